@@ -1,0 +1,52 @@
+"""Checks for numbers that users pass in. Errors name the field and the value."""
+
+import sys
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+from .errors import InvalidTypeError, InvalidValueError
+from .vector import Vec2
+
+_LARGEST = sys.float_info.max
+
+
+@dataclass(frozen=True, slots=True)
+class Range:
+    """A closed range of floats. Call it to check one: `positive("mass", value)`."""
+
+    low: float
+    high: float
+    description: str
+
+    def __call__(self, label: str, value: Any) -> float:
+        if not isinstance(value, (float, int, Real)):
+            raise InvalidTypeError(f"{label} must be a number, not {value!r}")
+        if not self.low <= (value if isinstance(value, int) else float(value)) <= self.high:
+            raise InvalidValueError(f"{label} must be {self.description}, not {value}")
+        return float(value)
+
+
+finite = Range(-_LARGEST, _LARGEST, "finite")
+# The smallest normal float: anything above it has a finite inverse.
+positive = Range(sys.float_info.min, _LARGEST, "positive and finite")
+non_negative = Range(0.0, _LARGEST, "finite and at least 0")
+fraction = Range(0.0, 1.0, "between 0 and 1")
+
+
+def vector(label: str, value: Any) -> Vec2:
+    """`value` as a finite `Vec2`."""
+    try:
+        x, y = value
+    except (TypeError, ValueError):
+        raise InvalidTypeError(f"{label} must be two numbers (x, y), not {value!r}") from None
+    return Vec2(finite(f"{label}.x", x), finite(f"{label}.y", y))
+
+
+def whole(label: str, value: Any, low: int = -(2**63), high: int = 2**63 - 1) -> int:
+    """`value` as an int within the bounds, which default to what a column holds."""
+    if not finite(label, value).is_integer():
+        raise InvalidValueError(f"{label} must be a whole number, not {value}")
+    if not low <= int(value) <= high:
+        raise InvalidValueError(f"{label} must be between {low} and {high}, not {value}")
+    return int(value)

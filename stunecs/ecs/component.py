@@ -1,0 +1,237 @@
+"""Components whose fields live in NumPy columns. An instance is a view of its row."""
+
+from __future__ import annotations
+
+import inspect
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self, dataclass_transform, get_origin
+
+from .checks import Range, vector
+from .errors import InvalidTypeError, InvalidValueError, SimulationError, suggestion
+from .fields import REQUIRED, Array, Field, declare
+from .vector import VectorLike, VectorMath
+
+MAX_FIELDS = 256
+
+
+class _ListCell:
+    """Stands in for a column while a component has no row: its "row" is a list of values."""
+
+    def __init__(self, index: int) -> None:
+        self.index = index
+
+    def __getitem__(self, values: list[Any]) -> Any:
+        return values[self.index]
+
+    def __setitem__(self, values: list[Any], value: Any) -> None:
+        values[self.index] = value
+
+
+class _NoStore:
+    """The store of components that are on no entity, so that accessors need no branch."""
+
+    cells = tuple(_ListCell(index) for index in range(MAX_FIELDS))
+    written = ()
+
+
+LOOSE: Any = _NoStore()
+
+
+def _accessor(field: Field, index: int) -> property:
+    check, label = field.check, field.label
+    low, high = (check.low, check.high) if isinstance(check, Range) else (1.0, 0.0)
+
+    def read(self: Component) -> Any:
+        return self._store.cells[index][self._row]
+
+    def write(self: Component, value: Any) -> None:
+        store, row = self._store, self._row
+        if type(value) is not float or not low <= value <= high:
+            try:
+                value = check(label, value)
+            except InvalidValueError as error:
+                if store is LOOSE:
+                    raise
+                raise SimulationError(f"entity {store.entity_at(row)}: {error}") from None
+        store.cells[index][row] = value
+        for changed in store.written:
+            changed.add(row)
+
+    return property(read, write)
+
+
+def _evaluated(annotation: Any, module: str) -> Any:
+    """The annotation itself, also where `from __future__ import annotations` made it text."""
+    if not isinstance(annotation, str):
+        return annotation
+    try:
+        return eval(annotation, getattr(sys.modules.get(module), "__dict__", {}))
+    except NameError:  # a class defined later or locally, so not a number
+        return object
+
+
+@dataclass_transform()
+class ComponentType(type):
+    """Turns a class's annotations into fields, and gives it slots."""
+
+    _fields: tuple[Field, ...]
+
+    def __new__(cls, name: str, bases: tuple[type, ...], body: dict[str, Any]) -> ComponentType:
+        for base in bases:
+            if getattr(base, "_fields", ()) or getattr(base, "__final__", False):
+                raise InvalidTypeError(
+                    f"{name} cannot extend {base.__name__}: give the entity both components"
+                )
+        kind = super().__new__(cls, name, bases, {"__slots__": (), **body})
+        hints = {
+            key: _evaluated(hint, kind.__module__)
+            for key, hint in inspect.get_annotations(kind).items()
+            if not key.startswith("_")
+        }
+        kind._fields = tuple(
+            declare(name, key, hint, body.get(key, REQUIRED))
+            for key, hint in hints.items()
+            if ClassVar not in (hint, get_origin(hint))
+        )
+        if len(kind._fields) > MAX_FIELDS:
+            raise InvalidValueError(f"{name} has more than {MAX_FIELDS} fields")
+        for index, field in enumerate(kind._fields):
+            setattr(kind, field.name, _accessor(field, index))
+        return kind
+
+
+@dataclass(frozen=True)
+class Many:
+    """One component type with an array per field, for `World.spawn_many`."""
+
+    kind: type[Component]
+    arrays: tuple[Array, ...]
+
+
+class Component(metaclass=ComponentType):
+    """A component stored in columns, so that forces and `World.arrays` see it as arrays.
+
+    Declare fields as in a dataclass: `float`, `int`, `bool` or `Vec2`. Fields of other
+    types hold immutable values, such as text.
+
+    >>> class Charge(Component):
+    ...     coulombs: float = 0.0
+    >>> Charge(2)
+    Charge(coulombs=2.0)
+    """
+
+    __slots__ = ("_row", "_store")
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        fields = type(self)._fields
+        if kwargs or len(args) != len(fields):
+            args = self._in_order(args, kwargs)
+        self._store: Any = LOOSE
+        self._row: Any = [
+            value if value is field.default else field.check(field.label, value)
+            for field, value in zip(fields, args, strict=True)
+        ]
+
+    @classmethod
+    def many(cls, *args: Any, **kwargs: Any) -> Many:
+        """Like the constructor, with an array for any field. For `World.spawn_many`."""
+        values = zip(cls._fields, cls._in_order(args, kwargs), strict=True)
+        return Many(cls, tuple(field.check_many(value) for field, value in values))
+
+    @classmethod
+    def _in_order(cls, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
+        fields = cls._fields
+        if len(args) > len(fields):
+            raise InvalidTypeError(f"{cls.__name__} takes {len(fields)} values, not {len(args)}")
+        rest = [kwargs.pop(field.name, field.default) for field in fields[len(args) :]]
+        for name in kwargs:
+            names = [field.name for field in fields]
+            if name in names:
+                raise InvalidTypeError(f"{cls.__name__}.{name} was given twice")
+            raise InvalidTypeError(f"{cls.__name__} has no field {name!r}{suggestion(name, names)}")
+        for field, value in zip(fields[len(args) :], rest, strict=True):
+            if value is REQUIRED:
+                raise InvalidTypeError(f"{field.label} needs a value")
+        return (*args, *rest)
+
+    @classmethod
+    def _prepare(cls, world: Any) -> None:
+        """Hook: runs once per world, before it stores its first component of this type."""
+
+    def _admit(self, world: Any) -> None:
+        """Hook: runs before the component joins an entity, and may refuse by raising."""
+
+    def _values(self) -> list[Any]:
+        cells, row = self._store.cells, self._row
+        return [cells[index][row] for index in range(len(type(self)._fields))]
+
+    def __getstate__(self) -> tuple[list[Any]]:
+        return (self._values(),)
+
+    def __setstate__(self, state: tuple[list[Any]]) -> None:
+        self._store, self._row = LOOSE, state[0]  # so a copy never aliases the original's row
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not type(self):
+            return NotImplemented
+        return self._values() == other._values()
+
+    def __repr__(self) -> str:
+        values = zip(type(self)._fields, self._values(), strict=True)
+        return f"{type(self).__name__}({', '.join(f'{f.name}={v!r}' for f, v in values)})"
+
+
+class VectorComponent(VectorMath, Component):
+    """The base of components whose only fields are `x` and `y`."""
+
+    def __init__(self, x: float = 0.0, y: float = 0.0) -> None:
+        # Spelt out because spawning is mostly this: it halves the general constructor's time.
+        x_field, y_field = type(self)._fields
+        self._store = LOOSE
+        self._row = [x_field.check(x_field.label, x), y_field.check(y_field.label, y)]
+
+    @classmethod
+    def many(cls, *args: Any, **kwargs: Any) -> Many:
+        """From one (n, 2) array, or from `x` and `y` arrays. For `World.spawn_many`."""
+        if len(args) == 1 and not kwargs:
+            pairs = declare(cls.__name__, "xy", tuple[float, float], REQUIRED).check_many(args[0])
+            return Many(cls, (pairs[:1], pairs[1:]))
+        return super().many(*args, **kwargs)
+
+    def set(self, value: VectorLike) -> None:
+        """Overwrite both parts at once."""
+        for name, part in zip("xy", vector(type(self).__name__, value), strict=True):
+            setattr(self, name, part)
+
+    def __iter__(self) -> Iterator[float]:
+        cells, row = self._store.cells, self._row
+        return iter((cells[0][row], cells[1][row]))
+
+    def __len__(self) -> int:
+        return 2
+
+    def __getitem__(self, index: int) -> float:
+        return tuple(self)[index]
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not type(self) and not isinstance(other, (tuple, list)):
+            return NotImplemented
+        return tuple(self) == tuple(other)
+
+    def __iadd__(self, other: VectorLike) -> Self:  # type: ignore[override]
+        self.set(self + other)
+        return self
+
+    def __isub__(self, other: VectorLike) -> Self:  # type: ignore[override]
+        self.set(self - other)
+        return self
+
+    def __imul__(self, factor: float) -> Self:  # type: ignore[override]
+        self.set(self * factor)
+        return self
+
+    def __itruediv__(self, divisor: float) -> Self:  # type: ignore[override]
+        self.set(self / divisor)
+        return self

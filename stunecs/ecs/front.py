@@ -1,0 +1,241 @@
+"""The entity and processor half of `World`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, ClassVar, Self, TypeVar, overload
+
+import esper
+
+from .checks import finite, non_negative, positive
+from .errors import InvalidTypeError, InvalidValueError, NotFoundError, SimulationError, StateError
+from .processor import FunctionProcessor, name_of, runs_per_frame
+from .registry import Registry
+from .store import Store
+from .table import Table
+
+A = TypeVar("A")
+B = TypeVar("B")
+C = TypeVar("C")
+D = TypeVar("D")
+
+
+class EntityWorld:
+    """Entities, components and processors on one esper context. Knows no physics."""
+
+    _stepping: ClassVar[list[EntityWorld]] = []
+
+    def __init__(self, dt: float) -> None:
+        self.dt = dt
+        self.enabled = True
+        """While this is false, `step` does nothing."""
+        self._parts: dict[Any, Any] = {}
+        self._registry = Registry(self)
+        if not self._stepping:
+            self.activate()
+
+    @property
+    def dt(self) -> float:
+        """The length of a step in seconds."""
+        return self._dt
+
+    @dt.setter
+    def dt(self, seconds: float) -> None:
+        self._dt = positive("dt", seconds)
+
+    @property
+    def _table(self) -> Table:
+        """The columns, up to date with plain esper calls."""
+        self._registry.sync()
+        return self._registry.table
+
+    def _part(self, kind: Callable[[Self], A]) -> A:
+        """This world's one `kind(world)`, made on first use, so unused features cost nothing."""
+        if kind not in self._parts:
+            self._registry.sync()
+            self._parts[kind] = self._parts.get(kind) or kind(self)
+        part: A = self._parts[kind]
+        return part
+
+    def activate(self) -> None:
+        """Make plain esper calls act on this world."""
+        self._registry.sync()
+        self._registry.context.activate()
+
+    def close(self) -> None:
+        """Free the world, and make the esper context from before it current again."""
+        if self in self._stepping:
+            raise StateError("a world cannot be closed during its own step")
+        if not self._registry.closed:
+            self._registry.close()
+            self._parts.clear()
+
+    def __enter__(self) -> Self:
+        self.activate()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def spawn(self, *components: object) -> int:
+        """Create an entity, and return its esper id."""
+        return self._registry.spawn(components)
+
+    def spawn_many(self, *components: object, count: int | None = None) -> list[int]:
+        """Create many entities from arrays, such as `Position.many(points)`.
+
+        An ordinary component is copied to each entity. `count` is needed only if no
+        array gives the number.
+        """
+        return self._registry.spawn_many(components, count)
+
+    def despawn(self, entity: int) -> None:
+        """Remove an entity at once. Safe twice, and from anywhere."""
+        self._registry.despawn(entity)
+
+    def exists(self, entity: int) -> bool:
+        """Whether the entity is alive."""
+        return entity in self._table.row_of
+
+    def add(self, entity: int, *components: object) -> None:
+        """Give an entity components, each replacing any of the same type."""
+        self._registry.add(entity, components)
+
+    def remove(self, entity: int, kind: type[A]) -> A:
+        """Take a component off an entity, and return it."""
+        component: A = self._registry.remove(entity, self._holder(entity, kind))
+        return component
+
+    def get(self, entity: int, kind: type[A]) -> A:
+        """An entity's component. Writing to it changes the entity."""
+        row = self._registry.row(entity)
+        component: A
+        try:
+            component = self._registry.context.entities[entity][kind]
+        except (KeyError, TypeError):
+            component = self._holder(entity, kind).objects[row]
+        return component
+
+    def has(self, entity: int, kind: type) -> bool:
+        """Whether the entity has such a component. A gone entity has none."""
+        table = self._table
+        row, stores = table.row_of.get(entity), table.family(kind)
+        return row is not None and any(store.present[row] for store in stores)
+
+    def _holder(self, entity: int, kind: type) -> Store:
+        row = self._registry.row(entity)
+        for store in self._registry.table.family(kind):
+            if store.present[row]:
+                return store
+        raise NotFoundError(f"entity {entity} has no {kind.__name__}")
+
+    @overload
+    def query(self, a: type[A], /) -> list[tuple[int, tuple[A]]]: ...
+    @overload
+    def query(self, a: type[A], b: type[B], /) -> list[tuple[int, tuple[A, B]]]: ...
+    @overload
+    def query(self, a: type[A], b: type[B], c: type[C], /) -> list[tuple[int, tuple[A, B, C]]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], c: type[C], d: type[D], /
+    ) -> list[tuple[int, tuple[A, B, C, D]]]: ...
+    @overload
+    def query(self, *kinds: type) -> list[tuple[int, tuple[Any, ...]]]: ...
+    def query(self, *kinds: type) -> list[Any]:
+        """`(entity, components)` for each entity that has all of `kinds`, in entity order.
+
+        A subclass matches its base. The list is yours: spawn and despawn while you loop.
+        """
+        table = self._table
+
+        def find() -> list[Any]:
+            rows = table.select(*kinds)
+            entities, numbers = table.entities[rows].tolist(), rows.tolist()
+            columns = []
+            for kind in kinds:
+                stores = table.family(kind)
+                if len(stores) == 1:
+                    columns.append(list(map(stores[0].objects.__getitem__, numbers)))
+                else:
+                    columns.append([self.get(entity, kind) for entity in entities])
+            found = zip(*columns, strict=True) if kinds else [()] * len(entities)
+            return list(zip(entities, found, strict=True))
+
+        return list(table.cached("query", kinds, find)) if kinds else find()
+
+    @property
+    def processors(self) -> tuple[esper.Processor, ...]:
+        """The processors in running order."""
+        self._registry.sync()
+        return self._registry.context.processors
+
+    def add_processor(
+        self, processor: esper.Processor | Callable[[Self, float], object], stage: int | None = None
+    ) -> None:
+        """Run a processor, or a function `fn(world, dt)`, every step from the next one on.
+
+        Without a stage, a processor keeps its class's `priority`: `Stage.FORCES` for a
+        force, otherwise `Stage.UPDATE`. Within a stage they run in the order added.
+        """
+        if isinstance(processor, type):
+            raise InvalidTypeError(f"got the class {processor.__name__}, not an instance of it")
+        if self._find_processor(processor):
+            raise InvalidValueError(f"{name_of(processor)} has been added already")
+        if not isinstance(processor, esper.Processor):
+            if not callable(processor):
+                raise InvalidTypeError(f"expected a processor or fn(world, dt), not {processor!r}")
+            processor = FunctionProcessor(processor)
+        if stage is not None:
+            finite("stage", stage)
+        self._registry.context.add_processor(
+            processor, processor.priority if stage is None else stage
+        )
+
+    def remove_processor(self, processor: esper.Processor | Callable[..., object]) -> None:
+        """Stop running a processor or function, from the next step on."""
+        found = self._find_processor(processor)
+        if found is None:
+            raise NotFoundError(f"{name_of(processor)} is not among this world's processors")
+        self._registry.context.remove_processor(found)
+
+    def _find_processor(self, wanted: object) -> esper.Processor | None:
+        for processor in self.processors:
+            # ==, since each look-up of a bound method gives a new object
+            if processor is wanted or getattr(processor, "function", processor) == wanted:
+                return processor
+        return None
+
+    def step(self, dt: float | None = None) -> None:
+        """Run every stage but `RENDER` once, for `dt` seconds or else `self.dt`."""
+        dt = self._dt if dt is None else non_negative("dt", dt)
+        self._registry.sync()
+        if self in self._stepping:
+            raise StateError("a world cannot be stepped during its own step")
+        if dt and self.enabled:
+            self._advance(dt)
+
+    def run(self, seconds: float) -> None:
+        """Take `round(seconds / dt)` steps, with no window."""
+        self._registry.sync()
+        for _ in range(round(non_negative("seconds", seconds) / self._dt)):
+            self.step()
+
+    def _advance(self, dt: float) -> None:
+        self._registry.bury_dead()
+        self._process(dt, per_frame=False)
+
+    def _process(self, dt: float, *, per_frame: bool) -> None:
+        """Run the processors of one step or, if `per_frame`, those of `Stage.RENDER`."""
+        context, stepping = self._registry.context, self._stepping
+        stepping.append(self)
+        try:
+            for processor in context.processors:
+                if runs_per_frame(processor) == per_frame:
+                    context.activate()  # each time: the one before may have switched away
+                    processor.process(dt)
+        except SimulationError as error:
+            error.processor = error.processor or name_of(processor)
+            raise
+        finally:
+            stepping.pop()
+            (stepping[-1] if stepping else self)._registry.context.activate()

@@ -1,0 +1,86 @@
+"""Processors, and the stages that put them in order."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from enum import IntEnum
+from typing import TYPE_CHECKING, Any
+
+import esper
+
+from .bridge import Context
+from .errors import StateError
+
+if TYPE_CHECKING:
+    from ..world import World
+
+
+class Stage(IntEnum):
+    """The parts of one step, in running order.
+
+    Each is an esper priority. They lie a million apart, so an esper game's own
+    priorities keep their order inside `UPDATE`.
+    """
+
+    INPUT = 1_000_000
+    """Input is latched for this step."""
+    UPDATE = 0
+    """Game logic."""
+    GRAVITY = -1_000_000
+    """`GravityProcessor` adds each body's weight."""
+    FORCES = -2_000_000
+    """Force processors add theirs."""
+    INTEGRATE = -3_000_000
+    """`ForceIntegrator` moves the bodies and advances time."""
+    CONTACTS = -4_000_000
+    """`ContactSolver` corrects bodies that touch or are jointed."""
+    CLEAR = -5_000_000
+    """`ClearForces` empties every `Force`."""
+    LATE = -6_000_000
+    """Event handlers, timers and the camera."""
+    RENDER = -7_000_000
+    """Drawing: once per shown frame, not per step."""
+
+
+def runs_per_frame(processor: esper.Processor) -> bool:
+    return processor.priority < (Stage.LATE + Stage.RENDER) / 2
+
+
+class Processor(esper.Processor):
+    """An `esper.Processor` that has its world at hand. Override `process(self, dt)`."""
+
+    @property
+    def world(self) -> World:
+        """The current world: during a step, the one being stepped."""
+        context = Context.current()
+        if context is None:
+            raise StateError(f"{self.name} needs a current World; call world.activate()")
+        world: World = context.owner
+        return world
+
+    @property
+    def name(self) -> str:
+        """What errors and reports call this processor."""
+        return type(self).__name__
+
+
+class FunctionProcessor(Processor):
+    """Runs `function(world, dt)`."""
+
+    def __init__(self, function: Callable[[Any, float], object]) -> None:
+        self.function = function
+
+    @property
+    def name(self) -> str:
+        return name_of(self.function)
+
+    def process(self, dt: float | None = None, *_: Any, **__: Any) -> None:
+        world = self.world
+        self.function(world, world.dt if dt is None else dt)
+
+
+def name_of(thing: object) -> str:
+    """What to call a processor or a function in a message."""
+    if isinstance(thing, Processor):
+        return thing.name
+    return str(getattr(thing, "__name__", type(thing).__name__))

@@ -1,0 +1,295 @@
+"""Entities and their components, kept alike in esper and in the table.
+
+Changes made here cost O(changes). Changes made with plain esper calls are noticed in O(1)
+and then cost one scan of all components.
+"""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from copy import copy
+from itertools import compress, repeat
+from operator import is_not
+from typing import Any
+
+import esper
+import numpy as np
+
+from .bridge import Context
+from .checks import whole
+from .companions import missing_companions
+from .component import LOOSE, Component, ComponentType, Many
+from .errors import InvalidTypeError, InvalidValueError, NotFoundError, StateError, StunecsError
+from .store import Store
+from .table import MAX_ENTITIES, Table
+
+
+class Registry:
+    """Every structural change goes through here."""
+
+    def __init__(self, world: Any) -> None:
+        self.world = world
+        self.context = Context(world)
+        self.table = Table(self)
+        self.closed = False
+        self.on_despawn: list[Callable[[int, int, dict[type, Any]], None]] = []
+        """Called with each entity that has gone, its row and its components."""
+        self._dead_seen = 0
+        self._prepared: set[type] = set()
+        self._companions: dict[tuple[type, ...], list[type]] = {}
+
+    def sync(self) -> None:
+        """Catch up with plain esper calls. Everything that reads the table starts here."""
+        if self.closed:
+            raise StateError("this world is closed")
+        if self.context.changed_behind_our_back():
+            self._rescan()
+        elif len(self.context.dead) != self._dead_seen:
+            self._announce(self._release_all(self.context.dead))
+
+    def bury_dead(self) -> None:
+        """Sync, then finish deferred deletes, as esper does before it processes."""
+        self.sync()
+        if self.context.dead:
+            self.context.bury_dead()
+            self._dead_seen = 0
+
+    def row(self, entity: int) -> int:
+        """The row of a living entity."""
+        self.sync()
+        try:
+            return self.table.row_of[entity]
+        except (KeyError, TypeError):
+            raise NotFoundError(f"entity {entity!r} does not exist") from None
+
+    def spawn(self, components: tuple[Any, ...]) -> int:
+        self.sync()
+        kinds = tuple(map(type, components))
+        if kinds not in self._companions:
+            self._check_kinds(components)
+            self._companions[kinds] = self._plan(kinds)
+        self._admit(components)
+        components += tuple([kind() for kind in self._companions[kinds]])
+        table = self.table
+        table.reserve(1)
+        entity, row = self.context.edit(esper.create_entity, *components), table.take_row()
+        table.seat(entity, row)
+        for component in components:
+            table.stores[type(component)].attach(row, component)
+        return entity
+
+    def spawn_many(self, parts: Sequence[Any], count: int | None) -> list[int]:
+        self.sync()
+        samples = [_sample(part) for part in parts]
+        self._check_kinds(samples)
+        parts = [*parts, *(kind() for kind in self._plan([type(sample) for sample in samples]))]
+        for part in parts:
+            if isinstance(part, Many) and _checks_world(part.kind):
+                raise InvalidTypeError(f"spawn each {part.kind.__name__} by itself")
+            if isinstance(part, Component):
+                part._admit(self.world)
+        parts = [_as_many(part) for part in parts]
+        count = _common_length(parts, count)
+        copies = [[copy(p) for _ in range(count)] for p in parts if not isinstance(p, Many)]
+
+        table = self.table
+        table.reserve(count)
+        numbers = sorted(table.take_row() for _ in range(count))
+        rows = np.array(numbers, np.int64)
+        for plain in copies:
+            for row, component in zip(numbers, plain, strict=True):
+                table.stores[type(component)].attach(row, component)
+        views = [
+            table.stores[part.kind].attach_many(rows, numbers, part.arrays)
+            for part in parts
+            if isinstance(part, Many)
+        ]
+        each = zip(numbers, *views, *copies, strict=True)
+        entities = self.context.edit(lambda: [esper.create_entity(*own[1:]) for own in each])
+        table.row_of.update(zip(entities, numbers, strict=True))
+        table.entities[rows] = entities
+        return entities
+
+    def add(self, entity: int, components: tuple[Any, ...]) -> None:
+        row = self.row(entity)
+        self._check_kinds(components)
+        present = self.context.entities[entity]
+        new = [c for c in components if present.get(type(c), LOOSE) is not c]
+        companions = self._plan([type(component) for component in new], present)
+        self._admit(new)
+        for component in (*new, *(kind() for kind in companions)):
+            store = self.table.stores[type(component)]
+            if store.present[row]:
+                store.detach(row)
+            store.attach(row, component)
+            self.context.edit(esper.add_component, entity, component)
+
+    def remove(self, entity: int, store: Store) -> Any:
+        self.context.edit(esper.remove_component, entity, store.kind)
+        return store.detach(self.table.row_of[entity])
+
+    def despawn(self, entity: int) -> None:
+        self.sync()
+        if entity in self.table.row_of:
+            gone = self._release(entity, self.context.entities[entity])
+            self.context.edit(esper.delete_entity, entity, True)
+            for listener in self.on_despawn:
+                listener(*gone)
+
+    def close(self) -> None:
+        """Free the esper context. Components that are still held keep their values."""
+        self.closed = True
+        for store in self.table.stores.values():
+            for row in np.flatnonzero(store.present).tolist() if store.fields else ():
+                store.detach(row)
+        self.context.close()
+        self.on_despawn.clear()
+        self.table = Table(self)
+
+    def _plan(self, kinds: Collection[type], present: Collection[type] = ()) -> list[type]:
+        """Get stores ready for `kinds`, and return the companions they bring."""
+        companions = missing_companions(kinds, present)
+        for kind in (*kinds, *companions):
+            if kind not in self._prepared:
+                self._prepared.add(kind)
+                self.table.store(kind)
+                if issubclass(kind, Component):
+                    kind._prepare(self.world)
+        return companions
+
+    @staticmethod
+    def _check_kinds(components: Sequence[Any]) -> None:
+        seen = set()
+        for component in components:
+            if isinstance(component, type):
+                raise _class_for_instance(component)
+            if isinstance(component, Many):
+                raise InvalidTypeError(f"{component.kind.__name__}.many() is for spawn_many")
+            if type(component) in seen:
+                raise InvalidValueError(f"an entity can have only one {type(component).__name__}")
+            seen.add(type(component))
+
+    def _admit(self, components: Sequence[Any]) -> None:
+        for component in components:
+            if isinstance(component, Component):
+                if component._store is not LOOSE:
+                    self._refuse_if_shared(component)
+                component._admit(self.world)
+
+    def _refuse_if_shared(self, component: Component) -> None:
+        owner = component._store.table.owner
+        if owner is not self:
+            owner.sync()  # plain esper calls may have taken it off its entity there
+        if component._store is not LOOSE:
+            raise InvalidValueError(
+                f"this {component!r} already belongs to entity "
+                f"{component._store.entity_at(component._row)}: give each entity its own"
+            )
+
+    def _release(self, entity: int, kinds: Collection[type]) -> tuple[int, int, dict[type, Any]]:
+        table = self.table
+        row = table.row_of[entity]
+        components = {kind: table.stores[kind].detach(row) for kind in kinds}
+        table.free_row(entity)
+        return entity, row, components
+
+    def _release_all(self, entities: Collection[int]) -> list[tuple[int, int, dict[type, Any]]]:
+        """Free the rows of entities that esper has deleted, or is about to."""
+        self._dead_seen = len(self.context.dead)
+        row_of, stores = self.table.row_of, self.table.stores.values()
+        return [
+            self._release(entity, [s.kind for s in stores if s.present[row_of[entity]]])
+            for entity in sorted(row_of.keys() & entities)
+        ]
+
+    def _announce(self, gone: list[tuple[int, int, dict[type, Any]]]) -> None:
+        for departure in gone:
+            for listener in self.on_despawn:
+                listener(*departure)
+
+    def _rescan(self) -> None:
+        table, context = self.table, self.context
+        gone = self._release_all((table.row_of.keys() - context.entities.keys()) | context.dead)
+        newcomers = sorted(context.entities.keys() - table.row_of.keys() - context.dead)
+        table.reserve(len(newcomers))
+        for entity in newcomers:
+            table.seat(entity, table.take_row())
+        # All removals come first, since a component may have moved to another entity.
+        # Components that check the world wait until the rest of it is in place.
+        arrivals = sorted(self._detach_changed(), key=lambda new: (_checks_world(new[1]), new[0]))
+        errors = [error for arrival in arrivals if (error := self._adopt(*arrival))]
+        self._announce(gone)
+        if errors:
+            raise errors[0]
+
+    def _detach_changed(self) -> Iterator[tuple[int, type]]:
+        """Detach what esper no longer has, and yield the (entity, type) that it has anew."""
+        table, context = self.table, self.context
+        for kind in list(context.components):
+            table.store(kind)
+        for kind, store in table.stores.items():
+            rows = np.flatnonzero(store.present)
+            entities, numbers = table.entities[rows].tolist(), rows.tolist()
+            theirs = map(dict.get, map(context.entities.__getitem__, entities), repeat(kind))
+            ours = map(store.objects.__getitem__, numbers)
+            for row in list(compress(numbers, map(is_not, theirs, ours))):
+                store.detach(row)
+            holders = context.components.get(kind, ())
+            if len(holders) != store.count:
+                kept = table.entities[np.flatnonzero(store.present)].tolist()
+                yield from (
+                    (entity, kind) for entity in set(holders).difference(kept, context.dead)
+                )
+
+    def _adopt(self, entity: int, kind: type) -> StunecsError | None:
+        """Store a component that esper was given. A bad one is taken off again and reported."""
+        present = self.context.entities[entity]
+        component, row = present[kind], self.table.row_of[entity]
+        try:
+            if isinstance(component, ComponentType):
+                raise _class_for_instance(component)
+            if isinstance(kind, ComponentType) and not isinstance(component, kind):
+                raise InvalidTypeError(f"{component!r} cannot stand in for a {kind.__name__}")
+            companions = self._plan([kind], present)
+            if type(component) is kind:
+                self._admit([component])
+        except StunecsError as error:
+            self.context.edit(esper.remove_component, entity, kind)
+            return type(error)(f"entity {entity}: {error}")
+        self.table.stores[kind].attach(row, component)
+        for companion in companions:
+            self.table.stores[companion].attach(row, default := companion())
+            self.context.edit(esper.add_component, entity, default)
+        return None
+
+
+def _checks_world(kind: type) -> bool:
+    return issubclass(kind, Component) and kind._admit is not Component._admit
+
+
+def _class_for_instance(kind: type) -> InvalidTypeError:
+    return InvalidTypeError(f"got the class {kind.__name__}, not an instance: {kind.__name__}(...)")
+
+
+def _sample(part: Any) -> Any:
+    return object.__new__(part.kind) if isinstance(part, Many) else part
+
+
+def _as_many(part: Any) -> Any:
+    if not isinstance(part, Component):
+        return part
+    values = zip(type(part)._fields, part._values(), strict=True)
+    return Many(type(part), tuple(field.check_many([value]) for field, value in values))
+
+
+def _common_length(parts: Sequence[Any], count: int | None) -> int:
+    lengths = {
+        field.label: array.shape[1]
+        for part in parts
+        if isinstance(part, Many)
+        for field, array in zip(part.kind._fields, part.arrays, strict=True)
+        if array.shape[1] != 1
+    }
+    if count is not None:
+        lengths["count"] = whole("count", count, 0, MAX_ENTITIES)
+    if len(set(lengths.values())) > 1:
+        raise InvalidValueError(f"spawn_many needs arrays of one length, not {lengths}")
+    return next(iter(lengths.values()), 1)

@@ -1,0 +1,150 @@
+"""All of a world's components of one type, by row."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .component import LOOSE, Component
+from .fields import Array, Column, Field
+from .vector import Vec2
+
+if TYPE_CHECKING:
+    from .table import Table
+
+NO_ROWS = np.empty(0, np.int64)
+
+
+class Watch:
+    """Collects the rows that changed, so that derived data is redone in O(changes)."""
+
+    def __init__(self) -> None:
+        self.single: set[int] = set()
+        self._bulk = NO_ROWS
+
+    def __bool__(self) -> bool:
+        return bool(self.single) or self._bulk is not NO_ROWS
+
+    def add_many(self, rows: Array) -> None:
+        self._bulk = rows if self._bulk is NO_ROWS else np.union1d(self._bulk, rows)
+
+    def peek(self) -> Array:
+        """The changed rows, sorted."""
+        rows = np.array(sorted(self.single), np.int64)
+        return rows if self._bulk is NO_ROWS else np.union1d(rows, self._bulk)
+
+    def clear(self) -> None:
+        self.single.clear()
+        self._bulk = NO_ROWS
+
+    def take(self) -> Array:
+        """The changed rows, sorted, which are then forgotten."""
+        rows = self.peek()
+        self.clear()
+        return rows
+
+
+class _VectorCell:
+    def __init__(self, lanes: Array) -> None:
+        self._x, self._y = lanes[0].data, lanes[1].data
+
+    def __getitem__(self, row: int) -> Vec2:
+        return Vec2(self._x[row], self._y[row])
+
+    def __setitem__(self, row: int, value: Any) -> None:
+        self._x[row], self._y[row] = value
+
+
+def _cell(field: Field, array: Array) -> Any:
+    """Indexed by row. A memoryview is twice as fast as an array, and gives Python numbers."""
+    lanes = array[field.lanes]
+    if field.width == 2:
+        return _VectorCell(lanes)
+    return lanes[0] if field.column.dtype is object else lanes[0].data
+
+
+class Store:
+    """Who has the component, the objects esper holds, and the cells that views read."""
+
+    present: Array
+
+    def __init__(self, table: Table, kind: type) -> None:
+        self.table = table
+        self.kind = kind
+        self.fields = kind._fields if issubclass(kind, Component) else ()
+        self.objects: list[Any] = []
+        self.count = 0
+        self.version = 0
+        self.member_watches: list[Watch] = []
+        self.write_watches: list[Watch] = []
+        self._joined_or_left: list[set[int]] = []
+        self.written: list[set[int]] = []
+        self._blanks = [field.blank for field in self.fields]
+        self._presence = Column(kind.__name__, dtype=bool)
+        self.rebind()
+
+    def rebind(self) -> None:
+        """Point at the table's arrays, which growth replaces."""
+        table = self.table
+        self.cells = [_cell(field, table[field.column]) for field in self.fields]
+        self.present = table[self._presence][0]
+        self._present: Any = self.present.data
+        self.objects += [None] * (table.capacity - len(self.objects))
+
+    def watch(self, watch: Watch, *, writes: bool) -> None:
+        self.member_watches.append(watch)
+        self._joined_or_left.append(watch.single)
+        if writes:
+            self.write_watches.append(watch)
+            self.written.append(watch.single)
+        if self.count:
+            watch.add_many(np.flatnonzero(self.present))
+
+    def entity_at(self, row: int) -> int:
+        return int(self.table.entities[row])
+
+    def attach(self, row: int, component: Any) -> None:
+        if self.fields:
+            for cell, value in zip(self.cells, component._row):  # noqa: B905 (hot path)
+                cell[row] = value
+            component._store, component._row = self, row
+        self.objects[row] = component
+        self._present[row] = True
+        self.count += 1
+        self.version += 1
+        for changed in self._joined_or_left:
+            changed.add(row)
+
+    def detach(self, row: int) -> Any:
+        """Take the component off its row. It keeps its values, and the cells are blanked."""
+        component = self.objects[row]
+        if self.fields:
+            component._store, component._row = LOOSE, (values := [])
+            for cell, blank in zip(self.cells, self._blanks):  # noqa: B905 (hot path)
+                values.append(cell[row])
+                cell[row] = blank
+        self.objects[row] = None
+        self._present[row] = False
+        self.count -= 1
+        self.version += 1
+        for changed in self._joined_or_left:
+            changed.add(row)
+        return component
+
+    def attach_many(self, rows: Array, numbers: list[int], arrays: tuple[Array, ...]) -> list[Any]:
+        """Fill `rows` (also given as `numbers`) from an array per field, and make their views."""
+        for field, array in zip(self.fields, arrays, strict=True):
+            self.table[field.column][field.lanes, rows] = array
+        views = []
+        for row in numbers:
+            view: Any = object.__new__(self.kind)
+            self.objects[row] = view
+            view._store, view._row = (self, row) if self.fields else (LOOSE, [])
+            views.append(view)
+        self.present[rows] = True
+        self.count += len(rows)
+        self.version += 1
+        for watch in self.member_watches:
+            watch.add_many(rows)
+        return views

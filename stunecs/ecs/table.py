@@ -1,0 +1,144 @@
+"""A world's columns. Every entity has one row, which it keeps for life.
+
+Rows never move, so anything may index by row. A freed row is blank and is reused.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from .errors import InvalidTypeError, InvalidValueError
+from .fields import Array, Column
+from .store import Store, Watch
+
+Rows: TypeAlias = slice | Array
+
+MAX_ENTITIES = 20_000_000
+
+_ENTITY = Column("entity", dtype=int)
+
+
+def as_slice(rows: Array) -> Rows:
+    """Ascending `rows` as a slice if they have no gaps: that indexes without copying."""
+    if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
+        return slice(int(rows[0]), int(rows[-1]) + 1)
+    return rows
+
+
+def gather(array: Array, rows: Rows) -> Array:
+    """`array[:, rows]`, each lane in one contiguous run. A view if `rows` is a slice."""
+    if isinstance(rows, slice):
+        return array[:, rows]
+    return array.take(rows, axis=1)
+
+
+class Table:
+    """Rows, columns and stores. Index it with a `Column` to get that array."""
+
+    def __init__(self, owner: Any) -> None:
+        self.owner = owner
+        self.capacity = 64
+        self.size = 0
+        """Rows at or past this have never been used."""
+        self.row_of: dict[int, int] = {}
+        self.stores: dict[type, Store] = {}
+        self._free: list[int] = []
+        self._arrays: dict[Column, Array] = {}
+        self._families: dict[type, list[Store]] = {}
+        self._cache: dict[Any, tuple[Any, Any]] = {}
+        self.entities = self[_ENTITY][0]
+        """The entity on each row, or 0."""
+
+    def __getitem__(self, column: Column) -> Array:
+        """The column's (lanes, capacity) array. Growth replaces it: do not keep it."""
+        try:
+            return self._arrays[column]
+        except KeyError:
+            return self._arrays.setdefault(column, self._blank(column))
+
+    def _blank(self, column: Column) -> Array:
+        make = np.empty if column.dtype is object else np.zeros  # empty objects are None
+        return make((column.lanes, self.capacity), column.dtype)
+
+    def store(self, kind: type) -> Store:
+        """The store of exactly this type, made on first use."""
+        if kind not in self.stores:
+            self.stores[kind] = Store(self, kind)
+            self._families.clear()
+        return self.stores[kind]
+
+    def family(self, kind: type) -> list[Store]:
+        """The stores of this type and its subclasses."""
+        if not isinstance(kind, type):
+            raise InvalidTypeError(f"expected a component class, not {kind!r}")
+        if kind not in self._families:
+            found = [store for store in self.stores.values() if kind in store.kind.__mro__]
+            self._families[kind] = sorted(found, key=lambda store: store.kind is not kind)
+        return self._families[kind]
+
+    def watch(self, *kinds: type, writes: tuple[type, ...] = ()) -> Watch:
+        """Rows that gain or lose one of `kinds` or `writes`, or have one of `writes` written."""
+        watch = Watch()
+        for kind in (*kinds, *writes):
+            self.store(kind).watch(watch, writes=kind in writes)
+        return watch
+
+    def cached(self, key: str, kinds: tuple[type, ...], make: Callable[[], Any]) -> Any:
+        """`make()`, redone only after some entity has gained or lost one of `kinds`."""
+        versions = [store.version for kind in kinds for store in self.family(kind)]
+        entry = self._cache.get((key, kinds))
+        if entry is None or entry[0] != versions:
+            entry = self._cache[key, kinds] = (versions, make())
+        return entry[1]
+
+    def mask(self, *kinds: type) -> Array:
+        """For each row up to `size`, whether it has all of `kinds`."""
+        result = self.entities[: self.size] != 0 if not kinds else np.ones(self.size, bool)
+        for kind in kinds:
+            has_kind = np.zeros(self.size, bool)
+            for store in self.family(kind):
+                has_kind |= store.present[: self.size]
+            result &= has_kind
+        return result
+
+    def select(self, *kinds: type) -> Array:
+        """The rows that have all of `kinds`, in entity order. Shared: do not change it."""
+
+        def find() -> Array:
+            rows = np.flatnonzero(self.mask(*kinds))
+            return rows[np.argsort(self.entities[rows], kind="stable")]
+
+        rows: Array = self.cached("select", kinds, find) if kinds else find()
+        return rows
+
+    def reserve(self, count: int) -> None:
+        """Make room for `count` more entities."""
+        needed = self.size + count - len(self._free)
+        if needed <= self.capacity:
+            return
+        if needed > MAX_ENTITIES:
+            raise InvalidValueError(f"a world holds at most {MAX_ENTITIES:,} entities")
+        self.capacity = min(max(needed, self.capacity * 3 // 2), MAX_ENTITIES)
+        for column, old in self._arrays.items():
+            self._arrays[column] = self._blank(column)
+            self._arrays[column][:, : old.shape[1]] = old
+        self.entities = self[_ENTITY][0]
+        for store in self.stores.values():
+            store.rebind()
+
+    def take_row(self) -> int:
+        """A blank row. `reserve` must have made room."""
+        if self._free:
+            return self._free.pop()
+        self.size += 1
+        return self.size - 1
+
+    def seat(self, entity: int, row: int) -> None:
+        self.row_of[entity] = row
+        self.entities[row] = entity
+
+    def free_row(self, entity: int) -> None:
+        row = self.row_of.pop(entity)
+        self.entities[row] = 0
+        self._free.append(row)

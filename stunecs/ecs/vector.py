@@ -1,0 +1,105 @@
+"""Two-dimensional vectors."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from numbers import Real
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+VectorLike: TypeAlias = Iterable[float]
+
+
+class VectorMath:
+    """Arithmetic for anything that unpacks to x and y. Results are plain `Vec2`s."""
+
+    __slots__ = ()
+
+    if TYPE_CHECKING:
+
+        def __iter__(self) -> Iterator[float]: ...
+
+    @property
+    def length(self) -> float:
+        """The vector's magnitude."""
+        return math.hypot(*self)
+
+    @property
+    def angle(self) -> float:
+        """The direction in radians, counter-clockwise from the x axis."""
+        x, y = self
+        return math.atan2(y, x)
+
+    def normalized(self) -> Vec2:
+        """The same direction at length 1. The zero vector stays zero."""
+        return self / (self.length or 1.0)
+
+    def rotated(self, angle: float) -> Vec2:
+        """The vector turned counter-clockwise by `angle` radians."""
+        x, y = self
+        cos, sin = math.cos(angle), math.sin(angle)
+        return Vec2(cos * x - sin * y, sin * x + cos * y)
+
+    def dot(self, other: VectorLike) -> float:
+        """The scalar product."""
+        (x, y), (other_x, other_y) = self, other
+        return x * other_x + y * other_y
+
+    def cross(self, other: VectorLike) -> float:
+        """The z part of the vector product: positive if `other` points to the left."""
+        (x, y), (other_x, other_y) = self, other
+        return x * other_y - y * other_x
+
+    def __add__(self, other: VectorLike) -> Vec2:
+        if _is_many(other):
+            return NotImplemented
+        (x, y), (other_x, other_y) = self, other
+        return Vec2(x + other_x, y + other_y)
+
+    __radd__ = __add__
+
+    def __sub__(self, other: VectorLike) -> Vec2:
+        if _is_many(other):
+            return NotImplemented
+        (x, y), (other_x, other_y) = self, other
+        return Vec2(x - other_x, y - other_y)
+
+    def __rsub__(self, other: VectorLike) -> Vec2:
+        return -self + other
+
+    def __mul__(self, factor: float) -> Vec2:
+        if not isinstance(factor, (float, int, Real)):
+            return NotImplemented
+        x, y = self
+        return Vec2(x * factor, y * factor)
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, divisor: float) -> Vec2:
+        if not isinstance(divisor, (float, int, Real)):
+            return NotImplemented
+        x, y = self
+        return Vec2(x / divisor, y / divisor)
+
+    def __neg__(self) -> Vec2:
+        x, y = self
+        return Vec2(-x, -y)
+
+    def __abs__(self) -> float:
+        return self.length
+
+
+def _is_many(operand: Any) -> bool:
+    """Whether this is an (n, 2) array, which NumPy should broadcast over."""
+    return getattr(operand, "ndim", 1) > 1
+
+
+class _Pair(NamedTuple):
+    x: float = 0.0
+    y: float = 0.0
+
+
+class Vec2(VectorMath, _Pair):  # type: ignore[misc]  # + and * are arithmetic, unlike a tuple's
+    """An immutable vector: a tuple `(x, y)` with arithmetic."""
+
+    __slots__ = ()
