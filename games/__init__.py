@@ -1,0 +1,1 @@
+"""The games and experiments that `stunecs play` runs."""

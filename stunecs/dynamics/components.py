@@ -1,0 +1,108 @@
+"""What a body is made of. SI units, y up, radians counter-clockwise."""
+
+from typing import Annotated, final
+
+from ..ecs.checks import positive
+from ..ecs.companions import bring
+from ..ecs.component import LOOSE, Component, VectorComponent
+from ..ecs.fields import Column, Lane
+
+# Lanes x, y and angle share a column, so one NumPy call integrates all three.
+POSE = Column("pose", 3)
+VELOCITY = Column("velocity", 3)
+FORCE = Column("force", 3)
+MASS = Column("mass")
+INERTIA = Column("inertia")
+DRIVE = Column("drive", 2)
+
+
+class Position(VectorComponent):
+    """Where the entity is, in metres. With nothing else, it stays put."""
+
+    x: Annotated[float, Lane(POSE, 0)] = 0.0
+    y: Annotated[float, Lane(POSE, 1)] = 0.0
+
+
+class Velocity(VectorComponent):
+    """Metres per second. Without `Mass` the entity is kinematic: no force acts on it."""
+
+    x: Annotated[float, Lane(VELOCITY, 0)] = 0.0
+    y: Annotated[float, Lane(VELOCITY, 1)] = 0.0
+
+
+class Force(VectorComponent):
+    """The newtons gathered for this step. Add to it; it is cleared after each step."""
+
+    x: Annotated[float, Lane(FORCE, 0)] = 0.0
+    y: Annotated[float, Lane(FORCE, 1)] = 0.0
+
+
+class Acceleration(VectorComponent):
+    """A standing force `mass * a`, in m/s². It drives a body without mass directly."""
+
+    x: Annotated[float, Lane(DRIVE, 0)] = 0.0
+    y: Annotated[float, Lane(DRIVE, 1)] = 0.0
+
+
+class Mass(Component):
+    """Kilograms. Brings `Position`, `Velocity` and `Force` when they are missing."""
+
+    value: Annotated[float, positive, Lane(MASS)] = 1.0
+
+    @property
+    def inverse(self) -> float:
+        """`1 / value`, or 0 on a `Static` body."""
+        store = self._store
+        if store is not LOOSE:
+            store.table.owner.sync()
+            if self._store is store and store.table.store(Static).present[self._row]:
+                return 0.0
+        return 1.0 / self.value
+
+
+class Rotation(Component):
+    """Which way the entity faces, in radians."""
+
+    angle: Annotated[float, Lane(POSE, 2)] = 0.0
+
+
+class AngularVelocity(Component):
+    """Radians per second. Brings `Rotation` and `Torque` when they are missing."""
+
+    rate: Annotated[float, Lane(VELOCITY, 2)] = 0.0
+
+
+class Torque(Component):
+    """The newton-metres gathered for this step, cleared with `Force`."""
+
+    value: Annotated[float, Lane(FORCE, 2)] = 0.0
+
+
+class Inertia(Component):
+    """Moment of inertia in kg m², in place of the one that follows from the shape."""
+
+    value: Annotated[float, positive, Lane(INERTIA)] = 1.0
+
+
+@final
+class Static(Component):
+    """The body keeps its mass, but never moves."""
+
+
+@final
+class IgnoreGravity(Component):
+    """The body has no weight, but keeps its inertia."""
+
+
+@final
+class FixedRotation(Component):
+    """No torque or contact turns the body. An `AngularVelocity` that you set still does."""
+
+
+bring(Position, Velocity, Force, along_with=[Mass])
+bring(Position, along_with=[Velocity])
+bring(Velocity, along_with=[Acceleration])
+bring(Rotation, Torque, along_with=[AngularVelocity])
+bring(AngularVelocity, along_with=[Inertia])
+
+BODY = (Position, Velocity, Mass, Force)

@@ -1,0 +1,83 @@
+"""Forces as pure functions from arrays to an array."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from ..ecs.processor import Stage, name_of
+from .bodies import Bodies
+from .integrators import SINGLE_EVALUATION
+from .loads import add_forces
+from .motion import Motion
+from .processors import PhysicsProcessor
+
+
+class ForceProcessor(PhysicsProcessor):
+    """Override `force`, or any of the other methods, with a pure function of `bodies`.
+
+    An integrator may call it several times in a step, at trial states. Scalar results are
+    `(n, 1)` or one number; vector results are `(n, 2)`, or `(2,)` for all alike.
+    """
+
+    priority = Stage.FORCES
+
+    requires: tuple[type, ...] = ()
+    """The force acts on the dynamic bodies that have all of these components."""
+    enabled = True
+    """Set it to false to switch the force off."""
+
+    def force(self, bodies: Bodies) -> ArrayLike:
+        """The force on each body, in newtons."""
+        return (0.0, 0.0)
+
+    def torque(self, bodies: Bodies) -> ArrayLike:
+        """The torque on each body, in newton-metres."""
+        return 0.0
+
+    def potential(self, bodies: Bodies) -> ArrayLike:
+        """Each body's potential energy in joules, for `World.energy`."""
+        return 0.0
+
+    def damping(self, bodies: Bodies) -> tuple[ArrayLike, ArrayLike]:
+        """A rate c (1/s) and a velocity w, for the force `mass * c * (w - velocity)`.
+
+        Given this way, drag is stable however stiff, and its terminal speed is exact.
+        """
+        return 0.0, (0.0, 0.0)
+
+    def turning(self, bodies: Bodies) -> ArrayLike:
+        """The rate (rad/s, counter-clockwise) at which a sideways force turns each velocity.
+
+        Given this way, a magnetic or Coriolis force leaves the speed alone.
+        """
+        return 0.0
+
+    def _gives(self, method: str) -> bool:
+        """Whether `method` is overridden: the others need not be called."""
+        return method in vars(self) or getattr(type(self), method) is not getattr(
+            ForceProcessor, method
+        )
+
+    def _run(self, motion: Motion, dt: float) -> None:
+        # An integrator that evaluates forces itself needs Force to hold only the rest.
+        if self.enabled and motion.ledger.enlist(self) and motion.integrator in SINGLE_EVALUATION:
+            add_forces(self, motion, motion.time, dt)
+
+
+class FunctionForce(ForceProcessor):
+    """What `World.add_force` wraps a function in."""
+
+    def __init__(self, function: Callable[[Bodies], Any], requires: tuple[type, ...]) -> None:
+        self.function = function
+        self.requires = requires
+
+    @property
+    def name(self) -> str:
+        return name_of(self.function)
+
+    def force(self, bodies: Bodies) -> ArrayLike:
+        result: ArrayLike = self.function(bodies)
+        return result

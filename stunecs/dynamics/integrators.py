@@ -1,0 +1,133 @@
+"""The four ways to advance a step. Each leaves the new state, and the mean acceleration."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..ecs.fields import Array
+from .loads import Drag
+from .step import Step
+
+# Past this damping rate times dt, an explicit stage could reverse the velocity.
+_STIFF = 0.5
+
+
+def semi_implicit(step: Step) -> None:
+    """v += a dt, then x += v dt. First order, but it keeps the energy of orbits and springs."""
+    _kick(step)
+    step.move(step.v, step.dt)
+    step.require_finite(step.x)  # which covers v, since x was made from it
+
+
+def euler(step: Step) -> None:
+    """x += v dt with the old velocity. First order, and it gains energy."""
+    _kick(step)
+    step.move(step.v0, step.dt)
+    step.require_finite(step.x, step.v)
+
+
+def verlet(step: Step) -> None:
+    """Velocity Verlet. Forces at the end see a predicted velocity, which keeps second order."""
+    dt, stages = step.dt, _Stages(step)
+    first = stages.acceleration(0.0, 0.5)
+    step.move(step.v0 + first * (dt / 2), dt)
+    step.accelerate(first, dt)
+    last = stages.acceleration(dt, 0.5)
+    np.multiply(first + last, 0.5, out=step.a)
+    if stages.drag and stages.drag.turns:
+        # Turn the final velocity and not the predicted one, or the speed creeps up:
+        # with d = v - predicted, d = (a - first) dt + half_turn * perpendicular(d).
+        error = _solve(1.0, stages.drag.turning * (dt / 2), step.a[:2] - first[:2])
+        step.a[:2] = first[:2] + error
+    step.accelerate(step.a, dt)
+    step.require_finite(step.x, step.v)
+
+
+def rk4(step: Step) -> None:
+    """Classical Runge-Kutta: fourth order, from four evaluations."""
+    dt, stages = step.dt, _Stages(step)
+    mean_velocity = np.zeros_like(step.v)
+    step.a[:] = 0.0
+    for now, weight, then in ((0, 1 / 6, 0.5), (0.5, 1 / 3, 0.5), (0.5, 1 / 3, 1), (1, 1 / 6, 0)):
+        acceleration = stages.acceleration(now * dt, weight)
+        mean_velocity += weight * step.v
+        step.a += weight * acceleration
+        step.move(step.v, then * dt)
+        step.accelerate(acceleration, then * dt)
+    step.move(mean_velocity, dt)
+    step.accelerate(step.a, dt)
+    step.require_finite(step.x, step.v)
+
+
+def _perpendicular(v: Array) -> Array:
+    return np.array([-v[1], v[0]])
+
+
+def _solve(scale: Array | float, turn: Array, right: Array) -> Array:
+    """The v for which scale * v - turn * perpendicular(v) = right."""
+    v: Array = (scale * right + turn * _perpendicular(right)) / (scale * scale + turn * turn)
+    return v
+
+
+def _kick(step: Step) -> None:
+    """Advance v alone, with damping at the new velocity and turning at the mean (Boris)."""
+    dt, drag = step.dt, step.drag()
+    step.acceleration(out=step.a)
+    if drag is None:
+        step.accelerate(step.a, dt)
+        return
+    v0 = step.v0[:2]
+    right, scale = v0 + dt * (step.a[:2] + drag.pull), 1.0 + dt * drag.rate
+    if drag.turns:
+        half_turn = drag.turning * (dt / 2)
+        v = _solve(scale, half_turn, right + half_turn * _perpendicular(v0))
+    else:
+        v = right / scale
+    step.accelerate(step.a, dt)
+    step.v[:2] = v
+    step.a[:2] = (v - v0) / dt
+    drag.note(v, (v0 + v) / 2 if drag.turns else v, 1.0)
+
+
+class _Stages:
+    """Accelerations at trial states.
+
+    Mild damping is an ordinary force, which keeps the integrator's order. Once a body's
+    damping is stiff, it is frozen for the step and taken at the final velocity, as in `_kick`.
+    """
+
+    def __init__(self, step: Step) -> None:
+        self._step = step
+        self._stiff: Array | None = None
+        self.drag: Drag | None = None
+
+    def acceleration(self, elapsed: float, weight: float) -> Array:
+        step = self._step
+        a = step.evaluate(elapsed, weight)
+        self.drag = drag = step.drag(elapsed)
+        if drag is None:
+            return a
+        v = damped = step.v[:2].copy()
+        if drag.turns:
+            a[:2] += drag.turning * _perpendicular(v)
+        terms = np.vstack([drag.rate, drag.pull])
+        if self._stiff is not None:
+            terms = np.where(self._stiff[0] > 0, self._stiff, terms)
+        rate, pull = terms[0], terms[1:]
+        stiff = rate * step.dt > _STIFF
+        if stiff.any():
+            self._stiff = terms * stiff
+            final = (step.v0[:2] + step.dt * (a[:2] + pull)) / (1.0 + step.dt * rate)
+            damped = np.where(stiff, final, v)
+        a[:2] += pull - rate * damped
+        drag.note(damped, v, weight)
+        return a
+
+
+INTEGRATORS: dict[str, Callable[[Step], None]] = {
+    "semi_implicit": semi_implicit,
+    "euler": euler,
+    "verlet": verlet,
+    "rk4": rk4,
+}
+SINGLE_EVALUATION = ("semi_implicit", "euler")

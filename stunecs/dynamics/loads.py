@@ -1,0 +1,161 @@
+"""Calls force processors, checks what they return, and sums it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..ecs.errors import InvalidTypeError, SimulationError
+from ..ecs.fields import Array, Column
+from ..ecs.table import Rows, gather
+from .bodies import Bodies
+from .components import BODY, FORCE, MASS
+from .motion import Motion
+
+if TYPE_CHECKING:
+    from .force_processor import ForceProcessor
+
+_DRAG = Column("drag", 4)
+
+
+def bodies_of(processor: ForceProcessor, motion: Motion, time: float, dt: float) -> Bodies:
+    requires = processor.requires
+    if not isinstance(requires, (tuple, list)):
+        raise InvalidTypeError(
+            f"{processor.name}.requires must be a tuple, such as (Charge,), not {requires!r}"
+        )
+    rows = motion.dynamic_rows(tuple(requires))
+    return Bodies(motion.table, rows, (*BODY, *requires), time, dt)
+
+
+@contextmanager
+def blaming(processor: ForceProcessor) -> Iterator[None]:
+    """Put the processor's name on whatever goes wrong in the block."""
+    try:
+        with np.errstate(all="ignore"):  # the result is checked, which names the entity too
+            yield
+    except SimulationError as error:
+        error.processor = error.processor or processor.name
+        raise
+    except Exception as error:
+        if isinstance(error, ValueError) and "read-only" in str(error):
+            failure = SimulationError("a force must not write to its inputs; return a new array")
+            failure.processor = processor.name
+            raise failure from error
+        error.add_note(f"raised in the force processor {processor.name}")
+        raise
+
+
+def checked(what: str, result: Any, width: int, bodies: Bodies) -> Array:
+    """A processor's result as finite lanes of shape (width, n)."""
+    count = len(bodies)
+    try:
+        array = np.asarray(result)
+    except ValueError:
+        array = np.asarray(None)
+    if array.dtype.kind not in "biuf":
+        raise SimulationError(f"the {what} must be an array of numbers, not {result!r:.80}")
+    alike = (2,) if width == 2 else ()
+    if array.shape not in ((count, width), alike):
+        raise SimulationError(
+            f"the {what} must have shape ({count}, {width}) or {alike}, not {array.shape}"
+        )
+    if not array.flags.writeable:
+        array = array.copy(order="K")  # it may be a view of the columns, and the ledger keeps it
+    lanes = array.T if array.ndim == 2 else np.broadcast_to(array.reshape(-1, 1), (width, count))
+    if not np.isfinite(array).all():
+        culprit = np.flatnonzero(~np.isfinite(lanes).all(axis=0))[0]
+        value = ", ".join(map(str, lanes[:, culprit].tolist()))
+        raise SimulationError(
+            f"the {what} on entity {bodies.entities[culprit]} is not finite: ({value})"
+        )
+    return lanes
+
+
+def _accumulate(lanes: Array, rows: Rows, amounts: Array) -> None:
+    for lane, amount in zip(lanes, amounts, strict=True):
+        lane[rows] += amount
+
+
+def add_forces(
+    processor: ForceProcessor, motion: Motion, time: float, dt: float, weight: float = 1.0
+) -> None:
+    """Add the processor's force and torque to the columns. `weight` is for the ledger."""
+    bodies = bodies_of(processor, motion, time, dt)
+    if not len(bodies):
+        return
+    with blaming(processor):
+        if processor._gives("force"):
+            force = checked("force", processor.force(bodies), 2, bodies)
+            _accumulate(motion.table[FORCE][:2], bodies._rows, force)
+            motion.ledger.note(processor.name, bodies._rows, force.T.__getitem__, weight)
+        if processor._gives("torque"):
+            torque = checked("torque", processor.torque(bodies), 1, bodies)
+            if motion.lanes == 3:
+                _accumulate(motion.table[FORCE][2:], bodies._rows, torque)
+
+
+class Drag:
+    """The summed terms of `a = pull - rate * v + turning * perpendicular(v)` on the moving rows.
+
+    They are kept apart from other forces so that integrators can treat them implicitly.
+    """
+
+    def __init__(
+        self, processors: list[ForceProcessor], motion: Motion, time: float, dt: float
+    ) -> None:
+        self._motion = motion
+        self._terms: list[tuple[str, Rows, Array | None, Array]] = []
+        sums = motion.table[_DRAG]
+        sums[:, motion.rows] = 0.0
+        for processor in processors:
+            bodies = bodies_of(processor, motion, time, dt)
+            if len(bodies):
+                with blaming(processor):
+                    self._add(processor, bodies, sums)
+        totals = gather(sums, motion.rows)
+        self.rate, self.pull, self.turning = totals[0], totals[1:3], totals[3]
+        self.turns = any(toward is None for _, _, toward, _ in self._terms)
+
+    def _add(self, processor: ForceProcessor, bodies: Bodies, sums: Array) -> None:
+        rows = bodies._rows
+        if processor._gives("damping"):
+            result = processor.damping(bodies)
+            if not isinstance(result, tuple) or len(result) != 2:
+                raise SimulationError("damping must return a pair: (rate, velocity)")
+            rate = checked("damping rate", result[0], 1, bodies)
+            toward = checked("damping velocity", result[1], 2, bodies)
+            if rate.min() < 0:
+                entity = bodies.entities[rate.argmin()]
+                raise SimulationError(f"the damping rate on entity {entity} is {rate.min()} < 0")
+            _accumulate(sums[:1], rows, rate)
+            _accumulate(sums[1:3], rows, rate * toward)
+            self._terms.append((processor.name, rows, toward, rate[0]))
+        if processor._gives("turning"):
+            rate = checked("turning rate", processor.turning(bodies), 1, bodies)
+            _accumulate(sums[3:], rows, rate)
+            self._terms.append((processor.name, rows, None, rate[0]))
+
+    def note(self, damped: Array, turned: Array, weight: float) -> None:
+        """Enter the terms in the ledger, given the velocities that they acted on."""
+        table, moving = self._motion.table, self._motion.rows
+
+        def place_of(row: int) -> int:
+            if isinstance(moving, slice):
+                return row - int(moving.start)
+            return int(np.searchsorted(moving, row))
+
+        for name, rows, toward, rate in self._terms:
+
+            def share(i: int, rows: Rows = rows, toward: Any = toward, rate: Array = rate) -> Any:
+                row = int(rows.start + i if isinstance(rows, slice) else rows[i])
+                strength = table[MASS][0, row] * rate[i]
+                if toward is None:
+                    vx, vy = turned[:, place_of(row)]
+                    return -strength * vy, strength * vx
+                return strength * (toward[:, i] - damped[:, place_of(row)])
+
+            self._motion.ledger.note(name, rows, share, weight)

@@ -1,0 +1,85 @@
+"""The built-in processors of every world."""
+
+from typing import Any
+
+import numpy as np
+
+from ..ecs.checks import non_negative
+from ..ecs.processor import Processor, Stage
+from .components import FORCE
+from .integrators import INTEGRATORS
+from .motion import HEAVY, Motion
+from .step import Step
+
+
+class PhysicsProcessor(Processor):
+    """Makes a built-in behave alike under `World.step` and a bare `esper.process`."""
+
+    def process(self, dt: float | None = None, *_: Any, **__: Any) -> None:
+        world = self.world
+        dt = world.dt if dt is None else dt
+        if type(dt) is not float or not 0.0 < dt < 1e300:
+            dt = non_negative("dt", dt)
+        motion = world._motion
+        motion.refresh()
+        if dt and world.enabled:
+            self._run(motion, dt)
+        else:
+            self._skip(motion)
+
+    def _run(self, motion: Motion, dt: float) -> None:
+        raise NotImplementedError
+
+    def _skip(self, motion: Motion) -> None:
+        """What to do in place of `_run` when no time passes."""
+
+
+class GravityProcessor(PhysicsProcessor):
+    """Adds `mass * gravity` to the `Force` of each dynamic body without `IgnoreGravity`."""
+
+    priority = Stage.GRAVITY
+
+    def _run(self, motion: Motion, dt: float) -> None:
+        gravity, table, rows = motion.gravity, motion.table, motion.rows
+        if not any(gravity) or not motion.ledger.enlist(self):
+            return
+        mass = table[HEAVY][0][rows]
+        with np.errstate(all="ignore"):  # the integrator names a body that overflows
+            for lane, g in zip(table[FORCE], gravity, strict=False):
+                if g:
+                    lane[rows] += mass * g
+        motion.ledger.note("gravity", rows, lambda index: gravity * float(mass[index]))
+
+
+class ForceIntegrator(PhysicsProcessor):
+    """Turns forces into motion with the world's integrator, and advances its time."""
+
+    priority = Stage.INTEGRATE
+
+    def _run(self, motion: Motion, dt: float) -> None:
+        step = Step(motion, dt)
+        try:
+            with np.errstate(all="ignore"):  # each integrator checks its result
+                INTEGRATORS[motion.integrator](step)
+        except BaseException:
+            step.undo()
+            raise
+        step.publish()
+        motion.tick(dt)
+        motion.ledger.integrated = True
+        motion.ledger.newest_entity = next(reversed(motion.table.row_of), 0)
+        motion.last_ledger = motion.ledger
+
+
+class ClearForces(PhysicsProcessor):
+    """Empties every `Force` and `Torque`, since forces last one step."""
+
+    priority = Stage.CLEAR
+
+    def _run(self, motion: Motion, dt: float) -> None:
+        if motion.constrain:
+            motion.constrain(dt)  # a solver added during this step has not had its turn
+        motion.clear_forces()
+
+    def _skip(self, motion: Motion) -> None:
+        motion.clear_forces()

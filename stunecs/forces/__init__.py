@@ -1,0 +1,3 @@
+"""The built-in forces."""
+
+__all__: list[str] = []

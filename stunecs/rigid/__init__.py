@@ -1,0 +1,3 @@
+"""Shapes, colliders, contacts, joints and queries."""
+
+__all__: list[str] = []

@@ -1,0 +1,1 @@
+"""Helpers for testing games and forces without a window."""

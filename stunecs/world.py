@@ -1,0 +1,25 @@
+"""`World`, where each package's methods come together."""
+
+from .ecs.vector import VectorLike
+from .play.front import PlayWorld
+
+
+class World(PlayWorld):
+    """Entities, their physics and the processors that run them, on one esper context.
+
+    >>> from stunecs import Mass, Position
+    >>> with World(gravity=(0, -10), integrator="verlet") as world:
+    ...     ball = world.spawn(Position(0, 20), Mass(2))
+    ...     world.run(seconds=1)
+    ...     round(world.get(ball, Position).y, 9)
+    15.0
+    """
+
+    def __init__(
+        self,
+        gravity: VectorLike = (0.0, -9.8),
+        dt: float = 1 / 60,
+        *,
+        integrator: str = "semi_implicit",
+    ) -> None:
+        super().__init__(gravity, dt, integrator)
