@@ -15,14 +15,18 @@ from .components import (
     Torque,
     Velocity,
 )
+from .crossing import Crossing
 from .force_processor import ForceProcessor
 from .processors import ClearForces, ForceIntegrator, GravityProcessor
+from .totals import Energy
 
 __all__ = [
     "Acceleration",
     "AngularVelocity",
     "Bodies",
     "ClearForces",
+    "Crossing",
+    "Energy",
     "FixedRotation",
     "Force",
     "ForceIntegrator",

@@ -1,10 +1,11 @@
 """The dynamics half of `World`."""
 
 from collections.abc import Callable
+from typing import Self
 
 from numpy.typing import ArrayLike
 
-from ..ecs.checks import finite, vector
+from ..ecs.checks import finite, non_negative, vector
 from ..ecs.errors import InvalidTypeError, InvalidValueError, suggestion
 from ..ecs.front import EntityWorld
 from ..ecs.vector import Vec2, VectorLike
@@ -20,10 +21,12 @@ from .components import (
     Torque,
     Velocity,
 )
+from .crossing import Crossing, run_until
 from .force_processor import ForceProcessor, FunctionForce
 from .integrators import INTEGRATORS
 from .motion import ACCELERATION, INVERSE, MOVING, Motion
 from .processors import ClearForces, ForceIntegrator, GravityProcessor
+from .totals import Energy, Totals
 
 
 def _known_integrator(name: str) -> str:
@@ -146,6 +149,32 @@ class DynamicsWorld(EntityWorld):
         if rest.length > 1e-9 * sum(force.length for force in forces.values()):  # not rounding
             forces["applied"] = rest
         return {name: force for name, force in forces.items() if name != "gravity" or any(force)}
+
+    def energy(self) -> Energy:
+        """The kinetic and potential energy of the dynamic bodies.
+
+        The potentials of gravity and of `Acceleration` are zero at the origin.
+        """
+        return Totals(self._motion).energy()
+
+    def momentum(self) -> Vec2:
+        """The sum of mass times velocity over the dynamic bodies."""
+        return Totals(self._motion).momentum()
+
+    def angular_momentum(self, about: VectorLike = (0.0, 0.0)) -> float:
+        """The dynamic bodies' angular momentum about a point, spin included."""
+        return Totals(self._motion).angular_momentum(vector("about", about))
+
+    def run_until(self, function: Callable[[Self], float], limit: float) -> Crossing | None:
+        """Step until `function(world)` changes sign. None if `limit` seconds pass first.
+
+        A zero at the start does not count. The world is left at the end of the step that
+        crossed, and the result has the time and the bodies' state at the crossing itself.
+        The function is also called at moments inside that step, so it must only read.
+        """
+        if not callable(function):
+            raise InvalidTypeError(f"run_until takes a function of the world, not {function!r}")
+        return run_until(self._motion, function, round(non_negative("limit", limit) / self.dt))
 
     def _advance(self, dt: float) -> None:
         motion, table = self._motion, self._registry.table

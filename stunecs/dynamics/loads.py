@@ -98,6 +98,15 @@ def add_forces(
                 _accumulate(motion.table[FORCE][2:], bodies._rows, torque)
 
 
+def potential_of(processor: ForceProcessor, motion: Motion) -> float:
+    """The potential energy of all the bodies that the processor acts on."""
+    bodies = bodies_of(processor, motion, motion.time, motion.world.dt)
+    if not len(bodies):
+        return 0.0
+    with blaming(processor):
+        return float(checked("potential", processor.potential(bodies), 1, bodies).sum())
+
+
 class Drag:
     """The summed terms of `a = pull - rate * v + turning * perpendicular(v)` on the moving rows.
 

@@ -85,8 +85,8 @@ class Motion:
             *(Static, IgnoreGravity, FixedRotation),
             writes=(Mass, Inertia),
         )
-        self.placed = table.watch(writes=(Position, Rotation))
-        """Rows that were put somewhere since the last integration."""
+        self.placed = table.watch(Velocity, AngularVelocity, Static, writes=(Position, Rotation))
+        """Rows that were put somewhere, or set moving, since the last integration."""
         self.pushed = table.watch(writes=(Force, Torque))
         """Rows that were given a force by hand since forces were last cleared."""
 
