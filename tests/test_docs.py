@@ -1,0 +1,79 @@
+"""Runs every python block in the README and docs/, a page at a time."""
+
+import inspect
+import re
+import sys
+import textwrap
+from pathlib import Path
+from types import ModuleType
+
+import pytest
+
+import stunecs
+from stunecs import World
+from stunecs.ecs.bridge import Context
+
+ROOT = Path(__file__).parent.parent
+FENCE = re.compile(r"^( *)```(?:python|py)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
+
+
+def blocks_of(page):
+    """Each block's code, padded so that tracebacks give the page's line numbers."""
+    text = page.read_text(encoding="utf-8")
+    return [
+        "\n" * text.count("\n", 0, match.start(2)) + textwrap.dedent(match[2])
+        for match in FENCE.finditer(text)
+    ]
+
+
+def run_headless(game, *_, **__):
+    (game if isinstance(game, World) else game()).run(seconds=1)
+
+
+def call_test(test, request):
+    with World() as world:
+        names = inspect.signature(test).parameters
+        test(*(world if name == "world" else request.getfixturevalue(name) for name in names))
+
+
+@pytest.fixture
+def run_page(request, monkeypatch, tmp_path):
+    def run(page):
+        module = ModuleType("docs_page")
+        module.__file__ = str(page)
+        monkeypatch.setitem(sys.modules, module.__name__, module)
+        names = vars(module)
+        for block in blocks_of(page):
+            before = dict(names)
+            exec(compile(block, str(page), "exec"), names)
+            for name, value in list(names.items()):
+                if name.startswith("test_") and value is not before.get(name):
+                    call_test(value, request)
+
+    monkeypatch.setattr(stunecs, "run", run_headless, raising=False)
+    monkeypatch.chdir(tmp_path)
+    already_open = set(Context.open)
+    yield run
+    for name in Context.open.keys() - already_open:
+        Context.open[name].owner.close()
+
+
+PAGES = [
+    page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))] if blocks_of(page)
+]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_run(page, run_page):
+    run_page(page)
+
+
+def test_blocks_share_names_and_their_tests_are_called(run_page, tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text(
+        "```python\nwrong = 3\n```\n\n```python\n"
+        "def test_it(world):\n    assert world.time == wrong, 'called'\n```\n"
+    )
+    with pytest.raises(AssertionError, match="called") as failure:
+        run_page(page)
+    assert failure.traceback[-1].lineno + 1 == 7
