@@ -1,7 +1,46 @@
 """The game half of `World`."""
 
+from ..ecs.checks import positive
+from ..ecs.errors import InvalidTypeError
 from ..rigid.front import RigidWorld
+from .camera import Camera
+from .input import Input
+from .status import Status
 
 
 class PlayWorld(RigidWorld):
     """Adds input, the camera and the rest of a game's state."""
+
+    @property
+    def input(self) -> Input:
+        """What the player is doing in this step. Tests press keys here too."""
+        return self._part(Input)
+
+    @property
+    def camera(self) -> Camera:
+        """Which part of the world is shown."""
+        return self._part(Camera)
+
+    @property
+    def outcome(self) -> str | None:
+        """How the game ended, such as `"won"`, or None. Setting it ends a headless run."""
+        return self._part(Status).outcome
+
+    @outcome.setter
+    def outcome(self, text: str | None) -> None:
+        if text is not None and not isinstance(text, str):
+            raise InvalidTypeError(f"outcome must be text or None, not {text!r}")
+        self._part(Status).outcome = text
+
+    @property
+    def time_scale(self) -> float:
+        """Simulated seconds per real second in a window. The steps stay `dt` long."""
+        return self._part(Status).time_scale
+
+    @time_scale.setter
+    def time_scale(self, factor: float) -> None:
+        self._part(Status).time_scale = positive("time_scale", factor)
+
+    def quit(self) -> None:
+        """End the run after this step: close the window, or stop a headless game."""
+        self._part(Status).quitting = True

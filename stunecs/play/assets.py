@@ -1,0 +1,92 @@
+"""Finds a game's files by name, beside its source file, whatever the working folder."""
+
+import os
+import sys
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+from ..ecs.errors import InvalidTypeError, StunecsError, suggestion
+
+_SUFFIXES = {
+    "image": (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp"),
+    "font": (".ttf", ".otf", ".ttc"),
+    "sound": (".wav", ".ogg", ".mp3", ".flac"),
+    "level": (".tmx", ".tmj", ".json", ".txt"),
+}
+
+
+class AssetError(StunecsError, OSError):
+    """A file that a game needs is broken, too large or not there."""
+
+
+class MissingAssetError(AssetError, FileNotFoundError):
+    """No file has that name."""
+
+
+class Asset(str):
+    """A file's name as the game gave it, which is all a save needs, and where it was found."""
+
+    path: Path
+
+
+def find_asset(name: Any, kind: str, also: Iterable[str] = ()) -> Asset:
+    """Look for an `"image"`, `"font"`, `"sound"` or `"level"`. The suffix may be left out.
+
+    It may lie beside the calling file or the main program, or there in `assets/` or in a
+    folder named after the kind, such as `images/`. `also` are other names worth suggesting.
+    """
+    if isinstance(name, Asset):
+        return name
+    if not isinstance(name, (str, os.PathLike)) or not str(name):
+        raise InvalidTypeError(f"expected the name of a file with the {kind}, not {name!r}")
+    return _find(os.fspath(name), kind, _game_files(), tuple(also))
+
+
+def _game_files() -> tuple[str, ...]:
+    """The nearest caller outside the framework, and the main program."""
+    frame: FrameType | None = sys._getframe()
+    while frame and _is_framework(frame.f_globals.get("__name__", "")):
+        frame = frame.f_back
+    caller = frame.f_globals.get("__file__") if frame else None
+    main = getattr(sys.modules.get("__main__"), "__file__", None)
+    # A prompt or notebook has no file, so it stands in the working folder.
+    return (caller or os.path.abspath("_"), *([main] if main else []))
+
+
+def _is_framework(module: str) -> bool:
+    return module.startswith("stunecs.") and not module.startswith("stunecs.games.")
+
+
+@lru_cache(maxsize=4096)
+def _find(name: str, kind: str, sources: tuple[str, ...], also: tuple[str, ...]) -> Asset:
+    homes = list(dict.fromkeys(Path(source).resolve().parent for source in sources))
+    subfolders = ("", "assets", f"{kind}s", f"assets/{kind}s")
+    folders = [home / subfolder for home in homes for subfolder in subfolders]
+    relative = name.replace("\\", "/")
+    # macOS and archives may spell an accent as two characters.
+    spellings = [relative, *(unicodedata.normalize(form, relative) for form in ("NFC", "NFD"))]
+    for folder in folders:
+        for spelling in dict.fromkeys(spellings):
+            for suffix in ("", *_SUFFIXES[kind]):
+                if os.path.isfile(path := folder / (spelling + suffix)):
+                    asset = Asset(name)
+                    asset.path = path
+                    return asset
+    known = [*also, *_neighbours(folders, Path(relative).parent, kind)]
+    place = (
+        "" if Path(relative).is_absolute() else f" in {homes[0]} or its assets or {kind}s folder"
+    )
+    raise MissingAssetError(f"there is no {kind} {name!r}{place}{suggestion(relative, known)}")
+
+
+def _neighbours(folders: list[Path], within: Path, kind: str) -> Iterator[str]:
+    for folder in folders:
+        if os.path.isdir(folder / within):
+            for path in islice((folder / within).glob("*"), 5000):
+                if path.suffix.lower() in _SUFFIXES[kind]:
+                    yield (within / path.name).as_posix()

@@ -1,0 +1,143 @@
+"""Entities that ride on a parent, and go when it goes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..dynamics.components import POSE, Position, Rotation
+from ..ecs.companions import bring
+from ..ecs.component import Component
+from ..ecs.errors import SimulationError
+from ..ecs.fields import Array
+from ..ecs.processor import Processor, Stage
+from ..ecs.table import Rows
+from ..ecs.vector import Vec2
+from .fields import Offset, lanes
+
+if TYPE_CHECKING:
+    from .front import PlayWorld
+
+
+class Parent(Component):
+    """Keeps the entity at `offset` and `angle` in another's frame, and despawns it with that one.
+
+    With `upright`, the child neither turns nor swings with its parent, as a name tag should not.
+    Brings `Position` and `Rotation`, and overwrites them every step.
+    """
+
+    entity: int
+    offset: Offset = Vec2()
+    angle: float = 0.0
+    upright: bool = False
+
+    @classmethod
+    def _prepare(cls, world: PlayWorld) -> None:
+        world._registry.on_despawn.append(world._part(Family).orphan)
+        world.add_processor(CarryChildren())
+
+    def _admit(self, world: PlayWorld) -> None:
+        world._registry.row(self.entity)
+
+
+bring(Position, Rotation, along_with=[Parent])
+
+
+class Family:
+    """Who is whose child. All of it follows from the `Parent` components."""
+
+    def __init__(self, world: PlayWorld) -> None:
+        self._world, self._table = world, world._table
+        self._changed = self._table.watch(writes=(Parent,))
+        self._parent_on: dict[int, int] = {}
+        self._child_rows: dict[int, set[int]] = {}
+        self._generations: list[tuple[Array, Array]] | None = None
+        self._doomed: list[int] = []
+
+    def _refresh(self) -> None:
+        if not self._changed:
+            return
+        self._generations = None
+        objects = self._table.store(Parent).objects
+        for row in self._changed.take().tolist():
+            if (former := self._parent_on.pop(row, None)) is not None:
+                self._child_rows[former].remove(row)
+                if not self._child_rows[former]:
+                    del self._child_rows[former]
+            if objects[row] is not None:
+                parent = self._parent_on[row] = objects[row].entity
+                self._child_rows.setdefault(parent, set()).add(row)
+
+    def orphan(self, entity: int, *_: object) -> None:
+        """Despawn the descendants of an entity that has gone, by a queue so any depth works."""
+        self._refresh()
+        rows, busy = self._child_rows.get(entity, ()), bool(self._doomed)
+        self._doomed += sorted(int(self._table.entities[row]) for row in rows)
+        if not busy:
+            try:
+                for child in self._doomed:
+                    self._world.despawn(child)
+            finally:
+                self._doomed = []
+
+    def generations(self) -> list[tuple[Array, Array]]:
+        """(children's rows, their parents' rows), with each parent before its children."""
+        self._refresh()
+        if self._generations is None:
+            row_of, generations = self._table.row_of, []
+            parents = {row: row_of.get(parent) for row, parent in self._parent_on.items()}
+            level = [row for row, above in parents.items() if above not in parents]
+            left = set(parents)
+            while level := [row for row in level if parents[row] is not None]:
+                generations.append((np.array(level), np.array([parents[row] for row in level])))
+                left.difference_update(level)
+                entities = self._table.entities[level].tolist()
+                level = [row for entity in entities for row in self._child_rows.get(entity, ())]
+            if left:
+                entity = min(self._table.entities[list(left)])
+                raise SimulationError(
+                    f"the parents of entity {entity} form a loop, or one does not exist"
+                )
+            self._generations = generations
+        return self._generations
+
+    def carry(self, pose: Array) -> None:
+        """Put each child in its place in `pose`, which is indexed by row."""
+        table = self._table
+        for children, parents in self.generations():
+            x, y, angle = pose[:, parents]
+            angle *= ~lanes(table, Parent, "upright")[0, children]
+            along, across = lanes(table, Parent, "offset")[:, children]
+            cos, sin = np.cos(angle), np.sin(angle)
+            pose[:, children] = (
+                x + cos * along - sin * across,
+                y + sin * along + cos * across,
+                angle + lanes(table, Parent, "angle")[0, children],
+            )
+
+
+class CarryChildren(Processor):
+    """Moves each entity that has a `Parent` along with it."""
+
+    priority = Stage.LATE - 1  # once handlers have moved the parents
+
+    def process(self, *_: Any, **__: Any) -> None:
+        world = self.world
+        table, family = world._table, world._part(Family)
+        if world.enabled and (generations := family.generations()):
+            family.carry(table[POSE])
+            for watch in {*table.store(Position).write_watches}:
+                for children, _parents in generations:
+                    watch.single.update(children.tolist())
+
+
+def drawn_pose(world: PlayWorld, rows: Rows, alpha: float) -> Array:
+    """(3, n) poses at `alpha` of the way through the last step, children on their parents."""
+    table = world._table
+    children = table.stores.get(Parent)
+    if children is None or not children.present[rows].any():
+        return world._motion.drawn_pose(rows, alpha)
+    pose = world._motion.drawn_pose(slice(0, table.size), alpha)
+    world._part(Family).carry(pose)
+    return pose[:, rows]

@@ -1,0 +1,231 @@
+"""Input as data. Devices and tests write to it at any time; each step sees one latched frame."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from ..ecs.checks import finite, fraction, vector
+from ..ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
+from ..ecs.processor import Processor, Stage
+from ..ecs.vector import Vec2, VectorLike
+from .controls import CONTROLS, TYPING_KEYS
+
+if TYPE_CHECKING:
+    from .front import PlayWorld
+
+# A stick or trigger counts as held from this far on.
+_HELD = 0.5
+_ORIGIN = Vec2()
+
+
+@dataclass(frozen=True)
+class InputFrame:
+    """All that one step knows of the player. A list of these is a play-through."""
+
+    strengths: tuple[tuple[str, float], ...] = ()
+    """Each control that is not at rest, by name."""
+    pressed: tuple[str, ...] = ()
+    released: tuple[str, ...] = ()
+    mouse: Vec2 = _ORIGIN
+    """In screen units from the middle, so it does not depend on the window's size."""
+    wheel: float = 0.0
+    text: str = ""
+
+
+class Input:
+    """`world.input`: what the player is doing in this step.
+
+    A name is a key (`"space"`), a mouse button (`"mouse_left"`), a gamepad control
+    (`"pad_a"`) or an action given to `bind`.
+
+    >>> from stunecs import World
+    >>> with World() as world:
+    ...     world.input.bind("jump", "space", "pad_a")
+    ...     world.input.tap("space")
+    ...     world.step()
+    ...     world.input.pressed("jump")
+    True
+    """
+
+    def __init__(self, world: PlayWorld) -> None:
+        self._world = world
+        self._frame = InputFrame()
+        self._actions: dict[str, tuple[str, ...]] = {}
+        self._axes: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {}
+        # What has happened since the last latch:
+        self._down: dict[str, float] = {}
+        self._struck: dict[str, float] = {}
+        self._mouse, self._wheel, self._text = _ORIGIN, 0.0, ""
+        self._asked: set[str] = set()
+        """The controls that the game read in the last step. The window leaves those alone."""
+        self.bind_axis("horizontal", _steering("left", "a"), _steering("right", "d"))
+        self.bind_axis("vertical", _steering("down", "s"), _steering("up", "w"))
+        world.add_processor(LatchInput())
+
+    def bind(self, action: str, *controls: str) -> None:
+        """Name an action that any of `controls` performs. Binding it again replaces them."""
+        self._actions[_name(action)] = _known_controls(controls)
+
+    def bind_axis(
+        self, axis: str, negative: str | Iterable[str], positive: str | Iterable[str]
+    ) -> None:
+        """Name an axis, with the controls that push it toward -1 and toward 1."""
+        self._axes[_name(axis)] = (_known_controls(negative), _known_controls(positive))
+
+    def held(self, name: str) -> bool:
+        """Whether it is down. Even the briefest tap is held for one step."""
+        return self.strength(name) >= _HELD
+
+    def pressed(self, name: str) -> bool:
+        """Whether it went down since the step before."""
+        return any(control in self._frame.pressed for control in self._ask(name))
+
+    def released(self, name: str) -> bool:
+        """Whether it was let go since the step before. An action waits for its last control."""
+        controls, frame = self._ask(name), self._frame
+        others = [control for control in controls if control not in frame.released]
+        return len(others) < len(controls) and self._strongest(others) < _HELD
+
+    def strength(self, name: str) -> float:
+        """From 0 to 1: how far a stick or trigger is pushed. A key gives 0 or 1."""
+        return self._strongest(self._ask(name))
+
+    def axis(self, name: str) -> float:
+        """From -1 to 1. `"horizontal"` and `"vertical"` come bound to arrows, WASD and pad."""
+        if _name(name) not in self._axes:
+            raise NotFoundError(f"unknown axis {name!r}{suggestion(name, self._axes)}")
+        negative, positive = self._axes[name]
+        self._asked.update(negative, positive)
+        return self._strongest(positive) - self._strongest(negative)
+
+    @property
+    def mouse(self) -> Vec2:
+        """The point of the world that the mouse is over, in metres."""
+        return self._world.camera.to_world(self._frame.mouse)
+
+    @property
+    def mouse_on_screen(self) -> Vec2:
+        """The mouse in screen units from the middle of the window, y up."""
+        return self._frame.mouse
+
+    @property
+    def wheel(self) -> float:
+        """Clicks of the mouse wheel since the step before, positive away from the player."""
+        return self._frame.wheel
+
+    @property
+    def text(self) -> str:
+        """The characters typed since the step before."""
+        self._asked.update(TYPING_KEYS)
+        return self._frame.text
+
+    def press(self, name: str, strength: float = 1.0) -> None:
+        """Put a control, or an action's first control, down from the next step on."""
+        control, strength = self._controls(name)[0], fraction("strength", strength)
+        if self._down.pop(control, 0.0) < _HELD <= strength:
+            self._struck[control] = strength
+        if strength:
+            self._down[control] = strength
+
+    def release(self, name: str) -> None:
+        """Let go of a control, or of all an action's controls."""
+        for control in self._controls(name):
+            self._down.pop(control, None)
+
+    def tap(self, name: str) -> None:
+        """Press and release, so that it is held for exactly the next step."""
+        self.release(name)
+        self.press(name)
+        self.release(name)
+
+    def move_mouse(self, point: VectorLike, *, on_screen: bool = False) -> None:
+        """Put the mouse over a point of the world or, if `on_screen`, of the screen."""
+        self._mouse = vector("point", point) if on_screen else self._world.camera.to_screen(point)
+
+    def scroll(self, clicks: float) -> None:
+        """Turn the mouse wheel."""
+        self._wheel += finite("clicks", clicks)
+
+    def write(self, text: str) -> None:
+        """Type characters, for `text`. This presses no keys."""
+        if not isinstance(text, str):
+            raise InvalidTypeError(f"text must be a string, not {text!r}")
+        self._text += text
+
+    def _controls(self, name: str) -> tuple[str, ...]:
+        if _name(name) in self._actions:
+            return self._actions[name]
+        if name not in CONTROLS:
+            hint = suggestion(name.lower(), [*self._actions, *sorted(CONTROLS)])
+            raise NotFoundError(f"unknown key or action {name!r}{hint}")
+        return (name,)
+
+    def _ask(self, name: str) -> tuple[str, ...]:
+        controls = self._controls(name)
+        self._asked.update(controls)
+        return controls
+
+    def _strongest(self, controls: Iterable[str]) -> float:
+        strongest = 0.0
+        for control, strength in self._frame.strengths:
+            if strength > strongest and control in controls:
+                strongest = strength
+        return strongest
+
+    def _latch(self) -> None:
+        last, struck = self._frame, self._struck
+        self._asked.clear()
+        busy = self._down or struck or self._wheel or self._text or self._mouse != last.mouse
+        if not (busy or last.strengths or last.released or last.wheel or last.text):
+            return
+        strengths = self._down | {
+            control: max(strength, self._down.get(control, 0.0))
+            for control, strength in struck.items()
+        }
+        released = tuple(
+            control
+            for control, strength in last.strengths
+            if strength >= _HELD and (control in struck or strengths.get(control, 0.0) < _HELD)
+        )
+        self._frame = InputFrame(
+            tuple(sorted(strengths.items())),
+            tuple(sorted(struck)),
+            released,
+            self._mouse,
+            self._wheel,
+            self._text,
+        )
+        self._struck, self._wheel, self._text = {}, 0.0, ""
+
+
+class LatchInput(Processor):
+    """Fixes what `world.input` reports for the whole of this step."""
+
+    priority = Stage.INPUT + 1  # ahead of a user's own processors in that stage
+
+    def process(self, dt: float | None = None, *_: Any, **__: Any) -> None:
+        world = self.world
+        if dt != 0 and world.enabled:
+            world.input._latch()
+
+
+def _steering(direction: str, letter: str) -> tuple[str, ...]:
+    return direction, letter, f"pad_{direction}", f"stick_{direction}"
+
+
+def _name(name: str) -> str:
+    if not isinstance(name, str):
+        raise InvalidTypeError(f"keys, actions and axes go by name, such as 'space', not {name!r}")
+    return name
+
+
+def _known_controls(controls: str | Iterable[str]) -> tuple[str, ...]:
+    names = (controls,) if isinstance(controls, str) else tuple(controls)
+    if not names:
+        raise InvalidValueError("bind at least one key or button")
+    for name in names:
+        if _name(name) not in CONTROLS:
+            raise NotFoundError(f"unknown key {name!r}{suggestion(name.lower(), sorted(CONTROLS))}")
+    return names

@@ -1,0 +1,101 @@
+"""How entities look, and where they are drawn. Higher `z` is in front."""
+
+from typing import Annotated, Any, final
+
+from ..dynamics.components import Position
+from ..ecs.companions import bring
+from ..ecs.component import Component
+from ..ecs.errors import InvalidTypeError, InvalidValueError
+from ..ecs.vector import Vec2
+from .assets import find_asset
+from .colors import WHITE, Color, OptionalColor
+from .fields import Offset, Opacity, Size, known_anchor
+
+MAX_TEXT = 20_000
+FONT_FAMILIES = ("sans", "bold", "mono")
+
+
+def _shapes(label: str, value: Any) -> Any:
+    parts = value if isinstance(value, (tuple, list)) else [value]
+    if value is not None and not all(hasattr(part, "pieces") for part in parts):
+        raise InvalidTypeError(f"{label} must be a shape such as Circle(1), not {value!r}")
+    return tuple(value) if isinstance(value, list) else value
+
+
+class Look(Component):
+    """Draws a shape in a colour: its own `shape`, or else the collider's, or else a dot.
+
+    `outline_width` and the dot's radius `dot` are in screen units, so they stay readable at
+    any zoom. A line shape, such as a `Segment`, is drawn in `color`, `outline_width` wide.
+    """
+
+    shape: Annotated[Any, _shapes] = None
+    color: OptionalColor = WHITE
+    outline: OptionalColor = None
+    outline_width: Size = 2.0
+    opacity: Opacity = 1.0
+    z: float = 0.0
+    scale: Size = 1.0
+    dot: Size = 9.0
+
+
+def _words(label: str, value: Any) -> str:
+    text = str(value)
+    if len(text) > MAX_TEXT:
+        raise InvalidValueError(f"{label} holds at most {MAX_TEXT:,} characters, not {len(text):,}")
+    return text
+
+
+def _font(label: str, name: Any) -> str:
+    return name if name in FONT_FAMILIES else find_asset(name, "font", also=FONT_FAMILIES)
+
+
+def _anchor_or_none(label: str, name: Any) -> str | None:
+    return None if name is None else known_anchor(label, name)
+
+
+class Text(Component):
+    """Plain text: on the HUD, or at the entity's `Position` if it has one.
+
+    On the HUD, `anchor` is a place on the screen (top left unless given), and texts that share
+    one are stacked in entity order. At a position, it is the point of the text that sits there
+    (its middle unless given). `size` and `offset` are in screen units; give `height` in metres
+    for letters that grow with the zoom instead. `font` is `"sans"`, `"bold"`, `"mono"` or a file.
+    """
+
+    text: Annotated[str, _words] = ""
+    anchor: Annotated[str | None, _anchor_or_none] = None
+    size: Size = 18.0
+    color: Color = WHITE
+    font: Annotated[str, _font] = "sans"
+    offset: Offset = Vec2()
+    backdrop: OptionalColor = None
+    opacity: Opacity = 1.0
+    z: float = 0.0
+    height: Size = 0.0
+
+
+@final
+class Hidden(Component):
+    """Nothing is drawn for the entity, or for its children."""
+
+
+class OnScreen(Component):
+    """Puts the entity's looks on the HUD: `Position` and sizes are screen units from `anchor`."""
+
+    anchor: Annotated[str, known_anchor] = "center"
+
+
+class Parallax(Component):
+    """The entity scrolls by this share of the camera's motion: 0 is the sky, 1 is the world.
+
+    With `repeat`, its sprite is repeated sideways without end.
+    """
+
+    x: float = 0.5
+    y: float = 0.5
+    repeat: bool = False
+
+
+bring(Position, along_with=[Look])
+bring(Position, along_with=[OnScreen])
