@@ -1,0 +1,145 @@
+"""Inverse-square forces: fixed attractors, and bodies that all pull on each other."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..dynamics import Bodies, ForceProcessor, Mass, Position
+from ..ecs import Component, checks
+from ..ecs.companions import bring
+from ..ecs.fields import Array
+
+if TYPE_CHECKING:
+    from ..world import World
+
+# Pairs are taken this many at a time, which bounds memory and stays in the cache.
+_BLOCK = 16_384
+
+
+class Attractor(Component):
+    """Gives every dynamic body the acceleration `strength / distance²` toward this entity.
+
+    `strength` is G M, in m³/s²; a negative one repels. Within `radius` the pull fades to
+    nothing at the centre, as inside a uniform planet. Nothing pulls back on the attractor.
+    """
+
+    strength: float
+    radius: Annotated[float, checks.non_negative] = 0.0
+
+    @classmethod
+    def _prepare(cls, world: World) -> None:
+        world.add_processor(Attractors())
+
+
+bring(Position, along_with=[Attractor])
+
+
+class Attractors(ForceProcessor):
+    """Applies every `Attractor`."""
+
+    def force(self, bodies: Bodies) -> ArrayLike:
+        sources, pull = bodies.others(Attractor), np.empty((len(bodies), 2))
+        strength, radius = sources[Attractor].strength, sources[Attractor].radius
+        for block, dx, dy in _offsets(bodies.position, sources.position):
+            inverse = _inverse_root(np.maximum(dx * dx + dy * dy, radius * radius))
+            pull[block] = _summed(strength * inverse * inverse * inverse, dx, dy)
+        return bodies.mass * pull
+
+    def potential(self, bodies: Bodies) -> ArrayLike:
+        sources, depth = bodies.others(Attractor), np.empty((len(bodies), 1))
+        strength, radius = sources[Attractor].strength, sources[Attractor].radius
+        for block, dx, dy in _offsets(bodies.position, sources.position):
+            squared = dx * dx + dy * dy
+            inverse = _inverse_root(np.maximum(squared, radius * radius))
+            well = strength * inverse * (3 - squared * inverse**2) / 2  # strength / r outside
+            well *= sources.entities[:, None] != bodies.entities[block]
+            depth[block, 0] = well.sum(axis=0)
+        return -bodies.mass * depth
+
+
+class MutualGravity(ForceProcessor):
+    """Newton's gravitation between all bodies, static ones included. It keeps momentum.
+
+    Distances count as `sqrt(r² + softening²)`, which tames close passes. Up to `exact_up_to`
+    bodies every pair is summed. Past that a compiled tree takes over, whose root-mean-square
+    error in the accelerations of a cloud or a disc is under 1%.
+    """
+
+    def __init__(
+        self,
+        constant: float = 6.6743e-11,
+        *,
+        softening: float = 0.0,
+        exact_up_to: int = 2000,
+        requires: tuple[type, ...] = (),
+    ) -> None:
+        self.constant = checks.finite("MutualGravity.constant", constant)
+        self.softening = checks.non_negative("MutualGravity.softening", softening)
+        self.exact_up_to = checks.whole("MutualGravity.exact_up_to", exact_up_to, 0)
+        self.requires = requires
+
+    def force(self, bodies: Bodies) -> ArrayLike:
+        sources = bodies.others(Mass, *self.requires)
+        pull, _ = self._field(sources.position, sources.mass)
+        mine: Array = pull[np.searchsorted(sources.entities, bodies.entities)]
+        return self.constant * bodies.mass * mine
+
+    def potential(self, bodies: Bodies) -> ArrayLike:
+        sources = bodies.others(Mass, *self.requires)
+        places = np.searchsorted(sources.entities, bodies.entities)
+        # Two moving bodies share their pair's energy. With a static one, the mover has it all.
+        mass = sources.mass.copy()
+        mass[places] /= 2
+        _, depth = self._field(sources.position, mass)
+        mine: Array = depth[places, None]
+        return -self.constant * bodies.mass * mine
+
+    def _field(self, position: Array, mass: Array) -> tuple[Array, Array]:
+        if len(mass) <= self.exact_up_to:
+            return _exact_field(position, mass, self.softening)
+        return _tree_field(position, mass, self.softening)
+
+    def _compile_jobs(self) -> list[tuple[str, Callable[[], object]]]:
+        if len(self.world.arrays(Mass, *self.requires)) < self.exact_up_to:
+            return []
+        return [("gravitation", lambda: _tree_field(np.zeros((1, 2)), np.ones((1, 1)), 0.0))]
+
+
+def _exact_field(position: Array, mass: Array, softening: float) -> tuple[Array, Array]:
+    """At each body, the sums over the others of `m * offset / r³` and of `m / r`."""
+    pull, depth = np.empty((len(mass), 2)), np.empty(len(mass))
+    for block, dx, dy in _offsets(position, position):
+        inverse = _inverse_root(dx * dx + dy * dy + softening**2)
+        np.fill_diagonal(inverse[block], 0.0)
+        well = mass * inverse
+        pull[block], depth[block] = _summed(well * inverse * inverse, dx, dy), well.sum(axis=0)
+    return pull, depth
+
+
+def _tree_field(position: Array, mass: Array, softening: float) -> tuple[Array, Array]:
+    from .kernels import tree_field  # not before now: it loads Numba
+
+    return tree_field(position, mass, softening)
+
+
+def _offsets(points: Array, sources: Array) -> Iterator[tuple[slice, Array, Array]]:
+    """Blocks of points, with the x and y from each (columns) to every source (rows)."""
+    (x, y), size = np.ascontiguousarray(points.T), max(_BLOCK // max(len(sources), 1), 32)
+    for start in range(0, len(points), size):
+        block = slice(start, start + size)
+        yield block, sources[:, :1] - x[block], sources[:, 1:] - y[block]
+
+
+def _inverse_root(squared: Array) -> Array:
+    """`1 / sqrt(squared)` in place, but 0 for 0: things on one spot do not pull each other."""
+    root = np.sqrt(squared, out=squared)
+    inverse: Array = np.divide(1.0, root, out=root, where=root > 0)
+    return inverse
+
+
+def _summed(weight: Array, dx: Array, dy: Array) -> Array:
+    return np.array([np.einsum("ij,ij->j", weight, offset) for offset in (dx, dy)]).T

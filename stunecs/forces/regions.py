@@ -1,0 +1,75 @@
+"""Forces that act only in part of the world."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..dynamics import Bodies, ForceProcessor
+from ..ecs import InvalidTypeError, InvalidValueError, SimulationError
+from ..ecs.fields import Array
+
+
+class Confined(ForceProcessor):
+    """Lets `inner` act only on the bodies whose position is in `region`.
+
+    The region is `(left, bottom, right, top)`, or a function of bodies that gives `(n, 1)`
+    booleans. A force cut off at an edge has no potential, so `World.energy` leaves it out.
+    """
+
+    def __init__(
+        self,
+        inner: ForceProcessor,
+        region: tuple[float, float, float, float] | Callable[[Bodies], ArrayLike],
+    ) -> None:
+        if not isinstance(inner, ForceProcessor):
+            raise InvalidTypeError(f"Confined takes a ForceProcessor instance, not {inner!r}")
+        self.inner = inner
+        self.region = region if callable(region) else _rectangle(region)
+        self.requires = inner.requires
+
+    @property
+    def name(self) -> str:
+        return self.inner.name
+
+    def force(self, bodies: Bodies) -> ArrayLike:
+        return self._masked(bodies, self.inner.force(bodies), 2)
+
+    def torque(self, bodies: Bodies) -> ArrayLike:
+        return self._masked(bodies, self.inner.torque(bodies), 1)
+
+    def turning(self, bodies: Bodies) -> ArrayLike:
+        return self._masked(bodies, self.inner.turning(bodies), 1)
+
+    def damping(self, bodies: Bodies) -> tuple[ArrayLike, ArrayLike]:
+        rate, toward = self.inner.damping(bodies)
+        return self._masked(bodies, rate, 1), toward
+
+    def _gives(self, method: str) -> bool:
+        return super()._gives(method) and self.inner._gives(method)
+
+    def _compile_jobs(self) -> list[tuple[str, Callable[[], object]]]:
+        return list(getattr(self.inner, "_compile_jobs", list)())
+
+    def _masked(self, bodies: Bodies, result: ArrayLike, width: int) -> ArrayLike:
+        if result is None or np.shape(result) not in ((len(bodies), width), (2,) * (width - 1)):
+            return result  # to be refused as usual; broadcasting would hide the mistake
+        inside = np.asarray(self.region(bodies))
+        if inside.shape != (len(bodies), 1):
+            raise SimulationError(
+                f"the region must give shape ({len(bodies)}, 1), not {inside.shape}"
+            )
+        return np.where(inside, result, 0.0)
+
+
+def _rectangle(edges: Any) -> Callable[[Bodies], Array]:
+    try:
+        left, bottom, right, top = map(float, edges)
+    except (TypeError, ValueError):
+        raise InvalidTypeError(
+            f"a region is (left, bottom, right, top) or a function of bodies, not {edges!r}"
+        ) from None
+    if not (left < right and bottom < top):
+        raise InvalidValueError(f"a region needs left < right and bottom < top, not {edges!r}")
+    return lambda at: (left <= at.x) & (at.x < right) & (bottom <= at.y) & (at.y < top)

@@ -1,0 +1,90 @@
+import math
+
+import pytest
+
+from stunecs import (
+    InvalidValueError,
+    Mass,
+    NotFoundError,
+    Position,
+    Spring,
+    SpringTo,
+    Static,
+    Velocity,
+)
+from stunecs.testing import assert_conserved, assert_trajectory
+
+
+def test_a_damped_spring_to_a_point_rings_down(space):
+    space.integrator = "rk4"
+    bob = space.spawn(Position(4, 1), Velocity(3, 0), Mass(2), SpringTo((4, 1), 8, damping=0.8))
+    rate = math.sqrt(4 - 0.2**2)
+
+    def exact(t):
+        return 4 + 3 / rate * math.exp(-0.2 * t) * math.sin(rate * t), 1
+
+    assert_trajectory(space, bob, exact, seconds=4, within=1e-6)
+
+
+def test_two_bodies_swing_with_their_reduced_mass(space):
+    space.integrator = "rk4"
+    light, heavy = space.spawn(Position(0, 0), Mass(1)), space.spawn(Position(0, 2.4), Mass(3))
+    space.spawn(Spring(light, heavy, stiffness=3, length=2))
+    assert_trajectory(
+        space, light, lambda t: (0, 0.3 * (1 - math.cos(2 * t))), seconds=3, within=1e-6
+    )
+
+
+def test_a_hanging_chain_stretches_by_the_weight_below_each_link(world):
+    links = [world.spawn(Position(0, 0))]
+    for depth in range(1, 4):
+        links.append(world.spawn(Position(0, -depth), Mass(1)))
+        world.spawn(Spring(*links[-2:], stiffness=98, length=1, damping=12))
+    world.run(15)
+    assert [world.get(link, Position).y for link in links] == pytest.approx([0, -1.3, -2.5, -3.6])
+
+
+def test_damping_between_bodies_keeps_both_momenta(space):
+    a = space.spawn(Position(0, 0), Velocity(1, -2), Mass(1))
+    b = space.spawn(Position(3, 0), Velocity(0, 2), Mass(5))
+    space.spawn(Spring(a, b, 20, length=1, damping=2))
+    assert_conserved(space, lambda w: (*w.momentum(), w.angular_momentum()), seconds=2)
+
+
+def test_every_spring_stores_its_energy_once(world):
+    world.integrator, world.dt = "rk4", 0.005
+    post = world.spawn(Position(0, 0), Mass(1), Static())
+    a = world.spawn(Position(2, 0), Mass(1), SpringTo((2, 3), 2, length=1))
+    b = world.spawn(Position(2, -4), Mass(2))
+    world.spawn(Spring(post, a, 6, length=1))
+    world.spawn(Spring(b, a, 10, length=2))
+    potentials = world.energy().potentials
+    assert (potentials["Springs"], potentials["SpringsToPoints"]) == (3 + 20, 4)
+    assert_conserved(world, lambda w: w.energy().total, seconds=1, rel=1e-6)
+
+
+def test_ends_on_one_spot_are_no_error(space):
+    a, b = space.spawn(Mass()), space.spawn(Mass(), SpringTo((0, 0), 5, length=1))
+    space.spawn(Spring(a, b, 5, length=1, damping=1))
+    space.step()
+    assert space.get(b, Velocity) == (0, 0)
+
+
+@pytest.mark.parametrize("gone", [[0], [1], [0, 1]])
+def test_a_spring_goes_with_either_end(space, gone):
+    ends = [space.spawn(Position(x, 0), Mass()) for x in (0, 5)]
+    spring = space.spawn(Spring(*ends, stiffness=5))
+    for index in gone:
+        space.despawn(ends[index])
+    space.step()
+    assert not space.exists(spring)
+    assert space.energy().kinetic == 0
+
+
+def test_bad_ends_are_refused(world):
+    body = world.spawn(Mass())
+    with pytest.raises(InvalidValueError, match="itself"):
+        world.spawn(Spring(body, body, 1))
+    with pytest.raises(NotFoundError, match="entity 99"):
+        world.spawn(Spring(body, 99, 1))
+    assert not world.query(Spring)
