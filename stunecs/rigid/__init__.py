@@ -1,3 +1,6 @@
 """Shapes, colliders, contacts, joints and queries."""
 
-__all__: list[str] = []
+from .collider import Collider
+from .shapes import Box, Capsule, Chain, Circle, Polygon, Segment, Shape
+
+__all__ = ["Box", "Capsule", "Chain", "Circle", "Collider", "Polygon", "Segment", "Shape"]

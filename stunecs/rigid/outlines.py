@@ -1,0 +1,92 @@
+"""Plane geometry of closed outlines: checking them, and cutting them into convex parts."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..ecs.errors import InvalidValueError
+from ..ecs.vector import Vec2
+
+_STRAIGHT = 1e-12  # the sine of a turn that is only rounding
+
+
+def signed_area(points: Sequence[Vec2]) -> float:
+    """Positive if the outline runs counter-clockwise."""
+    first = points[0]
+    return sum((a - first).cross(b - first) for a, b in edges(points)) / 2
+
+
+def edges(points: Sequence[Vec2]) -> list[tuple[Vec2, Vec2]]:
+    return list(zip(points, [*points[1:], points[0]], strict=True))
+
+
+def _turn(before: Vec2, corner: Vec2, after: Vec2) -> float:
+    """The sine of the left turn at `corner`."""
+    return (corner - before).normalized().cross((after - corner).normalized())
+
+
+def _turns(points: Sequence[Vec2]) -> list[float]:
+    return [_turn(points[i - 1], *edge) for i, edge in enumerate(edges(points))]
+
+
+def _without_straights(points: Sequence[Vec2]) -> tuple[Vec2, ...]:
+    return tuple(p for p, turn in zip(points, _turns(points), strict=True) if abs(turn) > _STRAIGHT)
+
+
+def require_simple(points: Sequence[Vec2]) -> None:
+    """Refuse an outline that is flat, or that crosses or touches itself."""
+    if max(map(abs, _turns(points))) <= _STRAIGHT:
+        raise InvalidValueError("a Polygon's points lie on one line, so it has no area")
+    start = np.array([complex(*point) for point in points])
+    end = np.roll(start, -1)
+
+    def side(point: np.ndarray) -> np.ndarray:
+        """[i, j]: which side of edge i point j is on."""
+        arm = point[None, :] - start[:, None]
+        along = (end - start)[:, None]
+        sides: np.ndarray = np.sign(along.real * arm.imag - along.imag * arm.real)
+        return sides
+
+    straddles = side(start) * side(end) <= 0
+    meet = straddles & straddles.T
+    for part in (np.real, np.imag):  # edges on one line meet only if their spans do
+        low, high = np.minimum(part(start), part(end)), np.maximum(part(start), part(end))
+        meet &= (low[:, None] <= high) & (low <= high[:, None])
+    meet = np.triu(meet, 2)
+    meet[0, -1] = False
+    for i, j in np.argwhere(meet)[:1]:
+        raise InvalidValueError(
+            f"a Polygon must not cross itself, but the edge from {tuple(points[i])} "
+            f"crosses the edge from {tuple(points[j])}"
+        )
+
+
+def convex_parts(points: Sequence[Vec2]) -> list[tuple[Vec2, ...]]:
+    """Counter-clockwise convex outlines that tile a simple one."""
+    ring = _without_straights(points if signed_area(points) > 0 else points[::-1])
+    if min(_turns(ring)) > 0:
+        return [ring]
+    from mapbox_earcut import triangulate_float64
+
+    triangles = triangulate_float64(np.array(ring), np.array([len(ring)], np.uint32))
+    parts = [[ring[i] for i in triangle] for triangle in triangles.reshape(-1, 3)]
+    parts = [part if signed_area(part) > 0 else part[::-1] for part in parts]
+    merged = _merged([part for part in parts if max(_turns(part)) > _STRAIGHT])
+    return [_without_straights(part) for part in merged]
+
+
+def _merged(parts: list[list[Vec2]]) -> list[list[Vec2]]:
+    """Hertel and Mehlhorn's method: drop each diagonal that no corner needs to stay convex."""
+    owner = {edge: part for part in parts for edge in edges(part)}
+    for a, b in list(owner):
+        if (a, b) not in owner or (b, a) not in owner:
+            continue
+        left, right = owner[a, b], owner[b, a]
+        from_b = left[left.index(b) :] + left[: left.index(b)]
+        from_a = right[right.index(a) :] + right[: right.index(a)]
+        if min(_turn(from_b[-2], a, from_a[1]), _turn(from_a[-2], b, from_b[1])) >= -_STRAIGHT:
+            del owner[a, b], owner[b, a]
+            left[:] = from_b[:-1] + from_a[:-1]
+            right.clear()
+            owner.update(dict.fromkeys(edges(left), left))
+    return [part for part in parts if part]

@@ -1,0 +1,214 @@
+"""Shapes, in metres and in their entity's own frame. They are immutable, so share them freely."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+from ..ecs.checks import Range, finite, vector
+from ..ecs.errors import InvalidTypeError, InvalidValueError
+from ..ecs.vector import Vec2, VectorLike
+from .outlines import convex_parts, edges, require_simple
+from .pieces import MassProperties, Piece, mass_properties
+
+MAX_POLYGON_POINTS = 2_000
+MAX_CHAIN_POINTS = 1_000_000
+
+# Fourth powers of lengths appear in inertia, and must neither overflow nor vanish.
+_size = Range(1e-30, 1e30, "positive and finite (1e-30 to 1e30)")
+_thickness = Range(0.0, 1e30, "finite and at least 0")
+
+
+class Shape:
+    """The base of all shapes."""
+
+    @cached_property
+    def pieces(self) -> tuple[Piece, ...]:
+        """The convex parts that make up the shape."""
+        return self.outline
+
+    @cached_property
+    def outline(self) -> tuple[Piece, ...]:
+        """Like `pieces`, but with concave polygons left whole, for drawing."""
+        raise NotImplementedError
+
+    @cached_property
+    def _mass(self) -> MassProperties:
+        return mass_properties(self.pieces)
+
+    @property
+    def area(self) -> float:
+        """In square metres."""
+        return self._mass.area
+
+    @property
+    def centroid(self) -> Vec2:
+        """The centre of mass at even density."""
+        return self._mass.centroid
+
+    def _check(self, **checks: Any) -> None:
+        for name, check in checks.items():
+            value = check(f"{type(self).__name__}.{name}", getattr(self, name))
+            object.__setattr__(self, name, value)
+
+
+def _points(label: str, points: Any, fewest: int, most: int, closed: bool) -> tuple[Vec2, ...]:
+    """Checked points, without immediate repeats."""
+    if not isinstance(points, Iterable):
+        raise InvalidTypeError(f"{label} must be a list of (x, y) points, not {points!r}")
+    kept: list[Vec2] = []
+    for index, given in enumerate(points):
+        if index >= most:
+            raise InvalidValueError(f"{label} can have at most {most:,} points")
+        point = vector(f"{label}[{index}]", given)
+        _thickness(f"the distance of {label}[{index}]", point.length)
+        if not kept or point != kept[-1]:
+            kept.append(point)
+    if closed and len(kept) > 1 and kept[0] == kept[-1]:
+        kept.pop()
+    if len(kept) < fewest:
+        raise InvalidValueError(f"{label} needs {fewest} different points, not {len(kept)}")
+    return tuple(kept)
+
+
+def _placed(points: Iterable[VectorLike], offset: VectorLike, angle: float) -> tuple[Vec2, ...]:
+    return tuple(Vec2(*point).rotated(angle) + offset for point in points)
+
+
+@dataclass(frozen=True)
+class Circle(Shape):
+    """A disc about `offset`."""
+
+    radius: float
+    _: KW_ONLY
+    offset: VectorLike = (0.0, 0.0)
+
+    def __post_init__(self) -> None:
+        self._check(radius=_size, offset=vector)
+
+    @cached_property
+    def outline(self) -> tuple[Piece, ...]:
+        return (Piece((Vec2(*self.offset),), self.radius),)
+
+
+@dataclass(frozen=True)
+class _Oblong(Shape):
+    width: float
+    height: float
+    _: KW_ONLY
+    offset: VectorLike = (0.0, 0.0)
+    angle: float = 0.0
+
+    def __post_init__(self) -> None:
+        self._check(width=_size, height=_size, offset=vector, angle=finite)
+
+
+class Box(_Oblong):
+    """A rectangle of full `width` and `height`, centred on `offset` and turned by `angle`."""
+
+    @cached_property
+    def outline(self) -> tuple[Piece, ...]:
+        x, y = self.width / 2, self.height / 2
+        return (Piece(_placed([(-x, -y), (x, -y), (x, y), (-x, y)], self.offset, self.angle), 0.0),)
+
+
+class Capsule(_Oblong):
+    """Like `Box`, with its two short sides fully rounded."""
+
+    @cached_property
+    def outline(self) -> tuple[Piece, ...]:
+        radius = min(self.width, self.height) / 2
+        end = Vec2(self.width / 2 - radius, self.height / 2 - radius)
+        return (
+            Piece(_placed([-end, end] if any(end) else [end], self.offset, self.angle), radius),
+        )
+
+
+@dataclass(frozen=True)
+class Segment(Shape):
+    """A line from `start` to `end`, solid on both sides and thickened by `radius`."""
+
+    start: VectorLike
+    end: VectorLike
+    radius: float = 0.0
+
+    def __post_init__(self) -> None:
+        self._check(start=vector, end=vector, radius=_thickness)
+        _size("a Segment's length", (Vec2(*self.end) - self.start).length)
+
+    @cached_property
+    def outline(self) -> tuple[Piece, ...]:
+        return (Piece((Vec2(*self.start), Vec2(*self.end)), self.radius),)
+
+
+@dataclass(frozen=True)
+class Chain(Shape):
+    """Segments through `points`, for terrain. If `closed`, a hollow loop."""
+
+    points: Iterable[VectorLike]
+    _: KW_ONLY
+    closed: bool = False
+    radius: float = 0.0
+
+    def __post_init__(self) -> None:
+        fewest = 3 if self.closed else 2
+        self._check(
+            points=lambda label, given: _points(
+                label, given, fewest, MAX_CHAIN_POINTS, self.closed
+            ),
+            radius=_thickness,
+        )
+
+    @cached_property
+    def outline(self) -> tuple[Piece, ...]:
+        points = [Vec2(*point) for point in self.points]
+        links = edges(points) if self.closed else pairwise(points)
+        return tuple(Piece(link, self.radius) for link in links)
+
+
+@dataclass(frozen=True)
+class Polygon(Shape):
+    """A solid outline through `points`: convex or concave, in either winding."""
+
+    points: Iterable[VectorLike]
+
+    def __post_init__(self) -> None:
+        self._check(points=lambda label, given: _points(label, given, 3, MAX_POLYGON_POINTS, True))
+        require_simple(self.outline[0].points)
+
+    @cached_property
+    def outline(self) -> tuple[Piece, ...]:
+        return (Piece(tuple(Vec2(*point) for point in self.points), 0.0),)
+
+    @cached_property
+    def pieces(self) -> tuple[Piece, ...]:
+        return tuple(Piece(part, 0.0) for part in convex_parts(self.outline[0].points))
+
+
+@dataclass(frozen=True)
+class Compound(Shape):
+    """Several shapes as one. A list of shapes stands for it wherever a shape is wanted."""
+
+    shapes: tuple[Shape, ...]
+
+    @cached_property
+    def outline(self) -> tuple[Piece, ...]:
+        return tuple(piece for shape in self.shapes for piece in shape.outline)
+
+    @cached_property
+    def pieces(self) -> tuple[Piece, ...]:
+        return tuple(piece for shape in self.shapes for piece in shape.pieces)
+
+
+def as_shape(label: str, value: Any) -> Shape:
+    """The check for a field that takes a shape or a list of shapes."""
+    if isinstance(value, Shape):
+        return value
+    if isinstance(value, (list, tuple)) and value:
+        return Compound(tuple(as_shape(label, part) for part in value))
+    raise InvalidTypeError(
+        f"{label} must be a shape, such as Circle(0.5), or a list, not {value!r}"
+    )
