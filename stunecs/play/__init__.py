@@ -5,15 +5,25 @@ from .camera import Camera
 from .family import Parent
 from .input import Input
 from .looks import Hidden, Look, OnScreen, Parallax, Text
+from .particles import Emitter
+from .pictures import Sheet
+from .sprites import Animation, Sprite
+from .tiles import TileLayer, Tileset
 
 __all__ = [
+    "Animation",
     "AssetError",
     "Camera",
+    "Emitter",
     "Hidden",
     "Input",
     "Look",
     "OnScreen",
     "Parallax",
     "Parent",
+    "Sheet",
+    "Sprite",
     "Text",
+    "TileLayer",
+    "Tileset",
 ]

@@ -10,12 +10,14 @@ import numpy as np
 from ..dynamics.components import Position
 from ..ecs.checks import finite, non_negative, positive, vector, whole
 from ..ecs.errors import InvalidTypeError, InvalidValueError
-from ..ecs.processor import Processor, Stage
+from ..ecs.processor import Stage
 from ..ecs.vector import Vec2, VectorLike
 from .colors import ColorLike, Rgba, rgba
 from .family import drawn_pose
+from .ticking import TickingProcessor
 
 if TYPE_CHECKING:
+    from ..world import World
     from .front import PlayWorld
 
 Rectangle = tuple[float, float, float, float]
@@ -184,15 +186,13 @@ class Camera:
         self._zoom /= max(1.0, width / self.size.x, height / self.size.y)
 
 
-class FollowCamera(Processor):
+class FollowCamera(TickingProcessor):
     """Moves the camera after the entity that it follows."""
 
     priority = Stage.LATE - 2  # once handlers and parents have put everything in its place
 
-    def process(self, dt: float | None = None, *_: Any, **__: Any) -> None:
-        world = self.world
-        if dt != 0 and world.enabled:
-            world.camera._advance(dt or world.dt)
+    def _tick(self, world: World, dt: float) -> None:
+        world.camera._advance(dt)
 
 
 def _confine(middle: float, extent: float, low: float, high: float) -> float:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,12 +11,14 @@ from ..ecs.companions import bring
 from ..ecs.component import Component
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
-from ..ecs.processor import Processor, Stage
+from ..ecs.processor import Stage
 from ..ecs.table import Rows
 from ..ecs.vector import Vec2
 from .fields import Offset, lanes
+from .ticking import TickingProcessor
 
 if TYPE_CHECKING:
+    from ..world import World
     from .front import PlayWorld
 
 
@@ -117,15 +119,14 @@ class Family:
             )
 
 
-class CarryChildren(Processor):
+class CarryChildren(TickingProcessor):
     """Moves each entity that has a `Parent` along with it."""
 
     priority = Stage.LATE - 1  # once handlers have moved the parents
 
-    def process(self, *_: Any, **__: Any) -> None:
-        world = self.world
+    def _tick(self, world: World, dt: float) -> None:
         table, family = world._table, world._part(Family)
-        if world.enabled and (generations := family.generations()):
+        if generations := family.generations():
             family.carry(table[POSE])
             for watch in {*table.store(Position).write_watches}:
                 for children, _parents in generations:

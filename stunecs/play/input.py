@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ..ecs.checks import finite, fraction, vector
 from ..ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
-from ..ecs.processor import Processor, Stage
+from ..ecs.processor import Stage
 from ..ecs.vector import Vec2, VectorLike
 from .controls import CONTROLS, TYPING_KEYS
+from .ticking import TickingProcessor
 
 if TYPE_CHECKING:
+    from ..world import World
     from .front import PlayWorld
 
 # A stick or trigger counts as held from this far on.
@@ -200,15 +202,13 @@ class Input:
         self._struck, self._wheel, self._text = {}, 0.0, ""
 
 
-class LatchInput(Processor):
+class LatchInput(TickingProcessor):
     """Fixes what `world.input` reports for the whole of this step."""
 
     priority = Stage.INPUT + 1  # ahead of a user's own processors in that stage
 
-    def process(self, dt: float | None = None, *_: Any, **__: Any) -> None:
-        world = self.world
-        if dt != 0 and world.enabled:
-            world.input._latch()
+    def _tick(self, world: World, dt: float) -> None:
+        world.input._latch()
 
 
 def _steering(direction: str, letter: str) -> tuple[str, ...]:

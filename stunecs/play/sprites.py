@@ -1,0 +1,118 @@
+"""Pictures on entities, and their animation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+
+from ..dynamics.components import Position
+from ..ecs.checks import positive, whole
+from ..ecs.companions import bring
+from ..ecs.component import Component
+from ..ecs.errors import InvalidTypeError, InvalidValueError, SimulationError
+from ..ecs.processor import Stage
+from ..ecs.vector import Vec2
+from .colors import WHITE, Color
+from .fields import Offset, Opacity, Size, lanes
+from .pictures import Sheet, as_sheet
+from .ticking import TickingProcessor
+
+if TYPE_CHECKING:
+    from ..world import World
+    from .front import PlayWorld
+
+# Keeps a sum of steps that is a hair short of a frame's start from missing it.
+_ROUNDING = 1e-9
+
+_frame_number = partial(whole, low=0)
+
+
+class Sprite(Component):
+    """Draws an image file, or one frame of a `Sheet`, centred on the entity and turning with it.
+
+    `width` and `height` are in metres. One that is left out follows the picture's proportions,
+    and with neither it is 1 m high. Pixels stay crisp unless `smooth` is set.
+    """
+
+    image: Annotated[str | Sheet, as_sheet]
+    width: Size = 0.0
+    height: Size = 0.0
+    frame: Annotated[int, _frame_number] = 0
+    flip_x: bool = False
+    flip_y: bool = False
+    tint: Color = WHITE
+    opacity: Opacity = 1.0
+    z: float = 0.0
+    scale: Size = 1.0
+    offset: Offset = Vec2()
+    smooth: bool = False
+
+
+def _frame_numbers(label: str, frames: Any) -> tuple[int, ...]:
+    if not isinstance(frames, Iterable) or isinstance(frames, str):
+        raise InvalidTypeError(f"{label} must be frame numbers, such as range(4), not {frames!r}")
+    if not (numbers := tuple(_frame_number(label, frame) for frame in frames)):
+        raise InvalidValueError(f"{label} needs at least one frame")
+    return numbers
+
+
+class Animation(Component):
+    """Takes the entity's `Sprite` through `frames` of its sheet, on simulation time."""
+
+    frames: Annotated[Sequence[int], _frame_numbers]
+    fps: Annotated[float, positive] = 10.0
+    loop: bool = True
+    elapsed: Size = 0.0
+
+    @property
+    def finished(self) -> bool:
+        """Whether an animation that does not loop has shown its last frame in full."""
+        return not self.loop and self.elapsed * self.fps + _ROUNDING >= len(self.frames)
+
+    def play(self, frames: Sequence[int], fps: float | None = None, *, loop: bool = True) -> None:
+        """Switch to these frames, unless they are playing already. So call it every step."""
+        frames = _frame_numbers("Animation.frames", frames)
+        self.fps, self.loop = self.fps if fps is None else fps, loop
+        if frames != self.frames:
+            self.frames, self.elapsed = frames, 0.0
+
+    @classmethod
+    def _prepare(cls, world: PlayWorld) -> None:
+        world.add_processor(Animate())
+
+
+class Animate(TickingProcessor):
+    """Advances every `Animation`, and sets the frame of its `Sprite`."""
+
+    priority = Stage.LATE - 1
+
+    def _tick(self, world: World, dt: float) -> None:
+        table = world._table
+        rows = table.select(Animation, Sprite)
+        elapsed, fps = (
+            lanes(table, Animation, "elapsed")[0],
+            lanes(table, Animation, "fps")[0, rows],
+        )
+        before = elapsed[rows]
+        elapsed[rows] = before + dt
+        count = np.floor((before + dt) * fps + _ROUNDING)
+        due = (count != np.floor(before * fps + _ROUNDING)) | (before == 0)
+        animations, sprites = table.store(Animation).objects, table.store(Sprite).objects
+        for row, number in zip(rows[due].tolist(), count[due].tolist(), strict=True):
+            frames, sprite = animations[row].frames, sprites[row]
+            index = number % len(frames) if animations[row].loop else min(number, len(frames) - 1)
+            require_frame(int(table.entities[row]), sprite.image, frames[int(index)])
+            sprite.frame = frames[int(index)]
+
+
+def require_frame(entity: int, sheet: Sheet, frame: int) -> None:
+    if frame >= len(sheet):
+        raise SimulationError(
+            f"entity {entity}: {sheet.image} has frames 0 to {len(sheet) - 1}, not {frame}"
+        )
+
+
+bring(Position, along_with=[Sprite])
