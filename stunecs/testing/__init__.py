@@ -2,5 +2,14 @@
 
 from .assertions import assert_conserved, assert_trajectory
 from .evaluation import evaluate_force
+from .playing import click, drag_mouse, hold, wait_for
 
-__all__ = ["assert_conserved", "assert_trajectory", "evaluate_force"]
+__all__ = [
+    "assert_conserved",
+    "assert_trajectory",
+    "click",
+    "drag_mouse",
+    "evaluate_force",
+    "hold",
+    "wait_for",
+]
