@@ -7,8 +7,10 @@ from .input import Input
 from .looks import Hidden, Look, OnScreen, Parallax, Text
 from .particles import Emitter
 from .pictures import Sheet
+from .recording import Recording
 from .sprites import Animation, Sprite
 from .tiles import TileLayer, Tileset
+from .trails import Trail
 
 __all__ = [
     "Animation",
@@ -21,9 +23,11 @@ __all__ = [
     "OnScreen",
     "Parallax",
     "Parent",
+    "Recording",
     "Sheet",
     "Sprite",
     "Text",
     "TileLayer",
     "Tileset",
+    "Trail",
 ]

@@ -1,10 +1,15 @@
 """The game half of `World`."""
 
+from collections.abc import Sequence
+
 from ..ecs.checks import positive
 from ..ecs.errors import InvalidTypeError
 from ..rigid.front import RigidWorld
 from .camera import Camera
+from .colors import ColorLike
+from .graphs import Graph
 from .input import Input
+from .recording import Quantities, Recording
 from .status import Status
 
 
@@ -44,3 +49,23 @@ class PlayWorld(RigidWorld):
     def quit(self) -> None:
         """End the run after this step: close the window, or stop a headless game."""
         self._part(Status).quitting = True
+
+    def record(
+        self, quantities: Quantities, *, every: int = 1, keep: int | None = None
+    ) -> Recording:
+        """Sample `{name: fn(world)}` now and after `every` steps, keeping the last `keep`."""
+        self.add_processor(recording := Recording(self, quantities, every, keep))
+        return recording
+
+    def graph(
+        self,
+        title: str,
+        quantities: Quantities,
+        *,
+        seconds: float | None = None,
+        side: str = "bottom",
+        colors: Sequence[ColorLike] | None = None,
+    ) -> Recording:
+        """Draw the last `seconds` of `{name: fn(world)}` at one side of the window."""
+        self.add_processor(graph := Graph(self, title, quantities, seconds, side, colors))
+        return graph

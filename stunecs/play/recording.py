@@ -1,0 +1,156 @@
+"""Quantities over time, as arrays, CSV files and figures."""
+
+from __future__ import annotations
+
+import csv
+import os
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from ..ecs import InvalidTypeError, InvalidValueError, NotFoundError, Processor, Stage, StateError
+from ..ecs.checks import whole
+from ..ecs.errors import suggestion
+from ..ecs.fields import Array
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Quantities: TypeAlias = Mapping[str, Callable[[Any], Any]]
+
+MAX_VALUES = 200_000_000
+TIME_LABEL = "time (s)"
+
+
+class Recording(Processor):
+    """Samples of named functions of the world. `World.record` starts one.
+
+    `recording[name]` is an array with one row per sample, to go with `recording.time`.
+    """
+
+    priority = Stage.LATE - 1000  # after event handlers, so that it sees the finished step
+
+    def __init__(
+        self, world: Any, quantities: Quantities, every: int = 1, keep: int | None = None
+    ) -> None:
+        if not isinstance(quantities, Mapping) or not quantities:
+            raise InvalidTypeError(f"expected {{name: fn(world), ...}}, not {quantities!r}")
+        for name, function in quantities.items():
+            if not isinstance(name, str) or not callable(function):
+                raise InvalidTypeError(f"expected name: fn(world), not {name!r}: {function!r}")
+        self._quantities = dict(quantities)
+        self._every = whole("every", every, 1)
+        self._keep = None if keep is None else whole("keep", keep, 1)
+        self._calls = 0
+        first = {name: self._measure(name, world) for name in quantities}
+        self._shapes = {name: value.shape for name, value in first.items()}
+        # One row per sample: its time, then each quantity's numbers.
+        self._rows = np.concatenate([[world.time], *map(np.ravel, first.values())])[None]
+        self._stop = 1
+
+    def process(self, dt: float | None = None, *_: Any, **__: Any) -> None:
+        world = self.world
+        self._calls += 1
+        if self._calls % self._every:
+            return
+        values = [self._measure(name, world) for name in self._quantities]
+        for (name, shape), value in zip(self._shapes.items(), values, strict=True):
+            if value.shape != shape:
+                raise InvalidValueError(f"{name!r} had shape {shape}, and now has {value.shape}")
+        if self._stop and world.time <= self._rows[self._stop - 1, 0]:  # the world was rewound
+            self._stop = int(np.searchsorted(self._rows[: self._stop, 0], world.time))
+        if self._stop == len(self._rows):
+            self._make_room()
+        self._rows[self._stop] = np.concatenate([[world.time], *map(np.ravel, values)])
+        self._stop += 1
+
+    def _measure(self, name: str, world: Any) -> Array:
+        result = self._quantities[name](world)
+        try:
+            value = np.array(result)
+        except ValueError:
+            value = np.array(None)
+        if value.dtype.kind not in "biuf":
+            raise InvalidTypeError(f"{name!r} must give a number or several, not {result!r:.80}")
+        return value
+
+    def _make_room(self) -> None:
+        kept = self._table()
+        room = min(len(kept), MAX_VALUES // kept.shape[1] - len(kept))
+        if room <= 0:
+            raise StateError(
+                f"a recording holds at most {MAX_VALUES:,} numbers; pass `every` or `keep`"
+            )
+        self._rows, self._stop = np.concatenate([kept, kept[:room]]), len(kept)
+
+    def _table(self) -> Array:
+        start = 0 if self._keep is None else max(self._stop - self._keep, 0)
+        return self._rows[start : self._stop]
+
+    @property
+    def time(self) -> Array:
+        """The world's time at each sample."""
+        return self._table()[:, 0].copy()
+
+    def __getitem__(self, name: str) -> Array:
+        table, start = self._table(), 1
+        for known, shape in self._shapes.items():
+            stop = start + int(np.prod(shape))
+            if known == name:
+                return table[:, start:stop].reshape(len(table), *shape).copy()
+            start = stop
+        raise NotFoundError(f"{name!r} is not recorded{suggestion(name, self._shapes)}")
+
+    def _labels(self, name: str) -> Iterator[str]:
+        """One label for each number of a quantity, such as `ball.x` and `balls[3].y`."""
+        shape = self._shapes[name]
+        outer, parts = (shape[:-1], (".x", ".y")) if shape[-1:] == (2,) else (shape, ("",))
+        for index in np.ndindex(outer):
+            for part in parts:
+                yield name + "".join(f"[{i}]" for i in index) + part
+
+    def _all_labels(self) -> list[str]:
+        return [label for name in self._shapes for label in self._labels(name)]
+
+    def to_csv(self, path: str | os.PathLike[str]) -> None:
+        """Write a header and one line per sample, with a column for each number."""
+        # Spreadsheets run a cell that starts like a formula, and need the BOM to assume UTF-8.
+        header = [
+            f"'{label}" if label.lstrip().startswith(("=", "+", "-", "@")) else label
+            for label in [TIME_LABEL, *self._all_labels()]
+        ]
+        encoding = "utf-8" if "".join(header).isascii() else "utf-8-sig"
+        target = Path(path).resolve()
+        draft = target.with_name(f".{target.name}.{os.getpid()}.part")
+        try:
+            with draft.open("w", newline="", encoding=encoding) as file:
+                writer = csv.writer(file)
+                writer.writerow(header)
+                writer.writerows(row.tolist() for row in self._table())
+            draft.replace(target)
+        except OSError as error:
+            raise type(error)(error.errno, error.strerror, str(path)) from None
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def figure(self, *names: str) -> Figure:
+        """A matplotlib figure of the named quantities, or of all, against time."""
+        try:
+            from matplotlib.figure import Figure
+        except ImportError as error:
+            raise StateError("figures need matplotlib: pip install 'stunecs[plot]'") from error
+        figure = Figure(layout="constrained")
+        axes, time = figure.subplots(), self.time
+        labels: list[str] = []
+        for name in names or self._shapes:
+            axes.plot(time, self[name].reshape(len(time), -1))
+            labels += self._labels(name)
+        axes.set_xlabel(TIME_LABEL)
+        axes.grid(alpha=0.3)
+        # Set afterwards: matplotlib reads "$" as maths, and hides a label that starts with "_".
+        legend = axes.legend(axes.lines[:12], ["label"] * len(labels[:12]))
+        for text, label in zip(legend.get_texts(), labels, strict=False):
+            text.set(text=label, parse_math=False)
+        return figure
