@@ -125,16 +125,12 @@ class Input:
 
     def press(self, name: str, strength: float = 1.0) -> None:
         """Put a control, or an action's first control, down from the next step on."""
-        control, strength = self._controls(name)[0], fraction("strength", strength)
-        if self._down.pop(control, 0.0) < _HELD <= strength:
-            self._struck[control] = strength
-        if strength:
-            self._down[control] = strength
+        self._set(self._controls(name)[0], fraction("strength", strength))
 
     def release(self, name: str) -> None:
         """Let go of a control, or of all an action's controls."""
         for control in self._controls(name):
-            self._down.pop(control, None)
+            self._set(control, 0.0)
 
     def tap(self, name: str) -> None:
         """Press and release, so that it is held for exactly the next step."""
@@ -155,6 +151,16 @@ class Input:
         if not isinstance(text, str):
             raise InvalidTypeError(f"text must be a string, not {text!r}")
         self._text += text
+
+    def _set(self, control: str, strength: float) -> None:
+        if self._down.pop(control, 0.0) < _HELD <= strength:
+            self._struck[control] = strength
+        if strength:
+            self._down[control] = strength
+
+    def _forget_news(self) -> None:
+        """Drop the taps, turns and typing since the last latch. What is held stays held."""
+        self._struck, self._wheel, self._text = {}, 0.0, ""
 
     def _controls(self, name: str) -> tuple[str, ...]:
         if _name(name) in self._actions:
@@ -199,7 +205,7 @@ class Input:
             self._wheel,
             self._text,
         )
-        self._struck, self._wheel, self._text = {}, 0.0, ""
+        self._forget_news()
 
 
 class LatchInput(TickingProcessor):

@@ -1,12 +1,14 @@
 """How entities look, and where they are drawn. Higher `z` is in front."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, final
 
 from ..dynamics.components import Position
 from ..ecs.companions import bring
 from ..ecs.component import Component
-from ..ecs.errors import InvalidTypeError, InvalidValueError
+from ..ecs.errors import InvalidValueError
 from ..ecs.vector import Vec2
+from ..rigid.shapes import Shape, as_shape
 from .assets import find_asset
 from .colors import WHITE, Color, OptionalColor
 from .fields import Offset, Opacity, Size, known_anchor
@@ -15,11 +17,8 @@ MAX_TEXT = 20_000
 FONT_FAMILIES = ("sans", "bold", "mono")
 
 
-def _shapes(label: str, value: Any) -> Any:
-    parts = value if isinstance(value, (tuple, list)) else [value]
-    if value is not None and not all(hasattr(part, "pieces") for part in parts):
-        raise InvalidTypeError(f"{label} must be a shape such as Circle(1), not {value!r}")
-    return tuple(value) if isinstance(value, list) else value
+def _shape_or_none(label: str, value: Any) -> Shape | None:
+    return None if value is None else as_shape(label, value)
 
 
 class Look(Component):
@@ -29,7 +28,7 @@ class Look(Component):
     any zoom. A line shape, such as a `Segment`, is drawn in `color`, `outline_width` wide.
     """
 
-    shape: Annotated[Any, _shapes] = None
+    shape: Annotated[Shape | Sequence[Shape] | None, _shape_or_none] = None
     color: OptionalColor = WHITE
     outline: OptionalColor = None
     outline_width: Size = 2.0

@@ -1,0 +1,5 @@
+"""`python -m stunecs`."""
+
+from .cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,48 @@
+"""The games that come with stunecs, and a user's own, found by name."""
+
+import ast
+import importlib
+import importlib.util
+import pkgutil
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from .ecs.errors import NotFoundError, suggestion
+from .world import World
+
+_PACKAGE = "stunecs.games"
+
+
+def games() -> dict[str, str]:
+    """Each game's name, and the first line of its docstring. None of them is imported."""
+    found = {}
+    for module in pkgutil.iter_modules(importlib.import_module(_PACKAGE).__path__):
+        spec = importlib.util.find_spec(f"{_PACKAGE}.{module.name}")
+        if spec and spec.origin and not module.name.startswith("_"):
+            docstring = ast.get_docstring(ast.parse(Path(spec.origin).read_bytes())) or ""
+            found[module.name.replace("_", "-")] = docstring.partition("\n")[0]
+    return found
+
+
+def builder(name: str) -> Callable[[], World]:
+    """The `build` function of one of `games()`, or of a Python file."""
+    if name.endswith(".py"):
+        path = Path(name).resolve()
+        if not path.is_file():
+            raise NotFoundError(f"there is no file {name}")
+        sys.path.insert(0, str(path.parent))  # as when it is run, so its own imports work
+        taken = path.stem in sys.modules
+        spec = importlib.util.spec_from_file_location(path.stem + "_game" * taken, path)
+        assert spec is not None
+        assert spec.loader is not None
+        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+    elif name.replace("_", "-") in games():
+        module = importlib.import_module(f"{_PACKAGE}.{name.replace('-', '_')}")
+    else:
+        raise NotFoundError(f"there is no game {name!r}{suggestion(name, games())}")
+    if not callable(getattr(module, "build", None)):
+        raise NotFoundError(f"{name} has no function build() that returns its World")
+    build: Callable[[], World] = module.build
+    return build

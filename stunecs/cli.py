@@ -1,0 +1,112 @@
+"""The `stunecs` command."""
+
+import argparse
+import io
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from . import catalogue
+from .ecs.checks import non_negative
+from .ecs.errors import InvalidValueError, StunecsError
+from .view import DisplayError, run
+from .view.capture import Offscreen, picture_path, save_picture
+from .view.framing import frame_bodies
+from .view.headless import play_headless, report
+from .view.running import built
+from .world import World
+
+# How long a headless run lasts without --seconds: as if played, and by the clock.
+_HEADLESS_SECONDS = 60.0
+_HEADLESS_PATIENCE = 20.0
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command, and return its exit status."""
+    options = _parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every terminal has "²"
+    try:
+        options.command(options)
+    except KeyboardInterrupt:
+        return 130
+    except (StunecsError, OSError) as error:
+        if _is_from_users_code(error):
+            raise
+        print(f"stunecs: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("stunecs", description="Small 2D games with true physics.")
+    parser.set_defaults(command=lambda _: parser.print_help())
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    commands.add_parser("list", help="name the games and experiments").set_defaults(command=_list)
+
+    play = commands.add_parser("play", help="play one of them, or your own")
+    play.set_defaults(command=_play)
+    option = play.add_argument
+    option("name", nargs="?", default="lander", help="a game, or a .py file with a build()")
+    option("--headless", action="store_true", help="open no window, and print the outcome")
+    option("--seconds", type=_seconds, metavar="N", help="stop after N seconds of game time")
+    option("--screenshot", type=Path, metavar="FILE", help="save the last frame as a picture")
+    option("--fullscreen", action="store_true", help="fill the screen")
+    return parser
+
+
+def _seconds(text: str) -> float:
+    try:
+        return non_negative("seconds", float(text))
+    except (ValueError, InvalidValueError):
+        raise argparse.ArgumentTypeError(f"expected 0 or more seconds, not {text!r}") from None
+
+
+def _list(_: argparse.Namespace) -> None:
+    games = catalogue.games()
+    for name, summary in games.items():
+        print(f"{name:<{max(map(len, games))}}  {summary}")
+
+
+def _play(options: argparse.Namespace) -> None:
+    screenshot = options.screenshot and picture_path(options.screenshot)
+    build = catalogue.builder(options.name)
+    if not options.headless:
+        try:
+            run(
+                build,
+                Path(options.name).stem,
+                fullscreen=options.fullscreen,
+                seconds=options.seconds,
+                screenshot=screenshot,
+            )
+            return
+        except DisplayError as error:
+            print(f"stunecs: {error}; playing {options.name} headless", file=sys.stderr)
+    _play_headless(build, options.seconds, screenshot)
+
+
+def _play_headless(
+    build: Callable[[], World], seconds: float | None, screenshot: Path | None
+) -> None:
+    with built(build) as world:
+        frame_bodies(world)  # as a window would, since the mouse is read through the camera
+        if seconds is None:
+            play_headless(world, _HEADLESS_SECONDS * world.time_scale, _HEADLESS_PATIENCE)
+        else:
+            play_headless(world, seconds)
+        print(report(world))
+        if screenshot:
+            with Offscreen() as offscreen:
+                save_picture(offscreen.picture(world), screenshot)
+
+
+def _is_from_users_code(error: BaseException) -> bool:
+    """Whether the traceback passes through a game, whose author then needs to see it."""
+    trace = error.__traceback__
+    while trace:
+        module = trace.tb_frame.f_globals.get("__name__", "")
+        if module.partition(".")[0] not in ("stunecs", "PIL", *sys.stdlib_module_names):
+            return True
+        trace = trace.tb_next
+    return False

@@ -1,0 +1,181 @@
+"""One frame as batches of instances, and pens that add to it. No OpenGL."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..ecs.fields import Array
+from ..ecs.vector import Vec2, VectorLike
+from ..play.colors import CLEAR, WHITE, rgba
+from ..play.fields import ANCHORS
+from .glyphs import LARGEST, Layout, font_key, typesetter
+from .instances import SHAPE, Batch, Form, faded, in_draw_order, strokes
+from .viewport import Viewport
+
+
+class Canvas:
+    """The world's batches, and the HUD's, which go in front of all of them."""
+
+    def __init__(self, view: Viewport, background: Any) -> None:
+        self.view = view
+        self.background = rgba("background", background)
+        self.typesetter = typesetter()
+        self._planes: tuple[list[Batch], list[Batch]] = ([], [])
+
+    def add(self, batch: Batch, *, hud: bool = False) -> None:
+        if len(batch.poses):
+            self._planes[hud].append(batch)
+
+    def runs(self) -> Iterator[Batch]:
+        for plane in self._planes:
+            yield from in_draw_order(plane)
+
+    def world(self, z: float = 0.0) -> Pen:
+        """A pen whose points are metres in the world."""
+        return Pen(self, self.view.centre, self.view.scale, z, hud=False)
+
+    def screen(self, anchor: str = "center", z: float = 0.0) -> Pen:
+        """A pen on the HUD whose points are screen units from `anchor`, y up."""
+        (x, y), half, unit = ANCHORS[anchor], self.view.half, self.view.unit
+        return Pen(self, Vec2(-x * half.x, -y * half.y) / unit, unit, z, hud=True)
+
+    def set_text(self, text: str, font: str, pixels: float, anchor: Vec2) -> tuple[Layout, float]:
+        """A layout, and the factor that brings it to a letter size of `pixels`."""
+        drawn = min(max(round(pixels), 1), LARGEST)
+        align = 0.0 if font == "mono" else (anchor.x + 1) / 2  # columns must stay lined up
+        layout = self.typesetter.layout(text, font_key(font), drawn, align)
+        return layout, max(pixels / LARGEST, 1.0)
+
+
+@dataclass(frozen=True)
+class Pen:
+    """Draws anti-aliased batches. Widths and text sizes are always in screen units.
+
+    A colour is anything a `Look` takes, or (n, 4) bytes with one for each item.
+    """
+
+    canvas: Canvas
+    centre: Vec2
+    scale: float
+    z: float
+    hud: bool
+
+    def lines(self, starts: ArrayLike, ends: ArrayLike, color: Any, width: ArrayLike = 1.5) -> None:
+        """Separate lines with round ends, between (n, 2) points."""
+        geometry = strokes(self.pixels(starts), self.pixels(ends))
+        self._add(Form.LINE, geometry, color, CLEAR, width)
+
+    def path(self, points: ArrayLike, color: Any, width: ArrayLike = 1.5) -> None:
+        """One line through (n, 2) points. A point that is NaN leaves a gap."""
+        pixels = self.pixels(points)
+        self.bands(pixels[:-1], pixels[1:], color, width)
+
+    def bands(self, starts: Array, ends: Array, color: Any, width: ArrayLike = 1.5) -> None:
+        """Lines with flat ends between points that `pixels` gave, for many paths at once."""
+        self._add(Form.BAND, strokes(starts, ends), color, CLEAR, width)
+
+    def circles(
+        self,
+        centres: ArrayLike,
+        radii: ArrayLike,
+        color: Any,
+        outline: Any = CLEAR,
+        width: ArrayLike = 1.5,
+    ) -> None:
+        """Discs with radii in the pen's units."""
+        geometry = np.zeros((len(pixels := self.pixels(centres)), 6))
+        geometry[:, :2] = pixels
+        geometry[:, [2, 3, 5]] = np.reshape(radii, (-1, 1)) * self.scale
+        self._add(Form.SOLID, geometry, color, outline, width)
+
+    def boxes(
+        self,
+        lows: ArrayLike,
+        highs: ArrayLike,
+        color: Any,
+        outline: Any = CLEAR,
+        width: ArrayLike = 1.5,
+        rounding: float = 0.0,
+    ) -> None:
+        """Upright boxes between opposite corners. `rounding` is in screen units."""
+        low, high = self.pixels(lows), self.pixels(highs)
+        geometry = np.zeros((len(low), 6))
+        geometry[:, :2], geometry[:, 2:4] = (low + high) / 2, abs(high - low) / 2
+        geometry[:, 5] = np.minimum(rounding * self.canvas.view.unit, geometry[:, 2:4].min(axis=1))
+        self._add(Form.SOLID, geometry, color, outline, width)
+
+    def label(
+        self,
+        text: str,
+        point: VectorLike,
+        color: Any = WHITE,
+        size: float = 14.0,
+        anchor: str = "center",
+        font: str = "sans",
+        backdrop: Any = None,
+    ) -> None:
+        """Text whose `anchor` is at a point."""
+        side = ANCHORS[anchor]
+        layout, scale = self.canvas.set_text(text, font, size * self.canvas.view.unit, side)
+        pixel = (Vec2(*point) - self.centre) * self.scale
+        self.block(layout, scale, pixel, side, color, backdrop)
+
+    def block(
+        self,
+        layout: Layout,
+        scale: float,
+        pixel: Vec2,
+        side: Vec2,
+        color: Any,
+        backdrop: Any = None,
+        opacity: float = 1.0,
+    ) -> None:
+        """Text that is already set, with the point `side` of it at a pixel."""
+        view = self.canvas.view
+        width, height = layout.width * scale, layout.height * scale
+        left, top = pixel.x - width * (side.x + 1) / 2, pixel.y + height * (1 - side.y) / 2
+        visible = -view.half.x - width < left < view.half.x and abs(top) < view.half.y + height
+        if not visible or not len(layout.quads):
+            return
+        if scale == 1:  # on whole pixels, letters stay sharp
+            left = math.floor(left + view.size[0] / 2 + 0.5) - view.size[0] / 2
+            top = math.floor(top + view.size[1] / 2 + 0.5) - view.size[1] / 2
+        if backdrop is not None:
+            pad = 6 * view.unit
+            box = [[left + width / 2, top - height / 2, width / 2 + 1.5 * pad, height / 2 + pad]]
+            fill = faded(_colors(backdrop), opacity)
+            self._add(Form.SOLID, np.hstack([box, [[0, pad]]]), fill, CLEAR, 0.0)
+        quads = layout.quads.copy()
+        quads["tint"] = faded(_colors(color), opacity)
+        poses = np.empty((len(quads), 4), np.float32)
+        poses[:] = left, top, 0.0, scale
+        pages = self.canvas.typesetter.atlas.pages
+        for number, page in enumerate(pages):
+            batch = Batch(poses, quads, self.z, page)
+            self.canvas.add(batch[layout.pages == number] if pages[1:] else batch, hud=self.hud)
+
+    def pixels(self, points: ArrayLike) -> Array:
+        """Points in the pen's units as (n, 2) pixels."""
+        result: Array = (np.reshape(points, (-1, 2)) - np.array(self.centre)) * self.scale
+        return result
+
+    def _add(self, form: Form, geometry: Array, fill: Any, stroke: Any, width: ArrayLike) -> None:
+        styles, poses = np.empty(len(geometry), SHAPE), np.zeros((len(geometry), 4), np.float32)
+        with np.errstate(over="ignore"):
+            styles["geometry"] = geometry
+        styles["form"], styles["width"] = form, width
+        styles["fill"], styles["stroke"] = _colors(fill), _colors(stroke)
+        poses[:, 3] = 1.0
+        usable = np.isfinite(styles["geometry"]).all(axis=1)
+        batch = Batch(poses, styles, self.z)
+        self.canvas.add(batch if usable.all() else batch[usable], hud=self.hud)
+
+
+def _colors(color: Any) -> Array:
+    return color if isinstance(color, np.ndarray) else np.array(rgba("color", color), np.uint8)

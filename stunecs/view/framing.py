@@ -1,0 +1,20 @@
+"""The view of a world whose camera has not been aimed."""
+
+import numpy as np
+
+from ..dynamics.components import POSE
+from ..ecs.vector import Vec2
+from ..world import World
+from .painters.shapes import ShapePainter
+
+
+def frame_bodies(world: World) -> None:
+    """Keep the default view if all that is drawn is in it, or else take everything in."""
+    if world.camera._aimed:
+        return
+    rows = world._part(ShapePainter).rows_in_world()
+    if len(rows):
+        places = world._table[POSE][:2, rows]
+        low, high = (Vec2(*extreme(places, axis=1).tolist()) for extreme in (np.min, np.max))
+        world.camera._take_in(low, high)
+    world.camera._aimed = True

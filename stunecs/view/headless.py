@@ -1,0 +1,40 @@
+"""Plays a game with no window, as fast as it will go."""
+
+import math
+import sys
+from time import perf_counter
+
+from ..play.status import hud_texts
+from ..world import World
+from .pacing import Pacer
+
+_PROGRESS_AFTER = 1.0
+_PROGRESS_EVERY = 0.2
+
+
+def play_headless(world: World, seconds: float, patience: float = math.inf) -> None:
+    """Step for `seconds` of the world's time or `patience` of real time, or until the game ends."""
+    start, pacer = world.time, Pacer(world, world.time + seconds)
+    began = perf_counter()
+    next_report = began + _PROGRESS_AFTER if sys.stderr.isatty() else math.inf
+    line = ""
+    try:
+        while world.enabled and world.outcome is None and not pacer.over:
+            world.step()
+            if (now := perf_counter()) > began + patience:
+                break
+            if now > next_report:
+                done, next_report = world.time - start, now + _PROGRESS_EVERY
+                line = f"{done / seconds:4.0%}  {done:.1f} of {seconds:g} s".ljust(len(line))
+                print(f"\r{line}", end="", file=sys.stderr, flush=True)
+    finally:
+        if line:
+            print(f"\r{' ' * len(line)}\r", end="", file=sys.stderr, flush=True)
+
+
+def report(world: World) -> str:
+    """What the HUD says, and how the run ended."""
+    ending = "Stopped" if world.outcome is None else f"Outcome: {world.outcome},"
+    text = "\n".join([*hud_texts(world), f"{ending} after {world.time:.2f} s"])
+    # Text may come from a player or a level, and must not steer the terminal.
+    return "".join(letter for letter in text if letter.isprintable() or letter in "\n\t")

@@ -1,0 +1,101 @@
+"""What is sent to the GPU: per instance, a pose that changes each frame and a style."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from ..ecs.fields import Array
+from .atlas import Page
+
+
+class Form(IntEnum):
+    """What a shape instance is. All but triangles are (x, y, half x, half y, angle, radius)."""
+
+    SOLID = 0
+    """A rounded box, which also makes circles and capsules. The outline lies inside it."""
+    WHEEL = 1
+    """The same with a radius line, to show it turning."""
+    LINE = 2
+    """A stroke with round ends."""
+    BAND = 3
+    """A stroke with flat ends, so that translucent ones do not overlap where they join."""
+    EDGE = 4
+    """A polygon's side, inside on its left: its outline, or else a soft fringe for its fill."""
+    TRIANGLE = 5
+    """Three corners and hard sides, so that neighbours meet without a seam."""
+
+
+SHAPE = np.dtype(
+    [
+        ("geometry", np.float32, 6),
+        ("form", np.float32),
+        ("width", np.float32),  # of the stroke, in screen units
+        ("fill", np.uint8, 4),
+        ("stroke", np.uint8, 4),
+    ]
+)
+QUAD = np.dtype(
+    [
+        ("corners", np.float32, 4),  # left, top, right, bottom
+        ("texels", np.uint16, 4),  # where in the page those sides are
+        ("tint", np.uint8, 4),
+        ("flags", np.uint8, 4),  # smooth, transposed
+    ]
+)
+
+
+@dataclass
+class Batch:
+    """Instances of one kind. With a `page` they are `QUAD`s, without it `SHAPE`s."""
+
+    poses: Array
+    """(n, 4) float32: x and y in pixels from the middle, angle, and pixels per local unit."""
+    styles: Array
+    z: Array | float = 0.0
+    """One for all, or one each in ascending order."""
+    page: Page | None = None
+    glow: bool = False
+
+    def __getitem__(self, chosen: slice | Array) -> Batch:
+        z = self.z[chosen] if isinstance(self.z, np.ndarray) else self.z
+        return Batch(self.poses[chosen], self.styles[chosen], z, self.page, self.glow)
+
+
+def in_draw_order(batches: Sequence[Batch]) -> Iterator[Batch]:
+    """The fewest runs that draw everything back to front. At equal z, earlier batches go first."""
+    depths, owners, starts = [], [], []
+    for owner, batch in enumerate(batches):
+        z = np.atleast_1d(batch.z)
+        firsts = np.array([0]) if z[0] == z[-1] else np.flatnonzero(np.diff(z, prepend=-np.inf))
+        depths.append(z[firsts])
+        owners.append(np.full(len(firsts), owner))
+        starts.append(np.append(firsts, len(batch.poses)))
+    if not batches:
+        return
+    sequence = np.concatenate(owners)[np.argsort(np.concatenate(depths), kind="stable")]
+    changes = np.flatnonzero(np.diff(sequence, prepend=-1))
+    done = [0] * len(batches)
+    lengths = np.diff(changes, append=len(sequence))
+    for owner, length in zip(sequence[changes].tolist(), lengths.tolist(), strict=True):
+        yield batches[owner][starts[owner][done[owner]] : starts[owner][done[owner] + length]]
+        done[owner] += length
+
+
+def strokes(starts: Array, ends: Array) -> Array:
+    """The (n, 6) geometry of straight strokes between (n, 2) points."""
+    dx, dy = (ends - starts).T
+    geometry = np.zeros((len(starts), 6))
+    geometry[:, :2] = (starts + ends) / 2
+    geometry[:, 2], geometry[:, 4] = np.hypot(dx, dy) / 2, np.arctan2(dy, dx)
+    return geometry
+
+
+def faded(colors: Array, opacity: Array | float) -> Array:
+    """(n, 4) colour bytes with their alpha scaled."""
+    result = np.array(colors, np.uint8)
+    result[..., 3] = result[..., 3] * opacity + 0.5
+    return result

@@ -1,0 +1,33 @@
+"""Painters put a world on a canvas. They only read it, and use no OpenGL.
+
+To draw something new, write a function `paint(world, canvas)` that uses the canvas's pens,
+and list it in `PAINTERS`. What a painter keeps between frames is all derived from components.
+"""
+
+from collections.abc import Callable
+
+from ...world import World
+from ..canvas import Canvas
+from ..viewport import Viewport
+from .particles import paint_particles
+from .shapes import paint_shapes
+from .sprites import paint_sprites
+from .text import paint_text
+from .tiles import paint_tiles
+
+PAINTERS: list[Callable[[World, Canvas], None]] = [
+    paint_tiles,
+    paint_shapes,
+    paint_sprites,
+    paint_particles,
+    paint_text,
+]
+"""At equal z, later ones draw in front."""
+
+
+def paint(world: World, size: tuple[int, int], alpha: float = 1.0) -> Canvas:
+    """The world as it was `alpha` of the way through its last step, for `size` pixels."""
+    canvas = Canvas(Viewport.of(world.camera, size, alpha), world.camera.background)
+    for painter in PAINTERS:
+        painter(world, canvas)
+    return canvas

@@ -1,0 +1,39 @@
+"""Particles, each put where the closed form of its flight says."""
+
+import numpy as np
+
+from ...play.particles import Particles
+from ...world import World
+from ..canvas import Canvas
+from ..instances import SHAPE, Batch
+
+
+def paint_particles(world: World, canvas: Canvas) -> None:
+    particles, view = world._parts.get(Particles), canvas.view
+    if particles is None or not particles.batches:
+        return
+    # As bytes, since NumPy copies records field by field.
+    arrays = [records for _, records in particles.batches]
+    records = np.concatenate([array.view(np.uint8) for array in arrays]).view(arrays[0].dtype)
+    age = (particles.time + (view.alpha - 1) * world.dt - records["born"]).astype(np.float32)
+    alive = np.flatnonzero((age >= 0) & (age < records["life"]))
+    alive = alive[np.argsort(records["z"][alive], kind="stable")]
+    records, age = records.take(alive), age[alive, None]
+
+    # Under drag c, x = v (1 - e^-ct) / c + a (t - (1 - e^-ct) / c) / c. As c t tends to 0,
+    # the two factors tend to t and t² / 2.
+    drag = np.maximum(records["drag"][:, None], 1e-5, dtype=float)
+    coasted = -np.expm1(-drag * age) / drag
+    travel = records["velocity"] * coasted + records["acceleration"] * (age - coasted) / drag
+    spent = age / records["life"][:, None]
+    radius, colors = records["radius"], records["colors"]
+
+    poses, styles = np.zeros((len(alive), 4), np.float32), np.zeros(len(alive), SHAPE)
+    poses[:, :2] = (records["place"] - np.array(view.centre) + travel) * view.scale
+    poses[:, 3:] = (radius[:, :1] * (1 - spent) + radius[:, 1:] * spent) * view.scale
+    styles["geometry"] = 0, 0, 1, 1, 0, 1
+    styles["fill"] = colors[:, 0] * (1 - spent) + colors[:, 1] * spent + 0.5
+    for glow in (False, True):
+        chosen = records["glow"] == glow
+        batch = Batch(poses, styles, records["z"], glow=glow)
+        canvas.add(batch if chosen.all() else batch[chosen])

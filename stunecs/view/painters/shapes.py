@@ -1,0 +1,136 @@
+"""Each `Look`, and the default look of bodies and colliders that have none."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...dynamics.components import Mass, Position, Velocity
+from ...ecs.fields import Array
+from ...play.fields import lanes
+from ...play.looks import Look, Text
+from ...play.particles import Emitter
+from ...play.sprites import Sprite
+from ...play.tiles import TileLayer
+from ...rigid.collider import Collider
+from ...rigid.shapes import Shape
+from ...world import World
+from ..canvas import Canvas
+from ..instances import SHAPE, Batch, Form, faded
+from .geometry import DOT, parts_of, reach_of
+from .staging import Numbers, Placement, by_plane, color_numbers, in_view, staging_of
+
+# The default fills, by kind of entity. Each is outlined in the same colour, solid.
+_IMMOVABLE, _KINEMATIC, _DYNAMIC, _SENSOR = range(4)
+_DEFAULT_FILLS = np.array(
+    [(140, 152, 176, 110), (80, 170, 255, 128), (255, 56, 56, 128), (250, 210, 80, 36)], np.uint8
+)
+_DEFAULT = Look()
+
+
+def _summary(shape: Shape | None) -> tuple[float, ...]:
+    """A shape's first part, and how many it has: most have just the one."""
+    parts = parts_of(shape or DOT)
+    return *parts[0], 0 if shape is None else len(parts)
+
+
+@dataclass
+class _Group:
+    placement: Placement
+    batch: Batch
+    scale: Array
+    dots: Array
+    reach: Array
+
+
+class ShapePainter:
+    """Keeps the styles, which change far less often than the poses."""
+
+    def __init__(self, world: World) -> None:
+        self._world, table = world, world._table
+        self._changed = table.watch(
+            Mass, Velocity, Sprite, TileLayer, Text, Emitter, writes=(Look, Collider)
+        )
+        self._own = Numbers(table, Look, "shape", _summary, np.float32)
+        self._solid = Numbers(table, Collider, "shape", _summary, np.float32)
+        self._fills = color_numbers(table, Look, "color")
+        self._outlines = color_numbers(table, Look, "outline")
+        self._staged = -1
+        self._groups: list[_Group] = []
+
+    def paint(self, canvas: Canvas) -> None:
+        world, view = self._world, canvas.view
+        version = staging_of(world).version
+        if self._changed or version != self._staged:
+            planes = by_plane(world, self._drawn_rows(), lanes(world._table, Look, "z")[0])
+            self._groups = [self._group(rows, hud) for hud, rows in planes]
+            self._staged = version
+            self._changed.clear()
+        for group in self._groups:
+            batch = group.batch
+            batch.poses = group.placement.poses(view, group.scale)
+            np.multiply(group.scale, view.unit, out=batch.poses[:, 3], where=group.dots)
+            canvas.add(batch[in_view(batch.poses, group.reach, view)], hud=group.placement.hud)
+
+    def rows_in_world(self) -> Array:
+        """The rows that have a shape or sprite, other than on the HUD or in the distance."""
+        staging, table = staging_of(self._world), self._world._table
+        rows = np.union1d(self._drawn_rows(), table.select(Sprite, Position))
+        return np.extract((staging.shown & ~staging.hud & (staging.scroll[0] == 1))[rows], rows)
+
+    def _drawn_rows(self) -> Array:
+        has = self._world._table.mask
+        drifting = has(Velocity) & ~has(Text) & ~has(Emitter)
+        bare = (has(Collider) | has(Mass) | drifting) & ~has(Sprite) & ~has(TileLayer)
+        return np.flatnonzero((has(Look) | bare) & has(Position))
+
+    def _group(self, rows: Array, hud: bool) -> _Group:
+        table = self._world._table
+        parts, rows, dots = self._parts(rows)
+        styled = table.store(Look).present[rows]
+
+        def field(name: str) -> Any:
+            return np.where(styled, lanes(table, Look, name)[0].take(rows), getattr(_DEFAULT, name))
+
+        kinds = np.where(table.store(Velocity).present[rows], _KINEMATIC, _IMMOVABLE)
+        kinds[table.store(Mass).present[rows]] = _DYNAMIC
+        kinds[lanes(table, Collider, "sensor")[0, rows]] = _SENSOR
+        default_fills = _DEFAULT_FILLS.take(kinds, axis=0)
+
+        styles = np.empty(len(rows), SHAPE)
+        styles["geometry"] = parts[:, :6]
+        # The radius line shows how a body turns; a look of one's own has none.
+        plain = (parts[:, 6] == Form.WHEEL) & (styled | (kinds == _IMMOVABLE) | (kinds == _SENSOR))
+        styles["form"] = np.where(plain, Form.SOLID, parts[:, 6])
+        styles["width"] = field("outline_width")
+        for name, own, default in (
+            ("fill", self._fills, default_fills),
+            ("stroke", self._outlines, default_fills | np.array([0, 0, 0, 255], np.uint8)),
+        ):
+            colors = np.where(styled[:, None], own.by_row().take(rows, axis=0), default)
+            styles[name] = faded(colors, field("opacity"))
+        return _Group(
+            Placement(self._world, rows, hud),
+            Batch(np.empty(0), styles, field("z")),
+            field("scale") * np.where(dots, field("dot"), 1.0),
+            dots,
+            reach_of(parts),
+        )
+
+    def _parts(self, rows: Array) -> tuple[Array, Array, Array]:
+        """All parts of these rows' shapes; for each, its row, and whether it is a dot."""
+        table = self._world._table
+        own, solid = (numbers.by_row().take(rows, axis=0) for numbers in (self._own, self._solid))
+        summaries = np.where(own[:, 7:] > 0, own, solid)
+        counts = np.maximum(summaries[:, 7].astype(int), 1)
+        summaries, ends = np.repeat(summaries, counts, axis=0), np.cumsum(counts)
+        for index in np.flatnonzero(counts > 1).tolist():
+            shape = table.store(Look if own[index, 7] else Collider).objects[rows[index]].shape
+            summaries[ends[index] - counts[index] : ends[index], :7] = parts_of(shape)
+        return summaries[:, :7], np.repeat(rows, counts), summaries[:, 7] == 0
+
+
+def paint_shapes(world: World, canvas: Canvas) -> None:
+    world._part(ShapePainter).paint(canvas)

@@ -1,0 +1,133 @@
+"""Which rows are shown, and where: what all kinds of look have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ...dynamics.components import Position
+from ...ecs.fields import Array
+from ...ecs.table import Table, as_slice
+from ...play.family import Family, Parent, drawn_pose
+from ...play.fields import ANCHORS, lanes
+from ...play.looks import Hidden, OnScreen, Parallax
+from ...world import World
+from ..viewport import Viewport
+
+
+class Numbers:
+    """A field of objects, such as colours, kept as an array of numbers in O(changes)."""
+
+    def __init__(
+        self, table: Table, kind: type, name: str, convert: Callable[[Any], Any], dtype: Any
+    ) -> None:
+        """`convert` gives one item of `dtype`. It is given None for rows without the component."""
+        self._table, self._field, self._convert = table, (kind, name), convert
+        self._changed = table.watch(writes=(kind,))
+        self._blank = np.array([convert(None)], np.dtype(dtype).base)
+        self._array = self._blank[:0]
+
+    def by_row(self) -> Array:
+        if missing := self._table.capacity - len(self._array):
+            self._array = np.concatenate([self._array, np.repeat(self._blank, missing, axis=0)])
+        if self._changed:
+            rows = self._changed.take()
+            values = lanes(self._table, *self._field)[0, rows].tolist()
+            # Neighbours mostly share one object, as after spawn_many.
+            distinct = {id(value): value for value in values}
+            index = {key: number for number, key in enumerate(distinct)}
+            converted = np.array([*map(self._convert, distinct.values())], self._array.dtype)
+            if values:
+                self._array[rows] = converted[[index[id(value)] for value in values]]
+        return self._array
+
+
+def color_numbers(table: Table, kind: type, name: str) -> Numbers:
+    return Numbers(table, kind, name, lambda color: color or (0, 0, 0, 0), np.uint8)
+
+
+class Staging:
+    """By row: whether it is shown, and whether on the HUD. Children take after their parents."""
+
+    def __init__(self, world: World) -> None:
+        self._world, self._table = world, world._table
+        self._changed = self._table.watch(Position, Hidden, writes=(OnScreen, Parallax, Parent))
+        self._anchors = Numbers(
+            self._table, OnScreen, "anchor", lambda name: ANCHORS[name or "center"], float
+        )
+        self.version = 0
+        self.shown: Array = np.empty(0, bool)
+        self.hud: Array = np.empty(0, bool)
+        self.anchor: Array = np.empty((2, 0))
+        self.scroll: Array = np.empty((2, 0))
+
+    def refresh(self) -> None:
+        table = self._world._table
+        if not self._changed and len(self.shown) == table.size:
+            return
+        hidden, self.hud = table.mask(Hidden), table.mask(OnScreen)
+        self.anchor = self._anchors.by_row().T.copy()
+        shares = np.concatenate([lanes(table, Parallax, name)[:, : table.size] for name in "xy"])
+        self.scroll = np.where(table.mask(Parallax), shares, 1.0)
+        if table.store(Parent).count:
+            for children, parents in self._world._part(Family).generations():
+                hidden[children] |= hidden[parents]
+                for inherited in (self.hud, self.anchor, self.scroll):
+                    inherited[..., children] = inherited[..., parents]
+        self.shown = ~hidden
+        self.version += 1
+        self._changed.clear()
+
+
+def staging_of(world: World) -> Staging:
+    staging = world._part(Staging)
+    staging.refresh()
+    return staging
+
+
+class Placement:
+    """Turns the poses of some rows into pixels. They are all in the world or all on the HUD."""
+
+    def __init__(self, world: World, rows: Array, hud: bool) -> None:
+        staging = world._part(Staging)
+        self._world, self.hud, self._count = world, hud, len(rows)
+        self._rows = as_slice(rows) if (np.diff(rows) == 1).all() else rows
+        self._anchor = staging.anchor[:, rows] if hud else None
+        self._scroll = staging.scroll[:, rows]
+        if (self._scroll == 1).all():
+            self._scroll = np.ones((2, 1))
+
+    def poses(self, view: Viewport, scale: Array | float = 1.0) -> Array:
+        """(n, 4) poses for a batch. Far places lose no precision, since the camera goes first."""
+        pose, poses = drawn_pose(self._world, self._rows, view.alpha), np.empty((self._count, 4))
+        place = pose[:2]
+        if self._anchor is not None:
+            place *= view.unit
+            place += self._anchor * np.array(view.half)[:, None]
+        else:
+            place -= self._scroll * np.array(view.centre)[:, None]
+            place *= view.scale
+        poses[:, :3] = pose.T
+        poses[:, 3] = scale * (view.unit if self.hud else view.scale)
+        with np.errstate(over="ignore"):
+            return poses.astype(np.float32)
+
+
+def by_plane(world: World, rows: Array, *keys: Array) -> Iterator[tuple[bool, Array]]:
+    """The rows that are shown, for the world and for the HUD, sorted by `keys` and then entity."""
+    staging = world._part(Staging)
+    rows = rows[staging.shown[rows]]
+    for hud in (False, True):
+        chosen = rows[staging.hud[rows] == hud]
+        if len(chosen):
+            order = [world._table.entities[chosen], *(key[chosen] for key in reversed(keys))]
+            yield hud, chosen[np.lexsort(order)]
+
+
+def in_view(poses: Array, reach: Array, view: Viewport) -> slice | Array:
+    """Which instances may be seen, given how far each reaches from its origin in local units."""
+    margin = reach * poses[:, 3] + 16 * view.unit  # and its outline
+    seen = (abs(poses[:, 0]) - margin < view.half.x) & (abs(poses[:, 1]) - margin < view.half.y)
+    return slice(None) if seen.all() else np.flatnonzero(seen)

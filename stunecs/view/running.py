@@ -1,0 +1,73 @@
+"""`run`, which opens the window."""
+
+from __future__ import annotations
+
+import math
+import os
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from ..ecs.checks import non_negative
+from ..ecs.errors import InvalidTypeError, StateError
+from ..world import World
+from .display import DisplayError, open_window
+
+
+def run(
+    game: World | Callable[[], World],
+    title: str | None = None,
+    *,
+    fullscreen: bool = False,
+    seconds: float | None = None,
+    screenshot: str | os.PathLike[str] | None = None,
+    on_open: Callable[[World, Any], object] | None = None,
+) -> None:
+    """Play a world in a window until that is closed, or for `seconds` of the world's time.
+
+    Given a function that builds the world, R restarts by calling it again. P pauses, N takes
+    one step, F11 fills the screen and Escape quits, each unless the game reads that key itself.
+    `on_open(world, window)` gets the pyglet window, to add event handlers to. The last frame
+    is saved as `screenshot`.
+    """
+    from .capture import picture_path
+
+    limit = math.inf if seconds is None else non_negative("seconds", seconds)
+    path = None if screenshot is None else picture_path(screenshot)
+    if World._stepping:
+        raise StateError("run() cannot be called during a step")
+    with ExitStack() as stack:
+        build = None if isinstance(game, World) else lambda: built(game)
+        world = game if isinstance(game, World) else stack.enter_context(built(game))
+        size = int(world.camera.screen.x), int(world.camera.screen.y)
+        try:
+            window = open_window(size, caption=title or _program_name(), resizable=True)
+        except DisplayError as error:
+            error.add_note("To go without a window, call world.run(seconds=...) in place of run().")
+            raise
+        stack.callback(window.close)
+        from .window import GameWindow
+
+        player = GameWindow(window, world, build, limit)
+        stack.callback(player.close)
+        if fullscreen:
+            window.set_fullscreen()
+        if on_open:
+            on_open(world, window)
+        player.play(path)
+
+
+def built(build: Callable[[], World]) -> World:
+    """The world that a game's function makes."""
+    if not callable(build):
+        raise InvalidTypeError(f"expected a World or a function that builds one, not {build!r}")
+    if not isinstance(world := build(), World):
+        name = getattr(build, "__name__", "the function")
+        raise InvalidTypeError(f"{name}() must return a World, not {world!r}")
+    return world
+
+
+def _program_name() -> str:
+    return Path(getattr(sys.modules.get("__main__"), "__file__", None) or "stunecs").stem

@@ -1,0 +1,145 @@
+"""The two GLSL programs. Both make a quad per instance and write premultiplied colour."""
+
+from .instances import Form
+
+_HEADER = "#version 330 core\n" + "".join(f"const float {f.name} = {f.value}.0;\n" for f in Form)
+
+_PLACING = """
+uniform vec2 half_size;
+layout(location = 0) in vec4 pose;  // x, y, angle, scale
+
+vec2 turned(vec2 point, float angle) {
+    float c = cos(angle), s = sin(angle);
+    return vec2(c * point.x - s * point.y, s * point.x + c * point.y);
+}
+vec4 placed(vec2 pixels) {
+    return vec4((pose.xy + turned(pixels, pose.z)) / half_size, 0.0, 1.0);
+}
+vec4 premultiplied(vec4 color) { return vec4(color.rgb * color.a, color.a); }
+vec2 corner() { return vec2(gl_VertexID & 1, gl_VertexID >> 1); }
+"""
+
+SHAPE_VERTEX = (
+    _HEADER
+    + _PLACING
+    + """
+uniform float unit;
+layout(location = 1) in vec4 geometry;
+layout(location = 2) in vec4 details;  // the rest of the geometry, form, stroke width
+layout(location = 3) in vec4 fill_color;
+layout(location = 4) in vec4 stroke_color;
+out vec2 point;
+flat out vec4 box;  // half size, corner radius, stroke width
+flat out vec4 fill;
+flat out vec4 stroke;
+flat out float form;
+
+void main() {
+    form = details.z;
+    fill = premultiplied(fill_color);
+    stroke = premultiplied(stroke_color);
+    float width = details.w * unit;
+    if (form == TRIANGLE) {
+        vec2 vertex = gl_VertexID == 0 ? geometry.xy : gl_VertexID == 1 ? geometry.zw : details.xy;
+        point = vec2(0.0);
+        box = vec4(1e3, 1e3, 0.0, 0.0);
+        gl_Position = placed(vertex * pose.w);
+        return;
+    }
+    bool outlined = stroke.a > 0.0 && width > 0.0;
+    vec2 extent = geometry.zw * pose.w;
+    if (form <= WHEEL) {
+        // Anything smaller would flicker as it passed between pixels.
+        vec2 least = max(extent, vec2(pose.w > 0.0 ? 0.7 : -1.0));
+        float radius = details.y > 0.0 ? details.y * pose.w + least.y - extent.y : 0.0;
+        box = vec4(least, radius, outlined ? min(width, 0.4 * min(least.x, least.y)) : 0.0);
+    } else if (form == EDGE && !outlined) {
+        box = vec4(extent.x, 0.5, 0.0, 0.0);
+    } else {
+        form = form == EDGE ? LINE : form;
+        fill = (outlined ? stroke : fill) * min(width, 1.0);
+        float radius = max(width, 1.0) / 2.0;
+        float cap = form == BAND ? 0.0 : radius;
+        box = vec4(extent.x + cap, radius, cap, 0.0);
+    }
+    point = (corner() * 2.0 - 1.0) * (box.xy + vec2(form >= BAND ? 0.0 : 0.5, 0.5));
+    gl_Position = placed(geometry.xy * pose.w + turned(point, details.x));
+    if (pose.w == 0.0) gl_Position = vec4(0.0, 0.0, 0.0, 1.0);
+}
+"""
+)
+
+SHAPE_FRAGMENT = (
+    _HEADER
+    + """
+uniform float opaque;  // 0 adds light
+in vec2 point;
+flat in vec4 box;
+flat in vec4 fill;
+flat in vec4 stroke;
+flat in float form;
+out vec4 color;
+
+// The share of a pixel that is inside an edge, given its centre's signed distance.
+float inside(float distance) { return clamp(0.5 - distance, 0.0, 1.0); }
+
+void main() {
+    vec2 beyond = abs(point) - box.xy + box.z;
+    float distance = length(max(beyond, 0.0)) + min(max(beyond.x, beyond.y), 0.0) - box.z;
+    float cover = inside(form == BAND ? beyond.y : distance);
+    if (form == EDGE) cover = point.y < 0.01 ? 1.0 + point.y : 0.0;
+    float rim = cover - inside(distance + box.w);
+    if (form == WHEEL) {
+        float spoke = length(vec2(min(point.x, 0.0), point.y)) - box.w / 2.0;
+        rim = max(rim, min(cover, inside(spoke)));
+    }
+    rim = box.w > 0.0 ? rim : 0.0;
+    color = stroke * rim + fill * (cover - rim * stroke.a);
+    color.a *= opaque;
+}
+"""
+)
+
+QUAD_VERTEX = (
+    _HEADER
+    + _PLACING
+    + """
+layout(location = 1) in vec4 corners;
+layout(location = 2) in vec4 texels;
+layout(location = 3) in vec4 tint_color;
+layout(location = 4) in vec4 flags;  // smooth, transposed
+out vec2 texel;
+flat out vec4 limits;
+flat out vec4 tint;
+flat out float smoothed;
+
+void main() {
+    vec2 at = corner();
+    // Chosen rather than blended, so that neighbouring tiles get bit-identical corners.
+    gl_Position = placed(mix(corners.xy, corners.zw, bvec2(at)) * pose.w);
+    texel = mix(texels.xy, texels.zw, flags.y > 0.0 ? at.yx : at);
+    limits = vec4(min(texels.xy, texels.zw) + 0.5, max(texels.xy, texels.zw) - 0.5);
+    tint = premultiplied(tint_color);
+    smoothed = flags.x;
+}
+"""
+)
+
+QUAD_FRAGMENT = (
+    _HEADER
+    + """
+uniform sampler2D page;
+uniform vec2 texel_size;
+in vec2 texel;
+flat in vec4 limits;
+flat in vec4 tint;
+flat in float smoothed;
+out vec4 color;
+
+void main() {
+    // Kept inside its own frame, a sample never picks up a neighbour in the atlas.
+    vec2 at = clamp(smoothed > 0.0 ? texel : floor(texel) + 0.5, limits.xy, limits.zw);
+    color = textureLod(page, at * texel_size, 0.0) * tint;
+}
+"""
+)

@@ -1,0 +1,164 @@
+"""The window and its loop. Imports pyglet, so `open_window` must have succeeded."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import pyglet
+from pyglet.math import Mat4
+
+from ..play.input import Input
+from ..world import World
+from .canvas import Canvas
+from .capture import save_picture
+from .compiling import Compilation
+from .devices import Devices
+from .framing import frame_bodies
+from .gpu import Gpu
+from .pacing import Pacer
+from .painters import paint
+from .render import Render
+from .viewport import Viewport
+
+_STEP_BUDGET = 0.05
+"""The seconds that one frame may spend on steps."""
+
+
+class GameWindow:
+    """Plays one world after another in a pyglet window."""
+
+    def __init__(
+        self,
+        window: Any,
+        world: World,
+        build: Callable[[], World] | None,
+        seconds: float = math.inf,
+    ) -> None:
+        self.window, self._build, self._seconds = window, build, seconds
+        self._gpu, self._render = Gpu(), Render()
+        self._closing = False
+        self._commands: dict[str, Callable[[], object]] = {
+            "escape": self.on_close,
+            "p": self._toggle_pause,
+            "n": self._single_step,
+            "f11": lambda: window.set_fullscreen(not window.fullscreen),
+            **({"r": self._restart} if build else {}),
+        }
+        self._start(world)
+        self._devices = Devices(window, lambda: self.world, self._command)
+        window.push_handlers(on_close=self.on_close)
+
+    def play(self, screenshot: Path | None = None) -> None:
+        """Show frames until the window is closed or the run is over."""
+        # A little faster than the screen, so that vsync sets the pace where there is one.
+        pyglet.clock.schedule_interval(self._tick, 1 / (1.05 * _refresh_rate(self.window)))
+        try:
+            pyglet.app.run(None)
+            if screenshot:
+                self._draw(0.0, 1.0)
+                save_picture(self._gpu.read(self.window.get_framebuffer_size()), screenshot)
+        finally:
+            pyglet.clock.unschedule(self._tick)
+
+    def close(self) -> None:
+        self._devices.close()
+        self.window.switch_to()
+        self._gpu.close()
+        self._finish()
+
+    def on_close(self) -> bool:
+        self._closing = True
+        return True  # the window must outlive the last frame
+
+    def _start(self, world: World) -> None:
+        self.world, self.pacer = world, Pacer(world, world.time + self._seconds)
+        world.activate()
+        world._part(Input)  # so that the first step is latched too
+        frame_bodies(world)
+        self._render._join(world)
+        self._compilation = Compilation(world)
+        self._last_frame: float | None = None
+
+    def _finish(self) -> None:
+        if self._build:
+            self.world.close()
+        elif not self.world._registry.closed:
+            self.world.remove_processor(self._render)
+            self.world.input._down.clear()
+
+    def _restart(self) -> None:
+        if self._build and self._compilation.done:
+            held, mouse = self.world.input._down, self.world.input._mouse
+            self._finish()
+            self._start(self._build())
+            self.world.input._down, self.world.input._mouse = held, mouse
+
+    def _single_step(self) -> None:
+        if self._compilation.done:
+            self.pacer.single_step()
+
+    def _toggle_pause(self) -> None:
+        self.pacer.paused = not self.pacer.paused
+        self.world.input._forget_news()
+
+    def _command(self, key: str) -> bool:
+        if key not in self._commands or key in self.world.input._asked:
+            return False
+        self._commands[key]()
+        return True
+
+    def _tick(self, _: float) -> None:
+        if self._closing or (self._compilation.done and self.pacer.over):
+            pyglet.app.exit()
+            return
+        if self._compilation.done:
+            now = perf_counter()
+            elapsed, self._last_frame = now - (self._last_frame or now), now
+            self.pacer.advance(elapsed, _STEP_BUDGET)
+            self._draw(elapsed, self.pacer.alpha)
+        else:
+            self.window.switch_to()
+            view = Viewport.of(self.world.camera, self.window.get_framebuffer_size())
+            self._gpu.draw(self._compilation.paint(view))
+            self.world.input._forget_news()
+        self.window.flip()
+
+    def _draw(self, elapsed: float, alpha: float) -> None:
+        window = self.window
+        window.switch_to()
+        in_pixels = window.projection
+
+        def draw() -> None:
+            canvas = paint(self.world, window.get_framebuffer_size(), alpha)
+            if self.pacer.paused:
+                _paint_pause(canvas)
+            self._gpu.draw(canvas)
+            if self.world.processors[-1] is not self._render:
+                window.projection = _in_metres(canvas.view)
+
+        self._render._frame(self.world, elapsed, draw)
+        if window.projection is not in_pixels:
+            window.projection = in_pixels
+        window.dispatch_event("on_draw")
+
+
+def _paint_pause(canvas: Canvas) -> None:
+    words = "Paused    P resumes    N takes one step"
+    canvas.screen("top", z=math.inf).label(words, (0, -24), size=15, backdrop=(0, 0, 0, 200))
+
+
+def _in_metres(view: Viewport) -> Mat4:
+    (x, y), (half_x, half_y) = view.centre, (side / 2 / view.scale for side in view.size)
+    return Mat4.orthogonal_projection(x - half_x, x + half_x, y - half_y, y + half_y, -8192, 8192)
+
+
+def _refresh_rate(window: Any) -> float:
+    try:
+        rate = float(window.screen.get_mode().rate)
+    except (AttributeError, TypeError, NotImplementedError):  # not every screen has modes
+        return 60.0
+    return rate if 60 <= rate <= 500 else 60.0
