@@ -48,6 +48,8 @@ class Bodies(Arrays):
     Your own components' fields are at `bodies[Charge].coulombs`.
     """
 
+    __slots__ = ("dt", "time")  # so that assigning to a misspelt name is an error
+
     position = _Lanes(Position, POSE, 0, 2)
     x = _Lanes(Position, POSE, 0)
     y = _Lanes(Position, POSE, 1)
@@ -70,8 +72,8 @@ class Bodies(Arrays):
     @property
     def speed(self) -> Array:
         """The length of each velocity."""
-        velocity = self.velocity
-        squared = np.einsum("ij,ij->i", velocity, velocity)[:, None]
+        squares = np.square(self.velocity)
+        squared = squares[:, :1] + squares[:, 1:]
         return read_only(np.sqrt(squared, out=squared))
 
     def others(self, *kinds: type) -> Bodies:

@@ -73,10 +73,7 @@ class FunctionForce(ForceProcessor):
     def __init__(self, function: Callable[[Bodies], Any], requires: tuple[type, ...]) -> None:
         self.function = function
         self.requires = requires
-
-    @property
-    def name(self) -> str:
-        return name_of(self.function)
+        self.name = name_of(function)
 
     def force(self, bodies: Bodies) -> ArrayLike:
         result: ArrayLike = self.function(bodies)

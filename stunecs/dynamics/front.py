@@ -100,7 +100,7 @@ class DynamicsWorld(EntityWorld):
         force = vector("force", force)
         self.get(entity, Mass)
         total, torque = self.get(entity, Force), self._moment(entity, force, at)
-        total += force
+        total.set((total.x + force[0], total.y + force[1]))
         if torque:
             self.apply_torque(entity, torque)
 
@@ -135,7 +135,8 @@ class DynamicsWorld(EntityWorld):
     def forces_on(self, entity: int) -> dict[str, Vec2]:
         """The forces on a body in the last step, by source. They sum to mass * acceleration.
 
-        What `apply_force` and plain processors added is listed as `"applied"`.
+        What `apply_force` and plain processors added is listed as `"applied"`, and sources
+        of one name are summed. Ask before you change the body's mass.
         """
         acceleration, motion = self.acceleration(entity), self._motion
         row, table = self._registry.row(entity), motion.table
@@ -177,11 +178,11 @@ class DynamicsWorld(EntityWorld):
         return run_until(self._motion, function, round(non_negative("limit", limit) / self.dt))
 
     def _advance(self, dt: float) -> None:
-        motion, table = self._motion, self._registry.table
+        motion, table = self._part(Motion), self._registry.table
         before = motion.steps
         if pending := bool(motion.pushed):
             rows = motion.pushed.peek()
-            entities, forces = table.entities[rows], table[FORCE][:, rows]
+            entities, forces = table.entities.take(rows), table[FORCE].take(rows, axis=1)
         try:
             super()._advance(dt)
         except BaseException:

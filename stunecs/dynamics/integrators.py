@@ -39,6 +39,7 @@ def verlet(step: Step) -> None:
         # with d = v - predicted, d = (a - first) dt + half_turn * perpendicular(d).
         error = _solve(1.0, stages.drag.turning * (dt / 2), step.a[:2] - first[:2])
         step.a[:2] = first[:2] + error
+        stages.turned += error * dt
     step.accelerate(step.a, dt)
     step.require_finite(step.x, step.v)
 
@@ -100,6 +101,8 @@ class _Stages:
         self._step = step
         self._stiff: Array | None = None
         self.drag: Drag | None = None
+        self.turned: Array
+        """The velocities that the ledger takes the last turning to have acted on."""
 
     def acceleration(self, elapsed: float, weight: float) -> Array:
         step = self._step
@@ -107,7 +110,8 @@ class _Stages:
         self.drag = drag = step.drag(elapsed)
         if drag is None:
             return a
-        v = damped = step.v[:2].copy()
+        v = self.turned = step.v[:2].copy()
+        damped = v.copy() if drag.turns else v
         if drag.turns:
             a[:2] += drag.turning * _perpendicular(v)
         terms = np.vstack([drag.rate, drag.pull])

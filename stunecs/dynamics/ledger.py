@@ -25,7 +25,7 @@ class Ledger:
 
     def enlist(self, source: object) -> bool:
         """False if `source` is in already: `esper.process` was cut short and has restarted."""
-        if any(other is source for other in self.sources):
+        if id(source) in map(id, self.sources):
             return False
         self.sources.append(source)
         return True

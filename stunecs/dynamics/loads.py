@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..ecs.errors import InvalidTypeError, SimulationError
 from ..ecs.fields import Array, Column
-from ..ecs.table import Rows, gather
+from ..ecs.table import Rows, accumulate, gather
 from .bodies import Bodies
 from .components import BODY, FORCE, MASS
 from .motion import Motion
@@ -31,22 +29,30 @@ def bodies_of(processor: ForceProcessor, motion: Motion, time: float, dt: float)
     return Bodies(motion.table, rows, (*BODY, *requires), time, dt)
 
 
-@contextmanager
-def blaming(processor: ForceProcessor) -> Iterator[None]:
-    """Put the processor's name on whatever goes wrong in the block."""
-    try:
-        with np.errstate(all="ignore"):  # the result is checked, which names the entity too
-            yield
-    except SimulationError as error:
-        error.processor = error.processor or processor.name
-        raise
-    except Exception as error:
-        if isinstance(error, ValueError) and "read-only" in str(error):
+class blaming:  # noqa: N801 (reads as a verb after `with`)
+    """Puts the processor's name on whatever goes wrong in the block."""
+
+    def __init__(self, processor: ForceProcessor) -> None:
+        self._processor = processor
+        self._quiet = np.errstate(all="ignore")  # results are checked, which names the entity too
+
+    def __enter__(self) -> None:
+        self._quiet.__enter__()
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        self._quiet.__exit__(None, None, None)
+        if isinstance(error, SimulationError):
+            error.processor = error.processor or self._processor.name
+        elif isinstance(error, ValueError) and "read-only" in str(error):
             failure = SimulationError("a force must not write to its inputs; return a new array")
-            failure.processor = processor.name
+            failure.processor = self._processor.name
             raise failure from error
-        error.add_note(f"raised in the force processor {processor.name}")
-        raise
+        elif isinstance(error, Exception):
+            error.add_note(f"raised in the force processor {self._processor.name}")
+
+
+def all_finite(array: Array) -> bool:
+    return 0 not in np.isfinite(array).tobytes("A")  # a third of the fixed cost of .all()
 
 
 def checked(what: str, result: Any, width: int, bodies: Bodies) -> Array:
@@ -66,7 +72,7 @@ def checked(what: str, result: Any, width: int, bodies: Bodies) -> Array:
     if not array.flags.writeable:
         array = array.copy(order="K")  # it may be a view of the columns, and the ledger keeps it
     lanes = array.T if array.ndim == 2 else np.broadcast_to(array.reshape(-1, 1), (width, count))
-    if not np.isfinite(array).all():
+    if not all_finite(array):
         culprit = np.flatnonzero(~np.isfinite(lanes).all(axis=0))[0]
         value = ", ".join(map(str, lanes[:, culprit].tolist()))
         raise SimulationError(
@@ -76,8 +82,8 @@ def checked(what: str, result: Any, width: int, bodies: Bodies) -> Array:
 
 
 def _accumulate(lanes: Array, rows: Rows, amounts: Array) -> None:
-    for lane, amount in zip(lanes, amounts, strict=True):
-        lane[rows] += amount
+    for index in range(len(lanes)):
+        accumulate(lanes[index], rows, amounts[index])
 
 
 def add_forces(
@@ -104,7 +110,9 @@ def potential_of(processor: ForceProcessor, motion: Motion) -> float:
     if not len(bodies):
         return 0.0
     with blaming(processor):
-        return float(checked("potential", processor.potential(bodies), 1, bodies).sum())
+        # Its world is the current one, which during a step goes without saying.
+        stored = motion.world._registry.context.within(processor.potential, bodies)
+        return float(checked("potential", stored, 1, bodies).sum())
 
 
 class Drag:
@@ -119,13 +127,13 @@ class Drag:
         self._motion = motion
         self._terms: list[tuple[str, Rows, Array | None, Array]] = []
         sums = motion.table[_DRAG]
-        sums[:, motion.rows] = 0.0
+        sums[:, motion.sweep] = 0.0
         for processor in processors:
             bodies = bodies_of(processor, motion, time, dt)
             if len(bodies):
                 with blaming(processor):
                     self._add(processor, bodies, sums)
-        totals = gather(sums, motion.rows)
+        totals = gather(sums, motion.sweep)
         self.rate, self.pull, self.turning = totals[0], totals[1:3], totals[3]
         self.turns = any(toward is None for _, _, toward, _ in self._terms)
 
@@ -150,7 +158,7 @@ class Drag:
 
     def note(self, damped: Array, turned: Array, weight: float) -> None:
         """Enter the terms in the ledger, given the velocities that they acted on."""
-        table, moving = self._motion.table, self._motion.rows
+        table, moving = self._motion.table, self._motion.sweep
 
         def place_of(row: int) -> int:
             if isinstance(moving, slice):

@@ -1,6 +1,6 @@
 """One world's dynamics: its settings, its clock, and what follows from the components."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,7 @@ INVERSE = Column("inverse mass", 3)
 """1 / mass twice, then 1 / inertia. Zero wherever a force has no effect."""
 HEAVY = Column("gravitational mass")
 """The mass that gravity pulls on."""
+WEIGHT = Column("weight", 2)
 FREE = Column("free", 3, bool)
 """The lanes in which velocity moves the row."""
 MOVING = Column("moving", dtype=bool)
@@ -51,6 +52,15 @@ ACCELERATION = Column("acceleration", 3)
 # Sweeping blank rows beats gathering the moving ones until about this share is left.
 _DENSE_SHARE = 0.2
 _SMALL_TABLE = 512
+# Up to this many rows, Python's own arithmetic beats the fixed cost of NumPy calls.
+_FEW_ROWS = 24
+
+_SHAPING = (
+    *(Position, Velocity, Force, Rotation, AngularVelocity, Acceleration),
+    *(Static, IgnoreGravity, FixedRotation),
+)
+_READ = (MASS, INERTIA, GYRATION)
+_DERIVED = (INVERSE, HEAVY, WEIGHT, FREE, MOVING, PINNED)
 
 
 class Motion:
@@ -59,7 +69,7 @@ class Motion:
     def __init__(self, world: EntityWorld) -> None:
         self.world = world
         self.table = table = world._table
-        self.gravity = Vec2()
+        self._gravity = Vec2()
         self.integrator = "semi_implicit"
         self.time = 0.0
         self.steps = 0
@@ -67,6 +77,8 @@ class Motion:
 
         self.rows: Rows = slice(0, 0)
         """Covers every moving row. Others among them are blank or pinned."""
+        self.sweep: Rows = slice(0, 0)
+        """`rows`, or all of a small table: NumPy is twice as quick to start on whole lanes."""
         self.lanes = 2
         """3 while anything spins."""
         self.any_pinned = False
@@ -80,46 +92,74 @@ class Motion:
         self.constrain: Callable[[float], None] | None = None
         """Solves this step's contacts, if that has not happened yet."""
 
-        self.stale = table.watch(
-            *(Position, Velocity, Force, Rotation, AngularVelocity, Acceleration),
-            *(Static, IgnoreGravity, FixedRotation),
-            writes=(Mass, Inertia),
-        )
+        self._presence = [table.store(kind).presence for kind in _SHAPING]
+        self.stale = table.watch(*_SHAPING, writes=(Mass, Inertia))
         self.placed = table.watch(Velocity, AngularVelocity, Static, writes=(Position, Rotation))
         """Rows that were put somewhere, or set moving, since the last integration."""
         self.pushed = table.watch(writes=(Force, Torque))
         """Rows that were given a force by hand since forces were last cleared."""
+
+    @property
+    def gravity(self) -> Vec2:
+        return self._gravity
+
+    @gravity.setter
+    def gravity(self, gravity: Vec2) -> None:
+        self._gravity = gravity
+        with np.errstate(all="ignore"):  # the integrator names a body that overflows
+            np.multiply.outer(gravity, self.table[HEAVY][0], out=self.table[WEIGHT])
 
     def refresh(self) -> None:
         self.table.owner.sync()
         if self.shape_bodies:
             self.shape_bodies()
         if self.stale:
-            self._derive(self.stale.take())
+            rows = self.stale.take()
+            if len(rows) <= _FEW_ROWS:
+                self._derive(self.table.cells, rows.tolist())
+            else:
+                with np.errstate(all="ignore"):
+                    self._derive(self.table.__getitem__, [rows])
+            self._survey()
+            if self.ledger.sources:
+                self.pushed.add_many(rows)  # one may have left `rows` with this step's forces on it
 
-    def _derive(self, rows: Array) -> None:
+    def _derive(self, lanes: Callable[[Column], Any], places: Iterable[Any]) -> None:
+        """Fill in the derived columns. Each place is one row or an array of them.
+
+        So that both work alike, conditions are multiplied in, and `^ True` stands for `not`.
+        """
+        (position,), (velocity,), (force,), (rotation,), (spin,), (drive,), *tags = map(
+            lanes, self._presence
+        )
+        (static,), (weightless,), (fixed,) = tags
+        (masses,), (inertias,), (gyration,) = map(lanes, _READ)
+        inverse, (heavy,), weight, free, (moving,), (pinned,) = map(lanes, _DERIVED)
+        gravity_x, gravity_y = self._gravity
+        for at in places:
+            loose, slides, spins, given = static[at] ^ True, velocity[at], spin[at], inertias[at]
+            moves, turns = loose & slides & position[at], loose & spins & rotation[at]
+            mass = masses[at] * (moves & force[at])
+            inertia = given + mass * gyration[at] * (given == 0)
+            inertia *= turns & (mass > 0) & (fixed[at] ^ True)
+            inverse[0][at] = inverse[1][at] = (mass > 0) / (mass + (mass == 0))
+            inverse[2][at] = (inertia > 0) / (inertia + (inertia == 0))
+            heavy[at] = pulled = mass * (weightless[at] ^ True)
+            weight[0][at], weight[1][at] = pulled * gravity_x, pulled * gravity_y
+            free[0][at] = free[1][at] = moves
+            free[2][at], moving[at] = turns, moves | turns
+            pinned[at] = (slides ^ moves) | (spins ^ turns) | (drive[at] > moves)
+
+    def _survey(self) -> None:
+        """Choose the rows and lanes that a step works on."""
         table = self.table
-
-        def has(kind: type) -> Any:
-            return table.stores[kind].present[rows]
-
-        loose, slides, spins = ~has(Static), has(Velocity), has(AngularVelocity)
-        moves, turns = loose & slides & has(Position), loose & spins & has(Rotation)
-        mass = table[MASS][0][rows] * (moves & has(Force))
-        inertia = np.where(has(Inertia), table[INERTIA][0][rows], mass * table[GYRATION][0][rows])
-        inertia *= turns & (mass > 0) & ~has(FixedRotation)
-        resistance = np.array([mass, mass, inertia])
-        table[INVERSE][:, rows] = np.divide(1, resistance, out=resistance, where=resistance > 0)
-        table[HEAVY][0][rows] = mass * ~has(IgnoreGravity)
-        table[FREE][:, rows] = moves, moves, turns
-        table[MOVING][0][rows] = moves | turns
-        table[PINNED][0][rows] = (slides ^ moves) | (spins ^ turns) | (has(Acceleration) > moves)
-
-        moving = table[MOVING][0][: table.size]
-        dense = table.size <= _SMALL_TABLE or np.count_nonzero(moving) >= _DENSE_SHARE * table.size
-        self.rows = slice(0, table.size) if dense else as_slice(np.flatnonzero(moving))
+        self.rows = self.sweep = slice(0, table.size)
+        if table.capacity <= _SMALL_TABLE:
+            self.sweep = slice(0, table.capacity)
+        elif np.count_nonzero(moving := table[MOVING][0, self.rows]) < _DENSE_SHARE * table.size:
+            self.rows = self.sweep = as_slice(np.flatnonzero(moving))
         self.lanes = 3 if table.stores[AngularVelocity].count else 2
-        self.any_pinned = bool(table[PINNED][0][self.rows].any())
+        self.any_pinned = bool(np.count_nonzero(table[PINNED][0, self.rows]))
         self.any_driven = table.stores[Acceleration].count > 0
 
     def dynamic_rows(self, kinds: tuple[type, ...] = ()) -> Rows:
@@ -144,10 +184,14 @@ class Motion:
 
     def clear_forces(self) -> None:
         force = self.table[FORCE]
-        force[: self.lanes, self.rows] = 0.0
+        rows = self.sweep
+        if isinstance(rows, slice):
+            force[: self.lanes, rows].view(np.uint8).fill(0)  # as bytes, this is one memset
+        else:
+            force[: self.lanes, rows] = 0.0
         if self.pushed:
-            swept = isinstance(self.rows, slice) and self.rows == slice(0, self.table.size)
-            if not swept or self.table.stores[Torque].count:
+            swept = isinstance(rows, slice) and rows.start == 0 and rows.stop >= self.table.size
+            if not swept or (self.lanes == 2 and self.table.stores[Torque].count):
                 force[:, self.pushed.peek()] = 0.0
             self.pushed.clear()
         self.ledger = Ledger()

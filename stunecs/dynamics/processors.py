@@ -6,9 +6,11 @@ import numpy as np
 
 from ..ecs.checks import non_negative
 from ..ecs.processor import Processor, Stage
+from ..ecs.table import accumulate
 from .components import FORCE
 from .integrators import INTEGRATORS
-from .motion import HEAVY, Motion
+from .ledger import Ledger
+from .motion import HEAVY, WEIGHT, Motion
 from .step import Step
 
 
@@ -17,15 +19,18 @@ class PhysicsProcessor(Processor):
 
     def process(self, dt: float | None = None, *_: Any, **__: Any) -> None:
         world = self.world
-        dt = world.dt if dt is None else dt
         if type(dt) is not float or not 0.0 < dt < 1e300:
-            dt = non_negative("dt", dt)
-        motion = world._motion
+            dt = world.dt if dt is None else non_negative("dt", dt)
+        motion = world._part(Motion)
         motion.refresh()
-        if dt and world.enabled:
-            self._run(motion, dt)
-        else:
+        if not (dt and world.enabled):
             self._skip(motion)
+            return
+        try:
+            self._run(motion, dt)
+        except BaseException:
+            motion.clear_forces()  # or the force that caused it would outlive its processor
+            raise
 
     def _run(self, motion: Motion, dt: float) -> None:
         raise NotImplementedError
@@ -40,15 +45,20 @@ class GravityProcessor(PhysicsProcessor):
     priority = Stage.GRAVITY
 
     def _run(self, motion: Motion, dt: float) -> None:
-        gravity, table, rows = motion.gravity, motion.table, motion.rows
+        gravity, table, rows = motion.gravity, motion.table, motion.sweep
         if not any(gravity) or not motion.ledger.enlist(self):
             return
-        mass = table[HEAVY][0][rows]
-        with np.errstate(all="ignore"):  # the integrator names a body that overflows
-            for lane, g in zip(table[FORCE], gravity, strict=False):
-                if g:
-                    lane[rows] += mass * g
-        motion.ledger.note("gravity", rows, lambda index: gravity * float(mass[index]))
+        for axis in (0, 1):
+            if gravity[axis]:
+                accumulate(table[FORCE][axis], rows, table[WEIGHT][axis, rows])
+        motion.ledger.note(
+            "gravity", slice(0, table.size), lambda row: gravity * float(table[HEAVY][0, row])
+        )
+
+
+@np.errstate(all="ignore")  # each integrator checks its result
+def _integrate(step: Step) -> None:
+    INTEGRATORS[step.motion.integrator](step)
 
 
 class ForceIntegrator(PhysicsProcessor):
@@ -59,10 +69,10 @@ class ForceIntegrator(PhysicsProcessor):
     def _run(self, motion: Motion, dt: float) -> None:
         step = Step(motion, dt)
         try:
-            with np.errstate(all="ignore"):  # each integrator checks its result
-                INTEGRATORS[motion.integrator](step)
+            _integrate(step)
         except BaseException:
             step.undo()
+            motion.last_ledger = Ledger()
             raise
         step.publish()
         motion.tick(dt)

@@ -10,11 +10,13 @@ from ..ecs.errors import SimulationError
 from ..ecs.fields import Array, Column
 from ..ecs.table import gather
 from .components import DRIVE, FORCE, POSE, VELOCITY
-from .loads import Drag, add_forces
+from .loads import Drag, add_forces, all_finite
 from .motion import ACCELERATION, FREE, INVERSE, START_POSE, START_VELOCITY, Motion
 
 if TYPE_CHECKING:
     from .force_processor import ForceProcessor
+
+_STATE = (POSE, VELOCITY, START_POSE, START_VELOCITY, ACCELERATION)
 
 
 class Step:
@@ -26,29 +28,34 @@ class Step:
 
     def __init__(self, motion: Motion, dt: float) -> None:
         self.motion, self.dt = motion, dt
-        self.x, self.v = self._get(POSE), self._get(VELOCITY)
-        self.x0, self.v0 = self._get(START_POSE), self._get(START_VELOCITY)
-        self.a = self._get(ACCELERATION)
-        np.copyto(self.x0, self.x)
-        np.copyto(self.v0, self.v)
-        self._forces: list[ForceProcessor] = [
-            source for source in motion.ledger.sources if hasattr(source, "requires")
-        ]
-        self._drags = [f for f in self._forces if f._gives("damping") or f._gives("turning")]
+        self._rows = motion.sweep
+        self._cells = (slice(motion.lanes), self._rows)
+        self.x, self.v, self.x0, self.v0, self.a = map(self._get, _STATE)
+        self.x0[...] = self.x
+        self.v0[...] = self.v
+        self._forces: list[ForceProcessor] = []
+        self._drags: list[ForceProcessor] = []
+        for source in motion.ledger.sources:
+            if hasattr(source, "requires"):
+                self._forces.append(source)
+                if source._gives("damping") or source._gives("turning"):
+                    self._drags.append(source)
         self._held: Array | None = None
 
     def _get(self, column: Column) -> Array:
-        return gather(self.motion.table[column][: self.motion.lanes], self.motion.rows)
+        array = self.motion.table[column]
+        if type(self._rows) is slice:
+            return array[self._cells]
+        return gather(array[: self.motion.lanes], self._rows)
 
     def _put(self, column: Column, values: Array) -> None:
         # NumPy skips the copy when `values` is that very view.
-        self.motion.table[column][: self.motion.lanes, self.motion.rows] = values
+        self.motion.table[column][self._cells] = values
 
     def acceleration(self, out: Array | None = None) -> Array:
         """What the forces gathered so far give."""
         motion = self.motion
-        inverse = self._get(INVERSE)
-        a: Array = np.multiply(self._get(FORCE), inverse if len(inverse) == 3 else inverse[0], out)
+        a: Array = np.multiply(self._get(FORCE), self._get(INVERSE), out)
         if motion.any_driven:
             drive = self._get(DRIVE)
             a[:2] += drive * self._get(FREE)[:2] if motion.any_pinned else drive
@@ -73,21 +80,21 @@ class Step:
 
     def move(self, velocity: Array, duration: float) -> None:
         """x = x0 + velocity * duration, in the lanes that are free."""
-        np.multiply(velocity, duration, out=self.x)
+        np.multiply(velocity, duration, self.x)
         if self.motion.any_pinned:
             self.x *= self._get(FREE)
         self.x += self.x0
 
     def accelerate(self, acceleration: Array, duration: float) -> None:
         """v = v0 + acceleration * duration."""
-        np.multiply(acceleration, duration, out=self.v)
+        np.multiply(acceleration, duration, self.v)
         self.v += self.v0
 
     def require_finite(self, *arrays: Array) -> None:
         for array in arrays:
-            if not np.isfinite(array).all():
+            if not all_finite(array):
                 index = np.flatnonzero(~np.isfinite(array).all(axis=0))[0]
-                entity = self.motion.table.entities[self.motion.rows][index]
+                entity = self.motion.table.entities[self._rows][index]
                 raise SimulationError(
                     f"the motion of entity {entity} is no longer finite; a force may be too "
                     f"large, or too stiff for dt = {self.dt:.3g}"
@@ -99,9 +106,10 @@ class Step:
         self._put(ACCELERATION, np.zeros_like(self.a))
 
     def publish(self) -> None:
-        if not isinstance(self.motion.rows, slice):
-            self._put(POSE, self.x)
-            self._put(VELOCITY, self.v)
-            self._put(START_POSE, self.x0)
-            self._put(START_VELOCITY, self.v0)
-            self._put(ACCELERATION, self.a)
+        if self._held is not None:
+            self._put(FORCE, self._held)  # the last trial's forces belong to no moment
+        if type(self._rows) is not slice:
+            for column, values in zip(
+                _STATE, (self.x, self.v, self.x0, self.v0, self.a), strict=True
+            ):
+                self._put(column, values)

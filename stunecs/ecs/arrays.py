@@ -22,6 +22,8 @@ class Arrays:
     the block ends: all of them or, on an error, none.
     """
 
+    __slots__ = ("_drafts", "_entities", "_kinds", "_rows", "_table")
+
     def __init__(self, table: Table, rows: Rows, kinds: tuple[type, ...]) -> None:
         self._table = table
         self._rows = rows

@@ -1,14 +1,16 @@
 """One esper context. The only module that touches esper's private names.
 
-esper's public API cannot list processors or show pending deletes, so this reads
-`_entities`, `_components`, `_dead_entities` and `_processors`. tests/ecs/test_bridge.py
+esper's public API cannot list processors or show pending deletes, so this uses `_entities`,
+`_components`, `_entity_count`, `_dead_entities` and `_processors`. tests/ecs/test_bridge.py
 pins each assumption.
 """
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable
 from itertools import count
+from types import FrameType
 from typing import Any, ClassVar, TypeVar
 
 import esper
@@ -20,23 +22,40 @@ class _Marker:
     """On no entity. esper returns one cached list for it until the structure changes."""
 
 
+def _processor_list() -> list[esper.Processor]:
+    return esper._processors
+
+
+def inside_esper_process() -> bool:
+    """Whether a bare `esper.process` is under way. Only the call stack can tell."""
+    loops = (esper.process.__code__, esper.timed_process.__code__)
+    frame: FrameType | None = sys._getframe()
+    while frame is not None and frame.f_code is not loops[0] and frame.f_code is not loops[1]:
+        frame = frame.f_back
+    return frame is not None
+
+
 class Context:
     """Owns an esper world, and edits it whichever world is current."""
 
     open: ClassVar[dict[str, Context]] = {}
+    _displaced: ClassVar[dict[str, None]] = {}
+    """The esper worlds that `activate` has switched away from, the latest last."""
     _numbers = count(1)
 
     def __init__(self, owner: Any) -> None:
         self.owner = owner
         self.name = f"stunecs-{next(self._numbers)}"
-        self._previous = esper.current_world
         Context.open[self.name] = self
+        outer = esper.current_world
         esper.switch_world(self.name)
         self.entities: dict[int, dict[type, Any]] = esper._entities
         self.components: dict[type, set[int]] = esper._components
         self.dead: set[int] = esper._dead_entities
+        self._dead_seen = 0
+        self._ids = esper._entity_count
         self._token = esper.get_component(_Marker)
-        esper.switch_world(self._previous)
+        esper.switch_world(outer)
 
     @classmethod
     def current(cls) -> Context | None:
@@ -44,19 +63,23 @@ class Context:
         return cls.open.get(esper.current_world)
 
     def activate(self) -> None:
-        if esper.current_world != self.name:
+        outer = esper.current_world
+        if outer != self.name:
+            self._displaced[outer] = self._displaced.pop(outer, None)
             esper.switch_world(self.name)
 
     def close(self) -> None:
         del Context.open[self.name]
-        for other in Context.open.values():
-            if other._previous == self.name:
-                other._previous = self._previous
+        remaining = set(esper.list_worlds()) - {self.name}
+        for name in self._displaced.keys() - remaining:
+            del self._displaced[name]
         if esper.current_world == self.name:
-            esper.switch_world(self._previous)
-        esper.delete_world(self.name)
+            esper.switch_world(next(reversed(self._displaced), "default"))
+        if self.name in esper.list_worlds():
+            esper.delete_world(self.name)
         self.entities.clear()
         self.components.clear()
+        self.dead.clear()
 
     def within(self, function: Callable[..., T], *args: Any) -> T:
         """Call an esper function on this context, leaving the current one current."""
@@ -69,10 +92,32 @@ class Context:
         finally:
             esper.switch_world(outer)
 
+    def surely_unchanged(self) -> bool:
+        """The quick look, good for the current world only: nothing happened behind our back."""
+        return (
+            esper.current_world == self.name
+            and esper.get_component(_Marker) is self._token
+            and len(self.dead) == self._dead_seen
+        )
+
     def changed_behind_our_back(self) -> bool:
-        """Whether plain esper calls changed the structure since we last looked. O(1)."""
+        """Whether plain esper calls changed the structure since we last asked. O(1)."""
         seen, self._token = self._token, self.within(esper.get_component, _Marker)
         return seen is not self._token
+
+    def was_cleared(self) -> bool:
+        """Whether `esper.clear_database` has started the ids afresh since we last asked."""
+        seen, self._ids = self._ids, self.within(getattr, esper, "_entity_count")
+        return seen is not self._ids
+
+    def more_dead(self) -> bool:
+        """Whether there are deferred deletes that we have not seen."""
+        return len(self.dead) != self._dead_seen
+
+    def review_dead(self) -> None:
+        """Drop deferred deletes of entities that are gone, on which esper would raise for ever."""
+        self.dead -= self.dead.difference(self.entities)
+        self._dead_seen = len(self.dead)
 
     def edit(self, function: Callable[..., T], *args: Any) -> T:
         """Make a structural change that will not count as one behind our back."""
@@ -82,14 +127,20 @@ class Context:
         self._token = esper.get_component(_Marker)
         return result
 
+    def delete(self, entity: int) -> None:
+        """Delete an entity at once, also one whose deferred delete is pending."""
+        self.edit(esper.delete_entity, entity, True)
+        self.dead.discard(entity)
+        self._dead_seen = len(self.dead)
+
     def bury_dead(self) -> None:
-        """Finish esper's deferred deletes. It would raise for ever on one that is gone."""
-        self.dead.intersection_update([entity for entity in self.dead if entity in self.entities])
+        """Finish esper's deferred deletes."""
         self.edit(esper.clear_dead_entities)
+        self._dead_seen = 0
 
     @property
     def processors(self) -> tuple[esper.Processor, ...]:
-        return self.within(lambda: tuple(esper._processors))
+        return tuple(self.within(_processor_list))
 
     def add_processor(self, processor: esper.Processor, priority: int) -> None:
         def add() -> None:

@@ -9,6 +9,7 @@ from .errors import InvalidTypeError, InvalidValueError
 from .vector import Vec2
 
 _LARGEST = sys.float_info.max
+_PLAIN = (float, int)
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +21,8 @@ class Range:
     description: str
 
     def __call__(self, label: str, value: Any) -> float:
+        if type(value) in _PLAIN and self.low <= value <= self.high:
+            return float(value)
         if not isinstance(value, (float, int, Real)):
             raise InvalidTypeError(f"{label} must be a number, not {value!r}")
         if not self.low <= (value if isinstance(value, int) else float(value)) <= self.high:
@@ -40,6 +43,8 @@ def vector(label: str, value: Any) -> Vec2:
         x, y = value
     except (TypeError, ValueError):
         raise InvalidTypeError(f"{label} must be two numbers (x, y), not {value!r}") from None
+    if type(x) in _PLAIN and type(y) in _PLAIN and abs(x) <= _LARGEST >= abs(y):
+        return Vec2(float(x), float(y))  # the usual case, without building the labels
     return Vec2(finite(f"{label}.x", x), finite(f"{label}.y", y))
 
 

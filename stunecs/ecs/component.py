@@ -101,6 +101,11 @@ class ComponentType(type):
             setattr(kind, field.name, _accessor(field, index))
         return kind
 
+    def __setattr__(cls, name: str, value: Any) -> None:
+        if name == "__dataclass_params__":
+            raise InvalidTypeError(f"{cls.__name__} is a Component, which needs no @dataclass")
+        super().__setattr__(name, value)
+
 
 @dataclass(frozen=True)
 class Many:
@@ -129,10 +134,10 @@ class Component(metaclass=ComponentType):
         if kwargs or len(args) != len(fields):
             args = self._in_order(args, kwargs)
         self._store: Any = LOOSE
-        self._row: Any = [
-            value if value is field.default else field.check(field.label, value)
-            for field, value in zip(fields, args, strict=True)
-        ]
+        self._row: Any = list(args)
+        for index, field in enumerate(fields):
+            if args[index] is not field.default:
+                self._row[index] = field.check(field.label, args[index])
 
     @classmethod
     def many(cls, *args: Any, **kwargs: Any) -> Many:
@@ -184,13 +189,15 @@ class Component(metaclass=ComponentType):
 
 
 class VectorComponent(VectorMath, Component):
-    """The base of components whose only fields are `x` and `y`."""
+    """The base of components whose only fields are `x` and `y`, any finite numbers."""
 
     def __init__(self, x: float = 0.0, y: float = 0.0) -> None:
         # Spelt out because spawning is mostly this: it halves the general constructor's time.
-        x_field, y_field = type(self)._fields
+        if not (type(x) is type(y) is float and x - x == y - y):  # false for NaN and infinity
+            x_field, y_field = type(self)._fields
+            x, y = x_field.check(x_field.label, x), y_field.check(y_field.label, y)
         self._store = LOOSE
-        self._row = [x_field.check(x_field.label, x), y_field.check(y_field.label, y)]
+        self._row = [x, y]
 
     @classmethod
     def many(cls, *args: Any, **kwargs: Any) -> Many:
@@ -202,8 +209,10 @@ class VectorComponent(VectorMath, Component):
 
     def set(self, value: VectorLike) -> None:
         """Overwrite both parts at once."""
-        for name, part in zip("xy", vector(type(self).__name__, value), strict=True):
-            setattr(self, name, part)
+        store, row = self._store, self._row
+        store.cells[0][row], store.cells[1][row] = vector(type(self).__name__, value)
+        for changed in store.written:
+            changed.add(row)
 
     def __iter__(self) -> Iterator[float]:
         cells, row = self._store.cells, self._row

@@ -63,10 +63,10 @@ class Field:
             items = values if isinstance(values, (list, np.ndarray)) else [values]
             return np.fromiter((self.check(self.label, item) for item in items), object)[None]
         array = self._numbers(values)
-        if array.size and self.column.dtype is not bool:
+        if array.size and array.dtype.kind != "b":
             # The extremes decide for a range, and either is NaN if any value is.
             suspects = [array.min(axis=1), array.max(axis=1)]
-            if self.column.dtype is int:
+            if self.column.dtype is not float:
                 suspects += list(array.T[array[0] != np.round(array[0])][:1])
             for suspect in suspects:
                 self.check(self.label, suspect if self.width == 2 else suspect[0])

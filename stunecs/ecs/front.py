@@ -7,9 +7,10 @@ from typing import Any, ClassVar, Self, TypeVar, overload
 
 import esper
 
+from .bridge import inside_esper_process
 from .checks import finite, non_negative, positive
 from .errors import InvalidTypeError, InvalidValueError, NotFoundError, SimulationError, StateError
-from .processor import FunctionProcessor, name_of, runs_per_frame
+from .processor import LAST_IN_STEP, FunctionProcessor, name_of
 from .registry import Registry
 from .store import Store
 from .table import Table
@@ -18,6 +19,8 @@ A = TypeVar("A")
 B = TypeVar("B")
 C = TypeVar("C")
 D = TypeVar("D")
+
+_NOTHING = object()
 
 
 class EntityWorld:
@@ -31,8 +34,12 @@ class EntityWorld:
         """While this is false, `step` does nothing."""
         self._parts: dict[Any, Any] = {}
         self._registry = Registry(self)
-        if not self._stepping:
+        if not self._nested():
             self.activate()
+
+    def _nested(self) -> bool:
+        """Whether some world's processors are running, so that it must keep the esper context."""
+        return bool(self._stepping) or inside_esper_process()
 
     @property
     def dt(self) -> float:
@@ -53,7 +60,8 @@ class EntityWorld:
         """This world's one `kind(world)`, made on first use, so unused features cost nothing."""
         if kind not in self._parts:
             self._registry.sync()
-            self._parts[kind] = self._parts.get(kind) or kind(self)
+            if kind not in self._parts:  # catching up may have made it
+                self._parts[kind] = kind(self)
         part: A = self._parts[kind]
         return part
 
@@ -95,7 +103,8 @@ class EntityWorld:
 
     def exists(self, entity: int) -> bool:
         """Whether the entity is alive."""
-        return entity in self._table.row_of
+        self._registry.sync()
+        return entity in self._registry.table.row_of
 
     def add(self, entity: int, *components: object) -> None:
         """Give an entity components, each replacing any of the same type."""
@@ -118,9 +127,13 @@ class EntityWorld:
 
     def has(self, entity: int, kind: type) -> bool:
         """Whether the entity has such a component. A gone entity has none."""
-        table = self._table
-        row, stores = table.row_of.get(entity), table.family(kind)
-        return row is not None and any(store.present[row] for store in stores)
+        self._registry.sync()
+        table = self._registry.table
+        row = table.row_of.get(entity)
+        for store in table.family(kind):  # noqa: SIM110 (any() would double the cost of this call)
+            if row is not None and store.present[row]:
+                return True
+        return False
 
     def _holder(self, entity: int, kind: type) -> Store:
         row = self._registry.row(entity)
@@ -201,7 +214,10 @@ class EntityWorld:
     def _find_processor(self, wanted: object) -> esper.Processor | None:
         for processor in self.processors:
             # ==, since each look-up of a bound method gives a new object
-            if processor is wanted or getattr(processor, "function", processor) == wanted:
+            if processor is wanted or (
+                not isinstance(wanted, esper.Processor)
+                and getattr(processor, "function", _NOTHING) == wanted
+            ):
                 return processor
         return None
 
@@ -221,16 +237,19 @@ class EntityWorld:
             self.step()
 
     def _advance(self, dt: float) -> None:
-        self._registry.bury_dead()
+        if self._registry.context.dead:  # as esper does before it processes
+            self._registry.context.bury_dead()
         self._process(dt, per_frame=False)
 
     def _process(self, dt: float, *, per_frame: bool) -> None:
         """Run the processors of one step or, if `per_frame`, those of `Stage.RENDER`."""
         context, stepping = self._registry.context, self._stepping
+        outer = esper.current_world
+        give_back = outer != context.name and self._nested()
         stepping.append(self)
         try:
             for processor in context.processors:
-                if runs_per_frame(processor) == per_frame:
+                if (processor.priority < LAST_IN_STEP) == per_frame:
                     context.activate()  # each time: the one before may have switched away
                     processor.process(dt)
         except SimulationError as error:
@@ -238,4 +257,6 @@ class EntityWorld:
             raise
         finally:
             stepping.pop()
-            (stepping[-1] if stepping else self)._registry.context.activate()
+            context.activate()
+            if give_back and outer in esper.list_worlds():
+                esper.switch_world(outer)

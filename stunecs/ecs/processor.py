@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from enum import IntEnum
+from functools import cached_property, partial
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 import esper
@@ -42,8 +44,8 @@ class Stage(IntEnum):
     """Drawing: once per shown frame, not per step."""
 
 
-def runs_per_frame(processor: esper.Processor) -> bool:
-    return processor.priority < (Stage.LATE + Stage.RENDER) / 2
+LAST_IN_STEP = (Stage.LATE + Stage.RENDER) // 2
+"""Processors of a lower priority than this run per frame."""
 
 
 class Processor(esper.Processor):
@@ -58,9 +60,9 @@ class Processor(esper.Processor):
         world: World = context.owner
         return world
 
-    @property
+    @cached_property
     def name(self) -> str:
-        """What errors and reports call this processor."""
+        """What errors and reports call this processor. You may set it."""
         return type(self).__name__
 
 
@@ -69,10 +71,7 @@ class FunctionProcessor(Processor):
 
     def __init__(self, function: Callable[[Any, float], object]) -> None:
         self.function = function
-
-    @property
-    def name(self) -> str:
-        return name_of(self.function)
+        self.name = name_of(function)
 
     def process(self, dt: float | None = None, *_: Any, **__: Any) -> None:
         world = self.world
@@ -83,4 +82,9 @@ def name_of(thing: object) -> str:
     """What to call a processor or a function in a message."""
     if isinstance(thing, Processor):
         return thing.name
+    if isinstance(thing, partial):
+        return name_of(thing.func)
+    code = getattr(thing, "__code__", None)
+    if code is not None and code.co_name == "<lambda>":
+        return f"<lambda> at {PurePath(code.co_filename).name}:{code.co_firstlineno}"
     return str(getattr(thing, "__name__", type(thing).__name__))

@@ -4,10 +4,10 @@ Changes made here cost O(changes). Changes made with plain esper calls are notic
 and then cost one scan of all components.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+import gc
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import copy
-from itertools import compress, repeat
-from operator import is_not
 from typing import Any
 
 import esper
@@ -17,9 +17,13 @@ from .bridge import Context
 from .checks import whole
 from .companions import missing_companions
 from .component import LOOSE, Component, ComponentType, Many
+from .differences import components_changed, entities_changed
 from .errors import InvalidTypeError, InvalidValueError, NotFoundError, StateError, StunecsError
 from .store import Store
 from .table import MAX_ENTITIES, Table
+
+# Tags that come and go in any order make ever new combinations of types.
+_MAX_PLANS = 4096
 
 
 class Registry:
@@ -32,25 +36,22 @@ class Registry:
         self.closed = False
         self.on_despawn: list[Callable[[int, int, dict[type, Any]], None]] = []
         """Called with each entity that has gone, its row and its components."""
-        self._dead_seen = 0
         self._prepared: set[type] = set()
-        self._companions: dict[tuple[type, ...], list[type]] = {}
+        self._plans: dict[tuple[tuple[type, ...], tuple[type, ...]], list[type]] = {}
+        self._spawned: dict[tuple[type, ...], list[type]] = {}
 
     def sync(self) -> None:
         """Catch up with plain esper calls. Everything that reads the table starts here."""
+        context = self.context
+        if context.surely_unchanged():
+            return
         if self.closed:
             raise StateError("this world is closed")
-        if self.context.changed_behind_our_back():
+        if context.changed_behind_our_back():
             self._rescan()
-        elif len(self.context.dead) != self._dead_seen:
-            self._announce(self._release_all(self.context.dead))
-
-    def bury_dead(self) -> None:
-        """Sync, then finish deferred deletes, as esper does before it processes."""
-        self.sync()
-        if self.context.dead:
-            self.context.bury_dead()
-            self._dead_seen = 0
+        elif context.more_dead():
+            context.review_dead()
+            self._announce(self._release_all(sorted(self.table.row_of.keys() & context.dead)))
 
     def row(self, entity: int) -> int:
         """The row of a living entity."""
@@ -63,11 +64,13 @@ class Registry:
     def spawn(self, components: tuple[Any, ...]) -> int:
         self.sync()
         kinds = tuple(map(type, components))
-        if kinds not in self._companions:
+        companions = self._spawned.get(kinds)
+        if companions is None:
             self._check_kinds(components)
-            self._companions[kinds] = self._plan(kinds)
+            companions = self._spawned[kinds] = self._plan(kinds)
         self._admit(components)
-        components += tuple([kind() for kind in self._companions[kinds]])
+        for kind in companions:
+            components += (kind(),)
         table = self.table
         table.reserve(1)
         entity, row = self.context.edit(esper.create_entity, *components), table.take_row()
@@ -80,7 +83,7 @@ class Registry:
         self.sync()
         samples = [_sample(part) for part in parts]
         self._check_kinds(samples)
-        parts = [*parts, *(kind() for kind in self._plan([type(sample) for sample in samples]))]
+        parts = [*parts, *(kind() for kind in self._plan(tuple(map(type, samples))))]
         for part in parts:
             if isinstance(part, Many) and _checks_world(part.kind):
                 raise InvalidTypeError(f"spawn each {part.kind.__name__} by itself")
@@ -88,11 +91,14 @@ class Registry:
                 part._admit(self.world)
         parts = [_as_many(part) for part in parts]
         count = _common_length(parts, count)
-        copies = [[copy(p) for _ in range(count)] for p in parts if not isinstance(p, Many)]
+        self.table.reserve(count)
+        with _collector_paused():
+            return self._fill(parts, count)
 
+    def _fill(self, parts: Sequence[Any], count: int) -> list[int]:
         table = self.table
-        table.reserve(count)
-        numbers = sorted(table.take_row() for _ in range(count))
+        copies = [[copy(p) for _ in range(count)] for p in parts if not isinstance(p, Many)]
+        numbers = sorted([table.take_row() for _ in range(count)])
         rows = np.array(numbers, np.int64)
         for plain in copies:
             for row, component in zip(numbers, plain, strict=True):
@@ -102,8 +108,8 @@ class Registry:
             for part in parts
             if isinstance(part, Many)
         ]
-        each = zip(numbers, *views, *copies, strict=True)
-        entities = self.context.edit(lambda: [esper.create_entity(*own[1:]) for own in each])
+        each = zip(*views, *copies, strict=True) if parts else [()] * count
+        entities = self.context.edit(lambda: [esper.create_entity(*own) for own in each])
         table.row_of.update(zip(entities, numbers, strict=True))
         table.entities[rows] = entities
         return entities
@@ -113,7 +119,7 @@ class Registry:
         self._check_kinds(components)
         present = self.context.entities[entity]
         new = [c for c in components if present.get(type(c), LOOSE) is not c]
-        companions = self._plan([type(component) for component in new], present)
+        companions = self._plan(tuple(map(type, new)), tuple(present))
         self._admit(new)
         for component in (*new, *(kind() for kind in companions)):
             store = self.table.stores[type(component)]
@@ -130,30 +136,42 @@ class Registry:
         self.sync()
         if entity in self.table.row_of:
             gone = self._release(entity, self.context.entities[entity])
-            self.context.edit(esper.delete_entity, entity, True)
+            self.context.delete(entity)
             for listener in self.on_despawn:
                 listener(*gone)
+        elif entity in self.context.dead:
+            self.context.delete(entity)
 
     def close(self) -> None:
         """Free the esper context. Components that are still held keep their values."""
         self.closed = True
-        for store in self.table.stores.values():
-            for row in np.flatnonzero(store.present).tolist() if store.fields else ():
-                store.detach(row)
         self.context.close()
+        with _collector_paused():
+            for store in self.table.stores.values():
+                store.close()
         self.on_despawn.clear()
         self.table = Table(self)
 
-    def _plan(self, kinds: Collection[type], present: Collection[type] = ()) -> list[type]:
+    def _plan(self, kinds: tuple[type, ...], present: tuple[type, ...] = ()) -> list[type]:
         """Get stores ready for `kinds`, and return the companions they bring."""
-        companions = missing_companions(kinds, present)
-        for kind in (*kinds, *companions):
-            if kind not in self._prepared:
-                self._prepared.add(kind)
-                self.table.store(kind)
-                if issubclass(kind, Component):
-                    kind._prepare(self.world)
+        companions = self._plans.get((kinds, present))
+        if companions is None:
+            companions = missing_companions(kinds, present)
+            for kind in (*kinds, *companions):
+                self._prepare(kind)
+            if len(self._plans) < _MAX_PLANS:
+                self._plans[kinds, present] = companions
         return companions
+
+    def _prepare(self, kind: Any) -> None:
+        self.table.store(kind)
+        if kind not in self._prepared and isinstance(kind, ComponentType):
+            self._prepared.add(kind)  # first, since the hook may spawn one
+            try:
+                kind._prepare(self.world)  # type: ignore[attr-defined]
+            except BaseException:
+                self._prepared.discard(kind)
+                raise
 
     @staticmethod
     def _check_kinds(components: Sequence[Any]) -> None:
@@ -191,13 +209,12 @@ class Registry:
         table.free_row(entity)
         return entity, row, components
 
-    def _release_all(self, entities: Collection[int]) -> list[tuple[int, int, dict[type, Any]]]:
+    def _release_all(self, entities: Iterable[int]) -> list[tuple[int, int, dict[type, Any]]]:
         """Free the rows of entities that esper has deleted, or is about to."""
-        self._dead_seen = len(self.context.dead)
         row_of, stores = self.table.row_of, self.table.stores.values()
         return [
             self._release(entity, [s.kind for s in stores if s.present[row_of[entity]]])
-            for entity in sorted(row_of.keys() & entities)
+            for entity in entities
         ]
 
     def _announce(self, gone: list[tuple[int, int, dict[type, Any]]]) -> None:
@@ -207,37 +224,27 @@ class Registry:
 
     def _rescan(self) -> None:
         table, context = self.table, self.context
-        gone = self._release_all((table.row_of.keys() - context.entities.keys()) | context.dead)
-        newcomers = sorted(context.entities.keys() - table.row_of.keys() - context.dead)
+        context.review_dead()
+        # After clear_database, an id that we know belongs to a new entity.
+        gone = self._release_all(sorted(table.row_of)) if context.was_cleared() else []
+        deleted, newcomers = entities_changed(table, context)
+        gone += self._release_all(deleted)
         table.reserve(len(newcomers))
         for entity in newcomers:
             table.seat(entity, table.take_row())
         # All removals come first, since a component may have moved to another entity.
+        arrivals = []
+        for store, row in list(components_changed(table, context)):
+            if store.present[row]:
+                store.detach(row)
+            if store.kind in context.entities[entity := store.entity_at(row)]:
+                arrivals.append((entity, store.kind))
         # Components that check the world wait until the rest of it is in place.
-        arrivals = sorted(self._detach_changed(), key=lambda new: (_checks_world(new[1]), new[0]))
+        arrivals.sort(key=lambda arrival: (_checks_world(arrival[1]), arrival[0]))
         errors = [error for arrival in arrivals if (error := self._adopt(*arrival))]
         self._announce(gone)
         if errors:
             raise errors[0]
-
-    def _detach_changed(self) -> Iterator[tuple[int, type]]:
-        """Detach what esper no longer has, and yield the (entity, type) that it has anew."""
-        table, context = self.table, self.context
-        for kind in list(context.components):
-            table.store(kind)
-        for kind, store in table.stores.items():
-            rows = np.flatnonzero(store.present)
-            entities, numbers = table.entities[rows].tolist(), rows.tolist()
-            theirs = map(dict.get, map(context.entities.__getitem__, entities), repeat(kind))
-            ours = map(store.objects.__getitem__, numbers)
-            for row in list(compress(numbers, map(is_not, theirs, ours))):
-                store.detach(row)
-            holders = context.components.get(kind, ())
-            if len(holders) != store.count:
-                kept = table.entities[np.flatnonzero(store.present)].tolist()
-                yield from (
-                    (entity, kind) for entity in set(holders).difference(kept, context.dead)
-                )
 
     def _adopt(self, entity: int, kind: type) -> StunecsError | None:
         """Store a component that esper was given. A bad one is taken off again and reported."""
@@ -248,7 +255,7 @@ class Registry:
                 raise _class_for_instance(component)
             if isinstance(kind, ComponentType) and not isinstance(component, kind):
                 raise InvalidTypeError(f"{component!r} cannot stand in for a {kind.__name__}")
-            companions = self._plan([kind], present)
+            companions = self._plan((kind,), tuple(present))
             if type(component) is kind:
                 self._admit([component])
         except StunecsError as error:
@@ -261,8 +268,20 @@ class Registry:
         return None
 
 
-def _checks_world(kind: type) -> bool:
-    return issubclass(kind, Component) and kind._admit is not Component._admit
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """While objects are made in bulk, it would walk them all again and again for nothing."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
+def _checks_world(kind: Any) -> bool:
+    return getattr(kind, "_admit", None) is not Component._admit and isinstance(kind, ComponentType)
 
 
 def _class_for_instance(kind: type) -> InvalidTypeError:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .component import LOOSE, Component
+from .component import LOOSE, ComponentType
 from .fields import Array, Column, Field
 from .vector import Vec2
 
@@ -14,6 +14,13 @@ if TYPE_CHECKING:
     from .table import Table
 
 NO_ROWS = np.empty(0, np.int64)
+
+
+def _union(first: Array, second: Array) -> Array:
+    """Sorted, without repeats. Marking rows is far quicker than `np.union1d`."""
+    marked = np.zeros(max(first.max(initial=0), second.max(initial=0)) + 1, bool)
+    marked[first] = marked[second] = True
+    return np.flatnonzero(marked)
 
 
 class Watch:
@@ -27,12 +34,12 @@ class Watch:
         return bool(self.single) or self._bulk is not NO_ROWS
 
     def add_many(self, rows: Array) -> None:
-        self._bulk = rows if self._bulk is NO_ROWS else np.union1d(self._bulk, rows)
+        self._bulk = rows if self._bulk is NO_ROWS else _union(self._bulk, rows)
 
     def peek(self) -> Array:
         """The changed rows, sorted."""
         rows = np.array(sorted(self.single), np.int64)
-        return rows if self._bulk is NO_ROWS else np.union1d(rows, self._bulk)
+        return rows if self._bulk is NO_ROWS else _union(rows, self._bulk)
 
     def clear(self) -> None:
         self.single.clear()
@@ -72,7 +79,7 @@ class Store:
     def __init__(self, table: Table, kind: type) -> None:
         self.table = table
         self.kind = kind
-        self.fields = kind._fields if issubclass(kind, Component) else ()
+        self.fields = kind._fields if isinstance(kind, ComponentType) else ()
         self.objects: list[Any] = []
         self.count = 0
         self.version = 0
@@ -81,14 +88,14 @@ class Store:
         self._joined_or_left: list[set[int]] = []
         self.written: list[set[int]] = []
         self._blanks = [field.blank for field in self.fields]
-        self._presence = Column(kind.__name__, dtype=bool)
+        self.presence = Column(getattr(kind, "__name__", str(kind)), dtype=bool)
         self.rebind()
 
     def rebind(self) -> None:
         """Point at the table's arrays, which growth replaces."""
         table = self.table
         self.cells = [_cell(field, table[field.column]) for field in self.fields]
-        self.present = table[self._presence][0]
+        self.present = table[self.presence][0]
         self._present: Any = self.present.data
         self.objects += [None] * (table.capacity - len(self.objects))
 
@@ -132,16 +139,23 @@ class Store:
             changed.add(row)
         return component
 
+    def close(self) -> None:
+        """Hand every component its values, in case someone still holds it."""
+        rows = np.flatnonzero(self.present).tolist() if self.fields else []
+        columns = [map(cell.__getitem__, rows) for cell in self.cells]
+        for row, *values in zip(rows, *columns, strict=True):
+            component = self.objects[row]
+            component._store, component._row = LOOSE, values
+        self.objects = []
+
     def attach_many(self, rows: Array, numbers: list[int], arrays: tuple[Array, ...]) -> list[Any]:
         """Fill `rows` (also given as `numbers`) from an array per field, and make their views."""
         for field, array in zip(self.fields, arrays, strict=True):
             self.table[field.column][field.lanes, rows] = array
-        views = []
-        for row in numbers:
-            view: Any = object.__new__(self.kind)
+        views: list[Any] = list(map(object.__new__, [self.kind] * len(numbers)))
+        for row, view in zip(numbers, views, strict=True):
             self.objects[row] = view
-            view._store, view._row = (self, row) if self.fields else (LOOSE, [])
-            views.append(view)
+            view._store, view._row = (self, row) if self.fields else (LOOSE, ())
         self.present[rows] = True
         self.count += len(rows)
         self.version += 1

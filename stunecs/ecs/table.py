@@ -33,6 +33,15 @@ def gather(array: Array, rows: Rows) -> Array:
     return array.take(rows, axis=1)
 
 
+def accumulate(lane: Array, rows: Rows, amounts: Array) -> None:
+    """`lane[rows] += amounts`, without the copies that this would make."""
+    if isinstance(rows, slice):
+        part = lane[rows]
+        part += amounts
+    else:
+        np.add.at(lane, rows, amounts)
+
+
 class Table:
     """Rows, columns and stores. Index it with a `Column` to get that array."""
 
@@ -45,6 +54,7 @@ class Table:
         self.stores: dict[type, Store] = {}
         self._free: list[int] = []
         self._arrays: dict[Column, Array] = {}
+        self._cells: dict[Column, list[Any]] = {}
         self._families: dict[type, list[Store]] = {}
         self._cache: dict[Any, tuple[Any, Any]] = {}
         self.entities = self[_ENTITY][0]
@@ -56,6 +66,12 @@ class Table:
             return self._arrays[column]
         except KeyError:
             return self._arrays.setdefault(column, self._blank(column))
+
+    def cells(self, column: Column) -> list[Any]:
+        """The lanes of a numeric column, quick for one row at a time. Do not keep them."""
+        if column not in self._cells:
+            self._cells[column] = [lane.data for lane in self[column]]
+        return self._cells[column]
 
     def _blank(self, column: Column) -> Array:
         make = np.empty if column.dtype is object else np.zeros  # empty objects are None
@@ -70,11 +86,14 @@ class Table:
 
     def family(self, kind: type) -> list[Store]:
         """The stores of this type and its subclasses."""
-        if not isinstance(kind, type):
-            raise InvalidTypeError(f"expected a component class, not {kind!r}")
-        if kind not in self._families:
-            found = [store for store in self.stores.values() if kind in store.kind.__mro__]
-            self._families[kind] = sorted(found, key=lambda store: store.kind is not kind)
+        try:
+            return self._families[kind]
+        except (KeyError, TypeError):
+            if not isinstance(kind, type):
+                raise InvalidTypeError(f"expected a component class, not {kind!r}") from None
+        # Plain esper can file a component under an alias that is no class.
+        found = [s for s in self.stores.values() if kind in getattr(s.kind, "__mro__", ())]
+        self._families[kind] = sorted(found, key=lambda store: store.kind is not kind)
         return self._families[kind]
 
     def watch(self, *kinds: type, writes: tuple[type, ...] = ()) -> Watch:
@@ -86,10 +105,13 @@ class Table:
 
     def cached(self, key: str, kinds: tuple[type, ...], make: Callable[[], Any]) -> Any:
         """`make()`, redone only after some entity has gained or lost one of `kinds`."""
-        versions = [store.version for kind in kinds for store in self.family(kind)]
+        changes = 0  # versions only rise, so their sum tells
+        for kind in kinds:
+            for store in self.family(kind):
+                changes += store.version
         entry = self._cache.get((key, kinds))
-        if entry is None or entry[0] != versions:
-            entry = self._cache[key, kinds] = (versions, make())
+        if entry is None or entry[0] != changes:
+            entry = self._cache[key, kinds] = (changes, make())
         return entry[1]
 
     def mask(self, *kinds: type) -> Array:
@@ -124,6 +146,7 @@ class Table:
             self._arrays[column] = self._blank(column)
             self._arrays[column][:, : old.shape[1]] = old
         self.entities = self[_ENTITY][0]
+        self._cells.clear()
         for store in self.stores.values():
             store.rebind()
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator
 from numbers import Real
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 VectorLike: TypeAlias = Iterable[float]
 
@@ -56,7 +56,10 @@ class VectorMath:
         (x, y), (other_x, other_y) = self, other
         return Vec2(x + other_x, y + other_y)
 
-    __radd__ = __add__
+    def __radd__(self, other: VectorLike | Literal[0]) -> Vec2:
+        if isinstance(other, int) and other == 0:  # what sum() starts from
+            return Vec2(*self)
+        return self + other
 
     def __sub__(self, other: VectorLike) -> Vec2:
         if _is_many(other):
