@@ -10,7 +10,7 @@ import esper
 from .bridge import inside_esper_process
 from .checks import finite, non_negative, positive
 from .errors import InvalidTypeError, InvalidValueError, NotFoundError, SimulationError, StateError
-from .processor import LAST_IN_STEP, FunctionProcessor, name_of
+from .processor import FunctionProcessor, name_of, runs_per_frame
 from .registry import Registry
 from .store import Store
 from .table import Table
@@ -249,7 +249,7 @@ class EntityWorld:
         stepping.append(self)
         try:
             for processor in context.processors:
-                if (processor.priority < LAST_IN_STEP) == per_frame:
+                if runs_per_frame(processor) == per_frame:
                     context.activate()  # each time: the one before may have switched away
                     processor.process(dt)
         except SimulationError as error:

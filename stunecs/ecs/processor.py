@@ -44,8 +44,11 @@ class Stage(IntEnum):
     """Drawing: once per shown frame, not per step."""
 
 
-LAST_IN_STEP = (Stage.LATE + Stage.RENDER) // 2
-"""Processors of a lower priority than this run per frame."""
+_LAST_IN_STEP = (Stage.LATE + Stage.RENDER) // 2
+
+
+def runs_per_frame(processor: esper.Processor) -> bool:
+    return processor.priority < _LAST_IN_STEP
 
 
 class Processor(esper.Processor):
