@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
@@ -11,13 +11,15 @@ from ..ecs.checks import positive
 from ..ecs.companions import bring
 from ..ecs.component import Component
 from ..ecs.fields import Array
-from ..ecs.processor import Processor, Stage
+from ..ecs.processor import Stage
 from .colors import WHITE, OptionalColor
 from .family import drawn_pose
 from .fields import Size, lanes
 from .looks import Hidden, Look
+from .ticking import TickingProcessor
 
 if TYPE_CHECKING:
+    from ..world import World
     from .front import PlayWorld
 
 MAX_STROKES = 200_000
@@ -78,13 +80,12 @@ class Strokes:
         self._count += len(strokes)
 
 
-class LayTrails(Processor):
+class LayTrails(TickingProcessor):
     """Adds the path that each entity with a `Trail` took in this step."""
 
     priority = Stage.LATE - 3  # after children have been carried
 
-    def process(self, *_: Any, **__: Any) -> None:
-        world = self.world
+    def _tick(self, world: World, dt: float) -> None:
         table = world._table
         rows = table.select(Trail)
         rows = rows[~table.store(Hidden).present[rows]]

@@ -9,17 +9,23 @@ from collections.abc import Callable
 from ...world import World
 from ..canvas import Canvas
 from ..viewport import Viewport
+from .graphs import paint_graphs
 from .particles import paint_particles
 from .shapes import paint_shapes
+from .springs import paint_springs
 from .sprites import paint_sprites
 from .text import paint_text
 from .tiles import paint_tiles
+from .trails import paint_trails
 
 PAINTERS: list[Callable[[World, Canvas], None]] = [
     paint_tiles,
+    paint_trails,
+    paint_springs,
     paint_shapes,
     paint_sprites,
     paint_particles,
+    paint_graphs,
     paint_text,
 ]
 """At equal z, later ones draw in front."""

@@ -1,0 +1,49 @@
+"""Each `Spring` and `SpringTo`, as a zigzag behind its bodies."""
+
+import numpy as np
+
+from ...dynamics.components import Position
+from ...ecs.fields import Array
+from ...forces import Spring, SpringTo, normalized, perpendicular
+from ...play.family import drawn_pose
+from ...play.fields import lanes
+from ...play.looks import Hidden
+from ...world import World
+from ..canvas import Canvas
+
+_COLOR = (170, 182, 204)
+_MOST_ZIGZAGS = 200
+"""More springs than this, as in a cloth, read better as straight lines."""
+_ALONG = np.array([0, 0.08, *np.linspace(0.1, 0.86, 20), 0.88, 1])
+_ACROSS = np.array([0, 0, *[1, -1] * 10, 0, 0])
+_HALF_WIDTH = 8.0
+
+
+def paint_springs(world: World, canvas: Canvas) -> None:
+    stores = world._table.stores
+    if Spring not in stores and SpringTo not in stores:
+        return
+    starts, ends = _ends(world, canvas.view.alpha)
+    pen = canvas.world(z=-0.5)
+    if len(starts) > _MOST_ZIGZAGS:
+        pen.lines(starts, ends, _COLOR, 1.0)
+        return
+    reach = ends - starts
+    sideways = perpendicular(normalized(reach)) * (_HALF_WIDTH / world.camera.zoom)
+    points = starts + _ALONG[:, None, None] * reach + _ACROSS[:, None, None] * sideways
+    pen.lines(points[:-1], points[1:], _COLOR)
+
+
+def _ends(world: World, alpha: float) -> tuple[Array, Array]:
+    table = world._table
+    shown, placed = ~table.store(Hidden).present, table.store(Position).present
+    tied, links = (
+        rows[shown[rows]] for rows in (table.select(SpringTo, Position), table.select(Spring))
+    )
+    entities = np.concatenate([lanes(table, Spring, end)[0, links] for end in "ab"])
+    rows = np.array([table.row_of.get(entity, -1) for entity in entities.tolist()], int).reshape(
+        2, -1
+    )
+    a, b = rows[:, ((rows >= 0) & placed[rows]).all(axis=0)]
+    starts = np.hstack([lanes(table, SpringTo, "point")[:, tied], drawn_pose(world, a, alpha)[:2]])
+    return starts.T, drawn_pose(world, np.concatenate([tied, b]), alpha)[:2].T
