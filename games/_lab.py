@@ -1,0 +1,59 @@
+"""What the experiments share: colours, rulers and the table of results."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from stunecs import Look, Position, Segment, Text, Vec2, World
+
+BLUE, GOLD, PINK, GREEN = "#4fb4ff", "#ffc857", "#ff6b81", "#5fe0a0"
+FAINT, MUTED = "#4a5468", "#97a3ba"
+
+
+class Results:
+    """Tags the text that holds the table."""
+
+
+def set_up(world: World, title: str, setting: str) -> None:
+    """Put the title and an empty table on the HUD."""
+    world.spawn(Text(title, size=24, font="bold"))
+    world.spawn(Text(setting, size=15, color=MUTED))
+    world.spawn(Text(size=15, font="mono"), Results())
+
+
+def table(rows: Mapping[str, Sequence[float | str | None]], columns: Sequence[str]) -> str:
+    """Labelled rows in aligned columns. None stands for a figure that is not in yet."""
+
+    def cell(value: float | str | None) -> str:
+        return "..." if value is None else value if isinstance(value, str) else f"{value:#.5g}"
+
+    lines = [("", *columns), *((label, *map(cell, values)) for label, values in rows.items())]
+    first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
+    return "\n".join(
+        label.ljust(first)
+        + "".join(text.rjust(max(width, 7) + 2) for text, width in zip(cells, widths, strict=True))
+        for label, *cells in lines
+    )
+
+
+def report(
+    world: World,
+    rows: Mapping[str, Sequence[float | str | None]],
+    columns: Sequence[str] = ("simulated", "exact"),
+) -> None:
+    """Fill in the table."""
+    for _, (text, _) in world.query(Text, Results):
+        text.text = table(rows, columns)
+
+
+def label(world: World, place: Iterable[float], words: str, color: str = MUTED) -> None:
+    """Write at a place in the world."""
+    world.spawn(Position(*place), Text(words, size=13, color=color))
+
+
+def ruler(world: World, origin: Vec2, along: Vec2, marks: Sequence[float], tick: float) -> None:
+    """Mark distances in metres from `origin`, with ticks on the right-hand side if positive."""
+    side = Vec2(along.y, -along.x) * tick
+    points = [origin + along * mark for mark in marks]
+    world.spawn(Look(Segment(points[0], points[-1]), FAINT, z=-5))
+    for mark, point in zip(marks, points, strict=True):
+        world.spawn(Look(Segment(point, point + side), FAINT, z=-5))
+        label(world, point + side * (3 if along.x else 4.5), f"{mark:g} m")

@@ -1,0 +1,104 @@
+"""Experiment: weightless charges bend in an electric field and circle in a magnetic one."""
+
+import math
+
+from stunecs import (
+    Box,
+    Charge,
+    Component,
+    Confined,
+    ElectricField,
+    IgnoreGravity,
+    Look,
+    MagneticField,
+    Mass,
+    Position,
+    Stage,
+    Static,
+    Trail,
+    Velocity,
+    World,
+)
+
+from ._lab import BLUE, FAINT, GOLD, GREEN, PINK, label, report, set_up
+
+VOLTS_PER_METRE, TESLA, COULOMBS, SPEED = 0.3, 2.0, 1.0, 2.0
+GUN, SCREEN = -9.0, -1.0
+
+
+class Beam(Component):
+    """A charge between the plates, and the acceleration that it was last seen to have."""
+
+    acceleration: float = 0.0
+
+
+class Loop(Component):
+    """A charge in the magnet, and the height of its circle so far."""
+
+    diameter: float = 0.0
+
+
+def observe(world: World, dt: float) -> None:
+    rows = {}
+    for ion, (position, mass, beam) in world.query(Position, Mass, Beam):
+        if not world.has(ion, Static):
+            beam.acceleration = world.acceleration(ion).y
+        if position.x >= SCREEN:
+            world.add(ion, Static())
+        exact = world.get(ion, Charge).coulombs * VOLTS_PER_METRE / mass.value
+        rows[f"{name(world, ion)}: qE/m (m/s²)"] = beam.acceleration, exact
+    for ion, (position, mass, loop) in world.query(Position, Mass, Loop):
+        loop.diameter = max(loop.diameter, abs(position.y))
+        exact = mass.value * SPEED / (COULOMBS * TESLA)
+        rows[f"{name(world, ion)}: radius mv/qB (m)"] = loop.diameter / 2, exact
+    report(world, rows)
+    if world.time > math.tau * 1.5 / (COULOMBS * TESLA):
+        world.outcome = "every charge has landed or been round"
+
+
+def name(world: World, ion: int) -> str:
+    return f"{world.get(ion, Charge).coulombs:+g} C, {world.get(ion, Mass).value:g} kg"
+
+
+def launch(world: World, x: float, sign: int, mass: float, color: str, role: Beam | Loop) -> int:
+    return world.spawn(
+        Position(x, 0),
+        Velocity(SPEED, 0),
+        Mass(mass),
+        Charge(sign * COULOMBS),
+        IgnoreGravity(),
+        role,
+        Look(color=color, dot=5 + 3 * mass),
+        Trail(seconds=60 if isinstance(role, Beam) else 2.8 * mass, width=2.5),
+    )
+
+
+def build() -> World:
+    world = World()
+    world.add_processor(Confined(ElectricField((0, VOLTS_PER_METRE)), (-10, -4, 0, 4)))
+    world.add_processor(Confined(MagneticField(TESLA), (1, -4, 9, 4)))
+    world.add_processor(observe, Stage.LATE)
+    launch(world, GUN, +1, 1, PINK, Beam())
+    launch(world, GUN, -1, 1.5, BLUE, Beam())
+    ion = launch(world, 5, +1, 1, GOLD, Loop())
+    launch(world, 5, -1, 1.5, GREEN, Loop())
+
+    set_up(world, "Charges in fields", "IgnoreGravity takes their weight, but not their inertia")
+    for y, color in ((-3, PINK), (3, BLUE)):
+        world.spawn(Position(-5, y), Look(Box(8, 0.12), color, opacity=0.7))
+    world.spawn(Position(SCREEN + 0.2, 0), Look(Box(0.08, 5.6), FAINT))
+    label(world, (-7.6, 2.5), f"E = {VOLTS_PER_METRE} V/m, upward")
+    world.spawn(
+        Position(5, 0.5), Look(Box(7, 6.4), "#1d2433", outline=FAINT, outline_width=1, z=-5)
+    )
+    for x in range(2, 9):
+        for y in range(-2, 4):
+            world.spawn(Position(x, y), Look(color=FAINT, dot=2, z=-4))
+    label(world, (5, 4.1), f"B = {TESLA:g} T, out of the screen")
+    world.camera.show(-13, -8.3, 13, 9)
+
+    world.graph(
+        "in the magnet (m/s)",
+        {"v": lambda w: w.get(ion, Velocity), "speed": lambda w: w.get(ion, Velocity).length},
+    )
+    return world

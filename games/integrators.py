@@ -1,0 +1,117 @@
+"""Experiment: the errors of stepping through time, and four integrators on one orbit."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from stunecs import (
+    Acceleration,
+    Chain,
+    Look,
+    Mass,
+    Position,
+    SpringTo,
+    Text,
+    Trail,
+    Vec2,
+    Velocity,
+    World,
+    vector,
+)
+
+from ._lab import BLUE, FAINT, GOLD, GREEN, MUTED, PINK, label, table
+
+COLORS = {"euler": PINK, "semi_implicit": GOLD, "verlet": BLUE, "rk4": GREEN}
+WIDE, HIGH, STEPS_PER_ORBIT, ORBITS = 0.85, 0.6, 80, 3
+FRAMES_PER_STEP = 3
+
+
+@dataclass
+class Replay:
+    """An orbit worked out in a world of its own, since a world has one integrator."""
+
+    name: str
+    points: tuple[Vec2, ...]
+    energy_errors: tuple[float, ...]
+
+
+def error_table(dt: float, steps: tuple[int, ...]) -> str:
+    """Metres covered from 1 m/s at 2 m/s², after each number of steps."""
+    columns = []
+    for name in COLORS:
+        with World(dt=dt, integrator=name) as world:
+            body = world.spawn(Velocity(1, 0), Acceleration(2, 0))
+            recording = world.record({"body": lambda w, body=body: w.get(body, Position).x})
+            world.run(seconds=1)
+        columns.append(recording["body"])
+    columns.append(recording.time + recording.time**2)
+    rows = {f"{step * dt:.2f} s": [f"{x[step]:.4g}" for x in columns] for step in steps}
+    return table(rows, ("euler", "semi", "verlet", "rk4", "exact"))
+
+
+def orbit(name: str, centre: Vec2) -> Replay:
+    """1 kg on a spring of 1 N/m, whose true path is an ellipse."""
+    with World(gravity=(0, 0), dt=math.tau / STEPS_PER_ORBIT, integrator=name) as world:
+        position = Position(centre.x + WIDE, centre.y)
+        world.spawn(position, Velocity(0, HIGH), Mass(1), SpringTo(centre, stiffness=1))
+        recording = world.record({"place": lambda _: position, "E": lambda w: w.energy().total})
+        world.run(seconds=ORBITS * math.tau)
+    errors = 100 * (recording["E"] / recording["E"][0] - 1)
+    points = tuple(Vec2(*point) for point in recording["place"].tolist())
+    return Replay(name, points, tuple(errors.tolist()))
+
+
+def exact_orbit(centre: Vec2) -> Chain:
+    time = np.linspace(0, math.tau, 90, endpoint=False)
+    return Chain(vector(WIDE * np.cos(time), HIGH * np.sin(time)) + centre, closed=True)
+
+
+def step_shown(world: World) -> int:
+    return min(round(world.time / world.dt) // FRAMES_PER_STEP, ORBITS * STEPS_PER_ORBIT)
+
+
+def replay(world: World, dt: float) -> None:
+    step = step_shown(world)
+    for _, (velocity, orbit) in world.query(Velocity, Replay):
+        start, end = orbit.points[step], orbit.points[min(step + 1, len(orbit.points) - 1)]
+        velocity.set((end - start) / (FRAMES_PER_STEP * dt))
+    if step == ORBITS * STEPS_PER_ORBIT:
+        errors = [
+            f"{orbit.name} {max(map(abs, orbit.energy_errors)):.3g}%"
+            for _, (orbit,) in world.query(Replay)
+        ]
+        world.outcome, world.enabled = f"worst energy error: {', '.join(errors)}", False
+
+
+def energy_error(world: World, name: str) -> float:
+    [orbit] = [orbit for _, (orbit,) in world.query(Replay) if orbit.name == name]
+    return orbit.energy_errors[step_shown(world)]
+
+
+def build() -> World:
+    world = World()
+    for anchor, dt, steps in (
+        ("top-left", 0.2, (1, 2, 3, 4, 5)),
+        ("top-right", 0.02, (1, 20, 30, 40, 50)),
+    ):
+        world.spawn(Text(f"Metres from 1 m/s at 2 m/s², dt = {dt} s", anchor, 15, MUTED))
+        world.spawn(Text(error_table(dt, steps), anchor, 13, font="mono"))
+    for index, (name, color) in enumerate(COLORS.items()):
+        centre = Vec2(3.5 * index - 5.1, 0)
+        path = orbit(name, centre)
+        world.spawn(Look(exact_orbit(centre), FAINT, outline_width=7, z=-2))
+        world.spawn(Position(*centre), Look(color=MUTED, dot=2))
+        planet = Position(*path.points[0]), Velocity(), Look(color=color, dot=5), Trail(seconds=30)
+        world.spawn(*planet, path)
+        label(world, centre + (0, -1.5), name, color)
+        curve = {"%": lambda world, name=name: energy_error(world, name)}
+        world.graph("energy error (%)", curve, seconds=12, colors=[color])
+    label(
+        world,
+        (0, 1.55),
+        f"A mass on a spring, {STEPS_PER_ORBIT} steps a turn. The exact path is grey.",
+    )
+    world.add_processor(replay)
+    world.camera.show(-7.2, -4.5, 7.2, 4.5)
+    return world

@@ -1,0 +1,204 @@
+"""Golf among planets: pull back with the mouse, and let gravity bend the shot into the cup."""
+
+from stunecs import (
+    Attractor,
+    Circle,
+    Component,
+    Look,
+    Mass,
+    Position,
+    Segment,
+    Stage,
+    Static,
+    Text,
+    Trail,
+    Vec2,
+    Velocity,
+    World,
+)
+
+from .course import HOLES
+from .flight import BALL_RADIUS, Surface, predict, touched
+from .scenery import MINT, Scenery, paint, paint_cup, paint_orb, paint_stars, puff
+
+SPEED_PER_METRE, TOP_SPEED, SHORTEST_PULL = 2.0, 11.0, 0.3
+CUP_RADIUS, CUP_STRENGTH = 0.7, 10.0
+DOTS, STEPS_PER_DOT = 24, 5
+LONGEST_FLIGHT, EDGE = 14.0, Vec2(19, 13)
+SCORE_NAMES = {-2: "Eagle!", -1: "Birdie!", 0: "Par", 1: "Bogey"}
+
+
+class Round(Component):
+    """The state of play, on the ball. `phase` is "aim", "fly" or "holed"."""
+
+    hole: int = 0
+    phase: str = "aim"
+    strokes: int = 0
+    card: tuple[int, ...] = ()
+    lie: Vec2 = Vec2()
+    struck_at: float = 0.0
+    grip: Vec2 | None = None
+    shot: Vec2 = Vec2()
+
+
+class Cup:
+    """Tags the surface to aim for."""
+
+
+class Guide:
+    """Tags the marks that show the shot being aimed."""
+
+
+class Line(Component):
+    """Says which line of the HUD a text is."""
+
+    role: str
+
+
+def say(world: World, **lines: str) -> None:
+    for _, (text, line) in world.query(Text, Line):
+        text.text = lines.get(line.role, text.text)
+
+
+def start_hole(world: World, ball: int, number: int) -> None:
+    for entity, _ in world.query(Scenery):
+        world.despawn(entity)
+    hole, play = HOLES[number], world.get(ball, Round)
+    for orb in hole.orbs:
+        pull = Attractor(orb.surface_gravity * orb.radius**2, orb.radius)
+        paint(world, Vec2(orb.x, orb.y), pull, Surface(orb.radius, orb.burns))
+        paint_orb(world, orb)
+    paint(world, hole.cup, Attractor(CUP_STRENGTH, CUP_RADIUS), Surface(CUP_RADIUS), Cup())
+    paint_cup(world, hole.cup, CUP_RADIUS)
+    paint(world, hole.tee, Look(Circle(0.5), None, outline="white", outline_width=1, opacity=0.4))
+    play.hole, play.strokes = number, 0
+    rest(world, ball, hole.tee)
+    say(world, title=f"{number + 1}. {hole.name}", hint=hole.hint, banner="")
+
+
+def rest(world: World, ball: int, place: Vec2) -> None:
+    play = world.get(ball, Round)
+    play.phase, play.lie = "aim", place
+    world.add(ball, Static())
+    world.get(ball, Position).set(place)
+    world.get(ball, Look).opacity = 1
+
+
+def aim(world: World, ball: int, play: Round) -> None:
+    mouse = world.input
+    if mouse.pressed("mouse_left"):
+        play.grip = mouse.mouse
+    if mouse.pressed("mouse_right"):
+        play.grip = None
+    pull = Vec2() if play.grip is None else play.grip - mouse.mouse
+    speed = min(pull.length * SPEED_PER_METRE, TOP_SPEED) if pull.length > SHORTEST_PULL else 0
+    shot = pull.normalized() * speed
+    if not mouse.held("mouse_left"):
+        if speed:
+            strike(world, ball, shot)
+        play.grip, shot = None, Vec2()
+    if shot != play.shot:
+        play.shot = shot
+        show_path(world, world.get(ball, Position), shot)
+
+
+def show_path(world: World, start: Position, shot: Vec2) -> None:
+    for mark, _ in world.query(Guide):
+        world.despawn(mark)
+    path = predict(world, start, shot, DOTS * STEPS_PER_DOT) if shot.length else []
+    power = shot.length / TOP_SPEED
+    color = (120 + 135 * min(power, 1), 255 - 110 * power**2, 220 - 130 * power)
+    if path:
+        band = Look(Segment((0, 0), -shot / TOP_SPEED * 1.8), color, outline_width=5, z=5)
+        world.spawn(Position(*start), band, Guide())
+    for index, point in enumerate(path[STEPS_PER_DOT - 1 :: STEPS_PER_DOT]):
+        fade = 1 - 0.8 * index / DOTS
+        world.spawn(Position(*point), Look(color=color, dot=1.5 + 2 * fade, opacity=fade), Guide())
+
+
+def strike(world: World, ball: int, shot: Vec2) -> None:
+    play = world.get(ball, Round)
+    play.phase, play.strokes, play.struck_at = "fly", play.strokes + 1, world.time
+    world.remove(ball, Static)
+    world.get(ball, Velocity).set(shot)
+    say(world, hint="Right-click to give up a shot, for a penalty stroke.")
+
+
+def fly(world: World, ball: int, play: Round) -> None:
+    position = world.get(ball, Position)
+    ground = touched(world, position)
+    if ground is None:
+        gone = abs(position.x) > EDGE.x or abs(position.y) > EDGE.y
+        late = world.time - play.struck_at > LONGEST_FLIGHT
+        if gone or late or world.input.pressed("mouse_right"):
+            lose_ball(world, ball, "Lost in space")
+    elif world.has(ground, Cup):
+        sink(world, ball, play)
+    elif world.get(ground, Surface).burns:
+        world.camera.shake(0.25)
+        lose_ball(world, ball, "Burnt up")
+    else:
+        centre, radius = world.get(ground, Position), world.get(ground, Surface).radius
+        puff(world, position, "#d8d2c4", 25)
+        rest(world, ball, centre + (position - centre).normalized() * (radius + BALL_RADIUS + 0.01))
+        say(world, hint="Landed. Play on from here.")
+
+
+def lose_ball(world: World, ball: int, how: str) -> None:
+    play = world.get(ball, Round)
+    play.strokes += 1
+    puff(world, world.get(ball, Position), "#ffb347", 70)
+    rest(world, ball, play.lie)
+    say(world, hint=f"{how}: one penalty stroke.")
+
+
+def sink(world: World, ball: int, play: Round) -> None:
+    play.phase, play.card = "holed", (*play.card, play.strokes)
+    puff(world, world.get(ball, Position), MINT, 160)
+    world.add(ball, Static())
+    world.get(ball, Look).opacity = 0
+    if len(play.card) == len(HOLES):
+        world.outcome = "won"
+        par = sum(hole.par for hole in HOLES)
+        banner = f"Round over: {sum(play.card)} strokes, par {par}"
+        say(world, banner=banner, hint="Click to play again.")
+    else:
+        name = SCORE_NAMES.get(play.strokes - HOLES[play.hole].par, f"In for {play.strokes}")
+        banner = "Hole in one!" if play.strokes == 1 else name
+        say(world, banner=banner, hint="Click for the next hole.")
+
+
+def move_on(world: World, ball: int, play: Round) -> None:
+    if world.input.pressed("mouse_left"):
+        if world.outcome:
+            world.outcome, play.card = None, ()
+        start_hole(world, ball, len(play.card))
+
+
+def referee(world: World, dt: float) -> None:
+    [(ball, (play,))] = world.query(Round)
+    {"aim": aim, "fly": fly, "holed": move_on}[play.phase](world, ball, play)
+    over_par = sum(strokes - hole.par for strokes, hole in zip(play.card, HOLES, strict=False))
+    standing = f"{over_par:+}" if over_par else "even"
+    say(
+        world,
+        score=f"Strokes {play.strokes}   Par {HOLES[play.hole].par}",
+        card=f"Hole {play.hole + 1} of {len(HOLES)}   Round {standing}",
+    )
+
+
+def build() -> World:
+    world = World(gravity=(0, 0))
+    world.camera.show(-16, -10, 16, 10)
+    paint_stars(world)
+    world.spawn(Text(size=26, font="bold", z=9), Line("title"))
+    world.spawn(Text(anchor="top-right", size=20, font="bold"), Line("score"))
+    world.spawn(Text(anchor="top-right", size=14, color="#97a3ba"), Line("card"))
+    world.spawn(Text(anchor="bottom", size=16, color="#c3cde0"), Line("hint"))
+    banner = Text(anchor="center", size=44, font="bold", color=MINT, backdrop="#080a18c0")
+    world.spawn(banner, Line("banner"))
+    look = Look(Circle(BALL_RADIUS), "white", z=6)
+    ball = world.spawn(Mass(0.045), Round(), look, Trail(seconds=2.5, color="#9fd8ff", width=3))
+    start_hole(world, ball, 0)
+    world.add_processor(referee, Stage.LATE)
+    return world

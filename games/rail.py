@@ -1,0 +1,137 @@
+"""Experiment: a rod slides down rails in a magnetic field, braked by the current it induces."""
+
+import math
+from functools import cache
+
+from numpy.typing import ArrayLike
+
+from stunecs import (
+    Bodies,
+    Component,
+    Look,
+    Mass,
+    Polygon,
+    Position,
+    Segment,
+    Stage,
+    Trail,
+    Vec2,
+    Velocity,
+    World,
+    dot,
+)
+
+from ._lab import BLUE, GOLD, label, report, ruler, set_up
+
+GRAVITY, SLOPE, RUN = 10.0, math.radians(30), 1.15
+TESLA, GAUGE, MASS = 0.8, 0.75, 0.2
+RESISTOR, ROD_RESISTANCE = 1.5, 0.5
+
+DOWNHILL = Vec2(1, 0).rotated(-SLOPE)
+NORMAL = DOWNHILL.rotated(math.pi / 2)
+
+
+class Rod(Component):
+    metres: float
+    ohms: float
+
+
+def support(bodies: Bodies) -> ArrayLike:
+    """The rails bear the part of the weight that presses on them."""
+    return bodies.mass * (NORMAL * GRAVITY * math.cos(SLOPE))
+
+
+def magnetic_brake(bodies: Bodies) -> ArrayLike:
+    rod = bodies[Rod]
+    voltage = TESLA * rod.metres * dot(bodies.velocity, DOWNHILL)
+    current = voltage / (RESISTOR + rod.ohms)
+    force: ArrayLike = -TESLA * current * rod.metres * DOWNHILL
+    return force
+
+
+def apparatus(integrator: str) -> tuple[World, int]:
+    """The physics alone: the world, and the rod in it."""
+    world = World(gravity=(0, -GRAVITY), integrator=integrator)
+    world.add_force(support, Rod)
+    world.add_force(magnetic_brake, Rod)
+    return world, world.spawn(Mass(MASS), Rod(GAUGE, ROD_RESISTANCE))
+
+
+def distance(world: World) -> float:
+    [(_, (position, _))] = world.query(Position, Rod)
+    return position.dot(DOWNHILL)
+
+
+def speed(world: World) -> float:
+    [(_, (velocity, _))] = world.query(Velocity, Rod)
+    return velocity.length
+
+
+def figures(time: float, metres: float, speed: float) -> tuple[float, ...]:
+    """Time, speed, heat, and the rod's share of it. The heat is the energy gone missing."""
+    heat = MASS * GRAVITY * metres * math.sin(SLOPE) - MASS * speed**2 / 2
+    return time, speed, heat, heat * ROD_RESISTANCE / (RESISTOR + ROD_RESISTANCE)
+
+
+# Solving m dv/dt = m g sin(slope) - B² L² v / (R + r), for comparison only.
+BRAKING = (TESLA * GAUGE) ** 2 / (MASS * (RESISTOR + ROD_RESISTANCE))
+TOP_SPEED = GRAVITY * math.sin(SLOPE) / BRAKING
+
+
+def exact_speed(time: float) -> float:
+    return TOP_SPEED * (1 - math.exp(-BRAKING * time))
+
+
+def exact_distance(time: float) -> float:
+    return TOP_SPEED * time - exact_speed(time) / BRAKING
+
+
+@cache
+def exact_figures() -> tuple[float, ...]:
+    time = 1.0
+    for _ in range(8):  # Newton's method
+        time -= (exact_distance(time) - RUN) / exact_speed(time)
+    return figures(time, RUN, exact_speed(time))
+
+
+@cache
+def rk4_figures() -> tuple[float, ...]:
+    world, rod = apparatus("rk4")
+    with world:
+        end = world.run_until(lambda world: distance(world) - RUN, limit=5)
+    assert end is not None
+    return figures(end.time, RUN, end.get(rod, Velocity).length)
+
+
+def observe(world: World, dt: float) -> None:
+    names = ("time (s)", "speed (m/s)", "heat (J)", "in the rod (J)")
+    live = figures(world.time, distance(world), speed(world))
+    rows = dict(zip(names, zip(live, rk4_figures(), exact_figures(), strict=True), strict=True))
+    report(world, rows, ("simulated", "with rk4", "exact"))
+    if distance(world) >= RUN:
+        world.outcome, world.enabled = f"reached the end at {world.time:.3f} s", False
+
+
+def build() -> World:
+    world, rod = apparatus("semi_implicit")
+    world.add_processor(observe, Stage.LATE)
+    world.time_scale = 0.2
+
+    set_up(world, "Rod on rails", "0.2 kg, 30°, 0.8 T, 0.75 m across, 1.5 + 0.5 Ω; in slow motion")
+    world.add(rod, Look(color=GOLD, dot=11), Trail(seconds=1))
+    top, foot = NORMAL * -0.024, NORMAL * -0.024 + DOWNHILL * RUN
+    world.spawn(Look(Polygon([top, foot, (top.x, foot.y)]), "#232a3a", z=-6))
+    ruler(world, top, DOWNHILL, (0, 0.25, 0.5, 0.75, RUN), tick=0.014)
+    for metres in (0.15, 0.4, 0.65, 0.9):
+        tail, tip = (DOWNHILL * metres + NORMAL * height for height in (0.05, 0.16))
+        barbs = [tip - NORMAL * 0.025 + DOWNHILL * side for side in (-0.014, 0.014)]
+        world.spawn(Look([Segment(end, tip) for end in (tail, *barbs)], BLUE, opacity=0.6))
+    label(world, DOWNHILL * 0.9 + NORMAL * 0.2, "B", BLUE)
+    world.camera.show(-0.15, -0.7, 1.85, 0.55)
+
+    for title, simulated, exact in (
+        ("distance (m)", distance, lambda world: exact_distance(world.time)),
+        ("speed (m/s)", speed, lambda world: exact_speed(world.time)),
+    ):
+        world.graph(title, {"simulated": simulated, "exact": exact}, seconds=0.8, side="right")
+    return world

@@ -1,0 +1,117 @@
+"""Each experiment is played headless, and the figures are read off what it prints."""
+
+import math
+import re
+
+import pytest
+from stunecs.games import galaxy, galileo, rail, spring
+
+from stunecs import Mass, Position, Velocity
+from stunecs.cli import main
+from stunecs.testing import assert_conserved, assert_trajectory
+
+
+@pytest.fixture
+def play(capsys):
+    def rows_of(name):
+        assert main(["play", name, "--headless"]) == 0
+        *lines, ending = capsys.readouterr().out.splitlines()
+        assert ending.startswith("Outcome:")
+        rows = [re.fullmatch(r"(\S.*?)((?: {2,}[-\d.e]+)+)", line) for line in lines]
+        return {row[1]: [float(cell) for cell in row[2].split()] for row in rows if row}
+
+    return rows_of
+
+
+def test_accelerate_passes_700_m_at_6_s(play):
+    rows = play("accelerate")
+    assert rows["passes 700 m at (s)"] == [6, 6]
+    assert rows["speed (m/s)"] == [175, 175]
+
+
+def test_spring_has_the_textbook_period_and_amplitude(play):
+    rows = play("spring")
+    assert rows["period (s)"] == pytest.approx([math.tau] * 2, rel=1e-4)
+    assert rows["amplitude (m)"] == pytest.approx([200] * 2, rel=1e-4)
+
+
+def test_spring_goes_on_measuring_after_its_first_swing():
+    with spring.build() as world:
+        world.run(20)
+        [(_, (swing,))] = world.query(spring.Swing)
+        assert (swing.count, swing.period) == (3, pytest.approx(math.tau, rel=1e-4))
+
+
+def test_rail_shows_the_default_rk4_and_exact_figures(play):
+    rows = play("rail")
+    assert rows["time (s)"] == [0.75, 0.75484, 0.75484]
+    assert rows["speed (m/s)"][1:] == [2.7392, 2.7392]
+    assert rows["heat (J)"][1:] == pytest.approx([0.4, 0.4], abs=0.001)
+    assert rows["in the rod (J)"][1:] == pytest.approx([0.1, 0.1], abs=0.001)
+
+
+def test_the_rod_is_at_2_70_m_s_in_its_last_step_on_the_rails():
+    with rail.build() as world:
+        world.run(44 / 60)
+        assert world.outcome is None
+        assert rail.speed(world) == pytest.approx(2.6985, abs=5e-5)
+
+
+def test_the_forces_on_the_rod_add_up_to_the_reduced_formula():
+    def exact(t):
+        speed = 50 / 9 * (1 - math.exp(-0.9 * t))
+        return speed * math.sqrt(3) / 2, -speed / 2
+
+    world, rod = rail.apparatus("rk4")
+    with world:
+        assert_trajectory(world, rod, exact, seconds=0.75, within=1e-6, of=Velocity)
+
+
+def test_galileo_lands_within_a_step_of_the_exact_time(play):
+    simulated, exact = play("galileo")["landing (s)"]
+    assert exact == pytest.approx(math.sqrt(100 / 9.8), abs=1e-4)
+    assert simulated == pytest.approx(exact, abs=1 / 60)
+
+
+def test_galileos_balls_stay_level():
+    with galileo.build() as world:
+        [(_, (light, _)), (_, (heavy, _))] = world.query(Position, Mass)
+        assert_conserved(world, lambda _: light.y - heavy.y, seconds=3, within=1e-12)
+
+
+def test_satellite_feels_a_quarter_of_g_at_twice_the_radius(play):
+    rows = play("satellite")
+    assert rows["1 R: g (m/s²)"] == pytest.approx([9.8] * 2, rel=1e-4)
+    assert rows["2 R: g (m/s²)"] == pytest.approx([9.8 / 4] * 2, rel=1e-4)
+    assert rows["1 R: period (min)"] == pytest.approx([84.43] * 2, rel=1e-4)
+    assert rows["2 R: period (min)"] == pytest.approx([84.43 * 2**1.5] * 2, rel=1e-4)
+
+
+def test_charges_follow_the_fields_and_do_not_fall(play):
+    assert play("charges") == {
+        "+1 C, 1 kg: qE/m (m/s²)": [0.3, 0.3],
+        "-1 C, 1.5 kg: qE/m (m/s²)": [-0.2, -0.2],
+        "+1 C, 1 kg: radius mv/qB (m)": pytest.approx([1, 1], rel=1e-3),
+        "-1 C, 1.5 kg: radius mv/qB (m)": pytest.approx([1.5, 1.5], rel=1e-3),
+    }
+
+
+def test_integrators_prints_the_error_tables_and_ranks_the_four(capsys):
+    assert main(["play", "integrators", "--headless"]) == 0
+    text = capsys.readouterr().out
+    rows = [[float(x) for x in row.split()] for row in re.findall(r"^\S+ s (.*)$", text, re.M)]
+    euler, semi_implicit, verlet, rk4, exact = zip(*rows, strict=True)
+    assert euler == (0.2, 0.48, 0.84, 1.28, 1.8, 0.02, 0.552, 0.948, 1.424, 1.98)
+    assert (semi_implicit[4], semi_implicit[9]) == (2.2, 2.02)
+    assert verlet == rk4 == exact
+    errors = [float(error) for error in re.findall(r"([-\d.e]+)%", text)]
+    assert errors == sorted(errors, reverse=True)
+    assert errors[0] == pytest.approx(100 * ((1 + (math.tau / 80) ** 2) ** 240 - 1), rel=0.01)
+
+
+def test_galaxy_keeps_its_energy_and_momentum():
+    with galaxy.build() as world:
+        assert len(world.arrays(Mass)) >= 10_000
+        energy = world.energy().total
+        assert_conserved(world, lambda world: world.momentum(), seconds=3)
+        assert world.energy().total == pytest.approx(energy, rel=0.01)
