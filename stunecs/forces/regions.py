@@ -28,10 +28,7 @@ class Confined(ForceProcessor):
         self.inner = inner
         self.region = region if callable(region) else _rectangle(region)
         self.requires = inner.requires
-
-    @property
-    def name(self) -> str:
-        return self.inner.name
+        self.name = inner.name
 
     def force(self, bodies: Bodies) -> ArrayLike:
         return self._masked(bodies, self.inner.force(bodies), 2)

@@ -58,7 +58,7 @@ def assert_conserved(
     allowed = max(
         non_negative("rel", rel) * float(np.linalg.norm(first)), non_negative("within", within)
     )
-    name = name_of(quantity).replace("<lambda>", "the quantity")
+    name = name_of(quantity)
     for moment in _moments(world, seconds):
         found = _numbers(quantity(world))
         if not (error := _distance(found, first)) <= allowed:

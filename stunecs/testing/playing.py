@@ -59,7 +59,7 @@ def wait_for(world: World, condition: Callable[[World], T], *, limit: float) -> 
             world.step()
         if result := condition(world):
             return result
-    name = name_of(condition).replace("<lambda>", "the condition")
+    name = name_of(condition)
     raise AssertionError(
         f"step {steps}, t = {world.time:.6g} s: {name} is still {result!r}; "
         f"the outcome is {world.outcome!r} and the HUD says {hud_texts(world)}"

@@ -11,6 +11,7 @@ from stunecs import (
     SpringTo,
     Static,
     Velocity,
+    World,
 )
 from stunecs.testing import assert_conserved, assert_trajectory
 
@@ -58,7 +59,8 @@ def test_every_spring_stores_its_energy_once(world):
     b = world.spawn(Position(2, -4), Mass(2))
     world.spawn(Spring(post, a, 6, length=1))
     world.spawn(Spring(b, a, 10, length=2))
-    potentials = world.energy().potentials
+    with World():  # another world is current
+        potentials = world.energy().potentials
     assert (potentials["Springs"], potentials["SpringsToPoints"]) == (3 + 20, 4)
     assert_conserved(world, lambda w: w.energy().total, seconds=1, rel=1e-6)
 
