@@ -108,11 +108,15 @@ def show_path(world: World, start: Position, shot: Vec2) -> None:
     path = predict(world, start, shot, DOTS * STEPS_PER_DOT) if shot.length else []
     power = shot.length / TOP_SPEED
     color = (120 + 135 * min(power, 1), 255 - 110 * power**2, 220 - 130 * power)
+    if path and (ground := touched(world, path[-1])) is not None:
+        fate = MINT if world.has(ground, Cup) else "white"
+        ring = Look(color=None, outline="red" if world.get(ground, Surface).burns else fate, z=7)
+        world.spawn(Position(*path[-1]), ring, Guide())
     if path:
         band = Look(Segment((0, 0), -shot / TOP_SPEED * 1.8), color, outline_width=5, z=5)
         world.spawn(Position(*start), band, Guide())
     for index, point in enumerate(path[STEPS_PER_DOT - 1 :: STEPS_PER_DOT]):
-        fade = 1 - 0.8 * index / DOTS
+        fade = 1 - 0.65 * index / DOTS
         world.spawn(Position(*point), Look(color=color, dot=1.5 + 2 * fade, opacity=fade), Guide())
 
 

@@ -14,7 +14,7 @@ class Surface(Component):
     burns: bool = False
 
 
-def touched(world: World, ball: Position) -> int | None:
+def touched(world: World, ball: Position | Vec2) -> int | None:
     """The entity whose surface the ball has reached, if any."""
     for entity, (centre, surface) in world.query(Position, Surface):
         if (ball - centre).length < surface.radius + BALL_RADIUS:

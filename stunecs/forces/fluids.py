@@ -72,7 +72,7 @@ class Buoyancy(ForceProcessor):
 
     def _draught(self, bodies: Bodies) -> Array:
         """How far each body's underside lies below the surface."""
-        down = self.world.gravity.normalized()
+        down = self.world.gravity.normalized() if any(self.world.gravity) else (0.0, -1.0)
         depth: Array = self.level + dot(bodies.position, down) + bodies[Buoyant].height / 2
         return depth
 

@@ -81,6 +81,15 @@ def test_ice_floats_nine_tenths_under(world, integrator):
     assert world.get(ice, Position).y == pytest.approx(-0.4, abs=1e-6)
 
 
+def test_without_gravity_the_water_still_ends_at_its_level(space):
+    above, below = (
+        space.spawn(Position(0, y), Velocity(1, 0), Mass(), Buoyant(1)) for y in (5, -5)
+    )
+    space.add_processor(Buoyancy(drag=60))
+    space.step()
+    assert [space.get(body, Velocity) for body in (above, below)] == [(1, 0), (0.5, 0)]
+
+
 def test_a_cork_keeps_its_energy_in_and_out_of_the_water():
     with World(gravity=(3, -4), dt=0.002, integrator="rk4") as world:
         world.spawn(Position(0, 3), Mass(400), Buoyant(volume=1, height=0.5))
