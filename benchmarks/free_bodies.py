@@ -17,6 +17,8 @@ from .harness import Limit, Row, Side, Target
 
 COUNT = 100_000
 CHURN = 10
+# A side's first few steps refill the processor's cache after the other sides' turns.
+BURST = 30
 
 Steps = Iterator[Callable[[], Any]]
 
@@ -31,16 +33,20 @@ def spawn_scattered(world: World, count: int) -> list[int]:
     return world.spawn_many(Position.many(x, y), Velocity.many(vx, vy), Mass.many(mass))
 
 
-def ours(count: int = COUNT, *, drag: bool = False, churn: int = 0) -> Steps:
+def ours(count: int = COUNT, *, drag: bool = False, churn: int = 0, plain: bool = False) -> Steps:
     with World() as world:
         living = deque(spawn_scattered(world, count))
         if drag:
             world.add_force(lambda bodies: -0.01 * bodies.speed * bodies.velocity)
 
+        spawn: Callable[..., int] = esper.create_entity if plain else world.spawn
+        despawn = esper.delete_entity if plain else world.despawn
+
         def step() -> None:
+            world.activate()
             for _ in range(churn):
-                world.despawn(living.popleft())
-                living.append(world.spawn(Position(0.0, 0.0), Velocity(1.0, 2.0), Mass(1.0)))
+                despawn(living.popleft())
+                living.append(spawn(Position(0.0, 0.0), Velocity(1.0, 2.0), Mass(1.0)))
             world.step()
 
         step()
@@ -94,7 +100,8 @@ ROWS = [
         f"{COUNT:,} free bodies under gravity",
         {"stunecs": ours, "esper": on_esper, "pymunk": on_pymunk},
         [Target("esper", must=40, goal=100), Target("pymunk", must=5)],
-        burst=10,
+        rounds=6,
+        burst=BURST,
     ),
     Row(
         "million",
@@ -105,21 +112,29 @@ ROWS = [
     Row(
         "churn",
         f"{COUNT:,} free bodies, {CHURN} spawns and despawns per step",
+        {"stunecs": partial(ours, churn=CHURN), "no churn": ours},
+        [Target("no churn", must=0.5, goal=1)],
+        rounds=20,
+        burst=BURST,
+    ),
+    Row(
+        "esper-churn",
+        "the same churn through plain esper calls, which make stunecs rescan",
         {
-            "stunecs": partial(ours, churn=CHURN),
-            "no churn": ours,
+            "stunecs": partial(ours, churn=CHURN, plain=True),
             "esper": partial(on_esper, churn=CHURN),
         },
-        [Target("no churn", must=0.5, goal=1), Target("esper")],
+        [Target("esper")],
         rounds=3,
-        burst=10,
+        burst=3,
     ),
     Row(
         "drag",
         f"{COUNT:,} free bodies with a custom quadratic drag",
         {"stunecs": partial(ours, drag=True), "esper": partial(on_esper, drag=True)},
         [Target("esper", must=25, goal=60)],
-        burst=10,
+        rounds=6,
+        burst=BURST,
     ),
     Row(
         "small",

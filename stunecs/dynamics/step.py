@@ -8,7 +8,6 @@ import numpy as np
 
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array, Column
-from ..ecs.table import gather
 from .components import DRIVE, FORCE, POSE, VELOCITY
 from .loads import Drag, add_forces, all_finite
 from .motion import ACCELERATION, FREE, INVERSE, START_POSE, START_VELOCITY, Motion
@@ -29,7 +28,7 @@ class Step:
     def __init__(self, motion: Motion, dt: float) -> None:
         self.motion, self.dt = motion, dt
         self._rows = motion.sweep
-        self._cells = (slice(motion.lanes), self._rows)
+        self._get = motion.table.section(motion.lanes, self._rows)
         self.x, self.v, self.x0, self.v0, self.a = map(self._get, _STATE)
         self.x0[...] = self.x
         self.v0[...] = self.v
@@ -42,15 +41,9 @@ class Step:
                     self._drags.append(source)
         self._held: Array | None = None
 
-    def _get(self, column: Column) -> Array:
-        array = self.motion.table[column]
-        if type(self._rows) is slice:
-            return array[self._cells]
-        return gather(array[: self.motion.lanes], self._rows)
-
     def _put(self, column: Column, values: Array) -> None:
         # NumPy skips the copy when `values` is that very view.
-        self.motion.table[column][self._cells] = values
+        self.motion.table[column][: self.motion.lanes, self._rows] = values
 
     def acceleration(self, out: Array | None = None) -> Array:
         """What the forces gathered so far give."""
@@ -108,7 +101,7 @@ class Step:
     def publish(self) -> None:
         if self._held is not None:
             self._put(FORCE, self._held)  # the last trial's forces belong to no moment
-        if type(self._rows) is not slice:
+        if not isinstance(self._rows, slice):
             for column, values in zip(
                 _STATE, (self.x, self.v, self.x0, self.v0, self.a), strict=True
             ):

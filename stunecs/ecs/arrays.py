@@ -11,7 +11,7 @@ from .table import Rows, Table, gather
 
 def read_only(array: Array) -> Array:
     view = array.view()
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view
 
 
@@ -87,19 +87,23 @@ class Arrays:
 
     def _store(self, drafts: dict[Column, tuple[Array, Array]]) -> None:
         table = self._table
-        rows = np.arange(table.size)[self._rows]
-        alive = table.entities[rows] == self.entities
+        rows = self._rows
+        if isinstance(rows, slice):
+            rows = np.arange(rows.start, rows.stop)
+        alive = table.entities.take(rows) == self.entities
         writes = []
         for store in [table.stores[kind] for kind in self._kinds if kind in table.stores]:
             for field in [field for field in store.fields if field.column in drafts]:
-                before, after = (array[field.lanes] for array in drafts[field.column])
-                changed = (before != after).any(axis=0) & alive & store.present[rows]
-                if changed.any():
-                    values = after[:, changed]
+                before, after = drafts[field.column]
+                differs = before[field.lanes] != after[field.lanes]
+                changed = (differs[0] | differs[-1]) & alive & store.present.take(rows)
+                if len(places := changed.nonzero()[0]):
+                    values = after[field.lanes].take(places, axis=1)
                     checked = field.check_many(values.T if field.width == 2 else values[0])
-                    writes.append((store, field, rows[changed], checked))
+                    writes.append((store, field, rows.take(places), checked))
         for store, field, changed_rows, values in writes:
-            table[field.column][field.lanes, changed_rows] = values
+            for index, lane in enumerate(table[field.column][field.lanes]):
+                lane[changed_rows] = values[index]
             for watch in store.write_watches:
                 watch.add_many(changed_rows)
 

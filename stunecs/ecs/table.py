@@ -4,6 +4,7 @@ Rows never move, so anything may index by row. A freed row is blank and is reuse
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -54,7 +55,8 @@ class Table:
         self.stores: dict[type, Store] = {}
         self._free: list[int] = []
         self._arrays: dict[Column, Array] = {}
-        self._cells: dict[Column, list[Any]] = {}
+        self.cells = cache(self._cells)
+        self._section: tuple[tuple[int, slice], Callable[[Column], Array]] | None = None
         self._families: dict[type, list[Store]] = {}
         self._cache: dict[Any, tuple[Any, Any]] = {}
         self.entities = self[_ENTITY][0]
@@ -67,11 +69,17 @@ class Table:
         except KeyError:
             return self._arrays.setdefault(column, self._blank(column))
 
-    def cells(self, column: Column) -> list[Any]:
+    def _cells(self, column: Column) -> list[Any]:
         """The lanes of a numeric column, quick for one row at a time. Do not keep them."""
-        if column not in self._cells:
-            self._cells[column] = [lane.data for lane in self[column]]
-        return self._cells[column]
+        return [lane.data for lane in self[column]]
+
+    def section(self, lanes: int, rows: Rows) -> Callable[[Column], Array]:
+        """Gives `gather(table[column][:lanes], rows)`. The last slice's views are remembered."""
+        if not isinstance(rows, slice):
+            return lambda column: gather(self[column][:lanes], rows)
+        if self._section is None or self._section[0] != (lanes, rows):
+            self._section = (lanes, rows), cache(lambda column: self[column][:lanes, rows])
+        return self._section[1]
 
     def _blank(self, column: Column) -> Array:
         make = np.empty if column.dtype is object else np.zeros  # empty objects are None
@@ -146,7 +154,8 @@ class Table:
             self._arrays[column] = self._blank(column)
             self._arrays[column][:, : old.shape[1]] = old
         self.entities = self[_ENTITY][0]
-        self._cells.clear()
+        self.cells.cache_clear()
+        self._section = None
         for store in self.stores.values():
             store.rebind()
 
