@@ -152,6 +152,7 @@ class Pen:
             fill = faded(_colors(backdrop), opacity)
             self._add(Form.SOLID, np.hstack([box, [[0, pad]]]), fill, CLEAR, 0.0)
         quads = layout.quads.copy()
+        quads["flags"][:, 0] = scale != 1
         quads["tint"] = faded(_colors(color), opacity)
         poses = np.empty((len(quads), 4), np.float32)
         poses[:] = left, top, 0.0, scale

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -20,10 +18,14 @@ class Offscreen:
     """A hidden OpenGL context that draws worlds into arrays."""
 
     def __init__(self) -> None:
-        self._window = open_window((16, 16), visible=False)
+        self.window = open_window((16, 16), visible=False)
+        from pyglet.image.buffer import Framebuffer
+
         from .gpu import Gpu
 
         self.gpu = Gpu()
+        self._framebuffer = Framebuffer()
+        self._colors: Any = None
 
     def picture(
         self, world: World, size: tuple[int, int] | None = None, alpha: float = 1.0
@@ -31,35 +33,33 @@ class Offscreen:
         """(height, width, 3) bytes, top row first. The size is that of a new window by default."""
         size = size or (int(world.camera.screen.x), int(world.camera.screen.y))
         frame_bodies(world)
-        canvas = paint(world, size, alpha)
-        with self.target(size):
-            self.gpu.draw(canvas)
-            return self.gpu.read(size)
+        self.bind(size)
+        self.gpu.draw(paint(world, size, alpha))
+        return self.gpu.read(size)
 
-    @contextmanager
-    def target(self, size: tuple[int, int]) -> Iterator[None]:
-        """Make the context current, with a framebuffer of this size bound."""
+    def bind(self, size: tuple[int, int]) -> None:
+        """Make the context current, with a framebuffer of this size."""
         from pyglet import gl
-        from pyglet.image.buffer import Framebuffer, Renderbuffer
+        from pyglet.image.buffer import Renderbuffer
 
-        with ExitStack() as stack:
-            if (outer := gl.current_context) not in (None, self._window.context):
-                stack.callback(outer.set_current)
-            self._window.switch_to()
-            colors, framebuffer = Renderbuffer(*size, gl.GL_RGBA8), Framebuffer()
-            for undo in (colors.delete, framebuffer.delete, framebuffer.unbind):
-                stack.callback(undo)
-            framebuffer.attach_renderbuffer(colors)
-            framebuffer.bind()
-            yield
+        if gl.current_context is not self.window.context:
+            self.window.switch_to()
+        if self._colors is None or (self._colors.width, self._colors.height) != size:
+            if self._colors:
+                self._colors.delete()
+            self._colors = Renderbuffer(*size, gl.GL_RGBA8)
+            self._framebuffer.attach_renderbuffer(self._colors)
+        self._framebuffer.bind()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self.target((1, 1)):
-            self.gpu.close()
-        self._window.close()
+        self.bind((1, 1))
+        self.gpu.close()
+        self._colors.delete()
+        self._framebuffer.delete()
+        self.window.close()
 
 
 def picture_path(file: Any) -> Path:

@@ -86,7 +86,6 @@ class Typesetter:
             origins = np.array([lefts, baselines, lefts, baselines]).T
             quads["corners"] = origins + [glyph.corners for glyph in glyphs]
             quads["texels"] = [glyph.texels for glyph in glyphs]
-            quads["flags"][:, 0] = 1
         return Layout(quads, np.array([g.page for *_, g in placed]), width, pitch * len(lines))
 
     def _draw_glyph(self, font: str, pixels: int, letter: str) -> _Glyph:

@@ -103,9 +103,11 @@ class Gpu:
         self._shapes = _Pipeline(
             shaders.SHAPE_VERTEX, shaders.SHAPE_FRAGMENT, SHAPE.itemsize, _SHAPE_ATTRIBUTES
         )
-        self._quads = _Pipeline(
-            shaders.QUAD_VERTEX, shaders.QUAD_FRAGMENT, QUAD.itemsize, _QUAD_ATTRIBUTES
+        self._crisp, self._smooth = (
+            _Pipeline(shaders.QUAD_VERTEX, fragment, QUAD.itemsize, _QUAD_ATTRIBUTES)
+            for fragment in (shaders.CRISP_FRAGMENT, shaders.SMOOTH_FRAGMENT)
         )
+        self._pipelines = self._shapes, self._crisp, self._smooth
         self._textures: dict[Page, _Texture] = {}
         self._frame = 0
 
@@ -116,7 +118,7 @@ class Gpu:
         self._clear(canvas)
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
-        for pipeline in (self._shapes, self._quads):
+        for pipeline in self._pipelines:
             pipeline.program["half_size"] = view.size[0] / 2, view.size[1] / 2
         self._shapes.program["unit"] = view.unit
         for batch in canvas.runs():
@@ -124,8 +126,7 @@ class Gpu:
                 self._shapes.draw(batch, opaque=float(not batch.glow))
             else:
                 self._bind(batch.page)
-                height, width = batch.page.pixels.shape[:2]
-                self._quads.draw(batch, texel_size=(1 / width, 1 / height))
+                (self._smooth if batch.styles["flags"][:, 0].any() else self._crisp).draw(batch)
         gl.glBindVertexArray(0)
         gl.glUseProgram(0)
         gl.glDisable(gl.GL_BLEND)
@@ -140,8 +141,8 @@ class Gpu:
         return np.ascontiguousarray(pixels[::-1, :, :3])
 
     def close(self) -> None:
-        self._shapes.close()
-        self._quads.close()
+        for pipeline in self._pipelines:
+            pipeline.close()
         self._free_textures(self._frame + 1)
 
     def _clear(self, canvas: Canvas) -> None:

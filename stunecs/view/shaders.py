@@ -1,4 +1,4 @@
-"""The two GLSL programs. Both make a quad per instance and write premultiplied colour."""
+"""The GLSL programs. They make a quad per instance and write premultiplied colour."""
 
 from .instances import Form
 
@@ -125,21 +125,35 @@ void main() {
 """
 )
 
-QUAD_FRAGMENT = (
-    _HEADER
-    + """
+_SAMPLING = """
 uniform sampler2D page;
-uniform vec2 texel_size;
 in vec2 texel;
 flat in vec4 limits;
 flat in vec4 tint;
-flat in float smoothed;
 out vec4 color;
 
+// Kept inside its own frame, a sample never picks up a neighbour in the atlas.
+vec2 confined(vec2 at) { return clamp(at, limits.xy, limits.zw); }
+"""
+
+# Filtering is most of a software rasteriser's work, so batches that need none get their own.
+CRISP_FRAGMENT = (
+    _HEADER
+    + _SAMPLING
+    + """
+void main() { color = texelFetch(page, ivec2(confined(texel)), 0) * tint; }
+"""
+)
+
+SMOOTH_FRAGMENT = (
+    _HEADER
+    + _SAMPLING
+    + """
+flat in float smoothed;
+
 void main() {
-    // Kept inside its own frame, a sample never picks up a neighbour in the atlas.
-    vec2 at = clamp(smoothed > 0.0 ? texel : floor(texel) + 0.5, limits.xy, limits.zw);
-    color = textureLod(page, at * texel_size, 0.0) * tint;
+    vec2 at = confined(smoothed > 0.0 ? texel : floor(texel) + 0.5);
+    color = textureLod(page, at / vec2(textureSize(page, 0)), 0.0) * tint;
 }
 """
 )
