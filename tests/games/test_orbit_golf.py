@@ -1,4 +1,5 @@
 import math
+import random
 
 import pytest
 from stunecs.games import orbit_golf as golf
@@ -92,3 +93,18 @@ def test_a_click_or_a_cancelled_pull_is_no_stroke(game):
     game.input.release("mouse_left")
     game.run(0.1)
     assert state(game)[0].strokes == 0
+
+
+@pytest.mark.parametrize("hole", range(len(golf.HOLES)))
+def test_wild_shots_never_leave_the_ball_inside_anything(game, hole):
+    chance = random.Random(hole)
+    [(ball, _)] = game.query(golf.Round)
+    golf.start_hole(game, ball, hole)
+    play, position = state(game)
+    for _ in range(6):
+        shoot(game, chance.uniform(-180, 180), chance.uniform(1, 20))
+        if play.phase == "holed":
+            break
+        assert golf.touched(game, position) is None
+        assert abs(position.x) < 16
+        assert abs(position.y) < 10
