@@ -8,6 +8,7 @@ import numpy as np
 
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array, Column
+from ..ecs.table import scatter
 from .components import DRIVE, FORCE, POSE, VELOCITY
 from .loads import Drag, add_forces, all_finite
 from .motion import ACCELERATION, FREE, INVERSE, START_POSE, START_VELOCITY, Motion
@@ -43,7 +44,7 @@ class Step:
 
     def _put(self, column: Column, values: Array) -> None:
         # NumPy skips the copy when `values` is that very view.
-        self.motion.table[column][: self.motion.lanes, self._rows] = values
+        scatter(self.motion.table[column][: self.motion.lanes], self._rows, values)
 
     def acceleration(self, out: Array | None = None) -> Array:
         """What the forces gathered so far give."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from .errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
 from .fields import Array, Column, Field
-from .table import Rows, Table, gather
+from .table import Rows, Table, gather, scatter
 
 
 def read_only(array: Array) -> Array:
@@ -102,8 +102,7 @@ class Arrays:
                     checked = field.check_many(values.T if field.width == 2 else values[0])
                     writes.append((store, field, rows.take(places), checked))
         for store, field, changed_rows, values in writes:
-            for index, lane in enumerate(table[field.column][field.lanes]):
-                lane[changed_rows] = values[index]
+            scatter(table[field.column][field.lanes], changed_rows, values)
             for watch in store.write_watches:
                 watch.add_many(changed_rows)
 

@@ -40,24 +40,28 @@ LOOSE: Any = _NoStore()
 
 
 def _accessor(field: Field, index: int) -> property:
-    check, label = field.check, field.label
+    check = field.check
     low, high = (check.low, check.high) if isinstance(check, Range) else (1.0, 0.0)
 
     def read(self: Component) -> Any:
         return self._store.cells[index][self._row]
 
+    def checked(self: Component, value: Any) -> Any:
+        try:
+            return check(field.label, value)
+        except InvalidValueError as error:
+            if self._store is LOOSE:
+                raise
+            raise SimulationError(f"entity {self._store.entity_at(self._row)}: {error}") from None
+
     def write(self: Component, value: Any) -> None:
-        store, row = self._store, self._row
         if type(value) is not float or not low <= value <= high:
-            try:
-                value = check(label, value)
-            except InvalidValueError as error:
-                if store is LOOSE:
-                    raise
-                raise SimulationError(f"entity {store.entity_at(row)}: {error}") from None
-        store.cells[index][row] = value
-        for changed in store.written:
-            changed.add(row)
+            value = checked(self, value)
+        store = self._store
+        store.cells[index][self._row] = value
+        if store.written:
+            for changed in store.written:
+                changed.add(self._row)
 
     return property(read, write)
 

@@ -4,7 +4,7 @@ Rows never move, so anything may index by row. A freed row is blank and is reuse
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, reduce
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -32,6 +32,12 @@ def gather(array: Array, rows: Rows) -> Array:
     if isinstance(rows, slice):
         return array[:, rows]
     return array.take(rows, axis=1)
+
+
+def scatter(array: Array, rows: Rows, values: Array) -> None:
+    """`array[:, rows] = values`. Lane by lane is several times quicker for an array of rows."""
+    for index in range(len(array)):
+        array[index][rows] = values[index]
 
 
 def accumulate(lane: Array, rows: Rows, amounts: Array) -> None:
@@ -126,10 +132,8 @@ class Table:
         """For each row up to `size`, whether it has all of `kinds`."""
         result = self.entities[: self.size] != 0 if not kinds else np.ones(self.size, bool)
         for kind in kinds:
-            has_kind = np.zeros(self.size, bool)
-            for store in self.family(kind):
-                has_kind |= store.present[: self.size]
-            result &= has_kind
+            lanes = [store.present[: self.size] for store in self.family(kind)]
+            result &= reduce(np.logical_or, lanes) if lanes else np.zeros(self.size, bool)
         return result
 
     def select(self, *kinds: type) -> Array:

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 VectorLike: TypeAlias = Iterable[float]
 
+_new = tuple.__new__  # half the cost of calling a NamedTuple
+
 
 class VectorMath:
     """Arithmetic for anything that unpacks to x and y. Results are plain `Vec2`s."""
@@ -54,7 +56,7 @@ class VectorMath:
         if _is_many(other):
             return NotImplemented
         (x, y), (other_x, other_y) = self, other
-        return Vec2(x + other_x, y + other_y)
+        return _new(Vec2, (x + other_x, y + other_y))
 
     def __radd__(self, other: VectorLike | Literal[0]) -> Vec2:
         if isinstance(other, int) and other == 0:  # what sum() starts from
@@ -65,7 +67,7 @@ class VectorMath:
         if _is_many(other):
             return NotImplemented
         (x, y), (other_x, other_y) = self, other
-        return Vec2(x - other_x, y - other_y)
+        return _new(Vec2, (x - other_x, y - other_y))
 
     def __rsub__(self, other: VectorLike) -> Vec2:
         return -self + other
@@ -74,7 +76,7 @@ class VectorMath:
         if not isinstance(factor, (float, int, Real)):
             return NotImplemented
         x, y = self
-        return Vec2(x * factor, y * factor)
+        return _new(Vec2, (x * factor, y * factor))
 
     __rmul__ = __mul__
 
@@ -82,7 +84,7 @@ class VectorMath:
         if not isinstance(divisor, (float, int, Real)):
             return NotImplemented
         x, y = self
-        return Vec2(x / divisor, y / divisor)
+        return _new(Vec2, (x / divisor, y / divisor))
 
     def __neg__(self) -> Vec2:
         x, y = self
