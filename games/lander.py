@@ -54,6 +54,7 @@ FEET = [Vec2(-1.7, -1.8), Vec2(1.7, -1.8)]
 HULL = [Vec2(-1.2, 0.6), Vec2(0, 1.7), Vec2(1.2, 0.6)]
 
 PALE, GOOD, BAD, GOLD = "#f3e9e1", "#7df0a8", "#ff7b6b", "#ffc857"
+NIGHT = (23, 18, 38)
 GAUGE = 150
 
 
@@ -182,8 +183,10 @@ def add_scenery(world: World) -> None:
     for _ in range(160):
         x, y = dice.uniform(-120, 120), dice.uniform(25, 100)
         world.spawn(Position(x, y), Look(dot=dice.uniform(0.6, 1.6), opacity=y / 110, z=-9))
-    for radius in range(1, 13):  # rings of faint light make the glow of dusk
-        world.spawn(Position(10, -95), Look(Circle(120 + 2.6 * radius), "#ff8a5c0b", z=-8))
+    for y in range(10, 60):  # bands of colour make the glow of dusk
+        glow = ((60 - y) / 50) ** 2
+        color = np.add(NIGHT, np.multiply(glow, (210, 90, 50)))
+        world.spawn(Position(0, y), Look(Box(240, 1.3), tuple(color), z=-10))
     world.spawn(Position(17, 49), Look(Circle(2.6), "#d9c6c0", z=-7))
     world.spawn(Position(17.8, 49.6), Look(Circle(0.6), "#bfa9a4", z=-7))
     world.spawn(Position(16.1, 48.2), Look(Circle(0.4), "#bfa9a4", z=-7))
@@ -228,7 +231,7 @@ def add_ship(world: World) -> None:
 def build() -> World:
     world = World(gravity=(0, -GRAVITY))
     world.camera.show(-48, -3, 48, 60)
-    world.camera.background = "#171226"
+    world.camera.background = NIGHT
     world.input.bind("thrust", "up", "w", "space", "pad_a", "pad_right_trigger")
     add_scenery(world)
     add_ship(world)

@@ -18,6 +18,7 @@ class Pacer:
         self.until = until
         """The world's time at which the run ends."""
         self.paused = False
+        world._part(Status).quitting = False  # that was about an earlier run
         self._owed = 0.0
         """In steps."""
 
