@@ -185,8 +185,8 @@ def add_scenery(world: World) -> None:
         world.spawn(Position(x, y), Look(dot=dice.uniform(0.6, 1.6), opacity=y / 110, z=-9))
     for y in range(10, 60):  # bands of colour make the glow of dusk
         glow = ((60 - y) / 50) ** 2
-        color = np.add(NIGHT, np.multiply(glow, (210, 90, 50)))
-        world.spawn(Position(0, y), Look(Box(240, 1.3), tuple(color), z=-10))
+        sky = np.add(NIGHT, np.multiply(glow, (210, 90, 50)))
+        world.spawn(Position(0, y), Look(Box(240, 1.3), tuple(sky), z=-10))
     world.spawn(Position(17, 49), Look(Circle(2.6), "#d9c6c0", z=-7))
     world.spawn(Position(17.8, 49.6), Look(Circle(0.6), "#bfa9a4", z=-7))
     world.spawn(Position(16.1, 48.2), Look(Circle(0.4), "#bfa9a4", z=-7))
