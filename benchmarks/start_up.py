@@ -1,5 +1,6 @@
 """From starting Python to the end of the first step, in a world without colliders."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -12,7 +13,9 @@ FIRST_STEP = "from stunecs import Mass, World; world = World(); world.spawn(Mass
 
 def program(source: str) -> Iterator[Callable[[], object]]:
     """A side that runs `source` in a new Python process, once beforehand to fill the caches."""
-    run = partial(subprocess.run, [sys.executable, "-c", source], check=True)
+    # An installed package has its bytecode, so a checkout must be allowed to write its own.
+    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": ""}
+    run = partial(subprocess.run, [sys.executable, "-c", source], check=True, env=environment)
     run()
     yield run
 
