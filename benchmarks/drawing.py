@@ -16,7 +16,7 @@ from .harness import Row, Target
 COUNT = 10_000
 SIZE = (960, 600)
 PIXELS = 8
-IMAGE = Path(__file__).parent.parent / "docs" / "assets" / "walker.png"
+IMAGE = Path(__file__).parent.parent / "docs" / "assets" / "tiles.png"
 DT = 1 / 60
 
 Frames = Iterator[Callable[[], Any]]
@@ -32,7 +32,7 @@ def ours(count: int = COUNT, *, draw: bool) -> Frames:
         from pyglet import gl
 
         x, y, vx, vy = scatter(count).T
-        sprite = Sprite(Sheet(str(IMAGE), 16, 16), PIXELS)
+        sprite = Sprite(Sheet(str(IMAGE), PIXELS, PIXELS), PIXELS)
         world.spawn_many(Position.many(x, y), Velocity.many(vx, vy), sprite)
         world.camera.show(0, 0, *SIZE)
 
@@ -64,11 +64,9 @@ def on_pyglet(count: int = COUNT, *, draw: bool) -> Frames:
         texture.bind()
         for name in (gl.GL_TEXTURE_MIN_FILTER, gl.GL_TEXTURE_MAG_FILTER):
             gl.glTexParameteri(texture.target, name, gl.GL_NEAREST)  # as ours, and cheaper
-        image = texture.get_region(0, 0, 16, 16)
+        image = texture.get_region(0, texture.height - PIXELS, PIXELS, PIXELS)
         batch, state = pyglet.graphics.Batch(), scatter(count)
         sprites = [pyglet.sprite.Sprite(image, batch=batch) for _ in range(count)]
-        for sprite in sprites:
-            sprite.scale = PIXELS / 16
 
         def frame() -> None:
             offscreen.bind(SIZE)

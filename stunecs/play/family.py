@@ -125,12 +125,18 @@ class CarryChildren(TickingProcessor):
     priority = Stage.LATE - 1  # once handlers have moved the parents
 
     def _tick(self, world: World, dt: float) -> None:
-        table, family = world._table, world._part(Family)
-        if generations := family.generations():
-            family.carry(table[POSE])
-            for watch in {*table.store(Position).write_watches}:
-                for children, _parents in generations:
-                    watch.single.update(children.tolist())
+        table = world._table
+        rows = table.select(Parent)
+        if len(rows):
+            before = table[POSE][:, rows]
+            world._part(Family).carry(table[POSE])
+            moved = rows[(table[POSE][:, rows] != before).any(axis=0)].tolist()
+            for changed in table.store(Position).written:
+                changed.update(moved)
+
+
+def generations(world: PlayWorld) -> list[tuple[Array, Array]]:
+    return world._part(Family).generations() if Parent in world._table.stores else []
 
 
 def drawn_pose(world: PlayWorld, rows: Rows, alpha: float) -> Array:

@@ -1,17 +1,24 @@
 """How entities look, and where they are drawn. Higher `z` is in front."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import Annotated, Any, final
+from typing import TYPE_CHECKING, Annotated, Any, final
 
 from ..dynamics.components import Position
 from ..ecs.companions import bring
 from ..ecs.component import Component
 from ..ecs.errors import InvalidValueError
+from ..ecs.fields import Array
 from ..ecs.vector import Vec2
 from ..rigid.shapes import Shape, as_shape
 from .assets import find_asset
 from .colors import WHITE, Color, OptionalColor
+from .family import generations
 from .fields import Offset, Opacity, Size, known_anchor
+
+if TYPE_CHECKING:
+    from .front import PlayWorld
 
 MAX_TEXT = 20_000
 FONT_FAMILIES = ("sans", "bold", "mono")
@@ -94,6 +101,14 @@ class Parallax(Component):
     x: float = 0.5
     y: float = 0.5
     repeat: bool = False
+
+
+def shown_rows(world: PlayWorld) -> Array:
+    """For each row, whether neither its entity nor an ancestor is `Hidden`."""
+    shown = ~world._table.mask(Hidden)
+    for children, parents in generations(world):
+        shown[children] &= shown[parents]
+    return shown
 
 
 bring(Position, along_with=[Look])

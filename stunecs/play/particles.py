@@ -20,6 +20,7 @@ from ..ecs.processor import Stage
 from ..ecs.vector import Vec2
 from .colors import WHITE, Color, OptionalColor
 from .fields import Offset, Size, lanes
+from .looks import Hidden, shown_rows
 from .ticking import TickingProcessor
 
 if TYPE_CHECKING:
@@ -109,10 +110,12 @@ class Emit(TickingProcessor):
         rate, burst = lanes(table, Emitter, "rate")[0, rows], lanes(table, Emitter, "burst")[0]
         flow = np.floor(rate * particles.time + 1e-6) - np.floor(rate * before + 1e-6)
         counts = flow.astype(np.int64) + burst[rows]
+        burst[rows] = 0
+        if Hidden in table.stores and counts.any():
+            counts *= shown_rows(world)[rows]
         if total := int(counts.sum()):
             counts = counts * min(total, MAX_PARTICLES) // total
             particles.add(_births(world, rows[counts > 0], counts[counts > 0], dt))
-            burst[rows] = 0
         for entity in table.entities[rows[lanes(table, Emitter, "once")[0, rows]]].tolist():
             world.despawn(entity)
 

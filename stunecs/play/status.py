@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ..dynamics.components import Position
-from .looks import Hidden, OnScreen, Text
+from .looks import OnScreen, Text, shown_rows
 
 if TYPE_CHECKING:
     from .front import PlayWorld
@@ -22,10 +22,11 @@ class Status:
 
 def hud_texts(world: PlayWorld) -> list[str]:
     """What the HUD says, in entity order."""
+    shown, row_of = shown_rows(world), world._table.row_of
     return [
         text.text
         for entity, (text,) in world.query(Text)
         if text.text.strip()
-        and not world.has(entity, Hidden)
+        and shown[row_of[entity]]
         and (world.has(entity, OnScreen) or not world.has(entity, Position))
     ]

@@ -158,7 +158,7 @@ class Pen:
         poses[:] = left, top, 0.0, scale
         pages = self.canvas.typesetter.atlas.pages
         for number, page in enumerate(pages):
-            batch = Batch(poses, quads, self.z, page)
+            batch = Batch(poses, quads, self.z, page, filtered=scale != 1)
             self.canvas.add(batch[layout.pages == number] if pages[1:] else batch, hud=self.hud)
 
     def pixels(self, points: ArrayLike) -> Array:

@@ -23,6 +23,9 @@ _QUAD_ATTRIBUTES = ((_FLOATS, 0, 0), (_SHORTS, 0, 16), (_BYTES, 1, 24), (_BYTES,
 
 _IDLE_FRAMES = 600
 """A texture that has gone unused for this long is freed."""
+_SOFTWARE_CHUNK = 1024
+"""Mesa's software renderer fills pixels on other threads, but only from a flush on. Given its
+instances a few at a time, it fills one lot while this thread sets up the next."""
 
 
 def _create(generate: Any) -> gl.GLuint:
@@ -53,9 +56,7 @@ class _Pipeline:
             gl.glBindBuffer(gl.GL_ARRAY_BUFFER, buffer)
             gl.glBufferData(gl.GL_ARRAY_BUFFER, data.nbytes, data.ctypes.data, gl.GL_STREAM_DRAW)
 
-    def draw(self, batch: Batch, **uniforms: Any) -> None:
-        for name, value in uniforms.items():
-            self.program[name] = value
+    def draw(self, batch: Batch) -> None:
         self.program.use()
         gl.glBindVertexArray(self._array)
         self.upload(batch)
@@ -110,6 +111,7 @@ class Gpu:
         self._pipelines = self._shapes, self._crisp, self._smooth
         self._textures: dict[Page, _Texture] = {}
         self._frame = 0
+        self._software = "llvmpipe" in gl.gl_info.get_renderer()
 
     def draw(self, canvas: Canvas) -> None:
         """Clear the framebuffer, and draw everything on the canvas."""
@@ -122,11 +124,7 @@ class Gpu:
             pipeline.program["half_size"] = view.size[0] / 2, view.size[1] / 2
         self._shapes.program["unit"] = view.unit
         for batch in canvas.runs():
-            if batch.page is None:
-                self._shapes.draw(batch, opaque=float(not batch.glow))
-            else:
-                self._bind(batch.page)
-                (self._smooth if batch.styles["flags"][:, 0].any() else self._crisp).draw(batch)
+            self._draw_run(batch)
         gl.glBindVertexArray(0)
         gl.glUseProgram(0)
         gl.glDisable(gl.GL_BLEND)
@@ -144,6 +142,21 @@ class Gpu:
         for pipeline in self._pipelines:
             pipeline.close()
         self._free_textures(self._frame + 1)
+
+    def _draw_run(self, batch: Batch) -> None:
+        if batch.page is None:
+            pipeline = self._shapes
+            pipeline.program["opaque"] = float(not batch.glow)
+        else:
+            pipeline = self._smooth if batch.filtered else self._crisp
+            self._bind(batch.page)
+        count = len(batch.poses)
+        if not self._software or count <= _SOFTWARE_CHUNK:
+            pipeline.draw(batch)
+            return
+        for start in range(0, count, _SOFTWARE_CHUNK):
+            pipeline.draw(batch[start : start + _SOFTWARE_CHUNK])
+            gl.glFlush()
 
     def _clear(self, canvas: Canvas) -> None:
         (width, height), half = canvas.view.size, canvas.view.half

@@ -11,6 +11,9 @@ import numpy as np
 from ..ecs.fields import Array
 from .atlas import Page
 
+SHRUNKEN = 1.5
+"""Past this many texels to a pixel, even a crisp sprite is filtered."""
+
 
 class Form(IntEnum):
     """What a shape instance is. All but triangles are (x, y, half x, half y, angle, radius)."""
@@ -59,10 +62,14 @@ class Batch:
     """One for all, or one each in ascending order."""
     page: Page | None = None
     glow: bool = False
+    filtered: bool = False
+    """Whether any quad is smooth or shrunken."""
 
     def __getitem__(self, chosen: slice | Array) -> Batch:
         z = self.z[chosen] if isinstance(self.z, np.ndarray) else self.z
-        return Batch(self.poses[chosen], self.styles[chosen], z, self.page, self.glow)
+        return Batch(
+            self.poses[chosen], self.styles[chosen], z, self.page, self.glow, self.filtered
+        )
 
 
 def in_draw_order(batches: Sequence[Batch]) -> Iterator[Batch]:

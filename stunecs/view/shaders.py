@@ -1,6 +1,6 @@
 """The GLSL programs. They make a quad per instance and write premultiplied colour."""
 
-from .instances import Form
+from .instances import SHRUNKEN, Form
 
 _HEADER = "#version 330 core\n" + "".join(f"const float {f.name} = {f.value}.0;\n" for f in Form)
 
@@ -28,7 +28,7 @@ layout(location = 1) in vec4 geometry;
 layout(location = 2) in vec4 details;  // the rest of the geometry, form, stroke width
 layout(location = 3) in vec4 fill_color;
 layout(location = 4) in vec4 stroke_color;
-out vec2 point;
+noperspective out vec2 point;
 flat out vec4 box;  // half size, corner radius, stroke width
 flat out vec4 fill;
 flat out vec4 stroke;
@@ -73,7 +73,7 @@ SHAPE_FRAGMENT = (
     _HEADER
     + """
 uniform float opaque;  // 0 adds light
-in vec2 point;
+noperspective in vec2 point;
 flat in vec4 box;
 flat in vec4 fill;
 flat in vec4 stroke;
@@ -108,10 +108,10 @@ layout(location = 1) in vec4 corners;
 layout(location = 2) in vec4 texels;
 layout(location = 3) in vec4 tint_color;
 layout(location = 4) in vec4 flags;  // smooth, transposed
-out vec2 texel;
+noperspective out vec2 texel;
 flat out vec4 limits;
 flat out vec4 tint;
-flat out float smoothed;
+flat out float smoothed;  // 2 if it is turned as well
 
 void main() {
     vec2 at = corner();
@@ -120,14 +120,14 @@ void main() {
     texel = mix(texels.xy, texels.zw, flags.y > 0.0 ? at.yx : at);
     limits = vec4(min(texels.xy, texels.zw) + 0.5, max(texels.xy, texels.zw) - 0.5);
     tint = premultiplied(tint_color);
-    smoothed = flags.x;
+    smoothed = flags.x * (pose.z == 0.0 ? 1.0 : 2.0);
 }
 """
 )
 
 _SAMPLING = """
 uniform sampler2D page;
-in vec2 texel;
+noperspective in vec2 texel;
 flat in vec4 limits;
 flat in vec4 tint;
 out vec4 color;
@@ -148,12 +148,28 @@ void main() { color = texelFetch(page, ivec2(confined(texel)), 0) * tint; }
 SMOOTH_FRAGMENT = (
     _HEADER
     + _SAMPLING
+    + f"const float SHRUNKEN = {SHRUNKEN};"
     + """
 flat in float smoothed;
 
 void main() {
-    vec2 at = confined(smoothed > 0.0 ? texel : floor(texel) + 0.5);
-    color = textureLod(page, at / vec2(textureSize(page, 0)), 0.0) * tint;
+    // The texels that this pixel spans. A shrunken picture would sparkle unless they are all
+    // averaged, and a linear sample on a corner takes in four of them.
+    vec2 dx = dFdx(texel), dy = dFdy(texel), span = sqrt(dx * dx + dy * dy);
+    bool shrunken = max(span.x, span.y) > SHRUNKEN;
+    vec2 middle = smoothed > 0.0 || shrunken ? texel : floor(texel) + 0.5;
+    vec2 taps = clamp(ceil(span / 2.0 - 0.01), 1.0, 8.0), size = vec2(textureSize(page, 0));
+    vec4 sum = vec4(0.0);
+    for (float y = 0.5; y < taps.y; y++)
+        for (float x = 0.5; x < taps.x; x++) {
+            vec2 at = middle + (vec2(x, y) / taps - 0.5) * span;
+            sum += textureLod(page, confined(shrunken ? round(at) : at) / size, 0.0);
+        }
+    color = sum / (taps.x * taps.y) * tint;
+    if (smoothed == 2.0) {  // upright ones keep hard sides, so that they can be laid side by side
+        vec2 depth = (min(texel - limits.xy, limits.zw - texel) + 0.5) / span;
+        color *= clamp(min(depth.x, depth.y), 0.0, 1.0);
+    }
 }
 """
 )

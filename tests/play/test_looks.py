@@ -8,6 +8,7 @@ from PIL import Image
 from stunecs import (
     Animation,
     Emitter,
+    Hidden,
     Look,
     NotFoundError,
     OnScreen,
@@ -172,3 +173,12 @@ def test_the_oldest_particles_make_room(world, monkeypatch):
     world.run(seconds=1)
     assert len(births(world)) == 900
     assert births(world)["born"].min() > 0.94
+
+
+def test_an_emitter_on_a_hidden_parent_sends_out_nothing(world):
+    parent = world.spawn(Position(), Hidden())
+    world.spawn(Parent(parent), Emitter(rate=60, burst=9))
+    world.run(seconds=0.5)
+    world.remove(parent, Hidden)
+    world.step()
+    assert len(births(world)) == 1

@@ -296,3 +296,22 @@ def test_glowing_particles_add_light(world, picture, glow, red):
     assert picture(world)[300, 480, 0] == red
     world.run(seconds=1)
     assert not picture(world).any()
+
+
+@pytest.mark.parametrize("shrink", [2, 7, 30])
+def test_a_shrunken_picture_is_averaged_rather_than_sparkling(world, picture, image, shrink):
+    stripes = np.zeros((20 * shrink, 20 * shrink, 3))
+    stripes[:, ::2] = 200
+    world.spawn(Position(0.004, 0), Sprite(image(stripes), height=20 / 48))
+    assert abs(picture(world)[292:308, 472:488] - 100).max() <= 15
+
+
+def test_a_turned_smooth_sprite_has_soft_sides(world, picture, image):
+    world.spawn(Rotation(0.3), Sprite(image([[(255, 255, 255)]]), smooth=True))
+    assert len(np.unique(picture(world))) > 30
+
+
+def test_thousands_of_sprites_all_arrive(world, picture, image):
+    x, y = np.mgrid[-50:50, -25:25].reshape(2, -1) / 12
+    world.spawn_many(Position.many(x, y), Sprite(image([[(255, 0, 0)]]), 2 / 48))
+    assert picture(world).sum() == 5000 * 4 * 255

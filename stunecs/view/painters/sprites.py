@@ -16,7 +16,7 @@ from ...play.sprites import Sprite, require_frame
 from ...world import World
 from ..atlas import Atlas
 from ..canvas import Canvas
-from ..instances import QUAD, Batch, faded
+from ..instances import QUAD, SHRUNKEN, Batch, faded
 from ..viewport import Viewport
 from .staging import Numbers, Placement, by_plane, color_numbers, in_view, staging_of
 
@@ -56,6 +56,8 @@ class _Group:
     scale: Array
     reach: Array
     repeated: Array
+    crisp_from: float
+    """The fewest pixels per unit at which no sprite needs filtering."""
 
 
 class SpritePainter:
@@ -76,12 +78,13 @@ class SpritePainter:
             self._staged = version
             self._changed.clear()
         for group in self._groups:
-            batch = group.batch
-            batch.poses = group.placement.poses(canvas.view, group.scale)
+            batch, view = group.batch, canvas.view
+            batch.poses = group.placement.poses(view, group.scale)
+            batch.filtered = (view.unit if group.placement.hud else view.scale) < group.crisp_from
             if group.repeated.any():
-                batch = _repeat_sideways(batch, group.repeated, canvas.view)
+                batch = _repeat_sideways(batch, group.repeated, view)
             else:
-                batch = batch[in_view(batch.poses, group.reach, canvas.view)]
+                batch = batch[in_view(batch.poses, group.reach, view)]
             canvas.add(batch, hud=group.placement.hud)
 
     def _regroup(self) -> list[_Group]:
@@ -114,12 +117,15 @@ class SpritePainter:
         quads["texels"] = frame_texels(sheets, frames, flip_x, flip_y)
         quads["tint"] = faded(self._tints.by_row().take(rows, axis=0), field("opacity"))
         quads["flags"][:, 0] = field("smooth")
+        density = np.maximum(sheets["width"] / half_x, sheets["height"] / half_y) / 2
+        density /= np.where(field("scale") > 0, field("scale"), np.inf)
         return _Group(
             Placement(self._world, rows, hud),
             Batch(np.empty(0), quads, field("z"), IMAGES.pages[page]),
             field("scale"),
             (abs(x) + half_x + abs(y) + half_y).astype(np.float32),
             lanes(table, Parallax, "repeat")[0, rows],
+            np.inf if field("smooth").any() else density.max() / SHRUNKEN,
         )
 
 

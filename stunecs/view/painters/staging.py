@@ -10,9 +10,9 @@ import numpy as np
 from ...dynamics.components import Position
 from ...ecs.fields import Array
 from ...ecs.table import Table, as_slice
-from ...play.family import Family, Parent, drawn_pose
+from ...play.family import Parent, drawn_pose, generations
 from ...play.fields import ANCHORS, lanes
-from ...play.looks import Hidden, OnScreen, Parallax
+from ...play.looks import Hidden, OnScreen, Parallax, shown_rows
 from ...world import World
 from ..viewport import Viewport
 
@@ -67,16 +67,14 @@ class Staging:
         table = self._world._table
         if not self._changed and len(self.shown) == table.size:
             return
-        hidden, self.hud = table.mask(Hidden), table.mask(OnScreen)
+        self.hud = table.mask(OnScreen)
         self.anchor = self._anchors.by_row().T.copy()
         shares = np.concatenate([lanes(table, Parallax, name)[:, : table.size] for name in "xy"])
         self.scroll = np.where(table.mask(Parallax), shares, 1.0)
-        if table.store(Parent).count:
-            for children, parents in self._world._part(Family).generations():
-                hidden[children] |= hidden[parents]
-                for inherited in (self.hud, self.anchor, self.scroll):
-                    inherited[..., children] = inherited[..., parents]
-        self.shown = ~hidden
+        for children, parents in generations(self._world):
+            for inherited in (self.hud, self.anchor, self.scroll):
+                inherited[..., children] = inherited[..., parents]
+        self.shown = shown_rows(self._world)
         self.version += 1
         self._changed.clear()
 
@@ -101,18 +99,18 @@ class Placement:
 
     def poses(self, view: Viewport, scale: Array | float = 1.0) -> Array:
         """(n, 4) poses for a batch. Far places lose no precision, since the camera goes first."""
-        pose, poses = drawn_pose(self._world, self._rows, view.alpha), np.empty((self._count, 4))
-        place = pose[:2]
+        pose = drawn_pose(self._world, self._rows, view.alpha)
+        place, zoom = pose[:2], view.unit if self.hud else view.scale
         if self._anchor is not None:
-            place *= view.unit
-            place += self._anchor * np.array(view.half)[:, None]
+            place += self._anchor * np.array(view.half / zoom)[:, None]
         else:
             place -= self._scroll * np.array(view.centre)[:, None]
-            place *= view.scale
-        poses[:, :3] = pose.T
-        poses[:, 3] = scale * (view.unit if self.hud else view.scale)
+        poses = np.empty((self._count, 4), np.float32)
         with np.errstate(over="ignore"):
-            return poses.astype(np.float32)
+            place *= zoom
+            for lane, values in enumerate((*pose, scale * zoom)):
+                poses[:, lane] = values
+        return poses
 
 
 def by_plane(world: World, rows: Array, *keys: Array) -> Iterator[tuple[bool, Array]]:
