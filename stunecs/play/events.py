@@ -1,0 +1,69 @@
+"""A game's own events: any object, handed to the handlers of its class."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from ..ecs.component import Component
+from ..ecs.errors import InvalidTypeError, SimulationError
+from ..ecs.processor import Stage
+from .calls import require_arguments
+from .pausing import UnpausedProcessor, in_play
+
+if TYPE_CHECKING:
+    from ..world import World
+    from .front import PlayWorld
+
+MAX_EVENTS = 100_000
+
+
+class Listener(Component):
+    """What `world.on` spawns."""
+
+    kind: type
+    handler: Callable[[Any, Any], object]
+
+    @classmethod
+    def _prepare(cls, world: PlayWorld) -> None:
+        world._part(Events)
+
+    def _admit(self, world: PlayWorld) -> None:
+        if not isinstance(self.kind, type):
+            raise InvalidTypeError(f"events go by their class, not by {self.kind!r}")
+        require_arguments("a handler", self.handler, ["world", self.kind])
+
+
+class Events:
+    """The events that are yet to be delivered."""
+
+    def __init__(self, world: PlayWorld) -> None:
+        self.waiting: deque[object] = deque()
+        world.add_processor(DeliverEvents())
+
+    def add(self, event: object) -> None:
+        if isinstance(event, type):
+            name = event.__name__
+            raise InvalidTypeError(f"got the class {name}, not an event: {name}(...)")
+        self.waiting.append(event)
+
+
+class DeliverEvents(UnpausedProcessor):
+    """Hands out the step's events in order, and then those that their handlers emit."""
+
+    priority = Stage.LATE - 1  # after collision handlers and timers, which emit most of them
+
+    def _tick(self, world: World, dt: float) -> None:
+        waiting, count = world._part(Events).waiting, 0
+        limit = len(waiting) + MAX_EVENTS
+        while waiting:
+            event, count = waiting.popleft(), count + 1
+            if count > limit:
+                waiting.clear()
+                raise SimulationError(f"handlers keep emitting {type(event).__name__} without end")
+            for entity in world._table.entities[in_play(world, Listener)].tolist():
+                if world.has(entity, Listener):
+                    listener = world.get(entity, Listener)
+                    if isinstance(event, listener.kind):
+                        listener.handler(world, event)

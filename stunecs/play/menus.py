@@ -1,0 +1,179 @@
+"""Menus, worked by keys, mouse or gamepad. Their layout needs no font, so they work headless."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
+
+from ..ecs.checks import positive, whole
+from ..ecs.component import Component
+from ..ecs.errors import InvalidTypeError, InvalidValueError
+from ..ecs.processor import Stage
+from ..ecs.vector import Vec2
+from .calls import Call, Callback, as_call, as_call_or_none
+from .colors import Color, OptionalColor
+from .fields import Offset, Size
+from .looks import Hidden, _words
+from .pausing import UnpausedProcessor, in_play
+
+if TYPE_CHECKING:
+    from ..world import World
+    from .front import PlayWorld
+
+_CHOOSE = ("enter", "space", "pad_a", "pad_start")
+_BACK = ("escape", "pad_b")
+_WAYS = {-1: ("up", "w", "pad_up", "stick_up"), 1: ("down", "s", "pad_down", "stick_down")}
+_REPEAT_AFTER, _REPEAT_EVERY = 0.4, 0.09
+
+# As multiples of the letters' size:
+ROW_HEIGHT = 1.8
+TITLE_SIZE = 1.7
+_LETTER_WIDTH = 0.66
+_PADDING = 0.7
+
+
+def _items(label: str, items: Any) -> tuple[tuple[str, Call], ...]:
+    pairs = items.items() if isinstance(items, Mapping) else items
+    try:
+        pairs = [(words, callback) for words, callback in pairs]
+    except (TypeError, ValueError):
+        raise InvalidTypeError(f"{label} must map labels to functions, not {items!r}") from None
+    if not pairs:
+        raise InvalidValueError(f"{label} needs at least one item")
+    return tuple((_words(label, words), as_call(f"the item {words!r}", f)) for words, f in pairs)
+
+
+class Menu(Component):
+    """A list of `{label: callback}` on the HUD, `offset` from the middle of the screen.
+
+    Up, down, the wheel and the mouse select; Enter, Space, a click and the pad's A choose.
+    Escape and the pad's B call `back`. Of several menus, only the newest is shown and works.
+    One that is too long for the screen, or for `rows`, scrolls.
+    """
+
+    items: Annotated[Mapping[str, Callback] | Any, _items]
+    title: Annotated[str, _words] = ""
+    back: Annotated[Callback | None, as_call_or_none] = None
+    selected: Annotated[int, partial(whole, low=0)] = 0
+    size: Annotated[float, positive] = 22.0
+    color: Color = "#e8ecf4"
+    accent: Color = "#ffc857"
+    backdrop: OptionalColor = "#10141fee"
+    offset: Offset = Vec2()
+    width: Size = 0.0
+    rows: Annotated[int, partial(whole, low=0)] = 0
+    scrolled: Annotated[int, partial(whole, low=0)] = 0
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """What the items say, from the top."""
+        return tuple(label for label, _ in _pairs(self))
+
+    @classmethod
+    def _prepare(cls, world: PlayWorld) -> None:
+        world._part(Cursor)
+        world.add_processor(WorkMenus())
+
+
+def _pairs(menu: Menu) -> tuple[tuple[str, Call], ...]:
+    pairs: Any = menu.items
+    return tuple(pairs)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where a menu lies, in screen units from the middle."""
+
+    low: Vec2
+    high: Vec2
+    padding: float
+    top: float
+    """Of the first row shown."""
+    row_height: float
+    shown: range
+    selected: int
+
+    @classmethod
+    def of(cls, menu: Menu, screen: Vec2) -> Layout:
+        size, labels = menu.size, menu.labels
+        padding, row_height = _PADDING * size, ROW_HEIGHT * size
+        lines = menu.title.splitlines()
+        heading = size * (1.3 * TITLE_SIZE * len(lines) + 0.8 * bool(lines))
+        room = int((screen.y - 2 * abs(menu.offset.y) - heading - 3 * padding) / row_height)
+        count = min(len(labels), menu.rows or max(room, 1))
+        selected = min(menu.selected, len(labels) - 1)
+        first = min(max(menu.scrolled, selected - count + 1), selected, len(labels) - count)
+        letters = max(12, *map(len, labels), *(TITLE_SIZE * len(line) for line in lines))
+        width = menu.width or _LETTER_WIDTH * size * letters + 4 * padding
+        half = Vec2(width / 2, (heading + count * row_height) / 2 + padding)
+        low, high = menu.offset - half, menu.offset + half
+        top = high.y - padding - heading
+        return cls(low, high, padding, top, row_height, range(first, first + count), selected)
+
+    def middle(self, index: int) -> Vec2:
+        """The middle of an item's row."""
+        depth = (index - self.shown.start + 0.5) * self.row_height
+        return Vec2((self.low.x + self.high.x) / 2, self.top - depth)
+
+    def item_at(self, point: Vec2) -> int | None:
+        index = self.shown.start + math.floor((self.top - point.y) / self.row_height)
+        return index if index in self.shown and self.low.x <= point.x <= self.high.x else None
+
+
+def active_menu(world: PlayWorld) -> Menu | None:
+    if Menu in world._table.stores:
+        for entity in world._table.entities[in_play(world, Menu)[::-1]].tolist():
+            if not world.has(entity, Hidden):
+                return world.get(entity, Menu)
+    return None
+
+
+class Cursor:
+    """What menus remember of the input."""
+
+    def __init__(self, world: PlayWorld) -> None:
+        self.mouse = world.input.mouse_on_screen
+        self.until_repeat = math.inf
+        self.wheel = 0.0
+
+    def moves(self, world: PlayWorld, dt: float) -> tuple[int, int]:
+        """The rows to go down: by a fresh press, and by a held key or the wheel."""
+        controls = world.input
+        pressed = sum(way for way, keys in _WAYS.items() if any([*map(controls.pressed, keys)]))
+        held = sum(way for way, keys in _WAYS.items() if any(map(controls.held, keys)))
+        self.until_repeat = _REPEAT_AFTER if pressed or not held else self.until_repeat - dt
+        self.wheel -= controls.wheel
+        slide, self.wheel = int(self.wheel), math.fmod(self.wheel, 1)
+        if self.until_repeat <= 0:
+            slide, self.until_repeat = slide + held, _REPEAT_EVERY
+        return pressed, slide
+
+
+class WorkMenus(UnpausedProcessor):
+    """Passes the input to the newest `Menu`."""
+
+    # First in the step, so that a menu opened by a key does not see that same key.
+    priority = Stage.INPUT + 1
+
+    def _tick(self, world: World, dt: float) -> None:
+        controls, cursor = world.input, world._part(Cursor)
+        mouse, before = controls.mouse_on_screen, cursor.mouse
+        cursor.mouse = mouse
+        if (menu := active_menu(world)) is None:
+            return
+        layout, pairs = Layout.of(menu, world.camera.screen), _pairs(menu)
+        step, slide = cursor.moves(world, dt)
+        selected = min(max((layout.selected + step) % len(pairs) + slide, 0), len(pairs) - 1)
+        pointed, clicked = layout.item_at(mouse), controls.pressed("mouse_left")
+        if pointed is not None and (clicked or mouse != before):
+            selected = pointed
+        menu.selected = selected
+        menu.scrolled = Layout.of(menu, world.camera.screen).shown.start
+        back = as_call_or_none("Menu.back", menu.back)
+        if back and any([*map(controls.pressed, _BACK)]):
+            back(world)
+        elif any(map(controls.pressed, _CHOOSE)) or (clicked and pointed is not None):
+            pairs[selected][1](world)
