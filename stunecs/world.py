@@ -1,5 +1,8 @@
 """`World`, where each package's methods come together."""
 
+from random import Random
+
+from .ecs.checks import whole
 from .ecs.vector import VectorLike
 from .play.front import PlayWorld
 
@@ -21,5 +24,8 @@ class World(PlayWorld):
         dt: float = 1 / 60,
         *,
         integrator: str = "semi_implicit",
+        seed: int | None = 0,
     ) -> None:
+        random = Random(None if seed is None else whole("seed", seed))
         super().__init__(gravity, dt, integrator)
+        self.random = random

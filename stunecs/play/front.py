@@ -1,20 +1,33 @@
 """The game half of `World`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from random import Random
+from typing import Any, Self, TypeVar
 
 from ..ecs.checks import positive
 from ..ecs.errors import InvalidTypeError
 from ..rigid.front import RigidWorld
+from . import tweens
+from .audio import Audio
+from .calls import Callback
 from .camera import Camera
 from .colors import ColorLike
+from .events import Events, Listener
 from .graphs import Graph
 from .input import Input
 from .recording import Quantities, Recording
+from .scenes import Scenes
 from .status import Status
+from .timers import Timer
+
+E = TypeVar("E")
 
 
 class PlayWorld(RigidWorld):
     """Adds input, the camera and the rest of a game's state."""
+
+    random: Random
+    """This world's own generator, so that a game repeats exactly and can be rewound."""
 
     @property
     def input(self) -> Input:
@@ -25,6 +38,16 @@ class PlayWorld(RigidWorld):
     def camera(self) -> Camera:
         """Which part of the world is shown."""
         return self._part(Camera)
+
+    @property
+    def scenes(self) -> Scenes:
+        """The stack of scenes: title, play, pause and the like."""
+        return self._part(Scenes)
+
+    @property
+    def audio(self) -> Audio:
+        """Sound effects and music. Tests see here what was played."""
+        return self._part(Audio)
 
     @property
     def outcome(self) -> str | None:
@@ -49,6 +72,48 @@ class PlayWorld(RigidWorld):
     def quit(self) -> None:
         """End the run after this step: close the window, or stop a headless game."""
         self._part(Status).quitting = True
+
+    def after(self, seconds: float, function: Callable[..., object], *arguments: Any) -> int:
+        """Call `function(world, *arguments)` once, later. Despawn the result to cancel."""
+        return self.spawn(Timer(seconds, (function, *arguments)))
+
+    def every(self, seconds: float, function: Callable[..., object], *arguments: Any) -> int:
+        """Call `function(world, *arguments)` at this interval. Despawn the result to stop."""
+        return self.spawn(Timer(seconds, (function, *arguments), repeat=True))
+
+    def tween(
+        self,
+        entity: int,
+        kind: type,
+        /,
+        seconds: float,
+        *,
+        ease: str = "in_out",
+        loop: bool = False,
+        then: Callback | None = None,
+        **goals: Any,
+    ) -> int:
+        """Take fields of a component to `goals`, and call `then`. Despawn the result to stop.
+
+        With `loop` they go there and back without end.
+        """
+        tracks = tweens.tracks_for(self.get(entity, kind), goals)
+        return tweens.start(self, tweens.Tween(entity, kind, tracks, seconds, ease, loop, then))
+
+    def on(self, kind: type[E], handler: Callable[[Self, E], object]) -> int:
+        """Call `handler(world, event)` for each event of a class. Despawn the result to stop."""
+        return self.spawn(Listener(kind, handler))
+
+    def emit(self, event: object) -> None:
+        """Hand any object to the handlers of its class, late in this step or else the next."""
+        self._part(Events).add(event)
+
+    def _advance(self, dt: float) -> None:
+        if scenes := self._parts.get(Scenes):
+            scenes._settle()  # a pushed scene may have gained its first body since the last step
+        super()._advance(dt)
+        if not scenes and Scenes in self._parts:  # its processor starts only with the next step
+            self.scenes._settle()
 
     def record(
         self, quantities: Quantities, *, every: int = 1, keep: int | None = None

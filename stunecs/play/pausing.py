@@ -124,7 +124,7 @@ def in_play(world: PlayWorld, *kinds: type) -> Array:
     table, pause = world._table, world._parts.get(Pause)
     rows = table.select(*kinds)
     if pause and pause.first_entity:
-        return rows[table.entities[rows] >= pause.first_entity]
+        rows = rows[table.entities[rows] >= pause.first_entity]
     return rows
 
 

@@ -6,10 +6,12 @@ and list it in `PAINTERS`. What a painter keeps between frames is all derived fr
 
 from collections.abc import Callable
 
+from ...play.pausing import stands_still
 from ...world import World
 from ..canvas import Canvas
 from ..viewport import Viewport
 from .graphs import paint_graphs
+from .menus import paint_menu
 from .particles import paint_particles
 from .shapes import paint_shapes
 from .springs import paint_springs
@@ -27,12 +29,14 @@ PAINTERS: list[Callable[[World, Canvas], None]] = [
     paint_particles,
     paint_graphs,
     paint_text,
+    paint_menu,
 ]
 """At equal z, later ones draw in front."""
 
 
 def paint(world: World, size: tuple[int, int], alpha: float = 1.0) -> Canvas:
     """The world as it was `alpha` of the way through its last step, for `size` pixels."""
+    alpha = 1.0 if stands_still(world) else alpha
     canvas = Canvas(Viewport.of(world.camera, size, alpha), world.camera.background)
     for painter in PAINTERS:
         painter(world, canvas)

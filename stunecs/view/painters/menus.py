@@ -25,7 +25,9 @@ def paint_menu(world: World, canvas: Canvas) -> None:
     if len(shown) < len(labels):  # a scroll bar
         each, x = layout.row_height * len(shown) / len(labels), high.x - padding / 2
         pen.lines((x, layout.top), (x, layout.top - each * len(labels)), faint, 3)
-        pen.lines((x, layout.top - each * shown.start), (x, layout.top - each * shown.stop), color, 3)
+        pen.lines(
+            (x, layout.top - each * shown.start), (x, layout.top - each * shown.stop), color, 3
+        )
     pen = canvas.screen(z=_Z + 1)
     if menu.title:
         place = (middle.x, high.y - padding - 0.15 * size)
