@@ -45,7 +45,7 @@ def ours(count: int = COUNT, *, draw: bool) -> Frames:
                 gl.glFinish()
             else:
                 for batch in canvas.runs():
-                    offscreen.gpu._crisp.upload(batch)
+                    offscreen.gpu._instances.upload(batch)
 
         frame()
         yield frame

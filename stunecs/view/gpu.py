@@ -3,26 +3,25 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from pyglet import gl
-from pyglet.graphics.shader import Shader, ShaderProgram
+from pyglet.graphics.shader import Shader
 
 from ..ecs.fields import Array
 from . import shaders
 from .atlas import Page
 from .canvas import Canvas
-from .instances import QUAD, SHAPE, Batch
+from .display import DisplayError
+from .instances import Batch
+from .viewport import Viewport
 
-# Each attribute is four values: their type, whether bytes mean 0 to 1, and their offset.
-_FLOATS, _BYTES, _SHORTS = gl.GL_FLOAT, gl.GL_UNSIGNED_BYTE, gl.GL_UNSIGNED_SHORT
-_SHAPE_ATTRIBUTES = ((_FLOATS, 0, 0), (_FLOATS, 0, 16), (_BYTES, 1, 32), (_BYTES, 1, 36))
-_QUAD_ATTRIBUTES = ((_FLOATS, 0, 0), (_SHORTS, 0, 16), (_BYTES, 1, 24), (_BYTES, 0, 28))
-
+_UNIFORMS = (b"half_size", b"unit", b"opaque")
 _IDLE_FRAMES = 600
 """A texture that has gone unused for this long is freed."""
+_CHUNK = 16384
+"""The most instances whose vertices 16 bits can number, and that any buffer texture holds."""
 _SOFTWARE_CHUNK = 1024
 """Mesa's software renderer fills pixels on other threads, but only from a flush on. Given its
 instances a few at a time, it fills one lot while this thread sets up the next."""
@@ -34,39 +33,73 @@ def _create(generate: Any) -> gl.GLuint:
     return name
 
 
-class _Pipeline:
-    """A program, with a buffer of poses and a buffer of styles."""
+class _Program:
+    """Linked shaders. pyglet's own class cannot hold buffer textures."""
 
-    def __init__(
-        self, vertex: str, fragment: str, stride: int, attributes: Sequence[tuple[int, int, int]]
-    ) -> None:
-        self.program = ShaderProgram(Shader(vertex, "vertex"), Shader(fragment, "fragment"))
+    def __init__(self, vertex: str, fragment: str) -> None:
+        self.name = gl.glCreateProgram()
+        stages = Shader(vertex, "vertex"), Shader(fragment, "fragment")
+        for stage in stages:
+            gl.glAttachShader(self.name, stage.id)
+        gl.glLinkProgram(self.name)
+        for stage in stages:
+            stage.delete()
+        linked = gl.GLint()
+        gl.glGetProgramiv(self.name, gl.GL_LINK_STATUS, linked)
+        if not linked.value:
+            raise DisplayError(f"{gl.gl_info.get_renderer()} cannot link the shaders")
+        gl.glUseProgram(self.name)
+        for unit, sampler in enumerate((b"page", b"poses", b"styles")):
+            gl.glUniform1i(gl.glGetUniformLocation(self.name, sampler), unit)
+        self._places = [gl.glGetUniformLocation(self.name, name) for name in _UNIFORMS]
+
+    def use(self, view: Viewport, *, glow: bool) -> None:
+        half_size, unit, opaque = self._places
+        gl.glUseProgram(self.name)
+        gl.glUniform2f(half_size, view.size[0] / 2, view.size[1] / 2)
+        gl.glUniform1f(unit, view.unit)
+        gl.glUniform1f(opaque, not glow)
+
+
+class _Instances:
+    """The buffers that carry a batch: its poses, its styles, and two triangles for each."""
+
+    def __init__(self) -> None:
         self._array = _create(gl.glGenVertexArrays)
-        self._buffers = [_create(gl.glGenBuffers) for _ in range(2)]
+        self._indices, *self._buffers = (_create(gl.glGenBuffers) for _ in range(3))
+        self._textures = [_create(gl.glGenTextures) for _ in self._buffers]
+        self.bind()
+        indices = (4 * np.arange(_CHUNK)[:, None] + (0, 1, 2, 2, 1, 3)).astype(np.uint16)
+        _fill(gl.GL_ELEMENT_ARRAY_BUFFER, self._indices, indices, gl.GL_STATIC_DRAW)
+
+    def bind(self) -> None:
         gl.glBindVertexArray(self._array)
-        for index, (kind, normalized, offset) in enumerate([(_FLOATS, 0, 0), *attributes]):
-            gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._buffers[index > 0])
-            gl.glEnableVertexAttribArray(index)
-            gl.glVertexAttribPointer(index, 4, kind, normalized, stride if index else 16, offset)
-            gl.glVertexAttribDivisor(index, 1)
+        for index, layout in enumerate((gl.GL_RGBA32F, gl.GL_RGBA32UI)):
+            gl.glActiveTexture(gl.GL_TEXTURE1 + index)
+            gl.glBindBuffer(gl.GL_TEXTURE_BUFFER, self._buffers[index])
+            gl.glBindTexture(gl.GL_TEXTURE_BUFFER, self._textures[index])
+            gl.glTexBuffer(gl.GL_TEXTURE_BUFFER, layout, self._buffers[index])
+        gl.glActiveTexture(gl.GL_TEXTURE0)
 
     def upload(self, batch: Batch) -> None:
         for buffer, array in zip(self._buffers, (batch.poses, batch.styles), strict=True):
-            data = np.ascontiguousarray(array)
-            gl.glBindBuffer(gl.GL_ARRAY_BUFFER, buffer)
-            gl.glBufferData(gl.GL_ARRAY_BUFFER, data.nbytes, data.ctypes.data, gl.GL_STREAM_DRAW)
+            _fill(gl.GL_TEXTURE_BUFFER, buffer, array, gl.GL_STREAM_DRAW)
 
-    def draw(self, batch: Batch) -> None:
-        self.program.use()
-        gl.glBindVertexArray(self._array)
-        self.upload(batch)
-        gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, len(batch.poses))
+    def draw(self, first: int, count: int) -> None:
+        gl.glDrawElements(gl.GL_TRIANGLES, 6 * count, gl.GL_UNSIGNED_SHORT, 12 * first)
 
     def close(self) -> None:
-        for buffer in self._buffers:
+        for texture in self._textures:
+            gl.glDeleteTextures(1, texture)
+        for buffer in (self._indices, *self._buffers):
             gl.glDeleteBuffers(1, buffer)
         gl.glDeleteVertexArrays(1, self._array)
-        self.program.delete()
+
+
+def _fill(target: int, buffer: gl.GLuint, array: Array, usage: int) -> None:
+    data = np.ascontiguousarray(array)
+    gl.glBindBuffer(target, buffer)
+    gl.glBufferData(target, data.nbytes, data.ctypes.data, usage)
 
 
 class _Texture:
@@ -80,7 +113,6 @@ class _Texture:
 
     def bind(self, page: Page) -> None:
         target, layout = gl.GL_TEXTURE_2D, (gl.GL_RGBA, gl.GL_UNSIGNED_BYTE)
-        gl.glActiveTexture(gl.GL_TEXTURE0)
         gl.glBindTexture(target, self.name)
         height, width = page.pixels.shape[:2]
         if self._shape != page.pixels.shape:
@@ -101,30 +133,31 @@ class Gpu:
     """The GL objects of one context, which must be current for every call."""
 
     def __init__(self) -> None:
-        self._shapes = _Pipeline(
-            shaders.SHAPE_VERTEX, shaders.SHAPE_FRAGMENT, SHAPE.itemsize, _SHAPE_ATTRIBUTES
+        self._instances = _Instances()
+        self._programs = self._shapes, self._crisp, self._smooth = (
+            _Program(shaders.SHAPE_VERTEX, shaders.SHAPE_FRAGMENT),
+            _Program(shaders.QUAD_VERTEX, shaders.CRISP_FRAGMENT),
+            _Program(shaders.QUAD_VERTEX, shaders.SMOOTH_FRAGMENT),
         )
-        self._crisp, self._smooth = (
-            _Pipeline(shaders.QUAD_VERTEX, fragment, QUAD.itemsize, _QUAD_ATTRIBUTES)
-            for fragment in (shaders.CRISP_FRAGMENT, shaders.SMOOTH_FRAGMENT)
-        )
-        self._pipelines = self._shapes, self._crisp, self._smooth
         self._textures: dict[Page, _Texture] = {}
         self._frame = 0
         self._software = "llvmpipe" in gl.gl_info.get_renderer()
 
     def draw(self, canvas: Canvas) -> None:
         """Clear the framebuffer, and draw everything on the canvas."""
-        view = canvas.view
         self._frame += 1
         self._clear(canvas)
         gl.glEnable(gl.GL_BLEND)
         gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
-        for pipeline in self._pipelines:
-            pipeline.program["half_size"] = view.size[0] / 2, view.size[1] / 2
-        self._shapes.program["unit"] = view.unit
+        self._instances.bind()
         for batch in canvas.runs():
-            self._draw_run(batch)
+            program = self._shapes
+            if batch.page is not None:
+                program = self._smooth if batch.filtered else self._crisp
+                self._bind(batch.page)
+            program.use(canvas.view, glow=batch.glow)
+            for start in range(0, len(batch.poses), _CHUNK):
+                self._draw_chunk(batch[start : start + _CHUNK])
         gl.glBindVertexArray(0)
         gl.glUseProgram(0)
         gl.glDisable(gl.GL_BLEND)
@@ -139,24 +172,18 @@ class Gpu:
         return np.ascontiguousarray(pixels[::-1, :, :3])
 
     def close(self) -> None:
-        for pipeline in self._pipelines:
-            pipeline.close()
+        self._instances.close()
+        for program in self._programs:
+            gl.glDeleteProgram(program.name)
         self._free_textures(self._frame + 1)
 
-    def _draw_run(self, batch: Batch) -> None:
-        if batch.page is None:
-            pipeline = self._shapes
-            pipeline.program["opaque"] = float(not batch.glow)
-        else:
-            pipeline = self._smooth if batch.filtered else self._crisp
-            self._bind(batch.page)
-        count = len(batch.poses)
-        if not self._software or count <= _SOFTWARE_CHUNK:
-            pipeline.draw(batch)
-            return
-        for start in range(0, count, _SOFTWARE_CHUNK):
-            pipeline.draw(batch[start : start + _SOFTWARE_CHUNK])
-            gl.glFlush()
+    def _draw_chunk(self, batch: Batch) -> None:
+        self._instances.upload(batch)
+        count, step = len(batch.poses), _SOFTWARE_CHUNK if self._software else _CHUNK
+        for first in range(0, count, step):
+            self._instances.draw(first, min(step, count - first))
+            if count > step:
+                gl.glFlush()
 
     def _clear(self, canvas: Canvas) -> None:
         (width, height), half = canvas.view.size, canvas.view.half

@@ -39,6 +39,7 @@ SHAPE = np.dtype(
         ("width", np.float32),  # of the stroke, in screen units
         ("fill", np.uint8, 4),
         ("stroke", np.uint8, 4),
+        ("unused", np.uint8, 8),  # the GPU fetches 16 bytes at a time
     ]
 )
 QUAD = np.dtype(

@@ -1,4 +1,8 @@
-"""The GLSL programs. They make a quad per instance and write premultiplied colour."""
+"""The GLSL programs. They make a quad per instance and write premultiplied colour.
+
+Each vertex fetches its own instance from two buffer textures. For instances of only four
+vertices, that is quicker than OpenGL's instanced draw calls.
+"""
 
 from .instances import SHRUNKEN, Form
 
@@ -6,7 +10,13 @@ _HEADER = "#version 330 core\n" + "".join(f"const float {f.name} = {f.value}.0;\
 
 _PLACING = """
 uniform vec2 half_size;
-layout(location = 0) in vec4 pose;  // x, y, angle, scale
+uniform samplerBuffer poses;
+uniform usamplerBuffer styles;
+vec4 pose;  // x, y, angle, scale
+
+int instance() { return gl_VertexID >> 2; }
+vec2 corner() { return vec2(gl_VertexID & 1, (gl_VertexID >> 1) & 1); }
+vec4 bytes(uint word) { return vec4((uvec4(word) >> uvec4(0, 8, 16, 24)) & 255u); }
 
 vec2 turned(vec2 point, float angle) {
     float c = cos(angle), s = sin(angle);
@@ -15,8 +25,10 @@ vec2 turned(vec2 point, float angle) {
 vec4 placed(vec2 pixels) {
     return vec4((pose.xy + turned(pixels, pose.z)) / half_size, 0.0, 1.0);
 }
-vec4 premultiplied(vec4 color) { return vec4(color.rgb * color.a, color.a); }
-vec2 corner() { return vec2(gl_VertexID & 1, gl_VertexID >> 1); }
+vec4 premultiplied(uint word) {
+    vec4 color = bytes(word) / 255.0;
+    return vec4(color.rgb * color.a, color.a);
+}
 """
 
 SHAPE_VERTEX = (
@@ -24,10 +36,6 @@ SHAPE_VERTEX = (
     + _PLACING
     + """
 uniform float unit;
-layout(location = 1) in vec4 geometry;
-layout(location = 2) in vec4 details;  // the rest of the geometry, form, stroke width
-layout(location = 3) in vec4 fill_color;
-layout(location = 4) in vec4 stroke_color;
 noperspective out vec2 point;
 flat out vec4 box;  // half size, corner radius, stroke width
 flat out vec4 fill;
@@ -35,12 +43,17 @@ flat out vec4 stroke;
 flat out float form;
 
 void main() {
+    pose = texelFetch(poses, instance());
+    vec4 geometry = uintBitsToFloat(texelFetch(styles, 3 * instance()));
+    // The rest of the geometry, the form, and the stroke's width.
+    vec4 details = uintBitsToFloat(texelFetch(styles, 3 * instance() + 1));
+    uvec4 colors = texelFetch(styles, 3 * instance() + 2);
     form = details.z;
-    fill = premultiplied(fill_color);
-    stroke = premultiplied(stroke_color);
+    fill = premultiplied(colors.x);
+    stroke = premultiplied(colors.y);
     float width = details.w * unit;
     if (form == TRIANGLE) {
-        vec2 vertex = gl_VertexID == 0 ? geometry.xy : gl_VertexID == 1 ? geometry.zw : details.xy;
+        vec2 vertex = corner().y > 0.0 ? details.xy : corner().x > 0.0 ? geometry.zw : geometry.xy;
         point = vec2(0.0);
         box = vec4(1e3, 1e3, 0.0, 0.0);
         gl_Position = placed(vertex * pose.w);
@@ -104,22 +117,23 @@ QUAD_VERTEX = (
     _HEADER
     + _PLACING
     + """
-layout(location = 1) in vec4 corners;
-layout(location = 2) in vec4 texels;
-layout(location = 3) in vec4 tint_color;
-layout(location = 4) in vec4 flags;  // smooth, transposed
 noperspective out vec2 texel;
 flat out vec4 limits;
 flat out vec4 tint;
 flat out float smoothed;  // 2 if it is turned as well
 
 void main() {
+    pose = texelFetch(poses, instance());
+    vec4 corners = uintBitsToFloat(texelFetch(styles, 2 * instance()));
+    uvec4 rest = texelFetch(styles, 2 * instance() + 1);
+    vec4 texels = vec4((rest.xxyy >> uvec4(0, 16, 0, 16)) & 65535u);
+    vec4 flags = bytes(rest.w);  // smooth, transposed
     vec2 at = corner();
     // Chosen rather than blended, so that neighbouring tiles get bit-identical corners.
     gl_Position = placed(mix(corners.xy, corners.zw, bvec2(at)) * pose.w);
     texel = mix(texels.xy, texels.zw, flags.y > 0.0 ? at.yx : at);
     limits = vec4(min(texels.xy, texels.zw) + 0.5, max(texels.xy, texels.zw) - 0.5);
-    tint = premultiplied(tint_color);
+    tint = premultiplied(rest.z);
     smoothed = flags.x * (pose.z == 0.0 ? 1.0 : 2.0);
 }
 """

@@ -312,6 +312,6 @@ def test_a_turned_smooth_sprite_has_soft_sides(world, picture, image):
 
 
 def test_thousands_of_sprites_all_arrive(world, picture, image):
-    x, y = np.mgrid[-50:50, -25:25].reshape(2, -1) / 12
+    x, y = np.mgrid[-100:100, -50:50].reshape(2, -1) / 12
     world.spawn_many(Position.many(x, y), Sprite(image([[(255, 0, 0)]]), 2 / 48))
-    assert picture(world).sum() == 5000 * 4 * 255
+    assert picture(world).sum() == 20_000 * 4 * 255
