@@ -131,7 +131,12 @@ void main() {
     vec2 at = corner();
     // Chosen rather than blended, so that neighbouring tiles get bit-identical corners.
     gl_Position = placed(mix(corners.xy, corners.zw, bvec2(at)) * pose.w);
-    texel = mix(texels.xy, texels.zw, flags.y > 0.0 ? at.yx : at);
+    // Vertices are rounded to 1/256 pixel, so a pixel may lie a hair outside its quad. Drawing
+    // the picture's sides in by more than that keeps its neighbours in the atlas out of sight.
+    vec2 inset = min(1.0 / (128.0 * abs(corners.zw - corners.xy) * pose.w), 0.4);
+    at = mix(inset, 1.0 - inset, at);
+    vec2 rounding = sign(texels.zw - texels.xy) / 256.0;
+    texel = mix(texels.xy + rounding, texels.zw - rounding, flags.y > 0.0 ? at.yx : at);
     limits = vec4(min(texels.xy, texels.zw) + 0.5, max(texels.xy, texels.zw) - 0.5);
     tint = premultiplied(rest.z);
     smoothed = flags.x * (pose.z == 0.0 ? 1.0 : 2.0);
@@ -142,12 +147,8 @@ void main() {
 _SAMPLING = """
 uniform sampler2D page;
 noperspective in vec2 texel;
-flat in vec4 limits;
 flat in vec4 tint;
 out vec4 color;
-
-// Kept inside its own frame, a sample never picks up a neighbour in the atlas.
-vec2 confined(vec2 at) { return clamp(at, limits.xy, limits.zw); }
 """
 
 # Filtering is most of a software rasteriser's work, so batches that need none get their own.
@@ -155,7 +156,7 @@ CRISP_FRAGMENT = (
     _HEADER
     + _SAMPLING
     + """
-void main() { color = texelFetch(page, ivec2(confined(texel)), 0) * tint; }
+void main() { color = texelFetch(page, ivec2(texel), 0) * tint; }
 """
 )
 
@@ -164,7 +165,10 @@ SMOOTH_FRAGMENT = (
     + _SAMPLING
     + f"const float SHRUNKEN = {SHRUNKEN};"
     + """
+flat in vec4 limits;
 flat in float smoothed;
+
+vec2 confined(vec2 at) { return clamp(at, limits.xy, limits.zw); }
 
 void main() {
     // The texels that this pixel spans. A shrunken picture would sparkle unless they are all
