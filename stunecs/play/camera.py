@@ -14,6 +14,7 @@ from ..ecs.processor import Stage
 from ..ecs.vector import Vec2, VectorLike
 from .colors import ColorLike, Rgba, rgba
 from .family import drawn_pose
+from .pausing import time_played
 from .ticking import TickingProcessor
 
 if TYPE_CHECKING:
@@ -129,7 +130,7 @@ class Camera:
     def shake(self, metres: float, seconds: float = 0.4) -> None:
         """Shake the picture by up to `metres`, dying away. The game's aim is not affected."""
         metres, seconds = non_negative("metres", metres), positive("seconds", seconds)
-        now = self._world.time
+        now = time_played(self._world)
         if metres >= self._tremor(now):
             self._shake = (now, seconds, metres)
 
@@ -171,7 +172,7 @@ class Camera:
             centre = self._offset + (float(x), float(y))
         else:
             centre = self._position + (self._previous - self._position) * (1 - alpha)
-        time = world.time + (alpha - 1) * world.dt
+        time = time_played(world) + (alpha - 1) * world.dt
         # Frequencies with no common beat look random, and need no state.
         wobble = Vec2(math.sin(71 * time), math.sin(53 * time + 1)) * math.sqrt(0.5)
         return self._confined(centre) + wobble * self._tremor(time)

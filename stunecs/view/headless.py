@@ -4,6 +4,7 @@ import math
 import sys
 from time import perf_counter
 
+from ..play.pausing import time_played
 from ..play.status import hud_texts
 from ..world import World
 from .pacing import Pacer
@@ -14,8 +15,7 @@ _PROGRESS_EVERY = 0.2
 
 def play_headless(world: World, seconds: float, patience: float = math.inf) -> None:
     """Step for `seconds` of the world's time or `patience` of real time, or until the game ends."""
-    start, pacer = world.time, Pacer(world, world.time + seconds)
-    began = perf_counter()
+    pacer, began = Pacer(world, seconds), perf_counter()
     next_report = began + _PROGRESS_AFTER if sys.stderr.isatty() else math.inf
     line = ""
     try:
@@ -24,7 +24,7 @@ def play_headless(world: World, seconds: float, patience: float = math.inf) -> N
             if (now := perf_counter()) > began + patience:
                 break
             if now > next_report:
-                done, next_report = world.time - start, now + _PROGRESS_EVERY
+                done, next_report = pacer.played, now + _PROGRESS_EVERY
                 line = f"{done / seconds:4.0%}  {done:.1f} of {seconds:g} s".ljust(len(line))
                 print(f"\r{line}", end="", file=sys.stderr, flush=True)
     finally:
@@ -35,6 +35,6 @@ def play_headless(world: World, seconds: float, patience: float = math.inf) -> N
 def report(world: World) -> str:
     """What the HUD says, and how the run ended."""
     ending = "Stopped" if world.outcome is None else f"Outcome: {world.outcome},"
-    text = "\n".join([*hud_texts(world), f"{ending} after {world.time:.2f} s"])
+    text = "\n".join([*hud_texts(world), f"{ending} after {time_played(world):.2f} s"])
     # Text may come from a player or a level, and must not steer the terminal.
     return "".join(letter for letter in text if letter.isprintable() or letter in "\n\t")

@@ -1,8 +1,10 @@
 """Turns the uneven time between frames into fixed steps."""
 
 import math
+from collections.abc import Callable
 from time import perf_counter
 
+from ..play.pausing import time_played
 from ..play.status import Status
 from ..world import World
 
@@ -13,10 +15,12 @@ LONGEST_FRAME = 0.1
 class Pacer:
     """Owes the world the time that has passed, and pays in whole steps."""
 
-    def __init__(self, world: World, until: float = math.inf) -> None:
-        self.world = world
-        self.until = until
-        """The world's time at which the run ends."""
+    def __init__(
+        self, world: World, seconds: float = math.inf, ready: Callable[[], bool] = lambda: True
+    ) -> None:
+        """The run is over after `seconds` of play. No step is taken while `ready()` is false."""
+        self.world, self._ready = world, ready
+        self._start, self._seconds = time_played(world), seconds
         self.paused = False
         world._part(Status).quitting = False  # that was about an earlier run
         self._owed = 0.0
@@ -28,9 +32,13 @@ class Pacer:
         return min(self._owed, 1.0)
 
     @property
+    def played(self) -> float:
+        """The seconds of this run so far, those under a scene that holds time still included."""
+        return time_played(self.world) - self._start
+
+    @property
     def over(self) -> bool:
-        world = self.world
-        return world._part(Status).quitting or world.time + world.dt / 2 > self.until
+        return self.world._part(Status).quitting or self.played + self.world.dt / 2 > self._seconds
 
     def advance(self, elapsed: float, budget: float = math.inf) -> None:
         """Take the steps that `elapsed` seconds are worth.
@@ -42,6 +50,9 @@ class Pacer:
         if not self.paused:
             self._owed += min(elapsed, LONGEST_FRAME) * world.time_scale / world.dt
         while self._owed >= 1 and not self.paused and world.enabled and not self.over:
+            if not self._ready():
+                self._owed = 1.0
+                break
             world.step()
             self._owed -= 1
             if self._owed >= 1 and perf_counter() > deadline:
@@ -52,4 +63,5 @@ class Pacer:
     def single_step(self) -> None:
         """Pause, and take one step."""
         self.paused, self._owed = True, 1.0
-        self.world.step()
+        if self._ready():
+            self.world.step()

@@ -44,7 +44,7 @@ class GameWindow:
         self._commands: dict[str, Callable[[], object]] = {
             "escape": self.on_close,
             "p": self._toggle_pause,
-            "n": self._single_step,
+            "n": lambda: self.pacer.single_step(),
             "f11": lambda: window.set_fullscreen(not window.fullscreen),
             **({"r": self._restart} if build else {}),
         }
@@ -58,7 +58,7 @@ class GameWindow:
         pyglet.clock.schedule_interval(self._tick, 1 / (1.05 * _refresh_rate(self.window)))
         try:
             pyglet.app.run(None)
-            if screenshot:
+            if screenshot and not self._compilation.busy:
                 self._draw(0.0, 1.0)
                 save_picture(self._gpu.read(self.window.get_framebuffer_size()), screenshot)
         finally:
@@ -75,12 +75,12 @@ class GameWindow:
         return True  # the window must outlive the last frame
 
     def _start(self, world: World) -> None:
-        self.world, self.pacer = world, Pacer(world, world.time + self._seconds)
+        self.world, self._compilation = world, Compilation(world)
+        self.pacer = Pacer(world, self._seconds, self._compilation.ready)
         world.activate()
         world._part(Input)  # so that the first step is latched too
         frame_bodies(world)
         self._render._join(world)
-        self._compilation = Compilation(world)
         self._last_frame: float | None = None
 
     def _finish(self) -> None:
@@ -91,15 +91,11 @@ class GameWindow:
             self.world.input._down.clear()
 
     def _restart(self) -> None:
-        if self._build and self._compilation.done:
+        if self._build and not self._compilation.busy:
             held, mouse = self.world.input._down, self.world.input._mouse
             self._finish()
             self._start(self._build())
             self.world.input._down, self.world.input._mouse = held, mouse
-
-    def _single_step(self) -> None:
-        if self._compilation.done:
-            self.pacer.single_step()
 
     def _toggle_pause(self) -> None:
         self.pacer.paused = not self.pacer.paused
@@ -112,20 +108,21 @@ class GameWindow:
         return True
 
     def _tick(self, _: float) -> None:
-        if self._closing or (self._compilation.done and self.pacer.over):
+        now = perf_counter()
+        elapsed, self._last_frame = now - (self._last_frame or now), now
+        if self._closing or self.pacer.over:
             pyglet.app.exit()
             return
-        if self._compilation.done:
-            now = perf_counter()
-            elapsed, self._last_frame = now - (self._last_frame or now), now
+        if self._compilation.ready():
             self.pacer.advance(elapsed, _STEP_BUDGET)
+        if not self._compilation.busy:
             self._draw(elapsed, self.pacer.alpha)
-        else:
-            self.window.switch_to()
-            view = Viewport.of(self.world.camera, self.window.get_framebuffer_size())
-            self._gpu.draw(self._compilation.paint(view))
+            self.window.flip()
+        elif self._compilation.worth_showing:
             self.world.input._forget_news()
-        self.window.flip()
+            self.window.switch_to()
+            self._gpu.draw(self._compilation.paint(self.window.get_framebuffer_size()))
+            self.window.flip()
 
     def _draw(self, elapsed: float, alpha: float) -> None:
         window = self.window

@@ -1,7 +1,11 @@
+import threading
+import time
+
 import numpy as np
 import pytest
 
-from stunecs import Force, Mass, Position, Stage, Velocity, World
+from stunecs import Force, Mass, Position, Processor, Stage, Velocity, World
+from stunecs.view.compiling import Compilation
 from stunecs.view.pacing import LONGEST_FRAME, Pacer
 from stunecs.view.painters import paint
 
@@ -30,7 +34,7 @@ def test_the_state_at_step_120_is_the_same_at_any_frame_rate(hertz):
     paced, _ = orbiting_world()
     with plain, paced:
         plain.run(seconds=2)
-        pacer = Pacer(paced, until=2)
+        pacer = Pacer(paced, seconds=2)
         for number, elapsed in enumerate(frame_times(hertz)):
             pacer.advance(1.0 if number == 20 else elapsed)
             paint(paced, (96, 60), pacer.alpha)
@@ -144,3 +148,41 @@ def test_a_smoothed_camera_holds_a_steady_body_still(world):
         pacer.advance(1 / 144)
         places.append(drawn_x(world, pacer))
     assert np.ptp(places) < 1e-3
+
+
+def test_a_run_ends_on_time_under_a_scene_that_holds_time_still(world):
+    world.scenes.push(lambda world: None)
+    pacer = Pacer(world, seconds=0.05)
+    pacer.advance(0.1)
+    assert (pacer.over, pacer.played) == (True, pytest.approx(0.05))
+
+
+class Compiled(Processor):
+    def __init__(self, job):
+        self.job, self.steps = job, 0
+
+    def _compile_jobs(self):
+        return [("a kernel", self.job)]
+
+    def process(self, dt):
+        self.steps += 1
+
+
+def test_a_processor_that_arrives_during_play_waits_for_its_compilation(world):
+    compilation, finish = Compilation(world), threading.Event()
+    pacer, late = Pacer(world, ready=compilation.ready), Compiled(finish.wait)
+    world.after(0.03, lambda world: world.add_processor(late))
+    pacer.advance(0.1)
+    assert (compilation.busy, late.steps) == (True, 0)
+    finish.set()
+    while compilation.busy:
+        time.sleep(0.001)
+    pacer.advance(0.0)
+    assert late.steps == 1
+
+
+def test_an_error_while_compiling_reaches_the_loop(world):
+    world.add_processor(Compiled(lambda: 1 / 0))
+    compilation = Compilation(world)
+    with pytest.raises(ZeroDivisionError):
+        any(compilation.ready() or time.sleep(0.01) for _ in range(1000))
