@@ -3,8 +3,11 @@ import math
 import numpy as np
 import pytest
 from stunecs.games import lander
+from stunecs.games.lander import cockpit, planet
+from stunecs.games.lander.ship import BURN, THRUST
 
 from stunecs import Mass, Position, Rotation, Velocity
+from stunecs.testing import hold as hold_for
 from stunecs.view.headless import report
 
 
@@ -43,7 +46,7 @@ def test_every_pad_can_be_won_with_the_keys(world, left, right, height, multipli
     fly_to(world, (left + right) / 2, height)
     assert world.outcome == "won"
     assert f"Landed! {multiplier * round(100 + state.fuel)} points" in report(world)
-    world.run(seconds=1)
+    assert {"engine", "won"} <= set(world.audio.played)
 
 
 def test_coming_down_too_fast_loses(world):
@@ -53,12 +56,13 @@ def test_coming_down_too_fast_loses(world):
 
 
 def test_burning_fuel_lightens_the_ship_as_the_rocket_equation_says(world, monkeypatch):
-    monkeypatch.setattr(lander, "AIR_DRAG", 0)
+    monkeypatch.setattr(planet, "AIR_DRAG", 0)
     ship = ship_of(world)
+    world.get(ship, Velocity).y = 0
     world.input.press("up")
     world.run(seconds=3)
-    mass = 1000 - 3 * lander.BURN
-    gain = lander.THRUST / lander.BURN * math.log(1000 / mass) - 3 * lander.GRAVITY
+    mass = 1000 - 3 * BURN
+    gain = THRUST / BURN * math.log(1000 / mass) - 3 * lander.GRAVITY
     assert world.get(ship, Mass).value == pytest.approx(mass)
     assert world.get(ship, Velocity).y == pytest.approx(gain, rel=1e-3)
 
@@ -71,16 +75,31 @@ def test_an_empty_tank_gives_no_thrust(world):
     assert "fuel      0 kg" in report(world)
 
 
+def test_a_gamepad_pauses_resumes_and_flies_again(world):
+    world.run(seconds=0.5)
+    entities = len(world.query(Position))
+    hold_for(world, "pad_start", seconds=0)
+    paused_at = tuple(world.get(ship_of(world), Position))
+    world.run(seconds=1)
+    assert world.get(ship_of(world), Position) == paused_at
+    hold_for(world, "pad_b", seconds=0)
+    world.run(seconds=12)
+    assert world.outcome == "lost"
+    hold_for(world, "pad_a", seconds=0)
+    assert (world.outcome, len(world.query(Position))) == (None, entities)
+
+
 def test_it_plays_in_a_real_window(play):
     player = play("-m", "stunecs", "play", "lander")
 
     def gauge():
         return (player.pixels()[22, :200] == (0xFF, 0xC8, 0x57)).all(axis=1).sum()
 
-    player.until(lambda: gauge() == lander.GAUGE)
+    player.until(lambda: gauge() == cockpit.GAUGE)
     player.xdotool("key", "r", "keydown", "Up")
-    player.until(lambda: gauge() < lander.GAUGE - 5)
+    player.until(lambda: gauge() < cockpit.GAUGE - 5)
     player.xdotool("keyup", "Up", "key", "r")
-    player.until(lambda: gauge() == lander.GAUGE)
-    player.xdotool("key", "Escape")
+    player.until(lambda: gauge() == cockpit.GAUGE)
+    for key in ("Escape", "Up", "Return"):  # Quit is last in the pause menu
+        player.xdotool("sleep", 0.5, "key", key)
     assert player.exit_status() == 0
