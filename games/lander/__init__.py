@@ -34,7 +34,7 @@ def referee(world: World, dt: float) -> None:
 def check_ground(world: World, ship: int) -> None:
     position, velocity = world.get(ship, Position), world.get(ship, Velocity)
     points = [position + point.rotated(world.get(ship, Rotation).angle) for point in FEET + HULL]
-    if abs(position.x) > 60 or position.y > 110:
+    if abs(position.x) > 68 or position.y > 130:
         crash(world, ship, "Lost: out of radio range")
     elif any(y <= ground_height(x) for x, y in points):
         pads = [pad for pad in PADS if all(pad[0] <= x <= pad[1] for x, _ in points[:2])]
@@ -74,7 +74,9 @@ def crash(world: World, ship: int, reason: str) -> None:
 def finish(world: World, outcome: str, message: str, color: str) -> None:
     world.outcome = outcome
     world.audio.play(outcome)
-    world.spawn(Text(message, "center", 36, color, font="bold", offset=(0, 170)))
+    world.spawn(
+        Text(message, "center", 36, color, font="bold", offset=(0, 175), backdrop="#10141fc0")
+    )
     world.after(0.8, offer_another)  # once the player has let go of the keys
 
 
@@ -96,7 +98,8 @@ def start(world: World) -> None:
 
 def flight(world: World) -> None:
     world.outcome = None
-    world.add(add_ship(world), add_cockpit(world))
+    world.add(ship := add_ship(world), add_cockpit(world))
+    world.camera.follow(ship, smoothing=0.3, offset=(0, -20))
     world.add_force(engine, Lander)
     world.add_force(air)
     for processor in (blow_dust, show_state, fly, referee):
@@ -107,7 +110,8 @@ def flight(world: World) -> None:
 
 def build() -> World:
     world = World(gravity=(0, -GRAVITY))
-    world.camera.show(-48, -3, 48, 60)
+    world.camera.zoom = 9.6
+    world.camera.bounds = (-66, -3, 66, 130)
     world.camera.background = NIGHT
     world.input.bind("thrust", "up", "w", "space", "pad_a", "pad_right_trigger")
     world.input.bind("pause", "escape", "pad_start")

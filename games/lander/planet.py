@@ -62,15 +62,15 @@ def ground_height(x: float) -> float:
 def add_scenery(world: World) -> None:
     dice = random.Random(4)
     for _ in range(160):
-        x, y = dice.uniform(-120, 120), dice.uniform(25, 100)
-        world.spawn(Position(x, y), Look(dot=dice.uniform(0.6, 1.6), opacity=y / 110, z=-9))
+        x, y = dice.uniform(-70, 70), dice.uniform(25, 130)
+        world.spawn(Position(x, y), Look(dot=dice.uniform(0.6, 1.6), opacity=min(y / 90, 1), z=-9))
     for y in range(10, 60):  # bands of colour make the glow of dusk
         glow = ((60 - y) / 50) ** 2
         sky = np.add(NIGHT, np.multiply(glow, (210, 90, 50)))
         world.spawn(Position(0, y), Look(Box(240, 1.3), tuple(sky), z=-10))
-    world.spawn(Position(17, 49), Look(Circle(2.6), "#d9c6c0", z=-7))
-    world.spawn(Position(17.8, 49.6), Look(Circle(0.6), "#bfa9a4", z=-7))
-    world.spawn(Position(16.1, 48.2), Look(Circle(0.4), "#bfa9a4", z=-7))
+    world.spawn(Position(25, 55), Look(Circle(2.6), "#d9c6c0", z=-7))
+    world.spawn(Position(25.8, 55.6), Look(Circle(0.6), "#bfa9a4", z=-7))
+    world.spawn(Position(24.1, 54.2), Look(Circle(0.4), "#bfa9a4", z=-7))
     for low, color in ((22, "#5a2f43"), (14, "#47243a")):
         ridge = [(x, low + dice.uniform(0, 11)) for x in range(-120, 121, 8)]
         world.spawn(Look(Polygon([*ridge, (120, -60), (-120, -60)]), color, z=-6))

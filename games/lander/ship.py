@@ -71,7 +71,7 @@ def add_ship(world: World) -> int:
     exhaust.radius, exhaust.inherit, exhaust.glow, exhaust.z = 0.42, 1, True, -1
     exhaust.color, exhaust.end_color = "#ffe2a0", "#ff401000"
     cabin = Look(Capsule(2.3, 2.0, offset=(0, 0.7)), "#f3e9e1")
-    state = Position(-30, 46), Velocity(3, 7), Mass(DRY_MASS + FULL_TANK), AngularVelocity()
+    state = Position(-16, 42), Velocity(2, 7), Mass(DRY_MASS + FULL_TANK), AngularVelocity()
     ship = world.spawn(*state, Lander(), cabin, exhaust)
     legs = [Segment((foot.x * 0.6, -0.5), foot, 0.09) for foot in FEET]
     soles = [Box(0.8, 0.16, offset=foot + (0, 0.08)) for foot in FEET]

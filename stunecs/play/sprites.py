@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import partial
+from operator import getitem
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
@@ -13,7 +14,9 @@ from ..ecs.checks import positive, whole
 from ..ecs.companions import bring
 from ..ecs.component import Component
 from ..ecs.errors import InvalidTypeError, InvalidValueError, SimulationError
+from ..ecs.fields import Array
 from ..ecs.processor import Stage
+from ..ecs.table import Table
 from ..ecs.vector import Vec2
 from .colors import WHITE, Color
 from .fields import Offset, Opacity, Size, lanes
@@ -100,19 +103,28 @@ class Animate(TickingProcessor):
         elapsed[rows] = before + dt
         count = np.floor((before + dt) * fps + _ROUNDING)
         due = (count != np.floor(before * fps + _ROUNDING)) | (before == 0)
-        animations, sprites = table.store(Animation).objects, table.store(Sprite).objects
-        for row, number in zip(rows[due].tolist(), count[due].tolist(), strict=True):
-            frames, sprite = animations[row].frames, sprites[row]
-            index = number % len(frames) if animations[row].loop else min(number, len(frames) - 1)
-            require_frame(int(table.entities[row]), sprite.image, frames[int(index)])
-            sprite.frame = frames[int(index)]
+        if due.any():
+            _show(table, rows[due], count[due].astype(np.int64))
 
 
-def require_frame(entity: int, sheet: Sheet, frame: int) -> None:
-    if frame >= len(sheet):
-        raise SimulationError(
-            f"entity {entity}: {sheet.image} has frames 0 to {len(sheet) - 1}, not {frame}"
-        )
+def _show(table: Table, rows: Array, counts: Array) -> None:
+    """Give each row the frame that comes `counts` frames into its animation."""
+    sequences = lanes(table, Animation, "frames")[0, rows].tolist()
+    sheets = lanes(table, Sprite, "image")[0, rows].tolist()
+    lengths, loops = np.array([*map(len, sequences)]), lanes(table, Animation, "loop")[0, rows]
+    places = np.where(loops, counts % lengths, np.minimum(counts, lengths - 1))
+    frames = np.array([*map(getitem, sequences, places.tolist())])
+    for bad in np.flatnonzero(frames >= [sheet._count for sheet in sheets]):
+        raise no_such_frame(table.entities[rows[bad]], sheets[bad], frames[bad])
+    lanes(table, Sprite, "frame")[0, rows] = frames
+    for watch in table.store(Sprite).write_watches:
+        watch.add_many(rows)
+
+
+def no_such_frame(entity: int, sheet: Sheet, frame: int) -> SimulationError:
+    return SimulationError(
+        f"entity {entity}: {sheet.image} has frames 0 to {len(sheet) - 1}, not {frame}"
+    )
 
 
 bring(Position, along_with=[Sprite])

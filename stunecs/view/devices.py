@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import pyglet
@@ -15,6 +16,8 @@ from ..play.input import Input
 from ..world import World
 
 DEAD_ZONE = 0.2
+
+_X_KEY_PRESS = 2
 
 _TWINS = {
     "shift": ("LSHIFT", "RSHIFT"),
@@ -43,6 +46,9 @@ class Devices:
         self._symbols: set[int] = set()
         self._pads: list[Any] = []
         self._manager: Any = None
+        self._symbol_of_key: dict[int, int] = {}
+        if hasattr(window, "_event_text_symbol"):
+            window._event_text_symbol = partial(self._steady_symbol, window._event_text_symbol)
         window.push_handlers(self)
         with suppress(OSError):  # as on a Linux without /dev/input
             self._manager = pyglet.input.ControllerManager()
@@ -62,6 +68,16 @@ class Devices:
         if self._manager:
             self._manager.remove_handlers(self)
             getattr(pyglet.app.platform_event_loop, "select_devices", set()).discard(self._manager)
+
+    def _steady_symbol(self, read: Callable[[Any], tuple[str, int]], event: Any) -> tuple[str, int]:
+        """On X11, 7 let go under Shift is "&" to pyglet and would stick. Keep the first symbol."""
+        text, symbol = read(event)
+        recall = (
+            self._symbol_of_key.setdefault
+            if event.type == _X_KEY_PRESS
+            else self._symbol_of_key.pop
+        )
+        return text, recall(event.xkey.keycode, symbol)
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
         if (name := _KEY_NAMES.get(symbol)) and not self._command(name):
@@ -84,6 +100,7 @@ class Devices:
         # would also take their next press for a repeat.
         getattr(self._window, "pressed_keys", set()).clear()
         self._symbols.clear()
+        self._symbol_of_key.clear()
         self._release(*KEYS, *MOUSE_BUTTONS)
 
     def on_mouse_motion(self, x: float, y: float, *_: Any) -> None:

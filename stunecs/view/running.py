@@ -29,8 +29,8 @@ def run(
 
     Given a function that builds the world, R restarts by calling it again. P pauses, N takes
     one step, F11 fills the screen and Escape quits, each unless the game reads that key itself.
-    `on_open(world, window)` gets the pyglet window, to add event handlers to. The last frame
-    is saved as `screenshot`.
+    `on_open(world, window)` gets the pyglet window to add event handlers to, and again after
+    a restart, which drops them. The last frame is saved as `screenshot`.
     """
     from .capture import picture_path
 
@@ -50,12 +50,10 @@ def run(
         stack.callback(window.close)
         from .window import GameWindow
 
-        player = GameWindow(window, world, build, limit)
+        player = GameWindow(window, world, build, limit, on_open)
         stack.callback(player.close)
         if fullscreen:
             window.set_fullscreen()
-        if on_open:
-            on_open(world, window)
         player.play(path)
 
 

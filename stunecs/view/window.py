@@ -36,8 +36,10 @@ class GameWindow:
         window: Any,
         world: World,
         build: Callable[[], World] | None,
-        seconds: float = math.inf,
+        seconds: float,
+        on_open: Callable[[World, Any], object] | None,
     ) -> None:
+        self._on_open = on_open
         self.window, self._build, self._seconds = window, build, seconds
         self._gpu, self._render = Gpu(), Render()
         self._closing = False
@@ -51,9 +53,11 @@ class GameWindow:
         self._start(world)
         self._devices = Devices(window, lambda: self.world, self._command)
         window.push_handlers(on_close=self.on_close)
+        self._own_handlers = len(window._event_stack)
 
     def play(self, screenshot: Path | None = None) -> None:
         """Show frames until the window is closed or the run is over."""
+        self._introduce()
         # A little faster than the screen, so that vsync sets the pace where there is one.
         pyglet.clock.schedule_interval(self._tick, 1 / (1.05 * _refresh_rate(self.window)))
         try:
@@ -96,6 +100,15 @@ class GameWindow:
             self._finish()
             self._start(self._build())
             self.world.input._down, self.world.input._mouse = held, mouse
+            self._introduce()
+
+    def _introduce(self) -> None:
+        """Let the user add handlers, in place of any that hold the world before this one."""
+        while len(self.window._event_stack) > self._own_handlers:
+            self.window.pop_handlers()
+        if self._on_open:
+            self.window.push_handlers()  # `@window.event` writes to the topmost set
+            self._on_open(self.world, self.window)
 
     def _toggle_pause(self) -> None:
         self.pacer.paused = not self.pacer.paused

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from stunecs import (
+    Animation,
     AssetError,
     Box,
     Collider,
@@ -315,3 +316,9 @@ def test_thousands_of_sprites_all_arrive(world, picture, image):
     x, y = np.mgrid[-100:100, -50:50].reshape(2, -1) / 12
     world.spawn_many(Position.many(x, y), Sprite(image([[(255, 0, 0)]]), 2 / 48))
     assert picture(world).sum() == 20_000 * 4 * 255
+
+
+def test_an_animation_changes_the_picture(world, picture, image):
+    sheet = Sheet(image([[(10, 0, 0), (20, 0, 0)]]), 1, 1)
+    world.spawn(Sprite(sheet), Animation([0, 1], fps=10))
+    assert [world.run(0.1) or picture(world)[300, 480, 0] for _ in range(3)] == [20, 10, 20]

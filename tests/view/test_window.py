@@ -149,6 +149,38 @@ run(world, on_open=on_open)
     assert (pixels[-10:, :10] == (255, 255, 0)).all()
 
 
+def test_a_restart_gives_own_handlers_the_new_world(play):
+    player = start(
+        play,
+        """
+def on_open(world, window):
+    @window.event
+    def on_mouse_scroll(*_):
+        print("at", world.get(1, Position).x)
+        return True
+
+run(build, on_open=on_open)
+""",
+    )
+    player.point_at(100, 100)
+    player.xdotool("key", "Right", "sleep", 0.3, "click", 4)
+    assert player.line() == "at 5.0"
+    player.xdotool("key", "r", "sleep", 0.3, "click", 4, "key", "space")
+    assert [player.line() for _ in range(3)] == ["built", "at 0.0", "pressed space"]
+
+
+def test_a_key_let_go_under_shift_does_not_stick(play):
+    player = start(play)
+    player.xdotool("keydown", "7")
+    assert player.line() == "pressed 7"
+    player.xdotool("keydown", "Shift_L")
+    assert player.line() == "pressed shift"
+    player.xdotool("keyup", "7")
+    assert player.line() == "released 7"
+    player.xdotool("keyup", "Shift_L", "sleep", 0.3, "key", "7")
+    assert [player.line(), player.line()] == ["released shift", "pressed 7"]
+
+
 def test_run_twice_leaves_the_world_as_it_was_and_saves_the_last_frame(play, tmp_path):
     player = play("""
         import esper, pathlib

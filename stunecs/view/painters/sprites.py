@@ -12,7 +12,7 @@ from ...ecs.fields import Array
 from ...play.fields import lanes
 from ...play.looks import Parallax
 from ...play.pictures import Sheet, load_pixels
-from ...play.sprites import Sprite, require_frame
+from ...play.sprites import Sprite, no_such_frame
 from ...world import World
 from ..atlas import Atlas
 from ..canvas import Canvas
@@ -105,7 +105,7 @@ class SpritePainter:
         sheets, frames = self._sheets.by_row().take(rows), field("frame")
         for row in rows[frames >= sheets["count"]][:1]:
             sprite = table.store(Sprite).objects[row]
-            require_frame(int(table.entities[row]), sprite.image, sprite.frame)
+            raise no_such_frame(int(table.entities[row]), sprite.image, sprite.frame)
         aspect, width, height = sheets["width"] / sheets["height"], field("width"), field("height")
         height = np.where(height > 0, height, np.where(width > 0, width / aspect, 1.0))
         half_x, half_y = np.where(width > 0, width, height * aspect) / 2, height / 2

@@ -34,13 +34,13 @@ class Numbers:
             self._array = np.concatenate([self._array, np.repeat(self._blank, missing, axis=0)])
         if self._changed:
             rows = self._changed.take()
-            values = lanes(self._table, *self._field)[0, rows].tolist()
-            # Neighbours mostly share one object, as after spawn_many.
-            distinct = {id(value): value for value in values}
-            index = {key: number for number, key in enumerate(distinct)}
-            converted = np.array([*map(self._convert, distinct.values())], self._array.dtype)
-            if values:
-                self._array[rows] = converted[[index[id(value)] for value in values]]
+            values = lanes(self._table, *self._field)[0, rows]
+            # Many rows share one object, as after spawn_many: convert each just once.
+            identities = np.fromiter(map(id, values), np.uint64, len(rows))
+            _, firsts, which = np.unique(identities, return_index=True, return_inverse=True)
+            if len(rows):
+                converted = np.array([*map(self._convert, values[firsts])], self._array.dtype)
+                self._array[rows] = converted.take(which, axis=0)
         return self._array
 
 
