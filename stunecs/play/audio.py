@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..ecs.checks import Range, fraction
+from ..ecs.fields import Array
 from .assets import AssetError, find_asset
 from .pausing import time_played
 
@@ -51,18 +54,16 @@ class Audio:
         """Play an effect, over whatever is playing. A `pitch` of 2 is an octave up."""
         volume, pitch = fraction("volume", volume), _pitch("pitch", pitch)
         asset = find_asset(name, "sound")
-        if _samples(asset.path) > MAX_EFFECT_SAMPLES:
-            raise AssetError(
-                f"{asset.path} has more than {MAX_EFFECT_SAMPLES:,} samples: play it as music"
-            )
+        decoded(asset.path)
         self._effects.append(Effect(asset, time_played(self._world), volume, pitch))
         self._count += 1
 
     def play_music(self, name: str, *, loop: bool = True) -> None:
         """Play this in place of other music. If it is looping already, it goes on."""
         asset = find_asset(name, "sound")
-        _samples(asset.path)
         if not (loop and self._loop and asset == self._music):
+            with _opened(asset.path) as file:
+                file.read(1024)
             self._music, self._loop = asset, bool(loop)
             self._music_starts += 1
 
@@ -104,13 +105,21 @@ class Audio:
         self._music_volume = fraction("audio.music_volume", share)
 
 
-@cache
-def _samples(path: Path) -> int:
-    """From the header, so that a headless test finds a broken file too."""
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
     import soundfile
 
     try:
-        header = soundfile.info(path)
+        with soundfile.SoundFile(path) as file:
+            yield file
     except soundfile.LibsndfileError as error:
         raise AssetError(f"{path} cannot be read as a sound: {error.error_string}") from None
-    return int(header.frames * header.channels)
+
+
+@cache
+def decoded(path: Path) -> tuple[Array, int]:
+    """An effect's (frames, channels) samples and their rate. Headless too, so tests find faults."""
+    with _opened(path) as file:
+        if file.frames * file.channels > MAX_EFFECT_SAMPLES:  # known from the header
+            raise AssetError(f"{path} has over {MAX_EFFECT_SAMPLES:,} samples: play it as music")
+        return file.read(dtype="float32", always_2d=True), file.samplerate

@@ -1,0 +1,8 @@
+"""Levels from ASCII text and from Tiled. Reading gives plain data; spawning makes entities."""
+
+from .ascii import Tile
+from .files import LevelError
+from .level import Level
+from .objects import LevelObject
+
+__all__ = ["Level", "LevelError", "LevelObject", "Tile"]

@@ -1,0 +1,112 @@
+"""Outlines that can be moved, flipped and stretched before they become shapes.
+
+A point is a complex number, x + iy with y up, so turning one is a multiplication.
+"""
+
+from __future__ import annotations
+
+import cmath
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from ...ecs.vector import Vec2
+from ...rigid.shapes import Box, Capsule, Chain, Circle, Polygon, Shape, as_shape
+from .documents import Node
+
+_ELLIPSE_SIDES = 24
+_ALIKE = 1e-9
+
+
+def vec(point: complex) -> Vec2:
+    return Vec2(point.real + 0.0, point.imag + 0.0)  # adding zero turns -0.0 into 0.0
+
+
+def stretched(point: complex, factors: complex) -> complex:
+    return complex(point.real * factors.real, point.imag * factors.imag)
+
+
+def corners(low: complex, size: complex) -> tuple[complex, ...]:
+    """Counter-clockwise from the bottom left."""
+    return low, low + size.real, low + size, low + 1j * size.imag
+
+
+def turn_of(node: Node) -> complex:
+    """Tiled's clockwise degrees as a unit number, exact for right angles."""
+    degrees = node.number("rotation", 0)
+    return (1, -1j, -1, 1j)[int(degrees / 90) % 4] if degrees % 90 == 0 else _unit(-degrees / 360)
+
+
+def _unit(turns: float) -> complex:
+    return cmath.rect(1, math.tau * turns)
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A `"polygon"` or `"polyline"` through points, or a `"box"`, `"ellipse"` or `"capsule"`
+    inside four corners, or one `"point"`."""
+
+    form: str
+    points: tuple[complex, ...]
+
+    @classmethod
+    def read(cls, node: Node) -> Figure:
+        """A Tiled object in pixels from its own origin, before its rotation."""
+        for form in ("polygon", "polyline"):
+            if points := node.children(form):
+                return cls(form, tuple(complex(p.number("x"), -p.number("y")) for p in points))
+        size = complex(node.number("width", 0), node.number("height", 0))
+        if node.flag("point") or not size:
+            return cls("point", (0j,))
+        if not size.real or not size.imag:
+            return cls("polyline", (0j, size.conjugate()))
+        form = next((form for form in ("ellipse", "capsule") if node.flag(form)), "box")
+        return cls(form, corners(-1j * size.imag, size))
+
+    def mapped(self, move: Callable[[complex], complex]) -> Figure:
+        return Figure(self.form, tuple(map(move, self.points)))
+
+    @property
+    def extent(self) -> tuple[complex, complex]:
+        """The low and high corners of the upright box around the points."""
+        xs, ys = [point.real for point in self.points], [point.imag for point in self.points]
+        return complex(min(xs), min(ys)), complex(max(xs), max(ys))
+
+    @property
+    def is_upright_box(self) -> bool:
+        low, high = self.extent
+        size = high - low
+        return (
+            self.form in ("box", "polygon")
+            and len(self.points) == 4
+            and all(
+                any(abs(point - corner) <= _ALIKE * abs(size) for point in self.points)
+                for corner in corners(low, size)
+            )
+        )
+
+    def shape(self) -> Shape:
+        if self.form == "polyline":
+            return Chain(map(vec, self.points))
+        if self.form == "polygon":
+            return Polygon(map(vec, self.points))
+        first, second, third, _ = self.points
+        middle, across, up = (first + third) / 2, second - first, third - second
+        square = abs((across * up.conjugate()).real) <= _ALIKE * abs(across) * abs(up)
+        if self.form == "ellipse":
+            if square and math.isclose(abs(across), abs(up), rel_tol=1e-3):
+                return Circle(abs(across) / 2, offset=vec(middle))
+            rim = (_unit(side / _ELLIPSE_SIDES) / 2 for side in range(_ELLIPSE_SIDES))
+            return Polygon(vec(middle + across * at.real + up * at.imag) for at in rim)
+        if not square:
+            return Polygon(map(vec, self.points))
+        oblong = Capsule if self.form == "capsule" else Box
+        if self.is_upright_box or not across.real or not across.imag:
+            low, high = self.extent
+            return oblong(*vec(high - low), offset=vec(middle))
+        return oblong(abs(across), abs(up), offset=vec(middle), angle=cmath.phase(across))
+
+
+def shape_of(figures: Iterable[Figure]) -> Shape | None:
+    shapes = [figure.shape() for figure in figures if figure.form != "point"]
+    return as_shape("shape", shapes if shapes[1:] else shapes[0]) if shapes else None

@@ -1,0 +1,98 @@
+"""The text of a level's files however they were saved, and the files that those refer to."""
+
+import codecs
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+
+from ...ecs.errors import StunecsError, suggestion
+from ..assets import AssetError
+
+MAX_BYTES = 2**25
+MAX_CELLS = 2**25
+"""In all the layers of a level."""
+MAX_OBJECTS = 500_000
+
+# The mark of UTF-32 starts with that of UTF-16, so it is tried first.
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+
+
+class LevelError(AssetError):
+    """A level is broken, too large, or has something that the game gave no meaning."""
+
+
+@contextmanager
+def blaming(place: str) -> Iterator[None]:
+    """Adds the file and place to what the rest of the framework refuses."""
+    try:
+        yield
+    except LevelError:
+        raise
+    except StunecsError as error:
+        raise LevelError(f"{place}: {error}") from None
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise LevelError(f"{path} cannot be read: {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise LevelError(f"{path} is too large: at most {MAX_BYTES >> 20} MB")
+    for encoding in _encodings(data):
+        try:
+            return plain_lines(data.decode(encoding))
+        except (UnicodeError, LookupError):
+            continue
+    raise LevelError(f"{path} is not text in an encoding that can be told; save it as UTF-8")
+
+
+def _encodings(data: bytes) -> list[str]:
+    for mark, encoding in _MARKS.items():
+        if data.startswith(mark):
+            return [encoding]
+    if b"\0" in data[:2]:
+        return ["utf-16-le" if data[0] else "utf-16-be"]
+    declared = re.match(rb"""\s*<\?xml[^>]{0,99}encoding=["']([\w-]{1,30})""", data)
+    return ["utf-8", *([declared[1].decode()] if declared else []), "cp1252"]
+
+
+def plain_lines(text: str) -> str:
+    """Without a byte order mark or DOS's end mark, and with every line ending in LF."""
+    # A file that was converted to CRLF twice has two CRs.
+    return re.sub("\r\r\n|\r\n?", "\n", text.lstrip("\ufeff").rstrip("\x1a"))
+
+
+def find_beside(folder: Path, name: str, place: str) -> Path:
+    """The file that a level names, also if it was made where case and slashes do not matter."""
+    path = folder
+    try:
+        for part in Path(name.replace("\\", "/")).parts:
+            if not (path / part).exists():
+                names = sorted(entry.name for entry in islice(path.glob("*"), 5000))
+                alike = [other for other in names if _folded(other) == _folded(part)]
+                if not alike:
+                    missing = f"there is no {name!r}: {path} has no {part!r}"
+                    raise LevelError(f"{place}: {missing}{suggestion(part, names)}")
+                part = alike[0]
+            path /= part
+        if path.is_file():
+            return path.resolve()
+    except LevelError:
+        raise
+    except (OSError, ValueError):  # too long a name, or one with a null
+        pass
+    raise LevelError(f"{place}: {name!r} is not a file")
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

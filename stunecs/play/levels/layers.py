@@ -1,0 +1,215 @@
+"""A Tiled layer with what it takes over from its groups, and the tiles on one."""
+
+from __future__ import annotations
+
+import cmath
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ...dynamics.components import Position
+from ...ecs.errors import InvalidValueError
+from ...ecs.fields import Array
+from ...rigid.collider import Collider
+from ..colors import WHITE, Rgba, rgba
+from ..looks import Hidden, Parallax
+from ..sprites import Sprite
+from ..tiles import ID_BITS, TileLayer, Tileset
+from .documents import Node
+from .figures import Figure, corners, stretched, vec
+from .files import MAX_OBJECTS, LevelError, blaming
+from .flipbook import Flipbook
+from .objects import LevelObject
+from .solids import Material, blocks, is_solid, material_of
+from .tilesets import WHOLE_TILE, FlippedTile, TiledTileset
+
+# Each image of a collection becomes a tileset, with ids clear of those that a map uses.
+_SPARE_IDS = 2**27
+
+
+@dataclass(frozen=True)
+class Layer:
+    """How a layer's pixels lie in the world, and how it looks."""
+
+    node: Node = field(compare=False)
+    origin: complex
+    """Where its pixel (0, 0) is, in metres."""
+    scale: float
+    """Metres per pixel."""
+    cell: complex
+    """In metres."""
+    parallax_origin: complex
+    name: str = ""
+    z: float = 0.0
+    visible: bool = True
+    opacity: float = 1.0
+    tint: Rgba = WHITE
+    parallax: complex = 1 + 1j
+    properties: Mapping[str, Any] = field(default_factory=dict)
+
+    def inner(self, node: Node) -> Layer:
+        """A layer in this group."""
+        shift = complex(node.number("offsetx", 0), -node.number("offsety", 0))
+        parallax = complex(node.number("parallaxx", 1), node.number("parallaxy", 1))
+        tint = rgba("tintcolor", node.color("tintcolor") or WHITE)
+        return replace(
+            self,
+            node=node,
+            origin=self.origin + shift * self.scale,
+            name=node.text("name"),
+            visible=self.visible and node.flag("visible", True),
+            opacity=self.opacity * min(max(node.number("opacity", 1), 0.0), 1.0),
+            tint=rgba("tintcolor", np.multiply(self.tint, tint) / 255),
+            parallax=stretched(self.parallax, parallax),
+            properties={**self.properties, **node.properties()},
+        )
+
+    def shown(self, place: complex, *looks: object, repeat: bool = False) -> list[object]:
+        """The components that show `looks` at a place, hidden or in the distance as this is."""
+        # Tiled draws a distant layer in its true place when the view is on the parallax origin.
+        place -= stretched(self.parallax_origin, 1 + 1j - self.parallax)
+        distant = [Parallax(*vec(self.parallax), repeat)] * (self.parallax != 1 + 1j or repeat)
+        return [Position(*vec(place)), *looks, *distant, *[Hidden()] * (not self.visible)]
+
+    def sprite(self, flipped: FlippedTile, size: complex) -> list[object]:
+        tile, mirror = flipped.tile, flipped.mirror
+        sheet, frame = tile.pages[0][:2] if tile.animation else tile.picture
+        flips = mirror.real < 0, mirror.imag < 0
+        sprite = Sprite(sheet, *vec(size), frame, *flips, self.tint, self.opacity, self.z)
+        return [sprite, Flipbook(tile.pages)] if tile.animation else [sprite]
+
+    def is_near(self) -> bool:
+        """Whether it scrolls with the world. Only then can things touch it."""
+        return self.parallax == 1 + 1j
+
+
+class TileGrid:
+    """A tile layer, or one block of an infinite one."""
+
+    def __init__(self, layer: Layer, column: int, row: int, ids: Array, sets: list[TiledTileset]):
+        self.layer, self.ids, self._column, self._row = layer, ids, column, row
+        self.corner = layer.origin + stretched(complex(column, -row), layer.cell)
+        self.tiles: dict[int, FlippedTile] = {}
+        for tile_id in np.unique(ids[ids & ID_BITS != 0]).tolist():
+            try:
+                self.tiles[tile_id] = FlippedTile.of(tile_id, sets)
+            except InvalidValueError as error:
+                raise LevelError(f"{self._place_of(tile_id)}: {error}") from None
+
+    def extent(self) -> tuple[complex, ...]:
+        """Two opposite corners of the box around the cells that are filled."""
+        rows, columns = (np.flatnonzero(self.ids.any(axis)).tolist() for axis in (1, 0))
+        cells = complex(columns[0], -rows[0]), complex(columns[-1] + 1, -rows[-1] - 1)
+        return tuple(self.corner + stretched(cell, self.layer.cell) for cell in cells)
+
+    def _place(self, row: int, column: int) -> str:
+        return f"{self.layer.node.place}, tile ({column + self._column}, {row + self._row})"
+
+    def _place_of(self, tile_id: int) -> str:
+        return self._place(*divmod(int((self.ids == tile_id).argmax()), self.ids.shape[1]))
+
+    def _fit(self, flipped: FlippedTile) -> tuple[complex, complex]:
+        """A tile's size, and its middle from that of its cell, on whose corner it stands."""
+        tileset, layer = flipped.tile.tileset, self.layer
+        size = tileset.drawn_size(flipped.tile) * layer.scale
+        covered = size if flipped.turn == 1 else complex(size.imag, size.real)
+        return size, (covered - layer.cell) / 2 + tileset.offset * layer.scale
+
+    def objects(self, tile_ids: list[int]) -> Iterator[LevelObject]:
+        cells, layer = np.isin(self.ids, tile_ids), self.layer
+        if np.count_nonzero(cells) > MAX_OBJECTS:
+            raise layer.node.error(f"over {MAX_OBJECTS:,} tiles would become objects")
+        for row, column in np.argwhere(cells).tolist():
+            flipped = self.tiles[int(self.ids[row, column])]
+            size, shift = self._fit(flipped)
+            middle = self.corner + stretched(complex(column + 0.5, -row - 0.5), layer.cell) + shift
+            yield tile_object(layer, flipped, middle, size, flipped.turn, self._place(row, column))
+
+    def scenery(self, taken: list[int]) -> Iterator[list[object]]:
+        """The components that draw and collide as the tiles do, but for those `taken`."""
+        tiles = {key: flipped for key, flipped in self.tiles.items() if key not in taken}
+        with blaming(self.layer.node.place):
+            yield from self._pictures(tiles)
+            if self.layer.is_near():
+                yield from self._colliders(tiles)
+
+    def _pictures(self, tiles: dict[int, FlippedTile]) -> Iterator[list[object]]:
+        layer = self.layer
+        # A `TileLayer` animates within one sheet, so a collection's animations need sprites.
+        loose = [k for k, f in tiles.items() if f.tile.animation and not f.tile.tileset.is_sheet]
+        for thing in self.objects(loose):
+            yield thing._components()
+        tiles = {key: flipped for key, flipped in tiles.items() if key not in loose}
+        if not tiles:
+            return
+        ids = np.where(np.isin(self.ids, [*tiles]), self.ids, 0)
+        sets: dict[int, Tileset] = {}
+        spare_id = _SPARE_IDS
+        for key, flipped in tiles.items():
+            tile, tileset = flipped.tile, flipped.tile.tileset
+            sheet, frame = tile.picture
+            if tileset.is_sheet:
+                first_id = tileset.first_id
+            else:
+                first_id, spare_id = spare_id, spare_id + len(sheet)
+                ids[self.ids == key] = key & ~ID_BITS | first_id + frame
+            if first_id not in sets:
+                per_cell = complex(1 / layer.cell.real, 1 / layer.cell.imag) * layer.scale
+                size, offset = (stretched(p, per_cell) for p in (tileset.drawn_size(tile), tileset.offset))
+                sets[first_id] = Tileset(sheet, first_id, tileset.animations, vec(size), vec(offset))
+        look = TileLayer(ids, [*sets.values()], vec(layer.cell), layer.z, layer.tint, layer.opacity)
+        yield layer.shown(self.corner, look)
+
+    def _colliders(self, tiles: dict[int, FlippedTile]) -> Iterator[list[object]]:
+        layer = self.layer
+        groups: dict[tuple[Figure, Material], list[int]] = {}
+        for key, flipped in tiles.items():
+            size, shift = self._fit(flipped)
+            with blaming(self._place_of(key)):
+                for figure, material in hitboxes(flipped, size, flipped.turn, layer, {}):
+                    groups.setdefault((_settled(figure, shift), material), []).append(key)
+        for (figure, material), keys in groups.items():
+            cells, fields = np.isin(self.ids, keys), dict(material)
+            stack = not fields.get("one_way")
+            with blaming(self._place_of(keys[0])):
+                for position, shape in blocks(cells, figure, self.corner, layer.cell, stack):
+                    yield [Position(*position), Collider(shape, **fields), Hidden()]
+
+
+def _settled(figure: Figure, shift: complex) -> Figure:
+    """Moved by `shift`. Upright boxes get one spelling, so that flipped tiles merge."""
+    figure = figure.mapped(lambda point: point + shift)
+    low, high = figure.extent
+    return Figure("box", corners(low, high - low)) if figure.is_upright_box else figure
+
+
+def hitboxes(
+    flipped: FlippedTile, size: complex, turn: complex, layer: Layer, own: Mapping[str, Any]
+) -> Iterator[tuple[Figure, Material]]:
+    """The solid parts of a tile about its middle. A layer's properties overrule the tile's."""
+    tile = flipped.tile
+    for hitbox in tile.hitboxes or (WHOLE_TILE,):
+        properties = {**tile.properties, **hitbox.properties, **layer.properties, **own}
+        if is_solid(properties, bool(tile.hitboxes)):
+            yield flipped.fitted(hitbox, size, turn), material_of(properties)
+
+
+def tile_object(
+    layer: Layer, flipped: FlippedTile, middle: complex, size: complex, turn: complex, place: str
+) -> LevelObject:
+    tile = flipped.tile
+    return LevelObject(
+        tile.kind,
+        vec(middle),
+        vec(size),
+        tuple(vec(middle + point * turn) for point in corners(-size / 2, size)),
+        cmath.phase(turn),
+        layer=layer.name,
+        z=layer.z,
+        properties=dict(tile.properties),
+        _figures=tuple(flipped.fitted(hitbox, size) for hitbox in tile.hitboxes or (WHOLE_TILE,)),
+        _looks=lambda: layer.shown(middle, *layer.sprite(flipped, size)),
+        _place=place,
+    )

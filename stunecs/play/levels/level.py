@@ -1,0 +1,137 @@
+"""`Level`, the front of both kinds of level."""
+
+from __future__ import annotations
+
+import os
+import textwrap
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from ...ecs.checks import Range, vector
+from ...ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
+from ...ecs.vector import VectorLike
+from ..assets import find_asset
+from ..calls import require_arguments
+from .ascii import TextMap, Tile
+from .files import MAX_BYTES, LevelError, plain_lines, read_text
+from .objects import LevelObject
+
+if TYPE_CHECKING:
+    from ...world import World
+    from .tiled import TiledMap
+
+Legend: TypeAlias = Mapping[str, Callable[["World", LevelObject], object] | Tile | None]
+
+_TILED_SUFFIXES = (".tmx", ".tmj", ".json", ".xml", ".tsx", ".tsj", ".tx", ".tj")
+_cell = Range(1e-12, 1e12, "positive and finite (1e-12 to 1e12)")
+
+
+class Level:
+    """A level as plain data, to spawn any number of times. Make one with `load` or `from_text`.
+
+    A cell is `cell` metres wide, and the level's bottom left corner is at `origin`.
+
+    >>> level = Level.from_text('''
+    ...     ..P.
+    ...     ####
+    ... ''')
+    >>> level.bounds, level.find("P").position
+    ((0.0, 0.0, 4.0, 2.0), Vec2(x=2.5, y=1.5))
+    """
+
+    def __init__(self, contents: TextMap | TiledMap, source: str) -> None:
+        self._map, self._source = contents, source
+        left, bottom, right, top = contents.bounds
+        self.bounds = (left, bottom, right, top)
+        """(left, bottom, right, top), as the camera takes it."""
+        self.properties: Mapping[str, Any] = contents.properties
+        """A Tiled map's own properties."""
+
+    @classmethod
+    def load(
+        cls, name: str | os.PathLike[str], cell: float = 1.0, origin: VectorLike = (0.0, 0.0)
+    ) -> Level:
+        """Read a Tiled map (.tmx or .tmj) or a text file, found by name beside the game."""
+        if isinstance(name, str) and "\n" in name:
+            raise InvalidValueError("Level.load takes a file's name; text goes to Level.from_text")
+        cell, corner = _cell("cell", cell), complex(*vector("origin", origin))
+        path = find_asset(name, "level").path
+        if path.suffix.lower() in _TILED_SUFFIXES:
+            from .tiled import TiledMap
+
+            return cls(TiledMap(path, cell, corner), str(path))
+        return cls(TextMap(read_text(path), str(path), cell, corner, 0), str(path))
+
+    @classmethod
+    def from_text(cls, text: str, cell: float = 1.0, origin: VectorLike = (0.0, 0.0)) -> Level:
+        """Read rows of characters. Indentation that all of them share is dropped."""
+        if not isinstance(text, str):
+            raise InvalidTypeError(f"a level's text must be one string, not {text!r:.60}")
+        cell, corner = _cell("cell", cell), complex(*vector("origin", origin))
+        if len(text) > MAX_BYTES:
+            raise LevelError(f"the level is too large: at most {MAX_BYTES:,} characters")
+        text = plain_lines(text)
+        flush = textwrap.dedent(text)
+        return cls(TextMap(flush, "the level", cell, corner, _indent(text) - _indent(flush)), "the level")
+
+    def objects(self, kind: str | None = None) -> list[LevelObject]:
+        """The objects of one class or character, or all of them."""
+        return self._map.objects(kind)
+
+    def find(self, key: str | int) -> LevelObject:
+        """The first object with this name, class or character, or the one with this Tiled id."""
+        if isinstance(self._map, TextMap) and (found := self.objects(str(key))):
+            return found[0]
+        things = self.objects()
+        for field in ("id",) if isinstance(key, int) else ("name", "kind"):
+            for thing in things:
+                if key and getattr(thing, field) == key:
+                    return thing
+        known = sorted({word for thing in things for word in (thing.name, thing.kind) if word})
+        hint = suggestion(key, known) if isinstance(key, str) else ""
+        raise NotFoundError(f"{self._source} has no object {key!r}{hint}")
+
+    def spawn(self, world: World, legend: Legend | None = None) -> list[int]:
+        """Spawn the scenery, and call `legend[kind](world, object)` for each object.
+
+        A character may stand for a `Tile` instead, and any kind for None, which leaves it out.
+        Returns all the new entities. If anything fails, none of them is left.
+        """
+        _check(legend)
+        scenery, calls = self._map.plan(legend)
+        world.despawn(last := world.spawn())
+
+        def spawned() -> list[int]:
+            entities = world._table.entities
+            return sorted(entities[entities > last].tolist())
+
+        place = self._source
+        try:
+            for components in scenery:
+                world.spawn(*components)
+            for function, thing in calls:
+                place = thing._place
+                function(world, thing)
+        except BaseException as error:
+            for entity in spawned():
+                world.despawn(entity)
+            error.add_note(f"while spawning {place}")
+            raise
+        if self._map.background:
+            world.camera.background = self._map.background
+        return spawned()
+
+
+def _indent(text: str) -> int:
+    """Of the first line that is not blank."""
+    return len(text[: len(text) - len(text.lstrip())].rpartition("\n")[2])
+
+
+def _check(legend: Any) -> None:
+    if legend is None:
+        return
+    if not isinstance(legend, Mapping) or not all(isinstance(key, str) for key in legend):
+        raise InvalidTypeError(f"a legend maps characters or classes to functions, not {legend!r}")
+    for key, meaning in legend.items():
+        if meaning is not None and not isinstance(meaning, Tile):
+            require_arguments(f"the legend's {key!r}", meaning, ["world", "object"])

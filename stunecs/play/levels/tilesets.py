@@ -1,0 +1,196 @@
+"""Tiled's tilesets. Their images are opened only when a level is spawned."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from ...ecs.errors import InvalidValueError
+from ..pictures import Sheet
+from ..tiles import ID_BITS, TileLayer
+from .documents import Node, read_document
+from .figures import Figure, corners, stretched, turn_of
+from .files import blaming, find_beside
+
+# Where a tile object's origin lies, in widths and heights from its middle.
+_ALIGNMENTS = {"unspecified": -0.5 - 0.5j, "center": 0j} | {
+    row + column: complex(x, y)
+    for row, y in (("top", 0.5), ("", 0.0), ("bottom", -0.5))
+    for column, x in (("left", -0.5), ("", 0.0), ("right", 0.5))
+    if x or y
+}
+
+
+@dataclass(frozen=True)
+class Hitbox:
+    """A collision shape in a tile's widths and heights from its middle."""
+
+    figure: Figure
+    properties: Mapping[str, Any]
+
+
+WHOLE_TILE = Hitbox(Figure("box", corners(-0.5 - 0.5j, 1 + 1j)), {})
+
+
+@dataclass(frozen=True)
+class TileKind:
+    """All that a tileset says about one tile."""
+
+    tileset: TiledTileset = field(compare=False, repr=False)
+    node: Node = field(compare=False, repr=False)
+    number: int
+    kind: str
+    size: complex
+    """In pixels."""
+    properties: Mapping[str, Any]
+    hitboxes: tuple[Hitbox, ...]
+    animation: tuple[tuple[int, float], ...]
+    """Tile numbers and seconds."""
+
+    @cached_property
+    def picture(self) -> tuple[Sheet, int]:
+        """A sheet, and the frame of it."""
+        width, height = int(self.size.real), int(self.size.imag)
+        if self.tileset.is_sheet:
+            sheet, frame = self.tileset.sheet, self.number
+        else:
+            sheet = sheet_of(self.node, width, height)
+            x, y = self.node.whole("x", 0), self.node.whole("y", 0)
+            if x % width or y % height:
+                raise self.node.error("a tile cut from an image must lie on a grid of its own size")
+            frame = y // height * sheet._grid[0] + x // width
+        if frame >= len(sheet):
+            raise self.node.error(f"{sheet.image} has tiles 0 to {len(sheet) - 1}, not {frame}")
+        return sheet, frame
+
+    @cached_property
+    def pages(self) -> tuple[tuple[Sheet, int, float], ...]:
+        """The animation, as a `Flipbook` takes it."""
+        with blaming(self.node.place):
+            return tuple((*self.tileset.tile(n).picture, seconds) for n, seconds in self.animation)
+
+
+def sheet_of(node: Node, *cut: int) -> Sheet:
+    path = find_beside(node.path.parent, node.text("image"), node.place)
+    with blaming(node.place):
+        return Sheet(str(path), *cut)
+
+
+class TiledTileset:
+    """One image cut into tiles, or a collection with an image for each."""
+
+    def __init__(self, reference: Node, cell: complex) -> None:
+        self.first_id = reference.whole("firstgid", 1, 1)
+        self.node = node = reference
+        if "source" in reference:
+            path = find_beside(reference.path.parent, reference.text("source"), reference.place)
+            self.node = node = read_document(path, "tileset")
+        if "imageformat" in node and "image" not in node:
+            raise node.error("an image embedded in the file is not read; save it beside the map")
+        self.is_sheet = bool(node.text("image"))
+        self.properties = node.properties()
+        shift = node.child("tileoffset")
+        self.offset = complex(shift.number("x", 0), -shift.number("y", 0))
+        self.alignment = _ALIGNMENTS[node.choice("objectalignment", _ALIGNMENTS, "unspecified")]
+        self._cell = cell if node.text("tilerendersize") == "grid" else None
+        self._nodes = _tile_nodes(node)
+        self._kinds: dict[int, TileKind] = {}
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        node = self.node
+        sides = (node.whole(side, low=1) for side in ("tilewidth", "tileheight"))
+        return sheet_of(node, *sides, node.whole("margin", 0), node.whole("spacing", 0))
+
+    @cached_property
+    def animations(self) -> dict[int, tuple[tuple[int, float], ...]]:
+        """Those within the one sheet, as a `Tileset` takes them."""
+        animated = (n for n, node in self._nodes.items() if self.is_sheet and "animation" in node)
+        return {n: self.tile(n).animation for n in animated if n < len(self.sheet)}
+
+    def drawn_size(self, tile: TileKind) -> complex:
+        """In pixels, on a tile layer."""
+        return self._cell or tile.size
+
+    def tile(self, number: int) -> TileKind:
+        if number not in self._kinds:
+            count = self.node.whole("tilecount", ID_BITS) if self.is_sheet else 0
+            if number not in self._nodes and not 0 <= number < count:
+                raise InvalidValueError(f"the tileset {self.node.text('name')!r} has no tile {number}")
+            node = self._nodes.get(number) or Node({}, self.node.path, self.node.trail)
+            self._kinds[number] = self._read_tile(number, node)
+        return self._kinds[number]
+
+    def _read_tile(self, number: int, node: Node) -> TileKind:
+        if self.is_sheet:
+            sides = [self.node.whole(f"tile{side}", low=1) for side in ("width", "height")]
+        else:
+            sides = [node.whole(s, node.whole(f"image{s}", 0)) for s in ("width", "height")]
+            if not all(sides):
+                sheet = sheet_of(node)
+                sides = [sheet.width, sheet.height]
+        size = complex(*sides)
+        hitboxes = [_hitbox(one, size) for one in node.child("objectgroup").children("objects")]
+        frames = [(f.whole("tileid"), f.whole("duration")) for f in node.children("animation")]
+        return TileKind(
+            self,
+            node,
+            number,
+            node.kind,
+            size,
+            self.properties | node.properties(),
+            tuple(hitbox for hitbox in hitboxes if hitbox.figure.form != "point"),
+            tuple((frame, millis / 1000) for frame, millis in frames if millis),
+        )
+
+
+def _tile_nodes(tileset: Node) -> dict[int, Node]:
+    if not isinstance(tileset.values.get("tiles"), dict) and "tileproperties" not in tileset:
+        return {tile.whole("id"): tile for tile in tileset.children("tiles")}
+    # Before Tiled 1.2, JSON kept tiles and their properties in two tables by id.
+    tiles, properties = tileset.child("tiles"), tileset.child("tileproperties")
+    records = [
+        tiles.child(key).values | {"id": key, "properties": properties.child(key).values}
+        for key in tiles.values | properties.values
+    ]
+    return _tile_nodes(Node({"tiles": records}, tileset.path, tileset.trail))
+
+
+def _hitbox(node: Node, size: complex) -> Hitbox:
+    origin, turn = complex(node.number("x", 0), -node.number("y", 0)), turn_of(node)
+
+    def in_tile(point: complex) -> complex:
+        point = origin + point * turn
+        return complex(point.real / size.real - 0.5, point.imag / size.imag + 0.5)
+
+    return Hitbox(Figure.read(node).mapped(in_tile), node.properties())
+
+
+@dataclass(frozen=True)
+class FlippedTile:
+    """A tile as an id shows it: mirrored in its own frame, and then turned."""
+
+    tile: TileKind
+    mirror: complex
+    turn: complex
+
+    @classmethod
+    def of(cls, tile_id: int, tilesets: list[TiledTileset]) -> FlippedTile:
+        number = tile_id & ID_BITS
+        owners = [tileset for tileset in tilesets if tileset.first_id <= number]
+        if not owners:
+            raise InvalidValueError(f"no tileset has tile {number}")
+        owner = max(owners, key=lambda tileset: tileset.first_id)
+        x, y = (-1 if tile_id & bit else 1 for bit in (TileLayer.FLIP_X, TileLayer.FLIP_Y))
+        tile = owner.tile(number - owner.first_id)
+        if tile_id & TileLayer.FLIP_DIAGONAL:
+            # The diagonal flip is a mirror in x and a quarter turn, which swaps the other two.
+            return cls(tile, complex(-y, x), 1j)
+        return cls(tile, complex(x, y), 1)
+
+    def fitted(self, hitbox: Hitbox, size: complex, turn: complex = 1) -> Figure:
+        """A hitbox about the middle of this tile, drawn at `size`."""
+        factors = stretched(size, self.mirror)
+        return hitbox.figure.mapped(lambda point: stretched(point, factors) * turn)
