@@ -5,6 +5,7 @@ from .audio import Audio
 from .camera import Camera
 from .family import Parent
 from .input import Input
+from .levels import Level, LevelError, LevelObject, Tile
 from .looks import Hidden, Look, OnScreen, Parallax, Text
 from .menus import Menu
 from .particles import Emitter
@@ -24,6 +25,9 @@ __all__ = [
     "Emitter",
     "Hidden",
     "Input",
+    "Level",
+    "LevelError",
+    "LevelObject",
     "Lifetime",
     "Look",
     "Menu",
@@ -36,6 +40,7 @@ __all__ = [
     "Sheet",
     "Sprite",
     "Text",
+    "Tile",
     "TileLayer",
     "Tileset",
     "Timer",

@@ -40,7 +40,7 @@ class Stream(StreamingSource):
 
     def __init__(self, path: Path, loop: bool) -> None:
         self._file, self._loop = soundfile.SoundFile(path), loop
-        self.audio_format = _format(self._file.channels, self._file.samplerate)
+        self.audio_format: Any = _format(self._file.channels, self._file.samplerate)
 
     def get_audio_data(self, num_bytes: float, compensation_time: float = 0.0) -> AudioData | None:
         frames = max(int(num_bytes) // (2 * min(self._file.channels, 2)), 1)

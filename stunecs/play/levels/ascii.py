@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections.abc import Iterator, Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -79,7 +79,9 @@ class TextMap:
         lines = lines[filled[0] : filled[-1] + 1]
         width, height = max(map(len, lines)), len(lines)
         if width * height > MAX_CELLS:
-            raise LevelError(f"{source} is too large: {width} x {height} is over {MAX_CELLS:,} cells")
+            raise LevelError(
+                f"{source} is too large: {width} x {height} is over {MAX_CELLS:,} cells"
+            )
         padded = "".join(line.ljust(width) for line in lines).encode("utf-32-le", "replace")
         self._codes = np.frombuffer(padded, "<u4").reshape(height, width)
         self._source, self._first_line, self._indent = source, filled[0] + 1, indent
@@ -104,12 +106,15 @@ class TextMap:
                 raise InvalidTypeError(f"a text level's legend goes by single characters: {key!r}")
         unknown = ~np.isin(self._codes, [*map(ord, meanings)])
         if unknown.any():
-            raise self._unknown(*divmod(int(unknown.argmax()), unknown.shape[1]), [*meanings])
+            row, column = divmod(int(unknown.argmax()), unknown.shape[1])
+            raise self._unknown(row, column, [*meanings])
         tiles = {key: one for key, one in meanings.items() if isinstance(one, Tile)}
         with blaming(self._source):
             scenery = [*self._pictures(tiles), *self._blocks(tiles)]
         spawned = [ord(key) for key, one in meanings.items() if callable(one)]
-        return scenery, [(meanings[o.kind], o) for o in self._objects(np.isin(self._codes, spawned))]
+        return scenery, [
+            (meanings[o.kind], o) for o in self._objects(np.isin(self._codes, spawned))
+        ]
 
     def _place(self, row: int, column: int) -> str:
         return f"{self._source}, line {row + self._first_line}, column {column + self._indent + 1}"
@@ -119,7 +124,9 @@ class TextMap:
         alike = "".join(group for group in ("oO0", "lI1|", "-_=~") if letter in group)
         nearest = [key for key in keys if key.lower() == letter.lower()]
         nearest = nearest or [key for key in keys if key in alike]
-        hint = suggestion(letter, nearest or sorted(keys, key=lambda k: abs(ord(k) - ord(letter)))[:1])
+        hint = suggestion(
+            letter, nearest or sorted(keys, key=lambda k: abs(ord(k) - ord(letter)))[:1]
+        )
         hint = "; use spaces, since a tab has no set width" if letter == "\t" else hint
         listed = " ".join(keys) or "nothing"
         return LevelError(
@@ -128,7 +135,9 @@ class TextMap:
 
     def _objects(self, cells: Array) -> list[LevelObject]:
         if np.count_nonzero(cells) > MAX_OBJECTS:
-            raise LevelError(f"{self._source} has over {MAX_OBJECTS:,} objects; use a Tile for walls")
+            raise LevelError(
+                f"{self._source} has over {MAX_OBJECTS:,} objects; use a Tile for walls"
+            )
         found = []
         for row, column in np.argwhere(cells).tolist():
             middle = self._corner + stretched(complex(column + 0.5, -row - 0.5), self._cell)
@@ -160,7 +169,7 @@ class TextMap:
         groups: dict[Tile, list[int]] = {}
         for key, tile in tiles.items():
             if tile.image is not None:
-                tile = Tile(**vars(tile) | {"image": None, "frame": 0, "color": None, "z": 0})
+                tile = replace(tile, image=None, frame=0, color=None, z=0)
             if tile.solid or tile.color:
                 groups.setdefault(tile, []).append(ord(key))
         for tile, codes in groups.items():
@@ -171,5 +180,5 @@ class TextMap:
                 placed = ((one.position, tile.shape) for one in self._objects(cells))
             for position, shape in placed:
                 solid = [tile._collider(shape)] if tile.solid else []
-                look = [Look(shape, tile.color, z=tile.z)] if tile.color else []
-                yield [Position(*position), *solid, *(look or [Hidden()])]
+                look = Look(shape, tile.color, z=tile.z) if tile.color else Hidden()
+                yield [Position(*position), *solid, look]

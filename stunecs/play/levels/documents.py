@@ -105,7 +105,9 @@ class Node:
             raise self._refuse(key, "a list of records")
         noun = "property" if key == "properties" else key.removesuffix("s")
         return [
-            Node(one, self.path, f"{self.trail}, {noun} {one.get('name') or one.get('id', n)!r:.60}")
+            Node(
+                one, self.path, f"{self.trail}, {noun} {one.get('name') or one.get('id', n)!r:.60}"
+            )
             for n, one in enumerate(records, 1)
         ]
 

@@ -42,11 +42,10 @@ def blaming(place: str) -> Iterator[None]:
 
 def read_text(path: Path) -> str:
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+        data = path.read_bytes() if path.stat().st_size <= MAX_BYTES else None
     except OSError as error:
         raise LevelError(f"{path} cannot be read: {error.strerror}") from None
-    if len(data) > MAX_BYTES:
+    if data is None:
         raise LevelError(f"{path} is too large: at most {MAX_BYTES >> 20} MB")
     for encoding in _encodings(data):
         try:

@@ -92,7 +92,9 @@ class TileGrid:
         self.layer, self.ids, self._column, self._row = layer, ids, column, row
         self.corner = layer.origin + stretched(complex(column, -row), layer.cell)
         self.tiles: dict[int, FlippedTile] = {}
-        for tile_id in np.unique(ids[ids & ID_BITS != 0]).tolist():
+        used, firsts = np.unique(ids, return_index=True)
+        self._first_cell = dict(zip(used.tolist(), firsts.tolist(), strict=True))
+        for tile_id in used[used & ID_BITS != 0].tolist():
             try:
                 self.tiles[tile_id] = FlippedTile.of(tile_id, sets)
             except InvalidValueError as error:
@@ -108,7 +110,7 @@ class TileGrid:
         return f"{self.layer.node.place}, tile ({column + self._column}, {row + self._row})"
 
     def _place_of(self, tile_id: int) -> str:
-        return self._place(*divmod(int((self.ids == tile_id).argmax()), self.ids.shape[1]))
+        return self._place(*divmod(self._first_cell[tile_id], self.ids.shape[1]))
 
     def _fit(self, flipped: FlippedTile) -> tuple[complex, complex]:
         """A tile's size, and its middle from that of its cell, on whose corner it stands."""
@@ -149,7 +151,8 @@ class TileGrid:
         spare_id = _SPARE_IDS
         for key, flipped in tiles.items():
             tile, tileset = flipped.tile, flipped.tile.tileset
-            sheet, frame = tile.picture
+            with blaming(self._place_of(key)):
+                sheet, frame = tile.picture
             if tileset.is_sheet:
                 first_id = tileset.first_id
             else:
@@ -157,8 +160,12 @@ class TileGrid:
                 ids[self.ids == key] = key & ~ID_BITS | first_id + frame
             if first_id not in sets:
                 per_cell = complex(1 / layer.cell.real, 1 / layer.cell.imag) * layer.scale
-                size, offset = (stretched(p, per_cell) for p in (tileset.drawn_size(tile), tileset.offset))
-                sets[first_id] = Tileset(sheet, first_id, tileset.animations, vec(size), vec(offset))
+                size, offset = (
+                    stretched(p, per_cell) for p in (tileset.drawn_size(tile), tileset.offset)
+                )
+                sets[first_id] = Tileset(
+                    sheet, first_id, tileset.animations, vec(size), vec(offset)
+                )
         look = TileLayer(ids, [*sets.values()], vec(layer.cell), layer.z, layer.tint, layer.opacity)
         yield layer.shown(self.corner, look)
 

@@ -72,7 +72,9 @@ class Level:
             raise LevelError(f"the level is too large: at most {MAX_BYTES:,} characters")
         text = plain_lines(text)
         flush = textwrap.dedent(text)
-        return cls(TextMap(flush, "the level", cell, corner, _indent(text) - _indent(flush)), "the level")
+        return cls(
+            TextMap(flush, "the level", cell, corner, _indent(text) - _indent(flush)), "the level"
+        )
 
     def objects(self, kind: str | None = None) -> list[LevelObject]:
         """The objects of one class or character, or all of them."""

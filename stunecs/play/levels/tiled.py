@@ -43,7 +43,6 @@ class TiledMap:
 
     def __init__(self, path: Path, cell: float, origin: complex) -> None:
         node = read_document(path, "map")
-        node.choice("orientation", ["orthogonal"], "orthogonal")
         self._pixels = complex(node.whole("tilewidth", low=1), node.whole("tileheight", low=1))
         scale = cell / self._pixels.real
         size = stretched(complex(node.whole("width", 0), node.whole("height", 0)), self._pixels)
@@ -58,6 +57,9 @@ class TiledMap:
         self.grids: list[TileGrid] = []
         self._placed: list[Placed] = []
         self._read_layers()
+        # A map with nothing on it is the same in every orientation.
+        if self.grids or self._placed or any(layer.node.text("image") for layer in self.layers):
+            node.choice("orientation", ["orthogonal"], "orthogonal")
         low, high = origin, origin + size * scale
         if node.flag("infinite") and (extents := [grid.extent() for grid in self.grids]):
             low, high = Figure("polygon", sum(extents, ())).extent
@@ -113,7 +115,9 @@ class TiledMap:
             if (node := layer.node).text("type") == "imagelayer" and node.text("image"):
                 sheet = sheet_of(node)
                 size = complex(sheet.width, sheet.height) * layer.scale
-                sprite = Sprite(sheet, *vec(size), tint=layer.tint, opacity=layer.opacity, z=layer.z)
+                sprite = Sprite(
+                    sheet, *vec(size), tint=layer.tint, opacity=layer.opacity, z=layer.z
+                )
                 shift = complex(node.number("x", 0), -node.number("y", 0)) * layer.scale
                 middle = layer.origin + shift + size.conjugate() / 2
                 yield layer.shown(middle, sprite, repeat=node.flag("repeatx"))
@@ -187,7 +191,10 @@ def _in_depth(layers: list[Layer]) -> list[Layer]:
 
 def _tile(node: Node, layer: Layer, origin: complex, flipped: FlippedTile) -> LevelObject:
     natural, tileset, turn = flipped.tile.size, flipped.tile.tileset, turn_of(node)
-    width, height = node.number("width", 0) or natural.real, node.number("height", 0) or natural.imag
+    width, height = (
+        node.number("width", 0) or natural.real,
+        node.number("height", 0) or natural.imag,
+    )
     size = complex(width, height) * layer.scale
     zoom = complex(size.real / natural.real, size.imag / natural.imag)
     middle = origin + (stretched(tileset.offset, zoom) - stretched(tileset.alignment, size)) * turn
@@ -214,7 +221,9 @@ def _outline(node: Node, layer: Layer, origin: complex) -> LevelObject:
     words = node.child("text")
     row = words.choice("valign", ("top", "center", "bottom"), "top")
     column = words.choice("halign", ("left", "center", "right", "justify"), "left")
-    anchor = f"{row}-{column}".replace("justify", "left").replace("center", "").strip("-") or "center"
+    anchor = (
+        f"{row}-{column}".replace("justify", "left").replace("center", "").strip("-") or "center"
+    )
     place = origin + (centre + stretched(complex(*ANCHORS[anchor]), high - low) / 2) * turn
     style: dict[str, Any] = {
         "color": words.color("color") or "black",

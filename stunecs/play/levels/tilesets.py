@@ -62,7 +62,7 @@ class TileKind:
                 raise self.node.error("a tile cut from an image must lie on a grid of its own size")
             frame = y // height * sheet._grid[0] + x // width
         if frame >= len(sheet):
-            raise self.node.error(f"{sheet.image} has tiles 0 to {len(sheet) - 1}, not {frame}")
+            raise InvalidValueError(f"{sheet.image} has tiles 0 to {len(sheet) - 1}, not {frame}")
         return sheet, frame
 
     @cached_property
@@ -118,7 +118,9 @@ class TiledTileset:
         if number not in self._kinds:
             count = self.node.whole("tilecount", ID_BITS) if self.is_sheet else 0
             if number not in self._nodes and not 0 <= number < count:
-                raise InvalidValueError(f"the tileset {self.node.text('name')!r} has no tile {number}")
+                raise InvalidValueError(
+                    f"the tileset {self.node.text('name')!r} has no tile {number}"
+                )
             node = self._nodes.get(number) or Node({}, self.node.path, self.node.trail)
             self._kinds[number] = self._read_tile(number, node)
         return self._kinds[number]
