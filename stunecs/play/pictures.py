@@ -14,6 +14,7 @@ from ..ecs.checks import whole
 from ..ecs.errors import InvalidValueError
 from ..ecs.fields import Array
 from .assets import AssetError, find_asset
+from .colors import ColorLike, rgba_or_none
 
 MAX_SIDE = 8192
 
@@ -23,7 +24,7 @@ class Sheet:
     """An image cut into frames of `width` by `height` pixels, numbered in reading order from 0.
 
     `margin` pixels surround the frames and `spacing` pixels lie between them. With no size,
-    the whole image is the one frame.
+    the whole image is the one frame. Pixels of the colour `transparent` are left out.
     """
 
     image: str
@@ -31,9 +32,11 @@ class Sheet:
     height: int = 0
     margin: int = 0
     spacing: int = 0
+    transparent: ColorLike | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "image", find_asset(self.image, "image"))
+        object.__setattr__(self, "transparent", rgba_or_none("Sheet.transparent", self.transparent))
         for name in ("width", "height", "margin", "spacing"):
             object.__setattr__(self, name, whole(f"Sheet.{name}", getattr(self, name), 0, MAX_SIDE))
         height, width = load_pixels(self._path).shape[:2]
@@ -56,6 +59,13 @@ class Sheet:
     @property
     def _path(self) -> Path:
         return find_asset(self.image, "image").path
+
+    def _pixels(self) -> Array:
+        pixels = load_pixels(self._path)
+        if self.transparent is None:
+            return pixels
+        kept: Array = (pixels[..., :3] != self.transparent[:3]).any(axis=2, keepdims=True) * pixels
+        return kept
 
     @property
     def _grid(self) -> tuple[int, int]:

@@ -22,6 +22,7 @@ from .gpu import Gpu
 from .pacing import Pacer
 from .painters import paint
 from .render import Render
+from .speaker import Speaker
 from .viewport import Viewport
 
 _STEP_BUDGET = 0.05
@@ -41,7 +42,7 @@ class GameWindow:
     ) -> None:
         self._on_open = on_open
         self.window, self._build, self._seconds = window, build, seconds
-        self._gpu, self._render = Gpu(), Render()
+        self._gpu, self._render, self._speaker = Gpu(), Render(), Speaker()
         self._closing = False
         self._commands: dict[str, Callable[[], object]] = {
             "escape": self.on_close,
@@ -69,6 +70,7 @@ class GameWindow:
             pyglet.clock.unschedule(self._tick)
 
     def close(self) -> None:
+        self._speaker.close()
         self._devices.close()
         self.window.switch_to()
         self._gpu.close()
@@ -128,6 +130,7 @@ class GameWindow:
             return
         if self._compilation.ready():
             self.pacer.advance(elapsed, _STEP_BUDGET)
+        self._speaker.update(self.world, paused=self.pacer.paused)
         if not self._compilation.busy:
             self._draw(elapsed, self.pacer.alpha)
             self.window.flip()

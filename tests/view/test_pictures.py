@@ -322,3 +322,12 @@ def test_an_animation_changes_the_picture(world, picture, image):
     sheet = Sheet(image([[(10, 0, 0), (20, 0, 0)]]), 1, 1)
     world.spawn(Sprite(sheet), Animation([0, 1], fps=10))
     assert [world.run(0.1) or picture(world)[300, 480, 0] for _ in range(3)] == [20, 10, 20]
+
+
+def test_a_sheets_transparent_colour_is_left_out_of_that_sheet_only(world, picture, image):
+    file = image([[MAGENTA, (255, 0, 0)]])
+    world.spawn(Position(0, 2), Sprite(Sheet(file, transparent="magenta")))
+    world.spawn(Position(0, -2), Sprite(file))
+    pixels = picture(world)
+    assert pixels[204, [460, 500]].tolist() == [[0, 0, 0], [255, 0, 0]]
+    assert tuple(pixels[396, 460]) == MAGENTA

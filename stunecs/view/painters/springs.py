@@ -9,7 +9,7 @@ from ...play.family import drawn_pose
 from ...play.fields import lanes
 from ...play.looks import Hidden
 from ...world import World
-from ..canvas import Canvas
+from ..canvas import Canvas, Pen
 
 _COLOR = (170, 182, 204)
 _MOST_ZIGZAGS = 200
@@ -23,13 +23,15 @@ def paint_springs(world: World, canvas: Canvas) -> None:
     stores = world._table.stores
     if Spring not in stores and SpringTo not in stores:
         return
-    starts, ends = _ends(world, canvas.view.alpha)
-    pen = canvas.world(z=-0.5)
+    draw_springs(canvas.world(z=-0.5), *_ends(world, canvas.view.alpha))
+
+
+def draw_springs(pen: Pen, starts: Array, ends: Array) -> None:
     if len(starts) > _MOST_ZIGZAGS:
         pen.lines(starts, ends, _COLOR, 1.0)
         return
     reach = ends - starts
-    sideways = perpendicular(normalized(reach)) * (_HALF_WIDTH / world.camera.zoom)
+    sideways = perpendicular(normalized(reach)) * (_HALF_WIDTH * pen.canvas.view.unit / pen.scale)
     points = starts + _ALONG[:, None, None] * reach + _ACROSS[:, None, None] * sideways
     pen.lines(points[:-1], points[1:], _COLOR)
 

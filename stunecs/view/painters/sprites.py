@@ -11,7 +11,7 @@ from ...dynamics.components import Position
 from ...ecs.fields import Array
 from ...play.fields import lanes
 from ...play.looks import Parallax
-from ...play.pictures import Sheet, load_pixels
+from ...play.pictures import Sheet
 from ...play.sprites import Sprite, no_such_frame
 from ...world import World
 from ..atlas import Atlas
@@ -33,8 +33,8 @@ def sheet_record(sheet: Sheet | None) -> tuple[int, ...]:
     """Where a sheet's frames are in the atlas, as a `SHEET`."""
     if sheet is None:
         return (0,) * len(SHEET.descr)
-    path, (columns, rows) = sheet._path, sheet._grid
-    page, left, top = IMAGES.spot(path, lambda: load_pixels(path))
+    columns, rows = sheet._grid
+    page, left, top = IMAGES.spot((sheet._path, sheet.transparent), sheet._pixels)
     corner = left + sheet.margin, top + sheet.margin
     return page, *corner, sheet.width, sheet.height, sheet.spacing, columns, columns * rows
 
