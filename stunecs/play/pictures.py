@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,7 @@ class Sheet:
     height: int = 0
     margin: int = 0
     spacing: int = 0
+    _: KW_ONLY
     transparent: ColorLike | None = None
 
     def __post_init__(self) -> None:
