@@ -2,13 +2,16 @@
 
 import argparse
 import io
+import shlex
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from . import catalogue
+from . import catalogue, launcher
 from .ecs.checks import non_negative
 from .ecs.errors import InvalidValueError, StunecsError
+from .starter import write_starter
 from .view import DisplayError, run
 from .view.capture import Offscreen, picture_path, save_picture
 from .view.framing import frame_bodies
@@ -19,6 +22,8 @@ from .world import World
 # How long a headless run lasts without --seconds: as if played, and by the clock.
 _HEADLESS_SECONDS = 60.0
 _HEADLESS_PATIENCE = 20.0
+
+_WITHOUT_MENU = "lander"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -47,11 +52,15 @@ def _parser() -> argparse.ArgumentParser:
     play = commands.add_parser("play", help="play one of them, or your own")
     play.set_defaults(command=_play)
     option = play.add_argument
-    option("name", nargs="?", default="lander", help="a game, or a .py file with a build()")
+    option("name", nargs="?", help="a game, or a .py file with a build(); without it, a menu")
     option("--headless", action="store_true", help="open no window, and print the outcome")
     option("--seconds", type=_seconds, metavar="N", help="stop after N seconds of game time")
     option("--screenshot", type=Path, metavar="FILE", help="save the last frame as a picture")
     option("--fullscreen", action="store_true", help="fill the screen")
+
+    new = commands.add_parser("new", help="write a starter game with its tests")
+    new.set_defaults(command=_new)
+    new.add_argument("name", type=Path, help="the folder to make")
     return parser
 
 
@@ -68,7 +77,25 @@ def _list(_: argparse.Namespace) -> None:
         print(f"{name:<{max(map(len, games))}}  {summary}")
 
 
+def _new(options: argparse.Namespace) -> None:
+    game, tests = (shlex.quote(str(path)) for path in write_starter(options.name))
+    print(f"Play it:  stunecs play {game}\nTest it:  pytest {tests}")
+
+
+def _browse(options: argparse.Namespace) -> None:
+    def play(name: str) -> None:
+        _play(argparse.Namespace(**vars(options) | {"name": name}))
+
+    if not options.headless:
+        with suppress(DisplayError):  # which `play` then meets too, and explains
+            shared = {key: getattr(options, key) for key in ("fullscreen", "seconds", "screenshot")}
+            return launcher.browse(play, **shared)
+    play(_WITHOUT_MENU)
+
+
 def _play(options: argparse.Namespace) -> None:
+    if options.name is None:
+        return _browse(options)
     screenshot = options.screenshot and picture_path(options.screenshot)
     build = catalogue.builder(options.name)
     if not options.headless:

@@ -21,6 +21,7 @@ from ..ecs.vector import Vec2
 from .colors import WHITE, Color, OptionalColor
 from .fields import Offset, Size, lanes
 from .looks import Hidden, shown_rows
+from .pausing import in_play
 from .ticking import TickingProcessor
 
 if TYPE_CHECKING:
@@ -101,12 +102,13 @@ class Emit(TickingProcessor):
     """Makes the particles of every `Emitter`, and forgets those that have died."""
 
     priority = Stage.LATE - 3  # after children have been carried
+    _acts_on = (Emitter,)
 
     def _tick(self, world: World, dt: float) -> None:
         table, particles = world._table, world._part(Particles)
         before, particles.time = particles.time, particles.time + dt
         particles.batches = [batch for batch in particles.batches if batch[0] > before]
-        rows = table.select(Emitter)
+        rows = in_play(world, Emitter)
         rate, burst = lanes(table, Emitter, "rate")[0, rows], lanes(table, Emitter, "burst")[0]
         flow = np.floor(rate * particles.time + 1e-6) - np.floor(rate * before + 1e-6)
         counts = flow.astype(np.int64) + burst[rows]

@@ -14,17 +14,13 @@ from ..ecs.processor import runs_per_frame
 from .assets import _is_framework
 from .family import CarryChildren
 from .input import LatchInput
-from .particles import Emit, Emitter
 from .recording import Recording
-from .sprites import Animate, Animation
 from .ticking import TickingProcessor
 
 if TYPE_CHECKING:
     from .front import PlayWorld
 
 _MOVING = (Velocity, AngularVelocity)
-_WOKEN_BY: dict[type, tuple[type, ...]] = {Animate: (Animation,), Emit: (Emitter,)}
-"""What the scene on top must have for a built-in processor to run. For the rest: a moving body."""
 
 
 class UnpausedProcessor(TickingProcessor):
@@ -84,7 +80,8 @@ class Pause:
     def _idle(self, processor: esper.Processor) -> bool:
         if isinstance(processor, (UnpausedProcessor, LatchInput, CarryChildren)):
             return False
-        return is_built_in(processor) and not self._has(_WOKEN_BY.get(type(processor), _MOVING))
+        # It runs only if the scene on top has what it acts on, by default a moving body.
+        return is_built_in(processor) and not self._has(getattr(processor, "_acts_on", _MOVING))
 
     def _processors(self) -> list[esper.Processor]:
         """The running and the held ones, each stage in the order added."""

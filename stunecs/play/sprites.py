@@ -20,8 +20,8 @@ from ..ecs.table import Table
 from ..ecs.vector import Vec2
 from .colors import WHITE, Color
 from .fields import Offset, Opacity, Size, lanes
+from .pausing import UnpausedProcessor, in_play
 from .pictures import Sheet, as_sheet
-from .ticking import TickingProcessor
 
 if TYPE_CHECKING:
     from ..world import World
@@ -87,14 +87,14 @@ class Animation(Component):
         world.add_processor(Animate())
 
 
-class Animate(TickingProcessor):
+class Animate(UnpausedProcessor):
     """Advances every `Animation`, and sets the frame of its `Sprite`."""
 
     priority = Stage.LATE - 1
 
     def _tick(self, world: World, dt: float) -> None:
         table = world._table
-        rows = table.select(Animation, Sprite)
+        rows = in_play(world, Animation, Sprite)
         elapsed, fps = (
             lanes(table, Animation, "elapsed")[0],
             lanes(table, Animation, "fps")[0, rows],

@@ -18,8 +18,7 @@ class AlreadyThereError(StunecsError, FileExistsError):
 
 def write_starter(folder: Path) -> list[Path]:
     """Write the game and its tests, and return their paths. All of it is written, or none."""
-    name = folder.resolve().name
-    module = _module_name(name)
+    module = _module_name(folder.resolve())
     files = {folder / f"{module}.py": "game.py.txt", folder / f"test_{module}.py": "test.py.txt"}
     if folder.exists() and not folder.is_dir():
         raise AlreadyThereError(f"{folder} exists and is not a folder; choose another name")
@@ -44,8 +43,9 @@ def write_starter(folder: Path) -> list[Path]:
     return written
 
 
-def _module_name(name: str) -> str:
+def _module_name(folder: Path) -> str:
     """One that the tests can import, that hides no other module and that is not itself a test."""
+    name = folder.name
     letters = unicodedata.normalize("NFKC", name.removesuffix(".py").lower())
     module = "".join(letter if f"_{letter}".isidentifier() else "_" for letter in letters)
     if not (module := re.sub("_+", "_", module).strip("_")):
@@ -54,5 +54,5 @@ def _module_name(name: str) -> str:
         module = f"game_{module}"
     taken = keyword.iskeyword(module) or module == "conftest" or module.endswith("_test")
     found = None if taken else find_spec(module)
-    is_installed = found and found.origin and Path(found.origin).parent.name != name
+    is_installed = found and found.origin and Path(found.origin).parent != folder
     return f"{module}_game" if taken or is_installed else module

@@ -21,12 +21,17 @@ def player_of(source: Any, volume: float) -> Player:
     return player
 
 
-def effect_source(path: Path, pitch: float) -> StaticMemorySource:
-    """A source of its own for each playing, so that one effect can overlap itself."""
-    return StaticMemorySource(*_at_pitch(path, pitch))
+class Clip(StaticMemorySource):
+    """One playing of an effect. The samples are shared, so an effect can overlap itself."""
+
+    def __init__(self, path: Path, pitch: float) -> None:
+        super().__init__(*_at_pitch(path, pitch))
+
+    def get_queue_source(self) -> StaticMemorySource:
+        return self
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def _at_pitch(path: Path, pitch: float) -> tuple[bytes, AudioFormat]:
     samples, rate = decoded(path)
     if pitch != 1 and len(samples):  # resampled here, since only some of pyglet's drivers can

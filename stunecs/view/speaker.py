@@ -59,9 +59,9 @@ class Speaker:
         self.voices, self._audio, self._heard, self._track = [], None, 0, (None, 0)
 
     def _start(self, effect: Effect, volume: float) -> None:
-        from .sources import effect_source, player_of
+        from .sources import Clip, player_of
 
-        source = effect_source(_path(effect.name), effect.pitch)
+        source = Clip(_path(effect.name), effect.pitch)
         if source.duration:
             player = player_of(source, effect.volume * volume)
             self.voices.append((player, effect, perf_counter() + source.duration + _TAIL))

@@ -1,8 +1,11 @@
 import esper
 import pytest
+from PIL import Image
 
 from stunecs import (
+    Animation,
     Drag,
+    Emitter,
     InvalidTypeError,
     Lifetime,
     Look,
@@ -11,7 +14,9 @@ from stunecs import (
     Parent,
     Persistent,
     Position,
+    Sheet,
     SpringTo,
+    Sprite,
     Stage,
     StateError,
     Static,
@@ -115,6 +120,21 @@ def test_a_pushed_scene_has_physics_of_its_own(world):
     world.scenes.pop()
     assert not world.has(covered, Static)
     assert world.get(covered, Velocity) == (3, 0)
+
+
+def test_only_the_top_scene_animates_and_emits(world, tmp_path):
+    Image.new("RGB", (4, 1)).save(tmp_path / "strip.png")
+
+    def add():
+        sprite, emitter = Sprite(Sheet(tmp_path / "strip.png", 1, 1)), Emitter(burst=5)
+        world.spawn(sprite, Animation(range(4)), emitter)
+        return sprite, emitter
+
+    covered = add()
+    world.scenes.push(nothing)
+    on_top = add()
+    world.run(seconds=0.25)
+    assert [(one.frame, other.burst) for one, other in (covered, on_top)] == [(0, 5), (2, 0)]
 
 
 def test_changes_wait_for_the_end_of_the_step_and_a_repeat_counts_once(world):

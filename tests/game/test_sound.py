@@ -70,10 +70,10 @@ def test_missing_and_broken_sounds_are_found_headless(world, tone, tmp_path):
     ],
 )
 def test_every_format_sounds_at_its_pitch(speaker, tone, tmp_path, name, how, pitch):
-    from stunecs.view.sources import effect_source
+    from stunecs.view.sources import Clip
 
     tone(name, **how)
-    samples = heard(effect_source(tmp_path / name, pitch))
+    samples = heard(Clip(tmp_path / name, pitch))
     assert len(samples) == RATE / 4 / pitch
     assert abs(np.fft.rfft(samples)).argmax() * RATE / len(samples) == 500 * pitch
     assert samples.std() == pytest.approx(0.5 / np.sqrt(2), rel=0.05)

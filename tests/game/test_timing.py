@@ -1,5 +1,6 @@
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import pytest
 
@@ -95,7 +96,7 @@ def test_a_tween_arrives_exactly_and_then_calls_back(world):
 def test_curves_are_continuous_and_keep_fields_within_their_limits(world, ease):
     shares = [CURVES[ease](n / 1000) for n in range(1001)]
     assert (shares[0], shares[-1]) == pytest.approx((0, 1))
-    assert max(abs(b - a) for a, b in zip(shares, shares[1:], strict=False)) < 0.02  # noqa: RUF007
+    assert max(abs(b - a) for a, b in pairwise(shares)) < 0.02
     ghost = world.spawn(Look(color="black"), Emitter())
     world.tween(ghost, Look, 1, ease=ease, opacity=0, color="white", scale=0)
     world.tween(ghost, Emitter, 1, ease=ease, burst=9)

@@ -276,6 +276,18 @@ def test_tiles_of_a_class_in_the_legend_leave_the_layer(world, maps):
     assert world.get(entities[-1], Sprite).frame == 1
 
 
+def test_a_tileset_may_have_margins_and_a_transparent_colour(world, maps, picture):
+    sheet = Image.new("RGB", (70, 36), "white")
+    sheet.paste("magenta", (36, 2, 68, 34))
+    sheet.paste("red", (36, 2, 44, 18))
+    sheet.save(maps.folder / "tiles.png")
+    sets = [maps.tileset(margin=2, spacing=2, transparentcolor="#ff00ff")]
+    (level := maps.load(maps.tiles([[2]]), tilesets=sets, backgroundcolor="#000000")).spawn(world)
+    world.camera.screen = 32, 32
+    world.camera.show(*level.bounds)
+    assert (picture(world, (32, 32)).any(axis=2) == flipped_corner(0)).all()
+
+
 SAVED = {
     "bom": lambda text: text.encode("utf-8-sig"),
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),

@@ -72,10 +72,11 @@ class TileKind:
             return tuple((*self.tileset.tile(n).picture, seconds) for n, seconds in self.animation)
 
 
-def sheet_of(node: Node, *cut: int) -> Sheet:
+def sheet_of(node: Node, width: int = 0, height: int = 0) -> Sheet:
     path = find_beside(node.path.parent, node.text("image"), node.place)
     with blaming(node.place):
-        return Sheet(str(path), *cut)
+        margin, spacing = node.whole("margin", 0), node.whole("spacing", 0)
+        return Sheet(str(path), width, height, margin, spacing, node.color("transparentcolor"))
 
 
 class TiledTileset:
@@ -100,9 +101,9 @@ class TiledTileset:
 
     @cached_property
     def sheet(self) -> Sheet:
-        node = self.node
-        sides = (node.whole(side, low=1) for side in ("tilewidth", "tileheight"))
-        return sheet_of(node, *sides, node.whole("margin", 0), node.whole("spacing", 0))
+        return sheet_of(
+            self.node, *(self.node.whole(s, low=1) for s in ("tilewidth", "tileheight"))
+        )
 
     @cached_property
     def animations(self) -> dict[int, tuple[tuple[int, float], ...]]:
