@@ -76,7 +76,9 @@ def sheet_of(node: Node, width: int = 0, height: int = 0) -> Sheet:
     path = find_beside(node.path.parent, node.text("image"), node.place)
     with blaming(node.place):
         margin, spacing = node.whole("margin", 0), node.whole("spacing", 0)
-        return Sheet(str(path), width, height, margin, spacing, node.color("transparentcolor"))
+        return Sheet(
+            str(path), width, height, margin, spacing, transparent=node.color("transparentcolor")
+        )
 
 
 class TiledTileset:
