@@ -51,7 +51,7 @@ def build(selected: str | None = None) -> World:
     _add_sky(world)
     _add_text(world, "stunecs", (-312, 250), "center", 46, _PALE, "bold")
     _add_text(world, "small games, true physics", (-312, 212), "center", 14, _DIM)
-    keys = "↑ ↓  choose      Enter  play      Esc  leave a game, or quit"
+    keys = "↑ ↓  choose      Enter  play      Esc  quit"
     _add_text(world, keys, (_CARD.x - _CARD_SIZE.x / 2, -262), "left", 14, _DIM)
     for item, name in enumerate(names):
         _add_card(world, item, name, games[name])

@@ -13,7 +13,9 @@ from ..ecs.errors import InvalidValueError, StateError
 from ..ecs.processor import Stage
 from .calls import Call, as_call
 from .family import Parent
+from .particles import Particles
 from .pausing import Pause, UnpausedProcessor, is_built_in
+from .trails import Strokes
 
 if TYPE_CHECKING:
     from ..world import World
@@ -168,6 +170,9 @@ class Scenes:
         for name, value in scene.settings:
             setattr(world, name, value)
         vars(world.camera).update(scene.camera)
+        if not scene.pushed:  # under a pushed one, they are the covered game's
+            for traces in (Particles, Strokes):
+                world._parts.pop(traces, None)
 
     def _cover(self) -> None:
         if not (self._stack and (top := self._stack[-1]).pushed):

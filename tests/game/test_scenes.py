@@ -21,6 +21,7 @@ from stunecs import (
     StateError,
     Static,
     Text,
+    Trail,
     Velocity,
     World,
 )
@@ -77,6 +78,15 @@ def test_a_scene_takes_what_it_made_and_leaves_the_rest(world):
     assert not {"push_right", "Drag"} & set(names(world))
     assert not any("lambda" in name for name in names(world))
     assert (world.gravity, world.camera.zoom) == ((0, -9.8), 48)
+
+
+def test_a_scene_leaves_no_particles_or_trails(world, picture):
+    blank = picture(world)
+    world.scenes.switch(lambda world: world.spawn(Mass(1), Trail(), Emitter(rate=99)))
+    world.run(seconds=0.5)
+    assert (picture(world) != blank).any()
+    world.scenes.switch(nothing)
+    assert (picture(world) == blank).all()
 
 
 def test_restarting_many_times_leaks_nothing_and_keeps_the_built_in_processors(world):

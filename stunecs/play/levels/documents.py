@@ -136,7 +136,8 @@ class Node:
 def read_document(path: Path, expected: str) -> Node:
     """A `"map"`, `"tileset"` or `"template"`, in either format whatever its suffix."""
     text = read_text(path)
-    body = text.lstrip()
+    if not (body := text.lstrip()):
+        raise LevelError(f"{path} is empty")
     try:
         if body.startswith("<"):
             root = _parse_xml(body, path, text.count("\n", 0, len(text) - len(body)))

@@ -34,8 +34,10 @@ class Placed:
 
     thing: LevelObject
     layer: Layer
-    tile: FlippedTile | None = None
-    is_text: bool = False
+    tile: FlippedTile | None
+    is_text: bool
+    own: Mapping[str, Any]
+    """Its properties without those of its tile."""
 
 
 class TiledMap:
@@ -152,7 +154,7 @@ class TiledMap:
             id=node.whole("id", 0),
             properties=_merged(thing.properties, properties),
         )
-        return Placed(thing, layer, tile, "text" in node)
+        return Placed(thing, layer, tile, "text" in node, properties)
 
 
 def _has(legend: Mapping[str, Any], key: str) -> bool:
@@ -246,9 +248,9 @@ def _as_scenery(placed: Placed) -> Iterator[list[object]]:
     if placed.tile or placed.is_text:
         yield thing._components()
     solids: dict[Material, list[Figure]] = {}
-    properties = {**layer.properties, **thing.properties}
+    properties = {**layer.properties, **placed.own}
     if placed.tile:
-        for figure, material in hitboxes(placed.tile, complex(*thing.size), 1, layer, properties):
+        for figure, material in hitboxes(placed.tile, complex(*thing.size), 1, layer, placed.own):
             solids.setdefault(material, []).append(figure)
     elif is_solid(properties, not thing.kind and not placed.is_text):
         solids[material_of(properties)] = list(thing._figures)
