@@ -9,10 +9,13 @@ import cmath
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ...ecs.vector import Vec2
 from ...rigid.shapes import Box, Capsule, Chain, Circle, Polygon, Shape, as_shape
-from .documents import Node
+
+if TYPE_CHECKING:
+    from .documents import Node
 
 _ELLIPSE_SIDES = 24
 _ALIKE = 1e-9
