@@ -1,5 +1,5 @@
 """The decorators for Numba kernels. Importing this imports Numba, so do it late."""
 
-from .compiler import inline, kernel
+from .compiler import helper, inline, kernel
 
-__all__ = ["inline", "kernel"]
+__all__ = ["helper", "inline", "kernel"]

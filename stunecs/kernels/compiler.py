@@ -17,6 +17,10 @@ from typing import Any, TypeVar, cast
 
 import numba
 
+_SHORTCUTS = (0, 62) <= numba.version_info.short <= (0, 68) and not numba.config.DISABLE_JIT
+if _SHORTCUTS:
+    from . import helpers
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 # No fastmath: results must not depend on the compiler's mood. Kernels allocate nothing, so
@@ -27,18 +31,31 @@ _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 def kernel(function: F) -> F:
     """Compile a function that Python calls, on first use, and cache it on disk."""
     folder = _cache_folder(Path(function.__code__.co_filename).parent)
-    if folder is None:
-        return cast(F, numba.njit(nogil=True, **_OPTIONS)(function))
-    users_choice, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    options = _OPTIONS | ({"pipeline_class": helpers.KernelCompiler} if _SHORTCUTS else {})
+    users_choice, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
     try:
-        return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+        return cast(F, numba.njit(cache=folder is not None, nogil=True, **options)(function))
     finally:
         numba.config.CACHE_DIR = users_choice
 
 
+def helper(function: F) -> F:
+    """Compile a function that only kernels call."""
+    return cast(F, _as_helper(function))
+
+
 def inline(function: F) -> F:
-    """Compile a helper that only kernels call, into its callers."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    """Like `helper`, but compiled into its callers: for small or hot functions."""
+    return cast(F, _as_helper(function, forceinline=True))
+
+
+def _as_helper(function: Callable[..., Any], **options: Any) -> Any:
+    options |= {"no_cpython_wrapper": True, "no_rewrites": True, **_OPTIONS}
+    if not _SHORTCUTS:
+        return numba.njit(**options)(function)
+    return helpers.Helper(
+        function, targetoptions={"nopython": True, **options}, pipeline_class=helpers.HelperCompiler
+    )
 
 
 @cache
@@ -47,7 +64,7 @@ def _cache_folder(sources: Path) -> Path | None:
     if not files:  # a frozen program has no sources to tell versions apart by
         return None
     digest = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for file in [Path(__file__), *files]:
+    for file in [*sorted(Path(__file__).parent.glob("*.py")), *files]:
         digest.update(file.read_bytes())
     beside_sources = sources / "__pycache__"
     prefix = "checked" if numba.config.BOUNDSCHECK else "kernels"
