@@ -1,0 +1,30 @@
+"""Named arrays that reach a kernel as one pointer.
+
+A tuple of twenty arrays would be unpacked at each call from Python and copied at each call
+between kernels, which doubles their compile time too.
+"""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..ecs.fields import Array
+
+
+class Bundle:
+    """Annotate the arrays in a subclass. They are C-contiguous, of one or two dimensions."""
+
+    def __init__(self, *arrays: Array) -> None:
+        self.arrays = dict(zip(type(self).__annotations__, arrays, strict=True))
+        vars(self).update(self.arrays)
+        self._directory = np.array(
+            [(a.ctypes.data, a.shape[0], a.shape[-1]) for a in arrays], np.intp
+        )
+        self.address = self._directory.ctypes.data
+
+    @cached_property
+    def _numba_type_(self) -> Any:
+        from .kernels.bundle_type import type_of
+
+        return type_of(self)

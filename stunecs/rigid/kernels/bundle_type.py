@@ -1,0 +1,83 @@
+"""Teaches Numba the `Bundle`: a pointer to a directory of (address, rows, columns)."""
+
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import (
+    NativeValue,
+    infer_getattr,
+    lower_getattr_generic,
+    models,
+    register_model,
+    unbox,
+)
+
+from ..bundle import Bundle
+
+_TYPES: dict[type, Any] = {}
+
+
+class BundleType(types.Type):  # type: ignore[misc]
+    def __init__(self, name: str, members: dict[str, Any]) -> None:
+        self.members = members
+        super().__init__(name)
+
+
+def type_of(bundle: Bundle) -> Any:
+    kind = type(bundle)
+    if kind not in _TYPES:
+        members = {name: numba.typeof(array) for name, array in bundle.arrays.items()}
+        _TYPES[kind] = BundleType(kind.__name__, members)
+    return _TYPES[kind]
+
+
+register_model(BundleType)(models.OpaqueModel)
+
+
+@unbox(BundleType)  # type: ignore[untyped-decorator]
+def _unbox(kind: Any, bundle: Any, c: Any) -> Any:
+    address = c.pyapi.object_getattr_string(bundle, "address")
+    pointer = c.pyapi.long_as_voidptr(address)
+    c.pyapi.decref(address)
+    return NativeValue(pointer)
+
+
+@infer_getattr
+class _Members(AttributeTemplate):  # type: ignore[misc]
+    key = BundleType
+
+    def generic_resolve(self, kind: Any, name: str) -> Any:
+        return kind.members.get(name)
+
+
+@lower_getattr_generic(BundleType)  # type: ignore[untyped-decorator]
+def _member(context: Any, builder: Any, kind: Any, pointer: Any, name: str) -> Any:
+    array_type, word = kind.members[name], cgutils.intp_t
+    directory = builder.bitcast(pointer, word.as_pointer())
+
+    def entry(field: int) -> Any:
+        value = builder.load(
+            builder.gep(directory, [word(3 * list(kind.members).index(name) + field)])
+        )
+        value.set_metadata("invariant.load", builder.module.add_metadata([]))  # so it leaves loops
+        return value
+
+    model = context.data_model_manager[array_type]
+    element = context.get_data_type(array_type.dtype)
+    size = word(context.get_abi_sizeof(element))
+    shape = [entry(1), entry(2)][: array_type.ndim]
+    strides = [size] if array_type.ndim == 1 else [builder.mul(shape[1], size), size]
+    fields = {
+        "data": builder.inttoptr(entry(0), element.as_pointer()),
+        "nitems": shape[0] if array_type.ndim == 1 else builder.mul(*shape),
+        "itemsize": size,
+        "shape": cgutils.pack_array(builder, shape),
+        "strides": cgutils.pack_array(builder, strides),
+    }
+    array = ir.Constant(model.get_value_type(), None)
+    for field, value in fields.items():
+        array = model.set(builder, array, value, field)
+    return array

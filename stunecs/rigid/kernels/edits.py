@@ -1,0 +1,272 @@
+"""Brings the user's changes into the solver's records, in O(changes)."""
+
+import math
+
+from ...ecs.fields import Array
+from ...kernels import helper, inline, kernel
+from ..records import DYNAMIC, STATIC, Columns, Record, Space
+from .pairs import cover_path, destroy_pair, requery
+from .plane import length, unit
+from .sleep import disturb, wake
+from .tree import remove_leaf
+
+# Two bare segments have no inside to be pushed out of, so a dynamic one gets this much skin.
+_WIRE_SKIN = 0.1
+
+
+@kernel
+def edit_bodies(s: Space, columns: Columns, edits: Array, moved: Array, mid_step: bool) -> None:
+    """Create, change or remove the edited rows' bodies, and follow the rows that were moved."""
+    slots = columns.slot[0]
+    for edit in edits:
+        index = slots[edit.row]
+        if index and s.bodies[index].entity != edit.entity:
+            _remove_body(s, index)
+            index = slots[edit.row] = 0
+        if not edit.entity:
+            continue
+        fresh = not index
+        if fresh:
+            index = slots[edit.row] = _new_body(s, edit)
+        body = s.bodies[index]
+        if body.hears_first != edit.hears_first or body.hears_second != edit.hears_second:
+            body.hears_first, body.hears_second = edit.hears_first, edit.hears_second
+            s.header[0].reheard |= not fresh
+        rebuilt = fresh or (
+            body.kind != edit.kind
+            or body.shape != edit.shape
+            or body.sensor != edit.sensor
+            or body.layer != edit.layer
+            or body.mask != edit.mask
+        )
+        if _copy_material(body, edit) or rebuilt:
+            disturb(s, index)
+        if rebuilt:
+            _remove_pieces(s, body)
+            _set_kind(s, index, edit.kind)
+            body.shape, body.sensor = edit.shape, edit.sensor
+            body.layer, body.mask = edit.layer, edit.mask
+            body.local_centre = edit.centroid if edit.kind == DYNAMIC else 0j
+            _add_pieces(s, index, edit.first_corner, edit.last_corner)
+            _follow(s, columns, index, mid_step, rebuilt)
+    for row in moved:
+        if slots[row]:
+            _follow(s, columns, slots[row], mid_step, False)
+
+
+@helper
+def _follow(s: Space, columns: Columns, index: int, mid_step: bool, always: bool) -> None:
+    """Put the body where its row is or, after the integrator's turn, where that began."""
+    body = s.bodies[index]
+    row = body.row
+    place = columns.start_pose if mid_step and columns.free[0, row] else columns.pose
+    turned = columns.start_pose if mid_step and columns.free[2, row] else columns.pose
+    position, angle = complex(place[0, row], place[1, row]), turned[2, row]
+    if always or position != body.position or angle != body.angle:
+        disturb(s, index)
+        body.position, body.angle, body.turn = position, angle, unit(angle)
+        body.centre = position + body.turn * body.local_centre
+        cover_path(s, body, 0.0, True)
+
+
+@inline
+def _copy_material(body: Record, edit: Record) -> bool:
+    """True if anything differed."""
+    differs: bool = (
+        body.friction != edit.friction
+        or body.restitution != edit.restitution
+        or body.rolling_resistance != edit.rolling_resistance
+        or body.surface_speed != edit.surface_speed
+        or body.one_way != edit.one_way
+    )
+    body.friction, body.restitution = edit.friction, edit.restitution
+    body.rolling_resistance, body.surface_speed = edit.rolling_resistance, edit.surface_speed
+    body.one_way = edit.one_way
+    return differs
+
+
+@inline
+def _new_body(s: Space, edit: Record) -> int:
+    header = s.header[0]
+    index: int = header.free_body
+    if index:
+        header.free_body = s.bodies[index].next_free
+    else:
+        header.bodies_used += 1
+        index = header.bodies_used
+    s.bodies[index] = s.bodies[0]
+    body = s.bodies[index]
+    body.entity, body.row, body.size = edit.entity, edit.row, math.inf
+    header.live_bodies += 1
+    return index
+
+
+@inline
+def _remove_body(s: Space, index: int) -> None:
+    body = s.bodies[index]
+    disturb(s, index)
+    while body.first_joint:
+        _remove_joint(s, body.first_joint)
+    _remove_pieces(s, body)
+    _set_kind(s, index, STATIC)
+    body.entity = 0
+    s.header[0].live_bodies -= 1
+    body.next_free, s.header[0].free_body = s.header[0].free_body, index
+
+
+@inline
+def _set_kind(s: Space, index: int, kind: int) -> None:
+    """Keep the list of movers, so that a step never visits a static body."""
+    header, body = s.header[0], s.bodies[index]
+    if body.kind == STATIC and kind != STATIC:
+        body.mover, s.movers[header.movers] = header.movers, index
+        header.movers += 1
+    elif body.kind != STATIC and kind == STATIC:
+        header.movers -= 1
+        s.movers[body.mover] = last = s.movers[header.movers]
+        s.bodies[last].mover = body.mover
+    body.kind, body.seat = kind, 0
+    body.velocity = body.start_velocity = body.acceleration = body.push = 0j
+    body.spin = body.start_spin = body.inverse_mass = body.inverse_inertia = body.travel = 0.0
+    body.supported = body.was_supported = body.deflected = body.held = body.jammed = False
+
+
+@inline
+def _add_pieces(s: Space, index: int, corner: int, end: int) -> None:
+    header, body = s.header[0], s.bodies[index]
+    body.reach = length(body.local_centre)
+    body.compound = corner < end and corner + s.corners[corner].count < end
+    body.size = math.inf if corner < end or not body.first_joint else body.size
+    while corner < end:
+        at = header.free_piece
+        if at:
+            header.free_piece = s.pieces[at].next
+        else:
+            header.pieces_used += 1
+            at = header.pieces_used
+        header.live_pieces += 1
+        piece, model = s.pieces[at], s.corners[corner]
+        piece.body, piece.first, piece.count = index, corner, model.count
+        piece.radius, piece.size, piece.core = model.radius, model.size, model.core
+        if body.kind == DYNAMIC and not piece.core:
+            piece.radius = piece.core = _WIRE_SKIN * piece.size
+        piece.reach = 0.0
+        for vertex in range(corner, corner + model.count):
+            piece.reach = max(piece.reach, length(s.corners[vertex].point - body.local_centre))
+        body.reach = max(body.reach, piece.reach)
+        piece.next, body.first_piece = body.first_piece, at
+        corner += model.count
+    at = body.first_piece
+    while at:
+        piece = s.pieces[at]
+        if body.kind == DYNAMIC:  # a sliver of a large body does not make the body small
+            piece.size = max(piece.size, 0.1 * body.reach)
+        body.size, at = min(body.size, piece.size), piece.next
+
+
+@helper
+def _remove_pieces(s: Space, body: Record) -> None:
+    header = s.header[0]
+    while body.first_piece:
+        index = body.first_piece
+        piece = s.pieces[index]
+        while piece.first_link:
+            destroy_pair(s, piece.first_link // 2)
+        remove_leaf(header, s.nodes, piece.leaf)
+        body.first_piece = piece.next
+        piece.leaf = piece.body = 0
+        piece.next, header.free_piece = header.free_piece, index
+        header.live_pieces -= 1
+
+
+@kernel
+def edit_joints(s: Space, edits: Array, places: Array) -> None:
+    """Create, change or remove joints. `places` gives each one's index, and gets the new ones."""
+    header = s.header[0]
+    for i in range(len(edits)):
+        edit, index = edits[i], places[i]
+        joint = s.joints[index]
+        if joint.kind and (
+            joint.kind != edit.kind
+            or joint.body_a != edit.body_a
+            or joint.body_b != edit.body_b
+            or joint.collide != edit.collide
+        ):
+            _remove_joint(s, index)
+        if not edit.kind:
+            continue
+        if joint.kind:
+            edit.next_a, edit.next_b, edit.rows = joint.next_a, joint.next_b, joint.rows
+            edit.force, edit.torque, edit.substep = joint.force, joint.torque, joint.substep
+        else:
+            a, b = s.bodies[edit.body_a], s.bodies[edit.body_b]
+            edit.next_a, edit.next_b = a.first_joint, b.first_joint
+            b.first_joint = index
+            if edit.body_a:
+                a.first_joint = index
+            if not edit.collide:
+                _part(s, edit.body_b, edit.body_a)
+            # A body without a shape takes its sense of scale from its joints.
+            span = max(length(a.centre - b.centre) if edit.body_a else 0.0, edit.length)
+            for body in (a, b):
+                if body.entity and not body.first_piece:
+                    body.size = min(body.size, 0.1 * span if span else 1.0)
+        s.joints[index] = edit
+        header.joints_used = max(header.joints_used, index)
+        wake(header, s.bodies, edit.body_a)
+        wake(header, s.bodies, edit.body_b)
+
+
+@inline
+def _part(s: Space, index: int, other: int) -> None:
+    """Drop the pairs between two bodies."""
+    piece = s.bodies[index].first_piece
+    while piece:
+        link = s.pieces[piece].first_link
+        while link:
+            following = s.links[link].next
+            if s.pieces[s.links[link].other].body == other:
+                destroy_pair(s, link // 2)
+            link = following
+        piece = s.pieces[piece].next
+
+
+@helper
+def _remove_joint(s: Space, index: int) -> None:
+    header, joint = s.header[0], s.joints[index]
+    for side in range(0 if joint.body_a else 1, 2):
+        own = joint.body_b if side else joint.body_a
+        after = joint.next_b if side else joint.next_a
+        wake(header, s.bodies, own)
+        at = s.bodies[own].first_joint
+        if at == index:
+            s.bodies[own].first_joint = after
+            continue
+        while True:
+            earlier = s.joints[at]
+            at = earlier.next_a if earlier.body_a == own else earlier.next_b
+            if at == index:
+                break
+        if earlier.body_a == own:
+            earlier.next_a = after
+        else:
+            earlier.next_b = after
+    piece = s.bodies[joint.body_b].first_piece
+    while piece:  # the two may collide again
+        requery(header, s.requeries, s.pieces[piece], piece)
+        piece = s.pieces[piece].next
+    joint.kind = 0
+
+
+@kernel
+def pass_through_platforms(s: Space, index: int) -> None:
+    """Let the body sink through the one-way pieces that it is near."""
+    disturb(s, index)
+    piece = s.bodies[index].first_piece
+    while piece:
+        link = s.pieces[piece].first_link
+        while link:
+            if s.bodies[s.pieces[s.links[link].other].body].one_way:
+                s.pairs[link // 2].passing = True
+            link = s.links[link].next
+        piece = s.pieces[piece].next

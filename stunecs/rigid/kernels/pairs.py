@@ -1,0 +1,168 @@
+"""The pairs of pieces whose padded boxes overlap. They last from step to step."""
+
+import math
+
+from ...ecs.fields import Array
+from ...kernels import helper, inline
+from ..records import DYNAMIC, STATIC, Record, Space
+from .manifold import bounds
+from .plane import highest, length, lowest, overlaps, pose_at, times
+from .tree import insert_leaf, next_overlap, remove_leaf
+
+# Boxes are padded by this share of a piece's size, and by this many more steps of travel,
+# so that most pieces stay inside theirs for many steps.
+_PADDING = 0.2
+_LOOK_AHEAD = 2.0
+
+
+@helper
+def cover_path(s: Space, body: Record, start: float, may_shrink: bool) -> None:
+    """Make the boxes of the body's pieces hold its path from `start` to the end of the step."""
+    header = s.header[0]
+    rest = header.dt - start
+    first, last = pose_at(body, start), pose_at(body, header.dt)
+    # How far an arc strays from its chord.
+    bulge = length(body.curve) * rest * rest / 8
+    swing = min((body.twirl * rest) ** 2 / 8, 2.0)
+    index = body.first_piece
+    while index:
+        piece = s.pieces[index]
+        low, high = bounds(s.corners, piece, first)
+        end_low, end_high = bounds(s.corners, piece, last)
+        stray = times(1 + 1j, bulge + swing * piece.reach)
+        low, high = lowest(low, end_low) - stray, highest(high, end_high) + stray
+        inside = lowest(low, piece.low) == piece.low and highest(high, piece.high) == piece.high
+        padding = times(1 + 1j, (0.1 if body.kind == STATIC else 1.0) * _PADDING * piece.size)
+        ahead = times(last[0] - first[0], _LOOK_AHEAD)
+        ahead = times(ahead, min(1.0, 2 * piece.size / (length(ahead) + 1e-300)))
+        low, high = lowest(low, low + ahead) - padding, highest(high, high + ahead) + padding
+        baggy = may_shrink and length(piece.high - piece.low) > 2 * length(high - low)
+        if baggy or not inside or not piece.leaf:
+            if piece.leaf:
+                remove_leaf(header, s.nodes, piece.leaf)
+                if not may_shrink:
+                    low, high = lowest(low, piece.low), highest(high, piece.high)
+            piece.low, piece.high = low, high
+            piece.leaf = insert_leaf(header, s.nodes, index, low, high)
+            requery(header, s.requeries, piece, index)
+        index = piece.next
+
+
+@inline
+def requery(header: Record, requeries: Array, piece: Record, index: int) -> None:
+    if not piece.to_requery:
+        piece.to_requery = True
+        requeries[header.requeries] = index
+        header.requeries += 1
+
+
+@helper
+def find_pairs(s: Space) -> bool:
+    """Update the pairs of the pieces whose box or filter changed. False if the pool is full."""
+    header = s.header[0]
+    while header.requeries:
+        index = s.requeries[header.requeries - 1]
+        if s.pieces[index].leaf and not _pair_up(s, index):
+            return False
+        s.pieces[index].to_requery = False
+        header.requeries -= 1
+    return True
+
+
+@inline
+def _pair_up(s: Space, index: int) -> bool:
+    header, piece = s.header[0], s.pieces[index]
+    body = s.bodies[piece.body]
+    header.searches += 1
+    link = piece.first_link
+    while link:
+        following, other = s.links[link].next, s.pieces[s.links[link].other]
+        if overlaps(other, piece.low, piece.high):
+            other.seen_by = header.searches
+        else:
+            destroy_pair(s, link // 2)
+        link = following
+    s.stack[0] = header.root
+    found, depth = next_overlap(s.nodes, s.stack, 1, piece.low, piece.high)
+    while found:
+        other = s.pieces[found]
+        if other.seen_by != header.searches and may_collide(s, piece.body, other.body):
+            if not header.free_pair and header.pairs_used + 1 == len(s.pairs):
+                return False
+            # The less mobile piece is `a`, whose faces the manifold prefers.
+            swap = s.bodies[other.body].kind < body.kind
+            _create_pair(s, found if swap else index, index if swap else found)
+        found, depth = next_overlap(s.nodes, s.stack, depth, piece.low, piece.high)
+    return True
+
+
+@inline
+def may_collide(s: Space, index_a: int, index_b: int) -> bool:
+    a, b = s.bodies[index_a], s.bodies[index_b]
+    if index_a == index_b or not (a.layer & b.mask and b.layer & a.mask):
+        return False
+    if a.kind == STATIC and b.kind == STATIC and not (a.sensor or b.sensor):
+        return False
+    own = index_a if a.kind > b.kind else index_b  # the ground may have very many joints
+    index = s.bodies[own].first_joint
+    while index:
+        joint = s.joints[index]
+        if not joint.collide and joint.body_a + joint.body_b == index_a + index_b:
+            return False
+        index = joint.next_a if joint.body_a == own else joint.next_b
+    return True
+
+
+@inline
+def _create_pair(s: Space, a: int, b: int) -> None:
+    header = s.header[0]
+    index = header.free_pair
+    if index:
+        header.free_pair = s.pairs[index].next
+    else:
+        header.pairs_used += 1
+        index = header.pairs_used
+    pair = s.pairs[index]
+    pair.a, pair.b, pair.body_a, pair.body_b = a, b, s.pieces[a].body, s.pieces[b].body
+    pair.step = pair.count = 0
+    pair.solving = pair.forced = pair.hit = pair.touching = pair.reported = pair.passing = False
+    pair.impulse = 0.0
+    body_a, body_b = s.bodies[pair.body_a], s.bodies[pair.body_b]
+    pair.ghost = body_a.sensor or body_b.sensor or max(body_a.kind, body_b.kind) != DYNAMIC
+    # How finely the ground is cut up does not matter to what rolls on it.
+    pair.size, pair.distance = s.pieces[b].size, math.inf
+    if pair.ghost or body_a.kind == DYNAMIC:
+        pair.size = min(pair.size, s.pieces[a].size)
+    for side in range(2):
+        piece, link = s.pieces[b if side else a], s.links[2 * index + side]
+        link.other, link.previous, link.next = a if side else b, 0, piece.first_link
+        s.links[piece.first_link].previous = piece.first_link = 2 * index + side
+
+
+@helper
+def destroy_pair(s: Space, index: int) -> None:
+    pair = s.pairs[index]
+    if pair.reported:
+        report(s, pair)
+    for side in range(2):
+        link = s.links[2 * index + side]
+        s.links[link.next].previous = link.previous
+        if link.previous:
+            s.links[link.previous].next = link.next
+        else:
+            s.pieces[pair.b if side else pair.a].first_link = link.next
+    pair.body_a = pair.body_b = pair.step = 0
+    pair.next, s.header[0].free_pair = s.header[0].free_pair, index
+
+
+@inline
+def report(s: Space, pair: Record) -> None:
+    """Tell Python that the pair has begun to touch or, if it was told so before, has ended."""
+    header = s.header[0]
+    event = s.events[header.events]
+    header.events += 1
+    event.began = pair.reported = not pair.reported
+    event.a, event.b = s.bodies[pair.body_a].entity, s.bodies[pair.body_b].entity
+    event.point, event.normal = pair.point, pair.normal
+    event.impulse = pair.impulse if event.began else 0.0
+    event.time = pair.met if event.began else math.inf

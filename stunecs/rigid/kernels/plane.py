@@ -1,0 +1,77 @@
+"""Vector algebra on complex numbers, and where a body is at a moment of the step."""
+
+import math
+
+from ...kernels import inline
+from ..records import Record
+
+
+@inline
+def dot(a: complex, b: complex) -> float:
+    return a.real * b.real + a.imag * b.imag
+
+
+@inline
+def cross(a: complex, b: complex) -> float:
+    return a.real * b.imag - a.imag * b.real
+
+
+@inline
+def times(v: complex, factor: float) -> complex:
+    """Half the work of `v * factor`, which would promote the factor to a complex number."""
+    return complex(v.real * factor, v.imag * factor)
+
+
+@inline
+def left_of(v: complex) -> complex:
+    return complex(-v.imag, v.real)
+
+
+@inline
+def length(v: complex) -> float:
+    return math.sqrt(dot(v, v))
+
+
+@inline
+def unit(angle: float) -> complex:
+    return complex(math.cos(angle), math.sin(angle))
+
+
+@inline
+def lowest(a: complex, b: complex) -> complex:
+    return complex(min(a.real, b.real), min(a.imag, b.imag))
+
+
+@inline
+def highest(a: complex, b: complex) -> complex:
+    return complex(max(a.real, b.real), max(a.imag, b.imag))
+
+
+@inline
+def overlaps(box: Record, low: complex, high: complex) -> bool:
+    return bool(
+        (box.low.real <= high.real)
+        & (low.real <= box.high.real)
+        & (box.low.imag <= high.imag)
+        & (low.imag <= box.high.imag)
+    )
+
+
+@inline
+def clamp(value: float, low: float, high: float) -> float:
+    return min(max(value, low), high)
+
+
+@inline
+def centre_at(body: Record, time: float) -> complex:
+    centre: complex = body.centre + times(body.drift + times(body.curve, time / 2), time)
+    return centre
+
+
+@inline
+def pose_at(body: Record, time: float) -> tuple[complex, complex]:
+    """The origin and the turn of the body's frame."""
+    turn = body.turn
+    if body.twirl * time != 0.0 and body.reach > 0.0:  # a plain ball looks the same all round
+        turn = unit(body.angle + body.twirl * time)
+    return centre_at(body, time) - turn * body.local_centre, turn

@@ -1,0 +1,140 @@
+"""What a shape overlaps, and what it would hit first. A ray is a moving point."""
+
+import math
+
+from ...ecs.fields import Array
+from ...kernels import inline, kernel
+from ..records import Record, Space
+from .manifold import Manifold, Pose, bounds, collide
+from .plane import dot, highest, length, lowest, pose_at, times
+from .tree import next_overlap
+
+_MAX_STRIDES = 64
+
+
+@inline
+def _wanted(body: Record, probe: Record) -> bool:
+    visible = body.layer & probe.mask and (probe.sensors or not body.sensor)
+    return bool(visible and body.entity != probe.ignored)
+
+
+@inline
+def _measure(s: Space, other: Record, probe: Record, own: Record, shift: complex) -> Manifold:
+    pose: Pose = probe.origin + shift, probe.turn
+    return collide(s.corners, other, pose_at(s.bodies[other.body], 0.0), own, pose, math.inf, 0.0)
+
+
+@inline
+def _load_piece(s: Space, corner: int) -> Record:
+    """The probe borrows piece 0, which no body has."""
+    own, model = s.pieces[0], s.corners[corner]
+    own.first, own.count, own.radius, own.size = corner, model.count, model.radius, model.size
+    return own
+
+
+@kernel
+def find_overlaps(s: Space, found: Array) -> int:
+    """Write the entity of each piece that the probe overlaps, and return how many there are."""
+    probe, count = s.probe[0], 0
+    corner = probe.first_corner
+    while corner < probe.last_corner and s.header[0].root:
+        own = _load_piece(s, corner)
+        low, high = bounds(s.corners, own, (probe.origin, probe.turn))
+        s.stack[0] = s.header[0].root
+        index, depth = next_overlap(s.nodes, s.stack, 1, low, high)
+        while index:
+            other = s.pieces[index]
+            body = s.bodies[other.body]
+            if _wanted(body, probe) and _measure(s, other, probe, own, 0j).distance <= 0.0:
+                if count < len(found):
+                    found[count] = body.entity
+                count += 1
+            index, depth = next_overlap(s.nodes, s.stack, depth, low, high)
+        corner += own.count
+    return count
+
+
+@kernel
+def cast(s: Space) -> bool:
+    """Move the probe along its `travel`, and note the first thing that it meets."""
+    probe = s.probe[0]
+    probe.fraction, probe.entity = 1.0, 0
+    corner = probe.first_corner
+    while corner < probe.last_corner and s.header[0].root:
+        own = _load_piece(s, corner)
+        low, high = bounds(s.corners, own, (probe.origin, probe.turn))
+        s.stack[0], depth = s.header[0].root, 1
+        while depth:
+            depth -= 1
+            node = s.nodes[s.stack[depth]]
+            if not _is_on_the_way(node, low, high, times(probe.travel, probe.fraction)):
+                continue
+            if node.left:  # the nearer child last, so that it is first to shorten the way
+                left, right = s.nodes[node.left], s.nodes[node.right]
+                swap = dot(left.low + left.high - right.low - right.high, probe.travel) < 0.0
+                s.stack[depth + swap], s.stack[depth + 1 - swap] = node.left, node.right
+                depth += 2
+            elif _wanted(s.bodies[s.pieces[node.piece].body], probe):
+                _cast_at(s, s.pieces[node.piece], probe, own)
+        corner += own.count
+    return bool(probe.entity)
+
+
+@inline
+def _is_on_the_way(node: Record, low: complex, high: complex, travel: complex) -> bool:
+    """Whether a moving box can meet the node's: no axis, nor the path's normal, parts them."""
+    swept_low, swept_high = lowest(low, low + travel), highest(high, high + travel)
+    if node.low.real > swept_high.real or node.low.imag > swept_high.imag:
+        return False
+    if node.high.real < swept_low.real or node.high.imag < swept_low.imag:
+        return False
+    between, span = node.low + node.high - low - high, node.high - node.low + high - low
+    aside = abs(between.real * travel.imag - between.imag * travel.real)
+    return bool(aside <= span.real * abs(travel.imag) + span.imag * abs(travel.real))
+
+
+@inline
+def _cast_at(s: Space, other: Record, probe: Record, own: Record) -> None:
+    """Newton's method on the gap, which is convex in the distance moved: it never overshoots."""
+    near = 1e-10 * other.size + 1e-14 * (length(probe.origin) + length(probe.travel))
+    m = _measure(s, other, probe, own, 0j)
+    if m.distance < -near and not own.size:  # a ray sees out of the shape that it starts in
+        return
+    fraction, normal = 0.0, m.normal
+    for _ in range(_MAX_STRIDES):
+        if m.distance > near or own.radius + other.radius:  # at no gap, sharp shapes have no side
+            normal = m.normal
+        closing = -dot(probe.travel, normal)
+        if closing <= 1e-12 * length(probe.travel):
+            return
+        if m.distance <= near:
+            break
+        fraction += m.distance / closing
+        if fraction > probe.fraction:
+            return
+        m = _measure(s, other, probe, own, times(probe.travel, fraction))
+    body = s.bodies[other.body]
+    if body.one_way:
+        up = 1j * pose_at(body, 0.0)[1]
+        if dot(normal, up) < 0.5 or m.distance < -0.2 * min(own.size, other.size) - near:
+            return
+    point = m.point_1 if m.gap_1 < m.gap_2 else m.point_2
+    if abs(m.gap_1 - m.gap_2) <= near:
+        point = times(m.point_1 + m.point_2, 0.5)
+    probe.fraction, probe.entity, probe.point, probe.normal = fraction, body.entity, point, normal
+
+
+@kernel
+def find_touching(s: Space, index: int, found: Array) -> int:
+    """Write the pairs in which a body is touching, and return how many there are."""
+    count, piece = 0, s.bodies[index].first_piece
+    while piece:
+        link = s.pieces[piece].first_link
+        while link:
+            if s.pairs[link // 2].touching:
+                if count < len(found):
+                    found[count] = link
+                count += 1
+            link = s.links[link].next
+        piece = s.pieces[piece].next
+    return count

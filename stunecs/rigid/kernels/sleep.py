@@ -1,0 +1,96 @@
+"""Islands fall asleep together, and wake together."""
+
+from ...ecs.fields import Array
+from ...kernels import helper, inline
+from ..records import Record, Space
+from .plane import length
+
+_CALM_SPEED = 0.04  # in sizes per second
+_STILL_SPEED = 1e-4
+_CALM_SECONDS = 0.5
+
+
+@helper
+def wake(header: Record, bodies: Array, index: int) -> None:
+    """Wake the body and all that fell asleep with it."""
+    bodies[index].calm_time = 0.0
+    while bodies[index].asleep:
+        body = bodies[index]
+        body.asleep, body.calm_time = False, 0.0
+        header.woken += 1
+        index = body.next_asleep
+
+
+@helper
+def disturb(s: Space, index: int) -> None:
+    """The user changed this body: wake it and its neighbours, and look at its pairs again."""
+    header, body = s.header[0], s.bodies[index]
+    body.active_step = header.step + 1
+    wake(header, s.bodies, index)
+    piece = body.first_piece
+    while piece:
+        link = s.pieces[piece].first_link
+        while link:
+            pair = s.pairs[link // 2]
+            if pair.touching and not pair.ghost:
+                wake(header, s.bodies, pair.body_a + pair.body_b - index)
+            link = s.links[link].next
+        piece = s.pieces[piece].next
+    wake_jointed(s, index)
+
+
+@inline
+def wake_jointed(s: Space, index: int) -> None:
+    at = s.bodies[index].first_joint
+    while at:
+        joint = s.joints[at]
+        wake(s.header[0], s.bodies, joint.body_a + joint.body_b - index)
+        at = joint.next_a if joint.body_a == index else joint.next_b
+
+
+@inline
+def feels_a_new_force(body: Record) -> bool:
+    """Whether a sleeper's net force differs from what it fell asleep under."""
+    change = length(body.acceleration - body.resting_acceleration)
+    change += abs(body.spin_acceleration - body.resting_spin_acceleration) * body.size
+    usual = length(body.resting_acceleration) + abs(body.resting_spin_acceleration) * body.size
+    body.slept_steps += 1
+    if body.slept_steps > 1:
+        return bool(change > 1e-9 * usual)
+    # Stopping the body took away its last bit of drag, which is no reason to wake.
+    body.resting_acceleration = body.acceleration
+    body.resting_spin_acceleration = body.spin_acceleration
+    return bool(change > 1e-3 * usual + _STILL_SPEED * body.size)
+
+
+@inline
+def settle(header: Record, bodies: Array, island: Record) -> None:
+    """Put the island to sleep if it has been slow for a while, and is getting slower."""
+    ready, still, speeds, earlier = True, True, 0.0, 0.0
+    index = island.first_body
+    while index:
+        body = bodies[index]
+        speed = length(body.velocity) / body.size + abs(body.spin) * (1 + body.reach / body.size)
+        if speed > _CALM_SPEED or not (body.touched or body.first_joint):
+            body.calm_time = 0.0
+        else:
+            if body.calm_time == 0.0:
+                body.calm_speed = speed
+            body.calm_time += header.dt
+        ready &= body.calm_time >= _CALM_SECONDS
+        still &= speed <= _STILL_SPEED
+        speeds, earlier = speeds + speed, earlier + body.calm_speed
+        index = body.next_in_island
+    if not ready:
+        return
+    index = island.first_body
+    while index:
+        body = bodies[index]
+        body.calm_time = 0.0
+        if still or speeds < 0.9 * earlier:  # a slow glide on ice must go on
+            body.asleep = body.changed = True
+            body.velocity, body.spin, body.slept_steps = 0j, 0.0, 0
+            body.resting_acceleration = body.acceleration
+            body.resting_spin_acceleration = body.spin_acceleration
+            body.next_asleep = body.next_in_island if body.next_in_island else island.first_body
+        index = body.next_in_island

@@ -1,0 +1,84 @@
+"""Owns the solver's arrays, and grows them, since kernels cannot."""
+
+from typing import Any
+
+import numpy as np
+
+from ..ecs.errors import SimulationError
+from ..ecs.fields import Array
+from . import records
+from .records import ROWS_PER_JOINT, Space
+
+MAX_PAIRS = 1_000_000
+MAX_PAIRS_PER_PIECE = 8
+"""A world may have this many overlapping pairs, plus this many for each convex piece."""
+
+_JOINTS_PER_IMPACT = 32
+
+# Array -> record type, the pool that it follows, entries for each of that pool's.
+_LAYOUT: dict[str, tuple[Any, str, int]] = {
+    "header": (records.HEADER, "one", 1),
+    "bodies": (records.BODY, "bodies", 1),
+    "movers": (np.int64, "bodies", 1),
+    "corners": (records.CORNER, "corners", 1),
+    "pieces": (records.PIECE, "pieces", 1),
+    "nodes": (records.NODE, "pieces", 2),
+    "requeries": (np.int64, "pieces", 1),
+    "stack": (np.int64, "pieces", 2),
+    "pairs": (records.PAIR, "pairs", 1),
+    "links": (records.LINK, "pairs", 2),
+    "touches": (records.TOUCH, "pairs", 2),
+    # Between two readings a place can see the end of one pair, and a whole other one.
+    "events": (records.EVENT, "pairs", 3),
+    "joints": (records.JOINT, "joints", 1),
+    "rows": (records.ROW, "joints", ROWS_PER_JOINT),
+    "islands": (records.ISLAND, "bodies", 1),
+    "seats": (records.SEAT, "bodies", 1),
+    "seated": (records.SEATED, "bodies", 1),
+    "replans": (np.int64, "bodies", 1),
+    "points": (records.POINT, "pairs", 2),
+    "heap": (np.int64, "pairs", 1),
+    "probe": (records.PROBE, "one", 1),
+    "cluster": (np.int64, "one", _JOINTS_PER_IMPACT),
+}
+
+
+class Pools:
+    """`space` is replaced on growth, so do not keep it."""
+
+    def __init__(self) -> None:
+        self._arrays = {
+            name: np.zeros(each * (1 if pool == "one" else 16), kind)
+            for name, (kind, pool, each) in _LAYOUT.items()
+        }
+        self._bundle()
+
+    def _bundle(self) -> None:
+        self.space = Space(*(self._arrays[name] for name in Space.__annotations__))
+        self.header = self.space.header[0]
+
+    def reserve(self, pool: str, count: int) -> None:
+        """Make room for indices up to `count`."""
+        capacity = len(self._arrays[pool])
+        if count >= capacity:
+            self._resize(pool, max(count + 1, 2 * capacity))
+
+    def grow_pairs(self) -> None:
+        pieces = int(self.header["live_pieces"])
+        limit, capacity = MAX_PAIRS + MAX_PAIRS_PER_PIECE * pieces, len(self.space.pairs)
+        if capacity >= limit:
+            raise SimulationError(
+                f"more than {limit:,} pairs of colliders overlap; spread the bodies out, "
+                "or put them on layers that do not collide"
+            )
+        self._resize("pairs", min(max(2 * capacity, min(pieces, 2**16)), limit))
+
+    def _resize(self, pool: str, capacity: int) -> None:
+        for name, (kind, follows, each) in _LAYOUT.items():
+            if follows == pool:
+                old: Array = self._arrays[name]
+                self._arrays[name] = new = np.zeros(each * capacity, kind)
+                # As bytes, since NumPy copies records field by field. Unused pages stay free.
+                kept = self.header["events"] if name == "events" else len(old) * (name != "points")
+                new[:kept].view(np.uint8)[:] = old[:kept].view(np.uint8)
+        self._bundle()
