@@ -1,0 +1,151 @@
+"""Solves joints, whatever their kind, one row at a time.
+
+A joint's rows are made orthogonal to its rigid rows (Gram-Schmidt, weighted by inverse
+mass). Then one sweep solves the joint exactly, and a motor or spring feels the true
+inertia about its hinge.
+"""
+
+from ...ecs.fields import Array
+from ...kernels import helper, inline
+from ..records import DYNAMIC, LIMIT, MOTOR, MOUSE, RIGID, ROWS_PER_JOINT, Record, Space
+from .joint_kinds import Frame, describe
+from .plane import centre_at, clamp, cross, dot, times, unit
+from .softness import Softness
+
+
+@inline
+def rows_of(s: Space, index: int) -> slice:
+    return slice(index * ROWS_PER_JOINT, index * ROWS_PER_JOINT + s.joints[index].rows)
+
+
+@inline
+def _pose(body: Record, seats: Array, time: float) -> tuple[complex, float]:
+    if body.seat:
+        seat = seats[body.seat]
+        return body.centre + complex(seat.dx, seat.dy), body.angle + seat.turned
+    return centre_at(body, time), body.angle + body.twirl * time
+
+
+@inline
+def _inner(a: Record, b: Record, one: Record, two: Record) -> float:
+    turning = a.inverse_inertia * one.lever_a * two.lever_a
+    turning += b.inverse_inertia * one.lever_b * two.lever_b
+    return float((a.inverse_mass + b.inverse_mass) * dot(one.along, two.along) + turning)
+
+
+@helper
+def aim_rows(s: Space, index: int, seats: Array, time: float) -> None:
+    """Rebuild the joint's rows for the bodies' present poses, keeping its impulses."""
+    joint, rows = s.joints[index], s.rows
+    a, b = s.bodies[joint.body_a], s.bodies[joint.body_b]
+    (centre_a, angle_a), (centre_b, angle_b) = _pose(a, seats, time), _pose(b, seats, time)
+    turn_a = unit(angle_a)
+    arm_a = turn_a * (joint.anchor_a - a.local_centre)
+    joint.arm_b = unit(angle_b) * (joint.anchor_b - b.local_centre)
+    start = joint.target if joint.kind == MOUSE else centre_a + arm_a
+    between, angle = centre_b + joint.arm_b - start, angle_b - angle_a - joint.reference_angle
+
+    first = index * ROWS_PER_JOINT
+    for i in range(first + joint.rows - 1, first, -1):  # impulses back to the plain rows
+        for j in range(first, min(i, first + 3)):
+            rows[j].impulse -= rows[i].mix[j - first] * rows[i].impulse
+    end = describe(
+        joint, Frame(arm_a, joint.arm_b, between, turn_a * joint.axis, angle), rows, first
+    )
+    fresh, joint.rows = end - first != joint.rows, end - first
+
+    for i in range(first, end):
+        row = rows[i]
+        if fresh:
+            row.impulse = 0.0
+        if a.kind != DYNAMIC:
+            row.drift -= dot(row.along, a.drift + times(a.curve, time)) + row.lever_a * a.twirl
+        if b.kind != DYNAMIC:
+            row.drift += dot(row.along, b.drift + times(b.curve, time)) + row.lever_b * b.twirl
+        plain = _inner(a, b, row, row)
+        for j in range(first, min(i, first + 3)):
+            rigid = rows[j]
+            mix = row.mix[j - first] = _inner(a, b, row, rigid) * rigid.mass * (rigid.kind == RIGID)
+            row.along -= times(rigid.along, mix)
+            row.lever_a -= mix * rigid.lever_a
+            row.lever_b -= mix * rigid.lever_b
+            row.drift -= mix * rigid.drift
+            if row.kind == RIGID:
+                row.error -= mix * rigid.error
+            rigid.impulse += mix * row.impulse
+        give = _inner(a, b, row, row)
+        row.mass = 1 / give if give > 1e-12 * plain else 0.0
+
+
+@inline
+def row_speed(a: Record, b: Record, row: Record) -> float:
+    """How fast two seats separate along the row, without its drift."""
+    sliding = (b.vx - a.vx) * row.along.real + (b.vy - a.vy) * row.along.imag
+    return float(sliding + b.spin * row.lever_b - a.spin * row.lever_a)
+
+
+@inline
+def push_seats(
+    a: Record, b: Record, along: complex, lever_a: float, lever_b: float, impulse: float
+) -> None:
+    a.vx -= a.inverse_mass * impulse * along.real
+    a.vy -= a.inverse_mass * impulse * along.imag
+    a.spin -= a.inverse_inertia * impulse * lever_a
+    b.vx += b.inverse_mass * impulse * along.real
+    b.vy += b.inverse_mass * impulse * along.imag
+    b.spin += b.inverse_inertia * impulse * lever_b
+
+
+@inline
+def add_load(joint: Record, row: Record, force: float) -> None:
+    """Count a row's force towards what the joint puts on body b, about its anchor."""
+    joint.force += times(row.along, force)
+    joint.torque += force * (row.lever_b - cross(joint.arm_b, row.along))
+
+
+@helper
+def warm_start_joints(s: Space, index: int, seats: Array) -> None:
+    while index:
+        joint = s.joints[index]
+        a, b = seats[s.bodies[joint.body_a].seat], seats[s.bodies[joint.body_b].seat]
+        for row in s.rows[rows_of(s, index)]:
+            push_seats(a, b, row.along, row.lever_a, row.lever_b, row.impulse)
+        index = joint.next
+
+
+@helper
+def solve_joints(s: Space, index: int, seats: Array, h: float, soft: Softness) -> None:
+    """One sweep over a list of joints. A rate of 0 is the relaxing sweep."""
+    relaxing = soft.rate == 0.0
+    while index:
+        joint = s.joints[index]
+        a, b = seats[s.bodies[joint.body_a].seat], seats[s.bodies[joint.body_b].seat]
+        for row in s.rows[rows_of(s, index)]:
+            speed = row_speed(a, b, row) + row.drift
+            if not row.mass:
+                change = -row.impulse
+            elif row.kind == LIMIT and row.error > 0.0:
+                change = -row.mass * (speed + row.error / h)
+            elif row.kind in (RIGID, LIMIT):
+                change = -row.mass * soft.mass_scale * (speed + soft.rate * row.error)
+                change -= soft.impulse_scale * row.impulse
+            elif row.kind == MOTOR:
+                change = -row.mass * speed
+            else:
+                change = 0.0 if relaxing else _spring_change(row, speed, h)
+            low = 0.0 if row.kind == LIMIT else -row.bound * h
+            impulse = clamp(row.impulse + change, low, row.bound * h)
+            push_seats(a, b, row.along, row.lever_a, row.lever_b, impulse - row.impulse)
+            row.impulse = impulse
+            if relaxing:
+                add_load(joint, row, impulse / s.header[0].dt)
+        index = joint.next
+
+
+@inline
+def _spring_change(row: Record, speed: float, h: float) -> float:
+    """Hooke's law: explicit, which keeps energy, but implicit where that would be unstable."""
+    implicit = clamp(4 * row.stiffness * h * h / row.mass - 0.5, 0.0, 1.0)
+    damping = h * (row.damping + implicit * h * row.stiffness)
+    wanted = -h * row.stiffness * row.error - damping * speed
+    return float((wanted - row.impulse) / (1 + damping / row.mass))
