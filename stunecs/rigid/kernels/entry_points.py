@@ -1,0 +1,18 @@
+"""The kernels that Python calls."""
+
+from .edits import edit_bodies, edit_joints, pass_through_platforms
+from .queries import cast, find_overlaps, find_touching
+from .step import NEEDS_PYTHON, NEEDS_ROOM, abandon_step, step
+
+__all__ = [
+    "NEEDS_PYTHON",
+    "NEEDS_ROOM",
+    "abandon_step",
+    "cast",
+    "edit_bodies",
+    "edit_joints",
+    "find_overlaps",
+    "find_touching",
+    "pass_through_platforms",
+    "step",
+]

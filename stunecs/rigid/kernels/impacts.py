@@ -1,0 +1,138 @@
+"""Bounces, fast hits and sensor crossings, one by one in the order that they happen.
+
+Each impact sends its bodies off on new paths, which are searched again. So a bullet cannot
+tunnel even after a ricochet, and a blow travels down a row of balls as in Newton's cradle.
+"""
+
+import math
+
+from ...kernels import helper, inline
+from ..records import DYNAMIC, Record, Space
+from .agenda import schedule
+from .pairs import cover_path, find_pairs
+from .plane import dot
+from .seams import flush_normal
+from .strike import redirect, strike
+from .sweep import TOUCHING, closing_speed, first_touch, manifold_at, reach_along, slowest_bounce
+
+# A body squeezed between others could be hit without end. Past these counts in one step it
+# waits where it is, keeping its velocity, until the next.
+_IMPACTS_PER_BODY = 1024
+_IMPACTS_PER_MOVER = 16
+_IMPACTS_FOR_ALL = 4096
+
+_STEADY_TURN = 0.25  # sizes per step that a vertex may swing before the solver's plane misleads
+
+
+@helper
+def plan_impacts(s: Space) -> None:
+    """Search the pairs that the solver has not dealt with."""
+    header = s.header[0]
+    dt = header.dt
+    for index in range(1, header.pairs_used + 1):
+        pair = s.pairs[index]
+        if not pair.body_a:
+            continue
+        if pair.step == header.step:
+            if pair.ghost and pair.touching:
+                continue
+            if pair.solving and not (s.pieces[pair.a].reach or s.pieces[pair.b].reach):
+                continue
+            speed, bend, swing = reach_along(s, pair, pair.axis, 0.0)
+            if pair.solving and swing * dt <= _STEADY_TURN * pair.size:
+                continue
+            if pair.distance > max(0.0, (speed + swing + max(bend, 0.0) * dt / 2) * dt):
+                continue
+        elif (
+            max(s.bodies[pair.body_a].active_step, s.bodies[pair.body_b].active_step) != header.step
+        ):
+            continue
+        _plan(s, index)
+
+
+@inline
+def _plan(s: Space, index: int) -> None:
+    header, pair = s.header[0], s.pairs[index]
+    if pair.step != header.step:  # new, or asleep until now
+        pair.step, pair.impulse, pair.met = header.step, 0.0, 0.0
+        pair.solving = pair.forced = pair.hit = pair.pushed = False
+    a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
+    waiting = (a.held or a.kind != DYNAMIC) and (b.held or b.kind != DYNAMIC)
+    settled = pair.hit or pair.touching if pair.ghost else waiting
+    time = math.inf if settled else first_touch(s, index, header.now, False)
+    schedule(header, s.pairs, s.heap, index, time)
+
+
+@helper
+def run_impacts(s: Space) -> bool:
+    """Work through the agenda. False if the pairs' pool is full: grow it and call again."""
+    header = s.header[0]
+    while True:
+        if not find_pairs(s):
+            return False
+        while header.replans:
+            header.replans -= 1
+            piece = s.bodies[s.replans[header.replans]].first_piece
+            while piece:
+                link = s.pieces[piece].first_link
+                while link:
+                    _plan(s, link // 2)
+                    link = s.links[link].next
+                piece = s.pieces[piece].next
+        if not header.queued:
+            return True
+        index = s.heap[1]
+        header.now = s.pairs[index].time
+        schedule(header, s.pairs, s.heap, index, math.inf)
+        _meet(s, index)
+
+
+@inline
+def _meet(s: Space, index: int) -> None:
+    header, pair = s.header[0], s.pairs[index]
+    a, b, time = s.bodies[pair.body_a], s.bodies[pair.body_b], header.now
+    m = manifold_at(s, pair, time, math.inf)
+    header.impacts += 1
+    exhausted = header.impacts > _IMPACTS_FOR_ALL + _IMPACTS_PER_MOVER * header.movers
+    if pair.ghost:
+        if m.distance < 0.0:
+            pair.hit, pair.met, pair.normal = True, time, m.normal
+            pair.point = m.point_1 if m.gap_1 <= m.gap_2 else m.point_2
+        elif not exhausted:  # the search ran out of strides
+            _plan(s, index)
+        return
+
+    normal = flush_normal(s, pair, m.normal, m.points == 2, time)
+    near = TOUCHING * pair.size
+    closing = closing_speed(a, b, m.point_1, normal, time) if m.gap_1 <= near else -math.inf
+    if m.gap_2 <= near:
+        closing = max(closing, closing_speed(a, b, m.point_2, normal, time))
+    restitution = max(a.restitution, b.restitution)
+    stuck = exhausted or a.held or b.held or max(a.impacts, b.impacts) >= _IMPACTS_PER_BODY
+    if closing > 0.0:
+        bounces = closing > slowest_bounce(s, index, dot(a.curve - b.curve, normal))
+        pair.forced = False
+        count = strike(s, pair, m, normal, time, restitution if bounces else 0.0)
+    else:  # the search ran out of strides
+        count = 0
+        for body in (pair.body_a, pair.body_b):
+            if s.bodies[body].kind == DYNAMIC:
+                count += 1
+                s.seated[count].body = body
+
+    for i in range(1, count + 1):
+        body = s.bodies[s.seated[i].body]
+        body.impacts += 1
+        if stuck or body.held:
+            _hold(body, time, restitution)
+        cover_path(s, body, time, False)
+        s.replans[header.replans] = s.seated[i].body
+        header.replans += 1
+
+
+@inline
+def _hold(body: Record, time: float, restitution: float) -> None:
+    redirect(body, time, 0j, 0j, 0.0)
+    body.held = True
+    # Endless dull impacts are really one lasting contact: next step, the solver takes them.
+    body.will_jam = restitution < 1.0

@@ -1,0 +1,229 @@
+"""One step, after the integrator has moved every body as if it were free."""
+
+import math
+
+from ...kernels import helper, inline, kernel
+from ..records import DYNAMIC, Columns, Record, Space
+from .impacts import plan_impacts, run_impacts
+from .islands import build_islands
+from .narrow import sort_pairs
+from .pairs import cover_path, find_pairs, report
+from .plane import centre_at, length, times, unit
+from .sleep import feels_a_new_force, settle, wake, wake_jointed
+from .solver import solve_island
+from .sweep import TOUCHING, manifold_at
+
+_STILL_TOUCHING = 0.02  # the gap, in sizes, at which a contact ends
+
+
+DONE, NEEDS_PYTHON, NEEDS_ROOM = range(3)
+_FINDING, _PLANNING, _FOLLOWING = range(1, 4)
+
+
+@kernel
+def step(
+    s: Space, columns: Columns, dt: float, lag: float, gravity: complex, sleep: bool, spinning: bool
+) -> int:
+    """On `NEEDS_ROOM`, grow the pairs' pool and call again: it resumes where it stopped.
+
+    `NEEDS_PYTHON` means done, but with reports, broken joints or a runaway to deal with.
+    """
+    header = s.header[0]
+    if not header.phase:
+        header.dt, header.lag, header.gravity = dt, lag, gravity
+        header.may_sleep, header.spinning = sleep, spinning
+        header.step, header.phase = header.step + 1, _FINDING
+
+    if header.phase == _FINDING:
+        # Read each body's free path, and find what it touches.
+        if not _find_contacts(s, columns):
+            return NEEDS_ROOM
+        # Replay the bodies in lasting contact, or with joints, in substeps.
+        build_islands(s, s.islands)
+        for island in s.islands[: header.movers]:
+            if island.real:
+                solve_island(s, island)
+        for index in s.movers[: header.movers]:
+            if s.bodies[index].changed:
+                cover_path(s, s.bodies[index], 0.0, False)
+        header.phase = _PLANNING
+
+    # Follow the paths through the step, bounce by bounce.
+    if header.phase == _PLANNING:
+        if not find_pairs(s):
+            return NEEDS_ROOM
+        header.phase, header.now, header.impacts = _FOLLOWING, 0.0, 0
+        plan_impacts(s)
+    if not run_impacts(s):
+        return NEEDS_ROOM
+
+    # Write back the bodies that took an impulse, and no others.
+    header.phase = 0
+    return NEEDS_PYTHON if _store_results(s, columns) else DONE
+
+
+@helper
+def _find_contacts(s: Space, columns: Columns) -> bool:
+    header = s.header[0]
+    while True:  # once more for each wave of sleepers that is woken
+        header.woken = 0
+        for index in s.movers[: header.movers]:
+            if s.bodies[index].loaded_step != header.step:
+                _load(s, columns, index)
+        if header.woken:
+            continue
+        if not find_pairs(s):
+            return False
+        sort_pairs(s)
+        if not header.woken:
+            return True
+
+
+@inline
+def _load(s: Space, columns: Columns, index: int) -> None:
+    """Fit the body's path to the integrator's step, unless it sleeps on."""
+    header, body = s.header[0], s.bodies[index]
+    row, dt = body.row, header.dt
+    body.start_velocity = complex(columns.start_velocity[0, row], columns.start_velocity[1, row])
+    body.acceleration = complex(columns.acceleration[0, row], columns.acceleration[1, row])
+    body.start_spin = columns.start_velocity[2, row] if header.spinning else 0.0
+    body.spin_acceleration = columns.acceleration[2, row] if header.spinning else 0.0
+    inverse_mass, inverse_inertia = columns.inverse[0, row], columns.inverse[2, row]
+    if body.asleep:
+        if body.checked_step == header.step:
+            return
+        body.checked_step = header.step
+        altered = inverse_mass != body.inverse_mass or inverse_inertia != body.inverse_inertia
+        shoved = body.start_velocity != 0 or body.start_spin != 0
+        if header.may_sleep and not (altered or shoved or feels_a_new_force(body)):
+            return
+        wake(header, s.bodies, index)
+
+    body.inverse_mass, body.inverse_inertia = inverse_mass, inverse_inertia
+    body.gravity_scale = columns.heavy[0, row] * inverse_mass
+    body.velocity = complex(columns.velocity[0, row], columns.velocity[1, row])
+    body.spin, body.lag = columns.velocity[2, row], header.lag
+    chord = complex(columns.pose[0, row], columns.pose[1, row]) - body.position
+    body.curve = body.acceleration
+    body.drift = times(chord, 1 / dt) - times(body.curve, dt / 2)
+    body.twirl = (columns.pose[2, row] - body.angle) / dt
+    body.travel = length(chord) + abs(body.twirl) * dt * body.reach
+    body.loaded_step = header.step
+    if body.kind == DYNAMIC or body.travel or body.twirl:
+        body.active_step = header.step
+        cover_path(s, body, 0.0, True)
+        if body.kind != DYNAMIC:
+            wake_jointed(s, index)
+
+
+@helper
+def _store_results(s: Space, columns: Columns) -> bool:
+    header = s.header[0]
+    for pair in s.pairs[1 : header.pairs_used + 1]:
+        if pair.step == header.step or (header.reheard and pair.body_a):
+            _update_touching(s, pair)
+    header.reheard = False
+    if header.may_sleep:
+        for island in s.islands[: header.movers]:
+            if island.real:
+                settle(header, s.bodies, island)
+    for index in s.movers[: header.movers]:
+        _store(header, s.bodies[index], columns)
+    header.broken_joints = 0
+    for joint in s.joints[1 : header.joints_used + 1]:
+        strained = length(joint.force) > joint.break_force or abs(joint.torque) > joint.break_torque
+        joint.broken = strained and joint.kind != 0
+        header.broken_joints += joint.broken
+    return bool(header.events or header.broken_joints or header.runaway)
+
+
+@kernel
+def abandon_step(s: Space, columns: Columns) -> None:
+    """Put the bodies back where the step began, rather than let them through each other."""
+    header = s.header[0]
+    for index in s.heap[1 : header.queued + 1]:
+        s.pairs[index].heap_place = 0
+    header.queued = header.replans = header.phase = 0
+    for index in s.movers[: header.movers]:
+        body = s.bodies[index]
+        if body.loaded_step == header.step:
+            turned = columns.start_pose if header.spinning else columns.pose
+            body.angle, body.spin = turned[2, body.row], body.start_spin
+            body.centre = body.position + unit(body.angle) * body.local_centre
+            body.drift, body.curve, body.twirl = 0j, 0j, 0.0
+            body.velocity, body.changed = body.start_velocity, True
+        _store(header, body, columns)
+
+
+@inline
+def _update_touching(s: Space, pair: Record) -> None:
+    header = s.header[0]
+    a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
+    met = False
+    if pair.step == header.step:
+        met = pair.hit or pair.pushed
+        if pair.ghost and (met or pair.touching):
+            m = manifold_at(s, pair, header.dt, 0.0)
+            pair.touching = m.distance < (0.0 if pair.touching else -TOUCHING * pair.size)
+        elif not pair.ghost:
+            near = pair.distance < _STILL_TOUCHING * pair.size and not pair.passing
+            pair.touching = met or (near and pair.touching) or (pair.solving and pair.distance <= 0)
+            if pair.touching:
+                a.touched = b.touched = True
+    heard = (a.hears_first & b.hears_second) | (b.hears_first & a.hears_second) != 0
+    if heard and (met or pair.touching) and not pair.reported:
+        report(s, pair)
+    if pair.reported and not (heard and pair.touching):
+        report(s, pair)
+
+
+@helper
+def _store(header: Record, body: Record, columns: Columns) -> None:
+    row, dt = body.row, header.dt
+    body.push = 0j
+    if body.loaded_step != header.step and not body.changed:  # asleep, or only just woken
+        body.velocity, body.spin = 0j, 0.0
+        _write(body, columns, dt)
+        return
+    # The integrator moved the origin as if it were the centre of mass.
+    if body.changed or (body.twirl and body.local_centre):
+        angle = body.angle + body.twirl * dt
+        position = centre_at(body, dt)
+        if body.local_centre:
+            position -= unit(angle) * body.local_centre
+        if math.isfinite(length(position) + length(body.velocity) + angle + body.spin):
+            body.position, body.angle = position, angle
+        else:
+            header.runaway, body.velocity, body.spin = body.entity, 0j, 0.0
+            body.angle = columns.start_pose[2, row] if header.spinning else columns.pose[2, row]
+        _write(body, columns, dt)
+    else:
+        body.position = complex(columns.pose[0, row], columns.pose[1, row])
+        body.angle = columns.pose[2, row]
+    if body.reach:
+        body.turn = unit(body.angle)
+    body.centre = body.position + body.turn * body.local_centre
+    body.drift = body.curve = 0j
+    body.twirl = body.travel = 0.0
+    body.was_supported, body.jammed = body.supported, body.will_jam
+    body.substeps *= body.supported or body.first_joint != 0
+    body.changed = body.supported = body.touched = body.deflected = False
+    body.held = body.will_jam = False
+    body.impacts = 0
+
+
+@inline
+def _write(body: Record, columns: Columns, dt: float) -> None:
+    row = body.row
+    acceleration = times(body.velocity - body.start_velocity, 1 / dt)
+    body.push = acceleration - body.acceleration
+    columns.pose[0, row], columns.pose[1, row] = body.position.real, body.position.imag
+    columns.velocity[0, row], columns.velocity[1, row] = body.velocity.real, body.velocity.imag
+    columns.acceleration[0, row], columns.acceleration[1, row] = (
+        acceleration.real,
+        acceleration.imag,
+    )
+    if body.inverse_inertia:  # else nothing has changed its spin
+        columns.velocity[2, row] = body.spin
+        columns.acceleration[2, row] = (body.spin - body.start_spin) / dt
+    columns.pose[2, row] = body.angle
