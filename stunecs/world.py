@@ -25,7 +25,9 @@ class World(PlayWorld):
         *,
         integrator: str = "semi_implicit",
         seed: int | None = 0,
+        sleep: bool = True,
     ) -> None:
         random = Random(None if seed is None else whole("seed", seed))
         super().__init__(gravity, dt, integrator)
         self.random = random
+        self.sleep = sleep

@@ -10,7 +10,7 @@ from ..ecs.table import Rows
 from ..ecs.vector import Vec2
 
 Share: TypeAlias = Callable[[int], Any]
-"""Gives the force on the i-th of an entry's rows."""
+"""Gives the force on the i-th of an entry's rows, or None if there was none."""
 
 
 class Ledger:
@@ -37,8 +37,8 @@ class Ledger:
         forces: dict[str, Vec2] = {}
         for name, rows, share, weight in self._entries:
             index = _index_of(row, rows)
-            if index is not None:
-                x, y = share(index)
+            if index is not None and (force := share(index)) is not None:
+                x, y = force
                 forces[name] = forces.get(name, Vec2()) + Vec2(float(x), float(y)) * weight
         return forces
 

@@ -1,7 +1,7 @@
 """The component that gives an entity a solid or sensing shape."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 from ..dynamics.components import AngularVelocity, Mass, Position
 from ..ecs.checks import fraction, non_negative
@@ -13,9 +13,6 @@ from .shapes import Shape, as_shape
 ALL_LAYERS = -1
 
 SHAPE = Column("shape", dtype=object)
-MATERIAL = Column("material", 4)
-FILTER = Column("filter", 2, int)
-MODE = Column("mode", 2, bool)
 
 
 class Collider(Component):
@@ -26,22 +23,26 @@ class Collider(Component):
     """
 
     shape: Annotated[Shape | Sequence[Shape], as_shape, Lane(SHAPE)]
-    friction: Annotated[float, non_negative, Lane(MATERIAL, 0)] = 0.5
+    friction: Annotated[float, non_negative] = 0.5
     """Coulomb's coefficient. A pair uses the geometric mean."""
-    restitution: Annotated[float, fraction, Lane(MATERIAL, 1)] = 0.0
+    restitution: Annotated[float, fraction] = 0.0
     """Speed after a bounce over speed before. A pair uses the larger."""
-    sensor: Annotated[bool, Lane(MODE, 0)] = False
+    sensor: bool = False
     """A sensor reports overlaps, and stops nothing."""
-    one_way: Annotated[bool, Lane(MODE, 1)] = False
+    one_way: bool = False
     """Solid only to what comes down on its top."""
-    rolling_resistance: Annotated[float, non_negative, Lane(MATERIAL, 2)] = 0.0
+    rolling_resistance: Annotated[float, non_negative] = 0.0
     """Resisting torque over (normal force * radius). A pair uses the larger."""
-    surface_speed: Annotated[float, Lane(MATERIAL, 3)] = 0.0
+    surface_speed: float = 0.0
     """A conveyor's speed in m/s, clockwise: positive carries things on top to the right."""
-    layer: Annotated[int, Lane(FILTER, 0)] = 1
+    layer: int = 1
     """The layers it is on, as bits."""
-    mask: Annotated[int, Lane(FILTER, 1)] = ALL_LAYERS
+    mask: int = ALL_LAYERS
     """The layers it collides with, as bits. Both sides of a pair must agree."""
+
+    @classmethod
+    def _prepare(cls, world: Any) -> None:
+        world._start_solver()
 
 
 bring(Position, along_with=[Collider])

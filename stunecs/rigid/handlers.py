@@ -1,0 +1,76 @@
+"""Handlers are entities: despawning one removes it, and it goes with its scene."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, TypeAlias
+
+import numpy as np
+
+from ..ecs.component import Component
+from ..ecs.errors import InvalidTypeError
+from ..ecs.processor import Processor, Stage
+
+Selector: TypeAlias = type | int | None
+Components: TypeAlias = dict[type, Any]
+
+
+def selects(selector: Selector, entity: int, components: Components) -> bool:
+    if isinstance(selector, type):
+        return selector in components or any(issubclass(kind, selector) for kind in components)
+    return selector is None or selector == entity
+
+
+def _selector(label: str, value: Any) -> Selector:
+    if isinstance(value, (int, np.integer)):
+        return int(value)
+    if value is None or isinstance(value, type):
+        return value
+    raise InvalidTypeError(f"expected a component class or an entity, not {value!r}")
+
+
+def _function(label: str, value: Any) -> Any:
+    if value is not None and not callable(value):
+        raise InvalidTypeError(f"a handler must be a function, not {value!r}")
+    return value
+
+
+class _Handler(Component):
+    @classmethod
+    def _prepare(cls, world: Any) -> None:
+        world._engine  # noqa: B018 (made now, so that it sees every despawn)
+        world._part(CallHandlers)
+
+
+class CollisionHandler(_Handler):
+    """What `world.on_collision` spawns."""
+
+    a: Annotated[Selector, _selector]
+    b: Annotated[Selector, _selector]
+    begin: Annotated[Callable[..., object] | None, _function]
+    end: Annotated[Callable[..., object] | None, _function]
+
+    def entities(self) -> list[int]:
+        return [selector for selector in (self.a, self.b) if isinstance(selector, int)]
+
+    def _admit(self, world: Any) -> None:
+        if self.begin is None and self.end is None:
+            raise InvalidTypeError("on_collision needs a function for begin, for end, or both")
+        for entity in self.entities():
+            world._registry.row(entity)
+
+
+class BreakHandler(_Handler):
+    """What `world.on_break` spawns."""
+
+    function: Annotated[Callable[..., object], _function]
+
+
+class CallHandlers(Processor):
+    """Calls the collision and break handlers, once the solver has finished."""
+
+    priority = Stage.LATE
+
+    def __init__(self, world: Any) -> None:
+        world.add_processor(self)
+
+    def process(self, *_: Any, **__: Any) -> None:
+        self.world._engine.events.dispatch()

@@ -1,0 +1,159 @@
+"""Keeps the solver's joint records in step with the joint components."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from ..ecs.fields import Array
+from ..ecs.store import Watch
+from ..ecs.vector import Vec2
+from .joints import JOINTS, Joint
+from .pools import Pools
+from .records import JOINT, MOUSE
+
+if TYPE_CHECKING:
+    from .front import RigidWorld
+
+_DEFAULTS = {"lower": -math.inf, "upper": math.inf, "break_torque": math.inf}
+_SAME_NAME = ("stiffness", "damping", "motor_speed", "break_force", "collide", *_DEFAULTS)
+
+
+class Listing(NamedTuple):
+    entity: int
+    row: int
+    kind: type[Joint]
+    bodies: tuple[int, ...]
+
+
+class JointBook:
+    """Which joint has which index, and which joints hold each body."""
+
+    def __init__(self, world: RigidWorld, pools: Pools, edited_bodies: Watch) -> None:
+        self._world, self._pools, self._edited_bodies = world, pools, edited_bodies
+        self.watch = world._table.watch(writes=JOINTS)
+        self.listings: dict[int, Listing] = {}
+        self.holding: dict[int, dict[int, None]] = {}
+        """For each jointed body's entity, the indices of its joints."""
+        self.unsent: dict[int, None] = {}
+        self._index_of: dict[tuple[int, type], int] = {}
+        self._free: list[int] = []
+        world._registry.on_despawn.append(self._release)
+
+    def component(self, index: int) -> Any:
+        _, row, kind, _ = self.listings[index]
+        return self._world._registry.table.stores[kind].objects[row]
+
+    def read(self) -> None:
+        """Take in the components' changes."""
+        table = self._world._registry.table
+        for row in self.watch.take().tolist() if self.watch else ():
+            for kind in JOINTS:
+                joint, index = table.stores[kind].objects[row], self._index_of.get((row, kind))
+                listing = joint and Listing(int(table.entities[row]), row, kind, joint._bodies())
+                if index and self.listings[index] == listing:
+                    self.unsent[index] = None
+                    continue
+                if index:
+                    self._unlist(index)
+                if listing:
+                    self._list(listing)
+
+    def _list(self, listing: Listing) -> None:
+        index = self._free.pop() if self._free else len(self.listings) + 1
+        self.listings[index], self.unsent[index] = listing, None
+        self._index_of[listing.row, listing.kind] = index
+        for body in listing.bodies:
+            self.holding.setdefault(body, {})[index] = None
+            self._edit(body)
+
+    def _unlist(self, index: int) -> None:
+        listing, self.unsent[index] = self.listings.pop(index), None
+        del self._index_of[listing.row, listing.kind]
+        self._free.append(index)
+        for body in listing.bodies:
+            del self.holding[body][index]
+            if not self.holding[body]:
+                del self.holding[body]
+                self._edit(body)
+
+    def _edit(self, body: int) -> None:
+        row = self._world._registry.table.row_of.get(body)
+        if row is not None:
+            self._edited_bodies.single.add(row)
+
+    def _release(self, entity: int, row: int, components: object) -> None:
+        self.read()
+        for index in list(self.holding.get(entity, ())):
+            if index in self.listings:
+                self.remove(index)
+        self.read()
+
+    def remove(self, index: int) -> None:
+        """Despawn the joint's entity, unless that is one of its bodies."""
+        entity, _, kind, bodies = self.listings[index]
+        if entity not in bodies:
+            self._world.despawn(entity)
+        elif self._world.has(entity, kind):
+            self._world.remove(entity, kind)
+
+    def edits(self, slots: Array) -> tuple[Array, Array]:
+        """The changed joints' records and indices. `slots` maps table rows to bodies."""
+        self._pools.reserve("joints", len(self.listings) + len(self._free))
+        edits, row_of = np.zeros(len(self.unsent), JOINT), self._world._registry.table.row_of
+        for edit, index in zip(edits, self.unsent, strict=True):
+            if index not in self.listings:
+                continue
+            joint = self.component(index)
+            joint._check_limits()
+            anchor_a, anchor_b, axis, angle = joint.placement
+            bodies = [slots[row_of[body]] for body in joint._bodies()]
+            fields = {name: getattr(joint, name, _DEFAULTS.get(name, 0)) for name in _SAME_NAME}
+            fields |= {
+                "kind": joint._kind,
+                "body_a": bodies[0] if len(bodies) == 2 else 0,
+                "body_b": bodies[-1],
+                "anchor_a": complex(*anchor_a),
+                "anchor_b": complex(*anchor_b),
+                "axis": complex(*axis),
+                "reference_angle": angle,
+                "motor_limit": getattr(joint, "max_torque", getattr(joint, "max_force", 0)),
+            }
+            for name, value in (fields | joint._settings(self._world)).items():
+                edit[name] = value
+        indices, self.unsent = np.array(list(self.unsent), np.int64), {}
+        return edits, indices
+
+    def carried(self, joint: Joint, name: str) -> Any:
+        """The last step's `force` or `torque` on the joint's second body."""
+        self.read()
+        index, joints = self._index_of[joint._row, type(joint)], self._pools.space.joints
+        known = index < len(joints) and joints[index]["kind"]
+        return joints[index][name] if known else 0.0
+
+    def force_on(self, entity: int) -> Vec2:
+        self.read()
+        total = 0j
+        for index in self.holding.get(entity, ()):
+            sign = 1 if self.listings[index].bodies[-1] == entity else -1
+            total += sign * complex(self.carried(self.component(index), "force"))
+        return Vec2(total.real, total.imag)
+
+    def lines(self, alpha: float) -> list[tuple[Joint, Vec2, Vec2, Vec2, Vec2]]:
+        """For drawing: each joint with a's position, its two anchors, and b's position."""
+        self.read()
+        row_of = self._world._table.row_of
+        ends = [row_of[entry.bodies[end]] for entry in self.listings.values() for end in (0, -1)]
+        poses = self._world._motion.drawn_pose(np.array(ends, np.int64), alpha).T.reshape(-1, 6)
+        lines = []
+        for index, (ax, ay, turn_a, bx, by, turn_b) in zip(
+            self.listings, poses.tolist(), strict=True
+        ):
+            joint, a, b = self.component(index), Vec2(ax, ay), Vec2(bx, by)
+            anchor_a = a + joint.placement.anchor_a.rotated(turn_a)
+            if joint._kind == MOUSE:
+                a = anchor_a = joint.target
+            lines.append((joint, a, anchor_a, b + joint.placement.anchor_b.rotated(turn_b), b))
+        return lines

@@ -1,0 +1,305 @@
+"""Joints. Each is a component on an entity of its own, and goes when either body goes.
+
+A joint holds its bodies as they stand when it is spawned. Motors, limits, springs and break
+limits can change during play; the bodies and anchors cannot.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, TypeVar
+
+from ..dynamics.components import Mass, Position, Rotation
+from ..ecs.checks import Range, non_negative, positive, vector
+from ..ecs.component import LOOSE, Component
+from ..ecs.errors import InvalidValueError, NotFoundError, StateError
+from ..ecs.vector import Vec2
+from . import records
+
+if TYPE_CHECKING:
+    from .front import RigidWorld
+
+J = TypeVar("J", bound=type["Joint"])
+
+_Bound = Annotated[float, Range(-math.inf, math.inf, "a number")]
+_Strength = Annotated[float, Range(0.0, math.inf, "at least 0")]
+_Amount = Annotated[float, non_negative]
+
+
+def _optional(check: Any) -> Any:
+    return lambda label, value: None if value is None else check(label, value)
+
+
+def _direction(label: str, value: Any) -> Vec2:
+    axis = vector(label, value)
+    positive(f"the length of {label}", axis.length)
+    return axis.normalized()
+
+
+_Point = Annotated[tuple[float, float] | None, _optional(vector)]
+_Axis = Annotated[tuple[float, float], _direction]
+_Chosen = Annotated[float | None, _optional(non_negative)]
+
+
+class Placement(NamedTuple):
+    """How the bodies stood when the joint was spawned, in their own frames."""
+
+    anchor_a: Vec2
+    anchor_b: Vec2
+    axis: Vec2
+    angle: float
+
+
+def _pose(world: RigidWorld, entity: int) -> tuple[Vec2, float]:
+    angle = world.get(entity, Rotation).angle if world.has(entity, Rotation) else 0.0
+    return Vec2(*world.get(entity, Position)), angle
+
+
+class Joint(Component):
+    """The base of all joints."""
+
+    _kind: ClassVar[int]
+
+    @property
+    def load(self) -> float:
+        """The force that the joint carried in the last step, in newtons."""
+        return float(abs(self._carried("force")))
+
+    @property
+    def torque(self) -> float:
+        """The torque that the joint put on its second body in the last step, in N m."""
+        return float(self._carried("torque"))
+
+    def _carried(self, name: str) -> Any:
+        if self._store is not LOOSE:
+            self._store.table.owner.sync()
+        if self._store is LOOSE:
+            return 0.0
+        return self._store.table.owner.world._engine.joints.carried(self, name)
+
+    @classmethod
+    def _prepare(cls, world: RigidWorld) -> None:
+        world._start_solver()
+
+    def _bodies(self) -> tuple[int, ...]:
+        joint: Any = self
+        return joint.a, joint.b
+
+    def _admit(self, world: RigidWorld) -> None:
+        name, bodies = type(self).__name__, self._bodies()
+        if len(set(bodies)) < len(bodies):
+            raise InvalidValueError(f"a {name} cannot join entity {bodies[0]} to itself")
+        for body in bodies:
+            if not world.has(body, Position):
+                lack = "has no Position" if world.exists(body) else "does not exist"
+                raise NotFoundError(f"a {name} cannot hold entity {body}, which {lack}")
+        self._check_limits()
+        joint: Any = self
+        if joint.placement is None:
+            joint.placement = self._place(world)
+
+    def _check_limits(self) -> None:
+        lower, upper = getattr(self, "lower", -math.inf), getattr(self, "upper", math.inf)
+        if lower > upper or lower == math.inf or upper == -math.inf:
+            raise InvalidValueError(f"{type(self).__name__} has lower {lower} and upper {upper}")
+
+    def _place(self, world: RigidWorld) -> Placement:
+        """One shared anchor at the world point `at`, or else at the second body."""
+        bodies = self._bodies()
+        (start, angle_a), (end, angle_b) = _pose(world, bodies[0]), _pose(world, bodies[-1])
+        at = Vec2(*(getattr(self, "at", None) or end))
+        axis = Vec2(*getattr(self, "axis", (1.0, 0.0))).rotated(-angle_a)
+        return Placement(
+            (at - start).rotated(-angle_a), (at - end).rotated(-angle_b), axis, angle_b - angle_a
+        )
+
+    def _settings(self, world: RigidWorld) -> dict[str, Any]:
+        """The solver's fields that do not go by the same name as the component's."""
+        return {}
+
+
+def _fixed_once_spawned(kind: J) -> J:
+    def freeze(name: str, field: property) -> property:
+        def write(joint: Joint, value: Any) -> None:
+            if joint._store is not LOOSE:
+                raise StateError(f"{kind.__name__}.{name} is fixed once spawned: make a new joint")
+            field.__set__(joint, value)
+
+        return field.setter(write)
+
+    for name in ("a", "b", "body", "at", "axis", "offset_a", "offset_b", "placement"):
+        if hasattr(kind, name):
+            setattr(kind, name, freeze(name, getattr(kind, name)))
+    return kind
+
+
+@_fixed_once_spawned
+class DistanceJoint(Joint):
+    """A rod between two bodies. With `rope` it can go slack; with `stiffness` it is a spring."""
+
+    _kind = records.DISTANCE
+
+    a: int
+    b: int
+    length: _Chosen = None
+    """In metres. By default, as placed."""
+    rope: bool = False
+    stiffness: _Amount = 0.0
+    """In N/m. 0 is rigid."""
+    damping: _Amount = 0.0
+    """In N s/m."""
+    offset_a: tuple[float, float] = (0.0, 0.0)
+    """Where it is tied, in the body's own frame."""
+    offset_b: tuple[float, float] = (0.0, 0.0)
+    break_force: _Strength = math.inf
+    collide: bool = True
+    """Whether the two bodies collide with each other."""
+    placement: Placement | None = None
+
+    def _place(self, world: RigidWorld) -> Placement:
+        offset_a, offset_b = Vec2(*self.offset_a), Vec2(*self.offset_b)
+        (start, angle_a), (end, angle_b) = _pose(world, self.a), _pose(world, self.b)
+        span = (end + offset_b.rotated(angle_b) - start - offset_a.rotated(angle_a)).length
+        length = span if self.length is None else self.length
+        if not (length or self.stiffness):
+            raise InvalidValueError("a rod or rope needs a length; a HingeJoint pins two points")
+        self.length = length
+        return Placement(offset_a, offset_b, Vec2(1.0, 0.0), 0.0)
+
+    def _settings(self, world: RigidWorld) -> dict[str, Any]:
+        length = self.length or 0.0
+        return {"length": length, "upper": length if self.rope else math.inf}
+
+
+@_fixed_once_spawned
+class HingeJoint(Joint):
+    """Pins two bodies together at the world point `at`, about which they turn."""
+
+    _kind = records.HINGE
+
+    a: int
+    b: int
+    at: _Point = None
+    """By default, where `b` is."""
+    lower: _Bound = -math.inf
+    """The limits of b's turn against a, in radians from how they were placed."""
+    upper: _Bound = math.inf
+    motor_speed: float = 0.0
+    """In rad/s."""
+    max_torque: _Strength = 0.0
+    """The motor's strength. 0 is no motor; with `motor_speed` 0 it is friction."""
+    stiffness: _Amount = 0.0
+    """A spring back to the placed angle, in N m/rad."""
+    damping: _Amount = 0.0
+    break_force: _Strength = math.inf
+    break_torque: _Strength = math.inf
+    collide: bool = False
+    placement: Placement | None = None
+
+
+@_fixed_once_spawned
+class SliderJoint(Joint):
+    """Lets `b` slide along `axis`, which turns with `a`, and nothing else."""
+
+    _kind = records.SLIDER
+
+    a: int
+    b: int
+    axis: _Axis = (1.0, 0.0)
+    lower: _Bound = -math.inf
+    """The limits of the slide, in metres from how they were placed."""
+    upper: _Bound = math.inf
+    motor_speed: float = 0.0
+    """In m/s."""
+    max_force: _Strength = 0.0
+    """The motor's strength. 0 is no motor."""
+    stiffness: _Amount = 0.0
+    """A spring back to the placed position, in N/m."""
+    damping: _Amount = 0.0
+    break_force: _Strength = math.inf
+    break_torque: _Strength = math.inf
+    collide: bool = False
+    placement: Placement | None = None
+
+
+@_fixed_once_spawned
+class WeldJoint(Joint):
+    """Holds two bodies together as one. Its load is measured at the world point `at`."""
+
+    _kind = records.WELD
+
+    a: int
+    b: int
+    at: _Point = None
+    break_force: _Strength = math.inf
+    break_torque: _Strength = math.inf
+    collide: bool = False
+    placement: Placement | None = None
+
+
+@_fixed_once_spawned
+class WheelJoint(Joint):
+    """The wheel `b` spins on the chassis `a`, and rides on a spring along `axis`."""
+
+    _kind = records.WHEEL
+
+    a: int
+    b: int
+    axis: _Axis = (0.0, 1.0)
+    stiffness: _Chosen = None
+    """In N/m. By default, what bounces the chassis on this wheel alone at 1.5 Hz."""
+    damping: _Chosen = None
+    """In N s/m. By default, half of critical."""
+    lower: _Bound = -math.inf
+    """The limits of the spring's travel, in metres."""
+    upper: _Bound = math.inf
+    motor_speed: float = 0.0
+    """In rad/s. Negative drives to the right."""
+    max_torque: _Strength = 0.0
+    break_force: _Strength = math.inf
+    collide: bool = False
+    placement: Placement | None = None
+
+    def _settings(self, world: RigidWorld) -> dict[str, Any]:
+        mass = _mass(world, self.a) or _mass(world, self.b)
+        stiffness = mass * (1.5 * math.tau) ** 2 if self.stiffness is None else self.stiffness
+        damping = math.sqrt(stiffness * mass) if self.damping is None else self.damping
+        return {"stiffness": stiffness, "damping": damping}
+
+
+@_fixed_once_spawned
+class MouseJoint(Joint):
+    """Grabs `body` at the world point `target`, and drags it wherever you then set `target`."""
+
+    _kind = records.MOUSE
+
+    body: int
+    target: tuple[float, float]
+    max_force: _Chosen = None
+    """Along each axis. By default, enough to accelerate the body at 1000 m/s²."""
+    break_force: _Strength = math.inf
+    placement: Placement | None = None
+
+    def _bodies(self) -> tuple[int, ...]:
+        return (self.body,)
+
+    def _place(self, world: RigidWorld) -> Placement:
+        origin, angle = _pose(world, self.body)
+        return Placement(Vec2(), (Vec2(*self.target) - origin).rotated(-angle), Vec2(1.0, 0.0), 0.0)
+
+    def _settings(self, world: RigidWorld) -> dict[str, Any]:
+        mass, frequency = _mass(world, self.body), 5 * math.tau
+        return {
+            "target": complex(*self.target),
+            "stiffness": mass * frequency**2,
+            "damping": 2 * mass * frequency,
+            "motor_limit": 1000 * mass if self.max_force is None else self.max_force,
+            "collide": True,
+        }
+
+
+def _mass(world: RigidWorld, entity: int) -> float:
+    return world.get(entity, Mass).value if world.has(entity, Mass) else 0.0
+
+
+JOINTS = (DistanceJoint, HingeJoint, SliderJoint, WeldJoint, WheelJoint, MouseJoint)

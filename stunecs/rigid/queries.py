@@ -1,0 +1,85 @@
+"""Questions about where colliders are. They see every change made so far."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..ecs.checks import finite, vector, whole
+from ..ecs.fields import Array
+from ..ecs.vector import VectorLike
+from .contact import Contact, Hit, as_vector
+from .engine import Engine, kernels
+from .shapes import Shape
+
+
+def aim_probe(
+    engine: Engine,
+    shape: Shape | None,
+    start: VectorLike,
+    end: VectorLike | None,
+    angle: float,
+    mask: int,
+    ignore: int | None,
+    sensors: bool,
+) -> None:
+    origin = complex(*vector("position" if end is None else "start", start))
+    travel = 0j if end is None else complex(*vector("end", end)) - origin
+    turn, mask = np.exp(1j * finite("angle", angle)), whole("mask", mask)
+    ignored = 0 if ignore is None else whole("ignore", ignore)
+    engine.flush()
+    engine.library.tidy()
+    _, first, last, _ = engine.library.entry(shape)
+    engine.pools.space.probe[0] = (
+        origin,
+        turn,
+        travel,
+        0,
+        0,
+        0,
+        first,
+        last,
+        mask,
+        ignored,
+        0,
+        sensors,
+    )
+
+
+def first_hit(engine: Engine) -> Hit | None:
+    space = engine.pools.space
+    if not kernels().cast(space):
+        return None
+    _, _, travel, point, normal, fraction, *_, entity, _ = space.probe[0].tolist()
+    return Hit(entity, as_vector(point), as_vector(normal), abs(travel) * fraction, fraction)
+
+
+def overlaps(engine: Engine) -> list[int]:
+    space = engine.pools.space
+    return sorted(set(_all(lambda found: kernels().find_overlaps(space, found))))
+
+
+def contacts_of(engine: Engine, entity: int, row: int) -> list[Contact]:
+    engine.flush()
+    space, slot = engine.pools.space, int(engine.columns.slot[0, row])
+    components = engine.world._registry.context.entities
+    contacts = []
+    for link in _all(lambda found: kernels().find_touching(space, slot, found)):
+        pair, is_b = space.pairs[link // 2], link % 2
+        other = int(space.bodies[pair["body_a" if is_b else "body_b"]]["entity"])
+        point, normal = complex(pair["point"]), complex(pair["normal"]) * (-1 if is_b else 1)
+        both = {entity: components[entity], other: components[other]}
+        contacts.append(
+            Contact(
+                entity, other, as_vector(point), as_vector(normal), float(pair["impulse"]), both
+            )
+        )
+    return sorted(contacts, key=lambda contact: contact.b)
+
+
+def _all(search: Callable[[Array], int]) -> list[Any]:
+    """Run a kernel that fills a buffer, again with a larger one if that was too small."""
+    found = np.empty(32, np.int64)
+    while (count := search(found)) > len(found):
+        found = np.empty(count, np.int64)
+    return list(found[:count].tolist())

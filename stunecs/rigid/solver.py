@@ -1,0 +1,22 @@
+"""The processor that runs the rigid-body solver."""
+
+from collections.abc import Callable
+
+from ..dynamics.motion import Motion
+from ..dynamics.processors import PhysicsProcessor
+from ..ecs.processor import Stage
+
+
+class ContactSolver(PhysicsProcessor):
+    """Corrects the bodies that touch or are jointed. It joins a world with its first collider.
+
+    If that comes late in a game, add one up front: the window then compiles it before play.
+    """
+
+    priority = Stage.CONTACTS
+
+    def _run(self, motion: Motion, dt: float) -> None:
+        self.world._engine.step(float(dt))
+
+    def _compile_jobs(self) -> list[tuple[str, Callable[[], object]]]:
+        return self.world._engine.compile_jobs()

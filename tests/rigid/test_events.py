@@ -1,0 +1,186 @@
+from dataclasses import dataclass
+
+import esper
+import pytest
+
+from stunecs import Circle, Collider, DistanceJoint, Joint, Position, StunecsError
+
+
+class Bullet:
+    pass
+
+
+class Tracer(Bullet):
+    pass
+
+
+@dataclass
+class Name:
+    text: str
+
+
+def log(world, a, b=None):
+    events = []
+    world.on_collision(
+        a,
+        b,
+        begin=lambda world, a, b, contact: events.append(("begin", a, b)),
+        end=lambda world, a, b, contact: events.append(("end", a, b)),
+    )
+    return events
+
+
+@pytest.mark.parametrize("e", [0, 0.5])
+def test_a_contact_gives_point_normal_and_impulse(scene, e):
+    world, seen = scene(gravity=(0, 0)), []
+    ball, floor = world.ball(3, 1, 0.25, Tracer(), mass=2, v=(0, -4), restitution=e), world.floor()
+    world.on_collision(floor, Bullet, lambda world, a, b, contact: seen.append(contact))
+    world.run(1)
+    (contact,) = seen
+    assert (contact.a, contact.b) == (floor, ball)
+    assert contact.point / world.scale == pytest.approx((3, 0), abs=0.001)
+    assert contact.normal == pytest.approx((0, 1))
+    assert contact.impulse / world.scale == pytest.approx(2 * 4 * (1 + e), rel=0.01)
+
+
+def test_a_hundred_bullets_hit_one_target(scene):
+    world, hits, ends = scene(gravity=(0, 0)), [], []
+    target = world.box(0, 0, 1, 60, mass=1e6)
+    world.spawn(DistanceJoint(world.spawn(Position(9 * world.scale, 0)), target))
+    for i in range(100):
+        world.ball(-1, i / 2 - 25, 0.05, Bullet(), v=(100, 0))
+
+    def hit(world, bullet, target, contact):
+        hits.append(bullet)
+        world.despawn(bullet)
+        world.despawn(target)
+
+    world.on_collision(Bullet, target, hit, lambda world, a, b, contact: ends.append(a))
+    world.step()
+    assert len(hits) == 1
+    assert ends == hits
+    assert world.query(Joint) == []
+    assert not any(world.contacts(bullet) for bullet, _ in world.query(Bullet))
+    world.run(1)
+    assert len(hits) == len(ends) == 1
+
+
+def test_whatever_leaves_a_sensor_gets_its_end(scene):
+    world, left = scene(gravity=(0, 0)), []
+    zone = world.wall(0, 0, 10, 10, sensor=True)
+    a, b, c = (world.ball(2 * i, 0, 0.5, Name(text)) for i, text in enumerate("abc"))
+    events = log(world, zone, Name)
+    world.on_collision(zone, Name, end=lambda w, _, b, contact: left.append(contact.get(b, Name)))
+    world.run(0.5)
+    world.despawn(a)
+    world.get(b, Position).x = 50 * world.scale
+    world.get(c, Collider).mask = 0
+    world.run(0.5)
+    assert events == [(kind, zone, body) for kind in ("begin", "end") for body in (a, b, c)]
+    assert left == [Name("a"), Name("b"), Name("c")]
+
+
+@pytest.mark.parametrize("mass", [1, None])
+def test_a_fast_ball_crosses_a_thin_sensor_within_one_step(scene, mass):
+    world = scene(gravity=(0, 0))
+    gate, ball = (
+        world.wall(0, 0, 0.01, 2, sensor=True),
+        world.ball(-1, 0, 0.05, v=(200, 0), mass=mass),
+    )
+    events = log(world, gate)
+    world.step()
+    assert events == [("begin", gate, ball), ("end", gate, ball)]
+    assert world.v(ball) == pytest.approx((200, 0))
+
+
+def test_a_sensor_behind_a_wall_hears_nothing_of_a_ricochet(make):
+    world = make(gravity=(0, 0))
+    world.wall(0, 0, 0.1, 4)
+    behind, before = (world.wall(x, 0, 0.1, 4, sensor=True) for x in (1, -3))
+    ball = world.ball(-1, 0, 0.05, v=(400, 0), restitution=1)
+    events = log(world, ball)
+    world.step()
+    assert [event for event in events if event[0] == "begin"][1:] == [("begin", ball, before)]
+    assert behind not in {event[2] for event in events}
+
+
+def test_a_sensor_notices_what_is_only_ever_teleported(make):
+    world = make()
+    coin, cursor = world.wall(0, 0, 1, 1, sensor=True), world.wall(5, 0, 1, 1)
+    events = log(world, coin)
+    for x in (3, 0.5, 0.2, 3):
+        world.get(cursor, Position).x = x
+        world.step()
+    assert events == [("begin", coin, cursor), ("end", coin, cursor)]
+
+
+def test_resting_sleeping_and_reshaping_are_one_long_touch(make):
+    world = make()
+    floor = world.floor()
+    pair = [Circle(0.5, offset=(-1, 0)), Circle(0.5, offset=(1, 0))]
+    body = world.body(pair, 0, 1)
+    events = log(world, body, floor)
+    world.run(3)
+    assert world.asleep(body)
+    world.get(body, Collider).shape = Circle(0.5)
+    world.run(1)
+    assert events == [("begin", body, floor)]
+    assert [(c.b, c.normal) for c in world.contacts(body)] == [(floor, (0, -1))]
+
+
+def test_handlers_run_in_order_and_can_be_removed_from_inside(make):
+    world, calls = make(), []
+    world.floor()
+    world.ball(0, 1, 0.5, Bullet(), restitution=0.9)
+    once = world.on_collision(Bullet, begin=lambda *_: calls.append("once") or world.despawn(once))
+    world.on_collision(Bullet, begin=lambda *_: calls.append("always"))
+    world.run(1.1)
+    assert calls == ["once", "always", "always"]
+
+
+def test_an_exception_propagates_and_the_other_calls_are_not_lost(make):
+    world, calls = make(), []
+    world.floor()
+    balls = [world.ball(2 * i, 0.5, 0.5, Bullet()) for i in range(3)]
+
+    def begin(world, ball, floor, contact):
+        calls.append(ball)
+        if len(calls) == 1:
+            raise RuntimeError("mine")
+
+    world.on_collision(Bullet, begin=begin)
+    with pytest.raises(RuntimeError, match="mine"):
+        world.step()
+    world.step()
+    assert calls == balls
+
+
+def test_a_tag_gained_or_lost_while_asleep_begins_and_ends_the_contact(make):
+    world = make()
+    floor, ball = world.floor(), world.ball(0, 0.5, 0.5)
+    events = log(world, Bullet)
+    world.run(2)
+    esper.add_component(ball, Tracer())
+    world.step()
+    world.remove(ball, Tracer)
+    world.step()
+    assert events == [("begin", ball, floor), ("end", ball, floor)]
+
+
+def test_contacts_that_nobody_listens_to_never_reach_python(make, monkeypatch):
+    world = make()
+    world.floor()
+    world.ball(0, 1, 0.5, restitution=0.9)
+    log(world, Bullet)
+    monkeypatch.setattr(world._engine.events, "take_in", pytest.fail)
+    world.run(2)
+
+
+def test_bad_listeners_are_refused(make):
+    world = make()
+    with pytest.raises(StunecsError, match="component class or an entity"):
+        world.on_collision(Bullet(), begin=print)
+    with pytest.raises(StunecsError, match="function"):
+        world.on_collision(Bullet)
+    with pytest.raises(StunecsError, match="entity 99"):
+        world.on_collision(99, begin=print)
