@@ -11,6 +11,7 @@ from ...world import World
 from ..canvas import Canvas
 from ..viewport import Viewport
 from .graphs import paint_graphs
+from .joints import paint_joints
 from .menus import paint_menu
 from .particles import paint_particles
 from .shapes import paint_shapes
@@ -26,6 +27,7 @@ PAINTERS: list[Callable[[World, Canvas], None]] = [
     paint_springs,
     paint_shapes,
     paint_sprites,
+    paint_joints,
     paint_particles,
     paint_graphs,
     paint_text,
