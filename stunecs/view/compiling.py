@@ -18,6 +18,8 @@ _PROMPT_SECONDS = 0.05
 """Jobs with nothing left to do are over within this, and cost no frame."""
 _QUIET_SECONDS = 0.7
 """Loading cached kernels takes about this long, and needs no explanation."""
+_FRAME_SECONDS = 0.2
+"""Drawing competes with the compiler for the interpreter, so it is done seldom."""
 
 
 class Compilation:
@@ -29,7 +31,7 @@ class Compilation:
         self._jobs: list[tuple[str, Callable[[], object]]] = []
         self._finished = 0
         self._error: BaseException | None = None
-        self._started = perf_counter()
+        self._started = self._painted = perf_counter()
 
     @property
     def busy(self) -> bool:
@@ -39,8 +41,9 @@ class Compilation:
         return self._finished < len(self._jobs)
 
     @property
-    def worth_showing(self) -> bool:
-        return perf_counter() - self._started > _QUIET_SECONDS
+    def frame_due(self) -> bool:
+        now = perf_counter()
+        return now > self._started + _QUIET_SECONDS and now > self._painted + _FRAME_SECONDS
 
     def ready(self) -> bool:
         """Whether the world may be stepped. Starts on processors that are new, as after a title."""
@@ -64,6 +67,7 @@ class Compilation:
             self._error = error
 
     def paint(self, size: tuple[int, int]) -> Canvas:
+        self._painted = perf_counter()
         unit = max(min(size[0] / 960, size[1] / 600), 0.01)
         view = Viewport(size, Vec2(*size) / 2, unit, unit, Vec2(), 1.0)
         canvas, waited = Canvas(view, (22, 26, 36)), perf_counter() - self._started

@@ -134,7 +134,7 @@ class GameWindow:
         if not self._compilation.busy:
             self._draw(elapsed, self.pacer.alpha)
             self.window.flip()
-        elif self._compilation.worth_showing:
+        elif self._compilation.frame_due:
             self.world.input._forget_news()
             self.window.switch_to()
             self._gpu.draw(self._compilation.paint(self.window.get_framebuffer_size()))
