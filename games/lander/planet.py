@@ -68,9 +68,9 @@ def add_scenery(world: World) -> None:
         glow = ((60 - y) / 50) ** 2
         sky = np.add(NIGHT, np.multiply(glow, (210, 90, 50)))
         world.spawn(Position(0, y), Look(Box(240, 1.3), tuple(sky), z=-10))
-    world.spawn(Position(25, 55), Look(Circle(2.6), "#d9c6c0", z=-7))
-    world.spawn(Position(25.8, 55.6), Look(Circle(0.6), "#bfa9a4", z=-7))
-    world.spawn(Position(24.1, 54.2), Look(Circle(0.4), "#bfa9a4", z=-7))
+    world.spawn(Position(13, 52), Look(Circle(2.6), "#d9c6c0", z=-7))
+    world.spawn(Position(13.8, 52.6), Look(Circle(0.6), "#bfa9a4", z=-7))
+    world.spawn(Position(12.1, 51.2), Look(Circle(0.4), "#bfa9a4", z=-7))
     for low, color in ((22, "#5a2f43"), (14, "#47243a")):
         ridge = [(x, low + dice.uniform(0, 11)) for x in range(-120, 121, 8)]
         world.spawn(Look(Polygon([*ridge, (120, -60), (-120, -60)]), color, z=-6))

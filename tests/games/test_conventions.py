@@ -32,7 +32,13 @@ def test_games_use_the_public_api_only(path):
         elif isinstance(node, ast.Attribute) and getattr(node.value, "id", "") != "self":
             assert node.attr.startswith("__") or node.attr[0] != "_", f"line {node.lineno}"
         for module in modules:
-            assert module.partition(".")[0] in {*sys.stdlib_module_names, "esper", "numpy", "PIL"}
+            assert module.partition(".")[0] in {
+                *sys.stdlib_module_names,
+                "esper",
+                "numpy",
+                "PIL",
+                "soundfile",
+            }
 
 
 @pytest.mark.parametrize(("name", "summary"), catalogue.games().items(), ids=lambda text: text[:12])
