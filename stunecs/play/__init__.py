@@ -3,6 +3,7 @@
 from .assets import AssetError
 from .audio import Audio
 from .camera import Camera
+from .character import Character
 from .family import Parent
 from .input import Input
 from .levels import Level, LevelError, LevelObject, Tile
@@ -22,6 +23,7 @@ __all__ = [
     "AssetError",
     "Audio",
     "Camera",
+    "Character",
     "Emitter",
     "Hidden",
     "Input",

@@ -1,0 +1,77 @@
+"""A character's settings, what it is told to do, and all that its controller remembers."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Annotated
+
+from ...dynamics.components import FixedRotation, Mass
+from ...ecs.checks import Range, fraction
+from ...ecs.companions import bring
+from ...ecs.component import Component
+from ...ecs.vector import Vec2
+from ..fields import Offset, Size
+
+if TYPE_CHECKING:
+    from ..front import PlayWorld
+
+_slope = Range(0.0, math.radians(85), "in radians, from 0 to math.radians(85)")
+
+
+class Character(Component):
+    """Makes a body with a `Collider` walk and jump: set `move` and `jump`, and read `on_ground`.
+
+    With no weight, as in a top-down game or with `IgnoreGravity`, it moves along both axes.
+    It brings `Mass` and `FixedRotation`, and sets its collider's friction to 0.
+    """
+
+    speed: Size = 6.0
+    """In m/s, level and relative to the ground."""
+    jump_height: Size = 2.0
+    acceleration: Size = 60.0
+    """In m/s². Times the mass, it is also the hardest that the character can push."""
+    air_acceleration: Size = 30.0
+    max_slope: Annotated[float, _slope] = math.radians(45)
+    step_height: Size = 0.3
+    coyote_time: Size = 0.1
+    """For how long after leaving the ground it can still jump."""
+    jump_buffer: Size = 0.1
+    """For how long a jump that was asked for too early is kept."""
+    jump_cut: Annotated[float, fraction] = 0.5
+    """The share of its upward speed that is left when `jump` is let go."""
+
+    move: Offset = Vec2()
+    """Which way to go, as a share of `speed`. It lasts until it is changed."""
+    jump: bool = False
+    """Whether the jump button is down. Each press is one jump."""
+
+    ground: int = 0
+    """The entity that it stands on, or 0."""
+    ground_normal: Offset = Vec2()
+    jumped: bool = False
+    """Whether it took off in the last step."""
+    air_time: Size = 0.0
+    """Seconds since it last stood on something."""
+
+    # The controller's memory.
+    last_velocity: Offset = Vec2()
+    carried_speed: float = 0.0
+    coyote_left: float = 0.0
+    buffer_left: float = 0.0
+    jump_was_down: bool = False
+    rising: bool = False
+
+    @property
+    def on_ground(self) -> bool:
+        """Whether it stands on something that it can walk on."""
+        return self.ground != 0
+
+    @classmethod
+    def _prepare(cls, world: PlayWorld) -> None:
+        from .processors import SettleCharacters, SteerCharacters  # they import this module
+
+        world.add_processor(SteerCharacters())
+        world.add_processor(SettleCharacters())
+
+
+bring(Mass, FixedRotation, along_with=[Character])

@@ -1,0 +1,52 @@
+"""The controller acts twice in a step: just before the physics, and just after it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ...dynamics.components import Mass, Static, Velocity
+from ...ecs.errors import SimulationError
+from ...ecs.processor import Stage
+from ...rigid.collider import Collider
+from ..pausing import in_play
+from ..ticking import TickingProcessor
+from .component import Character
+from .walker import Walker
+
+if TYPE_CHECKING:
+    from ...world import World
+
+
+class SteerCharacters(TickingProcessor):
+    """Turns each `Character`'s `move` and `jump` into a velocity."""
+
+    priority = Stage.GRAVITY + 1
+    _acts_on = (Character,)
+
+    def _tick(self, world: World, dt: float) -> None:
+        for walker in _walkers(world, dt):
+            walker.steer()
+
+
+class SettleCharacters(TickingProcessor):
+    """Finds each `Character`'s ground, and keeps it there over crests and down steps."""
+
+    priority = Stage.CLEAR - 1  # by then even a solver added in this step has run
+    _acts_on = (Character,)
+
+    def _tick(self, world: World, dt: float) -> None:
+        for walker in _walkers(world, dt):
+            walker.settle()
+
+
+def _walkers(world: World, dt: float) -> Iterator[Walker]:
+    world._motion.refresh()
+    for entity in world._table.entities[in_play(world, Character, Mass, Velocity)].tolist():
+        if not world.has(entity, Collider):
+            raise SimulationError(
+                f"entity {entity} is a Character with no shape; "
+                "give it one, such as Collider(Capsule(0.6, 1.8))"
+            )
+        if not world.has(entity, Static):
+            yield Walker(world, entity, dt)
