@@ -54,6 +54,13 @@ def jingle(notes: Iterable[float], each: float = 0.11, last: float = 0.6) -> Any
     return np.concatenate([*(chime(frequency, each) for frequency in lead), chime(end, last)])
 
 
+def swell(notes: Iterable[float], seconds: float) -> Any:
+    """A chord that rises and falls. Each note is doubled a little sharp, so that it shimmers."""
+    time = clock(seconds)
+    frequencies = np.outer([hertz(note) for note in notes], (1, 1.003)).reshape(-1, 1)
+    return np.sin(2 * np.pi * frequencies * time).mean(axis=0) * np.sin(np.pi * time / seconds) ** 2
+
+
 def loop(seconds: float, sounds: Iterable[tuple[float, Any]]) -> Any:
     """Mix (time, sound) pairs. What rings past the end comes in at the start, leaving no seam."""
     mix = np.zeros(len(clock(seconds)))

@@ -1,4 +1,7 @@
-"""Golf among planets: pull back with the mouse, and let gravity bend the shot into the cup."""
+"""Golf among planets: pull back with the mouse, and let gravity bend the shot into the cup.
+
+Or aim with the arrows or a stick, and strike with space or the pad's A.
+"""
 
 from stunecs import (
     Attractor,
@@ -6,6 +9,7 @@ from stunecs import (
     Component,
     Look,
     Mass,
+    Menu,
     Position,
     Segment,
     Stage,
@@ -19,9 +23,10 @@ from stunecs import (
 
 from .course import HOLES
 from .flight import BALL_RADIUS, Surface, predict, touched
-from .scenery import MINT, Scenery, paint, paint_cup, paint_orb, paint_stars, puff
+from .scenery import MINT, paint, paint_cup, paint_orb, paint_stars, puff
 
 SPEED_PER_METRE, TOP_SPEED, SHORTEST_PULL = 2.0, 11.0, 0.3
+TURN_RATE, SPEED_RATE, FIRST_SPEED = 0.7, 4.0, 6.0  # rad/s, m/s² and m/s, when aiming by keys
 CUP_RADIUS, CUP_STRENGTH = 0.7, 10.0
 DOTS, STEPS_PER_DOT = 24, 5
 LONGEST_FLIGHT, EDGE = 14.0, Vec2(19, 13)
@@ -61,8 +66,11 @@ def say(world: World, **lines: str) -> None:
 
 
 def start_hole(world: World, ball: int, number: int) -> None:
-    for entity, _ in world.query(Scenery):
-        world.despawn(entity)
+    world.scenes.reset(lay_out, ball, number)
+
+
+def lay_out(world: World, ball: int, number: int) -> None:
+    """The scene of one hole."""
     hole, play = HOLES[number], world.get(ball, Round)
     for orb in hole.orbs:
         pull = Attractor(orb.surface_gravity * orb.radius**2, orb.radius)
@@ -85,21 +93,39 @@ def rest(world: World, ball: int, place: Vec2) -> None:
 
 
 def aim(world: World, ball: int, play: Round) -> None:
-    mouse = world.input
-    if mouse.pressed("mouse_left"):
-        play.grip = mouse.mouse
-    if mouse.pressed("mouse_right"):
-        play.grip = None
-    pull = Vec2() if play.grip is None else play.grip - mouse.mouse
-    speed = min(pull.length * SPEED_PER_METRE, TOP_SPEED) if pull.length > SHORTEST_PULL else 0
-    shot = pull.normalized() * speed
-    if not mouse.held("mouse_left"):
-        if speed:
+    controls = world.input
+    if controls.pressed("mouse_left"):
+        play.grip = controls.mouse
+    if controls.pressed("give_up"):
+        play.grip, shot, go = None, Vec2(), False
+    elif play.grip is None:
+        shot, go = steered(world, ball, play.shot), controls.pressed("strike")
+    else:
+        shot, go = pulled(play.grip - controls.mouse), not controls.held("mouse_left")
+    if go:
+        if shot.length:
             strike(world, ball, shot)
         play.grip, shot = None, Vec2()
     if shot != play.shot:
         play.shot = shot
         show_path(world, world.get(ball, Position), shot)
+
+
+def pulled(pull: Vec2) -> Vec2:
+    speed = min(pull.length * SPEED_PER_METRE, TOP_SPEED) if pull.length > SHORTEST_PULL else 0
+    return pull.normalized() * speed
+
+
+def steered(world: World, ball: int, shot: Vec2) -> Vec2:
+    """The shot after this step's keys. The first touch points it at the cup."""
+    turn, power = world.input.axis("horizontal"), world.input.axis("vertical")
+    if not (turn or power):
+        return shot
+    if not shot.length:
+        [(_, (cup, _))] = world.query(Position, Cup)
+        return (cup - world.get(ball, Position)).normalized() * FIRST_SPEED
+    speed = min(max(shot.length + power * SPEED_RATE * world.dt, 1), TOP_SPEED)
+    return shot.normalized().rotated(-turn * TURN_RATE * world.dt) * speed
 
 
 def show_path(world: World, start: Position, shot: Vec2) -> None:
@@ -125,7 +151,8 @@ def strike(world: World, ball: int, shot: Vec2) -> None:
     play.phase, play.strokes, play.struck_at = "fly", play.strokes + 1, world.time
     world.remove(ball, Static)
     world.get(ball, Velocity).set(shot)
-    say(world, hint="Right-click to give up a shot, for a penalty stroke.")
+    world.audio.play("strike", pitch=0.8 + 0.5 * shot.length / TOP_SPEED)
+    say(world, hint="Right-click, Backspace or the pad's X gives up a shot, for a penalty stroke.")
 
 
 def fly(world: World, ball: int, play: Round) -> None:
@@ -134,16 +161,19 @@ def fly(world: World, ball: int, play: Round) -> None:
     if ground is None:
         gone = abs(position.x) > EDGE.x or abs(position.y) > EDGE.y
         late = world.time - play.struck_at > LONGEST_FLIGHT
-        if gone or late or world.input.pressed("mouse_right"):
+        if gone or late or world.input.pressed("give_up"):
+            world.audio.play("lost")
             lose_ball(world, ball, "Lost in space")
     elif world.has(ground, Cup):
         sink(world, ball, play)
     elif world.get(ground, Surface).burns:
         world.camera.shake(0.25)
+        world.audio.play("burn")
         lose_ball(world, ball, "Burnt up")
     else:
         centre, radius = world.get(ground, Position), world.get(ground, Surface).radius
         puff(world, position, "#d8d2c4", 25)
+        world.audio.play("land")
         rest(world, ball, centre + (position - centre).normalized() * (radius + BALL_RADIUS + 0.01))
         say(world, hint="Landed. Play on from here.")
 
@@ -165,23 +195,49 @@ def sink(world: World, ball: int, play: Round) -> None:
         world.outcome = "won"
         par = sum(hole.par for hole in HOLES)
         banner = f"Round over: {sum(play.card)} strokes, par {par}"
-        say(world, banner=banner, hint="Click to play again.")
+        strokes = "   ".join(map(str, play.card))
+        say(world, banner=banner, hint=f"Strokes at each hole:   {strokes}")
+        world.audio.play("won")
+        world.after(1, offer_another)
     else:
         name = SCORE_NAMES.get(play.strokes - HOLES[play.hole].par, f"In for {play.strokes}")
         banner = "Hole in one!" if play.strokes == 1 else name
-        say(world, banner=banner, hint="Click for the next hole.")
+        say(world, banner=banner, hint="Click, or press Space, for the next hole.")
+        world.audio.play("cup")
 
 
 def move_on(world: World, ball: int, play: Round) -> None:
-    if world.input.pressed("mouse_left"):
-        if world.outcome:
-            world.outcome, play.card = None, ()
+    if not world.outcome and any(map(world.input.pressed, ("mouse_left", "strike"))):
         start_hole(world, ball, len(play.card))
+
+
+def offer_another(world: World) -> None:
+    items = {"Play again": new_round, "Quit": World.quit}
+    world.spawn(Menu(items, back=World.quit, accent=MINT, offset=(0, -110)))
+
+
+def new_round(world: World) -> None:
+    [(ball, (play,))] = world.query(Round)
+    world.outcome, play.card = None, ()
+    start_hole(world, ball, 0)
+
+
+def pause(world: World) -> None:
+    items = {"Resume": resume, "New round": new_round, "Quit": World.quit}
+    world.spawn(Menu(items, "Paused", resume, accent=MINT))
+
+
+def resume(world: World) -> None:
+    world.scenes.pop()
 
 
 def referee(world: World, dt: float) -> None:
     [(ball, (play,))] = world.query(Round)
     {"aim": aim, "fly": fly, "holed": move_on}[play.phase](world, ball, play)
+    if world.input.pressed("pause") and not world.outcome:
+        play.grip, play.shot = None, Vec2()  # or letting go of the mouse in the menu would strike
+        show_path(world, world.get(ball, Position), play.shot)
+        world.scenes.push(pause)
     over_par = sum(strokes - hole.par for strokes, hole in zip(play.card, HOLES, strict=False))
     standing = f"{over_par:+}" if over_par else "even"
     say(
@@ -194,6 +250,11 @@ def referee(world: World, dt: float) -> None:
 def build() -> World:
     world = World(gravity=(0, 0))
     world.camera.show(-16, -10, 16, 10)
+    world.input.bind("strike", "space", "enter", "pad_a")
+    world.input.bind("give_up", "mouse_right", "backspace", "pad_x")
+    world.input.bind("pause", "escape", "pad_start")
+    world.audio.music_volume = 0.35
+    world.audio.play_music("theme")
     paint_stars(world)
     world.spawn(Text(size=26, font="bold", z=9), Line("title"))
     world.spawn(Text(anchor="top-right", size=20, font="bold"), Line("score"))
@@ -203,6 +264,6 @@ def build() -> World:
     world.spawn(banner, Line("banner"))
     look = Look(Circle(BALL_RADIUS), "white", z=6)
     ball = world.spawn(Mass(0.045), Round(), look, Trail(seconds=2.5, color="#9fd8ff", width=3))
-    start_hole(world, ball, 0)
     world.add_processor(referee, Stage.LATE)
+    start_hole(world, ball, 0)
     return world

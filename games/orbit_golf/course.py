@@ -32,7 +32,7 @@ FIRE, VIOLET = (255, 180, 60), (255, 110, 220)
 HOLES = (
     Hole(
         "First bend",
-        "Press anywhere, pull back and let go. The planet will bend your shot.",
+        "Press anywhere, pull back and let go. Or aim with the arrows, and strike with Space.",
         2,
         Vec2(-11, -1),
         Vec2(10, -1),

@@ -22,12 +22,8 @@ from .course import Orb
 MINT = (120, 255, 200)
 
 
-class Scenery:
-    """Tags what is cleared away between holes."""
-
-
 def paint(world: World, place: Vec2, *components: object) -> None:
-    world.spawn(Position(*place), Scenery(), *components)
+    world.spawn(Position(*place), *components)
 
 
 def mixed(color: tuple[int, ...], toward: int, share: float) -> list[float]:

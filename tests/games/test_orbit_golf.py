@@ -51,7 +51,11 @@ def test_every_hole_is_won_within_par_and_the_game_starts_again(game):
         if hole is golf.HOLES[-1]:
             assert game.outcome == "won"
             assert "Round over: 11 strokes, par 15" in hud_texts(game)
-        click(game, (0, 0))
+            game.run(1.1)
+            hold(game, "enter", seconds=0.1)
+        else:
+            click(game, (0, 0))
+    assert {"strike", "land", "cup", "won"} <= set(game.audio.played)
     assert (play.hole, play.card, game.outcome) == (0, (), None)
     assert len(game.query()) == entities
 
@@ -93,6 +97,34 @@ def test_a_click_or_a_cancelled_pull_is_no_stroke(game):
     game.input.release("mouse_left")
     game.run(0.1)
     assert state(game)[0].strokes == 0
+
+
+def test_a_gamepad_aims_and_strikes(game):
+    hold(game, "pad_up", seconds=game.dt)
+    hold(game, "stick_left", "stick_up", seconds=0.5)
+    shot = state(game)[0].shot
+    assert (shot.angle, shot.length) == pytest.approx((golf.TURN_RATE / 2, 8))
+    hold(game, "pad_a", seconds=game.dt)
+    assert state(game)[0].phase == "fly"
+
+
+def test_the_pause_holds_a_shot_and_drops_a_pull(game):
+    game.input.press("mouse_left")
+    game.step()
+    game.input.move_mouse((-5, 0))
+    hold(game, "escape", seconds=0.1)
+    game.input.release("mouse_left")
+    hold(game, "pad_b", seconds=0.1)
+    play, position = state(game)
+    assert play.strokes == 0
+    drag_mouse(game, (0, 0), pull(30, 6), seconds=0)
+    hold(game, "pad_start", seconds=0.1)
+    paused_at = tuple(position)
+    game.run(1)
+    assert (play.phase, position) == ("fly", paused_at)
+    for key in ("down", "enter"):
+        hold(game, key, seconds=0.1)
+    assert (play.strokes, position) == (0, golf.HOLES[0].tee)
 
 
 @pytest.mark.parametrize("hole", range(len(golf.HOLES)))
