@@ -192,8 +192,8 @@ def let_rocks_drift(world: World) -> None:
 
 
 def title(world: World) -> None:
-    for corner in ((1, 1), (-1, -1), (1, -1), (-1, 1), (1, 1), (-1, -1)):
-        add_rock(world, 3, away_from=Vec2(*corner))
+    for _ in range(6):
+        add_rock(world, 3, away_from=Vec2())
     let_rocks_drift(world)
     world.spawn(OnScreen(), Position(0, 110), Sprite("title", height=170, smooth=True))
     items = {"Play": start, "Quit": World.quit}

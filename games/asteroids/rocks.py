@@ -27,7 +27,8 @@ from .space import GOLD, HALF, ROCKS, Scored, Wraps, sparks
 
 DENSITY = 4.0  # kg/m²
 SMALLEST = 3.6  # m²: a rock under this crumbles
-PARTING = 2.2  # m/s, of each half
+PARTING = 1.8  # m/s, of each half
+CLEARANCE = 12.0  # m
 SUN = 2.2  # radians: where the light comes from
 TINTS = (("#2a2340", "#c9b8e8"), ("#33222b", "#f0bfa0"), ("#1c2a3c", "#a8cfe6"))  # shade, light
 
@@ -90,14 +91,15 @@ def spawn_rock(world: World, corners: Sequence[Vec2], tint: int, *state: object)
 
 
 def add_rock(world: World, speed: float, away_from: Vec2) -> None:
-    """A big one, at the edge of the field, on the far side from a point."""
+    """A big one, at the edge of the field, well clear of a point."""
     chance = world.random
     wide, high = chance.uniform(2.5, 3.1), chance.uniform(1.9, 2.5)
     turns = [(index + chance.uniform(-0.3, 0.3)) * math.tau / 9 for index in range(9)]
     corners = [Vec2(wide * math.cos(turn), high * math.sin(turn)) for turn in turns]
-    place = Vec2(math.copysign(HALF.x, -away_from.x), chance.uniform(-HALF.y, HALF.y))
-    if chance.random() < 0.5:
-        place = Vec2(chance.uniform(-HALF.x, HALF.x), math.copysign(HALF.y, -away_from.y))
+    place = away_from
+    while min(abs(place - away_from), abs(place + away_from)) < CLEARANCE:  # edges wrap
+        way = Vec2(1, 0).rotated(chance.uniform(0, math.tau))
+        place = way / max(abs(way.x) / HALF.x, abs(way.y) / HALF.y)
     drift = (
         -place.normalized().rotated(chance.uniform(-0.8, 0.8)) * speed * chance.uniform(0.7, 1.2)
     )
