@@ -1,4 +1,4 @@
-"""What the experiments share: colours, rulers and the table of results."""
+"""What the experiments share: colours, rulers, the table of results and the ending."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -12,8 +12,26 @@ class Results:
     """Tags the text that holds the table."""
 
 
-def set_up(world: World, title: str, setting: str) -> None:
-    """Put the title and an empty table on the HUD."""
+class Keys:
+    """Tags the text that names the window's keys."""
+
+
+def show_keys(world: World, anchor: str) -> None:
+    world.spawn(Text("P pauses\nN takes one step\nR starts again", anchor, 13, MUTED), Keys())
+
+
+def conclude(world: World, outcome: str, sound: str = "done") -> None:
+    """Set the outcome, and the first time let the watcher know."""
+    if world.outcome is None:
+        world.audio.play(sound)
+        for _, (text, _) in world.query(Text, Keys):
+            text.text, text.color = "Done. R starts again.", GREEN
+    world.outcome = outcome
+
+
+def set_up(world: World, title: str, setting: str, keys_at: str = "top-right") -> None:
+    """Put the title, an empty table and the keys on the HUD."""
+    show_keys(world, keys_at)
     world.spawn(Text(title, size=24, font="bold"))
     world.spawn(Text(setting, size=15, color=MUTED))
     world.spawn(Text(size=15, font="mono"), Results())

@@ -1,11 +1,28 @@
 """Experiment: a steady push takes a body from 100 m to 700 m in six seconds."""
 
-from stunecs import Bodies, Look, Mass, Position, Stage, Vec2, Velocity, World
+import math
 
-from ._lab import BLUE, label, report, ruler, set_up
+from stunecs import (
+    Bodies,
+    Capsule,
+    Circle,
+    Emitter,
+    Look,
+    Mass,
+    Parent,
+    Polygon,
+    Position,
+    Stage,
+    Vec2,
+    Velocity,
+    World,
+)
+
+from ._lab import BLUE, PINK, conclude, label, report, ruler, set_up
 
 START, FINISH, SPEED, ACCELERATION, MASS = 100.0, 700.0, 25.0, 25.0, 2.0
 ARRIVAL = ((SPEED**2 + 2 * ACCELERATION * (FINISH - START)) ** 0.5 - SPEED) / ACCELERATION
+HULL = Capsule(36, 13)
 
 
 def push(bodies: Bodies) -> Vec2:
@@ -23,10 +40,12 @@ def exact_speed(world: World) -> float:
 def observe(world: World, dt: float) -> None:
     [(_, (position, velocity, _))] = world.query(Position, Velocity, Mass)
     if abs(world.time - round(world.time)) < dt / 2:  # a flash photograph each second
-        world.spawn(Position(*position), Look(color=BLUE, dot=14, opacity=0.25, z=-1))
+        world.spawn(Position(*position), Look(HULL, BLUE, opacity=0.25, z=-2))
+        world.audio.play("tick", pitch=velocity.x / 100)
         label(world, position + (0, 26), f"{world.time:.0f} s")
     if position.x >= FINISH:
-        world.outcome, world.enabled = f"passed {FINISH:g} m at {world.time:.3f} s", False
+        conclude(world, f"passed {FINISH:g} m at {world.time:.3f} s")
+        world.enabled = False
     report(
         world,
         {
@@ -37,10 +56,20 @@ def observe(world: World, dt: float) -> None:
     )
 
 
+def dress(world: World, rocket: int) -> None:
+    flame = Emitter(260, life=0.3, speed=130, direction=math.pi, spread=0.25, offset=(-17, 0))
+    flame.radius, flame.inherit, flame.glow, flame.z = 3.5, 1, True, -1
+    flame.color, flame.end_color = "#ffe2a0", "#ff401000"
+    world.add(rocket, Look(HULL, "#e8ecf4"), flame)
+    fins = Polygon([(0, 0), (-14, 11), (-21, 11), (-16, 0), (-21, -11), (-14, -11)])
+    world.spawn(Parent(rocket), Look(fins, PINK, z=-0.5))
+    world.spawn(Parent(rocket), Look(Circle(3.5), BLUE, "#23344d", z=1))
+
+
 def build() -> World:
     world = World(gravity=(0, 0))
     position, velocity = Position(START, 0), Velocity(SPEED, 0)
-    world.spawn(position, velocity, Mass(MASS), Look(color=BLUE, dot=14))
+    dress(world, world.spawn(position, velocity, Mass(MASS)))
     world.add_force(push)
     world.add_processor(observe, Stage.LATE)
 

@@ -8,6 +8,7 @@ from stunecs import (
     Component,
     Confined,
     ElectricField,
+    Emitter,
     IgnoreGravity,
     Look,
     MagneticField,
@@ -20,7 +21,7 @@ from stunecs import (
     World,
 )
 
-from ._lab import BLUE, FAINT, GOLD, GREEN, PINK, label, report, set_up
+from ._lab import BLUE, FAINT, GOLD, GREEN, PINK, conclude, label, report, set_up
 
 VOLTS_PER_METRE, TESLA, COULOMBS, SPEED = 0.3, 2.0, 1.0, 2.0
 GUN, SCREEN = -9.0, -1.0
@@ -43,8 +44,10 @@ def observe(world: World, dt: float) -> None:
     for ion, (position, mass, beam) in world.query(Position, Mass, Beam):
         if not world.has(ion, Static):
             beam.acceleration = world.acceleration(ion).y
-        if position.x >= SCREEN:
-            world.add(ion, Static())
+            if position.x >= SCREEN:
+                flash = Emitter(burst=40, radius=0.05, glow=True)
+                world.add(ion, Static(), flash)
+                world.audio.play("tick")
         exact = world.get(ion, Charge).coulombs * VOLTS_PER_METRE / mass.value
         rows[f"{name(world, ion)}: qE/m (m/s²)"] = beam.acceleration, exact
     for ion, (position, mass, loop) in world.query(Position, Mass, Loop):
@@ -53,7 +56,7 @@ def observe(world: World, dt: float) -> None:
         rows[f"{name(world, ion)}: radius mv/qB (m)"] = loop.diameter / 2, exact
     report(world, rows)
     if world.time > math.tau * 1.5 / (COULOMBS * TESLA):
-        world.outcome = "every charge has landed or been round"
+        conclude(world, "every charge has landed or been round")
 
 
 def name(world: World, ion: int) -> str:
@@ -87,7 +90,7 @@ def build() -> World:
     for y, color in ((-3, PINK), (3, BLUE)):
         world.spawn(Position(-5, y), Look(Box(8, 0.12), color, opacity=0.7))
     world.spawn(Position(SCREEN + 0.2, 0), Look(Box(0.08, 5.6), FAINT))
-    label(world, (-7.6, 2.5), f"E = {VOLTS_PER_METRE} V/m, upward")
+    label(world, (-7.2, 2.5), f"E = {VOLTS_PER_METRE} V/m, upward")
     world.spawn(
         Position(5, 0.5), Look(Box(7, 6.4), "#1d2433", outline=FAINT, outline_width=1, z=-5)
     )

@@ -78,8 +78,17 @@ def build() -> World:
         bodies.velocity -= world.momentum() / float(bodies.mass.sum())
     world.add_processor(observe, Stage.LATE)
 
+    world.audio.play_music("drift")
+    world.spawn(Text("Two galaxies", size=24, font="bold"))
     world.spawn(Text(size=15, font="mono"), Readout())
-    world.spawn(Text("Arrows: move   Wheel: zoom", "bottom-left", 14, "#97a3ba"))
+    world.spawn(
+        Text(
+            "Arrows  move     Wheel  zoom     P  pause     R  start again",
+            "bottom-left",
+            14,
+            "#97a3ba",
+        )
+    )
     world.camera.background = "#05060d"
     world.camera.show(-27, -17, 27, 17)
     return world

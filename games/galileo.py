@@ -4,7 +4,7 @@ import math
 
 from stunecs import Box, Capsule, Circle, Look, Mass, Position, Rotation, Stage, Trail, Vec2, World
 
-from ._lab import BLUE, PINK, label, report, ruler, set_up
+from ._lab import BLUE, PINK, conclude, label, report, ruler, set_up
 
 HEIGHT, GRAVITY = 50.0, 9.8
 FALL_TIME = math.sqrt(2 * HEIGHT / GRAVITY)
@@ -20,7 +20,8 @@ def observe(world: World, dt: float) -> None:
         rows[f"{mass.value:g} kg: height (m)"] = position.y, exact_height(world)
         rows[f"{mass.value:g} kg: g (m/s²)"] = -world.acceleration(ball).y, GRAVITY
     if all(position.y <= 0 for _, (position, _) in world.query(Position, Mass)):
-        world.outcome, world.enabled = f"both landed by {world.time:.3f} s", False
+        conclude(world, f"both landed by {world.time:.3f} s", "thud")
+        world.enabled = False
     report(world, rows | {"landing (s)": (world.time if world.outcome else None, FALL_TIME)})
 
 
@@ -49,10 +50,10 @@ def build() -> World:
         label(world, position + (0, 5.5), f"{kilograms} kg", color)
     world.add_processor(observe, Stage.LATE)
 
-    set_up(world, "Galileo's drop", "Two balls fall 50 m, with no air")
+    set_up(world, "Galileo's drop", "Two balls fall 50 m, with no air", "bottom-left")
     build_tower(world)
     ruler(world, Vec2(12, 0), Vec2(0, 1), range(0, 51, 10), tick=0.9)
-    world.camera.show(-72, -5, 68, 82)
+    world.camera.show(-78, -9, 68, 82)
     heights = {"1 kg": lambda _: light.y, "100 kg": lambda _: heavy.y, "exact": exact_height}
     world.graph(
         "height (m)", heights, seconds=FALL_TIME, side="right", colors=(BLUE, PINK, "white")

@@ -20,7 +20,7 @@ from stunecs import (
     vector,
 )
 
-from ._lab import BLUE, FAINT, GOLD, GREEN, MUTED, PINK, label, table
+from ._lab import BLUE, FAINT, GOLD, GREEN, MUTED, PINK, conclude, label, show_keys, table
 
 COLORS = {"euler": PINK, "semi_implicit": GOLD, "verlet": BLUE, "rk4": GREEN}
 WIDE, HIGH, STEPS_PER_ORBIT, ORBITS = 0.85, 0.6, 80, 3
@@ -81,7 +81,8 @@ def replay(world: World, dt: float) -> None:
             f"{orbit.name} {max(map(abs, orbit.energy_errors)):.3g}%"
             for _, (orbit,) in world.query(Replay)
         ]
-        world.outcome, world.enabled = f"worst energy error: {', '.join(errors)}", False
+        conclude(world, f"worst energy error: {', '.join(errors)}")
+        world.enabled = False
 
 
 def energy_error(world: World, name: str) -> float:
@@ -112,6 +113,7 @@ def build() -> World:
         (0, 1.55),
         f"A mass on a spring, {STEPS_PER_ORBIT} steps a turn. The exact path is grey.",
     )
+    show_keys(world, "top")
     world.add_processor(replay)
     world.camera.show(-7.2, -4.5, 7.2, 4.5)
     return world

@@ -21,7 +21,7 @@ from stunecs import (
     dot,
 )
 
-from ._lab import BLUE, GOLD, label, report, ruler, set_up
+from ._lab import BLUE, GOLD, conclude, label, report, ruler, set_up
 
 GRAVITY, SLOPE, RUN = 10.0, math.radians(30), 1.15
 TESLA, GAUGE, MASS = 0.8, 0.75, 0.2
@@ -109,7 +109,8 @@ def observe(world: World, dt: float) -> None:
     rows = dict(zip(names, zip(live, rk4_figures(), exact_figures(), strict=True), strict=True))
     report(world, rows, ("simulated", "with rk4", "exact"))
     if distance(world) >= RUN:
-        world.outcome, world.enabled = f"reached the end at {world.time:.3f} s", False
+        conclude(world, f"reached the end at {world.time:.3f} s")
+        world.enabled = False
 
 
 def build() -> World:
@@ -117,7 +118,12 @@ def build() -> World:
     world.add_processor(observe, Stage.LATE)
     world.time_scale = 0.2
 
-    set_up(world, "Rod on rails", "0.2 kg, 30°, 0.8 T, 0.75 m across, 1.5 + 0.5 Ω; in slow motion")
+    set_up(
+        world,
+        "Rod on rails",
+        "0.2 kg, 30°, 0.8 T, 0.75 m across, 1.5 + 0.5 Ω; in slow motion",
+        "bottom-left",
+    )
     world.add(rod, Look(color=GOLD, dot=11), Trail(seconds=1))
     top, foot = NORMAL * -0.024, NORMAL * -0.024 + DOWNHILL * RUN
     world.spawn(Look(Polygon([top, foot, (top.x, foot.y)]), "#232a3a", z=-6))

@@ -4,22 +4,25 @@ import math
 from dataclasses import dataclass
 
 from stunecs import (
+    AngularVelocity,
     Attractor,
     Circle,
     Look,
     Mass,
+    Polygon,
     Position,
     Stage,
     Trail,
+    Vec2,
     Velocity,
     World,
 )
 
-from ._lab import BLUE, FAINT, GOLD, GREEN, label, report, set_up
+from ._lab import BLUE, FAINT, GOLD, GREEN, conclude, report, set_up
 
 RADIUS, SURFACE_GRAVITY = 6.371e6, 9.8
 STRENGTH = SURFACE_GRAVITY * RADIUS**2
-STEP = 20.0
+STEP, DAY = 20.0, 86_164.0
 
 
 @dataclass
@@ -40,18 +43,39 @@ def observe(world: World, dt: float) -> None:
     for entity, (position, velocity, satellite) in satellites:
         if not satellite.period and 0 <= position.y < velocity.y * dt and world.time > 2 * dt:
             satellite.period = world.time - position.y / velocity.y
+            world.audio.play("tick")
         radii, minutes = satellite.radii, satellite.period and satellite.period / 60
         rows[f"{radii} R: g (m/s²)"] = world.acceleration(entity).length, SURFACE_GRAVITY / radii**2
         rows[f"{radii} R: period (min)"] = minutes, exact_period(radii) / 60
     report(world, rows)
     if all(satellite.period for _, (*_, satellite) in satellites):
-        world.outcome = "both satellites have been round"
+        conclude(world, "both satellites have been round")
+
+
+def paint_earth(world: World) -> None:
+    """Seen from over the pole, turning once a day."""
+    for layer in range(1, 7):
+        world.spawn(Look(Circle(RADIUS * (1 + 0.005 * layer**2)), BLUE, opacity=0.05, z=-4))
+    lands = [
+        (0.0, 0.55, 0.34),
+        (0.5, 0.7, 0.2),
+        (2.0, 0.6, 0.28),
+        (2.6, 0.5, 0.33),
+        (4.3, 0.66, 0.24),
+    ]
+    coast = [Vec2(1, 0).rotated(step * math.tau / 14) for step in range(14)]
+    for turn, out, size in lands:
+        middle = Vec2(out, 0).rotated(turn)
+        shore = [(middle + way * size * world.random.uniform(0.7, 1)) * RADIUS for way in coast]
+        world.spawn(AngularVelocity(math.tau / DAY), Look(Polygon(shore), "#3f9160", z=-2))
+    world.spawn(Look(Circle(0.2 * RADIUS), "#e4f0f7", z=-1))
 
 
 def build() -> World:
     world = World(gravity=(0, 0), dt=STEP, integrator="rk4")
     world.time_scale = 60 * STEP
     world.spawn(Attractor(STRENGTH), Look(Circle(RADIUS), "#1f5fa8", z=-3))
+    paint_earth(world)
     for radii, color in ((1, BLUE), (2, GOLD)):
         speed = math.sqrt(STRENGTH / (radii * RADIUS))
         world.spawn(
@@ -68,9 +92,13 @@ def build() -> World:
     probe = world.spawn(position, launch, Mass(500), Look(color=GREEN, dot=5), Trail(seconds=9000))
     world.add_processor(observe, Stage.LATE)
 
-    set_up(world, "Satellites", "Orbits at the Earth's radius R and at 2 R; 20 minutes a second")
+    set_up(
+        world,
+        "Satellites",
+        "Orbits at the Earth's radius R and at 2 R; 20 minutes a second",
+        "bottom-left",
+    )
     world.spawn(Look(Circle(2 * RADIUS), None, outline=FAINT, outline_width=1, z=-3))
-    label(world, (0, 0), "Earth", "white")
     world.camera.show(-4 * RADIUS, -2.6 * RADIUS, 7 * RADIUS, 4.3 * RADIUS)
     world.step()  # so that the probe has an acceleration to graph
     pull = {

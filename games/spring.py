@@ -4,7 +4,7 @@ import math
 
 from stunecs import Box, Component, Look, Mass, Position, SpringTo, Stage, Vec2, Velocity, World
 
-from ._lab import BLUE, FAINT, report, ruler, set_up
+from ._lab import BLUE, FAINT, conclude, report, ruler, set_up
 
 STIFFNESS, MASS, CENTRE, SPEED = 2.0, 2.0, 400.0, 200.0
 WALL = 120.0
@@ -31,8 +31,9 @@ def observe(world: World, dt: float) -> None:
     # Passing the centre to the right ends a swing. That was stretch / velocity seconds ago.
     if 0 <= stretch < velocity.x * dt and world.time > 2 * dt:
         swing.count += 1
+        world.audio.play("tick")
         swing.period = (world.time - stretch / velocity.x) / swing.count
-        world.outcome = f"period {swing.period:.4f} s"
+        conclude(world, f"period {swing.period:.4f} s")
     report(
         world,
         {
@@ -46,8 +47,9 @@ def observe(world: World, dt: float) -> None:
 def build() -> World:
     world = World(gravity=(0, 0))
     position = Position(CENTRE, 0)
+    block = Look(Box(32, 30), BLUE, "#cfe9ff")
     spring = SpringTo((WALL, 0), STIFFNESS, length=CENTRE - WALL)
-    world.spawn(position, Velocity(SPEED, 0), Mass(MASS), spring, Swing(), Look(color=BLUE, dot=18))
+    world.spawn(position, Velocity(SPEED, 0), Mass(MASS), spring, Swing(), block)
     world.add_processor(observe, Stage.LATE)
 
     set_up(world, "Simple harmonic motion", "2 kg on 2 N/m, through the centre at 200 m/s")
