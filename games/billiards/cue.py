@@ -1,0 +1,95 @@
+"""Aiming and striking."""
+
+import math
+
+from stunecs import (
+    Chain,
+    Circle,
+    Component,
+    Hidden,
+    Look,
+    Parent,
+    Polygon,
+    Position,
+    Rotation,
+    Segment,
+    Vec2,
+    World,
+)
+
+from .._arcade import sound
+from .table import MASS, RADIUS, Ball
+
+SOFTEST, HARDEST = 0.35, 8.0  # m/s
+DRAW_SECONDS = 1.5
+
+
+class Cue(Component):
+    """On the stick, which lies along its `Rotation`."""
+
+    guide: int
+    power: float = 0.0
+    """From 0 to 1, while the player draws the cue back."""
+    ready: bool = True
+    mouse: Vec2 = Vec2()
+
+
+def speed_at(power: float) -> float:
+    return SOFTEST + (HARDEST - SOFTEST) * power**2
+
+
+def cue_ball(world: World) -> int:
+    return next(entity for entity, (ball,) in world.query(Ball) if ball.number == 0)
+
+
+def add_cue(world: World) -> None:
+    guide = world.spawn(Look(color="#ffffff90", outline_width=1.5, z=4), Hidden())
+    stick = world.spawn(Cue(guide, mouse=world.input.mouse), Position(), Rotation(0))
+    for start, end, color in [
+        (0, 0.008, "#5aa0e0"),
+        (0.008, 0.03, "#f7f3e6"),
+        (0.03, 0.74, "#e2bd84"),
+        (0.74, 0.76, "#d8dce4"),
+        (0.76, 1.05, "#6b2f1c"),
+        (1.05, 1.45, "#23202a"),
+    ]:
+        side = [(-x, 0.0065 + 0.006 * x) for x in (start, end)]
+        outline = Polygon([*side, *((x, -y) for x, y in reversed(side))])
+        world.spawn(Parent(stick), Look(outline, color, z=6))
+
+
+def aim(world: World, dt: float) -> None:
+    controls = world.input
+    for stick, (cue, position, rotation) in world.query(Cue, Position, Rotation):
+        if not cue.ready:
+            continue
+        ball = cue_ball(world)
+        place = Vec2(*world.get(ball, Position))
+        if controls.mouse != cue.mouse:
+            cue.mouse, rotation.angle = controls.mouse, (controls.mouse - place).angle
+        rotation.angle -= (
+            controls.axis("horizontal") * (0.06 if controls.held("fine") else 0.9) * dt
+        )
+        heading = Vec2(1, 0).rotated(rotation.angle)
+        position.x, position.y = place - heading * (RADIUS + 0.015 + 0.25 * cue.power)
+        if controls.pressed("shoot") or (cue.power and controls.held("shoot")):
+            cue.power = min(cue.power + dt / DRAW_SECONDS, 1.0)
+        elif cue.power:
+            world.apply_impulse(ball, heading * MASS * speed_at(cue.power))
+            sound(world, "knock", 0.3 + cue.power, pitch=2)
+            cue.power, cue.ready = 0.0, False
+            for entity in (stick, cue.guide):
+                world.add(entity, Hidden())
+            continue
+        world.get(cue.guide, Look).shape = aiming_line(world, ball, heading)
+        for entity in (stick, cue.guide):
+            if world.has(entity, Hidden):
+                world.remove(entity, Hidden)
+
+
+def aiming_line(world: World, ball: int, heading: Vec2) -> list[Chain | Segment]:
+    start = Vec2(*world.get(ball, Position))
+    hit = world.shape_cast(Circle(RADIUS), start, start + heading * 3, ignore=ball)
+    end = start + heading * (max(hit.distance, 1e-3) if hit else 3)
+    ring = [end + Vec2(RADIUS, 0).rotated(math.tau * n / 20) for n in range(20)]
+    return [Segment(start, end), Chain(ring, closed=True)]
