@@ -4,6 +4,7 @@
 from .dynamics import *
 from .ecs import *
 from .forces import *
+from .history import *
 from .play import *
 from .rigid import *
 from .view import *

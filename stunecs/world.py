@@ -4,10 +4,10 @@ from random import Random
 
 from .ecs.checks import whole
 from .ecs.vector import VectorLike
-from .play.front import PlayWorld
+from .history.front import HistoryWorld
 
 
-class World(PlayWorld):
+class World(HistoryWorld):
     """Entities, their physics and the processors that run them, on one esper context.
 
     >>> from stunecs import Mass, Position

@@ -139,6 +139,47 @@ class Context:
         self._dead_seen = 0
 
     @property
+    def next_entity(self) -> int:
+        """The id that the next entity gets. A counter shows it in no other way than its repr."""
+        return int(repr(self._ids).removeprefix("count(").removesuffix(")"))
+
+    @next_entity.setter
+    def next_entity(self, entity: int) -> None:
+        self._ids = count(entity)
+        self.within(setattr, esper, "_entity_count", self._ids)
+
+    def replace_entities(
+        self,
+        entities: dict[int, dict[type, Any]],
+        holders: dict[type, set[int]],
+        dead: Iterable[int] = (),
+    ) -> None:
+        """Swap the whole database. `entities` must be in ascending order."""
+        self.entities.clear()
+        self.entities.update(entities)
+        self.components.clear()
+        self.components.update(holders)
+        self.dead.clear()
+        self.dead.update(dead)
+        self._dead_seen = len(self.dead)
+        self.edit(esper.clear_cache)
+
+    def replace_processors(self, processors: Iterable[esper.Processor]) -> None:
+        """Run just these, by their own priorities and then in the order given."""
+
+        def replace(wanted: list[esper.Processor]) -> None:
+            esper._processors = list(esper._processors)
+            for kind in {type(processor) for processor in esper._processors}:
+                esper.remove_processor(kind)
+            esper._processors = []
+            for processor in wanted:
+                esper.add_processor(processor, processor.priority)
+
+        wanted = sorted(processors, key=lambda processor: -processor.priority)
+        if [*map(id, wanted)] != [*map(id, self.processors)]:
+            self.within(replace, wanted)
+
+    @property
     def processors(self) -> tuple[esper.Processor, ...]:
         return tuple(self.within(_processor_list))
 

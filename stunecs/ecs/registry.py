@@ -92,7 +92,7 @@ class Registry:
         parts = [_as_many(part) for part in parts]
         count = _common_length(parts, count)
         self.table.reserve(count)
-        with _collector_paused():
+        with collector_paused():
             return self._fill(parts, count)
 
     def _fill(self, parts: Sequence[Any], count: int) -> list[int]:
@@ -146,7 +146,7 @@ class Registry:
         """Free the esper context. Components that are still held keep their values."""
         self.closed = True
         self.context.close()
-        with _collector_paused():
+        with collector_paused():
             for store in self.table.stores.values():
                 store.close()
         self.on_despawn.clear()
@@ -269,7 +269,7 @@ class Registry:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
+def collector_paused() -> Iterator[None]:
     """While objects are made in bulk, it would walk them all again and again for nothing."""
     was_running = gc.isenabled()
     gc.disable()

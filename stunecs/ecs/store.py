@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from .table import Table
 
 NO_ROWS = np.empty(0, np.int64)
+NO_ROWS.setflags(write=False)  # so that a fork shares it: it is known by its identity
 
 
 def _union(first: Array, second: Array) -> Array:
@@ -98,6 +99,7 @@ class Store:
         self.present = table[self.presence][0]
         self._present: Any = self.present.data
         self.objects += [None] * (table.capacity - len(self.objects))
+        del self.objects[table.capacity :]
 
     def watch(self, watch: Watch, *, writes: bool) -> None:
         self.member_watches.append(watch)
@@ -107,6 +109,12 @@ class Store:
             self.written.append(watch.single)
         if self.count:
             watch.add_many(np.flatnonzero(self.present))
+
+    def rewatch(self, members: list[Watch], writes: list[Watch]) -> None:
+        """Report to just these watches from now on."""
+        self.member_watches, self.write_watches = list(members), list(writes)
+        self._joined_or_left = [watch.single for watch in members]
+        self.written = [watch.single for watch in writes]
 
     def entity_at(self, row: int) -> int:
         return int(self.table.entities[row])

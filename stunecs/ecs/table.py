@@ -153,15 +153,25 @@ class Table:
             return
         if needed > MAX_ENTITIES:
             raise InvalidValueError(f"a world holds at most {MAX_ENTITIES:,} entities")
-        self.capacity = min(max(needed, self.capacity * 3 // 2), MAX_ENTITIES)
+        self.resize(min(max(needed, self.capacity * 3 // 2), MAX_ENTITIES))
+
+    def resize(self, capacity: int) -> None:
+        """Replace every array by one of this many rows."""
+        kept, self.capacity = min(capacity, self.capacity), capacity
         for column, old in self._arrays.items():
             self._arrays[column] = self._blank(column)
-            self._arrays[column][:, : old.shape[1]] = old
+            self._arrays[column][:, :kept] = old[:, :kept]
         self.entities = self[_ENTITY][0]
-        self.cells.cache_clear()
-        self._section = None
+        self.forget_lookups()
         for store in self.stores.values():
             store.rebind()
+
+    def forget_lookups(self) -> None:
+        """For when arrays or stores have been replaced."""
+        self.cells.cache_clear()
+        self._section = None
+        self._families.clear()
+        self._cache.clear()
 
     def take_row(self) -> int:
         """A blank row. `reserve` must have made room."""

@@ -41,6 +41,8 @@ class Audio:
     A name is a WAV, Ogg, FLAC or MP3 file beside the game, with or without its suffix.
     """
 
+    transient = ("_count", "_music_starts")  # the speaker goes by these, and must not replay
+
     def __init__(self, world: PlayWorld) -> None:
         self._world = world
         self._effects: deque[Effect] = deque(maxlen=REMEMBERED)

@@ -92,6 +92,7 @@ class Particles:
 
     def add(self, records: Array) -> None:
         self.serial += 1
+        records.setflags(write=False)  # so that snapshots can share them
         self.batches.append((self.time + float(records["life"].max()), records))
         excess = sum(len(batch) for _, batch in self.batches) - MAX_PARTICLES
         while excess > 0:

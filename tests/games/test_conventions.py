@@ -10,7 +10,7 @@ from stunecs import catalogue
 GAMES = Path(__file__).parents[2] / "games"
 PUBLIC = {
     name
-    for package in ("ecs", "dynamics", "forces", "rigid", "play", "view")
+    for package in ("ecs", "dynamics", "forces", "rigid", "play", "history", "view")
     for name in getattr(stunecs, package).__all__
 } | {"World"}
 

@@ -1,0 +1,5 @@
+"""Snapshots, forks, saves and replays."""
+
+from .snapshots import Snapshot
+
+__all__ = ["Snapshot"]

@@ -1,0 +1,118 @@
+"""An independent copy of a world, to look ahead with."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from copy import deepcopy
+from itertools import chain
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import esper
+import numpy as np
+
+from ..dynamics.force_processor import ForceProcessor
+from ..dynamics.ledger import Ledger
+from ..ecs.component import LOOSE, Component
+from ..ecs.errors import NotFoundError
+from ..ecs.image import Image
+from ..ecs.processor import name_of, runs_per_frame
+from ..ecs.registry import Registry, collector_paused
+from ..play.pausing import Pause, is_built_in
+from ..play.scenes import Scenes
+from ..rigid.pools import Pools
+from .arrays import PoolImage
+from .memory import Memory, attributes_of, transient_of
+from .snapshots import parts_of
+
+if TYPE_CHECKING:
+    from .front import HistoryWorld
+
+W = TypeVar("W", bound="HistoryWorld")
+
+
+def fork(world: W, also: Sequence[Any]) -> W:
+    wanted = []
+    for given in also:
+        if (found := world._find_processor(given)) is None:
+            raise NotFoundError(f"{name_of(given)} is not among this world's processors")
+        wanted.append(id(found))
+
+    def runs(processor: esper.Processor) -> bool:
+        usual = isinstance(processor, ForceProcessor) or is_built_in(processor)
+        return (usual or id(processor) in wanted) and not runs_per_frame(processor)
+
+    world._registry.sync()
+    twin = object.__new__(type(world))
+    vars(twin).update(vars(world))  # so that a subclass's transient attributes are shared
+    twin._start_history()
+    twin._parts, twin._registry = {}, Registry(twin)
+    try:
+        with collector_paused():
+            _copy(world, twin, runs)
+    except BaseException:
+        twin.close()
+        raise
+    return twin
+
+
+def _copy(world: HistoryWorld, twin: HistoryWorld, runs: Any) -> None:
+    old, new, motion = world._registry, twin._registry, world._motion
+    image, memory = Image(old), Memory()
+    # What deepcopy is to put in place of each of these. The ledgers' entries read the original.
+    memo: dict[int, Any] = {id(world): twin, id(old): new, id(old.table): new.table}
+    memo |= {id(motion.ledger): Ledger(), id(motion.last_ledger): Ledger()}
+    held = world._parts[Pause]._held if Pause in world._parts else []
+    memo |= {id(p): p for p in (*world.processors, *held) if not runs(p)}
+    memory.seen.update(dict.fromkeys(memo))
+
+    state = attributes_of(world), parts_of(world), [*filter(runs, world.processors)]
+    memory.take_in([*state])
+    for objects in image.loose_ends():
+        memory.take_in(objects)
+    image.keep_watches(lambda watch: id(watch) in memory.seen)
+    image.fill(new)
+
+    entities: dict[int, dict[type, Any]] = {entity: {} for entity in old.table.row_of}
+    memo |= {id(old.context.entities[entity]): own for entity, own in entities.items()}
+    for kind, store in old.table.stores.items():
+        memo[id(store)] = counterpart = new.table.stores[kind]
+        memo[id(store.presence)] = counterpart.presence
+    _settle_special_cases(memory, memo, old, new)
+    for column, values in new.table._arrays.items():
+        if column.dtype is object and Memory().take_in(values[0].tolist()):
+            for row, value in enumerate(values[0].tolist()):
+                values[0, row] = deepcopy(value, memo)
+    image.finish_filling(new, entities, lambda thing: deepcopy(thing, memo))
+    attributes, twin._parts, processors = deepcopy(state, memo)
+    vars(twin).update(attributes)
+    new.context.replace_processors(processors)
+
+    twin._motion.last_ledger.newest_entity = motion.last_ledger.newest_entity
+    if motion.ledger.sources:  # in the midst of a step, whose forces the twin gathers afresh
+        twin._motion.clear_forces()
+    if pause := twin._parts.get(Pause):
+        pause._order, pause._held = (
+            [p for p in listed if memo.get(id(p)) is not p]
+            for listed in (pause._order, pause._held)
+        )
+    if scenes := twin._parts.get(Scenes):
+        scenes._busy = False
+
+
+def _settle_special_cases(
+    memory: Memory, memo: dict[int, Any], old: Registry, new: Registry
+) -> None:
+    for thing in chain.from_iterable(memory.shared):
+        memo.setdefault(id(thing), thing)
+    for thing in memory.seen.values():
+        if isinstance(thing, Component):
+            if thing._store is not LOOSE and thing._store.table is old.table:
+                memo[id(thing)] = new.table.stores[type(thing)].objects[thing._row]
+        elif isinstance(thing, Pools):
+            PoolImage(thing).put_back(memo.setdefault(id(thing), Pools()))
+        elif isinstance(thing, np.ndarray) and not thing.flags.writeable:
+            memo[id(thing)] = thing
+        for name in transient_of(thing):
+            value = getattr(thing, name, None)
+            if id(value) not in memory.seen:
+                memo.setdefault(id(value), value)

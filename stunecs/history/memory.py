@@ -1,0 +1,255 @@
+"""Remembers the state of Python objects, and puts it back into those same objects.
+
+Nothing is replaced, so shared references, cycles and whatever the user holds stay valid.
+"""
+
+from __future__ import annotations
+
+import sys
+from array import array
+from collections import deque
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
+from enum import Enum
+from functools import cache, partial
+from itertools import chain
+from random import Random, SystemRandom
+from types import MemberDescriptorType, MethodType, NoneType, SimpleNamespace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..ecs.component import LOOSE, Component
+from ..ecs.fields import Column
+from ..ecs.front import EntityWorld
+from ..ecs.registry import Registry
+from ..ecs.store import Store
+from ..ecs.table import Table
+from ..play.audio import Effect
+from ..play.input import InputFrame
+from ..play.pictures import Sheet
+from ..play.recording import Recording
+from ..play.tiles import Tileset
+from ..play.trails import Strokes
+from ..rigid.bundle import Bundle
+from ..rigid.pools import Pools
+from ..rigid.shapes import Shape
+from .arrays import PoolImage
+
+_SCALARS = frozenset((NoneType, bool, int, float, complex, str, bytes, type))
+_IMMUTABLE = (type, Enum, Shape, Sheet, Tileset, Effect, InputFrame, Column)
+_KEPT_ELSEWHERE = (EntityWorld, Registry, Table, Store, Bundle)
+# Objects of these stand for windows, files and the like, which cannot go back.
+_LIBRARIES = frozenset(
+    (*sys.stdlib_module_names, "pyglet", "numpy", "numba", "matplotlib", "PIL", "_pytest")
+)
+_NEUTRAL_BASES = ("builtins", "abc", "typing", "collections.abc")
+
+
+class Opaque:
+    """The base of objects that a snapshot refers to without looking inside."""
+
+
+class Keeper(NamedTuple):
+    """How to remember one kind of object."""
+
+    read: Callable[[Any], Any]
+    """Gives its state, or None if there is nothing to put back."""
+    write: Callable[[Any, Any], object]
+    inside: Callable[[Any], Iterable[Any]] = lambda state: ()
+
+
+@cache
+def slots_of(kind: Any) -> dict[str, Any]:
+    return {
+        name: slot
+        for base in kind.__mro__
+        for name, slot in vars(base).items()
+        if isinstance(slot, MemberDescriptorType) and not name.startswith("__")
+    }
+
+
+def transient_of(thing: Any) -> Collection[str]:
+    """The attributes that its class and that one's bases want left alone."""
+    return _transient(thing.__class__)
+
+
+@cache
+def _transient(kind: Any) -> frozenset[str]:
+    found: set[str] = set()
+    for base in kind.__mro__:
+        names = vars(base).get("transient", ())
+        if isinstance(names, (str, tuple, list, set, frozenset)):
+            found.update([names] if isinstance(names, str) else names)
+    return frozenset(found)
+
+
+def attributes_of(thing: Any) -> dict[str, Any]:
+    """What is in its `__dict__` and its slots, but for what its class calls transient."""
+    state = dict(getattr(thing, "__dict__", ()))
+    for name, slot in slots_of(thing.__class__).items():
+        with suppress(AttributeError):
+            state[name] = slot.__get__(thing)
+    for name in transient_of(thing):
+        state.pop(name, None)
+    return state
+
+
+def set_attributes(thing: Any, state: dict[str, Any]) -> None:
+    """Sets them directly, so that no property or `__setattr__` runs."""
+    slots = slots_of(thing.__class__)
+    for name, value in state.items():
+        if name in slots:
+            slots[name].__set__(thing, value)
+        else:
+            vars(thing)[name] = value
+
+
+def _write_attributes(thing: Any, state: dict[str, Any]) -> None:
+    for name in attributes_of(thing).keys() - state.keys():
+        object.__delattr__(thing, name)
+    set_attributes(thing, state)
+
+
+def _refill(method: str) -> Callable[[Any, Any], None]:
+    def write(container: Any, items: Any) -> None:
+        container.clear()
+        getattr(container, method)(items)
+
+    return write
+
+
+def _write_set(target: set[Any], items: set[Any]) -> None:
+    if target != items:  # refilling may change the order
+        target.clear()
+        target.update(items)
+
+
+def _write_slice(target: Any, items: Any) -> None:
+    target[:] = items
+
+
+def _write_array(target: Any, values: Any) -> None:
+    if target.flags.writeable and target.shape == values.shape:
+        target[...] = values
+
+
+def _write_loose(component: Component, values: list[Any]) -> None:
+    if component._store is LOOSE:
+        component._row = values.copy()
+
+
+def _log(rows: str, used: str) -> Keeper:
+    """For an object whose array only grows at the end, so that snapshots can share it."""
+
+    def write(log: Any, state: dict[str, Any]) -> None:
+        vars(log).update(state, **{rows: state[rows][: state[used]].copy()})
+
+    return Keeper(attributes_of, write)
+
+
+_ATTRIBUTES = Keeper(attributes_of, _write_attributes, dict.values)
+_WHOLE: dict[type, Keeper] = {
+    Component: Keeper(lambda c: c._values() if c._store is LOOSE else None, _write_loose, iter),
+    Pools: Keeper(PoolImage, lambda pools, image: image.put_back(pools)),
+    Recording: _log("_rows", "_stop"),
+    Strokes: _log("_strokes", "_count"),
+    SimpleNamespace: _ATTRIBUTES,
+    Random: Keeper(Random.getstate, Random.setstate),
+    np.ndarray: Keeper(
+        lambda values: values.copy() if values.flags.writeable else None,
+        _write_array,
+        lambda values: values.flat if values.dtype == object else (),
+    ),
+    MethodType: Keeper(lambda method: [method.__self__], lambda *_: None, iter),
+    partial: Keeper(lambda call: [call.func, call.args, call.keywords], lambda *_: None, iter),
+}
+_GENERATOR = Keeper(
+    lambda generator: generator.bit_generator.state,
+    lambda generator, state: setattr(generator.bit_generator, "state", state),
+)
+_CONTAINERS: dict[type, Keeper] = {
+    list: Keeper(list, _write_slice, iter),
+    dict: Keeper(dict, _refill("update"), lambda items: chain(items, items.values())),
+    set: Keeper(set, _write_set, iter),
+    deque: Keeper(list, _refill("extend"), iter),
+    bytearray: Keeper(bytes, _write_slice),
+    array: Keeper(lambda numbers: numbers[:], _write_slice),
+}
+
+
+def _is_from_a_library(kind: type) -> bool:
+    return str(kind.__module__).partition(".")[0] in _LIBRARIES
+
+
+@cache
+def _keepers(kind: type) -> tuple[Keeper, ...]:
+    """Empty for what is immutable, or cannot go back."""
+    if issubclass(kind, (*_IMMUTABLE, *_KEPT_ELSEWHERE, Opaque, SystemRandom)):
+        return ()
+    if (kind.__module__.partition(".")[0], kind.__name__) == ("numpy", "Generator"):
+        return (_GENERATOR,)  # by name, since importing numpy.random takes a while
+    for base, keeper in _WHOLE.items():
+        if issubclass(kind, base):
+            return (keeper,)
+    own = () if _is_from_a_library(kind) else (_ATTRIBUTES,)
+    for base, keeper in _CONTAINERS.items():
+        if issubclass(kind, base):
+            return (keeper, *own)
+    bases = [base for base in kind.__mro__ if base.__module__ not in _NEUTRAL_BASES]
+    return () if any(map(_is_from_a_library, bases)) else own
+
+
+class Memory:
+    """The state of everything that can be reached from what `take_in` was given."""
+
+    def __init__(self) -> None:
+        self.states: list[tuple[Any, Keeper, Any]] = []
+        self.seen: dict[int, Any] = {}
+        self.shared: list[Iterable[Any]] = []
+        """The objects, other than scalars, that it did not look into."""
+
+    def take_in(self, things: list[Any]) -> bool:
+        """Whether any of them is or holds something that can change.
+
+        It goes level by level and type by type, so that runs of numbers and shapes are
+        passed over in C.
+        """
+        changeable = False
+        while things:
+            deeper: list[Any] = []
+            kinds: set[Any] = set(map(type, things))
+            for kind in kinds - _SCALARS:
+                alike = things if len(kinds) == 1 else [t for t in things if type(t) is kind]
+                if issubclass(kind, (tuple, frozenset)):
+                    distinct: dict[int, Any] = dict(zip(map(id, alike), alike, strict=True))
+                    deeper += chain.from_iterable(distinct.values())
+                elif keepers := _keepers(kind):
+                    changeable = True
+                    self._remember(alike, keepers, deeper)
+                else:
+                    changeable |= issubclass(kind, _KEPT_ELSEWHERE)
+                    self.shared.append(alike)
+            things = deeper
+        return changeable
+
+    def _remember(self, things: list[Any], keepers: tuple[Keeper, ...], deeper: list[Any]) -> None:
+        for thing in things:
+            if id(thing) not in self.seen:
+                self.seen[id(thing)] = thing
+                for keeper in keepers:
+                    if (state := keeper.read(thing)) is not None:
+                        self.states.append((thing, keeper, state))
+                        deeper += keeper.inside(state)
+
+    def put_back(self, but: Collection[int] = ()) -> None:
+        """`but` are the ids of objects to leave as they are."""
+        # Innermost first, since a set or dict may hash what it holds.
+        for thing, keeper, state in reversed(self.states):
+            if id(thing) not in but:
+                keeper.write(thing, state)
+
+    @property
+    def nbytes(self) -> int:
+        sizes = (getattr(state, "nbytes", 0) or sys.getsizeof(state) for *_, state in self.states)
+        return sum(sizes) + 150 * len(self.states)
