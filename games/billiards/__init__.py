@@ -32,7 +32,7 @@ from .table import (
     respot,
 )
 
-AT_REST = 0.002  # m/s
+AT_REST = 1e-6  # m/s
 
 
 class Match(Component):

@@ -64,7 +64,7 @@ def pyramid(world: World) -> None:
             x = 3.5 + 0.66 * (seat - (10 - row) / 2)
             body(world, x, 0.3 + 0.6 * row, Box(0.6, 0.6), COLORS[row // 2], friction=0.6)
     hook = fixture(world, -2.5, 9, Box(1.2, 0.3))
-    world.spawn(DistanceJoint(hook, body(world, -2.5, 1.6, Circle(0.9), STEEL, 60), rope=True))
+    world.spawn(DistanceJoint(hook, body(world, -2.5, 1.6, Circle(0.9), STEEL, 160), rope=True))
 
 
 def cradle(world: World) -> None:

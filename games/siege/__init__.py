@@ -5,7 +5,7 @@ Drag back with the mouse and let go, or pull with the arrows and press Space.
 
 from stunecs import Component, Contact, Joint, Look, Position, Text, Vec2, Velocity, World
 
-from .._arcade import GOLD, PALE, allow_pause, announce, burst, finish, only, pop_up, sound
+from .._arcade import GOLD, allow_pause, announce, burst, finish, only, pop_up, sound
 from .forts import FORTS, Breakable, Goblin
 from .scenery import LEFT, RIGHT, add_scenery
 from .sling import Sling, Stone, add_sling, work_sling
@@ -46,7 +46,8 @@ def shatter(world: World, entity: int) -> None:
     color = world.get(entity, Look).color
     burst(world, place, 30, color=color, speed=8, gravity=1, radius=0.22, variety=0.8)
     burst(world, place, 8, color="#ffffff90", speed=3, drag=3, radius=0.3, end_radius=0.9)
-    pop_up(world, place, f"+{points}", GOLD if is_goblin else PALE)
+    if is_goblin:
+        pop_up(world, place, f"+{points}", GOLD)
     sound(world, "pop" if is_goblin else "crack", pitch=world.random.uniform(0.85, 1.2))
     only(world, Siege).score += points
     world.despawn(entity)

@@ -22,7 +22,7 @@ REST = Vec2(0, 3.4)
 PRONGS = [REST + (-0.55, 0.1), REST + (0.55, 0.1)]
 LONGEST, SHORTEST = 2.8, 0.5  # m of pull
 SPEED_PER_METRE = 8.0  # sqrt(k / m) of the band and the stone, in 1/s
-STONE_RADIUS, STONE_MASS = 0.45, 22.0
+STONE_RADIUS, STONE_MASS = 0.45, 30.0
 RELOAD_SECONDS = 1.0
 
 
