@@ -3,6 +3,7 @@
 import ast
 import importlib
 import importlib.util
+import os
 import pkgutil
 import sys
 from collections.abc import Callable
@@ -27,6 +28,8 @@ def games() -> dict[str, str]:
 
 def builder(name: str) -> Callable[[], World]:
     """The `build` function of one of `games()`, or of a Python file."""
+    if name.replace("_", "-") not in games():
+        name = _own_file(name)
     if name.endswith(".py"):
         path = Path(name).resolve()
         if not path.is_file():
@@ -46,3 +49,9 @@ def builder(name: str) -> Callable[[], World]:
         raise NotFoundError(f"{name} has no function build() that returns its World")
     build: Callable[[], World] = module.build
     return build
+
+
+def _own_file(name: str) -> str:
+    """`magnet` may stand for magnet.py, or for the magnet/magnet.py that `stunecs new` writes."""
+    places = (f"{name}.py", os.path.join(name, f"{Path(name).name}.py"))
+    return next(filter(os.path.isfile, places), name)

@@ -89,6 +89,18 @@ def test_mistakes_get_one_clear_line(capsys, arguments, words):
     assert words in line
 
 
+@pytest.mark.parametrize(
+    ("file", "name"), [("mine.py", "mine"), ("mine/mine.py", "mine"), ("mine/mine.py", "mine/")]
+)
+def test_your_own_game_is_found_without_its_suffix(capsys, monkeypatch, tmp_path, file, name):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (tmp_path / "mine").mkdir()
+    (tmp_path / file).write_text("from stunecs import World as build")
+    assert cli.main(["play", name, "--headless", "--seconds", "1"]) == 0
+    assert capsys.readouterr().out == "Stopped after 1.00 s\n"
+
+
 @pytest.mark.parametrize("seconds", ["-1", "nan", "soon"])
 def test_bad_seconds_are_refused(capsys, seconds):
     with pytest.raises(SystemExit):
