@@ -12,8 +12,8 @@ from stunecs import (
     Polygon,
     Position,
     Rotation,
-    Segment,
     Vec2,
+    Velocity,
     World,
 )
 
@@ -22,6 +22,7 @@ from .table import MASS, RADIUS, Ball
 
 SOFTEST, HARDEST = 0.35, 8.0  # m/s
 DRAW_SECONDS = 1.5
+TRIAL_SPEED, TRIAL_STEPS = 2.5, 8  # of the stroke that the aiming line tries out
 
 
 class Cue(Component):
@@ -43,7 +44,7 @@ def cue_ball(world: World) -> int:
 
 
 def add_cue(world: World) -> None:
-    guide = world.spawn(Look(color="#ffffff90", outline_width=1.5, z=4), Hidden())
+    guide = world.spawn(Look(color="#ffffff90", outline_width=1.5, z=0), Hidden())
     stick = world.spawn(Cue(guide, mouse=world.input.mouse), Position(), Rotation(0))
     for start, end, color in [
         (0, 0.008, "#5aa0e0"),
@@ -65,6 +66,7 @@ def aim(world: World, dt: float) -> None:
             continue
         ball = cue_ball(world)
         place = Vec2(*world.get(ball, Position))
+        before = rotation.angle
         if controls.mouse != cue.mouse:
             cue.mouse, rotation.angle = controls.mouse, (controls.mouse - place).angle
         rotation.angle -= (
@@ -81,15 +83,25 @@ def aim(world: World, dt: float) -> None:
             for entity in (stick, cue.guide):
                 world.add(entity, Hidden())
             continue
-        world.get(cue.guide, Look).shape = aiming_line(world, ball, heading)
+        if rotation.angle != before or world.has(cue.guide, Hidden):
+            world.get(cue.guide, Look).shape = aiming_line(world, ball, heading)
         for entity in (stick, cue.guide):
             if world.has(entity, Hidden):
                 world.remove(entity, Hidden)
 
 
-def aiming_line(world: World, ball: int, heading: Vec2) -> list[Chain | Segment]:
+def aiming_line(world: World, ball: int, heading: Vec2) -> list[Chain]:
+    """The way to the first contact, a ring there, and how each ball sets off from it."""
     start = Vec2(*world.get(ball, Position))
     hit = world.shape_cast(Circle(RADIUS), start, start + heading * 3, ignore=ball)
-    end = start + heading * (max(hit.distance, 1e-3) if hit else 3)
-    ring = [end + Vec2(RADIUS, 0).rotated(math.tau * n / 20) for n in range(20)]
-    return [Segment(start, end), Chain(ring, closed=True)]
+    contact = start + heading * (hit.distance if hit else 3)
+    paths = {entity: [Vec2(*place)] for entity, (_, place) in world.query(Ball, Position)}
+    paths[ball].append(contact)
+    with world.fork() as future:
+        future.add(ball, Position(*contact), Velocity(*(heading * TRIAL_SPEED)))
+        for _ in range(TRIAL_STEPS):
+            future.step()
+            for entity, (_, place) in future.query(Ball, Position):
+                paths[entity].append(Vec2(*place))
+    ring = [contact + Vec2(RADIUS, 0).rotated(math.tau * n / 20) for n in range(21)]
+    return [Chain(path) for path in (*paths.values(), ring) if len(set(path)) > 1]

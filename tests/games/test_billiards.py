@@ -7,7 +7,7 @@ from stunecs.games._arcade import only
 from stunecs.games.billiards import Ball, Cue, Match, cue, table
 from stunecs.games.billiards.table import POCKETS, RADIUS
 
-from stunecs import Position, Text, Vec2, Velocity
+from stunecs import Look, Position, Text, Vec2, Velocity
 from stunecs.testing import hold, wait_for
 
 
@@ -98,3 +98,14 @@ def test_two_players_take_turns(world):
     hold(world, "tab", seconds=0)
     shoot(world, (-1, 0), 0.1)
     assert world.query(Match, Text)[0][1][1].text.startswith("Player 2")
+
+
+def test_the_aiming_line_shows_where_a_cut_sends_the_ball_and_disturbs_nothing(world):
+    lay_out(world, {0: (-0.5, 0), 9: (0, RADIUS)})  # a half-ball hit: a cut of 30 degrees
+    before = places(world)
+    world.input.move_mouse((1, 0))
+    world.step()
+    white, nine, _ring = world.get(only(world, Cue).guide, Look).shape.shapes
+    assert white.points[1] == pytest.approx((-(3**0.5) * RADIUS, 0), abs=1e-4)
+    assert (nine.points[-1] - nine.points[0]).angle == pytest.approx(math.radians(30), abs=0.01)
+    assert (places(world), only(world, Match).first_hit, world.audio.played) == (before, 0, [])
