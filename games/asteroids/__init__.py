@@ -63,18 +63,13 @@ class Life(Component):
     number: int
 
 
-def game_of(world: World) -> Game:
-    [(_, (game,))] = world.query(Game)
-    return game
-
-
 def announce(world: World, words: str) -> None:
     text = Text(words, "center", 44, PALE, font="bold", offset=(0, 150))
     world.tween(world.spawn(text, Lifetime(2)), Text, 2, ease="in", opacity=0)
 
 
 def next_wave(world: World) -> None:
-    game = game_of(world)
+    game = world.single(Game)
     game.wave, game.between_waves = game.wave + 1, False
     ship = next((Vec2(*place) for _, (place, _) in world.query(Position, Ship)), Vec2())
     for _ in range(min(2 + game.wave, 8)):
@@ -83,7 +78,7 @@ def next_wave(world: World) -> None:
 
 
 def send_saucer(world: World) -> None:
-    if (game := game_of(world)).lives:
+    if (game := world.single(Game)).lives:
         add_saucer(world, scatter=0.7 / game.wave)
 
 
@@ -123,13 +118,13 @@ def hurt(world: World, ship: int, contact: Contact) -> None:
         return
     explode(world, Vec2(*world.get(ship, Position)), CYAN)
     world.despawn(ship)
-    game = game_of(world)
+    game = world.single(Game)
     game.lives -= 1
     world.after(1.6, add_ship if game.lives else game_over)
 
 
 def add_points(world: World, scored: Scored) -> None:
-    game = game_of(world)
+    game = world.single(Game)
     before, game.score = game.score, game.score + scored.points
     float_words(world, scored.place, str(scored.points), GOLD)
     if game.lives and game.score // POINTS_FOR_A_LIFE > before // POINTS_FOR_A_LIFE:
@@ -139,7 +134,7 @@ def add_points(world: World, scored: Scored) -> None:
 
 
 def referee(world: World, dt: float) -> None:
-    game = game_of(world)
+    game = world.single(Game)
     if not (game.between_waves or world.query(Rock)):
         game.between_waves = True
         world.audio.play("cleared")
@@ -158,7 +153,7 @@ def show_state(world: World, dt: float) -> None:
 
 
 def game_over(world: World) -> None:
-    game = game_of(world)
+    game = world.single(Game)
     world.outcome = f"{game.score:,} points, in wave {game.wave}"
     world.audio.play("over")
     world.spawn(

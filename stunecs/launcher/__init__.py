@@ -74,7 +74,7 @@ def _choose(world: World, name: str) -> None:
 
 
 def _show_card(world: World, dt: float) -> None:
-    ((_, (menu,)),) = world.query(Menu)
+    menu = world.single(Menu)
     for entity, (card,) in world.query(Card):
         if card.item != menu.selected:
             if not world.has(entity, Hidden):

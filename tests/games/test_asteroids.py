@@ -2,7 +2,7 @@ import math
 
 import pytest
 from stunecs.games import asteroids
-from stunecs.games.asteroids import game_of, rocks, ship, space
+from stunecs.games.asteroids import Game, rocks, ship, space
 from stunecs.games.asteroids.rocks import Rock
 from stunecs.games.asteroids.saucer import Saucer, add_saucer
 from stunecs.games.asteroids.ship import Prize, Ship, Shot
@@ -58,7 +58,7 @@ def test_a_minute_on_the_gamepad_clears_waves(game):
             assert abs(place.x) <= space.HALF.x + wraps.margin + 2
             assert abs(place.y) <= space.HALF.y + wraps.margin + 2
     assert game.outcome is None
-    assert game_of(game).wave >= 3
+    assert game.single(Game).wave >= 3
     assert {"shot", "crack", "cleared", "saucer"} <= set(game.audio.played)
     assert game.audio.music == "theme"
 
@@ -95,7 +95,7 @@ def test_a_shot_scores_and_a_prize_triples_it(game):
     keep_one_rock(game, (0, 10))
     hold(game, "space", seconds=0.05)
     game.run(0.3)
-    assert (len(game.query(Rock)), game_of(game).score) == (2, 20)
+    assert (len(game.query(Rock)), game.single(Game).score) == (2, 20)
     while not game.get(player(game), Ship).spread:
         ship.drop_prize(game, Vec2(0.5, 0))
         game.run(0.05)
@@ -107,12 +107,12 @@ def test_a_shot_scores_and_a_prize_triples_it(game):
 def test_the_shield_saves_the_ship_and_a_saucer_shoots_it_down(game):
     keep_one_rock(game, (0, 1))
     game.run(0.1)
-    assert game_of(game).lives == 3
+    assert game.single(Game).lives == 3
     keep_one_rock(game, (20, 14))
     game.get(player(game), Ship).shield = 0
     game.add(player(game), Position(), Velocity())
     add_saucer(game, scatter=0)
-    wait_for(game, lambda world: game_of(world).lives == 2, limit=6)
+    wait_for(game, lambda world: world.single(Game).lives == 2, limit=6)
 
 
 def test_three_crashes_end_the_game_and_the_best_score_stays(game):
@@ -122,10 +122,10 @@ def test_three_crashes_end_the_game_and_the_best_score_stays(game):
         keep_one_rock(game, game.get(player(game), Position))
         game.run(0.1)
     wait_for(game, lambda world: world.query(Menu), limit=2)
-    score = game_of(game).score
+    score = game.single(Game).score
     assert game.outcome == f"{score} points, in wave 1"
     hold(game, "enter", seconds=0.1)
-    assert (game.outcome, game_of(game).lives, game_of(game).score) == (None, 3, 0)
+    assert (game.outcome, game.single(Game).lives, game.single(Game).score) == (None, 3, 0)
     assert f"Wave 1    Best {score}" in hud_texts(game)
 
 
