@@ -53,7 +53,7 @@ def build() -> World:
     set_up(world, "Galileo's drop", "Two balls fall 50 m, with no air", "bottom-left")
     build_tower(world)
     ruler(world, Vec2(12, 0), Vec2(0, 1), range(0, 51, 10), tick=0.9)
-    world.camera.show(-78, -9, 68, 82)
+    world.camera.show(-81, -13, 71, 82)
     heights = {"1 kg": lambda _: light.y, "100 kg": lambda _: heavy.y, "exact": exact_height}
     world.graph(
         "height (m)", heights, seconds=FALL_TIME, side="right", colors=(BLUE, PINK, "white")

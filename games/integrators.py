@@ -113,7 +113,7 @@ def build() -> World:
         (0, 1.55),
         f"A mass on a spring, {STEPS_PER_ORBIT} steps a turn. The exact path is grey.",
     )
-    show_keys(world, "top")
+    show_keys(world, "top-right")
     world.add_processor(replay)
     world.camera.show(-7.2, -4.5, 7.2, 4.5)
     return world
