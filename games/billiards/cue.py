@@ -22,6 +22,7 @@ from .table import MASS, RADIUS, Ball
 
 SOFTEST, HARDEST = 0.35, 8.0  # m/s
 DRAW_SECONDS = 1.5
+TURN, FINE_TURN = 0.9, 0.06  # rad/s
 TRIAL_SPEED, TRIAL_STEPS = 2.5, 8  # of the stroke that the aiming line tries out
 
 
@@ -44,8 +45,8 @@ def cue_ball(world: World) -> int:
 
 
 def add_cue(world: World) -> None:
-    guide = world.spawn(Look(color="#ffffff90", outline_width=1.5, z=0), Hidden())
-    stick = world.spawn(Cue(guide, mouse=world.input.mouse), Position(), Rotation(0))
+    guide = world.spawn(Look(color="#ffffff90", outline_width=1.5), Hidden())
+    stick = world.spawn(Cue(guide, mouse=world.input.mouse), Position(), Rotation(0), Hidden())
     for start, end, color in [
         (0, 0.008, "#5aa0e0"),
         (0.008, 0.03, "#f7f3e6"),
@@ -59,35 +60,37 @@ def add_cue(world: World) -> None:
         world.spawn(Parent(stick), Look(outline, color, z=6))
 
 
-def aim(world: World, dt: float) -> None:
+def turn(world: World, cue: Cue, angle: float, ball: Vec2, dt: float) -> float:
+    """The mouse points the cue, and the keys turn it from there."""
     controls = world.input
-    for stick, (cue, position, rotation) in world.query(Cue, Position, Rotation):
-        if not cue.ready:
-            continue
-        ball = cue_ball(world)
-        place = Vec2(*world.get(ball, Position))
-        before = rotation.angle
-        if controls.mouse != cue.mouse:
-            cue.mouse, rotation.angle = controls.mouse, (controls.mouse - place).angle
-        rotation.angle -= (
-            controls.axis("horizontal") * (0.06 if controls.held("fine") else 0.9) * dt
-        )
-        heading = Vec2(1, 0).rotated(rotation.angle)
-        position.x, position.y = place - heading * (RADIUS + 0.015 + 0.25 * cue.power)
-        if controls.pressed("shoot") or (cue.power and controls.held("shoot")):
-            cue.power = min(cue.power + dt / DRAW_SECONDS, 1.0)
-        elif cue.power:
-            world.apply_impulse(ball, heading * MASS * speed_at(cue.power))
-            sound(world, "knock", 0.3 + cue.power, pitch=2)
-            cue.power, cue.ready = 0.0, False
-            for entity in (stick, cue.guide):
-                world.add(entity, Hidden())
-            continue
-        if rotation.angle != before or world.has(cue.guide, Hidden):
-            world.get(cue.guide, Look).shape = aiming_line(world, ball, heading)
+    if controls.mouse != cue.mouse:
+        cue.mouse, angle = controls.mouse, (controls.mouse - ball).angle
+    rate = FINE_TURN if controls.held("fine") else TURN
+    return angle - controls.axis("horizontal") * rate * dt
+
+
+def aim(world: World, dt: float) -> None:
+    [(stick, (cue, position, rotation))] = world.query(Cue, Position, Rotation)
+    if not cue.ready:
+        return
+    ball, before = cue_ball(world), rotation.angle
+    place = Vec2(*world.get(ball, Position))
+    rotation.angle = turn(world, cue, before, place, dt)
+    heading = Vec2(1, 0).rotated(rotation.angle)
+    position.x, position.y = place - heading * (RADIUS + 0.015 + 0.25 * cue.power)
+    if rotation.angle != before or world.has(stick, Hidden):
+        world.get(cue.guide, Look).shape = aiming_line(world, ball, heading)
+    if world.has(stick, Hidden):
         for entity in (stick, cue.guide):
-            if world.has(entity, Hidden):
-                world.remove(entity, Hidden)
+            world.remove(entity, Hidden)
+    if world.input.pressed("shoot") or (cue.power and world.input.held("shoot")):
+        cue.power = min(cue.power + dt / DRAW_SECONDS, 1.0)
+    elif cue.power:
+        world.apply_impulse(ball, heading * MASS * speed_at(cue.power))
+        sound(world, "knock", 0.3 + cue.power, pitch=2)
+        cue.power, cue.ready = 0.0, False
+        for entity in (stick, cue.guide):
+            world.add(entity, Hidden())
 
 
 def aiming_line(world: World, ball: int, heading: Vec2) -> list[Chain]:
