@@ -1,4 +1,4 @@
-"""Blast tumbling rocks to dust. They have mass, bounce off each other and split where you cut.
+"""Blast tumbling rocks to dust. They have mass, bounce off each other and break in two when hit.
 
 Left and right turn, up thrusts and space fires. On a gamepad: the stick, B and A, or the triggers.
 """

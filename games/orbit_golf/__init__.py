@@ -29,6 +29,7 @@ SPEED_PER_METRE, TOP_SPEED, SHORTEST_PULL = 2.0, 11.0, 0.3
 TURN_RATE, SPEED_RATE, FIRST_SPEED = 0.7, 4.0, 6.0  # rad/s, m/s² and m/s, when aiming by keys
 CUP_RADIUS, CUP_STRENGTH = 0.7, 10.0
 DOTS, STEPS_PER_DOT = 24, 5
+REDRAW_EVERY = 0.045  # seconds: a trial flight costs more than a frame can spare
 LONGEST_FLIGHT, EDGE = 14.0, Vec2(19, 13)
 SCORE_NAMES = {-2: "Eagle!", -1: "Birdie!", 0: "Par", 1: "Bogey"}
 
@@ -44,6 +45,8 @@ class Round(Component):
     struck_at: float = 0.0
     grip: Vec2 | None = None
     shot: Vec2 = Vec2()
+    shown: Vec2 = Vec2()
+    shown_at: float = 0.0
 
 
 class Cup:
@@ -106,8 +109,9 @@ def aim(world: World, ball: int, play: Round) -> None:
         if shot.length:
             strike(world, ball, shot)
         play.grip, shot = None, Vec2()
-    if shot != play.shot:
-        play.shot = shot
+    play.shot, changing = shot, shot.length and play.shown.length
+    if shot != play.shown and not (changing and world.time - play.shown_at < REDRAW_EVERY):
+        play.shown, play.shown_at = shot, world.time
         show_path(world, world.get(ball, Position), shot)
 
 
@@ -235,7 +239,8 @@ def referee(world: World, dt: float) -> None:
     [(ball, (play,))] = world.query(Round)
     {"aim": aim, "fly": fly, "holed": move_on}[play.phase](world, ball, play)
     if world.input.pressed("pause") and not world.outcome:
-        play.grip, play.shot = None, Vec2()  # or letting go of the mouse in the menu would strike
+        # Drop the pull, or letting go of the mouse in the menu would strike.
+        play.grip, play.shot, play.shown = None, Vec2(), Vec2()
         show_path(world, world.get(ball, Position), play.shot)
         world.scenes.push(pause)
     over_par = sum(strokes - hole.par for strokes, hole in zip(play.card, HOLES, strict=False))
