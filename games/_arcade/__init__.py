@@ -1,19 +1,11 @@
 """What the games with colliders share: sounds, sparks, the pause menu and the end of a round."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from stunecs import Emitter, Lifetime, Menu, Position, Text, World
 
-C = TypeVar("C")
-
 GOLD, GOOD, BAD, PALE, MUTED = "#ffc857", "#7df0a8", "#ff7b6b", "#f2f4fa", "#97a3ba"
-
-
-def only(world: World, kind: type[C]) -> C:
-    """The component of which a game has exactly one."""
-    [(_, (component,))] = world.query(kind)
-    return component
 
 
 def sound(world: World, name: str, volume: float = 1.0, pitch: float = 1.0) -> None:

@@ -16,7 +16,7 @@ from stunecs import (
     World,
 )
 
-from .._arcade import BAD, GOLD, MUTED, allow_pause, announce, burst, finish, only, sound
+from .._arcade import BAD, GOLD, MUTED, allow_pause, announce, burst, finish, sound
 from .cue import Cue, add_cue, aim
 from .table import (
     COLORS,
@@ -49,7 +49,7 @@ class Match(Component):
 
 
 def click(world: World, a: int, b: int, contact: Contact) -> None:
-    match, numbers = only(world, Match), sorted(world.get(ball, Ball).number for ball in (a, b))
+    match, numbers = world.single(Match), sorted(world.get(ball, Ball).number for ball in (a, b))
     if numbers[0] == 0 and not match.first_hit:
         match.first_hit = numbers[1]
     sound(world, "click", contact.impulse / MASS / 1.5, world.random.uniform(0.9, 1.1))
@@ -61,7 +61,7 @@ def thud(world: World, ball: int, cushion: int, contact: Contact) -> None:
 
 def sink(world: World, ball: int, pocket: int, contact: Contact) -> None:
     number, hole = world.get(ball, Ball).number, world.get(pocket, Position)
-    only(world, Match).pocketed += (number,)
+    world.single(Match).pocketed += (number,)
     look = Look(Circle(RADIUS), COLORS[number])
     falling = world.spawn(Position(*world.get(ball, Position)), look, Lifetime(0.4))
     world.tween(falling, Position, 0.15, ease="out", x=hole.x, y=hole.y)
@@ -73,7 +73,7 @@ def sink(world: World, ball: int, pocket: int, contact: Contact) -> None:
 
 
 def referee(world: World, dt: float) -> None:
-    match, cue = only(world, Match), only(world, Cue)
+    match, cue = world.single(Match), world.single(Cue)
     rolling = any(velocity.length > AT_REST for _, (_, velocity) in world.query(Ball, Velocity))
     if not (cue.ready or rolling or world.outcome):
         judge_stroke(world, match)
@@ -116,7 +116,7 @@ def show_match(world: World, dt: float) -> None:
         who = f"Strokes {match.strokes}" if match.players == 1 else f"Player {match.turn + 1}"
         text.text = f"{who}      Hit the {match.lowest} first. Pocket the 9 to win."
         halo = world.get(match.halo, Look)
-        halo.opacity = float(only(world, Cue).ready)
+        halo.opacity = float(world.single(Cue).ready)
         for _, (ball, position) in world.query(Ball, Position):
             if ball.number == match.lowest and halo.opacity:
                 world.add(match.halo, Position(*position))

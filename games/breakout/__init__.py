@@ -35,7 +35,6 @@ from .._arcade import (
     announce,
     burst,
     finish,
-    only,
     pop_up,
     sound,
 )
@@ -89,7 +88,7 @@ def steer(world: World, dt: float) -> None:
 
 def keep_pace(world: World, dt: float) -> None:
     """Whatever hit it, a ball keeps the game's speed, and is never so flat that play stalls."""
-    speed = only(world, Game).speed
+    speed = world.single(Game).speed
     for _, (ball, velocity) in world.query(Ball, Velocity):
         if ball.served:
             slope = max(math.atan2(abs(velocity.y), abs(velocity.x)), FLATTEST)
@@ -123,7 +122,7 @@ def hit_paddle(world: World, ball: int, paddle: int, contact: Contact) -> None:
     if offset.y > 0:
         lean = min(max(2 * offset.x / world.get(paddle, Paddle).width, -1), 1)
         velocity.x, velocity.y = Vec2(0, velocity.length).rotated(-lean * WIDEST_ANGLE)
-    only(world, Game).streak = 0
+    world.single(Game).streak = 0
     burst(world, contact.point, 12, color=CYAN, glow=True, life=0.35, speed=5, spread=2.4)
     sound(world, "blip", pitch=0.5)
 
@@ -134,7 +133,7 @@ def hit_wall(world: World, ball: int, wall: int, contact: Contact) -> None:
 
 
 def hit_brick(world: World, ball: int, entity: int, contact: Contact) -> None:
-    game, brick, look = only(world, Game), world.get(entity, Brick), world.get(entity, Look)
+    game, brick, look = world.single(Game), world.get(entity, Brick), world.get(entity, Look)
     brick.strength -= 1
     if brick.strength:
         look.opacity = 0.45
@@ -173,7 +172,7 @@ def drop_prize(world: World, place: Vec2, kind: str) -> None:
 
 
 def catch(world: World, prize: int, paddle: int, contact: Contact) -> None:
-    game, kind = only(world, Game), world.get(prize, Prize).kind
+    game, kind = world.single(Game), world.get(prize, Prize).kind
     world.despawn(prize)
     if kind == "WIDE":
         resize(world, paddle, WIDE)
@@ -196,7 +195,7 @@ def resize(world: World, paddle: int, width: float) -> None:
 
 
 def lose_ball(world: World, ball: int, drain: int, contact: Contact) -> None:
-    game = only(world, Game)
+    game = world.single(Game)
     world.despawn(ball)
     burst(world, contact.point, 40, color=BAD, glow=True, speed=9, spread=1.2, life=0.6)
     if world.query(Ball):

@@ -5,7 +5,7 @@ Drag back with the mouse and let go, or pull with the arrows and press Space.
 
 from stunecs import Component, Contact, Joint, Look, Position, Text, Vec2, Velocity, World
 
-from .._arcade import GOLD, allow_pause, announce, burst, finish, only, pop_up, sound
+from .._arcade import GOLD, allow_pause, announce, burst, finish, pop_up, sound
 from .forts import FORTS, Breakable, Goblin
 from .scenery import LEFT, RIGHT, add_scenery
 from .sling import Sling, Stone, add_sling, work_sling
@@ -22,7 +22,7 @@ class Siege(Component):
 
 
 def strike(world: World, entity: int, other: int, contact: Contact) -> None:
-    if only(world, Sling).last_shot < 0:  # the fort is only settling
+    if world.single(Sling).last_shot < 0:  # the fort is only settling
         return
     sound(world, "knock", contact.impulse / 120, world.random.uniform(0.7, 1.2))
     for victim in (entity, other):
@@ -49,7 +49,7 @@ def shatter(world: World, entity: int) -> None:
     if is_goblin:
         pop_up(world, place, f"+{points}", GOLD)
     sound(world, "pop" if is_goblin else "crack", pitch=world.random.uniform(0.85, 1.2))
-    only(world, Siege).score += points
+    world.single(Siege).score += points
     world.despawn(entity)
 
 
@@ -65,7 +65,7 @@ def snap(world: World, entity: int, joint: Joint) -> None:
 
 
 def referee(world: World, dt: float) -> None:
-    siege, sling = only(world, Siege), only(world, Sling)
+    siege, sling = world.single(Siege), world.single(Sling)
     for goblin, (_, position) in world.query(Goblin, Position):
         if not LEFT < position.x < RIGHT:
             shatter(world, goblin)
@@ -96,7 +96,7 @@ def win(world: World, siege: Siege, sling: Sling) -> None:
 
 def show_score(world: World, dt: float) -> None:
     for _, (siege, text) in world.query(Siege, Text):
-        left = f"Stones {only(world, Sling).stones}      Goblins {len(world.query(Goblin))}"
+        left = f"Stones {world.single(Sling).stones}      Goblins {len(world.query(Goblin))}"
         text.text = f"Fort {siege.fort + 1} of {len(FORTS)}      {left}      {siege.score:,} points"
 
 

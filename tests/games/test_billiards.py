@@ -3,7 +3,6 @@ import random
 
 import pytest
 from stunecs.games import billiards
-from stunecs.games._arcade import only
 from stunecs.games.billiards import Ball, Cue, Match, cue, table
 from stunecs.games.billiards.table import POCKETS, RADIUS
 
@@ -26,14 +25,14 @@ def lay_out(world, balls):
         world.despawn(entity)
     for number, place in balls.items():
         table.add_ball(world, number, Vec2(*place))
-    only(world, Match).lowest = min(balls.keys() - {0})
+    world.single(Match).lowest = min(balls.keys() - {0})
 
 
 def shoot(world, target, power):
     world.input.move_mouse(target)
     hold(world, "mouse_left", seconds=power * cue.DRAW_SECONDS)
     world.step()
-    wait_for(world, lambda world: only(world, Cue).ready or world.outcome, limit=15)
+    wait_for(world, lambda world: world.single(Cue).ready or world.outcome, limit=15)
 
 
 def ghost_ball(world, number):
@@ -46,8 +45,8 @@ def ghost_ball(world, number):
 def test_a_rack_can_be_run_with_the_mouse(world):
     dice = random.Random(1)
     shoot(world, table.FOOT_SPOT, 1)
-    while not world.outcome and only(world, Match).strokes < 150:
-        shoot(world, ghost_ball(world, only(world, Match).lowest), dice.uniform(0.45, 0.65))
+    while not world.outcome and world.single(Match).strokes < 150:
+        shoot(world, ghost_ball(world, world.single(Match).lowest), dice.uniform(0.45, 0.65))
     assert world.outcome == "won"
     assert {"click", "thud", "drop", "won"} <= set(world.audio.played)
 
@@ -84,7 +83,7 @@ def test_a_ball_rolls_as_far_as_the_cloth_allows(world):
 def test_a_scratch_costs_a_stroke_and_the_cue_ball_comes_back_beside_a_ball_on_its_spot(world):
     lay_out(world, {0: (1, 0.365), 9: table.HEAD_SPOT})
     shoot(world, POCKETS[3], 0.4)
-    assert only(world, Match).strokes == 2
+    assert world.single(Match).strokes == 2
     assert 2 * RADIUS < (places(world)[0] - table.HEAD_SPOT).length < 3 * RADIUS
 
 
@@ -105,7 +104,7 @@ def test_the_aiming_line_shows_where_a_cut_sends_the_ball_and_disturbs_nothing(w
     before = places(world)
     world.input.move_mouse((1, 0))
     world.step()
-    white, nine, _ring = world.get(only(world, Cue).guide, Look).shape.shapes
+    white, nine, _ring = world.get(world.single(Cue).guide, Look).shape.shapes
     assert white.points[1] == pytest.approx((-(3**0.5) * RADIUS, 0), abs=1e-4)
     assert (nine.points[-1] - nine.points[0]).angle == pytest.approx(math.radians(30), abs=0.01)
-    assert (places(world), only(world, Match).first_hit, world.audio.played) == (before, 0, [])
+    assert (places(world), world.single(Match).first_hit, world.audio.played) == (before, 0, [])

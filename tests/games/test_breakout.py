@@ -2,7 +2,6 @@ import math
 
 import pytest
 from stunecs.games import breakout
-from stunecs.games._arcade import only
 from stunecs.games.breakout import Ball, Brick, Game, Paddle
 
 from stunecs import Collider, Menu, Position, Vec2, Velocity
@@ -26,7 +25,7 @@ def return_the_ball(world):
         x += vx * min((breakout.PADDLE_Y + 0.37 - y) / vy, 0.1) if vy < 0 else 0
         target = bricks[-1][1][1]
         lean = math.atan2(target.x - x, target.y - breakout.PADDLE_Y) / breakout.WIDEST_ANGLE
-        world.input.move_mouse((x - min(max(lean, -0.8), 0.8) * only(world, Paddle).width / 2, 0))
+        world.input.move_mouse((x - min(max(lean, -0.8), 0.8) * world.single(Paddle).width / 2, 0))
         world.input.tap("mouse_left")
 
 
@@ -34,7 +33,7 @@ def test_all_three_walls_can_be_cleared_with_the_mouse(world):
     while not world.outcome and world.time < 900:
         return_the_ball(world)
         world.run(seconds=2 * world.dt)
-    assert (world.outcome, only(world, Game).level) == ("won", 2)
+    assert (world.outcome, world.single(Game).level) == ("won", 2)
     assert {"blip", "click", "bonus", "won"} <= set(world.audio.played)
 
 
@@ -46,7 +45,7 @@ def test_three_missed_balls_lose_and_the_menu_starts_again(world):
     assert world.outcome == "lost"
     wait_for(world, lambda world: world.query(Menu), limit=2)
     hold(world, "enter", seconds=0)
-    assert (world.outcome, only(world, Game).lives, len(world.query(Brick))) == (None, 3, bricks)
+    assert (world.outcome, world.single(Game).lives, len(world.query(Brick))) == (None, 3, bricks)
 
 
 def test_a_wide_paddle_shrinks_again(world):

@@ -3,7 +3,6 @@ import random
 
 import pytest
 from stunecs.games import siege
-from stunecs.games._arcade import only
 from stunecs.games.siege import FORTS, Breakable, Goblin, Siege, Sling, Stone, sling
 
 from stunecs import Joint, Menu, Position, Vec2, Velocity
@@ -27,11 +26,11 @@ def test_all_three_forts_can_be_taken_with_the_mouse(world):
     while world.outcome != "won" and world.time < 900:
         if world.query(Menu):  # the first item is the next fort, or this one again
             hold(world, "enter", seconds=0)
-        elif only(world, Sling).stones:
+        elif world.single(Sling).stones:
             _, (_, goblin) = dice.choice(world.query(Goblin, Position))
             shoot_at(world, Vec2(*goblin), dice.uniform(1.7, 2.4))
         world.run(seconds=4)
-    assert (world.outcome, only(world, Siege).fort) == ("won", 2)
+    assert (world.outcome, world.single(Siege).fort) == ("won", 2)
     assert {"twang", "crack", "pop", "won"} <= set(world.audio.played)
 
 
@@ -57,7 +56,7 @@ def test_the_keys_pull_the_sling_and_the_stone_flies_the_other_way(world):
 
 def test_a_click_wastes_no_stone_and_running_out_loses(world):
     drag_mouse(world, (5, 5), (5, 5.1))
-    assert only(world, Sling).stones == 3
+    assert world.single(Sling).stones == 3
     for _ in range(3):
         drag_mouse(world, (0, 0), (1, 0))
         world.run(seconds=1)
