@@ -1,12 +1,14 @@
 import pytest
 
 from stunecs import (
+    Collider,
     DistanceJoint,
     Hidden,
     HingeJoint,
     Mass,
     MouseJoint,
     Position,
+    Segment,
     SliderJoint,
     WeldJoint,
     WheelJoint,
@@ -40,3 +42,12 @@ def test_a_joint_is_drawn_between_its_bodies_until_it_is_hidden_or_gone(world, p
     world.remove(entity, Hidden)
     world.despawn(a if not isinstance(joint, MouseJoint) else b)
     assert not picture(world).any()
+
+
+def test_a_hinge_on_terrain_draws_no_line_to_the_terrains_origin(world, picture):
+    world.camera.background = "black"
+    wall = world.spawn(Collider(Segment((5, -2), (5, 2))))
+    world.spawn(HingeJoint(wall, world.spawn(Position(7, 0), Mass(1), Hidden()), at=(5, 0)))
+    lit = picture(world).any(axis=(0, 2))
+    assert lit[725:810].all()
+    assert not lit[:710].any()

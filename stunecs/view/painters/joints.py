@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from ...dynamics.components import Velocity
+from ...rigid.collider import Collider
 from ...rigid.joints import DistanceJoint, Joint, MouseJoint, SliderJoint, WeldJoint, WheelJoint
 from ...world import World
 from ..canvas import Canvas
@@ -32,8 +34,16 @@ def paint_joints(world: World, canvas: Canvas) -> None:
 
     # A pin's two anchors lie together, so it is the arms that show what it joins.
     pinned = np.isin(kinds, ["hinge", "weld", "slider"])
-    for body, anchor in ((a, anchor_a), (anchor_a, anchor_b), (anchor_b, b)):
-        behind.lines(body[pinned], anchor[pinned], _FAINT, 2.0)
+    # Terrain gets no arm, since its origin may lie far from its shape.
+    table = world._table
+    armed = ~table.mask(Collider) | table.mask(Velocity)
+    ends = np.array(
+        [[table.row_of[joint._bodies()[end]] for end in (0, -1)] for joint, *_ in lines]
+    )
+    behind.lines(anchor_a[pinned], anchor_b[pinned], _FAINT, 2.0)
+    for body, anchor, rows in ((a, anchor_a, ends[:, 0]), (b, anchor_b, ends[:, 1])):
+        arms = pinned & armed[rows]
+        behind.lines(body[arms], anchor[arms], _FAINT, 2.0)
     for kind, color, width in (("rod", _STEEL, 2.5), ("rope", _HEMP, 1.5), ("slider", _STEEL, 1.5)):
         behind.lines(anchor_a[kinds == kind], anchor_b[kinds == kind], color, width)
     draw_springs(behind, anchor_a[kinds == "spring"], anchor_b[kinds == "spring"])
