@@ -32,6 +32,8 @@ _LAYOUT: dict[str, tuple[Any, str, int]] = {
     "events": (records.EVENT, "pairs", 3),
     "joints": (records.JOINT, "joints", 1),
     "rows": (records.ROW, "joints", ROWS_PER_JOINT),
+    "contacts": (records.CONTACT, "pairs", 1),
+    "parents": (np.int32, "bodies", 1),
     "islands": (records.ISLAND, "bodies", 1),
     "seats": (records.SEAT, "bodies", 1),
     "seated": (records.SEATED, "bodies", 1),

@@ -24,30 +24,50 @@ def _record(vectors: str = "", numbers: str = "", indices: str = "", flags: str 
     return np.dtype([(name, kind) for names, kind in groups for name in names.split()], align=True)
 
 
+def _joined(*records: Any) -> Any:
+    fields = [(name, record[name]) for record in records for name in record.names]
+    return np.dtype(fields, align=True)
+
+
 HEADER = _record(
     vectors="gravity",
     # lag: a stored velocity is the true one at `lag * dt` before its time.
     numbers="dt lag now",
-    indices="""step phase searches root movers requeries replans queued events woken impacts
+    indices="""step phase contacts searches root movers requeries replans queued events woken
+        impacts searched
         bodies_used pieces_used nodes_used pairs_used joints_used
         free_body free_piece free_node free_pair
-        live_bodies live_pieces broken_joints runaway""",
+        live_bodies live_pieces live_pairs broken_joints runaway""",
     flags="may_sleep spinning reheard",
 )
 
 # During a step the centre of mass follows centre + drift t + curve t² / 2, and the angle
 # angle + twirl t. `velocity` and `spin` are what will be stored when the step ends.
-BODY = _record(
-    vectors="""centre turn drift curve local_centre velocity
-        start_velocity acceleration position push resting_acceleration""",
-    numbers="""angle twirl spin start_spin spin_acceleration inverse_mass inverse_inertia lag
-        size reach travel friction restitution rolling_resistance surface_speed
-        gravity_scale calm_time calm_speed resting_spin_acceleration""",
-    indices="""kind active_step loaded_step checked_step parent seat next_in_island first_piece
-        first_joint entity row mover shape layer mask hears_first hears_second
-        next_asleep slept_steps impacts substeps next_free""",
-    flags="""asleep changed supported was_supported touched deflected held jammed will_jam
-        sensor one_way compound""",
+BODY = _joined(
+    # What every pair of the body reads comes first, to share cache lines.
+    _record(
+        vectors="position turn centre",
+        numbers="travel restitution",
+        indices="active_step kind hears_first hears_second",
+        flags="asleep one_way compound supported touched was_supported jammed sensor",
+    ),
+    _record(
+        vectors="drift curve",
+        numbers="twirl inverse_mass inverse_inertia friction rolling_resistance surface_speed",
+        indices="seat",
+    ),
+    _record(
+        vectors="local_centre velocity start_velocity acceleration push boxed_centre",
+        numbers="""angle spin start_spin spin_acceleration lag size reach gravity_scale
+            boxed_angle clearance calm_time""",
+        indices="loaded_step row mover next_in_island first_piece first_joint impacts substeps",
+        flags="changed held will_jam",
+    ),
+    _record(
+        vectors="resting_acceleration",
+        numbers="calm_speed resting_spin_acceleration",
+        indices="entity shape layer mask checked_step next_asleep slept_steps next_free",
+    ),
 )
 
 # What a table row's body should be. Entity 0 removes it.
@@ -99,15 +119,13 @@ JOINT = _record(
 
 # One constrained direction of a joint, in which the bodies separate at the speed
 # along . (v_b - v_a) + lever_b w_b - lever_a w_a + drift.
-ROW = np.dtype(
-    [
-        *_record(
-            vectors="along",
-            numbers="lever_a lever_b drift error mass impulse jolt bound stiffness damping",
-            indices="kind",
-        ).descr,
-        ("mix", "f8", (3,)),
-    ]
+ROW = _joined(
+    _record(
+        vectors="along",
+        numbers="lever_a lever_b drift error mass impulse jolt bound stiffness damping",
+        indices="kind",
+    ),
+    np.dtype([("mix", "f8", (3,))]),
 )
 
 # A query: a shape with its pose and filter, and what a cast has hit.
@@ -118,9 +136,16 @@ PROBE = _record(
     flags="sensors",
 )
 
+# A pair that the solver takes in this step. Small, so that sorting into islands is quick.
+CONTACT = np.dtype(
+    [(name, "i4") for name in ("pair", "a", "b", "points", "next")]
+    + [("real", "?"), ("seamy", "?")],
+    align=True,
+)
+
 ISLAND = _record(
     numbers="weight",
-    indices="first_body first_pair first_joint bodies points supports",
+    indices="first_body first_contact first_joint bodies points joints supports",
     flags="real",
 )
 
@@ -132,8 +157,8 @@ SEATED = _record(numbers="ax ay spin_acceleration", indices="body")
 POINT = np.dtype(
     [("a", "u4"), ("b", "u4")]
     + _record(
-        numbers="""nx ny lever_a lever_b slide_a slide_b gap drift slide_drift mass slide_mass
-            friction load grip total peak rolling roll roll_drift hidden undo shove""",
+        numbers="""nx ny lever_a lever_b slide_a slide_b load grip rolling gap_now drift slide_drift
+            mass slide_mass coupling friction peak gap total roll roll_drift hidden undo shove""",
         indices="touch",
     ).descr
 )
@@ -158,6 +183,8 @@ class Space(Bundle):
     events: Array
     probe: Array
     # What follows does not outlast a step.
+    contacts: Array
+    parents: Array
     islands: Array
     seats: Array
     seated: Array

@@ -12,6 +12,9 @@ from .overlap import gap_of, set_overlap_aside
 from .plane import clamp, cross, dot, left_of, times
 from .softness import CONTACT_PHASE, FIRM_PHASE, Softness
 
+_STRANDS = 8
+_SHORTEST_STRAND = 16
+_STEADY = 1.25  # times the step's mean force
 _DEEPEST = 0.5  # how far a body can be pressed into a wall, as a share of its core
 
 
@@ -25,17 +28,25 @@ def _carried(body: Record, arm: complex, dt: float) -> complex:
 
 
 @helper
-def prepare_points(s: Space, points: Array, index: int, h: float) -> int:
-    """Fill `points` from a list of pairs, and return how many there are."""
-    count, dt = 0, s.header[0].dt
-    while index:
-        pair = s.pairs[index]
+def prepare_points(s: Space, points: Array, index: int, h: float) -> None:
+    """Fill `points` from a list of contacts.
+
+    Neighbours in the list share a body, so each would wait for the one before. A long list
+    is dealt out in strands, which the processor then works on side by side.
+    """
+    place, strand, total, dt = 0, 0, len(points), s.header[0].dt
+    strands = _STRANDS if total >= _STRANDS * _SHORTEST_STRAND else 1
+    while index >= 0:
+        contact = s.contacts[index]
+        pair = s.pairs[contact.pair]
         a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
         normal, along = pair.normal, left_of(pair.normal)
         masses = a.inverse_mass + b.inverse_mass
-        for k in range(2 * index, 2 * index + pair.count):
-            p, touch = points[count], s.touches[k]
-            count += 1
+        for k in range(2 * contact.pair, 2 * contact.pair + pair.count):
+            p, touch = points[place], s.touches[k]
+            place += strands
+            if place >= total:
+                place = strand = strand + 1
             p.a, p.b, p.touch, p.nx, p.ny = a.seat, b.seat, k, normal.real, normal.imag
             p.lever_a, p.lever_b = cross(touch.arm_a, normal), cross(touch.arm_b, normal)
             p.slide_a, p.slide_b = cross(touch.arm_a, along), cross(touch.arm_b, along)
@@ -52,6 +63,10 @@ def prepare_points(s: Space, points: Array, index: int, h: float) -> int:
             p.load, p.grip, p.roll = touch.load * h, touch.grip * h, 0.0
             p.total = p.peak = p.rolling = p.shove = 0.0
             set_overlap_aside(p, pair.size, CONTACT_PHASE if p.a else FIRM_PHASE, h)
+            p.coupling = (
+                a.inverse_inertia * p.lever_a * p.slide_a
+                + b.inverse_inertia * p.lever_b * p.slide_b
+            )
             resistance = max(a.rolling_resistance, b.rolling_resistance)
             if resistance and a.inverse_inertia + b.inverse_inertia:
                 radius_a = s.pieces[pair.a].radius if a.kind == DYNAMIC else 0.0
@@ -60,80 +75,102 @@ def prepare_points(s: Space, points: Array, index: int, h: float) -> int:
                     touch.roll * h,
                 )
                 p.roll_drift = 0.0 if a.kind == DYNAMIC else -a.twirl
-        index = pair.next
-    return count
+        index = contact.next
 
 
 @inline
-def _apply(a: Record, b: Record, p: Record, load: float, grip: float, roll: float) -> None:
+def _apply(a: Record, b: Record, p: Record, load: float, grip: float) -> None:
     x, y = load * p.nx - grip * p.ny, load * p.ny + grip * p.nx
-    a.vx -= a.inverse_mass * x
-    a.vy -= a.inverse_mass * y
-    a.spin -= a.inverse_inertia * (load * p.lever_a + grip * p.slide_a + roll)
-    b.vx += b.inverse_mass * x
-    b.vy += b.inverse_mass * y
-    b.spin += b.inverse_inertia * (load * p.lever_b + grip * p.slide_b + roll)
+    twist_a, twist_b = load * p.lever_a + grip * p.slide_a, load * p.lever_b + grip * p.slide_b
+    a.vx, a.vy, a.spin = (
+        a.vx - a.inverse_mass * x,
+        a.vy - a.inverse_mass * y,
+        a.spin - a.inverse_inertia * twist_a,
+    )
+    b.vx, b.vy, b.spin = (
+        b.vx + b.inverse_mass * x,
+        b.vy + b.inverse_mass * y,
+        b.spin + b.inverse_inertia * twist_b,
+    )
+
+
+@inline
+def _twist(a: Record, b: Record, roll: float) -> None:
+    a.spin -= a.inverse_inertia * roll
+    b.spin += b.inverse_inertia * roll
 
 
 @helper
-def warm_start_points(points: Array, count: int, seats: Array) -> None:
-    for i in range(count):
-        p = points[i]
-        _apply(seats[p.a], seats[p.b], p, p.load, p.grip, p.roll)
-
-
-@helper
-def solve_points(
-    points: Array, count: int, seats: Array, time: float, h: float, soft: Softness, firm: Softness
-) -> None:
-    """One sweep. `firm` is for contacts with the immovable. A rate of 0 is the relaxing sweep."""
-    per_h, relaxing = 1 / h, soft.rate == 0.0
-    for i in range(count):
-        p = points[i]
+def warm_start_points(points: Array, seats: Array) -> None:
+    for p in points:
         a, b = seats[p.a], seats[p.b]
-        vx, vy = b.vx - a.vx, b.vy - a.vy
-        speed = vx * p.nx + vy * p.ny + b.spin * p.lever_b - a.spin * p.lever_a + p.drift
-        slide = vy * p.nx - vx * p.ny + b.spin * p.slide_b - a.spin * p.slide_a + p.slide_drift
-        gap = gap_of(a, b, p, time)
-        rate, mass_scale, impulse_scale = soft if p.a else firm
-        if gap > 0.0:  # it may close the gap, and no more
-            change = -p.mass * (speed + gap * per_h)
-        else:
-            change = -p.mass * mass_scale * (speed + rate * gap) - impulse_scale * p.load
-        load = max(p.load + change, 0.0)
-        pushed = load - p.load
-
-        # Friction sees the sliding that this push has just added by turning the bodies.
-        slide += pushed * (
-            a.inverse_inertia * p.lever_a * p.slide_a + b.inverse_inertia * p.lever_b * p.slide_b
-        )
-        grip = clamp(p.grip - p.slide_mass * slide, -p.friction * load, p.friction * load)
-        _apply(a, b, p, pushed, grip - p.grip, 0.0)
-        p.load, p.grip = load, grip
+        _apply(a, b, p, p.load, p.grip)
         if p.rolling:
-            stop = (b.spin - a.spin + p.roll_drift) / (a.inverse_inertia + b.inverse_inertia)
-            roll = clamp(p.roll - stop, -p.rolling * load, p.rolling * load)
-            _apply(a, b, p, 0.0, 0.0, roll - p.roll)
-            p.roll = roll
-        p.peak = max(p.peak, load)
-        if relaxing:
-            p.total += load
+            _twist(a, b, p.roll)
+
+
+@inline
+def _settle(
+    a: Record, b: Record, p: Record, bias: float, mass_scale: float, impulse_scale: float
+) -> None:
+    """Correct one point's impulses so that it separates at `-bias`, and does not slide."""
+    vx, vy = b.vx - a.vx, b.vy - a.vy
+    speed = vx * p.nx + vy * p.ny + (b.spin * p.lever_b - a.spin * p.lever_a + p.drift)
+    slide = vy * p.nx - vx * p.ny + (b.spin * p.slide_b - a.spin * p.slide_a + p.slide_drift)
+    load = max(p.load - impulse_scale * p.load - p.mass * mass_scale * (speed + bias), 0.0)
+    pushed, limit = load - p.load, p.friction * load
+    # Friction sees the sliding that this push has just added by turning the bodies.
+    grip = clamp(p.grip - p.slide_mass * (slide + pushed * p.coupling), -limit, limit)
+    _apply(a, b, p, pushed, grip - p.grip)
+    p.load, p.grip = load, grip
+    if p.rolling:
+        stop = (b.spin - a.spin + p.roll_drift) / (a.inverse_inertia + b.inverse_inertia)
+        roll = clamp(p.roll - stop, -p.rolling * load, p.rolling * load)
+        _twist(a, b, roll - p.roll)
+        p.roll = roll
 
 
 @helper
-def finish_points(s: Space, points: Array, count: int, seats: Array, h: float) -> None:
+def solve_points(points: Array, seats: Array, h: float, soft: Softness, firm: Softness) -> None:
+    """One sweep in which overlap pushes back. `firm` is for contacts with the immovable."""
+    for p in points:
+        rate, mass_scale, impulse_scale = soft if p.a else firm
+        # A point that is apart may close its gap and no more. No branch: it is a coin toss.
+        inside = (p.gap_now <= 0.0) * 1.0
+        bias = rate * min(p.gap_now, 0.0) + max(p.gap_now, 0.0) * (1 / h)
+        _settle(
+            seats[p.a], seats[p.b], p, bias, 1 - inside * (1 - mass_scale), inside * impulse_scale
+        )
+        p.peak = max(p.peak, p.load)
+
+
+@helper
+def relax_points(points: Array, seats: Array, time: float, h: float) -> None:
+    """One sweep without that push, which must not leave speed behind."""
+    for p in points:
+        a, b = seats[p.a], seats[p.b]
+        p.gap_now = gap_of(a, b, p, time)
+        _settle(a, b, p, max(p.gap_now, 0.0) * (1 / h), 1.0, 0.0)
+        p.total += p.load
+
+
+@helper
+def finish_points(s: Space, points: Array, seats: Array, h: float) -> None:
     """Keep the forces for the next step, and mark the bodies that took an impulse."""
     dt = s.header[0].dt
-    for i in range(count):
-        p = points[i]
+    for p in points:
         touch, pair = s.touches[p.touch], s.pairs[p.touch // 2]
-        touch.load, touch.grip, touch.roll = p.load / h, p.grip / h, p.roll / h
-        if not (p.peak or p.shove):
+        # A blow in the last substep is no force to start the next step with.
+        lasting = min(1 / h, _STEADY * p.total / (dt * p.load)) if p.load else 0.0
+        touch.load, touch.grip, touch.roll = p.load * lasting, p.grip * lasting, p.roll * lasting
+        if not (p.peak or p.total or p.shove):
             continue
         pair.impulse += p.total
         pair.pushed = True
         a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
         a.supported = b.supported = True
+        if p.shove:
+            a.calm_time = b.calm_time = 0.0
         if a.kind == STATIC:
             _keep_out_of_wall(seats[p.a], seats[p.b], p, s.pieces[pair.b].core, dt)
 

@@ -128,7 +128,7 @@ def _set_kind(s: Space, index: int, kind: int) -> None:
     body.kind, body.seat = kind, 0
     body.velocity = body.start_velocity = body.acceleration = body.push = 0j
     body.spin = body.start_spin = body.inverse_mass = body.inverse_inertia = body.travel = 0.0
-    body.supported = body.was_supported = body.deflected = body.held = body.jammed = False
+    body.supported = body.was_supported = body.held = body.jammed = False
 
 
 @inline

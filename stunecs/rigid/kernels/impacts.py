@@ -18,8 +18,8 @@ from .sweep import TOUCHING, closing_speed, first_touch, manifold_at, reach_alon
 # A body squeezed between others could be hit without end. Past these counts in one step it
 # waits where it is, keeping its velocity, until the next.
 _IMPACTS_PER_BODY = 1024
-_IMPACTS_PER_MOVER = 16
-_IMPACTS_FOR_ALL = 4096
+_SEARCHES_PER_MOVER = 128
+_SEARCHES_FOR_ALL = 50_000
 
 _STEADY_TURN = 0.25  # sizes per step that a vertex may swing before the solver's plane misleads
 
@@ -59,6 +59,7 @@ def _plan(s: Space, index: int) -> None:
     a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
     waiting = (a.held or a.kind != DYNAMIC) and (b.held or b.kind != DYNAMIC)
     settled = pair.hit or pair.touching if pair.ghost else waiting
+    header.searched += 1
     time = math.inf if settled else first_touch(s, index, header.now, False)
     schedule(header, s.pairs, s.heap, index, time)
 
@@ -93,7 +94,7 @@ def _meet(s: Space, index: int) -> None:
     a, b, time = s.bodies[pair.body_a], s.bodies[pair.body_b], header.now
     m = manifold_at(s, pair, time, math.inf)
     header.impacts += 1
-    exhausted = header.impacts > _IMPACTS_FOR_ALL + _IMPACTS_PER_MOVER * header.movers
+    exhausted = header.searched > _SEARCHES_FOR_ALL + _SEARCHES_PER_MOVER * header.movers
     if pair.ghost:
         if m.distance < 0.0:
             pair.hit, pair.met, pair.normal = True, time, m.normal

@@ -32,23 +32,27 @@ _SUDDEN = 2.0  # travel per step from which a hit is an impact, even without res
 def sort_pairs(s: Space) -> None:
     """Look at each pair with an active body once per step, and wake the sleepers touched."""
     header = s.header[0]
-    step, seams = header.step, 0
+    step = header.step
     for index in range(1, header.pairs_used + 1):
         pair = s.pairs[index]
         a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
         if pair.step == step or max(a.active_step, b.active_step) != step:
             continue
+        if header.woken and (_was_just_woken(a, step) or _was_just_woken(b, step)):
+            continue
         _sort_pair(s, index, pair, a, b)
         if pair.solving and (a.asleep or b.asleep):
+            pair.solving = False
             if pair.real:
                 wake(header, s.bodies, pair.body_a if a.asleep else pair.body_b)
-            pair.solving = False
-        if pair.solving and (a.kind != DYNAMIC or b.kind != DYNAMIC or a.compound or b.compound):
-            seams += 1
-        if not _was_just_woken(a, step) and not _was_just_woken(b, step):
-            pair.step = step
-    if seams > 1 and not header.woken:
-        _drop_seams(s)
+                continue
+        pair.step = step
+        if pair.solving:
+            contact = s.contacts[header.contacts]
+            header.contacts += 1
+            contact.pair, contact.points, contact.real = index, pair.count, pair.real
+            contact.a, contact.b = pair.body_a if a.kind == DYNAMIC else 0, pair.body_b
+            contact.seamy = a.kind != DYNAMIC or a.compound or b.compound
 
 
 @inline
@@ -62,8 +66,8 @@ def _sort_pair(s: Space, index: int, pair: Record, a: Record, b: Record) -> None
     pair.solving = pair.real = pair.forced = pair.hit = pair.pushed = False
     pair.impulse = pair.met = time = 0.0
     margin = _MARGIN * pair.size + a.travel + b.travel
-    pose_a = a.centre - a.turn * a.local_centre, a.turn
-    pose_b = b.centre - b.turn * b.local_centre, b.turn
+    pose_a = a.position, a.turn
+    pose_b = b.position, b.turn
     piece_a, piece_b = s.pieces[pair.a], s.pieces[pair.b]
     m = collide(s.corners, piece_a, pose_a, piece_b, pose_b, margin, FACE_BIAS * pair.size)
     pair.distance, pair.axis = m.distance, m.normal
@@ -82,7 +86,8 @@ def _sort_pair(s: Space, index: int, pair: Record, a: Record, b: Record) -> None
         pair.real = True
         if time:
             m = manifold_at(s, pair, time, margin)
-    if _is_left_to_impacts(s, index, a, b, m, time) or not m.points:
+    plain = margin < pair.size and not (a.restitution + b.restitution + a.one_way + b.one_way)
+    if not m.points or (not plain and _is_left_to_impacts(s, index, a, b, m, time)):
         pair.count = 0
         return
     pair.solving = True
@@ -130,7 +135,7 @@ def _store_points(s: Space, index: int, m: Manifold, time: float, margin: float)
     pair = s.pairs[index]
     a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
     first, second = s.touches[2 * index], s.touches[2 * index + 1]
-    centre_a, centre_b = centre_at(a, time), centre_at(b, time)
+    centre_a, centre_b = (centre_at(a, time), centre_at(b, time)) if time else (a.centre, b.centre)
     along = left_of(m.normal)
     both = m.points == 2 and max(m.gap_1, m.gap_2) <= margin
     both = both and dot(m.point_2 - m.point_1, along) > TOUCHING * pair.size
@@ -147,24 +152,21 @@ def _store_points(s: Space, index: int, m: Manifold, time: float, margin: float)
 
     pair.count, pair.normal = 2 if both else 1, m.normal
     pair.point = times(m.point_1 + m.point_2, 0.5) if both else point
-    moved = dot(centre_b - b.centre - centre_a + a.centre, m.normal)
     for k in range(pair.count):
         touch = s.touches[2 * index + k]
         if k:
             point, gap = m.point_2, m.gap_2
-        touch.arm_a, touch.arm_b = point - centre_a, point - centre_b
-        # The solver starts at time 0, so take back what the paths closed until `time`.
-        turned = b.twirl * cross(touch.arm_b, m.normal) - a.twirl * cross(touch.arm_a, m.normal)
-        touch.gap = gap - moved - turned * time
+        touch.arm_a, touch.arm_b, touch.gap = point - centre_a, point - centre_b, gap
+        if time:  # the solver starts at time 0, so take back what the paths closed since
+            moved = dot(centre_b - b.centre - centre_a + a.centre, m.normal)
+            turned = b.twirl * cross(touch.arm_b, m.normal) - a.twirl * cross(touch.arm_a, m.normal)
+            touch.gap -= moved + turned * time
 
 
-@inline
-def _drop_seams(s: Space) -> None:
-    for index in range(1, s.header[0].pairs_used + 1):
-        pair = s.pairs[index]
-        if not pair.solving or pair.step != s.header[0].step:
-            continue
-        a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
-        plain = a.kind == DYNAMIC and b.kind == DYNAMIC and not (a.compound or b.compound)
-        if not plain and flush_normal(s, pair, pair.normal, pair.count == 2, 0.0) != pair.normal:
-            pair.solving, pair.count = False, 0
+@helper
+def drop_seams(s: Space) -> None:
+    for contact in s.contacts[: s.header[0].contacts]:
+        if contact.seamy:
+            pair = s.pairs[contact.pair]
+            if flush_normal(s, pair, pair.normal, pair.count == 2, 0.0) != pair.normal:
+                pair.solving, pair.count, contact.points = False, 0, 0

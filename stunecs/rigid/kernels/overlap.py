@@ -12,7 +12,7 @@ _EXPLAINED = 2.0  # times the sag under the present load
 _HARMLESS = 0.005  # in sizes
 _SHARE_PER_STEP = 0.5
 _PUSH_PER_STEP = 0.2  # in sizes
-_SWEEPS = 3
+_SWEEPS = 2
 
 
 @inline
@@ -20,7 +20,7 @@ def set_overlap_aside(p: Record, size: float, phase: float, h: float) -> None:
     """Hide the unexplained overlap from the spring, and note how much of it to undo."""
     sag = p.load * h / (p.mass * phase * phase)
     excess = max(-p.gap - _EXPLAINED * sag, 0.0)
-    p.gap += excess
+    p.gap = p.gap_now = p.gap + excess
     p.hidden = excess
     p.undo = (
         min(_SHARE_PER_STEP * excess, _PUSH_PER_STEP * size) if excess > _HARMLESS * size else 0.0
@@ -35,19 +35,17 @@ def gap_of(a: Record, b: Record, p: Record, time: float) -> float:
 
 
 @helper
-def undo_overlap(points: Array, count: int, seats: Array, dt: float) -> None:
+def undo_overlap(points: Array, seats: Array, dt: float) -> None:
     """Open the gaps that need it, and close no other below where the substeps left it."""
     needed = False
-    for i in range(count):
-        needed |= points[i].undo > 0.0
+    for p in points:
+        needed |= p.undo > 0.0
     if not needed:
         return
-    for i in range(count):
-        p = points[i]
-        p.undo += min(gap_of(seats[p.a], seats[p.b], p, dt), 0.0)  # now the gap to reach
+    for p in points:
+        p.undo += min(p.gap_now, 0.0)  # now the gap to reach
     for _ in range(_SWEEPS):
-        for i in range(count):
-            p = points[i]
+        for p in points:
             a, b = seats[p.a], seats[p.b]
             push = max(p.mass * (p.undo - gap_of(a, b, p, dt)), -p.shove)
             p.shove += push

@@ -6,13 +6,26 @@ from ...ecs.fields import Array
 from ...kernels import helper, inline
 from ..records import DYNAMIC, STATIC, Record, Space
 from .manifold import bounds
-from .plane import highest, length, lowest, overlaps, pose_at, times
+from .plane import centre_at, highest, length, lowest, overlaps, pose_at, times
 from .tree import insert_leaf, next_overlap, remove_leaf
 
 # Boxes are padded by this share of a piece's size, and by this many more steps of travel,
 # so that most pieces stay inside theirs for many steps.
 _PADDING = 0.2
 _LOOK_AHEAD = 2.0
+
+
+@inline
+def keep_covered(s: Space, body: Record, may_shrink: bool) -> None:
+    """`cover_path` for the whole step, unless the body is sure to stay within its clearance."""
+    dt = s.header[0].dt
+    strayed = (
+        length(body.centre - body.boxed_centre)
+        + (length(body.drift) + length(body.curve) * dt / 2) * dt
+    )
+    strayed += (abs(body.angle - body.boxed_angle) + abs(body.twirl) * dt) * body.reach
+    if strayed >= body.clearance:
+        cover_path(s, body, 0.0, may_shrink)
 
 
 @helper
@@ -24,7 +37,11 @@ def cover_path(s: Space, body: Record, start: float, may_shrink: bool) -> None:
     # How far an arc strays from its chord.
     bulge = length(body.curve) * rest * rest / 8
     swing = min((body.twirl * rest) ** 2 / 8, 2.0)
-    index = body.first_piece
+    body.boxed_centre, body.boxed_angle = (
+        centre_at(body, header.dt),
+        body.angle + body.twirl * header.dt,
+    )
+    body.clearance, index = math.inf, body.first_piece
     while index:
         piece = s.pieces[index]
         low, high = bounds(s.corners, piece, first)
@@ -45,7 +62,8 @@ def cover_path(s: Space, body: Record, start: float, may_shrink: bool) -> None:
             piece.low, piece.high = low, high
             piece.leaf = insert_leaf(header, s.nodes, index, low, high)
             requery(header, s.requeries, piece, index)
-        index = piece.next
+        room = lowest(end_low - piece.low, piece.high - end_high)
+        body.clearance, index = min(body.clearance, room.real, room.imag), piece.next
 
 
 @inline
@@ -116,6 +134,7 @@ def may_collide(s: Space, index_a: int, index_b: int) -> bool:
 @inline
 def _create_pair(s: Space, a: int, b: int) -> None:
     header = s.header[0]
+    header.live_pairs += 1
     index = header.free_pair
     if index:
         header.free_pair = s.pairs[index].next
@@ -152,7 +171,34 @@ def destroy_pair(s: Space, index: int) -> None:
         else:
             s.pieces[pair.b if side else pair.a].first_link = link.next
     pair.body_a = pair.body_b = pair.step = 0
+    s.header[0].live_pairs -= 1
     pair.next, s.header[0].free_pair = s.header[0].free_pair, index
+
+
+@helper
+def close_ranks(s: Space) -> None:
+    """Steps scan the pool up to its last used place, so fill the holes once they are many."""
+    header = s.header[0]
+    if header.pairs_used < 2 * header.live_pairs + 64:
+        return
+    hole = 0
+    for index in range(header.live_pairs + 1, header.pairs_used + 1):
+        pair = s.pairs[index]
+        if not pair.body_a:
+            continue
+        hole += 1
+        while s.pairs[hole].body_a:
+            hole += 1
+        s.pairs[hole] = pair
+        for side in range(2):
+            place, link = 2 * hole + side, s.links[2 * index + side]
+            s.links[place], s.touches[place] = link, s.touches[2 * index + side]
+            s.links[link.next].previous = place
+            if link.previous:
+                s.links[link.previous].next = place
+            else:
+                s.pieces[pair.b if side else pair.a].first_link = place
+    header.pairs_used, header.free_pair = header.live_pairs, 0
 
 
 @inline

@@ -75,3 +75,10 @@ def pose_at(body: Record, time: float) -> tuple[complex, complex]:
     if body.twirl * time != 0.0 and body.reach > 0.0:  # a plain ball looks the same all round
         turn = unit(body.angle + body.twirl * time)
     return centre_at(body, time) - turn * body.local_centre, turn
+
+
+@inline
+def true_velocity(body: Record, time: float, dt: float) -> complex:
+    """On the parabola through the stored positions. Bouncing on it keeps energy exactly."""
+    velocity: complex = body.velocity + times(body.curve, time - dt + body.lag * dt)
+    return velocity

@@ -74,7 +74,7 @@ def settle(header: Record, bodies: Array, island: Record) -> None:
         if speed > _CALM_SPEED or not (body.touched or body.first_joint):
             body.calm_time = 0.0
         else:
-            if body.calm_time == 0.0:
+            if body.calm_time <= _CALM_SECONDS / 2:
                 body.calm_speed = speed
             body.calm_time += header.dt
         ready &= body.calm_time >= _CALM_SECONDS

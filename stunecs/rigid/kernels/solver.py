@@ -3,12 +3,18 @@
 from ...ecs.fields import Array
 from ...kernels import helper, inline
 from ..records import Record, Space
-from .contact_points import finish_points, prepare_points, solve_points, warm_start_points
-from .islands import choose_substeps
+from .contact_points import (
+    finish_points,
+    prepare_points,
+    relax_points,
+    solve_points,
+    warm_start_points,
+)
 from .joint_rows import aim_rows, rows_of, solve_joints, warm_start_joints
 from .overlap import undo_overlap
 from .plane import length, times
 from .softness import CONTACT_PHASE, FIRM_PHASE, JOINT_PHASE, Softness, softness
+from .substeps import choose_substeps
 
 _CONTACT_DAMPING = 10.0
 _JOINT_DAMPING = 2.0
@@ -16,13 +22,13 @@ _JOINT_DAMPING = 2.0
 
 @helper
 def solve_island(s: Space, island: Record) -> None:
-    header, seats, points = s.header[0], s.seats, s.points
+    header, seats, points = s.header[0], s.seats, s.points[: island.points]
     count = _seat_bodies(s, island)
     _aim_joints(s, island.first_joint, seats, 0.0)
     substeps = choose_substeps(s, island)
     h = header.dt / substeps
     _rescale_joints(s, island.first_joint, h)
-    point_count = prepare_points(s, points, island.first_pair, h)
+    prepare_points(s, points, island.first_contact, h)
     soft, firm = (
         softness(CONTACT_PHASE, _CONTACT_DAMPING, h),
         softness(FIRM_PHASE, _CONTACT_DAMPING, h),
@@ -36,21 +42,20 @@ def solve_island(s: Space, island: Record) -> None:
             seat.vy += pull.ay * h
             seat.spin += pull.spin_acceleration * h
         warm_start_joints(s, island.first_joint, seats)
-        warm_start_points(points, point_count, seats)
+        warm_start_points(points, seats)
         solve_joints(s, island.first_joint, seats, h, jointed)
-        solve_points(points, point_count, seats, substep * h, h, soft, firm)
+        solve_points(points, seats, h, soft, firm)
         for i in range(1, count + 1):
             seat = seats[i]
             seat.dx += seat.vx * h
             seat.dy += seat.vy * h
             seat.turned += seat.spin * h
-        # Undoing overlap must not leave speed behind, so solve again without that push.
         _aim_joints(s, island.first_joint, seats, (substep + 1) * h)
         solve_joints(s, island.first_joint, seats, h, rigid)
-        solve_points(points, point_count, seats, (substep + 1) * h, h, rigid, rigid)
+        relax_points(points, seats, (substep + 1) * h, h)
 
-    undo_overlap(points, point_count, seats, header.dt)
-    finish_points(s, points, point_count, seats, h)
+    undo_overlap(points, seats, header.dt)
+    finish_points(s, points, seats, h)
     for i in range(1, count + 1):
         body = s.bodies[s.seated[i].body]
         body.seat, body.substeps = 0, substeps

@@ -6,8 +6,8 @@ from ...kernels import helper, inline, kernel
 from ..records import DYNAMIC, Columns, Record, Space
 from .impacts import plan_impacts, run_impacts
 from .islands import build_islands
-from .narrow import sort_pairs
-from .pairs import cover_path, find_pairs, report
+from .narrow import drop_seams, sort_pairs
+from .pairs import close_ranks, find_pairs, keep_covered, report
 from .plane import centre_at, length, times, unit
 from .sleep import feels_a_new_force, settle, wake, wake_jointed
 from .solver import solve_island
@@ -33,26 +33,29 @@ def step(
         header.dt, header.lag, header.gravity = dt, lag, gravity
         header.may_sleep, header.spinning = sleep, spinning
         header.step, header.phase = header.step + 1, _FINDING
+        header.contacts = 0
+        close_ranks(s)
 
     if header.phase == _FINDING:
         # Read each body's free path, and find what it touches.
         if not _find_contacts(s, columns):
             return NEEDS_ROOM
         # Replay the bodies in lasting contact, or with joints, in substeps.
-        build_islands(s, s.islands)
+        build_islands(s)
         for island in s.islands[: header.movers]:
             if island.real:
                 solve_island(s, island)
         for index in s.movers[: header.movers]:
             if s.bodies[index].changed:
-                cover_path(s, s.bodies[index], 0.0, False)
+                keep_covered(s, s.bodies[index], False)
         header.phase = _PLANNING
 
     # Follow the paths through the step, bounce by bounce.
     if header.phase == _PLANNING:
         if not find_pairs(s):
             return NEEDS_ROOM
-        header.phase, header.now, header.impacts = _FOLLOWING, 0.0, 0
+        header.phase, header.now = _FOLLOWING, 0.0
+        header.impacts = header.searched = 0
         plan_impacts(s)
     if not run_impacts(s):
         return NEEDS_ROOM
@@ -76,6 +79,7 @@ def _find_contacts(s: Space, columns: Columns) -> bool:
             return False
         sort_pairs(s)
         if not header.woken:
+            drop_seams(s)
             return True
 
 
@@ -111,7 +115,7 @@ def _load(s: Space, columns: Columns, index: int) -> None:
     body.loaded_step = header.step
     if body.kind == DYNAMIC or body.travel or body.twirl:
         body.active_step = header.step
-        cover_path(s, body, 0.0, True)
+        keep_covered(s, body, True)
         if body.kind != DYNAMIC:
             wake_jointed(s, index)
 
@@ -207,7 +211,7 @@ def _store(header: Record, body: Record, columns: Columns) -> None:
     body.twirl = body.travel = 0.0
     body.was_supported, body.jammed = body.supported, body.will_jam
     body.substeps *= body.supported or body.first_joint != 0
-    body.changed = body.supported = body.touched = body.deflected = False
+    body.changed = body.supported = body.touched = False
     body.held = body.will_jam = False
     body.impacts = 0
 

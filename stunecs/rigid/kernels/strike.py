@@ -6,19 +6,12 @@ from ...kernels import helper, inline
 from ..records import DYNAMIC, LIMIT, RIGID, Record, Space
 from .joint_rows import add_load, aim_rows, push_seats, row_speed, rows_of
 from .manifold import Manifold
-from .plane import centre_at, clamp, cross, dot, left_of, times, unit
+from .plane import centre_at, clamp, cross, dot, left_of, times, true_velocity, unit
 from .sleep import wake
 from .sweep import TOUCHING
 
 _MAX_SWEEPS = 32
 _CONVERGED = 1e-9
-
-
-@inline
-def _true_velocity(body: Record, time: float, dt: float) -> complex:
-    """On the parabola through the stored positions. Bouncing on it keeps energy exactly."""
-    velocity: complex = body.velocity + times(body.curve, time - dt + body.lag * dt)
-    return velocity
 
 
 @inline
@@ -29,7 +22,7 @@ def redirect(body: Record, time: float, velocity: complex, curve: complex, twirl
     body.turn, body.twirl, body.curve = unit(body.angle), twirl, curve
     body.drift = velocity - times(curve, time)
     body.centre = centre - times(body.drift + times(curve, time / 2), time)
-    body.changed = body.deflected = True
+    body.changed = True
 
 
 @helper
@@ -100,7 +93,7 @@ def _arrest(
         cross(point - centre_at(a, time), along),
         cross(point - centre_at(b, time), along),
     )
-    relative = _true_velocity(b, time, dt) - _true_velocity(a, time, dt)
+    relative = true_velocity(b, time, dt) - true_velocity(a, time, dt)
     relative += complex(seat_b.vx - seat_a.vx, seat_b.vy - seat_a.vy)
     speed = (
         dot(relative, along) + (b.spin + seat_b.spin) * lever_b - (a.spin + seat_a.spin) * lever_a
@@ -173,5 +166,5 @@ def strike(
         body.velocity += complex(seat.vx, seat.vy)
         body.spin += seat.spin
         body.seat = 0
-        redirect(body, time, _true_velocity(body, time, dt), body.curve, body.spin)
+        redirect(body, time, true_velocity(body, time, dt), body.curve, body.spin)
     return count

@@ -3,7 +3,7 @@
 import math
 
 from ...kernels import helper, inline
-from ..records import Record, Space
+from ..records import DYNAMIC, Record, Space
 from .manifold import Manifold, collide
 from .plane import centre_at, cross, dot, length, pose_at, times, unit
 from .seams import flush_normal
@@ -86,6 +86,18 @@ def manifold_at(s: Space, pair: Record, time: float, margin: float) -> Manifold:
     return collide(s.corners, a, pose_a, b, pose_b, margin, FACE_BIAS * pair.size)
 
 
+@inline
+def _is_only_shoved(s: Space, index: int, slack: float) -> bool:
+    """Paths include the undoing of overlap, which is no velocity and so makes no impact."""
+    pair, dt = s.pairs[index], s.header[0].dt
+    a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
+    speed = length(b.velocity - a.velocity) + length(b.curve - a.curve) * dt
+    speed += abs(a.spin) * a.reach + abs(b.spin) * b.reach
+    return bool(
+        speed * dt < slack / 4 and speed < slowest_bounce(s, index, 0.0) and not pair.forced
+    )
+
+
 @helper
 def first_touch(s: Space, index: int, time: float, eager: bool) -> float:
     """The next moment from `time` on that needs a look at the pair, or infinity.
@@ -97,6 +109,8 @@ def first_touch(s: Space, index: int, time: float, eager: bool) -> float:
     a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
     near = TOUCHING * pair.size
     slack = min(_SLACK * pair.size, (s.pieces[pair.a].core + s.pieces[pair.b].core) / 2)
+    if a.kind == DYNAMIC and not (eager or pair.ghost) and _is_only_shoved(s, index, slack):
+        return math.inf
     fastest = length(b.drift - a.drift) + length(b.curve - a.curve) * dt
     fastest += abs(a.twirl) * a.reach + abs(b.twirl) * b.reach
     for _ in range(_MAX_STRIDES):
