@@ -1,0 +1,66 @@
+"""Piles and a pyramid beside pymunk and Box2D 3, with sleeping off everywhere."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from .engines import ENGINES, Body
+from .harness import Row, Target
+
+
+def pile(count: int) -> list[Body]:
+    """Balls in a bin about 20 deep, let go from a loose, uneven grid."""
+    across = count // 20
+    width = across * 0.52
+    bodies = [Body(width / 2, -0.5, width + 2, 1, mass=0)]
+    bodies += [Body(x, 15, 1, 30, mass=0) for x in (-0.5, width + 0.5)]
+    for i in range(count):
+        row, column = divmod(i, across)
+        jitter = 0.008 * ((i * 7919) % 13 / 6 - 1)
+        bodies.append(Body(0.26 + column * 0.52 + jitter, 0.26 + row * 0.52, 0.5))
+    return bodies
+
+
+def pyramid(rows: int) -> list[Body]:
+    boxes = [
+        Body(i - (rows - 1 - row) / 2, row + 0.5, 1, 1, friction=0.6)
+        for row in range(rows)
+        for i in range(rows - row)
+    ]
+    return [Body(0, -0.5, 2 * rows, 1, mass=0, friction=0.6), *boxes]
+
+
+def _settled(engine: str, scene: Callable[[], list[Body]]) -> Iterator[Callable[[], object]]:
+    with ENGINES[engine](scene()) as step:
+        for _ in range(120):
+            step()
+        yield step
+
+
+def _row(name: str, title: str, scene: Callable[[], list[Body]], *targets: Target) -> Row:
+    sides = {engine: partial(_settled, engine, scene) for engine in ENGINES}
+    return Row(name, f"{title}, timed after 120 steps", sides, targets)
+
+
+ROWS = [
+    _row(
+        "pile",
+        "2,000 balls in a bin",
+        partial(pile, 2_000),
+        Target("pymunk", must=2),
+        Target("Box2D 3", must=1, goal=3),
+    ),
+    _row(
+        "big-pile",
+        "10,000 balls in a bin",
+        partial(pile, 10_000),
+        Target("pymunk", must=3),
+        Target("Box2D 3", must=1, goal=2),
+    ),
+    _row(
+        "pyramid",
+        "a pyramid of 5,050 boxes",
+        partial(pyramid, 100),
+        Target("pymunk", must=1.5),
+        Target("Box2D 3", goal=1),
+    ),
+]
