@@ -15,6 +15,7 @@ from .colors import ColorLike
 from .events import Events, Listener
 from .graphs import Graph
 from .input import Input
+from .pausing import Pause
 from .recording import Quantities, Recording
 from .scenes import Scenes
 from .status import Status
@@ -116,6 +117,10 @@ class PlayWorld(RigidWorld):
     def emit(self, event: object) -> None:
         """Hand any object to the handlers of its class, late in this step or else the next."""
         self._part(Events).add(event)
+
+    @property
+    def _first_in_play(self) -> int:
+        return self._part(Pause).first_entity if Pause in self._parts else 0
 
     def _advance(self, dt: float) -> None:
         if scenes := self._parts.get(Scenes):

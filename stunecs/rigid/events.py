@@ -44,15 +44,21 @@ class Events:
         self._orphans += self._audience.naming(entity)
 
     def joint_broke(self, entity: int, joint: object) -> None:
-        handlers = self._world.query(BreakHandler)
-        self._calls += [("break", handler, entity, joint) for handler, _ in handlers]
+        first = self._world._first_in_play
+        handlers = [handler for handler, _ in self._world.query(BreakHandler) if handler >= first]
+        self._calls += [("break", handler, entity, joint) for handler in handlers]
 
     def take_in(self, reports: list[Any]) -> None:
         reports, self._held_back = self._held_back + reports, []
         living, touches = self._world._registry.context.entities, self._touches
         begins: dict[tuple[int, int], list[Any]] = {}
         ends: dict[tuple[int, int], Any] = {}
-        for point, normal, impulse, time, a, b, began in reports:
+        first = self._world._first_in_play
+        for report in reports:
+            point, normal, impulse, time, a, b, began = report
+            if a < first and b < first:  # pinning ends their touch, and resuming cancels that
+                self._held_back.append(report)
+                continue
             key, normal = ((a, b), normal) if a < b else ((b, a), -normal)
             if key not in touches:
                 touches[key] = Touch({entity: living.get(entity, {}) for entity in key})
@@ -64,7 +70,8 @@ class Events:
                 begins[key][-1] += impulse
         for _, key, *details in sorted(begins.values()):
             for listener in self._audience.interested(touches[key].components):
-                self._calls.append(("begin", touches[key], listener, details))
+                if listener[0] >= first:
+                    self._calls.append(("begin", touches[key], listener, details))
         for key in sorted(ends):
             if not touches[key].count:
                 self._calls.append(("end", touches.pop(key), ends[key]))
@@ -86,11 +93,15 @@ class Events:
             self.take_in(
                 [report for report, lasts in zip(reports, lasting, strict=True) if not lasts]
             )
-            self._held_back = [
+            self._held_back += [
                 report for report, lasts in zip(reports, lasting, strict=True) if lasts
             ]
-        while self._orphans:
-            world.despawn(self._orphans.pop())
+        if self._orphans:
+            orphans, first = self._orphans, world._first_in_play
+            self._orphans = [handler for handler in orphans if handler < first]
+            for handler in orphans:
+                if handler >= first:
+                    world.despawn(handler)
 
     def _call_next(self) -> None:
         world = self._world

@@ -25,6 +25,11 @@ class RigidWorld(DynamicsWorld):
     def _engine(self) -> Engine:
         return self._part(Engine)
 
+    @property
+    def _first_in_play(self) -> int:
+        """Entities before this one are covered by a scene, so as handlers they hear nothing."""
+        return 0
+
     def _start_solver(self) -> None:
         engine = self._engine
         if not engine.has_solver and ContactSolver not in map(type, self.processors):
