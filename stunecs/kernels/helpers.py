@@ -6,6 +6,7 @@ This leans on Numba's internals, so `compiler.py` uses it only with versions kno
 """
 
 import gc
+from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
@@ -49,8 +50,36 @@ class _Flattening(_Library):
         for function in self._final_module.functions:
             if not function.is_declaration and function.linkage.name == "linkonce_odr":
                 function.linkage = "internal"
-        passes, builder = self._codegen._module_pass_manager()
+        passes, builder = self._codegen._module_pass_manager(opt=2, loop_vectorize=False)
         passes.run(self._final_module, builder)
+
+
+class _Remembering:
+    """A typing context that answers each question once. Inference asks them over and over."""
+
+    def __init__(self, context: Any) -> None:
+        self._context = context
+        self._calls: dict[Any, Any] = {}
+        self.resolve_getattr = cache(context.resolve_getattr)
+        self.resolve_setattr = cache(context.resolve_setattr)
+
+    def resolve_function_type(self, function: Any, args: Any, kws: Any) -> Any:
+        key = (function, tuple(args), tuple(dict(kws).items()))
+        if key not in self._calls:
+            self._calls[key] = self._context.resolve_function_type(function, args, kws)
+        return self._calls[key]
+
+    def resolve_static_getitem(self, value: Any, index: Any) -> Any:
+        key = ("item", value, type(index), repr(index))
+        if key not in self._calls:
+            self._calls[key] = self._context.resolve_static_getitem(value=value, index=index)
+        return self._calls[key]
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
+
+
+_remembering = cache(_Remembering)
 
 
 class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
@@ -58,6 +87,7 @@ class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
 
     def define_pipelines(self) -> Any:
         state = self.state
+        state.typingctx = _remembering(state.typingctx)
         state.library = self.library_type(state.targetctx.codegen(), state.func_id.func_qualname)
         state.library.enable_object_caching()
         return super().define_pipelines()
