@@ -76,14 +76,16 @@ class RigidWorld(DynamicsWorld):
         end: VectorLike,
         *,
         mask: int = ALL_LAYERS,
+        layer: int | None = None,
         ignore: int | None = None,
         sensors: bool = False,
     ) -> Hit | None:
         """The first collider between two points, not counting one that `start` is inside.
 
-        `mask` picks layers, and `ignore` is an entity to pass through.
+        `mask` picks layers, and `ignore` is an entity to pass through. With a `layer`, it also
+        passes through colliders whose own mask leaves that layer out.
         """
-        queries.aim_probe(self._engine, None, start, end, 0.0, mask, ignore, sensors)
+        queries.aim_probe(self._engine, None, start, end, 0.0, mask, ignore, sensors, layer)
         return queries.first_hit(self._engine)
 
     def shape_cast(
@@ -94,12 +96,13 @@ class RigidWorld(DynamicsWorld):
         *,
         angle: float = 0.0,
         mask: int = ALL_LAYERS,
+        layer: int | None = None,
         ignore: int | None = None,
         sensors: bool = False,
     ) -> Hit | None:
         """The first collider that a shape would run into on its way from `start` to `end`."""
         shape = as_shape("shape", shape)
-        queries.aim_probe(self._engine, shape, start, end, angle, mask, ignore, sensors)
+        queries.aim_probe(self._engine, shape, start, end, angle, mask, ignore, sensors, layer)
         return queries.first_hit(self._engine)
 
     def at_point(

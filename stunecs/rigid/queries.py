@@ -1,5 +1,6 @@
 """Questions about where colliders are. They see every change made so far."""
 
+import cmath
 from collections.abc import Callable
 from typing import Any
 
@@ -22,35 +23,24 @@ def aim_probe(
     mask: int,
     ignore: int | None,
     sensors: bool,
+    layer: int | None = None,
 ) -> None:
     origin = complex(*vector("position" if end is None else "start", start))
     travel = 0j if end is None else complex(*vector("end", end)) - origin
-    turn, mask = np.exp(1j * finite("angle", angle)), whole("mask", mask)
-    ignored = 0 if ignore is None else whole("ignore", ignore)
+    turn = cmath.rect(1.0, finite("angle", angle))
+    filters = whole("mask", mask), whole("layer", layer or 0), whole("ignore", ignore or 0)
     engine.flush()
     engine.library.tidy()
     _, first, last, _ = engine.library.entry(shape)
-    engine.pools.space.probe[0] = (
-        origin,
-        turn,
-        travel,
-        0,
-        0,
-        0,
-        first,
-        last,
-        mask,
-        ignored,
-        0,
-        sensors,
-    )
+    path, answer = (origin, turn, travel), (0j, 0j, 0.0, 0)
+    engine.pools.space.probe[0] = (*path, first, last, *filters, sensors, *answer)
 
 
 def first_hit(engine: Engine) -> Hit | None:
     space = engine.pools.space
     if not kernels().cast(space):
         return None
-    _, _, travel, point, normal, fraction, *_, entity, _ = space.probe[0].tolist()
+    _, _, travel, *_, point, normal, fraction, entity = space.probe[0].tolist()
     return Hit(entity, as_vector(point), as_vector(normal), abs(travel) * fraction, fraction)
 
 

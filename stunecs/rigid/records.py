@@ -129,11 +129,13 @@ ROW = _joined(
 )
 
 # A query: a shape with its pose and filter, and what a cast has hit.
-PROBE = _record(
-    vectors="origin turn travel point normal",
-    numbers="fraction",
-    indices="first_corner last_corner mask ignored entity",
-    flags="sensors",
+PROBE = _joined(
+    _record(
+        vectors="origin turn travel",
+        indices="first_corner last_corner mask layer ignored",
+        flags="sensors",
+    ),
+    _record(vectors="point normal", numbers="fraction", indices="entity"),
 )
 
 # A pair that the solver takes in this step. Small, so that sorting into islands is quick.
@@ -154,13 +156,14 @@ SEAT = _record(numbers="vx vy spin dx dy turned inverse_mass inverse_inertia")
 SEATED = _record(numbers="ax ay spin_acceleration", indices="body")
 
 # A contact point while it is being solved.
-POINT = np.dtype(
-    [("a", "u4"), ("b", "u4")]
-    + _record(
+POINT = _joined(
+    np.dtype([("a", "u4"), ("b", "u4")]),
+    _record(
         numbers="""nx ny lever_a lever_b slide_a slide_b load grip rolling gap_now drift slide_drift
             mass slide_mass coupling friction peak gap total roll roll_drift hidden undo shove""",
         indices="touch",
-    ).descr
+        flags="deep",
+    ),
 )
 
 

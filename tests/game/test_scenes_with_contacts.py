@@ -4,7 +4,6 @@ import gc
 from pathlib import Path
 
 import pytest
-from pytest import approx
 
 from stunecs import (
     Box,
@@ -128,10 +127,10 @@ def test_a_sleeping_pile_is_where_it_was_after_a_scene_with_moving_bodies(world)
     world.scenes.push(juggling)
     world.run(1)
     assert state(world)[:5] == before
-    assert state(world)[5][1] == approx(0.25, abs=0.01)  # held by the covered floor
+    assert state(world)[5][1] == pytest.approx(0.25, abs=0.01)  # held by the covered floor
     world.scenes.pop()
     world.run(1)
-    assert sum(state(world), ()) == approx(sum(before, ()), abs=0.005)
+    assert sum(state(world), ()) == pytest.approx(sum(before, ()), abs=0.005)
 
 
 def test_a_covered_pendulum_keeps_its_swing(world):
@@ -144,8 +143,8 @@ def test_a_covered_pendulum_keeps_its_swing(world):
     world.scenes.pop()
     assert state(world) == before
     world.run(0.1)
-    assert world.get(bob, Position).length == approx(2, abs=0.005)
-    assert world.energy().total == approx(energy, abs=0.4)
+    assert world.get(bob, Position).length == pytest.approx(2, abs=0.005)
+    assert world.energy().total == pytest.approx(energy, abs=0.4)
 
 
 def test_a_scene_takes_its_colliders_joints_and_handlers_with_it(world):
@@ -160,7 +159,7 @@ def test_a_scene_takes_its_colliders_joints_and_handlers_with_it(world):
     world.run(1)
     assert log == heard
     assert not world.contacts(survivor)
-    assert world.get(survivor, Velocity).y == approx(-9.8, abs=0.01)
+    assert world.get(survivor, Velocity).y == pytest.approx(-9.8, abs=0.01)
 
 
 def test_a_handler_from_outside_gets_the_ends_of_a_scene_that_goes(world):
@@ -180,7 +179,7 @@ def test_a_persistent_body_loses_its_joint_and_lands_in_the_next_scene(world):
     world.run(1)
     world.scenes.switch(floor)
     world.run(1.5)
-    assert state(world)[0][1] == approx(0.25, abs=0.01)
+    assert state(world)[0][1] == pytest.approx(0.25, abs=0.01)
 
 
 def test_a_collision_handler_may_change_the_scene(world):
@@ -272,7 +271,7 @@ def test_the_first_collider_may_come_inside_a_scene(world, start, in_a_step, del
         change = getattr(world.scenes, start)
         world.after(0.05, lambda _, change=change: change(scene)) if in_a_step else change(scene)
         world.run(1.5)
-        assert state(world)[0][1] == approx(0.25, abs=0.01)
+        assert state(world)[0][1] == pytest.approx(0.25, abs=0.01)
         assert log == ["begin"] * attempt
         world.scenes.reset(menu)
     assert [type(processor) for processor in world.processors].count(ContactSolver) == 1
@@ -302,10 +301,10 @@ def test_a_text_level_holds_bodies_until_its_scene_ends(world):
     world.get(shot, Velocity).y = 8
     world.scenes.switch(level.spawn, legend)
     world.run(3)
-    assert world.get(dropped, Position).y == approx(1.25, abs=0.01)
-    assert world.get(shot, Position).y == approx(3.25, abs=0.01)
+    assert world.get(dropped, Position).y == pytest.approx(1.25, abs=0.01)
+    assert world.get(shot, Position).y == pytest.approx(3.25, abs=0.01)
     assert world.get(sunk, Position).y < 0
-    assert tuple(world.get(rolled, Position)) == approx((6.75, 1.25), abs=0.1)
+    assert tuple(world.get(rolled, Position)) == pytest.approx((6.75, 1.25), abs=0.1)
     world.scenes.switch(nothing)
     world.run(1)
     assert world.get(dropped, Position).y < 0
@@ -320,4 +319,4 @@ def test_a_tiled_level_holds_its_walker_in_every_run_of_a_scene(world):
         world.scenes.switch(level.spawn, {"walker": walker, "path": None})
         world.run(2)
         [(x, y, _, _, fall)] = state(world)
-        assert (x, y, fall) == approx((level.find("walker").position.x, 2.25, 0), abs=0.01)
+        assert (x, y, fall) == pytest.approx((level.find("walker").position.x, 2.25, 0), abs=0.01)

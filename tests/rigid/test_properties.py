@@ -126,10 +126,11 @@ def test_a_cast_shape_stops_where_it_first_touches(make, seed):
 def test_queries_filter_and_see_out_of_their_own_shape(make):
     world = make()
     me, zone = world.ball(0, 0, 1), world.wall(2, 0, 1, 1, sensor=True)
-    near, far = world.wall(4, 0, 1, 1, layer=2), world.wall(6, 0, 1, 1, layer=4)
+    near, far = world.wall(4, 0, 1, 1, layer=2, mask=1), world.wall(6, 0, 1, 1, layer=4)
     assert world.raycast((0, 0), (9, 0)) == (near, (3.5, 0), (-1, 0), 3.5, pytest.approx(3.5 / 9))
     assert world.raycast((0, 0), (9, 0), sensors=True).entity == zone
     assert world.raycast((0, 0), (9, 0), mask=4).entity == far
+    assert world.raycast((0, 0), (9, 0), layer=2).entity == far
     assert world.shape_cast(Circle(1), (0, 0), (9, 0), ignore=me).distance == pytest.approx(2.5)
     assert world.overlapping(Box(20, 1), mask=3, sensors=False) == [me, near]
     with pytest.raises(StunecsError, match=r"end\.y"):
@@ -224,3 +225,39 @@ def test_nothing_escapes_a_thin_box_and_energy_only_falls(make, seed, e, speed):
         assert (
             max(map(abs, world.at(body) + Vec2(*collider.shape.centroid).rotated(turn.angle))) < 5
         )
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_broad_phase_has_exactly_the_overlapping_boxes(make, seed):
+    world, random = make(), np.random.default_rng(seed)
+    world.room(5)
+    world.box(1e9, 0, 1e3, 1e3)
+    for _ in range(5):
+        fill(world, random, 20, restitution=0.5)
+        world.run(0.2)
+        for entity, _ in world.query(Mass)[1::2]:
+            world.despawn(entity)
+        world.step()
+        space, header = world._engine.pools.space, world._engine.pools.header
+        live = np.flatnonzero(space.pieces["body"])
+        pieces = space.pieces[live]
+        apart = pieces["low"][:, None] - pieces["high"]
+        reaches = (apart.real <= 0) & (apart.imag <= 0)
+        moves = space.bodies["kind"][pieces["body"]] != 0
+        wanted = reaches & reaches.T & (pieces["body"][:, None] != pieces["body"])
+        expected = live[np.argwhere(np.triu(wanted & (moves | moves[:, None])))].tolist()
+        pairs = space.pairs[: header["pairs_used"] + 1]
+        assert sorted(map(sorted, pairs[["a", "b"]][pairs["body_a"] != 0].tolist())) == expected
+
+
+def test_the_tree_stays_shallow_for_tiles_spawned_in_order(make):
+    world = make()
+    tiles = np.argwhere(np.ones((20, 1000))) * 1.0
+    world.spawn_many(Position.many(tiles), Collider(Box(1, 1)))
+    world.step()
+    space = world._engine.pools.space
+    nodes, depth = space.pieces["leaf"][1 : len(tiles) + 1], 0
+    while (nodes := space.nodes["parent"][nodes]).any():
+        depth += 1
+    assert depth < 2 * np.log2(len(tiles))
+    assert world._engine.pools.header["live_pairs"] == 0

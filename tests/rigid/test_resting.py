@@ -83,7 +83,7 @@ def test_nothing_snags_on_seams(scene, shape, surface, speed):
             body = world.body(upright, *place, FixedRotation(), angle=turn, **options)
         else:
             body = world.ball(*place, 0.25, restitution=0.8 * (shape == "bouncy"), **options)
-        world.run((90 if start == 0 else 10) / speed)
+        world.run((90 if start == 0 or speed > 5 else 10) / speed)
         assert world.v(body) == pytest.approx(along * speed, abs=1e-3)
         world.close()
 
@@ -197,8 +197,9 @@ def test_a_thousand_bodies_on_one_spot_come_apart_gently(make, shape):
     world = make(gravity=(0, 0))
     add = (lambda: world.ball(0, 0, 0.25)) if shape == "ball" else lambda: world.box(0, 0, 0.5, 0.5)
     bodies = [add() for _ in range(1000)]
-    fastest = max(world.watch(15, lambda: world.arrays(Velocity).speed.max()))
+    fastest = max(world.watch(12, lambda: world.arrays(Velocity).speed.max()))
     points = np.array([world.at(body) for body in bodies]) @ (1, 1j)
     distances = np.abs(points[:, None] - points) + np.eye(1000)
     assert distances.min() > 0.4
-    assert fastest < 5
+    assert fastest < 0.1
+    assert world._engine.pools.header["pairs_used"] < 20 * len(bodies)

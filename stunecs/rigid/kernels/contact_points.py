@@ -42,6 +42,7 @@ def prepare_points(s: Space, points: Array, index: int, h: float) -> None:
         a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
         normal, along = pair.normal, left_of(pair.normal)
         masses = a.inverse_mass + b.inverse_mass
+        weight = 0.0 if a.kind == DYNAMIC else -dot(b.acceleration, normal) / masses
         for k in range(2 * contact.pair, 2 * contact.pair + pair.count):
             p, touch = points[place], s.touches[k]
             place += strands
@@ -62,7 +63,7 @@ def prepare_points(s: Space, points: Array, index: int, h: float) -> None:
             p.friction = math.sqrt(a.friction * b.friction)
             p.load, p.grip, p.roll = touch.load * h, touch.grip * h, 0.0
             p.total = p.peak = p.rolling = p.shove = 0.0
-            set_overlap_aside(p, pair.size, CONTACT_PHASE if p.a else FIRM_PHASE, h)
+            set_overlap_aside(p, weight, pair.size, CONTACT_PHASE if p.a else FIRM_PHASE, h)
             p.coupling = (
                 a.inverse_inertia * p.lever_a * p.slide_a
                 + b.inverse_inertia * p.lever_b * p.slide_b

@@ -36,7 +36,7 @@ def build_islands(s: Space) -> None:
         island.first_contact, island.weight, island.real = -1, 0.0, False
     for contact in s.contacts[: header.contacts]:
         if contact.a and contact.points:
-            _unite(parents, int(contact.a), int(contact.b))
+            _unite(parents, contact.a, contact.b)
     for joint in s.joints[1 : header.joints_used + 1]:
         a, b = bodies[joint.body_a], bodies[joint.body_b]
         joint.step = header.step if joint.kind and (_is_awake(a) or _is_awake(b)) else 0
@@ -55,7 +55,7 @@ def build_islands(s: Space) -> None:
     for index in range(header.contacts - 1, -1, -1):
         contact = s.contacts[index]
         if contact.points:
-            island = s.islands[bodies[_root(parents, int(contact.b))].mover]
+            island = s.islands[bodies[_root(parents, contact.b)].mover]
             contact.next, island.first_contact = island.first_contact, index
             island.points += contact.points
             island.real |= contact.real

@@ -16,7 +16,7 @@ _LOOK_AHEAD = 2.0
 
 
 @inline
-def keep_covered(s: Space, body: Record, may_shrink: bool) -> None:
+def keep_covered(s: Space, body: Record) -> None:
     """`cover_path` for the whole step, unless the body is sure to stay within its clearance."""
     dt = s.header[0].dt
     strayed = (
@@ -25,7 +25,7 @@ def keep_covered(s: Space, body: Record, may_shrink: bool) -> None:
     )
     strayed += (abs(body.angle - body.boxed_angle) + abs(body.twirl) * dt) * body.reach
     if strayed >= body.clearance:
-        cover_path(s, body, 0.0, may_shrink)
+        cover_path(s, body, 0.0, True)
 
 
 @helper
@@ -63,6 +63,8 @@ def cover_path(s: Space, body: Record, start: float, may_shrink: bool) -> None:
             piece.leaf = insert_leaf(header, s.nodes, index, low, high)
             requery(header, s.requeries, piece, index)
         room = lowest(end_low - piece.low, piece.high - end_high)
+        if length(piece.high - piece.low) > 2 * length(end_high - end_low + 2 * padding):
+            room = 0j  # look again next step: it may have slowed, and need a smaller box
         body.clearance, index = min(body.clearance, room.real, room.imag), piece.next
 
 

@@ -15,7 +15,9 @@ _MAX_STRIDES = 64
 @inline
 def _wanted(body: Record, probe: Record) -> bool:
     visible = body.layer & probe.mask and (probe.sensors or not body.sensor)
-    return bool(visible and body.entity != probe.ignored)
+    return bool(
+        visible and (not probe.layer or body.mask & probe.layer) and body.entity != probe.ignored
+    )
 
 
 @inline

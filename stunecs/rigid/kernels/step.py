@@ -47,7 +47,7 @@ def step(
                 solve_island(s, island)
         for index in s.movers[: header.movers]:
             if s.bodies[index].changed:
-                keep_covered(s, s.bodies[index], False)
+                keep_covered(s, s.bodies[index])
         header.phase = _PLANNING
 
     # Follow the paths through the step, bounce by bounce.
@@ -115,7 +115,7 @@ def _load(s: Space, columns: Columns, index: int) -> None:
     body.loaded_step = header.step
     if body.kind == DYNAMIC or body.travel or body.twirl:
         body.active_step = header.step
-        keep_covered(s, body, True)
+        keep_covered(s, body)
         if body.kind != DYNAMIC:
             wake_jointed(s, index)
 

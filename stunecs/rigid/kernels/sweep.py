@@ -10,7 +10,7 @@ from .seams import flush_normal
 
 # All in units of the pair's size.
 TOUCHING = 1e-4
-FACE_BIAS = 1e-3
+FACE_BIAS = 5e-3
 _SLACK = 0.1  # overlap that a dull impact may leave for the next step's solver
 _OVERSHOOT = 0.02  # overlap that one stride of the search may cause
 _SLOWEST_BOUNCE = 2e-4  # per step
