@@ -1,0 +1,205 @@
+import math
+import random
+from pathlib import Path
+
+import pytest
+from stunecs.games import platformer
+from stunecs.games.platformer import LEVELS, build, start
+from stunecs.games.platformer.fox import FEET, Fox
+from stunecs.games.platformer.things import Foe, Gem, Shuttle, Spikes
+from stunecs.games.platformer.workshop import maps
+
+from stunecs import Character, Collider, Level, Mass, Menu, Position, Text, Vec2, Velocity
+from stunecs.testing import hold, wait_for
+
+GRAVITY, SPEED = 40, 7
+TAKE_OFF = math.sqrt(2 * GRAVITY * 3.3)
+
+
+@pytest.fixture
+def game():
+    with build() as world:
+        yield world
+
+
+def the_fox(world):
+    ((entity, parts),) = world.query(Fox, Position, Velocity)
+    return entity, *parts
+
+
+def put_fox(world, x, y):
+    the_fox(world)[2].set(Vec2(x, y) - FEET)
+
+
+class Player:
+    """Heads right by the keys alone, and jumps for a landing that it can see."""
+
+    def __init__(self, world):
+        self.world, self.aim = world, None
+
+    def step(self):
+        world = self.world
+        self.entity, _, position, self.velocity = the_fox(world)
+        self.feet, way, jump = position + FEET, 0, False
+        if not world.has(self.entity, Character):
+            self.aim = None
+        elif (legs := world.get(self.entity, Character)).on_ground:
+            self.aim, way = None, 1
+            if self.is_blocked(legs):
+                self.aim = None if legs.jump else self.landing()
+                way = jump = self.aim is not None
+        else:
+            if self.aim is None or self.velocity.y > 17:  # off a ledge or a spring
+                self.aim = self.landing(self.velocity.y) or self.feet.x + 9
+            stop = self.feet.x + self.velocity.x * abs(self.velocity.x) / 90
+            way, jump = (self.aim > stop + 0.1) - (self.aim < stop - 0.1), self.velocity.y > 0
+        for key, down in (("right", way > 0), ("left", way < 0), ("space", jump)):
+            (world.input.press if down else world.input.release)(key)
+        world.step()
+
+    def is_blocked(self, legs):
+        ray, feet = self.world.raycast, self.feet
+        wall = ray(feet + (0, 0.5), feet + (1, 0.5), ignore=self.entity)
+        floor = ray(feet + (0.7, 1), feet + (0.7, -1.2), ignore=self.entity)
+        return (wall and wall.normal.y < 0.5) or not floor or self.is_risky(feet + (1.2, 0), 0.5)
+
+    def is_risky(self, place, margin):
+        return any(
+            abs(at.x - place.x) < margin + (kind is Foe) * 0.6 and -0.5 < at.y - place.y < 1.8
+            for kind in (Spikes, Foe)
+            for _, (_, at) in self.world.query(kind, Position)
+        )
+
+    def landing(self, rise=TAKE_OFF):
+        """The farthest x ahead at which a jump would come down safely."""
+        world, top = self.world, max(rise, 0) ** 2 / (2 * GRAVITY)
+        for far in range(28, 4, -1):
+            above = self.feet + (far / 4, top - 0.15)
+            hits = [
+                world.raycast(above + (dx, 0), above + (dx, -12), ignore=self.entity)
+                for dx in (0, -0.5, 0.5)
+            ]
+            if not all(hits) or world.at_point(above, sensors=False):
+                continue
+            seconds = rise / GRAVITY + math.sqrt(2 * (hits[0].distance + 0.15) / GRAVITY)
+            spot, ground = hits[0].point, hits[0].entity
+            if max(abs(hit.point.y - spot.y) for hit in hits) > 0.6 or self.is_risky(spot, 1):
+                continue
+            if world.has(ground, Shuttle):
+                if world.get(ground, Velocity).length > 1.5:
+                    continue
+                spot = world.get(ground, Position)
+            if 1.2 < spot.x - self.feet.x < SPEED * seconds - 0.7:
+                return spot.x
+        return None
+
+
+@pytest.mark.parametrize("name", LEVELS)
+def test_every_level_is_won_with_the_keys(game, name):
+    for key in ["down"] * list(LEVELS).index(name) + ["enter"]:
+        hold(game, key, seconds=0)
+        game.step()
+    player, fox = Player(game), the_fox(game)[1]
+    while not fox.is_home:
+        assert fox.seconds < 60, f"stuck at {player.feet} after {fox.mishaps} mishaps"
+        player.step()
+    assert fox.coins > 3
+    assert {"jump", "coin", "lantern", "home"} <= set(game.audio.played)
+
+    game.input.release("space")
+    ((_, (menu,)),) = wait_for(game, lambda world: world.query(Menu), limit=2)
+    assert (game.outcome == "won") == (name == "summit") == (menu.title == "Home at last!")
+    hold(game, "enter", seconds=0)
+    following = {"meadow": "canyon"}.get(name, "summit")
+    assert LEVELS[following] in [text.text for _, (text,) in game.query(Text)]
+
+
+def test_a_beetle_hurts_from_the_side_and_is_beaten_from_above(game):
+    start(game, "meadow")
+    entity, fox, position, _ = the_fox(game)
+    beetle, (_, place) = game.query(Foe, Position)[0]
+    put_fox(game, place.x - 2, 3)
+    wait_for(game, lambda _: fox.mishaps, limit=2)
+    wait_for(game, lambda _: game.has(entity, Character), limit=2)
+    assert (position - fox.restart).length < 1e-9
+    put_fox(game, place.x, 4)
+    wait_for(game, lambda _: not game.exists(beetle), limit=1)
+    assert fox.mishaps == 1
+
+
+def test_after_the_water_it_is_back_at_the_last_lantern(game):
+    start(game, "meadow")
+    _, fox, position, _ = the_fox(game)
+    put_fox(game, 46, 3)
+    hold(game, "right", seconds=0.4)
+    put_fox(game, 42.5, 3)
+    game.run(seconds=2)
+    assert (fox.mishaps, position.x) == (1, pytest.approx(47.5))
+
+
+def test_down_and_jump_drop_through_a_plank(game):
+    start(game, "meadow")
+    put_fox(game, 48.5, 7)
+    game.run(seconds=0.5)
+    before = the_fox(game)[2].y
+    hold(game, "down", "space", seconds=0.1)
+    game.run(seconds=0.5)
+    assert (before + FEET.y, the_fox(game)[2].y + FEET.y) == pytest.approx((6, 3), abs=0.01)
+
+
+def push_the_crate_and_climb_it(world):
+    hold(world, "right", seconds=1.5)
+    world.run(seconds=0.5)
+    crate = world.query(Mass, Position)[1][1][1]
+    put_fox(world, crate.x, crate.y + 0.5)
+
+
+@pytest.mark.parametrize(
+    ("name", "place", "keys"),
+    [
+        ("meadow", (50.5, 6), ["right", "space"]),
+        ("canyon", None, ["space"]),
+        ("summit", (65.5, 5.3), ["left"]),
+    ],
+)
+def test_each_gem_can_be_reached(game, name, place, keys):
+    start(game, name)
+    put_fox(game, *place) if place else push_the_crate_and_climb_it(game)
+    game.run(seconds=0.25)
+    hold(game, *keys, seconds=0.35 if name == "summit" else 0.6)
+    game.run(seconds=0.6)
+    assert (the_fox(game)[1].gems, game.query(Gem)) == (1, [])
+
+
+def test_the_pause_holds_everything_still(game):
+    start(game, "canyon")
+    hold(game, "right", "space", seconds=0.3)
+    hold(game, "escape", seconds=0)
+    before = [tuple(position) for _, (position, _) in game.query(Position, Collider)]
+    hold(game, "right", seconds=0.5)
+    assert [tuple(position) for _, (position, _) in game.query(Position, Collider)] == before
+    hold(game, "escape", seconds=0)
+    assert game.scenes.current is platformer.play
+
+
+@pytest.mark.parametrize("name", LEVELS)
+def test_random_play_keeps_the_fox_in_the_level_and_out_of_the_ground(game, name):
+    chance = random.Random(name)
+    start(game, name)
+    entity, fox, position, _ = the_fox(game)
+    lanterns = Level.load(Path(platformer.__file__).with_name("levels") / name).objects("lantern")
+    for lantern in lanterns:
+        fox.restart = lantern.position + (0, 0.25)
+        position.set(fox.restart)
+        for _ in range(30):
+            keys = chance.sample(["left", "right", "right", "space", "space", "down"], 2)
+            hold(game, *set(keys), seconds=chance.uniform(0.02, 0.4))
+            if game.has(entity, Character):
+                inside = game.at_point(position, sensors=False)
+                assert [e for e in inside if not game.get(e, Collider).one_way] == [entity]
+                assert 0 < position.x < game.camera.bounds[2]
+
+
+def test_the_maps_are_those_that_the_workshop_makes():
+    for name, text in maps.files().items():
+        assert (Path(platformer.__file__).with_name("levels") / name).read_text("utf-8") == text
