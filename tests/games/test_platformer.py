@@ -148,9 +148,11 @@ def test_down_and_jump_drop_through_a_plank(game):
 
 
 def push_the_crate_and_climb_it(world):
-    hold(world, "right", seconds=1.5)
+    _, (_, crate) = world.query(Mass, Position)[1]
+    world.input.press("right")
+    wait_for(world, lambda _: crate.x > 14, limit=4)
+    world.input.release("right")
     world.run(seconds=0.5)
-    crate = world.query(Mass, Position)[1][1][1]
     put_fox(world, crate.x, crate.y + 0.5)
 
 
