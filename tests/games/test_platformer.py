@@ -9,7 +9,7 @@ from stunecs.games.platformer.fox import FEET, Fox
 from stunecs.games.platformer.things import Foe, Gem, Shuttle, Spikes
 from stunecs.games.platformer.workshop import maps
 
-from stunecs import Character, Collider, Level, Mass, Menu, Position, Text, Vec2, Velocity
+from stunecs import Character, Collider, Level, Menu, Position, Text, Vec2, Velocity
 from stunecs.testing import hold, wait_for
 
 GRAVITY, SPEED = 40, 7
@@ -49,10 +49,13 @@ class Player:
                 self.aim = None if legs.jump else self.landing()
                 way = jump = self.aim is not None
         else:
-            if self.aim is None or self.velocity.y > 17:  # off a ledge or a spring
-                self.aim = self.landing(self.velocity.y) or self.feet.x + 9
+            if self.velocity.y > 17:  # off a spring
+                self.aim = None
+            elif self.aim is None:
+                self.aim = self.landing(self.velocity.y)
             stop = self.feet.x + self.velocity.x * abs(self.velocity.x) / 90
-            way, jump = (self.aim > stop + 0.1) - (self.aim < stop - 0.1), self.velocity.y > 0
+            gap = 1 if self.aim is None else self.aim - stop
+            way, jump = (gap > 0.1) - (gap < -0.1), self.velocity.y > 0
         for key, down in (("right", way > 0), ("left", way < 0), ("space", jump)):
             (world.input.press if down else world.input.release)(key)
         world.step()
@@ -148,9 +151,9 @@ def test_down_and_jump_drop_through_a_plank(game):
 
 
 def push_the_crate_and_climb_it(world):
-    _, (_, crate) = world.query(Mass, Position)[1]
+    crate = world.get(world.at_point((7.5, 5.5))[0], Position)
     world.input.press("right")
-    wait_for(world, lambda _: crate.x > 14, limit=4)
+    wait_for(world, lambda _: crate.x > 14.7, limit=4)
     world.input.release("right")
     world.run(seconds=0.5)
     put_fox(world, crate.x, crate.y + 0.5)

@@ -68,6 +68,8 @@ class Senses:
         self.position = self.local(world.get(entity, Position))
         self.skin = 0.01 * _breadth(self.collider.shape)
         """The length that tolerances scale with."""
+        self.lift = 0.1 * self.skin * UP
+        """More than a body at rest sinks into the ground."""
 
     def local(self, vector: VectorLike) -> complex:
         return complex(*vector) / self._right
@@ -140,6 +142,14 @@ class Senses:
     def walls(self) -> list[Touch]:
         """The contacts that it cannot stand on."""
         return [contact for contact in self.contacts if not self.is_footing(contact)]
+
+    def is_snagged(self, ground: Touch) -> bool:
+        """Whether all that holds it back is a vertex in the ground, at the level of its sole."""
+        walls = [wall for wall in self.walls if wall.pushed]
+        return bool(walls) and all(
+            wall.normal.imag < SHEER and dot(wall.point - ground.point, ground.normal) < self.skin
+            for wall in walls
+        )
 
     def ground(self, reach: float) -> Touch | None:
         """What it stands on, or would stand on within `reach` below."""

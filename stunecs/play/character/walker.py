@@ -59,10 +59,11 @@ class Walker:
     def settle(self) -> None:
         character, senses = self.character, self.senses
         ground = self._find_ground(any(c.pushed and c.normal.imag > SHEER for c in senses.contacts))
-        if ground and not character.on_ground and ground.normal.real and not senses.walls:
-            # Without friction, landing on a slope has turned the fall into a slide.
-            slide = self.velocity.real - senses.local(character.last_velocity).real
-            self.velocity -= slide * _along(ground.normal)
+        # Without friction, landing on a slope turns the fall into a slide.
+        slid = ground and ground.normal.real and not (character.on_ground or senses.walls)
+        if ground and (slid or senses.is_snagged(ground)):
+            change = self.velocity.real - senses.local(character.last_velocity).real
+            self.velocity -= change * _along(ground.normal)
         character.air_time = 0.0 if ground or not self.gravity else character.air_time + self.dt
         self._store(ground)
 
@@ -159,23 +160,33 @@ class Walker:
         travel = (self.velocity - carried).real * self.dt * _along(face)
         # The ground bears the weight across it, and the legs bear the rest.
         borne = ground.normal * ground.normal.imag
-        if travel and (ahead := senses.sweep(0.1 * senses.skin * UP, travel)):
-            if senses.is_gentle(ahead.normal) and not ahead.is_corner:
-                clear = travel * ahead.distance / abs(travel)
-                travel = clear + (travel - clear).real * _along(ahead.normal)
-            elif (rise := self._step_up(ground, travel.real)) is not None:
-                self._shift(rise * UP)
-                travel, borne = complex(travel.real), 0j
-            elif ahead.normal.imag > SHEER and not self._gives_way(ahead.entity):
-                # Its speed would carry it up the slope. From a corner that it could stand on,
-                # it even keeps a little away.
-                margin = senses.skin * senses.is_gentle(ahead.normal)
-                travel *= max(ahead.distance - margin, 0.0) / abs(travel)
+        ahead = travel and senses.sweep(senses.lift, travel + senses.skin * travel / abs(travel))
+        if ahead and senses.is_gentle(ahead.normal) and not ahead.is_corner:
+            clear = travel * min(ahead.distance / abs(travel), 1.0)
+            travel = clear + (travel - clear).real * _along(ahead.normal)
+        elif ahead and (rise := self._step_up(ground, travel.real)) is not None:
+            self._shift(rise * UP)
+            travel, borne = complex(travel.real), 0j
+        elif ahead and ahead.normal.imag > SHEER and not self._gives_way(ahead.entity):
+            travel = self._stop_at(ahead, travel)
+        if travel and senses.is_snagged(ground):
+            self._shift(senses.lift)
+            borne = 0j
         self.velocity = carried + travel / self.dt
         weight = self.world.get(self.entity, Mass).value * self.gravity
         if held := (UP - borne) * weight:
             force = self.world.get(self.entity, Force)
             force.set(force + senses.in_world(held))
+
+    def _stop_at(self, slope: Touch, travel: complex) -> complex:
+        """The travel that just reaches a slope, up which its speed would otherwise carry it."""
+        senses, way = self.senses, travel / abs(travel)
+        room = slope.distance + dot(senses.lift, slope.normal) / dot(way, slope.normal)
+        if senses.is_gentle(slope.normal):  # a corner that it would stand on, once it leans on it
+            room -= senses.skin
+        else:  # enough to count as touching, and too little to beat gravity
+            room += 0.05 * self.gravity * self.dt**2
+        return way * _clamp(room, 0.0, abs(travel))
 
     def _step_up(self, ground: Touch, run: float) -> float | None:
         """Feel up, forward and down: how far to rise to get onto what is ahead, if it can."""
