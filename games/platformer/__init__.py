@@ -24,7 +24,7 @@ from .fox import Fox, animate, control, puff
 from .things import LEGEND, Coin, Home, bring_to_life
 
 LEVELS = {"meadow": "Clover Meadow", "canyon": "Ember Canyon", "summit": "Moonlit Summit"}
-PANEL, GOLD = "#2b1b34d0", "#ffd23f"
+PANEL, GOLD = "#2b1b34f0", "#ffd23f"
 
 
 class Scoreboard(Component):
@@ -82,8 +82,8 @@ def add_scoreboard(world: World, name: str) -> None:
 
 
 def show_score(world: World, dt: float) -> None:
-    ((_, (fox,)),), ((_, (board, text)),) = world.query(Fox), world.query(Scoreboard, Text)
-    text.text = f"{fox.coins} / {board.coins}"
+    for _, (board, text) in world.query(Scoreboard, Text):
+        text.text = f"{world.single(Fox).coins} / {board.coins}"
 
 
 def watch_for_pause(world: World, dt: float) -> None:
@@ -92,7 +92,7 @@ def watch_for_pause(world: World, dt: float) -> None:
 
 
 def pause(world: World) -> None:
-    ((_, (board,)),) = world.query(Scoreboard)
+    board = world.single(Scoreboard)
     items = {"Resume": resume, "Restart level": (start, board.level), "Title": leave}
     world.spawn(Menu(items, "Paused", back=resume, backdrop=PANEL))
 
@@ -107,11 +107,11 @@ def arrive(world: World, fox: int, home: int, contact: Contact) -> None:
     world.audio.play("home")
     for color in (GOLD, "#f0476c", "#23b5a9"):
         puff(world, world.get(home, Position) + (0, 2), color, 40, speed=16, gravity=0.3)
-    world.after(1.2, show_result, fox)  # once the player has let go of the keys
+    world.after(1.2, show_result)  # once the player has let go of the keys
 
 
-def show_result(world: World, entity: int) -> None:
-    fox, ((_, (board,)),) = world.get(entity, Fox), world.query(Scoreboard)
+def show_result(world: World) -> None:
+    fox, board = world.single(Fox), world.single(Scoreboard)
     result = (
         f"{fox.coins} of {board.coins} coins  ·  gem {'found' if fox.gems else 'missed'}  ·  "
         f"{fox.seconds:.1f} s  ·  {fox.mishaps} mishap{'s' * (fox.mishaps != 1)}"

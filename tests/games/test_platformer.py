@@ -6,7 +6,7 @@ import pytest
 from stunecs.games import platformer
 from stunecs.games.platformer import LEVELS, build, start
 from stunecs.games.platformer.fox import FEET, Fox
-from stunecs.games.platformer.things import Foe, Gem, Shuttle, Spikes
+from stunecs.games.platformer.things import Foe, Gem, Shuttle, Spikes, Spring
 from stunecs.games.platformer.workshop import maps
 
 from stunecs import Character, Collider, Level, Menu, Position, Text, Vec2, Velocity
@@ -92,6 +92,8 @@ class Player:
                 if world.get(ground, Velocity).length > 1.5:
                     continue
                 spot = world.get(ground, Position)
+            springs = (at for _, (_, at) in world.query(Spring, Position))
+            spot = next((at for at in springs if (at - spot).length < 1.5), spot)
             if 1.2 < spot.x - self.feet.x < SPEED * seconds - 0.7:
                 return spot.x
         return None
@@ -203,6 +205,18 @@ def test_random_play_keeps_the_fox_in_the_level_and_out_of_the_ground(game, name
                 inside = game.at_point(position, sensors=False)
                 assert [e for e in inside if not game.get(e, Collider).one_way] == [entity]
                 assert 0 < position.x < game.camera.bounds[2]
+
+
+def test_a_rewound_game_plays_out_the_same(game):
+    start(game, "canyon")
+    hold(game, "right", "space", seconds=0.3)
+    state, ends = game.snapshot(), []
+    for _ in range(2):
+        game.restore(state)
+        hold(game, "right", seconds=4.5)
+        ends.append((repr(game.query(Fox, Position)), repr(game.query(Foe, Position))))
+    assert ends[0] == ends[1]
+    assert the_fox(game)[1].mishaps == 1
 
 
 def test_the_maps_are_those_that_the_workshop_makes():

@@ -177,6 +177,42 @@ def test_it_climbs_only_low_steps(shape, scale, speed, way, height, climbs):
 
 
 @three_shapes
+@pytest.mark.parametrize(("dt", "speed"), [(1 / 30, 6), (1 / 240, 6), (1 / 60, 0.05)])
+@pytest.mark.parametrize(("height", "reached"), [(0.3, 0.3), (0.31, 0)])
+def test_the_step_height_is_sharp_at_any_pace(shape, dt, speed, height, reached):
+    course = Course(shape, speed=speed)
+    course.world.dt = dt
+    course.block(0.47, 0, 100, height)
+    course.go(1, max(0.5 / speed, 0.7))
+    assert course.y == approx(reached, abs=0.003)
+
+
+@three_shapes
+@pytest.mark.parametrize(("height", "climbs"), [(0.25, True), (0.35, False)])
+def test_a_step_at_the_top_of_a_slope(shape, height, climbs):
+    course = Course(shape)
+    course.solid((1, 0), (3, 1), (3, 1 + height), (9, 1 + height), (9, 0))
+    assert grounded(course.go(1, 1.2))
+    assert (course.x > 6) == climbs
+
+
+@three_shapes
+def test_it_runs_over_rolling_terrain_and_moving_joins(shape):
+    course = Course(shape, at=(0, 0.03), floor=False)
+    hills = [(x / 4, (1 - math.cos(x / 4)) / 2) for x in range(-8, 100)]
+    course.world.spawn(Collider(Chain(hills)))
+    course.go(0, 0.2)
+    assert grounded(course.go(1, 3))
+    assert course.x == approx(17.75, rel=0.05)
+
+    course = Course(shape, at=(-1, 0), floor=False)
+    course.block(-3, -0.5, 0, 0, Velocity(2, 0))
+    course.block(0, -0.5, 30, 0, Velocity(2, 0))
+    assert grounded(course.go(0.2, 2))
+    assert course.x == approx(-1 + (2 + 1.2) * 2, abs=0.03)
+
+
+@three_shapes
 @pytest.mark.parametrize("speed", [1.5, 6])
 def test_it_keeps_to_stairs_both_ways(shape, speed):
     course = Course(shape, speed=speed)
