@@ -5,15 +5,17 @@ import io
 import shlex
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from . import catalogue, launcher
-from .ecs.checks import non_negative
+from .ecs.checks import non_negative, whole
 from .ecs.errors import InvalidValueError, StunecsError
+from .play.camera import MAX_SCREEN
 from .starter import write_starter
-from .view import DisplayError, run
-from .view.capture import Offscreen, picture_path, save_picture
+from .view import DisplayError, run, screenshot
+from .view.capture import picture_path
+from .view.film import Film
 from .view.framing import frame_bodies
 from .view.headless import play_headless, report
 from .view.running import built
@@ -22,6 +24,7 @@ from .world import World
 # How long a headless run lasts without --seconds: as if played, and by the clock.
 _HEADLESS_SECONDS = 60.0
 _HEADLESS_PATIENCE = 20.0
+_GIF_SECONDS = 8.0
 
 _WITHOUT_MENU = "lander"
 
@@ -56,6 +59,8 @@ def _parser() -> argparse.ArgumentParser:
     option("--headless", action="store_true", help="open no window, and print the outcome")
     option("--seconds", type=_seconds, metavar="N", help="stop after N seconds of game time")
     option("--screenshot", type=Path, metavar="FILE", help="save the last frame as a picture")
+    option("--gif", type=Path, metavar="FILE", help="play headless, and save the run as a GIF")
+    option("--size", type=_size, metavar="WxH", help="the pixels of a headless picture or GIF")
     option("--fullscreen", action="store_true", help="fill the screen")
 
     new = commands.add_parser("new", help="write a starter game with its tests")
@@ -69,6 +74,15 @@ def _seconds(text: str) -> float:
         return non_negative("seconds", float(text))
     except (ValueError, InvalidValueError):
         raise argparse.ArgumentTypeError(f"expected 0 or more seconds, not {text!r}") from None
+
+
+def _size(text: str) -> tuple[int, int]:
+    try:
+        width, height = (whole("size", int(side), 1, MAX_SCREEN) for side in text.split("x"))
+    except ValueError:
+        expected = f"a size such as 480x300, each side at most {MAX_SCREEN}"
+        raise argparse.ArgumentTypeError(f"expected {expected}, not {text!r}") from None
+    return width, height
 
 
 def _list(_: argparse.Namespace) -> None:
@@ -94,9 +108,13 @@ def _browse(options: argparse.Namespace) -> None:
 
 
 def _play(options: argparse.Namespace) -> None:
+    options.headless |= options.gif is not None
+    if options.size and not options.headless:
+        raise InvalidValueError("--size is for pictures taken with --headless or --gif")
     if options.name is None:
         return _browse(options)
-    screenshot = options.screenshot and picture_path(options.screenshot)
+    if options.screenshot:
+        picture_path(options.screenshot)
     build = catalogue.builder(options.name)
     if not options.headless:
         try:
@@ -105,27 +123,30 @@ def _play(options: argparse.Namespace) -> None:
                 Path(options.name).stem,
                 fullscreen=options.fullscreen,
                 seconds=options.seconds,
-                screenshot=screenshot,
+                screenshot=options.screenshot,
             )
             return
         except DisplayError as error:
             print(f"stunecs: {error}; playing {options.name} headless", file=sys.stderr)
-    _play_headless(build, options.seconds, screenshot)
+    _play_headless(build, options)
 
 
-def _play_headless(
-    build: Callable[[], World], seconds: float | None, screenshot: Path | None
-) -> None:
-    with built(build) as world:
+def _play_headless(build: Callable[[], World], options: argparse.Namespace) -> None:
+    with built(build) as world, ExitStack() as stack:
         frame_bodies(world)  # as a window would, since the mouse is read through the camera
-        if seconds is None:
+        seconds = options.seconds
+        if options.gif:
+            seconds = _GIF_SECONDS * world.time_scale if seconds is None else seconds
+            film = stack.enter_context(Film(world, options.gif, seconds, options.size))
+            play_headless(world, seconds, after_step=film.after_step)
+            film.save()
+        elif seconds is None:
             play_headless(world, _HEADLESS_SECONDS * world.time_scale, _HEADLESS_PATIENCE)
         else:
             play_headless(world, seconds)
         print(report(world))
-        if screenshot:
-            with Offscreen() as offscreen:
-                save_picture(offscreen.picture(world), screenshot)
+        if options.screenshot:
+            screenshot(world, options.screenshot, size=options.size)
 
 
 def _is_from_users_code(error: BaseException) -> bool:

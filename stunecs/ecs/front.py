@@ -244,14 +244,17 @@ class EntityWorld:
     def _process(self, dt: float, *, per_frame: bool) -> None:
         """Run the processors of one step or, if `per_frame`, those of `Stage.RENDER`."""
         context, stepping = self._registry.context, self._stepping
-        outer = esper.current_world
+        outer, stopwatch = esper.current_world, self._registry.stopwatch
         give_back = outer != context.name and self._nested()
         stepping.append(self)
         try:
             for processor in context.processors:
                 if runs_per_frame(processor) == per_frame:
                     context.activate()  # each time: the one before may have switched away
-                    processor.process(dt)
+                    if stopwatch:
+                        stopwatch(processor, dt, per_frame)
+                    else:
+                        processor.process(dt)
         except SimulationError as error:
             error.processor = error.processor or name_of(processor)
             raise

@@ -36,6 +36,8 @@ class Registry:
         self.closed = False
         self.on_despawn: list[Callable[[int, int, dict[type, Any]], None]] = []
         """Called with each entity that has gone, its row and its components."""
+        self.stopwatch: Callable[[Any, float, bool], None] | None = None
+        """If set, it runs each processor in the world's place, given dt and `per_frame`."""
         self._prepared: set[type] = set()
         self._plans: dict[tuple[tuple[type, ...], tuple[type, ...]], list[type]] = {}
         self._spawned: dict[tuple[type, ...], list[type]] = {}

@@ -2,10 +2,12 @@
 
 from .assertions import assert_conserved, assert_trajectory
 from .evaluation import evaluate_force
+from .pictures import assert_picture
 from .playing import click, drag_mouse, hold, wait_for
 
 __all__ = [
     "assert_conserved",
+    "assert_picture",
     "assert_trajectory",
     "click",
     "drag_mouse",

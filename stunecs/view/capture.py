@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import os
+import sys
 from pathlib import Path
 from typing import Any, Self
 
+from ..ecs.checks import vector, whole
 from ..ecs.errors import InvalidValueError
 from ..ecs.fields import Array
+from ..play.camera import MAX_SCREEN
 from ..world import World
 from .display import open_window
 from .framing import frame_bodies
+from .inspector.overlay import paint_overlay
 from .painters import paint
 
 
@@ -18,6 +22,7 @@ class Offscreen:
     """A hidden OpenGL context that draws worlds into arrays."""
 
     def __init__(self) -> None:
+        self._outer = getattr(sys.modules.get("pyglet.gl"), "current_context", None)
         self.window = open_window((16, 16), visible=False)
         from pyglet.image.buffer import Framebuffer
 
@@ -28,13 +33,20 @@ class Offscreen:
         self._colors: Any = None
 
     def picture(
-        self, world: World, size: tuple[int, int] | None = None, alpha: float = 1.0
+        self,
+        world: World,
+        size: tuple[int, int] | None = None,
+        alpha: float = 1.0,
+        inspect: bool | int = False,
     ) -> Array:
         """(height, width, 3) bytes, top row first. The size is that of a new window by default."""
-        size = size or (int(world.camera.screen.x), int(world.camera.screen.y))
+        size = picture_size(world, size)
         frame_bodies(world)
         self.bind(size)
-        self.gpu.draw(paint(world, size, alpha))
+        canvas = paint(world, size, alpha)
+        if inspect is not False:
+            paint_overlay(world, canvas, selected=None if inspect is True else inspect)
+        self.gpu.draw(canvas)
         return self.gpu.read(size)
 
     def bind(self, size: tuple[int, int]) -> None:
@@ -55,22 +67,39 @@ class Offscreen:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Free the context, and make the one from before it current again."""
         self.bind((1, 1))
         self.gpu.close()
         self._colors.delete()
         self._framebuffer.delete()
         self.window.close()
+        if self._outer is not None and self._outer.canvas:
+            self._outer.set_current()
 
 
-def picture_path(file: Any) -> Path:
+def picture_size(world: World, size: Any) -> tuple[int, int]:
+    """`size` as whole pixels. By default, that of a new window."""
+    sides = world.camera.screen if size is None else vector("size", size)
+    width, height = (whole("size", side, 1, MAX_SCREEN) for side in sides)
+    return width, height
+
+
+def picture_path(file: Any, suffix: str | None = None) -> Path:
     """`file` as a path that a picture can be saved to. Checked before a run, not after it."""
     from PIL import Image
 
     path = Path(os.fspath(file))
+    if suffix and path.suffix.lower() != suffix:
+        raise InvalidValueError(f"cannot save a picture as {path}: end the name in {suffix}")
     if Image.registered_extensions().get(path.suffix.lower()) not in Image.SAVE:
         raise InvalidValueError(f"cannot save a picture as {path}: end the name in .png or .jpg")
     if not path.parent.is_dir():
         raise InvalidValueError(f"cannot save a picture as {path}: there is no such folder")
+    if path.is_dir():
+        raise InvalidValueError(f"cannot save a picture as {path}: that is a folder")
     return path
 
 

@@ -44,6 +44,8 @@ class Devices:
         """`command(key)` acts on one of the window's own keys, and says whether it was one."""
         self._window, self._world, self._command = window, world, command
         self._symbols: set[int] = set()
+        self.commands_down: set[str] = set()
+        """The window's own keys that are still held."""
         self._pads: list[Any] = []
         self._manager: Any = None
         self._symbol_of_key: dict[int, int] = {}
@@ -80,7 +82,10 @@ class Devices:
         return text, recall(event.xkey.keycode, symbol)
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
-        if (name := _KEY_NAMES.get(symbol)) and not self._command(name):
+        name = _KEY_NAMES.get(symbol)
+        if name and self._command(name):
+            self.commands_down.add(name)
+        elif name:
             self._symbols.add(symbol)
             self._input._set(name, 1.0)
         return True  # or pyglet would close the window on Escape
@@ -89,6 +94,7 @@ class Devices:
         self._symbols.discard(symbol)
         name = _KEY_NAMES.get(symbol)
         if name and name not in map(_KEY_NAMES.get, self._symbols):
+            self.commands_down.discard(name)
             self._input._set(name, 0.0)
 
     def on_text(self, text: str) -> None:
@@ -100,14 +106,18 @@ class Devices:
         # would also take their next press for a repeat.
         getattr(self._window, "pressed_keys", set()).clear()
         self._symbols.clear()
+        self.commands_down.clear()
         self._symbol_of_key.clear()
         self._release(*KEYS, *MOUSE_BUTTONS)
 
-    def on_mouse_motion(self, x: float, y: float, *_: Any) -> None:
+    def screen_point(self, x: float, y: float) -> Vec2:
+        """A point of the window in screen units from its middle."""
         (width, height), screen = self._window.get_size(), self._world().camera.screen
         unit = min(max(width, 1) / screen.x, max(height, 1) / screen.y)
-        point = Vec2(x + 0.5 - width / 2, y + 0.5 - height / 2) / unit
-        self._input.move_mouse(point, on_screen=True)
+        return Vec2(x + 0.5 - width / 2, y + 0.5 - height / 2) / unit
+
+    def on_mouse_motion(self, x: float, y: float, *_: Any) -> None:
+        self._input.move_mouse(self.screen_point(x, y), on_screen=True)
 
     def on_mouse_drag(self, x: float, y: float, *_: Any) -> None:
         self.on_mouse_motion(x, y)

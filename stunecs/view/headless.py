@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections.abc import Callable
 from time import perf_counter
 
 from ..play.pausing import time_played
@@ -13,7 +14,12 @@ _PROGRESS_AFTER = 1.0
 _PROGRESS_EVERY = 0.2
 
 
-def play_headless(world: World, seconds: float, patience: float = math.inf) -> None:
+def play_headless(
+    world: World,
+    seconds: float,
+    patience: float = math.inf,
+    after_step: Callable[[], object] = lambda: None,
+) -> None:
     """Step for `seconds` of the world's time or `patience` of real time, or until the game ends."""
     pacer, began = Pacer(world, seconds), perf_counter()
     next_report = began + _PROGRESS_AFTER if sys.stderr.isatty() else math.inf
@@ -21,6 +27,7 @@ def play_headless(world: World, seconds: float, patience: float = math.inf) -> N
     try:
         while world.enabled and world.outcome is None and not pacer.over:
             world.step()
+            after_step()
             if (now := perf_counter()) > began + patience:
                 break
             if now > next_report:

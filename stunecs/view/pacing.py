@@ -22,6 +22,9 @@ class Pacer:
         self.world, self._ready = world, ready
         self._start, self._seconds = time_played(world), seconds
         self.paused = False
+        self.speed = 1.0
+        """The player's slow motion, on top of the game's own `time_scale`."""
+        self.steps = 0
         world._part(Status).quitting = False  # that was about an earlier run
         self._owed = 0.0
         """In steps."""
@@ -48,12 +51,12 @@ class Pacer:
         """
         world, deadline = self.world, perf_counter() + budget
         if not self.paused:
-            self._owed += min(elapsed, LONGEST_FRAME) * world.time_scale / world.dt
+            self._owed += min(elapsed, LONGEST_FRAME) * self.speed * world.time_scale / world.dt
         while self._owed >= 1 and not self.paused and world.enabled and not self.over:
             if not self._ready():
                 self._owed = 1.0
                 break
-            world.step()
+            self._step()
             self._owed -= 1
             if self._owed >= 1 and perf_counter() > deadline:
                 self._owed %= 1
@@ -64,4 +67,12 @@ class Pacer:
         """Pause, and take one step."""
         self.paused, self._owed = True, 1.0
         if self._ready():
-            self.world.step()
+            self._step()
+
+    def toggle_pause(self) -> None:
+        self.paused = not self.paused
+        self.world.input._forget_news()
+
+    def _step(self) -> None:
+        self.steps += self.world.enabled
+        self.world.step()

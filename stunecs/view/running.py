@@ -27,10 +27,11 @@ def run(
 ) -> None:
     """Play a world in a window until that is closed, or for `seconds` of the world's time.
 
-    Given a function that builds the world, R restarts by calling it again. P pauses, N takes
-    one step, F11 fills the screen and Escape quits, each unless the game reads that key itself.
-    `on_open(world, window)` gets the pyglet window to add event handlers to, and again after
-    a restart, which drops them. The last frame is saved as `screenshot`.
+    F1 opens the inspector, P pauses, N takes one step, R restarts, F11 fills the screen and
+    Escape quits, each unless the game reads that key itself. A restart calls the function that
+    builds the world again, or else takes the world back to how it was when the window opened.
+    `on_open(world, window)` gets the pyglet window to add event handlers to, and again for each
+    world that is built anew, which drops them. The last frame is saved as `screenshot`.
     """
     from .capture import picture_path
 

@@ -11,6 +11,7 @@ from typing import Any
 import pyglet
 from pyglet.math import Mat4
 
+from ..history import Snapshot
 from ..play.input import Input
 from ..world import World
 from .canvas import Canvas
@@ -19,14 +20,18 @@ from .compiling import Compilation
 from .devices import Devices
 from .framing import frame_bodies
 from .gpu import Gpu
+from .inspector import Inspector
 from .pacing import Pacer
 from .painters import paint
 from .render import Render
+from .rewinding import go_back
 from .speaker import Speaker
 from .viewport import Viewport
 
 _STEP_BUDGET = 0.05
 """The seconds that one frame may spend on steps."""
+_WHILE_PAUSED = ("p", "n", "f2", "comma", "period")
+"""These are the window's during a pause even if the game reads them, or it could not end."""
 
 
 class GameWindow:
@@ -44,21 +49,26 @@ class GameWindow:
         self.window, self._build, self._seconds = window, build, seconds
         self._gpu, self._render, self._speaker = Gpu(), Render(), Speaker()
         self._closing = False
+        self._inspector: Inspector | None = None
+        self._beginning: Snapshot | None = None
         self._commands: dict[str, Callable[[], object]] = {
             "escape": self.on_close,
-            "p": self._toggle_pause,
+            "p": lambda: self.pacer.toggle_pause(),
             "n": lambda: self.pacer.single_step(),
             "f11": lambda: window.set_fullscreen(not window.fullscreen),
-            **({"r": self._restart} if build else {}),
+            "r": self._restart,
+            "f1": self._toggle_inspector,
         }
         self._start(world)
         self._devices = Devices(window, lambda: self.world, self._command)
-        window.push_handlers(on_close=self.on_close)
+        window.push_handlers(self)
         self._own_handlers = len(window._event_stack)
 
     def play(self, screenshot: Path | None = None) -> None:
         """Show frames until the window is closed or the run is over."""
         self._introduce()
+        if not self._build:
+            self._beginning = self.world.snapshot()
         # A little faster than the screen, so that vsync sets the pace where there is one.
         pyglet.clock.schedule_interval(self._tick, 1 / (1.05 * _refresh_rate(self.window)))
         try:
@@ -74,11 +84,26 @@ class GameWindow:
         self._devices.close()
         self.window.switch_to()
         self._gpu.close()
+        if not self.world._registry.closed:
+            self.world.input._down.clear()
         self._finish()
 
     def on_close(self) -> bool:
         self._closing = True
         return True  # the window must outlive the last frame
+
+    def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> bool | None:
+        if self._inspector and button == pyglet.window.mouse.LEFT and not self._compilation.busy:
+            return self._inspector.press(self._devices.screen_point(x, y)) or None
+        return None
+
+    def on_mouse_drag(self, x: float, y: float, *_: Any) -> None:
+        if self._inspector and not self._compilation.busy:
+            self._inspector.drag(self._devices.screen_point(x, y))
+
+    def on_mouse_release(self, *_: Any) -> None:
+        if self._inspector:
+            self._inspector.release()
 
     def _start(self, world: World) -> None:
         self.world, self._compilation = world, Compilation(world)
@@ -90,19 +115,27 @@ class GameWindow:
         self._last_frame: float | None = None
 
     def _finish(self) -> None:
+        if self._inspector:
+            self._toggle_inspector()
         if self._build:
             self.world.close()
         elif not self.world._registry.closed:
             self.world.remove_processor(self._render)
-            self.world.input._down.clear()
 
     def _restart(self) -> None:
-        if self._build and not self._compilation.busy:
+        inspecting = self._inspector is not None
+        if self._build:
             held, mouse = self.world.input._down, self.world.input._mouse
             self._finish()
             self._start(self._build())
             self.world.input._down, self.world.input._mouse = held, mouse
             self._introduce()
+        elif self._beginning:
+            self._finish()
+            go_back(self.world, self._beginning)
+            self._start(self.world)
+        if inspecting:
+            self._toggle_inspector()
 
     def _introduce(self) -> None:
         """Let the user add handlers, in place of any that hold the world before this one."""
@@ -112,14 +145,18 @@ class GameWindow:
             self.window.push_handlers()  # `@window.event` writes to the topmost set
             self._on_open(self.world, self.window)
 
-    def _toggle_pause(self) -> None:
-        self.pacer.paused = not self.pacer.paused
-        self.world.input._forget_news()
+    def _toggle_inspector(self) -> None:
+        if self._inspector:
+            self._inspector.close()
+        self._inspector = None if self._inspector else Inspector(self.pacer)
 
     def _command(self, key: str) -> bool:
-        if key not in self._commands or key in self.world.input._asked:
+        commands = self._commands | (self._inspector.commands if self._inspector else {})
+        ours = key not in self.world.input._asked or (self.pacer.paused and key in _WHILE_PAUSED)
+        if key not in commands or not ours:
             return False
-        self._commands[key]()
+        if key in ("escape", "f11", "p") or not self._compilation.busy:  # the rest use the world
+            commands[key]()
         return True
 
     def _tick(self, _: float) -> None:
@@ -130,6 +167,8 @@ class GameWindow:
             return
         if self._compilation.ready():
             self.pacer.advance(elapsed, _STEP_BUDGET)
+        if self._inspector and not self._compilation.busy:
+            self._inspector.update(elapsed, self._devices.commands_down)
         self._speaker.update(self.world, paused=self.pacer.paused)
         if not self._compilation.busy:
             self._draw(elapsed, self.pacer.alpha)
@@ -147,7 +186,9 @@ class GameWindow:
 
         def draw() -> None:
             canvas = paint(self.world, window.get_framebuffer_size(), alpha)
-            if self.pacer.paused:
+            if self._inspector:
+                self._inspector.paint(canvas)
+            elif self.pacer.paused:
                 _paint_pause(canvas)
             self._gpu.draw(canvas)
             if self.world.processors[-1] is not self._render:
@@ -160,7 +201,7 @@ class GameWindow:
 
 
 def _paint_pause(canvas: Canvas) -> None:
-    words = "Paused    P resumes    N takes one step"
+    words = "Paused    P resumes    N takes one step    F1 inspects"
     canvas.screen("top", z=math.inf).label(words, (0, -24), size=15, backdrop=(0, 0, 0, 200))
 
 

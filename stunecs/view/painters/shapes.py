@@ -80,6 +80,10 @@ class ShapePainter:
         rows = np.union1d(self._drawn_rows(), table.select(Sprite, Position))
         return np.extract((staging.shown & ~staging.hud & (staging.scroll[0] == 1))[rows], rows)
 
+    def collider_parts(self, rows: Array) -> tuple[Array, Array]:
+        """All parts of these rows' colliders, and the row of each."""
+        return self._parts(rows, self._solid)[:2]
+
     def _drawn_rows(self) -> Array:
         has = self._world._table.mask
         drifting = has(Velocity) & ~has(Text) & ~has(Emitter)
@@ -88,7 +92,7 @@ class ShapePainter:
 
     def _group(self, rows: Array, hud: bool) -> _Group:
         table = self._world._table
-        parts, rows, dots = self._parts(rows)
+        parts, rows, dots = self._parts(rows, self._own)
         styled = table.store(Look).present[rows]
 
         def field(name: str) -> Any:
@@ -119,15 +123,18 @@ class ShapePainter:
             reach_of(parts),
         )
 
-    def _parts(self, rows: Array) -> tuple[Array, Array, Array]:
+    def _parts(self, rows: Array, first_choice: Numbers) -> tuple[Array, Array, Array]:
         """All parts of these rows' shapes; for each, its row, and whether it is a dot."""
         table = self._world._table
-        own, solid = (numbers.by_row().take(rows, axis=0) for numbers in (self._own, self._solid))
+        own, solid = (
+            numbers.by_row().take(rows, axis=0) for numbers in (first_choice, self._solid)
+        )
         summaries = np.where(own[:, 7:] > 0, own, solid)
         counts = np.maximum(summaries[:, 7].astype(int), 1)
         summaries, ends = np.repeat(summaries, counts, axis=0), np.cumsum(counts)
         for index in np.flatnonzero(counts > 1).tolist():
-            shape = table.store(Look if own[index, 7] else Collider).objects[rows[index]].shape
+            kind = Look if own[index, 7] and first_choice is self._own else Collider
+            shape = table.store(kind).objects[rows[index]].shape
             summaries[ends[index] - counts[index] : ends[index], :7] = parts_of(shape)
         return summaries[:, :7], np.repeat(rows, counts), summaries[:, 7] == 0
 

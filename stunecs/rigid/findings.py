@@ -1,0 +1,52 @@
+"""What the last step left in the solver, for drawing.
+
+Nothing here passes on the user's changes or runs a kernel, so looking cannot alter a game.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ..ecs.fields import Array
+from .engine import Engine
+
+if TYPE_CHECKING:
+    from .front import RigidWorld
+
+
+class Touches(NamedTuple):
+    """The pairs of solid colliders that touch."""
+
+    entities: Array
+    """(n, 2)"""
+    points: Array
+    normals: Array
+    """From the first entity towards the second."""
+    impulses: Array
+
+
+def touches(world: RigidWorld) -> Touches:
+    if Engine not in world._parts:
+        return Touches(np.empty((0, 2), int), np.empty((0, 2)), np.empty((0, 2)), np.empty(0))
+    space = world._engine.pools.space
+    pairs, owners = space.pairs, space.bodies["entity"]
+    found = pairs[np.flatnonzero(pairs["touching"] & ~pairs["ghost"] & (pairs["body_a"] != 0))]
+    points, normals = (
+        np.column_stack([found[name].real, found[name].imag]) for name in ("point", "normal")
+    )
+    entities = np.column_stack([owners[found["body_a"]], owners[found["body_b"]]])
+    return Touches(entities, points, normals, found["impulse"])
+
+
+def asleep(world: RigidWorld) -> Array:
+    """For each row of the table, whether its body sleeps."""
+    table = world._table
+    result = np.zeros(table.capacity, bool)
+    if Engine in world._parts:
+        bodies = world._engine.pools.space.bodies
+        sleeping = np.flatnonzero(bodies["asleep"] & (bodies["entity"] != 0))
+        rows = bodies["row"][sleeping]
+        result[rows[table.entities[rows] == bodies["entity"][sleeping]]] = True
+    return result

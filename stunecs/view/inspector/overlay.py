@@ -1,0 +1,119 @@
+"""Colliders, contacts, joints and velocities, drawn over the world."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+import numpy as np
+
+from ...dynamics.components import VELOCITY, Position, Velocity
+from ...dynamics.motion import FREE, INVERSE, MOVING
+from ...play.family import drawn_pose
+from ...play.fields import lanes
+from ...rigid import findings
+from ...rigid.collider import Collider
+from ...world import World
+from ..canvas import Canvas
+from ..instances import SHAPE, Batch, Form, faded
+from ..painters.geometry import reach_of
+from ..painters.shapes import ShapePainter
+from ..painters.staging import Placement, in_view, staging_of
+from . import style
+from .diagram import paint_free_body
+from .panels import paint_entity
+
+_VEIL = (8, 10, 16, 110)
+_STATES = (style.IMMOVABLE, style.KINEMATIC, style.AWAKE, style.ASLEEP, style.SENSOR)
+_OUTLINES = np.array([(*color, 255) for color in (*_STATES, style.SELECTED)], np.uint8)
+_FILL_OPACITY = np.array([0.06, 0.1, 0.1, 0.4, 0.1, 0.12])
+
+_VELOCITY_SECONDS = 0.2
+"""A velocity's arrow ends where the body will be after this much real time."""
+# In screen units:
+_LONGEST_VELOCITY = 120.0
+_NORMAL = 9.0
+_DOT = 2.2
+
+
+def _paint_colliders(world: World, canvas: Canvas, selected: int | None) -> None:
+    table = world._table
+    rows = table.select(Collider, Position)
+    if not len(rows):
+        return
+    world._motion.refresh()
+    parts, rows = world._part(ShapePainter).collider_parts(rows)
+    conditions = [
+        table.entities[rows] == (selected or 0),
+        lanes(table, Collider, "sensor")[0, rows],
+        findings.asleep(world)[rows],
+        table[INVERSE][0, rows] > 0,
+        table[MOVING][0, rows],
+    ]
+    states = np.select(conditions, [5, 4, 3, 2, 1])
+    styles = np.empty(len(rows), SHAPE)
+    styles["geometry"], styles["width"] = parts[:, :6], 1.25
+    spokeless = (parts[:, 6] == Form.WHEEL) & ~table[FREE][2, rows]
+    styles["form"] = np.where(spokeless, Form.SOLID, parts[:, 6])
+    styles["stroke"] = _OUTLINES[states]
+    styles["fill"] = faded(_OUTLINES, _FILL_OPACITY)[states]
+    staging_of(world)
+    batch = Batch(Placement(world, rows, hud=False).poses(canvas.view), styles, style.TOP)
+    canvas.add(batch[in_view(batch.poses, reach_of(parts), canvas.view)])
+
+
+def _paint_contacts(world: World, canvas: Canvas, selected: int | None) -> None:
+    _, points, normals, _ = findings.touches(world)
+    pen, zoom = canvas.world(style.TOP), world.camera.zoom
+    half = normals * (_NORMAL / 2 / zoom)
+    pen.lines(points - half, points + half, style.CONTACT, 1.25)
+    pen.circles(points, _DOT / zoom, style.CONTACT)
+
+
+def _paint_joints(world: World, canvas: Canvas, selected: int | None) -> None:
+    if lines := world._joint_lines(canvas.view.alpha):
+        pen = canvas.world(style.TOP)
+        points = np.array([points for _, *points in lines])
+        pen.lines(points[:, :-1], points[:, 1:], style.JOINT, 1.25)
+        pen.circles(points[:, 1:3], 4 / world.camera.zoom, style.PANEL, style.JOINT)
+
+
+def _paint_velocities(world: World, canvas: Canvas, selected: int | None) -> None:
+    table, zoom = world._table, world.camera.zoom
+    world._motion.refresh()
+    rows = table.select(Velocity, Position)
+    rows = rows[table[FREE][0, rows] & ~staging_of(world).hud[rows]]
+    spans = table[VELOCITY][:2, rows].T * (_VELOCITY_SECONDS * world.time_scale * zoom)
+    lengths = np.hypot(*spans.T)
+    seen = lengths > 2
+    spans = spans[seen] * np.minimum(_LONGEST_VELOCITY / lengths[seen], 1.0)[:, None]
+    places = drawn_pose(world, rows[seen], canvas.view.alpha)[:2].T
+    style.arrows(canvas.world(style.TOP), places, spans, style.VELOCITY, 1.25)
+
+
+def _paint_forces(world: World, canvas: Canvas, selected: int | None) -> None:
+    if selected is not None and world.has(selected, Position):
+        paint_free_body(world, canvas, selected)
+
+
+LAYERS = {
+    "colliders": (_paint_colliders, style.AWAKE),
+    "contacts": (_paint_contacts, style.CONTACT),
+    "joints": (_paint_joints, style.JOINT),
+    "velocity": (_paint_velocities, style.VELOCITY),
+    "forces": (_paint_forces, style.FORCES[0]),
+}
+"""Each layer's painter, and the colour of its button."""
+
+
+def paint_overlay(
+    world: World, canvas: Canvas, layers: Collection[str] = LAYERS, selected: int | None = None
+) -> None:
+    """Dim the game and draw these layers over it, with the `selected` entity's components."""
+    view = canvas.view
+    reach = view.half * (1.1 / view.scale)
+    canvas.world(style.TOP).boxes(view.centre - reach, view.centre + reach, _VEIL)
+    for name, (paint, _) in LAYERS.items():
+        if name in layers:
+            paint(world, canvas, selected)
+    if selected is not None:
+        paint_entity(world, canvas, selected)
