@@ -29,7 +29,7 @@ def entity_at(world: World, view: Viewport, point: Vec2) -> int | None:
     place, near = view.centre + point * (view.unit / view.scale), _NEAR * view.unit / view.scale
     table, staging = world._table, staging_of(world)
     rows = table.select(Position)
-    rows = rows[~staging.hud[rows] & (staging.scroll[0, rows] == 1)]
+    rows = rows[~staging.hud[rows] & ~staging.distant[rows]]
     x, y, angles = drawn_pose(world, rows, view.alpha)
     distances = np.hypot(x - place.x, y - place.y)
     shaped = (table.mask(Collider) | table.mask(Look) | table.mask(Sprite))[rows]

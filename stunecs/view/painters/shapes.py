@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,8 @@ from ...world import World
 from ..canvas import Canvas
 from ..instances import SHAPE, Batch, Form, faded
 from .geometry import DOT, parts_of, reach_of
-from .staging import Numbers, Placement, by_plane, color_numbers, in_view, staging_of
+from .roster import Instances, Roster
+from .staging import Numbers, color_numbers, in_view, staging_of
 
 # The default fills, by kind of entity. Each is outlined in the same colour, solid.
 _IMMOVABLE, _KINEMATIC, _DYNAMIC, _SENSOR = range(4)
@@ -36,62 +37,57 @@ def _summary(shape: Shape | None) -> tuple[float, ...]:
     return *parts[0], 0 if shape is None else len(parts)
 
 
-@dataclass
-class _Group:
-    placement: Placement
-    batch: Batch
-    scale: Array
-    dots: Array
-    reach: Array
-
-
 class ShapePainter:
     """Keeps the styles, which change far less often than the poses."""
 
     def __init__(self, world: World) -> None:
         self._world, table = world, world._table
-        self._changed = table.watch(
-            Mass, Velocity, Sprite, TileLayer, Text, Emitter, writes=(Look, Collider)
+        self._roster = Roster(
+            world,
+            self._style,
+            Mass,
+            Velocity,
+            Sprite,
+            TileLayer,
+            Text,
+            Emitter,
+            writes=(Look, Collider),
         )
         self._own = Numbers(table, Look, "shape", _summary, np.float32)
         self._solid = Numbers(table, Collider, "shape", _summary, np.float32)
         self._fills = color_numbers(table, Look, "color")
         self._outlines = color_numbers(table, Look, "outline")
-        self._staged = -1
-        self._groups: list[_Group] = []
 
     def paint(self, canvas: Canvas) -> None:
-        world, view = self._world, canvas.view
-        version = staging_of(world).version
-        if self._changed or version != self._staged:
-            planes = by_plane(world, self._drawn_rows(), lanes(world._table, Look, "z")[0])
-            self._groups = [self._group(rows, hud) for hud, rows in planes]
-            self._staged = version
-            self._changed.clear()
-        for group in self._groups:
-            batch = group.batch
-            batch.poses = group.placement.poses(view, group.scale)
-            np.multiply(group.scale, view.unit, out=batch.poses[:, 3], where=group.dots)
-            canvas.add(batch[in_view(batch.poses, group.reach, view)], hud=group.placement.hud)
+        view = canvas.view
+        for placement, _, group in self._roster:
+            poses = placement.poses(view, group["scale"])
+            np.multiply(group["scale"], view.unit, out=poses[:, 3], where=group["dot"])
+            batch = Batch(poses, group["style"], group["z"])
+            canvas.add(batch[in_view(poses, group["reach"], view)], hud=placement.hud)
 
     def rows_in_world(self) -> Array:
         """The rows that have a shape or sprite, other than on the HUD or in the distance."""
         staging, table = staging_of(self._world), self._world._table
-        rows = np.union1d(self._drawn_rows(), table.select(Sprite, Position))
-        return np.extract((staging.shown & ~staging.hud & (staging.scroll[0] == 1))[rows], rows)
+        rows = np.flatnonzero(self._drawn() | table.mask(Sprite, Position))
+        return np.extract((staging.shown & ~staging.hud & ~staging.distant)[rows], rows)
 
     def collider_parts(self, rows: Array) -> tuple[Array, Array]:
         """All parts of these rows' colliders, and the row of each."""
         return self._parts(rows, self._solid)[:2]
 
-    def _drawn_rows(self) -> Array:
+    def _drawn(self) -> Array:
+        """For each row, whether it has a look of its own or the default one."""
         has = self._world._table.mask
         drifting = has(Velocity) & ~has(Text) & ~has(Emitter)
         bare = (has(Collider) | has(Mass) | drifting) & ~has(Sprite) & ~has(TileLayer)
-        return np.flatnonzero((has(Look) | bare) & has(Position))
+        drawn: Array = (has(Look) | bare) & has(Position)
+        return drawn
 
-    def _group(self, rows: Array, hud: bool) -> _Group:
-        table = self._world._table
+    def _style(self, rows: Array) -> Iterator[tuple[int, Instances]]:
+        table, rows = self._world._table, rows[self._drawn()[rows]]
+        if not len(rows):
+            return
         parts, rows, dots = self._parts(rows, self._own)
         styled = table.store(Look).present[rows]
 
@@ -115,13 +111,9 @@ class ShapePainter:
         ):
             colors = np.where(styled[:, None], own.by_row().take(rows, axis=0), default)
             styles[name] = faded(colors, field("opacity"))
-        return _Group(
-            Placement(self._world, rows, hud),
-            Batch(np.empty(0), styles, field("z")),
-            field("scale") * np.where(dots, field("dot"), 1.0),
-            dots,
-            reach_of(parts),
-        )
+        scale = field("scale") * np.where(dots, field("dot"), 1.0)
+        instances = {"row": rows, "z": field("z"), "style": styles, "scale": scale, "dot": dots}
+        yield 0, instances | {"reach": reach_of(parts)}
 
     def _parts(self, rows: Array, first_choice: Numbers) -> tuple[Array, Array, Array]:
         """All parts of these rows' shapes; for each, its row, and whether it is a dot."""

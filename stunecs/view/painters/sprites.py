@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from ...dynamics.components import Position
 from ...ecs.fields import Array
 from ...play.fields import lanes
 from ...play.looks import Parallax
@@ -18,7 +17,8 @@ from ..atlas import Atlas
 from ..canvas import Canvas
 from ..instances import QUAD, SHRUNKEN, Batch, faded
 from ..viewport import Viewport
-from .staging import Numbers, Placement, by_plane, color_numbers, in_view, staging_of
+from .roster import Instances, Roster
+from .staging import Numbers, color_numbers, in_view
 
 IMAGES = Atlas()
 """Every image drawn so far, by any world."""
@@ -49,54 +49,36 @@ def frame_texels(sheets: Array, frames: Array, flip_x: Array, flip_y: Array) -> 
     return np.column_stack([a + b for a, b in zip((left, top, left, top), sides, strict=True)])
 
 
-@dataclass
-class _Group:
-    placement: Placement
-    batch: Batch
-    scale: Array
-    reach: Array
-    repeated: Array
-    crisp_from: float
-    """The fewest pixels per unit at which no sprite needs filtering."""
-
-
 class SpritePainter:
     """Keeps the styles, which change far less often than the poses."""
 
     def __init__(self, world: World) -> None:
         self._world, table = world, world._table
-        self._changed = table.watch(writes=(Sprite,))
+        self._roster = Roster(world, self._style, writes=(Sprite, Parallax))
         self._sheets = Numbers(table, Sprite, "image", sheet_record, SHEET)
         self._tints = color_numbers(table, Sprite, "tint")
-        self._staged = -1
-        self._groups: list[_Group] = []
 
     def paint(self, canvas: Canvas) -> None:
-        version = staging_of(self._world).version
-        if self._changed or version != self._staged:
-            self._groups = self._regroup()
-            self._staged = version
-            self._changed.clear()
-        for group in self._groups:
-            batch, view = group.batch, canvas.view
-            batch.poses = group.placement.poses(view, group.scale)
-            batch.filtered = (view.unit if group.placement.hud else view.scale) < group.crisp_from
-            if group.repeated.any():
-                batch = _repeat_sideways(batch, group.repeated, view)
+        view = canvas.view
+        for placement, page, group in self._roster:
+            poses = placement.poses(view, group["scale"])
+            batch = Batch(poses, group["style"], group["z"], IMAGES.pages[page])
+            batch.filtered = (view.unit if placement.hud else view.scale) < group[
+                "crisp from"
+            ].max()
+            if group["repeated"].any():
+                batch = _repeat_sideways(batch, group["repeated"], group["reach"], view)
             else:
-                batch = batch[in_view(batch.poses, group.reach, view)]
-            canvas.add(batch, hud=group.placement.hud)
+                batch = batch[in_view(poses, group["reach"], view)]
+            canvas.add(batch, hud=placement.hud)
 
-    def _regroup(self) -> list[_Group]:
-        world, table = self._world, self._world._table
-        pages, z = self._sheets.by_row()["page"], lanes(table, Sprite, "z")[0]
-        return [
-            self._group(rows[pages[rows] == page], hud, page)
-            for hud, rows in by_plane(world, table.select(Sprite, Position), z)
-            for page in np.unique(pages[rows]).tolist()
-        ]
+    def _style(self, rows: Array) -> Iterator[tuple[int, Instances]]:
+        rows = rows[self._world._table.store(Sprite).present[rows]]
+        pages = self._sheets.by_row()["page"][rows]
+        for page in np.unique(pages).tolist():
+            yield page, self._instances(rows[pages == page])
 
-    def _group(self, rows: Array, hud: bool, page: int) -> _Group:
+    def _instances(self, rows: Array) -> Instances:
         table = self._world._table
 
         def field(name: str, lane: int = 0) -> Any:
@@ -119,18 +101,23 @@ class SpritePainter:
         quads["flags"][:, 0] = field("smooth")
         density = np.maximum(sheets["width"] / half_x, sheets["height"] / half_y) / 2
         density /= np.where(field("scale") > 0, field("scale"), np.inf)
-        return _Group(
-            Placement(self._world, rows, hud),
-            Batch(np.empty(0), quads, field("z"), IMAGES.pages[page]),
-            field("scale"),
-            (abs(x) + half_x + abs(y) + half_y).astype(np.float32),
-            lanes(table, Parallax, "repeat")[0, rows],
-            np.inf if field("smooth").any() else density.max() / SHRUNKEN,
-        )
+        return {
+            "row": rows,
+            "z": field("z"),
+            "style": quads,
+            "scale": field("scale"),
+            "reach": (abs(x) + half_x + abs(y) + half_y).astype(np.float32),
+            "repeated": lanes(table, Parallax, "repeat")[0, rows],
+            # The fewest pixels per unit at which it needs no filtering.
+            "crisp from": np.where(field("smooth"), np.inf, density / SHRUNKEN),
+        }
 
 
-def _repeat_sideways(batch: Batch, repeated: Array, view: Viewport) -> Batch:
+def _repeat_sideways(batch: Batch, repeated: Array, reach: Array, view: Viewport) -> Batch:
     """The batch with enough copies of each repeated sprite to span the view."""
+    wanted = repeated.copy()
+    wanted[in_view(batch.poses, reach, view)] = True
+    batch, repeated = batch[np.flatnonzero(wanted)], repeated[wanted]
     corners, poses = batch.styles["corners"], batch.poses
     width = corners[:, 2] - corners[:, 0]
     pitch = np.maximum(width * poses[:, 3], 2 * view.half.x / _MAX_REPEATS)

@@ -60,23 +60,37 @@ class Staging:
         self.version = 0
         self.shown: Array = np.empty(0, bool)
         self.hud: Array = np.empty(0, bool)
-        self.anchor: Array = np.empty((2, 0))
-        self.scroll: Array = np.empty((2, 0))
+        self.distant: Array = np.empty(0, bool)
+        """Whether it scrolls by a `Parallax`."""
+        self._ancestors: Array = np.empty(0, int)
 
     def refresh(self) -> None:
         table = self._world._table
         if not self._changed and len(self.shown) == table.size:
             return
-        self.hud = table.mask(OnScreen)
-        self.anchor = self._anchors.by_row().T.copy()
-        shares = np.concatenate([lanes(table, Parallax, name)[:, : table.size] for name in "xy"])
-        self.scroll = np.where(table.mask(Parallax), shares, 1.0)
+        self.hud, self.distant = table.mask(OnScreen), table.mask(Parallax)
+        self._ancestors = np.empty(0, int)
         for children, parents in generations(self._world):
-            for inherited in (self.hud, self.anchor, self.scroll):
-                inherited[..., children] = inherited[..., parents]
+            if not len(self._ancestors):
+                self._ancestors = np.arange(table.size)
+            for inherited in (self.hud, self.distant, self._ancestors):
+                inherited[children] = inherited[parents]
         self.shown = shown_rows(self._world)
         self.version += 1
         self._changed.clear()
+
+    def anchors(self, rows: Array) -> Array:
+        """(2, n): where on the screen these rows of the HUD count from."""
+        return self._anchors.by_row()[self._eldest(rows)].T
+
+    def scroll(self, rows: Array) -> Array:
+        """(2, n): these rows' shares of the camera's motion."""
+        eldest = self._eldest(rows)
+        shares = [lanes(self._table, Parallax, name)[0, eldest] for name in "xy"]
+        return np.where(self.distant[rows], shares, 1.0)
+
+    def _eldest(self, rows: Array) -> Array:
+        return self._ancestors[rows] if len(self._ancestors) else rows
 
 
 def staging_of(world: World) -> Staging:
@@ -89,13 +103,16 @@ class Placement:
     """Turns the poses of some rows into pixels. They are all in the world or all on the HUD."""
 
     def __init__(self, world: World, rows: Array, hud: bool) -> None:
-        staging = world._part(Staging)
-        self._world, self.hud, self._count = world, hud, len(rows)
-        self._rows = as_slice(rows) if (np.diff(rows) == 1).all() else rows
-        self._anchor = staging.anchor[:, rows] if hud else None
-        self._scroll = staging.scroll[:, rows]
-        if (self._scroll == 1).all():
-            self._scroll = np.ones((2, 1))
+        self._world, self.hud, self._listed = world, hud, rows
+        self._rows = as_slice(rows) if (rows[1:] - rows[:-1] == 1).all() else rows
+        self.restage()
+
+    def restage(self) -> None:
+        """Look up the anchors and the parallax again."""
+        staging, rows = self._world._part(Staging), self._listed
+        self._anchor = staging.anchors(rows) if self.hud else None
+        self._distant = np.flatnonzero(staging.distant[self._rows])
+        self._scroll = staging.scroll(rows[self._distant])
 
     def poses(self, view: Viewport, scale: Array | float = 1.0) -> Array:
         """(n, 4) poses for a batch. Far places lose no precision, since the camera goes first."""
@@ -104,8 +121,11 @@ class Placement:
         if self._anchor is not None:
             place += self._anchor * np.array(view.half / zoom)[:, None]
         else:
-            place -= self._scroll * np.array(view.centre)[:, None]
-        poses = np.empty((self._count, 4), np.float32)
+            centre = np.array(view.centre)[:, None]
+            distant = place[:, self._distant] - self._scroll * centre
+            place -= centre
+            place[:, self._distant] = distant
+        poses = np.empty((len(self._listed), 4), np.float32)
         with np.errstate(over="ignore"):
             place *= zoom
             for lane, values in enumerate((*pose, scale * zoom)):
@@ -113,15 +133,14 @@ class Placement:
         return poses
 
 
-def by_plane(world: World, rows: Array, *keys: Array) -> Iterator[tuple[bool, Array]]:
-    """The rows that are shown, for the world and for the HUD, sorted by `keys` and then entity."""
+def by_plane(world: World, rows: Array) -> Iterator[tuple[bool, Array]]:
+    """The rows that are shown, for the world and for the HUD, in the order given."""
     staging = world._part(Staging)
     rows = rows[staging.shown[rows]]
     for hud in (False, True):
         chosen = rows[staging.hud[rows] == hud]
         if len(chosen):
-            order = [world._table.entities[chosen], *(key[chosen] for key in reversed(keys))]
-            yield hud, chosen[np.lexsort(order)]
+            yield hud, chosen
 
 
 def in_view(poses: Array, reach: Array, view: Viewport) -> slice | Array:

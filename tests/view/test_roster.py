@@ -1,0 +1,103 @@
+"""Styles are kept between frames. Whatever changes, they must equal those of a first frame."""
+
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from stunecs import (
+    Box,
+    Circle,
+    Hidden,
+    Look,
+    Mass,
+    OnScreen,
+    Parallax,
+    Parent,
+    Polygon,
+    Position,
+    Sheet,
+    Sprite,
+)
+from stunecs.view.instances import SHAPE
+from stunecs.view.painters import paint
+from stunecs.view.painters.shapes import ShapePainter
+
+TILES = str(Path(__file__).parents[2] / "docs" / "assets" / "tiles.png")
+SHAPES = [None, Circle(0.3), Box(1, 2), Polygon([(0, 0), (1, 0), (0, 1)])]
+
+
+def drawn(world):
+    fields = [name for name in SHAPE.names if name != "unused"]
+    return [
+        (batch.poses.tobytes(), batch.page, batch.filtered)
+        + tuple(
+            batch.styles[name].tobytes()
+            for name in (batch.page and batch.styles.dtype.names) or fields
+        )
+        for batch in paint(world, (960, 600)).runs()
+    ]
+
+
+def drawn_afresh(world):
+    kept = dict(world._parts)
+    for kind in [kind for kind in kept if kind.__module__.startswith("stunecs.view")]:
+        del world._parts[kind]
+    try:
+        return drawn(world)
+    finally:
+        world._parts.update(kept)
+
+
+def meddle(world, dice, entities):
+    entity, z = dice.choice(entities), dice.choice([0, 0, 1, -1])
+    extras = [
+        Look(dice.choice(SHAPES), (dice.randrange(256), 0, 0), z=z),
+        Sprite(Sheet(TILES, 8, 8), z=z, smooth=dice.random() < 0.1),
+        Hidden(),
+        Mass(1),
+        OnScreen(dice.choice(["left", "top"])),
+        Parallax(dice.random(), repeat=dice.random() < 0.3),
+    ]
+    extra, action = dice.choice(extras), dice.randrange(6)
+    if action == 0 or not world.exists(entity):
+        entities.append(world.spawn(Position(dice.uniform(-12, 12), 0), *extras[:2][z::2]))
+    elif action == 1:
+        world.despawn(entity)
+    elif action == 2:
+        entities.append(world.spawn(Parent(entity, (1, 1)), dice.choice(extras[:2])))
+    elif action == 3 and world.has(entity, Look):
+        setattr(world.get(entity, Look), dice.choice(["z", "opacity"]), dice.choice([0, 0.5]))
+    elif world.has(entity, type(extra)):
+        world.remove(entity, type(extra))
+    else:
+        world.add(entity, extra)
+
+
+@pytest.mark.parametrize("scenery", [0, 4000])
+def test_any_changes_give_the_picture_of_a_first_frame(world, scenery):
+    dice = random.Random(scenery)
+    world.camera.position = (2, 1)
+    entities = [world.spawn(Position(0, 0), Look())]
+    for look in (Look(Box(1, 1)), Sprite(Sheet(TILES, 8, 8))) if scenery else ():
+        places = np.linspace(-20, 20, scenery), np.zeros(scenery)
+        entities += dice.sample(world.spawn_many(Position.many(*places), look), 8)
+    for _ in range(120):
+        for _ in range(dice.choice([1, 1, 3, 12])):
+            meddle(world, dice, entities)
+        assert drawn(world) == drawn_afresh(world)
+
+
+def test_a_spawn_styles_only_itself(world, monkeypatch):
+    styled, style = [], ShapePainter._style
+    monkeypatch.setattr(
+        ShapePainter, "_style", lambda self, rows: (styled.append(len(rows)), style(self, rows))[1]
+    )
+    first, *_ = world.spawn_many(Position(0, 0), Look(), count=1000)
+    drawn(world)
+    world.spawn(Position(1, 1), Look())
+    world.despawn(first)
+    drawn(world)
+    drawn(world)
+    assert styled == [1000, 1]
