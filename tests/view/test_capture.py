@@ -1,8 +1,10 @@
 """Screenshots, GIFs and `assert_picture`."""
 
 import os
+import runpy
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -141,3 +143,15 @@ def test_the_picture_may_have_been_saved_again_in_any_mode(world, box, tmp_path)
     path.write_bytes(path.read_bytes()[:60])
     with pytest.raises(InvalidValueError, match="cannot be read as a picture"):
         assert_picture(world, path)
+
+
+@pytest.mark.kernels
+@pytest.mark.parametrize("name", ["inspector.png", "platformer.png"])
+def test_the_pictures_in_the_docs_can_be_taken_again(name, tmp_path):
+    folder = Path(__file__).parents[2] / "docs" / "images"
+    pictures = runpy.run_path(str(folder / "make.py"))["PICTURES"]
+    assert {*pictures} == {file.name for file in folder.glob("*.[pg][ni][gf]")}
+    pictures[name](tmp_path / name)
+    with Image.open(tmp_path / name) as new, Image.open(folder / name) as old:
+        assert new.size == old.size
+        assert np.std(new) > 10
