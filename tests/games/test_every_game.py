@@ -1,12 +1,11 @@
 """What holds for every game, found by name."""
 
 import random
-import time
 
 import numpy as np
 import pytest
 
-from stunecs import Position, Vec2, catalogue
+from stunecs import Position, Vec2, catalogue, launcher
 from stunecs.view.framing import frame_bodies
 
 NAMES = list(catalogue.games())
@@ -75,10 +74,10 @@ def test_it_opens_in_a_real_window_and_shows_the_game(name, play, picture):
         expected = picture(world)
     blank = abs(expected - np.median(expected, axis=(0, 1))).mean()
     player = play("-m", "stunecs", "play", name)
+    player.until(lambda: player.pixels().any())
+    player.xdotool("key", "r", "n")  # start again, and hold after one step
+    player.until(lambda: abs(player.pixels() - expected).mean() < blank / 2)
 
-    def shows_the_start():
-        player.xdotool("key", "r", "n")  # start again, and hold after one step
-        time.sleep(0.3)
-        return abs(player.pixels() - expected).mean() < blank / 2
 
-    player.until(shows_the_start)
+def test_the_menu_has_a_picture_of_each():
+    assert {path.stem for path in launcher.PREVIEWS.iterdir()} == set(NAMES)
