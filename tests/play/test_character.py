@@ -496,6 +496,17 @@ def test_random_input_on_rough_ground_never_buries_or_launches_it(shape, seed):
         assert peak(path) < 0.8 + 1 + 6**2 / (2 * G)
 
 
+@pytest.mark.parametrize("shape", ["thin", "box"])
+@pytest.mark.parametrize("where", [1, 1.007, 1.2, 1.3])
+def test_it_does_not_matter_where_in_a_stride_it_meets_an_obstacle(shape, where):
+    course = Course(shape, speed=3)
+    course.block(where, 0, 9, 0.28)
+    course.solid((where + 0.5, 0.28), (where + 2.5, 3.7), (where + 2.5, 0.28))
+    path = course.go(1, 0.9)
+    assert grounded(path)
+    assert (peak(path), course.y) == approx((0.28, 0.28), abs=0.002)
+
+
 def test_bad_settings_are_named():
     with pytest.raises(InvalidValueError, match=r"Character\.max_slope must be in radians"):
         Character(max_slope=45)

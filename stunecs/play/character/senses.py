@@ -132,7 +132,7 @@ class Senses:
         if not (self._with_face(touch).is_corner and self.is_gentle(touch.face)):
             return False
         before = touch.point + math.copysign(self.skin / 2, touch.normal.real)
-        floor = self._cast(None, before, -(self.character.step_height + self.skin) * UP)
+        floor = self._cast(None, before, -self.character.step_height * UP - 2 * self.lift)
         return floor is not None and self.is_gentle(floor.normal)
 
     def is_footing(self, touch: Touch) -> bool:

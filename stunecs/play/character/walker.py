@@ -161,17 +161,18 @@ class Walker:
         # The ground bears the weight across it, and the legs bear the rest.
         borne = ground.normal * ground.normal.imag
         ahead = travel and senses.sweep(senses.lift, travel + senses.skin * travel / abs(travel))
-        if ahead and senses.is_gentle(ahead.normal) and not ahead.is_corner:
-            clear = travel * min(ahead.distance / abs(travel), 1.0)
-            travel = clear + (travel - clear).real * _along(ahead.normal)
-        elif ahead and (rise := self._step_up(ground, travel.real)) is not None:
-            self._shift(rise * UP)
+        if not ahead or (senses.is_gentle(ahead.normal) and not ahead.is_corner):
+            if ahead:
+                clear = travel * min(ahead.distance / abs(travel), 1.0)
+                travel = clear + (travel - clear).real * _along(ahead.normal)
+            if travel and senses.is_snagged(ground):
+                self._shift(senses.lift)
+                borne = 0j
+        elif (top := self._step_up(ground, ahead, travel.real)) is not None:
             travel, borne = complex(travel.real), 0j
-        elif ahead and ahead.normal.imag > SHEER and not self._gives_way(ahead.entity):
+            self._shift(top.imag * UP if ground.is_corner else top - travel)
+        elif ahead.normal.imag > SHEER and not self._gives_way(ahead.entity):
             travel = self._stop_at(ahead, travel)
-        if travel and senses.is_snagged(ground):
-            self._shift(senses.lift)
-            borne = 0j
         self.velocity = carried + travel / self.dt
         weight = self.world.get(self.entity, Mass).value * self.gravity
         if held := (UP - borne) * weight:
@@ -188,13 +189,13 @@ class Walker:
             room += 0.05 * self.gravity * self.dt**2
         return way * _clamp(room, 0.0, abs(travel))
 
-    def _step_up(self, ground: Touch, run: float) -> float | None:
-        """Feel up, forward and down: how far to rise to get onto what is ahead, if it can."""
+    def _step_up(self, ground: Touch, ahead: Touch, run: float) -> complex | None:
+        """Feel up, forward and down for a place on top of what is ahead, and give the way there."""
         senses, skin = self.senses, self.senses.skin
         height = self.character.step_height + 0.1 * skin
         if ceiling := senses.sweep(-math.copysign(skin, run), height * UP):
             height = ceiling.distance - 0.1 * skin
-        run = math.copysign(max(abs(run), 2 * skin), run)
+        run = math.copysign(max(abs(run), ahead.distance + skin), run)  # well onto it
         if height <= 0 or senses.sweep(height * UP, run):
             return None
         top = senses.sweep(height * UP + run, -(height + skin) * UP)
@@ -203,7 +204,7 @@ class Walker:
         is_low = (top.point - ground.point).imag <= self.character.step_height
         if top.is_corner and not (is_low or senses.is_step(top)):
             return None  # a round shape would roll over it, but it is too high
-        return height - top.distance + 0.05 * skin
+        return complex(run, height - top.distance + 0.05 * skin)
 
     def _gives_way(self, entity: int) -> bool:
         return self.world.has(entity, Mass) and self.world.get(entity, Mass).inverse > 0
