@@ -391,7 +391,7 @@ def test_its_weight_rests_on_what_it_stands_on():
 def test_it_triggers_sensors_and_passes_what_masks_it_out():
     course, log = Course(), []
     course.block(2, 0, 3, 0.2, sensor=True)
-    course.block(4, 0, 5, 0.2, layer=2, mask=2)
+    course.block(4, 0, 5, 0.2, mask=2)
     course.world.on_collision(
         Character, begin=lambda *_: log.append("begin"), end=lambda *_: log.append("end")
     )

@@ -9,7 +9,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ...dynamics.components import AngularVelocity, Position, Rotation, Static, Velocity
 from ...ecs.vector import Vec2, VectorLike
@@ -97,23 +97,19 @@ class Senses:
     def _cast(
         self, shape: Shape | Sequence[Shape] | None, start: complex, travel: complex
     ) -> Touch | None:
-        world, entity, mask = self.world, self.entity, self.collider.mask
+        world, own = self.world, self.collider
+        if own.sensor:
+            return None
         ends = self.in_world(start), self.in_world(start + travel)
-        while not self.collider.sensor:
-            if shape is None:
-                hit = world.raycast(*ends, mask=mask, ignore=entity)
-            else:
-                angle = world.get(entity, Rotation).angle
-                hit = world.shape_cast(shape, *ends, angle=angle, mask=mask, ignore=entity)
-            if hit is None:
-                break
-            other = world.get(hit.entity, Collider)
-            if other.mask & self.collider.layer:
-                return Touch(
-                    hit.entity, self.local(hit.point), self.local(hit.normal), hit.distance
-                )
-            mask &= ~other.layer  # it lets the character through, so look past it
-        return None
+        filters: dict[str, Any] = {"mask": own.mask, "layer": own.layer, "ignore": self.entity}
+        if shape is None:
+            hit = world.raycast(*ends, **filters)
+        else:
+            angle = world.get(self.entity, Rotation).angle
+            hit = world.shape_cast(shape, *ends, angle=angle, **filters)
+        return hit and Touch(
+            hit.entity, self.local(hit.point), self.local(hit.normal), hit.distance
+        )
 
     def _with_face(self, touch: Touch) -> Touch:
         if not touch.face:
