@@ -1,6 +1,7 @@
 """What holds for every game, found by name."""
 
 import random
+import time
 
 import numpy as np
 import pytest
@@ -66,17 +67,30 @@ def test_the_same_input_gives_the_same_game(name):
     assert np.array_equal(mashed(name, 2, STEPS // 6), mashed(name, 2, STEPS // 6))
 
 
+def coarse(pixels):
+    """Averaged over squares of 8 pixels, so that a step more or less hardly shows."""
+    height, width = (side // 8 for side in pixels.shape[:2])
+    return pixels[: 8 * height, : 8 * width].reshape(height, 8, width, 8, 3).mean(axis=(1, 3))
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_it_opens_in_a_real_window_and_shows_the_game(name, play, picture):
     with catalogue.builder(name)() as world:
         frame_bodies(world)
         world.step()  # and so the kernels are compiled before the window needs them
-        expected = picture(world)
+        expected = coarse(picture(world))
     blank = abs(expected - np.median(expected, axis=(0, 1))).mean()
     player = play("-m", "stunecs", "play", name)
-    player.until(lambda: player.pixels().any())
-    player.xdotool("key", "r", "n")  # start again, and hold after one step
-    player.until(lambda: abs(player.pixels() - expected).mean() < blank / 2)
+
+    def shows_the_start():
+        player.xdotool("key", "r", "n")  # start again and hold; lost if kernels are still loading
+        for _ in range(20):
+            time.sleep(0.15)
+            if abs(coarse(player.pixels()) - expected).mean() < blank / 2:
+                return True
+        return False
+
+    player.until(shows_the_start)
 
 
 def test_the_menu_has_a_picture_of_each():
