@@ -23,8 +23,10 @@ from stunecs import (
     Vec2,
     Velocity,
     World,
+    catalogue,
 )
 from stunecs.rigid import findings
+from stunecs.view.framing import frame_bodies
 from stunecs.view.inspector import Inspector, style
 from stunecs.view.inspector.describing import describe
 from stunecs.view.inspector.diagram import LONGEST
@@ -319,3 +321,25 @@ def test_a_closed_inspector_leaves_nothing_behind(world):
     gc.collect()
     assert snapshot() is None
     assert fittings() == before
+
+
+@pytest.mark.kernels
+@pytest.mark.parametrize("name", catalogue.games())
+def test_every_game_can_be_inspected_and_scrubbed(name, picture):
+    with catalogue.builder(name)() as world:
+        frame_bodies(world)
+        world.input.tap("enter")
+        world.step()
+        seat = Seat(world)
+        for entity, _ in world.query(Mass)[-1:]:
+            seat.inspector.selected = entity
+        while len(seat.inspector.timeline.moments) < 4:
+            seat.frames(1)
+        seat.keys("f2")
+        before = picture(world, inspect=True)
+        seat.keys("comma", "comma", "period", "period")
+        assert np.array_equal(picture(world, inspect=True), before)
+        for entity, _ in world.query()[:300]:
+            assert entity_lines(world, entity)[0][0].startswith(f"Entity {entity}")
+        seat.inspector.press(Vec2(0, 0))
+        seat.frames(0)
