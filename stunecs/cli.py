@@ -5,12 +5,13 @@ import io
 import shlex
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 from . import catalogue, launcher
 from .ecs.checks import non_negative, whole
 from .ecs.errors import InvalidValueError, StunecsError
+from .history.replays import Player, built, tape_for
 from .play.camera import MAX_SCREEN
 from .starter import write_starter
 from .view import DisplayError, run, screenshot
@@ -18,7 +19,6 @@ from .view.capture import picture_path
 from .view.film import Film
 from .view.framing import frame_bodies
 from .view.headless import play_headless, report
-from .view.running import built
 from .world import World
 
 # How long a headless run lasts without --seconds: as if played, and by the clock.
@@ -61,6 +61,8 @@ def _parser() -> argparse.ArgumentParser:
     option("--screenshot", type=Path, metavar="FILE", help="save the last frame as a picture")
     option("--gif", type=Path, metavar="FILE", help="play headless, and save the run as a GIF")
     option("--size", type=_size, metavar="WxH", help="the pixels of a headless picture or GIF")
+    option("--record", type=Path, metavar="FILE", help="write the input to a file")
+    option("--replay", type=Path, metavar="FILE", help="take the input from such a file")
     option("--fullscreen", action="store_true", help="fill the screen")
 
     new = commands.add_parser("new", help="write a starter game with its tests")
@@ -111,6 +113,8 @@ def _play(options: argparse.Namespace) -> None:
     options.headless |= options.gif is not None
     if options.size and not options.headless:
         raise InvalidValueError("--size is for pictures taken with --headless or --gif")
+    if options.name is None and options.replay:
+        raise InvalidValueError("--replay needs the name of the game that was recorded")
     if options.name is None:
         return _browse(options)
     if options.screenshot:
@@ -124,6 +128,8 @@ def _play(options: argparse.Namespace) -> None:
                 fullscreen=options.fullscreen,
                 seconds=options.seconds,
                 screenshot=options.screenshot,
+                record=options.record,
+                replay=options.replay,
             )
             return
         except DisplayError as error:
@@ -132,9 +138,14 @@ def _play(options: argparse.Namespace) -> None:
 
 
 def _play_headless(build: Callable[[], World], options: argparse.Namespace) -> None:
-    with built(build) as world, ExitStack() as stack:
+    with ExitStack() as stack:
+        if tape := tape_for(options.record, options.replay):
+            stack.enter_context(closing(tape))
+        world = stack.enter_context(tape.build(lambda: built(build)) if tape else built(build))
         frame_bodies(world)  # as a window would, since the mouse is read through the camera
         seconds = options.seconds
+        if seconds is None and isinstance(tape, Player):
+            seconds = tape.seconds
         if options.gif:
             seconds = _GIF_SECONDS * world.time_scale if seconds is None else seconds
             film = stack.enter_context(Film(world, options.gif, seconds, options.size))
@@ -144,6 +155,8 @@ def _play_headless(build: Callable[[], World], options: argparse.Namespace) -> N
             play_headless(world, _HEADLESS_SECONDS * world.time_scale, _HEADLESS_PATIENCE)
         else:
             play_headless(world, seconds)
+        if isinstance(tape, Player) and not world.enabled:
+            tape.require_the_end()
         print(report(world))
         if options.screenshot:
             screenshot(world, options.screenshot, size=options.size)

@@ -5,6 +5,7 @@ from random import Random
 from .ecs.checks import whole
 from .ecs.vector import VectorLike
 from .history.front import HistoryWorld
+from .history.replays import fresh_seed
 
 
 class World(HistoryWorld):
@@ -27,7 +28,8 @@ class World(HistoryWorld):
         seed: int | None = 0,
         sleep: bool = True,
     ) -> None:
-        random = Random(None if seed is None else whole("seed", seed))
+        drawn = fresh_seed() if seed is None else None
+        random = Random(drawn if seed is None else whole("seed", seed))
         super().__init__(gravity, dt, integrator)
-        self.random = random
+        self.random, self._seed = random, drawn
         self.sleep = sleep

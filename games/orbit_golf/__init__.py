@@ -112,7 +112,7 @@ def aim(world: World, ball: int, play: Round) -> None:
     play.shot, changing = shot, shot.length and play.shown.length
     if shot != play.shown and not (changing and world.time - play.shown_at < REDRAW_EVERY):
         play.shown, play.shown_at = shot, world.time
-        show_path(world, world.get(ball, Position), shot)
+        show_path(world, ball, shot)
 
 
 def pulled(pull: Vec2) -> Vec2:
@@ -132,10 +132,11 @@ def steered(world: World, ball: int, shot: Vec2) -> Vec2:
     return shot.normalized().rotated(-turn * TURN_RATE * world.dt) * speed
 
 
-def show_path(world: World, start: Position, shot: Vec2) -> None:
+def show_path(world: World, ball: int, shot: Vec2) -> None:
+    start = world.get(ball, Position)
     for mark, _ in world.query(Guide):
         world.despawn(mark)
-    path = predict(world, start, shot, DOTS * STEPS_PER_DOT) if shot.length else []
+    path = predict(world, ball, shot, DOTS * STEPS_PER_DOT) if shot.length else []
     power = shot.length / TOP_SPEED
     color = (120 + 135 * min(power, 1), 255 - 110 * power**2, 220 - 130 * power)
     if path and (ground := touched(world, path[-1])) is not None:
@@ -241,7 +242,7 @@ def referee(world: World, dt: float) -> None:
     if world.input.pressed("pause") and not world.outcome:
         # Drop the pull, or letting go of the mouse in the menu would strike.
         play.grip, play.shot, play.shown = None, Vec2(), Vec2()
-        show_path(world, world.get(ball, Position), play.shot)
+        show_path(world, ball, play.shot)
         world.scenes.push(pause)
     over_par = sum(strokes - hole.par for strokes, hole in zip(play.card, HOLES, strict=False))
     standing = f"{over_par:+}" if over_par else "even"

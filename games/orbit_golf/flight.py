@@ -1,8 +1,6 @@
 """The physics of a shot: what pulls on the ball, what stops it, and where it will go."""
 
-from copy import copy
-
-from stunecs import Attractor, Component, Mass, Position, Vec2, Velocity, World
+from stunecs import Component, Position, Static, Trail, Vec2, Velocity, World
 
 BALL_RADIUS = 0.2
 
@@ -22,14 +20,15 @@ def touched(world: World, ball: Position | Vec2) -> int | None:
     return None
 
 
-def predict(world: World, start: Position, velocity: Vec2, steps: int) -> list[Vec2]:
-    """The ball's place after each of the next steps, from a trial in a copy of the course."""
+def predict(world: World, ball: int, velocity: Vec2, steps: int) -> list[Vec2]:
+    """The ball's place after each of the next steps, from a trial in a fork of the world."""
     path: list[Vec2] = []
-    with World(world.gravity, world.dt, integrator=world.integrator) as trial:
-        for _, parts in world.query(Position, Attractor, Surface):
-            trial.spawn(*map(copy, parts))
-        trial.spawn(ball := copy(start), Velocity(*velocity), Mass())
-        while len(path) < steps and touched(trial, ball) is None:
+    with world.fork() as trial:
+        trial.remove(ball, Static)
+        trial.remove(ball, Trail)
+        trial.get(ball, Velocity).set(velocity)
+        place = trial.get(ball, Position)
+        while len(path) < steps and touched(trial, place) is None:
             trial.step()
-            path.append(Vec2(*ball))
+            path.append(Vec2(*place))
     return path

@@ -206,10 +206,12 @@ class EntityWorld:
 
     def remove_processor(self, processor: esper.Processor | Callable[..., object]) -> None:
         """Stop running a processor or function, from the next step on."""
-        found = self._find_processor(processor)
-        if found is None:
-            raise NotFoundError(f"{name_of(processor)} is not among this world's processors")
-        self._registry.context.remove_processor(found)
+        self._registry.context.remove_processor(self._own_processor(processor))
+
+    def _own_processor(self, wanted: object) -> esper.Processor:
+        if (found := self._find_processor(wanted)) is None:
+            raise NotFoundError(f"{name_of(wanted)} is not among this world's processors")
+        return found
 
     def _find_processor(self, wanted: object) -> esper.Processor | None:
         for processor in self.processors:

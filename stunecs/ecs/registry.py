@@ -154,6 +154,14 @@ class Registry:
         self.on_despawn.clear()
         self.table = Table(self)
 
+    def clear(self) -> None:
+        """Start afresh, with no entity, store or processor. No listener is told."""
+        self.sync()
+        self.table.clear()
+        self.context.replace_entities({}, {})
+        self.context.replace_processors(())
+        self.on_despawn, self._prepared, self._plans, self._spawned = [], set(), {}, {}
+
     def _plan(self, kinds: tuple[type, ...], present: tuple[type, ...] = ()) -> list[type]:
         """Get stores ready for `kinds`, and return the companions they bring."""
         companions = self._plans.get((kinds, present))

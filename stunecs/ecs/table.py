@@ -166,6 +166,14 @@ class Table:
         for store in self.stores.values():
             store.rebind()
 
+    def clear(self) -> None:
+        """Drop all rows, columns and stores. Components that are still held keep their values."""
+        for store in self.stores.values():
+            store.close()
+        self.stores, self._arrays, self._free, self.size = {}, {}, [], 0
+        self.row_of.clear()
+        self.resize(self.capacity)
+
     def forget_lookups(self) -> None:
         """For when arrays or stores have been replaced."""
         self.cells.cache_clear()

@@ -1,6 +1,7 @@
 """Forces that act only in part of the world."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -60,6 +61,19 @@ class Confined(ForceProcessor):
         return np.where(inside, result, 0.0)
 
 
+@dataclass(frozen=True)
+class Rectangle:
+    """A region as plain data, so that it can be saved."""
+
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+    def __call__(self, at: Bodies, /) -> Array:
+        return (self.left <= at.x) & (at.x < self.right) & (self.bottom <= at.y) & (at.y < self.top)
+
+
 def _rectangle(edges: Any) -> Callable[[Bodies], Array]:
     try:
         left, bottom, right, top = map(float, edges)
@@ -69,4 +83,4 @@ def _rectangle(edges: Any) -> Callable[[Bodies], Array]:
         ) from None
     if not (left < right and bottom < top):
         raise InvalidValueError(f"a region needs left < right and bottom < top, not {edges!r}")
-    return lambda at: (left <= at.x) & (at.x < right) & (bottom <= at.y) & (at.y < top)
+    return Rectangle(left, bottom, right, top)

@@ -5,7 +5,18 @@ import numpy as np
 from ..ecs.fields import Array
 from ..rigid.pools import _LAYOUT, Pools
 
-_SCRATCH = ("stack", "islands", "seats", "seated", "points", "replans", "heap", "cluster")
+_SCRATCH = (
+    "stack",
+    "islands",
+    "seats",
+    "seated",
+    "points",
+    "replans",
+    "heap",
+    "cluster",
+    "contacts",
+    "parents",
+)
 LASTING = tuple(name for name in _LAYOUT if name not in _SCRATCH)
 """The arrays that outlast a step."""
 

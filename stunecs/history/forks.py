@@ -13,9 +13,8 @@ import numpy as np
 from ..dynamics.force_processor import ForceProcessor
 from ..dynamics.ledger import Ledger
 from ..ecs.component import LOOSE, Component
-from ..ecs.errors import NotFoundError
 from ..ecs.image import Image
-from ..ecs.processor import name_of, runs_per_frame
+from ..ecs.processor import runs_per_frame
 from ..ecs.registry import Registry, collector_paused
 from ..play.pausing import Pause, is_built_in
 from ..play.scenes import Scenes
@@ -30,12 +29,8 @@ if TYPE_CHECKING:
 W = TypeVar("W", bound="HistoryWorld")
 
 
-def fork(world: W, also: Sequence[Any]) -> W:
-    wanted = []
-    for given in also:
-        if (found := world._find_processor(given)) is None:
-            raise NotFoundError(f"{name_of(given)} is not among this world's processors")
-        wanted.append(id(found))
+def fork(world: W, also: Sequence[esper.Processor]) -> W:
+    wanted = {*map(id, also)}
 
     def runs(processor: esper.Processor) -> bool:
         usual = isinstance(processor, ForceProcessor) or is_built_in(processor)

@@ -62,6 +62,8 @@ class Input:
         self._mouse, self._wheel, self._text = _ORIGIN, 0.0, ""
         self._asked: set[str] = set()
         """The controls that the game read in the last step. The window leaves those alone."""
+        self._scripted: InputFrame | None = None
+        """In a replay, what the next latch gives whatever the devices do."""
         self.bind_axis("horizontal", _steering("left", "a"), _steering("right", "d"))
         self.bind_axis("vertical", _steering("down", "s"), _steering("up", "w"))
         world.add_processor(LatchInput())
@@ -185,6 +187,10 @@ class Input:
     def _latch(self) -> None:
         last, struck = self._frame, self._struck
         self._asked.clear()
+        if self._scripted:
+            self._frame = self._scripted
+            self._forget_news()
+            return
         busy = self._down or struck or self._wheel or self._text or self._mouse != last.mouse
         if not (busy or last.strengths or last.released or last.wheel or last.text):
             return

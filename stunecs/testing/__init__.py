@@ -4,10 +4,12 @@ from .assertions import assert_conserved, assert_trajectory
 from .evaluation import evaluate_force
 from .pictures import assert_picture
 from .playing import click, drag_mouse, hold, wait_for
+from .replaying import assert_replay
 
 __all__ = [
     "assert_conserved",
     "assert_picture",
+    "assert_replay",
     "assert_trajectory",
     "click",
     "drag_mouse",

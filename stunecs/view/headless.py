@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from time import perf_counter
 
+from ..history.replays import Player
 from ..play.pausing import time_played
 from ..play.status import hud_texts
 from ..world import World
@@ -23,9 +24,9 @@ def play_headless(
     """Step for `seconds` of the world's time or `patience` of real time, or until the game ends."""
     pacer, began = Pacer(world, seconds), perf_counter()
     next_report = began + _PROGRESS_AFTER if sys.stderr.isatty() else math.inf
-    line = ""
+    line, replaying = "", isinstance(world._tape, Player)
     try:
-        while world.enabled and world.outcome is None and not pacer.over:
+        while world.enabled and (replaying or world.outcome is None) and not pacer.over:
             world.step()
             after_step()
             if (now := perf_counter()) > began + patience:

@@ -41,7 +41,9 @@ class Pacer:
 
     @property
     def over(self) -> bool:
-        return self.world._part(Status).quitting or self.played + self.world.dt / 2 > self._seconds
+        world = self.world
+        ended = world._part(Status).quitting or (world._tape is not None and world._tape.finished)
+        return ended or self.played + world.dt / 2 > self._seconds
 
     def advance(self, elapsed: float, budget: float = math.inf) -> None:
         """Take the steps that `elapsed` seconds are worth.

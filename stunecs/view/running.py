@@ -6,12 +6,13 @@ import math
 import os
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
 from ..ecs.checks import non_negative
-from ..ecs.errors import InvalidTypeError, StateError
+from ..ecs.errors import StateError
+from ..history.replays import built, tape_for
 from ..world import World
 from .display import DisplayError, open_window
 
@@ -24,6 +25,8 @@ def run(
     seconds: float | None = None,
     screenshot: str | os.PathLike[str] | None = None,
     on_open: Callable[[World, Any], object] | None = None,
+    record: str | os.PathLike[str] | None = None,
+    replay: str | os.PathLike[str] | None = None,
 ) -> None:
     """Play a world in a window until that is closed, or for `seconds` of the world's time.
 
@@ -32,6 +35,7 @@ def run(
     builds the world again, or else takes the world back to how it was when the window opened.
     `on_open(world, window)` gets the pyglet window to add event handlers to, and again for each
     world that is built anew, which drops them. The last frame is saved as `screenshot`.
+    The input since the last restart is written to the file `record`, or taken from `replay`.
     """
     from .capture import picture_path
 
@@ -40,8 +44,17 @@ def run(
     if World._stepping:
         raise StateError("run() cannot be called during a step")
     with ExitStack() as stack:
-        build = None if isinstance(game, World) else lambda: built(game)
-        world = game if isinstance(game, World) else stack.enter_context(built(game))
+        if tape := tape_for(record, replay):
+            stack.enter_context(closing(tape))
+
+        def make() -> World:
+            return game if isinstance(game, World) else built(game)
+
+        def start() -> World:
+            return tape.build(make) if tape else make()
+
+        build = None if isinstance(game, World) else start
+        world = stack.enter_context(start()) if build else start()
         size = int(world.camera.screen.x), int(world.camera.screen.y)
         try:
             window = open_window(size, caption=title or _program_name(), resizable=True)
@@ -56,16 +69,6 @@ def run(
         if fullscreen:
             window.set_fullscreen()
         player.play(path)
-
-
-def built(build: Callable[[], World]) -> World:
-    """The world that a game's function makes."""
-    if not callable(build):
-        raise InvalidTypeError(f"expected a World or a function that builds one, not {build!r}")
-    if not isinstance(world := build(), World):
-        name = getattr(build, "__name__", "the function")
-        raise InvalidTypeError(f"{name}() must return a World, not {world!r}")
-    return world
 
 
 def _program_name() -> str:

@@ -1,5 +1,9 @@
 """Whatever is done to a world in between, it goes on bit for bit."""
 
+import os
+import subprocess
+import sys
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -39,3 +43,48 @@ def test_a_fork_and_its_original_both_go_on_alike(seed):
         play(each, stop, STEPS)
         assert (state_of(each), each.spawn()) == expected
         each.close()
+
+
+@pytest.mark.parametrize("seed", range(14, 22))
+def test_saving_and_loading_changes_nothing(seed, tmp_path):
+    expected, world, stop = uninterrupted(seed), build(seed), Random(seed).randrange(STEPS)
+    play(world, 0, stop)
+    world.save(tmp_path / "file")
+    state = state_of(world)
+    play(world, stop, STEPS)
+    assert (state_of(world), world.spawn()) == expected
+    for target in (build(seed + 1), world):
+        target.load(tmp_path / "file")
+        assert state_of(target) == state
+        play(target, stop, STEPS)
+        assert (state_of(target), target.spawn()) == expected
+
+
+GO_ON = """
+import sys
+from sandpit import build, play, state_of
+for path in sys.argv[2:]:
+    with build() as world:
+        world.load(path)
+        play(world, int(path.rpartition("-")[2]), int(sys.argv[1]))
+        print(ascii((state_of(world), world.spawn())))
+"""
+
+
+def test_a_new_process_with_another_hash_seed_goes_on_alike(tmp_path):
+    seeds, paths = range(22, 28), []
+    for seed in seeds:
+        with build(seed) as world:
+            play(world, 0, stop := Random(seed).randrange(STEPS))
+            world.save(path := tmp_path / f"{seed}-{stop}")
+            paths.append(str(path))
+    other = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
+    lines = subprocess.run(
+        [sys.executable, "-c", GO_ON, str(STEPS), *paths],
+        cwd=Path(__file__).parent,
+        env=os.environ | {"PYTHONHASHSEED": other},
+        check=True,
+        stdout=subprocess.PIPE,
+        text=True,
+    ).stdout.splitlines()
+    assert lines == [ascii(uninterrupted(seed)) for seed in seeds]

@@ -1,0 +1,248 @@
+"""The reverse of `encoding`. The game's objects are filled in, and none of their code is run."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections import defaultdict, deque
+from collections.abc import Callable
+from datetime import date, datetime, timedelta
+from enum import Enum, Flag
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+from random import Random
+from types import MethodType, SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from ..ecs.component import LOOSE, Component, ComponentType
+from ..ecs.fields import REQUIRED, Field
+from ..ecs.vector import Vec2
+from ..rigid.shapes import Compound, as_shape
+from .encoding import MAPPINGS
+from .files import Arrays, SaveError, natural, require, text
+from .memory import attributes_of, set_attributes, slots_of, transient_of
+from .names import Names, is_ours, is_record
+
+MAX_WEIGHT = 20_000_000
+"""How many values one object may stand for. Forty lists, each holding the last twice, stand for
+so many that hashing or printing them would never end."""
+
+_PLAIN: dict[str, Callable[..., Any]] = {
+    "int": lambda digits: int(text(digits), 16),
+    "float": lambda word: float(text(word)),
+    "tuple": lambda *items: items,
+    "vec": Vec2,
+    "complex": complex,
+    "bytes": bytes.fromhex,
+    "range": range,
+    "fraction": lambda above, below: Fraction(above, below),
+    "timedelta": timedelta,
+    "date": date.fromisoformat,
+    "datetime": datetime.fromisoformat,
+    "path": Path,
+}
+
+
+def default_of(field: Field) -> Any:
+    if field.default is REQUIRED:
+        raise SaveError(f"it has no {field.label}; give that field a default")
+    return field.default
+
+
+class Decoder:
+    def __init__(self, names: Names, arrays: Arrays, objects: list[Any]) -> None:
+        self.names, self.arrays = names, arrays
+        self.landmarks: dict[str, Callable[..., Any]] = {}
+        """By tag, what finds the world, its parts, its components and its processors."""
+        self._codes = objects
+        self._made: dict[int, Any] = {}
+        self._reused: set[int] = set()
+        self._weights: dict[int, int] = {}
+        self._weight = 0
+        self._waiting: deque[tuple[Any, Any]] | None = None
+
+    def __call__(self, code: Any, present: Any = None) -> Any:
+        """The value. If `present` is an object of the right kind, that one is refilled."""
+        self._weight += 1
+        if type(code) is not list:
+            require(type(code) is not dict, "a value")
+            return code
+        tag, *rest = code
+        if tag in _PLAIN:
+            return _PLAIN[tag](*map(self, rest))
+        if tag in self.landmarks:
+            return self.landmarks[tag](*rest)
+        match code:
+            case ["ref", index]:
+                return self._listed(natural(index), present)
+            case ["class", name]:
+                return self.names.kind(name)
+            case ["function", name]:
+                return self.names.function(name)
+            case ["method", name, owner]:
+                function = self.names.function(name)
+                owner = self(owner, getattr(present, "__self__", None))
+                owned = (vars(base).get(function.__name__) for base in type(owner).__mro__)
+                require(function in owned, f"the method {name}")
+                return MethodType(function, owner)
+            case ["partial", name, keywords]:
+                return partial(self.names.function(name), **self.each(keywords))
+            case ["enum", name, member, flags]:
+                kind = self.names.kind(name)
+                require(issubclass(kind, Enum), name)
+                if issubclass(kind, Flag):
+                    return kind(natural(flags))
+                if member not in kind.__members__:
+                    raise SaveError(f"it needs {name}.{member}, which this game has not defined")
+                return kind.__members__[member]
+            case ["asset", name, module, way]:
+                return self.names.asset(name, module, way)
+            case ["number", place]:
+                return self.arrays.get(place).reshape(())[()]
+        raise ValueError(f"unknown tag {tag!r}")
+
+    def each(self, codes: dict[str, Any]) -> dict[str, Any]:
+        return {name: self(code) for name, code in codes.items()}
+
+    def _listed(self, index: int, present: Any) -> Any:
+        if index in self._made:
+            self._weight += self._weights.get(index, 0)
+            return self._made[index]
+        before = self._weight
+        made = self._made[index] = self._make(index, present)
+        self._weights[index] = self._weight - before
+        if self._codes[index][0] == "object" and not _hashes_its_contents(type(made)):
+            self._weights[index], self._weight = 0, before
+        if self._weights[index] > MAX_WEIGHT:
+            raise SaveError(f"it is too large: one object holds over {MAX_WEIGHT:,} values")
+        return made
+
+    def _shell(self, index: int, kind: Any, present: Any, make: Callable[[], Any]) -> Any:
+        """Listed before it is filled, since what it holds may refer back to it."""
+        frozen = _hashes_its_contents(kind)
+        reuse = type(present) is kind and id(present) not in self._reused and not frozen
+        shell = self._made[index] = present if reuse else make()
+        self._reused.add(id(shell))
+        return shell
+
+    def _make(self, index: int, present: Any) -> Any:
+        match self._codes[index]:
+            case ["list", *items]:
+                shell = self._shell(index, list, present, list)
+                shell[:] = map(self, items)
+            case ["set", *items]:
+                shell = self._shell(index, set, present, set)
+                shell.clear()
+                shell.update(map(self, items))
+            case ["deque", longest, *items]:
+                shell = self._made[index] = deque(maxlen=longest)
+                shell.extend(map(self, items))
+            case [str(tag), factory, *pairs] if tag in MAPPINGS:
+                shell = self._shell(index, MAPPINGS[tag], present, MAPPINGS[tag])
+                shell.clear()
+                if isinstance(shell, defaultdict):
+                    shell.default_factory = self(factory)
+                for key, value in pairs:
+                    shell[self(key)] = self(value)
+            case ["object", name, state]:
+                kind = self.names.kind(name)
+                shell = self._shell(index, kind, present, partial(self.blank, kind))
+                self._fill_in_turn(shell, state)
+            case code:
+                return self._whole(code)
+        return shell
+
+    def _whole(self, code: Any) -> Any:
+        match code:
+            case ["frozenset", *items]:
+                return frozenset(map(self, items))
+            case ["bytearray", digits]:
+                return bytearray.fromhex(digits)
+            case ["array", place]:
+                return self.arrays.get(place)
+            case ["random", state]:
+                (random := Random(0)).setstate(self(state))
+                return random
+            case ["generator", state]:
+                (generator := np.random.default_rng(0)).bit_generator.state = self(state)
+                return generator
+            case ["loose", name, fields]:
+                return self._loose(self.names.kind(name), self.each(fields))
+            case ["record", name, fields]:
+                return self._record(self.names.kind(name), self.each(fields))
+        raise ValueError("an object is of no known kind")
+
+    def _loose(self, kind: Any, given: dict[str, Any]) -> Component:
+        require(isinstance(kind, ComponentType), kind.__name__)
+        component: Component = object.__new__(kind)
+        component._store = LOOSE
+        component._row = [
+            f.check(f.label, given[f.name]) if f.name in given else default_of(f)
+            for f in kind._fields
+        ]
+        return component
+
+    def _record(self, kind: Any, given: dict[str, Any]) -> Any:
+        require(is_record(kind), kind.__name__)
+        if kind is Compound:
+            return as_shape("shapes", list(given["shapes"]))
+        if is_ours(kind):  # through its constructor, which checks what kernels will rely on
+            return kind(**given)
+        values = kind._field_defaults | given
+        for name in set(kind._fields) - values.keys():
+            raise SaveError(f"it has no {kind.__name__}.{name}; give that field a default")
+        return tuple.__new__(kind, [values[name] for name in kind._fields])
+
+    def blank(self, kind: Any) -> Any:
+        """An object of the class, with no attributes. Its constructor is not called."""
+        if kind is SimpleNamespace:
+            return SimpleNamespace()
+        checked = isinstance(kind, ComponentType) or (
+            is_ours(kind) and not hasattr(kind, "process")
+        )
+        require(not checked, f"a bare {kind.__name__}")
+        return object.__new__(kind)
+
+    def _fill_in_turn(self, shell: Any, state: Any) -> None:
+        if _hashes_its_contents(type(shell)):
+            self.fill(shell, state)
+        elif self._waiting is not None:
+            self._waiting.append((shell, state))
+        else:
+            self._waiting = deque([(shell, state)])
+            while self._waiting:
+                self.fill(*self._waiting.popleft())
+            self._waiting = None
+
+    def fill(self, thing: Any, codes: dict[str, Any]) -> None:
+        """A dataclass's newer fields get their defaults. Other newer attributes stay."""
+        kind, present = type(thing), attributes_of(thing)
+        require(not any(name.startswith("__") for name in codes), "an attribute's name")
+        state = {name: self(code, present.get(name)) for name, code in codes.items()}
+        for field in dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ():
+            transient = field.name in transient_of(thing)
+            if field.name not in state and not (transient and hasattr(thing, field.name)):
+                state |= _default(kind, field, transient)
+        for name in present.keys() - state.keys():
+            shadows = hasattr(kind, name) and name not in slots_of(thing.__class__)
+            if shadows and name not in ("name", "priority") and not callable(present[name]):
+                del vars(thing)[name]  # it was set after the save
+        if not hasattr(thing, "__dict__"):
+            state = {name: state[name] for name in state if name in slots_of(thing.__class__)}
+        set_attributes(thing, state)
+
+
+def _hashes_its_contents(kind: Any) -> bool:
+    return kind.__hash__ not in (None, object.__hash__)
+
+
+def _default(kind: type, field: dataclasses.Field[Any], transient: bool) -> dict[str, Any]:
+    if field.default is not dataclasses.MISSING:
+        return {field.name: field.default}
+    if field.default_factory is not dataclasses.MISSING:
+        return {field.name: field.default_factory()}
+    if field.init and not transient:
+        raise SaveError(f"it has no {kind.__name__}.{field.name}; give that field a default")
+    return {}

@@ -1,0 +1,183 @@
+"""Python values as JSON. Each but the plainest becomes a list that starts with a tag.
+
+Whatever has an identity is listed once among `objects`, so sharing and cycles are kept.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import date, datetime, timedelta
+from enum import Enum
+from fractions import Fraction
+from functools import partial
+from pathlib import PurePath
+from random import Random
+from types import FunctionType, MethodType
+from typing import Any
+
+import numpy as np
+
+from ..ecs.component import LOOSE, Component
+from ..ecs.vector import Vec2
+from ..play.assets import Asset
+from .files import Arrays, SaveError
+from .memory import attributes_of
+from .names import Names, is_ours, is_record
+
+MAPPINGS: dict[str, Any] = {
+    "dict": dict,
+    "ordered": OrderedDict,
+    "counter": Counter,
+    "default": defaultdict,
+}
+_MAPPING_TAGS = {kind: tag for tag, kind in MAPPINGS.items()}
+
+
+@contextmanager
+def within(place: str) -> Iterator[None]:
+    """Says where the thing was that cannot be saved."""
+    try:
+        yield
+    except SaveError as error:
+        raise SaveError(f"{place}: {error}") from None
+
+
+def fields_of(record: Any) -> dict[str, Any]:
+    """The arguments that would make it again."""
+    if isinstance(record, tuple):
+        return dict(zip(record._fields, record, strict=True))  # type: ignore[attr-defined]
+    return {f.name: getattr(record, f.name) for f in dataclasses.fields(record) if f.init}
+
+
+class Encoder:
+    def __init__(self, names: Names, table: Any, landmarks: Mapping[int, Any]) -> None:
+        """`landmarks` are, by id, the codes of the world, its parts and its processors."""
+        self.names, self.arrays = names, Arrays()
+        self.objects: list[Any] = []
+        self._table, self._codes = table, dict(landmarks)
+        self._kept: list[Any] = []
+        self._waiting: deque[tuple[int, Any]] | None = None
+
+    def __call__(self, value: Any) -> Any:
+        kind = type(value)
+        if value is None or kind in (bool, str):
+            return value
+        if kind is np.str_:
+            return str(value)
+        if kind is int:
+            return value if abs(value) <= 2**64 else ["int", hex(value)]
+        if kind is float:
+            return value if math.isfinite(value) else ["float", repr(value)]
+        if kind is tuple or kind is Vec2:
+            return ["tuple" if kind is tuple else "vec", *map(self, value)]
+        if id(value) in self._codes:
+            return self._codes[id(value)]
+        return self._simple(value) or self._listed(value)
+
+    def attributes(self, state: Mapping[str, Any], owner: str) -> dict[str, Any]:
+        encoded = {}
+        for name, value in state.items():
+            try:
+                encoded[name] = self(value)
+            except SaveError as error:
+                raise SaveError(f"{owner}.{name}: {error}") from None
+        return encoded
+
+    def _simple(self, value: Any) -> Any:
+        """The code of a value whose identity does not matter, or None."""
+        kind = type(value)
+        match value:
+            case type():
+                return ["class", self.names.name(value)]
+            case Enum():
+                return ["enum", self.names.name(kind), value.name, self._flags(value)]
+            case FunctionType():
+                return ["function", self.names.name(value)]
+            case MethodType() if not isinstance(value.__self__, type):
+                return ["method", self.names.name(value.__func__), self(value.__self__)]
+            case partial() if not value.args:  # which would choose what comes in the world's place
+                name = self.names.name(value.func)
+                return ["partial", name, self.attributes(value.keywords, name)]
+            case Asset():
+                return ["asset", str(value), *self.names.place_of(value)]
+            case Component() if value._store is not LOOSE and value._store.table is self._table:
+                return ["component", value._store.entity_at(value._row), self.names.name(kind)]
+            case np.generic():
+                return ["number", self.arrays.add(np.asarray(value))]
+            case PurePath():
+                return ["path", value.as_posix()]
+        if kind is bytes:
+            return ["bytes", value.hex()]
+        if kind is complex:
+            return ["complex", self(value.real), self(value.imag)]
+        if kind is range:
+            return ["range", value.start, value.stop, value.step]
+        if kind is Fraction:
+            return ["fraction", self(value.numerator), self(value.denominator)]
+        if kind is timedelta:
+            return ["timedelta", value.days, value.seconds, value.microseconds]
+        if kind in (date, datetime):
+            return [kind.__name__, value.isoformat()]
+        return None
+
+    @staticmethod
+    def _flags(member: Enum) -> int | None:
+        return member.value if type(member.value) is int else None
+
+    def _listed(self, value: Any) -> Any:
+        index = len(self.objects)
+        code = self._codes[id(value)] = ["ref", index]
+        self._kept.append(value)  # so that no other object gets its id
+        self.objects.append(None)
+        self.objects[index] = self._container(value)
+        if self.objects[index] is None:
+            self._object(index, value)
+        return code
+
+    def _container(self, value: Any) -> Any:
+        kind = type(value)
+        if kind in (list, set, frozenset):
+            return [kind.__name__, *map(self, value)]
+        if kind is deque:
+            return ["deque", value.maxlen, *map(self, value)]
+        if kind in _MAPPING_TAGS:
+            factory = self(getattr(value, "default_factory", None))
+            return [_MAPPING_TAGS[kind], factory, *([self(k), self(v)] for k, v in value.items())]
+        if kind is bytearray:
+            return ["bytearray", value.hex()]
+        if kind is np.ndarray:
+            return ["array", self.arrays.add(value)]
+        if kind is Random:
+            return ["random", self(value.getstate())]
+        if (kind.__module__[:5], kind.__name__) == ("numpy", "Generator"):
+            if (state := value.bit_generator.state)["bit_generator"] == "PCG64":
+                return ["generator", self(state)]
+        elif isinstance(value, Component):
+            fields = dict(zip((f.name for f in kind._fields), value._values(), strict=True))
+            return ["loose", self.names.name(kind), self.attributes(fields, kind.__name__)]
+        elif is_record(kind) and (is_ours(kind) or isinstance(value, tuple)):
+            name = self.names.name(kind)
+            return ["record", name, self.attributes(fields_of(value), kind.__name__)]
+        return None
+
+    def _object(self, index: int, value: Any) -> None:
+        """By a queue, so that a chain of objects may be of any length."""
+        if callable(value) and not self.names.can_name(type(value)):
+            self.names.name(value)
+        self.names.name(type(value))
+        if self._waiting is not None:
+            self._waiting.append((index, value))
+            return
+        self._waiting = deque([(index, value)])
+        try:
+            while self._waiting:
+                index, value = self._waiting.popleft()
+                kind = type(value)
+                state = self.attributes(attributes_of(value), kind.__name__)
+                self.objects[index] = ["object", self.names.name(kind), state]
+        finally:
+            self._waiting = None

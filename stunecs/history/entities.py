@@ -1,0 +1,244 @@
+"""The part of a save that holds the entities and their components."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from types import MethodType
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..ecs import checks
+from ..ecs.component import LOOSE, ComponentType
+from ..ecs.fields import Array, Field
+from ..ecs.store import Store
+from ..ecs.table import MAX_ENTITIES
+from ..ecs.vector import Vec2
+from ..play.events import Listener
+from ..play.tweens import Tween
+from ..rigid.handlers import BreakHandler, CollisionHandler
+from ..rigid.joints import Joint, Placement
+from .decoding import Decoder, default_of
+from .encoding import Encoder, within
+from .files import SaveError, natural, require
+from .names import is_ours, label
+
+if TYPE_CHECKING:
+    from .front import HistoryWorld
+
+# Like processors, these are set up by the game's code, so a lambda among them can be met again.
+_STANDING = (CollisionHandler, BreakHandler, Listener)
+
+
+def write_entities(world: HistoryWorld, encode: Encoder, first_in_scene: float) -> dict[str, Any]:
+    table, context = world._table, world._registry.context
+    rows = table.select()
+    ids = table.entities[rows]
+    stores = [
+        store
+        for store in table.stores.values()
+        if store.count or store.kind in world._registry._prepared
+    ]
+    numbers = {store.kind: number for number, store in enumerate(stores)}
+    layouts: dict[tuple[type, ...], int] = {}
+    layout = [layouts.setdefault(tuple(context.entities[e]), len(layouts)) for e in ids.tolist()]
+    return {
+        "ids": encode.arrays.add(ids),
+        "next": context.next_entity,
+        "layouts": [[numbers[kind] for kind in kinds] for kinds in layouts],
+        "layout": encode.arrays.add(np.array(layout, np.int32)),
+        "kinds": [_write_kind(s, rows[s.present[rows]], encode, first_in_scene) for s in stores],
+        "rows": encode.arrays.add(rows),
+        "free_rows": encode.arrays.add(np.array(table._free, np.int64)),
+        "capacity": table.capacity,
+    }
+
+
+def _write_kind(store: Store, rows: Array, encode: Encoder, first_in_scene: float) -> Any:
+    kind, table = store.kind, store.table
+    ids = table.entities[rows].tolist()
+
+    def each(values: list[Any], place: str) -> list[Any]:
+        codes = []
+        for entity, value in zip(ids, values, strict=True):
+            try:
+                standing = kind in _STANDING and entity < first_in_scene
+                codes.append(_write_handler(value, encode) if standing else encode(value))
+            except SaveError as error:
+                raise SaveError(f"entity {entity}: {place}{error}") from None
+        return codes
+
+    with within(f"entity {ids[0] if ids else 0}"):
+        if not isinstance(kind, type):
+            raise SaveError(f"a component is filed under {kind!r}, which is no class")
+        name = encode.names.name(kind) if ids else label(kind)
+    if not isinstance(kind, ComponentType):
+        return {"name": name, "values": each([store.objects[row] for row in rows.tolist()], "")}
+    fields: dict[str, Any] = {}
+    for field in store.fields:
+        values = table[field.column][field.lanes][:, rows]
+        if field.column.dtype is object:
+            fields[field.name] = each(values[0].tolist(), f"{field.label}: ")
+        else:
+            fields[field.name] = encode.arrays.add(values)
+    return {"name": name, "fields": fields}
+
+
+def _write_handler(value: Any, encode: Encoder) -> Any:
+    nameless = callable(value) and not isinstance(value, type) and not encode.names.can_name(value)
+    if nameless and not (isinstance(value, MethodType) and encode.names.can_name(value.__func__)):
+        return ["handler", label(value)]
+    return encode(value)
+
+
+class EntityReader:
+    """Reads in two turns, since components and processors may refer to each other."""
+
+    def __init__(self, world: HistoryWorld, section: dict[str, Any], decode: Decoder) -> None:
+        self._world, self._section, self._decode = world, section, decode
+        arrays, context = decode.arrays, world._registry.context
+        self._old = {entity: dict(context.entities[entity]) for entity in world._table.row_of}
+        self._ids, self._rows = arrays.integers(section["ids"]), arrays.integers(section["rows"])
+        self._layout = arrays.integers(section["layout"])
+        require(len(self._ids) == len(self._rows) == len(self._layout), "the number of entities")
+        edges = np.array([0, *self._ids, natural(section["next"])])
+        require((edges[:-1] < edges[1:]).all(), "the order of the entities")
+        self._layouts = [[*map(natural, kinds)] for kinds in section["layouts"]]
+        require(all(len(set(kinds)) == len(kinds) for kinds in self._layouts), "a layout")
+        require(np.isin(self._layout, range(len(self._layouts))).all(), "an entity's layout")
+        self._kinds: dict[int, Any] = {}
+        self._members: dict[int, Array] = {}
+
+    def make_room(self) -> None:
+        """In an empty world: seat the entities, and give them their column components, blank."""
+        registry, section = self._world._registry, self._section
+        table, free = registry.table, self._decode.arrays.integers(section["free_rows"])
+        size = len(free) + len(self._rows)
+        require(size <= MAX_ENTITIES, "the number of entities")
+        require((np.sort(np.append(free, self._rows)) == np.arange(size)).all(), "an entity's row")
+        users: dict[int, list[int]] = {}
+        for number, kinds in enumerate(self._layouts):
+            for kind in kinds:
+                users.setdefault(natural(kind, len(section["kinds"]) - 1), []).append(number)
+        for number, entry in enumerate(section["kinds"]):
+            if number in users:
+                self._kinds[number] = self._decode.names.kind(entry["name"])
+                self._members[number] = np.flatnonzero(np.isin(self._layout, users[number]))
+            if isinstance(kind := self._decode.names.find(entry["name"]), type):
+                registry._prepare(kind)
+        require(len(set(self._kinds.values())) == len(self._kinds), "the list of components")
+        table.resize(min(max(natural(section["capacity"]), size, 64), 2 * size + 64))
+        table.size, table._free = size, free.tolist()
+        table.entities[self._rows] = self._ids
+        table.row_of.update(zip(self._ids.tolist(), self._rows.tolist(), strict=True))
+        for number, kind in self._kinds.items():
+            if isinstance(kind, ComponentType):
+                self._attach_views(table.stores[kind], self._members[number])
+        self._decode.landmarks["component"] = self._component
+
+    def _attach_views(self, store: Store, members: Array) -> None:
+        rows = self._rows[members]
+        blanks: tuple[Array, ...] = tuple(
+            np.zeros((field.width, 1), field.column.dtype) for field in store.fields
+        )
+        store.attach_many(rows, rows.tolist(), blanks)
+        for entity, row in zip(self._ids[members].tolist(), rows.tolist(), strict=True):
+            # A view that the game's code took while building the world goes on working.
+            if (view := self._old.get(entity, {}).get(store.kind)) is not None and store.fields:
+                self._old[entity][store.kind] = _loose_copy(view)
+                view._store, view._row, store.objects[row] = store, row, view
+
+    def _component(self, entity: int, name: str) -> Any:
+        table = self._world._registry.table
+        component = table.stores[self._decode.names.kind(name)].objects[table.row_of[entity]]
+        require(component is not None, "a reference to a component")
+        return component
+
+    def fill(self) -> None:
+        registry = self._world._registry
+        table, holders = registry.table, {}
+        for number, kind in self._kinds.items():
+            entry, store, members = (
+                self._section["kinds"][number],
+                table.stores[kind],
+                self._members,
+            )
+            ids, rows = self._ids[members[number]].tolist(), self._rows[members[number]]
+            holders[kind] = set(ids)
+            if ("fields" in entry) != isinstance(kind, ComponentType):
+                raise SaveError(f"{kind.__name__} has become, or ceased to be, a Component")
+            for field in store.fields:
+                values = self._read_field(kind, field, entry["fields"].get(field.name), ids)
+                table[field.column][field.lanes, rows] = values
+            if "fields" not in entry:
+                for entity, row, code in zip(ids, rows.tolist(), entry["values"], strict=True):
+                    value = self._decode(code, self._old.get(entity, {}).get(kind))
+                    require(isinstance(value, kind) or not is_ours(kind), f"a {kind.__name__}")
+                    store.attach(row, value)
+        objects = [[table.stores[self._kinds[n]] for n in kinds] for kinds in self._layouts]
+        seats = zip(self._ids.tolist(), self._rows.tolist(), self._layout.tolist(), strict=True)
+        entities = {
+            entity: {store.kind: store.objects[row] for store in objects[layout]}
+            for entity, row, layout in seats
+        }
+        registry.context.replace_entities(entities, {k: v for k, v in holders.items() if v})
+        registry.context.next_entity = self._section["next"]
+        _check_what_others_rely_on(self._world)
+
+    def _read_field(self, kind: type, field: Field, codes: Any, ids: list[int]) -> Array:
+        if codes is None:  # the field is newer than the file
+            return field.check_many([default_of(field)])
+        if field.column.dtype is object and isinstance(codes, list):
+            read = self._field_reader(kind, field)
+            values = [
+                field.check(field.label, read(*each)) for each in zip(ids, codes, strict=True)
+            ]
+            return np.fromiter(values, object, len(values))[None]
+        if isinstance(codes, list):
+            return field.check_many([*map(self._decode, codes)]).reshape(field.width, len(ids))
+        array = self._decode.arrays.get(codes)
+        require(array.shape[1:] == (len(ids),), f"the length of {field.label}")
+        given = array.T if len(array) == 2 else array[0]
+        if field.column.dtype is object:
+            return field.check_many([Vec2(*v) if len(array) == 2 else v for v in given.tolist()])
+        if isinstance(field.check, checks.Range) or field.check is checks.vector:
+            return field.check_many(given)
+        for value in np.unique(given, axis=0).tolist():
+            field.check(field.label, value)
+        return array
+
+    def _field_reader(self, kind: type, field: Field) -> Callable[[int, Any], Any]:
+        def present(entity: int) -> Any:
+            return getattr(self._old.get(entity, {}).get(kind), field.name, None)
+
+        def read(entity: int, code: Any) -> Any:
+            if kind not in _STANDING:
+                return self._decode(code)
+            if not (isinstance(code, list) and code[0] == "handler"):
+                return self._decode(code, present(entity))
+            found = {e: f for e in self._old if callable(f := present(e)) and label(f) == code[1]}
+            if entity not in found and len(found) != 1:
+                raise SaveError(f"it needs the handler {code[1]}; add that before you load")
+            return found.get(entity, next(iter(found.values())))
+
+        return read
+
+
+def _loose_copy(view: Any) -> Any:
+    copy = object.__new__(type(view))
+    copy._store, copy._row = LOOSE, view._values()
+    return copy
+
+
+def _check_what_others_rely_on(world: HistoryWorld) -> None:
+    for store in world._table.family(Joint):
+        for joint in filter(None, store.objects):
+            bodies = joint._bodies()
+            require(len(set(bodies)) == len(bodies), "a joint")
+            require(all(map(world.exists, bodies)), "a joint's body")
+            require(isinstance(joint.placement, Placement), "a joint's placement")
+            *vectors, angle = joint.placement
+            for vector in (*vectors, (angle, 0.0)):
+                checks.vector("a joint's placement", vector)
+    for _, (tween,) in world.query(Tween):
+        require(not any(name.startswith("__") for name, *_ in tween.tracks), "a tween")

@@ -1,0 +1,104 @@
+"""Puts the parts of a save together, and takes them apart."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from ..dynamics.motion import Motion
+from ..ecs.processor import runs_per_frame
+from ..play.input import Input
+from ..play.pausing import Pause
+from ..play.scenes import Scenes
+from . import files, parts
+from .decoding import Decoder
+from .encoding import Encoder
+from .entities import EntityReader, write_entities
+from .files import Arrays, SaveError
+from .memory import Memory
+from .names import Names
+from .processors import ProcessorReader, all_processors, write_processors
+from .snapshots import Snapshot, replace_parts
+from .solver import read_physics, write_physics
+
+if TYPE_CHECKING:
+    from .front import HistoryWorld
+
+_HELD = ("input", "camera", "scenes", "audio", "random")
+
+
+def names_for(world: HistoryWorld) -> Names:
+    return Names([*world._table.stores, *map(type, all_processors(world))])
+
+
+def packed(world: HistoryWorld, names: Names, *, between_steps: bool) -> bytes:
+    """The bytes of a save. The world is only read."""
+    numbers = {id(processor): number for number, processor in enumerate(all_processors(world))}
+    landmarks: dict[int, Any] = {key: ["processor", number] for key, number in numbers.items()}
+    landmarks |= {id(world): ["world"], id(world.random): ["world", "random"]}
+    for name, (kind, _) in parts.PARTS.items():
+        if name in _HELD and kind in world._parts:
+            landmarks[id(world._parts[kind])] = ["world", name]
+    encode = Encoder(names, world._table, landmarks)
+    stack = world.scenes._stack if Scenes in world._parts else []
+    try:
+        document = {
+            "processors": write_processors(world, encode),
+            "removed": sorted(world._removed),
+            "entities": write_entities(world, encode, stack[0].first_entity if stack else 2**63),
+            "world": parts.write_parts(world, encode, numbers),
+            "physics": write_physics(world, encode, with_cache=between_steps),
+            "objects": encode.objects,
+        }
+        return files.pack("save", document, encode.arrays)
+    except SaveError as error:
+        raise SaveError(f"cannot save: {error}") from None
+    except RecursionError:
+        raise SaveError("cannot save: some lists or tuples are nested too deeply") from None
+
+
+def load(
+    world: HistoryWorld, names: Names, document: Any, arrays: Arrays, *, keep_input: bool = False
+) -> bool:
+    """All or nothing. Returns whether the world goes on bit for bit."""
+    before, controls = Snapshot(world), Memory()
+    before._take()
+    if keep_input:
+        controls.take_in([world._parts.get(Input)])
+    try:
+        exact = _replace(world, document, Decoder(names, Arrays(arrays.data), document["objects"]))
+    except BaseException:
+        before._put_back()
+        raise
+    controls.put_back()
+    return exact
+
+
+def _replace(world: HistoryWorld, document: Any, decode: Decoder) -> bool:
+    decode.landmarks["world"] = _finder(world)
+    entities = EntityReader(world, document["entities"], decode)
+    processors = ProcessorReader(world, document["processors"], decode)
+    world._registry.clear()
+    replace_parts(world, {})
+    world._part(Motion)
+    entities.make_room()
+    parts.make_parts(world, document["world"])
+    world._removed = {*map(files.text, document["removed"])}
+    processors.match(sorted(world._removed))
+    order, held = processors.fill()
+    entities.fill()
+    parts.read_parts(world, document["world"], decode)
+    outside = [*processors.newer, *filter(runs_per_frame, world.processors)]
+    parts.read_scenes(world, document["world"], decode, processors.matched, outside)
+    if held or Pause in world._parts:
+        pause = world._part(Pause)
+        pause._order, pause._held = order if held else [], held
+    return read_physics(world, document["physics"], decode)
+
+
+def _finder(world: HistoryWorld) -> Callable[..., Any]:
+    def find(name: str | None = None) -> Any:
+        files.require(name in (None, *_HELD), "a part of the world")
+        return getattr(world, name) if name else world
+
+    return find

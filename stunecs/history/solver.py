@@ -1,0 +1,190 @@
+"""The part of a save that holds the open contacts, and a cache of the solver's own state.
+
+With the cache a loaded world goes on bit for bit. If it has another layout, or is not sound, the
+solver starts afresh from the components, and only warm starts and sleep are lost.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import math
+import sys
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..dynamics.motion import ACCELERATION
+from ..ecs.checks import finite
+from ..rigid.audience import _BITS
+from ..rigid.engine import SLOT, Engine
+from ..rigid.events import Touch
+from ..rigid.joint_book import Listing
+from ..rigid.joints import JOINTS
+from ..rigid.pools import _LAYOUT
+from ..rigid.shapes import as_shape
+from ..rigid.solver import ContactSolver
+from . import soundness
+from .arrays import LASTING, in_use
+from .decoding import Decoder
+from .encoding import Encoder, within
+from .files import SaveError, natural, require
+from .snapshots import Snapshot
+
+if TYPE_CHECKING:
+    from .front import HistoryWorld
+
+# Corners follow from the shapes, and the probe is aimed afresh for each query.
+_STORED = tuple(name for name in LASTING if name not in ("corners", "probe"))
+LAYOUT = hashlib.sha256(
+    repr(
+        [sys.byteorder, *((n, np.dtype(_LAYOUT[n][0]).descr, _LAYOUT[n][1:]) for n in _STORED)]
+    ).encode()
+).hexdigest()[:16]
+
+
+def write_physics(world: HistoryWorld, encode: Encoder, *, with_cache: bool) -> dict[str, Any]:
+    table = world._table
+    section: dict[str, Any] = {
+        "acceleration": encode.arrays.add(table[ACCELERATION][:, : table.size]),
+        "newest_entity": world._motion.last_ledger.newest_entity,
+    }
+    if engine := world._parts.get(Engine):
+        touches = engine.events._touches
+        section["touches"] = [_write_touch(world, touch, encode) for touch in touches.values()]
+        section["orphans"] = engine.events._orphans
+        if with_cache:
+            section["cache"] = _write_cache(engine, encode)
+    return section
+
+
+def _write_touch(world: HistoryWorld, touch: Touch, encode: Encoder) -> dict[str, Any]:
+    """The end of a contact can still ask for the components of an entity that has gone."""
+    with within(f"the contact of entities {list(touch.components)}"):
+        gone = [
+            None if world.exists(entity) else encode(tuple(components.values()))
+            for entity, components in touch.components.items()
+        ]
+    return {"entities": [*touch.components], "gone": gone, "begun": touch.begun}
+
+
+def _write_cache(engine: Engine, encode: Encoder) -> dict[str, Any]:
+    pools, library, book = engine.pools, engine.library, engine.joints
+    heard = [kind for kind in engine.audience._type_bits if encode.names.can_name(kind)]
+    return {
+        "layout": LAYOUT,
+        "arrays": {name: encode.arrays.add(in_use(pools, name).view(np.uint8)) for name in _STORED},
+        "shapes": [[entry.number, encode(shape)] for shape, entry in library._entries.items()],
+        "shapes_made": library._numbers,
+        "joints": [
+            [index, entity, row, encode(kind), bodies]
+            for index, (entity, row, kind, bodies) in book.listings.items()
+        ],
+        "free_joints": book._free,
+        "unsent_joints": [*book.unsent],
+        "changed_joints": book.watch.peek().tolist(),
+        "heard": [*map(encode, heard)],
+        "counts": [touch.count for touch in engine.events._touches.values()],
+        "held_back": encode(tuple(engine.events._held_back)),
+    }
+
+
+def read_physics(world: HistoryWorld, section: dict[str, Any], decode: Decoder) -> bool:
+    """Returns whether the cache was of use."""
+    table, motion = world._table, world._motion
+    acceleration = decode.arrays.get(section["acceleration"]).astype(float, casting="equiv")
+    require(acceleration.shape == (3, table.size), "the accelerations")
+    table[ACCELERATION][:, : table.size] = np.where(np.isfinite(acceleration), acceleration, 0.0)
+    motion.last_ledger.newest_entity = natural(section["newest_entity"])
+    if not any(isinstance(processor, ContactSolver) for processor in world.processors):
+        motion.constrain = None
+    if "touches" not in section and Engine not in world._parts:
+        return True
+    engine = world._engine
+    engine._solved_steps = motion.steps
+    engine.events._orphans = [*map(natural, section.get("orphans", ()))]
+    for entry in section.get("touches", ()):
+        _read_touch(world, entry, decode)
+    if section.get("cache", {}).get("layout") == LAYOUT:
+        afresh = Snapshot(world)
+        afresh._take()
+        try:
+            _read_cache(world._engine, section["cache"], decode)
+            return True
+        except (SaveError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+            afresh._put_back()
+    # Each open contact ends after the next step, unless the new solver finds it again.
+    engine.events._held_back = [(0j, 0j, 0.0, math.inf, *k, False) for k in engine.events._touches]
+    return False
+
+
+def _read_touch(world: HistoryWorld, entry: dict[str, Any], decode: Decoder) -> None:
+    a, b = map(natural, entry["entities"])
+    require(a < b, "a contact")
+    living = world._registry.context.entities
+    components = {
+        entity: living[entity] if code is None else {type(one): one for one in decode(code)}
+        for entity, code in zip((a, b), entry["gone"], strict=True)
+    }
+    begun = [(natural(handler), natural(one), natural(two)) for handler, one, two in entry["begun"]]
+    world._engine.events._touches[a, b] = Touch(components, 1, begun)
+
+
+def _read_cache(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None:
+    pools, library, table = engine.pools, engine.library, engine.table
+    for number, code in cache["shapes"]:
+        library._numbers = natural(number) - 1
+        library.entry(code and as_shape("shape", decode(code)))
+    library._numbers = max(natural(cache["shapes_made"]), library._numbers)
+    library._tidy_at += 2 * library._used
+    arrays = {
+        name: decode.arrays.get(cache["arrays"][name]).ravel().view(_LAYOUT[name][0])
+        for name in _STORED
+    }
+    for pool in ("bodies", "pieces", "pairs", "joints"):
+        # Twice the pairs, so that the events that wait leave room for a step's worth more.
+        pools.reserve(pool, len(arrays[pool]) * (2 if pool == "pairs" else 1))
+    (pools.space.header[0],) = arrays["header"]
+    for name, records in arrays.items():
+        require(len(records) == len(in_use(pools, name)), name)
+    soundness.check(arrays, library._used, table.size)
+    for name, records in arrays.items():
+        in_use(pools, name).view(np.uint8)[:] = records.view(np.uint8)
+    live = np.flatnonzero(arrays["bodies"]["entity"])
+    table[SLOT][0, arrays["bodies"]["row"][live]] = live
+    # Every body is compared with its components, which changes those alone that differ.
+    engine.edited.add_many(np.arange(table.size))
+    _read_joints(engine, cache, decode)
+    for number, code in enumerate(cache["heard"]):
+        table.family(kind := decode(code))
+        engine.audience._type_bits[kind] = 2 << number % _BITS
+    for touch, count in zip(engine.events._touches.values(), cache["counts"], strict=True):
+        touch.count = natural(count)
+    engine.events._held_back = [
+        (complex(point), complex(normal), finite("impulse", push), float(time), int(a), int(b), new)
+        for point, normal, push, time, a, b, new in decode(cache["held_back"])
+    ]
+
+
+def _read_joints(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None:
+    """Unlike a body, a joint wakes its bodies when it is sent again, so only the changed are."""
+    book, table = engine.joints, engine.table
+    for index, entity, row, code, bodies in cache["joints"]:
+        kind, row = decode(code), natural(row, table.size - 1)
+        require(kind in JOINTS and (row, kind) not in book._index_of, "a joint")
+        require(len(set(bodies)) == len(bodies) and index not in book.listings, "a joint")
+        book._free.append(natural(index))
+        book._list(Listing(natural(entity), row, kind, tuple(map(natural, bodies))))
+    book._free = [*map(natural, cache["free_joints"])]
+    indices = sorted([*book.listings, *book._free])
+    require(indices == [*range(1, len(indices) + 1)], "the list of joints")
+    require(set(cache["unsent_joints"]) <= set(indices), "the list of changed joints")
+    book.unsent = dict.fromkeys(map(natural, cache["unsent_joints"]))
+    listed = {(row, kind): (entity, bodies) for entity, row, kind, bodies in book.listings.values()}
+    present = {
+        (row, kind): (table.entities[row], table.stores[kind].objects[row]._bodies())
+        for kind in JOINTS
+        for row in np.flatnonzero(table.stores[kind].present).tolist()
+    }
+    book.watch.clear()
+    book.watch.single.update(row for (row, _), _ in listed.items() ^ present.items())
+    book.watch.single.update(natural(row, table.size - 1) for row in cache["changed_joints"])

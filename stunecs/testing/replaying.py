@@ -1,0 +1,25 @@
+"""A recorded play-through as a test."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from ..history import DivergenceError, replay
+from ..history.files import as_path
+from ..play.assets import _game_files
+from ..world import World
+
+
+def assert_replay(
+    build: Callable[[], World], path: str | os.PathLike[str], *, check: bool = True
+) -> None:
+    """Fail unless the game plays a recording as it did then. The file may lie beside the test.
+
+    With `check` off it fails only if the game raises, which is the test for a crash now fixed.
+    """
+    __tracebackhide__ = True
+    beside = Path(_game_files()[0]).parent / as_path(path)
+    try:
+        replay(build, beside if beside.exists() else path, check=check).close()
+    except DivergenceError as error:
+        raise error.with_traceback(None) from None
