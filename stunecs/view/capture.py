@@ -15,6 +15,7 @@ from ..world import World
 from .display import open_window
 from .framing import frame_bodies
 from .inspector.overlay import paint_overlay
+from .inspector.panels import paint_entity
 from .painters import paint
 
 
@@ -46,6 +47,8 @@ class Offscreen:
         canvas = paint(world, size, alpha)
         if inspect is not False:
             paint_overlay(world, canvas, selected=None if inspect is True else inspect)
+        if not isinstance(inspect, bool):
+            paint_entity(world, canvas, inspect)
         self.gpu.draw(canvas)
         return self.gpu.read(size)
 

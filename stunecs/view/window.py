@@ -101,6 +101,10 @@ class GameWindow:
         if self._inspector and not self._compilation.busy:
             self._inspector.drag(self._devices.screen_point(x, y))
 
+    def on_mouse_scroll(self, x: float, y: float, sideways: float, clicks: float) -> bool | None:
+        point = self._devices.screen_point(x, y)
+        return True if self._inspector and self._inspector.scroll(point, clicks) else None
+
     def on_mouse_release(self, *_: Any) -> None:
         if self._inspector:
             self._inspector.release()

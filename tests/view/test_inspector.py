@@ -26,10 +26,12 @@ from stunecs import (
     catalogue,
 )
 from stunecs.rigid import findings
+from stunecs.view.canvas import Pen
 from stunecs.view.framing import frame_bodies
 from stunecs.view.inspector import Inspector, style
 from stunecs.view.inspector.describing import describe
 from stunecs.view.inspector.diagram import LONGEST
+from stunecs.view.inspector.overlay import paint_overlay
 from stunecs.view.inspector.panels import entity_lines
 from stunecs.view.pacing import Pacer
 from stunecs.view.painters import paint
@@ -135,6 +137,16 @@ def test_joints_and_velocities(world, picture):
     assert where(pixels, style.VELOCITY)[:, 1].max() == pytest.approx(5 * 0.2 * 48, abs=3)
 
 
+def test_a_crowd_gets_a_sample_of_arrows(world):
+    world.spawn_many(
+        Position.many(np.linspace(-9, 9, 5000), np.zeros(5000)), Velocity(0, 5), Hidden()
+    )
+    canvas = paint(world, SIZE)
+    paint_overlay(world, canvas, ["velocity"])
+    strokes = sum(len(batch.poses) for batch in canvas.runs()) - 1  # less the veil
+    assert 500 <= strokes / 3 <= 1000
+
+
 def test_the_free_body_diagram_has_one_arrow_per_force_to_one_scale(world, picture):
     world.gravity = (0, -10)
     ball = world.spawn(Position(-3, 0), Mass(2))
@@ -217,6 +229,24 @@ def test_a_selected_entity_may_go_and_come_back(world):
     assert "not there" in entity_lines(world, ball)[0][0]
     seat.keys("comma")
     assert "Mass(value=1)" in [text for text, _ in entity_lines(world, seat.inspector.selected)]
+
+
+def test_the_wheel_reaches_the_last_of_many_components(world, monkeypatch):
+    world.spawn(Position(0, 0), *(type(f"Tag{number}", (), {})() for number in range(60)))
+    seat, written = Seat(world), []
+    seat.click((0, 0))
+    monkeypatch.setattr(Pen, "label", lambda pen, text, *_: written.append(text))
+
+    def shown_after(clicks):
+        assert seat.inspector.scroll(Vec2(400, 0), clicks)
+        written.clear()
+        seat.frames(0)
+        return ["Entity 1" in written, "Tag0()" in written, "Tag59()" in written]
+
+    assert shown_after(0) == [True, True, False]
+    assert shown_after(-99) == [True, False, True]
+    assert shown_after(12) == [True, True, False]
+    assert not seat.inspector.scroll(Vec2(0, 0), 1)
 
 
 def test_each_processor_is_timed_by_name(world):

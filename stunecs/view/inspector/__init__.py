@@ -10,7 +10,7 @@ from ..pacing import Pacer
 from ..rewinding import Timeline
 from .bar import Bar
 from .overlay import LAYERS, paint_overlay
-from .panels import paint_timings
+from .panels import ENTITY_WIDTH, paint_entity, paint_timings
 from .picking import entity_at
 from .stopwatch import Stopwatch
 
@@ -18,6 +18,7 @@ SPEEDS = (1.0, 0.5, 0.25, 0.1)
 
 _SCRUB_KEYS = {"comma": -1, "period": 1}
 _REPEAT_AFTER = 0.3
+_LINES_PER_CLICK = 3
 
 
 class Inspector:
@@ -37,6 +38,7 @@ class Inspector:
         self.stopwatch = self._world._registry.stopwatch = Stopwatch()
         self._steps_seen = pacer.steps
         self._held_for = 0.0
+        self._scrolled = 0
         self._dragging = False
         self._bar = Bar(self._world.camera.screen / 2)
         self._canvas: Canvas | None = None
@@ -63,6 +65,7 @@ class Inspector:
             self.layers ^= {layer}
         elif self._canvas and not self._bar.covers(point):
             self.selected = entity_at(self._world, self._canvas.view, point)
+            self._scrolled = 0
             return self._pacer.paused
         return True
 
@@ -75,9 +78,18 @@ class Inspector:
     def release(self) -> None:
         self._dragging = False
 
+    def scroll(self, point: Vec2, clicks: float) -> bool:
+        """Turn the wheel. True if it was over the selected entity's panel, which it scrolls."""
+        if self.selected is None or point.x < self._bar.half.x - ENTITY_WIDTH:
+            return False
+        self._scrolled -= round(_LINES_PER_CLICK * clicks)
+        return True
+
     def paint(self, canvas: Canvas) -> None:
         self._canvas, self._bar = canvas, Bar(canvas.view.half / canvas.view.unit)
         paint_overlay(self._world, canvas, self.layers, self.selected)
+        if self.selected is not None:
+            self._scrolled = paint_entity(self._world, canvas, self.selected, self._scrolled)
         if "timings" in self.layers:
             paint_timings(self.stopwatch.readings, canvas)
         self._bar.paint(canvas, self._pacer, self.timeline, self.layers)

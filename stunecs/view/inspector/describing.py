@@ -3,12 +3,14 @@
 import dataclasses
 import reprlib
 from itertools import islice
+from pathlib import PurePath
 from typing import Any
 
 from ...ecs.component import Component
 from ...ecs.vector import Vec2
+from ...play.pictures import Sheet
 
-_MAX_FIELDS = 24
+_MAX_FIELDS = 60
 
 
 class _Brief(reprlib.Repr):
@@ -23,6 +25,8 @@ class _Brief(reprlib.Repr):
             return f"{x + 0.0:.4g}"
         if isinstance(x, Vec2):
             return f"({x.x + 0.0:.4g}, {x.y + 0.0:.4g})"
+        if isinstance(x, Sheet):
+            return PurePath(x.image).name
         if callable(x) and hasattr(x, "__name__"):
             return str(x.__name__)
         if (fields := _fields_of(x)) is None:

@@ -20,7 +20,6 @@ from ..painters.shapes import ShapePainter
 from ..painters.staging import Placement, in_view, staging_of
 from . import style
 from .diagram import paint_free_body
-from .panels import paint_entity
 
 _VEIL = (8, 10, 16, 110)
 _STATES = (style.IMMOVABLE, style.KINEMATIC, style.AWAKE, style.ASLEEP, style.SENSOR)
@@ -29,6 +28,7 @@ _FILL_OPACITY = np.array([0.06, 0.1, 0.1, 0.4, 0.1, 0.12])
 
 _VELOCITY_SECONDS = 0.2
 """A velocity's arrow ends where the body will be after this much real time."""
+_MOST_ARROWS = 1000
 # In screen units:
 _LONGEST_VELOCITY = 120.0
 _NORMAL = 9.0
@@ -84,10 +84,15 @@ def _paint_velocities(world: World, canvas: Canvas, selected: int | None) -> Non
     rows = rows[table[FREE][0, rows] & ~staging_of(world).hud[rows]]
     spans = table[VELOCITY][:2, rows].T * (_VELOCITY_SECONDS * world.time_scale * zoom)
     lengths = np.hypot(*spans.T)
-    seen = lengths > 2
+    view = canvas.view
+    places = drawn_pose(world, rows, view.alpha)[:2].T
+    inside = (abs(places - np.array(view.centre)) * view.scale < np.array(view.half)).all(axis=1)
+    seen = inside & (lengths > 2)
+    # In a crowd, go by entity, so that the same bodies keep their arrows from frame to frame.
+    stride = 2 ** int(np.count_nonzero(seen) // _MOST_ARROWS).bit_length()
+    seen &= table.entities[rows] % stride == 0
     spans = spans[seen] * np.minimum(_LONGEST_VELOCITY / lengths[seen], 1.0)[:, None]
-    places = drawn_pose(world, rows[seen], canvas.view.alpha)[:2].T
-    style.arrows(canvas.world(style.TOP), places, spans, style.VELOCITY, 1.25)
+    style.arrows(canvas.world(style.TOP), places[seen], spans, style.VELOCITY, 1.25)
 
 
 def _paint_forces(world: World, canvas: Canvas, selected: int | None) -> None:
@@ -108,12 +113,10 @@ LAYERS = {
 def paint_overlay(
     world: World, canvas: Canvas, layers: Collection[str] = LAYERS, selected: int | None = None
 ) -> None:
-    """Dim the game and draw these layers over it, with the `selected` entity's components."""
+    """Dim the game and draw these layers over it."""
     view = canvas.view
     reach = view.half * (1.1 / view.scale)
     canvas.world(style.TOP).boxes(view.centre - reach, view.centre + reach, _VEIL)
     for name, (paint, _) in LAYERS.items():
         if name in layers:
             paint(world, canvas, selected)
-    if selected is not None:
-        paint_entity(world, canvas, selected)

@@ -22,6 +22,7 @@ _SIZE, _PITCH, _LETTER = 11.0, 14.5, 6.9
 _MARGIN, _PADDING = 8.0, 8.0
 
 _COLUMNS = 44
+ENTITY_WIDTH = _COLUMNS * _LETTER + 2 * _PADDING + _MARGIN
 _MAX_CONTACTS = 4
 _MAX_TIMINGS = 14
 
@@ -39,7 +40,7 @@ def entity_lines(world: World, entity: int) -> list[Line]:
             lines.append((_spread(name, f"{describe(force)} N", _COLUMNS), color))
     lines += _contact_lines(world, entity)
     for component in world._registry.context.entities[entity].values():
-        wrapped = textwrap.wrap(describe(component), _COLUMNS, subsequent_indent="  ", max_lines=6)
+        wrapped = textwrap.wrap(describe(component), _COLUMNS, subsequent_indent="  ")
         lines += [(text, style.INK) for text in wrapped]
     return lines
 
@@ -56,11 +57,15 @@ def _contact_lines(world: World, entity: int) -> list[Line]:
     return _at_most([(text, style.DIM) for text in lines], _MAX_CONTACTS)
 
 
-def paint_entity(world: World, canvas: Canvas, entity: int) -> None:
+def paint_entity(world: World, canvas: Canvas, entity: int, scrolled: int = 0) -> int:
+    """Skips `scrolled` lines below the title, or as many as do not fit. Returns how many."""
     height = 2 * canvas.view.half.y / canvas.view.unit - BAR_HEIGHT - 2 * (_MARGIN + _PADDING)
-    lines = _at_most(entity_lines(world, entity), max(int(height / _PITCH), 2))
+    (title, *rest), room = entity_lines(world, entity), max(int(height / _PITCH) - 1, 2)
+    scrolled = max(min(scrolled, len(rest) - room), 0)
+    lines = [title, *_at_most(rest[scrolled:], room, "more: scroll here")]
     corner = Vec2(-_MARGIN - _size_of(lines, _COLUMNS).x, -_MARGIN)
     _paint_panel(canvas.screen("top-right", style.TOP), corner, lines, _COLUMNS)
+    return scrolled
 
 
 def paint_timings(readings: dict[str, float], canvas: Canvas) -> None:
@@ -94,7 +99,7 @@ def _spread(left: str, right: str, columns: int) -> str:
     return f"{left[:room]:<{room}} {right}"
 
 
-def _at_most(lines: list[Line], count: int) -> list[Line]:
+def _at_most(lines: list[Line], count: int, more: str = "more") -> list[Line]:
     if len(lines) <= count:
         return lines
-    return [*lines[: count - 1], (f"and {len(lines) - count + 1} more", style.DIM)]
+    return [*lines[: count - 1], (f"and {len(lines) - count + 1} {more}", style.DIM)]
