@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from stunecs import Position, replay
 from stunecs.view.inspector import style
 
 GAME = """
@@ -114,3 +115,24 @@ def test_a_screenshot_during_play_leaves_the_window_drawing(play):
     player.xdotool("key", "s")
     assert player.line() == "0 255 0"
     player.until(lambda: shows(player, (255, 0, 0)))
+
+
+def test_a_recording_follows_restarts_and_scrubbing(play, tmp_path):
+    source = GAME.replace("run(world, on_open=talk)", "")
+    player = play(source + "run(world, on_open=talk, record='play.rec')")
+    player.until(lambda: shows(player, (0, 255, 0)))
+    player.xdotool("key", "Right", "sleep", 0.1, "key", "r", "F1", "Right")
+    player.until(lambda: ask(player)[1] == 1)
+    player.xdotool("key", "F2", "Right", "period", "period")
+    assert ask(player)[1] == 6
+    player.xdotool("key", "comma", "comma", "period", "comma", "n", "n", "n")
+    steps, x = ask(player)
+    player.xdotool("key", "Escape")
+    assert (player.exit_status(), x) == (0, 1)
+
+    def build():
+        exec(source, names := {})
+        return names["world"]
+
+    with replay(build, tmp_path / "play.rec") as world:
+        assert (round(world.time * 60), world.get(1, Position).x) == (steps, 1)
