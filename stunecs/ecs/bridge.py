@@ -1,8 +1,8 @@
 """One esper context. The only module that touches esper's private names.
 
-esper's public API cannot list processors or show pending deletes, so this uses `_entities`,
-`_components`, `_entity_count`, `_dead_entities` and `_processors`. tests/ecs/test_bridge.py
-pins each assumption.
+esper's public API cannot list processors, show pending deletes or revive an id, so this uses
+`_entities`, `_components`, `_entity_count`, `_dead_entities` and `_processors`.
+tests/ecs/test_bridge.py pins each assumption.
 """
 
 from __future__ import annotations

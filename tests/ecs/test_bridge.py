@@ -28,6 +28,14 @@ def plain_world():
     esper.delete_world("plain")
 
 
+def test_the_next_id_shows_in_the_counter_and_can_be_set():
+    with World() as world:
+        context = world._registry.context
+        assert (context.next_entity, esper.create_entity(), context.next_entity) == (1, 1, 2)
+        context.next_entity = 10
+        assert (esper.create_entity(), world.exists(1)) == (10, True)
+
+
 def test_only_the_bridge_uses_private_names_and_only_these():
     used = {
         (path.name, name)

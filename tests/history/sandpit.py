@@ -194,3 +194,9 @@ def state_of(world):
                 shown = f"{type(component).__name__}{vars(component)}" if plain else repr(component)
             lines.append(f"{entity} {ADDRESS.sub('', shown)}")
     return lines
+
+
+def outcome(seed, steps=40):
+    with build(seed) as world:
+        play(world, 0, steps)
+        return state_of(world)

@@ -1,0 +1,98 @@
+"""The solver's own state in a save: used if it is sound, and otherwise made afresh."""
+
+from random import Random
+
+import numpy as np
+import pytest
+from doctoring import doctored
+from sandpit import Diary, Fragile, began, build, ended, play
+
+from stunecs import Box, Collider, HingeJoint, Mass, Position, Velocity, World
+from stunecs.history import files, saves, solver, soundness
+from stunecs.history.arrays import in_use
+from stunecs.rigid.pools import _LAYOUT
+
+pytestmark = pytest.mark.kernels
+
+
+def load(world, path):
+    """Whether the cache was used."""
+    return saves.load(world, saves.names_for(world), *files.read("save", path))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_honest_cache_is_sound(seed):
+    with build(seed) as world:
+        for step in range(0, 300, 10):
+            play(world, step, step + 10)
+            engine = world._engine
+            arrays = {name: in_use(engine.pools, name) for name in solver._STORED}
+            soundness.check(arrays, engine.library._used, world._table.size)
+        assert arrays["header"]["pairs_used"] > 0
+
+
+def test_with_another_layout_the_solver_starts_afresh_and_contacts_still_end(world, tmp_path):
+    diary = world.get(world.spawn(Diary()), Diary)
+    floor = world.spawn(Position(0, -0.5), Collider(Box(20, 1)))
+    stays, leaves, goes = (
+        world.spawn(Position(x, 0.5), Mass(1), Collider(Box(1, 1)), Fragile()) for x in (0, 2, 4)
+    )
+    bob = world.spawn(Position(1, 5), Mass(1), Collider(Box(0.1, 0.1)))
+    world.spawn(HingeJoint(floor, bob, at=(0, 5)))
+    world.on_collision(Fragile, None, began, ended)
+    world.run(seconds=1)
+    world.get(leaves, Position).y = 3
+    world.despawn(goes)
+    diary.lines.clear()
+    world.save(path := tmp_path / "file")
+    with doctored(path) as (document, _):
+        document["physics"]["cache"] = {"layout": "of another version"}
+    with World() as other:
+        assert not load(other, path)
+        other.run(seconds=0.25)
+        assert other.get(stays, Position) == pytest.approx((0, 0.5), abs=0.005)
+        assert (other.get(bob, Position) - (0, 5)).length == pytest.approx(1, abs=0.005)
+        other.get(stays, Velocity).y = 5
+        other.run(seconds=0.1)
+        lines = [line[1:4] for line in other.get(1, Diary).lines]
+    assert lines == [("ended", entity, floor) for entity in (leaves, goes, stays)]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_doctored_index_reaches_a_kernel_unsound(seed, tmp_path):
+    dice, world, path, used = Random(seed), build(seed), tmp_path / "file", []
+    play(world, 0, 120)
+    world.save(path)
+    assert load(world, path)
+    for _ in range(60):
+        with doctored(path, to=tmp_path / "spoilt") as (document, arrays):
+            name = dice.choice([n for n in solver._STORED if n != "touches"])
+            place, kind = document["physics"]["cache"]["arrays"][name], np.dtype(_LAYOUT[name][0])
+            records = np.frombuffer(
+                arrays.data, kind, place["shape"][0] // kind.itemsize, place["at"]
+            )
+            fields = [field for field in kind.names or () if kind[field].kind in "ib"]
+            values = records[dice.choice(fields)] if fields else records
+            if len(values):
+                index = dice.randrange(len(values))
+                wrong = dice.choice([0, 1, -1, index, dice.choice(values.tolist()), 10**9])
+                values[index] = wrong
+        used.append(load(world, tmp_path / "spoilt"))
+        world.run(seconds=0.05)
+        assert np.isfinite(world.arrays(Position).position).all()
+    assert 10 < used.count(False) < 60
+
+
+@pytest.mark.parametrize(
+    ("array", "field"),
+    [("pieces", "next"), ("nodes", "left"), ("nodes", "parent"), ("links", "next")],
+)
+def test_a_record_that_points_to_itself_is_found(array, field):
+    with build() as world:
+        world.step()
+        engine = world._engine
+        arrays = {name: in_use(engine.pools, name).copy() for name in solver._STORED}
+        index = np.flatnonzero(arrays[array][field])[-1]
+        arrays[array][field][index] = index
+        with pytest.raises(ValueError, match=r"list|tree"):
+            soundness.check(arrays, engine.library._used, world._table.size)
