@@ -34,7 +34,7 @@ HEADER = _record(
     # lag: a stored velocity is the true one at `lag * dt` before its time.
     numbers="dt lag now",
     indices="""step phase contacts searches root movers requeries replans queued events woken
-        impacts searched
+        impacts strides
         bodies_used pieces_used nodes_used pairs_used joints_used
         free_body free_piece free_node free_pair
         live_bodies live_pieces live_pairs broken_joints runaway""",

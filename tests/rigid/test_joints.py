@@ -254,3 +254,24 @@ def test_a_joints_bodies_cannot_be_swapped(make):
     _, entity = hang(world)
     with pytest.raises(StunecsError, match="fixed once spawned"):
         world.get(entity, DistanceJoint).a = world.box(5, 5)
+
+
+def test_a_crate_dropped_on_a_taut_bridge_adds_no_energy(scene):
+    world = scene()
+    planks = [hook(world, -10)]
+    for i in range(41):
+        planks.append(world.box(i / 2 - 9.75, 0, 0.5, 0.1) if i < 40 else planks[0])
+        world.spawn(HingeJoint(*planks[-2:], at=((i / 2 - 10) * world.scale, 0)))
+    crate = world.box(0, 3, mass=50)
+    heights = world.watch(10, lambda: world.at(crate).y)
+    assert min(heights) > -1
+    assert max(heights[60:]) < 3
+
+
+def test_a_double_pendulum_keeps_its_energy(make):
+    world = make()
+    upper, lower = (world.spawn(Position(x, 0), Mass(1)) for x in (1, 2))
+    world.spawn(DistanceJoint(hook(world), upper))
+    world.spawn(DistanceJoint(upper, lower))
+    world.run(30)
+    assert world.energy().total == pytest.approx(0, abs=0.02 * 3 * 9.8)

@@ -203,3 +203,56 @@ def test_a_thousand_bodies_on_one_spot_come_apart_gently(make, shape):
     assert distances.min() > 0.4
     assert fastest < 0.1
     assert world._engine.pools.header["pairs_used"] < 20 * len(bodies)
+
+
+def swing_in_a_bowl(world, segments):
+    """The share of its height that a ball keeps over one period, and what theory leaves it."""
+    angles = np.linspace(-1.5, 1.5, segments + 1)
+    world.body(Chain(np.c_[np.sin(angles), -np.cos(angles)] * 5 * world.scale), 0, 0, mass=None)
+    ball = world.ball(*Vec2(0, -4.749).rotated(1), 0.25, friction=0)
+    rise = max(world.watch(5, lambda: world.at(ball).y)[240:]) + 4.75
+    # Each dull bend keeps cos² of the kinetic energy, which is 2/3 of the whole on average.
+    bend, bends = 3 / segments, 4 * segments / 3
+    return rise / (4.75 * (1 - math.cos(1))), math.cos(bend) ** (2 * bends * 2 / 3)
+
+
+@pytest.mark.parametrize("segments", [100, 400])
+def test_a_ball_in_a_bowl_stays_within_the_documented_loss(scene, segments):
+    kept, theory = swing_in_a_bowl(scene(), segments)
+    assert theory - 0.06 < kept <= theory
+
+
+@pytest.mark.xfail(reason="it keeps 0.925 of its height, where theory leaves 0.980")
+def test_a_ball_in_a_bowl_loses_only_what_the_bends_take(make):
+    kept, theory = swing_in_a_bowl(make(), 400)
+    assert kept == pytest.approx(theory, abs=0.04)
+
+
+@pytest.mark.parametrize("drop", [0.5, 4.5])
+def test_a_heavy_box_dropped_on_a_light_one_does_not_bounce_off(scene, drop):
+    world = scene()
+    world.floor()
+    light, heavy = world.box(0, 0.5), world.box(0, 1.5 + drop, mass=100)
+    assert max(world.watch(5, lambda: world.v(heavy).y)) < 0.1 * math.sqrt(19.6 * drop)
+    assert world.at(heavy) - world.at(light) == pytest.approx((0, 1), abs=0.04)
+
+
+def test_a_box_slides_across_flush_moving_platforms(make):
+    world = make()
+    for x in (-1.5, 1.5):
+        world.wall(x, -0.25, 3, 0.5, v=(2, 0))
+    box = world.box(-1, 0.9, 0.6, 1.8, FixedRotation(), mass=70, v=(3.2, 0), friction=0)
+    world.run(2)
+    assert world.v(box) == pytest.approx((3.2, 0), abs=1e-6)
+
+
+@pytest.mark.parametrize("start", [0, 0.03, 0.07, 0.11])
+@pytest.mark.parametrize("speed", [5, 6, 9])
+def test_a_box_slides_over_hills_of_segments_without_catching(make, start, speed):
+    world = make()
+    world.body(
+        Chain([(x / 4, 0.5 - 0.5 * math.cos(x / 4)) for x in range(-8, 400)]), 0, 0, mass=None
+    )
+    box = world.box(start, 0.95, 0.6, 1.8, FixedRotation(), v=(speed, 0), friction=0)
+    world.add_force(lambda bodies: (speed - bodies.vx) * np.array([5, 0]))
+    assert min(world.watch(8, lambda: world.v(box).x)) > 0.5 * speed

@@ -102,9 +102,11 @@ def _twist(a: Record, b: Record, roll: float) -> None:
 
 
 @helper
-def warm_start_points(points: Array, seats: Array) -> None:
+def warm_start_points(points: Array, seats: Array, memory: float) -> None:
     for p in points:
         a, b = seats[p.a], seats[p.b]
+        if memory < 1.0:
+            p.load, p.grip = memory * p.load, memory * p.grip
         _apply(a, b, p, p.load, p.grip)
         if p.rolling:
             _twist(a, b, p.roll)
@@ -156,13 +158,13 @@ def relax_points(points: Array, seats: Array, time: float, h: float) -> None:
 
 
 @helper
-def finish_points(s: Space, points: Array, seats: Array, h: float) -> None:
-    """Keep the forces for the next step, and mark the bodies that took an impulse."""
+def finish_points(s: Space, points: Array, seats: Array, h: float, most: float) -> None:
+    """Keep forces of up to `most` for the next step, and mark the bodies that took an impulse."""
     dt = s.header[0].dt
     for p in points:
         touch, pair = s.touches[p.touch], s.pairs[p.touch // 2]
         # A blow in the last substep is no force to start the next step with.
-        lasting = min(1 / h, _STEADY * p.total / (dt * p.load)) if p.load else 0.0
+        lasting = min(p.load / h, _STEADY * p.total / dt, most) / p.load if p.load else 0.0
         touch.load, touch.grip, touch.roll = p.load * lasting, p.grip * lasting, p.roll * lasting
         if not (p.peak or p.total or p.shove):
             continue

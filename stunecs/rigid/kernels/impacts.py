@@ -10,7 +10,7 @@ from ...kernels import helper, inline
 from ..records import DYNAMIC, Record, Space
 from .agenda import schedule
 from .pairs import cover_path, find_pairs
-from .plane import dot
+from .plane import dot, length
 from .seams import flush_normal
 from .strike import redirect, strike
 from .sweep import TOUCHING, closing_speed, first_touch, manifold_at, reach_along, slowest_bounce
@@ -18,9 +18,10 @@ from .sweep import TOUCHING, closing_speed, first_touch, manifold_at, reach_alon
 # A body squeezed between others could be hit without end. Past these counts in one step it
 # waits where it is, keeping its velocity, until the next.
 _IMPACTS_PER_BODY = 1024
-_SEARCHES_PER_MOVER = 128
-_SEARCHES_FOR_ALL = 50_000
+_STRIDES_PER_MOVER = 48
+_STRIDES_FOR_ALL = 20_000
 
+_RATTLE = 4
 _STEADY_TURN = 0.25  # sizes per step that a vertex may swing before the solver's plane misleads
 
 
@@ -59,7 +60,6 @@ def _plan(s: Space, index: int) -> None:
     a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
     waiting = (a.held or a.kind != DYNAMIC) and (b.held or b.kind != DYNAMIC)
     settled = pair.hit or pair.touching if pair.ghost else waiting
-    header.searched += 1
     time = math.inf if settled else first_touch(s, index, header.now, False)
     schedule(header, s.pairs, s.heap, index, time)
 
@@ -94,7 +94,7 @@ def _meet(s: Space, index: int) -> None:
     a, b, time = s.bodies[pair.body_a], s.bodies[pair.body_b], header.now
     m = manifold_at(s, pair, time, math.inf)
     header.impacts += 1
-    exhausted = header.searched > _SEARCHES_FOR_ALL + _SEARCHES_PER_MOVER * header.movers
+    exhausted = header.strides > _STRIDES_FOR_ALL + _STRIDES_PER_MOVER * header.movers
     if pair.ghost:
         if m.distance < 0.0:
             pair.hit, pair.met, pair.normal = True, time, m.normal
@@ -124,6 +124,9 @@ def _meet(s: Space, index: int) -> None:
     for i in range(1, count + 1):
         body = s.bodies[s.seated[i].body]
         body.impacts += 1
+        # Many slow bounces in a step mean a heap, which the solver should take over.
+        slow = length(body.velocity) < 2 * body.impacts * length(body.acceleration) * header.dt
+        body.will_jam |= restitution < 1.0 and slow and body.impacts > _RATTLE
         if stuck or body.held:
             _hold(body, time, restitution)
         cover_path(s, body, time, False)

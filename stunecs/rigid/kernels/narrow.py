@@ -8,9 +8,9 @@ import math
 
 from ...kernels import helper, inline
 from ..records import DYNAMIC, Record, Space
-from .manifold import Manifold, collide
+from .manifold import Manifold, collide, extent
 from .plane import centre_at, cross, dot, left_of, length, times
-from .seams import flush_normal
+from .seams import GENTLE, flush_normal
 from .sleep import wake
 from .sweep import (
     FACE_BIAS,
@@ -25,6 +25,8 @@ from .sweep import (
 
 # In units of the pair's size.
 _MARGIN = 0.05  # gap within which a contact stands ready, in case other contacts close it
+_BRUSHING = 0.1  # sideways travel per step
+_EMBEDDED = 0.05  # overlap from which a contact lasts, however bouncy
 _SUDDEN = 2.0  # travel per step from which a hit is an impact, even without restitution
 
 
@@ -63,6 +65,7 @@ def _was_just_woken(body: Record, step: int) -> bool:
 
 @inline
 def _sort_pair(s: Space, index: int, pair: Record, a: Record, b: Record) -> None:
+    dt = s.header[0].dt
     pair.solving = pair.real = pair.forced = pair.hit = pair.pushed = False
     pair.impulse = pair.met = time = 0.0
     margin = _MARGIN * pair.size + a.travel + b.travel
@@ -87,7 +90,11 @@ def _sort_pair(s: Space, index: int, pair: Record, a: Record, b: Record) -> None
         if time:
             m = manifold_at(s, pair, time, margin)
     plain = margin < pair.size and not (a.restitution + b.restitution + a.one_way + b.one_way)
-    if not m.points or (not plain and _is_left_to_impacts(s, index, a, b, m, time)):
+    if (
+        not m.points
+        or _only_brushes_past(pair, a, b, m, dt)
+        or (not plain and _is_left_to_impacts(s, index, a, b, m, time))
+    ):
         pair.count = 0
         return
     pair.solving = True
@@ -100,6 +107,13 @@ def _may_close(s: Space, pair: Record, a: Record, b: Record, m: Manifold) -> boo
     bend = max(dot(a.curve - b.curve, m.normal), 0.0) * dt / 2
     first = (closing_speed(a, b, m.point_1, m.normal, 0.0) + bend) * dt > m.gap_1
     return bool(first or (closing_speed(a, b, m.point_2, m.normal, 0.0) + bend) * dt > m.gap_2)
+
+
+@inline
+def _only_brushes_past(pair: Record, a: Record, b: Record, m: Manifold, dt: float) -> bool:
+    """Past something round, a plane that stands ready would soon lie across the way."""
+    sideways = abs(cross(b.drift - a.drift, m.normal)) * dt
+    return bool(not pair.real and m.points == 1 and sideways > _BRUSHING * pair.size)
 
 
 @inline
@@ -120,12 +134,14 @@ def _is_left_to_impacts(
             closing = max(closing, speed)
     if passes_one_way(s, pair, m.normal, min(m.gap_1, m.gap_2), closing + press * dt):
         return True
+    if m.distance < -_EMBEDDED * pair.size and closing * dt < _SUDDEN * pair.size:
+        return False
     sudden = closing * dt > _SUDDEN * pair.size and not (a.jammed or b.jammed)
     if closing > slowest_bounce(s, index, press) or (sudden and not pressing_force(s, index)):
         pair.forced = True
         return True
     # A plane that is far off is a poor guess at what a deflected body would meet.
-    reach = pair.size + (length(a.curve) + length(b.curve)) * dt * dt
+    reach = _SUDDEN * pair.size + (length(a.curve) + length(b.curve)) * dt * dt
     return bool(not pair.real and m.distance > reach + TOUCHING * pair.size)
 
 
@@ -164,9 +180,21 @@ def _store_points(s: Space, index: int, m: Manifold, time: float, margin: float)
 
 
 @helper
-def drop_seams(s: Space) -> None:
+def smooth_seams(s: Space) -> None:
     for contact in s.contacts[: s.header[0].contacts]:
-        if contact.seamy:
-            pair = s.pairs[contact.pair]
-            if flush_normal(s, pair, pair.normal, pair.count == 2, 0.0) != pair.normal:
-                pair.solving, pair.count, contact.points = False, 0, 0
+        if not contact.seamy:
+            continue
+        pair = s.pairs[contact.pair]
+        normal = flush_normal(s, pair, pair.normal, pair.count == 2, 0.0)
+        if normal == pair.normal:
+            continue
+        a, b, ball = s.bodies[pair.body_a], s.bodies[pair.body_b], s.pieces[pair.b]
+        if pair.count == 1 and ball.radius and dot(normal, pair.normal) > GENTLE:
+            # Something round meets the surface itself, straight below its centre.
+            touch = s.touches[2 * contact.pair]
+            shift = times(pair.normal - normal, ball.radius)
+            touch.arm_a, touch.arm_b, pair.normal = touch.arm_a + shift, touch.arm_b + shift, normal
+            touch.gap = -extent(s.corners, ball, (b.position, b.turn), -normal)
+            touch.gap -= extent(s.corners, s.pieces[pair.a], (a.position, a.turn), normal)
+        else:
+            pair.solving, pair.count, contact.points = False, 0, 0

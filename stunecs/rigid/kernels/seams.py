@@ -2,16 +2,34 @@
 
 A body on one piece is held outside that piece's plane. A neighbour that lies wholly behind
 the same plane cannot be reached, so its corner or side, which the body seems about to hit
-because it has sunk in a hair, is no obstacle.
+because it has sunk in a hair, is no obstacle. Where two pieces meet in a hollow, as in a bowl
+of segments, their shared corner cannot be touched at all, and the face stands in for it.
 """
 
 from ...kernels import helper, inline
 from ..records import DYNAMIC, Record, Space
 from .manifold import extent
-from .plane import dot, pose_at, times
+from .plane import dot, length, pose_at, times
 
 _FLUSH = 0.01  # steps lower than this share of the pair's size count as flush
+_LEVEL = 1e-6
 _SUNK = 0.25  # a body deeper than this below a plane has left it
+GENTLE = 0.9  # the cosine up to which a face beside another is a bend in one surface
+
+
+@helper
+def _nearest_face(s: Space, index: int, time: float, normal: complex) -> tuple[complex, complex]:
+    """The piece's face normal that is most like `normal`, and its vertex farthest that way."""
+    piece = s.pieces[index]
+    origin, turn = pose_at(s.bodies[piece.body], time)
+    local = turn.conjugate() * normal
+    face, vertex = 0j, s.corners[piece.first].point
+    for corner in s.corners[piece.first : piece.first + piece.count]:
+        if piece.count > 1 and dot(corner.normal, local) > dot(face, local):
+            face = corner.normal
+        if dot(corner.point, local) > dot(vertex, local):
+            vertex = corner.point
+    return turn * face, origin + turn * vertex
 
 
 @inline
@@ -21,7 +39,9 @@ def _move_as_one(s: Space, index_a: int, index_b: int) -> bool:
         return True
     if a.kind == DYNAMIC or b.kind == DYNAMIC:
         return False
-    return bool(a.drift == b.drift and a.twirl == 0.0 and b.twirl == 0.0)
+    return bool(
+        length(a.drift - b.drift) <= 1e-6 * length(a.drift) and a.twirl == 0.0 and b.twirl == 0.0
+    )
 
 
 @helper
@@ -33,35 +53,62 @@ def _extent(s: Space, index: int, time: float, direction: complex) -> float:
 @helper
 def flush_normal(s: Space, pair: Record, normal: complex, flat: bool, time: float) -> complex:
     """The pair's `normal` or, if it comes from a seam, that of the surface the seam is in."""
-    step = s.header[0].step
     for side in range(2):
         mover, obstacle = (pair.a, pair.b) if side else (pair.b, pair.a)
-        sign, ground = -1.0 if side else 1.0, s.pieces[obstacle].body
-        if s.bodies[s.pieces[mover].body].kind != DYNAMIC:
-            continue
-        if s.bodies[ground].kind == DYNAMIC and not s.bodies[ground].compound:
-            continue
-        outward = times(normal, sign)
-        link = s.pieces[mover].first_link
-        while link:
-            held, support = s.pairs[link // 2], s.links[link].other
-            plane = times(held.normal, 1.0 if link % 2 else -1.0)
-            link = s.links[link].next
-            if held.step != step or not (held.solving or held.hit) or held.ghost:
-                continue
-            # Flat contacts that roughly agree share the load of a body that spans both.
-            if support == obstacle or dot(plane, outward) > (0.99 if flat else 1 - 1e-15):
-                continue
-            if not _move_as_one(s, ground, s.pieces[support].body):
-                continue
-            level = _extent(s, support, time, plane)
-            jut = _extent(s, obstacle, time, plane) - level
-            if (
-                jut > _FLUSH * pair.size
-                or level + _extent(s, mover, time, -plane) > _SUNK * pair.size
-            ):
-                continue
-            # Near the seam each is nearly behind the other's plane. The truer plane wins.
-            if jut < _extent(s, support, time, outward) - _extent(s, obstacle, time, outward):
-                return times(plane, sign)
+        sign, ground = -1.0 if side else 1.0, s.bodies[s.pieces[obstacle].body]
+        if s.bodies[s.pieces[mover].body].kind == DYNAMIC and (
+            ground.kind != DYNAMIC or ground.compound
+        ):
+            surface = _surface(s, mover, obstacle, times(normal, sign), flat, time, pair.size)
+            if surface:
+                return times(surface, sign)
     return normal
+
+
+@inline
+def _surface(
+    s: Space, mover: int, obstacle: int, outward: complex, flat: bool, time: float, size: float
+) -> complex:
+    """The normal to use in place of `outward`, or 0."""
+    face, vertex = _nearest_face(s, obstacle, time, outward)
+    on_face = dot(face, outward) > 1 - 1e-14
+    surface, hollow, link = 0j, False, s.pieces[mover].first_link
+    while link:
+        held, other = s.pairs[link // 2], s.links[link].other
+        plane = times(held.normal, 1.0 if link % 2 else -1.0)
+        link = s.links[link].next
+        if other == obstacle or held.ghost:
+            continue
+        if not _move_as_one(s, s.pieces[obstacle].body, s.pieces[other].body):
+            continue
+        hollow = hollow or (not on_face and _rises_from(s, other, time, vertex, face, size))
+        if hollow and not flat and dot(face, outward) > GENTLE:
+            return face
+        if surface or held.step != s.header[0].step or not (held.solving or held.hit):
+            continue
+        # Flat contacts that roughly agree share the load of a body that spans both.
+        if dot(plane, outward) > (GENTLE if on_face else 0.99 if flat else 1 - 1e-15):
+            continue
+        level = _extent(s, other, time, plane)
+        jut = _extent(s, obstacle, time, plane) - level
+        if jut > _FLUSH * size or level + _extent(s, mover, time, -plane) > _SUNK * size:
+            continue
+        # Near the seam each is nearly behind the other's plane. The truer plane wins.
+        if jut < _extent(s, other, time, outward) - _extent(s, obstacle, time, outward):
+            surface = plane
+    return face if hollow and not surface and dot(face, outward) < 0.99 else surface
+
+
+@helper
+def _rises_from(
+    s: Space, index: int, time: float, vertex: complex, face: complex, size: float
+) -> bool:
+    """Whether the piece has that vertex too, and stands out from the plane through it."""
+    piece = s.pieces[index]
+    origin, turn = pose_at(s.bodies[piece.body], time)
+    shared, rise = False, 0.0
+    for corner in s.corners[piece.first : piece.first + piece.count]:
+        offset = origin + turn * corner.point - vertex
+        shared |= length(offset) < _LEVEL * size
+        rise = max(rise, dot(offset, face))
+    return shared and rise > _LEVEL * size

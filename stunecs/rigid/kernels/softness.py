@@ -12,7 +12,7 @@ from ...kernels import inline
 # Each spring's hw: radians per substep. So more substeps make it stiffer.
 CONTACT_PHASE = 2 * math.pi / 8
 FIRM_PHASE = 2 * CONTACT_PHASE  # against the immovable
-JOINT_PHASE = 2 * math.pi / 4
+JOINT_PHASE = 2 * math.pi / 6  # above the square root of 2, a long chain would gain energy
 
 
 class Softness(NamedTuple):

@@ -6,7 +6,7 @@ from ...kernels import helper, inline, kernel
 from ..records import DYNAMIC, Columns, Record, Space
 from .impacts import plan_impacts, run_impacts
 from .islands import build_islands
-from .narrow import drop_seams, sort_pairs
+from .narrow import smooth_seams, sort_pairs
 from .pairs import close_ranks, find_pairs, keep_covered, report
 from .plane import centre_at, length, times, unit
 from .sleep import feels_a_new_force, settle, wake, wake_jointed
@@ -55,7 +55,7 @@ def step(
         if not find_pairs(s):
             return NEEDS_ROOM
         header.phase, header.now = _FOLLOWING, 0.0
-        header.impacts = header.searched = 0
+        header.impacts = header.strides = 0
         plan_impacts(s)
     if not run_impacts(s):
         return NEEDS_ROOM
@@ -79,7 +79,7 @@ def _find_contacts(s: Space, columns: Columns) -> bool:
             return False
         sort_pairs(s)
         if not header.woken:
-            drop_seams(s)
+            smooth_seams(s)
             return True
 
 

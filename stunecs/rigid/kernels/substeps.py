@@ -1,11 +1,15 @@
-"""How many substeps an island needs. This is why no scene needs tuning."""
+"""How many substeps an island needs. This is why no scene needs tuning.
+
+A constraint of frequency w gives way by force * give / w², and w grows with the substeps.
+"""
 
 import math
+from typing import NamedTuple
 
 from ...kernels import helper, inline
-from ..records import SPRING, Record, Space
+from ..records import LIMIT, RIGID, SPRING, Record, Space
 from .joint_rows import rows_of
-from .plane import cross, dot, length
+from .plane import clamp, cross, dot, length
 from .softness import CONTACT_PHASE, JOINT_PHASE
 
 _FEWEST_SUBSTEPS = 4
@@ -13,10 +17,20 @@ _MOST_SUBSTEPS = 64
 _WORK_LIMIT = 24_000  # points times substeps, past which an island gives up stiffness for speed
 _JOINT_WORK = 6  # in points
 _SAG = 0.04  # of a pair's size, under the island's weight
-_STRETCH = 0.01  # of a jointed body's size and reach
+_STRETCH = 0.0005  # of a jointed body's size and reach
+_BLOW_SUBSTEPS = 48
 _OUTWEIGHS = 3.0
 _SWING_ANGLE = 0.01  # radians per substep
 _SPRING_PHASE = 0.25
+
+
+class Pace(NamedTuple):
+    substeps: int
+    steady: int
+    """The count without blows, and without jerks that have stretched a joint. Joints take
+    their stiffness from it, since stiffening a stretched joint would put energy in."""
+    memory: float
+    """The share of its contact impulses that each substep starts from."""
 
 
 @inline
@@ -26,73 +40,84 @@ def _give(a: Record, b: Record, lever_a: float, lever_b: float) -> float:
     return float(a.inverse_mass + b.inverse_mass + turning)
 
 
-@inline
-def _crushing_force(s: Space, island: Record) -> float:
-    """What it takes to stop, within a step, the heavy bodies that run into much lighter ones."""
-    force, index = 0.0, island.first_contact if island.points > 1 else -1
-    while index >= 0:
-        pair = s.pairs[s.contacts[index].pair]
-        a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
-        heavy, light = min(a.inverse_mass, b.inverse_mass), max(a.inverse_mass, b.inverse_mass)
-        if pair.real and light > _OUTWEIGHS * heavy > 0.0:
-            closing = dot(a.start_velocity - b.start_velocity, pair.normal)
-            force = max(force, closing / (heavy * s.header[0].dt))
-        index = s.contacts[index].next
-    return force
-
-
 @helper
-def choose_substeps(s: Space, island: Record) -> int:
-    """Enough that the island's weight neither squashes, stretches nor buckles it.
-
-    A constraint of frequency w gives way by force * give / w².
-    """
-    dt = s.header[0].dt
+def choose_pace(s: Space, island: Record) -> Pace:
     most = min(_MOST_SUBSTEPS, _WORK_LIMIT // (island.points + _JOINT_WORK * island.joints))
     if most < 2 * _FEWEST_SUBSTEPS:
-        return _FEWEST_SUBSTEPS
-    supports = max(island.supports, 1)
-    load, height = island.weight / supports + _crushing_force(s, island), island.bodies / supports
-    # A column of n blocks on springs buckles once its base sags by about 4 / n² of a size.
-    flat_sag = min(_SAG, 1.0 / (height * height))
-    needed = 0.0  # squared
-    index = island.first_contact
-    while index >= 0:
-        pair, touch = s.pairs[s.contacts[index].pair], s.touches[2 * s.contacts[index].pair]
-        levers = cross(touch.arm_a, pair.normal), cross(touch.arm_b, pair.normal)
-        give = _give(s.bodies[pair.body_a], s.bodies[pair.body_b], levers[0], levers[1])
-        sag = (2 * flat_sag if pair.count == 2 else _SAG) * pair.size
-        needed = max(needed, load * give / sag * (dt / CONTACT_PHASE) ** 2)
-        index = s.contacts[index].next
-    index = island.first_joint
-    while index:
-        joint = s.joints[index]
-        a, b = s.bodies[joint.body_a], s.bodies[joint.body_b]
-        arm_a, arm_b = (
-            length(joint.anchor_a - a.local_centre),
-            length(joint.anchor_b - b.local_centre),
-        )
-        span = arm_a + arm_b + joint.length + b.size
-        pull = max(load, length(joint.force))
-        # Tension makes a light link quiver sideways, at a frequency the substeps must follow.
-        quiver = pull * (a.inverse_inertia * arm_a + b.inverse_inertia * arm_b)
-        stretch = pull * _give(a, b, 0.0, 0.0) / (_STRETCH * span)
-        needed = max(needed, max(stretch, 4 * quiver) * (dt / JOINT_PHASE) ** 2)
-        # A swing keeps its energy only if it is cut into small angles.
-        whirl = b.start_velocity - a.start_velocity
-        swing = max(dot(whirl, whirl) / span, length(b.acceleration)) / span
-        for row in s.rows[rows_of(s, index)]:
-            if row.kind != SPRING:
-                needed = max(needed, swing * (dt / _SWING_ANGLE) ** 2)
-            elif row.mass and row.bound == math.inf:
-                needed = max(needed, row.stiffness / row.mass * (dt / _SPRING_PHASE) ** 2)
-        index = joint.next
-    substeps = math.ceil(min(math.sqrt(needed), most))
+        return Pace(_FEWEST_SUBSTEPS, _FEWEST_SUBSTEPS, 1.0)
+    load = island.weight / max(island.supports, 1)
+    for_contacts, for_blows, memory = _for_contacts(s, island, load, min(most, _BLOW_SUBSTEPS))
+    for_joints, for_tension = _for_joints(s, island, load)
+    steady = int(clamp(math.sqrt(max(for_contacts, for_joints)) + 1, _FEWEST_SUBSTEPS, most))
 
     # Changing the stiffness shakes a stack, so keep the last count while it is near enough.
     previous, index = 0, island.first_body
     while index:
         previous, index = max(previous, s.bodies[index].substeps), s.bodies[index].next_in_island
-    if substeps <= previous <= min(3 * substeps, most):
-        substeps = previous
-    return max(substeps, _FEWEST_SUBSTEPS)
+    if steady <= previous <= min(3 * steady, most):
+        steady = previous
+    return Pace(int(clamp(math.sqrt(max(for_blows, for_tension)), steady, most)), steady, memory)
+
+
+@inline
+def _for_contacts(s: Space, island: Record, load: float, fewest: int) -> tuple[float, float, float]:
+    """Squared counts, so that neither the weight nor a blow squashes a contact, and `memory`."""
+    dt = s.header[0].dt
+    height = island.bodies / max(island.supports, 1)
+    # A column of n blocks on springs buckles once its base sags by about 4 / n² of a size.
+    flat_sag = 2 * min(_SAG, 1.0 / (height * height))
+    weakest, blow, memory = 0.0, 0.0, 1.0
+    index = island.first_contact
+    while index >= 0:
+        pair, touch = s.pairs[s.contacts[index].pair], s.touches[2 * s.contacts[index].pair]
+        a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
+        give = _give(a, b, cross(touch.arm_a, pair.normal), cross(touch.arm_b, pair.normal))
+        weakest = max(weakest, give / ((flat_sag if pair.count == 2 else _SAG) * pair.size))
+        heavy, light = min(a.inverse_mass, b.inverse_mass), max(a.inverse_mass, b.inverse_mass)
+        if pair.real and island.points > 1 and light > _OUTWEIGHS * heavy > 0.0:
+            closing = dot(a.start_velocity - b.start_velocity, pair.normal)
+            if island.supports:  # the light one may already be moving with it, into the ground
+                own = a.start_velocity if a.inverse_mass == heavy else -b.start_velocity
+                closing = max(closing, dot(own, pair.normal))
+            force = closing / (heavy * dt)
+            # Forgetting lets a body creep under its weight, which must not pass for a blow.
+            creep = 6 * math.sqrt(light / heavy) / fewest
+            if force > max(blow, island.weight * max(1.5, creep)):
+                # Each sweep passes heavy / light of a blow through the light body. With warm
+                # starts that is a spring, which this much forgetting damps critically.
+                blow, memory = force, max(0.5, 1 - 2 * math.sqrt(2 * heavy / light))
+        index = s.contacts[index].next
+    weakest *= (dt / CONTACT_PHASE) ** 2
+    return load * weakest, max(blow * weakest, fewest * fewest) if blow else 0.0, memory
+
+
+@inline
+def _for_joints(s: Space, island: Record, load: float) -> tuple[float, float]:
+    """Squared counts: for weight, swings and springs, and for the present tension."""
+    dt = s.header[0].dt
+    steady = passing = stretch = 0.0
+    index = island.first_joint
+    while index:
+        joint = s.joints[index]
+        a, b = s.bodies[joint.body_a], s.bodies[joint.body_b]
+        arm_a = length(joint.anchor_a - a.local_centre)
+        arm_b = length(joint.anchor_b - b.local_centre)
+        span = arm_a + arm_b + joint.length + b.size
+        give = _give(a, b, 0.0, 0.0)
+        steady = max(steady, load * give / (_STRETCH * span) * (dt / JOINT_PHASE) ** 2)
+        # Tension makes a light link quiver sideways, at a frequency the substeps must follow.
+        quiver = a.inverse_inertia * arm_a + b.inverse_inertia * arm_b + give / span
+        passing = max(passing, length(joint.force) * quiver * (dt / _SPRING_PHASE) ** 2)
+        # A swing keeps its energy only if it is cut into small angles.
+        whirl = b.start_velocity - a.start_velocity
+        swing = (dt / _SWING_ANGLE) ** 2 / span
+        for row in s.rows[rows_of(s, index)]:
+            if row.kind != SPRING:
+                if row.kind == RIGID or (row.kind == LIMIT and row.error < 0.0):
+                    stretch = max(stretch, abs(row.error) / span)
+                steady = max(steady, swing * length(b.acceleration))
+                passing = max(passing, swing * dot(whirl, whirl) / span)
+            elif row.mass and row.bound == math.inf:
+                steady = max(steady, row.stiffness / row.mass * (dt / _SPRING_PHASE) ** 2)
+        index = joint.next
+    return max(steady, passing) if stretch < _STRETCH else steady, passing

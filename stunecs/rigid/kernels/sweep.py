@@ -12,6 +12,7 @@ from .seams import flush_normal
 TOUCHING = 1e-4
 FACE_BIAS = 5e-3
 _SLACK = 0.1  # overlap that a dull impact may leave for the next step's solver
+_LOOSE_SLACK = 0.4  # the same between dynamic bodies, where each impact sets off more
 _OVERSHOOT = 0.02  # overlap that one stride of the search may cause
 _SLOWEST_BOUNCE = 2e-4  # per step
 _PLATFORM_DEPTH = 0.2
@@ -41,7 +42,7 @@ def slowest_bounce(s: Space, index: int, acceleration: float) -> float:
     """Below this speed a rebound would be pressed back within a step or two: a resting contact."""
     pair, dt = s.pairs[index], s.header[0].dt
     a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
-    if a.jammed or b.jammed or not max(a.restitution, b.restitution):
+    if a.jammed or b.jammed or a.will_jam or b.will_jam or not (a.restitution or b.restitution):
         return math.inf
     pressed = max(abs(acceleration), pressing_force(s, index) * (a.inverse_mass + b.inverse_mass))
     speed: float = 2 * pressed * dt + _SLOWEST_BOUNCE * pair.size / dt
@@ -108,12 +109,14 @@ def first_touch(s: Space, index: int, time: float, eager: bool) -> float:
     pair, dt = s.pairs[index], s.header[0].dt
     a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
     near = TOUCHING * pair.size
-    slack = min(_SLACK * pair.size, (s.pieces[pair.a].core + s.pieces[pair.b].core) / 2)
+    slack = (_SLACK if a.kind != DYNAMIC else _LOOSE_SLACK) * pair.size
+    slack = min(slack, (s.pieces[pair.a].core + s.pieces[pair.b].core) / 2)
     if a.kind == DYNAMIC and not (eager or pair.ghost) and _is_only_shoved(s, index, slack):
         return math.inf
     fastest = length(b.drift - a.drift) + length(b.curve - a.curve) * dt
     fastest += abs(a.twirl) * a.reach + abs(b.twirl) * b.reach
     for _ in range(_MAX_STRIDES):
+        s.header[0].strides += 1
         rest = dt - time
         m = manifold_at(s, pair, time, fastest * rest + near)
         speed, bend, swing = reach_along(s, pair, m.normal, time)
