@@ -1,14 +1,31 @@
-"""From starting Python to the end of the first step, in a world without colliders."""
+"""From starting Python to the end of the first step."""
 
 import os
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 
 from .harness import Limit, Row
 
 FIRST_STEP = "from stunecs import Mass, World; world = World(); world.spawn(Mass(1)); world.step()"
+FIRST_CONTACT = (
+    "from stunecs import Circle, Collider, Mass, World; world = World();"
+    "world.spawn(Mass(1), Collider(Circle(1))); world.step()"
+)
+BREAKOUT = [sys.executable, "-m", "stunecs", "play", "breakout", "--seconds", "0.02"]
+
+
+def first_ever_run() -> Iterator[Callable[[], object]]:
+    """With an empty kernel cache. If there is a display, it opens its window."""
+
+    def run() -> None:
+        with tempfile.TemporaryDirectory() as cache:
+            environment = {**os.environ, "NUMBA_CACHE_DIR": cache}
+            subprocess.run(BREAKOUT, check=True, env=environment, capture_output=True)
+
+    yield run
 
 
 def program(source: str) -> Iterator[Callable[[], object]]:
@@ -28,5 +45,24 @@ ROWS = [
         [Limit("stunecs", must=500)],
         rounds=7,
         burst=1,
-    )
+    ),
+    Row(
+        "cached",
+        "a new process up to its first step, with a collider and cached kernels",
+        {
+            "stunecs": partial(program, FIRST_CONTACT),
+            "import numba": partial(program, "import numba"),
+        },
+        [Limit("stunecs", must=1_500)],
+        rounds=5,
+        burst=1,
+    ),
+    Row(
+        "first-run",
+        "the first ever run of breakout",
+        {"stunecs": first_ever_run},
+        [Limit("stunecs", must=20_000, goal=5_000)],
+        rounds=1,
+        burst=1,
+    ),
 ]
