@@ -29,7 +29,7 @@ def plain_world():
 
 
 def test_the_next_id_shows_in_the_counter_and_can_be_set():
-    with World() as world:
+    with stunecs.World() as world:
         context = world._registry.context
         assert (context.next_entity, esper.create_entity(), context.next_entity) == (1, 1, 2)
         context.next_entity = 10
