@@ -27,7 +27,7 @@ def in_use(pools: Pools, name: str) -> Array:
     if name == "events":
         return array[: header["events"]]
     if f"{pool}_used" in header.dtype.fields:
-        return array[: each * (header[f"{pool}_used"] + 1)]
+        return array[: each * (int(header[f"{pool}_used"]) + 1)]
     return array
 
 

@@ -12,7 +12,8 @@ from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from enum import Enum
 from functools import cache, partial
-from itertools import chain
+from itertools import chain, compress, repeat
+from operator import is_
 from random import Random, SystemRandom
 from types import MemberDescriptorType, MethodType, NoneType, SimpleNamespace
 from typing import Any, NamedTuple
@@ -200,6 +201,19 @@ def _keepers(kind: type) -> tuple[Keeper, ...]:
     return () if any(map(_is_from_a_library, bases)) else own
 
 
+def _by_type(things: list[Any]) -> dict[Any, list[Any]]:
+    """Without the scalars."""
+    kinds = set(map(type, things)) - _SCALARS
+    if len(kinds) == 1:
+        (kind,) = kinds
+        return {kind: [*compress(things, map(is_, map(type, things), repeat(kind)))]}
+    groups: dict[Any, list[Any]] = {kind: [] for kind in kinds}
+    for thing in things if kinds else ():
+        if (group := groups.get(type(thing))) is not None:
+            group.append(thing)
+    return groups
+
+
 class Memory:
     """The state of everything that can be reached from what `take_in` was given."""
 
@@ -218,9 +232,7 @@ class Memory:
         changeable = False
         while things:
             deeper: list[Any] = []
-            kinds: set[Any] = set(map(type, things))
-            for kind in kinds - _SCALARS:
-                alike = things if len(kinds) == 1 else [t for t in things if type(t) is kind]
+            for kind, alike in _by_type(things).items():
                 if issubclass(kind, (tuple, frozenset)):
                     distinct: dict[int, Any] = dict(zip(map(id, alike), alike, strict=True))
                     deeper += chain.from_iterable(distinct.values())
@@ -234,9 +246,10 @@ class Memory:
         return changeable
 
     def _remember(self, things: list[Any], keepers: tuple[Keeper, ...], deeper: list[Any]) -> None:
+        seen = self.seen
         for thing in things:
-            if id(thing) not in self.seen:
-                self.seen[id(thing)] = thing
+            if (number := id(thing)) not in seen:
+                seen[number] = thing
                 for keeper in keepers:
                     if (state := keeper.read(thing)) is not None:
                         self.states.append((thing, keeper, state))

@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from sandpit import build, play, state_of
+from sandpit import build, drop, play, state_of
 
 pytestmark = pytest.mark.kernels
 
@@ -62,7 +62,7 @@ def test_saving_and_loading_changes_nothing(seed, tmp_path):
 
 GO_ON = """
 import sys
-from sandpit import build, play, state_of
+from sandpit import build, drop, play, state_of
 for path in sys.argv[2:]:
     with build() as world:
         world.load(path)
@@ -88,3 +88,24 @@ def test_a_new_process_with_another_hash_seed_goes_on_alike(tmp_path):
         text=True,
     ).stdout.splitlines()
     assert lines == [ascii(uninterrupted(seed)) for seed in seeds]
+
+
+def test_pools_that_grew_and_shrank_leave_no_trace(tmp_path):
+    def crowd_and_thin_out(world):
+        for _ in range(2):
+            crowd = [drop(world) for _ in range(150)]
+            play(world, 0, 10)
+            for entity in crowd:
+                world.despawn(entity)
+            play(world, 0, 10)
+        return state_of(world)
+
+    world = build(4)
+    crowd_and_thin_out(world)
+    snapshot, twin, loaded = world.snapshot(), world.fork(*world.processors), build()
+    world.save(tmp_path / "file")
+    loaded.load(tmp_path / "file")
+    expected = crowd_and_thin_out(world)
+    world.restore(snapshot)
+    for each in (world, twin, loaded):
+        assert crowd_and_thin_out(each) == expected
