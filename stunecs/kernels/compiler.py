@@ -34,9 +34,12 @@ def kernel(function: F) -> F:
     options = _OPTIONS | ({"pipeline_class": helpers.KernelCompiler} if _SHORTCUTS else {})
     users_choice, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder or "")
     try:
-        return cast(F, numba.njit(cache=folder is not None, nogil=True, **options)(function))
+        dispatcher = numba.njit(cache=folder is not None, nogil=True, **options)(function)
     finally:
         numba.config.CACHE_DIR = users_choice
+    if folder and _SHORTCUTS:
+        helpers.load_lightly(dispatcher)
+    return cast(F, dispatcher)
 
 
 def helper(function: F) -> F:

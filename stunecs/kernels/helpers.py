@@ -1,4 +1,4 @@
-"""Compiles the functions that only kernels call, in a third of Numba's usual time.
+"""Compiles the functions that only kernels call, in under half of Numba's usual time.
 
 Numba optimises each function and makes machine code of it, then does both again inside
 every caller. A helper needs only its LLVM code, for the kernel that finally uses it.
@@ -50,6 +50,11 @@ class _Flattening(_Library):
         for function in self._final_module.functions:
             if not function.is_declaration and function.linkage.name == "linkonce_odr":
                 function.linkage = "internal"
+                # One vast function would take LLVM much longer than its parts.
+                if "stunecs" in function.name and b"alwaysinline" not in b" ".join(
+                    function.attributes
+                ):
+                    function.add_function_attribute("noinline")
         passes, builder = self._codegen._module_pass_manager(opt=2, loop_vectorize=False)
         passes.run(self._final_module, builder)
 
@@ -100,6 +105,17 @@ class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
         finally:
             if collecting:
                 gc.enable()
+
+
+def load_lightly(dispatcher: Any) -> None:
+    """Loading from the cache needs none of Numba's library, which is slow to import."""
+    cache = dispatcher._cache
+
+    def load_overload(signature: Any, target_context: Any) -> Any:
+        with cache._guard_against_spurious_io_errors():
+            return cache._load_overload(signature, target_context)
+
+    cache.load_overload = load_overload
 
 
 class HelperCompiler(KernelCompiler):

@@ -1,5 +1,6 @@
 """Teaches Numba the `Bundle`: a pointer to a directory of (address, rows, columns)."""
 
+import operator
 from typing import Any
 
 import numba
@@ -9,6 +10,7 @@ from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     NativeValue,
     infer_getattr,
+    lower_builtin,
     lower_getattr_generic,
     models,
     register_model,
@@ -26,15 +28,44 @@ class BundleType(types.Type):  # type: ignore[misc]
         super().__init__(name)
 
 
+class PoolType(types.Array):  # type: ignore[misc]
+    """A flat array of records. Indexing takes no negative numbers, and is a tenth of the code."""
+
+    def __init__(self, dtype: Any) -> None:
+        super().__init__(dtype, 1, "C", name=f"Pool({dtype})")
+
+    def copy(
+        self, dtype: Any = None, ndim: int = 1, layout: str = "C", readonly: bool = False
+    ) -> Any:
+        return self
+
+    @property
+    def key(self) -> Any:
+        return PoolType, self.dtype
+
+
+def _type_of_member(array: Any) -> Any:
+    kind = numba.typeof(array)
+    return PoolType(kind.dtype) if array.dtype.names and not numba.config.BOUNDSCHECK else kind
+
+
 def type_of(bundle: Bundle) -> Any:
     kind = type(bundle)
     if kind not in _TYPES:
-        members = {name: numba.typeof(array) for name, array in bundle.arrays.items()}
+        members = {name: _type_of_member(array) for name, array in bundle.arrays.items()}
         _TYPES[kind] = BundleType(kind.__name__, members)
     return _TYPES[kind]
 
 
 register_model(BundleType)(models.OpaqueModel)
+register_model(PoolType)(models.ArrayModel)
+
+
+@lower_builtin(operator.getitem, PoolType, types.Integer)  # type: ignore[untyped-decorator]
+def _record_at(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    (pool_type, index_type), (pool, index) = signature.args, arguments
+    data = context.data_model_manager[pool_type].get(builder, pool, "data")
+    return builder.gep(data, [context.cast(builder, index, index_type, types.intp)], inbounds=True)
 
 
 @unbox(BundleType)  # type: ignore[untyped-decorator]
