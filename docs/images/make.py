@@ -4,8 +4,6 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from stunecs.games import billiards, breakout, galaxy, platformer, siege
-
 from stunecs import (
     Box,
     Circle,
@@ -18,6 +16,7 @@ from stunecs import (
     record_gif,
     screenshot,
 )
+from stunecs.games import billiards, breakout, galaxy, platformer, siege
 from stunecs.testing import drag_mouse, hold
 
 SIZE = (480, 300)

@@ -1,13 +1,13 @@
 import math
 
 import pytest
+
+from stunecs import Mass, Menu, Position, Rotation, Vec2, Velocity
 from stunecs.games import asteroids
 from stunecs.games.asteroids import Game, rocks, ship, space
 from stunecs.games.asteroids.rocks import Rock
 from stunecs.games.asteroids.saucer import Saucer, add_saucer
 from stunecs.games.asteroids.ship import Prize, Ship, Shot
-
-from stunecs import Mass, Menu, Position, Rotation, Vec2, Velocity
 from stunecs.play.status import hud_texts
 from stunecs.testing import hold, wait_for
 

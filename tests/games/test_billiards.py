@@ -2,11 +2,11 @@ import math
 import random
 
 import pytest
+
+from stunecs import Look, Position, Text, Vec2, Velocity
 from stunecs.games import billiards
 from stunecs.games.billiards import Ball, Cue, Match, cue, table
 from stunecs.games.billiards.table import POCKETS, RADIUS
-
-from stunecs import Look, Position, Text, Vec2, Velocity
 from stunecs.testing import hold, wait_for
 
 

@@ -1,10 +1,10 @@
 import math
 
 import pytest
-from stunecs.games import breakout
-from stunecs.games.breakout import Ball, Brick, Game, Paddle
 
 from stunecs import Collider, Menu, Position, Vec2, Velocity
+from stunecs.games import breakout
+from stunecs.games.breakout import Ball, Brick, Game, Paddle
 from stunecs.testing import hold, wait_for
 
 

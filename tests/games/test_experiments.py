@@ -4,10 +4,10 @@ import math
 import re
 
 import pytest
-from stunecs.games import galaxy, galileo, rail, spring
 
 from stunecs import Mass, Position, Velocity
 from stunecs.cli import main
+from stunecs.games import galaxy, galileo, rail, spring
 from stunecs.testing import assert_conserved, assert_trajectory
 
 

@@ -2,11 +2,11 @@ import math
 
 import numpy as np
 import pytest
+
+from stunecs import Mass, Position, Rotation, Velocity
 from stunecs.games import lander
 from stunecs.games.lander import cockpit, planet
 from stunecs.games.lander.ship import BURN, THRUST
-
-from stunecs import Mass, Position, Rotation, Velocity
 from stunecs.testing import hold as hold_for
 from stunecs.view.headless import report
 

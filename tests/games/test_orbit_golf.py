@@ -2,9 +2,9 @@ import math
 import random
 
 import pytest
-from stunecs.games import orbit_golf as golf
 
 from stunecs import Position, Vec2
+from stunecs.games import orbit_golf as golf
 from stunecs.play.status import hud_texts
 from stunecs.testing import click, drag_mouse, hold, wait_for
 

@@ -3,13 +3,13 @@ import random
 from pathlib import Path
 
 import pytest
+
+from stunecs import Character, Collider, Level, Menu, Position, Text, Vec2, Velocity
 from stunecs.games import platformer
 from stunecs.games.platformer import LEVELS, build, start
 from stunecs.games.platformer.fox import FEET, Fox
 from stunecs.games.platformer.things import Foe, Gem, Shuttle, Spikes, Spring
 from stunecs.games.platformer.workshop import maps
-
-from stunecs import Character, Collider, Level, Menu, Position, Text, Vec2, Velocity
 from stunecs.testing import hold, wait_for
 
 GRAVITY, SPEED = 40, 7

@@ -1,9 +1,9 @@
 import random
 
 import pytest
-from stunecs.games import sandbox
 
 from stunecs import HingeJoint, Mass, MouseJoint, Position, Vec2, Velocity, WeldJoint
+from stunecs.games import sandbox
 from stunecs.testing import click, drag_mouse, hold
 
 

@@ -2,10 +2,10 @@ import math
 import random
 
 import pytest
-from stunecs.games import siege
-from stunecs.games.siege import FORTS, Breakable, Goblin, Siege, Sling, Stone, sling
 
 from stunecs import Joint, Menu, Position, Vec2, Velocity
+from stunecs.games import siege
+from stunecs.games.siege import FORTS, Breakable, Goblin, Siege, Sling, Stone, sling
 from stunecs.testing import drag_mouse, hold, wait_for
 
 
