@@ -135,3 +135,5 @@ INTEGRATORS: dict[str, Callable[[Step], None]] = {
     "rk4": rk4,
 }
 SINGLE_EVALUATION = ("semi_implicit", "euler")
+VELOCITY_LAG = {"semi_implicit": 0.5, "euler": -0.5, "verlet": 0.0, "rk4": 0.0}
+"""How many steps a stored velocity lags the true one by: the true one is v + lag * a * dt."""

@@ -21,6 +21,7 @@ from ..dynamics.components import (
     Static,
     Velocity,
 )
+from ..dynamics.integrators import VELOCITY_LAG
 from ..dynamics.motion import (
     ACCELERATION,
     CENTRE,
@@ -50,8 +51,6 @@ SLOT = Column("rigid body", dtype=int)
 """The index of the row's body record, or 0."""
 
 _COLUMNS = (POSE, VELOCITY, ACCELERATION, START_POSE, START_VELOCITY, INVERSE, HEAVY, FREE, SLOT)
-# How many steps a stored velocity lags the true one by. It is half a step for the default.
-_LAG = {"semi_implicit": 0.5, "euler": -0.5, "verlet": 0.0, "rk4": 0.0}
 _NO_EDITS = np.zeros(0, EDIT)
 
 
@@ -169,7 +168,7 @@ class Engine:
             return
         self.flush()
         columns = self.columns
-        lag, gravity = _LAG[motion.integrator], complex(*motion.gravity)
+        lag, gravity = VELOCITY_LAG[motion.integrator], complex(*motion.gravity)
         settings = (dt, lag, gravity, bool(self.world.sleep), motion.lanes == 3)
         self._solved_steps = motion.steps
         try:

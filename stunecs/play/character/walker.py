@@ -10,8 +10,8 @@ import math
 from typing import TYPE_CHECKING
 
 from ...dynamics.components import Force, IgnoreGravity, Mass, Position, Velocity
+from ...dynamics.integrators import VELOCITY_LAG
 from ...ecs.vector import Vec2
-from ...rigid.engine import _LAG
 from .component import Character
 from .senses import SHEER, UP, Senses, Touch, dot
 
@@ -140,7 +140,7 @@ class Walker:
             character.buffer_left = character.jump_buffer + _ROUNDING
         if character.buffer_left > 0 and character.coyote_left > 0 and character.jump_height:
             rise = math.sqrt(2 * self.gravity * character.jump_height)
-            rise += _LAG[self.world.integrator] * self.gravity * self.dt
+            rise += VELOCITY_LAG[self.world.integrator] * self.gravity * self.dt
             rise += max(self.senses.velocity_of(ground).imag, 0.0) if ground else 0.0
             character.buffer_left = character.coyote_left = 0.0
             character.jumped = character.rising = True
