@@ -19,6 +19,8 @@ class World(HistoryWorld):
     15.0
     """
 
+    _plain_settings = ("enabled", "random", "sleep")
+
     def __init__(
         self,
         gravity: VectorLike = (0.0, -9.8),

@@ -1,11 +1,12 @@
 """What a body is made of. SI units, y up, radians counter-clockwise."""
 
-from typing import Annotated, final
+from typing import TYPE_CHECKING, Annotated, final
 
 from ..ecs.checks import positive
 from ..ecs.companions import bring
 from ..ecs.component import LOOSE, Component, VectorComponent
 from ..ecs.fields import Column, Lane
+from ..ecs.vector import VectorLike
 
 # Lanes x, y and angle share a column, so one NumPy call integrates all three.
 POSE = Column("pose", 3)
@@ -22,12 +23,20 @@ class Position(VectorComponent):
     x: Annotated[float, Lane(POSE, 0)] = 0.0
     y: Annotated[float, Lane(POSE, 1)] = 0.0
 
+    if TYPE_CHECKING:  # or a checker would derive a constructor that takes no pair
+
+        def __init__(self, x: float | VectorLike = 0.0, y: float = 0.0) -> None: ...
+
 
 class Velocity(VectorComponent):
     """Metres per second. Without `Mass` the entity is kinematic: no force acts on it."""
 
     x: Annotated[float, Lane(VELOCITY, 0)] = 0.0
     y: Annotated[float, Lane(VELOCITY, 1)] = 0.0
+
+    if TYPE_CHECKING:
+
+        def __init__(self, x: float | VectorLike = 0.0, y: float = 0.0) -> None: ...
 
 
 class Force(VectorComponent):
@@ -36,12 +45,20 @@ class Force(VectorComponent):
     x: Annotated[float, Lane(FORCE, 0)] = 0.0
     y: Annotated[float, Lane(FORCE, 1)] = 0.0
 
+    if TYPE_CHECKING:
+
+        def __init__(self, x: float | VectorLike = 0.0, y: float = 0.0) -> None: ...
+
 
 class Acceleration(VectorComponent):
     """A standing force `mass * a`, in m/s². It drives a body without mass directly."""
 
     x: Annotated[float, Lane(DRIVE, 0)] = 0.0
     y: Annotated[float, Lane(DRIVE, 1)] = 0.0
+
+    if TYPE_CHECKING:
+
+        def __init__(self, x: float | VectorLike = 0.0, y: float = 0.0) -> None: ...
 
 
 class Mass(Component):

@@ -5,6 +5,7 @@ from typing import Self
 
 from numpy.typing import ArrayLike
 
+from ..ecs.callbacks import require_arguments
 from ..ecs.checks import finite, non_negative, vector
 from ..ecs.errors import InvalidTypeError, InvalidValueError, suggestion
 from ..ecs.front import EntityWorld
@@ -89,6 +90,7 @@ class DynamicsWorld(EntityWorld):
                 f"add_force takes a function of bodies, not {force!r}; "
                 "a ForceProcessor goes to add_processor"
             )
+        require_arguments("a force", force, "bodies")
         for kind in requires:
             self._table.family(kind)  # refuses what is not a class
         processor = FunctionForce(force, requires)
@@ -173,8 +175,7 @@ class DynamicsWorld(EntityWorld):
         crossed, and the result has the time and the bodies' state at the crossing itself.
         The function is also called at moments inside that step, so it must only read.
         """
-        if not callable(function):
-            raise InvalidTypeError(f"run_until takes a function of the world, not {function!r}")
+        require_arguments("what run_until watches", function, "world")
         return run_until(self._motion, function, round(non_negative("limit", limit) / self.dt))
 
     def _advance(self, dt: float) -> None:

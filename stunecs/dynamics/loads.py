@@ -32,8 +32,9 @@ def bodies_of(processor: ForceProcessor, motion: Motion, time: float, dt: float)
 class blaming:  # noqa: N801 (reads as a verb after `with`)
     """Puts the processor's name on whatever goes wrong in the block."""
 
-    def __init__(self, processor: ForceProcessor) -> None:
-        self._processor = processor
+    def __init__(self, processor: ForceProcessor, bodies: Bodies) -> None:
+        self._processor, self._living = processor, bodies._table.row_of
+        self._population = len(self._living)
         self._quiet = np.errstate(all="ignore")  # results are checked, which names the entity too
 
     def __enter__(self) -> None:
@@ -41,14 +42,21 @@ class blaming:  # noqa: N801 (reads as a verb after `with`)
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         self._quiet.__exit__(None, None, None)
-        if isinstance(error, SimulationError):
+        if error is None:
+            # Spawning can move the columns from under an integrator, which would lose the force.
+            if len(self._living) != self._population:
+                self._fail("a force must not spawn or despawn; do that in a processor", None)
+        elif isinstance(error, SimulationError):
             error.processor = error.processor or self._processor.name
         elif isinstance(error, ValueError) and "read-only" in str(error):
-            failure = SimulationError("a force must not write to its inputs; return a new array")
-            failure.processor = self._processor.name
-            raise failure from error
+            self._fail("a force must not write to its inputs; return a new array", error)
         elif isinstance(error, Exception):
             error.add_note(f"raised in the force processor {self._processor.name}")
+
+    def _fail(self, message: str, cause: BaseException | None) -> None:
+        failure = SimulationError(message)
+        failure.processor = self._processor.name
+        raise failure from cause
 
 
 def all_finite(array: Array) -> bool:
@@ -93,7 +101,7 @@ def add_forces(
     bodies = bodies_of(processor, motion, time, dt)
     if not len(bodies):
         return
-    with blaming(processor):
+    with blaming(processor, bodies):
         if processor._gives("force"):
             force = checked("force", processor.force(bodies), 2, bodies)
             _accumulate(motion.table[FORCE][:2], bodies._rows, force)
@@ -109,7 +117,7 @@ def potential_of(processor: ForceProcessor, motion: Motion) -> float:
     bodies = bodies_of(processor, motion, motion.time, motion.world.dt)
     if not len(bodies):
         return 0.0
-    with blaming(processor):
+    with blaming(processor, bodies):
         # Its world is the current one, which during a step goes without saying.
         stored = motion.world._registry.context.within(processor.potential, bodies)
         return float(checked("potential", stored, 1, bodies).sum())
@@ -131,7 +139,7 @@ class Drag:
         for processor in processors:
             bodies = bodies_of(processor, motion, time, dt)
             if len(bodies):
-                with blaming(processor):
+                with blaming(processor, bodies):
                     self._add(processor, bodies, sums)
         totals = gather(sums, motion.sweep)
         self.rate, self.pull, self.turning = totals[0], totals[1:3], totals[3]

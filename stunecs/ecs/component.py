@@ -15,6 +15,8 @@ from .vector import VectorLike, VectorMath
 
 MAX_FIELDS = 256
 
+_NOT_GIVEN = float("0")  # a zero that can be told from the caller's by identity
+
 
 class _ListCell:
     """Stands in for a column while a component has no row: its "row" is a list of values."""
@@ -37,6 +39,12 @@ class _NoStore:
 
 
 LOOSE: Any = _NoStore()
+
+
+def require_storable(kind: type) -> None:
+    """Refuse a class that would do nothing on an entity. Its `_belongs` says where it goes."""
+    if isinstance(place := getattr(kind, "_belongs", None), str):
+        raise InvalidTypeError(f"{kind.__name__} is not a component: it goes {place}")
 
 
 def _accessor(field: Field, index: int) -> property:
@@ -172,6 +180,10 @@ class Component(metaclass=ComponentType):
     def _admit(self, world: Any) -> None:
         """Hook: runs before the component joins an entity, and may refuse by raising."""
 
+    def _needs(self) -> tuple[int, ...]:
+        """Hook: the entities that this component's entity does not outlive."""
+        return ()
+
     def _values(self) -> list[Any]:
         cells, row = self._store.cells, self._row
         return [cells[index][row] for index in range(len(type(self)._fields))]
@@ -193,11 +205,16 @@ class Component(metaclass=ComponentType):
 
 
 class VectorComponent(VectorMath, Component):
-    """The base of components whose only fields are `x` and `y`, any finite numbers."""
+    """The base of components whose only fields are `x` and `y`, any finite numbers.
 
-    def __init__(self, x: float = 0.0, y: float = 0.0) -> None:
+    The constructor takes the two numbers, or one pair.
+    """
+
+    def __init__(self, x: float | VectorLike = 0.0, y: float = _NOT_GIVEN) -> None:
         # Spelt out because spawning is mostly this: it halves the general constructor's time.
         if not (type(x) is type(y) is float and x - x == y - y):  # false for NaN and infinity
+            if y is _NOT_GIVEN and hasattr(x, "__iter__") and not isinstance(x, (str, bytes)):
+                x, y = vector(type(self).__name__, x)
             x_field, y_field = type(self)._fields
             x, y = x_field.check(x_field.label, x), y_field.check(y_field.label, y)
         self._store = LOOSE

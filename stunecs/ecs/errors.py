@@ -23,6 +23,10 @@ class NotFoundError(StunecsError, KeyError):
         return Exception.__str__(self)  # KeyError would put the sentence in quotes
 
 
+class UnknownSettingError(StunecsError, AttributeError):
+    """An attribute was set whose name is a near miss of a real one."""
+
+
 class StateError(StunecsError, RuntimeError):
     """The call cannot work right now, for instance on a closed world."""
 

@@ -8,10 +8,12 @@ from typing import Any, ClassVar, Self, TypeVar, overload
 import esper
 
 from .bridge import inside_esper_process
+from .callbacks import require_arguments
 from .checks import finite, non_negative, positive
 from .errors import InvalidTypeError, InvalidValueError, NotFoundError, SimulationError, StateError
 from .processor import FunctionProcessor, name_of, runs_per_frame
 from .registry import Registry
+from .settings import HasSettings
 from .store import Store
 from .table import Table
 
@@ -23,7 +25,7 @@ D = TypeVar("D")
 _NOTHING = object()
 
 
-class EntityWorld:
+class EntityWorld(HasSettings):
     """Entities, components and processors on one esper context. Knows no physics."""
 
     _stepping: ClassVar[list[EntityWorld]] = []
@@ -176,6 +178,15 @@ class EntityWorld:
 
         return list(table.cached("query", kinds, find)) if kinds else find()
 
+    def single(self, kind: type[A]) -> A:
+        """The component of a type that exactly one entity has, such as the score."""
+        found = self.query(kind)
+        if not found:
+            raise NotFoundError(f"no entity has {kind.__name__}")
+        if len(found) > 1:
+            raise StateError(f"{len(found):,} entities have {kind.__name__}, not one: use query")
+        return found[0][1][0]
+
     @property
     def processors(self) -> tuple[esper.Processor, ...]:
         """The processors in running order."""
@@ -197,6 +208,7 @@ class EntityWorld:
         if not isinstance(processor, esper.Processor):
             if not callable(processor):
                 raise InvalidTypeError(f"expected a processor or fn(world, dt), not {processor!r}")
+            require_arguments("a processor", processor, "world, dt")
             processor = FunctionProcessor(processor)
         if stage is not None:
             finite("stage", stage)
@@ -210,7 +222,8 @@ class EntityWorld:
 
     def _own_processor(self, wanted: object) -> esper.Processor:
         if (found := self._find_processor(wanted)) is None:
-            raise NotFoundError(f"{name_of(wanted)} is not among this world's processors")
+            hint = ": give the instance, not its class" if isinstance(wanted, type) else ""
+            raise NotFoundError(f"{name_of(wanted)} is not among this world's processors{hint}")
         return found
 
     def _find_processor(self, wanted: object) -> esper.Processor | None:

@@ -54,6 +54,8 @@ def runs_per_frame(processor: esper.Processor) -> bool:
 class Processor(esper.Processor):
     """An `esper.Processor` that has its world at hand. Override `process(self, dt)`."""
 
+    _belongs = "to world.add_processor"
+
     @property
     def world(self) -> World:
         """The current world: during a step, the one being stepped."""

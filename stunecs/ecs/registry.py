@@ -16,7 +16,7 @@ import numpy as np
 from .bridge import Context
 from .checks import whole
 from .companions import missing_companions
-from .component import LOOSE, Component, ComponentType, Many
+from .component import LOOSE, Component, ComponentType, Many, require_storable
 from .differences import components_changed, entities_changed
 from .errors import InvalidTypeError, InvalidValueError, NotFoundError, StateError, StunecsError
 from .store import Store
@@ -117,7 +117,7 @@ class Registry:
         return entities
 
     def add(self, entity: int, components: tuple[Any, ...]) -> None:
-        row = self.row(entity)
+        row, entity = self.row(entity), int(entity)  # esper would keep a NumPy integer as it is
         self._check_kinds(components)
         present = self.context.entities[entity]
         new = [c for c in components if present.get(type(c), LOOSE) is not c]
@@ -136,8 +136,12 @@ class Registry:
 
     def despawn(self, entity: int) -> None:
         self.sync()
-        if entity in self.table.row_of:
-            gone = self._release(entity, self.context.entities[entity])
+        try:
+            alive = entity in self.table.row_of
+        except TypeError:
+            raise InvalidTypeError(f"despawn takes one entity, not {entity!r}") from None
+        if alive:
+            gone = self._release(int(entity), self.context.entities[entity])
             self.context.delete(entity)
             for listener in self.on_despawn:
                 listener(*gone)
@@ -174,6 +178,7 @@ class Registry:
         return companions
 
     def _prepare(self, kind: Any) -> None:
+        require_storable(kind)
         self.table.store(kind)
         if kind not in self._prepared and isinstance(kind, ComponentType):
             self._prepared.add(kind)  # first, since the hook may spawn one
@@ -191,6 +196,10 @@ class Registry:
                 raise _class_for_instance(component)
             if isinstance(component, Many):
                 raise InvalidTypeError(f"{component.kind.__name__}.many() is for spawn_many")
+            if type(component) in (list, tuple) and any(
+                isinstance(item, Component) for item in component
+            ):
+                raise InvalidTypeError(f"give components one by one, or unpack them: *{component}")
             if type(component) in seen:
                 raise InvalidValueError(f"an entity can have only one {type(component).__name__}")
             seen.add(type(component))
@@ -251,10 +260,26 @@ class Registry:
                 arrivals.append((entity, store.kind))
         # Components that check the world wait until the rest of it is in place.
         arrivals.sort(key=lambda arrival: (_checks_world(arrival[1]), arrival[0]))
+        orphans = self._drop_orphans(arrivals, set(deleted))
         errors = [error for arrival in arrivals if (error := self._adopt(*arrival))]
         self._announce(gone)
+        for entity in orphans:
+            self.despawn(entity)
         if errors:
             raise errors[0]
+
+    def _drop_orphans(self, arrivals: list[tuple[int, type]], deleted: set[int]) -> list[int]:
+        """Take out the arrivals that need an entity deleted since, and return their entities."""
+        orphans = []
+        for entity, kind in list(arrivals) if deleted else ():
+            component = self.context.entities[entity][kind]
+            needs = component._needs() if isinstance(component, Component) else ()
+            if not deleted.isdisjoint(needs):
+                arrivals.remove((entity, kind))
+                self.context.edit(esper.remove_component, entity, kind)
+                if entity not in needs:
+                    orphans.append(entity)
+        return orphans
 
     def _adopt(self, entity: int, kind: type) -> StunecsError | None:
         """Store a component that esper was given. A bad one is taken off again and reported."""

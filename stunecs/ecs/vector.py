@@ -90,6 +90,10 @@ class VectorMath:
         x, y = self
         return Vec2(-x, -y)
 
+    def __format__(self, spec: str) -> str:
+        x, y = self
+        return f"({x:{spec}}, {y:{spec}})" if spec else str(self)
+
     def __abs__(self) -> float:
         return self.length
 

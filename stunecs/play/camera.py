@@ -11,6 +11,7 @@ from ..dynamics.components import Position
 from ..ecs.checks import finite, non_negative, positive, vector, whole
 from ..ecs.errors import InvalidTypeError, InvalidValueError
 from ..ecs.processor import Stage
+from ..ecs.settings import HasSettings
 from ..ecs.vector import Vec2, VectorLike
 from .colors import ColorLike, Rgba, rgba
 from .family import drawn_pose
@@ -26,7 +27,7 @@ Rectangle = tuple[float, float, float, float]
 MAX_SCREEN = 8192
 
 
-class Camera:
+class Camera(HasSettings):
     """`world.camera`: which part of the world is shown.
 
     The screen is `screen` units wide and high however large the window is, with (0, 0) in
@@ -38,6 +39,8 @@ class Camera:
     ...     world.camera.to_screen((32, 10))
     Vec2(x=480.0, y=0.0)
     """
+
+    _plain_settings = ("letterbox",)
 
     def __init__(self, world: PlayWorld) -> None:
         self._world = world

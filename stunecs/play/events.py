@@ -6,10 +6,10 @@ from collections import deque
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from ..ecs.callbacks import require_arguments
 from ..ecs.component import Component
 from ..ecs.errors import InvalidTypeError, SimulationError
 from ..ecs.processor import Stage
-from .calls import require_arguments
 from .pausing import UnpausedProcessor, in_play
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class Listener(Component):
     def _admit(self, world: PlayWorld) -> None:
         if not isinstance(self.kind, type):
             raise InvalidTypeError(f"events go by their class, not by {self.kind!r}")
-        require_arguments("a handler", self.handler, ["world", self.kind])
+        require_arguments("a handler", self.handler, "world, event")
 
 
 class Events:

@@ -39,6 +39,9 @@ class Parent(Component):
         world._registry.on_despawn.append(world._part(Family).orphan)
         world.add_processor(CarryChildren())
 
+    def _needs(self) -> tuple[int, ...]:
+        return (self.entity,)
+
     def _admit(self, world: PlayWorld) -> None:
         world._registry.row(self.entity)
 

@@ -5,7 +5,7 @@ from random import Random
 from typing import Any, Self, TypeVar
 
 from ..ecs.checks import positive
-from ..ecs.errors import InvalidTypeError, NotFoundError, StateError
+from ..ecs.errors import InvalidTypeError
 from ..rigid.front import RigidWorld
 from . import tweens
 from .audio import Audio
@@ -69,15 +69,6 @@ class PlayWorld(RigidWorld):
     @time_scale.setter
     def time_scale(self, factor: float) -> None:
         self._part(Status).time_scale = positive("time_scale", factor)
-
-    def single(self, kind: type[E]) -> E:
-        """The component of a type that exactly one entity has, such as the score."""
-        found = self.query(kind)
-        if not found:
-            raise NotFoundError(f"no entity has {kind.__name__}")
-        if len(found) > 1:
-            raise StateError(f"{len(found):,} entities have {kind.__name__}, not one: use query")
-        return found[0][1][0]
 
     def quit(self) -> None:
         """End the run after this step: close the window, or stop a headless game."""

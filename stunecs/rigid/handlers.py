@@ -5,7 +5,8 @@ from typing import Annotated, Any, TypeAlias
 
 import numpy as np
 
-from ..ecs.component import Component
+from ..ecs.callbacks import require_arguments
+from ..ecs.component import Component, require_storable
 from ..ecs.errors import InvalidTypeError
 from ..ecs.processor import Processor, Stage
 
@@ -22,14 +23,21 @@ def selects(selector: Selector, entity: int, components: Components) -> bool:
 def _selector(label: str, value: Any) -> Selector:
     if isinstance(value, (int, np.integer)):
         return int(value)
+    if isinstance(value, type):
+        require_storable(value)  # or no entity could ever match
     if value is None or isinstance(value, type):
         return value
     raise InvalidTypeError(f"expected a component class or an entity, not {value!r}")
 
 
-def _function(label: str, value: Any) -> Any:
-    if value is not None and not callable(value):
-        raise InvalidTypeError(f"a handler must be a function, not {value!r}")
+def _of_contact(label: str, value: Any) -> Any:
+    if value is not None:
+        require_arguments("a collision handler", value, "world, a, b, contact")
+    return value
+
+
+def _of_joint(label: str, value: Any) -> Any:
+    require_arguments("a break handler", value, "world, entity, joint")
     return value
 
 
@@ -45,8 +53,8 @@ class CollisionHandler(_Handler):
 
     a: Annotated[Selector, _selector]
     b: Annotated[Selector, _selector]
-    begin: Annotated[Callable[..., object] | None, _function]
-    end: Annotated[Callable[..., object] | None, _function]
+    begin: Annotated[Callable[..., object] | None, _of_contact]
+    end: Annotated[Callable[..., object] | None, _of_contact]
 
     def entities(self) -> list[int]:
         return [selector for selector in (self.a, self.b) if isinstance(selector, int)]
@@ -61,7 +69,7 @@ class CollisionHandler(_Handler):
 class BreakHandler(_Handler):
     """What `world.on_break` spawns."""
 
-    function: Annotated[Callable[..., object], _function]
+    function: Annotated[Callable[..., object], _of_joint]
 
 
 class CallHandlers(Processor):

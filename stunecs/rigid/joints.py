@@ -85,6 +85,9 @@ class Joint(Component):
         joint: Any = self
         return joint.a, joint.b
 
+    def _needs(self) -> tuple[int, ...]:
+        return self._bodies()
+
     def _admit(self, world: RigidWorld) -> None:
         name, bodies = type(self).__name__, self._bodies()
         if len(set(bodies)) < len(bodies):

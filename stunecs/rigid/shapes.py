@@ -25,6 +25,8 @@ _thickness = Range(0.0, 1e30, "finite and at least 0")
 class Shape:
     """The base of all shapes."""
 
+    _belongs = "inside Collider(...) or Look(shape=...)"
+
     @cached_property
     def pieces(self) -> tuple[Piece, ...]:
         """The convex parts that make up the shape."""
@@ -106,6 +108,7 @@ class _Oblong(Shape):
         self._check(width=_size, height=_size, offset=vector, angle=finite)
 
 
+@dataclass(frozen=True)
 class Box(_Oblong):
     """A rectangle of full `width` and `height`, centred on `offset` and turned by `angle`."""
 
@@ -115,6 +118,7 @@ class Box(_Oblong):
         return (Piece(_placed([(-x, -y), (x, -y), (x, y), (-x, y)], self.offset, self.angle), 0.0),)
 
 
+@dataclass(frozen=True)
 class Capsule(_Oblong):
     """Like `Box`, with its two short sides fully rounded."""
 

@@ -57,7 +57,7 @@ def _bodies(world: World, processor: ForceProcessor, time: float) -> Bodies:
 
 
 def _total(processor: ForceProcessor, bodies: Bodies) -> Array:
-    with blaming(processor):
+    with blaming(processor, bodies):
         force = checked("force", processor.force(bodies), 2, bodies).T
         rate, toward = processor.damping(bodies)
         slip = checked("damping velocity", toward, 2, bodies).T - bodies.velocity

@@ -223,7 +223,7 @@ def test_mistakes_are_named(world):
 
     with pytest.raises(StateError, match="no scene to pop"):
         world.scenes.pop()
-    with pytest.raises(InvalidTypeError, match="function of the world, not 'title'"):
+    with pytest.raises(InvalidTypeError, match=r"function fn\(world\), not 'title'"):
         world.scenes.switch("title")
     with pytest.raises(InvalidTypeError, match=r"cannot call nothing\(world, 3\)"):
         world.scenes.switch(nothing, 3)

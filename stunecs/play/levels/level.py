@@ -7,11 +7,11 @@ import textwrap
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from ...ecs.callbacks import require_arguments
 from ...ecs.checks import Range, vector
 from ...ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
 from ...ecs.vector import VectorLike
 from ..assets import find_asset
-from ..calls import require_arguments
 from .ascii import TextMap, Tile
 from .files import MAX_BYTES, LevelError, plain_lines, read_text
 from .objects import LevelObject
@@ -136,4 +136,4 @@ def _check(legend: Any) -> None:
         raise InvalidTypeError(f"a legend maps characters or classes to functions, not {legend!r}")
     for key, meaning in legend.items():
         if meaning is not None and not isinstance(meaning, Tile):
-            require_arguments(f"the legend's {key!r}", meaning, ["world", "object"])
+            require_arguments(f"the legend's {key!r}", meaning, "world, thing")
