@@ -213,6 +213,19 @@ def test_it_runs_over_rolling_terrain_and_moving_joins(shape):
 
 
 @three_shapes
+@pytest.mark.parametrize("start", [0, 0.02, 0.04, 0.06, 0.08])
+def test_it_keeps_its_speed_over_crests_wherever_its_strides_fall(shape, start):
+    course = Course(shape, at=(start, 0.04), floor=False)
+    hills = [(x / 4, (1 - math.cos(x / 4)) / 2) for x in range(-8, 100)]
+    course.world.spawn(Collider(Chain(hills)))
+    course.go(0, 0.2)
+    course.go(1, 0.2)
+    for _ in range(170):
+        course.go(1, 1 / 60)
+        assert course.velocity.x > 4, f"at x = {course.x:.2f}"
+
+
+@three_shapes
 @pytest.mark.parametrize("speed", [1.5, 6])
 def test_it_keeps_to_stairs_both_ways(shape, speed):
     course = Course(shape, speed=speed)

@@ -161,7 +161,7 @@ class Walker:
         # The ground bears the weight across it, and the legs bear the rest.
         borne = ground.normal * ground.normal.imag
         ahead = travel and senses.sweep(senses.lift, travel + senses.skin * travel / abs(travel))
-        if not ahead or (senses.is_gentle(ahead.normal) and not ahead.is_corner):
+        if not ahead or self._runs_onto(ground, ahead, travel.real):
             if ahead:
                 clear = travel * min(ahead.distance / abs(travel), 1.0)
                 travel = clear + (travel - clear).real * _along(ahead.normal)
@@ -178,6 +178,14 @@ class Walker:
         if held := (UP - borne) * weight:
             force = self.world.get(self.entity, Force)
             force.set(force + senses.in_world(held))
+
+    def _runs_onto(self, ground: Touch, ahead: Touch, run: float) -> bool:
+        """Whether it is a gentle slope or a low crest, behind which a step up finds no floor."""
+        if not self.senses.is_gentle(ahead.normal):
+            return False
+        falls_away = max(ahead.face.real * run, ahead.normal.real * run) > SHEER * abs(run)
+        is_low = (ahead.point - ground.point).imag <= self.character.step_height
+        return not ahead.is_corner or (falls_away and is_low)
 
     def _stop_at(self, slope: Touch, travel: complex) -> complex:
         """The travel that just reaches a slope, up which its speed would otherwise carry it."""
