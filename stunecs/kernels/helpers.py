@@ -10,7 +10,10 @@ from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
+from numba import version_info
 from numba.core import codegen, compiler, registry, types
+
+_CAN_SET_ATTRIBUTES = version_info.short >= (0, 68)  # 0.62's llvmlite puts them on the result
 
 
 class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -51,9 +54,8 @@ class _Flattening(_Library):
             if not function.is_declaration and function.linkage.name == "linkonce_odr":
                 function.linkage = "internal"
                 # One vast function would take LLVM much longer than its parts.
-                if "stunecs" in function.name and b"alwaysinline" not in b" ".join(
-                    function.attributes
-                ):
+                inlined = b"alwaysinline" in b" ".join(function.attributes)
+                if _CAN_SET_ATTRIBUTES and "stunecs" in function.name and not inlined:
                     function.add_function_attribute("noinline")
         passes, builder = self._codegen._module_pass_manager(opt=2, loop_vectorize=False)
         passes.run(self._final_module, builder)
