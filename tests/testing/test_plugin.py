@@ -1,12 +1,14 @@
 import subprocess
 import sys
 
+import pytest
+
 PROJECT = """
 import sys
 import esper
 
 def test_unused_it_loads_nothing_heavy():
-    assert not {"pyglet", "numba", "matplotlib", "PIL"} & sys.modules.keys()
+    assert not {"numpy", "pyglet", "numba", "matplotlib", "PIL"} & sys.modules.keys()
 
 def test_plain_esper_reaches_the_world(world):
     assert world.exists(esper.create_entity("a component"))
@@ -24,3 +26,11 @@ def test_pytest_finds_the_world_fixture_in_any_project(tmp_path):
     command = [sys.executable, "-m", "pytest", "-q"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert "4 passed" in result.stdout, result.stdout
+
+
+@pytest.mark.parametrize(
+    "module", ["world", "testing", "cli", "play.scenes", "history", "rigid.engine", "games.lander"]
+)
+def test_the_lazy_top_level_lets_any_module_be_imported_first(module):
+    program = f"import stunecs.{module}; from stunecs import *; World().step()"
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
