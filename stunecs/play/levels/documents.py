@@ -15,6 +15,7 @@ from ...ecs.errors import suggestion
 from .files import LevelError, read_text
 
 MAX_ELEMENTS = 2_000_000
+MAX_DEPTH = 200
 LARGEST_NUMBER = 1e12
 
 _NEEDED: Any = object()
@@ -158,8 +159,12 @@ def _parse_xml(text: str, path: Path, lines_before: int) -> Element:
     if text.count("<") > MAX_ELEMENTS:
         raise LevelError(f"{path} has over {MAX_ELEMENTS:,} tags; save its layers as CSV or Base64")
     builder, parser = TreeBuilder(), expat.ParserCreate()
+    open_tags = []
 
     def start(tag: str, attributes: dict[str, str]) -> None:
+        open_tags.append(tag)
+        if len(open_tags) > MAX_DEPTH:
+            raise LevelError(f"{path} is nested too deeply: at most {MAX_DEPTH} tags")
         builder.start(tag, attributes | {"#line": str(parser.CurrentLineNumber + lines_before)})
 
     def doctype(_name: str, _system: object, _public: object, has_definitions: bool) -> None:
@@ -167,7 +172,10 @@ def _parse_xml(text: str, path: Path, lines_before: int) -> Element:
             raise LevelError(f"{path} defines XML entities or attributes, which are not read")
 
     parser.buffer_text = True
-    parser.StartElementHandler, parser.EndElementHandler = start, builder.end
+    parser.StartElementHandler, parser.EndElementHandler = (
+        start,
+        lambda _: builder.end(open_tags.pop()),
+    )
     parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = builder.data, doctype
     try:
         parser.Parse(text, True)
