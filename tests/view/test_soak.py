@@ -38,7 +38,7 @@ changes = 0
 def change_scene(world, dt):
     global changes
     changes += 1
-    if changes in (100, 1100):
+    if changes in (100, 1100, 2100):
         census()
     if changes % 4 == 1:
         world.scenes.push(pause)
@@ -46,7 +46,7 @@ def change_scene(world, dt):
         world.scenes.pop()
     else:
         world.scenes.switch(level, changes % 50)  # few, to fill the caches of text and shapes
-    if changes == 1100:
+    if changes == 2100:
         world.quit()
 
 def open_throttle(world, window):
@@ -68,9 +68,10 @@ run(world, on_open=open_throttle)
 
 def test_a_thousand_scene_changes_leave_nothing_behind(play):
     player = play(f"TILES = {str(TILES)!r}" + GAME)
-    before, after = json.loads(player.line()), json.loads(player.line())
+    before, between, after = (json.loads(player.line()) for _ in range(3))
     assert after["gl"] == before["gl"]
     assert before["gl"][0] >= 4, "two buffer textures, the letters and the sheet"
     assert after["objects"] - before["objects"] < 500
-    assert after["bytes"] - before["bytes"] < 2**21
+    # The allocator may take one more huge page as it settles. A leak shows in both halves.
+    assert min(between["bytes"] - before["bytes"], after["bytes"] - between["bytes"]) < 2**20
     assert player.exit_status() == 0
