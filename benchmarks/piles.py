@@ -29,6 +29,12 @@ def pyramid(rows: int) -> list[Body]:
     return [Body(0, -0.5, 2 * rows, 1, mass=0, friction=0.6), *boxes]
 
 
+def tiled(count: int) -> list[Body]:
+    """50 balls on static tiles, 100 to a row."""
+    tiles = [Body(i % 100, -0.5 - i // 100, 1, 1, mass=0) for i in range(count)]
+    return tiles + [Body(2 * i, 1, 0.5) for i in range(50)]
+
+
 def _settled(engine: str, scene: Callable[[], list[Body]]) -> Iterator[Callable[[], object]]:
     with ENGINES[engine](scene()) as step:
         for _ in range(120):
@@ -42,6 +48,15 @@ def _row(name: str, title: str, scene: Callable[[], list[Body]], *targets: Targe
 
 
 ROWS = [
+    Row(
+        "tiles",
+        "50 balls on static tiles",
+        {
+            f"{count:,} tiles": partial(_settled, "stunecs", partial(tiled, count))
+            for count in (1_000, 100_000)
+        },
+        burst=100,
+    ),
     _row(
         "pile",
         "2,000 balls in a bin",
