@@ -68,13 +68,19 @@ class Batch:
 
     def __getitem__(self, chosen: slice | Array) -> Batch:
         z = self.z[chosen] if isinstance(self.z, np.ndarray) else self.z
-        return Batch(
-            self.poses[chosen], self.styles[chosen], z, self.page, self.glow, self.filtered
-        )
+        if isinstance(chosen, slice):
+            poses, styles = self.poses[chosen], self.styles[chosen]
+        else:  # take() copies whole records, where indexing goes field by field
+            chosen = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+            poses, styles = self.poses.take(chosen, axis=0), self.styles.take(chosen)
+        return Batch(poses, styles, z, self.page, self.glow, self.filtered)
 
 
 def in_draw_order(batches: Sequence[Batch]) -> Iterator[Batch]:
     """The fewest runs that draw everything back to front. At equal z, earlier batches go first."""
+    if len(batches) < 2:
+        yield from batches
+        return
     depths, owners, starts = [], [], []
     for owner, batch in enumerate(batches):
         z = np.atleast_1d(batch.z)
@@ -82,8 +88,6 @@ def in_draw_order(batches: Sequence[Batch]) -> Iterator[Batch]:
         depths.append(z[firsts])
         owners.append(np.full(len(firsts), owner))
         starts.append(np.append(firsts, len(batch.poses)))
-    if not batches:
-        return
     sequence = np.concatenate(owners)[np.argsort(np.concatenate(depths), kind="stable")]
     changes = np.flatnonzero(np.diff(sequence, prepend=-1))
     done = [0] * len(batches)
