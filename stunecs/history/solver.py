@@ -16,11 +16,12 @@ import numpy as np
 from ..dynamics.motion import ACCELERATION
 from ..ecs.checks import finite
 from ..rigid.audience import _BITS
-from ..rigid.engine import SLOT, Engine
+from ..rigid.engine import Engine
 from ..rigid.events import Touch
 from ..rigid.joint_book import Listing
 from ..rigid.joints import JOINTS
 from ..rigid.pools import _LAYOUT
+from ..rigid.records import SLOT
 from ..rigid.shapes import as_shape
 from ..rigid.solver import ContactSolver
 from . import soundness

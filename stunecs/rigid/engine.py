@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +9,6 @@ import numpy as np
 from ..dynamics.components import (
     MASS,
     POSE,
-    VELOCITY,
     AngularVelocity,
     Force,
     Mass,
@@ -23,43 +19,27 @@ from ..dynamics.components import (
 )
 from ..dynamics.integrators import VELOCITY_LAG
 from ..dynamics.motion import (
-    ACCELERATION,
     CENTRE,
-    FREE,
     GYRATION,
-    HEAVY,
     INVERSE,
     MOVING,
-    START_POSE,
-    START_VELOCITY,
 )
 from ..ecs.errors import SimulationError
-from ..ecs.fields import Array, Column
+from ..ecs.fields import Array
 from ..ecs.vector import Vec2
 from .audience import Audience
 from .collider import SHAPE, Collider
+from .compiling import kernels
 from .events import Events
 from .joint_book import JointBook
 from .library import ShapeLibrary
 from .pools import Pools
-from .records import DYNAMIC, EDIT, KINEMATIC, STATIC, Columns
+from .records import COLUMNS, DYNAMIC, EDIT, KINEMATIC, STATIC, Columns
 
 if TYPE_CHECKING:
     from .front import RigidWorld
 
-SLOT = Column("rigid body", dtype=int)
-"""The index of the row's body record, or 0."""
-
-_COLUMNS = (POSE, VELOCITY, ACCELERATION, START_POSE, START_VELOCITY, INVERSE, HEAVY, FREE, SLOT)
 _NO_EDITS = np.zeros(0, EDIT)
-
-
-@cache
-def kernels() -> ModuleType:
-    """Imported on first use, since Numba takes half a second to load."""
-    from .kernels import entry_points
-
-    return entry_points
 
 
 class Engine:
@@ -80,13 +60,13 @@ class Engine:
         self.events = Events(world, self.audience)
         self.has_solver = False
         self._solved_steps = motion.steps - motion.ledger.integrated
-        self._columns = Columns(*(table[column] for column in _COLUMNS))
+        self._columns = Columns(*(table[column] for column in COLUMNS))
         motion.shape_bodies = self._weigh_shapes
 
     @property
     def columns(self) -> Columns:
         if self._columns.pose is not self.table[POSE]:
-            self._columns = Columns(*(self.table[column] for column in _COLUMNS))
+            self._columns = Columns(*(self.table[column] for column in COLUMNS))
         return self._columns
 
     def _weigh_shapes(self) -> None:
@@ -172,7 +152,9 @@ class Engine:
         settings = (dt, lag, gravity, bool(self.world.sleep), motion.lanes == 3)
         self._solved_steps = motion.steps
         try:
-            while (outcome := run.step(pools.space, columns, *settings)) == run.NEEDS_ROOM:
+            while run.solve_contacts(pools.space, columns, *settings) == run.NEEDS_ROOM:
+                pools.grow_pairs()
+            while (outcome := run.resolve_impacts(pools.space, columns)) == run.NEEDS_ROOM:
                 pools.grow_pairs()
         except BaseException:
             if pools.header["phase"]:
@@ -214,23 +196,3 @@ class Engine:
         total = Vec2(push.real, push.imag) * float(self.table[MASS][0, row])
         rest = total - (self._joint_force(row) or Vec2())
         return rest if rest.length > 1e-6 * total.length else None
-
-    def compile_jobs(self) -> list[tuple[str, Callable[[], object]]]:
-        """Each kernel, called on an empty world."""
-        pools, none = Pools(), np.zeros(0, np.int64)
-        space = pools.space
-        columns = Columns(*(np.zeros((column.lanes, 2), column.dtype) for column in _COLUMNS))
-        calls = {
-            "edit_bodies": (space, columns, _NO_EDITS, none, False),
-            "edit_joints": (space, space.joints[:0], none),
-            "step": (space, columns, 1.0, 0.0, 0j, True, True),
-            "find_overlaps": (space, none),
-            "cast": (space,),
-            "find_touching": (space, 0, none),
-            "pass_through_platforms": (space, 0),
-        }
-
-        def job(name: str) -> Callable[[], object]:
-            return lambda: getattr(kernels(), name)(*calls[name])
-
-        return [(f"physics: {name.replace('_', ' ')}", job(name)) for name in calls]

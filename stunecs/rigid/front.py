@@ -7,8 +7,9 @@ from ..dynamics.front import DynamicsWorld
 from ..ecs.vector import Vec2, VectorLike
 from . import queries
 from .collider import ALL_LAYERS
+from .compiling import kernels
 from .contact import Contact, Hit
-from .engine import Engine, kernels
+from .engine import Engine
 from .handlers import BreakHandler, CollisionHandler, Selector
 from .joints import Joint
 from .shapes import Shape, as_shape

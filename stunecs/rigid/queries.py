@@ -9,8 +9,9 @@ import numpy as np
 from ..ecs.checks import finite, vector, whole
 from ..ecs.fields import Array
 from ..ecs.vector import VectorLike
+from .compiling import kernels
 from .contact import Contact, Hit, as_vector
-from .engine import Engine, kernels
+from .engine import Engine
 from .shapes import Shape
 
 

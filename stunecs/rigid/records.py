@@ -8,7 +8,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..ecs.fields import Array
+from ..dynamics.components import POSE, VELOCITY
+from ..dynamics.motion import ACCELERATION, FREE, HEAVY, INVERSE, START_POSE, START_VELOCITY
+from ..ecs.fields import Array, Column
 from .bundle import Bundle
 
 Record: TypeAlias = Any
@@ -195,6 +197,12 @@ class Space(Bundle):
     replans: Array
     heap: Array
     cluster: Array
+
+
+SLOT = Column("rigid body", dtype=int)
+"""The index of the row's body record, or 0."""
+
+COLUMNS = (POSE, VELOCITY, ACCELERATION, START_POSE, START_VELOCITY, INVERSE, HEAVY, FREE, SLOT)
 
 
 class Columns(Bundle):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from ..dynamics.motion import Motion
 from ..dynamics.processors import PhysicsProcessor
 from ..ecs.processor import Stage
+from .compiling import compile_jobs
 
 
 class ContactSolver(PhysicsProcessor):
@@ -19,4 +20,4 @@ class ContactSolver(PhysicsProcessor):
         self.world._engine.step(float(dt))
 
     def _compile_jobs(self) -> list[tuple[str, Callable[[], object]]]:
-        return self.world._engine.compile_jobs()
+        return compile_jobs()

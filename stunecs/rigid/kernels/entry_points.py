@@ -2,7 +2,7 @@
 
 from .edits import edit_bodies, edit_joints, pass_through_platforms
 from .queries import cast, find_overlaps, find_touching
-from .step import NEEDS_PYTHON, NEEDS_ROOM, abandon_step, step
+from .step import NEEDS_PYTHON, NEEDS_ROOM, abandon_step, resolve_impacts, solve_contacts
 
 __all__ = [
     "NEEDS_PYTHON",
@@ -14,5 +14,6 @@ __all__ = [
     "find_overlaps",
     "find_touching",
     "pass_through_platforms",
-    "step",
+    "resolve_impacts",
+    "solve_contacts",
 ]

@@ -17,41 +17,43 @@ _STILL_TOUCHING = 0.02  # the gap, in sizes, at which a contact ends
 
 
 DONE, NEEDS_PYTHON, NEEDS_ROOM = range(3)
-_FINDING, _PLANNING, _FOLLOWING = range(1, 4)
+_SOLVING, _FOLLOWING = 1, 2
 
 
 @kernel
-def step(
+def solve_contacts(
     s: Space, columns: Columns, dt: float, lag: float, gravity: complex, sleep: bool, spinning: bool
 ) -> int:
-    """On `NEEDS_ROOM`, grow the pairs' pool and call again: it resumes where it stopped.
-
-    `NEEDS_PYTHON` means done, but with reports, broken joints or a runaway to deal with.
-    """
+    """The first half. On `NEEDS_ROOM`, grow the pairs' pool and call again: it resumes."""
     header = s.header[0]
     if not header.phase:
         header.dt, header.lag, header.gravity = dt, lag, gravity
         header.may_sleep, header.spinning = sleep, spinning
-        header.step, header.phase = header.step + 1, _FINDING
-        header.contacts = 0
+        header.step, header.phase, header.contacts = header.step + 1, _SOLVING, 0
         close_ranks(s)
 
-    if header.phase == _FINDING:
-        # Read each body's free path, and find what it touches.
-        if not _find_contacts(s, columns):
-            return NEEDS_ROOM
-        # Replay the bodies in lasting contact, or with joints, in substeps.
-        build_islands(s)
-        for island in s.islands[: header.movers]:
-            if island.real:
-                solve_island(s, island)
-        for index in s.movers[: header.movers]:
-            if s.bodies[index].changed:
-                keep_covered(s, s.bodies[index])
-        header.phase = _PLANNING
+    # Read each body's free path, and find what it touches.
+    if not _find_contacts(s, columns):
+        return NEEDS_ROOM
+
+    # Replay the bodies in lasting contact, or with joints, in substeps.
+    build_islands(s)
+    for island in s.islands[: header.movers]:
+        if island.real:
+            solve_island(s, island)
+    for index in s.movers[: header.movers]:
+        if s.bodies[index].changed:
+            keep_covered(s, s.bodies[index])
+    return DONE
+
+
+@kernel
+def resolve_impacts(s: Space, columns: Columns) -> int:
+    """The second half. `NEEDS_PYTHON` is done, but with reports, broken joints or a runaway."""
+    header = s.header[0]
 
     # Follow the paths through the step, bounce by bounce.
-    if header.phase == _PLANNING:
+    if header.phase == _SOLVING:
         if not find_pairs(s):
             return NEEDS_ROOM
         header.phase, header.now = _FOLLOWING, 0.0
