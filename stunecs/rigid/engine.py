@@ -30,6 +30,7 @@ from ..ecs.vector import Vec2
 from .audience import Audience
 from .collider import SHAPE, Collider
 from .compiling import kernels
+from .contact import as_vector
 from .events import Events
 from .joint_book import JointBook
 from .library import ShapeLibrary
@@ -193,6 +194,6 @@ class Engine:
 
     def _contact_force(self, row: int) -> Vec2 | None:
         push = complex(self.pools.space.bodies[self.columns.slot[0, row]]["push"])
-        total = Vec2(push.real, push.imag) * float(self.table[MASS][0, row])
+        total = as_vector(push) * float(self.table[MASS][0, row])
         rest = total - (self._joint_force(row) or Vec2())
         return rest if rest.length > 1e-6 * total.length else None

@@ -10,6 +10,7 @@ import numpy as np
 from ..ecs.fields import Array
 from ..ecs.store import Watch
 from ..ecs.vector import Vec2
+from .contact import as_vector
 from .joints import JOINTS, Joint
 from .pools import Pools
 from .records import JOINT, MOUSE
@@ -139,7 +140,7 @@ class JointBook:
         for index in self.holding.get(entity, ()):
             sign = 1 if self.listings[index].bodies[-1] == entity else -1
             total += sign * complex(self.carried(self.component(index), "force"))
-        return Vec2(total.real, total.imag)
+        return as_vector(total)
 
     def lines(self, alpha: float) -> list[tuple[Joint, Vec2, Vec2, Vec2, Vec2]]:
         """For drawing: each joint with a's position, its two anchors, and b's position."""
