@@ -1,0 +1,1 @@
+"""Scenes with known answers, in stunecs and its peers: `python -m benchmarks.scenes [row ...]`."""
