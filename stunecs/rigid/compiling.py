@@ -41,10 +41,9 @@ def _start_assistant(kernel: Any) -> subprocess.Popen[bytes] | None:
     folder = kernel.stats.cache_path
     if not folder or any(Path(folder).glob(f"*{_DELEGATED}*.nbc")):
         return None
-    # Where Python is embedded in another program, sys.executable is that program.
-    if (os.cpu_count() or 1) < 2 or not Path(sys.executable or "").name.lower().startswith(
-        "python"
-    ):
+    # Where Python is frozen or embedded in another program, sys.executable is that program.
+    is_python = Path(sys.executable or "").name.lower().startswith("python")
+    if (os.cpu_count() or 1) < 2 or getattr(sys, "frozen", False) or not is_python:
         return None
     program = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as it; it.assist()"
     command, quiet = [sys.executable, "-c", program, *map(str, sys.path)], subprocess.DEVNULL

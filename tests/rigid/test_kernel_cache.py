@@ -1,10 +1,14 @@
 """The kernel cache, tried on a two-file kernel in a process of its own."""
 
 import os
+import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
+
+from stunecs.rigid import compiling
 
 CALLEE = "from stunecs.kernels import inline\n@inline\ndef gain(x):\n    return x + {}\n"
 CALLER = """
@@ -14,13 +18,13 @@ from .callee import gain
 def answer(x):
     return gain(x)
 """
-PROGRAM = "from toy.caller import answer; print(answer(1), len(answer.stats.cache_hits))"
+PROGRAM = "from game.toy.caller import answer; print(answer(1), len(answer.stats.cache_hits))"
 
 
 @pytest.fixture
 def toy(tmp_path):
-    folder = tmp_path / "toy"
-    folder.mkdir()
+    folder = tmp_path / "game" / "toy"
+    folder.mkdir(parents=True)
     (folder / "callee.py").write_text(CALLEE.format(1))
     (folder / "caller.py").write_text(CALLER)
     return folder
@@ -28,8 +32,8 @@ def toy(tmp_path):
 
 def answer_and_hits(toy, before="", **variables):
     environment = {**os.environ, "NUMBA_CACHE_DIR": "", "PYTHONDONTWRITEBYTECODE": "1", **variables}
-    command = [sys.executable, "-c", before + PROGRAM]
-    return subprocess.check_output(command, cwd=toy.parent, env=environment, text=True).split()
+    command, root = [sys.executable, "-c", before + PROGRAM], toy.parents[1]
+    return subprocess.check_output(command, cwd=root, env=environment, text=True).split()
 
 
 def test_a_changed_callee_in_another_file_is_noticed(toy):
@@ -38,6 +42,25 @@ def test_a_changed_callee_in_another_file_is_noticed(toy):
     (toy / "callee.py").write_text(CALLEE.format(2))
     assert answer_and_hits(toy) == ["3", "0"]
     assert len(list(toy.glob("__pycache__/*/"))) == 1
+
+
+@pytest.mark.parametrize(
+    "line", ["from ..records import GAIN", "from .. import records as r\nGAIN = r.GAIN"]
+)
+def test_a_constant_from_outside_the_package_is_noticed(toy, line):
+    (toy / "callee.py").write_text(f"{line}\n{CALLEE.format('GAIN')}")
+    (toy.parent / "records.py").write_text("from .units import UNIT\nGAIN = 10 * UNIT\n")
+    for unit, expected in [(1, "11"), (2, "21")]:
+        (toy.parent / "units.py").write_text(f"UNIT = {unit}\n")
+        assert answer_and_hits(toy) == [expected, "0"]
+
+
+def test_a_frozen_program_compiles_once_wherever_it_is_unpacked(toy, tmp_path):
+    frozen, home = "import sys; sys.frozen = True; ", {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    assert answer_and_hits(toy, frozen, **home) == ["2", "0"]
+    moved = shutil.copytree(toy, tmp_path / "again" / "game" / "toy", copy_function=shutil.copy)
+    assert not (toy / "__pycache__").exists()
+    assert answer_and_hits(moved, frozen, **home) == ["2", "1"]
 
 
 def test_a_read_only_install_caches_in_the_users_folder(toy, tmp_path):
@@ -66,3 +89,14 @@ def test_numba_is_imported_only_for_colliders():
         "world.spawn(Collider(Circle(1))); world.step(); assert 'numba' in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+@pytest.mark.parametrize(("frozen", "started"), [(False, 1), (True, 0)])
+def test_a_frozen_game_never_starts_itself_to_compile(monkeypatch, tmp_path, frozen, started):
+    commands = []
+    monkeypatch.setattr(subprocess, "Popen", lambda command, **_: commands.append(command))
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "python_quest"))
+    monkeypatch.setattr(sys, "frozen", frozen, raising=False)
+    compiling._start_assistant(SimpleNamespace(stats=SimpleNamespace(cache_path=str(tmp_path))))
+    assert len(commands) == started
