@@ -180,7 +180,8 @@ class Motion:
         self._clock = (since, count + 1, dt)
         self.time = since + (count + 1) * dt
         self.steps += 1
-        self.placed.clear()
+        if self.placed:
+            self.placed.forget()
 
     def clear_forces(self) -> None:
         force = self.table[FORCE]
@@ -193,7 +194,7 @@ class Motion:
             swept = isinstance(rows, slice) and rows.start == 0 and rows.stop >= self.table.size
             if not swept or (self.lanes == 2 and self.table.stores[Torque].count):
                 force[:, self.pushed.peek()] = 0.0
-            self.pushed.clear()
+            self.pushed.forget()
         self.ledger = Ledger()
 
     def drawn_pose(self, rows: Rows, alpha: float) -> Array:

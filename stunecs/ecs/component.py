@@ -35,7 +35,7 @@ class _NoStore:
     """The store of components that are on no entity, so that accessors need no branch."""
 
     cells = tuple(_ListCell(index) for index in range(MAX_FIELDS))
-    written = ()
+    write_watches = ()
 
 
 LOOSE: Any = _NoStore()
@@ -67,9 +67,9 @@ def _accessor(field: Field, index: int) -> property:
             value = checked(self, value)
         store = self._store
         store.cells[index][self._row] = value
-        if store.written:
-            for changed in store.written:
-                changed.add(self._row)
+        if store.write_watches:
+            for watch in store.write_watches:
+                watch.add(self._row)
 
     return property(read, write)
 
@@ -232,8 +232,8 @@ class VectorComponent(VectorMath, Component):
         """Overwrite both parts at once."""
         store, row = self._store, self._row
         store.cells[0][row], store.cells[1][row] = vector(type(self).__name__, value)
-        for changed in store.written:
-            changed.add(row)
+        for watch in store.write_watches:
+            watch.add(row)
 
     def __iter__(self) -> Iterator[float]:
         cells, row = self._store.cells, self._row

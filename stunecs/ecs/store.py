@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from .table import Table
 
 NO_ROWS = np.empty(0, np.int64)
-NO_ROWS.setflags(write=False)  # so that a fork shares it: it is known by its identity
+NO_ROWS.setflags(write=False)
+_MANY = -1
 
 
 def _union(first: Array, second: Array) -> Array:
@@ -24,32 +25,33 @@ def _union(first: Array, second: Array) -> Array:
     return np.flatnonzero(marked)
 
 
-class Watch:
-    """Collects the rows that changed, so that derived data is redone in O(changes)."""
+class Watch(set[int]):
+    """Collects the rows that changed, so that derived data is redone in O(changes).
 
-    def __init__(self) -> None:
-        self.single: set[int] = set()
-        self._bulk = NO_ROWS
+    It is a set because every step asks a dozen of them whether they are empty. Rows that
+    come as an array stay one, and `_MANY` stands for them: read it with `peek` or `take`.
+    """
 
-    def __bool__(self) -> bool:
-        return bool(self.single) or self._bulk is not NO_ROWS
+    _bulk = NO_ROWS
 
     def add_many(self, rows: Array) -> None:
-        self._bulk = rows if self._bulk is NO_ROWS else _union(self._bulk, rows)
+        self._bulk = _union(self._bulk, rows) if _MANY in self else rows
+        self.add(_MANY)
 
     def peek(self) -> Array:
         """The changed rows, sorted."""
-        rows = np.array(sorted(self.single), np.int64)
-        return rows if self._bulk is NO_ROWS else _union(rows, self._bulk)
+        rows = np.array(sorted(self), np.int64)
+        return _union(rows[1:], self._bulk) if _MANY in self else rows
 
-    def clear(self) -> None:
-        self.single.clear()
+    def forget(self) -> None:
+        """Empty it, and let go of the array."""
+        self.clear()
         self._bulk = NO_ROWS
 
     def take(self) -> Array:
         """The changed rows, sorted, which are then forgotten."""
         rows = self.peek()
-        self.clear()
+        self.forget()
         return rows
 
 
@@ -86,8 +88,6 @@ class Store:
         self.version = 0
         self.member_watches: list[Watch] = []
         self.write_watches: list[Watch] = []
-        self._joined_or_left: list[set[int]] = []
-        self.written: list[set[int]] = []
         self._blanks = [field.blank for field in self.fields]
         self.presence = Column(getattr(kind, "__name__", str(kind)), dtype=bool)
         self.rebind()
@@ -103,18 +103,14 @@ class Store:
 
     def watch(self, watch: Watch, *, writes: bool) -> None:
         self.member_watches.append(watch)
-        self._joined_or_left.append(watch.single)
         if writes:
             self.write_watches.append(watch)
-            self.written.append(watch.single)
         if self.count:
             watch.add_many(np.flatnonzero(self.present))
 
     def rewatch(self, members: list[Watch], writes: list[Watch]) -> None:
         """Report to just these watches from now on."""
         self.member_watches, self.write_watches = list(members), list(writes)
-        self._joined_or_left = [watch.single for watch in members]
-        self.written = [watch.single for watch in writes]
 
     def entity_at(self, row: int) -> int:
         return int(self.table.entities[row])
@@ -128,8 +124,8 @@ class Store:
         self._present[row] = True
         self.count += 1
         self.version += 1
-        for changed in self._joined_or_left:
-            changed.add(row)
+        for watch in self.member_watches:
+            watch.add(row)
 
     def detach(self, row: int) -> Any:
         """Take the component off its row. It keeps its values, and the cells are blanked."""
@@ -143,8 +139,8 @@ class Store:
         self._present[row] = False
         self.count -= 1
         self.version += 1
-        for changed in self._joined_or_left:
-            changed.add(row)
+        for watch in self.member_watches:
+            watch.add(row)
         return component
 
     def close(self) -> None:

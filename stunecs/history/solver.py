@@ -187,5 +187,5 @@ def _read_joints(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None
         for row in np.flatnonzero(table.stores[kind].present).tolist()
     }
     book.watch.clear()
-    book.watch.single.update(row for (row, _), _ in listed.items() ^ present.items())
-    book.watch.single.update(natural(row, table.size - 1) for row in cache["changed_joints"])
+    book.watch.update(row for (row, _), _ in listed.items() ^ present.items())
+    book.watch.update(natural(row, table.size - 1) for row in cache["changed_joints"])

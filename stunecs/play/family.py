@@ -134,7 +134,7 @@ class CarryChildren(TickingProcessor):
             before = table[POSE][:, rows]
             world._part(Family).carry(table[POSE])
             moved = rows[(table[POSE][:, rows] != before).any(axis=0)].tolist()
-            for changed in table.store(Position).written:
+            for changed in table.store(Position).write_watches:
                 changed.update(moved)
 
 

@@ -66,7 +66,7 @@ class Audience:
                 self._type_bits[selector] = 2 << len(self._type_bits) % _BITS
                 self._stores_seen = 0
         if named in table.row_of:
-            self._edited_bodies.single.add(table.row_of[named])
+            self._edited_bodies.add(table.row_of[named])
         elif not named:
             self._bits_of_kinds.clear()
             self._edited_bodies.add_many(

@@ -77,7 +77,7 @@ class Engine:
         masses = [shape and shape._mass for shape in self.table[SHAPE][0, rows]]
         self.table[GYRATION][0, rows] = [mass.gyration if mass else 0.0 for mass in masses]
         self.table[CENTRE].T[rows] = [mass.centroid if mass else (0.0, 0.0) for mass in masses]
-        self.motion.stale.single.update(rows.tolist())
+        self.motion.stale.update(rows.tolist())
 
     def flush(self) -> None:
         """Pass on what the user has changed."""

@@ -83,7 +83,7 @@ class JointBook:
     def _edit(self, body: int) -> None:
         row = self._world._registry.table.row_of.get(body)
         if row is not None:
-            self._edited_bodies.single.add(row)
+            self._edited_bodies.add(row)
 
     def _release(self, entity: int, row: int, components: object) -> None:
         self.read()

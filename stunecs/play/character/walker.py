@@ -102,7 +102,7 @@ class Walker:
         """Move at once, but let the picture glide there as it does for any other motion."""
         self.senses.position += offset
         self.world.get(self.entity, Position).set(self.senses.in_world(self.senses.position))
-        self.world._motion.placed.single.discard(self.world._registry.row(self.entity))
+        self.world._motion.placed.discard(self.world._registry.row(self.entity))
 
     def _glide(self) -> None:
         character = self.character
