@@ -106,7 +106,9 @@ def _constant(value: Any) -> bytes:
 def _parents(beside_sources: Path) -> Iterator[Path]:
     if numba.config.CACHE_DIR:
         yield Path(numba.config.CACHE_DIR) / "stunecs"
-    if not getattr(sys, "frozen", False):  # a one-file program is unpacked afresh for each run
+    # pip would leave the files behind, and their folders would pass for the package.
+    is_installed = bool({"site-packages", "dist-packages"} & set(beside_sources.parts))
+    if not (is_installed or getattr(sys, "frozen", False)):  # that may be unpacked for each run
         yield beside_sources
     home = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
     chosen = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")

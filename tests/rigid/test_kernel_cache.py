@@ -63,6 +63,13 @@ def test_a_frozen_program_compiles_once_wherever_it_is_unpacked(toy, tmp_path):
     assert answer_and_hits(moved, frozen, **home) == ["2", "1"]
 
 
+def test_an_installed_copy_leaves_nothing_for_pip_to_miss(toy, tmp_path):
+    installed = shutil.copytree(toy, tmp_path / "site-packages" / "game" / "toy")
+    assert answer_and_hits(installed, XDG_CACHE_HOME=str(tmp_path / "cache")) == ["2", "0"]
+    assert not (installed / "__pycache__").exists()
+    assert list(tmp_path.glob("cache/stunecs/*/*.nbc"))
+
+
 def test_a_read_only_install_caches_in_the_users_folder(toy, tmp_path):
     (toy / "__pycache__").touch()  # a file in the way stops even the superuser
     home = {"XDG_CACHE_HOME": str(tmp_path / "cache")}
