@@ -15,13 +15,15 @@ from ..ecs.processor import Stage
 from ..ecs.vector import Vec2
 from .calls import Callback, as_call_or_none
 from .easing import CURVES, known_curve
-from .fields import Size
+from .fields import Size, field_of, lanes
 from .pausing import UnpausedProcessor, in_play
 from .timers import ROUNDING, WindClocks
 
 if TYPE_CHECKING:
     from ..world import World
     from .front import PlayWorld
+
+_READ_EACH_STEP = ("target", "kind", "tracks", "seconds", "ease", "loop", "elapsed")
 
 
 class Tween(Component):
@@ -76,18 +78,36 @@ def _parts(value: Any) -> tuple[Any, ...]:
     return tuple(value) if isinstance(value, Iterable) else (value,)
 
 
+class TweensByTarget:
+    """The rows of the tweens on each entity."""
+
+    def __init__(self, world: PlayWorld) -> None:
+        self._table, self._changed = world._table, world._table.watch(Tween)
+        self._target_of: dict[int, int] = {}
+        self._rows: dict[int, set[int]] = {}
+
+    def __getitem__(self, target: int) -> list[int]:
+        tweens = self._table.store(Tween).objects
+        for row in self._changed.take().tolist():
+            if old := self._target_of.pop(row, None):
+                self._rows[old].remove(row)
+                if not self._rows[old]:
+                    del self._rows[old]
+            if tween := tweens[row]:
+                self._target_of[row] = tween.target
+                self._rows.setdefault(tween.target, set()).add(row)
+        return sorted(self._rows.get(target, ()))
+
+
 def start(world: PlayWorld, tween: Tween) -> int:
     """Spawn it, taking its fields over from older tweens."""
-    names = {name for name, _, _ in tween.tracks}
-    table = world._table
-    if Tween in table.stores:
-        rows = table.select(Tween)
-        for row in rows[table[Tween._fields[0].column][0][rows] == tween.target].tolist():
-            older = table.store(Tween).objects[row]
-            if older.kind is tween.kind:
-                older.tracks = tuple(track for track in older.tracks if track[0] not in names)
-                if not older.tracks:
-                    world.despawn(int(table.entities[row]))
+    names, table = {name for name, _, _ in tween.tracks}, world._table
+    for row in world._part(TweensByTarget)[tween.target]:
+        older = table.store(Tween).objects[row]
+        if older.kind is tween.kind:
+            older.tracks = tuple(track for track in older.tracks if track[0] not in names)
+            if not older.tracks:
+                world.despawn(int(table.entities[row]))
     return world.spawn(tween)
 
 
@@ -97,38 +117,55 @@ class AdvanceTweens(UnpausedProcessor):
     priority = Stage.LATE
 
     def _tick(self, world: World, dt: float) -> None:
-        for entity in world._table.entities[in_play(world, Tween)].tolist():
-            if world.has(entity, Tween) and (tween := world.get(entity, Tween)).elapsed:
-                _advance(world, entity, tween, dt)
+        table, rows = world._table, in_play(world, Tween)
+        if not len(rows):
+            return
+        # Reading whole columns is several times as quick as going through each component.
+        fields = [lanes(table, Tween, name)[0][rows].tolist() for name in _READ_EACH_STEP]
+        entities, store = table.entities[rows].tolist(), table.store(Tween)
+        version = store.version
+        for entity, target, kind, tracks, seconds, ease, loop, elapsed in zip(
+            entities, *fields, strict=True
+        ):
+            if store.version != version:  # an earlier callback may have ended or trimmed this one
+                if not world.has(entity, Tween):
+                    continue
+                tracks = world.get(entity, Tween).tracks
+            if not elapsed:
+                continue
+            try:
+                component = world.get(target, kind)
+            except NotFoundError:
+                world.despawn(entity)
+                continue
+            if not loop and elapsed >= seconds - ROUNDING * dt:
+                _arrive(world, entity, component)
+                continue
+            progress = abs(math.remainder(elapsed / seconds, 2)) if seconds else 1.0  # and back
+            share = CURVES[ease](progress)
+            for name, origin, goal in tracks:
+                setattr(component, name, _between(component, name, origin, goal, share))
 
 
-def _advance(world: World, entity: int, tween: Tween, dt: float) -> None:
-    if not world.has(tween.target, tween.kind):
-        world.despawn(entity)
-        return
-    done = not tween.loop and tween.elapsed >= tween.seconds - ROUNDING * dt
-    progress = 1.0 if done or not tween.seconds else tween.elapsed / tween.seconds
-    share = CURVES[tween.ease](abs(math.remainder(progress, 2)))  # there and back, if it loops
-    component: Any = world.get(tween.target, tween.kind)
-    for name, origin, goal in tween.tracks:
-        setattr(component, name, goal if done else _between(component, name, origin, goal, share))
-    if done:
-        world.despawn(entity)
-        if then := as_call_or_none("then", tween.then):
-            then(world)
+def _arrive(world: World, entity: int, component: Any) -> None:
+    tween = world.get(entity, Tween)
+    for name, _, goal in tween.tracks:
+        setattr(component, name, goal)
+    world.despawn(entity)
+    if then := as_call_or_none("then", tween.then):
+        then(world)
 
 
 def _between(component: Any, name: str, origin: Any, goal: Any, share: float) -> Any:
     """The value at `share` of the way. A curve that overshoots stays within what is allowed."""
-    field = next((f for f in getattr(type(component), "_fields", ()) if f.name == name), None)
     if isinstance(origin, Vec2):
         return origin + (goal - origin) * share
     if isinstance(origin, tuple):
         share = min(share, 1.0) if len(origin) > 2 else share  # colours have limits
-        return tuple(a + (b - a) * share for a, b in zip(origin, goal, strict=True))
-    value = origin + (goal - origin) * share
+        return tuple([a + (b - a) * share for a, b in zip(origin, goal, strict=True)])
+    value, field = origin + (goal - origin) * share, field_of(component.__class__, name)
     if field is None:
         return value
-    if isinstance(field.check, Range):
-        return min(max(value, field.check.low), field.check.high)
+    if isinstance(limits := field.check, Range):
+        return limits.low if value < limits.low else limits.high if value > limits.high else value
     return round(origin + (goal - origin) * min(share, 1.0)) if type(origin) is int else value

@@ -119,6 +119,30 @@ def test_a_looping_tween_goes_there_and_back_until_its_target_goes(world):
     assert world.query() == []
 
 
+def test_a_callback_may_take_over_a_tween_that_is_yet_to_have_its_turn(world):
+    ball, bell = world.spawn(Position()), world.spawn(Position())
+    world.tween(bell, Position, 0.5, x=1, then=lambda w: w.tween(ball, Position, 1, x=0))
+    world.tween(ball, Position, 1, ease="linear", x=60, y=60)
+    world.run(seconds=0.5)
+    assert world.get(ball, Position) == pytest.approx((29, 30))
+
+
+@pytest.mark.parametrize("way", ["restore", "load", "fork"])
+def test_a_tween_from_the_past_is_taken_over_too(world, tmp_path, way):
+    ball = world.spawn(Position())
+    older = world.tween(ball, Position, 2, x=9)
+    state, twin = world.snapshot(), world.fork()
+    world.save(tmp_path / "slot")
+    world.tween(ball, Position, 1, x=5)
+    world.tween(ball, Position, 1, y=5)
+    world.restore(state) if way == "restore" else world.load(tmp_path / "slot")
+    with twin:
+        chosen = twin if way == "fork" else world
+        assert chosen.exists(older)
+        chosen.tween(ball, Position, 1, x=-1)
+        assert not chosen.exists(older)
+
+
 def test_a_newer_tween_takes_a_field_over(world):
     ball = world.spawn(Position(0, 0))
     world.tween(ball, Position, 2, x=9, y=9)
