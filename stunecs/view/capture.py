@@ -55,15 +55,18 @@ class Offscreen:
     def bind(self, size: tuple[int, int]) -> None:
         """Make the context current, with a framebuffer of this size."""
         from pyglet import gl
-        from pyglet.image.buffer import Renderbuffer
+        from pyglet.image import Texture
 
         if gl.current_context is not self.window.context:
             self.window.switch_to()
         if self._colors is None or (self._colors.width, self._colors.height) != size:
             if self._colors:
                 self._colors.delete()
-            self._colors = Renderbuffer(*size, gl.GL_RGBA8)
-            self._framebuffer.attach_renderbuffer(self._colors)
+            # In a window's byte order, so that the driver draws the same way as in a window.
+            self._colors = Texture.create(
+                *size, internalformat=gl.GL_RGBA, fmt=gl.GL_BGRA, blank_data=False
+            )
+            self._framebuffer.attach_texture(self._colors)
         self._framebuffer.bind()
 
     def __enter__(self) -> Self:

@@ -22,9 +22,9 @@ _IDLE_FRAMES = 600
 """A texture that has gone unused for this long is freed."""
 _CHUNK = 16384
 """The most instances whose vertices 16 bits can number, and that any buffer texture holds."""
-_SOFTWARE_CHUNK = 1024
-"""Mesa's software renderer fills pixels on other threads, but only from a flush on. Given its
-instances a few at a time, it fills one lot while this thread sets up the next."""
+_SOFTWARE_CALL = 170
+"""Mesa's software renderer fills an upright quad as one rectangle, in half the time of
+two triangles. But it cuts a longer call after 1,023 vertices, and then finds no quads in it."""
 
 
 def _create(generate: Any) -> gl.GLuint:
@@ -179,11 +179,9 @@ class Gpu:
 
     def _draw_chunk(self, batch: Batch) -> None:
         self._instances.upload(batch)
-        count, step = len(batch.poses), _SOFTWARE_CHUNK if self._software else _CHUNK
+        count, step = len(batch.poses), _SOFTWARE_CALL if self._software else _CHUNK
         for first in range(0, count, step):
             self._instances.draw(first, min(step, count - first))
-            if count > step:
-                gl.glFlush()
 
     def _clear(self, canvas: Canvas) -> None:
         (width, height), half = canvas.view.size, canvas.view.half

@@ -119,7 +119,7 @@ QUAD_VERTEX = (
     + """
 noperspective out vec2 texel;
 flat out vec4 limits;
-flat out vec4 tint;
+noperspective out vec4 tint;
 flat out float smoothed;  // 2 if it is turned as well
 
 void main() {
@@ -147,11 +147,12 @@ void main() {
 _SAMPLING = """
 uniform sampler2D page;
 noperspective in vec2 texel;
-flat in vec4 tint;
+noperspective in vec4 tint;
 out vec4 color;
 """
 
 # Filtering is most of a software rasteriser's work, so batches that need none get their own.
+# It has no flat input, which would keep Mesa's from filling an upright quad as one rectangle.
 CRISP_FRAGMENT = (
     _HEADER
     + _SAMPLING
