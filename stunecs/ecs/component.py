@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self, dataclass_transform, get_origin
 
 from .checks import Range, vector
@@ -89,6 +89,8 @@ class ComponentType(type):
     """Turns a class's annotations into fields, and gives it slots."""
 
     _fields: tuple[Field, ...]
+    _positional: int
+    """How many of them come before `_: KW_ONLY`."""
 
     def __new__(cls, name: str, bases: tuple[type, ...], body: dict[str, Any]) -> ComponentType:
         for base in bases:
@@ -97,21 +99,43 @@ class ComponentType(type):
                     f"{name} cannot extend {base.__name__}: give the entity both components"
                 )
         kind = super().__new__(cls, name, bases, {"__slots__": (), **body})
-        hints = {
-            key: _evaluated(hint, kind.__module__)
-            for key, hint in inspect.get_annotations(kind).items()
-            if not key.startswith("_")
-        }
-        kind._fields = tuple(
-            declare(name, key, hint, body.get(key, REQUIRED))
-            for key, hint in hints.items()
-            if ClassVar not in (hint, get_origin(hint))
-        )
+        fields: list[Field] = []
+        positional = MAX_FIELDS
+        for key, annotation in inspect.get_annotations(kind).items():
+            hint = _evaluated(annotation, kind.__module__)
+            if hint is KW_ONLY:
+                positional = len(fields)
+            elif ClassVar not in (hint, get_origin(hint)):
+                if key in ("_row", "_store", "_fields", "_values"):
+                    raise InvalidValueError(f"{name} cannot have a field {key}: Component uses it")
+                fields.append(declare(name, key, hint, body.get(key, REQUIRED)))
+        kind._fields, kind._positional = tuple(fields), min(positional, len(fields))
         if len(kind._fields) > MAX_FIELDS:
             raise InvalidValueError(f"{name} has more than {MAX_FIELDS} fields")
         for index, field in enumerate(kind._fields):
             setattr(kind, field.name, _accessor(field, index))
         return kind
+
+    @property
+    def __signature__(cls) -> inspect.Signature | None:
+        """For `help` and editors. None leaves it to a class's own `__init__`."""
+        if cls.__init__ is not Component.__init__:  # type: ignore[misc]
+            return None
+        parameter = inspect.Parameter
+        return inspect.Signature(
+            [
+                parameter(
+                    field.name,
+                    parameter.POSITIONAL_OR_KEYWORD
+                    if n < cls._positional
+                    else parameter.KEYWORD_ONLY,
+                    default=parameter.empty if field.default is REQUIRED else field.default,
+                )
+                for n, field in enumerate(cls._fields)
+                if not field.name.startswith("_")
+            ],
+            __validate_parameters__=False,  # a required field may follow one with a default
+        )
 
     def __setattr__(cls, name: str, value: Any) -> None:
         if name == "__dataclass_params__":
@@ -131,7 +155,7 @@ class Component(metaclass=ComponentType):
     """A component stored in columns, so that forces and `World.arrays` see it as arrays.
 
     Declare fields as in a dataclass: `float`, `int`, `bool` or `Vec2`. Fields of other
-    types hold immutable values, such as text.
+    types hold immutable values, such as text. Those after `_: KW_ONLY` are given by name.
 
     >>> class Charge(Component):
     ...     coulombs: float = 0.0
@@ -143,7 +167,7 @@ class Component(metaclass=ComponentType):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         fields = type(self)._fields
-        if kwargs or len(args) != len(fields):
+        if kwargs or not len(args) == len(fields) == type(self)._positional:
             args = self._in_order(args, kwargs)
         self._store: Any = LOOSE
         self._row: Any = list(args)
@@ -160,8 +184,9 @@ class Component(metaclass=ComponentType):
     @classmethod
     def _in_order(cls, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
         fields = cls._fields
-        if len(args) > len(fields):
-            raise InvalidTypeError(f"{cls.__name__} takes {len(fields)} values, not {len(args)}")
+        if len(args) > (most := cls._positional):
+            advice = "; give the others by name" if most < len(fields) else ""
+            raise InvalidTypeError(f"{cls.__name__} takes {most} values, not {len(args)}{advice}")
         rest = [kwargs.pop(field.name, field.default) for field in fields[len(args) :]]
         for name in kwargs:
             names = [field.name for field in fields]
@@ -201,7 +226,8 @@ class Component(metaclass=ComponentType):
 
     def __repr__(self) -> str:
         values = zip(type(self)._fields, self._values(), strict=True)
-        return f"{type(self).__name__}({', '.join(f'{f.name}={v!r}' for f, v in values)})"
+        shown = [f"{field.name}={value!r}" for field, value in values if field.name[0] != "_"]
+        return f"{type(self).__name__}({', '.join(shown)})"
 
 
 class VectorComponent(VectorMath, Component):
