@@ -30,13 +30,16 @@ def _ours() -> Iterator[Callable[[], object]]:
 
     with stunecs.World(gravity=(0, 0), sleep=False) as world:
         for x, y, width, height in WALLS:
-            world.spawn(stunecs.Position(x, y), stunecs.Collider(stunecs.Box(width, height), 0, 1))
+            world.spawn(
+                stunecs.Position(x, y),
+                stunecs.Collider(stunecs.Box(width, height), friction=0, restitution=1),
+            )
         for position, velocity in BALLS:
             world.spawn(
                 stunecs.Position(*position),
                 stunecs.Velocity(*velocity),
                 stunecs.Mass(1),
-                stunecs.Collider(stunecs.Circle(RADIUS), 0, 1),
+                stunecs.Collider(stunecs.Circle(RADIUS), friction=0, restitution=1),
                 Ball(),
             )
         world.on_collision(Ball, Ball, begin=count)

@@ -17,7 +17,9 @@ class Keys:
 
 
 def show_keys(world: World, anchor: str) -> None:
-    world.spawn(Text("P pauses\nN takes one step\nR starts again", anchor, 13, MUTED), Keys())
+    world.spawn(
+        Text("P pauses\nN takes one step\nR starts again", anchor, size=13, color=MUTED), Keys()
+    )
 
 
 def conclude(world: World, outcome: str, sound: str = "done") -> None:

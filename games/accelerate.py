@@ -63,7 +63,7 @@ def dress(world: World, rocket: int) -> None:
     world.add(rocket, Look(HULL, "#e8ecf4"), flame)
     fins = Polygon([(0, 0), (-14, 11), (-21, 11), (-16, 0), (-21, -11), (-14, -11)])
     world.spawn(Parent(rocket), Look(fins, PINK, z=-0.5))
-    world.spawn(Parent(rocket), Look(Circle(3.5), BLUE, "#23344d", z=1))
+    world.spawn(Parent(rocket), Look(Circle(3.5), BLUE, outline="#23344d", z=1))
 
 
 def build() -> World:

@@ -85,8 +85,8 @@ def build() -> World:
         Text(
             "Arrows  move     Wheel  zoom     P  pause     R  start again",
             "bottom-left",
-            14,
-            "#97a3ba",
+            size=14,
+            color="#97a3ba",
         )
     )
     world.camera.background = "#05060d"

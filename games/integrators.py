@@ -96,8 +96,8 @@ def build() -> World:
         ("top-left", 0.2, (1, 2, 3, 4, 5)),
         ("top-right", 0.02, (1, 20, 30, 40, 50)),
     ):
-        world.spawn(Text(f"Metres from 1 m/s at 2 m/s², dt = {dt} s", anchor, 15, MUTED))
-        world.spawn(Text(error_table(dt, steps), anchor, 13, font="mono"))
+        world.spawn(Text(f"Metres from 1 m/s at 2 m/s², dt = {dt} s", anchor, size=15, color=MUTED))
+        world.spawn(Text(error_table(dt, steps), anchor, size=13, font="mono"))
     for index, (name, color) in enumerate(COLORS.items()):
         centre = Vec2(3.5 * index - 5.1, 0)
         path = orbit(name, centre)

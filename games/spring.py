@@ -47,7 +47,7 @@ def observe(world: World, dt: float) -> None:
 def build() -> World:
     world = World(gravity=(0, 0))
     position = Position(CENTRE, 0)
-    block = Look(Box(32, 30), BLUE, "#cfe9ff")
+    block = Look(Box(32, 30), BLUE, outline="#cfe9ff")
     spring = SpringTo((WALL, 0), STIFFNESS, length=CENTRE - WALL)
     world.spawn(position, Velocity(SPEED, 0), Mass(MASS), spring, Swing(), block)
     world.add_processor(observe, Stage.LATE)

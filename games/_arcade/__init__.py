@@ -11,7 +11,7 @@ GOLD, GOOD, BAD, PALE, MUTED = "#ffc857", "#7df0a8", "#ff7b6b", "#f2f4fa", "#97a
 def sound(world: World, name: str, volume: float = 1.0, pitch: float = 1.0) -> None:
     """Play one of the files in sounds/, unless it would be too quiet to matter."""
     if volume > 0.04:
-        world.audio.play(name, min(volume, 1.0), pitch)
+        world.audio.play(name, volume=min(volume, 1.0), pitch=pitch)
 
 
 def burst(world: World, place: Iterable[float], count: int, **style: Any) -> None:
@@ -26,7 +26,16 @@ def pop_up(world: World, place: Iterable[float], words: str, color: Any = PALE) 
 
 
 def announce(world: World, words: str, color: str = PALE, height: float = 0.0) -> None:
-    text = Text(words, "center", 28, color, "bold", (0, height), backdrop="#10141fb0", z=9)
+    text = Text(
+        words,
+        "center",
+        size=28,
+        color=color,
+        font="bold",
+        offset=(0, height),
+        backdrop="#10141fb0",
+        z=9,
+    )
     world.tween(world.spawn(text, Lifetime(1.6)), Text, 1.6, ease="in", opacity=0)
 
 
@@ -42,7 +51,9 @@ def watch_for_pause(world: World, dt: float) -> None:
 
 
 def pause(world: World) -> None:
-    world.spawn(Menu({"Resume": resume, "Restart": restart, "Quit": World.quit}, "Paused", resume))
+    world.spawn(
+        Menu({"Resume": resume, "Restart": restart, "Quit": World.quit}, "Paused", back=resume)
+    )
 
 
 def resume(world: World) -> None:

@@ -64,7 +64,7 @@ class Life(Component):
 
 
 def announce(world: World, words: str) -> None:
-    text = Text(words, "center", 44, PALE, font="bold", offset=(0, 150))
+    text = Text(words, "center", size=44, color=PALE, font="bold", offset=(0, 150))
     world.tween(world.spawn(text, Lifetime(2)), Text, 2, ease="in", opacity=0)
 
 
@@ -157,13 +157,13 @@ def game_over(world: World) -> None:
     world.outcome = f"{game.score:,} points, in wave {game.wave}"
     world.audio.play("over")
     world.spawn(
-        Menu({"Play again": start, "Quit": World.quit}, "Game over", World.quit, accent=CYAN)
+        Menu({"Play again": start, "Quit": World.quit}, "Game over", back=World.quit, accent=CYAN)
     )
 
 
 def pause(world: World) -> None:
     items = {"Resume": resume, "Restart": start, "Quit": World.quit}
-    world.spawn(Menu(items, "Paused", resume, accent=CYAN))
+    world.spawn(Menu(items, "Paused", back=resume, accent=CYAN))
     show_controls(world)
 
 
@@ -176,8 +176,8 @@ def start(world: World) -> None:
 
 
 def show_controls(world: World) -> None:
-    world.spawn(Text(CONTROLS, "bottom", 16, PALE))
-    world.spawn(Text(PAD_CONTROLS, "bottom", 13, "#97a3ba"))
+    world.spawn(Text(CONTROLS, "bottom", size=16, color=PALE))
+    world.spawn(Text(PAD_CONTROLS, "bottom", size=13, color="#97a3ba"))
 
 
 def let_rocks_drift(world: World) -> None:

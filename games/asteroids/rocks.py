@@ -145,7 +145,7 @@ def smash(world: World, rock: int) -> Scored:
     world.spawn(Position(*place), grit)
     sparks(world, place, GOLD, 40, speed=13)
     world.camera.shake(0.012 * size, seconds=0.25)
-    world.audio.play("crack", 0.7, pitch=min(3 / math.sqrt(size), 2))
+    world.audio.play("crack", volume=0.7, pitch=min(3 / math.sqrt(size), 2))
     return Scored(20 if size > 3 * SMALLEST else 50 if size > SMALLEST else 100, place)
 
 

@@ -40,7 +40,7 @@ def add_saucer(world: World, scatter: float) -> None:
         Lifetime(2 * start / SPEED),
     )
     world.tween(saucer, Velocity, 1.1, y=-4, loop=True)
-    world.audio.play("saucer", 0.6)
+    world.audio.play("saucer", volume=0.6)
 
 
 def shoot(world: World) -> None:
@@ -50,4 +50,4 @@ def shoot(world: World) -> None:
             way = Vec2(math.cos(aim), math.sin(aim))
             shot = spawn_shot(world, place + way, way * SHOT_SPEED, PINK)
             world.add(shot, Collider(Circle(0.2), layer=ENEMIES, mask=SHIP | ROCKS), Lifetime(2.4))
-            world.audio.play("shot", 0.5, pitch=0.55)
+            world.audio.play("shot", volume=0.5, pitch=0.55)

@@ -83,7 +83,7 @@ def fly(world: World, dt: float) -> None:
 
 def fire(world: World, entity: int, ship: Ship) -> None:
     ship.reload = RELOAD
-    world.audio.play("shot", 0.45, pitch=world.random.uniform(0.92, 1.08))
+    world.audio.play("shot", volume=0.45, pitch=world.random.uniform(0.92, 1.08))
     for aside in (-0.16, 0, 0.16) if ship.spread else (0,):
         way = Vec2(1, 0).rotated(world.get(entity, Rotation).angle + aside)
         velocity = world.get(entity, Velocity) + way * SHOT_SPEED
@@ -101,7 +101,9 @@ def spawn_shot(world: World, place: Vec2, velocity: Vec2, color: str) -> int:
 def rumble(world: World) -> None:
     for _, (ship,) in world.query(Ship):
         if ship.throttle:
-            world.audio.play("engine", 0.6 * ship.throttle, pitch=world.random.uniform(0.9, 1.1))
+            world.audio.play(
+                "engine", volume=0.6 * ship.throttle, pitch=world.random.uniform(0.9, 1.1)
+            )
 
 
 def add_ship(world: World) -> None:
@@ -117,7 +119,7 @@ def add_ship(world: World) -> None:
         Wraps(0.6),
         exhaust,
     )
-    world.spawn(Parent(ship), Bubble(), Look(Circle(1.55), CYAN + "28", CYAN, z=3))
+    world.spawn(Parent(ship), Bubble(), Look(Circle(1.55), CYAN + "28", outline=CYAN, z=3))
 
 
 def drop_prize(world: World, place: Vec2) -> None:

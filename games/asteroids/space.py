@@ -67,7 +67,7 @@ def explode(world: World, place: Vec2, color: str) -> None:
     fire.color, fire.end_color = "#ffd98a", "#ff3c0000"
     world.spawn(Position(*place), fire)
     sparks(world, place, color, 160, speed=24)
-    ring = Look(Circle(7), None, color, outline_width=3, scale=0.1, z=3)
+    ring = Look(Circle(7), None, outline=color, outline_width=3, scale=0.1, z=3)
     wave = world.spawn(Position(*place), ring, Lifetime(0.6))
     world.tween(wave, Look, 0.6, ease="out", scale=1, opacity=0)
     world.camera.shake(0.6, seconds=0.5)
@@ -75,7 +75,7 @@ def explode(world: World, place: Vec2, color: str) -> None:
 
 
 def float_words(world: World, place: Vec2, words: str, color: str) -> None:
-    text = Text(words, "center", 14, color, font="bold", z=6)
+    text = Text(words, "center", size=14, color=color, font="bold", z=6)
     label = world.spawn(Position(*place), text, Lifetime(0.9))
     world.tween(label, Position, 0.9, ease="out", y=place.y + 1.4)
     world.tween(label, Text, 0.9, ease="in", opacity=0)

@@ -130,7 +130,7 @@ def play(world: World, players: int) -> None:
     world.outcome = None
     rack(world)
     add_cue(world)
-    halo = world.spawn(Look(Circle(1.35 * RADIUS), None, "#ffffffb0", outline_width=1.5))
+    halo = world.spawn(Look(Circle(1.35 * RADIUS), None, outline="#ffffffb0", outline_width=1.5))
     world.tween(halo, Look, 0.6, scale=1.2, loop=True)
     world.spawn(Match(players, halo), Text(anchor="top", size=20, font="bold", offset=(0, -4)))
     for processor in (aim, referee, show_match):
@@ -145,7 +145,7 @@ def build() -> World:
     keys = (
         "Mouse or ← → aim     Hold the button or Space, and let go to shoot     Tab: 1 or 2 players"
     )
-    world.spawn(Text(keys, "bottom", 13, MUTED))
+    world.spawn(Text(keys, "bottom", size=13, color=MUTED))
     add_table(world)
     world.on_collision(Ball, Ball, begin=click)
     world.on_collision(Ball, Cushion, begin=thud)

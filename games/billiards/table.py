@@ -140,7 +140,9 @@ def add_table(world: World) -> None:
     world.spawn(
         Position(0.015, -0.025), Look(rounded(width + 0.2, height + 0.2, 0.1), "#0008", z=-9)
     )
-    world.spawn(Look(rounded(width + 0.17, height + 0.17, 0.09), "#5b331d", "#8a5530", z=-8))
+    world.spawn(
+        Look(rounded(width + 0.17, height + 0.17, 0.09), "#5b331d", outline="#8a5530", z=-8)
+    )
     world.spawn(Look(Box(width, height), "#13694a", z=-7))
     for ring in range(14):  # the lamp's pool of light
         world.spawn(Look(Capsule(2.5 - 0.085 * ring, 1.25 - 0.075 * ring), "#b0ffd004", z=-6))
@@ -154,7 +156,7 @@ def add_table(world: World) -> None:
     sights += [(end * (width / 2 + 0.045), WIDTH * n / 4) for n in (-1, 0, 1) for end in (-1, 1)]
     world.spawn(Look([Circle(0.007, offset=sight) for sight in sights], "#ecdcb8", z=-5))
     for place in POCKETS:
-        hole = Look(Circle(POCKET_RADIUS), "#07070a", "#2b1a10", outline_width=3, z=-4)
+        hole = Look(Circle(POCKET_RADIUS), "#07070a", outline="#2b1a10", outline_width=3, z=-4)
         world.spawn(
             Pocket(), Position(*place), Collider(Circle(POCKET_RADIUS - RADIUS), sensor=True), hole
         )

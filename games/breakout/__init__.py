@@ -256,7 +256,12 @@ def build() -> World:
     world = World()
     world.input.bind("serve", "space", "up", "mouse_left", "pad_a")
     world.spawn(
-        Text("Mouse or ← → move     Click or Space serves     Esc pauses", "bottom", 13, MUTED)
+        Text(
+            "Mouse or ← → move     Click or Space serves     Esc pauses",
+            "bottom",
+            size=13,
+            color=MUTED,
+        )
     )
     add_court(world)
     world.on_collision(Ball, Paddle, begin=hit_paddle)

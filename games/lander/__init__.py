@@ -75,7 +75,15 @@ def finish(world: World, outcome: str, message: str, color: str) -> None:
     world.outcome = outcome
     world.audio.play(outcome)
     world.spawn(
-        Text(message, "center", 36, color, font="bold", offset=(0, 175), backdrop="#10141fc0")
+        Text(
+            message,
+            "center",
+            size=36,
+            color=color,
+            font="bold",
+            offset=(0, 175),
+            backdrop="#10141fc0",
+        )
     )
     world.after(0.8, offer_another)  # once the player has let go of the keys
 
@@ -85,7 +93,9 @@ def offer_another(world: World) -> None:
 
 
 def pause(world: World) -> None:
-    world.spawn(Menu({"Resume": resume, "Restart": start, "Quit": World.quit}, "Paused", resume))
+    world.spawn(
+        Menu({"Resume": resume, "Restart": start, "Quit": World.quit}, "Paused", back=resume)
+    )
 
 
 def resume(world: World) -> None:

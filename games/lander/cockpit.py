@@ -38,7 +38,9 @@ def add_cockpit(world: World) -> Cockpit:
     gauge = world.spawn(OnScreen("top-left"), Position(16, -22), Look(Box(1, 8), GOLD))
     fuel, fall, drift, tilt = world.spawn_many(Text(size=16, font="mono", offset=(0, -18)), count=4)
     windsock = world.spawn(Text(anchor="top-right", size=16, color=PALE, font="mono"))
-    world.spawn(Text("↑ thrust    ← → turn    Touch down with every figure green", "bottom", 14))
+    world.spawn(
+        Text("↑ thrust    ← → turn    Touch down with every figure green", "bottom", size=14)
+    )
     return Cockpit(gauge, fuel, fall, drift, tilt, windsock)
 
 
@@ -61,4 +63,4 @@ def show_state(world: World, dt: float) -> None:
 
 def warn_of_low_fuel(world: World) -> None:
     if any(0 < lander.fuel <= RESERVE for _, (lander,) in world.query(Lander)):
-        world.audio.play("warning", 0.5)
+        world.audio.play("warning", volume=0.5)

@@ -59,7 +59,7 @@ def fly(world: World, dt: float) -> None:
 def rumble(world: World) -> None:
     for _, (lander,) in world.query(Lander):
         if lander.throttle:
-            world.audio.play("engine", lander.throttle, pitch=world.random.uniform(0.9, 1.1))
+            world.audio.play("engine", volume=lander.throttle, pitch=world.random.uniform(0.9, 1.1))
 
 
 def tilt_of(world: World, ship: int) -> float:
@@ -73,10 +73,10 @@ def add_ship(world: World) -> int:
     cabin = Look(Capsule(2.3, 2.0, offset=(0, 0.7)), "#f3e9e1")
     state = Position(-16, 42), Velocity(2, 7), Mass(DRY_MASS + FULL_TANK), AngularVelocity()
     ship = world.spawn(*state, Lander(), cabin, exhaust)
-    legs = [Segment((foot.x * 0.6, -0.5), foot, 0.09) for foot in FEET]
+    legs = [Segment((foot.x * 0.6, -0.5), foot, radius=0.09) for foot in FEET]
     soles = [Box(0.8, 0.16, offset=foot + (0, 0.08)) for foot in FEET]
     nozzle = Polygon([(-0.3, -0.7), (0.3, -0.7), (0.55, -1.3), (-0.55, -1.3)])
     world.spawn(Parent(ship), Look([*legs, *soles, nozzle], "#b9b2bd"))
     world.spawn(Parent(ship), Look(Box(2.7, 0.9, offset=(0, -0.4)), GOLD))
-    world.spawn(Parent(ship, (0, 0.8)), Look(Circle(0.5), "#3d8fd1", "#23344d"))
+    world.spawn(Parent(ship, (0, 0.8)), Look(Circle(0.5), "#3d8fd1", outline="#23344d"))
     return ship

@@ -229,7 +229,7 @@ def new_round(world: World) -> None:
 
 def pause(world: World) -> None:
     items = {"Resume": resume, "New round": new_round, "Quit": World.quit}
-    world.spawn(Menu(items, "Paused", resume, accent=MINT))
+    world.spawn(Menu(items, "Paused", back=resume, accent=MINT))
 
 
 def resume(world: World) -> None:

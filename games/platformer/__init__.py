@@ -77,7 +77,7 @@ def add_scoreboard(world: World, name: str) -> None:
     score = Text(anchor="left", size=22, font="bold", color=GOLD, z=1)
     board = Scoreboard(name, len(world.query(Coin)))
     world.spawn(OnScreen("top-left"), Position(60, -34), score, board)
-    banner = world.spawn(Text(LEVELS[name], "top", 30, font="bold", backdrop=PANEL))
+    banner = world.spawn(Text(LEVELS[name], "top", size=30, font="bold", backdrop=PANEL))
     world.after(2.5, World.despawn, banner)
 
 
@@ -116,7 +116,9 @@ def show_result(world: World) -> None:
         f"{fox.coins} of {board.coins} coins  ·  gem {'found' if fox.gems else 'missed'}  ·  "
         f"{fox.seconds:.1f} s  ·  {fox.mishaps} mishap{'s' * (fox.mishaps != 1)}"
     )
-    world.spawn(Text(result, "center", 22, GOLD, "bold", offset=(0, 200), backdrop=PANEL))
+    world.spawn(
+        Text(result, "center", size=22, color=GOLD, font="bold", offset=(0, 200), backdrop=PANEL)
+    )
     names = list(LEVELS)
     ahead = names[names.index(board.level) + 1 :]
     items = {f"On to {LEVELS[name]}": (start, name) for name in ahead[:1]}

@@ -123,7 +123,7 @@ def build() -> World:
     world = World()
     world.input.bind("fire", "space", "pad_a")
     keys = "Drag back and let go, or pull with the arrows and press Space     Esc pauses"
-    world.spawn(Text(keys, "bottom", 14, "#e8dcc0"))
+    world.spawn(Text(keys, "bottom", size=14, color="#e8dcc0"))
     add_scenery(world)
     world.on_collision(Breakable, begin=strike)
     world.on_collision(Stone, begin=land)

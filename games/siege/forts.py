@@ -84,7 +84,7 @@ def goblin(world: World, x: float, floor: float) -> None:
     head = world.spawn(Goblin(), Breakable(16), *body, skin)
     sides = (-1, 1)
     ears = [Polygon([(0.35 * s, 0.3), (0.88 * s, 0.5), (0.45 * s, -0.08)]) for s in sides]
-    world.spawn(Parent(head), Look(ears, "#6cc24a", "#35702a", outline_width=1.5, z=1))
+    world.spawn(Parent(head), Look(ears, "#6cc24a", outline="#35702a", outline_width=1.5, z=1))
     world.spawn(Parent(head), Look([Circle(0.15, offset=(0.2 * s, 0.1)) for s in sides], z=3))
     pupils = [Circle(0.07, offset=(0.2 * s - 0.05, 0.1)) for s in sides]
     world.spawn(Parent(head), Look([*pupils, Box(0.36, 0.07, offset=(0, -0.22))], "#1d2b1a", z=4))

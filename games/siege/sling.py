@@ -44,12 +44,15 @@ class Stone(Component):
 
 
 def stone_look() -> Look:
-    return Look(Circle(STONE_RADIUS), "#4a4e5c", "#23252d", z=2)
+    return Look(Circle(STONE_RADIUS), "#4a4e5c", outline="#23252d", z=2)
 
 
 def add_sling(world: World, stones: int) -> None:
     fork = Vec2(0, 2.1)
-    timber = [Segment((0, 0), fork, 0.17), *(Segment(fork, prong, 0.13) for prong in PRONGS)]
+    timber = [
+        Segment((0, 0), fork, radius=0.17),
+        *(Segment(fork, prong, radius=0.13) for prong in PRONGS),
+    ]
     world.spawn(Look(timber, "#7c4f27", z=-1))
     band = world.spawn(Look(Chain(PRONGS), "#43261a", outline_width=4, z=1))
     guide = world.spawn(Look(color=None, z=1))

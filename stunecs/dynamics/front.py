@@ -97,7 +97,7 @@ class DynamicsWorld(EntityWorld):
         self.add_processor(processor)
         return processor
 
-    def apply_force(self, entity: int, force: VectorLike, at: VectorLike | None = None) -> None:
+    def apply_force(self, entity: int, force: VectorLike, *, at: VectorLike | None = None) -> None:
         """Push a body during the next step, at its centre of mass or the world point `at`."""
         force = vector("force", force)
         self.get(entity, Mass)
@@ -110,7 +110,9 @@ class DynamicsWorld(EntityWorld):
         """Twist a body counter-clockwise during the next step."""
         self.get(entity, Torque).value += finite("torque", torque)
 
-    def apply_impulse(self, entity: int, impulse: VectorLike, at: VectorLike | None = None) -> None:
+    def apply_impulse(
+        self, entity: int, impulse: VectorLike, *, at: VectorLike | None = None
+    ) -> None:
         """Change a body's momentum at once, at its centre of mass or the world point `at`."""
         impulse = vector("impulse", impulse)
         mass, velocity = self.get(entity, Mass), self.get(entity, Velocity)
@@ -168,7 +170,7 @@ class DynamicsWorld(EntityWorld):
         """The dynamic bodies' angular momentum about a point, spin included."""
         return Totals(self._motion).angular_momentum(vector("about", about))
 
-    def run_until(self, function: Callable[[Self], float], limit: float) -> Crossing | None:
+    def run_until(self, function: Callable[[Self], float], *, limit: float) -> Crossing | None:
         """Step until `function(world)` changes sign. None if `limit` seconds pass first.
 
         A zero at the start does not count. The world is left at the end of the step that

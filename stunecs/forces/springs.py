@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import KW_ONLY
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
@@ -22,6 +23,7 @@ class SpringTo(Component):
 
     point: tuple[float, float]
     stiffness: Annotated[float, non_negative]
+    _: KW_ONLY
     length: Annotated[float, non_negative] = 0.0
     damping: Annotated[float, non_negative] = 0.0
 
@@ -36,6 +38,7 @@ class Spring(Component):
     a: int
     b: int
     stiffness: Annotated[float, non_negative]
+    _: KW_ONLY
     length: Annotated[float, non_negative] = 0.0
     damping: Annotated[float, non_negative] = 0.0
 

@@ -23,7 +23,7 @@ from ..rigid.shapes import Compound, as_shape
 from .encoding import MAPPINGS
 from .files import Arrays, SaveError, natural, require, text
 from .memory import attributes_of, set_attributes, slots_of, transient_of
-from .names import Names, is_ours, is_record
+from .names import Names, field_name, is_ours, is_record
 
 MAX_WEIGHT = 20_000_000
 """How many values one object may stand for. Forty lists, each holding the last twice, stand for
@@ -179,7 +179,9 @@ class Decoder:
         component: Component = object.__new__(kind)
         component._store = LOOSE
         component._row = [
-            f.check(f.label, given[f.name]) if f.name in given else default_of(f)
+            f.check(f.label, given[name])
+            if (name := field_name(kind, f)) in given
+            else default_of(f)
             for f in kind._fields
         ]
         return component

@@ -26,7 +26,7 @@ from ..ecs.vector import Vec2
 from ..play.assets import Asset
 from .files import Arrays, SaveError
 from .memory import attributes_of
-from .names import Names, is_ours, is_record
+from .names import Names, field_name, is_ours, is_record
 
 MAPPINGS: dict[str, Any] = {
     "dict": dict,
@@ -157,7 +157,8 @@ class Encoder:
             if (state := value.bit_generator.state)["bit_generator"] == "PCG64":
                 return ["generator", self(state)]
         elif isinstance(value, Component):
-            fields = dict(zip((f.name for f in kind._fields), value._values(), strict=True))
+            names = [field_name(kind, field) for field in kind._fields]
+            fields = dict(zip(names, value._values(), strict=True))
             return ["loose", self.names.name(kind), self.attributes(fields, kind.__name__)]
         elif is_record(kind) and (is_ours(kind) or isinstance(value, tuple)):
             name = self.names.name(kind)

@@ -21,7 +21,7 @@ from ..rigid.joints import Joint, Placement
 from .decoding import Decoder, default_of
 from .encoding import Encoder, within
 from .files import SaveError, natural, require
-from .names import is_ours, label
+from .names import field_name, is_ours, label
 
 if TYPE_CHECKING:
     from .front import HistoryWorld
@@ -78,9 +78,9 @@ def _write_kind(store: Store, rows: Array, encode: Encoder, first_in_scene: floa
     for field in store.fields:
         values = table[field.column][field.lanes][:, rows]
         if field.column.dtype is object:
-            fields[field.name] = each(values[0].tolist(), f"{field.label}: ")
+            fields[field_name(kind, field)] = each(values[0].tolist(), f"{field.label}: ")
         else:
-            fields[field.name] = encode.arrays.add(values)
+            fields[field_name(kind, field)] = encode.arrays.add(values)
     return {"name": name, "fields": fields}
 
 
@@ -168,8 +168,8 @@ class EntityReader:
             if ("fields" in entry) != isinstance(kind, ComponentType):
                 raise SaveError(f"{kind.__name__} has become, or ceased to be, a Component")
             for field in store.fields:
-                values = self._read_field(kind, field, entry["fields"].get(field.name), ids)
-                table[field.column][field.lanes, rows] = values
+                codes = entry["fields"].get(field_name(kind, field))
+                table[field.column][field.lanes, rows] = self._read_field(kind, field, codes, ids)
             if "fields" not in entry:
                 for entity, row, code in zip(ids, rows.tolist(), entry["values"], strict=True):
                     value = self._decode(code, self._old.get(entity, {}).get(kind))
@@ -236,8 +236,8 @@ def _check_what_others_rely_on(world: HistoryWorld) -> None:
             bodies = joint._bodies()
             require(len(set(bodies)) == len(bodies), "a joint")
             require(all(map(world.exists, bodies)), "a joint's body")
-            require(isinstance(joint.placement, Placement), "a joint's placement")
-            *vectors, angle = joint.placement
+            require(isinstance(joint._placement, Placement), "a joint's placement")
+            *vectors, angle = joint._placement
             for vector in (*vectors, (angle, 0.0)):
                 checks.vector("a joint's placement", vector)
     for _, (tween,) in world.query(Tween):

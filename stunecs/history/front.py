@@ -17,7 +17,7 @@ from .snapshots import Snapshot
 class HistoryWorld(PlayWorld):
     """Adds snapshots, forks, saves and recorded input."""
 
-    transient: ClassVar[tuple[str, ...]] = (
+    _transient: ClassVar[tuple[str, ...]] = (
         "_registry",
         "_parts",
         "_held_parts",

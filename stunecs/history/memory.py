@@ -26,6 +26,7 @@ from ..ecs.front import EntityWorld
 from ..ecs.registry import Registry
 from ..ecs.store import Store
 from ..ecs.table import Table
+from ..play.assets import _is_framework
 from ..play.audio import Effect
 from ..play.input import InputFrame
 from ..play.pictures import Sheet
@@ -79,7 +80,8 @@ def transient_of(thing: Any) -> Collection[str]:
 def _transient(kind: Any) -> frozenset[str]:
     found: set[str] = set()
     for base in kind.__mro__:
-        names = vars(base).get("transient", ())
+        # Our public classes keep theirs under a private name.
+        names = vars(base).get("_transient" if _is_framework(base.__module__) else "transient", ())
         if isinstance(names, (str, tuple, list, set, frozenset)):
             found.update([names] if isinstance(names, str) else names)
     return frozenset(found)

@@ -20,6 +20,7 @@ import esper
 
 from .. import dynamics, ecs, forces, play, rigid
 from ..ecs.component import Component
+from ..ecs.fields import Field
 from ..ecs.processor import name_of
 from ..forces.regions import Rectangle
 from ..play.assets import Asset, _is_framework, find_asset
@@ -53,6 +54,11 @@ def is_ours(thing: Any) -> bool:
 
 def is_record(kind: type) -> bool:
     return is_dataclass(kind) or (issubclass(kind, tuple) and hasattr(kind, "_fields"))
+
+
+def field_name(kind: type, field: Field) -> str:
+    """In a file, whether a field of ours is private makes no difference."""
+    return field.name.lstrip("_") if is_ours(kind) else field.name
 
 
 @cache

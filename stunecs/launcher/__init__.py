@@ -49,10 +49,10 @@ def build(selected: str | None = None) -> World:
     world = World(gravity=(0, 0))
     world.camera.background, world.camera.zoom = "#0d1120", 1
     _add_sky(world)
-    _add_text(world, "stunecs", (-312, 250), "center", 46, _PALE, "bold")
-    _add_text(world, "small games, true physics", (-312, 212), "center", 14, _DIM)
+    _add_text(world, "stunecs", (-312, 250), "center", size=46, color=_PALE, font="bold")
+    _add_text(world, "small games, true physics", (-312, 212), "center", size=14, color=_DIM)
     keys = "↑ ↓  choose      Enter  play      Esc  quit"
-    _add_text(world, keys, (_CARD.x - _CARD_SIZE.x / 2, -262), "left", 14, _DIM)
+    _add_text(world, keys, (_CARD.x - _CARD_SIZE.x / 2, -262), "left", size=14, color=_DIM)
     for item, name in enumerate(names):
         _add_card(world, item, name, games[name])
     items = {_title(name): (_choose, name) for name in names}
@@ -83,8 +83,8 @@ def _show_card(world: World, dt: float) -> None:
             world.remove(entity, Hidden)
 
 
-def _add_text(world: World, words: str, place: Any, *style: Any) -> int:
-    return world.spawn(OnScreen(), Position(*place), Text(words, *style))
+def _add_text(world: World, words: str, place: Any, anchor: str, **style: Any) -> int:
+    return world.spawn(OnScreen(), Position(*place), Text(words, anchor, **style))
 
 
 def _add_card(world: World, item: int, name: str, summary: str) -> None:
@@ -94,9 +94,9 @@ def _add_card(world: World, item: int, name: str, summary: str) -> None:
     words = textwrap.fill(words[:1].upper() + words[1:], 60)
     text = partial(_add_text, world)
     parts = [
-        text(_title(name), (left, bottom - 32), "left", 26, _PALE, "bold"),
-        text(kind, (left + _CARD_SIZE.x, bottom - 34), "right", 13, _GOLD, "bold"),
-        text(words, (left, bottom - 58), "top-left", 17, "#c4cbdd"),
+        text(_title(name), (left, bottom - 32), "left", size=26, color=_PALE, font="bold"),
+        text(kind, (left + _CARD_SIZE.x, bottom - 34), "right", size=13, color=_GOLD, font="bold"),
+        text(words, (left, bottom - 58), "top-left", size=17, color="#c4cbdd"),
     ]
     if (preview := PREVIEWS / f"{name}.webp").is_file():
         frame = Look(Box(*_CARD_SIZE + (4, 4)), "#39425f", z=-1)

@@ -42,7 +42,7 @@ class Audio(HasSettings):
     A name is a WAV, Ogg, FLAC or MP3 file beside the game, with or without its suffix.
     """
 
-    transient = ("_count", "_music_starts")  # the speaker goes by these, and must not replay
+    _transient = ("_count", "_music_starts")  # the speaker goes by these, and must not replay
 
     def __init__(self, world: PlayWorld) -> None:
         self._world = world
@@ -53,7 +53,7 @@ class Audio(HasSettings):
         self._music_starts = 0
         self._volume = self._music_volume = 1.0
 
-    def play(self, name: str, volume: float = 1.0, pitch: float = 1.0) -> None:
+    def play(self, name: str, *, volume: float = 1.0, pitch: float = 1.0) -> None:
         """Play an effect, over whatever is playing. A `pitch` of 2 is an octave up."""
         volume, pitch = fraction("volume", volume), _pitch("pitch", pitch)
         asset = find_asset(name, "sound")

@@ -115,7 +115,7 @@ class Camera(HasSettings):
         self.position = (left + right) / 2, (bottom + top) / 2
 
     def follow(
-        self, entity: int | None, smoothing: float = 0.0, offset: VectorLike = (0.0, 0.0)
+        self, entity: int | None, *, smoothing: float = 0.0, offset: VectorLike = (0.0, 0.0)
     ) -> None:
         """Jump to an entity and stay with it, or stop following if it is None.
 

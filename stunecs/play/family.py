@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import KW_ONLY
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -31,6 +32,7 @@ class Parent(Component):
 
     entity: int
     offset: Offset = Vec2()
+    _: KW_ONLY
     angle: float = 0.0
     upright: bool = False
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY
 from typing import TYPE_CHECKING, Annotated, Any, final
 
 from ..dynamics.components import Position
@@ -37,6 +38,7 @@ class Look(Component):
 
     shape: Annotated[Shape | Sequence[Shape] | None, _shape_or_none] = None
     color: OptionalColor = WHITE
+    _: KW_ONLY
     outline: OptionalColor = None
     outline_width: Size = 2.0
     opacity: Opacity = 1.0
@@ -71,6 +73,7 @@ class Text(Component):
 
     text: Annotated[str, _words] = ""
     anchor: Annotated[str | None, _anchor_or_none] = None
+    _: KW_ONLY
     size: Size = 18.0
     color: Color = WHITE
     font: Annotated[str, _font] = "sans"
@@ -100,6 +103,7 @@ class Parallax(Component):
 
     x: float = 0.5
     y: float = 0.5
+    _: KW_ONLY
     repeat: bool = False
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -56,6 +56,7 @@ class Menu(Component):
 
     items: Annotated[Mapping[str, Callback] | Any, _items]
     title: Annotated[str, _words] = ""
+    _: KW_ONLY
     back: Annotated[Callback | None, as_call_or_none] = None
     selected: Annotated[int, partial(whole, low=0)] = 0
     size: Annotated[float, positive] = 22.0
@@ -65,7 +66,7 @@ class Menu(Component):
     offset: Offset = Vec2()
     width: Size = 0.0
     rows: Annotated[int, partial(whole, low=0)] = 0
-    scrolled: Annotated[int, partial(whole, low=0)] = 0
+    _scrolled: Annotated[int, partial(whole, low=0)] = 0
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -105,7 +106,7 @@ class Layout:
         room = int((screen.y - 2 * abs(menu.offset.y) - heading - 3 * padding) / row_height)
         count = min(len(labels), menu.rows or max(room, 1))
         selected = min(menu.selected, len(labels) - 1)
-        first = min(max(menu.scrolled, selected - count + 1), selected, len(labels) - count)
+        first = min(max(menu._scrolled, selected - count + 1), selected, len(labels) - count)
         letters = max(12, *map(len, labels), *(TITLE_SIZE * len(line) for line in lines))
         width = menu.width or _LETTER_WIDTH * size * letters + 4 * padding
         half = Vec2(width / 2, (heading + count * row_height) / 2 + padding)
@@ -171,7 +172,7 @@ class WorkMenus(UnpausedProcessor):
         if pointed is not None and (clicked or mouse != before):
             selected = pointed
         menu.selected = selected
-        menu.scrolled = Layout.of(menu, world.camera.screen).shown.start
+        menu._scrolled = Layout.of(menu, world.camera.screen).shown.start
         back = as_call_or_none("Menu.back", menu.back)
         if back and any([*map(controls.pressed, _BACK)]):
             back(world)

@@ -6,6 +6,7 @@ They are not entities and touch nothing, so a step does no work for those in fli
 from __future__ import annotations
 
 import math
+from dataclasses import KW_ONLY
 from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
@@ -54,6 +55,7 @@ class Emitter(Component):
     """
 
     rate: Annotated[float, Range(0.0, MAX_PARTICLES, f"between 0 and {MAX_PARTICLES:,}")] = 0.0
+    _: KW_ONLY
     burst: Annotated[int, partial(whole, low=0, high=MAX_PARTICLES)] = 0
     life: Annotated[float, positive] = 1.0
     speed: float = 3.0

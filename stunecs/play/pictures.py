@@ -30,9 +30,9 @@ class Sheet:
     image: str
     width: int = 0
     height: int = 0
+    _: KW_ONLY
     margin: int = 0
     spacing: int = 0
-    _: KW_ONLY
     transparent: ColorLike | None = None
 
     def __post_init__(self) -> None:

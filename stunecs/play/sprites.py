@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import KW_ONLY
 from functools import partial
 from operator import getitem
 from typing import TYPE_CHECKING, Annotated, Any
@@ -43,6 +44,7 @@ class Sprite(Component):
     image: Annotated[str | Sheet, as_sheet]
     width: Size = 0.0
     height: Size = 0.0
+    _: KW_ONLY
     frame: Annotated[int, _frame_number] = 0
     flip_x: bool = False
     flip_y: bool = False
@@ -67,6 +69,7 @@ class Animation(Component):
 
     frames: Annotated[Sequence[int], _frame_numbers]
     fps: Annotated[float, positive] = 10.0
+    _: KW_ONLY
     loop: bool = True
     elapsed: Size = 0.0
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -29,6 +29,7 @@ class Tileset:
     """
 
     sheet: Sheet | str
+    _: KW_ONLY
     first_id: int = 1
     animations: Any = ()
     size: tuple[float, float] = (1.0, 1.0)
@@ -71,6 +72,7 @@ class TileLayer:
 
     tiles: Any
     tilesets: Sequence[Tileset]
+    _: KW_ONLY
     cell: tuple[float, float] = (1.0, 1.0)
     z: float = -1.0
     tint: ColorLike = WHITE

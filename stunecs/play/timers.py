@@ -6,6 +6,7 @@ counts from the end of that step, whichever stage set it.
 
 from __future__ import annotations
 
+from dataclasses import KW_ONLY
 from typing import TYPE_CHECKING, Annotated
 
 from ..ecs.component import Component
@@ -34,6 +35,7 @@ class Timer(Component):
 
     seconds: Size
     callback: Annotated[Callback, as_call]
+    _: KW_ONLY
     repeat: bool = False
     elapsed: float = 0.0
 
@@ -59,6 +61,7 @@ class Lifetime(Component):
     """Despawns the entity after `seconds`."""
 
     seconds: Size
+    _: KW_ONLY
     elapsed: float = 0.0
 
     @property

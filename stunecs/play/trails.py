@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import KW_ONLY
 from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
@@ -42,6 +43,7 @@ class Trail(Component):
     """
 
     seconds: Annotated[float, positive] = 3.0
+    _: KW_ONLY
     color: OptionalColor = None
     width: Size = 2.0
     z: float = -1.0

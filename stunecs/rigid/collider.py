@@ -1,6 +1,7 @@
 """The component that gives an entity a solid or sensing shape."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY
 from typing import Annotated, Any
 
 from ..dynamics.components import AngularVelocity, Mass, Position
@@ -23,6 +24,7 @@ class Collider(Component):
     """
 
     shape: Annotated[Shape | Sequence[Shape], as_shape, Lane(SHAPE)]
+    _: KW_ONLY
     friction: Annotated[float, non_negative] = 0.5
     """Coulomb's coefficient. A pair uses the geometric mean."""
     restitution: Annotated[float, fraction] = 0.0

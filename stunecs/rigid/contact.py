@@ -1,7 +1,7 @@
 """What handlers and queries are told."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from ..ecs.errors import NotFoundError
 from ..ecs.vector import Vec2
@@ -30,7 +30,8 @@ class Contact:
         raise NotFoundError(f"entity {entity} of this contact has no {kind.__name__}")
 
 
-class Hit(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Hit:
     """Where a ray or a moving shape first meets a collider."""
 
     entity: int

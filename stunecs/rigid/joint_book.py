@@ -109,7 +109,7 @@ class JointBook:
                 continue
             joint = self.component(index)
             joint._check_limits()
-            anchor_a, anchor_b, axis, angle = joint.placement
+            anchor_a, anchor_b, axis, angle = joint._placement
             bodies = [slots[row_of[body]] for body in joint._bodies()]
             fields = {name: getattr(joint, name, _DEFAULTS.get(name, 0)) for name in _SAME_NAME}
             fields |= {
@@ -153,8 +153,8 @@ class JointBook:
             self.listings, poses.tolist(), strict=True
         ):
             joint, a, b = self.component(index), Vec2(ax, ay), Vec2(bx, by)
-            anchor_a = a + joint.placement.anchor_a.rotated(turn_a)
+            anchor_a = a + joint._placement.anchor_a.rotated(turn_a)
             if joint._kind == MOUSE:
                 a = anchor_a = joint.target
-            lines.append((joint, a, anchor_a, b + joint.placement.anchor_b.rotated(turn_b), b))
+            lines.append((joint, a, anchor_a, b + joint._placement.anchor_b.rotated(turn_b), b))
         return lines

@@ -7,6 +7,7 @@ limits can change during play; the bodies and anchors cannot.
 from __future__ import annotations
 
 import math
+from dataclasses import KW_ONLY
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, TypeVar
 
 from ..dynamics.components import Mass, Position, Rotation
@@ -98,8 +99,8 @@ class Joint(Component):
                 raise NotFoundError(f"a {name} cannot hold entity {body}, which {lack}")
         self._check_limits()
         joint: Any = self
-        if joint.placement is None:
-            joint.placement = self._place(world)
+        if joint._placement is None:
+            joint._placement = self._place(world)
 
     def _check_limits(self) -> None:
         lower, upper = getattr(self, "lower", -math.inf), getattr(self, "upper", math.inf)
@@ -130,7 +131,7 @@ def _fixed_once_spawned(kind: J) -> J:
 
         return field.setter(write)
 
-    for name in ("a", "b", "body", "at", "axis", "offset_a", "offset_b", "placement"):
+    for name in ("a", "b", "body", "at", "axis", "offset_a", "offset_b", "_placement"):
         if hasattr(kind, name):
             setattr(kind, name, freeze(name, getattr(kind, name)))
     return kind
@@ -146,6 +147,7 @@ class DistanceJoint(Joint):
     b: int
     length: _Chosen = None
     """In metres. By default, as placed."""
+    _: KW_ONLY
     rope: bool = False
     stiffness: _Amount = 0.0
     """In N/m. 0 is rigid."""
@@ -157,7 +159,7 @@ class DistanceJoint(Joint):
     break_force: _Strength = math.inf
     collide: bool = True
     """Whether the two bodies collide with each other."""
-    placement: Placement | None = None
+    _placement: Placement | None = None
 
     def _place(self, world: RigidWorld) -> Placement:
         offset_a, offset_b = Vec2(*self.offset_a), Vec2(*self.offset_b)
@@ -184,6 +186,7 @@ class HingeJoint(Joint):
     b: int
     at: _Point = None
     """By default, where `b` is."""
+    _: KW_ONLY
     lower: _Bound = -math.inf
     """The limits of b's turn against a, in radians from how they were placed."""
     upper: _Bound = math.inf
@@ -197,7 +200,7 @@ class HingeJoint(Joint):
     break_force: _Strength = math.inf
     break_torque: _Strength = math.inf
     collide: bool = False
-    placement: Placement | None = None
+    _placement: Placement | None = None
 
 
 @_fixed_once_spawned
@@ -209,6 +212,7 @@ class SliderJoint(Joint):
     a: int
     b: int
     axis: _Axis = (1.0, 0.0)
+    _: KW_ONLY
     lower: _Bound = -math.inf
     """The limits of the slide, in metres from how they were placed."""
     upper: _Bound = math.inf
@@ -222,7 +226,7 @@ class SliderJoint(Joint):
     break_force: _Strength = math.inf
     break_torque: _Strength = math.inf
     collide: bool = False
-    placement: Placement | None = None
+    _placement: Placement | None = None
 
 
 @_fixed_once_spawned
@@ -234,10 +238,11 @@ class WeldJoint(Joint):
     a: int
     b: int
     at: _Point = None
+    _: KW_ONLY
     break_force: _Strength = math.inf
     break_torque: _Strength = math.inf
     collide: bool = False
-    placement: Placement | None = None
+    _placement: Placement | None = None
 
 
 @_fixed_once_spawned
@@ -249,6 +254,7 @@ class WheelJoint(Joint):
     a: int
     b: int
     axis: _Axis = (0.0, 1.0)
+    _: KW_ONLY
     stiffness: _Chosen = None
     """In N/m. By default, what bounces the chassis on this wheel alone at 1.5 Hz."""
     damping: _Chosen = None
@@ -261,7 +267,7 @@ class WheelJoint(Joint):
     max_torque: _Strength = 0.0
     break_force: _Strength = math.inf
     collide: bool = False
-    placement: Placement | None = None
+    _placement: Placement | None = None
 
     def _settings(self, world: RigidWorld) -> dict[str, Any]:
         mass = _mass(world, self.a) or _mass(world, self.b)
@@ -278,10 +284,11 @@ class MouseJoint(Joint):
 
     body: int
     target: tuple[float, float]
+    _: KW_ONLY
     max_force: _Chosen = None
     """Along each axis. By default, enough to accelerate the body at 1000 m/s²."""
     break_force: _Strength = math.inf
-    placement: Placement | None = None
+    _placement: Placement | None = None
 
     def _bodies(self) -> tuple[int, ...]:
         return (self.body,)

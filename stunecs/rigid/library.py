@@ -35,7 +35,7 @@ class ShapeLibrary:
         """Valid until the next `tidy`."""
         entry = self._entries.get(shape)
         if entry is None:
-            pieces = shape.pieces if shape else (_POINT,)
+            pieces = shape._pieces if shape else (_POINT,)
             corners = np.array([corner for piece in pieces for corner in _corners(piece)], CORNER)
             first, self._used = self._used, self._used + len(corners)
             self._pools.reserve("corners", self._used)

@@ -28,18 +28,18 @@ class Shape:
     _belongs = "inside Collider(...) or Look(shape=...)"
 
     @cached_property
-    def pieces(self) -> tuple[Piece, ...]:
+    def _pieces(self) -> tuple[Piece, ...]:
         """The convex parts that make up the shape."""
-        return self.outline
+        return self._outline
 
     @cached_property
-    def outline(self) -> tuple[Piece, ...]:
-        """Like `pieces`, but with concave polygons left whole, for drawing."""
+    def _outline(self) -> tuple[Piece, ...]:
+        """Like `_pieces`, but with concave polygons left whole, for drawing."""
         raise NotImplementedError
 
     @cached_property
     def _mass(self) -> MassProperties:
-        return mass_properties(self.pieces)
+        return mass_properties(self._pieces)
 
     @property
     def area(self) -> float:
@@ -92,7 +92,7 @@ class Circle(Shape):
         self._check(radius=_size, offset=vector)
 
     @cached_property
-    def outline(self) -> tuple[Piece, ...]:
+    def _outline(self) -> tuple[Piece, ...]:
         return (Piece((Vec2(*self.offset),), self.radius),)
 
 
@@ -113,7 +113,7 @@ class Box(_Oblong):
     """A rectangle of full `width` and `height`, centred on `offset` and turned by `angle`."""
 
     @cached_property
-    def outline(self) -> tuple[Piece, ...]:
+    def _outline(self) -> tuple[Piece, ...]:
         x, y = self.width / 2, self.height / 2
         return (Piece(_placed([(-x, -y), (x, -y), (x, y), (-x, y)], self.offset, self.angle), 0.0),)
 
@@ -123,7 +123,7 @@ class Capsule(_Oblong):
     """Like `Box`, with its two short sides fully rounded."""
 
     @cached_property
-    def outline(self) -> tuple[Piece, ...]:
+    def _outline(self) -> tuple[Piece, ...]:
         radius = min(self.width, self.height) / 2
         end = Vec2(self.width / 2 - radius, self.height / 2 - radius)
         return (
@@ -137,6 +137,7 @@ class Segment(Shape):
 
     start: VectorLike
     end: VectorLike
+    _: KW_ONLY
     radius: float = 0.0
 
     def __post_init__(self) -> None:
@@ -144,7 +145,7 @@ class Segment(Shape):
         _size("a Segment's length", (Vec2(*self.end) - self.start).length)
 
     @cached_property
-    def outline(self) -> tuple[Piece, ...]:
+    def _outline(self) -> tuple[Piece, ...]:
         return (Piece((Vec2(*self.start), Vec2(*self.end)), self.radius),)
 
 
@@ -167,7 +168,7 @@ class Chain(Shape):
         )
 
     @cached_property
-    def outline(self) -> tuple[Piece, ...]:
+    def _outline(self) -> tuple[Piece, ...]:
         points = [Vec2(*point) for point in self.points]
         links = edges(points) if self.closed else pairwise(points)
         return tuple(Piece(link, self.radius) for link in links)
@@ -181,15 +182,15 @@ class Polygon(Shape):
 
     def __post_init__(self) -> None:
         self._check(points=lambda label, given: _points(label, given, 3, MAX_POLYGON_POINTS, True))
-        require_simple(self.outline[0].points)
+        require_simple(self._outline[0].points)
 
     @cached_property
-    def outline(self) -> tuple[Piece, ...]:
+    def _outline(self) -> tuple[Piece, ...]:
         return (Piece(tuple(Vec2(*point) for point in self.points), 0.0),)
 
     @cached_property
-    def pieces(self) -> tuple[Piece, ...]:
-        return tuple(Piece(part, 0.0) for part in convex_parts(self.outline[0].points))
+    def _pieces(self) -> tuple[Piece, ...]:
+        return tuple(Piece(part, 0.0) for part in convex_parts(self._outline[0].points))
 
 
 @dataclass(frozen=True)
@@ -199,12 +200,12 @@ class Compound(Shape):
     shapes: tuple[Shape, ...]
 
     @cached_property
-    def outline(self) -> tuple[Piece, ...]:
-        return tuple(piece for shape in self.shapes for piece in shape.outline)
+    def _outline(self) -> tuple[Piece, ...]:
+        return tuple(piece for shape in self.shapes for piece in shape._outline)
 
     @cached_property
-    def pieces(self) -> tuple[Piece, ...]:
-        return tuple(piece for shape in self.shapes for piece in shape.pieces)
+    def _pieces(self) -> tuple[Piece, ...]:
+        return tuple(piece for shape in self.shapes for piece in shape._pieces)
 
 
 def as_shape(label: str, value: Any) -> Shape:

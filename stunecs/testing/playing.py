@@ -37,7 +37,7 @@ def click(world: World, point: VectorLike) -> None:
     world.step()
 
 
-def drag_mouse(world: World, start: VectorLike, end: VectorLike, seconds: float = 0.2) -> None:
+def drag_mouse(world: World, start: VectorLike, end: VectorLike, *, seconds: float = 0.2) -> None:
     """Press the left button at `start`, move evenly to `end` over `seconds`, and release it."""
     start, end, steps = vector("start", start), vector("end", end), _steps(world, seconds)
     world.input.press("mouse_left")

@@ -37,7 +37,7 @@ def heard(source):
 
 def test_a_test_sees_what_was_played(world, tone):
     beep = tone()
-    world.after(0.5, lambda world: world.audio.play(beep, 0.3, pitch=2))
+    world.after(0.5, lambda world: world.audio.play(beep, volume=0.3, pitch=2))
     world.audio.play_music(beep)
     world.run(seconds=1)
     (effect,) = world.audio.history
@@ -54,7 +54,7 @@ def test_missing_and_broken_sounds_are_found_headless(world, tone, tmp_path):
         with pytest.raises(AssetError, match=r"noise\.wav cannot be read as a sound"):
             play(tmp_path / "noise.wav")
     with pytest.raises(InvalidValueError, match="volume must be between 0 and 1"):
-        world.audio.play(beep, 50)
+        world.audio.play(beep, volume=50)
     assert (world.audio.played, world.audio.music) == ([], None)
 
 
@@ -92,7 +92,7 @@ def test_effects_overlap_up_to_a_limit(world, speaker, tone):
     beep = tone()
     world.audio.volume = 0.5
     for _ in range(3):
-        world.audio.play(beep, 0.5)
+        world.audio.play(beep, volume=0.5)
         speaker.update(world)
     speaker.update(world)
     assert [(player.playing, player.volume) for player, *_ in speaker.voices] == [(True, 0.25)] * 3

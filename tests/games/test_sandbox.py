@@ -86,7 +86,9 @@ def test_nothing_leaves_the_room_in_a_minute_of_rough_handling(world, name):
     open_exhibit(world, name)
     while world.time < 60:
         start = dice.choice([place for place in places(world).values() if place.y < 10])
-        drag_mouse(world, start, (dice.uniform(-14, 14), dice.uniform(-3, 10)), dice.random())
+        drag_mouse(
+            world, start, (dice.uniform(-14, 14), dice.uniform(-3, 10)), seconds=dice.random()
+        )
         world.input.move_mouse((dice.uniform(-9, 9), dice.uniform(0, 10)))
         hold(world, "mouse_right", seconds=0.5)
         assert all(abs(x) < 10.5 and -0.7 < y < 41 for x, y in places(world).values())

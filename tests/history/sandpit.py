@@ -144,7 +144,7 @@ def meddle(world, dt=None):
         case 10:
             world.get(a, Position).y += 1
         case 11:
-            world.spawn(Spring(a, b, 5, 1))
+            world.spawn(Spring(a, b, 5, length=1))
         case 12:
             world.spawn(Parent(a, (0, 1)), Emitter(rate=20))
         case 13:

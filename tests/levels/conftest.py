@@ -122,7 +122,7 @@ class Maps:
         return self.write(f"map.{self.suffix}", "map", record)
 
     def load(self, *layers, cell=1, **more):
-        return Level.load(self.path(*layers, **more), cell)
+        return Level.load(self.path(*layers, **more), cell=cell)
 
 
 @pytest.fixture(params=["tmx", "tmj"])
@@ -138,7 +138,7 @@ def solids(world):
         angle = world.get(entity, Rotation).angle if world.has(entity, Rotation) else 0
         rims = [
             np.array(world.get(entity, Position) + point.rotated(angle)) + side * piece.radius
-            for piece in collider.shape.pieces
+            for piece in collider.shape._pieces
             for point in piece.points
             for side in (-1, 1)
         ]

@@ -65,7 +65,7 @@ def test_every_spelling_of_a_colour_reads_back_alike(color):
         (lambda sheet: Sheet(sheet.image, 64, 4), "32 x 4 pixels: no frame of 64 x 4"),
         (lambda sheet: Tileset(sheet, animations={0: [(8, 1)]}), "between 0 and 7, not 8"),
         (lambda sheet: TileLayer([[1, 0], [0, 9]], [Tileset(sheet)]), "tile 9, in row 1, column 1"),
-        (lambda sheet: TileLayer([[1]], [Tileset(sheet, 2)]), "no tileset has tile 1"),
+        (lambda sheet: TileLayer([[1]], [Tileset(sheet, first_id=2)]), "no tileset has tile 1"),
         (lambda sheet: TileLayer([[1, 1], [1]], [Tileset(sheet)]), "differ in length"),
         (lambda sheet: TileLayer([[-1]], [Tileset(sheet)]), "tile id"),
         (lambda sheet: TileLayer([[1]], sheet), "list of Tileset"),
@@ -105,7 +105,7 @@ def test_an_animation_past_its_sheet_fails_headless_too(world, sheet):
 def test_descendants_follow_within_one_step(world):
     root = world.spawn(Position(1, 1), Velocity(60, 0), Rotation(math.pi / 2))
     hand = world.spawn(Parent(root))
-    arm = world.spawn(Parent(root, (2, 0), math.pi / 2))
+    arm = world.spawn(Parent(root, (2, 0), angle=math.pi / 2))
     world.add(hand, Parent(arm, (1, 0)))
     tag = world.spawn(Parent(root, (0, 5), upright=True))
     world.step()

@@ -143,7 +143,9 @@ def test_a_very_stiff_spring_is_stable(make):
 def test_a_hinge_motor_is_as_strong_as_asked_and_stops_at_its_limit(make):
     world = make(gravity=(0, 0))
     door = world.box(1, 0, 2, 0.01, mass=3)
-    entity = world.spawn(HingeJoint(hook(world), door, (0, 0), -1, 2, motor_speed=1, max_torque=8))
+    entity = world.spawn(
+        HingeJoint(hook(world), door, (0, 0), lower=-1, upper=2, motor_speed=1, max_torque=8)
+    )
     world.run(0.25)
     assert world.get(door, AngularVelocity).rate == pytest.approx(8 / 4 * 0.25, rel=0.01)
     world.run(1)

@@ -47,7 +47,7 @@ def core(piece, x, y, angle):
 
 
 def region(shape, x, y, angle):
-    cores = [(core(piece, x, y, angle), piece.radius) for piece in shape.outline]
+    cores = [(core(piece, x, y, angle), piece.radius) for piece in shape._outline]
     return shapely.union_all([part.buffer(r, 64) if r else part for part, r in cores])
 
 
@@ -127,7 +127,9 @@ def test_queries_filter_and_see_out_of_their_own_shape(make):
     world = make()
     me, zone = world.ball(0, 0, 1), world.wall(2, 0, 1, 1, sensor=True)
     near, far = world.wall(4, 0, 1, 1, layer=2, mask=1), world.wall(6, 0, 1, 1, layer=4)
-    assert world.raycast((0, 0), (9, 0)) == (near, (3.5, 0), (-1, 0), 3.5, pytest.approx(3.5 / 9))
+    hit = world.raycast((0, 0), (9, 0))
+    assert (hit.entity, hit.point, hit.normal, hit.distance) == (near, (3.5, 0), (-1, 0), 3.5)
+    assert hit.fraction == pytest.approx(3.5 / 9)
     assert world.raycast((0, 0), (9, 0), sensors=True).entity == zone
     assert world.raycast((0, 0), (9, 0), mask=4).entity == far
     assert world.raycast((0, 0), (9, 0), layer=2).entity == far
@@ -173,7 +175,7 @@ def test_what_is_pushed_apart_ends_just_touching(make, seed):
     for _ in range(15):
         world = make(gravity=(0, 0))
         shapes = [random_shape(random, solid=True) for _ in range(2)]
-        if max(len(shape.pieces) for shape in shapes) > 1:
+        if max(len(shape._pieces) for shape in shapes) > 1:
             continue
         poses = random.uniform(-0.2, 0.2, (2, 3)) * (1, 1, 15)
         a, b = (world.body(s, x, y, angle=t) for s, (x, y, t) in zip(shapes, poses, strict=True))

@@ -14,7 +14,7 @@ def test_a_concave_polygon_keeps_its_area_centroid_and_corners(points):
     shape = Polygon(points)
     assert shape.area == pytest.approx(3)
     assert shape.centroid == pytest.approx((5 / 6, 5 / 6))
-    assert {point for piece in shape.pieces for point in piece.points} <= set(L_SHAPE)
+    assert {point for piece in shape._pieces for point in piece.points} <= set(L_SHAPE)
     assert set(shape.points) == set(L_SHAPE)
 
 
@@ -24,7 +24,7 @@ def test_convex_pieces_tile_a_random_polygon(seed):
     angles = np.linspace(0, 2 * np.pi, random.integers(4, 40), endpoint=False)
     points = np.c_[np.cos(angles), np.sin(angles)] * random.uniform(0.3, 2, (len(angles), 1))
     shape, oracle = Polygon(points), shapely.Polygon(points)
-    pieces = [shapely.Polygon(piece.points) for piece in shape.pieces]
+    pieces = [shapely.Polygon(piece.points) for piece in shape._pieces]
     assert [piece.convex_hull.area for piece in pieces] == pytest.approx([p.area for p in pieces])
     assert shapely.union_all(pieces).symmetric_difference(oracle).area < 1e-9
     assert shape.area == pytest.approx(oracle.area)

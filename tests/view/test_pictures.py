@@ -117,7 +117,7 @@ def test_z_orders_shapes_sprites_tiles_and_text_alike(world, picture, image, ord
     colors = [(255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 0)]
     world.spawn(Look(Box(3, 3), colors[0], z=order[0]))
     world.spawn(Sprite(image([[colors[1]]]), z=order[1]))
-    tiles = TileLayer([[1]], [Tileset(image([[colors[2]]]))], (2, 2), z=order[2])
+    tiles = TileLayer([[1]], [Tileset(image([[colors[2]]]))], cell=(2, 2), z=order[2])
     world.spawn(Position(-1, 1), tiles)
     world.spawn(Position(), Text("H", size=4, offset=(0, 4), backdrop=colors[3], z=order[3]))
     assert tuple(picture(world)[301, 480]) == colors[order.index(3)]

@@ -47,7 +47,7 @@ def at(pixels, x, y):
         (Box(5, 2), shapely.box(-2.5, -1, 2.5, 1)),
         (Box(1, 3, angle=math.pi / 2, offset=(1, 1)), shapely.box(-0.5, 0.5, 2.5, 1.5)),
         (Capsule(2, 6), shapely.LineString([(0, -2), (0, 2)]).buffer(1, 64)),
-        (Segment((0, 0), (3, 1), 0.3), shapely.LineString([(0, 0), (3, 1)]).buffer(0.3, 64)),
+        (Segment((0, 0), (3, 1), radius=0.3), shapely.LineString([(0, 0), (3, 1)]).buffer(0.3, 64)),
         (Polygon(L_SHAPE), shapely.Polygon(L_SHAPE)),
         (Polygon(L_SHAPE[::-1]), shapely.Polygon(L_SHAPE)),
         (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import KW_ONLY
 from typing import TYPE_CHECKING, Annotated
 
 from ...dynamics.components import FixedRotation, Mass
@@ -25,6 +26,7 @@ class Character(Component):
     It brings `Mass` and `FixedRotation`, and sets its collider's friction to 0.
     """
 
+    _: KW_ONLY
     speed: Size = 6.0
     """In m/s, level and relative to the ground."""
     jump_height: Size = 2.0
@@ -54,12 +56,12 @@ class Character(Component):
     """Seconds since it last stood on something."""
 
     # The controller's memory.
-    last_velocity: Offset = Vec2()
-    carried_speed: float = 0.0
-    coyote_left: float = 0.0
-    buffer_left: float = 0.0
-    jump_was_down: bool = False
-    rising: bool = False
+    _last_velocity: Offset = Vec2()
+    _carried_speed: float = 0.0
+    _coyote_left: float = 0.0
+    _buffer_left: float = 0.0
+    _jump_was_down: bool = False
+    _rising: bool = False
 
     @property
     def on_ground(self) -> bool:

@@ -52,7 +52,7 @@ class Touch:
 @lru_cache(256)
 def _breadth(shape: Shape) -> float:
     """The shorter side of the shape's bounding box, or the longer if it is a bare line."""
-    balls = [(point, piece.radius) for piece in shape.pieces for point in piece.points]
+    balls = [(point, piece.radius) for piece in shape._pieces for point in piece.points]
     sides = [max(p[k] + r for p, r in balls) - min(p[k] - r for p, r in balls) for k in (0, 1)]
     return min(sides) or max(sides)
 
@@ -107,9 +107,9 @@ class Senses:
         else:
             angle = world.get(self.entity, Rotation).angle
             hit = world.shape_cast(shape, *ends, angle=angle, **filters)
-        return hit and Touch(
-            hit.entity, self.local(hit.point), self.local(hit.normal), hit.distance
-        )
+        if hit is None:
+            return None
+        return Touch(hit.entity, self.local(hit.point), self.local(hit.normal), hit.distance)
 
     def _with_face(self, touch: Touch) -> Touch:
         if not touch.face:

@@ -53,7 +53,7 @@ class Walker:
                 self._follow(ground)
         else:
             self._glide()
-        character.jump_was_down = character.jump
+        character._jump_was_down = character.jump
         self._store(ground)
 
     def settle(self) -> None:
@@ -62,7 +62,7 @@ class Walker:
         # Without friction, landing on a slope turns the fall into a slide.
         slid = ground and ground.normal.real and not (character.on_ground or senses.walls)
         if ground and (slid or senses.is_snagged(ground)):
-            change = self.velocity.real - senses.local(character.last_velocity).real
+            change = self.velocity.real - senses.local(character._last_velocity).real
             self.velocity -= change * _along(ground.normal)
         character.air_time = 0.0 if ground or not self.gravity else character.air_time + self.dt
         self._store(ground)
@@ -71,7 +71,7 @@ class Walker:
         character, velocity = self.character, self.senses.in_world(self.velocity)
         character.ground = ground.entity if ground else 0
         character.ground_normal = self.senses.in_world(ground.normal) if ground else Vec2()
-        character.last_velocity = velocity
+        character._last_velocity = velocity
         self.world.get(self.entity, Velocity).set(velocity)
 
     def _find_ground(self, deflected: bool) -> Touch | None:
@@ -79,9 +79,9 @@ class Walker:
         character, senses, skin = self.character, self.senses, self.senses.skin
         if not self.gravity:
             return None
-        last, reach = senses.local(character.last_velocity), skin
+        last, reach = senses.local(character._last_velocity), skin
         if character.on_ground:
-            run = abs(last.real - character.carried_speed) * math.tan(character.max_slope)
+            run = abs(last.real - character._carried_speed) * math.tan(character.max_slope)
             reach += character.step_height + (run + max(last.imag, 0.0)) * self.dt
         ground = senses.ground(reach)
         if ground is None:
@@ -110,19 +110,19 @@ class Walker:
         change = move / max(abs(move), 1.0) * character.speed - self.velocity
         if change:
             self.velocity += change * min(character.acceleration * self.dt / abs(change), 1.0)
-        character.carried_speed = character.coyote_left = character.buffer_left = 0.0
-        character.rising = False
+        character._carried_speed = character._coyote_left = character._buffer_left = 0.0
+        character._rising = False
 
     def _walk(self, ground: Touch | None) -> None:
         character, speed = self.character, self.velocity.real
         wanted = _clamp(character.move.x, -1.0, 1.0) * character.speed
         if ground:
             # Feet do not slip, so a change in the ground's speed is taken over at once.
-            before, now = character.carried_speed, self.senses.velocity_of(ground).real
+            before, now = character._carried_speed, self.senses.velocity_of(ground).real
             speed = _clamp(wanted + now, speed, speed + now - before)
-            character.carried_speed = now
+            character._carried_speed = now
         most = (character.acceleration if ground else character.air_acceleration) * self.dt
-        change = _clamp(wanted + character.carried_speed - speed, -most, most)
+        change = _clamp(wanted + character._carried_speed - speed, -most, most)
         if not ground and any(
             wall.normal.imag > SHEER and wall.normal.real * change < 0 for wall in self.senses.walls
         ):
@@ -133,22 +133,22 @@ class Walker:
         """Take off if it may, cut a jump short, and run down the two periods of grace."""
         character, rise = self.character, self.velocity.imag
         if ground:
-            character.coyote_left = character.coyote_time + _ROUNDING
-        elif rise - self.senses.local(character.last_velocity).imag > self.gravity * self.dt:
-            character.coyote_left, character.rising = 0.0, False  # something else has thrown it
-        if character.jump and not character.jump_was_down:
-            character.buffer_left = character.jump_buffer + _ROUNDING
-        if character.buffer_left > 0 and character.coyote_left > 0 and character.jump_height:
+            character._coyote_left = character.coyote_time + _ROUNDING
+        elif rise - self.senses.local(character._last_velocity).imag > self.gravity * self.dt:
+            character._coyote_left, character._rising = 0.0, False  # something else has thrown it
+        if character.jump and not character._jump_was_down:
+            character._buffer_left = character.jump_buffer + _ROUNDING
+        if character._buffer_left > 0 and character._coyote_left > 0 and character.jump_height:
             rise = math.sqrt(2 * self.gravity * character.jump_height)
             rise += VELOCITY_LAG[self.world.integrator] * self.gravity * self.dt
             rise += max(self.senses.velocity_of(ground).imag, 0.0) if ground else 0.0
-            character.buffer_left = character.coyote_left = 0.0
-            character.jumped = character.rising = True
-        elif character.rising and (ground or rise <= 0 or not character.jump):
+            character._buffer_left = character._coyote_left = 0.0
+            character.jumped = character._rising = True
+        elif character._rising and (ground or rise <= 0 or not character.jump):
             rise = min(rise, rise * character.jump_cut)
-            character.rising = False
-        character.coyote_left = max(character.coyote_left - self.dt, 0.0)
-        character.buffer_left = max(character.buffer_left - self.dt, 0.0)
+            character._rising = False
+        character._coyote_left = max(character._coyote_left - self.dt, 0.0)
+        character._buffer_left = max(character._buffer_left - self.dt, 0.0)
         self.velocity = complex(self.velocity.real, rise)
         return character.jumped
 

@@ -61,7 +61,9 @@ class Tile:
         self._collider(Box(1, 1))
 
     def _collider(self, shape: Shape) -> Collider:
-        return Collider(shape, self.friction, self.restitution, one_way=self.one_way)
+        return Collider(
+            shape, friction=self.friction, restitution=self.restitution, one_way=self.one_way
+        )
 
 
 def _tidy(text: str) -> str:
@@ -161,7 +163,7 @@ class TextMap:
                 style = (tile.image, tile.color or WHITE, tile.z)
                 grids.setdefault(style, np.zeros_like(self._codes))[cells] = tile.frame + 1
         for (sheet, tint, z), grid in grids.items():
-            layer = TileLayer(grid, [Tileset(sheet)], vec(self._cell), z, tint)
+            layer = TileLayer(grid, [Tileset(sheet)], cell=vec(self._cell), z=z, tint=tint)
             yield [Position(*vec(self._corner)), layer]
 
     def _blocks(self, tiles: Mapping[str, Tile]) -> Iterator[list[object]]:

@@ -70,14 +70,15 @@ class Layer:
         """The components that show `looks` at a place, hidden or in the distance as this is."""
         # Tiled draws a distant layer in its true place when the view is on the parallax origin.
         place -= stretched(self.parallax_origin, 1 + 1j - self.parallax)
-        distant = [Parallax(*vec(self.parallax), repeat)] * (self.parallax != 1 + 1j or repeat)
+        parallax = Parallax(*vec(self.parallax), repeat=repeat)
+        distant = [parallax] * (self.parallax != 1 + 1j or repeat)
         return [Position(*vec(place)), *looks, *distant, *[Hidden()] * (not self.visible)]
 
     def sprite(self, flipped: FlippedTile, size: complex) -> list[object]:
         tile, mirror = flipped.tile, flipped.mirror
         sheet, frame = tile.pages[0][:2] if tile.animation else tile.picture
-        flips = mirror.real < 0, mirror.imag < 0
-        sprite = Sprite(sheet, *vec(size), frame, *flips, self.tint, self.opacity, self.z)
+        sprite = Sprite(sheet, *vec(size), tint=self.tint, opacity=self.opacity, z=self.z)
+        sprite.frame, sprite.flip_x, sprite.flip_y = frame, mirror.real < 0, mirror.imag < 0
         return [sprite, Flipbook(tile.pages)] if tile.animation else [sprite]
 
     def is_near(self) -> bool:
@@ -164,9 +165,20 @@ class TileGrid:
                     stretched(p, per_cell) for p in (tileset.drawn_size(tile), tileset.offset)
                 )
                 sets[first_id] = Tileset(
-                    sheet, first_id, tileset.animations, vec(size), vec(offset)
+                    sheet,
+                    first_id=first_id,
+                    animations=tileset.animations,
+                    size=vec(size),
+                    offset=vec(offset),
                 )
-        look = TileLayer(ids, [*sets.values()], vec(layer.cell), layer.z, layer.tint, layer.opacity)
+        look = TileLayer(
+            ids,
+            [*sets.values()],
+            cell=vec(layer.cell),
+            z=layer.z,
+            tint=layer.tint,
+            opacity=layer.opacity,
+        )
         yield layer.shown(self.corner, look)
 
     def _colliders(self, tiles: dict[int, FlippedTile]) -> Iterator[list[object]]:

@@ -49,7 +49,7 @@ class Level:
 
     @classmethod
     def load(
-        cls, name: str | os.PathLike[str], cell: float = 1.0, origin: VectorLike = (0.0, 0.0)
+        cls, name: str | os.PathLike[str], *, cell: float = 1.0, origin: VectorLike = (0.0, 0.0)
     ) -> Level:
         """Read a Tiled map (.tmx or .tmj) or a text file, found by name beside the game."""
         if isinstance(name, str) and "\n" in name:
@@ -63,7 +63,7 @@ class Level:
         return cls(TextMap(read_text(path), str(path), cell, corner, 0), str(path))
 
     @classmethod
-    def from_text(cls, text: str, cell: float = 1.0, origin: VectorLike = (0.0, 0.0)) -> Level:
+    def from_text(cls, text: str, *, cell: float = 1.0, origin: VectorLike = (0.0, 0.0)) -> Level:
         """Read rows of characters. Indentation that all of them share is dropped."""
         if not isinstance(text, str):
             raise InvalidTypeError(f"a level's text must be one string, not {text!r:.60}")

@@ -77,7 +77,12 @@ def sheet_of(node: Node, width: int = 0, height: int = 0) -> Sheet:
     with blaming(node.place):
         margin, spacing = node.whole("margin", 0), node.whole("spacing", 0)
         return Sheet(
-            str(path), width, height, margin, spacing, transparent=node.color("transparentcolor")
+            str(path),
+            width,
+            height,
+            margin=margin,
+            spacing=spacing,
+            transparent=node.color("transparentcolor"),
         )
 
 

@@ -44,7 +44,7 @@ def entity_at(world: World, view: Viewport, point: Vec2) -> int | None:
             if miss > reaches[id(shape)][1] * scale + near:
                 continue
             local = (place - (x[index], y[index])).rotated(-angles[index]) / scale
-            miss = scale * min(_distance(piece, local) for piece in shape.pieces)
+            miss = scale * min(_distance(piece, local) for piece in shape._pieces)
             area = shape.area * scale**2
         if miss < near:
             found.append((not world.has(entity, Velocity), miss, area, -entity))

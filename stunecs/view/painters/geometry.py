@@ -40,7 +40,7 @@ def _parts(shape: Shape) -> Iterator[Part]:
         for member in shape.shapes:
             yield from _parts(member)
         return
-    for piece in shape.outline:
+    for piece in shape._outline:
         points, radius = piece.points, piece.radius
         if len(points) == 1:
             yield (*points[0], radius, radius, 0.0, radius, Form.WHEEL)
@@ -50,7 +50,7 @@ def _parts(shape: Shape) -> Iterator[Part]:
             a, b, c, d = points
             yield _bar((a + d) / 2, (b + c) / 2, (d - a).length / 2, 0.0, Form.SOLID)
         else:
-            for first, *others in (convex.points for convex in shape.pieces):
+            for first, *others in (convex.points for convex in shape._pieces):
                 yield from ((*first, *b, *c, Form.TRIANGLE) for b, c in pairwise(others))
             clockwise = sum((a - points[0]).cross(b - points[0]) for a, b in edges(points)) < 0
             for start, end in edges(points[::-1] if clockwise else points):
