@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Self
 
 from ..dynamics.front import DynamicsWorld
-from ..ecs.vector import Vec2, VectorLike
+from ..ecs.vector import VectorLike
 from . import queries
 from .collider import ALL_LAYERS
 from .compiling import kernels
@@ -126,6 +126,3 @@ class RigidWorld(DynamicsWorld):
         shape = as_shape("shape", shape)
         queries.aim_probe(self._engine, shape, position, None, angle, mask, None, sensors)
         return queries.overlaps(self._engine)
-
-    def _joint_lines(self, alpha: float = 1.0) -> list[tuple[Joint, Vec2, Vec2, Vec2, Vec2]]:
-        return self._engine.joints.lines(alpha) if self._table.family(Joint) else []

@@ -13,7 +13,7 @@ from ..ecs.vector import Vec2
 from .contact import as_vector
 from .joints import JOINTS, Joint
 from .pools import Pools
-from .records import JOINT, MOUSE
+from .records import JOINT
 
 if TYPE_CHECKING:
     from .front import RigidWorld
@@ -141,20 +141,3 @@ class JointBook:
             sign = 1 if self.listings[index].bodies[-1] == entity else -1
             total += sign * complex(self.carried(self.component(index), "force"))
         return as_vector(total)
-
-    def lines(self, alpha: float) -> list[tuple[Joint, Vec2, Vec2, Vec2, Vec2]]:
-        """For drawing: each joint with a's position, its two anchors, and b's position."""
-        self.read()
-        row_of = self._world._table.row_of
-        ends = [row_of[entry.bodies[end]] for entry in self.listings.values() for end in (0, -1)]
-        poses = self._world._motion.drawn_pose(np.array(ends, np.int64), alpha).T.reshape(-1, 6)
-        lines = []
-        for index, (ax, ay, turn_a, bx, by, turn_b) in zip(
-            self.listings, poses.tolist(), strict=True
-        ):
-            joint, a, b = self.component(index), Vec2(ax, ay), Vec2(bx, by)
-            anchor_a = a + joint._placement.anchor_a.rotated(turn_a)
-            if joint._kind == MOUSE:
-                a = anchor_a = joint.target
-            lines.append((joint, a, anchor_a, b + joint._placement.anchor_b.rotated(turn_b), b))
-        return lines

@@ -15,11 +15,13 @@ from stunecs import (
     Collider,
     DistanceJoint,
     Hidden,
+    HingeJoint,
     Look,
     Mass,
     Polygon,
     Position,
     Rotation,
+    Static,
     Vec2,
     Velocity,
     World,
@@ -135,6 +137,16 @@ def test_joints_and_velocities(world, picture):
     pixels = picture(world, inspect=True)
     assert near(where(pixels, style.JOINT), (-4 * 48, 4 * 48), radius=6)
     assert where(pixels, style.VELOCITY)[:, 1].max() == pytest.approx(5 * 0.2 * 48, abs=3)
+
+
+@pytest.mark.parametrize("parts", [(), (Collider(Box(1, 1)),), (Mass(1), Static())])
+def test_a_joint_has_an_arm_only_to_a_body_that_can_move(world, picture, parts):
+    y = 2 + 0.5 / 48  # through the middles of pixels
+    fixed, door = world.spawn(Position(-6, -4), *parts), world.spawn(Position(5, y), Mass(1))
+    world.spawn(HingeJoint(fixed, door, at=(2, y)))
+    lit = where(picture(world, inspect=True), style.JOINT)
+    assert lit.min(axis=0) == pytest.approx((2 * 48, 2 * 48), abs=6)
+    assert lit.max(axis=0) == pytest.approx((5 * 48, 2 * 48), abs=6)
 
 
 def test_a_crowd_gets_a_sample_of_arrows(world):

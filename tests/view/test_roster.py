@@ -9,9 +9,12 @@ import pytest
 from stunecs import (
     Box,
     Circle,
+    DistanceJoint,
     Hidden,
+    HingeJoint,
     Look,
     Mass,
+    MouseJoint,
     OnScreen,
     Parallax,
     Parent,
@@ -86,6 +89,23 @@ def test_any_changes_give_the_picture_of_a_first_frame(world, scenery):
     for _ in range(120):
         for _ in range(dice.choice([1, 1, 3, 12])):
             meddle(world, dice, entities)
+        assert drawn(world) == drawn_afresh(world)
+
+
+def test_joints_that_come_go_and_change_give_the_picture_of_a_first_frame(world):
+    dice, joints = random.Random(1), []
+    bodies = [world.spawn(Position(i, i % 3), Mass(1)) for i in range(30)]
+    for _ in range(100):
+        (a, b), place = dice.sample(bodies, 2), (dice.random(), 9)
+        joints.append(dice.choice([DistanceJoint(a, b), HingeJoint(a, b), MouseJoint(a, place)]))
+        world.spawn(joints[-1])
+        if isinstance(old := dice.choice(joints), DistanceJoint):
+            old.rope = not old.rope
+        elif isinstance(old, MouseJoint):
+            old.target = place
+        else:
+            world.despawn(bodies.pop(dice.randrange(30)))
+            bodies.append(world.spawn(Position(*place), Mass(1)))
         assert drawn(world) == drawn_afresh(world)
 
 

@@ -16,6 +16,7 @@ from ...world import World
 from ..canvas import Canvas
 from ..instances import SHAPE, Batch, Form, faded
 from ..painters.geometry import reach_of
+from ..painters.linkage import links_of
 from ..painters.shapes import ShapePainter
 from ..painters.staging import Placement, in_view, staging_of
 from . import style
@@ -70,11 +71,13 @@ def _paint_contacts(world: World, canvas: Canvas, selected: int | None) -> None:
 
 
 def _paint_joints(world: World, canvas: Canvas, selected: int | None) -> None:
-    if lines := world._joint_lines(canvas.view.alpha):
-        pen = canvas.world(style.TOP)
-        points = np.array([points for _, *points in lines])
-        pen.lines(points[:, :-1], points[:, 1:], style.JOINT, 1.25)
-        pen.circles(points[:, 1:3], 4 / world.camera.zoom, style.PANEL, style.JOINT)
+    if links := links_of(world, canvas.view.alpha):
+        pen, (anchors_a, anchors_b) = canvas.world(style.TOP), links.anchors
+        # On what cannot move, the anchor says it all, and the origin may lie anywhere.
+        arms = world._table[MOVING][0, links.body_rows]
+        pen.lines(anchors_a, anchors_b, style.JOINT, 1.25)
+        pen.lines(links.origins[arms], links.anchors[arms], style.JOINT, 1.25)
+        pen.circles(links.anchors, 4 / world.camera.zoom, style.PANEL, style.JOINT)
 
 
 def _paint_velocities(world: World, canvas: Canvas, selected: int | None) -> None:

@@ -1,16 +1,20 @@
 """`Text`: stacked on the HUD, or at an entity's position."""
 
 import math
+from collections.abc import Iterator
+
+import numpy as np
 
 from ...dynamics.components import Position
 from ...ecs.fields import Array
 from ...ecs.vector import Vec2
-from ...play.fields import ANCHORS
+from ...play.fields import ANCHORS, lanes
 from ...play.looks import Text
 from ...world import World
 from ..canvas import Canvas
 from ..glyphs import LARGEST
-from .staging import Placement, by_plane, staging_of
+from ..viewport import Viewport
+from .staging import Numbers, Placement, by_plane, staging_of
 
 # In screen units:
 _MARGIN = 16
@@ -26,9 +30,8 @@ def paint_text(world: World, canvas: Canvas) -> None:
     rows = table.select(Text)
     placed = table.store(Position).present[rows]
     for hud, chosen in by_plane(world, rows[placed]):
-        poses = Placement(world, chosen, hud).poses(canvas.view)
-        for row, pose in zip(chosen, poses, strict=True):
-            _paint_placed(texts[row], pose, hud, canvas)
+        for row, pixel, pixels in world._part(Labels).in_view(chosen, hud, canvas.view):
+            _paint_placed(texts[row], Vec2(*pixel), pixels, hud, canvas)
     stacks: dict[str, list[Text]] = {}
     for row in rows[~placed & staging.shown[rows]]:
         if texts[row].text and texts[row].size:
@@ -37,14 +40,31 @@ def paint_text(world: World, canvas: Canvas) -> None:
         _paint_stack(stack, ANCHORS[anchor], canvas)
 
 
-def _paint_placed(text: Text, pose: Array, hud: bool, canvas: Canvas) -> None:
-    x, y, _, scale = pose.tolist()
-    view, side = canvas.view, ANCHORS[text.anchor or "center"]
-    pixels = text.height * scale or text.size * view.unit
-    pixel = Vec2(x, y) + text.offset * view.unit
-    reach = 2 * pixels * (len(text.text) + 1)
-    if pixels < 1 or abs(pixel.x) > view.half.x + reach or abs(pixel.y) > view.half.y + reach:
-        return
+class Labels:
+    """Sifts the texts that have a position, so that those out of view cost next to nothing."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._lengths = Numbers(world._table, Text, "text", lambda text: len(text or ""), int)
+
+    def in_view(
+        self, rows: Array, hud: bool, view: Viewport
+    ) -> Iterator[tuple[int, list[float], float]]:
+        """Those that may be seen: each one's row, pixel and letter size in pixels."""
+        poses = Placement(self._world, rows, hud).poses(view).astype(float)
+        (height,), (size,), offset = (
+            lanes(self._world._table, Text, name).take(rows, axis=1)
+            for name in ("height", "size", "offset")
+        )
+        pixels = np.where(height > 0, height * poses[:, 3], size * view.unit)
+        x, y = places = poses.T[:2] + offset * view.unit
+        reach = 2 * pixels * (self._lengths.by_row().take(rows) + 1)
+        seen = (pixels >= 1) & (abs(x) - reach <= view.half.x) & (abs(y) - reach <= view.half.y)
+        return zip(rows[seen].tolist(), places.T[seen].tolist(), pixels[seen].tolist(), strict=True)
+
+
+def _paint_placed(text: Text, pixel: Vec2, pixels: float, hud: bool, canvas: Canvas) -> None:
+    side = ANCHORS[text.anchor or "center"]
     if text.height:  # a few sizes serve every zoom
         drawn = min(round(2 ** (math.ceil(2 * math.log2(pixels)) / 2)), LARGEST)
         layout, stretch = canvas.set_text(text.text, text.font, drawn, side)[0], pixels / drawn
