@@ -9,13 +9,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..dynamics import Bodies, ForceProcessor, Position
+from ..dynamics.components import POSE, VELOCITY
 from ..ecs import Component, InvalidValueError, Stage
 from ..ecs.checks import non_negative
-from ..ecs.fields import Array
-from .vectors import dot, length, normalized, vector
+from ..ecs.fields import Array, Column
+from ..ecs.table import Table, gather
+from .vectors import dot, length, normalized
 
 if TYPE_CHECKING:
     from ..world import World
+
+_END_ROWS = Column("rows of a spring's ends", 2, int)
+"""Where they were last found, which saves looking each up in every step."""
 
 
 class SpringTo(Component):
@@ -86,33 +91,58 @@ class Springs(ForceProcessor):
     """Applies every `Spring`."""
 
     def force(self, bodies: Bodies) -> ArrayLike:
-        ends = bodies.others()
-        spring, a, b, whole = _wiring(self.world, ends)
-        position, velocity = ends.position, ends.velocity
-        pull = whole * _pull(spring, position[b] - position[a], velocity[b] - velocity[a])
-        x, y = (np.bincount(a, f, len(ends)) - np.bincount(b, f, len(ends)) for f in pull.T)
-        return vector(x, y)[np.searchsorted(ends.entities, bodies.entities)]
+        spring, (a, b), whole = _wiring(self.world)
+        reach, rate = (_difference(self.world, column, a, b) for column in (POSE, VELOCITY))
+        pull = whole * _pull(spring, reach, rate)
+        return _totals(bodies, a, pull) - _totals(bodies, b, pull)
 
     def potential(self, bodies: Bodies) -> ArrayLike:
-        ends = bodies.others()
-        spring, a, b, whole = _wiring(self.world, ends)
-        energy = (whole * _energy(spring, ends.position[b] - ends.position[a])).ravel()
+        spring, (a, b), whole = _wiring(self.world)
+        energy = whole * _energy(spring, _difference(self.world, POSE, a, b))
         # Booked to one end, which must be a body that forces act on.
-        holder = np.where(np.isin(ends.entities[a], bodies.entities), a, b)
-        total = np.bincount(holder, energy, len(ends))
-        return total[np.searchsorted(ends.entities, bodies.entities), None]
+        return _totals(bodies, np.where(_places(bodies, a) < len(bodies), a, b), energy)
 
 
-def _wiring(world: World, ends: Bodies) -> tuple[Any, Array, Array, Array]:
-    """The springs' fields, where in `ends` their two ends are, and whether both are there."""
-    spring = world.arrays(Spring)[Spring]
-    wanted, entities = np.hstack([spring.a, spring.b]), np.append(ends.entities, 0)
-    places = np.minimum(np.searchsorted(ends.entities, wanted), len(ends) - 1)
-    whole = (entities[places] == wanted).all(axis=1, keepdims=True)
-    return spring, places[:, 0], places[:, 1], whole
+def spring_ends(table: Table) -> tuple[Array, Array, Array]:
+    """The springs' rows, the (2, n) rows of their ends, and whether both of those are there."""
+    rows = table.select(Spring)
+    wanted = np.concatenate([gather(table[f.column][f.lanes], rows) for f in Spring._fields[:2]])
+    ends = gather(table[_END_ROWS], rows)
+    if (moved := table.entities[ends] != wanted).any():
+        ends[moved] = [table.row_of.get(entity, 0) for entity in wanted[moved].tolist()]
+        table[_END_ROWS][:, rows] = ends
+    there = (table.entities[ends] == wanted) & table.store(Position).present[ends]
+    return rows, ends, there[0] & there[1]
+
+
+def _wiring(world: World) -> tuple[Any, Array, Array]:
+    """The springs' fields, the rows of their ends, and as a column whether both are there."""
+    _, ends, whole = spring_ends(world._table)
+    return world.arrays(Spring)[Spring], ends, whole[:, None]
+
+
+def _difference(world: World, column: Column, a: Array, b: Array) -> Array:
+    lanes = world._table[column][:2]
+    difference: Array = (gather(lanes, b) - gather(lanes, a)).T
+    return difference
+
+
+def _places(bodies: Bodies, rows: Array) -> Array:
+    """Where these rows are among a force's bodies, whose rows ascend. Past the end if not."""
+    own = bodies._rows
+    if isinstance(own, slice):
+        return np.where((own.start <= rows) & (rows < own.stop), rows - own.start, len(bodies))
+    places = np.searchsorted(own, rows)
+    return np.where(np.append(own, -1)[places] == rows, places, len(bodies))
+
+
+def _totals(bodies: Bodies, rows: Array, amounts: Array) -> Array:
+    """For each of the bodies, the sum of the (n, k) amounts that go to its row."""
+    places, count = _places(bodies, rows), len(bodies)
+    return np.array([np.bincount(places, lane, count + 1)[:count] for lane in amounts.T], float).T
 
 
 def despawn_loose_springs(world: World, dt: float) -> None:
-    *_, whole = _wiring(world, world.arrays(Position))
-    for entity in world.arrays(Spring).entities[~whole.ravel()].tolist():
+    rows, _, whole = spring_ends(world._table)
+    for entity in world._table.entities[rows[~whole]].tolist():
         world.despawn(entity)

@@ -10,7 +10,7 @@ from ..ecs.callbacks import require_arguments
 from ..ecs.component import Component
 from ..ecs.errors import InvalidTypeError, SimulationError
 from ..ecs.processor import Stage
-from .pausing import UnpausedProcessor, in_play
+from .pausing import UnpausedProcessor
 
 if TYPE_CHECKING:
     from ..world import World
@@ -62,8 +62,25 @@ class DeliverEvents(UnpausedProcessor):
             if count > limit:
                 waiting.clear()
                 raise SimulationError(f"handlers keep emitting {type(event).__name__} without end")
-            for entity in world._table.entities[in_play(world, Listener)].tolist():
+            for entity in _listening(world, event):
                 if world.has(entity, Listener):
-                    listener = world.get(entity, Listener)
-                    if isinstance(event, listener.kind):
-                        listener.handler(world, event)
+                    world.get(entity, Listener).handler(world, event)
+
+
+def _listening(world: World, event: object) -> list[int]:
+    """The entities in play whose `Listener` wants the event, oldest first."""
+
+    def sort_by_kind() -> dict[type, list[int]]:
+        by_kind: dict[type, list[int]] = {}
+        for entity, (listener,) in world.query(Listener):
+            by_kind.setdefault(listener.kind, []).append(entity)
+        return by_kind
+
+    first = world._first_in_play
+    return sorted(
+        entity
+        for kind, entities in world._table.cached("by kind", (Listener,), sort_by_kind).items()
+        if isinstance(event, kind)
+        for entity in entities
+        if entity >= first
+    )

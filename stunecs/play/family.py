@@ -150,6 +150,9 @@ def drawn_pose(world: PlayWorld, rows: Rows, alpha: float) -> Array:
     children = table.stores.get(Parent)
     if children is None or not children.present[rows].any():
         return world._motion.drawn_pose(rows, alpha)
-    pose = world._motion.drawn_pose(slice(0, table.size), alpha)
-    world._part(Family).carry(pose)
-    return pose[:, rows]
+    family, by_row = world._part(Family), np.empty((3, table.size))
+    _, eldest = family.generations()[0]
+    for needed in (eldest, rows):
+        by_row[:, needed] = world._motion.drawn_pose(needed, alpha)
+    family.carry(by_row)
+    return by_row[:, rows]

@@ -83,6 +83,21 @@ def test_a_spring_goes_with_either_end(space, gone):
     assert space.energy().kinetic == 0
 
 
+def test_a_spring_follows_its_ends_through_changes_of_row(space):
+    first, wall, second = (space.spawn(Position(x, 0), Mass()) for x in (1, 0, -2))
+    space.add(wall, Static())
+    spring = space.spawn(Spring(wall, first, stiffness=3))
+    space.step(1e-6)
+    space.get(spring, Spring).b = second
+    space.step(1e-6)
+    assert [space.get(end, Velocity).x for end in (first, second)] == pytest.approx([-3e-6, 6e-6])
+    space.despawn(second)
+    newcomer = space.spawn(Position(7, 0), Mass())  # on the row that has come free
+    space.step()
+    assert space.get(newcomer, Velocity) == (0, 0)
+    assert not space.exists(spring)
+
+
 def test_bad_ends_are_refused(world):
     body = world.spawn(Mass())
     with pytest.raises(InvalidValueError, match="itself"):

@@ -5,6 +5,7 @@ import numpy as np
 from ...dynamics.components import Position
 from ...ecs.fields import Array
 from ...forces import Spring, SpringTo, normalized, perpendicular
+from ...forces.springs import spring_ends
 from ...play.family import drawn_pose
 from ...play.fields import lanes
 from ...play.looks import Hidden
@@ -38,14 +39,8 @@ def draw_springs(pen: Pen, starts: Array, ends: Array) -> None:
 
 def _ends(world: World, alpha: float) -> tuple[Array, Array]:
     table = world._table
-    shown, placed = ~table.store(Hidden).present, table.store(Position).present
-    tied, links = (
-        rows[shown[rows]] for rows in (table.select(SpringTo, Position), table.select(Spring))
-    )
-    entities = np.concatenate([lanes(table, Spring, end)[0, links] for end in "ab"])
-    rows = np.array([table.row_of.get(entity, -1) for entity in entities.tolist()], int).reshape(
-        2, -1
-    )
-    a, b = rows[:, ((rows >= 0) & placed[rows]).all(axis=0)]
+    shown, tied = ~table.store(Hidden).present, table.select(SpringTo, Position)
+    links, ends, whole = spring_ends(table)
+    tied, (a, b) = tied[shown[tied]], ends[:, whole & shown[links]]
     starts = np.hstack([lanes(table, SpringTo, "point")[:, tied], drawn_pose(world, a, alpha)[:2]])
     return starts.T, drawn_pose(world, np.concatenate([tied, b]), alpha)[:2].T
