@@ -24,7 +24,7 @@ class NotFoundError(StunecsError, KeyError):
 
 
 class UnknownSettingError(StunecsError, AttributeError):
-    """An attribute was set whose name is a near miss of a real one."""
+    """An attribute was set whose name is a method's, or no real setting's."""
 
 
 class StateError(StunecsError, RuntimeError):

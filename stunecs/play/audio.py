@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..ecs.checks import Range, fraction
 from ..ecs.fields import Array
-from ..ecs.settings import HasSettings
+from ..ecs.settings import OnlySettings
 from .assets import AssetError, find_asset
 from .pausing import time_played
 
@@ -36,7 +36,7 @@ class Effect:
     pitch: float
 
 
-class Audio(HasSettings):
+class Audio(OnlySettings):
     """`world.audio`: effects, music and their volume. With no window or device, it is silent.
 
     A name is a WAV, Ogg, FLAC or MP3 file beside the game, with or without its suffix.

@@ -11,7 +11,7 @@ from ..dynamics.components import Position
 from ..ecs.checks import finite, non_negative, positive, vector, whole
 from ..ecs.errors import InvalidTypeError, InvalidValueError
 from ..ecs.processor import Stage
-from ..ecs.settings import HasSettings
+from ..ecs.settings import OnlySettings
 from ..ecs.vector import Vec2, VectorLike
 from .colors import ColorLike, Rgba, rgba
 from .family import drawn_pose
@@ -27,7 +27,7 @@ Rectangle = tuple[float, float, float, float]
 MAX_SCREEN = 8192
 
 
-class Camera(HasSettings):
+class Camera(OnlySettings):
     """`world.camera`: which part of the world is shown.
 
     The screen is `screen` units wide and high however large the window is, with (0, 0) in

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from ..ecs.checks import finite, fraction, vector
 from ..ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
 from ..ecs.processor import Stage
+from ..ecs.settings import OnlySettings
 from ..ecs.vector import Vec2, VectorLike
 from .controls import CONTROLS, TYPING_KEYS
 from .ticking import TickingProcessor
@@ -36,7 +37,7 @@ class InputFrame:
     text: str = ""
 
 
-class Input:
+class Input(OnlySettings):
     """`world.input`: what the player is doing in this step.
 
     A name is a key (`"space"`), a mouse button (`"mouse_left"`), a gamepad control

@@ -11,6 +11,7 @@ import esper
 from ..ecs.component import Component
 from ..ecs.errors import InvalidValueError, StateError
 from ..ecs.processor import Stage
+from ..ecs.settings import OnlySettings
 from .calls import Call, as_call
 from .family import Parent
 from .particles import Particles
@@ -43,7 +44,7 @@ class Scene:
     camera: tuple[tuple[str, Any], ...]
 
 
-class Scenes:
+class Scenes(OnlySettings):
     """`world.scenes`: a scene is a function `fn(world, *arguments)` that sets it up.
 
     The entities, timers, handlers, processors and forces added while a scene is on top go

@@ -13,6 +13,7 @@ from ..ecs.checks import finite, fraction, positive, vector, whole
 from ..ecs.companions import bring
 from ..ecs.errors import InvalidTypeError, InvalidValueError
 from ..ecs.fields import Array
+from ..ecs.settings import OnlySettings
 from .colors import WHITE, ColorLike, rgba
 from .pictures import Sheet, as_sheet
 
@@ -58,13 +59,15 @@ class Tileset:
 
 
 @dataclass(eq=False)
-class TileLayer:
+class TileLayer(OnlySettings):
     """Draws a grid of tile ids, whose top left corner is at the entity's `Position`.
 
     `tiles[row, column]` counts rows from the top, and may be changed during play. 0 is empty.
     Add `FLIP_X`, `FLIP_Y` or `FLIP_DIAGONAL` to an id to mirror that tile, as Tiled does: the
     diagonal flip comes first. `cell` is a cell's width and height in metres.
     """
+
+    _plain_settings = ("tiles", "tilesets", "cell", "z", "tint", "opacity")
 
     FLIP_X: ClassVar[int] = 0x8000_0000
     FLIP_Y: ClassVar[int] = 0x4000_0000

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from ...ecs.callbacks import require_arguments
 from ...ecs.checks import Range, vector
 from ...ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
+from ...ecs.settings import OnlySettings
 from ...ecs.vector import VectorLike
 from ..assets import find_asset
 from .ascii import TextMap, Tile
@@ -26,7 +27,7 @@ _TILED_SUFFIXES = (".tmx", ".tmj", ".json", ".xml", ".tsx", ".tsj", ".tx", ".tj"
 _cell = Range(1e-12, 1e12, "positive and finite (1e-12 to 1e12)")
 
 
-class Level:
+class Level(OnlySettings):
     """A level as plain data, to spawn any number of times. Make one with `load` or `from_text`.
 
     A cell is `cell` metres wide, and the level's bottom left corner is at `origin`.
@@ -38,6 +39,8 @@ class Level:
     >>> level.bounds, level.find("P").position
     ((0.0, 0.0, 4.0, 2.0), Vec2(x=2.5, y=1.5))
     """
+
+    _plain_settings = ("bounds", "properties")
 
     def __init__(self, contents: TextMap | TiledMap, source: str) -> None:
         self._map, self._source = contents, source
