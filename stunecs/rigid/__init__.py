@@ -1,5 +1,6 @@
 """Shapes, colliders, contacts, joints and queries."""
 
+from .arcs import arc
 from .collider import Collider
 from .contact import Contact, Hit
 from .joints import DistanceJoint, HingeJoint, Joint, MouseJoint, SliderJoint, WeldJoint, WheelJoint
@@ -25,4 +26,5 @@ __all__ = [
     "SliderJoint",
     "WeldJoint",
     "WheelJoint",
+    "arc",
 ]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import shapely
 
-from stunecs import Box, Capsule, Chain, Circle, Collider, Polygon, Segment, StunecsError
+from stunecs import Box, Capsule, Chain, Circle, Collider, Polygon, Segment, StunecsError, arc
 
 L_SHAPE = [(0, 0), (2, 0), (2, 1), (1, 1), (1, 2), (0, 2)]
 
@@ -46,6 +46,9 @@ def test_convex_pieces_tile_a_random_polygon(seed):
         (lambda: Polygon([(0, 0), (1, 1), (2, 2)]), "no area"),
         (lambda: Polygon([(0, 0), (1, math.nan), (2, 2)]), r"points\[1\].y"),
         (lambda: Polygon((i, i * i) for i in range(10**9)), "at most 2,000"),
+        (lambda: arc((0, 0), 1, 0, 90), "in radians, and at most one turn"),
+        (lambda: arc((0, 0), -1, 0, 1), "radius must be positive"),
+        (lambda: arc((0, 0), 1, 0, 1, segments=0), "segments"),
         (lambda: Collider(Circle), "must be a shape"),
         (lambda: Collider([]), "must be a shape"),
         (lambda: Collider(Circle(1), friction=-1), "Collider.friction"),
@@ -55,3 +58,16 @@ def test_convex_pieces_tile_a_random_polygon(seed):
 def test_a_bad_shape_is_refused_by_its_cause(make, cause):
     with pytest.raises(StunecsError, match=cause):
         make()
+
+
+@pytest.mark.parametrize("end", [math.pi, -math.pi])
+def test_an_arc_runs_either_way_in_bends_of_two_degrees(end):
+    points = np.array(arc((3, 1), 2, 0, end)) @ (1, 1j)
+    assert points == pytest.approx(3 + 1j + 2 * np.exp(1j * np.linspace(0, end, 91)))
+
+
+@pytest.mark.parametrize("start", [0, 0.3, 100])
+def test_a_whole_turn_closes_into_a_regular_polygon(start):
+    hexagon = Polygon(arc((0, 0), 1, start, start + math.tau, segments=6))
+    assert len(hexagon.points) == 6
+    assert hexagon.area == pytest.approx(1.5 * math.sqrt(3))
