@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import copy
 from types import MethodType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..ecs import checks
-from ..ecs.component import LOOSE, ComponentType
+from ..ecs.component import ComponentType
 from ..ecs.fields import Array, Field
 from ..ecs.store import Store
 from ..ecs.table import MAX_ENTITIES
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 # Like processors, these are set up by the game's code, so a lambda among them can be met again.
 _STANDING = (CollisionHandler, BreakHandler, Listener)
+_NONE: dict[type, Any] = {}
 
 
 def write_entities(world: HistoryWorld, encode: Encoder, first_in_scene: float) -> dict[str, Any]:
@@ -97,11 +99,15 @@ class EntityReader:
     def __init__(self, world: HistoryWorld, section: dict[str, Any], decode: Decoder) -> None:
         self._world, self._section, self._decode = world, section, decode
         arrays, context = decode.arrays, world._registry.context
-        self._old = {entity: dict(context.entities[entity]) for entity in world._table.row_of}
+        self._old = {entity: context.entities[entity] for entity in world._table.row_of}
+        self._standing: dict[type, dict[int, Any]] = {
+            kind: {entity: copy(handler) for entity, (handler,) in world.query(kind)}
+            for kind in _STANDING
+        }
         self._ids, self._rows = arrays.integers(section["ids"]), arrays.integers(section["rows"])
         self._layout = arrays.integers(section["layout"])
         require(len(self._ids) == len(self._rows) == len(self._layout), "the number of entities")
-        edges = np.array([0, *self._ids, natural(section["next"])])
+        edges = np.concatenate([[0], self._ids, [natural(section["next"])]])
         require((edges[:-1] < edges[1:]).all(), "the order of the entities")
         self._layouts = [[*map(natural, kinds)] for kinds in section["layouts"]]
         require(all(len(set(kinds)) == len(kinds) for kinds in self._layouts), "a layout")
@@ -137,15 +143,16 @@ class EntityReader:
         self._decode.landmarks["component"] = self._component
 
     def _attach_views(self, store: Store, members: Array) -> None:
-        rows = self._rows[members]
+        kind, rows = store.kind, self._rows[members]
         blanks: tuple[Array, ...] = tuple(
             np.zeros((field.width, 1), field.column.dtype) for field in store.fields
         )
         store.attach_many(rows, rows.tolist(), blanks)
+        if not (store.fields and self._old):
+            return
         for entity, row in zip(self._ids[members].tolist(), rows.tolist(), strict=True):
             # A view that the game's code took while building the world goes on working.
-            if (view := self._old.get(entity, {}).get(store.kind)) is not None and store.fields:
-                self._old[entity][store.kind] = _loose_copy(view)
+            if (view := self._old.get(entity, _NONE).get(kind)) is not None:
                 view._store, view._row, store.objects[row] = store, row, view
 
     def _component(self, entity: int, name: str) -> Any:
@@ -158,12 +165,9 @@ class EntityReader:
         registry = self._world._registry
         table, holders = registry.table, {}
         for number, kind in self._kinds.items():
-            entry, store, members = (
-                self._section["kinds"][number],
-                table.stores[kind],
-                self._members,
-            )
-            ids, rows = self._ids[members[number]].tolist(), self._rows[members[number]]
+            entry, store = self._section["kinds"][number], table.stores[kind]
+            members = self._members[number]
+            ids, rows = self._ids[members].tolist(), self._rows[members]
             holders[kind] = set(ids)
             if ("fields" in entry) != isinstance(kind, ComponentType):
                 raise SaveError(f"{kind.__name__} has become, or ceased to be, a Component")
@@ -172,7 +176,7 @@ class EntityReader:
                 table[field.column][field.lanes, rows] = self._read_field(kind, field, codes, ids)
             if "fields" not in entry:
                 for entity, row, code in zip(ids, rows.tolist(), entry["values"], strict=True):
-                    value = self._decode(code, self._old.get(entity, {}).get(kind))
+                    value = self._decode(code, self._old.get(entity, _NONE).get(kind))
                     require(isinstance(value, kind) or not is_ours(kind), f"a {kind.__name__}")
                     store.attach(row, value)
         objects = [[table.stores[self._kinds[n]] for n in kinds] for kinds in self._layouts]
@@ -189,10 +193,11 @@ class EntityReader:
         if codes is None:  # the field is newer than the file
             return field.check_many([default_of(field)])
         if field.column.dtype is object and isinstance(codes, list):
-            read = self._field_reader(kind, field)
-            values = [
-                field.check(field.label, read(*each)) for each in zip(ids, codes, strict=True)
-            ]
+            require(len(codes) == len(ids), f"the length of {field.label}")
+            if kind in _STANDING:
+                values = [*map(self._handler_reader(kind, field), ids, codes)]
+            else:
+                values = self._read_each_once(field, codes)
             return np.fromiter(values, object, len(values))[None]
         if isinstance(codes, list):
             return field.check_many([*map(self._decode, codes)]).reshape(field.width, len(ids))
@@ -207,27 +212,30 @@ class EntityReader:
             field.check(field.label, value)
         return array
 
-    def _field_reader(self, kind: type, field: Field) -> Callable[[int, Any], Any]:
-        def present(entity: int) -> Any:
-            return getattr(self._old.get(entity, {}).get(kind), field.name, None)
+    def _read_each_once(self, field: Field, codes: list[Any]) -> list[Any]:
+        """Most entities share their colour or shape with many others."""
+        keys = [*map(repr, codes)]  # which, unlike ==, tells 1 from 1.0 and True
+        distinct = dict(zip(keys, codes, strict=True))
+        values = {key: field.check(field.label, self._decode(c)) for key, c in distinct.items()}
+        return [*map(values.__getitem__, keys)]
+
+    def _handler_reader(self, kind: type, field: Field) -> Callable[[int, Any], Any]:
+        present = {entity: getattr(old, field.name) for entity, old in self._standing[kind].items()}
+
+        def find(entity: int, name: str) -> Any:
+            if callable(own := present.get(entity)) and label(own) == name:
+                return own
+            found = [f for f in present.values() if callable(f) and label(f) == name]
+            if len(found) != 1:
+                raise SaveError(f"it needs the handler {name}; add that before you load")
+            return found[0]
 
         def read(entity: int, code: Any) -> Any:
-            if kind not in _STANDING:
-                return self._decode(code)
-            if not (isinstance(code, list) and code[0] == "handler"):
-                return self._decode(code, present(entity))
-            found = {e: f for e in self._old if callable(f := present(e)) and label(f) == code[1]}
-            if entity not in found and len(found) != 1:
-                raise SaveError(f"it needs the handler {code[1]}; add that before you load")
-            return found.get(entity, next(iter(found.values())))
+            nameless = isinstance(code, list) and code[0] == "handler"
+            value = find(entity, code[1]) if nameless else self._decode(code, present.get(entity))
+            return field.check(field.label, value)
 
         return read
-
-
-def _loose_copy(view: Any) -> Any:
-    copy = object.__new__(type(view))
-    copy._store, copy._row = LOOSE, view._values()
-    return copy
 
 
 def _check_what_others_rely_on(world: HistoryWorld) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..dynamics.motion import Motion
 from ..ecs.processor import runs_per_frame
+from ..ecs.registry import collector_paused
 from ..play.input import Input
 from ..play.pausing import Pause
 from ..play.scenes import Scenes
@@ -57,6 +58,7 @@ def packed(world: HistoryWorld, names: Names, *, between_steps: bool) -> bytes:
         raise SaveError("cannot save: some lists or tuples are nested too deeply") from None
 
 
+@collector_paused()
 def load(
     world: HistoryWorld, names: Names, document: Any, arrays: Arrays, *, keep_input: bool = False
 ) -> bool:
