@@ -1,6 +1,6 @@
 """Checksums of what a game is about, so that a replay notices the step at which it goes astray.
 
-Looks, sounds and the HUD are left out: changing those does not spoil a recording.
+Looks, sounds and the HUD are left out: changing those does not spoil a replay.
 """
 
 from __future__ import annotations

@@ -35,6 +35,8 @@ MAPPINGS: dict[str, Any] = {
     "default": defaultdict,
 }
 _MAPPING_TAGS = {kind: tag for tag, kind in MAPPINGS.items()}
+# Wrappers that users never meet, so errors leave them out.
+_UNSEEN = ("Call", "FunctionForce", "FunctionProcessor")
 
 
 @contextmanager
@@ -84,7 +86,8 @@ class Encoder:
             try:
                 encoded[name] = self(value)
             except SaveError as error:
-                raise SaveError(f"{owner}.{name}: {error}") from None
+                place = "" if owner in _UNSEEN else f"{owner}.{name}: "
+                raise SaveError(f"{place}{error}") from None
         return encoded
 
     def _simple(self, value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""The container of saves and recordings: a checked header, a JSON document and raw arrays."""
+"""The container of saves and replays: a checked header, a JSON document and raw arrays."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import stat
 import struct
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -18,6 +18,7 @@ import numpy as np
 
 from ..ecs.errors import InvalidTypeError, StunecsError
 from ..ecs.fields import Array
+from ..play.drafts import replacing
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -25,7 +26,7 @@ FORMAT = 1
 MAX_DOCUMENT_BYTES = 2**28
 MAX_ARRAY_BYTES = 2**30
 
-_MAGIC = {"save": b"stunecs save", "recording": b"stunecs play"}
+_MAGIC = {"save": b"stunecs save", "replay": b"stunecs play"}
 # Magic, format, the unpacked lengths of the document and of the arrays. SHA-256 follows.
 _HEADER = struct.Struct("<12sIQQ")
 _CHECKSUM_END = _HEADER.size + 32
@@ -33,7 +34,7 @@ _NUMBERS = "biufc"
 
 
 class SaveError(StunecsError, OSError, ValueError):
-    """A save or a recording cannot be written or read. No file and no world has changed."""
+    """A save or a replay cannot be written or read. No file and no world has changed."""
 
 
 class MissingSaveError(SaveError, FileNotFoundError):
@@ -165,28 +166,16 @@ def _lengths(kind: str, head: bytes) -> tuple[int, int]:
 
 def write(path: PathLike, data: bytes) -> None:
     """All or nothing: the old file stays until the new one is whole and on the disk."""
-    target = Path(os.path.realpath(as_path(path)))
-    draft = target.with_name(f".stunecs-{os.urandom(6).hex()}.part")
     try:
-        if target.exists() and not target.is_file():
-            raise OSError(0, "it is not a file")
-        with draft.open("xb") as file:
-            with suppress(OSError):
-                draft.chmod(stat.S_IMODE(target.stat().st_mode))
+        with replacing(as_path(path)) as file:
             file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
     except OSError as error:
         missing = isinstance(error, FileNotFoundError)
         failure = (MissingSaveError if missing else SaveError)(
-            f"cannot write {os.fspath(path)}: {error.strerror or error}"
+            f"cannot write {os.fspath(path)}: {error.strerror}"
         )
         failure.errno = error.errno
         raise failure from None
-    finally:
-        with suppress(OSError):
-            draft.unlink()
 
 
 def require_folder(path: PathLike) -> None:

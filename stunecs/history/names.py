@@ -73,7 +73,7 @@ def _ours() -> dict[str, Any]:
         *(Call, Compound, Placement, Rectangle, rigid.Shape),
     ]
     methods = {f"World.{name}": getattr(PlayWorld, name) for name in _WORLD_METHODS}
-    return {kind.__name__: kind for kind in kinds} | methods
+    return {kind.__name__: kind for kind in kinds if kind is not play.LevelObject} | methods
 
 
 def _module_name(name: str) -> str:
@@ -100,6 +100,14 @@ def _is_installed(file: str) -> bool:
     if {"site-packages", "dist-packages"} & set(path.parts):
         return True
     return path.is_relative_to(Path(sysconfig.get_path("stdlib")).resolve())
+
+
+def _why_not(kind: type) -> str:
+    if kind is play.Level:
+        return "a Level is not saved; keep its file's name or its text, and load it from that"
+    if is_ours(kind):
+        return f"a {kind.__name__} is not saved; keep the numbers and names that you need from it"
+    return f"{label(kind).replace(':', '.')} is not the game's own class"
 
 
 class Names:
@@ -146,10 +154,11 @@ class Names:
         if id(thing) not in self._names:
             if isinstance(thing, type):
                 if not self._is_games_class(thing):
-                    raise SaveError(f"{label(thing).replace(':', '.')} is not the game's own class")
+                    raise SaveError(_why_not(thing))
             elif self._find_function(label(thing)) is not thing:
                 raise SaveError(
-                    f"{name_of(thing)} is not a function at the top level of the game's code"
+                    f"{name_of(thing)} is not a function at the top level of the game's code; "
+                    "define it there, and pass what it needs as arguments or in components"
                 )
             self._names[id(thing)] = label(thing)
         return self._names[id(thing)]

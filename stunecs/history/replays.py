@@ -29,7 +29,7 @@ _RECORDED_SEED: ContextVar[int | None] = ContextVar("recorded seed", default=Non
 
 
 class DivergenceError(StunecsError, AssertionError):
-    """A replay has left the path of its recording."""
+    """A game has left the path that was recorded."""
 
     step = 0
     """The first step after which they differ, counted from 1. 0 is the world as it was built."""
@@ -93,7 +93,7 @@ class Recorder(Tape):
             self._start = {"seed": world._seed, "camera": [*camera._position, camera._zoom]}
             self._digests = array("I", digest(world))
         if not 0 < step * len(ASPECTS) <= len(self._digests):
-            raise StateError("a recording cannot go on from a step that failed, or that it lacks")
+            raise StateError("a replay cannot go on from a step that failed, or that it lacks")
         del self._digests[step * len(ASPECTS) :]
         del self._inputs[bisect_left(self._inputs, step, key=lambda change: change[0]) :]
         return dt
@@ -107,7 +107,7 @@ class Recorder(Tape):
 
     def close(self) -> None:
         super().close()
-        if not self._steps:  # a run that never began must not cost an earlier recording
+        if not self._steps:  # a run that never began must not cost an earlier replay
             return
         arrays = Arrays()
         document = self._start | {
@@ -115,7 +115,7 @@ class Recorder(Tape):
             "inputs": [{"step": step, "dt": dt, **fields_of(f)} for step, dt, f in self._inputs],
             "checksums": arrays.add(np.array(self._digests, np.uint32).reshape(-1, len(ASPECTS))),
         }
-        files.write(self._path, files.pack("recording", document, arrays))
+        files.write(self._path, files.pack("replay", document, arrays))
 
 
 @contextmanager
@@ -126,11 +126,11 @@ def recording(world: HistoryWorld, path: PathLike) -> Iterator[None]:
 
 
 class Player(Tape):
-    """Feeds a world the input of a recording, and compares what comes of it."""
+    """Feeds a world the input of a replay, and compares what comes of it."""
 
     def __init__(self, path: PathLike, *, check: bool = True) -> None:
         self._path, self._check = os.fspath(files.as_path(path)), check
-        document, arrays = files.read("recording", path)
+        document, arrays = files.read("replay", path)
         with files.blaming(path):
             self._digests = arrays.get(document["checksums"]).astype(np.uint32, casting="equiv")
             require(self._digests.shape[1:] == (len(ASPECTS),), "the checksums")
@@ -213,7 +213,7 @@ def built(build: Callable[[], World]) -> World:
 
 
 def replay(build: Callable[[], World], path: PathLike, *, check: bool = True) -> World:
-    """Build a game, play a recording to its end with no window, and return the world.
+    """Build a game, play a recorded file to its end with no window, and return the world.
 
     Raises `DivergenceError` at the first step that differs from what was recorded. Turn `check`
     off to feed the same input to a game that has changed since.

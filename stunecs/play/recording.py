@@ -5,7 +5,6 @@ from __future__ import annotations
 import csv
 import os
 from collections.abc import Callable, Iterator, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -14,6 +13,7 @@ from ..ecs import InvalidTypeError, InvalidValueError, NotFoundError, Processor,
 from ..ecs.checks import whole
 from ..ecs.errors import suggestion
 from ..ecs.fields import Array
+from .drafts import replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -122,18 +122,10 @@ class Recording(Processor):
             for label in [TIME_LABEL, *self._all_labels()]
         ]
         encoding = "utf-8" if "".join(header).isascii() else "utf-8-sig"
-        target = Path(path).resolve()
-        draft = target.with_name(f".{target.name}.{os.getpid()}.part")
-        try:
-            with draft.open("w", newline="", encoding=encoding) as file:
-                writer = csv.writer(file)
-                writer.writerow(header)
-                writer.writerows(row.tolist() for row in self._table())
-            draft.replace(target)
-        except OSError as error:
-            raise type(error)(error.errno, error.strerror, str(path)) from None
-        finally:
-            draft.unlink(missing_ok=True)
+        with replacing(path, encoding) as file:
+            writer = csv.writer(file)
+            writer.writerow(header)
+            writer.writerows(row.tolist() for row in self._table())
 
     def figure(self, *names: str) -> Figure:
         """A matplotlib figure of the named quantities, or of all, against time."""

@@ -13,7 +13,7 @@ from ..world import World
 def assert_replay(
     build: Callable[[], World], path: str | os.PathLike[str], *, check: bool = True
 ) -> None:
-    """Fail unless the game plays a recording as it did then. The file may lie beside the test.
+    """Fail unless the game goes as it did when recorded. The file may lie beside the test.
 
     With `check` off it fails only if the game raises, which is the test for a crash now fixed.
     """

@@ -56,7 +56,7 @@ def with_header(version, document, arrays, body):
         (lambda data: data[:-1], "truncated or corrupt"),
         (lambda data: data[:500] + bytes([data[500] ^ 1]) + data[501:], "corrupt"),
         (lambda data: b"\x80\x04pickle" + data, "not a stunecs save"),
-        (lambda data: b"stunecs play" + data[12:], "a recording, not a save"),
+        (lambda data: b"stunecs play" + data[12:], "a replay, not a save"),
         (lambda data: with_header(2, 0, 0, b""), "newer format 2"),
         (lambda data: with_header(1, 2**40, 0, b""), "too large"),
         (lambda data: data + bytes(10**6), "too large"),

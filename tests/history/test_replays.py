@@ -122,7 +122,7 @@ def test_a_bad_recording_is_refused(path):
     record(path, game())
     dice, refusals = Random(0), 0
     for _ in range(150):
-        with doctored(path, "recording", to=path.with_name("spoilt")) as (document, _):
+        with doctored(path, "replay", to=path.with_name("spoilt")) as (document, _):
             node, key = dice.choice(list(places(document)))
             node[key] = dice.choice([None, -1, 0, 2**62, 0.5, "x", [], {}, [["x", 1]]])
         try:
