@@ -1,4 +1,7 @@
-"""Runs the rows named on the command line, or all. The exit status is 1 if a "must" is missed."""
+"""Times the rows named on the command line, or all, and prints a Markdown table.
+
+The exit status is 1 if a "must" is missed.
+"""
 
 import sys
 from importlib import import_module
@@ -15,9 +18,9 @@ def find_rows() -> dict[str, Row]:
 
 
 def main() -> int:
-    missed = [row.name for row in chosen_rows(find_rows(), __package__, __doc__) if not report(row)]
+    missed = report(chosen_rows(find_rows(), __package__, __doc__))
     if missed:
-        print(f"Short of a must, or not measured against it: {', '.join(missed)}")
+        print(f"\nShort of a must, or not measured against it: {', '.join(missed)}")
     return 1 if missed else 0
 
 

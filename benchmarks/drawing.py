@@ -11,7 +11,7 @@ from stunecs import Position, Sheet, Sprite, Velocity, World
 from stunecs.view.capture import Offscreen
 from stunecs.view.painters import paint
 
-from .harness import Row, Target
+from .harness import Limit, Row, Target
 
 COUNT = 10_000
 SIZE = (960, 600)
@@ -95,3 +95,12 @@ ROWS = [
         ("sprites", "a whole frame", True, 2.5),
     ]
 ]
+ROWS.append(
+    Row(
+        "many-sprites",
+        "a whole frame of 100,000; the goal is for a GPU",
+        {"stunecs": partial(ours, 100_000, draw=True)},
+        [Limit("stunecs", goal=1000 / 60)],
+        rounds=4,
+    )
+)

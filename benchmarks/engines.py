@@ -276,10 +276,16 @@ KINDS: dict[str, type[Engine]] = {
 
 
 @contextmanager
-def _stepping(kind: type[Engine], bodies: Iterable[Body]) -> Iterator[Callable[[], object]]:
+def filled(kind: type[Engine], bodies: Iterable[Body]) -> Iterator[Engine]:
     with closing(kind()) as engine:
         for body in bodies:
             engine.add(body)
+        yield engine
+
+
+@contextmanager
+def _stepping(kind: type[Engine], bodies: Iterable[Body]) -> Iterator[Callable[[], object]]:
+    with filled(kind, bodies) as engine:
         yield engine.step
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from stunecs import Circle, Collider, Lifetime, Look, Mass, Position, World
 
-from .engines import ENGINES
+from .engines import Pymunk, Stunecs, filled
 from .harness import Limit, Row, Target
 from .piles import pile
 
@@ -16,17 +16,17 @@ ROLLBACK_STEPS = 8
 
 
 def _there_and_back() -> Calls:
-    with ENGINES["stunecs"](pile(1000)) as step:
-        world: World = step.__self__  # type: ignore[attr-defined]
+    with filled(Stunecs, pile(1000)) as engine:
+        world: World = engine.world
         world.run(seconds=2)
         yield lambda: world.restore(world.snapshot())
 
 
 def _space_copy() -> Calls:
-    with ENGINES["pymunk"](pile(1000)) as step:
+    with filled(Pymunk, pile(1000)) as engine:
         for _ in range(120):
-            step()
-        yield step.func.__self__.copy  # type: ignore[attr-defined]
+            engine.step()
+        yield engine.world.copy
 
 
 @dataclass
@@ -45,8 +45,8 @@ def _count(world: World, bullet: int, other: int, contact: Any) -> None:
 
 def _rollback() -> Calls:
     """What a networked game does when late input arrives: each step is kept again too."""
-    with ENGINES["stunecs"](pile(200)) as step:
-        world: World = step.__self__  # type: ignore[attr-defined]
+    with filled(Stunecs, pile(200)) as engine:
+        world: World = engine.world
         world.every(0.1, _fire)
         world.on_collision(Hits, begin=_count)
         world.run(seconds=2)
