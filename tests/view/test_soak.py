@@ -3,18 +3,25 @@
 import json
 from pathlib import Path
 
-TILES = Path(__file__).parents[2] / "docs" / "assets" / "tiles.png"
+ASSETS = Path(__file__).parents[2] / "docs" / "assets"
 
 GAME = """
 import gc, json, os, sys
 from stunecs import *
+from stunecs.play import audio
+
+audio.REMEMBERED = 10  # so that the history of effects is full before the first count
 
 def level(world, number):
+    global levels
+    levels += 1
     sheet = Sheet(TILES, 8, 8)
     world.spawn(Text(f"Level {number}", size=12 + number % 5))
     world.spawn(Position(0, -3), Collider(Polygon([(0, 0), (4 + number / 999, 0), (2, 1)])))
     ball = world.spawn(Position(2, -1.6), Mass(1), Collider(Circle(0.5)), Trail())
     world.spawn(Parent(ball), Sprite(sheet), Emitter(rate=600))
+    world.spawn(DistanceJoint(world.spawn(Position(2, 1)), ball))
+    world.audio.play(COIN)
     world.add_force(lambda bodies: -bodies.velocity)
     world.on_collision(ball, begin=lambda *_: None)
     world.after(9, level, 0)
@@ -25,15 +32,17 @@ def pause(world):
 def census():
     from pyglet import gl
     kinds = gl.glIsTexture, gl.glIsBuffer, gl.glIsVertexArray, gl.glIsProgram, gl.glIsFramebuffer
+    kinds += gl.glIsShader, gl.glIsRenderbuffer
     gc.collect()
     pages = int(open("/proc/self/statm").read().split()[1])
     print(json.dumps({
+        "levels": levels,
         "gl": [sum(map(is_one, range(1, 5000))) for is_one in kinds],
         "objects": len(gc.get_objects()),
         "bytes": pages * os.sysconf("SC_PAGE_SIZE"),
     }))
 
-changes = 0
+changes = levels = 0
 
 def change_scene(world, dt):
     global changes
@@ -67,8 +76,10 @@ run(world, on_open=open_throttle)
 
 
 def test_a_thousand_scene_changes_leave_nothing_behind(play):
-    player = play(f"TILES = {str(TILES)!r}" + GAME)
+    files = [str(ASSETS / name) for name in ("tiles.png", "coin.wav")]
+    player = play(f"TILES, COIN = {files}" + GAME)
     before, between, after = (json.loads(player.line()) for _ in range(3))
+    assert after["levels"] - before["levels"] == 1000, "and as many pushes and pops between them"
     assert after["gl"] == before["gl"]
     assert before["gl"][0] >= 4, "two buffer textures, the letters and the sheet"
     assert after["objects"] - before["objects"] < 500
