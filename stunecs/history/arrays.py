@@ -15,7 +15,9 @@ _SCRATCH = (
     "heap",
     "cluster",
     "contacts",
-    "parents",
+    "ties",
+    "palette",
+    "batches",
 )
 LASTING = tuple(name for name in _LAYOUT if name not in _SCRATCH)
 """The arrays that outlast a step."""

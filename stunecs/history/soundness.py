@@ -17,7 +17,8 @@ _HUGE = 2**62
 LIMITS: dict[str, dict[str, int | str | None]] = {
     "header": {
         "phase replans queued runaway": 0,
-        "step contacts searches woken impacts strides broken_joints": _HUGE,
+        "step contacts searches woken impacts strides broken_joints churn disorder": _HUGE,
+        "batches_wanted": _HUGE,
         "bodies_used pieces_used nodes_used pairs_used joints_used": _HUGE,
         "movers free_body live_bodies": "bodies_used",
         "requeries free_piece live_pieces": "pieces_used",

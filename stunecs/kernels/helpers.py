@@ -126,5 +126,6 @@ class HelperCompiler(KernelCompiler):
 
 class Helper(registry.CPUDispatcher):  # type: ignore[misc]
     def get_call_template(self, args: Any, kws: Any) -> Any:
-        # Or each constant argument would get a copy of the function to itself.
-        return super().get_call_template(tuple(map(types.unliteral, args)), kws)
+        # Or each constant and each width of integer would get a copy of the function to itself.
+        plain = [types.int64 if isinstance(a, types.Integer) else types.unliteral(a) for a in args]
+        return super().get_call_template(tuple(plain), kws)

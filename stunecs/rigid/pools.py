@@ -7,7 +7,7 @@ import numpy as np
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
 from . import records
-from .records import ROWS_PER_JOINT, Space
+from .records import CACHE_LINE, ROWS_PER_JOINT, Space
 
 MAX_PAIRS = 1_000_000
 MAX_PAIRS_PER_PIECE = 8
@@ -27,22 +27,32 @@ _LAYOUT: dict[str, tuple[Any, str, int]] = {
     "stack": (np.int64, "pieces", 2),
     "pairs": (records.PAIR, "pairs", 1),
     "links": (records.LINK, "pairs", 2),
-    "touches": (records.TOUCH, "pairs", 2),
+    "firsts": (records.TOUCH, "pairs", 1),
+    "seconds": (records.TOUCH, "pairs", 1),
     # Between two readings a place can see the end of one pair, and a whole other one.
     "events": (records.EVENT, "pairs", 3),
     "joints": (records.JOINT, "joints", 1),
     "rows": (records.ROW, "joints", ROWS_PER_JOINT),
     "contacts": (records.CONTACT, "pairs", 1),
-    "parents": (np.int32, "bodies", 1),
+    "ties": (records.TIE, "bodies", 1),
+    "palette": (np.uint32, "one", records.COLOURS),
     "islands": (records.ISLAND, "bodies", 1),
     "seats": (records.SEAT, "bodies", 1),
     "seated": (records.SEATED, "bodies", 1),
     "replans": (np.int64, "bodies", 1),
-    "points": (records.POINT, "pairs", 2),
-    "heap": (np.int64, "pairs", 1),
+    "batches": (records.BATCH, "batches", 1),
+    "points": (records.POINT, "batches", 2),
+    "heap": (records.APPOINTMENT, "pairs", 1),
     "probe": (records.PROBE, "one", 1),
     "cluster": (np.int64, "one", _JOINTS_PER_IMPACT),
 }
+
+
+def _aligned_zeros(count: int, kind: Any) -> Array:
+    size = count * np.dtype(kind).itemsize
+    memory = np.zeros(size + CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
+    return memory[start : start + size].view(kind)
 
 
 class Pools:
@@ -50,7 +60,7 @@ class Pools:
 
     def __init__(self) -> None:
         self._arrays = {
-            name: np.zeros(each * (1 if pool == "one" else 16), kind)
+            name: _aligned_zeros(each * (1 if pool == "one" else 16), kind)
             for name, (kind, pool, each) in _LAYOUT.items()
         }
         self._bundle()
@@ -66,6 +76,10 @@ class Pools:
             self._resize(pool, max(count + 1, 2 * capacity))
 
     def grow_pairs(self) -> None:
+        """Make the room that a step has asked for."""
+        if (batches := int(self.header["batches_wanted"])) > len(self.space.batches):
+            self._resize("batches", max(batches, 2 * len(self.space.batches)))
+            return
         pieces = int(self.header["live_pieces"])
         limit, capacity = MAX_PAIRS + MAX_PAIRS_PER_PIECE * pieces, len(self.space.pairs)
         if capacity >= limit:
@@ -79,8 +93,8 @@ class Pools:
         for name, (kind, follows, each) in _LAYOUT.items():
             if follows == pool:
                 old: Array = self._arrays[name]
-                self._arrays[name] = new = np.zeros(each * capacity, kind)
+                self._arrays[name] = new = _aligned_zeros(each * capacity, kind)
                 # As bytes, since NumPy copies records field by field. Unused pages stay free.
-                kept = self.header["events"] if name == "events" else len(old) * (name != "points")
+                kept = self.header["events"] if name == "events" else len(old) * (pool != "batches")
                 new[:kept].view(np.uint8)[:] = old[:kept].view(np.uint8)
         self._bundle()

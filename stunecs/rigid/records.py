@@ -19,11 +19,31 @@ STATIC, KINEMATIC, DYNAMIC = range(3)
 DISTANCE, HINGE, SLIDER, WELD, WHEEL, MOUSE = range(1, 7)
 RIGID, LIMIT, MOTOR, SPRING = range(4)
 ROWS_PER_JOINT = 6
+LANES = 4
+COLOURS = 63
+CACHE_LINE = 64
 
 
-def _record(vectors: str = "", numbers: str = "", indices: str = "", flags: str = "") -> Any:
-    groups = ((vectors, "c16"), (numbers, "f8"), (indices, "i8"), (flags, "?"))
+def _record(
+    vectors: str = "",
+    numbers: str = "",
+    counts: str = "",
+    indices: str = "",
+    codes: str = "",
+    flags: str = "",
+) -> Any:
+    groups = zip(
+        (vectors, numbers, counts, indices, codes, flags),
+        ("c16", "f8", "i8", "i4", "i1", "?"),
+        strict=True,
+    )
     return np.dtype([(name, kind) for names, kind in groups for name in names.split()], align=True)
+
+
+def _wide(vectors: str = "", numbers: str = "", indices: str = "") -> Any:
+    """Fields with a value for each lane."""
+    groups = ((vectors, ("f8", (2, LANES))), (numbers, ("f8", LANES)), (indices, ("i4", LANES)))
+    return np.dtype([(name, *kind) for names, kind in groups for name in names.split()], align=True)
 
 
 def _joined(*records: Any) -> Any:
@@ -31,12 +51,23 @@ def _joined(*records: Any) -> Any:
     return np.dtype(fields, align=True)
 
 
+def _in_lines(*records: Any) -> Any:
+    """Each part starts a cache line. A large scene's step is bound by the lines that it reads."""
+    fields, size = {}, 0
+    for record in records:
+        fields |= {name: (kind, size + offset) for name, (kind, offset) in record.fields.items()}
+        size += -(-record.itemsize // CACHE_LINE) * CACHE_LINE
+    formats, offsets = zip(*fields.values(), strict=True)
+    layout = {"names": [*fields], "formats": formats, "offsets": offsets, "itemsize": size}
+    return np.dtype(layout, align=True)  # type: ignore[call-overload]
+
+
 HEADER = _record(
     vectors="gravity",
     # lag: a stored velocity is the true one at `lag * dt` before its time.
     numbers="dt lag now",
-    indices="""step phase contacts searches root movers requeries replans queued events woken
-        impacts strides
+    counts="""step phase contacts searches root movers requeries replans queued events woken
+        impacts strides batches_wanted churn disorder
         bodies_used pieces_used nodes_used pairs_used joints_used
         free_body free_piece free_node free_pair
         live_bodies live_pieces live_pairs broken_joints runaway""",
@@ -45,38 +76,45 @@ HEADER = _record(
 
 # During a step the centre of mass follows centre + drift t + curve t² / 2, and the angle
 # angle + twirl t. `velocity` and `spin` are what will be stored when the step ends.
-BODY = _joined(
-    # What every pair of the body reads comes first, to share cache lines.
+# travel: no point goes farther in the step. ball: the radius, if it is one centred circle.
+# The count of lines is odd, since with a power of two most of the cache would lie idle.
+BODY = _in_lines(
     _record(
-        vectors="position turn centre",
-        numbers="travel restitution",
-        indices="active_step kind hears_first hears_second",
-        flags="asleep one_way compound supported touched was_supported jammed sensor",
+        vectors="position",
+        numbers="travel restitution ball",
+        counts="active_step",
+        indices="mover next_in_island",
+        codes="kind",
+        flags="asleep one_way compound supported touched was_supported jammed",
     ),
+    _record(vectors="centre turn drift curve"),
     _record(
-        vectors="drift curve",
-        numbers="twirl inverse_mass inverse_inertia friction rolling_resistance surface_speed",
-        indices="seat",
+        numbers="""twirl reach inverse_mass inverse_inertia friction rolling_resistance
+            surface_speed gravity_scale"""
     ),
+    _record(vectors="start_velocity acceleration velocity", numbers="start_spin spin_acceleration"),
+    _record(vectors="boxed_centre local_centre", numbers="boxed_angle clearance angle spin"),
     _record(
-        vectors="local_centre velocity start_velocity acceleration push boxed_centre",
-        numbers="""angle spin start_spin spin_acceleration lag size reach gravity_scale
-            boxed_angle clearance calm_time""",
-        indices="loaded_step row mover next_in_island first_piece first_joint impacts substeps",
-        flags="changed held will_jam",
+        vectors="push",
+        numbers="lag",
+        counts="loaded_step",
+        indices="row first_joint first_piece seat impacts substeps",
+        flags="changed held will_jam sensor",
     ),
+    _record(vectors="resting_acceleration", numbers="size calm_time calm_speed"),
     _record(
-        vectors="resting_acceleration",
-        numbers="calm_speed resting_spin_acceleration",
-        indices="entity shape layer mask checked_step next_asleep slept_steps next_free",
+        numbers="resting_spin_acceleration",
+        counts="checked_step slept_steps",
+        indices="next_asleep next_free",
     ),
+    _record(counts="entity shape layer mask hears_first hears_second"),
 )
 
 # What a table row's body should be. Entity 0 removes it.
 EDIT = _record(
     vectors="centroid",
     numbers="friction restitution rolling_resistance surface_speed",
-    indices="row entity kind shape first_corner last_corner layer mask hears_first hears_second",
+    counts="row entity kind shape first_corner last_corner layer mask hears_first hears_second",
     flags="sensor one_way",
 )
 
@@ -88,7 +126,8 @@ CORNER = _record(vectors="point normal", numbers="radius size core", indices="co
 PIECE = _record(
     vectors="low high",
     numbers="radius size core reach",
-    indices="first count body next leaf first_link seen_by",
+    counts="seen_by",
+    indices="first count body next leaf first_link",
     flags="to_requery",
 )
 
@@ -96,26 +135,34 @@ NODE = _record(vectors="low high", indices="parent left right piece")
 
 # Two pieces whose boxes overlap. They began the step `distance` apart along `axis`, and
 # touch with `normal`. Both point from a to b.
-PAIR = _record(
-    vectors="axis normal point",
-    numbers="distance size impulse time met",
-    indices="body_a body_b a b step count next heap_place",
-    flags="solving real forced hit touching reported ghost passing pushed",
+PAIR = _in_lines(
+    _record(
+        vectors="axis",
+        numbers="distance size",
+        counts="step",
+        indices="body_a body_b",
+        codes="count",
+        flags="solving real forced hit touching reported ghost passing pushed heard",
+    ),
+    _record(vectors="normal point", numbers="impulse met", indices="a b next heap_place"),
 )
+
+# A pair that may meet at that time of the step.
+APPOINTMENT = _record(numbers="time", counts="pair")
 
 # Pair p is in piece a's list through link 2p, and in piece b's through link 2p + 1.
 LINK = _record(indices="next previous other")
 
-# Pair p's contact points are 2p and 2p + 1. load, grip and roll are last step's forces.
+# A pair's first or second contact point. load, grip and roll are last step's forces.
 TOUCH = _record(vectors="arm_a arm_b", numbers="gap load grip roll")
 
-EVENT = _record(vectors="point normal", numbers="impulse time", indices="a b", flags="began")
+EVENT = _record(vectors="point normal", numbers="impulse time", counts="a b", flags="began")
 
 JOINT = _record(
     vectors="anchor_a anchor_b axis target arm_b force",
     numbers="""reference_angle length stiffness damping lower upper motor_speed motor_limit
         break_force break_torque torque substep""",
-    indices="kind body_a body_b next_a next_b next rows step",
+    counts="kind body_a body_b next_a next_b next rows step",
     flags="collide broken gathered",
 )
 
@@ -134,38 +181,40 @@ ROW = _joined(
 PROBE = _joined(
     _record(
         vectors="origin turn travel",
-        indices="first_corner last_corner mask layer ignored",
+        counts="first_corner last_corner mask layer ignored",
         flags="sensors",
     ),
-    _record(vectors="point normal", numbers="fraction", indices="entity"),
+    _record(vectors="point normal", numbers="fraction", counts="entity"),
 )
 
-# A pair that the solver takes in this step. Small, so that sorting into islands is quick.
-CONTACT = np.dtype(
-    [(name, "i4") for name in ("pair", "a", "b", "points", "next")]
-    + [("real", "?"), ("seamy", "?")],
-    align=True,
-)
+# A pair that the solver takes in this step. a and b are seats: a body's place among the movers
+# plus one, or 0 for the immovable.
+CONTACT = _record(indices="pair a b next", codes="points colour", flags="real seamy")
+
+# A seat's parent in the union-find, and one bit for each colour that its contacts have.
+TIE = _record(counts="colours parent")
 
 ISLAND = _record(
     numbers="weight",
     indices="first_body first_contact first_joint bodies points joints supports",
-    flags="real",
+    flags="real solved",
 )
 
 # A body while it is being solved: its velocity, and how far it has moved in this step.
-SEAT = _record(numbers="vx vy spin dx dy turned inverse_mass inverse_inertia")
-SEATED = _record(numbers="ax ay spin_acceleration", indices="body")
+SEAT = _record(vectors="velocity shift", numbers="spin turned inverse_mass inverse_inertia")
+SEATED = _record(
+    vectors="acceleration last_velocity", numbers="spin_acceleration last_spin", indices="body seat"
+)
 
-# A contact point while it is being solved.
-POINT = _joined(
-    np.dtype([("a", "u4"), ("b", "u4")]),
-    _record(
-        numbers="""nx ny lever_a lever_b slide_a slide_b load grip rolling gap_now drift slide_drift
-            mass slide_mass coupling friction peak gap total roll roll_drift hidden undo shove""",
-        indices="touch",
-        flags="deep",
-    ),
+# Contacts that are solved side by side, one to a lane. Their points run from `first` to `end`.
+BATCH = _in_lines(
+    _joined(_wide(indices="a b pair"), _record(indices="first end", flags="rolls grounded")),
+    _wide("normal", "inverse_mass_a inverse_mass_b inverse_inertia_a inverse_inertia_b"),
+    _wide(numbers="friction rolling roll_mass roll_drift"),
+)
+POINT = _wide(
+    numbers="""lever_a lever_b slide_a slide_b load grip mass slide_mass coupling gap_now
+        drift slide_drift gap total peak roll hidden undo shove"""
 )
 
 
@@ -180,7 +229,8 @@ class Space(Bundle):
     nodes: Array
     pairs: Array
     links: Array
-    touches: Array
+    firsts: Array
+    seconds: Array
     joints: Array
     rows: Array
     requeries: Array
@@ -189,10 +239,12 @@ class Space(Bundle):
     probe: Array
     # What follows does not outlast a step.
     contacts: Array
-    parents: Array
+    ties: Array
+    palette: Array
     islands: Array
     seats: Array
     seated: Array
+    batches: Array
     points: Array
     replans: Array
     heap: Array

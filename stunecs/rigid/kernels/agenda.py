@@ -1,4 +1,4 @@
-"""A binary heap of pairs, soonest `time` first. Each pair knows its place, so it can move."""
+"""A binary heap of appointments, soonest first. Each pair knows its place, so it can move."""
 
 import math
 
@@ -16,21 +16,21 @@ def schedule(header: Record, pairs: Array, heap: Array, index: int, time: float)
             return
         pairs[index].heap_place, last = 0, heap[header.queued]
         header.queued -= 1
-        if last == index:
+        if last.pair == index:
             return
-        index, time = last, pairs[last].time
+        index, time = last.pair, last.time
     elif not place:
         header.queued += 1
         place = header.queued
     while True:
         source = place // 2
-        if not source or pairs[heap[source]].time <= time:
+        if not source or heap[source].time <= time:
             source = 2 * place
-            if source < header.queued and pairs[heap[source + 1]].time < pairs[heap[source]].time:
+            if source < header.queued and heap[source + 1].time < heap[source].time:
                 source += 1
-            if source > header.queued or pairs[heap[source]].time >= time:
+            if source > header.queued or heap[source].time >= time:
                 break
         heap[place] = heap[source]
-        pairs[heap[place]].heap_place = place
+        pairs[heap[place].pair].heap_place = place
         place = source
-    heap[place], pairs[index].heap_place, pairs[index].time = index, place, time
+    heap[place].pair, heap[place].time, pairs[index].heap_place = index, time, place

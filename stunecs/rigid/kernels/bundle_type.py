@@ -18,6 +18,7 @@ from numba.extending import (
 )
 
 from ..bundle import Bundle
+from .lanes_type import with_lanes
 
 _TYPES: dict[type, Any] = {}
 
@@ -46,7 +47,10 @@ class PoolType(types.Array):  # type: ignore[misc]
 
 def _type_of_member(array: Any) -> Any:
     kind = numba.typeof(array)
-    return PoolType(kind.dtype) if array.dtype.names and not numba.config.BOUNDSCHECK else kind
+    if not array.dtype.names:
+        return kind
+    record = with_lanes(kind.dtype)
+    return kind.copy(dtype=record) if numba.config.BOUNDSCHECK else PoolType(record)
 
 
 def type_of(bundle: Bundle) -> Any:

@@ -162,6 +162,9 @@ def _add_pieces(s: Space, index: int, corner: int, end: int) -> None:
         if body.kind == DYNAMIC:  # a sliver of a large body does not make the body small
             piece.size = max(piece.size, 0.1 * body.reach)
         body.size, at = min(body.size, piece.size), piece.next
+    piece = s.pieces[body.first_piece]
+    is_ball = body.first_piece and not body.compound and piece.count == 1
+    body.ball = piece.radius if is_ball and not s.corners[piece.first].point else 0.0
 
 
 @helper

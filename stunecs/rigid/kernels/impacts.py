@@ -32,21 +32,18 @@ def plan_impacts(s: Space) -> None:
     dt = header.dt
     for index in range(1, header.pairs_used + 1):
         pair = s.pairs[index]
-        if not pair.body_a:
-            continue
+        a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
         if pair.step == header.step:
-            if pair.ghost and pair.touching:
-                continue
-            if pair.solving and not (s.pieces[pair.a].reach or s.pieces[pair.b].reach):
+            # No branch on `solving` before this: in a pile it is a coin toss.
+            room = max(pair.distance, pair.solving * _STEADY_TURN * pair.size)
+            if a.travel + b.travel < room or (pair.ghost and pair.touching):
                 continue
             speed, bend, swing = reach_along(s, pair, pair.axis, 0.0)
             if pair.solving and swing * dt <= _STEADY_TURN * pair.size:
                 continue
             if pair.distance > max(0.0, (speed + swing + max(bend, 0.0) * dt / 2) * dt):
                 continue
-        elif (
-            max(s.bodies[pair.body_a].active_step, s.bodies[pair.body_b].active_step) != header.step
-        ):
+        elif max(a.active_step, b.active_step) != header.step:
             continue
         _plan(s, index)
 
@@ -82,8 +79,7 @@ def run_impacts(s: Space) -> bool:
                 piece = s.pieces[piece].next
         if not header.queued:
             return True
-        index = s.heap[1]
-        header.now = s.pairs[index].time
+        index, header.now = s.heap[1].pair, s.heap[1].time
         schedule(header, s.pairs, s.heap, index, math.inf)
         _meet(s, index)
 

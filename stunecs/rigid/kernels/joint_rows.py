@@ -22,7 +22,7 @@ def rows_of(s: Space, index: int) -> slice:
 def _pose(body: Record, seats: Array, time: float) -> tuple[complex, float]:
     if body.seat:
         seat = seats[body.seat]
-        return body.centre + complex(seat.dx, seat.dy), body.angle + seat.turned
+        return body.centre + seat.shift, body.angle + seat.turned
     return centre_at(body, time), body.angle + body.twirl * time
 
 
@@ -80,7 +80,7 @@ def aim_rows(s: Space, index: int, seats: Array, time: float) -> None:
 @inline
 def row_speed(a: Record, b: Record, row: Record) -> float:
     """How fast two seats separate along the row, without its drift."""
-    sliding = (b.vx - a.vx) * row.along.real + (b.vy - a.vy) * row.along.imag
+    sliding = dot(b.velocity - a.velocity, row.along)
     return float(sliding + b.spin * row.lever_b - a.spin * row.lever_a)
 
 
@@ -88,11 +88,9 @@ def row_speed(a: Record, b: Record, row: Record) -> float:
 def push_seats(
     a: Record, b: Record, along: complex, lever_a: float, lever_b: float, impulse: float
 ) -> None:
-    a.vx -= a.inverse_mass * impulse * along.real
-    a.vy -= a.inverse_mass * impulse * along.imag
+    a.velocity -= times(along, a.inverse_mass * impulse)
+    b.velocity += times(along, b.inverse_mass * impulse)
     a.spin -= a.inverse_inertia * impulse * lever_a
-    b.vx += b.inverse_mass * impulse * along.real
-    b.vy += b.inverse_mass * impulse * along.imag
     b.spin += b.inverse_inertia * impulse * lever_b
 
 
@@ -128,7 +126,7 @@ def solve_joints(s: Space, index: int, seats: Array, h: float, soft: Softness) -
                 change = -row.mass * (speed + row.error / h)
             elif row.kind in (RIGID, LIMIT):
                 change = -row.mass * soft.mass_scale * (speed + soft.rate * row.error)
-                change -= soft.impulse_scale * row.impulse
+                change -= (1 - soft.mass_scale) * row.impulse
             elif row.kind == MOTOR:
                 change = -row.mass * speed
             else:

@@ -55,10 +55,19 @@ def collide(
         return _with_edges(corners, a, pose_a, b, pose_b, margin, bias)
     start = pose_a[0] + pose_a[1] * corners[a.first].point
     between = pose_b[0] + pose_b[1] * corners[b.first].point - start
-    span = length(between)
-    normal = times(between, 1.0 / span) if span > 0.0 else _scatter(a.body, b.body)
-    gap = span - a.radius - b.radius
-    return _single(normal, start + times(normal, a.radius + gap / 2), gap)
+    if not dot(between, between):
+        normal = _scatter(a.body, b.body)
+        return _single(
+            normal, start + times(normal, (a.radius - b.radius) / 2), -a.radius - b.radius
+        )
+    return between_balls(start, a.radius, between, b.radius)
+
+
+@inline
+def between_balls(centre: complex, radius: float, to_other: complex, other: float) -> Manifold:
+    span = length(to_other)
+    normal, gap = times(to_other, 1.0 / span), span - radius - other
+    return _single(normal, centre + times(normal, radius + gap / 2), gap)
 
 
 @helper

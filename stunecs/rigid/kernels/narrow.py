@@ -8,12 +8,11 @@ import math
 
 from ...kernels import helper, inline
 from ..records import DYNAMIC, Record, Space
-from .manifold import Manifold, collide, extent
+from .manifold import Manifold, between_balls, extent
 from .plane import centre_at, cross, dot, left_of, length, times
 from .seams import GENTLE, flush_normal
 from .sleep import wake
 from .sweep import (
-    FACE_BIAS,
     TOUCHING,
     closing_speed,
     first_touch,
@@ -53,7 +52,7 @@ def sort_pairs(s: Space) -> None:
             contact = s.contacts[header.contacts]
             header.contacts += 1
             contact.pair, contact.points, contact.real = index, pair.count, pair.real
-            contact.a, contact.b = pair.body_a if a.kind == DYNAMIC else 0, pair.body_b
+            contact.a, contact.b = a.mover + 1 if a.kind == DYNAMIC else 0, b.mover + 1
             contact.seamy = a.kind != DYNAMIC or a.compound or b.compound
 
 
@@ -69,10 +68,11 @@ def _sort_pair(s: Space, index: int, pair: Record, a: Record, b: Record) -> None
     pair.solving = pair.real = pair.forced = pair.hit = pair.pushed = False
     pair.impulse = pair.met = time = 0.0
     margin = _MARGIN * pair.size + a.travel + b.travel
-    pose_a = a.position, a.turn
-    pose_b = b.position, b.turn
-    piece_a, piece_b = s.pieces[pair.a], s.pieces[pair.b]
-    m = collide(s.corners, piece_a, pose_a, piece_b, pose_b, margin, FACE_BIAS * pair.size)
+    between = b.position - a.position
+    if a.ball * b.ball * dot(between, between):  # spares the cache their pieces
+        m = between_balls(a.position, a.ball, between, b.ball)
+    else:
+        m = manifold_at(s, pair, 0.0, margin)
     pair.distance, pair.axis = m.distance, m.normal
     pair.passing &= m.distance < _MARGIN * pair.size
     if pair.ghost or m.distance > margin or not m.points:
@@ -150,7 +150,7 @@ def _store_points(s: Space, index: int, m: Manifold, time: float, margin: float)
     """Keep the points, each starting from the forces of the old point that it continues."""
     pair = s.pairs[index]
     a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
-    first, second = s.touches[2 * index], s.touches[2 * index + 1]
+    first, second = s.firsts[index], s.seconds[index]
     centre_a, centre_b = (centre_at(a, time), centre_at(b, time)) if time else (a.centre, b.centre)
     along = left_of(m.normal)
     both = m.points == 2 and max(m.gap_1, m.gap_2) <= margin
@@ -169,7 +169,7 @@ def _store_points(s: Space, index: int, m: Manifold, time: float, margin: float)
     pair.count, pair.normal = 2 if both else 1, m.normal
     pair.point = times(m.point_1 + m.point_2, 0.5) if both else point
     for k in range(pair.count):
-        touch = s.touches[2 * index + k]
+        touch = second if k else first
         if k:
             point, gap = m.point_2, m.gap_2
         touch.arm_a, touch.arm_b, touch.gap = point - centre_a, point - centre_b, gap
@@ -191,7 +191,7 @@ def smooth_seams(s: Space) -> None:
         a, b, ball = s.bodies[pair.body_a], s.bodies[pair.body_b], s.pieces[pair.b]
         if pair.count == 1 and ball.radius and dot(normal, pair.normal) > GENTLE:
             # Something round meets the surface itself, straight below its centre.
-            touch = s.touches[2 * contact.pair]
+            touch = s.firsts[contact.pair]
             shift = times(pair.normal - normal, ball.radius)
             touch.arm_a, touch.arm_b, pair.normal = touch.arm_a + shift, touch.arm_b + shift, normal
             touch.gap = -extent(s.corners, ball, (b.position, b.turn), -normal)

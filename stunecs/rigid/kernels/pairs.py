@@ -6,7 +6,7 @@ from ...ecs.fields import Array
 from ...kernels import helper, inline
 from ..records import DYNAMIC, STATIC, Record, Space
 from .manifold import bounds
-from .plane import centre_at, highest, length, lowest, overlaps, pose_at, times
+from .plane import centre_at, farthest_travel, highest, length, lowest, overlaps, pose_at, times
 from .tree import insert_leaf, next_overlap, remove_leaf
 
 # Boxes are padded by this share of a piece's size, and by this many more steps of travel,
@@ -19,12 +19,9 @@ _LOOK_AHEAD = 2.0
 def keep_covered(s: Space, body: Record) -> None:
     """`cover_path` for the whole step, unless the body is sure to stay within its clearance."""
     dt = s.header[0].dt
-    strayed = (
-        length(body.centre - body.boxed_centre)
-        + (length(body.drift) + length(body.curve) * dt / 2) * dt
-    )
-    strayed += (abs(body.angle - body.boxed_angle) + abs(body.twirl) * dt) * body.reach
-    if strayed >= body.clearance:
+    strayed = length(body.centre - body.boxed_centre)
+    strayed += abs(body.angle - body.boxed_angle) * body.reach
+    if strayed + farthest_travel(body, dt) >= body.clearance:
         cover_path(s, body, 0.0, True)
 
 
@@ -107,7 +104,7 @@ def _pair_up(s: Space, index: int) -> bool:
     while found:
         other = s.pieces[found]
         if other.seen_by != header.searches and may_collide(s, piece.body, other.body):
-            if not header.free_pair and header.pairs_used + 1 == len(s.pairs):
+            if not header.free_pair and header.pairs_used + 2 >= len(s.pairs):  # one is spare
                 return False
             # The less mobile piece is `a`, whose faces the manifold prefers.
             swap = s.bodies[other.body].kind < body.kind
@@ -137,6 +134,7 @@ def may_collide(s: Space, index_a: int, index_b: int) -> bool:
 def _create_pair(s: Space, a: int, b: int) -> None:
     header = s.header[0]
     header.live_pairs += 1
+    header.churn += 1
     index = header.free_pair
     if index:
         header.free_pair = s.pairs[index].next
@@ -150,6 +148,7 @@ def _create_pair(s: Space, a: int, b: int) -> None:
     pair.impulse = 0.0
     body_a, body_b = s.bodies[pair.body_a], s.bodies[pair.body_b]
     pair.ghost = body_a.sensor or body_b.sensor or max(body_a.kind, body_b.kind) != DYNAMIC
+    pair.heard = is_heard(body_a, body_b)
     # How finely the ground is cut up does not matter to what rolls on it.
     pair.size, pair.distance = s.pieces[b].size, math.inf
     if pair.ghost or body_a.kind == DYNAMIC:
@@ -174,33 +173,13 @@ def destroy_pair(s: Space, index: int) -> None:
             s.pieces[pair.b if side else pair.a].first_link = link.next
     pair.body_a = pair.body_b = pair.step = 0
     s.header[0].live_pairs -= 1
+    s.header[0].churn += 1
     pair.next, s.header[0].free_pair = s.header[0].free_pair, index
 
 
-@helper
-def close_ranks(s: Space) -> None:
-    """Steps scan the pool up to its last used place, so fill the holes once they are many."""
-    header = s.header[0]
-    if header.pairs_used < 2 * header.live_pairs + 64:
-        return
-    hole = 0
-    for index in range(header.live_pairs + 1, header.pairs_used + 1):
-        pair = s.pairs[index]
-        if not pair.body_a:
-            continue
-        hole += 1
-        while s.pairs[hole].body_a:
-            hole += 1
-        s.pairs[hole] = pair
-        for side in range(2):
-            place, link = 2 * hole + side, s.links[2 * index + side]
-            s.links[place], s.touches[place] = link, s.touches[2 * index + side]
-            s.links[link.next].previous = place
-            if link.previous:
-                s.links[link.previous].next = place
-            else:
-                s.pieces[pair.b if side else pair.a].first_link = place
-    header.pairs_used, header.free_pair = header.live_pairs, 0
+@inline
+def is_heard(a: Record, b: Record) -> bool:
+    return bool((a.hears_first & b.hears_second) | (b.hears_first & a.hears_second))
 
 
 @inline

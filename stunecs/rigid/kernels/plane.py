@@ -69,6 +69,13 @@ def centre_at(body: Record, time: float) -> complex:
 
 
 @inline
+def farthest_travel(body: Record, dt: float) -> float:
+    """No point of the body gets farther than this from where it began the step."""
+    speed: float = length(body.drift) + length(body.curve) * dt / 2 + abs(body.twirl) * body.reach
+    return speed * dt
+
+
+@inline
 def pose_at(body: Record, time: float) -> tuple[complex, complex]:
     """The origin and the turn of the body's frame."""
     turn = body.turn

@@ -18,7 +18,7 @@ JOINT_PHASE = 2 * math.pi / 6  # above the square root of 2, a long chain would 
 class Softness(NamedTuple):
     rate: float
     mass_scale: float
-    impulse_scale: float
+    """q / (1 + q), which is also the share of the impulse that is kept."""
 
 
 @inline
@@ -26,4 +26,4 @@ def softness(phase: float, damping_ratio: float, h: float) -> Softness:
     """`phase` is hw."""
     p = 2 * damping_ratio + phase
     q = phase * p
-    return Softness(phase / (h * p), q / (1 + q), 1 / (1 + q))
+    return Softness(phase / (h * p), q / (1 + q))

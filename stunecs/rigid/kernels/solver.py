@@ -5,16 +5,13 @@ import math
 from ...ecs.fields import Array
 from ...kernels import helper, inline
 from ..records import Record, Space
-from .contact_points import (
-    finish_points,
-    prepare_points,
-    relax_points,
-    solve_points,
-    warm_start_points,
-)
+from .batches import deal
+from .contact_points import finish_points, prepare_points
+from .contact_sweeps import relax_points, solve_points, warm_start_points
 from .joint_rows import aim_rows, rows_of, solve_joints, warm_start_joints
 from .overlap import undo_overlap
-from .plane import clamp, dot, length, times
+from .pairs import keep_covered
+from .plane import clamp, dot, farthest_travel, length, times
 from .softness import CONTACT_PHASE, FIRM_PHASE, JOINT_PHASE, Softness, softness
 from .substeps import choose_pace
 
@@ -23,81 +20,100 @@ _JOINT_DAMPING = 2.0
 
 
 @helper
-def solve_island(s: Space, island: Record) -> None:
-    header, seats, points = s.header[0], s.seats, s.points[: island.points]
-    count = _seat_bodies(s, island)
-    _aim_joints(s, island.first_joint, seats, 0.0)
+def solve_island(s: Space, island: Record) -> bool:
+    """False, with nothing changed, if there is no room for its batches."""
+    count = deal(s, island.first_contact)
+    if count < 0:
+        return False
+    header, seats, joints = s.header[0], s.seats, island.first_joint
+    batches, seated = s.batches[:count], s.seated[: island.bodies]
+    _seat_bodies(s, island)
+    _aim_joints(s, joints, seats, 0.0)
     substeps, steady, memory = choose_pace(s, island)
     h = header.dt / substeps
-    _rescale_joints(s, island.first_joint, h)
-    prepare_points(s, points, island.first_contact, h)
-    soft, firm = (
-        softness(CONTACT_PHASE, _CONTACT_DAMPING, h),
-        softness(FIRM_PHASE, _CONTACT_DAMPING, h),
-    )
-    jointed, rigid = (
-        softness(JOINT_PHASE * steady / substeps, _JOINT_DAMPING, h),
-        Softness(0.0, 1.0, 0.0),
-    )
-
+    _rescale_joints(s, joints, h)
+    overlap = prepare_points(s, batches, h)
+    soft = softness(CONTACT_PHASE, _CONTACT_DAMPING, h)
+    firm = softness(FIRM_PHASE, _CONTACT_DAMPING, h)
+    jointed = softness(JOINT_PHASE * steady / substeps, _JOINT_DAMPING, h)
+    rigid = Softness(0.0, 1.0)
     if memory < 1.0:  # a spring that a blow has squeezed would throw the heavy body back
         soft = firm = rigid
 
     for substep in range(substeps):
-        for i in range(1, count + 1):
-            seat, pull = seats[i], s.seated[i]
-            seat.vx += pull.ax * h
-            seat.vy += pull.ay * h
-            seat.spin += pull.spin_acceleration * h
-        warm_start_joints(s, island.first_joint, seats)
-        warm_start_points(points, seats, memory)
-        solve_joints(s, island.first_joint, seats, h, jointed)
-        solve_points(points, seats, h, soft, firm)
-        for i in range(1, count + 1):
-            seat = seats[i]
-            seat.dx += seat.vx * h
-            seat.dy += seat.vy * h
+        echo = substep > 0 and not joints and memory == 1.0
+        _accelerate(seated, seats, h, echo)
+        if not echo:
+            warm_start_joints(s, joints, seats)
+            warm_start_points(s, batches, memory)
+        solve_joints(s, joints, seats, h, jointed)
+        solve_points(s, batches, h, soft, firm)
+        for member in seated:
+            seat = seats[member.seat]
+            seat.shift += times(seat.velocity, h)
             seat.turned += seat.spin * h
-        _aim_joints(s, island.first_joint, seats, (substep + 1) * h)
-        solve_joints(s, island.first_joint, seats, h, rigid)
-        relax_points(points, seats, (substep + 1) * h, h)
+        _aim_joints(s, joints, seats, (substep + 1) * h)
+        solve_joints(s, joints, seats, h, rigid)
+        relax_points(s, batches, (substep + 1) * h, h)
 
-    undo_overlap(points, seats, header.dt)
-    finish_points(s, points, seats, h, island.weight if memory < 1.0 else math.inf)
-    for i in range(1, count + 1):
-        body = s.bodies[s.seated[i].body]
+    if overlap.unexplained:
+        undo_overlap(s, batches, island.points, overlap.deep)
+    most = island.weight if memory < 1.0 else math.inf
+    finish_points(s, batches, h, most, overlap.unexplained > 0)
+    seats[0].velocity = seats[0].shift = seats[0].spin = seats[0].turned = 0.0  # after a runaway
+    for member in seated:
+        body = s.bodies[member.body]
         body.seat, body.substeps = 0, steady
         if body.supported or body.first_joint:
-            _adopt(header, body, seats[i], substeps)
+            _adopt(header, body, seats[member.seat], substeps)
+            keep_covered(s, body)
+    return True
 
 
 @inline
-def _seat_bodies(s: Space, island: Record) -> int:
-    header = s.header[0]
-    count, index = 0, island.first_body
-    while index:
-        count += 1
-        body, seat, pull = s.bodies[index], s.seats[count], s.seated[count]
-        velocity, spin = body.start_velocity, body.start_spin
-        acceleration, spin_acceleration = body.acceleration, body.spin_acceleration
+def _seat_bodies(s: Space, island: Record) -> None:
+    header, index, weight = s.header[0], island.first_body, 0.0
+    for member in s.seated[: island.bodies]:
+        body = s.bodies[index]
+        member.body = index
+        member.seat = body.seat = body.mover + 1
+        seat = s.seats[body.seat]
+        seat.velocity, seat.spin, seat.shift, seat.turned = (
+            body.start_velocity,
+            body.start_spin,
+            0j,
+            0.0,
+        )
+        seat.inverse_mass, seat.inverse_inertia = body.inverse_mass, body.inverse_inertia
+        member.acceleration, member.spin_acceleration = body.acceleration, body.spin_acceleration
         if body.first_joint and header.lag > 0.0:
             # A force held over the substeps lags its cause, which feeds an oscillation.
             # One kick does not. Gravity never changes, so it can be spread.
             steady = times(header.gravity, body.gravity_scale)
-            velocity += times(acceleration - steady, header.dt)
-            spin += spin_acceleration * header.dt
-            acceleration, spin_acceleration = steady, 0.0
-        body.seat, pull.body = count, index
-        pull.ax, pull.ay, pull.spin_acceleration = (
-            acceleration.real,
-            acceleration.imag,
-            spin_acceleration,
-        )
-        seat.vx, seat.vy, seat.spin = velocity.real, velocity.imag, spin
-        seat.dx = seat.dy = seat.turned = 0.0
-        seat.inverse_mass, seat.inverse_inertia = body.inverse_mass, body.inverse_inertia
+            seat.velocity += times(body.acceleration - steady, header.dt)
+            seat.spin += body.spin_acceleration * header.dt
+            member.acceleration, member.spin_acceleration = steady, 0.0
+        weight += length(body.acceleration) / body.inverse_mass
         index = body.next_in_island
-    return count
+    island.weight = weight
+
+
+@inline
+def _accelerate(seated: Array, seats: Array, h: float, echo: bool) -> None:
+    """Add a substep's forces or, with `echo`, all that the last substep added.
+
+    Without joints, that is the forces and the warm start in one, and saves a sweep.
+    """
+    for member in seated:
+        seat = seats[member.seat]
+        velocity, spin = seat.velocity, seat.spin
+        if echo:
+            seat.velocity += velocity - member.last_velocity
+            seat.spin += spin - member.last_spin
+        else:
+            seat.velocity += times(member.acceleration, h)
+            seat.spin += member.spin_acceleration * h
+        member.last_velocity, member.last_spin = velocity, spin
 
 
 @inline
@@ -132,8 +148,8 @@ def _share_of_users_forces(header: Record, body: Record, gained: complex) -> flo
 def _adopt(header: Record, body: Record, seat: Record, substeps: int) -> None:
     """Make the solver's result the body's path."""
     dt = header.dt
-    shift, turned = complex(seat.dx, seat.dy), seat.turned
-    body.velocity, body.spin, body.changed = complex(seat.vx, seat.vy), seat.spin, True
+    shift, turned = seat.shift, seat.turned
+    body.velocity, body.spin, body.changed = seat.velocity, seat.spin, True
     gained, body.curve, body.lag = body.velocity - body.start_velocity, 0j, 0.0
     # A gain beyond what the forces can give is a blow, and says nothing about the path's curve.
     if not body.first_joint and length(gained) <= 1.5 * length(body.acceleration) * dt:
@@ -146,3 +162,4 @@ def _adopt(header: Record, body: Record, seat: Record, substeps: int) -> None:
         body.curve, body.lag = times(gained, 1 / dt), 0.5 / substeps + behind
     body.drift = times(shift, 1 / dt) - times(body.curve, dt / 2)
     body.twirl = turned / dt
+    body.travel = farthest_travel(body, dt)

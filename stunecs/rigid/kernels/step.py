@@ -7,43 +7,45 @@ from ..records import DYNAMIC, Columns, Record, Space
 from .impacts import plan_impacts, run_impacts
 from .islands import build_islands
 from .narrow import smooth_seams, sort_pairs
-from .pairs import close_ranks, find_pairs, keep_covered, report
+from .pairs import find_pairs, is_heard, keep_covered, report
 from .plane import centre_at, length, times, unit
 from .sleep import feels_a_new_force, settle, wake, wake_jointed
 from .solver import solve_island
 from .sweep import TOUCHING, manifold_at
+from .tidying import tidy_pairs
 
 _STILL_TOUCHING = 0.02  # the gap, in sizes, at which a contact ends
 
 
 DONE, NEEDS_PYTHON, NEEDS_ROOM = range(3)
-_SOLVING, _FOLLOWING = 1, 2
+_FINDING, _SOLVING, _FOLLOWING = range(1, 4)
 
 
 @kernel
 def solve_contacts(
     s: Space, columns: Columns, dt: float, lag: float, gravity: complex, sleep: bool, spinning: bool
 ) -> int:
-    """The first half. On `NEEDS_ROOM`, grow the pairs' pool and call again: it resumes."""
+    """The first half. On `NEEDS_ROOM`, grow the pools and call again: it resumes."""
     header = s.header[0]
     if not header.phase:
         header.dt, header.lag, header.gravity = dt, lag, gravity
         header.may_sleep, header.spinning = sleep, spinning
-        header.step, header.phase, header.contacts = header.step + 1, _SOLVING, 0
-        close_ranks(s)
+        header.step, header.phase, header.contacts = header.step + 1, _FINDING, 0
+        tidy_pairs(s)
 
     # Read each body's free path, and find what it touches.
-    if not _find_contacts(s, columns):
-        return NEEDS_ROOM
+    if header.phase == _FINDING:
+        if not _find_contacts(s, columns):
+            return NEEDS_ROOM
+        build_islands(s)
+        header.phase = _SOLVING
 
     # Replay the bodies in lasting contact, or with joints, in substeps.
-    build_islands(s)
-    for island in s.islands[: header.movers]:
-        if island.real:
-            solve_island(s, island)
-    for index in s.movers[: header.movers]:
-        if s.bodies[index].changed:
-            keep_covered(s, s.bodies[index])
+    for island in s.islands[1 : header.movers + 1]:
+        if island.real and not island.solved:
+            island.solved = solve_island(s, island)
+            if not island.solved:
+                return NEEDS_ROOM
     return DONE
 
 
@@ -126,11 +128,14 @@ def _load(s: Space, columns: Columns, index: int) -> None:
 def _store_results(s: Space, columns: Columns) -> bool:
     header = s.header[0]
     for pair in s.pairs[1 : header.pairs_used + 1]:
-        if pair.step == header.step or (header.reheard and pair.body_a):
-            _update_touching(s, pair)
+        if header.reheard and pair.body_a:
+            pair.heard = is_heard(s.bodies[pair.body_a], s.bodies[pair.body_b])
+        elif pair.step != header.step:
+            continue
+        _update_touching(s, pair)
     header.reheard = False
     if header.may_sleep:
-        for island in s.islands[: header.movers]:
+        for island in s.islands[1 : header.movers + 1]:
             if island.real:
                 settle(header, s.bodies, island)
     for index in s.movers[: header.movers]:
@@ -147,8 +152,8 @@ def _store_results(s: Space, columns: Columns) -> bool:
 def abandon_step(s: Space, columns: Columns) -> None:
     """Put the bodies back where the step began, rather than let them through each other."""
     header = s.header[0]
-    for index in s.heap[1 : header.queued + 1]:
-        s.pairs[index].heap_place = 0
+    for appointment in s.heap[1 : header.queued + 1]:
+        s.pairs[appointment.pair].heap_place = 0
     header.queued = header.replans = header.phase = 0
     for index in s.movers[: header.movers]:
         body = s.bodies[index]
@@ -164,22 +169,21 @@ def abandon_step(s: Space, columns: Columns) -> None:
 @inline
 def _update_touching(s: Space, pair: Record) -> None:
     header = s.header[0]
-    a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
     met = False
     if pair.step == header.step:
-        met = pair.hit or pair.pushed
-        if pair.ghost and (met or pair.touching):
+        met = pair.hit | pair.pushed
+        if not pair.ghost:  # without branches, which in a pile are coin tosses
+            stays = pair.touching & (pair.distance < _STILL_TOUCHING * pair.size) & ~pair.passing
+            pair.touching = met | stays | (pair.solving & (pair.distance <= 0))
+            if header.may_sleep:
+                s.bodies[pair.body_a].touched |= pair.touching
+                s.bodies[pair.body_b].touched |= pair.touching
+        elif met or pair.touching:
             m = manifold_at(s, pair, header.dt, 0.0)
             pair.touching = m.distance < (0.0 if pair.touching else -TOUCHING * pair.size)
-        elif not pair.ghost:
-            near = pair.distance < _STILL_TOUCHING * pair.size and not pair.passing
-            pair.touching = met or (near and pair.touching) or (pair.solving and pair.distance <= 0)
-            if pair.touching:
-                a.touched = b.touched = True
-    heard = (a.hears_first & b.hears_second) | (b.hears_first & a.hears_second) != 0
-    if heard and (met or pair.touching) and not pair.reported:
+    if pair.heard and (met or pair.touching) and not pair.reported:
         report(s, pair)
-    if pair.reported and not (heard and pair.touching):
+    if pair.reported and not (pair.heard and pair.touching):
         report(s, pair)
 
 

@@ -33,10 +33,10 @@ def _seat(s: Space, index: int, count: int, time: float) -> int:
         return count
     wake(s.header[0], s.bodies, index)
     count += 1
-    seat, shift = s.seats[count], centre_at(body, time) - body.centre
+    seat = s.seats[count]
     body.seat, s.seated[count].body = count, index
-    seat.vx = seat.vy = seat.spin = 0.0
-    seat.dx, seat.dy, seat.turned = shift.real, shift.imag, body.twirl * time
+    seat.velocity, seat.spin = 0j, 0.0
+    seat.shift, seat.turned = centre_at(body, time) - body.centre, body.twirl * time
     seat.inverse_mass, seat.inverse_inertia = body.inverse_mass, body.inverse_inertia
     return count
 
@@ -94,7 +94,7 @@ def _arrest(
         cross(point - centre_at(b, time), along),
     )
     relative = true_velocity(b, time, dt) - true_velocity(a, time, dt)
-    relative += complex(seat_b.vx - seat_a.vx, seat_b.vy - seat_a.vy)
+    relative += seat_b.velocity - seat_a.velocity
     speed = (
         dot(relative, along) + (b.spin + seat_b.spin) * lever_b - (a.spin + seat_a.spin) * lever_a
     )
@@ -139,8 +139,7 @@ def strike(
         if abs(first - before[0]) + abs(second - before[1]) <= _CONVERGED * (first + second):
             break
     for seat in s.seats[1 : count + 1]:
-        seat.vx *= 1 + restitution
-        seat.vy *= 1 + restitution
+        seat.velocity = times(seat.velocity, 1 + restitution)
         seat.spin *= 1 + restitution
     for index in s.cluster[:joints]:
         for row in s.rows[rows_of(s, index)]:
@@ -163,7 +162,7 @@ def strike(
             add_load(s.joints[index], row, row.jolt / dt)
     for i in range(1, count + 1):
         body, seat = s.bodies[s.seated[i].body], s.seats[i]
-        body.velocity += complex(seat.vx, seat.vy)
+        body.velocity += seat.velocity
         body.spin += seat.spin
         body.seat = 0
         redirect(body, time, true_velocity(body, time, dt), body.curve, body.spin)

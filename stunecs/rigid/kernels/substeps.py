@@ -69,7 +69,7 @@ def _for_contacts(s: Space, island: Record, load: float, fewest: int) -> tuple[f
     weakest, blow, memory = 0.0, 0.0, 1.0
     index = island.first_contact
     while index >= 0:
-        pair, touch = s.pairs[s.contacts[index].pair], s.touches[2 * s.contacts[index].pair]
+        pair, touch = s.pairs[s.contacts[index].pair], s.firsts[s.contacts[index].pair]
         a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
         give = _give(a, b, cross(touch.arm_a, pair.normal), cross(touch.arm_b, pair.normal))
         weakest = max(weakest, give / ((flat_sag if pair.count == 2 else _SAG) * pair.size))

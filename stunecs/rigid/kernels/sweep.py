@@ -33,8 +33,8 @@ def closing_speed(a: Record, b: Record, point: complex, normal: complex, time: f
 @inline
 def pressing_force(s: Space, index: int) -> float:
     count: int = s.pairs[index].count
-    first = s.touches[2 * index].load if count else 0.0
-    return float(first + (s.touches[2 * index + 1].load if count == 2 else 0.0))
+    first = s.firsts[index].load if count else 0.0
+    return float(first + (s.seconds[index].load if count == 2 else 0.0))
 
 
 @inline

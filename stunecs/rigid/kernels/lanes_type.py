@@ -1,0 +1,160 @@
+"""Teaches Numba the types behind `lanes.py`, as LLVM vectors.
+
+LLVM makes of them whatever the processor has, down to scalar code, and the results are the
+same everywhere: each lane does plain IEEE arithmetic.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.core.typeconv import Conversion
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_global
+from numba.extending import (
+    infer_getattr,
+    lower_builtin,
+    lower_cast,
+    lower_getattr_generic,
+    models,
+    register_model,
+)
+
+from ..records import LANES
+
+DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
+_BITS = ir.VectorType(ir.IntType(1), LANES)
+_PLANAR = ir.LiteralStructType([DOUBLES, DOUBLES])
+_PARTS = ("real", "imag")
+
+Emit = Callable[..., Any]
+"""Takes an LLVM builder and the arguments, and returns the result."""
+
+
+class LanesType(types.Type):  # type: ignore[misc]
+    def __init__(self, name: str, llvm: Any) -> None:
+        self.llvm = llvm
+        super().__init__(name)
+
+    def can_convert_from(self, context: Any, other: Any) -> Any:
+        spreads = self == NUMBERS and isinstance(other, types.Float)
+        return Conversion.safe if spreads else None
+
+
+NUMBERS = LanesType("Numbers", DOUBLES)
+VECTORS = LanesType("Vectors", _PLANAR)
+FLAGS = LanesType("Flags", _BITS)
+
+
+@register_model(LanesType)
+class _Model(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: LanesType) -> None:
+        super().__init__(manager, kind, kind.llvm)
+
+
+class WideRecord(types.Record):  # type: ignore[misc]
+    @property
+    def dtype(self) -> Any:
+        return np.dtype(f"V{self.size}")
+
+
+register_model(WideRecord)(models.RecordModel)
+
+
+def with_lanes(record: Any) -> Any:
+    """The record type, with its arrays of floats as `NUMBERS` and `VECTORS`."""
+    wide = {
+        types.NestedArray(types.float64, (LANES,)): NUMBERS,
+        types.NestedArray(types.float64, (2, LANES)): VECTORS,
+    }
+    if not any(field.type in wide for field in record.fields.values()):
+        return record
+    fields = [
+        (name, {"type": wide.get(field.type, field.type), "offset": field.offset})
+        for name, field in record.fields.items()
+    ]
+    return WideRecord(fields, record.size, aligned=False)
+
+
+def vector_of(builder: Any, values: list[Any]) -> Any:
+    vector = ir.Constant(ir.VectorType(values[0].type, len(values)), ir.Undefined)
+    for lane, value in enumerate(values):
+        vector = builder.insert_element(vector, value, cgutils.int32_t(lane))
+    return vector
+
+
+def planar(builder: Any, real: Any, imag: Any) -> Any:
+    return cgutils.make_anonymous_struct(builder, [real, imag], _PLANAR)
+
+
+@lower_cast(types.Float, LanesType)  # type: ignore[untyped-decorator]
+def _spread(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
+    return vector_of(builder, [value] * LANES)
+
+
+@infer_getattr
+class _Parts(AttributeTemplate):  # type: ignore[misc]
+    key = LanesType
+
+    def generic_resolve(self, kind: Any, name: str) -> Any:
+        return NUMBERS if kind == VECTORS and name in _PARTS else None
+
+
+@lower_getattr_generic(LanesType)  # type: ignore[untyped-decorator]
+def _part(context: Any, builder: Any, kind: Any, value: Any, name: str) -> Any:
+    return builder.extract_value(value, _PARTS.index(name))
+
+
+def define(function: Any, result: Any, *arguments: Any, emit: Emit) -> None:
+    """Give a function a meaning for lanes. A plain number may stand in for `NUMBERS`."""
+
+    class Template(AbstractTemplate):  # type: ignore[misc]
+        def generic(self, given: Any, _: Any) -> Any:
+            if len(given) != len(arguments) or not any(isinstance(g, LanesType) for g in given):
+                return None
+            fits = all(map(self.context.can_convert, given, arguments))
+            return result(*arguments) if fits else None
+
+    infer_global(function)(Template)
+    lower_builtin(function, *arguments)(lambda _, builder, __, values: emit(builder, *values))
+
+
+def _both_parts(emit: Emit) -> Emit:
+    return lambda builder, *values: planar(
+        builder, *(emit(builder, *(builder.extract_value(v, i) for v in values)) for i in (0, 1))
+    )
+
+
+def _comparison(sign: str) -> Emit:
+    return lambda builder, a, b: builder.fcmp_ordered(sign, a, b)
+
+
+def _square_root(builder: Any, value: Any) -> Any:
+    kind, name = ir.FunctionType(DOUBLES, [DOUBLES]), f"llvm.sqrt.v{LANES}f64"
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [value])
+
+
+def _define_operators() -> None:
+    build, op = ir.IRBuilder, operator
+    for plain, in_place, emit in (
+        (op.add, op.iadd, build.fadd),
+        (op.sub, op.isub, build.fsub),
+        (op.mul, op.imul, build.fmul),
+        (op.truediv, op.itruediv, build.fdiv),
+    ):
+        for function in (plain, in_place):
+            define(function, NUMBERS, NUMBERS, NUMBERS, emit=emit)
+            if plain in (op.add, op.sub):
+                define(function, VECTORS, VECTORS, VECTORS, emit=_both_parts(emit))
+    define(op.gt, FLAGS, NUMBERS, NUMBERS, emit=_comparison(">"))
+    define(op.eq, FLAGS, NUMBERS, NUMBERS, emit=_comparison("=="))
+    define(op.neg, NUMBERS, NUMBERS, emit=build.fneg)
+    define(op.getitem, types.float64, NUMBERS, types.intp, emit=build.extract_element)
+    define(math.sqrt, NUMBERS, NUMBERS, emit=_square_root)
+    define(complex, VECTORS, NUMBERS, NUMBERS, emit=planar)
+
+
+_define_operators()
