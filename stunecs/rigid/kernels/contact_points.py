@@ -10,11 +10,13 @@ import math
 from ...ecs.fields import Array
 from ...kernels import helper, inline
 from ..records import DYNAMIC, LANES, STATIC, Record, Space
-from .lanes import Lanes, each, how_many, larger, smaller, where
+from .lanes import Lanes, each, how_many, larger, prefetch, smaller, where
 from .overlap import Overlap, gap_of, set_overlap_aside
 from .plane import cross, dot, left_of, times
 from .softness import CONTACT_PHASE, FIRM_PHASE
 
+_AHEAD = 4  # batches
+_CACHED = 500
 _STEADY = 1.25  # times the step's mean force
 _DEEPEST = 0.5  # how far a body can be pressed into a wall, as a share of its core
 
@@ -23,7 +25,8 @@ _DEEPEST = 0.5  # how far a body can be pressed into a wall, as a share of its c
 def prepare_points(s: Space, batches: Array, h: float) -> Overlap:
     """Fill the batches, which know only their pairs and seats so far."""
     end = unexplained = deep = 0
-    for batch in batches:
+    for i, batch in enumerate(batches):
+        _look_ahead(s, batches, i)
         pair = each(s.pairs, batch.pair)
         a, b = each(s.bodies, pair.body_a), each(s.bodies, pair.body_b)
         batch.normal, batch.friction = pair.normal, math.sqrt(a.friction * b.friction)
@@ -56,6 +59,20 @@ def prepare_points(s: Space, batches: Array, h: float) -> Overlap:
         if batch.rolls:
             _prepare_rolling(s, batch)
     return Overlap(unexplained, deep)
+
+
+@inline
+def _look_ahead(s: Space, batches: Array, index: int) -> None:
+    """Colouring jumps about in the pairs, where the processor cannot foresee it."""
+    if index + 2 * _AHEAD < len(batches) and len(batches) > _CACHED:
+        pairs = batches[index + 2 * _AHEAD].pair
+        prefetch(each(s.pairs, pairs))
+        prefetch(each(s.firsts, pairs))
+        if batches[max(index - 1, 0)].end - batches[max(index - 1, 0)].first > 1:
+            prefetch(each(s.seconds, pairs))
+        pair = each(s.pairs, batches[index + _AHEAD].pair)
+        prefetch(each(s.bodies, pair.body_a))
+        prefetch(each(s.bodies, pair.body_b))
 
 
 @inline
@@ -93,7 +110,8 @@ def _prepare_rolling(s: Space, batch: Record) -> None:
 def finish_points(s: Space, batches: Array, h: float, most: float, shoved: bool) -> None:
     """Keep forces of up to `most` for the next step, and mark the bodies that took an impulse."""
     dt = s.header[0].dt
-    for batch in batches:
+    for i, batch in enumerate(batches):
+        _look_ahead(s, batches, i)
         impulse = effort = shove = 0.0
         for k in range(batch.end - batch.first):
             p, touch = s.points[batch.first + k], each(s.seconds if k else s.firsts, batch.pair)

@@ -12,10 +12,10 @@ from llvmlite import ir
 from numba import types
 
 from ..records import LANES
-from .gather_type import each
+from .gather_type import each, prefetch
 from .lanes_type import FLAGS, NUMBERS, define
 
-__all__ = ["Lanes", "each", "how_many", "larger", "smaller", "where"]
+__all__ = ["Lanes", "each", "how_many", "larger", "prefetch", "smaller", "where"]
 
 Lanes: TypeAlias = Any
 

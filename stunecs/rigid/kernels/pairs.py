@@ -17,11 +17,11 @@ _LOOK_AHEAD = 2.0
 
 @inline
 def keep_covered(s: Space, body: Record) -> None:
-    """`cover_path` for the whole step, unless the body is sure to stay within its clearance."""
-    dt = s.header[0].dt
-    strayed = length(body.centre - body.boxed_centre)
+    """Measure a new path, and cover it unless it is sure to stay within the body's clearance."""
+    body.travel, moved = farthest_travel(body, s.header[0].dt), body.centre - body.boxed_centre
+    strayed = max(abs(moved.real), abs(moved.imag))
     strayed += abs(body.angle - body.boxed_angle) * body.reach
-    if strayed + farthest_travel(body, dt) >= body.clearance:
+    if strayed + body.travel >= body.clearance:
         cover_path(s, body, 0.0, True)
 
 

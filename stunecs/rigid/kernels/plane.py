@@ -71,8 +71,8 @@ def centre_at(body: Record, time: float) -> complex:
 @inline
 def farthest_travel(body: Record, dt: float) -> float:
     """No point of the body gets farther than this from where it began the step."""
-    speed: float = length(body.drift) + length(body.curve) * dt / 2 + abs(body.twirl) * body.reach
-    return speed * dt
+    chord, bulge = body.drift + times(body.curve, dt / 2), length(body.curve) * (dt / 8)
+    return float((length(chord) + bulge + abs(body.twirl) * body.reach) * dt)
 
 
 @inline

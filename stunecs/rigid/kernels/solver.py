@@ -11,7 +11,7 @@ from .contact_sweeps import relax_points, solve_points, warm_start_points
 from .joint_rows import aim_rows, rows_of, solve_joints, warm_start_joints
 from .overlap import undo_overlap
 from .pairs import keep_covered
-from .plane import clamp, dot, farthest_travel, length, times
+from .plane import clamp, dot, length, times
 from .softness import CONTACT_PHASE, FIRM_PHASE, JOINT_PHASE, Softness, softness
 from .substeps import choose_pace
 
@@ -138,7 +138,7 @@ def _rescale_joints(s: Space, index: int, h: float) -> None:
 def _share_of_users_forces(header: Record, body: Record, gained: complex) -> float:
     varying = body.acceleration - times(header.gravity, body.gravity_scale)
     whole = dot(body.acceleration, gained)
-    if not whole:
+    if not (varying and whole):
         return 0.0
     most = length(varying) * header.dt / length(gained)
     return clamp(dot(varying, gained) / whole, -most, most)
@@ -152,7 +152,8 @@ def _adopt(header: Record, body: Record, seat: Record, substeps: int) -> None:
     body.velocity, body.spin, body.changed = seat.velocity, seat.spin, True
     gained, body.curve, body.lag = body.velocity - body.start_velocity, 0j, 0.0
     # A gain beyond what the forces can give is a blow, and says nothing about the path's curve.
-    if not body.first_joint and length(gained) <= 1.5 * length(body.acceleration) * dt:
+    most = times(body.acceleration, 1.5 * dt)
+    if not body.first_joint and dot(gained, gained) <= dot(most, most):
         # Substeps move a body by (n + 1) / 2n of its gain in velocity, the world's integrator
         # by 1/2 + lag. The difference would feed any oscillation that a user's force drives,
         # so make it up for that force's share. For gravity's it would drain a ball in a bowl.
@@ -162,4 +163,3 @@ def _adopt(header: Record, body: Record, seat: Record, substeps: int) -> None:
         body.curve, body.lag = times(gained, 1 / dt), 0.5 / substeps + behind
     body.drift = times(shift, 1 / dt) - times(body.curve, dt / 2)
     body.twirl = turned / dt
-    body.travel = farthest_travel(body, dt)

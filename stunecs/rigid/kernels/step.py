@@ -8,7 +8,7 @@ from .impacts import plan_impacts, run_impacts
 from .islands import build_islands
 from .narrow import smooth_seams, sort_pairs
 from .pairs import find_pairs, is_heard, keep_covered, report
-from .plane import centre_at, length, times, unit
+from .plane import centre_at, dot, length, times, unit
 from .sleep import feels_a_new_force, settle, wake, wake_jointed
 from .solver import solve_island
 from .sweep import TOUCHING, manifold_at
@@ -115,9 +115,8 @@ def _load(s: Space, columns: Columns, index: int) -> None:
     body.curve = body.acceleration
     body.drift = times(chord, 1 / dt) - times(body.curve, dt / 2)
     body.twirl = (columns.pose[2, row] - body.angle) / dt
-    body.travel = length(chord) + abs(body.twirl) * dt * body.reach
     body.loaded_step = header.step
-    if body.kind == DYNAMIC or body.travel or body.twirl:
+    if body.kind == DYNAMIC or chord or body.curve or body.twirl:
         body.active_step = header.step
         keep_covered(s, body)
         if body.kind != DYNAMIC:
@@ -201,7 +200,7 @@ def _store(header: Record, body: Record, columns: Columns) -> None:
         position = centre_at(body, dt)
         if body.local_centre:
             position -= unit(angle) * body.local_centre
-        if math.isfinite(length(position) + length(body.velocity) + angle + body.spin):
+        if math.isfinite(dot(position, position) + dot(body.velocity, body.velocity) + angle + body.spin):
             body.position, body.angle = position, angle
         else:
             header.runaway, body.velocity, body.spin = body.entity, 0j, 0.0
