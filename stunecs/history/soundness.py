@@ -36,7 +36,7 @@ LIMITS: dict[str, dict[str, int | str | None]] = {
         "layer mask hears_first hears_second": None,
     },
     "pieces": {
-        "first count first_link": _HUGE,
+        "first count first_link moves": _HUGE,
         "body": "bodies_used",
         "next": "pieces_used",
         "leaf": "nodes_used",

@@ -35,7 +35,7 @@ def kernel(function: F) -> F:
 
 def helper(function: F) -> F:
     """Compile a function that only kernels call."""
-    return cast(F, _as_helper(function))
+    return cast(F, _as_helper(function, forceinline=False))  # or a caller's would hold
 
 
 def inline(function: F) -> F:

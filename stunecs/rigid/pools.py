@@ -24,7 +24,7 @@ _LAYOUT: dict[str, tuple[Any, str, int]] = {
     "pieces": (records.PIECE, "pieces", 1),
     "nodes": (records.NODE, "pieces", 2),
     "requeries": (np.int64, "pieces", 1),
-    "stack": (np.int64, "pieces", 2),
+    "stack": (np.uint32, "pieces", 2),
     "pairs": (records.PAIR, "pairs", 1),
     "links": (records.LINK, "pairs", 2),
     "firsts": (records.TOUCH, "pairs", 1),

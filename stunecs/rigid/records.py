@@ -127,7 +127,7 @@ PIECE = _record(
     vectors="low high",
     numbers="radius size core reach",
     counts="seen_by",
-    indices="first count body next leaf first_link",
+    indices="first count body next leaf first_link moves",
     flags="to_requery",
 )
 

@@ -7,12 +7,13 @@ from ...kernels import helper, inline
 from ..records import DYNAMIC, STATIC, Record, Space
 from .manifold import bounds
 from .plane import centre_at, farthest_travel, highest, length, lowest, overlaps, pose_at, times
-from .tree import insert_leaf, next_overlap, remove_leaf
+from .tree import find_pieces, insert_leaf, move_leaf, remove_leaf
 
 # Boxes are padded by this share of a piece's size, and by this many more steps of travel,
 # so that most pieces stay inside theirs for many steps.
 _PADDING = 0.2
-_LOOK_AHEAD = 2.0
+_LOOK_AHEAD = 3.0
+_MOVES_IN_PLACE = 5  # before a leaf is given a new place in the tree
 
 
 @inline
@@ -52,17 +53,27 @@ def cover_path(s: Space, body: Record, start: float, may_shrink: bool) -> None:
         low, high = lowest(low, low + ahead) - padding, highest(high, high + ahead) + padding
         baggy = may_shrink and length(piece.high - piece.low) > 2 * length(high - low)
         if baggy or not inside or not piece.leaf:
-            if piece.leaf:
-                remove_leaf(header, s.nodes, piece.leaf)
-                if not may_shrink:
-                    low, high = lowest(low, piece.low), highest(high, piece.high)
-            piece.low, piece.high = low, high
-            piece.leaf = insert_leaf(header, s.nodes, index, low, high)
+            if piece.leaf and not may_shrink:
+                low, high = lowest(low, piece.low), highest(high, piece.high)
+            _set_box(s, index, low, high)
             requery(header, s.requeries, piece, index)
         room = lowest(end_low - piece.low, piece.high - end_high)
         if length(piece.high - piece.low) > 2 * length(end_high - end_low + 2 * padding):
             room = 0j  # look again next step: it may have slowed, and need a smaller box
         body.clearance, index = min(body.clearance, room.real, room.imag), piece.next
+
+
+@inline
+def _set_box(s: Space, index: int, low: complex, high: complex) -> None:
+    header, piece = s.header[0], s.pieces[index]
+    if piece.leaf and piece.moves < _MOVES_IN_PLACE and overlaps(piece, low, high):
+        move_leaf(s.nodes, piece.leaf, low, high)
+        piece.moves += 1
+    else:
+        if piece.leaf:
+            remove_leaf(header, s.nodes, piece.leaf)
+        piece.leaf, piece.moves = insert_leaf(header, s.nodes, index, low, high), 0
+    piece.low, piece.high = low, high
 
 
 @inline
@@ -99,9 +110,7 @@ def _pair_up(s: Space, index: int) -> bool:
         else:
             destroy_pair(s, link // 2)
         link = following
-    s.stack[0] = header.root
-    found, depth = next_overlap(s.nodes, s.stack, 1, piece.low, piece.high)
-    while found:
+    for found in s.stack[: find_pieces(s.nodes, header.root, s.stack, piece.low, piece.high)]:
         other = s.pieces[found]
         if other.seen_by != header.searches and may_collide(s, piece.body, other.body):
             if not header.free_pair and header.pairs_used + 2 >= len(s.pairs):  # one is spare
@@ -109,7 +118,6 @@ def _pair_up(s: Space, index: int) -> bool:
             # The less mobile piece is `a`, whose faces the manifold prefers.
             swap = s.bodies[other.body].kind < body.kind
             _create_pair(s, found if swap else index, index if swap else found)
-        found, depth = next_overlap(s.nodes, s.stack, depth, piece.low, piece.high)
     return True
 
 

@@ -7,7 +7,7 @@ from ...kernels import inline, kernel
 from ..records import Record, Space
 from .manifold import Manifold, Pose, bounds, collide
 from .plane import dot, highest, length, lowest, pose_at, times
-from .tree import next_overlap
+from .tree import find_pieces
 
 _MAX_STRIDES = 64
 
@@ -42,16 +42,13 @@ def find_overlaps(s: Space, found: Array) -> int:
     while corner < probe.last_corner and s.header[0].root:
         own = _load_piece(s, corner)
         low, high = bounds(s.corners, own, (probe.origin, probe.turn))
-        s.stack[0] = s.header[0].root
-        index, depth = next_overlap(s.nodes, s.stack, 1, low, high)
-        while index:
+        for index in s.stack[: find_pieces(s.nodes, s.header[0].root, s.stack, low, high)]:
             other = s.pieces[index]
             body = s.bodies[other.body]
             if _wanted(body, probe) and _measure(s, other, probe, own, 0j).distance <= 0.0:
                 if count < len(found):
                     found[count] = body.entity
                 count += 1
-            index, depth = next_overlap(s.nodes, s.stack, depth, low, high)
         corner += own.count
     return count
 

@@ -127,25 +127,43 @@ def remove_leaf(header: Record, nodes: Array, leaf: int) -> None:
     above = nodes[fork].parent
     _replace_child(header, nodes, above, fork, nodes[fork].left + nodes[fork].right - leaf)
     nodes[fork].parent, header.free_node = header.free_node, fork
-    while above:
-        before = _perimeter(nodes[above])
-        _fit(nodes, above)
-        if _perimeter(nodes[above]) == before:
-            break
-        above = nodes[above].parent
+    _refit(nodes, above)
+
+
+@helper
+def move_leaf(nodes: Array, leaf: int, low: complex, high: complex) -> None:
+    """Much quicker than removing and inserting it, but the tree gets a little worse."""
+    nodes[leaf].low, nodes[leaf].high = low, high
+    _refit(nodes, nodes[leaf].parent)
 
 
 @inline
-def next_overlap(
-    nodes: Array, stack: Array, depth: int, low: complex, high: complex
-) -> tuple[int, int]:
-    """Resume a search that began with the root on the stack. Gives (piece or 0, new depth)."""
-    while depth:
-        depth -= 1
-        node = nodes[stack[depth]]
-        if overlaps(node, low, high):
-            if not node.left:
-                return node.piece, depth
-            stack[depth], stack[depth + 1] = node.left, node.right
-            depth += 2
-    return 0, 0
+def _refit(nodes: Array, index: int) -> None:
+    while index:
+        node = nodes[index]
+        before = node.low, node.high
+        _fit(nodes, index)
+        index = 0 if (node.low == before[0]) & (node.high == before[1]) else node.parent
+
+
+@helper
+def find_pieces(nodes: Array, root: int, found: Array, low: complex, high: complex) -> int:
+    """Put the pieces whose boxes overlap this one first in `found`, and return their count.
+
+    Breadth first and without branches, since each test is a coin toss. `found` is the queue too.
+    """
+    if not nodes[root].left:
+        found[0] = nodes[root].piece
+        return int(root != 0 and overlaps(nodes[root], low, high))
+    found[0], visited, queued, count = root, 0, 1, 0
+    while visited < queued:
+        node = nodes[found[visited]]
+        visited += 1
+        forks = node.left != 0
+        found[count] = node.piece
+        count += not forks
+        found[queued] = node.left
+        queued += forks & overlaps(nodes[node.left], low, high)
+        found[queued] = node.right
+        queued += forks & overlaps(nodes[node.right], low, high)
+    return count
