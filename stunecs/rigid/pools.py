@@ -52,7 +52,8 @@ def _aligned_zeros(count: int, kind: Any) -> Array:
     size = count * np.dtype(kind).itemsize
     memory = np.zeros(size + CACHE_LINE, np.uint8)
     start = -memory.ctypes.data % CACHE_LINE
-    return memory[start : start + size].view(kind)
+    zeros: Array = memory[start : start + size].view(kind)
+    return zeros
 
 
 class Pools:

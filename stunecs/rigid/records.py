@@ -53,7 +53,8 @@ def _joined(*records: Any) -> Any:
 
 def _in_lines(*records: Any) -> Any:
     """Each part starts a cache line. A large scene's step is bound by the lines that it reads."""
-    fields, size = {}, 0
+    fields: dict[str, tuple[Any, int]] = {}
+    size = 0
     for record in records:
         fields |= {name: (kind, size + offset) for name, (kind, offset) in record.fields.items()}
         size += -(-record.itemsize // CACHE_LINE) * CACHE_LINE

@@ -200,7 +200,8 @@ def _store(header: Record, body: Record, columns: Columns) -> None:
         position = centre_at(body, dt)
         if body.local_centre:
             position -= unit(angle) * body.local_centre
-        if math.isfinite(dot(position, position) + dot(body.velocity, body.velocity) + angle + body.spin):
+        squares = dot(position, position) + dot(body.velocity, body.velocity)
+        if math.isfinite(squares + angle + body.spin):
             body.position, body.angle = position, angle
         else:
             header.runaway, body.velocity, body.spin = body.entity, 0j, 0.0
