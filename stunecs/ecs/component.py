@@ -71,6 +71,8 @@ def _accessor(field: Field, index: int) -> property:
             for watch in store.write_watches:
                 watch.add(self._row)
 
+    # Python adapts each code object to the class that it last saw, so each field gets its own.
+    read.__code__, write.__code__ = read.__code__.replace(), write.__code__.replace()
     return property(read, write)
 
 
