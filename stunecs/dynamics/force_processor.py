@@ -62,8 +62,14 @@ class ForceProcessor(PhysicsProcessor):
         )
 
     def _run(self, motion: Motion, dt: float) -> None:
+        ledger = motion.ledger
+        if not (self.enabled and ledger.enlist(self)):
+            return
+        ledger.forces += (self,)
+        if self._gives("damping") or self._gives("turning"):
+            ledger.drags += (self,)
         # An integrator that evaluates forces itself needs Force to hold only the rest.
-        if self.enabled and motion.ledger.enlist(self) and motion.integrator in SINGLE_EVALUATION:
+        if motion.integrator in SINGLE_EVALUATION:
             add_forces(self, motion, motion.time, dt)
 
 

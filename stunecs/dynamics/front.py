@@ -12,10 +12,7 @@ from ..ecs.front import EntityWorld
 from ..ecs.vector import Vec2, VectorLike
 from .bodies import Bodies
 from .components import (
-    DRIVE,
     FORCE,
-    MASS,
-    Acceleration,
     AngularVelocity,
     Force,
     Mass,
@@ -59,7 +56,7 @@ class DynamicsWorld(EntityWorld):
 
     @gravity.setter
     def gravity(self, value: VectorLike) -> None:
-        self._motion.gravity = vector("gravity", value)
+        self._motion.set_gravity(vector("gravity", value))
 
     @property
     def integrator(self) -> str:
@@ -140,16 +137,14 @@ class DynamicsWorld(EntityWorld):
         """The forces on a body in the last step, by source. They sum to mass * acceleration.
 
         What `apply_force` and plain processors added is listed as `"applied"`, and sources
-        of one name are summed. Ask before you change the body's mass.
+        of one name are summed.
         """
         acceleration, motion = self.acceleration(entity), self._motion
         row, table = self._registry.row(entity), motion.table
-        if entity > motion.last_ledger.newest_entity or not table[INVERSE][0, row]:
+        mass, _ = motion.last_masses(row)
+        if entity > motion.last_ledger.newest_entity or not (mass and table[INVERSE][0, row]):
             return {}
-        mass = float(table[MASS][0, row])
         forces = motion.last_ledger.forces_on(row)
-        if self.has(entity, Acceleration):
-            forces["Acceleration"] = Vec2(*table[DRIVE][:, row].tolist()) * mass
         rest = acceleration * mass - sum(forces.values(), Vec2())
         if rest.length > 1e-9 * sum(force.length for force in forces.values()):  # not rounding
             forces["applied"] = rest
@@ -181,8 +176,8 @@ class DynamicsWorld(EntityWorld):
         return run_until(self._motion, function, round(non_negative("limit", limit) / self.dt))
 
     def _advance(self, dt: float) -> None:
-        motion, table = self._part(Motion), self._registry.table
-        before = motion.steps
+        motion: Motion = self._parts[Motion]
+        before, table = motion.steps, motion.table
         if pending := bool(motion.pushed):
             rows = motion.pushed.peek()
             entities, forces = table.entities.take(rows), table[FORCE].take(rows, axis=1)

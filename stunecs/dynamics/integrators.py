@@ -5,11 +5,15 @@ from collections.abc import Callable
 import numpy as np
 
 from ..ecs.fields import Array
+from ..ecs.table import Section
 from .loads import Drag
+from .motion import ACCELERATION, Motion
 from .step import Step
 
 # Past this damping rate times dt, an explicit stage could reverse the velocity.
 _STIFF = 0.5
+# A table of more rows than the first is integrated in blocks of the second.
+_CACHED_ROWS, _BLOCK = 2**17, 2**14
 
 
 def semi_implicit(step: Step) -> None:
@@ -23,7 +27,8 @@ def euler(step: Step) -> None:
     """x += v dt with the old velocity. First order, and it gains energy."""
     _kick(step)
     step.move(step.v0, step.dt)
-    step.require_finite(step.x, step.v)
+    step.require_finite(step.x)
+    step.require_finite(step.v)
 
 
 def verlet(step: Step) -> None:
@@ -41,7 +46,8 @@ def verlet(step: Step) -> None:
         step.a[:2] = first[:2] + error
         stages.turned += error * dt
     step.accelerate(step.a, dt)
-    step.require_finite(step.x, step.v)
+    step.require_finite(step.x)
+    step.require_finite(step.v)
 
 
 def rk4(step: Step) -> None:
@@ -57,7 +63,8 @@ def rk4(step: Step) -> None:
         step.accelerate(acceleration, then * dt)
     step.move(mean_velocity, dt)
     step.accelerate(step.a, dt)
-    step.require_finite(step.x, step.v)
+    step.require_finite(step.x)
+    step.require_finite(step.v)
 
 
 def _perpendicular(v: Array) -> Array:
@@ -137,3 +144,42 @@ INTEGRATORS: dict[str, Callable[[Step], None]] = {
 SINGLE_EVALUATION = ("semi_implicit", "euler")
 VELOCITY_LAG = {"semi_implicit": 0.5, "euler": -0.5, "verlet": 0.0, "rk4": 0.0}
 """How many steps a stored velocity lags the true one by: the true one is v + lag * a * dt."""
+
+
+def integrate(motion: Motion, dt: float) -> None:
+    """Advance every moving row or, on an error, none."""
+    rows, fly = motion.sweep, motion.fly_freely
+    plain = motion.integrator == "semi_implicit" and not (motion.any_driven or motion.ledger.drags)
+    if not (fly and plain and isinstance(rows, slice) and fly(rows, dt)):
+        _integrate(motion, dt)
+
+
+@np.errstate(all="ignore")  # each integrator checks its result
+def _integrate(motion: Motion, dt: float) -> None:
+    method, whole = INTEGRATORS[motion.integrator], motion.table.section(motion.lanes, motion.sweep)
+    steps = []
+    try:
+        for section in _blocks(motion, whole) if motion.table.size > _CACHED_ROWS else (whole,):
+            steps.append(step := Step(motion, dt, section))
+            method(step)
+    except BaseException:
+        for step in steps:
+            step.undo()
+        motion.table[ACCELERATION][:, motion.sweep] = 0.0
+        raise
+    step.publish()
+
+
+def _blocks(motion: Motion, whole: Section) -> list[Section]:
+    """Runs of rows that stay in the processor's cache from one pass to the next.
+
+    Forces that the integrator calls itself must see all bodies at one moment.
+    """
+    rows, ledger = whole.rows, motion.ledger
+    calls_forces = ledger.drags or motion.integrator not in SINGLE_EVALUATION
+    if calls_forces or not isinstance(rows, slice):
+        return [whole]
+    return [
+        Section(motion.table, motion.lanes, slice(start, min(start + _BLOCK, rows.stop)))
+        for start in range(rows.start, rows.stop, _BLOCK)
+    ]

@@ -6,32 +6,59 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ..ecs.fields import Array
-from ..ecs.table import Rows
+from ..ecs.table import MAX_ENTITIES, Rows
 from ..ecs.vector import Vec2
 
 Share: TypeAlias = Callable[[int], Any]
 """Gives the force on the i-th of an entry's rows, or None if there was none."""
 
+ALL_ROWS = slice(0, MAX_ENTITIES)
+
+_MAX_BATCHES = 16
+
 
 class Ledger:
     """The forces of one step, by source."""
 
+    # Each step makes a ledger, and most never change these.
+    integrated = False
+    newest_entity = 0
+    forces: tuple[Any, ...] = ()
+    """The force processors among `sources`."""
+    drags: tuple[Any, ...] = ()
+    """Those of them that give damping or turning."""
+    _old_masses: tuple[tuple[Array, Array], ...] = ()
+
     def __init__(self) -> None:
         self.sources: list[Any] = []
         """The processors that have had their turn."""
-        self.integrated = False
-        self.newest_entity = 0
         self._entries: list[tuple[str, Rows, Share, float]] = []
 
     def enlist(self, source: object) -> bool:
         """False if `source` is in already: `esper.process` was cut short and has restarted."""
-        if id(source) in map(id, self.sources):
-            return False
+        for known in self.sources:
+            if known is source:
+                return False
         self.sources.append(source)
         return True
 
     def note(self, name: str, rows: Rows, share: Share, weight: float = 1.0) -> None:
         self._entries.append((name, rows, share, weight))
+
+    def keep_masses(self, rows: Array, masses: Array) -> None:
+        """Remember a column's values on rows that are about to change. The first ones count."""
+        batches = (*self._old_masses, (rows, masses))
+        if len(batches) > _MAX_BATCHES:  # a world that is edited without being stepped
+            all_rows, all_masses = map(np.hstack, zip(*batches, strict=True))
+            rows, first = np.unique(all_rows, return_index=True)
+            batches = ((rows, all_masses[:, first]),)
+        self._old_masses = batches
+
+    def kept_masses(self, row: int) -> Array | None:
+        for rows, masses in self._old_masses:
+            if (index := _index_of(row, rows)) is not None:
+                return masses[:, index]
+        return None
 
     def forces_on(self, row: int) -> dict[str, Vec2]:
         forces: dict[str, Vec2] = {}

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..ecs.errors import InvalidTypeError, SimulationError
 from ..ecs.fields import Array, Column
-from ..ecs.table import Rows, accumulate, gather
+from ..ecs.table import Rows, accumulate, gather, row_at
 from .bodies import Bodies
-from .components import BODY, FORCE, MASS
+from .components import BODY, FORCE
 from .motion import Motion
 
 if TYPE_CHECKING:
@@ -130,7 +131,7 @@ class Drag:
     """
 
     def __init__(
-        self, processors: list[ForceProcessor], motion: Motion, time: float, dt: float
+        self, processors: Iterable[ForceProcessor], motion: Motion, time: float, dt: float
     ) -> None:
         self._motion = motion
         self._terms: list[tuple[str, Rows, Array | None, Array]] = []
@@ -166,7 +167,7 @@ class Drag:
 
     def note(self, damped: Array, turned: Array, weight: float) -> None:
         """Enter the terms in the ledger, given the velocities that they acted on."""
-        table, moving = self._motion.table, self._motion.sweep
+        motion, moving = self._motion, self._motion.sweep
 
         def place_of(row: int) -> int:
             if isinstance(moving, slice):
@@ -176,11 +177,11 @@ class Drag:
         for name, rows, toward, rate in self._terms:
 
             def share(i: int, rows: Rows = rows, toward: Any = toward, rate: Array = rate) -> Any:
-                row = int(rows.start + i if isinstance(rows, slice) else rows[i])
-                strength = table[MASS][0, row] * rate[i]
+                row = row_at(rows, i)
+                strength = motion.last_masses(row)[0] * rate[i]
                 if toward is None:
                     vx, vy = turned[:, place_of(row)]
                     return -strength * vy, strength * vx
                 return strength * (toward[:, i] - damped[:, place_of(row)])
 
-            self._motion.ledger.note(name, rows, share, weight)
+            motion.ledger.note(name, rows, share, weight)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..ecs.fields import Array, Column
 from ..ecs.front import EntityWorld
-from ..ecs.table import Rows, as_slice, gather
+from ..ecs.table import Kinds, Rows, Table, as_slice, gather
 from ..ecs.vector import Vec2
 from .components import (
     BODY,
@@ -69,16 +69,15 @@ class Motion:
     def __init__(self, world: EntityWorld) -> None:
         self.world = world
         self.table = table = world._table
-        self._gravity = Vec2()
+        self.gravity = Vec2()
+        """Change it with `set_gravity`."""
         self.integrator = "semi_implicit"
         self.time = 0.0
         self.steps = 0
         self._clock = (0.0, 0, 0.0)
 
-        self.rows: Rows = slice(0, 0)
-        """Covers every moving row. Others among them are blank or pinned."""
         self.sweep: Rows = slice(0, 0)
-        """`rows`, or all of a small table: NumPy is twice as quick to start on whole lanes."""
+        """Covers every moving row. Others among them are blank or pinned."""
         self.lanes = 2
         """3 while anything spins."""
         self.any_pinned = False
@@ -89,6 +88,8 @@ class Motion:
         self.last_ledger = Ledger()
         self.shape_bodies: Callable[[], None] | None = None
         """Brings `GYRATION` and `CENTRE` up to date, once the world has shapes."""
+        self.fly_freely: Callable[[slice, float], bool] | None = None
+        """Takes a plain semi-implicit step in one compiled call, or returns false."""
         self.constrain: Callable[[float], None] | None = None
         """Solves this step's contacts, if that has not happened yet."""
 
@@ -99,13 +100,8 @@ class Motion:
         self.pushed = table.watch(writes=(Force, Torque))
         """Rows that were given a force by hand since forces were last cleared."""
 
-    @property
-    def gravity(self) -> Vec2:
-        return self._gravity
-
-    @gravity.setter
-    def gravity(self, gravity: Vec2) -> None:
-        self._gravity = gravity
+    def set_gravity(self, gravity: Vec2) -> None:
+        self.gravity = gravity
         with np.errstate(all="ignore"):  # the integrator names a body that overflows
             np.multiply.outer(gravity, self.table[HEAVY][0], out=self.table[WEIGHT])
 
@@ -115,6 +111,9 @@ class Motion:
             self.shape_bodies()
         if self.stale:
             rows = self.stale.take()
+            if self.last_ledger.newest_entity:
+                old = [self.table[column][0].take(rows) for column in (INVERSE, HEAVY)]
+                self.last_ledger.keep_masses(rows, np.array(old))
             if len(rows) <= _FEW_ROWS:
                 self._derive(self.table.cells, rows.tolist())
             else:
@@ -135,7 +134,7 @@ class Motion:
         (static,), (weightless,), (fixed,) = tags
         (masses,), (inertias,), (gyration,) = map(lanes, _READ)
         inverse, (heavy,), weight, free, (moving,), (pinned,) = map(lanes, _DERIVED)
-        gravity_x, gravity_y = self._gravity
+        gravity_x, gravity_y = self.gravity
         for at in places:
             loose, slides, spins, given = static[at] ^ True, velocity[at], spin[at], inertias[at]
             moves, turns = loose & slides & position[at], loose & spins & rotation[at]
@@ -153,24 +152,29 @@ class Motion:
     def _survey(self) -> None:
         """Choose the rows and lanes that a step works on."""
         table = self.table
-        self.rows = self.sweep = slice(0, table.size)
+        rows: Rows = slice(0, table.size)
         if table.capacity <= _SMALL_TABLE:
-            self.sweep = slice(0, table.capacity)
-        elif np.count_nonzero(moving := table[MOVING][0, self.rows]) < _DENSE_SHARE * table.size:
-            self.rows = self.sweep = as_slice(np.flatnonzero(moving))
+            rows = slice(0, table.capacity)  # NumPy is twice as quick to start on whole lanes
+        elif np.count_nonzero(moving := table[MOVING][0, rows]) < _DENSE_SHARE * table.size:
+            rows = as_slice(np.flatnonzero(moving))
+        if not (type(rows) is type(self.sweep) is slice and rows == self.sweep):
+            self.sweep = rows  # else the table's views of it stay good
         self.lanes = 3 if table.stores[AngularVelocity].count else 2
-        self.any_pinned = bool(np.count_nonzero(table[PINNED][0, self.rows]))
+        self.any_pinned = bool(np.count_nonzero(table[PINNED][0, rows]))
         self.any_driven = table.stores[Acceleration].count > 0
+
+    def last_masses(self, row: int) -> tuple[float, float]:
+        """What forces and what gravity had to move in the last step, whatever has changed since."""
+        table = self.table
+        if (kept := self.last_ledger.kept_masses(row)) is not None:
+            inverse, heavy = kept.tolist()
+            return inverse and 1 / inverse, heavy
+        mass = table[MASS][0, row] if table[INVERSE][0, row] else 0.0
+        return float(mass), float(table[HEAVY][0, row])
 
     def dynamic_rows(self, kinds: tuple[type, ...] = ()) -> Rows:
         """The rows that forces act on and that have all of `kinds`, ascending."""
-        table = self.table
-
-        def find() -> Rows:
-            return as_slice(np.flatnonzero(table.mask(*BODY, *kinds) & ~table.mask(Static)))
-
-        rows: Rows = table.cached("dynamic", (*BODY, Static, *kinds), find)
-        return rows
+        return self.table.cached(_without_the_last, (*BODY, *kinds, Static))
 
     def tick(self, dt: float) -> None:
         # Multiplying a count keeps 360 steps of 1/60 at exactly 6 s, where summing drifts.
@@ -184,16 +188,15 @@ class Motion:
             self.placed.forget()
 
     def clear_forces(self) -> None:
-        force = self.table[FORCE]
         rows = self.sweep
         if isinstance(rows, slice):
-            force[: self.lanes, rows].view(np.uint8).fill(0)  # as bytes, this is one memset
+            self.table.section(self.lanes, rows)[FORCE, bytes].fill(0)  # one memset
         else:
-            force[: self.lanes, rows] = 0.0
+            self.table[FORCE][: self.lanes, rows] = 0.0
         if self.pushed:
             swept = isinstance(rows, slice) and rows.start == 0 and rows.stop >= self.table.size
             if not swept or (self.lanes == 2 and self.table.stores[Torque].count):
-                force[:, self.pushed.peek()] = 0.0
+                self.table[FORCE][:, self.pushed.peek()] = 0.0
             self.pushed.forget()
         self.ledger = Ledger()
 
@@ -215,3 +218,7 @@ class Motion:
         self.refresh()
         x, y, angle = self.table[POSE][:, row].tolist()
         return Vec2(*self.table[CENTRE][:, row].tolist()).rotated(angle) + Vec2(x, y)
+
+
+def _without_the_last(table: Table, kinds: Kinds) -> Rows:
+    return as_slice(np.flatnonzero(table.mask(*kinds[:-1]) & ~table.mask(kinds[-1])))

@@ -2,16 +2,14 @@
 
 from typing import Any
 
-import numpy as np
-
 from ..ecs.checks import non_negative
-from ..ecs.processor import Processor, Stage
-from ..ecs.table import accumulate
-from .components import FORCE
-from .integrators import INTEGRATORS
-from .ledger import Ledger
-from .motion import HEAVY, WEIGHT, Motion
-from .step import Step
+from ..ecs.fields import Array
+from ..ecs.processor import Processor, Stage, sealed
+from ..ecs.table import accumulate, gather, row_at
+from .components import DRIVE, FORCE, Acceleration
+from .integrators import integrate
+from .ledger import ALL_ROWS, Ledger
+from .motion import WEIGHT, Motion
 
 
 class PhysicsProcessor(Processor):
@@ -21,7 +19,7 @@ class PhysicsProcessor(Processor):
         world = self.world
         if type(dt) is not float or not 0.0 < dt < 1e300:
             dt = world.dt if dt is None else non_negative("dt", dt)
-        motion = world._part(Motion)
+        motion: Motion = world._parts[Motion]
         motion.refresh()
         if not (dt and world.enabled):
             self._skip(motion)
@@ -32,6 +30,9 @@ class PhysicsProcessor(Processor):
             motion.clear_forces()  # or the force that caused it would outlive its processor
             raise
 
+    def _carry_on(self, world: Any, dt: float) -> None:
+        self._run(world._parts[Motion], dt)
+
     def _run(self, motion: Motion, dt: float) -> None:
         raise NotImplementedError
 
@@ -39,48 +40,60 @@ class PhysicsProcessor(Processor):
         """What to do in place of `_run` when no time passes."""
 
 
+@sealed
 class GravityProcessor(PhysicsProcessor):
     """Adds `mass * gravity` to the `Force` of each dynamic body without `IgnoreGravity`."""
 
     priority = Stage.GRAVITY
 
     def _run(self, motion: Motion, dt: float) -> None:
-        gravity, table, rows = motion.gravity, motion.table, motion.sweep
-        if not any(gravity) or not motion.ledger.enlist(self):
+        x, y = gravity = motion.gravity
+        if not (x or y) or not motion.ledger.enlist(self):
             return
-        for axis in (0, 1):
-            if gravity[axis]:
+        table, rows = motion.table, motion.sweep
+        section = table.section(motion.lanes, rows)
+        for axis in (0, 1) if x and y else (0,) if x else (1,):
+            if section.is_view:
+                force = section[FORCE, axis]
+                force += section[WEIGHT, axis]
+            else:
                 accumulate(table[FORCE][axis], rows, table[WEIGHT][axis, rows])
-        motion.ledger.note(
-            "gravity", slice(0, table.size), lambda row: gravity * float(table[HEAVY][0, row])
-        )
+        motion.ledger.note("gravity", ALL_ROWS, lambda row: gravity * motion.last_masses(row)[1])
 
 
-@np.errstate(all="ignore")  # each integrator checks its result
-def _integrate(step: Step) -> None:
-    INTEGRATORS[step.motion.integrator](step)
-
-
+@sealed
 class ForceIntegrator(PhysicsProcessor):
     """Turns forces into motion with the world's integrator, and advances its time."""
 
     priority = Stage.INTEGRATE
 
     def _run(self, motion: Motion, dt: float) -> None:
-        step = Step(motion, dt)
+        ledger = motion.ledger
         try:
-            _integrate(step)
+            integrate(motion, dt)
         except BaseException:
-            step.undo()
             motion.last_ledger = Ledger()
             raise
-        step.publish()
         motion.tick(dt)
-        motion.ledger.integrated = True
-        motion.ledger.newest_entity = next(reversed(motion.table.row_of), 0)
-        motion.last_ledger = motion.ledger
+        if motion.any_driven:
+            _note_drives(motion)
+        ledger.integrated = True
+        ledger.newest_entity = next(reversed(motion.table.row_of), 0)
+        motion.last_ledger = ledger
 
 
+def _note_drives(motion: Motion) -> None:
+    rows = motion.dynamic_rows((Acceleration,))
+    drives = gather(motion.table[DRIVE], rows).copy()
+
+    def share(index: int) -> Array:
+        force: Array = drives[:, index] * motion.last_masses(row_at(rows, index))[0]
+        return force
+
+    motion.ledger.note("Acceleration", rows, share)
+
+
+@sealed
 class ClearForces(PhysicsProcessor):
     """Empties every `Force` and `Torque`, since forces last one step."""
 

@@ -22,10 +22,6 @@ class _Marker:
     """On no entity. esper returns one cached list for it until the structure changes."""
 
 
-def _processor_list() -> list[esper.Processor]:
-    return esper._processors
-
-
 def inside_esper_process() -> bool:
     """Whether a bare `esper.process` is under way. Only the call stack can tell."""
     loops = (esper.process.__code__, esper.timed_process.__code__)
@@ -181,7 +177,9 @@ class Context:
 
     @property
     def processors(self) -> tuple[esper.Processor, ...]:
-        return tuple(self.within(_processor_list))
+        if esper.current_world == self.name:
+            return tuple(esper._processors)
+        return tuple(self.within(getattr, esper, "_processors"))
 
     def add_processor(self, processor: esper.Processor, priority: int) -> None:
         def add() -> None:

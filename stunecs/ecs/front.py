@@ -11,11 +11,11 @@ from .bridge import inside_esper_process
 from .callbacks import require_arguments
 from .checks import finite, non_negative, positive
 from .errors import InvalidTypeError, InvalidValueError, NotFoundError, SimulationError, StateError
-from .processor import FunctionProcessor, name_of, runs_per_frame
+from .processor import LAST_IN_STEP, SEALED, FunctionProcessor, name_of
 from .registry import Registry
 from .settings import HasSettings
 from .store import Store
-from .table import Table
+from .table import Kinds, Table
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -161,22 +161,10 @@ class EntityWorld(HasSettings):
 
         A subclass matches its base. The list is yours: spawn and despawn while you loop.
         """
-        table = self._table
-
-        def find() -> list[Any]:
-            rows = table.select(*kinds)
-            entities, numbers = table.entities[rows].tolist(), rows.tolist()
-            columns = []
-            for kind in kinds:
-                stores = table.family(kind)
-                if len(stores) == 1:
-                    columns.append(list(map(stores[0].objects.__getitem__, numbers)))
-                else:
-                    columns.append([self.get(entity, kind) for entity in entities])
-            found = zip(*columns, strict=True) if kinds else [()] * len(entities)
-            return list(zip(entities, found, strict=True))
-
-        return list(table.cached("query", kinds, find)) if kinds else find()
+        registry = self._registry
+        registry.sync()
+        table = registry.table
+        return table.cached(_matches, kinds).copy() if kinds else _matches(table, ())
 
     def single(self, kind: type[A]) -> A:
         """The component of a type that exactly one entity has, such as the score."""
@@ -259,22 +247,45 @@ class EntityWorld(HasSettings):
     def _process(self, dt: float, *, per_frame: bool) -> None:
         """Run the processors of one step or, if `per_frame`, those of `Stage.RENDER`."""
         context, stepping = self._registry.context, self._stepping
-        outer, stopwatch = esper.current_world, self._registry.stopwatch
-        give_back = outer != context.name and self._nested()
+        name, outer, stopwatch = context.name, esper.current_world, self._registry.stopwatch
+        give_back = outer != name and self._nested()
         stepping.append(self)
+        undisturbed = False
         try:
+            processor: Any
             for processor in context.processors:
-                if runs_per_frame(processor) == per_frame:
-                    context.activate()  # each time: the one before may have switched away
-                    if stopwatch:
-                        stopwatch(processor, dt, per_frame)
-                    else:
-                        processor.process(dt)
+                if (processor.priority < LAST_IN_STEP) != per_frame:
+                    continue
+                if undisturbed and type(processor) in SEALED:
+                    processor._carry_on(self, dt)
+                    continue
+                if esper.current_world != name:  # the one before may have switched away
+                    context.activate()
+                if stopwatch:
+                    stopwatch(processor, dt, per_frame)
+                else:
+                    processor.process(dt)
+                    undisturbed = type(processor) in SEALED and self.enabled
         except SimulationError as error:
             error.processor = error.processor or name_of(processor)
             raise
         finally:
             stepping.pop()
-            context.activate()
+            if esper.current_world != name:
+                context.activate()
             if give_back and outer in esper.list_worlds():
                 esper.switch_world(outer)
+
+
+def _matches(table: Table, kinds: Kinds) -> list[Any]:
+    rows = table.select(*kinds)
+    entities, numbers = table.entities[rows].tolist(), rows.tolist()
+    columns = []
+    for kind in kinds:
+        stores = table.family(kind)
+        if len(stores) == 1:
+            columns.append(list(map(stores[0].objects.__getitem__, numbers)))
+        else:
+            columns.append([table.owner.world.get(entity, kind) for entity in entities])
+    found = zip(*columns, strict=True) if kinds else [()] * len(entities)
+    return list(zip(entities, found, strict=True))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from enum import IntEnum
 from functools import cached_property, partial
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import esper
 
@@ -15,6 +15,8 @@ from .errors import StateError
 
 if TYPE_CHECKING:
     from ..world import World
+
+P = TypeVar("P", bound=type)
 
 
 class Stage(IntEnum):
@@ -44,11 +46,11 @@ class Stage(IntEnum):
     """Drawing: once per shown frame, not per step."""
 
 
-_LAST_IN_STEP = (Stage.LATE + Stage.RENDER) // 2
+LAST_IN_STEP = (Stage.LATE + Stage.RENDER) // 2
 
 
 def runs_per_frame(processor: esper.Processor) -> bool:
-    return processor.priority < _LAST_IN_STEP
+    return processor.priority < LAST_IN_STEP
 
 
 class Processor(esper.Processor):
@@ -59,16 +61,29 @@ class Processor(esper.Processor):
     @property
     def world(self) -> World:
         """The current world: during a step, the one being stepped."""
-        context = Context.current()
-        if context is None:
-            raise StateError(f"{self.name} needs a current World; call world.activate()")
-        world: World = context.owner
+        try:
+            world: World = Context.open[esper.current_world].owner
+        except KeyError:
+            raise StateError(f"{self.name} needs a current World; call world.activate()") from None
         return world
 
     @cached_property
     def name(self) -> str:
         """What errors and reports call this processor. You may set it."""
         return type(self).__name__
+
+
+SEALED: set[type] = set()
+
+
+def sealed(kind: P) -> P:
+    """Marks a built-in processor, but not its subclasses, as running none of the user's code.
+
+    Right after another such there is nothing to catch up with, so a world calls its
+    `_carry_on(world, dt)` in place of `process`. That is a fifth of a small step.
+    """
+    SEALED.add(kind)
+    return kind
 
 
 class FunctionProcessor(Processor):

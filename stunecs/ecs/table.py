@@ -5,7 +5,7 @@ Rows never move, so anything may index by row. A freed row is blank and is reuse
 
 from collections.abc import Callable
 from functools import cache, reduce
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from .fields import Array, Column
 from .store import Store, Watch
 
 Rows: TypeAlias = slice | Array
+Kinds: TypeAlias = tuple[type, ...]
+T = TypeVar("T")
 
 MAX_ENTITIES = 20_000_000
 
@@ -25,6 +27,10 @@ def as_slice(rows: Array) -> Rows:
     if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
         return slice(int(rows[0]), int(rows[-1]) + 1)
     return rows
+
+
+def row_at(rows: Rows, index: int) -> int:
+    return int(rows.start + index if isinstance(rows, slice) else rows[index])
 
 
 def gather(array: Array, rows: Rows) -> Array:
@@ -49,6 +55,29 @@ def accumulate(lane: Array, rows: Rows, amounts: Array) -> None:
         np.add.at(lane, rows, amounts)
 
 
+class Section(dict[Any, Array]):
+    """Some rows of a table: `[column]` in its first `lanes`, `[column, lane]` or `[column, bytes]`.
+
+    A slice of rows gives views, which are remembered. An array of rows gives a copy each time.
+    """
+
+    def __init__(self, table: "Table", lanes: int, rows: Rows) -> None:
+        self.table, self.lanes, self.rows = table, lanes, rows
+        self.is_view = isinstance(rows, slice)
+
+    def __missing__(self, key: Column | tuple[Column, Any]) -> Array:
+        if isinstance(key, Column):
+            values = gather(self.table[key][: self.lanes], self.rows)
+        else:
+            column, part = key
+            values = self[column].view(np.uint8) if part is bytes else self[column][part]
+        return self.setdefault(key, values) if self.is_view else values
+
+    def put(self, column: Column, values: Array) -> None:
+        # NumPy skips the copy when `values` is that very view.
+        scatter(self.table[column][: self.lanes], self.rows, values)
+
+
 class Table:
     """Rows, columns and stores. Index it with a `Column` to get that array."""
 
@@ -62,9 +91,9 @@ class Table:
         self._free: list[int] = []
         self._arrays: dict[Column, Array] = {}
         self.cells = cache(self._cells)
-        self._section: tuple[tuple[int, slice], Callable[[Column], Array]] | None = None
+        self._section: Section | None = None
         self._families: dict[type, list[Store]] = {}
-        self._cache: dict[Any, tuple[Any, Any]] = {}
+        self._cache: dict[Any, tuple[list[Store], int | None, Any]] = {}
         self.entities = self[_ENTITY][0]
         """The entity on each row, or 0."""
 
@@ -79,13 +108,12 @@ class Table:
         """The lanes of a numeric column, quick for one row at a time. Do not keep them."""
         return [lane.data for lane in self[column]]
 
-    def section(self, lanes: int, rows: Rows) -> Callable[[Column], Array]:
-        """Gives `gather(table[column][:lanes], rows)`. The last slice's views are remembered."""
-        if not isinstance(rows, slice):
-            return lambda column: gather(self[column][:lanes], rows)
-        if self._section is None or self._section[0] != (lanes, rows):
-            self._section = (lanes, rows), cache(lambda column: self[column][:lanes, rows])
-        return self._section[1]
+    def section(self, lanes: int, rows: Rows) -> Section:
+        """The last one is remembered, since making views is much of a small step."""
+        last = self._section
+        if last is None or last.rows is not rows or last.lanes != lanes:
+            last = self._section = Section(self, lanes, rows)
+        return last
 
     def _blank(self, column: Column) -> Array:
         make = np.empty if column.dtype is object else np.zeros  # empty objects are None
@@ -96,6 +124,8 @@ class Table:
         if kind not in self.stores:
             self.stores[kind] = Store(self, kind)
             self._families.clear()
+            bases = set(getattr(kind, "__mro__", ()))
+            self._cache = {k: entry for k, entry in self._cache.items() if bases.isdisjoint(k[1])}
         return self.stores[kind]
 
     def family(self, kind: type) -> list[Store]:
@@ -117,16 +147,20 @@ class Table:
             self.store(kind).watch(watch, writes=kind in writes)
         return watch
 
-    def cached(self, key: str, kinds: tuple[type, ...], make: Callable[[], Any]) -> Any:
-        """`make()`, redone only after some entity has gained or lost one of `kinds`."""
+    def cached(self, find: Callable[[Self, Kinds], T], kinds: Kinds) -> T:
+        """`find(table, kinds)`, redone only after some entity has gained or lost one of `kinds`."""
+        result: T
+        try:
+            stores, seen, result = self._cache[find, kinds]
+        except (KeyError, TypeError):
+            stores, seen = [store for kind in kinds for store in self.family(kind)], None
         changes = 0  # versions only rise, so their sum tells
-        for kind in kinds:
-            for store in self.family(kind):
-                changes += store.version
-        entry = self._cache.get((key, kinds))
-        if entry is None or entry[0] != changes:
-            entry = self._cache[key, kinds] = (changes, make())
-        return entry[1]
+        for store in stores:
+            changes += store.version
+        if changes != seen:
+            result = find(self, kinds)
+            self._cache[find, kinds] = stores, changes, result
+        return result
 
     def mask(self, *kinds: type) -> Array:
         """For each row up to `size`, whether it has all of `kinds`."""
@@ -138,13 +172,11 @@ class Table:
 
     def select(self, *kinds: type) -> Array:
         """The rows that have all of `kinds`, in entity order. Shared: do not change it."""
+        return self.cached(Table._in_entity_order, kinds) if kinds else self._in_entity_order(())
 
-        def find() -> Array:
-            rows = np.flatnonzero(self.mask(*kinds))
-            return rows[np.argsort(self.entities[rows], kind="stable")]
-
-        rows: Array = self.cached("select", kinds, find) if kinds else find()
-        return rows
+    def _in_entity_order(self, kinds: Kinds) -> Array:
+        rows = np.flatnonzero(self.mask(*kinds))
+        return rows[np.argsort(self.entities[rows], kind="stable")]
 
     def reserve(self, count: int) -> None:
         """Make room for `count` more entities."""

@@ -126,16 +126,17 @@ class HistoryWorld(PlayWorld):
         step, tape, failed = self._steps_taken + 1, self._tape, True
         if tape:
             dt = tape.before(dt)
-        self._steps_taken = step
-        actions = self._at_end_of_step = []
+        state = vars(self)  # past the guard against misspelt settings, which is slow
+        state["_steps_taken"] = step
+        actions = state["_at_end_of_step"] = []
         try:
             super()._advance(dt)
-            self._at_end_of_step = None
+            state["_at_end_of_step"] = None
             for action in actions:
                 action()
                 self._steps_taken = step  # a game that rewinds itself does so in a replay too
             failed = False
         finally:
-            self._at_end_of_step = None
+            state["_at_end_of_step"] = None
             if tape:
                 tape.after(dt, failed=failed)

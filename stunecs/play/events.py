@@ -10,6 +10,7 @@ from ..ecs.callbacks import require_arguments
 from ..ecs.component import Component
 from ..ecs.errors import InvalidTypeError, SimulationError
 from ..ecs.processor import Stage
+from ..ecs.table import Kinds, Table
 from .pausing import UnpausedProcessor
 
 if TYPE_CHECKING:
@@ -69,18 +70,18 @@ class DeliverEvents(UnpausedProcessor):
 
 def _listening(world: World, event: object) -> list[int]:
     """The entities in play whose `Listener` wants the event, oldest first."""
-
-    def sort_by_kind() -> dict[type, list[int]]:
-        by_kind: dict[type, list[int]] = {}
-        for entity, (listener,) in world.query(Listener):
-            by_kind.setdefault(listener.kind, []).append(entity)
-        return by_kind
-
     first = world._first_in_play
     return sorted(
         entity
-        for kind, entities in world._table.cached("by kind", (Listener,), sort_by_kind).items()
+        for kind, entities in world._table.cached(_by_kind, (Listener,)).items()
         if isinstance(event, kind)
         for entity in entities
         if entity >= first
     )
+
+
+def _by_kind(table: Table, _: Kinds) -> dict[type, list[int]]:
+    by_kind: dict[type, list[int]] = {}
+    for entity, (listener,) in table.owner.world.query(Listener):
+        by_kind.setdefault(listener.kind, []).append(entity)
+    return by_kind

@@ -4,10 +4,12 @@ from collections.abc import Callable
 
 from ..dynamics.motion import Motion
 from ..dynamics.processors import PhysicsProcessor
-from ..ecs.processor import Stage
+from ..ecs.processor import Stage, sealed
 from .compiling import compile_jobs
+from .engine import Engine
 
 
+@sealed
 class ContactSolver(PhysicsProcessor):
     """Corrects the bodies that touch or are jointed. It joins a world with its first collider.
 
@@ -17,7 +19,7 @@ class ContactSolver(PhysicsProcessor):
     priority = Stage.CONTACTS
 
     def _run(self, motion: Motion, dt: float) -> None:
-        self.world._engine.step(float(dt))
+        motion.world._part(Engine).step(dt)  # type: ignore[arg-type]
 
     def _compile_jobs(self) -> list[tuple[str, Callable[[], object]]]:
         return compile_jobs()

@@ -101,6 +101,25 @@ def test_forces_are_reported_by_source(world, spawn, integrator):
     assert "applied" not in world.forces_on(ion)
 
 
+@pytest.mark.parametrize("edits", [1, 40])
+def test_a_later_change_of_mass_leaves_the_last_steps_forces(world, spawn, integrator, edits):
+    class Air(ForceProcessor):
+        def damping(self, bodies):
+            return 2.0, (1, 0)
+
+    rocket = spawn(Velocity(3, 0), Mass(2), Acceleration(0, 1))
+    world.add_processor(Air())
+    world.step(1e-6)
+    for more in range(edits):
+        world.get(rocket, Mass).value = 5 + more
+        world.get(rocket, Acceleration).y = 9
+        world.add(rocket, IgnoreGravity())
+        expected = {"gravity": (0, -19.6), "Air": (-8, 0), "Acceleration": (0, 2)}
+        assert world.forces_on(rocket) == {
+            name: pytest.approx(force, abs=1e-3) for name, force in expected.items()
+        }
+
+
 def test_bodies_that_felt_nothing_report_nothing(world, spawn):
     gone, wall, cart = spawn(Mass(1)), spawn(Mass(1), Static()), spawn(Acceleration(2, 0))
     balloon = spawn(Mass(1), IgnoreGravity())

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
 
-from stunecs import ForceProcessor, Mass, Position, Velocity, World
+from stunecs import ForceProcessor, Mass, Position, SimulationError, Velocity, World
 
 ORDERS = {"semi_implicit": 1, "euler": 1, "verlet": 2, "rk4": 4}
 START = (1.0, 0.0, 0.3, 0.8)
@@ -160,3 +160,17 @@ def test_partners_are_seen_at_the_same_trial_state(world, spawn):
     world.add_force(lambda bodies: bodies.others(Anchor).position - bodies.position)
     world.run(1)
     assert world.get(bob, Position).x == pytest.approx(2 + math.cos(1), abs=1e-8)
+
+
+def test_a_table_integrated_in_blocks_moves_as_one_or_not_at_all(world, monkeypatch):
+    monkeypatch.setattr("stunecs.dynamics.integrators._CACHED_ROWS", 100)
+    monkeypatch.setattr("stunecs.dynamics.integrators._BLOCK", 64)
+    speeds = np.arange(1000.0)
+    *_, last = world.spawn_many(Velocity.many(speeds, 0), Mass(2))
+    world.step(2)
+    expected = np.column_stack([2 * speeds, np.full(1000, -9.8 * 4)])
+    assert np.array_equal(world.arrays(Mass).position, expected)
+    world.get(last, Velocity).x = 1e308
+    with pytest.raises(SimulationError, match=f"entity {last} "):
+        world.step(2)
+    assert np.array_equal(world.arrays(Mass).position, expected)
