@@ -50,8 +50,11 @@ def write_physics(world: HistoryWorld, encode: Encoder, *, with_cache: bool) -> 
         "newest_entity": world._motion.last_ledger.newest_entity,
     }
     if engine := world._parts.get(Engine):
-        touches = engine.events._touches
-        section["touches"] = [_write_touch(world, touch, encode) for touch in touches.values()]
+        owed = engine.events._owed
+        touches = [
+            owed.get((a, b)) or Touch({a: {}, b: {}}, []) for a, b in engine.events._touching
+        ]
+        section["touches"] = [_write_touch(world, touch, encode) for touch in touches]
         section["orphans"] = engine.events._orphans
         if with_cache:
             section["cache"] = _write_cache(engine, encode)
@@ -84,7 +87,7 @@ def _write_cache(engine: Engine, encode: Encoder) -> dict[str, Any]:
         "unsent_joints": [*book.unsent],
         "changed_joints": book.watch.peek().tolist(),
         "heard": [*map(encode, heard)],
-        "counts": [touch.count for touch in engine.events._touches.values()],
+        "counts": [*engine.events._touching.values()],
         "held_back": encode(tuple(engine.events._held_back)),
     }
 
@@ -114,7 +117,7 @@ def read_physics(world: HistoryWorld, section: dict[str, Any], decode: Decoder) 
         except (SaveError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
             afresh._put_back()
     # Each open contact ends after the next step, unless the new solver finds it again.
-    engine.events._held_back = [(0j, 0j, 0.0, math.inf, *k, False) for k in engine.events._touches]
+    engine.events._held_back = [(0j, 0j, 0.0, math.inf, *k, False) for k in engine.events._touching]
     return False
 
 
@@ -127,7 +130,10 @@ def _read_touch(world: HistoryWorld, entry: dict[str, Any], decode: Decoder) -> 
         for entity, code in zip((a, b), entry["gone"], strict=True)
     }
     begun = [(natural(handler), natural(one), natural(two)) for handler, one, two in entry["begun"]]
-    world._engine.events._touches[a, b] = Touch(components, 1, begun)
+    require(all({one, two} == {a, b} for _, one, two in begun), "a contact")
+    world._engine.events._touching[a, b] = 1
+    if begun:
+        world._engine.events._owed[a, b] = Touch(components, begun)
 
 
 def _read_cache(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None:
@@ -158,8 +164,8 @@ def _read_cache(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None:
     for number, code in enumerate(cache["heard"]):
         table.family(kind := decode(code))
         engine.audience._type_bits[kind] = 2 << number % _BITS
-    for touch, count in zip(engine.events._touches.values(), cache["counts"], strict=True):
-        touch.count = natural(count)
+    for pair, count in zip(engine.events._touching, cache["counts"], strict=True):
+        engine.events._touching[pair] = natural(count)
     engine.events._held_back = [
         (complex(point), complex(normal), finite("impulse", push), float(time), int(a), int(b), new)
         for point, normal, push, time, a, b, new in decode(cache["held_back"])

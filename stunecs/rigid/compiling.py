@@ -17,6 +17,11 @@ from .records import COLUMNS, EDIT, Columns
 
 _DELEGATED = "resolve_impacts"
 _PATIENCE_SECONDS = 60
+_FREQUENT = (
+    *("fly_freely", "solve_contacts", _DELEGATED, "hand_over_events"),
+    *("cast", "find_overlaps", "find_touching"),
+)
+"""After the first call, nothing checks the types of their arguments."""
 
 
 @cache
@@ -24,16 +29,19 @@ def kernels() -> ModuleType:
     """Imported on first use, since Numba is slow to load."""
     from .kernels import entry_points
 
-    kernel = getattr(entry_points, _DELEGATED)
-    if assistant := _start_assistant(kernel):
+    assistant = _start_assistant(getattr(entry_points, _DELEGATED))
 
-        def first_call(*arguments: Any) -> Any:
+    def first_call(name: str, kernel: Any, *arguments: Any) -> Any:
+        if assistant and name == _DELEGATED:
             with suppress(subprocess.TimeoutExpired):  # if it fails, the call below compiles
                 assistant.wait(_PATIENCE_SECONDS)
-            setattr(entry_points, _DELEGATED, kernel)
-            return kernel(*arguments)
+        result = kernel(*arguments)
+        # From now on past Numba's choice of a signature, which is slow for a bundle.
+        setattr(entry_points, name, kernel.get_overload(kernel.signatures[-1]))
+        return result
 
-        setattr(entry_points, _DELEGATED, first_call)
+    for name in _FREQUENT:
+        setattr(entry_points, name, partial(first_call, name, getattr(entry_points, name)))
     return entry_points
 
 
@@ -83,5 +91,7 @@ def _idle_arguments() -> dict[str, tuple[Any, ...]]:
         "cast": (space,),
         "find_touching": (space, 0, none),
         "pass_through_platforms": (space, 0),
+        "fly_freely": (columns, columns.pose, 0, 0, 0, 1.0),
+        "hand_over_events": (space,),
         "resolve_impacts": (space, columns),
     }

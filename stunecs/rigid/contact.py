@@ -9,22 +9,39 @@ from ..ecs.vector import Vec2
 C = TypeVar("C")
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, which would take five times as long to make. Every call is given its own.
+@dataclass(slots=True, unsafe_hash=True)
 class Contact:
     """Two entities that touch."""
 
     a: int
+    """The entity that the handler's first selector matched, or that was asked about."""
     b: int
-    point: Vec2
-    normal: Vec2
-    """A unit vector from `a` towards `b`."""
+    """The other one."""
     impulse: float
     """Along the normal, during the step, in N s. 0 for a sensor, and in an `end`."""
-    _components: dict[int, dict[type, Any]] = field(repr=False, compare=False)
+    _point: complex
+    _normal: complex
+    _of_a: dict[type, Any] = field(compare=False)
+    _of_b: dict[type, Any] = field(compare=False)
+
+    @property
+    def point(self) -> Vec2:
+        """Where they touch."""
+        return as_vector(self._point)
+
+    @property
+    def normal(self) -> Vec2:
+        """A unit vector from `a` towards `b`."""
+        return as_vector(self._normal)
+
+    def __repr__(self) -> str:
+        shown = ("a", "b", "point", "normal", "impulse")
+        return f"Contact({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
 
     def get(self, entity: int, kind: type[C]) -> C:
         """A component of `a` or `b`. Unlike `World.get`, it works after the entity has gone."""
-        for component in self._components.get(entity, {}).values():
+        for component in {self.a: self._of_a, self.b: self._of_b}.get(entity, {}).values():
             if isinstance(component, kind):
                 return component
         raise NotFoundError(f"entity {entity} of this contact has no {kind.__name__}")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..dynamics.components import (
-    MASS,
+    FORCE,
     POSE,
     AngularVelocity,
     Force,
@@ -18,16 +18,16 @@ from ..dynamics.components import (
     Velocity,
 )
 from ..dynamics.integrators import VELOCITY_LAG
+from ..dynamics.ledger import ALL_ROWS
 from ..dynamics.motion import (
     CENTRE,
     GYRATION,
-    INVERSE,
-    MOVING,
 )
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
 from ..ecs.vector import Vec2
 from .audience import Audience
+from .body_edits import body_edits
 from .collider import SHAPE, Collider
 from .compiling import kernels
 from .contact import as_vector
@@ -35,7 +35,7 @@ from .events import Events
 from .joint_book import JointBook
 from .library import ShapeLibrary
 from .pools import Pools
-from .records import COLUMNS, DYNAMIC, EDIT, KINEMATIC, STATIC, Columns
+from .records import COLUMNS, EDIT, Columns
 
 if TYPE_CHECKING:
     from .front import RigidWorld
@@ -58,7 +58,7 @@ class Engine:
         )
         self.joints = JointBook(world, self.pools, self.edited)
         self.audience = Audience(world, self.edited)
-        self.events = Events(world, self.audience)
+        self.events = Events(world, self.audience, self.edited)
         self.has_solver = False
         self._solved_steps = motion.steps - motion.ledger.integrated
         self._columns = Columns(*(table[column] for column in COLUMNS))
@@ -96,7 +96,8 @@ class Engine:
         self.audience.read()
         if self.edited or self._moved:
             self.library.tidy()
-            edits = self._edits() if self.edited else _NO_EDITS
+            motion.fly_freely = self._fly_freely  # now that Numba is loaded anyway
+            edits = body_edits(self) if self.edited else _NO_EDITS
             kernels().edit_bodies(
                 self.pools.space, self.columns, edits, self._moved.take(), bool(behind)
             )
@@ -111,36 +112,6 @@ class Engine:
         columns.start_velocity[:, rows] = columns.velocity[:, rows]
         columns.acceleration[:, rows] = 0.0
 
-    def _edits(self) -> Array:
-        table, rows = self.table, self.edited.take()
-        colliders, placed = table.stores[Collider], table.stores[Position].present
-        relevant = (self.columns.slot[0, rows] != 0) | colliders.present[rows]
-        if self.joints.holding:
-            relevant |= [entity in self.joints.holding for entity in table.entities[rows].tolist()]
-        rows = rows[relevant]
-        kinds = np.where(table[INVERSE][0, rows] > 0, DYNAMIC, table[MOVING][0, rows] * KINEMATIC)
-        edits, pieces = [], 0
-        for row, entity, kind in zip(
-            rows.tolist(), table.entities[rows].tolist(), kinds.tolist(), strict=True
-        ):
-            collider = colliders.objects[row]
-            if collider is None or not placed[row]:
-                entity *= entity in self.joints.holding
-                edits.append((0j, 0, 0, 0, 0, row, entity, kind if entity else STATIC, *[0] * 9))
-                continue
-            shape, friction, bounce, sensor, one_way, rolling, conveyor, layer, mask = (
-                collider._values()
-            )
-            entry = self.library.entry(shape)
-            pieces += entry.pieces
-            material = (complex(*shape.centroid), friction, bounce, rolling, conveyor)
-            filters = (layer, mask, *self.audience.bits(entity), sensor, one_way)
-            edits.append((*material, row, entity, kind, *entry[:3], *filters))
-        header = self.pools.header
-        self.pools.reserve("bodies", max(header["bodies_used"], header["live_bodies"] + len(edits)))
-        self.pools.reserve("pieces", max(header["pieces_used"], header["live_pieces"] + pieces))
-        return np.array(edits, EDIT)
-
     def step(self, dt: float) -> None:
         """Correct the step that the integrator has just taken, once."""
         motion, pools, run = self.motion, self.pools, kernels()
@@ -148,9 +119,9 @@ class Engine:
         if self._solved_steps == motion.steps:
             return
         self.flush()
-        columns = self.columns
-        lag, gravity = VELOCITY_LAG[motion.integrator], complex(*motion.gravity)
-        settings = (dt, lag, gravity, bool(self.world.sleep), motion.lanes == 3)
+        columns, (x, y) = self.columns, motion.gravity
+        lag, gravity = VELOCITY_LAG[motion.integrator], complex(x, y)
+        settings = (float(dt), lag, gravity, bool(self.world.sleep), motion.lanes == 3)
         self._solved_steps = motion.steps
         try:
             while run.solve_contacts(pools.space, columns, *settings) == run.NEEDS_ROOM:
@@ -163,30 +134,36 @@ class Engine:
             raise
         if outcome == run.NEEDS_PYTHON:
             self._follow_up()
-        motion.ledger.note("contacts", slice(0, self.table.size), self._contact_force)
+        motion.ledger.note("contacts", ALL_ROWS, self._contact_force)
         if self.joints.listings:
-            motion.ledger.note("joints", slice(0, self.table.size), self._joint_force)
+            motion.ledger.note("joints", ALL_ROWS, self._joint_force)
+
+    def _fly_freely(self, rows: slice, dt: float) -> bool:
+        force, lanes = self.table[FORCE], self.motion.lanes
+        return bool(kernels().fly_freely(self.columns, force, lanes, rows.start, rows.stop, dt))
 
     def _follow_up(self) -> None:
-        header = self.pools.header
-        if header["broken_joints"]:
-            broken = np.flatnonzero(self.pools.space.joints["broken"]).tolist()
+        space, header = self.pools.space, self.pools.header
+        count, trouble = kernels().hand_over_events(space)
+        reports = space.events[:count].tolist()
+        if trouble:
+            broken = np.flatnonzero(space.joints["broken"]).tolist()
             for index in [index for index in broken if index in self.joints.listings]:
                 entity = self.joints.listings[index].entity
                 self.events.joint_broke(entity, self.joints.component(index))
                 self.joints.remove(index)
-        self.events.take_in(self.take_reports())
-        if entity := int(header["runaway"]):
+        self.events.take_in(reports)
+        if trouble and (entity := int(header["runaway"])):
             header["runaway"] = 0
             raise SimulationError(
                 f"the motion of entity {entity} is no longer finite; it was stopped"
             )
 
     def take_reports(self) -> list[Any]:
-        header = self.pools.header
-        events: list[Any] = self.pools.space.events[: header["events"]].tolist()
-        header["events"] = 0
-        return events
+        """The events that the kernels have for Python."""
+        count, _ = kernels().hand_over_events(self.pools.space)
+        reports: list[Any] = self.pools.space.events[:count].tolist()
+        return reports
 
     def _joint_force(self, row: int) -> Vec2 | None:
         entity = int(self.table.entities[row])
@@ -194,6 +171,6 @@ class Engine:
 
     def _contact_force(self, row: int) -> Vec2 | None:
         push = complex(self.pools.space.bodies[self.columns.slot[0, row]]["push"])
-        total = as_vector(push) * float(self.table[MASS][0, row])
+        total = as_vector(push) * self.motion.last_masses(row)[0]
         rest = total - (self._joint_force(row) or Vec2())
         return rest if rest.length > 1e-6 * total.length else None

@@ -3,37 +3,43 @@
 from __future__ import annotations
 
 from collections import deque
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from itertools import compress, islice
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, TypeAlias
 
+from ..ecs.store import Watch
 from .audience import Audience
-from .contact import Contact, as_vector
+from .contact import Contact
 from .handlers import BreakHandler, CollisionHandler, Components
 
 if TYPE_CHECKING:
     from .front import RigidWorld
 
+_TIME_AND_PAIR = itemgetter(3, 4, 5)
+_GONE: Components = {}
+
+Pair: TypeAlias = tuple[int, int]
+"""Two entities, the older first."""
+
 
 @dataclass
 class Touch:
-    """Two entities that touch, in `count` pairs of pieces."""
+    """Two entities whose parting some handler is to hear of."""
 
     components: dict[int, Components]
-    count: int = 0
-    begun: list[tuple[int, int, int]] = field(default_factory=list)
+    begun: list[tuple[int, int, int]]
     """The handlers that are owed an end, each with its a and b."""
-
-    def contact(self, a: int, b: int, point: complex, normal: complex, impulse: float) -> Contact:
-        normal = normal if a < b else -normal
-        return Contact(a, b, as_vector(point), as_vector(normal), impulse, self.components)
 
 
 class Events:
     """The open touches, and the calls that are yet to be made."""
 
-    def __init__(self, world: RigidWorld, audience: Audience) -> None:
-        self._world, self._audience = world, audience
-        self._touches: dict[tuple[int, int], Touch] = {}
+    def __init__(self, world: RigidWorld, audience: Audience, edited_bodies: Watch) -> None:
+        self._world, self._audience, self._edited_bodies = world, audience, edited_bodies
+        self._touching: dict[Pair, int] = {}
+        """How many pairs of their pieces touch."""
+        self._owed: dict[Pair, Touch] = {}
         self._held_back: list[Any] = []
         self._calls: deque[tuple[Any, ...]] = deque()
         self._orphans: list[int] = []
@@ -49,53 +55,58 @@ class Events:
         self._calls += [("break", handler, entity, joint) for handler in handlers]
 
     def take_in(self, reports: list[Any]) -> None:
-        reports, self._held_back = self._held_back + reports, []
-        living, touches = self._world._registry.context.entities, self._touches
-        begins: dict[tuple[int, int], list[Any]] = {}
-        ends: dict[tuple[int, int], Any] = {}
-        first = self._world._first_in_play
-        for report in reports:
-            point, normal, impulse, time, a, b, began = report
-            if a < first and b < first:  # pinning ends their touch, and resuming cancels that
-                self._held_back.append(report)
-                continue
-            key, normal = ((a, b), normal) if a < b else ((b, a), -normal)
-            if key not in touches:
-                touches[key] = Touch({entity: living.get(entity, {}) for entity in key})
-                begins[key] = [time, key, point, normal, 0.0]
-            touches[key].count += 1 if began else -1
-            if not began:
-                ends[key] = (point, normal, 0.0)
-            elif key in begins:
-                begins[key][-1] += impulse
-        for _, key, *details in sorted(begins.values()):
-            for listener in self._audience.interested(touches[key].components):
-                if listener[0] >= first:
-                    self._calls.append(("begin", touches[key], listener, details))
-        for key in sorted(ends):
-            if not touches[key].count:
-                self._calls.append(("end", touches.pop(key), ends[key]))
+        """Queue the begins in order of time, and then the ends. A report is an `EVENT`."""
+        if self._held_back:
+            reports, self._held_back = self._held_back + reports, []
+        # Ends have an infinite time. So one that a begin makes good never brings a count to 0.
+        reports.sort(key=_TIME_AND_PAIR)
+        touching, owed, calls = self._touching, self._owed, self._calls
+        living, first = self._world._registry.context.entities, self._world._first_in_play
+        waiting = len(calls)
+        other_pieces: dict[Pair, float] = {}
+        for point, normal, impulse, time, a, b, began in reports:
+            pair = a, b
+            if b < first:  # pinning ends their touch, and resuming cancels that
+                self._held_back.append((point, normal, impulse, time, a, b, began))
+            elif not began:
+                if (count := touching.pop(pair, 0)) > 1:
+                    touching[pair] = count - 1
+                elif owed and pair in owed:
+                    calls.append(("end", owed.pop(pair), point, normal))
+            elif pair in touching:
+                touching[pair] += 1
+                other_pieces[pair] = other_pieces.get(pair, 0.0) + impulse
+            else:
+                touching[pair] = 1
+                of_a, of_b = living.get(a, _GONE), living.get(b, _GONE)
+                for handler, swapped, begin, has_end in self._audience.interested(a, of_a, b, of_b):
+                    if handler < first:
+                        continue
+                    if swapped:
+                        contact = Contact(b, a, impulse, point, -normal, of_b, of_a)
+                    else:
+                        contact = Contact(a, b, impulse, point, normal, of_a, of_b)
+                    touch = has_end and owed.setdefault(pair, Touch({a: of_a, b: of_b}, []))
+                    calls.append(("begin", handler, begin, contact, touch))
+        if other_pieces:
+            self._add_impulses(other_pieces, waiting)
+
+    def _add_impulses(self, impulses: dict[Pair, float], skipped: int) -> None:
+        for call in islice(self._calls, skipped, None):
+            if call[0] == "begin":
+                a, b = call[3].a, call[3].b
+                call[3].impulse += impulses.get((min(a, b), max(a, b)), 0.0)
 
     def dispatch(self) -> None:
         """Make the calls. If a handler raises, the rest wait for the next step."""
-        world, engine = self._world, self._world._engine
+        world = self._world
         if self._held_back:
             self.take_in([])
-        while self._calls or (self._touches and engine.edited):
-            while self._calls:
-                self._call_next()
-            if not engine.edited:
+        while self._calls or (self._touching and self._edited_bodies):
+            self._make_calls()
+            if not self._edited_bodies:
                 break
-            # What handlers have despawned ends now. A reshaped body may yet touch again.
-            engine.flush()
-            reports, self._held_back = self._held_back + engine.take_reports(), []
-            lasting = [world.exists(a) and world.exists(b) for *_, a, b, _ in reports]
-            self.take_in(
-                [report for report, lasts in zip(reports, lasting, strict=True) if not lasts]
-            )
-            self._held_back += [
-                report for report, lasts in zip(reports, lasting, strict=True) if lasts
-            ]
+            self._take_in_despawns()
         if self._orphans:
             orphans, first = self._orphans, world._first_in_play
             self._orphans = [handler for handler in orphans if handler < first]
@@ -103,19 +114,40 @@ class Events:
                 if handler >= first:
                     world.despawn(handler)
 
-    def _call_next(self) -> None:
-        world = self._world
-        living = world._table.row_of
-        match self._calls.popleft():
-            case ("begin", touch, (handler, a, b), details):
+    def _take_in_despawns(self) -> None:
+        """What handlers have despawned ends now. A reshaped body may yet touch again."""
+        world, engine = self._world, self._world._engine
+        engine.flush()
+        reports, self._held_back = self._held_back + engine.take_reports(), []
+        lasting = [world.exists(a) and world.exists(b) for *_, a, b, _ in reports]
+        self.take_in([report for report, lasts in zip(reports, lasting, strict=True) if not lasts])
+        self._held_back += compress(reports, lasting)
+
+    def _make_calls(self) -> None:
+        world, calls = self._world, self._calls
+        registry, living = world._registry, world._registry.table.row_of
+        registry.sync()
+        while calls:
+            call = calls.popleft()
+            if call[0] == "begin":
+                _, handler, begin, contact, owing = call
+                a, b = contact.a, contact.b
                 if handler in living and a in living and b in living:
-                    touch.begun.append((handler, a, b))
-                    if begin := world.get(handler, CollisionHandler).begin:
-                        begin(world, a, b, touch.contact(a, b, *details))
-            case ("end", touch, details) as call if touch.begun:
-                self._calls.appendleft(call)
+                    if owing:
+                        owing.begun.append((handler, a, b))
+                    if begin:
+                        begin(world, a, b, contact)
+            elif call[0] == "end":
+                _, touch, point, normal = call
+                if not touch.begun:
+                    continue
+                calls.appendleft(call)
                 handler, a, b = touch.begun.pop(0)
                 if handler in living and (end := world.get(handler, CollisionHandler).end):
-                    end(world, a, b, touch.contact(a, b, *details))
-            case ("break", handler, entity, joint) if handler in living:
-                world.get(handler, BreakHandler).function(world, entity, joint)
+                    normal, of = normal if a < b else -normal, touch.components
+                    end(world, a, b, Contact(a, b, 0.0, point, normal, of[a], of[b]))
+            else:
+                _, handler, entity, joint = call
+                if handler in living:
+                    world.get(handler, BreakHandler).function(world, entity, joint)
+            registry.sync()  # the handler may have made plain esper calls

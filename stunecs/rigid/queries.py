@@ -59,12 +59,8 @@ def contacts_of(engine: Engine, entity: int, row: int) -> list[Contact]:
         pair, is_b = space.pairs[link // 2], link % 2
         other = int(space.bodies[pair["body_a" if is_b else "body_b"]]["entity"])
         point, normal = complex(pair["point"]), complex(pair["normal"]) * (-1 if is_b else 1)
-        both = {entity: components[entity], other: components[other]}
-        contacts.append(
-            Contact(
-                entity, other, as_vector(point), as_vector(normal), float(pair["impulse"]), both
-            )
-        )
+        both = components[entity], components[other]
+        contacts.append(Contact(entity, other, float(pair["impulse"]), point, normal, *both))
     return sorted(contacts, key=lambda contact: contact.b)
 
 

@@ -42,6 +42,24 @@ def test_a_near_miss_changes_not_one_bit(make, integrator, speed, gap, shape):
         assert (world.at(body), world.v(body)) == (world.at(bare), world.v(bare))
 
 
+def test_free_flight_is_the_same_to_the_bit_in_a_world_with_colliders(make):
+    def flight(world):
+        world.spawn(Velocity(1, 2), Mass(1), Static())
+        world.spawn(Velocity(0.1, 0.7), AngularVelocity(0.3))
+        runaway = world.spawn(Velocity(0.3, 0.1), Mass(3))
+        world.run(1)
+        world.get(runaway, Velocity).x = 1e308
+        with pytest.raises(SimulationError, match=f"entity {runaway} "):
+            world.step(2)
+        bodies = world.arrays(Velocity)
+        return np.hstack([bodies.position, bodies.velocity, bodies.angle]).tobytes()
+
+    walled, bare = make(), make()
+    walled.wall(50, 50, 1, 1)
+    bare.spawn(Position(50, 50))
+    assert flight(walled) == flight(bare)
+
+
 def sleeper(world, **material):
     ledge, box = world.wall(0, -0.5, 4, 1, **material), world.box(0, 0.5)
     world.run(2)

@@ -2,6 +2,7 @@
 
 from .edits import edit_bodies, edit_joints, pass_through_platforms
 from .queries import cast, find_overlaps, find_touching
+from .shortcuts import fly_freely, hand_over_events
 from .step import NEEDS_PYTHON, NEEDS_ROOM, abandon_step, resolve_impacts, solve_contacts
 
 __all__ = [
@@ -13,6 +14,8 @@ __all__ = [
     "edit_joints",
     "find_overlaps",
     "find_touching",
+    "fly_freely",
+    "hand_over_events",
     "pass_through_platforms",
     "resolve_impacts",
     "solve_contacts",
