@@ -45,7 +45,8 @@ class _Lanes:
 class Bodies(Arrays):
     """Many entities as arrays: `(n, 2)` per vector and `(n, 1)` per scalar, so they broadcast.
 
-    Your own components' fields are at `bodies[Charge].coulombs`.
+    The vectors are `position` and `velocity`. The scalars are `x`, `y`, `vx`, `vy`, `angle`,
+    `angular_velocity` and `mass`. Your own components' fields are at `bodies[Charge].coulombs`.
     """
 
     __slots__ = ("dt", "time")  # so that assigning to a misspelt name is an error

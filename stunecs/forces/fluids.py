@@ -13,7 +13,7 @@ from .vectors import dot, length
 
 
 class Drag(ForceProcessor):
-    """The force `-(linear + quadratic * |u|) * u`, where u is the velocity through the air.
+    """The force `-(linear + quadratic * |u|) * u`, where u is the velocity less the `wind`.
 
     It never reverses a body, however light or fast.
     """
@@ -46,7 +46,8 @@ class Buoyant(Component):
 class Buoyancy(ForceProcessor):
     """A fluid up to `level` lifts `Buoyant` bodies by the weight of what they displace.
 
-    Up is against the world's gravity. `drag` is in N s/m, for a body that is wholly under.
+    Up is against the world's gravity. `density` is in kg/m³, and `drag` in N s/m for a body
+    that is wholly under.
     """
 
     requires = (Buoyant,)

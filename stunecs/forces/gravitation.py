@@ -64,9 +64,9 @@ class Attractors(ForceProcessor):
 class MutualGravity(ForceProcessor):
     """Newton's gravitation between all bodies, static ones included. It keeps momentum.
 
-    Distances count as `sqrt(r² + softening²)`, which tames close passes. Up to `exact_up_to`
-    bodies every pair is summed. Past that a compiled tree takes over, whose root-mean-square
-    error in the accelerations of a cloud or a disc is under 1%.
+    `constant` is G. A `softening` s makes distances count as `sqrt(r² + s²)`, which tames close
+    passes. Up to `exact_up_to` bodies every pair is summed. Past that a compiled tree takes
+    over, whose root-mean-square error in the accelerations of a cloud or a disc is under 1%.
     """
 
     def __init__(

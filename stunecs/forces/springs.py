@@ -24,7 +24,10 @@ _END_ROWS = Column("rows of a spring's ends", 2, int)
 
 
 class SpringTo(Component):
-    """Ties its body to a fixed point. `stiffness` is in N/m and `damping` in N s/m."""
+    """Ties its body to a fixed `point`.
+
+    `stiffness` is in N/m, `damping` in N s/m, and `length` is that at rest.
+    """
 
     point: tuple[float, float]
     stiffness: Annotated[float, non_negative]
@@ -38,7 +41,10 @@ class SpringTo(Component):
 
 
 class Spring(Component):
-    """Joins entities `a` and `b`. Spawn it as an entity of its own; it goes when either does."""
+    """Joins entities `a` and `b`. Spawn it as an entity of its own; it goes when either does.
+
+    `stiffness` is in N/m, `damping` in N s/m, and `length` is that at rest.
+    """
 
     a: int
     b: int

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class Parent(Component):
-    """Keeps the entity at `offset` and `angle` in another's frame, and despawns it with that one.
+    """Keeps its own entity at `offset` and `angle` in the frame of `entity`, and goes with it.
 
     With `upright`, the child neither turns nor swings with its parent, as a name tag should not.
     Brings `Position` and `Rotation`, and overwrites them every step.

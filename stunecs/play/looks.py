@@ -40,10 +40,12 @@ class Look(Component):
     color: OptionalColor = WHITE
     _: KW_ONLY
     outline: OptionalColor = None
+    """The colour of its edge, if it has one."""
     outline_width: Size = 2.0
     opacity: Opacity = 1.0
     z: float = 0.0
     scale: Size = 1.0
+    """Multiplies the size of what is drawn."""
     dot: Size = 9.0
 
 
@@ -63,7 +65,7 @@ def _anchor_or_none(label: str, name: Any) -> str | None:
 
 
 class Text(Component):
-    """Plain text: on the HUD, or at the entity's `Position` if it has one.
+    """Plain `text`: on the HUD, or at the entity's `Position` if it has one.
 
     On the HUD, `anchor` is a place on the screen (top left unless given), and texts that share
     one are stacked in entity order. At a position, it is the point of the text that sits there
@@ -79,6 +81,7 @@ class Text(Component):
     font: Annotated[str, _font] = "sans"
     offset: Offset = Vec2()
     backdrop: OptionalColor = None
+    """The colour of a panel behind it."""
     opacity: Opacity = 1.0
     z: float = 0.0
     height: Size = 0.0

@@ -55,16 +55,23 @@ class Menu(Component):
     """
 
     items: Annotated[Mapping[str, Callback] | Any, _items]
+    """From each label to `fn(world)`, or to `(fn, a, b)` for `fn(world, a, b)`."""
     title: Annotated[str, _words] = ""
+    """Stands above the items."""
     _: KW_ONLY
     back: Annotated[Callback | None, as_call_or_none] = None
     selected: Annotated[int, partial(whole, low=0)] = 0
+    """The number of the item, from 0."""
     size: Annotated[float, positive] = 22.0
+    """Of the letters, in screen units."""
     color: Color = "#e8ecf4"
     accent: Color = "#ffc857"
+    """The colour of the selected item."""
     backdrop: OptionalColor = "#10141fee"
+    """The colour of the panel."""
     offset: Offset = Vec2()
     width: Size = 0.0
+    """In screen units. 0 fits the labels."""
     rows: Annotated[int, partial(whole, low=0)] = 0
     _scrolled: Annotated[int, partial(whole, low=0)] = 0
 

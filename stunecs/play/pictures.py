@@ -21,7 +21,7 @@ MAX_SIDE = 8192
 
 @dataclass(frozen=True)
 class Sheet:
-    """An image cut into frames of `width` by `height` pixels, numbered in reading order from 0.
+    """An `image` cut into frames of `width` by `height` pixels, numbered in reading order from 0.
 
     `margin` pixels surround the frames and `spacing` pixels lie between them. With no size,
     the whole image is the one frame. Pixels of the colour `transparent` are left out.

@@ -35,7 +35,7 @@ _frame_number = partial(whole, low=0)
 
 
 class Sprite(Component):
-    """Draws an image file, or one frame of a `Sheet`, centred on the entity and turning with it.
+    """Draws an `image` file, or one `frame` of a `Sheet`, centred on the entity, turning with it.
 
     `width` and `height` are in metres. One that is left out follows the picture's proportions,
     and with neither it is 1 m high. Pixels stay crisp unless `smooth` is set.
@@ -47,12 +47,17 @@ class Sprite(Component):
     _: KW_ONLY
     frame: Annotated[int, _frame_number] = 0
     flip_x: bool = False
+    """Mirrors left and right."""
     flip_y: bool = False
+    """Mirrors top and bottom."""
     tint: Color = WHITE
+    """Multiplies the picture's colours."""
     opacity: Opacity = 1.0
     z: float = 0.0
     scale: Size = 1.0
+    """Multiplies its size."""
     offset: Offset = Vec2()
+    """In metres from the entity, in its frame."""
     smooth: bool = False
 
 
@@ -69,9 +74,12 @@ class Animation(Component):
 
     frames: Annotated[Sequence[int], _frame_numbers]
     fps: Annotated[float, positive] = 10.0
+    """Frames a second."""
     _: KW_ONLY
     loop: bool = True
+    """If false, it stays on the last frame."""
     elapsed: Size = 0.0
+    """The seconds since it began."""
 
     @property
     def finished(self) -> bool:

@@ -23,7 +23,7 @@ ID_BITS = 0x0FFF_FFFF
 
 @dataclass(frozen=True)
 class Tileset:
-    """Gives the frames of a sheet the tile ids from `first_id` on.
+    """Gives the frames of a `sheet` the tile ids from `first_id` on.
 
     `animations` maps a frame to the `(frame, seconds)` pairs that play in its place. `size` is
     how many cells a tile covers, from the bottom left corner of its own, moved by `offset` cells.
@@ -64,7 +64,8 @@ class TileLayer(OnlySettings):
 
     `tiles[row, column]` counts rows from the top, and may be changed during play. 0 is empty.
     Add `FLIP_X`, `FLIP_Y` or `FLIP_DIAGONAL` to an id to mirror that tile, as Tiled does: the
-    diagonal flip comes first. `cell` is a cell's width and height in metres.
+    diagonal flip comes first. `cell` is a cell's width and height in metres. The `tilesets`
+    give each id its picture, whose colours `tint` multiplies.
     """
 
     _plain_settings = ("tiles", "tilesets", "cell", "z", "tint", "opacity")

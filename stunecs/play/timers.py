@@ -35,9 +35,11 @@ class Timer(Component):
 
     seconds: Size
     callback: Annotated[Callback, as_call]
+    """`fn`, called as `fn(world)`, or `(fn, a, b)`, called as `fn(world, a, b)`."""
     _: KW_ONLY
     repeat: bool = False
     elapsed: float = 0.0
+    """The seconds since it was set, or last called back."""
 
     @property
     def remaining(self) -> float:
@@ -63,6 +65,7 @@ class Lifetime(Component):
     seconds: Size
     _: KW_ONLY
     elapsed: float = 0.0
+    """The seconds that have passed."""
 
     @property
     def remaining(self) -> float:

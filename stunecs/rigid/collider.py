@@ -17,7 +17,7 @@ SHAPE = Column("shape", dtype=object)
 
 
 class Collider(Component):
-    """A shape, or a list of shapes, that collides. Every field can change during play.
+    """A `shape`, or a list of shapes, that collides. Every field can change during play.
 
     With `Mass` the entity is dynamic, with only `Velocity` it is kinematic, and with
     neither it is immovable.

@@ -49,7 +49,7 @@ class Contact:
 
 @dataclass(frozen=True, slots=True)
 class Hit:
-    """Where a ray or a moving shape first meets a collider."""
+    """The `entity` whose collider a ray or a moving shape meets first, and at which `point`."""
 
     entity: int
     point: Vec2

@@ -57,7 +57,11 @@ def _pose(world: RigidWorld, entity: int) -> tuple[Vec2, float]:
 
 
 class Joint(Component):
-    """The base of all joints."""
+    """The base of all joints. Spawn one as an entity of its own; it goes when a body goes.
+
+    It holds the bodies `a` and `b` as they stand then, and they touch only if it is to `collide`.
+    It breaks when its `load` passes `break_force`, or its `torque` passes `break_torque`.
+    """
 
     _kind: ClassVar[int]
 
@@ -156,6 +160,7 @@ class DistanceJoint(Joint):
     offset_a: tuple[float, float] = (0.0, 0.0)
     """Where it is tied, in the body's own frame."""
     offset_b: tuple[float, float] = (0.0, 0.0)
+    """The same for `b`."""
     break_force: _Strength = math.inf
     collide: bool = True
     """Whether the two bodies collide with each other."""
@@ -188,7 +193,7 @@ class HingeJoint(Joint):
     """By default, where `b` is."""
     _: KW_ONLY
     lower: _Bound = -math.inf
-    """The limits of b's turn against a, in radians from how they were placed."""
+    """With `upper`, the limits of b's turn against a, in radians from how they were placed."""
     upper: _Bound = math.inf
     motor_speed: float = 0.0
     """In rad/s."""
@@ -197,6 +202,7 @@ class HingeJoint(Joint):
     stiffness: _Amount = 0.0
     """A spring back to the placed angle, in N m/rad."""
     damping: _Amount = 0.0
+    """In N m s/rad."""
     break_force: _Strength = math.inf
     break_torque: _Strength = math.inf
     collide: bool = False
@@ -214,7 +220,7 @@ class SliderJoint(Joint):
     axis: _Axis = (1.0, 0.0)
     _: KW_ONLY
     lower: _Bound = -math.inf
-    """The limits of the slide, in metres from how they were placed."""
+    """With `upper`, the limits of the slide, in metres from how they were placed."""
     upper: _Bound = math.inf
     motor_speed: float = 0.0
     """In m/s."""
@@ -223,6 +229,7 @@ class SliderJoint(Joint):
     stiffness: _Amount = 0.0
     """A spring back to the placed position, in N/m."""
     damping: _Amount = 0.0
+    """In N s/m."""
     break_force: _Strength = math.inf
     break_torque: _Strength = math.inf
     collide: bool = False
@@ -260,11 +267,12 @@ class WheelJoint(Joint):
     damping: _Chosen = None
     """In N s/m. By default, half of critical."""
     lower: _Bound = -math.inf
-    """The limits of the spring's travel, in metres."""
+    """With `upper`, the limits of the spring's travel, in metres."""
     upper: _Bound = math.inf
     motor_speed: float = 0.0
     """In rad/s. Negative drives to the right."""
     max_torque: _Strength = 0.0
+    """The motor's strength. 0 is no motor."""
     break_force: _Strength = math.inf
     collide: bool = False
     _placement: Placement | None = None

@@ -82,7 +82,7 @@ def _placed(points: Iterable[VectorLike], offset: VectorLike, angle: float) -> t
 
 @dataclass(frozen=True)
 class Circle(Shape):
-    """A disc about `offset`."""
+    """A disc of `radius` about `offset`."""
 
     radius: float
     _: KW_ONLY
@@ -120,7 +120,7 @@ class Box(_Oblong):
 
 @dataclass(frozen=True)
 class Capsule(_Oblong):
-    """Like `Box`, with its two short sides fully rounded."""
+    """Like a `Box` of that `width`, `height`, `offset` and `angle`, with rounded short sides."""
 
     @cached_property
     def _outline(self) -> tuple[Piece, ...]:
@@ -151,7 +151,7 @@ class Segment(Shape):
 
 @dataclass(frozen=True)
 class Chain(Shape):
-    """Segments through `points`, for terrain. If `closed`, a hollow loop."""
+    """Segments through `points`, thickened by `radius`, for terrain. If `closed`, a hollow loop."""
 
     points: Iterable[VectorLike]
     _: KW_ONLY

@@ -55,7 +55,7 @@ def test_an_attractor_does_not_act_on_itself(space):
 
 
 def test_softening_rounds_off_the_distance():
-    gravity = MutualGravity(2, softening=4)
+    gravity = MutualGravity(constant=2, softening=4)
     force = evaluate_force(gravity, Mass(3), others=[(Position(3, 0), Mass(5), Static())])
     assert force == pytest.approx((2 * 3 * 5 * 3 / 5**3, 0))
 

@@ -343,9 +343,11 @@ def test_letting_go_cuts_the_jump():
     assert course.y + rise**2 / (2 * G) == approx(peak(course.go(0, 1)), abs=0.02)
 
 
-@pytest.mark.parametrize(("late", "jumps"), [(0, True), (4, True), (8, False)])
-def test_coyote_time(late, jumps):
-    course = Course("box", floor=False)
+@pytest.mark.parametrize(
+    ("grace", "late", "jumps"), [(0.1, 0, True), (0.1, 4, True), (0.1, 8, False), (0.2, 8, True)]
+)
+def test_coyote_time(grace, late, jumps):
+    course = Course("box", floor=False, coyote_time=grace)
     course.block(-2, -1, 1, 0)
     while course.go(1, 1 / 60)[0][2]:
         pass
@@ -360,9 +362,11 @@ def test_there_is_no_second_jump_in_the_air():
     assert peak(path) == approx(2, rel=0.005)
 
 
-@pytest.mark.parametrize(("early", "jumps"), [(0.07, True), (0.2, False)])
-def test_jump_buffer(early, jumps):
-    course = Course(at=(0, G / 2))  # one second up
+@pytest.mark.parametrize(
+    ("kept", "early", "jumps"), [(0.1, 0.07, True), (0.1, 0.2, False), (0.3, 0.2, True)]
+)
+def test_jump_buffer(kept, early, jumps):
+    course = Course(at=(0, G / 2), jump_buffer=kept)  # one second up
     course.go(0, 1 - early)
     course.go(0, 0.6, jump=True)
     assert (course.y > 1) == jumps

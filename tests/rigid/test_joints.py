@@ -75,6 +75,17 @@ def test_a_chain_carries_a_heavy_weight(scene, kind):
     assert max(stretches) < 1.10
 
 
+def test_a_rod_is_tied_at_offsets_that_turn_with_the_bodies(make):
+    world = make()
+    beam = world.spawn(Position(0, 0), Rotation(math.pi / 2))
+    crate = world.box(-1, -3, 1, 1)
+    rod = DistanceJoint(beam, crate, offset_a=(0, 1), offset_b=(0, 0.5))
+    world.spawn(rod)
+    world.run(2)
+    assert rod.length == pytest.approx(2.5)
+    assert world.at(crate) == pytest.approx((-1, -3), abs=0.01)
+
+
 def hang(world, joint=DistanceJoint, **options):
     weight = world.ball(0, -1, 0.1, mass=10)
     return weight, world.spawn(joint(hook(world), weight, **options))

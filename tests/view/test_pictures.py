@@ -276,6 +276,7 @@ def test_a_particle_flies_as_the_equation_of_motion_says(picture, drag):
         emitter = Emitter(burst=1, speed=8, direction=0.5, spread=0, variety=0, gravity=0.5)
         emitter.drag, emitter.life, emitter.radius, emitter.offset = drag, 2, 0.3, (1, 0)
         emitter.color, emitter.end_color, emitter.once = (200, 0, 0), (0, 0, 200), True
+        emitter.end_radius = 0.7
         world.spawn(Rotation(math.pi / 2), emitter)
         world.step()
         world.step(0.5)
@@ -285,7 +286,7 @@ def test_a_particle_flies_as_the_equation_of_motion_says(picture, drag):
     left, top, right, bottom = lit_box(pixels)
     middle = ((left + right) / 2 - 480) / 48, (300 - (top + bottom) / 2) / 48
     assert middle == pytest.approx(flight.y[:2, -1], abs=0.02)
-    assert right - left == pytest.approx(2 * 0.3 * 0.75 * 48, abs=2)
+    assert right - left == pytest.approx(2 * (0.3 * 0.75 + 0.7 * 0.25) * 48, abs=2)
     assert pixels.max(axis=(0, 1)) == pytest.approx([150, 0, 50], abs=1)
 
 

@@ -30,11 +30,15 @@ class Character(Component):
     speed: Size = 6.0
     """In m/s, level and relative to the ground."""
     jump_height: Size = 2.0
+    """In metres, with `jump` held."""
     acceleration: Size = 60.0
     """In m/s². Times the mass, it is also the hardest that the character can push."""
     air_acceleration: Size = 30.0
+    """In m/s², while it stands on nothing."""
     max_slope: Annotated[float, _slope] = math.radians(45)
+    """The steepest ground that it stands on, in radians."""
     step_height: Size = 0.3
+    """The highest edge that it walks up, in metres."""
     coyote_time: Size = 0.1
     """For how long after leaving the ground it can still jump."""
     jump_buffer: Size = 0.1
@@ -50,6 +54,7 @@ class Character(Component):
     ground: int = 0
     """The entity that it stands on, or 0."""
     ground_normal: Offset = Vec2()
+    """The unit vector out of the ground."""
     jumped: bool = False
     """Whether it took off in the last step."""
     air_time: Size = 0.0

@@ -32,11 +32,11 @@ _STRAYS = str.maketrans({"\xa0": " ", "\u3000": " ", "\u200b": None, "\ufe0f": N
 
 @dataclass(frozen=True)
 class Tile:
-    """In the legend of a text level: scenery that never moves, solid unless you say otherwise.
+    """In the legend of a text level: scenery that never moves, `solid` unless you say otherwise.
 
     It shows a `frame` of `image`, tinted by `color`, or else just `color`, or else nothing.
     `shape` is in metres from the cell's middle. Without one it fills the cell, and neighbours
-    merge into one collider.
+    merge into one collider. `one_way`, `friction` and `restitution` are those of `Collider`.
     """
 
     image: str | Sheet | None = None

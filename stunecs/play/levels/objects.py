@@ -30,9 +30,13 @@ class LevelObject:
     points: tuple[Vec2, ...]
     """Its corners in the world, or the points of its line or polygon."""
     angle: float = 0.0
+    """In radians."""
     name: str = ""
+    """As given in Tiled."""
     id: int = 0
+    """Its number in Tiled."""
     layer: str = ""
+    """The name of its layer."""
     z: float = 0.0
     properties: Mapping[str, Any] = field(default_factory=dict)
     """Its own, over those of its template and its tile."""
