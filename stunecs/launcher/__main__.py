@@ -24,6 +24,7 @@ _SCRIPTS = {
     "integrators": [("", 11.0)],
     "lander": [("", 3.5), ("up", 0.7)],
     "orbit-golf": [("left", 0.6), ("up", 0.3)],
+    "pinball": [("", 0.5), ("space", 1.1), ("", 1.6), ("left", 0.15)],
     "platformer": [("", 0.3), ("right", 1.3), ("right space", 0.3)],
     "satellite": [("", 9.0)],
     "siege": [("", 2.0), ("left down", 0.25), ("left", 0.8)],
