@@ -55,6 +55,18 @@ def among_tiles(world, n):
 
 
 @JOBS.add(10_000)
+def one_tile(world, n):
+    """The same with a tile spawned and despawned, and another one moved."""
+    place = world.get(add_tiles(world, n)[-1], Position)
+
+    def build():
+        place.x = -place.x
+        return [world.spawn(Position(1, 0.5), Collider(TILE))]
+
+    return come_and_go(world, build)
+
+
+@JOBS.add(10_000)
 def rays(world, n):
     """A ray cast and an overlap test among n tiles."""
     add_tiles(world, n)

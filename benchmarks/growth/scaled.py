@@ -39,6 +39,7 @@ from .worlds import (
     add_children,
     add_ground,
     add_sprites,
+    add_stacks,
     add_tiles,
     come_and_go,
     frame,
@@ -60,10 +61,14 @@ def bodies(world, n):
 @JOBS.add(1_000)
 def contacts(world, n):
     """A step of n balls in stacks of ten on one ground."""
-    add_ground(world, n)
-    rows, columns = np.divmod(np.arange(n), n // 10)
-    world.spawn_many(Position.many(columns * 0.5, 0.25 + rows * 0.5), Mass(1), Collider(BALL))
-    world.run(0.2)
+    add_stacks(world, n, BALL)
+    return world.step
+
+
+@JOBS.add(1_000)
+def box_contacts(world, n):
+    """The same with boxes."""
+    add_stacks(world, n, Box(0.5, 0.5))
     return world.step
 
 
@@ -214,6 +219,20 @@ def query(world, n):
     """A spawn, and then a query that finds n entities."""
     world.spawn_many(grid(n), Mass(1))
     return lambda: (world.spawn(Mass(1)), world.query(Position, Mass))
+
+
+@JOBS.add(1_000)
+def overlaps(world, n):
+    """An overlap test that finds n bodies."""
+    add_stacks(world, n, BALL)
+    return partial(world.overlapping, Box(n, 10), (0, 5.1))
+
+
+@JOBS.add(200)
+def touches(world, n):
+    """Asking each of n bodies for its contacts."""
+    balls = add_stacks(world, n, BALL)
+    return lambda: [world.contacts(ball) for ball in balls]
 
 
 @JOBS.add(500)

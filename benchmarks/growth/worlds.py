@@ -44,11 +44,21 @@ def add_ground(world, n):
     return world.spawn(Position(n / 2, -0.5), Collider(Box(n + 2, 1)))
 
 
+def add_stacks(world, n, shape):
+    add_ground(world, n)
+    rows, columns = np.divmod(np.arange(n), n // 10)
+    places = Position.many(columns * 0.5, 0.25 + rows * 0.5)
+    bodies = world.spawn_many(places, Mass(1), Collider(shape))
+    world.run(0.2)
+    return bodies
+
+
 def add_tiles(world, n):
-    world.spawn_many(grid(n), Collider(TILE))
+    tiles = world.spawn_many(grid(n), Collider(TILE))
     for i in range(50):
         add_ball(world, 2 * i, 0.25)
     world.step()
+    return tiles
 
 
 def add_sprites(world, n):
