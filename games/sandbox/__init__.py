@@ -91,7 +91,8 @@ def bump(world: World, entity: int, other: int, contact: Contact) -> None:
         burst(world, contact.point, 5, color=GOLD, glow=True, life=0.25, speed=5, radius=0.05)
 
 
-def snap(world: World, entity: int, joint: Joint) -> None:
+def snap(world: World, entity: int, joint: Joint, point: Vec2) -> None:
+    burst(world, point, 20, color=GOLD, glow=True, speed=4, radius=0.05, life=0.4)
     sound(world, "crack")
     world.camera.shake(0.12, 0.25)
 

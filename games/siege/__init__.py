@@ -60,7 +60,8 @@ def land(world: World, stone: int, other: int, contact: Contact) -> None:
         sound(world, "thud", force)
 
 
-def snap(world: World, entity: int, joint: Joint) -> None:
+def snap(world: World, entity: int, joint: Joint, point: Vec2) -> None:
+    burst(world, point, 10, color="#d9b382", speed=5, gravity=1, radius=0.12)
     sound(world, "crack", 0.6, pitch=1.6)
 
 

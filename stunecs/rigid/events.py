@@ -49,10 +49,10 @@ class Events:
     def _note_orphans(self, entity: int, *_: object) -> None:
         self._orphans += self._audience.naming(entity)
 
-    def joint_broke(self, entity: int, joint: object) -> None:
-        first = self._world._first_in_play
+    def joint_broke(self, entity: int, joint: Any) -> None:
+        first, point = self._world._first_in_play, joint._breaking_point(self._world)
         handlers = [handler for handler, _ in self._world.query(BreakHandler) if handler >= first]
-        self._calls += [("break", handler, entity, joint) for handler in handlers]
+        self._calls += [("break", handler, entity, joint, point) for handler in handlers]
 
     def take_in(self, reports: list[Any]) -> None:
         """Queue the begins in order of time, and then the ends. A report is an `EVENT`."""
@@ -147,7 +147,7 @@ class Events:
                     normal, of = normal if a < b else -normal, touch.components
                     end(world, a, b, Contact(a, b, 0.0, point, normal, of[a], of[b]))
             else:
-                _, handler, entity, joint = call
+                _, handler, entity, joint, point = call
                 if handler in living:
-                    world.get(handler, BreakHandler).function(world, entity, joint)
+                    world.get(handler, BreakHandler).function(world, entity, joint, point)
             registry.sync()  # the handler may have made plain esper calls

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Self
 
 from ..dynamics.front import DynamicsWorld
-from ..ecs.vector import VectorLike
+from ..ecs.vector import Vec2, VectorLike
 from . import queries
 from .collider import ALL_LAYERS
 from .compiling import kernels
@@ -53,9 +53,10 @@ class RigidWorld(DynamicsWorld):
         """
         return self.spawn(CollisionHandler(a, b, begin, end))
 
-    def on_break(self, handler: Callable[[Self, int, Joint], object]) -> int:
-        """Call `handler(world, entity, joint)` after a joint has broken and been despawned.
+    def on_break(self, handler: Callable[[Self, int, Joint, Vec2], object]) -> int:
+        """Call `handler(world, entity, joint, point)` after a joint has broken and been despawned.
 
+        `point` is where it held its second body, or the middle of a `DistanceJoint`.
         Returns an entity: despawn it to remove the handler.
         """
         return self.spawn(BreakHandler(handler))

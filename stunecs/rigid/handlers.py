@@ -37,7 +37,7 @@ def _of_contact(label: str, value: Any) -> Any:
 
 
 def _of_joint(label: str, value: Any) -> Any:
-    require_arguments("a break handler", value, "world, entity, joint")
+    require_arguments("a break handler", value, "world, entity, joint, point")
     return value
 
 

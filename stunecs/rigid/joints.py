@@ -121,6 +121,19 @@ class Joint(Component):
             (at - start).rotated(-angle_a), (at - end).rotated(-angle_b), axis, angle_b - angle_a
         )
 
+    def _anchors(self, world: RigidWorld) -> list[Vec2]:
+        """The world points at which it now holds those of its bodies that have a place."""
+        joint: Any = self
+        bodies, points = self._bodies(), []
+        for body, anchor in zip((bodies[0], bodies[-1]), joint._placement[:2], strict=True):
+            if world.has(body, Position):
+                origin, angle = _pose(world, body)
+                points.append(origin + anchor.rotated(angle))
+        return points or [Vec2()]
+
+    def _breaking_point(self, world: RigidWorld) -> Vec2:
+        return self._anchors(world)[-1]
+
     def _settings(self, world: RigidWorld) -> dict[str, Any]:
         """The solver's fields that do not go by the same name as the component's."""
         return {}
@@ -165,6 +178,10 @@ class DistanceJoint(Joint):
     collide: bool = True
     """Whether the two bodies collide with each other."""
     _placement: Placement | None = None
+
+    def _breaking_point(self, world: RigidWorld) -> Vec2:
+        anchors = self._anchors(world)
+        return (anchors[0] + anchors[-1]) / 2
 
     def _place(self, world: RigidWorld) -> Placement:
         offset_a, offset_b = Vec2(*self.offset_a), Vec2(*self.offset_b)

@@ -43,7 +43,7 @@ from stunecs import (
         (lambda w, e: w.on_collision(Circle, begin=print), "Circle is not a component"),
         (lambda w, e: w.on_collision(e, begin=lambda a, b: 0), r"\(world, a, b, contact\)"),
         (lambda w, e: w.on_collision(e, end=lambda w, a, b: 0), r"\(world, a, b, contact\)"),
-        (lambda w, e: w.on_break(lambda joint: 0), r"\(world, entity, joint\)"),
+        (lambda w, e: w.on_break(lambda joint: 0), r"\(world, entity, joint, point\)"),
         (lambda w, e: w.on_break(None), "must be a function"),
         (lambda w, e: w.add_processor(lambda dt: 0), r"\(world, dt\)"),
         (lambda w, e: w.add_force(lambda world, bodies: 0), r"\(bodies\)"),

@@ -86,7 +86,7 @@ def ended(world, a, b, contact):
     note(world, "ended", a, b, type(contact.get(a, Fragile)).__name__)
 
 
-def broke(world, entity, joint):
+def broke(world, entity, joint, point):
     note(world, "broke", entity)
 
 

@@ -103,11 +103,41 @@ def test_a_joint_reads_its_load(scene, joint):
 def test_an_overloaded_joint_breaks_with_one_event(scene):
     world, broken = scene(), []
     weight, entity = hang(world, break_force=90 * world.scale)
-    world.on_break(lambda world, entity, joint: broken.append((entity, joint.b)))
+    world.on_break(lambda world, entity, joint, _: broken.append((entity, joint.b)))
     world.run(1)
     assert broken == [(entity, weight)]
     assert not world.exists(entity)
     assert world.at(weight).y < -5
+
+
+@pytest.mark.parametrize(
+    ("joint", "expected"),
+    [
+        (lambda a, b: HingeJoint(a, b, at=(4, 3)), (4, 3)),
+        (lambda a, b: WeldJoint(a, b), (5, 2)),
+        (lambda a, b: SliderJoint(a, b, axis=(1, 0)), (5, 2)),
+        (lambda a, b: DistanceJoint(a, b, offset_b=(1, 0)), (5, 4.5)),
+        (lambda a, b: MouseJoint(b, (5, 2.5)), (5, 2.5)),
+    ],
+)
+def test_a_break_says_where_it_was(world, joint, expected):
+    world.gravity, points = (0, -0.01), []
+    load = world.spawn(Position(5, 2), Rotation(math.pi / 2), Mass(1))
+    world.get(world.spawn(joint(world.spawn(Position(5, 6)), load)), Joint).break_force = 1e-4
+    world.on_break(lambda world, entity, joint, point: points.append(point))
+    world.step()
+    assert points == [pytest.approx(expected, abs=1e-4)]
+
+
+def test_a_joint_still_breaks_after_one_end_has_lost_its_position(world):
+    nail, load, points = world.spawn(Position(3, 1)), world.spawn(Position(3, 0), Mass(1)), []
+    rod = world.get(world.spawn(DistanceJoint(nail, load)), Joint)
+    world.on_break(lambda world, entity, joint, point: points.append(point))
+    world.step()
+    world.remove(nail, Position)
+    rod.break_force = 1
+    world.step()
+    assert points == [world.get(load, Position)]
 
 
 def test_a_weld_carries_a_cantilever_and_breaks_by_torque(make):
