@@ -217,15 +217,24 @@ def swing_in_a_bowl(world, segments):
 
 
 @pytest.mark.parametrize("segments", [100, 400])
-def test_a_ball_in_a_bowl_stays_within_the_documented_loss(scene, segments):
+def test_a_ball_in_a_bowl_loses_only_what_the_bends_take(scene, segments):
     kept, theory = swing_in_a_bowl(scene(), segments)
-    assert theory - 0.06 < kept <= theory
+    assert theory - 0.04 < kept <= theory
 
 
-@pytest.mark.xfail(reason="it keeps 0.925 of its height, where theory leaves 0.980")
-def test_a_ball_in_a_bowl_loses_only_what_the_bends_take(make):
-    kept, theory = swing_in_a_bowl(make(), 400)
-    assert kept == pytest.approx(theory, abs=0.04)
+@pytest.mark.parametrize("links", [20, 80, 160])
+@pytest.mark.parametrize("speed", [0.5, 2, 3, 8, 20])
+def test_a_ball_goes_round_a_curved_wall_at_any_speed(make, links, speed):
+    world, radius, ball_radius = make(gravity=(0, 0)), 0.268, 0.0135
+    angles = np.linspace(0, math.pi, links + 1)
+    curve = np.c_[np.sin(angles), -np.cos(angles)] * radius
+    world.body(Chain([(-1, -radius), *curve, (-1, radius)]), 0, 0, mass=None)
+    ball = world.ball(-0.05, ball_radius - radius, ball_radius, v=(speed, 0), friction=0)
+    world.run(1.3 / speed)
+    # Each dull bend keeps its cosine of the speed. The first and last are half bends.
+    kept = math.cos(math.pi / links) ** (links - 1) * math.cos(math.pi / links / 2) ** 2
+    assert world.v(ball) / speed == pytest.approx((-kept, 0), abs=0.025)
+    assert world.get(ball, AngularVelocity).rate == pytest.approx(0, abs=1e-6)
 
 
 @pytest.mark.parametrize("drop", [0.5, 4.5])

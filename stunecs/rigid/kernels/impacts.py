@@ -11,7 +11,7 @@ from ..records import DYNAMIC, Record, Space
 from .agenda import schedule
 from .pairs import cover_path, find_pairs
 from .plane import dot, length
-from .seams import flush_normal
+from .seams import flushed
 from .strike import redirect, strike
 from .sweep import TOUCHING, closing_speed, first_touch, manifold_at, reach_along, slowest_bounce
 
@@ -99,8 +99,8 @@ def _meet(s: Space, index: int) -> None:
             _plan(s, index)
         return
 
-    normal = flush_normal(s, pair, m.normal, m.points == 2, time)
-    near = TOUCHING * pair.size
+    m = flushed(s, pair, m, time)
+    normal, near = m.normal, TOUCHING * pair.size
     closing = closing_speed(a, b, m.point_1, normal, time) if m.gap_1 <= near else -math.inf
     if m.gap_2 <= near:
         closing = max(closing, closing_speed(a, b, m.point_2, normal, time))
@@ -109,7 +109,7 @@ def _meet(s: Space, index: int) -> None:
     if closing > 0.0:
         bounces = closing > slowest_bounce(s, index, dot(a.curve - b.curve, normal))
         pair.forced = False
-        count = strike(s, pair, m, normal, time, restitution if bounces else 0.0)
+        count = strike(s, pair, m, time, restitution if bounces else 0.0)
     else:  # the search ran out of strides
         count = 0
         for body in (pair.body_a, pair.body_b):

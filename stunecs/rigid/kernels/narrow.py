@@ -8,9 +8,9 @@ import math
 
 from ...kernels import helper, inline
 from ..records import DYNAMIC, Record, Space
-from .manifold import Manifold, between_balls, extent
+from .manifold import Manifold, between_balls
 from .plane import centre_at, cross, dot, left_of, length, times
-from .seams import GENTLE, flush_normal
+from .seams import flush_normal, gap_along, slide_round
 from .sleep import wake
 from .sweep import (
     TOUCHING,
@@ -142,7 +142,7 @@ def _is_left_to_impacts(
         return True
     # A plane that is far off is a poor guess at what a deflected body would meet.
     reach = _SUDDEN * pair.size + (length(a.curve) + length(b.curve)) * dt * dt
-    return bool(not pair.real and m.distance > reach + TOUCHING * pair.size)
+    return bool(pair.distance > reach + TOUCHING * pair.size)
 
 
 @inline
@@ -188,13 +188,10 @@ def smooth_seams(s: Space) -> None:
         normal = flush_normal(s, pair, pair.normal, pair.count == 2, 0.0)
         if normal == pair.normal:
             continue
-        a, b, ball = s.bodies[pair.body_a], s.bodies[pair.body_b], s.pieces[pair.b]
-        if pair.count == 1 and ball.radius and dot(normal, pair.normal) > GENTLE:
-            # Something round meets the surface itself, straight below its centre.
+        shift = slide_round(s, pair, pair.normal, normal)
+        if pair.count == 1 and shift:
             touch = s.firsts[contact.pair]
-            shift = times(pair.normal - normal, ball.radius)
             touch.arm_a, touch.arm_b, pair.normal = touch.arm_a + shift, touch.arm_b + shift, normal
-            touch.gap = -extent(s.corners, ball, (b.position, b.turn), -normal)
-            touch.gap -= extent(s.corners, s.pieces[pair.a], (a.position, a.turn), normal)
+            touch.gap = gap_along(s, pair, normal, 0.0)
         else:
             pair.solving, pair.count, contact.points = False, 0, 0

@@ -8,13 +8,13 @@ of segments, their shared corner cannot be touched at all, and the face stands i
 
 from ...kernels import helper, inline
 from ..records import DYNAMIC, Record, Space
-from .manifold import extent
+from .manifold import Manifold, extent
 from .plane import dot, length, pose_at, times
 
 _FLUSH = 0.01  # steps lower than this share of the pair's size count as flush
 _LEVEL = 1e-6
 _SUNK = 0.25  # a body deeper than this below a plane has left it
-GENTLE = 0.9  # the cosine up to which a face beside another is a bend in one surface
+_GENTLE = 0.9  # the cosine up to which a face beside another is a bend in one surface
 
 
 @helper
@@ -51,6 +51,32 @@ def _extent(s: Space, index: int, time: float, direction: complex) -> float:
 
 
 @helper
+def flushed(s: Space, pair: Record, m: Manifold, time: float) -> Manifold:
+    """The manifold or, if it comes from a seam, that with the surface the seam is in."""
+    normal = flush_normal(s, pair, m.normal, m.points == 2, time)
+    if normal == m.normal:
+        return m
+    distance, shift = gap_along(s, pair, normal, time), 0j
+    if m.points == 1:
+        shift = slide_round(s, pair, m.normal, normal)
+    return Manifold(distance, normal, m.points, m.point_1 + shift, m.gap_1, m.point_2, m.gap_2)
+
+
+@inline
+def gap_along(s: Space, pair: Record, normal: complex, time: float) -> float:
+    return -_extent(s, pair.a, time, normal) - _extent(s, pair.b, time, -normal)
+
+
+@inline
+def slide_round(s: Space, pair: Record, old: complex, new: complex) -> complex:
+    """How far the point of contact moves with the normal: a ball is pushed through its centre."""
+    radius = s.pieces[pair.b].radius
+    if s.bodies[pair.body_a].kind == DYNAMIC:
+        radius -= s.pieces[pair.a].radius
+    return times(old - new, radius)
+
+
+@helper
 def flush_normal(s: Space, pair: Record, normal: complex, flat: bool, time: float) -> complex:
     """The pair's `normal` or, if it comes from a seam, that of the surface the seam is in."""
     for side in range(2):
@@ -82,12 +108,12 @@ def _surface(
         if not _move_as_one(s, s.pieces[obstacle].body, s.pieces[other].body):
             continue
         hollow = hollow or (not on_face and _rises_from(s, other, time, vertex, face, size))
-        if hollow and not flat and dot(face, outward) > GENTLE:
+        if hollow and not flat:
             return face
         if surface or held.step != s.header[0].step or not (held.solving or held.hit):
             continue
         # Flat contacts that roughly agree share the load of a body that spans both.
-        if dot(plane, outward) > (GENTLE if on_face else 0.99 if flat else 1 - 1e-15):
+        if dot(plane, outward) > (_GENTLE if on_face else 0.99 if flat else 1 - 1e-15):
             continue
         level = _extent(s, other, time, plane)
         jut = _extent(s, obstacle, time, plane) - level

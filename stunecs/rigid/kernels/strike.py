@@ -106,20 +106,13 @@ def _arrest(
 
 
 @helper
-def strike(
-    s: Space,
-    pair: Record,
-    m: Manifold,
-    normal: complex,
-    time: float,
-    restitution: float,
-) -> int:
+def strike(s: Space, pair: Record, m: Manifold, time: float, restitution: float) -> int:
     """Resolve the impact and redirect the bodies. They are the first `result` of `seated`.
 
     Poisson's hypothesis: find the impulses that just stop the approach, then add
     `restitution` times as much. Friction comes after, so neither part can add energy.
     """
-    a, b, dt = s.bodies[pair.body_a], s.bodies[pair.body_b], s.header[0].dt
+    a, b, dt, normal = s.bodies[pair.body_a], s.bodies[pair.body_b], s.header[0].dt, m.normal
     if not restitution:
         # They stay together, so what the forces add in the rest of the step is stopped too.
         for body in (a, b):

@@ -6,7 +6,7 @@ from ...kernels import helper, inline
 from ..records import DYNAMIC, Record, Space
 from .manifold import Manifold, collide
 from .plane import centre_at, cross, dot, length, pose_at, times, unit
-from .seams import flush_normal
+from .seams import flushed
 
 # All in units of the pair's size.
 TOUCHING = 1e-4
@@ -141,10 +141,11 @@ def first_touch(s: Space, index: int, time: float, eager: bool) -> float:
                     return math.inf
                 if eager and max(closing, 0.0) + bend * rest / 2 > 0.0:
                     return time
-                normal = flush_normal(s, pair, m.normal, m.points == 2, time)
-                seam, closing = normal != m.normal, closing_speed(a, b, point, normal, time)
+                flush = flushed(s, pair, m, time)
+                seam, point = flush.normal != m.normal, flush.point_2 if k else flush.point_1
+                closing = closing_speed(a, b, point, flush.normal, time)
                 travel = closing * rest
-                deep = travel > slack / 4 and (0.0 if seam else gap) - travel < -slack
+                deep = travel > slack / 4 and (flush.distance if seam else gap) - travel < -slack
                 if (
                     deep
                     or closing > slowest_bounce(s, index, bend)
