@@ -198,6 +198,38 @@ def test_a_hinge_motor_is_as_strong_as_asked_and_stops_at_its_limit(make):
     assert world.get(door, Rotation).angle == pytest.approx(-1, abs=0.005)
 
 
+@pytest.mark.parametrize("torque", [1, 3, 300])
+@pytest.mark.parametrize("speed", [30, -30])
+def test_a_strong_motor_stalls_at_its_limit(make, torque, speed):
+    world = make(gravity=(0, -1.1))
+    flipper = world.box(0.035, 0, 0.085, 0.016, mass=0.1)
+    limits = {"lower": -1, "upper": 1}
+    world.spawn(
+        HingeJoint(hook(world), flipper, (0, 0), motor_speed=speed, max_torque=torque, **limits)
+    )
+    angles = world.watch(2, lambda: abs(world.get(flipper, Rotation).angle))
+    assert max(angles) < 1.002
+    assert angles[-1] == pytest.approx(1, abs=0.001)
+
+
+def test_a_piston_does_not_squash_a_box_into_a_wall(make):
+    world = make(gravity=(0, 0))
+    world.wall(2, 0, 1, 4)
+    box, piston = world.box(1, 0), world.box(0, 0)
+    world.spawn(SliderJoint(hook(world), piston, motor_speed=1, max_force=5000))
+    world.run(3)
+    assert world.at(box).x == pytest.approx(1, abs=0.02)
+    assert world.at(piston).x == pytest.approx(0, abs=0.04)
+
+
+def test_a_preloaded_spring_rests_on_its_limit(make):
+    world = make(gravity=(0, 0))
+    plunger = world.box(0, 0)
+    world.spawn(SliderJoint(hook(world), plunger, upper=-1, stiffness=2500, damping=50))
+    world.run(3)
+    assert world.at(plunger).x == pytest.approx(-1, abs=0.01)
+
+
 def test_a_slider_runs_down_its_axis_to_its_limit_and_its_motor_lifts(make):
     world = make()
     block = world.box(0, 0, mass=2)

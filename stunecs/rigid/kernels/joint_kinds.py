@@ -66,7 +66,7 @@ def _add_motor(rows: Array, at: int, joint: Record, d: _Direction) -> int:
     if not joint.motor_limit:
         return at
     _add(rows, at, MOTOR, d, 1.0, 0.0)
-    rows[at].drift, rows[at].bound = -joint.motor_speed, joint.motor_limit
+    rows[at].bound = joint.motor_limit
     return at + 1
 
 

@@ -7,7 +7,7 @@ inertia about its hinge.
 
 from ...ecs.fields import Array
 from ...kernels import helper, inline
-from ..records import DYNAMIC, LIMIT, MOTOR, MOUSE, RIGID, ROWS_PER_JOINT, Record, Space
+from ..records import DYNAMIC, LIMIT, MOTOR, MOUSE, RIGID, ROWS_PER_JOINT, WHEEL, Record, Space
 from .joint_kinds import Frame, describe
 from .plane import centre_at, clamp, cross, dot, times, unit
 from .softness import Softness
@@ -128,7 +128,7 @@ def solve_joints(s: Space, index: int, seats: Array, h: float, soft: Softness) -
                 change = -row.mass * soft.mass_scale * (speed + soft.rate * row.error)
                 change -= (1 - soft.mass_scale) * row.impulse
             elif row.kind == MOTOR:
-                change = -row.mass * speed
+                change = -row.mass * (speed - _motor_speed(joint, row, h, soft))
             else:
                 change = 0.0 if relaxing else _spring_change(row, speed, h)
             low = 0.0 if row.kind == LIMIT else -row.bound * h
@@ -138,6 +138,17 @@ def solve_joints(s: Space, index: int, seats: Array, h: float, soft: Softness) -
             if relaxing:
                 add_load(joint, row, impulse / s.header[0].dt)
         index = joint.next
+
+
+@inline
+def _motor_speed(joint: Record, row: Record, h: float, soft: Softness) -> float:
+    """A motor stalls at its joint's limit, which would give under its force like any spring."""
+    if joint.kind == WHEEL:  # its limits are on the suspension
+        return float(joint.motor_speed)
+    below, above = row.error - joint.lower, joint.upper - row.error
+    slowest = -below / h if below > 0.0 else -below * soft.rate
+    fastest = above / h if above > 0.0 else above * soft.rate
+    return clamp(joint.motor_speed, slowest, fastest)
 
 
 @inline

@@ -7,7 +7,7 @@ import math
 from typing import NamedTuple
 
 from ...kernels import helper, inline
-from ..records import LIMIT, RIGID, SPRING, Record, Space
+from ..records import DYNAMIC, LIMIT, RIGID, SPRING, Record, Space
 from .joint_rows import rows_of
 from .plane import clamp, cross, dot, length
 from .softness import CONTACT_PHASE, JOINT_PHASE
@@ -21,7 +21,11 @@ _STRETCH = 0.0005  # of a jointed body's size and reach
 _BLOW_SUBSTEPS = 48
 _OUTWEIGHS = 3.0
 _SWING_ANGLE = 0.01  # radians per substep
+_BEND_ANGLE = 0.002
+_STEEPEST_BEND = 0.3
+_SWIFT = 0.1  # sizes per step
 _SPRING_PHASE = 0.25
+_PRELOADED_PHASE = 0.07  # a limit gives by (this / JOINT_PHASE)² of a spring's stretch against it
 
 
 class Pace(NamedTuple):
@@ -46,8 +50,9 @@ def choose_pace(s: Space, island: Record) -> Pace:
     if most < 2 * _FEWEST_SUBSTEPS:
         return Pace(_FEWEST_SUBSTEPS, _FEWEST_SUBSTEPS, 1.0)
     load = island.weight / max(island.supports, 1)
+    for_joints, for_tension, drive = _for_joints(s, island, load)
+    load = max(load, drive)  # a piston presses as a weight does
     for_contacts, for_blows, memory = _for_contacts(s, island, load, min(most, _BLOW_SUBSTEPS))
-    for_joints, for_tension = _for_joints(s, island, load)
     steady = int(clamp(math.sqrt(max(for_contacts, for_joints)) + 1, _FEWEST_SUBSTEPS, most))
 
     # Changing the stiffness shakes a stack, so keep the last count while it is near enough.
@@ -61,12 +66,12 @@ def choose_pace(s: Space, island: Record) -> Pace:
 
 @inline
 def _for_contacts(s: Space, island: Record, load: float, fewest: int) -> tuple[float, float, float]:
-    """Squared counts, so that neither the weight nor a blow squashes a contact, and `memory`."""
+    """Squared counts, for the weight, and for blows and bends, and `memory`."""
     dt = s.header[0].dt
     height = island.bodies / max(island.supports, 1)
     # A column of n blocks on springs buckles once its base sags by about 4 / n² of a size.
     flat_sag = 2 * min(_SAG, 1.0 / (height * height))
-    weakest, blow, memory = 0.0, 0.0, 1.0
+    weakest, blow, bend, memory = 0.0, 0.0, 0.0, 1.0
     index = island.first_contact
     while index >= 0:
         pair, touch = s.pairs[s.contacts[index].pair], s.firsts[s.contacts[index].pair]
@@ -86,16 +91,32 @@ def _for_contacts(s: Space, island: Record, load: float, fewest: int) -> tuple[f
                 # Each sweep passes heavy / light of a blow through the light body. With warm
                 # starts that is a spring, which this much forgetting damps critically.
                 blow, memory = force, max(0.5, 1 - 2 * math.sqrt(2 * heavy / light))
+        if a.kind != DYNAMIC and b.travel > _SWIFT * pair.size:
+            bend = max(bend, _bend_ahead(pair, touch, b.start_velocity - a.start_velocity))
         index = s.contacts[index].next
     weakest *= (dt / CONTACT_PHASE) ** 2
-    return load * weakest, max(blow * weakest, fewest * fewest) if blow else 0.0, memory
+    passing = max(blow * weakest, fewest * fewest) if blow else 0.0
+    return load * weakest, max(passing, (bend / _BEND_ANGLE) ** 2), memory
 
 
 @inline
-def _for_joints(s: Space, island: Record, load: float) -> tuple[float, float]:
-    """Squared counts: for weight, swings and springs, and for the present tension."""
+def _bend_ahead(pair: Record, touch: Record, velocity: complex) -> float:
+    """The angle by which a curved track is about to turn a body, or 0.
+
+    Several bends taken in one substep cost more speed than they do one by one.
+    """
+    angle = -dot(velocity, pair.normal) / length(velocity) if velocity else 0.0
+    return angle if pair.real and touch.gap > 0.0 and angle < _STEEPEST_BEND else 0.0
+
+
+@inline
+def _for_joints(s: Space, island: Record, load: float) -> tuple[float, float, float]:
+    """Squared counts: for weight, swings and springs, and for the present tension.
+
+    Then the greatest force in a joint that has a motor or a spring.
+    """
     dt = s.header[0].dt
-    steady = passing = stretch = 0.0
+    steady = passing = stretch = drive = 0.0
     index = island.first_joint
     while index:
         joint = s.joints[index]
@@ -111,6 +132,9 @@ def _for_joints(s: Space, island: Record, load: float) -> tuple[float, float]:
         # A swing keeps its energy only if it is cut into small angles.
         whirl = b.start_velocity - a.start_velocity
         swing = (dt / _SWING_ANGLE) ** 2 / span
+        if joint.motor_limit or joint.stiffness:
+            drive = max(drive, length(joint.force))
+        phase = _PRELOADED_PHASE if joint.lower > 0.0 or joint.upper < 0.0 else _SPRING_PHASE
         for row in s.rows[rows_of(s, index)]:
             if row.kind != SPRING:
                 if row.kind == RIGID or (row.kind == LIMIT and row.error < 0.0):
@@ -118,6 +142,6 @@ def _for_joints(s: Space, island: Record, load: float) -> tuple[float, float]:
                 steady = max(steady, swing * length(b.acceleration))
                 passing = max(passing, swing * dot(whirl, whirl) / span)
             elif row.mass and row.bound == math.inf:
-                steady = max(steady, row.stiffness / row.mass * (dt / _SPRING_PHASE) ** 2)
+                steady = max(steady, row.stiffness / row.mass * (dt / phase) ** 2)
         index = joint.next
-    return max(steady, passing) if stretch < _STRETCH else steady, passing
+    return max(steady, passing) if stretch < _STRETCH else steady, passing, drive
