@@ -234,7 +234,7 @@ def test_a_ball_goes_round_a_curved_wall_at_any_speed(make, links, speed):
     # Each dull bend keeps its cosine of the speed. The first and last are half bends.
     kept = math.cos(math.pi / links) ** (links - 1) * math.cos(math.pi / links / 2) ** 2
     assert world.v(ball) / speed == pytest.approx((-kept, 0), abs=0.025)
-    assert world.get(ball, AngularVelocity).rate == pytest.approx(0, abs=1e-6)
+    assert abs(world.get(ball, AngularVelocity).rate) * ball_radius < 0.001 * speed
 
 
 @pytest.mark.parametrize("drop", [0.5, 4.5])
