@@ -106,9 +106,25 @@ def warm_start_joints(s: Space, index: int, seats: Array) -> None:
     while index:
         joint = s.joints[index]
         a, b = seats[s.bodies[joint.body_a].seat], seats[s.bodies[joint.body_b].seat]
+        if joint.motor_limit and joint.kind != WHEEL:
+            _relieve_limits(s.rows[rows_of(s, index)])
         for row in s.rows[rows_of(s, index)]:
             push_seats(a, b, row.along, row.lever_a, row.lever_b, row.impulse)
         index = joint.next
+
+
+@inline
+def _relieve_limits(rows: Array) -> None:
+    """Cancel what a stalled motor and a limit hold against each other, or the limit would give."""
+    motor = rows[0]
+    for row in rows:
+        if row.kind == MOTOR:
+            motor = row
+        elif row.kind == LIMIT and motor.kind == MOTOR:
+            sign = 1.0 if dot(row.along, motor.along) + row.lever_b * motor.lever_b > 0.0 else -1.0
+            shared = clamp(-sign * motor.impulse, 0.0, row.impulse)
+            row.impulse -= shared
+            motor.impulse += sign * shared
 
 
 @helper
