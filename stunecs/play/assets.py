@@ -12,7 +12,7 @@ from typing import Any
 
 from ..ecs.errors import InvalidTypeError, StunecsError, suggestion
 
-_SUFFIXES = {
+SUFFIXES = {
     "image": (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp"),
     "font": (".ttf", ".otf", ".ttc"),
     "sound": (".wav", ".ogg", ".mp3", ".flac"),
@@ -47,6 +47,11 @@ def find_asset(name: Any, kind: str, also: Iterable[str] = ()) -> Asset:
     return _find(os.fspath(name), kind, _game_files(), tuple(also))
 
 
+def subfolders(kind: str) -> tuple[str, ...]:
+    """Where files of a kind may lie, besides right beside the source."""
+    return "assets", f"{kind}s", f"assets/{kind}s"
+
+
 def _game_files() -> tuple[str, ...]:
     """The nearest caller outside the framework, and the main program."""
     frame: FrameType | None = sys._getframe()
@@ -65,14 +70,13 @@ def _is_framework(module: str) -> bool:
 @lru_cache(maxsize=4096)
 def _find(name: str, kind: str, sources: tuple[str, ...], also: tuple[str, ...]) -> Asset:
     homes = list(dict.fromkeys(Path(source).resolve().parent for source in sources))
-    subfolders = ("", "assets", f"{kind}s", f"assets/{kind}s")
-    folders = [home / subfolder for home in homes for subfolder in subfolders]
+    folders = [home / subfolder for home in homes for subfolder in ("", *subfolders(kind))]
     relative = name.replace("\\", "/")
     # macOS and archives may spell an accent as two characters.
     spellings = [relative, *(unicodedata.normalize(form, relative) for form in ("NFC", "NFD"))]
     for folder in folders:
         for spelling in dict.fromkeys(spellings):
-            for suffix in ("", *_SUFFIXES[kind]):
+            for suffix in ("", *SUFFIXES[kind]):
                 if os.path.isfile(path := folder / (spelling + suffix)):
                     asset = Asset(name)
                     asset.path = path
@@ -88,5 +92,5 @@ def _neighbours(folders: list[Path], within: Path, kind: str) -> Iterator[str]:
     for folder in folders:
         if os.path.isdir(folder / within):
             for path in islice((folder / within).glob("*"), 5000):
-                if path.suffix.lower() in _SUFFIXES[kind]:
+                if path.suffix.lower() in SUFFIXES[kind]:
                     yield (within / path.name).as_posix()

@@ -1,0 +1,123 @@
+"""The PyInstaller hook. With STUNECS_FREEZE=1, games are really frozen, which takes minutes."""
+
+import os
+import runpy
+import shutil
+import subprocess
+import sys
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+ROOT = Path(__file__).parent.parent
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+[HOOKS] = map(Path, resolve_name(PROJECT["entry-points"]["pyinstaller40"]["hook-dirs"])())
+
+
+@dataclass
+class Module:
+    identifier: str
+    filename: str | None
+
+
+class Script(Module):
+    pass
+
+
+def cargo(folder, files, modules, importers):
+    """Where the hook puts these files, given the modules and which of them import stunecs."""
+    for name in [*files.split(), *modules.values()]:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).touch()
+    ours = Module("stunecs", str(ROOT / "stunecs/__init__.py"))
+    nodes = [
+        (Script if name.endswith(".py") else Module)(name, str(folder / file))
+        for name, file in modules.items()
+    ]
+    graph = SimpleNamespace(
+        iter_graph=lambda: [ours, Module("sys", None), *nodes],
+        incoming=lambda node: [None, *(one for one in nodes if one.identifier in importers)],
+    )
+    added = []
+    hook = runpy.run_path(str(HOOKS / "hook-stunecs.py"))["hook"]
+    hook(SimpleNamespace(module_graph=graph, add_datas=added.extend))
+    return {(Path(place) / Path(file).name).as_posix() for file, place in added}
+
+
+def test_a_scripts_assets_go_along_and_its_other_files_stay(tmp_path):
+    wanted = "hero.PNG hit.wav cave.tmx rock.tsx assets/notes.txt levels/1.json sounds/ui/é.ogg"
+    others = "keys.json todo.txt .env assets/.git/config levels/make.py dist/old.png"
+    found = cargo(tmp_path, f"{wanted} {others}", {"game.py": "game.py"}, {"game.py"})
+    assert found == set(wanted.split())
+
+
+def test_a_package_keeps_its_layout_and_other_libraries_are_left_alone(tmp_path):
+    modules = {
+        "start.py": "bin/start.py",
+        "quest": "src/quest/__init__.py",
+        "quest.cave.bats": "src/quest/cave/bats.py",
+        "other": "src/other/__init__.py",
+        "pyi_rth_inspect.py": "rthooks/pyi_rth_inspect.py",
+    }
+    files = "src/quest/fonts/a.ttf src/quest/cave/bat.png src/other/logo.png rthooks/logo.png"
+    assert cargo(tmp_path, files, modules, {"quest"}) == {"quest/fonts/a.ttf", "quest/cave/bat.png"}
+
+
+@pytest.mark.parametrize("package", ["stunecs", "stunecs.games"])
+def test_an_editable_install_is_found(package):
+    hook = runpy.run_path(str(HOOKS / "pre_find_module_path" / f"hook-{package}.py"))
+    api = SimpleNamespace(module_name=package, search_dirs=[])
+    hook["pre_find_module_path"](api)
+    assert (Path(api.search_dirs[0]) / package.rpartition(".")[2] / "__init__.py").is_file()
+
+
+GAME = """
+import sys
+from stunecs import run
+from stunecs.games.platformer import build
+
+def start():
+    world = build()
+    world.input.tap("enter")
+    world.input.press("right")
+    world.audio.play("ding")
+    world.after(0.5, rewind)
+    return world
+
+def rewind(world):
+    world.save("slot.save")
+    world.load("slot.save")
+
+run(start, seconds=1.5, screenshot=sys.argv[1])
+from stunecs.rigid.kernels.step import solve_contacts
+print("loaded" if solve_contacts.stats.cache_hits else "compiled")
+"""
+
+
+@pytest.mark.skipif(not os.environ.get("STUNECS_FREEZE"), reason="set STUNECS_FREEZE=1")
+@pytest.mark.parametrize("form", ["--onedir", "--onefile"])
+def test_a_frozen_game_plays_alike_and_compiles_once(tmp_path, display, form):
+    source, name = tmp_path / "source", "python_quest"
+    source.mkdir()
+    (source / f"{name}.py").write_text(GAME)
+    shutil.copy(ROOT / "games/_arcade/sounds/blip.wav", source / "ding.wav")
+    settings = {"DISPLAY": display, "XDG_CACHE_HOME": str(tmp_path / "cache")}
+
+    def call(*command):
+        environment = {**os.environ, **settings, "NUMBA_CACHE_DIR": ""}
+        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).strip()
+
+    call(sys.executable, source / f"{name}.py", "plain.png")
+    call(sys.executable, "-m", "PyInstaller", form, source / f"{name}.py")
+    shutil.rmtree(source)
+    [program] = (path for path in (tmp_path / "dist").rglob(name) if path.is_file())
+    assert call(program, "first.png") == "compiled"
+    assert call(program, "second.png") == "loaded"
+    plain, frozen = (np.asarray(Image.open(tmp_path / n), int) for n in ("plain.png", "second.png"))
+    assert abs(plain - frozen).mean() < 0.1 * plain.std()
