@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..dynamics.motion import ACCELERATION
-from ..ecs.checks import finite
 from ..rigid.audience import _BITS
 from ..rigid.engine import Engine
 from ..rigid.events import Touch
@@ -117,7 +116,9 @@ def read_physics(world: HistoryWorld, section: dict[str, Any], decode: Decoder) 
         except (SaveError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
             afresh._put_back()
     # Each open contact ends after the next step, unless the new solver finds it again.
-    engine.events._held_back = [(0j, 0j, 0.0, math.inf, *k, False) for k in engine.events._touching]
+    engine.events._held_back = [
+        (math.inf, *pair, 0.0, 0.0, 0.0, 0.0, 0.0, False) for pair in engine.events._touching
+    ]
     return False
 
 
@@ -167,8 +168,8 @@ def _read_cache(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None:
     for pair, count in zip(engine.events._touching, cache["counts"], strict=True):
         engine.events._touching[pair] = natural(count)
     engine.events._held_back = [
-        (complex(point), complex(normal), finite("impulse", push), float(time), int(a), int(b), new)
-        for point, normal, push, time, a, b, new in decode(cache["held_back"])
+        (float(time), int(a), int(b), float(x), float(y), float(nx), float(ny), float(push), new)
+        for time, a, b, x, y, nx, ny, push, new in decode(cache["held_back"])
     ]
 
 

@@ -6,24 +6,30 @@ other contacts cost no Python time. The masks can give false alarms, but never m
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
 from ..ecs.store import Watch
 from .collider import Collider
-from .handlers import CollisionHandler, Components, Selector, selects
+from .handlers import CollisionHandler, Selector
 
 if TYPE_CHECKING:
     from .front import RigidWorld
 
 _ANYTHING = 1
 _BITS = 31  # for types, and as many for entities
-_MAX_PAIRS_OF_KINDS = 256
+_MAX_PAIRS_OF_ROLES = 1024
 
+Role: TypeAlias = frozenset[type]
+"""Of the types that handlers name, those that an entity has."""
 Listener: TypeAlias = tuple[int, bool, Callable[..., object] | None, bool]
 """A handler, whether it takes the two entities swapped, its `begin`, and whether it has an end."""
+
+_NO_ROLE: Role = frozenset()
 
 
 class _Filed(NamedTuple):
@@ -34,6 +40,15 @@ class _Filed(NamedTuple):
     has_end: bool
 
 
+@dataclass
+class _Named:
+    """An entity that handlers name. It may have thousands, so nothing goes through them all."""
+
+    handlers: dict[int, None] = field(default_factory=dict)
+    partners: Counter[Selector] = field(default_factory=Counter)
+    """Their other selectors. One entity stands for all that share its bit."""
+
+
 class Audience:
     """An index of the `CollisionHandler` entities."""
 
@@ -41,11 +56,13 @@ class Audience:
         self._registry, self._edited_bodies = world._registry, edited_bodies
         self._watch = world._table.watch(CollisionHandler)
         self._on_row: dict[int, _Filed] = {}
-        # By the first entity that they name, or else under 0, and then by handler.
-        self._filed: dict[int, dict[int, _Filed]] = {}
-        self._listeners_of_kinds: dict[tuple[tuple[type, ...], ...], tuple[Listener, ...]] = {}
+        self._filed: dict[tuple[int, ...], dict[int, _Filed]] = {}
+        """By the entities that they name, in order, and then by handler."""
+        self._named: dict[int, _Named] = {}
+        self._roles: dict[int, Role] = {}
         self._type_bits: dict[type, int] = {}
-        self._bits_of_kinds: dict[tuple[type, ...], tuple[int, int]] = {}
+        self._of_kinds: dict[tuple[type, ...], tuple[Role, int, int]] = {}
+        self._of_roles: dict[tuple[Role, Role], tuple[Listener, ...]] = {}
         self._watched: set[tuple[type, type]] = set()
         self._stores_seen = 0
 
@@ -61,7 +78,7 @@ class Audience:
                 self._file(self._on_row[row], keep=True)
         if self._stores_seen != len(table.stores):
             self._stores_seen = len(table.stores)
-            self._bits_of_kinds.clear()
+            self._of_kinds.clear()
             for kind in self._type_bits:
                 for store in table.family(kind):
                     if (store.kind, kind) not in self._watched:
@@ -70,71 +87,94 @@ class Audience:
 
     def _file(self, filed: _Filed, keep: bool) -> None:
         table, (handler, a, b, _, _) = self._registry.table, filed
-        named = next((selector for selector in (a, b) if isinstance(selector, int)), 0)
-        folder = self._filed.setdefault(named, {})
+        entities = tuple(sorted({selector for selector in (a, b) if isinstance(selector, int)}))
+        folder = self._filed.setdefault(entities, {})
         if keep:
             folder[handler] = filed
         elif folder.pop(handler) and not folder:
-            del self._filed[named]
+            del self._filed[entities]
         for selector in (a, b):
             if isinstance(selector, type) and selector not in self._type_bits:
                 self._type_bits[selector] = 2 << len(self._type_bits) % _BITS
                 self._stores_seen = 0
-        if named in table.row_of:
-            self._edited_bodies.add(table.row_of[named])
-        elif not named:
-            self._listeners_of_kinds.clear()
-            self._bits_of_kinds.clear()
+        for entity in entities:
+            self._name(entity, handler, b if a == entity else a, keep)
+        if not entities:
+            self._of_roles.clear()
+            self._of_kinds.clear()
             self._edited_bodies.add_many(
                 np.flatnonzero(table.mask(a if isinstance(a, type) else Collider))
             )
 
-    def naming(self, entity: int) -> list[int]:
-        """The handlers that are filed under an entity."""
+    def _name(self, entity: int, handler: int, partner: Selector, keep: bool) -> None:
+        named = self._named.setdefault(entity, _Named())
+        once = Counter([partner % _BITS if isinstance(partner, int) else partner])
+        if keep:
+            named.handlers[handler] = None
+            named.partners += once
+        else:
+            del named.handlers[handler]
+            named.partners -= once
+            if not named.handlers:
+                del self._named[entity]
+        if (row := self._registry.table.row_of.get(entity)) is not None:
+            self._edited_bodies.add(row)
+
+    def forget(self, entity: int) -> list[int]:
+        """For an entity that has gone. Returns the handlers that name it."""
         self.read()
-        return list(self._filed.get(entity, ()))
+        self._roles.pop(entity, None)
+        return list(self._named[entity].handlers) if entity in self._named else []
 
     def _bit(self, selector: Selector) -> int:
         if isinstance(selector, type):
             return self._type_bits[selector]
         return _ANYTHING if selector is None else 1 << (1 + _BITS + selector % _BITS)
 
-    def bits(self, entity: int) -> tuple[int, int]:
-        """What the entity listens for, and what it is. A pair is heard if the two meet."""
-        components = self._registry.context.entities[entity]
-        kinds = tuple(components)
-        if kinds not in self._bits_of_kinds:
-            wants, offers = 0, _ANYTHING
-            for _, a, b, _, _ in self._filed.get(0, {}).values():
-                wants |= self._bit(b) * selects(a, 0, components)
-            for kind, bit in self._type_bits.items():
-                offers |= bit * selects(kind, 0, components)
-            self._bits_of_kinds[kinds] = wants, offers
-        wants, offers = self._bits_of_kinds[kinds]
-        for _, a, b, _, _ in self._filed.get(entity, {}).values():
-            wants |= self._bit(b if a == entity else a)
+    def enrol(self, entity: int) -> tuple[int, int]:
+        """Note a body's role. Returns the bits of what it listens for, and of what it is."""
+        kinds = tuple(self._registry.context.entities[entity])
+        if kinds not in self._of_kinds:
+            self._of_kinds[kinds] = self._assess(kinds)
+        role, wants, offers = self._of_kinds[kinds]
+        if role or entity in self._roles:
+            self._roles[entity] = role
+        for partner in self._named[entity].partners if entity in self._named else ():
+            wants |= self._bit(partner)
         return wants, offers | self._bit(entity)
 
-    def interested(
-        self, one: int, of_one: Components, two: int, of_two: Components
-    ) -> Sequence[Listener]:
-        """The handlers for two entities, oldest first."""
-        if one in self._filed or two in self._filed:
-            return self._search(one, of_one, two, of_two)
-        known, kinds = self._listeners_of_kinds, (tuple(of_one), tuple(of_two))
-        found = known.get(kinds)
-        if found is None:
-            if len(known) == _MAX_PAIRS_OF_KINDS:
-                known.clear()
-            found = known[kinds] = tuple(self._search(one, of_one, two, of_two))
-        return found
+    def _assess(self, kinds: tuple[type, ...]) -> tuple[Role, int, int]:
+        bases = {base for kind in kinds for base in getattr(kind, "__mro__", ())}
+        role = frozenset(bases.intersection(self._type_bits))
+        wants, offers = 0, _ANYTHING
+        for _, a, b, _, _ in self._filed.get((), {}).values():
+            wants |= self._bit(b) * _selects(a, 0, role)
+        for kind in role:
+            offers |= self._type_bits[kind]
+        return role, wants, offers
 
-    def _search(self, one: int, of_one: Components, two: int, of_two: Components) -> list[Listener]:
+    def interested(self, one: int, two: int) -> Sequence[Listener]:
+        """The handlers for two entities, oldest first. `one` is the older entity."""
+        roles = self._roles.get(one, _NO_ROLE), self._roles.get(two, _NO_ROLE)
+        if one in self._named or two in self._named:
+            return self._search(one, two, *roles)
+        try:
+            return self._of_roles[roles]
+        except KeyError:
+            if len(self._of_roles) == _MAX_PAIRS_OF_ROLES:
+                self._of_roles.clear()
+            return self._of_roles.setdefault(roles, self._search(one, two, *roles))
+
+    def _search(self, one: int, two: int, of_one: Role, of_two: Role) -> tuple[Listener, ...]:
         found = []
-        for named in (0, one, two):
-            for handler, a, b, begin, has_end in self._filed.get(named, {}).values():
-                if selects(a, one, of_one) and selects(b, two, of_two):
+        for entities in ((), (one,), (two,), (one, two)):
+            for handler, a, b, begin, has_end in self._filed.get(entities, {}).values():
+                if _selects(a, one, of_one) and _selects(b, two, of_two):
                     found.append((handler, False, begin, has_end))
-                elif selects(a, two, of_two) and selects(b, one, of_one):
+                elif _selects(a, two, of_two) and _selects(b, one, of_one):
                     found.append((handler, True, begin, has_end))
-        return sorted(found)
+        return tuple(sorted(found))
+
+
+def _selects(selector: Selector, entity: int, role: Role) -> bool:
+    return selector is None or selector == entity or selector in role

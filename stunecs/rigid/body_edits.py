@@ -54,7 +54,7 @@ def body_edits(engine: Engine) -> Array:
 
 
 def _solid(engine: Engine, row: int, entity: int, kind: int, collider: Any, entry: Entry) -> Any:
-    hears_first, hears_second = engine.audience.bits(entity)
+    hears_first, hears_second = engine.audience.enrol(entity)
     return _edit(
         row=row,
         entity=entity,

@@ -91,7 +91,7 @@ def _idle_arguments() -> dict[str, tuple[Any, ...]]:
         "cast": (space,),
         "find_touching": (space, 0, none),
         "pass_through_platforms": (space, 0),
-        "fly_freely": (columns, columns.pose, 0, 0, 0, 1.0),
+        "fly_freely": (columns, 0, 0, 0, 1.0),
         "hand_over_events": (space,),
         "resolve_impacts": (space, columns),
     }

@@ -20,20 +20,22 @@ class Contact:
     """The other one."""
     impulse: float
     """Along the normal, during the step, in N s. 0 for a sensor, and in an `end`."""
-    _point: complex
-    _normal: complex
+    _x: float
+    _y: float
+    _normal_x: float
+    _normal_y: float
     _of_a: dict[type, Any] = field(compare=False)
     _of_b: dict[type, Any] = field(compare=False)
 
     @property
     def point(self) -> Vec2:
         """Where they touch."""
-        return as_vector(self._point)
+        return Vec2(self._x, self._y)
 
     @property
     def normal(self) -> Vec2:
         """A unit vector from `a` towards `b`."""
-        return as_vector(self._normal)
+        return Vec2(self._normal_x, self._normal_y)
 
     def __repr__(self) -> str:
         shown = ("a", "b", "point", "normal", "impulse")

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..dynamics.components import (
-    FORCE,
     POSE,
     AngularVelocity,
     Force,
@@ -31,11 +30,11 @@ from .body_edits import body_edits
 from .collider import SHAPE, Collider
 from .compiling import kernels
 from .contact import as_vector
-from .events import Events
+from .events import Events, Report
 from .joint_book import JointBook
 from .library import ShapeLibrary
 from .pools import Pools
-from .records import COLUMNS, EDIT, Columns
+from .records import COLUMNS, EDIT, REPORT, Columns
 
 if TYPE_CHECKING:
     from .front import RigidWorld
@@ -133,37 +132,39 @@ class Engine:
                 run.abandon_step(pools.space, columns)
             raise
         if outcome == run.NEEDS_PYTHON:
-            self._follow_up()
+            reports, trouble = self.hand_over()
+            if trouble:
+                self._see_to_trouble(reports)
+            else:
+                self.events.take_in(reports)
         motion.ledger.note("contacts", ALL_ROWS, self._contact_force)
         if self.joints.listings:
             motion.ledger.note("joints", ALL_ROWS, self._joint_force)
 
     def _fly_freely(self, rows: slice, dt: float) -> bool:
-        force, lanes = self.table[FORCE], self.motion.lanes
-        return bool(kernels().fly_freely(self.columns, force, lanes, rows.start, rows.stop, dt))
+        done: bool = kernels().fly_freely(
+            self.columns, self.motion.lanes, rows.start, rows.stop, dt
+        )
+        return done
 
-    def _follow_up(self) -> None:
-        space, header = self.pools.space, self.pools.header
+    def hand_over(self) -> tuple[list[Report], bool]:
+        """The kernels' reports, and whether a joint or a body is in trouble."""
+        space = self.pools.space
         count, trouble = kernels().hand_over_events(space)
-        reports = space.events[:count].tolist()
-        if trouble:
-            broken = np.flatnonzero(space.joints["broken"]).tolist()
-            for index in [index for index in broken if index in self.joints.listings]:
-                entity = self.joints.listings[index].entity
-                self.events.joint_broke(entity, self.joints.component(index))
-                self.joints.remove(index)
+        return [*REPORT.iter_unpack(space.event_bytes[: count * REPORT.size])], trouble
+
+    def _see_to_trouble(self, reports: list[Report]) -> None:
+        broken = np.flatnonzero(self.pools.space.joints["broken"]).tolist()
+        for index in [index for index in broken if index in self.joints.listings]:
+            entity = self.joints.listings[index].entity
+            self.events.joint_broke(entity, self.joints.component(index))
+            self.joints.remove(index)
         self.events.take_in(reports)
-        if trouble and (entity := int(header["runaway"])):
-            header["runaway"] = 0
+        if entity := int(self.pools.header["runaway"]):
+            self.pools.header["runaway"] = 0
             raise SimulationError(
                 f"the motion of entity {entity} is no longer finite; it was stopped"
             )
-
-    def take_reports(self) -> list[Any]:
-        """The events that the kernels have for Python."""
-        count, _ = kernels().hand_over_events(self.pools.space)
-        reports: list[Any] = self.pools.space.events[:count].tolist()
-        return reports
 
     def _joint_force(self, row: int) -> Vec2 | None:
         entity = int(self.table.entities[row])

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import deque
 from dataclasses import dataclass
 from itertools import compress, islice
-from operator import itemgetter
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..ecs.store import Watch
@@ -16,11 +15,12 @@ from .handlers import BreakHandler, CollisionHandler, Components
 if TYPE_CHECKING:
     from .front import RigidWorld
 
-_TIME_AND_PAIR = itemgetter(3, 4, 5)
 _GONE: Components = {}
 
 Pair: TypeAlias = tuple[int, int]
 """Two entities, the older first."""
+Report: TypeAlias = tuple[float, int, int, float, float, float, float, float, bool]
+"""The time, the pair, the point's x and y, the normal's, the impulse, and whether it began."""
 
 
 @dataclass
@@ -40,52 +40,53 @@ class Events:
         self._touching: dict[Pair, int] = {}
         """How many pairs of their pieces touch."""
         self._owed: dict[Pair, Touch] = {}
-        self._held_back: list[Any] = []
+        self._held_back: list[Report] = []
         self._calls: deque[tuple[Any, ...]] = deque()
         self._orphans: list[int] = []
         """Handlers of an entity that has gone. They stay until they have had their ends."""
         world._registry.on_despawn.append(self._note_orphans)
 
     def _note_orphans(self, entity: int, *_: object) -> None:
-        self._orphans += self._audience.naming(entity)
+        self._orphans += self._audience.forget(entity)
 
     def joint_broke(self, entity: int, joint: Any) -> None:
         first, point = self._world._first_in_play, joint._breaking_point(self._world)
         handlers = [handler for handler, _ in self._world.query(BreakHandler) if handler >= first]
         self._calls += [("break", handler, entity, joint, point) for handler in handlers]
 
-    def take_in(self, reports: list[Any]) -> None:
-        """Queue the begins in order of time, and then the ends. A report is an `EVENT`."""
+    def take_in(self, reports: list[Report]) -> None:
+        """Queue the begins in order of time, and then the ends."""
         if self._held_back:
             reports, self._held_back = self._held_back + reports, []
         # Ends have an infinite time. So one that a begin makes good never brings a count to 0.
-        reports.sort(key=_TIME_AND_PAIR)
+        reports.sort()
         touching, owed, calls = self._touching, self._owed, self._calls
         living, first = self._world._registry.context.entities, self._world._first_in_play
         waiting = len(calls)
         other_pieces: dict[Pair, float] = {}
-        for point, normal, impulse, time, a, b, began in reports:
+        for report in reports:
+            _, a, b, x, y, nx, ny, impulse, began = report
             pair = a, b
             if b < first:  # pinning ends their touch, and resuming cancels that
-                self._held_back.append((point, normal, impulse, time, a, b, began))
+                self._held_back.append(report)
             elif not began:
                 if (count := touching.pop(pair, 0)) > 1:
                     touching[pair] = count - 1
                 elif owed and pair in owed:
-                    calls.append(("end", owed.pop(pair), point, normal))
+                    calls.append(("end", owed.pop(pair), x, y, nx, ny))
             elif pair in touching:
                 touching[pair] += 1
                 other_pieces[pair] = other_pieces.get(pair, 0.0) + impulse
             else:
                 touching[pair] = 1
                 of_a, of_b = living.get(a, _GONE), living.get(b, _GONE)
-                for handler, swapped, begin, has_end in self._audience.interested(a, of_a, b, of_b):
+                for handler, swapped, begin, has_end in self._audience.interested(a, b):
                     if handler < first:
                         continue
                     if swapped:
-                        contact = Contact(b, a, impulse, point, -normal, of_b, of_a)
+                        contact = Contact(b, a, impulse, x, y, -nx, -ny, of_b, of_a)
                     else:
-                        contact = Contact(a, b, impulse, point, normal, of_a, of_b)
+                        contact = Contact(a, b, impulse, x, y, nx, ny, of_a, of_b)
                     touch = has_end and owed.setdefault(pair, Touch({a: of_a, b: of_b}, []))
                     calls.append(("begin", handler, begin, contact, touch))
         if other_pieces:
@@ -118,8 +119,8 @@ class Events:
         """What handlers have despawned ends now. A reshaped body may yet touch again."""
         world, engine = self._world, self._world._engine
         engine.flush()
-        reports, self._held_back = self._held_back + engine.take_reports(), []
-        lasting = [world.exists(a) and world.exists(b) for *_, a, b, _ in reports]
+        reports, self._held_back = self._held_back + engine.hand_over()[0], []
+        lasting = [world.exists(a) and world.exists(b) for _, a, b, *_ in reports]
         self.take_in([report for report, lasts in zip(reports, lasting, strict=True) if not lasts])
         self._held_back += compress(reports, lasting)
 
@@ -138,14 +139,14 @@ class Events:
                     if begin:
                         begin(world, a, b, contact)
             elif call[0] == "end":
-                _, touch, point, normal = call
+                _, touch, x, y, nx, ny = call
                 if not touch.begun:
                     continue
                 calls.appendleft(call)
                 handler, a, b = touch.begun.pop(0)
                 if handler in living and (end := world.get(handler, CollisionHandler).end):
-                    normal, of = normal if a < b else -normal, touch.components
-                    end(world, a, b, Contact(a, b, 0.0, point, normal, of[a], of[b]))
+                    normal, of = (nx, ny) if a < b else (-nx, -ny), touch.components
+                    end(world, a, b, Contact(a, b, 0.0, x, y, *normal, of[a], of[b]))
             else:
                 _, handler, entity, joint, point = call
                 if handler in living:

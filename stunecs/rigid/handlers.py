@@ -14,12 +14,6 @@ Selector: TypeAlias = type | int | None
 Components: TypeAlias = dict[type, Any]
 
 
-def selects(selector: Selector, entity: int, components: Components) -> bool:
-    if isinstance(selector, type):
-        return selector in components or any(issubclass(kind, selector) for kind in components)
-    return selector is None or selector == entity
-
-
 def _selector(label: str, value: Any) -> Selector:
     if isinstance(value, (int, np.integer)):
         return int(value)

@@ -60,7 +60,8 @@ def contacts_of(engine: Engine, entity: int, row: int) -> list[Contact]:
         other = int(space.bodies[pair["body_a" if is_b else "body_b"]]["entity"])
         point, normal = complex(pair["point"]), complex(pair["normal"]) * (-1 if is_b else 1)
         both = components[entity], components[other]
-        contacts.append(Contact(entity, other, float(pair["impulse"]), point, normal, *both))
+        place = point.real, point.imag, normal.real, normal.imag
+        contacts.append(Contact(entity, other, float(pair["impulse"]), *place, *both))
     return sorted(contacts, key=lambda contact: contact.b)
 
 

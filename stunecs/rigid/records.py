@@ -4,11 +4,13 @@ Vectors are complex numbers, so a rotation is a multiplication by a unit `turn`.
 every pool means "none", so zeroed memory is an empty pool.
 """
 
+from functools import cached_property
+from struct import Struct
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..dynamics.components import POSE, VELOCITY
+from ..dynamics.components import FORCE, POSE, VELOCITY
 from ..dynamics.motion import ACCELERATION, FREE, HEAVY, INVERSE, START_POSE, START_VELOCITY
 from ..ecs.fields import Array, Column
 from .bundle import Bundle
@@ -157,7 +159,12 @@ LINK = _record(indices="next previous other")
 # A pair's first or second contact point. load, grip and roll are last step's forces.
 TOUCH = _record(vectors="arm_a arm_b", numbers="gap load grip roll")
 
-EVENT = _record(vectors="point normal", numbers="impulse time", counts="a b", flags="began")
+EVENT = _joined(
+    _record(numbers="time", counts="a b"),
+    _record(vectors="point normal", numbers="impulse", flags="began"),
+)
+REPORT = Struct("d qq dddd d ? 0q")
+"""Reads an `EVENT` as a flat tuple, much faster than NumPy. Those sort by time and pair."""
 
 JOINT = _record(
     vectors="anchor_a anchor_b axis target arm_b force",
@@ -251,11 +258,18 @@ class Space(Bundle):
     heap: Array
     cluster: Array
 
+    @cached_property
+    def event_bytes(self) -> memoryview:
+        return self.events.view(np.uint8).data
+
 
 SLOT = Column("rigid body", dtype=int)
 """The index of the row's body record, or 0."""
 
-COLUMNS = (POSE, VELOCITY, ACCELERATION, START_POSE, START_VELOCITY, INVERSE, HEAVY, FREE, SLOT)
+COLUMNS = (
+    *(POSE, VELOCITY, ACCELERATION, START_POSE, START_VELOCITY),
+    *(FORCE, INVERSE, HEAVY, FREE, SLOT),
+)
 
 
 class Columns(Bundle):
@@ -266,6 +280,7 @@ class Columns(Bundle):
     acceleration: Array
     start_pose: Array
     start_velocity: Array
+    force: Array
     inverse: Array
     heavy: Array
     free: Array

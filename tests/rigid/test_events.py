@@ -176,6 +176,19 @@ def test_contacts_that_nobody_listens_to_never_reach_python(make, monkeypatch):
     world.run(2)
 
 
+@pytest.mark.parametrize("player_first", [True, False])
+def test_a_handler_of_two_entities_ends_and_goes_with_either(make, player_first):
+    world = make(gravity=(0, 0))
+    player = world.ball(0, 0, 0.5, v=(6, 0))
+    coins = [world.ball(2 + 2 * i, 0, 0.2, mass=None, sensor=True) for i in range(40)]
+    pairs = [(player, coin) if player_first else (coin, player) for coin in coins]
+    logs = [log(world, *pair) for pair in pairs]
+    world.on_collision(player, begin=lambda world, player, coin, contact: world.despawn(coin))
+    world.run(14)
+    assert logs == [[("begin", *pair), ("end", *pair)] for pair in pairs]
+    assert len(world.query()) == 2  # the player, and its own handler
+
+
 def test_bad_listeners_are_refused(make):
     world = make()
     with pytest.raises(StunecsError, match="component class or an entity"):

@@ -1,20 +1,17 @@
 """Chores around a step for which NumPy's fixed costs would be most of a small game's time."""
 
-from ...ecs.fields import Array
 from ...kernels import kernel
 from ..records import Columns, Space
 
 
 @kernel
-def fly_freely(
-    columns: Columns, force: Array, lanes: int, start: int, stop: int, dt: float
-) -> bool:
+def fly_freely(columns: Columns, lanes: int, start: int, stop: int, dt: float) -> bool:
     """`integrators.semi_implicit` without drag, bit for bit. False, and undone, if not finite."""
     finite = True
     for lane in range(lanes):
         for row in range(start, stop):
             x0, v0 = columns.pose[lane, row], columns.velocity[lane, row]
-            a = force[lane, row] * columns.inverse[lane, row]
+            a = columns.force[lane, row] * columns.inverse[lane, row]
             v = a * dt + v0
             x = v * dt * columns.free[lane, row] + x0
             columns.start_pose[lane, row], columns.start_velocity[lane, row] = x0, v0
