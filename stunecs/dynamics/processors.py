@@ -30,9 +30,6 @@ class PhysicsProcessor(Processor):
             motion.clear_forces()  # or the force that caused it would outlive its processor
             raise
 
-    def _carry_on(self, world: Any, dt: float) -> None:
-        self._run(world._parts[Motion], dt)
-
     def _run(self, motion: Motion, dt: float) -> None:
         raise NotImplementedError
 
@@ -40,7 +37,7 @@ class PhysicsProcessor(Processor):
         """What to do in place of `_run` when no time passes."""
 
 
-@sealed
+@sealed(Motion)
 class GravityProcessor(PhysicsProcessor):
     """Adds `mass * gravity` to the `Force` of each dynamic body without `IgnoreGravity`."""
 
@@ -61,7 +58,7 @@ class GravityProcessor(PhysicsProcessor):
         motion.ledger.note("gravity", ALL_ROWS, lambda row: gravity * motion.last_masses(row)[1])
 
 
-@sealed
+@sealed(Motion)
 class ForceIntegrator(PhysicsProcessor):
     """Turns forces into motion with the world's integrator, and advances its time."""
 
@@ -93,7 +90,7 @@ def _note_drives(motion: Motion) -> None:
     motion.ledger.note("Acceleration", rows, share)
 
 
-@sealed
+@sealed(Motion)
 class ClearForces(PhysicsProcessor):
     """Empties every `Force` and `Torque`, since forces last one step."""
 
@@ -102,7 +99,10 @@ class ClearForces(PhysicsProcessor):
     def _run(self, motion: Motion, dt: float) -> None:
         if motion.constrain:
             motion.constrain(dt)  # a solver added during this step has not had its turn
-        motion.clear_forces()
+        if motion.ledger.sources or motion.pushed:
+            motion.clear_forces()
+        else:
+            motion.ledger = Ledger()
 
     def _skip(self, motion: Motion) -> None:
         motion.clear_forces()

@@ -250,22 +250,27 @@ class EntityWorld(HasSettings):
         name, outer, stopwatch = context.name, esper.current_world, self._registry.stopwatch
         give_back = outer != name and self._nested()
         stepping.append(self)
-        undisturbed = False
+        processor: Any
+        fresh = None  # the part that sealed processors work on, while it is up to date
         try:
-            processor: Any
             for processor in context.processors:
                 if (processor.priority < LAST_IN_STEP) != per_frame:
                     continue
-                if undisturbed and type(processor) in SEALED:
-                    processor._carry_on(self, dt)
+                part = SEALED.get(type(processor))
+                if fresh and part:
+                    processor._run(fresh, dt)
                     continue
                 if esper.current_world != name:  # the one before may have switched away
                     context.activate()
+                fresh = None
                 if stopwatch:
                     stopwatch(processor, dt, per_frame)
+                elif part and self.enabled:
+                    fresh = self._parts[part]
+                    fresh.refresh()
+                    processor._run(fresh, dt)
                 else:
                     processor.process(dt)
-                    undisturbed = type(processor) in SEALED and self.enabled
         except SimulationError as error:
             error.processor = error.processor or name_of(processor)
             raise

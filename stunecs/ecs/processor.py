@@ -73,17 +73,21 @@ class Processor(esper.Processor):
         return type(self).__name__
 
 
-SEALED: set[type] = set()
+SEALED: dict[type, type] = {}
 
 
-def sealed(kind: P) -> P:
-    """Marks a built-in processor, but not its subclasses, as running none of the user's code.
+def sealed(part: type) -> Callable[[P], P]:
+    """Marks a built-in processor, but not its subclasses, as making no change that `part` misses.
 
-    Right after another such there is nothing to catch up with, so a world calls its
-    `_carry_on(world, dt)` in place of `process`. That is a fifth of a small step.
+    A world calls `part.refresh()` once before a run of them, and then `_run(part, dt)` of each
+    in place of `process`. That saves a fifth of a small step.
     """
-    SEALED.add(kind)
-    return kind
+
+    def mark(kind: P) -> P:
+        SEALED[kind] = part
+        return kind
+
+    return mark
 
 
 class FunctionProcessor(Processor):

@@ -80,8 +80,11 @@ class Engine:
 
     def flush(self) -> None:
         """Pass on what the user has changed."""
+        self.motion.refresh()
+        self._send_changes()
+
+    def _send_changes(self) -> None:
         motion, joints = self.motion, self.joints
-        motion.refresh()
         behind = motion.steps - self._solved_steps
         if behind > motion.ledger.integrated:  # steps were taken without the solver
             self._moved.add_many(np.flatnonzero(self.columns.slot))
@@ -112,12 +115,12 @@ class Engine:
         columns.acceleration[:, rows] = 0.0
 
     def step(self, dt: float) -> None:
-        """Correct the step that the integrator has just taken, once."""
+        """Correct the step that the integrator has just taken, once. `motion` must be fresh."""
         motion, pools, run = self.motion, self.pools, kernels()
         motion.constrain = None
         if self._solved_steps == motion.steps:
             return
-        self.flush()
+        self._send_changes()
         columns, (x, y) = self.columns, motion.gravity
         lag, gravity = VELOCITY_LAG[motion.integrator], complex(x, y)
         settings = (float(dt), lag, gravity, bool(self.world.sleep), motion.lanes == 3)

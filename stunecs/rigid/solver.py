@@ -9,7 +9,7 @@ from .compiling import compile_jobs
 from .engine import Engine
 
 
-@sealed
+@sealed(Motion)
 class ContactSolver(PhysicsProcessor):
     """Corrects the bodies that touch or are jointed. It joins a world with its first collider.
 
