@@ -39,8 +39,8 @@ class Context:
     """The esper worlds that `activate` has switched away from, the latest last."""
     _numbers = count(1)
 
-    def __init__(self, owner: Any) -> None:
-        self.owner = owner
+    def __init__(self, owner: Any, catch_up: Callable[[], None]) -> None:
+        self.owner, self._catch_up = owner, catch_up
         self.name = f"stunecs-{next(self._numbers)}"
         Context.open[self.name] = self
         outer = esper.current_world
@@ -88,13 +88,14 @@ class Context:
         finally:
             esper.switch_world(outer)
 
-    def surely_unchanged(self) -> bool:
-        """The quick look, good for the current world only: nothing happened behind our back."""
-        return (
-            esper.current_world == self.name
-            and esper.get_component(_Marker) is self._token
-            and len(self.dead) == self._dead_seen
-        )
+    def sync(self) -> None:
+        """Call `catch_up`, unless a quick look shows that nothing happened behind our back."""
+        if (
+            esper.current_world != self.name
+            or esper.get_component(_Marker) is not self._token
+            or len(self.dead) != self._dead_seen
+        ):
+            self._catch_up()
 
     def changed_behind_our_back(self) -> bool:
         """Whether plain esper calls changed the structure since we last asked. O(1)."""

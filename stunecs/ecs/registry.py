@@ -31,7 +31,9 @@ class Registry:
 
     def __init__(self, world: Any) -> None:
         self.world = world
-        self.context = Context(world)
+        self.context = Context(world, self._catch_up)
+        self.sync = self.context.sync
+        """Catches up with plain esper calls. Everything that reads the table starts here."""
         self.table = Table(self)
         self.closed = False
         self.on_despawn: list[Callable[[int, int, dict[type, Any]], None]] = []
@@ -42,11 +44,8 @@ class Registry:
         self._plans: dict[tuple[tuple[type, ...], tuple[type, ...]], list[type]] = {}
         self._spawned: dict[tuple[type, ...], list[type]] = {}
 
-    def sync(self) -> None:
-        """Catch up with plain esper calls. Everything that reads the table starts here."""
+    def _catch_up(self) -> None:
         context = self.context
-        if context.surely_unchanged():
-            return
         if self.closed:
             raise StateError("this world is closed")
         if context.changed_behind_our_back():

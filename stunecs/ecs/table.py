@@ -91,6 +91,8 @@ class Table:
         self._free: list[int] = []
         self._arrays: dict[Column, Array] = {}
         self.cells = cache(self._cells)
+        self.view = cache(lambda make: make(self))
+        """`make(table)`, redone once the arrays have been replaced."""
         self._section: Section | None = None
         self._families: dict[type, list[Store]] = {}
         self._cache: dict[Any, tuple[list[Store], int | None, Any]] = {}
@@ -209,6 +211,7 @@ class Table:
     def forget_lookups(self) -> None:
         """For when arrays or stores have been replaced."""
         self.cells.cache_clear()
+        self.view.cache_clear()
         self._section = None
         self._families.clear()
         self._cache.clear()

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..dynamics.components import (
-    POSE,
     AngularVelocity,
     Force,
     Mass,
@@ -18,12 +17,10 @@ from ..dynamics.components import (
 )
 from ..dynamics.integrators import VELOCITY_LAG
 from ..dynamics.ledger import ALL_ROWS
-from ..dynamics.motion import (
-    CENTRE,
-    GYRATION,
-)
+from ..dynamics.motion import CENTRE, GYRATION
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
+from ..ecs.table import Table
 from ..ecs.vector import Vec2
 from .audience import Audience
 from .body_edits import body_edits
@@ -40,6 +37,10 @@ if TYPE_CHECKING:
     from .front import RigidWorld
 
 _NO_EDITS = np.zeros(0, EDIT)
+
+
+def _columns_of(table: Table) -> Columns:
+    return Columns(*(table[column] for column in COLUMNS))
 
 
 class Engine:
@@ -60,14 +61,12 @@ class Engine:
         self.events = Events(world, self.audience, self.edited)
         self.has_solver = False
         self._solved_steps = motion.steps - motion.ledger.integrated
-        self._columns = Columns(*(table[column] for column in COLUMNS))
         motion.shape_bodies = self._weigh_shapes
 
     @property
     def columns(self) -> Columns:
-        if self._columns.pose is not self.table[POSE]:
-            self._columns = Columns(*(self.table[column] for column in COLUMNS))
-        return self._columns
+        columns: Columns = self.table.view(_columns_of)
+        return columns
 
     def _weigh_shapes(self) -> None:
         if not self._shaped:
@@ -94,7 +93,8 @@ class Engine:
             )
         if behind and motion.placed:
             self._restart(motion.placed.peek())
-        joints.read()
+        if joints.watch:
+            joints.read()
         self.audience.read()
         if self.edited or self._moved:
             self.library.tidy()
@@ -121,7 +121,7 @@ class Engine:
         if self._solved_steps == motion.steps:
             return
         self._send_changes()
-        columns, (x, y) = self.columns, motion.gravity
+        columns, (x, y) = self.table.view(_columns_of), motion.gravity
         lag, gravity = VELOCITY_LAG[motion.integrator], complex(x, y)
         settings = (float(dt), lag, gravity, bool(self.world.sleep), motion.lanes == 3)
         self._solved_steps = motion.steps
@@ -145,9 +145,8 @@ class Engine:
             motion.ledger.note("joints", ALL_ROWS, self._joint_force)
 
     def _fly_freely(self, rows: slice, dt: float) -> bool:
-        done: bool = kernels().fly_freely(
-            self.columns, self.motion.lanes, rows.start, rows.stop, dt
-        )
+        columns, lanes = self.table.view(_columns_of), self.motion.lanes
+        done: bool = kernels().fly_freely(columns, lanes, rows.start, rows.stop, dt)
         return done
 
     def hand_over(self) -> tuple[list[Report], bool]:

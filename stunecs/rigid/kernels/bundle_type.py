@@ -72,9 +72,21 @@ def _record_at(context: Any, builder: Any, signature: Any, arguments: Any) -> An
     return builder.gep(data, [context.cast(builder, index, index_type, types.intp)], inbounds=True)
 
 
+def _interned(c: Any, text: str) -> Any:
+    """A Python string that is made once. Looking up a new one is most of a call's cost."""
+    builder, module, pyobj = c.builder, c.builder.module, c.pyapi.pyobj
+    kept = cgutils.add_global_variable(module, pyobj, text)
+    kept.linkage, kept.initializer = "internal", ir.Constant(pyobj, None)
+    with cgutils.if_unlikely(builder, cgutils.is_null(builder, builder.load(kept))):
+        signature = ir.FunctionType(pyobj, [c.pyapi.cstring])
+        intern = cgutils.get_or_insert_function(module, signature, "PyUnicode_InternFromString")
+        builder.store(builder.call(intern, [c.context.insert_const_string(module, text)]), kept)
+    return builder.load(kept)
+
+
 @unbox(BundleType)  # type: ignore[untyped-decorator]
 def _unbox(kind: Any, bundle: Any, c: Any) -> Any:
-    address = c.pyapi.object_getattr_string(bundle, "address")
+    address = c.pyapi.object_getattr(bundle, _interned(c, "address"))
     pointer = c.pyapi.long_as_voidptr(address)
     c.pyapi.decref(address)
     return NativeValue(pointer)

@@ -1,5 +1,7 @@
 """Chores around a step for which NumPy's fixed costs would be most of a small game's time."""
 
+import numpy as np
+
 from ...kernels import kernel
 from ..records import Columns, Space
 
@@ -7,9 +9,9 @@ from ..records import Columns, Space
 @kernel
 def fly_freely(columns: Columns, lanes: int, start: int, stop: int, dt: float) -> bool:
     """`integrators.semi_implicit` without drag, bit for bit. False, and undone, if not finite."""
-    finite = True
+    finite, first, end = True, np.uintp(start), np.uintp(stop)  # unsigned indices are quicker
     for lane in range(lanes):
-        for row in range(start, stop):
+        for row in range(first, end):
             x0, v0 = columns.pose[lane, row], columns.velocity[lane, row]
             a = columns.force[lane, row] * columns.inverse[lane, row]
             v = a * dt + v0
@@ -19,7 +21,7 @@ def fly_freely(columns: Columns, lanes: int, start: int, stop: int, dt: float) -
             columns.acceleration[lane, row] = a
             finite &= x - x == 0
     for lane in range(0 if finite else lanes):
-        for row in range(start, stop):
+        for row in range(first, end):
             columns.pose[lane, row] = columns.start_pose[lane, row]
             columns.velocity[lane, row] = columns.start_velocity[lane, row]
     return finite
