@@ -1,6 +1,6 @@
 """stunecs and its peers behind one small interface, so that a scene is written once.
 
-Each is at its defaults, with sleeping off. Points and vectors are complex numbers.
+Those in `KINDS` are at their defaults, with sleeping off. Points and vectors are complex numbers.
 """
 
 import math
@@ -185,11 +185,22 @@ class Pymunk(Engine):
         return go_back
 
 
+class HashedPymunk(Pymunk):
+    """With the broad phase that pymunk offers for many shapes of one size, here half a metre."""
+
+    def __init__(self, gravity=G):
+        super().__init__(gravity)
+        self.world.use_spatial_hash(1.0, 20_000)
+
+
 class Box2D3(Engine):
+    threads = 1
+
     def __init__(self, gravity=G):
         import pyb2d3
 
-        self._b2, self.world = pyb2d3, pyb2d3.World(gravity=(0, -gravity))
+        pool = pyb2d3.ThreadPool(self.threads) if self.threads > 1 else None
+        self._b2, self.world = pyb2d3, pyb2d3.World(gravity=(0, -gravity), thread_pool=pool)
         self.step = partial(self.world.step, DT, 4)  # substeps
 
     def add(self, body):
@@ -230,6 +241,10 @@ class Box2D3(Engine):
 
     def velocity(self, body):
         return complex(body.linear_velocity.x, body.linear_velocity.y)
+
+
+class ThreadedBox2D3(Box2D3):
+    threads = 2
 
 
 class Pybox2d(Engine):
@@ -281,13 +296,3 @@ def filled(kind: type[Engine], bodies: Iterable[Body]) -> Iterator[Engine]:
         for body in bodies:
             engine.add(body)
         yield engine
-
-
-@contextmanager
-def _stepping(kind: type[Engine], bodies: Iterable[Body]) -> Iterator[Callable[[], object]]:
-    with filled(kind, bodies) as engine:
-        yield engine.step
-
-
-ENGINES = {name: partial(_stepping, KINDS[name]) for name in ("stunecs", "pymunk", "Box2D 3")}
-"""The engines that are timed. `with ENGINES[name](bodies) as step` builds a scene in one."""

@@ -3,8 +3,16 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from .engines import ENGINES, Body
+from .engines import Body, Box2D3, Engine, HashedPymunk, Pymunk, Stunecs, ThreadedBox2D3, filled
 from .harness import Row, Target
+
+_ENGINES = {
+    "stunecs": Stunecs,
+    "pymunk": Pymunk,
+    "Box2D 3": Box2D3,
+    "pymunk, spatial hash": HashedPymunk,
+    "Box2D 3, two threads": ThreadedBox2D3,
+}
 
 
 def pile(count: int) -> list[Body]:
@@ -35,15 +43,16 @@ def tiled(count: int) -> list[Body]:
     return tiles + [Body(2 * i, 1, 0.5) for i in range(50)]
 
 
-def _settled(engine: str, scene: Callable[[], list[Body]]) -> Iterator[Callable[[], object]]:
-    with ENGINES[engine](scene()) as step:
+def _settled(kind: type[Engine], scene: Callable[[], list[Body]]) -> Iterator[Callable[[], object]]:
+    with filled(kind, scene()) as engine:
         for _ in range(120):
-            step()
-        yield step
+            engine.step()
+        yield engine.step
 
 
 def _row(name: str, title: str, scene: Callable[[], list[Body]], *targets: Target) -> Row:
-    sides = {engine: partial(_settled, engine, scene) for engine in ENGINES}
+    names = ["stunecs", *(target.side for target in targets)]
+    sides = {name: partial(_settled, _ENGINES[name], scene) for name in names}
     return Row(name, f"{title}, timed after 120 steps", sides, targets)
 
 
@@ -52,7 +61,7 @@ ROWS = [
         "tiles",
         "50 balls on static tiles",
         {
-            f"{count:,} tiles": partial(_settled, "stunecs", partial(tiled, count))
+            f"{count:,} tiles": partial(_settled, Stunecs, partial(tiled, count))
             for count in (1_000, 100_000)
         },
         burst=100,
@@ -77,5 +86,15 @@ ROWS = [
         partial(pyramid, 100),
         Target("pymunk", must=1.5),
         Target("Box2D 3", goal=1),
+    ),
+    *(
+        _row(
+            name,
+            f"{count:,} balls in a bin, beside peers that are tuned for it",
+            partial(pile, count),
+            Target("pymunk, spatial hash"),
+            Target("Box2D 3, two threads"),
+        )
+        for name, count in (("tuned-pile", 2_000), ("tuned-big-pile", 10_000))
     ),
 ]
