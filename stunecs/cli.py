@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
-from . import catalogue, launcher
+from . import __version__, catalogue, launcher
 from .ecs.checks import non_negative, whole
 from .ecs.errors import InvalidValueError, StunecsError
 from .history.replays import Player, built, tape_for
@@ -49,6 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("stunecs", description="Small 2D games with true physics.")
     parser.set_defaults(command=lambda _: parser.print_help())
+    parser.add_argument("--version", action="version", version=f"stunecs {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     commands.add_parser("list", help="name the games and experiments").set_defaults(command=_list)
 

@@ -1,5 +1,6 @@
 """Checksums of what a game is about, so that a replay notices the step at which it goes astray.
 
+They are part of format 1: a replay that was recorded once must give the same sums for good.
 Looks, sounds and the HUD are left out: changing those does not spoil a replay.
 """
 
@@ -13,11 +14,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..dynamics.components import POSE, VELOCITY
-from ..ecs.component import Component, ComponentType
+from ..ecs.component import Component, ComponentType, VectorComponent
 from ..ecs.table import gather
+from ..ecs.vector import Vec2
 from ..play.status import Status
 from .memory import _ATTRIBUTES, _keepers, attributes_of
 from .names import is_ours
+from .parts import own_attributes
+from .processors import all_processors
 
 if TYPE_CHECKING:
     from .front import HistoryWorld
@@ -25,7 +29,7 @@ if TYPE_CHECKING:
 ASPECTS = (
     "which entities exist",
     "positions or velocities",
-    "the game's own components",
+    "the game's own components or attributes",
     "the random numbers drawn",
     "the time or the outcome",
 )
@@ -37,7 +41,7 @@ def digest(world: HistoryWorld) -> tuple[int, ...]:
     table = world._table
     rows = table.select()
     status = world._parts.get(Status)
-    own = 0
+    own = sum(zlib.crc32(ascii(outline).encode()) for outline in _attribute_outlines(world))
     for store in table.stores.values():
         if store.count and not is_ours(store.kind):
             members = rows[store.present[rows]]
@@ -59,6 +63,17 @@ def digest(world: HistoryWorld) -> tuple[int, ...]:
     )
 
 
+def _attribute_outlines(world: HistoryWorld) -> list[Any]:
+    """What the game keeps on the world and its processors, but no functions, worlds or windows."""
+    states = [attributes_of(p) for p in all_processors(world) if not is_ours(type(p))]
+    return [
+        outline
+        for state in (own_attributes(world), *states)
+        for name, value in state.items()
+        if name not in ("name", "priority") and (outline := _outline(value, _DEPTH)) is not None
+    ]
+
+
 def _words(values: list[Any]) -> bytes:
     return ascii([_outline(value, _DEPTH) for value in values]).encode()
 
@@ -69,7 +84,8 @@ def _outline(value: Any, depth: int) -> Any:
         return value
     if isinstance(value, (np.ndarray, np.generic)) and value.dtype != object:
         return zlib.crc32(value.tobytes())
-    if not depth:
+    # Our objects' insides may differ with the window's size, and in the next release.
+    if not depth or (is_ours(type(value)) and not isinstance(value, (Vec2, VectorComponent))):
         return None
     if isinstance(value, Component):
         value = value._values()

@@ -16,6 +16,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from .. import __version__
 from ..ecs.errors import InvalidTypeError, StunecsError
 from ..ecs.fields import Array
 from ..play.drafts import replacing
@@ -109,6 +110,7 @@ def as_path(path: Any) -> Path:
 
 
 def pack(kind: str, document: Any, arrays: Arrays) -> bytes:
+    document = {"release": __version__, **document}
     words = json.dumps(document, separators=(",", ":"), allow_nan=False).encode()
     _check_sizes(len(words), len(arrays.data))
     header = _HEADER.pack(_MAGIC[kind], FORMAT, len(words), len(arrays.data))

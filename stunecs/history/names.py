@@ -11,7 +11,7 @@ import sysconfig
 from collections.abc import Iterable, Iterator
 from dataclasses import is_dataclass
 from enum import Enum
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from types import FrameType, FunctionType, ModuleType, NoneType, SimpleNamespace
 from typing import Any
@@ -65,9 +65,10 @@ def field_name(kind: type, field: Field) -> str:
 def _ours() -> dict[str, Any]:
     """By bare name, so that files outlive a move to another module."""
     packages = (ecs, dynamics, forces, rigid, play)
+    homes = tuple(f"{package.__name__}." for package in packages)
     public = [getattr(package, name) for package in packages for name in package.__all__]
     kinds = [
-        *(kind for kind in subclasses(Component) if is_ours(kind)),
+        *(kind for kind in subclasses(Component) if kind.__module__.startswith(homes)),
         *(kind for kind in public if isinstance(kind, type) and is_record(kind)),
         *(kind for kind in subclasses(dynamics.ForceProcessor) if kind in public),
         *(Call, Compound, Placement, Rectangle, rigid.Shape),
@@ -124,7 +125,7 @@ class Names:
         self._names: dict[int, str] = {id(v): f"stunecs:{k}" for k, v in _ours().items()}
         self._names |= {id(kind): f"python:{name}" for name, kind in _BUILTIN_NAMES.items()}
         self._found: dict[str, Any] = {}
-        self._assets: dict[Any, Any] = {}
+        self._assets: dict[tuple[str, str, str], Asset] = {}
 
     def _is_games(self, name: str) -> bool:
         module, package = sys.modules.get(name), name.partition(".")[0]
@@ -224,15 +225,20 @@ class Names:
             (c for c in candidates if isinstance(c, type) and self._is_games_class(c)), None
         )
 
+    @cached_property
+    def _folders(self) -> dict[Path, list[str]]:
+        """The game's modules, by where they lie."""
+        folders: dict[Path, list[str]] = {}
+        for name, module in sorted(sys.modules.items()):
+            if self._is_games(name) and (file := getattr(module, "__file__", None)):
+                folders.setdefault(Path(file).resolve().parent, []).append(_module_name(name))
+        return folders
+
     def place_of(self, asset: Asset) -> list[str]:
         """A module of the game and the way from its folder, so that the game may be moved."""
-        if not self._assets:
-            for name, module in sorted(sys.modules.items()):
-                if self._is_games(name) and (file := getattr(module, "__file__", None)):
-                    self._assets.setdefault(Path(file).resolve().parent, _module_name(name))
         for folder in asset.path.parents:
-            if folder in self._assets:
-                return [self._assets[folder], asset.path.relative_to(folder).as_posix()]
+            if folder in self._folders:
+                return [self._folders[folder][0], asset.path.relative_to(folder).as_posix()]
         return ["", ""]
 
     def asset(self, name: str, module: str, way: str) -> Asset:
@@ -240,13 +246,13 @@ class Names:
             # Merely looking at such a path makes Windows call another machine.
             require(not any(text(p).replace("\\", "/").startswith("//") for p in (name, way)), name)
             self._assets[name, module, way] = self._find_asset(name, module, way)
-        asset: Asset = self._assets[name, module, way]
-        return asset
+        return self._assets[name, module, way]
 
     def _find_asset(self, name: str, module: str, way: str) -> Asset:
-        for candidate in self._modules(module) if module else ():
-            path = Path(vars(sys.modules[candidate]).get("__file__", "_")).resolve().parent / way
-            if path.is_file():
+        # That module may be a script that is not running now, so the others are tried too.
+        folders = sorted(self._folders, key=lambda folder: module not in self._folders[folder])
+        for folder in folders if module else ():
+            if (path := folder / way).is_file():
                 asset = Asset(name)
                 asset.path = path
                 return asset

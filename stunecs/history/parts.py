@@ -163,7 +163,7 @@ def _read(codes: dict[str, Any], checks: Mapping[str, Check], decode: Decoder) -
     }
 
 
-def _own_attributes(world: HistoryWorld) -> dict[str, Any]:
+def own_attributes(world: HistoryWorld) -> dict[str, Any]:
     """What the game has hung on the world."""
     ours = ("random", *_SETTINGS)
     return {k: v for k, v in attributes_of(world).items() if k[0] != "_" and k not in ours}
@@ -182,7 +182,7 @@ def write_parts(world: HistoryWorld, encode: Encoder, numbers: dict[int, int]) -
         "settings": {name: encode(getattr(world, name)) for name in _SETTINGS},
         "clock": [motion.time, motion.steps, *motion._clock],
         "random": encode(world.random.getstate()),
-        "attributes": encode.attributes(_own_attributes(world), "world"),
+        "attributes": encode.attributes(own_attributes(world), "world"),
         "parts": parts,
     }
 

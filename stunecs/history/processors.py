@@ -170,8 +170,10 @@ class ProcessorReader:
                 self._decode.fill(processor, entry["state"])
             elif hasattr(processor, "enabled"):
                 processor.enabled = bool(entry["enabled"])
-            stage = finite("stage", self._decode(entry["stage"]))
-            processor.priority = int(stage) if stage.is_integer() else stage
+            # Where an internal one runs is up to this release, not to the one that saved.
+            if not is_built_in(processor) or entry["key"] in _ADDED_ON_REQUEST:
+                stage = finite("stage", self._decode(entry["stage"]))
+                processor.priority = int(stage) if stage.is_integer() else stage
             order.append(processor)
             held += [processor] * bool(entry["held"])
         order += self.newer

@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .. import __version__
 from ..ecs.checks import positive, vector
 from ..ecs.errors import InvalidTypeError, InvalidValueError, StateError, StunecsError
 from ..play.input import InputFrame
 from . import files
 from .digests import ASPECTS, digest
 from .encoding import fields_of
-from .files import Arrays, PathLike, natural, require
+from .files import Arrays, PathLike, natural, require, text
 from .parts import frame_from
 
 if TYPE_CHECKING:
@@ -135,6 +136,7 @@ class Player(Tape):
             self._digests = arrays.get(document["checksums"]).astype(np.uint32, casting="equiv")
             require(self._digests.shape[1:] == (len(ASPECTS),), "the checksums")
             self.steps = natural(document["steps"], len(self._digests))
+            self._release = text(document["release"])
             self._seed = None if document["seed"] is None else natural(document["seed"])
             *position, zoom = document["camera"]
             self._camera = vector("camera", position), positive("zoom", zoom)
@@ -188,6 +190,10 @@ class Player(Tape):
 
     def _divergence(self, step: int, what: str) -> DivergenceError:
         when = f"at step {step} of {self.steps}" if step else "before its first step"
+        if self._release != __version__:
+            what += (
+                f". It was recorded with stunecs {self._release!r:.40}, and this is {__version__}"
+            )
         error = DivergenceError(
             f"the replay of {self._path} diverges {when}, t = {self._world.time:.6g} s, in: {what}"
         )

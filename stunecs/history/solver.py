@@ -1,7 +1,7 @@
 """The part of a save that holds the open contacts, and a cache of the solver's own state.
 
-With the cache a loaded world goes on bit for bit. If it has another layout, or is not sound, the
-solver starts afresh from the components, and only warm starts and sleep are lost.
+With the cache a loaded world goes on bit for bit. If another release wrote it, or it is not
+sound, the solver starts afresh from the components. What a game can tell is kept outside it.
 """
 
 from __future__ import annotations
@@ -13,21 +13,24 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .. import __version__
 from ..dynamics.motion import ACCELERATION
 from ..rigid.audience import _BITS
 from ..rigid.engine import Engine
 from ..rigid.events import Touch
 from ..rigid.joint_book import Listing
-from ..rigid.joints import JOINTS
+from ..rigid.joints import JOINTS, Joint
 from ..rigid.pools import _LAYOUT
 from ..rigid.records import SLOT
 from ..rigid.shapes import as_shape
 from ..rigid.solver import ContactSolver
 from . import soundness
 from .arrays import LASTING, in_use
+from .cold_start import ColdStart, dropping
 from .decoding import Decoder
 from .encoding import Encoder, within
 from .files import SaveError, natural, require
+from .processors import all_processors
 from .snapshots import Snapshot
 
 if TYPE_CHECKING:
@@ -35,11 +38,15 @@ if TYPE_CHECKING:
 
 # Corners follow from the shapes, and the probe is aimed afresh for each query.
 _STORED = tuple(name for name in LASTING if name not in ("corners", "probe"))
-LAYOUT = hashlib.sha256(
-    repr(
-        [sys.byteorder, *((n, np.dtype(_LAYOUT[n][0]).descr, _LAYOUT[n][1:]) for n in _STORED)]
-    ).encode()
-).hexdigest()[:16]
+# With the release, since the same bytes may come to mean something else.
+LAYOUT = (
+    f"{__version__} "
+    + hashlib.sha256(
+        repr(
+            [sys.byteorder, *((n, np.dtype(_LAYOUT[n][0]).descr, _LAYOUT[n][1:]) for n in _STORED)]
+        ).encode()
+    ).hexdigest()[:16]
+)
 
 
 def write_physics(world: HistoryWorld, encode: Encoder, *, with_cache: bool) -> dict[str, Any]:
@@ -55,7 +62,9 @@ def write_physics(world: HistoryWorld, encode: Encoder, *, with_cache: bool) -> 
         ]
         section["touches"] = [_write_touch(world, touch, encode) for touch in touches]
         section["orphans"] = engine.events._orphans
-        if with_cache:
+        cold = [p for p in all_processors(world) if isinstance(p, ColdStart)]
+        section["dropping"] = [*dropping(engine), *(e for p in cold for e in p.dropping)]
+        if with_cache and not cold:
             section["cache"] = _write_cache(engine, encode)
     return section
 
@@ -119,6 +128,9 @@ def read_physics(world: HistoryWorld, section: dict[str, Any], decode: Decoder) 
     engine.events._held_back = [
         (math.inf, *pair, 0.0, 0.0, 0.0, 0.0, 0.0, False) for pair in engine.events._touching
     ]
+    falling = [*map(natural, section.get("dropping", ()))]
+    if falling or world._table.select(Joint).size:
+        world.add_processor(ColdStart(falling))
     return False
 
 

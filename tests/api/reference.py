@@ -122,7 +122,7 @@ def _cell(text):
 
 def _commands():
     (commands,) = cli._parser()._subparsers._group_actions
-    yield from ("", "| `stunecs` | |", "|---|---|")
+    yield from ("", "| `stunecs` | |", "|---|---|", "| `--version` | print the release |")
     for command in commands._choices_actions:
         yield f"| `{command.dest}` | {command.help} |"
         for action in commands.choices[command.dest]._actions[1:]:

@@ -6,7 +6,7 @@ import pytest
 from stunecs.ecs.bridge import Context
 
 # Saves name classes by their module, so another process must import the helpers by that name.
-sys.path.insert(0, str(Path(__file__).parent))
+sys.path[:0] = [str(Path(__file__).parent), str(Path(__file__).with_name("samples"))]
 
 
 @pytest.fixture(autouse=True)

@@ -7,7 +7,7 @@ import pytest
 from doctoring import doctored
 from sandpit import Diary, Fragile, began, build, ended, play
 
-from stunecs import Box, Collider, HingeJoint, Mass, Position, Velocity, World
+from stunecs import Box, Collider, DistanceJoint, HingeJoint, Mass, Position, Velocity, World
 from stunecs.history import files, saves, solver, soundness
 from stunecs.history.arrays import in_use
 from stunecs.rigid.pools import _LAYOUT
@@ -56,6 +56,59 @@ def test_with_another_layout_the_solver_starts_afresh_and_contacts_still_end(wor
         other.run(seconds=0.1)
         lines = [line[1:4] for line in other.get(1, Diary).lines]
     assert lines == [("ended", entity, floor) for entity in (leaves, goes, stays)]
+
+
+def reopen_without_cache(world, path):
+    world.save(path)
+    with doctored(path) as (document, _):
+        document["physics"].pop("cache", None)
+    assert not load(world, path)
+
+
+@pytest.mark.parametrize("saves_in_a_row", [1, 2])
+@pytest.mark.parametrize("steps", [0, 1, 8])
+def test_a_drop_through_a_platform_outlasts_the_cache(world, tmp_path, steps, saves_in_a_row):
+    world.spawn(Position(0, -0.1), Collider(Box(9, 0.2), one_way=True))
+    drops, stays = (world.spawn(Position(x, 0.5), Mass(1), Collider(Box(1, 1))) for x in (0, 2))
+    world.run(seconds=0.5)
+    world.drop_through(drops)
+    world.run(seconds=steps / 60)
+    for _ in range(saves_in_a_row):
+        reopen_without_cache(world, tmp_path / "file")
+    world.run(seconds=1)
+    assert world.get(drops, Position).y < -4
+    assert world.get(stays, Position).y == pytest.approx(0.5, abs=0.01)
+
+
+def pause(world):
+    pass
+
+
+@pytest.mark.parametrize("how", ["in play", "twice", "paused"])
+def test_a_chain_near_its_limit_outlasts_the_cache_and_still_breaks(world, tmp_path, how):
+    links = [world.spawn(Position(0, 0))]
+    for number in range(1, 11):
+        links.append(world.spawn(Position(0, -number), Mass(20 if number == 10 else 1)))
+        world.spawn(DistanceJoint(*links[-2:]))
+    world.run(seconds=4)
+    for _, (joint,) in world.query(DistanceJoint):
+        joint.break_force = 1.1 * joint.load
+    if how == "paused":
+        world.scenes.push(pause)
+    reopen_without_cache(world, path := tmp_path / "file")
+    if how == "twice":
+        world.step()
+        world.save(path)
+        world.load(path)
+    if how == "paused":
+        world.run(seconds=1)
+        world.scenes.pop()
+    world.run(seconds=2)
+    assert len(world.query(DistanceJoint)) == 10
+    assert "ColdStart" not in [processor.name for processor in world.processors]
+    world.get(links[-1], Mass).value = 30
+    world.run(seconds=0.5)
+    assert len(world.query(DistanceJoint)) < 10
 
 
 @pytest.mark.parametrize("seed", range(3))

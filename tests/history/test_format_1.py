@@ -1,34 +1,214 @@
-"""Files of format 1 must open for good. Never write these two again: add newer ones to them."""
+"""What the first release wrote must open, whole, in every later one.
 
+A failure here means that users' files would break. Mend the reader, and leave the samples alone.
+"""
+
+import dataclasses
+import json
 from pathlib import Path
+from random import Random
 
+import esper
+import numpy as np
 import pytest
-from format_1 import Hero, Purse, build, dungeon, pause
+from doctoring import doctored, places
+from games_1 import Hero, Purse, Typist, build_dungeon, build_typist, dungeon, pause
+from museum_1 import Cabinet, museum, ring, values
 
-from stunecs import Circle, Collider, HingeJoint, Look, Position, Text, Timer, Velocity, replay
+import stunecs
+from stunecs import (
+    Character,
+    Component,
+    Joint,
+    Look,
+    Mass,
+    Position,
+    Text,
+    TileLayer,
+    Velocity,
+    World,
+    replay,
+)
+from stunecs.history import files, names, parts
+from stunecs.history.memory import attributes_of
+from stunecs.history.processors import key_of
+from stunecs.play.pausing import is_built_in
 
-HERE = Path(__file__).parent
+SAMPLES = Path(__file__).parent / "samples"
+SAVES = {"museum_1.save": World, "dungeon_1.save": build_dungeon}
+
+pytestmark = pytest.mark.kernels
 
 
-@pytest.mark.kernels
-def test_a_save_of_format_1_opens_and_plays():
-    with build() as world:
-        world.load(HERE / "format_1.save")
-        assert (world.time, world.scenes.stack) == (1, (dungeon, pause))
+@pytest.fixture(params=["as written", "by a release with another solver"])
+def sample(request, tmp_path):
+    def path(name):
+        if request.param == "as written":
+            return SAMPLES / name
+        with doctored(SAMPLES / name, to=tmp_path / name) as (document, _):
+            document["physics"]["cache"]["layout"] = "another"
+        return tmp_path / name
+
+    return path
+
+
+def contents(world):
+    def plain(thing):
+        if isinstance(thing, TileLayer):
+            return attributes_of(thing) | {"tiles": thing.tiles.tolist()}
+        if isinstance(thing, Cabinet):
+            return [(type(value), value) for value in thing.things["values"]]
+        if isinstance(thing, esper.Processor):
+            state = {k: plain(v) for k, v in attributes_of(thing).items() if k != "name"}
+            return key_of(thing), getattr(thing, "name", None), state
+        return thing
+
+    world.activate()
+    settings = {
+        (part, name): getattr(getattr(world, part), name)
+        for part, listed in {
+            "camera": "position zoom screen letterbox background bounds",
+            "audio": "music volume music_volume",
+        }.items()
+        for name in listed.split()
+    }
+    return {
+        "entities": {
+            entity: {type(one): plain(one) for one in esper.components_for_entity(entity)}
+            for entity, _ in world.query(object)
+        },
+        "processors": [plain(p) for p in world.processors if not is_built_in(p)],
+        "world": [world.gravity, world.dt, world.integrator, world.sleep, world.best],
+        "status": [world.outcome, world.time_scale, world.random.getstate()],
+    } | settings
+
+
+def test_every_exhibit_comes_back_as_the_code_would_make_it(sample):
+    with World() as made, World() as loaded:
+        made.scenes.switch(museum)
+        loaded.load(sample("museum_1.save"))
+        assert contents(loaded) == contents(made)
+        cabinet = loaded.single(Cabinet)
+        assert cabinet.things["values"] == values()
+        grid, dice, generator, loud, *live, mass, method = cabinet.things["others"]
+        assert grid.tolist() == [[0, 1, 2], [3, 4, 5]]
+        assert dice.random() == Random(3).random()
+        assert generator.random() == np.random.default_rng(3).random()
+        assert (loud.func, loud.keywords, method) == (ring, {"loud": True}, cabinet.polish)
+        assert live[:2] == [loaded, loaded.camera]
+        assert live[2] in loaded.processors
+        assert any(mass is one for _, (one,) in loaded.query(Mass))
+        for world in (made, loaded):
+            world.run(seconds=0.1)
+        assert loaded.input.axis("turn") == 1
+        assert loaded.arrays(Position).position == pytest.approx(made.arrays(Position).position)
+
+
+def test_a_paused_game_goes_on(sample):
+    with build_dungeon() as world:
+        world.load(sample("dungeon_1.save"))
+        assert (world.time, world.scenes.stack, world.camera.zoom) == (1, (dungeon, pause), 30)
         [(hero, (stats, purse, place))] = world.query(Hero, Purse, Position)
-        assert (stats, purse) == (Hero("Zoë", 3), Purse({"gold": 4}, ["landed"]))
-        assert place == pytest.approx((0, 0.5), abs=0.01)
-        assert world.get(hero, Collider).shape == world.get(hero, Look).shape == Circle(0.5)
-        assert [timer.seconds for _, (timer,) in world.query(Timer)] == [0.25]
-        assert (len(world.query(HingeJoint)), world.camera.zoom) == (1, 30)
+        assert (stats, purse.coins, purse.log) == (Hero("Zoë", 3), {"gold": 4}, ["landed"])
+        hit, energy = purse.findings
+        assert (*hit.point, hit.distance, hit.fraction) == pytest.approx((2, 0, 3, 0.5))
+        assert energy.potential > 0
+        assert (world.first_thud.a, world.first_thud.normal) == (world.crates[0], (0, -1))
+        assert world.first_thud.get(world.crates[0], Mass).value == 1
+        world.run(seconds=1)
         world.input.tap("enter")
         world.step()
         assert world.query(Text) == []
-        world.get(hero, Velocity).y = 10
         world.run(seconds=0.5)
-        assert purse == Purse({"gold": 6}, ["landed", "left"])
+        assert (purse.coins, purse.log) == ({"gold": 6}, ["landed"])
+        assert place == pytest.approx((0, 0.5), abs=0.01)
+        assert world.get(hero, Look).opacity == pytest.approx(0.25, abs=0.01)
+        world.get(hero, Velocity).y = 10
+        world.emit("won")
+        world.run(seconds=0.5)
+        assert (purse.log, world.outcome) == (["landed", "left"], "won")
+        assert world.get(world.crates[2], Position) == pytest.approx((-6, 2.5), abs=0.01)
+        assert world.single(Joint).load == pytest.approx(98, rel=0.01)
+        assert world.get(world.walker, Position).y == pytest.approx(0.5, abs=0.01)
+        assert world.single(Character).on_ground
 
 
-def test_a_recording_of_format_1_opens_and_plays():
-    with replay(build, HERE / "format_1.replay", check=False) as world:
-        assert world.outcome == "typed hi at step 3"
+def spelt_out(path):
+    """The document, with arrays' numbers and processors' names in place of their indices."""
+    document, arrays = files.read("save", path)
+    document["physics"].pop("cache", None)
+    order = [entry["name"] for entry in document["processors"]]
+    document["processors"] = dict(zip(order, document["processors"], strict=True))
+    for scene in document["world"]["parts"]["scenes"]["stack"]:
+        scene["processors"] = [order[number] for number in scene["processors"]]
+    for code in [node[key] for node, key in places(document) if type(node[key]) is list]:
+        if code[:1] == ["asset"]:
+            del code[2]  # any module in its folder
+        elif code[:1] == ["processor"]:
+            code[1] = order[code[1]]
+    del document["release"]
+    for node, key in list(places(document)):
+        if isinstance(place := node[key], dict) and place.keys() == {"type", "shape", "at"}:
+            node[key] = arrays.get(place).tolist()
+    return document
+
+
+def assert_within(old, new, place="the file"):
+    if isinstance(old, dict):
+        for key, value in old.items():
+            assert key in new, f"{place} has lost {key}"
+            assert_within(value, new[key], f"{place} / {key}")
+    elif isinstance(old, list):
+        assert len(old) == len(new), place
+        for index, pair in enumerate(zip(old, new, strict=True)):
+            assert_within(*pair, f"{place} / {index}")
+    else:
+        assert old == new, place
+
+
+@pytest.mark.parametrize("name", SAVES)
+def test_saved_again_nothing_is_missing(name, sample, tmp_path):
+    """A reader skips what it does not know, so a renamed private field would vanish quietly.
+
+    A release that writes the same things in another way needs another comparison here.
+    """
+    with SAVES[name]() as world:
+        world.load(sample(name))
+        world.save(tmp_path / "again")
+    old, new = spelt_out(SAMPLES / name), spelt_out(tmp_path / "again")
+    assert_within(old, new)
+
+
+def test_the_samples_have_all_that_can_be_saved():
+    """When this fails, add a sample with what is new."""
+    documents = [files.read("save", path)[0] for path in SAMPLES.glob("*.save")]
+    words, fields = json.dumps(documents), {}
+    for document in documents:
+        for entry in document["entities"]["kinds"]:
+            fields.setdefault(entry["name"], set()).update(entry.get("fields", ()))
+        for code in (code for code in document["objects"] if code[0] in ("record", "object")):
+            fields.setdefault(code[1], set()).update(code[2])
+    for name, kind in names._ours().items():
+        is_base = isinstance(kind, type) and (kind.__subclasses__() or kind is stunecs.Vec2)
+        assert is_base or f'"stunecs:{name}"' in words
+        if is_base or not isinstance(kind, type):
+            continue
+        if issubclass(kind, Component):
+            wanted = {names.field_name(kind, field) for field in kind._fields}
+        elif dataclasses.is_dataclass(kind):
+            wanted = {field.name for field in dataclasses.fields(kind) if field.init}
+        else:
+            continue
+        assert wanted <= fields[f"stunecs:{name}"], name
+    for name, (_, checks) in parts.PARTS.items():
+        saved = {key for d in documents for key in d["world"]["parts"].get(name, ())}
+        assert {key.lstrip("_") for key in checks} <= saved, name
+
+
+def test_a_replay_gives_the_sums_that_were_recorded():
+    with replay(build_typist, SAMPLES / "typist_1.replay") as world:
+        assert (world.outcome, world.score, world.time) == ("typed hi", 1, 1.5 + 3 / 64)
+        [(hero, _)], [(twin, _)] = world.query(Purse), world.query(Hero)
+        # 8 N for 1 s, and then -4 N and 2 N for 0.5 s, on 2 kg.
+        assert (world.get(hero, Velocity), world.get(twin, Position)) == ((3, 0.5), (1, 2))
+        assert [p.pages for p in world.processors if isinstance(p, Typist)] == [["hi"]]

@@ -11,6 +11,7 @@ from stunecs import (
     Look,
     Mass,
     Position,
+    Processor,
     SaveError,
     StateError,
     World,
@@ -70,7 +71,7 @@ def test_a_replay_gives_the_same_game(path, seed):
     ("change", "step", "aspect"),
     [
         ({"push": 5 + 1e-12}, 31, "positions or velocities"),
-        ({"name": "z"}, 63, "the game's own components"),
+        ({"name": "z"}, 63, "the game's own components or attributes"),
         ({"seed": 1}, 0, "the random numbers drawn"),
     ],
 )
@@ -80,6 +81,56 @@ def test_the_first_step_that_differs_is_reported(path, change, step, aspect):
         assert_replay(lambda: game(**change), path)
     assert failure.value.step == step
     assert_replay(lambda: game(**change), path, check=False)
+
+
+class Tally(Processor):
+    transient = ("noise",)
+
+    def __init__(self, worth):
+        self.worth, self.points, self.noise = lambda: worth, 0, object()
+
+    def process(self, dt):
+        self.points += self.worth() * self.world.input.pressed("space")
+        self.noise = Random().random()
+
+
+@pytest.mark.parametrize("where", ["processor", "world"])
+def test_a_score_outside_any_component_is_compared_too(path, where):
+    def score(world, dt):
+        world.score += world.worth() * world.input.pressed("space")
+
+    def build(worth=1):
+        world = game()
+        world.score, world.worth = 0, lambda: worth
+        world.add_processor(Tally(worth) if where == "processor" else score)
+        return world
+
+    record(path, build())
+    assert_replay(build, path)
+    with pytest.raises(DivergenceError, match=r"at step 63 .* attributes$"):
+        assert_replay(lambda: build(worth=2), path)
+
+
+def test_a_look_that_the_game_holds_on_to_is_not_compared(path):
+    def build(color):
+        world = game()
+        world.lamp = world.get(world.spawn(Look(color=color)), Look)
+        world.spawn(Score([world.lamp, world.camera]))
+        world.camera.background = color
+        return world
+
+    with build("red") as world, world.record_input(path):
+        world.step()
+    assert_replay(lambda: build("blue"), path)
+
+
+def test_a_divergence_names_the_release_that_recorded_if_that_is_another(path):
+    record(path, game())
+    with doctored(path, "replay") as (document, _):
+        document["release"] = "0.0.7"
+    assert_replay(game, path)
+    with pytest.raises(DivergenceError, match=r"recorded with stunecs '0\.0\.7'"):
+        assert_replay(lambda: game(push=6), path)
 
 
 def test_a_crash_is_recorded_and_happens_again_until_it_is_fixed(path):
