@@ -19,6 +19,7 @@ import numpy as np
 from ..ecs.component import LOOSE, Component, ComponentType
 from ..ecs.fields import REQUIRED, Field
 from ..ecs.vector import Vec2
+from ..rigid.contact import Contact
 from ..rigid.shapes import Compound, as_shape
 from .encoding import MAPPINGS
 from .files import Arrays, SaveError, natural, require, text
@@ -190,6 +191,8 @@ class Decoder:
         require(is_record(kind), kind.__name__)
         if kind is Compound:
             return as_shape("shapes", list(given["shapes"]))
+        if kind is Contact:
+            return _contact(**given)
         if is_ours(kind):  # through its constructor, which checks what kernels will rely on
             return kind(**given)
         values = kind._field_defaults | given
@@ -234,6 +237,11 @@ class Decoder:
         if not hasattr(thing, "__dict__"):
             state = {name: state[name] for name in state if name in slots_of(thing.__class__)}
         set_attributes(thing, state)
+
+
+def _contact(a: int, b: int, point: Vec2, normal: Vec2, impulse: float, components: Any) -> Contact:
+    of_a, of_b = ({type(one): one for one in own} for own in components)
+    return Contact(a, b, impulse, point.x, point.y, normal.x, normal.y, of_a, of_b)
 
 
 def _hashes_its_contents(kind: Any) -> bool:

@@ -24,6 +24,7 @@ import numpy as np
 from ..ecs.component import LOOSE, Component
 from ..ecs.vector import Vec2
 from ..play.assets import Asset
+from ..rigid.contact import Contact
 from .files import Arrays, SaveError
 from .memory import attributes_of
 from .names import Names, field_name, is_ours, is_record
@@ -49,7 +50,10 @@ def within(place: str) -> Iterator[None]:
 
 
 def fields_of(record: Any) -> dict[str, Any]:
-    """The arguments that would make it again."""
+    """What it takes to make it again."""
+    if isinstance(record, Contact):  # as users see it, since its layout is a matter of speed
+        seen = {name: getattr(record, name) for name in ("a", "b", "point", "normal", "impulse")}
+        return seen | {"components": (tuple(record._of_a.values()), tuple(record._of_b.values()))}
     if isinstance(record, tuple):
         return dict(zip(record._fields, record, strict=True))  # type: ignore[attr-defined]
     return {f.name: getattr(record, f.name) for f in dataclasses.fields(record) if f.init}

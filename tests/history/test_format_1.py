@@ -195,7 +195,7 @@ def test_the_samples_have_all_that_can_be_saved():
             continue
         if issubclass(kind, Component):
             wanted = {names.field_name(kind, field) for field in kind._fields}
-        elif dataclasses.is_dataclass(kind):
+        elif dataclasses.is_dataclass(kind) and kind is not stunecs.Contact:
             wanted = {field.name for field in dataclasses.fields(kind) if field.init}
         else:
             continue
