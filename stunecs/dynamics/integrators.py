@@ -6,7 +6,7 @@ import numpy as np
 
 from ..ecs.fields import Array
 from ..ecs.table import Section
-from .loads import Drag
+from .damping import Damping
 from .motion import ACCELERATION, Motion
 from .step import Step
 
@@ -39,7 +39,7 @@ def verlet(step: Step) -> None:
     step.accelerate(first, dt)
     last = stages.acceleration(dt, 0.5)
     np.multiply(first + last, 0.5, out=step.a)
-    if stages.drag and stages.drag.turns:
+    if stages.drag and stages.drag.turning is not None:
         # Turn the final velocity and not the predicted one, or the speed creeps up:
         # with d = v - predicted, d = (a - first) dt + half_turn * perpendicular(d).
         error = _solve(1.0, stages.drag.turning * (dt / 2), step.a[:2] - first[:2])
@@ -84,17 +84,20 @@ def _kick(step: Step) -> None:
     if drag is None:
         step.accelerate(step.a, dt)
         return
-    v0 = step.v0[:2]
-    right, scale = v0 + dt * (step.a[:2] + drag.pull), 1.0 + dt * drag.rate
-    if drag.turns:
-        half_turn = drag.turning * (dt / 2)
-        v = _solve(scale, half_turn, right + half_turn * _perpendicular(v0))
-    else:
-        v = right / scale
+    v0, a = step.v0[:2], step.a[:2]
     step.accelerate(step.a, dt)
-    step.v[:2] = v
-    step.a[:2] = (v - v0) / dt
-    drag.note(v, (v0 + v) / 2 if drag.turns else v, 1.0)
+    v, scale = step.v[:2], 1.0 + dt * drag.rate
+    if drag.pull is not None:
+        v += dt * drag.pull
+    if drag.turning is None:
+        v /= scale
+    else:
+        half_turn = drag.turning * (dt / 2)
+        v[...] = _solve(scale, half_turn, v + half_turn * _perpendicular(v0))
+    np.subtract(v, v0, a)
+    a /= dt
+    v = v.copy()  # contacts and the game may yet change the column
+    drag.note(v, v if drag.turning is None else (v0 + v) / 2, 1.0)
 
 
 class _Stages:
@@ -107,7 +110,7 @@ class _Stages:
     def __init__(self, step: Step) -> None:
         self._step = step
         self._stiff: Array | None = None
-        self.drag: Drag | None = None
+        self.drag: Damping | None = None
         self.turned: Array
         """The velocities that the ledger takes the last turning to have acted on."""
 
@@ -118,10 +121,11 @@ class _Stages:
         if drag is None:
             return a
         v = self.turned = step.v[:2].copy()
-        damped = v.copy() if drag.turns else v
-        if drag.turns:
+        damped = v
+        if drag.turning is not None:
+            damped = v.copy()
             a[:2] += drag.turning * _perpendicular(v)
-        terms = np.vstack([drag.rate, drag.pull])
+        terms = np.vstack([drag.rate, np.zeros_like(v) if drag.pull is None else drag.pull])
         if self._stiff is not None:
             terms = np.where(self._stiff[0] > 0, self._stiff, terms)
         rate, pull = terms[0], terms[1:]

@@ -8,7 +8,8 @@ from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
 from ..ecs.table import Section
 from .components import DRIVE, FORCE, POSE, VELOCITY
-from .loads import Drag, add_forces, all_finite
+from .damping import Damping
+from .loads import add_forces, all_finite
 from .motion import ACCELERATION, FREE, INVERSE, START_POSE, START_VELOCITY, Motion
 
 _STATE = (POSE, VELOCITY, START_POSE, START_VELOCITY, ACCELERATION)
@@ -41,12 +42,12 @@ class Step:
             a[:2] += drive * section[FREE][:2] if motion.any_pinned else drive
         return a
 
-    def drag(self, elapsed: float = 0.0) -> Drag | None:
+    def drag(self, elapsed: float = 0.0) -> Damping | None:
         """The damping and turning at the published state, if any processor gives them."""
         motion = self.motion
         if not motion.ledger.drags:
             return None
-        return Drag(motion.ledger.drags, motion, motion.time + elapsed, self.dt)
+        return Damping(motion.ledger.drags, motion, motion.time + elapsed, self.dt)
 
     def evaluate(self, elapsed: float, weight: float) -> Array:
         """The acceleration at the trial state in `x` and `v`, other forces being held."""

@@ -32,7 +32,9 @@ class Drag(ForceProcessor):
         self.requires = requires
 
     def damping(self, bodies: Bodies) -> tuple[ArrayLike, ArrayLike]:
-        airspeed = length(bodies.velocity - self.wind) if self.quadratic else 0.0
+        if not self.quadratic:
+            return self.linear / bodies.mass, self.wind
+        airspeed = length(bodies.velocity - self.wind) if any(self.wind) else bodies.speed
         return (self.linear + self.quadratic * airspeed) / bodies.mass, self.wind
 
 
