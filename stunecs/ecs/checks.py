@@ -1,12 +1,17 @@
 """Checks for numbers that users pass in. Errors name the field and the value."""
 
+import math
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, TypeAlias
 
 from .errors import InvalidTypeError, InvalidValueError
 from .vector import Vec2
+
+Check: TypeAlias = Callable[[str, Any], Any]
+"""Takes a label for errors and a value, and returns the value as it is to be kept."""
 
 _LARGEST = sys.float_info.max
 _PLAIN = (float, int)
@@ -30,6 +35,7 @@ class Range:
         return float(value)
 
 
+any_number = Range(-math.inf, math.inf, "a number")
 finite = Range(-_LARGEST, _LARGEST, "finite")
 # The smallest normal float: anything above it has a finite inverse.
 positive = Range(sys.float_info.min, _LARGEST, "positive and finite")
@@ -55,3 +61,18 @@ def whole(label: str, value: Any, low: int = -(2**63), high: int = 2**63 - 1) ->
     if not low <= int(value) <= high:
         raise InvalidValueError(f"{label} must be between {low} and {high}, not {value}")
     return int(value)
+
+
+def rectangle(label: str, edges: Any, edge: Range = finite) -> tuple[float, float, float, float]:
+    """`edges` as left, bottom, right and top."""
+    if not hasattr(edges, "__len__") or len(edges) != 4:
+        raise InvalidTypeError(f"{label} must be (left, bottom, right, top), not {edges!r}")
+    left, bottom, right, top = (edge(label, given) for given in edges)
+    if left >= right or bottom >= top:
+        raise InvalidValueError(f"{label} needs left < right and bottom < top, not {edges}")
+    return left, bottom, right, top
+
+
+def optional(check: Check) -> Check:
+    """The same check, but it lets None pass."""
+    return lambda label, value: None if value is None else check(label, value)

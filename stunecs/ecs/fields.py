@@ -1,6 +1,5 @@
 """Fields: how one annotated attribute of a `Component` is checked and where it is stored."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeAlias, get_args, get_origin
 
@@ -8,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import checks
+from .checks import Check
 from .errors import InvalidTypeError, InvalidValueError
 from .vector import Vec2
 
 Array: TypeAlias = NDArray[Any]
-Check: TypeAlias = Callable[[str, Any], Any]
 
 REQUIRED: Any = object()
 

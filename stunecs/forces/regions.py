@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..dynamics import Bodies, ForceProcessor
-from ..ecs import InvalidTypeError, InvalidValueError, SimulationError
+from ..ecs import InvalidTypeError, SimulationError
+from ..ecs.checks import any_number, rectangle
 from ..ecs.fields import Array
 
 
@@ -27,7 +27,9 @@ class Confined(ForceProcessor):
         if not isinstance(inner, ForceProcessor):
             raise InvalidTypeError(f"Confined takes a ForceProcessor instance, not {inner!r}")
         self.inner = inner
-        self.region = region if callable(region) else _rectangle(region)
+        if not callable(region):
+            region = Rectangle(*rectangle("a region", region, any_number))
+        self.region = region
         self.requires = inner.requires
         self.name = inner.name
 
@@ -72,15 +74,3 @@ class Rectangle:
 
     def __call__(self, at: Bodies, /) -> Array:
         return (self.left <= at.x) & (at.x < self.right) & (self.bottom <= at.y) & (at.y < self.top)
-
-
-def _rectangle(edges: Any) -> Callable[[Bodies], Array]:
-    try:
-        left, bottom, right, top = map(float, edges)
-    except (TypeError, ValueError):
-        raise InvalidTypeError(
-            f"a region is (left, bottom, right, top) or a function of bodies, not {edges!r}"
-        ) from None
-    if not (left < right and bottom < top):
-        raise InvalidValueError(f"a region needs left < right and bottom < top, not {edges!r}")
-    return Rectangle(left, bottom, right, top)

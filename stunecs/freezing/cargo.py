@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from ..play.assets import SUFFIXES, _is_framework, subfolders
+from ..play.assets import SUFFIXES, subfolders
+from ..play.callers import is_framework
 
 _TILED_PARTS = {".tsx", ".tsj", ".tx", ".tj"}
 # Beside the source, these are more likely notes or settings than levels, and may be private.
@@ -42,7 +43,7 @@ def _homes(graph: Any) -> Iterator[tuple[Path, PurePosixPath]]:
         if type(node).__name__ == "Script":
             if "rthooks" not in file.parts:  # PyInstaller's own start-up scripts
                 yield file.parent, PurePosixPath()
-        elif _package(name) in users and not _is_framework(name):
+        elif _package(name) in users and not is_framework(name):
             parts = name.split(".")
             yield file.parent, PurePosixPath(*(parts if file.stem == "__init__" else parts[:-1]))
 

@@ -18,7 +18,7 @@ from ..ecs.component import Component, ComponentType, VectorComponent
 from ..ecs.table import gather
 from ..ecs.vector import Vec2
 from ..play.status import Status
-from .memory import _ATTRIBUTES, _keepers, attributes_of
+from .memory import attributes_of, keeps_attributes
 from .names import is_ours
 from .parts import own_attributes
 from .processors import all_processors
@@ -91,7 +91,7 @@ def _outline(value: Any, depth: int) -> Any:
         value = value._values()
     elif isinstance(value, dict):
         return sorted(ascii([_outline(x, depth - 1) for x in pair]) for pair in value.items())
-    elif _ATTRIBUTES in _keepers(value.__class__):
+    elif keeps_attributes(value.__class__):
         value = [one for _, one in sorted(attributes_of(value).items())]
     if isinstance(value, (set, frozenset)):
         return sorted(ascii(_outline(item, depth - 1)) for item in value)

@@ -26,8 +26,8 @@ from ..ecs.front import EntityWorld
 from ..ecs.registry import Registry
 from ..ecs.store import Store
 from ..ecs.table import Table
-from ..play.assets import _is_framework
 from ..play.audio import Effect
+from ..play.callers import is_framework
 from ..play.input import InputFrame
 from ..play.pictures import Sheet
 from ..play.recording import Recording
@@ -81,7 +81,7 @@ def _transient(kind: Any) -> frozenset[str]:
     found: set[str] = set()
     for base in kind.__mro__:
         # Our public classes keep theirs under a private name.
-        names = vars(base).get("_transient" if _is_framework(base.__module__) else "transient", ())
+        names = vars(base).get("_transient" if is_framework(base.__module__) else "transient", ())
         if isinstance(names, (str, tuple, list, set, frozenset)):
             found.update([names] if isinstance(names, str) else names)
     return frozenset(found)
@@ -201,6 +201,10 @@ def _keepers(kind: type) -> tuple[Keeper, ...]:
             return (keeper, *own)
     bases = [base for base in kind.__mro__ if base.__module__ not in _NEUTRAL_BASES]
     return () if any(map(_is_from_a_library, bases)) else own
+
+
+def keeps_attributes(kind: type) -> bool:
+    return _ATTRIBUTES in _keepers(kind)
 
 
 def _by_type(things: list[Any]) -> dict[Any, list[Any]]:

@@ -13,7 +13,7 @@ from dataclasses import is_dataclass
 from enum import Enum
 from functools import cache, cached_property, partial
 from pathlib import Path
-from types import FrameType, FunctionType, ModuleType, NoneType, SimpleNamespace
+from types import FunctionType, ModuleType, NoneType, SimpleNamespace
 from typing import Any
 
 import esper
@@ -23,7 +23,8 @@ from ..ecs.component import Component
 from ..ecs.fields import Field
 from ..ecs.processor import name_of
 from ..forces.regions import Rectangle
-from ..play.assets import Asset, _is_framework, find_asset
+from ..play.assets import Asset, find_asset
+from ..play.callers import callers_globals, is_framework
 from ..play.calls import Call
 from ..play.front import PlayWorld
 from ..rigid.joints import Placement
@@ -49,7 +50,7 @@ def subclasses(base: type) -> Iterator[type]:
 
 
 def is_ours(thing: Any) -> bool:
-    return _is_framework(str(getattr(thing, "__module__", "")))
+    return is_framework(str(getattr(thing, "__module__", "")))
 
 
 def is_record(kind: type) -> bool:
@@ -116,11 +117,7 @@ class Names:
 
     def __init__(self, known: Iterable[Any]) -> None:
         """`known` are the world's classes, which win over others of the same name."""
-        frame: FrameType | None = sys._getframe()
-        while frame and _is_framework(frame.f_globals.get("__name__", "")):
-            frame = frame.f_back
-        caller = frame.f_globals.get("__name__", "") if frame else ""
-        self._callers_package = caller.partition(".")[0]
+        self._callers_package = callers_globals().get("__name__", "").partition(".")[0]
         self._known = {label(kind): kind for kind in known if isinstance(kind, type)}
         self._names: dict[int, str] = {id(v): f"stunecs:{k}" for k, v in _ours().items()}
         self._names |= {id(kind): f"python:{name}" for name, kind in _BUILTIN_NAMES.items()}

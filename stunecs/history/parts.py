@@ -3,20 +3,31 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import esper
 
-from ..ecs.checks import Range, finite, fraction, non_negative, positive, vector, whole
+from ..ecs.checks import (
+    Check,
+    any_number,
+    finite,
+    fraction,
+    non_negative,
+    optional,
+    positive,
+    rectangle,
+    vector,
+    whole,
+)
 from ..ecs.vector import Vec2
 from ..play.assets import Asset
 from ..play.audio import Audio
 from ..play.calls import Call
-from ..play.camera import MAX_SCREEN, Camera, _rectangle
+from ..play.camera import MAX_SCREEN, Camera
 from ..play.colors import rgba
 from ..play.events import Events
-from ..play.input import Input, InputFrame, _known_controls
+from ..play.input import Input, InputFrame, known_controls
 from ..play.menus import Cursor
 from ..play.particles import Particles
 from ..play.pausing import Pause
@@ -30,8 +41,6 @@ from .memory import attributes_of
 if TYPE_CHECKING:
     from .front import HistoryWorld
 
-Check = Callable[[str, Any], Any]
-
 
 def _of_type(*kinds: type) -> Check:
     def check(label: str, value: Any) -> Any:
@@ -41,16 +50,12 @@ def _of_type(*kinds: type) -> Check:
     return check
 
 
-def _optional(check: Check) -> Check:
-    return lambda label, value: None if value is None else check(label, value)
-
-
 def _by_name(check: Check) -> Check:
     return lambda label, given: {text(name): check(label, v) for name, v in dict(given).items()}
 
 
 def _controls(label: str, names: Any) -> tuple[str, ...]:
-    return _known_controls(names) if names else ()
+    return known_controls(names) if names else ()
 
 
 def _strengths(label: str, given: Any) -> dict[str, float]:
@@ -61,7 +66,7 @@ def _strengths(label: str, given: Any) -> dict[str, float]:
 
 def _axis(label: str, ends: Any) -> tuple[tuple[str, ...], ...]:
     negative, positive = ends
-    return _known_controls(negative), _known_controls(positive)
+    return known_controls(negative), known_controls(positive)
 
 
 def _screen(label: str, size: Any) -> Vec2:
@@ -86,7 +91,6 @@ def frame_from(label: str, given: Mapping[str, Any]) -> InputFrame:
 
 
 _flag, _words = _of_type(bool, int), _of_type(str)
-_any_number = Range(-float("inf"), float("inf"), "a number")
 
 # In the file each goes by its name here, and its attributes by theirs without the underscore.
 PARTS: dict[str, tuple[Any, dict[str, Check]]] = {
@@ -112,9 +116,9 @@ PARTS: dict[str, tuple[Any, dict[str, Check]]] = {
             "_position": vector,
             "_previous": vector,
             "_zoom": positive,
-            "_bounds": _optional(_rectangle),
+            "_bounds": optional(rectangle),
             "_aimed": _flag,
-            "_target": _optional(whole),
+            "_target": optional(whole),
             "_offset": vector,
             "_smoothing": non_negative,
             "_shake": _shake,
@@ -123,14 +127,14 @@ PARTS: dict[str, tuple[Any, dict[str, Check]]] = {
     "audio": (
         Audio,
         {
-            "_music": _optional(_of_type(Asset)),
+            "_music": optional(_of_type(Asset)),
             "_loop": _flag,
             "_volume": fraction,
             "_music_volume": fraction,
         },
     ),
-    "status": (Status, {"outcome": _optional(_words), "time_scale": positive}),
-    "menus": (Cursor, {"mouse": vector, "until_repeat": _any_number, "wheel": finite}),
+    "status": (Status, {"outcome": optional(_words), "time_scale": positive}),
+    "menus": (Cursor, {"mouse": vector, "until_repeat": any_number, "wheel": finite}),
     "particles": (Particles, {"time": non_negative, "serial": lambda _, n: natural(n)}),
     "events": (Events, {"waiting": _of_type(deque)}),
     "pause": (

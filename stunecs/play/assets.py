@@ -1,16 +1,15 @@
 """Finds a game's files by name, beside its source file, whatever the working folder."""
 
 import os
-import sys
 import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from types import FrameType
 from typing import Any
 
 from ..ecs.errors import InvalidTypeError, StunecsError, suggestion
+from .callers import calling_files
 
 SUFFIXES = {
     "image": (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp"),
@@ -44,27 +43,12 @@ def find_asset(name: Any, kind: str, also: Iterable[str] = ()) -> Asset:
         return name
     if not isinstance(name, (str, os.PathLike)) or not str(name):
         raise InvalidTypeError(f"expected the name of a file with the {kind}, not {name!r}")
-    return _find(os.fspath(name), kind, _game_files(), tuple(also))
+    return _find(os.fspath(name), kind, calling_files(), tuple(also))
 
 
 def subfolders(kind: str) -> tuple[str, ...]:
     """Where files of a kind may lie, besides right beside the source."""
     return "assets", f"{kind}s", f"assets/{kind}s"
-
-
-def _game_files() -> tuple[str, ...]:
-    """The nearest caller outside the framework, and the main program."""
-    frame: FrameType | None = sys._getframe()
-    while frame and _is_framework(frame.f_globals.get("__name__", "")):
-        frame = frame.f_back
-    caller = frame.f_globals.get("__file__") if frame else None
-    main = getattr(sys.modules.get("__main__"), "__file__", None)
-    # A prompt or notebook has no file, so it stands in the working folder.
-    return (caller or os.path.abspath("_"), *([main] if main else []))
-
-
-def _is_framework(module: str) -> bool:
-    return module.startswith("stunecs.") and not module.startswith("stunecs.games.")
 
 
 @lru_cache(maxsize=4096)

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..dynamics.components import Position
-from ..ecs.checks import finite, non_negative, positive, vector, whole
-from ..ecs.errors import InvalidTypeError, InvalidValueError
+from ..ecs.checks import non_negative, positive, rectangle, vector, whole
 from ..ecs.processor import Stage
 from ..ecs.settings import OnlySettings
 from ..ecs.vector import Vec2, VectorLike
@@ -106,11 +105,11 @@ class Camera(OnlySettings):
 
     @bounds.setter
     def bounds(self, edges: Rectangle | None) -> None:
-        self._bounds = None if edges is None else _rectangle("camera.bounds", edges)
+        self._bounds = None if edges is None else rectangle("camera.bounds", edges)
 
     def show(self, left: float, bottom: float, right: float, top: float) -> None:
         """Move and zoom so that this rectangle just fits."""
-        left, bottom, right, top = _rectangle("camera.show", (left, bottom, right, top))
+        left, bottom, right, top = rectangle("camera.show", (left, bottom, right, top))
         self.zoom = min(self._screen.x / (right - left), self._screen.y / (top - bottom))
         self.position = (left + right) / 2, (bottom + top) / 2
 
@@ -203,12 +202,3 @@ def _confine(middle: float, extent: float, low: float, high: float) -> float:
     if extent >= high - low:
         return (low + high) / 2
     return min(max(middle, low + extent / 2), high - extent / 2)
-
-
-def _rectangle(label: str, edges: Any) -> Rectangle:
-    if not hasattr(edges, "__len__") or len(edges) != 4:
-        raise InvalidTypeError(f"{label} must be (left, bottom, right, top), not {edges!r}")
-    left, bottom, right, top = (finite(label, edge) for edge in edges)
-    if left >= right or bottom >= top:
-        raise InvalidValueError(f"{label} needs left < right and bottom < top, not {edges}")
-    return left, bottom, right, top

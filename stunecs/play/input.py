@@ -71,13 +71,13 @@ class Input(OnlySettings):
 
     def bind(self, action: str, *controls: str) -> None:
         """Name an action that any of `controls` performs. Binding it again replaces them."""
-        self._actions[_name(action)] = _known_controls(controls)
+        self._actions[_name(action)] = known_controls(controls)
 
     def bind_axis(
         self, axis: str, negative: str | Iterable[str], positive: str | Iterable[str]
     ) -> None:
         """Name an axis, with the controls that push it toward -1 and toward 1."""
-        self._axes[_name(axis)] = (_known_controls(negative), _known_controls(positive))
+        self._axes[_name(axis)] = (known_controls(negative), known_controls(positive))
 
     def held(self, name: str) -> bool:
         """Whether it is down. Even the briefest tap is held for one step."""
@@ -234,7 +234,7 @@ def _name(name: str) -> str:
     return name
 
 
-def _known_controls(controls: str | Iterable[str]) -> tuple[str, ...]:
+def known_controls(controls: str | Iterable[str]) -> tuple[str, ...]:
     names = (controls,) if isinstance(controls, str) else tuple(controls)
     if not names:
         raise InvalidValueError("bind at least one key or button")

@@ -49,7 +49,7 @@ class Look(Component):
     dot: Size = 9.0
 
 
-def _words(label: str, value: Any) -> str:
+def as_text(label: str, value: Any) -> str:
     text = str(value)
     if len(text) > MAX_TEXT:
         raise InvalidValueError(f"{label} holds at most {MAX_TEXT:,} characters, not {len(text):,}")
@@ -73,7 +73,7 @@ class Text(Component):
     for letters that grow with the zoom instead. `font` is `"sans"`, `"bold"`, `"mono"` or a file.
     """
 
-    text: Annotated[str, _words] = ""
+    text: Annotated[str, as_text] = ""
     anchor: Annotated[str | None, _anchor_or_none] = None
     _: KW_ONLY
     size: Size = 18.0

@@ -16,7 +16,7 @@ from ..ecs.vector import Vec2
 from .calls import Call, Callback, as_call, as_call_or_none
 from .colors import Color, OptionalColor
 from .fields import Offset, Size
-from .looks import Hidden, _words
+from .looks import Hidden, as_text
 from .pausing import UnpausedProcessor, in_play
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def _items(label: str, items: Any) -> tuple[tuple[str, Call], ...]:
         raise InvalidTypeError(f"{label} must map labels to functions, not {items!r}") from None
     if not pairs:
         raise InvalidValueError(f"{label} needs at least one item")
-    return tuple((_words(label, words), as_call(f"the item {words!r}", f)) for words, f in pairs)
+    return tuple((as_text(label, words), as_call(f"the item {words!r}", f)) for words, f in pairs)
 
 
 class Menu(Component):
@@ -56,7 +56,7 @@ class Menu(Component):
 
     items: Annotated[Mapping[str, Callback] | Any, _items]
     """From each label to `fn(world)`, or to `(fn, a, b)` for `fn(world, a, b)`."""
-    title: Annotated[str, _words] = ""
+    title: Annotated[str, as_text] = ""
     """Stands above the items."""
     _: KW_ONLY
     back: Annotated[Callback | None, as_call_or_none] = None

@@ -11,7 +11,7 @@ from .. import forces
 from ..dynamics.components import AngularVelocity, Static, Velocity
 from ..ecs.fields import Array
 from ..ecs.processor import runs_per_frame
-from .assets import _is_framework
+from .callers import is_framework
 from .family import CarryChildren
 from .input import LatchInput
 from .recording import Recording
@@ -113,7 +113,7 @@ def is_built_in(processor: esper.Processor) -> bool:
     if isinstance(processor, Recording) or type(processor).__name__ in forces.__all__:
         return False
     code = getattr(processor, "function", type(processor))
-    return _is_framework(getattr(code, "__module__", None) or "")
+    return is_framework(getattr(code, "__module__", None) or "")
 
 
 def in_play(world: PlayWorld, *kinds: type) -> Array:

@@ -11,7 +11,7 @@ from dataclasses import KW_ONLY
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, TypeVar
 
 from ..dynamics.components import Mass, Position, Rotation
-from ..ecs.checks import Range, non_negative, positive, vector
+from ..ecs.checks import Range, any_number, non_negative, optional, positive, vector
 from ..ecs.component import LOOSE, Component
 from ..ecs.errors import InvalidValueError, NotFoundError, StateError
 from ..ecs.vector import Vec2
@@ -22,13 +22,9 @@ if TYPE_CHECKING:
 
 J = TypeVar("J", bound=type["Joint"])
 
-_Bound = Annotated[float, Range(-math.inf, math.inf, "a number")]
+_Bound = Annotated[float, any_number]
 _Strength = Annotated[float, Range(0.0, math.inf, "at least 0")]
 _Amount = Annotated[float, non_negative]
-
-
-def _optional(check: Any) -> Any:
-    return lambda label, value: None if value is None else check(label, value)
 
 
 def _direction(label: str, value: Any) -> Vec2:
@@ -37,9 +33,9 @@ def _direction(label: str, value: Any) -> Vec2:
     return axis.normalized()
 
 
-_Point = Annotated[tuple[float, float] | None, _optional(vector)]
+_Point = Annotated[tuple[float, float] | None, optional(vector)]
 _Axis = Annotated[tuple[float, float], _direction]
-_Chosen = Annotated[float | None, _optional(non_negative)]
+_Chosen = Annotated[float | None, optional(non_negative)]
 
 
 class Placement(NamedTuple):

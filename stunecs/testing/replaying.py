@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..history import DivergenceError, replay
 from ..history.files import as_path
-from ..play.assets import _game_files
+from ..play.callers import calling_files
 from ..world import World
 
 
@@ -18,7 +18,7 @@ def assert_replay(
     With `check` off it fails only if the game raises, which is the test for a crash now fixed.
     """
     __tracebackhide__ = True
-    beside = Path(_game_files()[0]).parent / as_path(path)
+    beside = Path(calling_files()[0]).parent / as_path(path)
     try:
         replay(build, beside if beside.exists() else path, check=check).close()
     except DivergenceError as error:

@@ -11,6 +11,7 @@ from ..ecs.checks import vector, whole
 from ..ecs.errors import InvalidValueError
 from ..ecs.fields import Array
 from ..play.camera import MAX_SCREEN
+from ..play.drafts import replacing
 from ..world import World
 from .display import open_window
 from .framing import frame_bodies
@@ -112,4 +113,5 @@ def picture_path(file: Any, suffix: str | None = None) -> Path:
 def save_picture(pixels: Array, path: Path) -> None:
     from PIL import Image
 
-    Image.fromarray(pixels).save(path)
+    with replacing(path) as file:
+        Image.fromarray(pixels).save(file, Image.registered_extensions()[path.suffix.lower()])

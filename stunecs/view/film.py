@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import math
 import os
 import zlib
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 from ..ecs.checks import Range
 from ..ecs.errors import InvalidValueError
+from ..play.drafts import replacing
 from ..world import World
 from .capture import Offscreen, picture_path, picture_size
 
@@ -82,11 +82,10 @@ class Film:
         )
         ends = [10 * round(100 * index / self._fps) for index in range(count + 1)]
         durations = [ends[index + 1] - ends[index] for index in range(count)]
-        file = io.BytesIO()
-        next(frames).save(
-            file, "GIF", save_all=True, append_images=frames, duration=durations, loop=0
-        )
-        self._path.write_bytes(file.getvalue())
+        with replacing(self._path) as file:
+            next(frames).save(
+                file, "GIF", save_all=True, append_images=frames, duration=durations, loop=0
+            )
 
     def _shoot(self) -> None:
         """Take the frames whose moments lie in the last step."""

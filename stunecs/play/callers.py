@@ -1,0 +1,25 @@
+"""Tells the game's code from the framework's."""
+
+import os
+import sys
+from types import FrameType
+from typing import Any
+
+
+def is_framework(module: str) -> bool:
+    return module.startswith("stunecs.") and not module.startswith("stunecs.games.")
+
+
+def callers_globals() -> dict[str, Any]:
+    """Those of the nearest caller outside the framework."""
+    frame: FrameType | None = sys._getframe()
+    while frame and is_framework(frame.f_globals.get("__name__", "")):
+        frame = frame.f_back
+    return frame.f_globals if frame else {}
+
+
+def calling_files() -> tuple[str, ...]:
+    """That caller's file, and the main program's."""
+    main = getattr(sys.modules.get("__main__"), "__file__", None)
+    # A prompt or notebook has no file, so it stands in the working folder.
+    return (callers_globals().get("__file__") or os.path.abspath("_"), *([main] if main else []))
