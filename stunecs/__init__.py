@@ -16,7 +16,8 @@ else:
             return import_module(f".{name}", __name__)
         if "__all__" not in globals() and (name == "__all__" or not name.startswith("_")):
             api = vars(import_module("._api", __name__))
-            public = {key: value for key, value in api.items() if not key.startswith("_")}
+            # pytest puts names such as "@py_builtins" into a plugin's modules.
+            public = {key: value for key, value in api.items() if key[0].isalpha()}
             globals().update(public, __all__=sorted(public))
         if name not in globals():
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -73,6 +73,16 @@ def test_the_readme_lists_every_page():
     assert sorted(listed) == sorted(page.name for page in ROOT.glob("docs/*.md"))
 
 
+def test_every_member_that_a_page_names_exists():
+    owners = {"world": World, **{name: getattr(stunecs, name) for name in stunecs.__all__}}
+    pinned = (ROOT / "tests/api/pinned.txt").read_text("utf-8")
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for owner, member in re.findall(r"`(\w+)\.(\w+)", page.read_text("utf-8")):
+            if isinstance(kind := owners.get(owner), type) and member != "gravty":
+                known = hasattr(kind, member) or f"\n{kind.__name__}.{member}\n" in pinned
+                assert known, f"{page.name}: {owner}.{member}"
+
+
 def anchors_in(page):
     prose = re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8"))
     headings = re.findall(r"(?m)^#+ (.*)", prose)
