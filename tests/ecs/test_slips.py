@@ -180,3 +180,19 @@ def test_a_closed_world_frees_its_solver():
     gc.collect()
     assert closed() is None
     assert held.shape == Circle(0.5)
+
+
+@pytest.mark.parametrize("name", ["Position", "Velocity"])
+def test_a_games_own_class_does_not_pass_for_ours(world, name):
+    own, advice = type(name, (), {}), f"Mass works with stunecs's {name}, but"
+    with pytest.raises(InvalidTypeError, match=advice):
+        world.spawn(own(), Mass(1))
+    entity = world.spawn(own())
+    with pytest.raises(InvalidTypeError, match=advice):
+        world.add(entity, Mass(1))
+    esper.add_component(entity, Mass(1))
+    with pytest.raises(InvalidTypeError, match=advice):
+        world.step()
+    assert (world.query(), world.query(Mass)) == ([(entity, ())], [])
+    world.add(entity, Position(), Velocity(), Mass(1))  # both, on purpose
+    assert world.has(entity, own)
