@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -45,8 +46,9 @@ def cargo(folder, files, modules, importers):
         incoming=lambda node: [None, *(one for one in nodes if one.identifier in importers)],
     )
     added = []
-    hook = runpy.run_path(str(HOOKS / "hook-stunecs.py"))["hook"]
-    hook(SimpleNamespace(module_graph=graph, add_datas=added.extend))
+    with patch("stunecs.freezing.precompiling.kernel_files", list):
+        hook = runpy.run_path(str(HOOKS / "hook-stunecs.py"))["hook"]
+        hook(SimpleNamespace(module_graph=graph, add_datas=added.extend))
     return {(Path(place) / Path(file).name).as_posix() for file, place in added}
 
 
@@ -102,12 +104,12 @@ print("loaded" if solve_contacts.stats.cache_hits else "compiled")
 
 @pytest.mark.skipif(not os.environ.get("STUNECS_FREEZE"), reason="set STUNECS_FREEZE=1")
 @pytest.mark.parametrize("form", ["--onedir", "--onefile"])
-def test_a_frozen_game_plays_alike_and_compiles_once(tmp_path, display, form):
+def test_a_frozen_game_plays_alike_and_compiles_nothing(tmp_path, display, form):
     source, name = tmp_path / "source", "python_quest"
     source.mkdir()
     (source / f"{name}.py").write_text(GAME)
     shutil.copy(ROOT / "games/_arcade/sounds/blip.wav", source / "ding.wav")
-    settings = {"DISPLAY": display, "XDG_CACHE_HOME": str(tmp_path / "cache")}
+    settings = {"DISPLAY": display}
 
     def call(*command):
         environment = {**os.environ, **settings, "NUMBA_CACHE_DIR": ""}
@@ -117,7 +119,8 @@ def test_a_frozen_game_plays_alike_and_compiles_once(tmp_path, display, form):
     call(sys.executable, "-m", "PyInstaller", form, source / f"{name}.py")
     shutil.rmtree(source)
     [program] = (path for path in (tmp_path / "dist").rglob(name) if path.is_file())
-    assert call(program, "first.png") == "compiled"
+    settings["XDG_CACHE_HOME"] = str(tmp_path / "a new player's cache")
+    assert call(program, "first.png") == "loaded"
     assert call(program, "second.png") == "loaded"
     plain, frozen = (np.asarray(Image.open(tmp_path / n), int) for n in ("plain.png", "second.png"))
     assert abs(plain - frozen).mean() < 0.1 * plain.std()

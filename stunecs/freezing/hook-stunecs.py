@@ -3,6 +3,7 @@
 from typing import Any
 
 from stunecs.freezing.cargo import game_files
+from stunecs.freezing.precompiling import kernel_files
 
 hiddenimports = ["stunecs._api"]
 
@@ -14,4 +15,4 @@ excludedimports = ["matplotlib"]
 
 
 def hook(api: Any) -> None:
-    api.add_datas(game_files(api.module_graph))
+    api.add_datas(game_files(api.module_graph) + kernel_files())

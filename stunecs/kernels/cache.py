@@ -13,6 +13,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import astuple, is_dataclass
 from functools import cache
 from importlib import import_module
@@ -59,15 +60,26 @@ def _folder(package: str) -> Path | None:
         return None
     digest = hashlib.sha256(b"\0".join(_ingredients(package, sources))).hexdigest()[:16]
     beside_sources = sources / "__pycache__"
-    prefix = "checked" if numba.config.BOUNDSCHECK else "kernels"
+    prefix = "portable" if numba.config.CPU_NAME == "generic" else "kernels"
+    prefix = "checked" if numba.config.BOUNDSCHECK else prefix
     for parent in _parents(beside_sources):
         folder = parent / f"{prefix}-{digest}"
         if _is_writable(folder):
             if parent == beside_sources:  # ours alone, so the others are from older sources
                 for stale in set(parent.glob(f"{prefix}-*")) - {folder}:
                     shutil.rmtree(stale, ignore_errors=True)
+            _unpack(sources / "shipped" / folder.name, folder)
             return folder
     return None
+
+
+def _unpack(shipped: Path, folder: Path) -> None:
+    """Copy in the kernels that came with a frozen program, whose own folder may be read-only."""
+    with suppress(OSError):  # what is missing is compiled
+        for file in sorted(shipped.glob("*")):
+            if not (folder / file.name).exists():
+                draft = folder / f"{os.getpid()}.part"  # another copy of the game may be reading
+                os.replace(shutil.copyfile(file, draft), folder / file.name)
 
 
 def _ingredients(package: str, sources: Path) -> Iterator[bytes]:

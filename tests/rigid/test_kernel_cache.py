@@ -63,6 +63,16 @@ def test_a_frozen_program_compiles_once_wherever_it_is_unpacked(toy, tmp_path):
     assert answer_and_hits(moved, frozen, **home) == ["2", "1"]
 
 
+def test_shipped_kernels_are_loaded_at_the_first_start_unless_they_are_stale(toy, tmp_path):
+    assert answer_and_hits(toy, NUMBA_CPU_NAME="generic") == ["2", "0"]
+    (toy / "__pycache__").rename(toy / "shipped")
+    frozen = "import sys, stunecs.freezing.rthooks.portable_kernels; sys.frozen = True; "
+    home = {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    assert answer_and_hits(toy, frozen, **home) == ["2", "1"]
+    (toy / "callee.py").write_text(CALLEE.format(2))
+    assert answer_and_hits(toy, frozen, **home) == ["3", "0"]
+
+
 def test_an_installed_copy_leaves_nothing_for_pip_to_miss(toy, tmp_path):
     installed = shutil.copytree(toy, tmp_path / "site-packages" / "game" / "toy")
     assert answer_and_hits(installed, XDG_CACHE_HOME=str(tmp_path / "cache")) == ["2", "0"]
