@@ -58,7 +58,8 @@ class Walker:
 
     def settle(self) -> None:
         character, senses = self.character, self.senses
-        ground = self._find_ground(any(c.pushed and c.normal.imag > SHEER for c in senses.contacts))
+        contacts = senses.contacts if self.gravity else []
+        ground = self._find_ground(any(c.pushed and c.normal.imag > SHEER for c in contacts))
         # Without friction, landing on a slope turns the fall into a slide.
         slid = ground and ground.normal.real and not (character.on_ground or senses.walls)
         if ground and (slid or senses.is_snagged(ground)):
