@@ -16,6 +16,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from stunecs.freezing.precompiling import compile_all
+
 ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 [HOOKS] = map(Path, resolve_name(PROJECT["entry-points"]["pyinstaller40"]["hook-dirs"])())
@@ -77,6 +79,13 @@ def test_an_editable_install_is_found(package):
     api = SimpleNamespace(module_name=package, search_dirs=[])
     hook["pre_find_module_path"](api)
     assert (Path(api.search_dirs[0]) / package.rpartition(".")[2] / "__init__.py").is_file()
+
+
+def test_the_kernels_to_ship_are_found(capsys):
+    compile_all()
+    folders = dict(line.split(" ", 1) for line in capsys.readouterr().out.splitlines())
+    for package, kernel in {"rigid": "resolve_impacts", "forces": "spread_field"}.items():
+        assert any(Path(folders[package]).glob(f"*{kernel}*.nbc"))
 
 
 GAME = """
