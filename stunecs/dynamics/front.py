@@ -182,7 +182,7 @@ class DynamicsWorld(EntityWorld):
             rows = motion.pushed.peek()
             entities, forces = table.entities.take(rows), table[FORCE].take(rows, axis=1)
         try:
-            super()._advance(dt)
+            EntityWorld._advance(self, dt)
         except BaseException:
             # Drop what the failed step gathered, so that the next does not add it twice.
             if motion.steps == before or motion.ledger.integrated:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, Self, TypeVar, overload
 
 import esper
@@ -11,7 +11,7 @@ from .bridge import inside_esper_process
 from .callbacks import require_arguments
 from .checks import finite, non_negative, positive
 from .errors import InvalidTypeError, InvalidValueError, NotFoundError, SimulationError, StateError
-from .processor import LAST_IN_STEP, SEALED, FunctionProcessor, name_of
+from .processor import LAST_IN_STEP, SEALED, FunctionProcessor, name_of, runs_per_frame
 from .registry import Registry
 from .settings import HasSettings
 from .store import Store
@@ -240,22 +240,26 @@ class EntityWorld(HasSettings):
             self.step()
 
     def _advance(self, dt: float) -> None:
-        if self._registry.context.dead:  # as esper does before it processes
-            self._registry.context.bury_dead()
-        self._process(dt, per_frame=False)
+        """Take a step. Overrides call it by its class's name, since `super` is slow."""
+        context = self._registry.context
+        if context.dead:  # as esper does before it processes
+            context.bury_dead()
+        processors = context.processors
+        while processors and processors[-1].priority < LAST_IN_STEP:
+            processors = processors[:-1]
+        self._run_in_turn(processors, dt, False)
 
-    def _process(self, dt: float, *, per_frame: bool) -> None:
-        """Run the processors of one step or, if `per_frame`, those of `Stage.RENDER`."""
+    def _render(self, dt: float) -> None:
+        self._run_in_turn([*filter(runs_per_frame, self._registry.context.processors)], dt, True)
+
+    def _run_in_turn(self, processors: Iterable[Any], dt: float, per_frame: bool) -> None:
         context, stepping = self._registry.context, self._stepping
         name, outer, stopwatch = context.name, esper.current_world, self._registry.stopwatch
         give_back = outer != name and self._nested()
         stepping.append(self)
-        processor: Any
         fresh = None  # the part that sealed processors work on, while it is up to date
         try:
-            for processor in context.processors:
-                if (processor.priority < LAST_IN_STEP) != per_frame:
-                    continue
+            for processor in processors:
                 part = SEALED.get(type(processor))
                 if fresh and part:
                     processor._run(fresh, dt)

@@ -130,7 +130,7 @@ class HistoryWorld(PlayWorld):
         state["_steps_taken"] = step
         actions = state["_at_end_of_step"] = []
         try:
-            super()._advance(dt)
+            PlayWorld._advance(self, dt)
             state["_at_end_of_step"] = None
             for action in actions:
                 action()

@@ -116,7 +116,7 @@ class PlayWorld(RigidWorld):
     def _advance(self, dt: float) -> None:
         if scenes := self._parts.get(Scenes):
             scenes._settle()  # a pushed scene may have gained its first body since the last step
-        super()._advance(dt)
+        RigidWorld._advance(self, dt)
         if not scenes and Scenes in self._parts:  # its processor starts only with the next step
             self.scenes._settle()
 

@@ -34,6 +34,6 @@ class Render(Processor):
         """Run the stage, with `draw` as this processor's part."""
         self._draw = draw
         try:
-            world._process(dt, per_frame=True)
+            world._render(dt)
         finally:
             self._draw = None
