@@ -30,7 +30,7 @@ class Image:
         self._capacity, self._size = table.capacity, table.size
         self._row_of, self._free = table.row_of.copy(), table._free.copy()
         self._arrays = {column: array.copy() for column, array in table._arrays.items()}
-        self._stores = [_StoreImage(s, s.objects.copy(), s.count) for s in table.stores.values()]
+        self._stores = [_StoreImage(s, s.objects[:], s.count) for s in table.stores.values()]
         self._versions = self._live_versions()
         self._entities = context.entities.copy()
         with collector_paused():
@@ -113,7 +113,7 @@ class Image:
         table.row_of.update(self._row_of)
         table.forget_lookups()
         for store, objects, members in self._stores:
-            store.objects, store.count = objects.copy(), members
+            store.objects, store.count = objects[:], members
             store.version += 1
             store.rebind()
         for components, contents in zip(self._entities.values(), self._contents, strict=True):
@@ -137,7 +137,7 @@ class Image:
         table.row_of.update(self._row_of)
         for old, objects, members in self._stores:
             new = table.store(old.kind)
-            new.objects, new.count = objects.copy(), members
+            new.objects, new.count = objects[:], members
             new.present[:] = self._arrays[old.presence][0]
             if old.fields:
                 for row in np.flatnonzero(new.present).tolist():

@@ -74,6 +74,10 @@ def _cell(field: Field, array: Array) -> Any:
     return lanes[0] if field.column.dtype is object else lanes[0].data
 
 
+def _no_objects(table: Table) -> tuple[None, ...]:
+    return (None,) * table.capacity
+
+
 class Store:
     """Who has the component, the objects esper holds, and the cells that views read."""
 
@@ -83,7 +87,8 @@ class Store:
         self.table = table
         self.kind = kind
         self.fields = kind._fields if isinstance(kind, ComponentType) else ()
-        self.objects: list[Any] = []
+        self.objects: Any = ()
+        """By row, or None. Most stores never have a member, and those share one tuple."""
         self.count = 0
         self.version = 0
         self.member_watches: list[Watch] = []
@@ -98,8 +103,11 @@ class Store:
         self.cells = [_cell(field, table[field.column]) for field in self.fields]
         self.present = table[self.presence][0]
         self._present: Any = self.present.data
-        self.objects += [None] * (table.capacity - len(self.objects))
-        del self.objects[table.capacity :]
+        if type(self.objects) is tuple:
+            self.objects = table.view(_no_objects)
+        else:
+            self.objects += [None] * (table.capacity - len(self.objects))
+            del self.objects[table.capacity :]
 
     def watch(self, watch: Watch, *, writes: bool) -> None:
         self.member_watches.append(watch)
@@ -120,6 +128,8 @@ class Store:
             for cell, value in zip(self.cells, component._row):  # noqa: B905 (hot path)
                 cell[row] = value
             component._store, component._row = self, row
+        if type(self.objects) is tuple:
+            self.objects = list(self.objects)
         self.objects[row] = component
         self._present[row] = True
         self.count += 1
@@ -156,6 +166,8 @@ class Store:
         """Fill `rows` (also given as `numbers`) from an array per field, and make their views."""
         for field, array in zip(self.fields, arrays, strict=True):
             self.table[field.column][field.lanes, rows] = array
+        if type(self.objects) is tuple:
+            self.objects = list(self.objects)
         views: list[Any] = list(map(object.__new__, [self.kind] * len(numbers)))
         for row, view in zip(numbers, views, strict=True):
             self.objects[row] = view
