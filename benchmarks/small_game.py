@@ -42,7 +42,7 @@ def _ours() -> Iterator[Callable[[], object]]:
                 stunecs.Collider(stunecs.Circle(RADIUS), friction=0, restitution=1),
                 Ball(),
             )
-        world.on_collision(Ball, Ball, begin=count)
+        world.on_collision(Ball, begin=count)
 
         def step() -> float:
             world.step()
@@ -82,6 +82,7 @@ def _glued() -> Iterator[Callable[[], object]]:
         space.add(body, ball)
         esper.create_entity(Place(*position), body, Ball())
     space.on_collision(1, 1, begin=count)
+    space.on_collision(1, 0, begin=count)  # the walls
 
     def step() -> float:
         esper.switch_world("glued")
