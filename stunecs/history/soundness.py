@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..ecs.fields import Array
-from ..rigid.records import DYNAMIC, MOUSE, ROWS_PER_JOINT, SPRING, STATIC
+from ..rigid.records import BOUNCED, DYNAMIC, MOUSE, ROWS_PER_JOINT, SPRING, STATIC
 from .files import require
 
 _HUGE = 2**62
@@ -60,7 +60,7 @@ LIMITS: dict[str, dict[str, int | str | None]] = {
         "next_a next_b next": "joints_used",
     },
     "rows": {"kind": SPRING},
-    "events": {"a b": _HUGE},
+    "events": {"a b": _HUGE, "kind": BOUNCED},
 }
 _MAY_BE_INFINITE = """size clearance distance time lower upper motor_limit bound
     break_force break_torque"""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from bisect import insort
 from collections import deque
 from dataclasses import dataclass
 from itertools import compress, islice
@@ -11,6 +13,7 @@ from ..ecs.store import Watch
 from .audience import Audience
 from .contact import Contact
 from .handlers import BreakHandler, CollisionHandler, Components
+from .records import BEGAN, ENDED
 
 if TYPE_CHECKING:
     from .front import RigidWorld
@@ -19,8 +22,8 @@ _GONE: Components = {}
 
 Pair: TypeAlias = tuple[int, int]
 """Two entities, the older first."""
-Report: TypeAlias = tuple[float, int, int, float, float, float, float, float, bool]
-"""The time, the pair, the point's x and y, the normal's, the impulse, and whether it began."""
+Report: TypeAlias = tuple[float, int, int, float, float, float, float, float, int]
+"""The time, the pair, the point's x and y, the normal's, the impulse, and the kind of event."""
 
 
 @dataclass
@@ -65,20 +68,19 @@ class Events:
         waiting = len(calls)
         other_pieces: dict[Pair, float] = {}
         for report in reports:
-            _, a, b, x, y, nx, ny, impulse, began = report
+            _, a, b, x, y, nx, ny, impulse, kind = report
             pair = a, b
             if b < first:  # pinning ends their touch, and resuming cancels that
                 self._held_back.append(report)
-            elif not began:
+            elif kind == ENDED:
                 if (count := touching.pop(pair, 0)) > 1:
                     touching[pair] = count - 1
                 elif owed and pair in owed:
                     calls.append(("end", owed.pop(pair), x, y, nx, ny))
             elif pair in touching:
-                touching[pair] += 1
+                touching[pair] += kind == BEGAN
                 other_pieces[pair] = other_pieces.get(pair, 0.0) + impulse
             else:
-                touching[pair] = 1
                 of_a, of_b = living.get(a, _GONE), living.get(b, _GONE)
                 for handler, swapped, begin, has_end in self._audience.interested(a, b):
                     if handler < first:
@@ -89,6 +91,11 @@ class Events:
                         contact = Contact(a, b, impulse, x, y, nx, ny, of_a, of_b)
                     touch = has_end and owed.setdefault(pair, Touch({a: of_a, b: of_b}, []))
                     calls.append(("begin", handler, begin, contact, touch))
+                if kind == BEGAN:
+                    touching[pair] = 1
+                elif owed and pair in owed:  # the bounce's end takes its turn among the others
+                    touching[pair] = 1
+                    insort(reports, (math.inf, a, b, x, y, nx, ny, 0.0, ENDED))
         if other_pieces:
             self._add_impulses(other_pieces, waiting)
 
@@ -126,14 +133,21 @@ class Events:
 
     def _make_calls(self) -> None:
         world, calls = self._world, self._calls
-        registry, living = world._registry, world._registry.table.row_of
-        registry.sync()
+        # Asking esper itself saves catching up after each handler. Ids can come again, after
+        # `clear_database`, so an entity is known by its dictionary of components.
+        living, dead = world._registry.context.entities, world._registry.context.dead
         while calls:
             call = calls.popleft()
             if call[0] == "begin":
                 _, handler, begin, contact, owing = call
                 a, b = contact.a, contact.b
-                if handler in living and a in living and b in living:
+                if dead and not dead.isdisjoint((handler, a, b)):
+                    continue
+                if (
+                    handler in living
+                    and living.get(a) is contact._of_a
+                    and living.get(b) is contact._of_b
+                ):
                     if owing:
                         owing.begun.append((handler, a, b))
                     if begin:
@@ -144,11 +158,11 @@ class Events:
                     continue
                 calls.appendleft(call)
                 handler, a, b = touch.begun.pop(0)
-                if handler in living and (end := world.get(handler, CollisionHandler).end):
+                if world.exists(handler) and (end := world.get(handler, CollisionHandler).end):
                     normal, of = (nx, ny) if a < b else (-nx, -ny), touch.components
                     end(world, a, b, Contact(a, b, 0.0, x, y, *normal, of[a], of[b]))
             else:
                 _, handler, entity, joint, point = call
-                if handler in living:
+                if world.exists(handler):
                     world.get(handler, BreakHandler).function(world, entity, joint, point)
-            registry.sync()  # the handler may have made plain esper calls
+        world._registry.sync()

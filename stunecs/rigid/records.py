@@ -20,6 +20,8 @@ Record: TypeAlias = Any
 STATIC, KINEMATIC, DYNAMIC = range(3)
 DISTANCE, HINGE, SLIDER, WELD, WHEEL, MOUSE = range(1, 7)
 RIGID, LIMIT, MOTOR, SPRING = range(4)
+ENDED, BEGAN, BOUNCED = range(3)
+"""Kinds of event. The last is both of the others, for two bodies of one piece each."""
 ROWS_PER_JOINT = 6
 LANES = 4
 COLOURS = 63
@@ -161,9 +163,9 @@ TOUCH = _record(vectors="arm_a arm_b", numbers="gap load grip roll")
 
 EVENT = _joined(
     _record(numbers="time", counts="a b"),
-    _record(vectors="point normal", numbers="impulse", flags="began"),
+    _record(vectors="point normal", numbers="impulse", codes="kind"),
 )
-REPORT = Struct("d qq dddd d ? 0q")
+REPORT = Struct("d qq dddd d b 0q")
 """Reads an `EVENT` as a flat tuple, much faster than NumPy. Those sort by time and pair."""
 
 JOINT = _record(

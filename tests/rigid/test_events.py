@@ -189,6 +189,37 @@ def test_a_handler_of_two_entities_ends_and_goes_with_either(make, player_first)
     assert len(world.query()) == 2  # the player, and its own handler
 
 
+@pytest.mark.parametrize("how", ["deferred", "at once", "all afresh"])
+def test_no_begin_is_called_for_what_a_handler_deleted_through_esper(make, how):
+    world, calls = make(), []
+    world.floor()
+    first, second = (world.ball(2 * i, 0.5, 0.5, Bullet()) for i in range(2))
+
+    def begin(world, ball, floor, contact):
+        calls.append(ball)
+        if how == "all afresh":
+            esper.clear_database()
+            assert second in [esper.create_entity(Bullet()) for _ in range(9)]
+        else:
+            esper.delete_entity(second, immediate=how == "at once")
+
+    world.on_collision(Bullet, begin=begin)
+    world.step()
+    assert calls == [first]
+
+
+def test_the_ends_of_bounces_follow_all_the_begins_of_their_step(make):
+    world = make(gravity=(0, 0))
+    floor = world.floor()
+    late, early = (
+        world.ball(x, y, 0.25, v=(0, -30), restitution=1) for x, y in [(0, 0.5), (2, 0.3)]
+    )
+    events = log(world, floor)
+    world.run(0.1)
+    kinds_and_balls = [("begin", early), ("begin", late), ("end", late), ("end", early)]
+    assert events == [(kind, floor, ball) for kind, ball in kinds_and_balls]
+
+
 def test_bad_listeners_are_refused(make):
     world = make()
     with pytest.raises(StunecsError, match="component class or an entity"):

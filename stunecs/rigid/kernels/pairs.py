@@ -4,7 +4,7 @@ import math
 
 from ...ecs.fields import Array
 from ...kernels import helper, inline
-from ..records import DYNAMIC, STATIC, Record, Space
+from ..records import BEGAN, DYNAMIC, ENDED, STATIC, Record, Space
 from .manifold import bounds
 from .plane import centre_at, farthest_travel, highest, length, lowest, overlaps, pose_at, times
 from .tree import find_pieces, insert_leaf, move_leaf, remove_leaf
@@ -196,8 +196,9 @@ def report(s: Space, pair: Record) -> None:
     header = s.header[0]
     event = s.events[header.events]
     header.events += 1
-    event.began = pair.reported = not pair.reported
+    pair.reported = began = not pair.reported
+    event.kind = BEGAN if began else ENDED
     event.a, event.b = s.bodies[pair.body_a].entity, s.bodies[pair.body_b].entity
     event.point, event.normal = pair.point, pair.normal
-    event.impulse = pair.impulse if event.began else 0.0
-    event.time = pair.met if event.began else math.inf
+    event.impulse = pair.impulse if began else 0.0
+    event.time = pair.met if began else math.inf

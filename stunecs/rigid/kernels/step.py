@@ -3,7 +3,7 @@
 import math
 
 from ...kernels import helper, inline, kernel
-from ..records import DYNAMIC, Columns, Record, Space
+from ..records import BOUNCED, DYNAMIC, Columns, Record, Space
 from .impacts import plan_impacts, run_impacts
 from .islands import build_islands
 from .narrow import smooth_seams, sort_pairs
@@ -182,6 +182,8 @@ def _update_touching(s: Space, pair: Record) -> None:
             pair.touching = m.distance < (0.0 if pair.touching else -TOUCHING * pair.size)
     if pair.heard and (met or pair.touching) and not pair.reported:
         report(s, pair)
+        if not (pair.touching or s.bodies[pair.body_a].compound or s.bodies[pair.body_b].compound):
+            s.events[header.events - 1].kind, pair.reported = BOUNCED, False
     if pair.reported and not (pair.heard and pair.touching):
         report(s, pair)
 
