@@ -27,6 +27,8 @@ class Ledger:
     """The force processors among `sources`."""
     drags: tuple[Any, ...] = ()
     """Those of them that give damping or turning."""
+    solver: Any = None
+    """What solved the step's contacts. It has a `forces_on` of its own."""
     _old_masses: tuple[tuple[Array, Array], ...] = ()
 
     def __init__(self) -> None:
@@ -67,7 +69,7 @@ class Ledger:
             if index is not None and (force := share(index)) is not None:
                 x, y = force
                 forces[name] = forces.get(name, Vec2()) + Vec2(float(x), float(y)) * weight
-        return forces
+        return forces | self.solver.forces_on(row) if self.solver else forces
 
 
 def _index_of(row: int, rows: Rows) -> int | None:

@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 
 _ANYTHING = 1
 _BITS = 31  # for types, and as many for entities
-_MAX_PAIRS_OF_ROLES = 1024
 
 Role: TypeAlias = frozenset[type]
 """Of the types that handlers name, those that an entity has."""
@@ -62,7 +61,7 @@ class Audience:
         self._roles: dict[int, Role] = {}
         self._type_bits: dict[type, int] = {}
         self._of_kinds: dict[tuple[type, ...], tuple[Role, int, int]] = {}
-        self._of_roles: dict[tuple[Role, Role], tuple[Listener, ...]] = {}
+        self._of_roles: dict[Role, dict[Role, tuple[Listener, ...]]] = {}
         self._watched: set[tuple[type, type]] = set()
         self._stores_seen = 0
 
@@ -145,7 +144,7 @@ class Audience:
 
     def _assess(self, kinds: tuple[type, ...]) -> tuple[Role, int, int]:
         bases = {base for kind in kinds for base in getattr(kind, "__mro__", ())}
-        role = frozenset(bases.intersection(self._type_bits))
+        role = frozenset(bases.intersection(self._type_bits)) or _NO_ROLE
         wants, offers = 0, _ANYTHING
         for _, a, b, _, _ in self._filed.get((), {}).values():
             wants |= self._bit(b) * _selects(a, 0, role)
@@ -155,15 +154,14 @@ class Audience:
 
     def interested(self, one: int, two: int) -> Sequence[Listener]:
         """The handlers for two entities, oldest first. `one` is the older entity."""
-        roles = self._roles.get(one, _NO_ROLE), self._roles.get(two, _NO_ROLE)
+        of_one, of_two = self._roles.get(one, _NO_ROLE), self._roles.get(two, _NO_ROLE)
         if one in self._named or two in self._named:
-            return self._search(one, two, *roles)
+            return self._search(one, two, of_one, of_two)
         try:
-            return self._of_roles[roles]
+            return self._of_roles[of_one][of_two]
         except KeyError:
-            if len(self._of_roles) == _MAX_PAIRS_OF_ROLES:
-                self._of_roles.clear()
-            return self._of_roles.setdefault(roles, self._search(one, two, *roles))
+            known = self._of_roles.setdefault(of_one, {})
+            return known.setdefault(of_two, self._search(one, two, of_one, of_two))
 
     def _search(self, one: int, two: int, of_one: Role, of_two: Role) -> tuple[Listener, ...]:
         found = []

@@ -16,7 +16,6 @@ from ..dynamics.components import (
     Velocity,
 )
 from ..dynamics.integrators import VELOCITY_LAG
-from ..dynamics.ledger import ALL_ROWS
 from ..dynamics.motion import CENTRE, GYRATION
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
@@ -140,9 +139,7 @@ class Engine:
                 self._see_to_trouble(reports)
             else:
                 self.events.take_in(reports)
-        motion.ledger.note("contacts", ALL_ROWS, self._contact_force)
-        if self.joints.listings:
-            motion.ledger.note("joints", ALL_ROWS, self._joint_force)
+        motion.ledger.solver = self
 
     def _fly_freely(self, rows: slice, dt: float) -> bool:
         columns, lanes = self.table.view(_columns_of), self.motion.lanes
@@ -168,12 +165,13 @@ class Engine:
                 f"the motion of entity {entity} is no longer finite; it was stopped"
             )
 
-    def _joint_force(self, row: int) -> Vec2 | None:
-        entity = int(self.table.entities[row])
-        return self.joints.force_on(entity) if entity in self.joints.holding else None
-
-    def _contact_force(self, row: int) -> Vec2 | None:
-        push = complex(self.pools.space.bodies[self.columns.slot[0, row]]["push"])
-        total = as_vector(push) * self.motion.last_masses(row)[0]
-        rest = total - (self._joint_force(row) or Vec2())
-        return rest if rest.length > 1e-6 * total.length else None
+    def forces_on(self, row: int) -> dict[str, Vec2]:
+        """What contacts and joints did to a body in the last step."""
+        entity, body = int(self.table.entities[row]), self.columns.slot[0, row]
+        push = complex(self.pools.space.bodies[body]["push"])
+        total = rest = as_vector(push) * self.motion.last_masses(row)[0]
+        joints = {}
+        if entity in self.joints.holding:
+            joints["joints"] = self.joints.force_on(entity)
+            rest -= joints["joints"]
+        return {"contacts": rest, **joints} if rest.length > 1e-6 * total.length else joints

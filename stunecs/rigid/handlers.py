@@ -72,7 +72,8 @@ class CallHandlers(Processor):
     priority = Stage.LATE
 
     def __init__(self, world: Any) -> None:
+        self._world = world
         world.add_processor(self)
 
     def process(self, *_: Any, **__: Any) -> None:
-        self.world._engine.events.dispatch()
+        self._world._engine.events.dispatch()
