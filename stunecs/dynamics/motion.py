@@ -119,7 +119,7 @@ class Motion:
             else:
                 with np.errstate(all="ignore"):
                     self._derive(self.table.__getitem__, [rows])
-            self._survey()
+            self._survey(rows)
             if self.ledger.sources:
                 self.pushed.add_many(rows)  # one may have left `rows` with this step's forces on it
 
@@ -149,19 +149,23 @@ class Motion:
             free[2][at], moving[at] = turns, moves | turns
             pinned[at] = (slides ^ moves) | (spins ^ turns) | (drive[at] > moves)
 
-    def _survey(self) -> None:
-        """Choose the rows and lanes that a step works on."""
-        table = self.table
+    def _survey(self, changed: Array) -> None:
+        """Choose the rows and lanes that a step works on, if possible without a look at all."""
+        table, stores = self.table, self.table.stores
         rows: Rows = slice(0, table.size)
+        enough = _DENSE_SHARE * table.size
         if table.capacity <= _SMALL_TABLE:
             rows = slice(0, table.capacity)  # NumPy is twice as quick to start on whole lanes
-        elif np.count_nonzero(moving := table[MOVING][0, rows]) < _DENSE_SHARE * table.size:
-            rows = as_slice(np.flatnonzero(moving))
+        elif stores[Velocity].count - stores[Static].count < enough:
+            moving = table[MOVING][0, rows]
+            if np.count_nonzero(moving) < enough:
+                rows = as_slice(np.flatnonzero(moving))
         if not (type(rows) is type(self.sweep) is slice and rows == self.sweep):
             self.sweep = rows  # else the table's views of it stay good
-        self.lanes = 3 if table.stores[AngularVelocity].count else 2
-        self.any_pinned = bool(np.count_nonzero(table[PINNED][0, rows]))
-        self.any_driven = table.stores[Acceleration].count > 0
+        self.lanes = 3 if stores[AngularVelocity].count else 2
+        pinned = table[PINNED][0]
+        self.any_pinned = bool(np.count_nonzero(pinned if self.any_pinned else pinned[changed]))
+        self.any_driven = stores[Acceleration].count > 0
 
     def last_masses(self, row: int) -> tuple[float, float]:
         """What forces and what gravity had to move in the last step, whatever has changed since."""
