@@ -41,7 +41,10 @@ PERIOD = 60
 """After this many steps the game has done everything once, and is back where it was."""
 _ASSETS = Path(__file__).parent.parent / "docs" / "assets"
 _SOUND, _SHEET = str(_ASSETS / "coin.wav"), str(_ASSETS / "tiles.png")
-_READINGS = 10
+_STEPS_PER_READING = 500
+"""The cache of shapes fills for 20,000 steps and then empties. Readings this close together
+miss its peak by 1% at most, which is within the slack."""
+_LEAST_FIFTH = 21_000
 _SLACK = 0.02
 
 
@@ -148,8 +151,8 @@ def _resident_megabytes() -> float:
 def _peaks(game: Churn, steps: int) -> list[float]:
     """The most in use over these steps. Caches fill and empty, so one reading would not do."""
     readings = []
-    for _ in range(_READINGS):
-        game.run(steps // _READINGS)
+    for done in range(0, steps, _STEPS_PER_READING):
+        game.run(min(_STEPS_PER_READING, steps - done))
         gc.collect()
         reading = [len(game.world.query()), census(game.world).total()]
         readings.append([*reading, sys.getallocatedblocks(), _resident_megabytes()])
@@ -159,7 +162,8 @@ def _peaks(game: Churn, steps: int) -> list[float]:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.soak", description=__doc__)
     parser.add_argument("steps", nargs="?", type=int, default=200_000)
-    fifth = parser.parse_args().steps // 5
+    if (fifth := parser.parse_args().steps // 5) < _LEAST_FIFTH:
+        parser.error(f"it takes {5 * _LEAST_FIFTH:,} steps to tell a leak from a cache that fills")
     print_heading([], ["steps", "entities", "items in the world", "Python's blocks", "resident MB"])
     with World() as world:
         game, peaks = Churn(world, novelty=True), []
