@@ -84,7 +84,7 @@ def test_an_editable_install_is_found(package):
 def test_the_kernels_to_ship_are_found(capsys):
     compile_all()
     folders = dict(line.split(" ", 1) for line in capsys.readouterr().out.splitlines())
-    for package, kernel in {"rigid": "resolve_impacts", "forces": "spread_field"}.items():
+    for package, kernel in {"rigid": "take_step", "forces": "spread_field"}.items():
         assert any(Path(folders[package]).glob(f"*{kernel}*.nbc"))
 
 
@@ -106,8 +106,8 @@ def rewind(world):
     world.load("slot.save")
 
 run(start, seconds=1.5, screenshot=sys.argv[1])
-from stunecs.rigid.kernels.step import solve_contacts
-print("loaded" if solve_contacts.stats.cache_hits else "compiled")
+from stunecs.rigid.kernels.step import take_step
+print("loaded" if take_step.stats.cache_hits else "compiled")
 """
 
 

@@ -15,10 +15,10 @@ import numpy as np
 from .pools import Pools
 from .records import COLUMNS, EDIT, Columns
 
-_DELEGATED = "resolve_impacts"
+_DELEGATED = "take_step"
 _PATIENCE_SECONDS = 60
 _FREQUENT = (
-    *("fly_freely", "solve_contacts", _DELEGATED, "hand_over_events"),
+    *("fly_freely", _DELEGATED, "solve_islands", "hand_over_events"),
     *("cast", "find_overlaps", "find_touching"),
 )
 """After the first call, nothing checks the types of their arguments."""
@@ -33,6 +33,9 @@ def kernels() -> ModuleType:
 
     def first_call(name: str, kernel: Any, *arguments: Any) -> Any:
         if assistant and name == _DELEGATED:
+            for other, idle in _idle_arguments().items():  # our own half, rather than wait
+                if other != name:
+                    getattr(entry_points, other)(*idle)
             with suppress(subprocess.TimeoutExpired):  # if it fails, the call below compiles
                 assistant.wait(_PATIENCE_SECONDS)
         result = kernel(*arguments)
@@ -86,12 +89,13 @@ def _idle_arguments() -> dict[str, tuple[Any, ...]]:
     return {
         "edit_bodies": (space, columns, np.zeros(0, EDIT), none, False),
         "edit_joints": (space, space.joints[:0], none),
-        "solve_contacts": (space, columns, 1.0, 0.0, 0j, True, True),
+        "solve_islands": (space,),
         "find_overlaps": (space, none),
         "cast": (space,),
         "find_touching": (space, 0, none),
         "pass_through_platforms": (space, 0),
         "fly_freely": (columns, 0, 0, 0, 1.0),
         "hand_over_events": (space,),
-        "resolve_impacts": (space, columns),
+        "abandon_step": (space, columns),
+        _DELEGATED: (space, columns, 1.0, 0.0, 0j, True, True),
     }

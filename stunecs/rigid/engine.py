@@ -125,10 +125,12 @@ class Engine:
         settings = (float(dt), lag, gravity, bool(self.world.sleep), motion.lanes == 3)
         self._solved_steps = motion.steps
         try:
-            while run.solve_contacts(pools.space, columns, *settings) == run.NEEDS_ROOM:
-                pools.grow_pairs()
-            while (outcome := run.resolve_impacts(pools.space, columns)) == run.NEEDS_ROOM:
-                pools.grow_pairs()
+            while (outcome := run.take_step(pools.space, columns, *settings)) > run.NEEDS_PYTHON:
+                if outcome == run.NEEDS_ROOM:
+                    pools.grow()
+                else:
+                    while not run.solve_islands(pools.space):
+                        pools.grow()
         except BaseException:
             if pools.header["phase"]:
                 run.abandon_step(pools.space, columns)

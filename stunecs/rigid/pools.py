@@ -76,7 +76,7 @@ class Pools:
         if count >= capacity:
             self._resize(pool, max(count + 1, 2 * capacity))
 
-    def grow_pairs(self) -> None:
+    def grow(self) -> None:
         """Make the room that a step has asked for."""
         if (batches := int(self.header["batches_wanted"])) > len(self.space.batches):
             self._resize("batches", max(batches, 2 * len(self.space.batches)))

@@ -3,7 +3,8 @@
 from .edits import edit_bodies, edit_joints, pass_through_platforms
 from .queries import cast, find_overlaps, find_touching
 from .shortcuts import fly_freely, hand_over_events
-from .step import NEEDS_PYTHON, NEEDS_ROOM, abandon_step, resolve_impacts, solve_contacts
+from .solver import solve_islands
+from .step import NEEDS_PYTHON, NEEDS_ROOM, abandon_step, take_step
 
 __all__ = [
     "NEEDS_PYTHON",
@@ -17,6 +18,6 @@ __all__ = [
     "fly_freely",
     "hand_over_events",
     "pass_through_platforms",
-    "resolve_impacts",
-    "solve_contacts",
+    "solve_islands",
+    "take_step",
 ]

@@ -1,9 +1,9 @@
-"""Replays one island's step in substeps, with its contacts and joints."""
+"""Replays each island's step in substeps, with its contacts and joints."""
 
 import math
 
 from ...ecs.fields import Array
-from ...kernels import helper, inline
+from ...kernels import inline, kernel
 from ..records import Record, Space
 from .batches import deal
 from .contact_points import finish_points, prepare_points
@@ -19,9 +19,19 @@ _CONTACT_DAMPING = 10.0
 _JOINT_DAMPING = 2.0
 
 
-@helper
-def solve_island(s: Space, island: Record) -> bool:
-    """False, with nothing changed, if there is no room for its batches."""
+@kernel
+def solve_islands(s: Space) -> bool:
+    """False if there is no room for an island's batches: grow the pools and call again."""
+    for island in s.islands[1 : s.header[0].movers + 1]:
+        if island.real and not island.solved:
+            island.solved = _solve_island(s, island)
+            if not island.solved:
+                return False
+    return True
+
+
+@inline
+def _solve_island(s: Space, island: Record) -> bool:
     count = deal(s, island.first_contact)
     if count < 0:
         return False

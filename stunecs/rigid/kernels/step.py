@@ -1,31 +1,30 @@
 """One step, after the integrator has moved every body as if it were free."""
 
-import math
-
 from ...kernels import helper, inline, kernel
-from ..records import BOUNCED, DYNAMIC, Columns, Record, Space
+from ..records import Columns, Record, Space
+from .columns import load_body, store_body
 from .impacts import plan_impacts, run_impacts
 from .islands import build_islands
 from .narrow import smooth_seams, sort_pairs
-from .pairs import find_pairs, is_heard, keep_covered, report
-from .plane import centre_at, dot, length, times, unit
-from .sleep import feels_a_new_force, settle, wake, wake_jointed
-from .solver import solve_island
-from .sweep import TOUCHING, manifold_at
+from .pairs import find_pairs
+from .plane import length, unit
+from .sleep import settle
 from .tidying import tidy_pairs
+from .touching import update_touching
 
-_STILL_TOUCHING = 0.02  # the gap, in sizes, at which a contact ends
-
-
-DONE, NEEDS_PYTHON, NEEDS_ROOM = range(3)
+DONE, NEEDS_PYTHON, NEEDS_ROOM, NEEDS_SOLVING = range(4)
 _FINDING, _SOLVING, _FOLLOWING = range(1, 4)
 
 
 @kernel
-def solve_contacts(
+def take_step(
     s: Space, columns: Columns, dt: float, lag: float, gravity: complex, sleep: bool, spinning: bool
 ) -> int:
-    """The first half. On `NEEDS_ROOM`, grow the pools and call again: it resumes."""
+    """`NEEDS_PYTHON` is done, but with reports, broken joints or a runaway.
+
+    After `NEEDS_ROOM` grow the pools, after `NEEDS_SOLVING` call `solve_islands`, and then call
+    again: it resumes. The solver is a kernel of its own so that the two can compile side by side.
+    """
     header = s.header[0]
     if not header.phase:
         header.dt, header.lag, header.gravity = dt, lag, gravity
@@ -37,22 +36,12 @@ def solve_contacts(
     if header.phase == _FINDING:
         if not _find_contacts(s, columns):
             return NEEDS_ROOM
-        build_islands(s)
         header.phase = _SOLVING
 
-    # Replay the bodies in lasting contact, or with joints, in substeps.
-    for island in s.islands[1 : header.movers + 1]:
-        if island.real and not island.solved:
-            island.solved = solve_island(s, island)
-            if not island.solved:
-                return NEEDS_ROOM
-    return DONE
-
-
-@kernel
-def resolve_impacts(s: Space, columns: Columns) -> int:
-    """The second half. `NEEDS_PYTHON` is done, but with reports, broken joints or a runaway."""
-    header = s.header[0]
+        # Replay the bodies in lasting contact, or with joints, in substeps.
+        if _has_islands(header):
+            build_islands(s)
+            return NEEDS_SOLVING
 
     # Follow the paths through the step, bounce by bounce.
     if header.phase == _SOLVING:
@@ -69,6 +58,11 @@ def resolve_impacts(s: Space, columns: Columns) -> int:
     return NEEDS_PYTHON if _store_results(s, columns) else DONE
 
 
+@inline
+def _has_islands(header: Record) -> bool:
+    return bool(header.contacts or header.joints_used)
+
+
 @helper
 def _find_contacts(s: Space, columns: Columns) -> bool:
     header = s.header[0]
@@ -76,7 +70,7 @@ def _find_contacts(s: Space, columns: Columns) -> bool:
         header.woken = 0
         for index in s.movers[: header.movers]:
             if s.bodies[index].loaded_step != header.step:
-                _load(s, columns, index)
+                load_body(s, columns, index)
         if header.woken:
             continue
         if not find_pairs(s):
@@ -87,58 +81,16 @@ def _find_contacts(s: Space, columns: Columns) -> bool:
             return True
 
 
-@inline
-def _load(s: Space, columns: Columns, index: int) -> None:
-    """Fit the body's path to the integrator's step, unless it sleeps on."""
-    header, body = s.header[0], s.bodies[index]
-    row, dt = body.row, header.dt
-    body.start_velocity = complex(columns.start_velocity[0, row], columns.start_velocity[1, row])
-    body.acceleration = complex(columns.acceleration[0, row], columns.acceleration[1, row])
-    body.start_spin = columns.start_velocity[2, row] if header.spinning else 0.0
-    body.spin_acceleration = columns.acceleration[2, row] if header.spinning else 0.0
-    inverse_mass, inverse_inertia = columns.inverse[0, row], columns.inverse[2, row]
-    if body.asleep:
-        if body.checked_step == header.step:
-            return
-        body.checked_step = header.step
-        altered = inverse_mass != body.inverse_mass or inverse_inertia != body.inverse_inertia
-        shoved = body.start_velocity != 0 or body.start_spin != 0
-        if header.may_sleep and not (altered or shoved or feels_a_new_force(body)):
-            return
-        wake(header, s.bodies, index)
-
-    body.inverse_mass, body.inverse_inertia = inverse_mass, inverse_inertia
-    body.gravity_scale = columns.heavy[0, row] * inverse_mass
-    body.velocity = complex(columns.velocity[0, row], columns.velocity[1, row])
-    body.spin, body.lag = columns.velocity[2, row], header.lag
-    chord = complex(columns.pose[0, row], columns.pose[1, row]) - body.position
-    body.curve = body.acceleration
-    body.drift = times(chord, 1 / dt) - times(body.curve, dt / 2)
-    body.twirl = (columns.pose[2, row] - body.angle) / dt
-    body.loaded_step = header.step
-    if body.kind == DYNAMIC or chord or body.curve or body.twirl:
-        body.active_step = header.step
-        keep_covered(s, body)
-        if body.kind != DYNAMIC:
-            wake_jointed(s, index)
-
-
 @helper
 def _store_results(s: Space, columns: Columns) -> bool:
     header = s.header[0]
-    for pair in s.pairs[1 : header.pairs_used + 1]:
-        if header.reheard and pair.body_a:
-            pair.heard = is_heard(s.bodies[pair.body_a], s.bodies[pair.body_b])
-        elif pair.step != header.step:
-            continue
-        _update_touching(s, pair)
-    header.reheard = False
-    if header.may_sleep:
+    update_touching(s)
+    if header.may_sleep and _has_islands(header):
         for island in s.islands[1 : header.movers + 1]:
             if island.real:
                 settle(header, s.bodies, island)
     for index in s.movers[: header.movers]:
-        _store(header, s.bodies[index], columns)
+        store_body(header, s.bodies[index], columns)
     header.broken_joints = 0
     for joint in s.joints[1 : header.joints_used + 1]:
         strained = length(joint.force) > joint.break_force or abs(joint.torque) > joint.break_torque
@@ -162,80 +114,4 @@ def abandon_step(s: Space, columns: Columns) -> None:
             body.centre = body.position + unit(body.angle) * body.local_centre
             body.drift, body.curve, body.twirl = 0j, 0j, 0.0
             body.velocity, body.changed = body.start_velocity, True
-        _store(header, body, columns)
-
-
-@inline
-def _update_touching(s: Space, pair: Record) -> None:
-    header = s.header[0]
-    met = False
-    if pair.step == header.step:
-        met = pair.hit | pair.pushed
-        if not pair.ghost:  # without branches, which in a pile are coin tosses
-            stays = pair.touching & (pair.distance < _STILL_TOUCHING * pair.size) & ~pair.passing
-            pair.touching = met | stays | (pair.solving & (pair.distance <= 0))
-            if header.may_sleep:
-                s.bodies[pair.body_a].touched |= pair.touching
-                s.bodies[pair.body_b].touched |= pair.touching
-        elif met or pair.touching:
-            m = manifold_at(s, pair, header.dt, 0.0)
-            pair.touching = m.distance < (0.0 if pair.touching else -TOUCHING * pair.size)
-    if pair.heard and (met or pair.touching) and not pair.reported:
-        report(s, pair)
-        if not (pair.touching or s.bodies[pair.body_a].compound or s.bodies[pair.body_b].compound):
-            s.events[header.events - 1].kind, pair.reported = BOUNCED, False
-    if pair.reported and not (pair.heard and pair.touching):
-        report(s, pair)
-
-
-@helper
-def _store(header: Record, body: Record, columns: Columns) -> None:
-    row, dt = body.row, header.dt
-    body.push = 0j
-    if body.loaded_step != header.step and not body.changed:  # asleep, or only just woken
-        body.velocity, body.spin = 0j, 0.0
-        _write(body, columns, dt)
-        return
-    # The integrator moved the origin as if it were the centre of mass.
-    if body.changed or (body.twirl and body.local_centre):
-        angle = body.angle + body.twirl * dt
-        position = centre_at(body, dt)
-        if body.local_centre:
-            position -= unit(angle) * body.local_centre
-        squares = dot(position, position) + dot(body.velocity, body.velocity)
-        if math.isfinite(squares + angle + body.spin):
-            body.position, body.angle = position, angle
-        else:
-            header.runaway, body.velocity, body.spin = body.entity, 0j, 0.0
-            body.angle = columns.start_pose[2, row] if header.spinning else columns.pose[2, row]
-        _write(body, columns, dt)
-    else:
-        body.position = complex(columns.pose[0, row], columns.pose[1, row])
-        body.angle = columns.pose[2, row]
-    if body.reach:
-        body.turn = unit(body.angle)
-    body.centre = body.position + body.turn * body.local_centre
-    body.drift = body.curve = 0j
-    body.twirl = body.travel = 0.0
-    body.was_supported, body.jammed = body.supported, body.will_jam
-    body.substeps *= body.supported or body.first_joint != 0
-    body.changed = body.supported = body.touched = False
-    body.held = body.will_jam = False
-    body.impacts = 0
-
-
-@inline
-def _write(body: Record, columns: Columns, dt: float) -> None:
-    row = body.row
-    acceleration = times(body.velocity - body.start_velocity, 1 / dt)
-    body.push = acceleration - body.acceleration
-    columns.pose[0, row], columns.pose[1, row] = body.position.real, body.position.imag
-    columns.velocity[0, row], columns.velocity[1, row] = body.velocity.real, body.velocity.imag
-    columns.acceleration[0, row], columns.acceleration[1, row] = (
-        acceleration.real,
-        acceleration.imag,
-    )
-    if body.inverse_inertia:  # else nothing has changed its spin
-        columns.velocity[2, row] = body.spin
-        columns.acceleration[2, row] = (body.spin - body.start_spin) / dt
-    columns.pose[2, row] = body.angle
+        store_body(header, body, columns)

@@ -1,0 +1,43 @@
+"""Decides which pairs touch at the end of a step, and reports the changes that are heard."""
+
+from ...kernels import helper, inline
+from ..records import BOUNCED, Record, Space
+from .pairs import is_heard, report
+from .sweep import TOUCHING, manifold_at
+
+_STILL_TOUCHING = 0.02  # the gap, in sizes, at which a contact ends
+
+
+@helper
+def update_touching(s: Space) -> None:
+    header = s.header[0]
+    for pair in s.pairs[1 : header.pairs_used + 1]:
+        if header.reheard and pair.body_a:
+            pair.heard = is_heard(s.bodies[pair.body_a], s.bodies[pair.body_b])
+        elif pair.step != header.step:
+            continue
+        _update(s, pair)
+    header.reheard = False
+
+
+@inline
+def _update(s: Space, pair: Record) -> None:
+    header = s.header[0]
+    met = False
+    if pair.step == header.step:
+        met = pair.hit | pair.pushed
+        if not pair.ghost:  # without branches, which in a pile are coin tosses
+            stays = pair.touching & (pair.distance < _STILL_TOUCHING * pair.size) & ~pair.passing
+            pair.touching = met | stays | (pair.solving & (pair.distance <= 0))
+            if header.may_sleep:
+                s.bodies[pair.body_a].touched |= pair.touching
+                s.bodies[pair.body_b].touched |= pair.touching
+        elif met or pair.touching:
+            m = manifold_at(s, pair, header.dt, 0.0)
+            pair.touching = m.distance < (0.0 if pair.touching else -TOUCHING * pair.size)
+    if pair.heard and (met or pair.touching) and not pair.reported:
+        report(s, pair)
+        if not (pair.touching or s.bodies[pair.body_a].compound or s.bodies[pair.body_b].compound):
+            s.events[header.events - 1].kind, pair.reported = BOUNCED, False
+    if pair.reported and not (pair.heard and pair.touching):
+        report(s, pair)
