@@ -27,9 +27,9 @@ def _is_awake(body: Record) -> bool:
 
 
 @helper
-def build_islands(s: Space) -> None:
-    """An island is filed under the lowest seat of its bodies."""
-    header, bodies, ties = s.header[0], s.bodies, s.ties
+def build_islands(s: Space) -> bool:
+    """File each island under the lowest seat of its bodies. Returns whether any is real."""
+    header, bodies, ties, real = s.header[0], s.bodies, s.ties, False
     for seat in range(1, header.movers + 1):
         island = s.islands[seat]
         ties[seat].parent = seat
@@ -61,6 +61,7 @@ def build_islands(s: Space) -> None:
             contact.next, island.first_contact = island.first_contact, index
             island.points += contact.points
             island.real |= contact.real
+            real |= contact.real
             island.supports += contact.real & (contact.a == 0)
     for index in range(header.joints_used, 0, -1):
         joint = s.joints[index]
@@ -69,5 +70,6 @@ def build_islands(s: Space) -> None:
             island = s.islands[ties[(b if b.kind == DYNAMIC else a).mover + 1].parent]
             joint.next, island.first_joint = island.first_joint, index
             island.joints += 1
-            island.real = True
+            island.real = real = True
             island.supports += a.kind != b.kind
+    return real

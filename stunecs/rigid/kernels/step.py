@@ -39,8 +39,7 @@ def take_step(
         header.phase = _SOLVING
 
         # Replay the bodies in lasting contact, or with joints, in substeps.
-        if _has_islands(header):
-            build_islands(s)
+        if _has_islands(header) and build_islands(s):
             return NEEDS_SOLVING
 
     # Follow the paths through the step, bounce by bounce.
