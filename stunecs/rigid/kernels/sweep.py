@@ -72,6 +72,16 @@ def _time_to_close(gap: float, speed: float, acceleration: float) -> float:
 
 
 @inline
+def _time_to_meet(a: Record, b: Record, time: float, gap: float) -> float:
+    """For balls that fall alike, and so move straight against each other: until `gap` is left."""
+    between, relative = centre_at(b, time) - centre_at(a, time), b.drift - a.drift
+    apart = dot(between, between) - (a.ball + b.ball + gap) ** 2
+    if apart <= 0.0:
+        return 0.0
+    return _time_to_close(apart / 2, -dot(between, relative), -dot(relative, relative))
+
+
+@inline
 def reach_along(s: Space, pair: Record, normal: complex, time: float) -> tuple[float, float, float]:
     """Closing speed of the centres, its rate of change, and the most that turning can add."""
     a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
@@ -109,6 +119,10 @@ def first_touch(s: Space, index: int, time: float, eager: bool) -> float:
     pair, dt = s.pairs[index], s.header[0].dt
     a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
     near = TOUCHING * pair.size
+    if a.ball * b.ball and not (a.reach + b.reach) and a.curve == b.curve:
+        time += _time_to_meet(a, b, time, near / 2)
+        if time >= dt:
+            return math.inf
     slack = (_SLACK if a.kind != DYNAMIC else _LOOSE_SLACK) * pair.size
     slack = min(slack, (s.pieces[pair.a].core + s.pieces[pair.b].core) / 2)
     if a.kind == DYNAMIC and not (eager or pair.ghost) and _is_only_shoved(s, index, slack):
