@@ -14,6 +14,7 @@ from .tree import find_pieces, insert_leaf, move_leaf, remove_leaf
 _PADDING = 0.2
 _LOOK_AHEAD = 3.0
 _MOVES_IN_PLACE = 5  # before a leaf is given a new place in the tree
+_FEW_PIECES = 100  # up to here, trying each is quicker than walking the tree
 
 
 @inline
@@ -110,7 +111,7 @@ def _pair_up(s: Space, index: int) -> bool:
         else:
             destroy_pair(s, link // 2)
         link = following
-    for found in s.stack[: find_pieces(s.nodes, header.root, s.stack, piece.low, piece.high)]:
+    for found in s.stack[: _find_neighbours(s, piece.low, piece.high)]:
         other = s.pieces[found]
         if other.seen_by != header.searches and may_collide(s, piece.body, other.body):
             if not header.free_pair and header.pairs_used + 2 >= len(s.pairs):  # one is spare
@@ -119,6 +120,17 @@ def _pair_up(s: Space, index: int) -> bool:
             swap = s.bodies[other.body].kind < body.kind
             _create_pair(s, found if swap else index, index if swap else found)
     return True
+
+
+@inline
+def _find_neighbours(s: Space, low: complex, high: complex) -> int:
+    header, count = s.header[0], 0
+    if header.pieces_used > _FEW_PIECES:
+        return find_pieces(s.nodes, header.root, s.stack, low, high)
+    for index in range(1, header.pieces_used + 1):
+        s.stack[count] = index
+        count += overlaps(s.pieces[index], low, high) & (s.pieces[index].leaf != 0)
+    return count
 
 
 @inline
