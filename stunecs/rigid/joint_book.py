@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from ..dynamics.components import Position
 from ..ecs.fields import Array
 from ..ecs.store import Watch
 from ..ecs.vector import Vec2
@@ -92,6 +93,18 @@ class JointBook:
                 self.remove(index)
         self.read()
 
+    def review(self, entity: int) -> None:
+        """A body has been edited. Its joints lie idle for as long as it has no Position."""
+        kinds = self._pools.space.joints["kind"]
+        for index in self.holding[entity]:
+            if index < len(kinds) and bool(kinds[index]) != self._is_placed(index):
+                self.unsent[index] = None
+
+    def _is_placed(self, index: int) -> bool:
+        table = self._world._registry.table
+        placed = table.stores[Position].present
+        return all(placed[table.row_of[body]] for body in self.listings[index].bodies)
+
     def remove(self, index: int) -> None:
         """Despawn the joint's entity, unless that is one of its bodies."""
         entity, _, kind, bodies = self.listings[index]
@@ -105,7 +118,7 @@ class JointBook:
         self._pools.reserve("joints", len(self.listings) + len(self._free))
         edits, row_of = np.zeros(len(self.unsent), JOINT), self._world._registry.table.row_of
         for edit, index in zip(edits, self.unsent, strict=True):
-            if index not in self.listings:
+            if index not in self.listings or not self._is_placed(index):
                 continue
             joint = self.component(index)
             joint._check_limits()

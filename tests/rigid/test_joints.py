@@ -324,6 +324,20 @@ def test_a_bad_joint_is_refused_by_its_cause(make, joint, cause):
     assert len(world.query()) == 2
 
 
+def test_a_joint_lies_idle_while_a_body_has_no_position(make):
+    world = make()
+    top, weight = hook(world, 5, 0), world.ball(5, -1, 0.1)
+    joint = world.get(world.spawn(DistanceJoint(top, weight)), DistanceJoint)
+    world.run(0.5)
+    world.remove(top, Position)
+    world.run(0.5)
+    assert world.v(weight) == pytest.approx((0, -4.9), abs=1e-6)
+    assert joint.load == 0
+    world.add(top, Position(*world.at(weight) + (0, 1)))
+    world.run(1)
+    assert joint.load == pytest.approx(9.8, rel=0.01)
+
+
 def test_a_joints_bodies_cannot_be_swapped(make):
     world = make()
     _, entity = hang(world)
