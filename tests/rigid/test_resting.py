@@ -246,6 +246,18 @@ def test_a_heavy_box_dropped_on_a_light_one_does_not_bounce_off(scene, drop):
     assert world.at(heavy) - world.at(light) == pytest.approx((0, 1), abs=0.04)
 
 
+@pytest.mark.parametrize("masses", [(1, 1, 1), (1, 5, 10), (1, 2.5, 6, 15)])
+@pytest.mark.parametrize("speed", [3, 12])
+@pytest.mark.parametrize("gap", [0.01, 0.1, 0.17])  # so that it lands early or late in a step
+def test_a_stack_does_not_throw_back_what_lands_on_it(make, masses, speed, gap):
+    world = make()
+    world.floor()
+    stack = [world.box(0, 0.5 + i, mass=mass) for i, mass in enumerate(masses[:-1])]
+    world.run(0.3)
+    top = world.box(0, len(stack) + 0.5 + gap, mass=masses[-1], v=(0, -speed))
+    assert max(world.watch(1, lambda: world.v(top).y)) < 0.05 * speed
+
+
 def test_a_box_slides_across_flush_moving_platforms(make):
     world = make()
     for x in (-1.5, 1.5):

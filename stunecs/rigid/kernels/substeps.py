@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ...kernels import helper, inline
 from ..records import DYNAMIC, LIMIT, RIGID, SPRING, Record, Space
+from .blows import hardest_blow
 from .joint_rows import rows_of
 from .plane import clamp, cross, dot, length
 from .softness import CONTACT_PHASE, JOINT_PHASE
@@ -19,7 +20,6 @@ _JOINT_WORK = 6  # in points
 _SAG = 0.04  # of a pair's size, under the island's weight
 _STRETCH = 0.0005  # of a jointed body's size and reach
 _BLOW_SUBSTEPS = 48
-_OUTWEIGHS = 3.0
 _SWING_ANGLE = 0.01  # radians per substep
 _BEND_ANGLE = 0.002
 _STEEPEST_BEND = 0.3
@@ -71,30 +71,18 @@ def _for_contacts(s: Space, island: Record, load: float, fewest: int) -> tuple[f
     height = island.bodies / max(island.supports, 1)
     # A column of n blocks on springs buckles once its base sags by about 4 / n² of a size.
     flat_sag = 2 * min(_SAG, 1.0 / (height * height))
-    weakest, blow, bend, memory = 0.0, 0.0, 0.0, 1.0
+    weakest = bend = 0.0
     index = island.first_contact
     while index >= 0:
         pair, touch = s.pairs[s.contacts[index].pair], s.firsts[s.contacts[index].pair]
         a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
         give = _give(a, b, cross(touch.arm_a, pair.normal), cross(touch.arm_b, pair.normal))
         weakest = max(weakest, give / ((flat_sag if pair.count == 2 else _SAG) * pair.size))
-        heavy, light = min(a.inverse_mass, b.inverse_mass), max(a.inverse_mass, b.inverse_mass)
-        if pair.real and island.points > 1 and light > _OUTWEIGHS * heavy > 0.0:
-            closing = dot(a.start_velocity - b.start_velocity, pair.normal)
-            if island.supports:  # the light one may already be moving with it, into the ground
-                own = a.start_velocity if a.inverse_mass == heavy else -b.start_velocity
-                closing = max(closing, dot(own, pair.normal))
-            force = closing / (heavy * dt)
-            # Forgetting lets a body creep under its weight, which must not pass for a blow.
-            creep = 6 * math.sqrt(light / heavy) / fewest
-            if force > max(blow, island.weight * max(1.5, creep)):
-                # Each sweep passes heavy / light of a blow through the light body. With warm
-                # starts that is a spring, which this much forgetting damps critically.
-                blow, memory = force, max(0.5, 1 - 2 * math.sqrt(2 * heavy / light))
         if a.kind != DYNAMIC and b.travel > _SWIFT * pair.size:
             bend = max(bend, _bend_ahead(pair, touch, b.start_velocity - a.start_velocity))
         index = s.contacts[index].next
     weakest *= (dt / CONTACT_PHASE) ** 2
+    blow, memory = hardest_blow(s, island, fewest)
     passing = max(blow * weakest, fewest * fewest) if blow else 0.0
     return load * weakest, max(passing, (bend / _BEND_ANGLE) ** 2), memory
 
