@@ -27,6 +27,7 @@ from ..play.assets import Asset, find_asset
 from ..play.callers import callers_globals, is_framework
 from ..play.calls import Call
 from ..play.front import PlayWorld
+from ..play.levels.flipbook import Flipbook
 from ..rigid.joints import Placement
 from ..rigid.shapes import Compound
 from .files import SaveError, require, text
@@ -72,7 +73,7 @@ def _ours() -> dict[str, Any]:
         *(kind for kind in subclasses(Component) if kind.__module__.startswith(homes)),
         *(kind for kind in public if isinstance(kind, type) and is_record(kind)),
         *(kind for kind in subclasses(dynamics.ForceProcessor) if kind in public),
-        *(Call, Compound, Placement, Rectangle, rigid.Shape),
+        *(Call, Compound, Flipbook, Placement, Rectangle, rigid.Shape),
     ]
     methods = {f"World.{name}": getattr(PlayWorld, name) for name in _WORLD_METHODS}
     return {kind.__name__: kind for kind in kinds if kind is not play.LevelObject} | methods

@@ -5,6 +5,8 @@ A failure here means that users' files would break. Mend the reader, and leave t
 
 import dataclasses
 import json
+import subprocess
+import sys
 from pathlib import Path
 from random import Random
 
@@ -203,6 +205,19 @@ def test_the_samples_have_all_that_can_be_saved():
     for name, (_, checks) in parts.PARTS.items():
         saved = {key for d in documents for key in d["world"]["parts"].get(name, ())}
         assert {key.lstrip("_") for key in checks} <= saved, name
+
+
+def test_a_new_process_knows_every_component_of_ours():
+    """One in a module that is imported late would be unknown to a game that begins by loading."""
+    script = """
+import importlib, pkgutil, stunecs.play
+from stunecs.history.names import _ours
+known = set(_ours())
+for module in pkgutil.walk_packages(stunecs.play.__path__, "stunecs.play."):
+    importlib.import_module(module.name)
+assert set(_ours.__wrapped__()) == known
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_a_replay_gives_the_sums_that_were_recorded():

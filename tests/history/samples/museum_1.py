@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 import stunecs as s
+from stunecs.play.levels.flipbook import Flipbook  # only a Tiled map makes one
 
 
 class Own(s.Component):
@@ -144,6 +145,7 @@ def _looks(world):
     animation = s.Animation([3, 1], 5, loop=False, elapsed=0.1)
     first = world.spawn(look, text, sprite, animation, s.OnScreen("top"), s.Hidden())
     world.spawn(s.Parent(first, (1, 2), angle=3, upright=True), s.Parallax(0.1, 0.2, repeat=True))
+    world.spawn(s.Sprite(sheet), Flipbook(((sheet, 1, 0.1), (sheet, 2, 0.3))))
     flight = {"life": 2, "speed": 4, "direction": 1, "spread": 2, "inherit": 0.5, "gravity": 1}
     sparks = {"radius": 1, "end_radius": 2, "color": "red", "end_color": "blue", "glow": True}
     rest = {"burst": 3, "variety": 0.1, "offset": (1, 2), "drag": 1, "z": 2, "once": True}
