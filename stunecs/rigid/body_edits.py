@@ -39,8 +39,8 @@ def body_edits(engine: Engine) -> Array:
     for row, entity, kind in zip(
         rows.tolist(), table.entities[rows].tolist(), kinds.tolist(), strict=True
     ):
-        if entity in engine.joints.holding:
-            engine.joints.review(entity)
+        if not placed[row]:
+            engine.joints.unsent |= engine.joints.holding.get(entity, {})
         if colliders[row] is not None and placed[row]:
             entry = engine.library.entry(colliders[row].shape)
             pieces += entry.pieces

@@ -93,13 +93,6 @@ class JointBook:
                 self.remove(index)
         self.read()
 
-    def review(self, entity: int) -> None:
-        """A body has been edited. Its joints lie idle for as long as it has no Position."""
-        kinds = self._pools.space.joints["kind"]
-        for index in self.holding[entity]:
-            if index < len(kinds) and bool(kinds[index]) != self._is_placed(index):
-                self.unsent[index] = None
-
     def _is_placed(self, index: int) -> bool:
         table = self._world._registry.table
         placed = table.stores[Position].present
@@ -117,8 +110,12 @@ class JointBook:
         """The changed joints' records and indices. `slots` maps table rows to bodies."""
         self._pools.reserve("joints", len(self.listings) + len(self._free))
         edits, row_of = np.zeros(len(self.unsent), JOINT), self._world._registry.table.row_of
+        idle: dict[int, None] = {}
         for edit, index in zip(edits, self.unsent, strict=True):
-            if index not in self.listings or not self._is_placed(index):
+            if index not in self.listings:
+                continue
+            if not self._is_placed(index):  # it lies idle, and is offered again at each step
+                idle[index] = None
                 continue
             joint = self.component(index)
             joint._check_limits()
@@ -137,7 +134,7 @@ class JointBook:
             }
             for name, value in (fields | joint._settings(self._world)).items():
                 edit[name] = value
-        indices, self.unsent = np.array(list(self.unsent), np.int64), {}
+        indices, self.unsent = np.array(list(self.unsent), np.int64), idle
         return edits, indices
 
     def carried(self, joint: Joint, name: str) -> Any:

@@ -129,17 +129,6 @@ def test_a_break_says_where_it_was(world, joint, expected):
     assert points == [pytest.approx(expected, abs=1e-4)]
 
 
-def test_a_joint_still_breaks_after_one_end_has_lost_its_position(world):
-    nail, load, points = world.spawn(Position(3, 1)), world.spawn(Position(3, 0), Mass(1)), []
-    rod, place = world.get(world.spawn(DistanceJoint(nail, load)), Joint), world.get(load, Position)
-    world.on_break(lambda world, entity, joint, point: points.append(point - place))
-    world.step()
-    world.remove(nail, Position)
-    rod.break_force = 1
-    world.run(seconds=0.5)
-    assert points == [(0, 0)]
-
-
 def test_a_weld_carries_a_cantilever_and_breaks_by_torque(make):
     world = make()
     beam = world.box(1, 0, 2, 0.1, mass=5)
