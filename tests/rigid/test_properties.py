@@ -230,13 +230,15 @@ def test_nothing_escapes_a_thin_box_and_energy_only_falls(make, seed, e, speed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("count", [20, 120])  # few pieces are paired without the tree
-def test_the_broad_phase_has_exactly_the_overlapping_boxes(make, seed, count):
+@pytest.mark.parametrize("posts", [0, 200])  # few pieces are paired without the tree
+def test_the_broad_phase_has_exactly_the_overlapping_boxes(make, seed, posts):
     world, random = make(), np.random.default_rng(seed)
     world.room(5)
     world.box(1e9, 0, 1e3, 1e3)
+    for x, y in random.uniform(-9, 9, (posts, 2)):
+        world.wall(x, y, 0.1, 0.1)
     for _ in range(5):
-        fill(world, random, count, restitution=0.5)
+        fill(world, random, 20, restitution=0.5)
         world.run(0.2)
         for entity, _ in world.query(Mass)[1::2]:
             world.despawn(entity)
