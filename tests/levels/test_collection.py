@@ -34,7 +34,7 @@ def described(path):
     return facts
 
 
-@pytest.mark.parametrize("path", MAPS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", MAPS, ids=[path.stem for path in MAPS])
 def test_both_formats_give_the_same_level(path):
     from_xml = described(path)
     assert from_xml is not None
