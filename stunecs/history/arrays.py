@@ -14,6 +14,7 @@ _SCRATCH = (
     "replans",
     "heap",
     "cluster",
+    "hits",
     "contacts",
     "ties",
     "palette",

@@ -14,6 +14,7 @@ MAX_PAIRS_PER_PIECE = 8
 """A world may have this many overlapping pairs, plus this many for each convex piece."""
 
 _JOINTS_PER_IMPACT = 32
+_PAIRS_PER_IMPACT = 16
 
 # Array -> record type, the pool that it follows, entries for each of that pool's.
 _LAYOUT: dict[str, tuple[Any, str, int]] = {
@@ -45,6 +46,7 @@ _LAYOUT: dict[str, tuple[Any, str, int]] = {
     "heap": (records.APPOINTMENT, "pairs", 1),
     "probe": (records.PROBE, "one", 1),
     "cluster": (np.int64, "one", _JOINTS_PER_IMPACT),
+    "hits": (records.HIT, "one", _PAIRS_PER_IMPACT),
 }
 
 

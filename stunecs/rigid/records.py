@@ -216,6 +216,12 @@ SEATED = _record(
     vectors="acceleration last_velocity", numbers="spin_acceleration last_spin", indices="body seat"
 )
 
+# A pair in the impact under way, with its impulses: at `point`, at `other_point` if it lands
+# `flat`, and of friction.
+HIT = _record(
+    vectors="normal point other_point", numbers="first second grip", counts="pair", flags="flat"
+)
+
 # Contacts that are solved side by side, one to a lane. Their points run from `first` to `end`.
 BATCH = _in_lines(
     _joined(_wide(indices="a b pair"), _record(indices="first end", flags="rolls grounded")),
@@ -259,6 +265,7 @@ class Space(Bundle):
     replans: Array
     heap: Array
     cluster: Array
+    hits: Array
 
     @cached_property
     def event_bytes(self) -> memoryview:

@@ -3,7 +3,16 @@ import math
 import numpy as np
 import pytest
 
-from stunecs import AngularVelocity, Chain, DistanceJoint, HingeJoint, Position, Segment
+from stunecs import (
+    AngularVelocity,
+    Chain,
+    Circle,
+    DistanceJoint,
+    HingeJoint,
+    Position,
+    Rotation,
+    Segment,
+)
 
 
 def peaks(heights):
@@ -144,3 +153,58 @@ def test_blocks_count_out_the_digits_of_pi(make):
         hits += world._engine.pools.header["impacts"]
     assert hits == 314
     assert 10_000 * world.v(heavy).x ** 2 + world.v(light).x ** 2 == pytest.approx(10_000)
+
+
+def test_a_ball_meets_two_at_once(scene):
+    world, elastic = scene(gravity=(0, 0)), {"restitution": 1, "friction": 0}
+    cue = world.ball(-3, 0, 0.5, v=(5, 0), **elastic)
+    left, right = (world.ball(0, y, 0.5, **elastic) for y in (0.5, -0.5))
+    world.run(1)
+    # Symmetry, momentum and energy leave one answer.
+    assert world.v(cue) == pytest.approx((-1, 0), abs=1e-3)
+    assert world.v(left) == pytest.approx((3, math.sqrt(3)), abs=1e-3)
+    assert world.v(right) == pytest.approx((3, -math.sqrt(3)), abs=1e-3)
+
+
+def test_a_straight_break_is_symmetric(make):
+    world, elastic = make(gravity=(0, 0)), {"restitution": 1, "friction": 0}
+    world.ball(-3, 0, 0.5, v=(20, 0), **elastic)
+    rows = [
+        [world.ball(row * math.sqrt(0.75), i - row / 2, 0.5, **elastic) for i in range(row + 1)]
+        for row in range(5)
+    ]
+    world.run(0.5)
+    assert world.energy().total == pytest.approx(200)
+    for row in rows:
+        for one, mirrored in zip(row, reversed(row), strict=True):
+            x, y = world.v(mirrored)
+            assert world.v(one) == pytest.approx((x, -y), abs=1e-3)
+
+
+@pytest.mark.parametrize("e", [0.5, 1])
+@pytest.mark.parametrize("feet", ["its own", "the ground's"])
+def test_what_lands_level_on_two_feet_rebounds_level(scene, e, feet):
+    world = scene()
+    k = world.scale
+    if feet == "its own":
+        world.floor(restitution=e)
+        shape = [Circle(0.1 * k, offset=(x * k, 0)) for x in (-1, 1)]
+        body = world.body(shape, 0, 2.1, restitution=e)
+    else:
+        for x in (-1, 1):
+            world.ball(x, -0.5, 0.5, mass=None)
+        body = world.box(0, 2.1, 3, 0.2, restitution=e)
+    world.run(0.7)
+    assert max(world.watch(1, lambda: world.at(body).y)) - 0.1 == pytest.approx(2 * e * e, rel=0.01)
+    assert world.get(body, Rotation).angle == pytest.approx(0, abs=1e-4)
+
+
+@pytest.mark.parametrize("mass", [1e-4, 1e-2, 1, 100])
+def test_an_elastic_ball_struck_from_both_sides_keeps_the_energy(make, mass):
+    world, elastic = make(gravity=(0, 0)), {"restitution": 1, "friction": 0}
+    world.ball(0, 0, 0.5, mass=mass, **elastic)
+    world.ball(-2, 0, 0.5, v=(4, 0), **elastic)
+    world.ball(3, 0, 0.5, mass=3, v=(-8, 0), **elastic)
+    world.run(1)
+    assert world.energy().total == pytest.approx(8 + 96)
+    assert world.momentum() == pytest.approx((4 - 24, 0))

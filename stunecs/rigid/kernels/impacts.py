@@ -9,11 +9,11 @@ import math
 from ...kernels import helper, inline
 from ..records import DYNAMIC, Record, Space
 from .agenda import schedule
+from .hits import join_hits, note_hit
 from .pairs import cover_path, find_pairs
-from .plane import dot, length
-from .seams import flushed
+from .plane import length
 from .strike import redirect, strike
-from .sweep import TOUCHING, closing_speed, first_touch, manifold_at, reach_along, slowest_bounce
+from .sweep import first_touch, manifold_at, reach_along
 
 # A body squeezed between others could be hit without end. Past these counts in one step it
 # waits where it is, keeping its velocity, until the next.
@@ -99,17 +99,10 @@ def _meet(s: Space, index: int) -> None:
             _plan(s, index)
         return
 
-    m = flushed(s, pair, m, time)
-    normal, near = m.normal, TOUCHING * pair.size
-    closing = closing_speed(a, b, m.point_1, normal, time) if m.gap_1 <= near else -math.inf
-    if m.gap_2 <= near:
-        closing = max(closing, closing_speed(a, b, m.point_2, normal, time))
-    restitution = max(a.restitution, b.restitution)
+    restitution, bounce = max(a.restitution, b.restitution), note_hit(s, 0, index, m)
     stuck = exhausted or a.held or b.held or max(a.impacts, b.impacts) >= _IMPACTS_PER_BODY
-    if closing > 0.0:
-        bounces = closing > slowest_bounce(s, index, dot(a.curve - b.curve, normal))
-        pair.forced = False
-        count = strike(s, pair, m, time, restitution if bounces else 0.0)
+    if bounce >= 0.0:
+        count = strike(s, 1 if stuck else join_hits(s, bounce), bounce)
     else:  # the search ran out of strides
         count = 0
         for body in (pair.body_a, pair.body_b):

@@ -1,14 +1,13 @@
-"""One impact: the impulse between two bodies, passed on through their joints."""
+"""One impact: the impulses of its hits, passed on through the bodies' joints."""
 
 import math
 
+from ...ecs.fields import Array
 from ...kernels import helper, inline
 from ..records import DYNAMIC, LIMIT, RIGID, Record, Space
 from .joint_rows import add_load, aim_rows, push_seats, row_speed, rows_of
-from .manifold import Manifold
 from .plane import centre_at, clamp, cross, dot, left_of, times, true_velocity, unit
 from .sleep import wake
-from .sweep import TOUCHING
 
 _MAX_SWEEPS = 32
 _CONVERGED = 1e-9
@@ -42,9 +41,12 @@ def _seat(s: Space, index: int, count: int, time: float) -> int:
 
 
 @inline
-def _gather(s: Space, pair: Record, time: float) -> tuple[int, int]:
-    """Seat the two bodies and those jointed to them, nearest first. Gives (seats, joints)."""
-    count = _seat(s, pair.body_b, _seat(s, pair.body_a, 0, time), time)
+def _gather(s: Space, hits: Array, time: float) -> tuple[int, int]:
+    """Seat the bodies hit and those jointed to them, nearest first. Gives (seats, joints)."""
+    count = 0
+    for hit in hits:
+        pair = s.pairs[hit.pair]
+        count = _seat(s, pair.body_b, _seat(s, pair.body_a, count, time), time)
     joints = visited = 0
     while visited < count:
         visited += 1
@@ -82,73 +84,117 @@ def _pass_on(s: Space, joints: int) -> None:
 
 
 @helper
-def _arrest(
-    s: Space, pair: Record, point: complex, along: complex, time: float,
-    bias: float, total: float, low: float, high: float,
-) -> float:  # fmt: skip
-    """Add the impulse that stops the motion along a direction, and return the new total."""
-    a, b, dt = s.bodies[pair.body_a], s.bodies[pair.body_b], s.header[0].dt
+def _parting(s: Space, pair: Record, point: complex, along: complex) -> tuple[float, float, float]:
+    """The speed at which the bodies now part in a direction, and its lever on each."""
+    a, b, time, dt = s.bodies[pair.body_a], s.bodies[pair.body_b], s.header[0].now, s.header[0].dt
     seat_a, seat_b = s.seats[a.seat], s.seats[b.seat]
-    lever_a, lever_b = (
-        cross(point - centre_at(a, time), along),
-        cross(point - centre_at(b, time), along),
-    )
+    lever_a = cross(point - centre_at(a, time), along)
+    lever_b = cross(point - centre_at(b, time), along)
     relative = true_velocity(b, time, dt) - true_velocity(a, time, dt)
-    relative += seat_b.velocity - seat_a.velocity
-    speed = (
-        dot(relative, along) + (b.spin + seat_b.spin) * lever_b - (a.spin + seat_a.spin) * lever_a
-    )
-    give = a.inverse_mass + b.inverse_mass
-    give += a.inverse_inertia * lever_a * lever_a + b.inverse_inertia * lever_b * lever_b
-    impulse = clamp(total - (speed + bias) / give, low, high)
-    push_seats(seat_a, seat_b, along, lever_a, lever_b, impulse - total)
-    return impulse
+    speed = dot(relative + (seat_b.velocity - seat_a.velocity), along)
+    speed += (b.spin + seat_b.spin) * lever_b
+    return speed - (a.spin + seat_a.spin) * lever_a, lever_a, lever_b
 
 
 @helper
-def strike(s: Space, pair: Record, m: Manifold, time: float, restitution: float) -> int:
-    """Resolve the impact and redirect the bodies. They are the first `result` of `seated`.
+def _arrest(
+    s: Space, pair: Record, point: complex, along: complex,
+    bias: float, total: float, low: float, high: float,
+) -> float:  # fmt: skip
+    """Add the impulse that stops the motion along a direction, and return the new total."""
+    a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
+    speed, lever_a, lever_b = _parting(s, pair, point, along)
+    give = a.inverse_mass + b.inverse_mass
+    give += a.inverse_inertia * lever_a * lever_a + b.inverse_inertia * lever_b * lever_b
+    impulse = clamp(total - (speed + bias) / give, low, high)
+    push_seats(s.seats[a.seat], s.seats[b.seat], along, lever_a, lever_b, impulse - total)
+    return impulse
+
+
+@inline
+def _stop(s: Space, hits: Array, joints: int) -> None:
+    """Find the impulses that just stop the approach."""
+    for _ in range(_MAX_SWEEPS if joints or len(hits) > 1 or hits[0].flat else 1):
+        change = total = 0.0
+        for hit in hits:
+            pair, first, second = s.pairs[hit.pair], hit.first, hit.second
+            hit.first = _arrest(s, pair, hit.point, hit.normal, 0.0, first, 0.0, math.inf)
+            if hit.flat:
+                point = hit.other_point
+                hit.second = _arrest(s, pair, point, hit.normal, 0.0, second, 0.0, math.inf)
+            change += abs(hit.first - first) + abs(hit.second - second)
+            total += hit.first + hit.second
+        _pass_on(s, joints)
+        if change <= _CONVERGED * total:
+            break
+    for hit in hits:  # two impulses along one normal act as one between them
+        if hit.second:
+            hit.first += hit.second
+            hit.point += times(hit.other_point - hit.point, hit.second / hit.first)
+
+
+@inline
+def _shortfall(s: Space, hits: Array, seats: Array) -> float:
+    """The factor on unconverged impulses with which they take out the most energy.
+
+    With x times them the energy changes by x (left - own) + x² own / 2, which is least at
+    x = 1 - left / own, and is back to zero at twice that.
+    """
+    left = own = 0.0
+    for hit in hits:
+        left += hit.first * _parting(s, s.pairs[hit.pair], hit.point, hit.normal)[0]
+    for seat in seats:
+        own += dot(seat.velocity, seat.velocity) / seat.inverse_mass
+        own += seat.spin * seat.spin / seat.inverse_inertia if seat.spin else 0.0
+    return max(1 - left / own, 0.0) if own else 1.0
+
+
+@inline
+def _rub(s: Space, hits: Array, joints: int) -> None:
+    for _ in range(_MAX_SWEEPS // 4 if joints or len(hits) > 1 else 1):
+        for hit in hits:
+            pair = s.pairs[hit.pair]
+            a, b, along = s.bodies[pair.body_a], s.bodies[pair.body_b], left_of(hit.normal)
+            limit = math.sqrt(a.friction * b.friction) * hit.first
+            if limit:
+                conveyor = a.surface_speed + b.surface_speed
+                hit.grip = _arrest(s, pair, hit.point, along, conveyor, hit.grip, -limit, limit)
+                _pass_on(s, joints)
+
+
+@helper
+def strike(s: Space, pairs: int, restitution: float) -> int:
+    """Resolve that many `hits`, and redirect the bodies. They are the first `result` of `seated`.
 
     Poisson's hypothesis: find the impulses that just stop the approach, then add
     `restitution` times as much. Friction comes after, so neither part can add energy.
     """
-    a, b, dt, normal = s.bodies[pair.body_a], s.bodies[pair.body_b], s.header[0].dt, m.normal
+    hits, time, dt = s.hits[:pairs], s.header[0].now, s.header[0].dt
     if not restitution:
         # They stay together, so what the forces add in the rest of the step is stopped too.
-        for body in (a, b):
+        pair = s.pairs[hits[0].pair]
+        for body in (s.bodies[pair.body_a], s.bodies[pair.body_b]):
             if body.kind == DYNAMIC:
                 redirect(body, time, body.velocity, 0j, body.twirl)
-    count, joints = _gather(s, pair, time)
+    count, joints = _gather(s, hits, time)
+    seats = s.seats[1 : count + 1]
 
-    near = max(min(m.gap_1, m.gap_2), 0.0) + 10 * TOUCHING * pair.size
-    first = second = 0.0
-    for _ in range(_MAX_SWEEPS if joints or m.points == 2 else 1):
-        before = first, second
-        if m.gap_1 <= near:
-            first = _arrest(s, pair, m.point_1, normal, time, 0.0, first, 0.0, math.inf)
-        if m.points == 2 and m.gap_2 <= near:
-            second = _arrest(s, pair, m.point_2, normal, time, 0.0, second, 0.0, math.inf)
-        _pass_on(s, joints)
-        if abs(first - before[0]) + abs(second - before[1]) <= _CONVERGED * (first + second):
-            break
-    for seat in s.seats[1 : count + 1]:
-        seat.velocity = times(seat.velocity, 1 + restitution)
-        seat.spin *= 1 + restitution
+    _stop(s, hits, joints)
+    factor = (1 + restitution) * (_shortfall(s, hits, seats) if pairs > 1 else 1.0)
+    for seat in seats:
+        seat.velocity, seat.spin = times(seat.velocity, factor), seat.spin * factor
     for index in s.cluster[:joints]:
         for row in s.rows[rows_of(s, index)]:
-            row.jolt *= 1 + restitution
+            row.jolt *= factor
+    for place, hit in enumerate(hits):
+        pair, hit.first = s.pairs[hit.pair], hit.first * factor
+        pair.forced = False
+        if hit.first or not place:
+            if not pair.hit:
+                pair.met, pair.point = time, hit.point
+            pair.hit, pair.normal, pair.impulse = True, hit.normal, pair.impulse + hit.first
+    _rub(s, hits, joints)
 
-    impulse = (first + second) * (1 + restitution)
-    point = m.point_1 + times(m.point_2 - m.point_1, second / (first + second) if second else 0.0)
-    limit, grip = math.sqrt(a.friction * b.friction) * impulse, 0.0
-    conveyor = a.surface_speed + b.surface_speed
-    for _ in range(0 if not limit else _MAX_SWEEPS // 4 if joints else 1):
-        grip = _arrest(s, pair, point, left_of(normal), time, conveyor, grip, -limit, limit)
-        _pass_on(s, joints)
-
-    if not pair.hit:
-        pair.met, pair.point = time, point
-    pair.hit, pair.normal, pair.impulse = True, normal, pair.impulse + impulse
     for index in s.cluster[:joints]:
         s.joints[index].gathered = False
         for row in s.rows[rows_of(s, index)]:
