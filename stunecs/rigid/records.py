@@ -22,6 +22,7 @@ DISTANCE, HINGE, SLIDER, WELD, WHEEL, MOUSE = range(1, 7)
 RIGID, LIMIT, MOTOR, SPRING = range(4)
 ENDED, BEGAN, BOUNCED = range(3)
 """Kinds of event. The last is both of the others, for two bodies of one piece each."""
+FEWEST_SUBSTEPS = 4
 ROWS_PER_JOINT = 6
 LANES = 4
 COLOURS = 63
@@ -199,7 +200,7 @@ PROBE = _joined(
 
 # A pair that the solver takes in this step. a and b are seats: a body's place among the movers
 # plus one, or 0 for the immovable.
-CONTACT = _record(indices="pair a b next", codes="points colour", flags="real seamy")
+CONTACT = _record(indices="pair a b next", codes="points colour", flags="real seamy rocking")
 
 # A seat's parent in the union-find, and one bit for each colour that its contacts have.
 TIE = _record(counts="colours parent")

@@ -2,10 +2,12 @@
 
 from math import atan, cos, radians, sin, sqrt, tan
 
+import numpy as np
 import pytest
 
 from stunecs import (
     AngularVelocity,
+    Circle,
     DistanceJoint,
     HingeJoint,
     Joint,
@@ -124,3 +126,33 @@ def test_a_hinge_bears_a_quarter_of_a_level_rod_and_ten_times_that_below(make):
     hinge = world.get(world.spawn(HingeJoint(pivot, rod, (0, 0))), Joint)
     loads = world.watch(1, lambda: hinge.load)
     assert (loads[1], max(loads)) == pytest.approx((G / 4, 2.5 * G), rel=0.005)
+
+
+def swings(world, body):
+    """The widest angle in the first ten seconds, and in the ten from half a minute on."""
+    angles = np.abs(world.watch(40, lambda: angle(world, body)))
+    return angles[:600].max(), angles[-600:].max()
+
+
+@pytest.mark.parametrize("size", [0.1, 1])
+@pytest.mark.parametrize("tilt", [0.1, 1])
+def test_a_weighted_ball_rocks_on_as_it_began(make, size, tilt):
+    world = make(sleep=False)
+    world.floor(friction=2)
+    shape = [Circle(size / 2), Circle(size / 5, offset=(0, -size / 4))]
+    first, last = swings(world, world.body(shape, 0, size / 2, angle=tilt, friction=2))
+    assert (first, last) == pytest.approx((tilt, tilt), rel=0.03)
+
+
+def test_a_plank_rocks_on_a_log_with_the_textbook_period(make):
+    world, radius, length, thickness = make(sleep=False), 1, 3, 0.1
+    world.ball(0, 0, radius, mass=None, friction=2)
+    spin = AngularVelocity(0.2)
+    plank = world.box(0, radius + thickness / 2, length, thickness, spin, v=(-0.01, 0), friction=2)
+    rate = sqrt(G * (radius - thickness / 2) / (length**2 / 12 + thickness**2 / 3))
+    expected = 0.2 / rate * np.sin(rate * np.arange(1, 241) / 60)
+    assert world.watch(4, lambda: angle(world, plank)) == pytest.approx(
+        expected, abs=0.05 * 0.2 / rate
+    )
+    first, last = swings(world, plank)
+    assert last == pytest.approx(first, rel=0.03)

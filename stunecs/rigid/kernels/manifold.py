@@ -210,6 +210,22 @@ def extent(corners: Array, piece: Record, pose: Pose, direction: complex) -> flo
     return reach
 
 
+@helper
+def nearest_face(
+    corners: Array, piece: Record, pose: Pose, normal: complex
+) -> tuple[complex, complex]:
+    """The piece's face normal that is most like `normal`, and its vertex farthest that way."""
+    origin, turn = pose
+    local = turn.conjugate() * normal
+    face, vertex = 0j, corners[piece.first].point
+    for corner in corners[piece.first : piece.first + piece.count]:
+        if piece.count > 1 and dot(corner.normal, local) > dot(face, local):
+            face = corner.normal
+        if dot(corner.point, local) > dot(vertex, local):
+            vertex = corner.point
+    return turn * face, origin + turn * vertex
+
+
 @inline
 def bounds(corners: Array, piece: Record, pose: Pose) -> tuple[complex, complex]:
     """The corners of the smallest upright box around the piece."""

@@ -10,6 +10,7 @@ from ...kernels import helper, inline
 from ..records import DYNAMIC, Record, Space
 from .manifold import Manifold, between_balls
 from .plane import centre_at, cross, dot, left_of, length, times
+from .rocking import lead_contact
 from .seams import flush_normal, gap_along, slide_round
 from .sleep import wake
 from .sweep import (
@@ -54,6 +55,8 @@ def sort_pairs(s: Space) -> None:
             contact.pair, contact.points, contact.real = index, pair.count, pair.real
             contact.a, contact.b = a.mover + 1 if a.kind == DYNAMIC else 0, b.mover + 1
             contact.seamy = a.kind != DYNAMIC or a.compound or b.compound
+            plain = b.ball and (a.ball or not (a.kind == DYNAMIC or a.start_spin))
+            contact.rocking = not plain and pair.real and pair.count == 1
 
 
 @inline
@@ -180,13 +183,18 @@ def _store_points(s: Space, index: int, m: Manifold, time: float, margin: float)
 
 
 @helper
-def smooth_seams(s: Space) -> None:
+def refine_contacts(s: Space) -> None:
+    """Smooth the seams, and lead the contacts that rock."""
     for contact in s.contacts[: s.header[0].contacts]:
-        if not contact.seamy:
+        if not (contact.seamy or contact.rocking):
             continue
         pair = s.pairs[contact.pair]
-        normal = flush_normal(s, pair, pair.normal, pair.count == 2, 0.0)
+        normal = pair.normal
+        if contact.seamy:
+            normal = flush_normal(s, pair, normal, pair.count == 2, 0.0)
         if normal == pair.normal:
+            if contact.rocking:
+                lead_contact(s, contact.pair)
             continue
         shift = slide_round(s, pair, pair.normal, normal)
         if pair.count == 1 and shift:

@@ -8,28 +8,13 @@ of segments, their shared corner cannot be touched at all, and the face stands i
 
 from ...kernels import helper, inline
 from ..records import DYNAMIC, Record, Space
-from .manifold import Manifold, extent
+from .manifold import Manifold, extent, nearest_face
 from .plane import dot, length, pose_at, times
 
 _FLUSH = 0.01  # steps lower than this share of the pair's size count as flush
 _LEVEL = 1e-6
 _SUNK = 0.25  # a body deeper than this below a plane has left it
 _GENTLE = 0.9  # the cosine up to which a face beside another is a bend in one surface
-
-
-@helper
-def _nearest_face(s: Space, index: int, time: float, normal: complex) -> tuple[complex, complex]:
-    """The piece's face normal that is most like `normal`, and its vertex farthest that way."""
-    piece = s.pieces[index]
-    origin, turn = pose_at(s.bodies[piece.body], time)
-    local = turn.conjugate() * normal
-    face, vertex = 0j, s.corners[piece.first].point
-    for corner in s.corners[piece.first : piece.first + piece.count]:
-        if piece.count > 1 and dot(corner.normal, local) > dot(face, local):
-            face = corner.normal
-        if dot(corner.point, local) > dot(vertex, local):
-            vertex = corner.point
-    return turn * face, origin + turn * vertex
 
 
 @inline
@@ -96,7 +81,8 @@ def _surface(
     s: Space, mover: int, obstacle: int, outward: complex, flat: bool, time: float, size: float
 ) -> complex:
     """The normal to use in place of `outward`, or 0."""
-    face, vertex = _nearest_face(s, obstacle, time, outward)
+    piece = s.pieces[obstacle]
+    face, vertex = nearest_face(s.corners, piece, pose_at(s.bodies[piece.body], time), outward)
     on_face = dot(face, outward) > 1 - 1e-14
     surface, hollow, link = 0j, False, s.pieces[mover].first_link
     while link:

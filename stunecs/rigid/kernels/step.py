@@ -5,7 +5,7 @@ from ..records import Columns, Record, Space
 from .columns import load_body, store_body
 from .impacts import plan_impacts, run_impacts
 from .islands import build_islands
-from .narrow import smooth_seams, sort_pairs
+from .narrow import refine_contacts, sort_pairs
 from .pairs import find_pairs
 from .plane import length, unit
 from .sleep import settle
@@ -76,7 +76,7 @@ def _find_contacts(s: Space, columns: Columns) -> bool:
             return False
         sort_pairs(s)
         if not header.woken:
-            smooth_seams(s)
+            refine_contacts(s)
             return True
 
 

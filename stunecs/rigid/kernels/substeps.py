@@ -7,13 +7,12 @@ import math
 from typing import NamedTuple
 
 from ...kernels import helper, inline
-from ..records import DYNAMIC, LIMIT, RIGID, SPRING, Record, Space
+from ..records import DYNAMIC, FEWEST_SUBSTEPS, LIMIT, RIGID, SPRING, Record, Space
 from .blows import hardest_blow
 from .joint_rows import rows_of
 from .plane import clamp, cross, dot, length
 from .softness import CONTACT_PHASE, JOINT_PHASE
 
-_FEWEST_SUBSTEPS = 4
 _MOST_SUBSTEPS = 64
 _WORK_LIMIT = 24_000  # points times substeps, past which an island gives up stiffness for speed
 _JOINT_WORK = 6  # in points
@@ -47,13 +46,13 @@ def _give(a: Record, b: Record, lever_a: float, lever_b: float) -> float:
 @helper
 def choose_pace(s: Space, island: Record) -> Pace:
     most = min(_MOST_SUBSTEPS, _WORK_LIMIT // (island.points + _JOINT_WORK * island.joints))
-    if most < 2 * _FEWEST_SUBSTEPS:
-        return Pace(_FEWEST_SUBSTEPS, _FEWEST_SUBSTEPS, 1.0)
+    if most < 2 * FEWEST_SUBSTEPS:
+        return Pace(FEWEST_SUBSTEPS, FEWEST_SUBSTEPS, 1.0)
     load = island.weight / max(island.supports, 1)
     for_joints, for_tension, drive = _for_joints(s, island, load)
     load = max(load, drive)  # a piston presses as a weight does
     for_contacts, for_blows, memory = _for_contacts(s, island, load, min(most, _BLOW_SUBSTEPS))
-    steady = int(clamp(math.sqrt(max(for_contacts, for_joints)) + 1, _FEWEST_SUBSTEPS, most))
+    steady = int(clamp(math.sqrt(max(for_contacts, for_joints)) + 1, FEWEST_SUBSTEPS, most))
 
     # Changing the stiffness shakes a stack, so keep the last count while it is near enough.
     previous, index = 0, island.first_body
