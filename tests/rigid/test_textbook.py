@@ -144,6 +144,15 @@ def test_a_weighted_ball_rocks_on_as_it_began(make, size, tilt):
     assert (first, last) == pytest.approx((tilt, tilt), rel=0.03)
 
 
+def test_a_weighted_ball_swings_on_two_smooth_pegs_as_it_began(make):
+    world = make(sleep=False)
+    for x in (-0.4, 0.4):
+        world.ball(x, 0, 0.1, mass=None)
+    shape = [Circle(0.5), Circle(0.3, offset=(0, -0.18))]
+    ball = world.body(shape, 0, sqrt(0.6**2 - 0.4**2), angle=0.5, friction=0)
+    assert swings(world, ball) == pytest.approx((0.5, 0.5), rel=0.03)
+
+
 def test_a_plank_rocks_on_a_log_with_the_textbook_period(make):
     world, radius, length, thickness = make(sleep=False), 1, 3, 0.1
     world.ball(0, 0, radius, mass=None, friction=2)

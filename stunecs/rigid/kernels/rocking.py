@@ -1,11 +1,11 @@
-"""Aims a contact of one point on a face at where it will be in the middle of the step.
+"""Aims a contact of one point at where it will be in the middle of the step.
 
 The solver keeps a contact's normal and arms for a whole step. Taken from its start, they would
 lag behind a rocking body, and a restoring torque that lags feeds the swing.
 """
 
 from ...kernels import inline
-from ..records import FEWEST_SUBSTEPS, Space
+from ..records import DYNAMIC, FEWEST_SUBSTEPS, Space
 from .manifold import nearest_face
 from .plane import dot, length, pose_at, times, unit
 
@@ -27,7 +27,8 @@ def lead_contact(s: Space, index: int) -> None:
     face_a, vertex_a = nearest_face(s.corners, piece_a, pose_at(a, 0.0), normal)
     face_b, vertex_b = nearest_face(s.corners, piece_b, pose_at(b, 0.0), -normal)
     flat_a, flat_b = dot(face_a, normal) > 1 - 1e-14, -dot(face_b, normal) > 1 - 1e-14
-    if flat_a == flat_b:
+    is_peg = a.kind != DYNAMIC and not a.start_spin and not flat_a  # it stands in for a face
+    if flat_a == flat_b and not is_peg:
         return
 
     # The normal turns with the face. The point goes with the corner, or the round piece's centre.
