@@ -134,7 +134,7 @@ def _stop(s: Space, hits: Array, joints: int) -> None:
 
 
 @inline
-def _shortfall(s: Space, hits: Array, seats: Array) -> float:
+def _shortfall(s: Space, hits: Array, seats: Array, joints: int) -> float:
     """The factor on unconverged impulses with which they take out the most energy.
 
     With x times them the energy changes by x (left - own) + x² own / 2, which is least at
@@ -143,6 +143,11 @@ def _shortfall(s: Space, hits: Array, seats: Array) -> float:
     left = own = 0.0
     for hit in hits:
         left += hit.first * _parting(s, s.pairs[hit.pair], hit.point, hit.normal)[0]
+    for index in s.cluster[:joints]:
+        a, b = s.bodies[s.joints[index].body_a], s.bodies[s.joints[index].body_b]
+        for row in s.rows[rows_of(s, index)]:
+            speed = row_speed(a, b, row) + row_speed(s.seats[a.seat], s.seats[b.seat], row)
+            left += row.jolt * speed
     for seat in seats:
         own += dot(seat.velocity, seat.velocity) / seat.inverse_mass
         own += seat.spin * seat.spin / seat.inverse_inertia if seat.spin else 0.0
@@ -180,7 +185,9 @@ def strike(s: Space, pairs: int, restitution: float) -> int:
     seats = s.seats[1 : count + 1]
 
     _stop(s, hits, joints)
-    factor = (1 + restitution) * (_shortfall(s, hits, seats) if pairs > 1 else 1.0)
+    factor = 1 + restitution
+    if restitution and (pairs > 1 or joints):
+        factor = max(factor * _shortfall(s, hits, seats, joints), 1.0 if joints else 0.0)
     for seat in seats:
         seat.velocity, seat.spin = times(seat.velocity, factor), seat.spin * factor
     for index in s.cluster[:joints]:
