@@ -104,6 +104,7 @@ def _for_joints(s: Space, island: Record, load: float) -> tuple[float, float, fl
     """
     dt = s.header[0].dt
     steady = passing = stretch = drive = 0.0
+    crowded = island.joints + island.points > 1  # one joint by itself is solved exactly
     index = island.first_joint
     while index:
         joint = s.joints[index]
@@ -112,7 +113,9 @@ def _for_joints(s: Space, island: Record, load: float) -> tuple[float, float, fl
         arm_b = length(joint.anchor_b - b.local_centre)
         span = arm_a + arm_b + joint.length + b.size
         give = _give(a, b, 0.0, 0.0)
-        steady = max(steady, load * give / (_STRETCH * span) * (dt / JOINT_PHASE) ** 2)
+        # A small body gives way to a far anchor by turning. A rod held at its end has a give of 4.
+        weakest = max(give, _give(a, b, arm_a, arm_b) / 4) if crowded else give
+        steady = max(steady, load * weakest / (_STRETCH * span) * (dt / JOINT_PHASE) ** 2)
         # Tension makes a light link quiver sideways, at a frequency the substeps must follow.
         quiver = a.inverse_inertia * arm_a + b.inverse_inertia * arm_b + give / span
         passing = max(passing, length(joint.force) * quiver * (dt / _SPRING_PHASE) ** 2)
