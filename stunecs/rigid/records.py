@@ -178,11 +178,12 @@ JOINT = _record(
 )
 
 # One constrained direction of a joint, in which the bodies separate at the speed
-# along . (v_b - v_a) + lever_b w_b - lever_a w_a + drift.
+# along . (v_b - v_a) + lever_b w_b - lever_a w_a + drift. seen: the error that the solver left.
+# hidden: what was added to it from outside.
 ROW = _joined(
     _record(
         vectors="along",
-        numbers="lever_a lever_b drift error mass impulse jolt bound stiffness damping",
+        numbers="lever_a lever_b drift error seen hidden mass impulse jolt bound stiffness damping",
         indices="kind",
     ),
     np.dtype([("mix", "f8", (3,))]),

@@ -33,8 +33,22 @@ def _inner(a: Record, b: Record, one: Record, two: Record) -> float:
     return float((a.inverse_mass + b.inverse_mass) * dot(one.along, two.along) + turning)
 
 
+@inline
+def _ease_in(row: Record, progress: float) -> None:
+    """Show the row bit by bit what an impact, a shove or a teleport has added to its error.
+
+    All at once, its stiff spring would be loaded with energy that nobody put in.
+    """
+    if not progress:
+        row.hidden = row.error - row.seen
+        if row.kind == LIMIT:
+            row.hidden = min(row.error - min(row.seen, 0.0), 0.0)
+    row.seen = row.error
+    row.error -= row.hidden * (1 - progress)
+
+
 @helper
-def aim_rows(s: Space, index: int, seats: Array, time: float) -> None:
+def aim_rows(s: Space, index: int, seats: Array, time: float, solving: bool) -> None:
     """Rebuild the joint's rows for the bodies' present poses, keeping its impulses."""
     joint, rows = s.joints[index], s.rows
     a, b = s.bodies[joint.body_a], s.bodies[joint.body_b]
@@ -57,7 +71,9 @@ def aim_rows(s: Space, index: int, seats: Array, time: float) -> None:
     for i in range(first, end):
         row = rows[i]
         if fresh:
-            row.impulse = 0.0
+            row.impulse = row.seen = 0.0
+        if solving and row.kind in (RIGID, LIMIT):
+            _ease_in(row, time / s.header[0].dt)
         if a.kind != DYNAMIC:
             row.drift -= dot(row.along, a.drift + times(a.curve, time)) + row.lever_a * a.twirl
         if b.kind != DYNAMIC:
@@ -70,7 +86,7 @@ def aim_rows(s: Space, index: int, seats: Array, time: float) -> None:
             row.lever_a -= mix * rigid.lever_a
             row.lever_b -= mix * rigid.lever_b
             row.drift -= mix * rigid.drift
-            if row.kind == RIGID:
+            if row.kind in (RIGID, LIMIT):
                 row.error -= mix * rigid.error
             rigid.impulse += mix * row.impulse
         give = _inner(a, b, row, row)

@@ -14,6 +14,7 @@ from .pairs import keep_covered
 from .plane import clamp, dot, length, times
 from .softness import CONTACT_PHASE, FIRM_PHASE, JOINT_PHASE, Softness, softness
 from .substeps import choose_pace
+from .surplus import shed_surplus, spare_energy
 
 _CONTACT_DAMPING = 10.0
 _JOINT_DAMPING = 2.0
@@ -38,6 +39,7 @@ def _solve_island(s: Space, island: Record) -> bool:
     header, seats, joints = s.header[0], s.seats, island.first_joint
     batches, seated = s.batches[:count], s.seated[: island.bodies]
     _seat_bodies(s, island)
+    energy = spare_energy(seated, seats) if joints else 0.0
     _aim_joints(s, joints, seats, 0.0)
     substeps, steady, memory = choose_pace(s, island)
     h = header.dt / substeps
@@ -66,6 +68,8 @@ def _solve_island(s: Space, island: Record) -> bool:
         solve_joints(s, joints, seats, h, rigid)
         relax_points(s, batches, (substep + 1) * h, h)
 
+    if joints:
+        shed_surplus(s, island, energy)
     if overlap.unexplained:
         undo_overlap(s, batches, island.points, overlap.deep)
     most = island.weight if memory < 1.0 else math.inf
@@ -129,7 +133,7 @@ def _accelerate(seated: Array, seats: Array, h: float, echo: bool) -> None:
 @inline
 def _aim_joints(s: Space, index: int, seats: Array, time: float) -> None:
     while index:
-        aim_rows(s, index, seats, time)
+        aim_rows(s, index, seats, time, True)
         index = s.joints[index].next
 
 

@@ -58,7 +58,7 @@ def _gather(s: Space, hits: Array, time: float) -> tuple[int, int]:
                 joint.gathered, s.cluster[joints] = True, index
                 joints += 1
                 count = _seat(s, joint.body_a + joint.body_b - own, count, time)
-                aim_rows(s, index, s.seats, time)
+                aim_rows(s, index, s.seats, time, False)
                 for row in s.rows[rows_of(s, index)]:
                     row.jolt = 0.0
             index = joint.next_a if joint.body_a == own else joint.next_b
