@@ -174,7 +174,7 @@ JOINT = _record(
     numbers="""reference_angle length stiffness damping lower upper motor_speed motor_limit
         break_force break_torque torque substep""",
     counts="kind body_a body_b next_a next_b next rows step",
-    flags="collide broken gathered",
+    flags="collide broken gathered struck",
 )
 
 # One constrained direction of a joint, in which the bodies separate at the speed

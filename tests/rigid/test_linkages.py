@@ -1,9 +1,11 @@
 """Joints with limits and contacts, in hard knocks. Nothing drives them, so energy only falls."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 
-from stunecs import Capsule, HingeJoint, Mass, Position, Vec2
+from stunecs import Capsule, DistanceJoint, HingeJoint, Mass, Position, Vec2
 
 SOFT = pytest.mark.xfail(reason="the joints stretch, and give back 9 cm of height")
 
@@ -54,3 +56,17 @@ def test_a_heavy_bob_does_not_spring_off_the_limit_of_a_light_link(make, mass):
     world.spawn(HingeJoint(world.spawn(Position(0, 0)), link, (0, 0), lower=-0.5, upper=0.5))
     world.spawn(HingeJoint(link, bob, (1.5, 0), lower=-0.5, upper=0.5))
     assert greatest_rise(world, 5) < 0.05
+
+
+@pytest.mark.parametrize("e", [0, 0.5, 0.9])
+@pytest.mark.parametrize("count", [2, 4, 8])
+@pytest.mark.parametrize("stiffness", [1e2, 1e3, 1e4, 1e5, 1e6])
+def test_a_ball_of_springs_bounces_about_and_never_speeds_up(make, e, count, stiffness):
+    world = make()
+    world.room(5)
+    places = [Vec2(0.7, 0).rotated(1 + 2 * np.pi * i / count) for i in range(count)]
+    balls = [world.ball(*place, 0.2, v=(7, -4), restitution=e) for place in places]
+    for a, b in combinations(balls, 2):
+        world.spawn(DistanceJoint(a, b, stiffness=stiffness))
+    start = world.energy().total  # with slack springs, so whatever they hold later comes off it
+    assert max(world.watch(5, lambda: world.energy().total)) < 1.01 * start

@@ -7,7 +7,18 @@ inertia about its hinge.
 
 from ...ecs.fields import Array
 from ...kernels import helper, inline
-from ..records import DYNAMIC, LIMIT, MOTOR, MOUSE, RIGID, ROWS_PER_JOINT, WHEEL, Record, Space
+from ..records import (
+    DYNAMIC,
+    LIMIT,
+    MOTOR,
+    MOUSE,
+    RIGID,
+    ROWS_PER_JOINT,
+    SPRING,
+    WHEEL,
+    Record,
+    Space,
+)
 from .joint_kinds import Frame, describe
 from .plane import centre_at, clamp, cross, dot, times, unit
 from .softness import Softness
@@ -34,13 +45,14 @@ def _inner(a: Record, b: Record, one: Record, two: Record) -> float:
 
 
 @inline
-def _ease_in(row: Record, progress: float) -> None:
+def _ease_in(row: Record, progress: float, struck: bool) -> None:
     """Show the row bit by bit what an impact, a shove or a teleport has added to its error.
 
     All at once, its stiff spring would be loaded with energy that nobody put in.
     """
     if not progress:
-        row.hidden = row.error - row.seen
+        # Who moves a spring's end by hand means to load it.
+        row.hidden = row.error - row.seen if struck or row.kind != SPRING else 0.0
         if row.kind == LIMIT:
             row.hidden = min(row.error - min(row.seen, 0.0), 0.0)
     row.seen = row.error
@@ -72,8 +84,8 @@ def aim_rows(s: Space, index: int, seats: Array, time: float, solving: bool) -> 
         row = rows[i]
         if fresh:
             row.impulse = row.seen = 0.0
-        if solving and row.kind in (RIGID, LIMIT):
-            _ease_in(row, time / s.header[0].dt)
+        if solving and row.kind != MOTOR:
+            _ease_in(row, time / s.header[0].dt, joint.struck)
         if a.kind != DYNAMIC:
             row.drift -= dot(row.along, a.drift + times(a.curve, time)) + row.lever_a * a.twirl
         if b.kind != DYNAMIC:

@@ -144,7 +144,7 @@ def _rescale_joints(s: Space, index: int, h: float) -> None:
         joint = s.joints[index]
         for row in s.rows[rows_of(s, index)]:
             row.impulse *= h / joint.substep if joint.substep else 0.0
-        joint.substep, joint.force, joint.torque = h, 0j, 0.0
+        joint.substep, joint.force, joint.torque, joint.struck = h, 0j, 0.0, False
         index = joint.next
 
 
