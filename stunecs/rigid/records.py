@@ -221,7 +221,10 @@ SEATED = _record(
 # A pair in the impact under way, with its impulses: at `point`, at `other_point` if it lands
 # `flat`, and of friction.
 HIT = _record(
-    vectors="normal point other_point", numbers="first second grip", counts="pair", flags="flat"
+    vectors="normal point other_point",
+    numbers="closing first second grip",
+    counts="pair",
+    flags="flat",
 )
 
 # Contacts that are solved side by side, one to a lane. Their points run from `first` to `end`.

@@ -155,6 +155,16 @@ def test_blocks_count_out_the_digits_of_pi(make):
     assert 10_000 * world.v(heavy).x ** 2 + world.v(light).x ** 2 == pytest.approx(10_000)
 
 
+@pytest.mark.parametrize("lift", [0.3, 0.4, 0.5, 0.7])
+def test_two_balls_of_a_hanging_cradle_keep_sending_two_out(make, lift):
+    world, balls = make(), []
+    for i in range(5):
+        x, y = (-math.sin(lift), -math.cos(lift)) if i < 2 else (0, -1)
+        balls.append(world.ball(0.2 * i + x, y, 0.1, restitution=1, friction=0))
+        world.spawn(DistanceJoint(world.spawn(Position(0.2 * i, 0)), balls[-1]))
+    assert world.watch(20, lambda: world.at(balls[2]).x) == pytest.approx([0.4] * 1200, abs=0.01)
+
+
 def test_a_ball_meets_two_at_once(scene):
     world, elastic = scene(gravity=(0, 0)), {"restitution": 1, "friction": 0}
     cue = world.ball(-3, 0, 0.5, v=(5, 0), **elastic)

@@ -16,6 +16,7 @@ from .seams import flushed
 from .sweep import TOUCHING, closing_speed, manifold_at, slowest_bounce
 
 _AT_ONCE = 1e-6  # in steps
+_ALIKE = 10.0  # the widest ratio of closing speeds
 
 
 @helper
@@ -33,6 +34,7 @@ def note_hit(s: Space, place: int, index: int, m: Manifold) -> float:
     hit.pair, hit.normal, hit.flat = index, m.normal, m.points == 2 and max(m.gap_1, m.gap_2) <= gap
     hit.point, hit.other_point = m.point_1 if m.gap_1 <= gap else m.point_2, m.point_2
     hit.first = hit.second = hit.grip = 0.0
+    hit.closing = closing
     bounces = closing > slowest_bounce(s, index, dot(a.curve - b.curve, m.normal))
     return float(max(a.restitution, b.restitution) if bounces else 0.0)
 
@@ -54,10 +56,16 @@ def join_hits(s: Space, restitution: float) -> int:
                     continue
                 m = manifold_at(s, s.pairs[index], header.now, math.inf)
                 # Scaled by two restitutions, the impulses together could add energy.
-                if note_hit(s, count, index, m) == restitution:
+                if note_hit(s, count, index, m) == restitution and _are_alike(s, count):
                     schedule(header, s.pairs, s.heap, index, math.inf)
                     count += 1
     return count
+
+
+@inline
+def _are_alike(s: Space, place: int) -> bool:
+    """Or two balls that barely creep together would take a blow as one."""
+    return bool(1 / _ALIKE < s.hits[place].closing / s.hits[0].closing < _ALIKE)
 
 
 @inline
