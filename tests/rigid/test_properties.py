@@ -1,5 +1,7 @@
 """Random scenes against Shapely, brute force and the conservation laws."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 import shapely
@@ -12,6 +14,8 @@ from stunecs import (
     Chain,
     Circle,
     Collider,
+    DistanceJoint,
+    HingeJoint,
     Mass,
     Polygon,
     Position,
@@ -19,6 +23,8 @@ from stunecs import (
     Segment,
     StunecsError,
     Vec2,
+    Velocity,
+    WeldJoint,
 )
 
 SEEDS = range(8)
@@ -227,6 +233,35 @@ def test_nothing_escapes_a_thin_box_and_energy_only_falls(make, seed, e, speed):
         assert (
             max(map(abs, world.at(body) + Vec2(*collider.shape.centroid).rotated(turn.angle))) < 5
         )
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_nothing_works_its_way_out_through_the_corner_of_a_turning_drum(make, seed):
+    world, random = make(), np.random.default_rng(seed)
+    square = Chain([(-4, -4), (4, -4), (4, 4), (-4, 4)], closed=True)
+    world.body(square, 0, 0, AngularVelocity(1.5), Velocity(), mass=None)
+    for i in range(35):
+        shape = random_shape(random, 0.8, solid=True)
+        world.body(shape, i % 7 - 3, i // 7 - 3, mass=10 ** random.uniform(-1, 1))
+    world.run(10)
+    assert all(world.at(body).length < 4 * 2**0.5 for body, _ in world.query(Mass))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("joint", [HingeJoint, WeldJoint, DistanceJoint])
+@pytest.mark.parametrize("e", [0, 0.8])
+def test_a_linkage_shot_round_a_thin_box_stays_inside_and_slows(make, seed, joint, e):
+    world, random = make(), np.random.default_rng(seed)
+    world.room(5, thickness=0.02)
+    links, velocity = [], random.normal(0, 200, 2)
+    for i in range(5):
+        shape, mass = random_shape(random, 0.8, solid=True), 10 ** random.uniform(-0.5, 0.5)
+        links.append(world.body(shape, 0.9 * i - 2, 0, v=velocity, mass=mass, restitution=e))
+    for a, b in pairwise(links):
+        world.spawn(joint(a, b))
+    start = world.energy().total
+    assert max(world.watch(2, lambda: world.energy().total)) < 1.01 * start
+    assert all(max(map(abs, world.at(link))) < 5.3 for link in links)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

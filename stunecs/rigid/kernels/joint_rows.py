@@ -169,7 +169,7 @@ def solve_joints(s: Space, index: int, seats: Array, h: float, soft: Softness) -
             elif row.kind == LIMIT and row.error > 0.0:
                 change = -row.mass * (speed + row.error / h)
             elif row.kind in (RIGID, LIMIT):
-                change = -row.mass * soft.mass_scale * (speed + soft.rate * row.error)
+                change = -row.mass * soft.mass_scale * (speed + _pull(a, b, row, h, soft))
                 change -= (1 - soft.mass_scale) * row.impulse
             elif row.kind == MOTOR:
                 change = -row.mass * (speed - _motor_speed(joint, row, h, soft))
@@ -182,6 +182,15 @@ def solve_joints(s: Space, index: int, seats: Array, h: float, soft: Softness) -
             if relaxing:
                 add_load(joint, row, impulse / s.header[0].dt)
         index = joint.next
+
+
+@inline
+def _pull(a: Record, b: Record, row: Record, h: float, soft: Softness) -> float:
+    """The speed that mends the error, short of turning a body by over a radian in the substep."""
+    speed: float = soft.rate * row.error
+    turning = max(abs(row.lever_a) * a.inverse_inertia, abs(row.lever_b) * b.inverse_inertia)
+    turn = abs(speed) * h * row.mass * turning
+    return speed / turn if turn > 1.0 else speed
 
 
 @inline

@@ -10,6 +10,8 @@ from .plane import clamp, dot, highest, left_of, length, lowest, times, unit
 
 Pose = tuple[complex, complex]
 
+PARALLEL = 1 - 1e-14
+"""The cosine from which two directions are the same."""
 _GOLDEN_ANGLE = 2.399963229728653
 
 

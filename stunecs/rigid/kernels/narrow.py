@@ -11,7 +11,7 @@ from ..records import DYNAMIC, Record, Space
 from .manifold import Manifold, between_balls
 from .plane import centre_at, cross, dot, left_of, length, times
 from .rocking import lead_contact
-from .seams import flush_normal, gap_along, slide_round
+from .seams import flush_normal, gap_along, rest_on_face, slide_round
 from .sleep import wake
 from .sweep import (
     TOUCHING,
@@ -202,4 +202,5 @@ def refine_contacts(s: Space) -> None:
             touch.arm_a, touch.arm_b, pair.normal = touch.arm_a + shift, touch.arm_b + shift, normal
             touch.gap = gap_along(s, pair, normal, 0.0)
         else:
-            pair.solving, pair.count, contact.points = False, 0, 0
+            pair.solving = pair.distance < 0.0 and rest_on_face(s, contact.pair, normal)
+            pair.count = contact.points = int(pair.solving)

@@ -6,7 +6,7 @@ lag behind a rocking body, and a restoring torque that lags feeds the swing.
 
 from ...kernels import inline
 from ..records import DYNAMIC, FEWEST_SUBSTEPS, Space
-from .manifold import nearest_face
+from .manifold import PARALLEL, nearest_face
 from .plane import dot, length, pose_at, times, unit
 
 _CLOSE = 0.01  # in sizes
@@ -26,7 +26,7 @@ def lead_contact(s: Space, index: int) -> None:
     piece_a, piece_b = s.pieces[pair.a], s.pieces[pair.b]
     face_a, vertex_a = nearest_face(s.corners, piece_a, pose_at(a, 0.0), normal)
     face_b, vertex_b = nearest_face(s.corners, piece_b, pose_at(b, 0.0), -normal)
-    flat_a, flat_b = dot(face_a, normal) > 1 - 1e-14, -dot(face_b, normal) > 1 - 1e-14
+    flat_a, flat_b = dot(face_a, normal) > PARALLEL, -dot(face_b, normal) > PARALLEL
     is_peg = a.kind != DYNAMIC and not a.start_spin and not flat_a  # it stands in for a face
     if flat_a == flat_b and not is_peg:
         return

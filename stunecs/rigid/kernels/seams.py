@@ -8,8 +8,8 @@ of segments, their shared corner cannot be touched at all, and the face stands i
 
 from ...kernels import helper, inline
 from ..records import DYNAMIC, Record, Space
-from .manifold import Manifold, extent, nearest_face
-from .plane import dot, length, pose_at, times
+from .manifold import PARALLEL, Manifold, extent, nearest_face
+from .plane import dot, left_of, length, pose_at, times
 
 _FLUSH = 0.01  # steps lower than this share of the pair's size count as flush
 _LEVEL = 1e-6
@@ -33,6 +33,12 @@ def _move_as_one(s: Space, index_a: int, index_b: int) -> bool:
 def _extent(s: Space, index: int, time: float, direction: complex) -> float:
     piece = s.pieces[index]
     return extent(s.corners, piece, pose_at(s.bodies[piece.body], time), direction)
+
+
+@helper
+def _nearest_face(s: Space, index: int, time: float, normal: complex) -> tuple[complex, complex]:
+    piece = s.pieces[index]
+    return nearest_face(s.corners, piece, pose_at(s.bodies[piece.body], time), normal)
 
 
 @helper
@@ -61,6 +67,33 @@ def slide_round(s: Space, pair: Record, old: complex, new: complex) -> complex:
     return times(old - new, radius)
 
 
+@inline
+def rest_on_face(s: Space, index: int, normal: complex) -> bool:
+    """Make the contact that of a corner behind a face with this normal, if there is one.
+
+    A wedge pressed into a hollow has nothing else to hold it.
+    """
+    pair, touch = s.pairs[index], s.firsts[index]
+    gap, along = gap_along(s, pair, normal, 0.0), left_of(normal)
+    for side in range(2):
+        faced, pointed = (pair.b, pair.a) if side else (pair.a, pair.b)
+        outward = -normal if side else normal
+        if dot(_nearest_face(s, faced, 0.0, outward)[0], outward) < PARALLEL or gap >= 0.0:
+            continue
+        point = _nearest_face(s, pointed, 0.0, -outward)[1]
+        point -= times(outward, s.pieces[pointed].radius)
+        beyond = max(
+            dot(point, along) - _extent(s, faced, 0.0, along),
+            -dot(point, along) - _extent(s, faced, 0.0, -along),
+        )
+        if beyond < _SUNK * pair.size - gap:
+            pair.normal, pair.point, touch.gap = normal, point, gap
+            touch.arm_a = point - s.bodies[pair.body_a].centre
+            touch.arm_b = point - s.bodies[pair.body_b].centre
+            return True
+    return False
+
+
 @helper
 def flush_normal(s: Space, pair: Record, normal: complex, flat: bool, time: float) -> complex:
     """The pair's `normal` or, if it comes from a seam, that of the surface the seam is in."""
@@ -81,9 +114,8 @@ def _surface(
     s: Space, mover: int, obstacle: int, outward: complex, flat: bool, time: float, size: float
 ) -> complex:
     """The normal to use in place of `outward`, or 0."""
-    piece = s.pieces[obstacle]
-    face, vertex = nearest_face(s.corners, piece, pose_at(s.bodies[piece.body], time), outward)
-    on_face = dot(face, outward) > 1 - 1e-14
+    face, vertex = _nearest_face(s, obstacle, time, outward)
+    on_face = dot(face, outward) > PARALLEL
     surface, hollow, link = 0j, False, s.pieces[mover].first_link
     while link:
         held, other = s.pairs[link // 2], s.links[link].other

@@ -140,7 +140,9 @@ def strike(s: Space, pairs: int, restitution: float) -> int:
     _stop(s, hits, joints)
     factor = 1 + restitution
     if restitution and (pairs > 1 or joints):
-        factor = max(factor * _best_factor(s, hits, count, joints), 1.0 if joints else 0.0)
+        factor *= max(_best_factor(s, hits, count, joints), 0.0)
+        if joints:  # their paths must part, and no faster than they met
+            factor = clamp(factor, 1.0, 2.0)
     for seat in seats:
         seat.velocity, seat.spin = times(seat.velocity, factor), seat.spin * factor
     for index in s.cluster[:joints]:
