@@ -10,8 +10,6 @@ from .plane import clamp, dot, highest, left_of, length, lowest, times, unit
 
 Pose = tuple[complex, complex]
 
-PARALLEL = 1 - 1e-14
-"""The cosine from which two directions are the same."""
 _GOLDEN_ANGLE = 2.399963229728653
 
 
@@ -210,22 +208,6 @@ def extent(corners: Array, piece: Record, pose: Pose, direction: complex) -> flo
         farthest = max(farthest, dot(corners[vertex].point, local))
     reach: float = dot(pose[0], direction) + farthest + piece.radius
     return reach
-
-
-@helper
-def nearest_face(
-    corners: Array, piece: Record, pose: Pose, normal: complex
-) -> tuple[complex, complex]:
-    """The piece's face normal that is most like `normal`, and its vertex farthest that way."""
-    origin, turn = pose
-    local = turn.conjugate() * normal
-    face, vertex = 0j, corners[piece.first].point
-    for corner in corners[piece.first : piece.first + piece.count]:
-        if piece.count > 1 and dot(corner.normal, local) > dot(face, local):
-            face = corner.normal
-        if dot(corner.point, local) > dot(vertex, local):
-            vertex = corner.point
-    return turn * face, origin + turn * vertex
 
 
 @inline

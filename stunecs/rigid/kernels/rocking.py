@@ -6,8 +6,8 @@ lag behind a rocking body, and a restoring torque that lags feeds the swing.
 
 from ...kernels import inline
 from ..records import DYNAMIC, FEWEST_SUBSTEPS, Space
-from .manifold import PARALLEL, nearest_face
-from .plane import dot, length, pose_at, times, unit
+from .plane import dot, length, times, unit
+from .seams import PARALLEL, nearest_face
 
 _CLOSE = 0.01  # in sizes
 _SAME_POINT = 0.1  # in sizes
@@ -23,18 +23,17 @@ def lead_contact(s: Space, index: int) -> None:
     time = s.header[0].dt * (0.5 - 0.5 / max(b.substeps, FEWEST_SUBSTEPS))
     if gap > _CLOSE * pair.size or max(abs(a.start_spin), abs(b.start_spin)) * time > _WIDEST_TURN:
         return
-    piece_a, piece_b = s.pieces[pair.a], s.pieces[pair.b]
-    face_a, vertex_a = nearest_face(s.corners, piece_a, pose_at(a, 0.0), normal)
-    face_b, vertex_b = nearest_face(s.corners, piece_b, pose_at(b, 0.0), -normal)
+    face_a, vertex_a = nearest_face(s, pair.a, 0.0, normal)
+    face_b, vertex_b = nearest_face(s, pair.b, 0.0, -normal)
     flat_a, flat_b = dot(face_a, normal) > PARALLEL, -dot(face_b, normal) > PARALLEL
     is_peg = a.kind != DYNAMIC and not a.start_spin and not flat_a  # it stands in for a face
     if flat_a == flat_b and not is_peg:
         return
 
     # The normal turns with the face. The point goes with the corner, or the round piece's centre.
-    faced, pointed, vertex, reach = a, b, vertex_b, -(piece_b.radius + gap / 2)
+    faced, pointed, vertex, reach = a, b, vertex_b, -(s.pieces[pair.b].radius + gap / 2)
     if flat_b:
-        faced, pointed, vertex, reach = b, a, vertex_a, piece_a.radius + gap / 2
+        faced, pointed, vertex, reach = b, a, vertex_a, s.pieces[pair.a].radius + gap / 2
     # The pair may have been stored as it is later in the step, with another corner or face.
     swung = length(pair.normal - normal) - abs(faced.twirl) * s.header[0].dt
     strayed = length(vertex + times(normal, reach) - pair.point) - a.travel - b.travel

@@ -8,13 +8,29 @@ of segments, their shared corner cannot be touched at all, and the face stands i
 
 from ...kernels import helper, inline
 from ..records import DYNAMIC, Record, Space
-from .manifold import PARALLEL, Manifold, extent, nearest_face
+from .manifold import Manifold, extent
 from .plane import dot, left_of, length, pose_at, times
 
+PARALLEL = 1 - 1e-14  # the cosine from which two directions are the same
 _FLUSH = 0.01  # steps lower than this share of the pair's size count as flush
 _LEVEL = 1e-6
 _SUNK = 0.25  # a body deeper than this below a plane has left it
 _GENTLE = 0.9  # the cosine up to which a face beside another is a bend in one surface
+
+
+@helper
+def nearest_face(s: Space, index: int, time: float, normal: complex) -> tuple[complex, complex]:
+    """The piece's face normal that is most like `normal`, and its vertex farthest that way."""
+    piece = s.pieces[index]
+    origin, turn = pose_at(s.bodies[piece.body], time)
+    local = turn.conjugate() * normal
+    face, vertex = 0j, s.corners[piece.first].point
+    for corner in s.corners[piece.first : piece.first + piece.count]:
+        if piece.count > 1 and dot(corner.normal, local) > dot(face, local):
+            face = corner.normal
+        if dot(corner.point, local) > dot(vertex, local):
+            vertex = corner.point
+    return turn * face, origin + turn * vertex
 
 
 @inline
@@ -33,12 +49,6 @@ def _move_as_one(s: Space, index_a: int, index_b: int) -> bool:
 def _extent(s: Space, index: int, time: float, direction: complex) -> float:
     piece = s.pieces[index]
     return extent(s.corners, piece, pose_at(s.bodies[piece.body], time), direction)
-
-
-@helper
-def _nearest_face(s: Space, index: int, time: float, normal: complex) -> tuple[complex, complex]:
-    piece = s.pieces[index]
-    return nearest_face(s.corners, piece, pose_at(s.bodies[piece.body], time), normal)
 
 
 @helper
@@ -75,12 +85,14 @@ def rest_on_face(s: Space, index: int, normal: complex) -> bool:
     """
     pair, touch = s.pairs[index], s.firsts[index]
     gap, along = gap_along(s, pair, normal, 0.0), left_of(normal)
+    if gap >= 0.0:
+        return False
     for side in range(2):
         faced, pointed = (pair.b, pair.a) if side else (pair.a, pair.b)
         outward = -normal if side else normal
-        if dot(_nearest_face(s, faced, 0.0, outward)[0], outward) < PARALLEL or gap >= 0.0:
+        if dot(nearest_face(s, faced, 0.0, outward)[0], outward) < PARALLEL:
             continue
-        point = _nearest_face(s, pointed, 0.0, -outward)[1]
+        point = nearest_face(s, pointed, 0.0, -outward)[1]
         point -= times(outward, s.pieces[pointed].radius)
         beyond = max(
             dot(point, along) - _extent(s, faced, 0.0, along),
@@ -114,7 +126,7 @@ def _surface(
     s: Space, mover: int, obstacle: int, outward: complex, flat: bool, time: float, size: float
 ) -> complex:
     """The normal to use in place of `outward`, or 0."""
-    face, vertex = _nearest_face(s, obstacle, time, outward)
+    face, vertex = nearest_face(s, obstacle, time, outward)
     on_face = dot(face, outward) > PARALLEL
     surface, hollow, link = 0j, False, s.pieces[mover].first_link
     while link:
