@@ -118,14 +118,13 @@ class Joint(Component):
         )
 
     def _anchors(self, world: RigidWorld) -> list[Vec2]:
-        """The world points at which it now holds those of its bodies that have a place."""
+        """The world points at which it now holds its bodies."""
         joint: Any = self
         bodies, points = self._bodies(), []
         for body, anchor in zip((bodies[0], bodies[-1]), joint._placement[:2], strict=True):
-            if world.has(body, Position):
-                origin, angle = _pose(world, body)
-                points.append(origin + anchor.rotated(angle))
-        return points or [Vec2()]
+            origin, angle = _pose(world, body)
+            points.append(origin + anchor.rotated(angle))
+        return points
 
     def _breaking_point(self, world: RigidWorld) -> Vec2:
         return self._anchors(world)[-1]
