@@ -31,7 +31,8 @@ def body_edits(engine: Engine) -> Array:
     table, rows = engine.table, engine.edited.take()
     relevant = (engine.columns.slot[0, rows] != 0) | table.stores[Collider].present[rows]
     if engine.joints.holding:
-        relevant |= [entity in engine.joints.holding for entity in table.entities[rows].tolist()]
+        held = [entity in engine.joints.holding for entity in table.entities[rows].tolist()]
+        relevant |= np.array(held, bool)  # an empty list would count as floats
     rows = rows[relevant]
     kinds = np.where(table[INVERSE][0, rows] > 0, DYNAMIC, table[MOVING][0, rows] * KINEMATIC)
     colliders, placed = table.stores[Collider].objects, table.stores[Position].present

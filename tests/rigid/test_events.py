@@ -228,3 +228,15 @@ def test_bad_listeners_are_refused(make):
         world.on_collision(Bullet)
     with pytest.raises(StunecsError, match="entity 99"):
         world.on_collision(99, begin=print)
+
+
+def test_a_handler_for_nothing_comes_and_goes_in_a_world_with_a_joint(make):
+    world = make()
+    bob = world.ball(1, 5, 0.2)
+    world.spawn(DistanceJoint(world.spawn(Position(0, 5)), bob))
+    world.step()
+    handler = world.on_collision(Bullet, begin=lambda *_: None)
+    world.step()
+    world.despawn(handler)
+    world.step()
+    assert (world.at(bob) - (0, 5)).length == pytest.approx(1, abs=1e-3)
