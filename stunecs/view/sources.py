@@ -1,5 +1,6 @@
 """Sound files as pyglet sources. libsndfile decodes them, since pyglet is sure only of WAV."""
 
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -58,6 +59,11 @@ class Stream(StreamingSource):
             return None
         data = _as_pcm(samples)
         return AudioData(data, len(data)) if data else None
+
+    def seek(self, timestamp: float) -> None:
+        """pyglet rewinds a source that has ended."""
+        with suppress(soundfile.LibsndfileError):
+            self._file.seek(min(round(timestamp * self._file.samplerate), self._file.frames))
 
 
 def _format(channels: int, rate: int) -> AudioFormat:

@@ -75,6 +75,8 @@ class Speaker:
                 from .sources import Stream, player_of
 
                 self.music = player_of(Stream(_path(audio.music), audio._loop), volume)
+        if self.music is not None and self.music.source is None:  # it has played to its end
+            self._stop_music()
         if self.music is not None:
             _set_volume(self.music, volume)
             if paused != self._paused:

@@ -147,3 +147,29 @@ def test_a_window_plays_sounds_with_or_without_a_device(play, tone):
     assert player.line() == "2"
     player.xdotool("key", "Escape")
     assert player.exit_status() == 0
+
+
+def test_music_that_does_not_loop_ends_and_the_game_goes_on(play, tone):
+    tone()
+    player = play(
+        """
+        import gc
+        from stunecs import World, run
+
+        def listen(world, dt):
+            players = [one for one in gc.get_objects() if type(one).__name__ == "Player"]
+            if any(one.source for one in players):
+                world.heard = True
+            elif world.heard:
+                print("ended")
+
+        world = World()
+        world.heard = False
+        world.audio.play_music("beep", loop=False)
+        world.add_processor(listen)
+        run(world)
+        """
+    )
+    assert player.line() == "ended"
+    player.xdotool("key", "Escape")
+    assert player.exit_status() == 0
