@@ -14,21 +14,32 @@ from ..ecs.processor import name_of
 from ..world import World
 
 
+class _Default(float):
+    """Tells a tolerance that was left out from the same number given."""
+
+
+_TIGHT = _Default(1e-9)
+_ROUNDING = 1e-12
+_LOOSEST = 1e-6  # the most that a default tolerance may be, as a share of what it bounds
+
+
 def assert_trajectory(
     world: World,
     entity: int,
     expected: Callable[[float], ArrayLike],
     *,
     seconds: float,
-    within: float = 1e-9,
+    within: float = _TIGHT,
     of: type[Component] = Position,
 ) -> None:
     """Run for `seconds`, checking that the entity stays `within` of `expected(world.time)`.
 
     `of` is the component to compare: `Velocity`, `Rotation` or any other made of numbers.
+    The default `within` shrinks for a path so small that it would allow anything.
     """
     __tracebackhide__ = True
-    within = non_negative("within", within)
+    is_default, within = within is _TIGHT, non_negative("within", within)
+    worst, extent = (0.0, ""), 0.0
     for moment in _moments(world, seconds):
         if not world.has(entity, of):
             raise AssertionError(f"{moment}: entity {entity} is gone or has no {of.__name__}")
@@ -39,6 +50,12 @@ def assert_trajectory(
                 f"{_text(wanted)}: off by {error:.3g}, where {within:.3g} is allowed"
                 f"{_forces(world, entity)}"
             )
+        worst, extent = max(worst, (error, moment)), max(extent, float(np.linalg.norm(wanted)))
+    if is_default and worst[0] > _LOOSEST * extent > 0:
+        raise AssertionError(
+            f"{worst[1]}: entity {entity} has its {of.__name__} off by {worst[0]:.3g}, where "
+            f"the expected values reach only {extent:.3g}; give `within` if that is meant"
+        )
 
 
 def assert_conserved(
@@ -46,18 +63,20 @@ def assert_conserved(
     quantity: Callable[[World], ArrayLike],
     *,
     seconds: float,
-    rel: float = 1e-9,
-    within: float = 1e-9,
+    rel: float = _TIGHT,
+    within: float = _TIGHT,
 ) -> None:
     """Run for `seconds`, checking that `quantity(world)` keeps its first value.
 
-    It may be off by the share `rel` of that value or by `within`, whichever is more.
+    It may be off by the share `rel` of that value or by `within`, whichever is more. If you
+    give `rel` alone, `within` counts only for a quantity that starts at zero.
     """
     __tracebackhide__ = True
     first = _numbers(quantity(world))
-    allowed = max(
-        non_negative("rel", rel) * float(np.linalg.norm(first)), non_negative("within", within)
-    )
+    size = float(np.linalg.norm(first))
+    if within is _TIGHT and size > _rounding_error(world):
+        within = min(within, _LOOSEST * size) if rel is _TIGHT else 0.0
+    allowed = max(non_negative("rel", rel) * size, non_negative("within", within))
     name = name_of(quantity)
     for moment in _moments(world, seconds):
         found = _numbers(quantity(world))
@@ -66,6 +85,13 @@ def assert_conserved(
                 f"{moment}: {name} is {_text(found)}, but began as {_text(first)}: "
                 f"off by {error:.3g}, where {allowed:.3g} is allowed{_suspect(world)}"
             )
+
+
+def _rounding_error(world: World) -> float:
+    """Under this, a sum over the bodies, such as of opposite momenta, is zero but for rounding."""
+    bodies = world.arrays(Mass)
+    momenta = bodies.mass * bodies.speed
+    return _ROUNDING * float(min(momenta.sum(), (momenta * bodies.speed).sum()))
 
 
 def _moments(world: World, seconds: float) -> Iterator[str]:

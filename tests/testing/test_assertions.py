@@ -45,3 +45,36 @@ def test_a_check_of_nothing_is_refused(world):
     world.enabled = False
     with pytest.raises(StateError, match="not enabled"):
         assert_conserved(world, World.momentum, seconds=1)
+
+
+@pytest.mark.parametrize("tolerance", [{"rel": 1e-6}, {}])
+@pytest.mark.parametrize(("mass", "speed"), [(9.1e-31, 1e7), (1, 1e-6), (1e-15, 1e-3)])
+def test_a_tiny_energy_does_not_pass_by_its_scale(world, mass, speed, tolerance):
+    world.gravity, world.dt = (0, 0), 1e-9
+    world.spawn(Velocity(speed, 0), Mass(mass))
+    assert_conserved(world, lambda w: w.energy().total, seconds=5e-8, **tolerance)
+    world.add_force(lambda bodies: 1e8 * bodies.mass * bodies.velocity)
+    with pytest.raises(AssertionError, match="step 1,"):
+        assert_conserved(world, lambda w: w.energy().total, seconds=5e-8, **tolerance)
+
+
+def test_a_given_within_counts_at_any_scale(world):
+    world.gravity = (0, -1e-7)
+    world.spawn(Velocity(1e-6, 0), Mass(1))
+    assert_conserved(world, lambda w: w.energy().kinetic, seconds=1, rel=1e-6, within=1e-9)
+
+
+def test_a_sum_that_starts_at_zero_is_allowed_its_rounding(world):
+    world.gravity = (0, 0)
+    for speed in (0.1, 0.2, -0.3):
+        world.spawn(Velocity(speed, 0), Mass(1))
+    assert world.momentum().x != 0
+    world.add_force(lambda bodies: -0.7 * bodies.velocity)
+    assert_conserved(world, World.momentum, seconds=1, rel=1e-9)
+
+
+def test_a_tiny_trajectory_does_not_pass_by_its_scale(world):
+    atom = world.spawn(Velocity(1e-10, 0))
+    assert_trajectory(world, atom, lambda t: (1e-10 * t, 0), seconds=1)
+    with pytest.raises(AssertionError, match="reach only"):
+        assert_trajectory(world, atom, lambda t: (-1e-10 * t, 0), seconds=1)
