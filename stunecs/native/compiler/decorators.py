@@ -5,11 +5,11 @@ from typing import Any, TypeVar, cast
 
 import numba
 
-from .cache import Locator
+from ...kernels.cache import Locator
 
 _SHORTCUTS = (0, 62) <= numba.version_info.short <= (0, 68) and not numba.config.DISABLE_JIT
 if _SHORTCUTS:
-    from . import helpers
+    from . import pipeline as helpers
 
 F = TypeVar("F", bound=Callable[..., Any])
 
