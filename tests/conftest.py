@@ -15,7 +15,7 @@ import pytest
 from stunecs import DisplayError
 from stunecs.view.capture import Offscreen
 
-PATIENCE = 90  # seconds: a busy machine may be compiling kernels
+PATIENCE = 90  # seconds: the machine may be busy
 
 
 def unavailable(reason):

@@ -1,7 +1,6 @@
 """Turns the uneven time between frames into fixed steps."""
 
 import math
-from collections.abc import Callable
 from time import perf_counter
 
 from ..play.pausing import time_played
@@ -15,11 +14,9 @@ LONGEST_FRAME = 0.1
 class Pacer:
     """Owes the world the time that has passed, and pays in whole steps."""
 
-    def __init__(
-        self, world: World, seconds: float = math.inf, ready: Callable[[], bool] = lambda: True
-    ) -> None:
-        """The run is over after `seconds` of play. No step is taken while `ready()` is false."""
-        self.world, self._ready = world, ready
+    def __init__(self, world: World, seconds: float = math.inf) -> None:
+        """The run is over after `seconds` of play."""
+        self.world = world
         self._start, self._seconds = time_played(world), seconds
         self.paused = False
         self.speed = 1.0
@@ -55,9 +52,6 @@ class Pacer:
         if not self.paused:
             self._owed += min(elapsed, LONGEST_FRAME) * self.speed * world.time_scale / world.dt
         while self._owed >= 1 and not self.paused and world.enabled and not self.over:
-            if not self._ready():
-                self._owed = 1.0
-                break
             self._step()
             self._owed -= 1
             if self._owed >= 1 and perf_counter() > deadline:
@@ -68,8 +62,7 @@ class Pacer:
     def single_step(self) -> None:
         """Pause, and take one step."""
         self.paused, self._owed = True, 1.0
-        if self._ready():
-            self._step()
+        self._step()
 
     def toggle_pause(self) -> None:
         self.paused = not self.paused

@@ -16,7 +16,6 @@ from ..play.input import Input
 from ..world import World
 from .canvas import Canvas
 from .capture import save_picture
-from .compiling import Compilation
 from .devices import Devices
 from .framing import frame_bodies
 from .gpu import Gpu
@@ -73,7 +72,7 @@ class GameWindow:
         pyglet.clock.schedule_interval(self._tick, 1 / (1.05 * _refresh_rate(self.window)))
         try:
             pyglet.app.run(None)
-            if screenshot and not self._compilation.busy:
+            if screenshot:
                 self._draw(0.0, 1.0)
                 save_picture(self._gpu.read(self.window.get_framebuffer_size()), screenshot)
         finally:
@@ -93,12 +92,12 @@ class GameWindow:
         return True  # the window must outlive the last frame
 
     def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> bool | None:
-        if self._inspector and button == pyglet.window.mouse.LEFT and not self._compilation.busy:
+        if self._inspector and button == pyglet.window.mouse.LEFT:
             return self._inspector.press(self._devices.screen_point(x, y)) or None
         return None
 
     def on_mouse_drag(self, x: float, y: float, *_: Any) -> None:
-        if self._inspector and not self._compilation.busy:
+        if self._inspector:
             self._inspector.drag(self._devices.screen_point(x, y))
 
     def on_mouse_scroll(self, x: float, y: float, sideways: float, clicks: float) -> bool | None:
@@ -110,8 +109,7 @@ class GameWindow:
             self._inspector.release()
 
     def _start(self, world: World) -> None:
-        self.world, self._compilation = world, Compilation(world)
-        self.pacer = Pacer(world, self._seconds, self._compilation.ready)
+        self.world, self.pacer = world, Pacer(world, self._seconds)
         world.activate()
         world._part(Input)  # so that the first step is latched too
         frame_bodies(world)
@@ -159,8 +157,7 @@ class GameWindow:
         ours = key not in self.world.input._asked or (self.pacer.paused and key in _WHILE_PAUSED)
         if key not in commands or not ours:
             return False
-        if key in ("escape", "f11", "p") or not self._compilation.busy:  # the rest use the world
-            commands[key]()
+        commands[key]()
         return True
 
     def _tick(self, _: float) -> None:
@@ -169,19 +166,12 @@ class GameWindow:
         if self._closing or self.pacer.over:
             pyglet.app.exit()
             return
-        if self._compilation.ready():
-            self.pacer.advance(elapsed, _STEP_BUDGET)
-        if self._inspector and not self._compilation.busy:
+        self.pacer.advance(elapsed, _STEP_BUDGET)
+        if self._inspector:
             self._inspector.update(elapsed, self._devices.commands_down)
         self._speaker.update(self.world, paused=self.pacer.paused)
-        if not self._compilation.busy:
-            self._draw(elapsed, self.pacer.alpha)
-            self.window.flip()
-        elif self._compilation.frame_due:
-            self.world.input._forget_news()
-            self.window.switch_to()
-            self._gpu.draw(self._compilation.paint(self.window.get_framebuffer_size()))
-            self.window.flip()
+        self._draw(elapsed, self.pacer.alpha)
+        self.window.flip()
 
     def _draw(self, elapsed: float, alpha: float) -> None:
         window = self.window

@@ -77,7 +77,7 @@ def coarse(pixels):
 def test_it_opens_in_a_real_window_and_shows_the_game(name, play, picture):
     with catalogue.builder(name)() as world:
         frame_bodies(world)
-        world.step()  # and so the kernels are compiled before the window needs them
+        world.step()
         expected = coarse(picture(world))
     blank = abs(expected - np.median(expected, axis=(0, 1))).mean()
     player = play("-m", "stunecs", "play", name)

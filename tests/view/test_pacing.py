@@ -1,11 +1,7 @@
-import threading
-import time
-
 import numpy as np
 import pytest
 
-from stunecs import Force, Mass, Position, Processor, Stage, Velocity, World
-from stunecs.view.compiling import Compilation
+from stunecs import Force, Mass, Position, Stage, Velocity, World
 from stunecs.view.pacing import LONGEST_FRAME, Pacer
 from stunecs.view.painters import paint
 
@@ -155,34 +151,3 @@ def test_a_run_ends_on_time_under_a_scene_that_holds_time_still(world):
     pacer = Pacer(world, seconds=0.05)
     pacer.advance(0.1)
     assert (pacer.over, pacer.played) == (True, pytest.approx(0.05))
-
-
-class Compiled(Processor):
-    def __init__(self, job):
-        self.job, self.steps = job, 0
-
-    def _compile_jobs(self):
-        return [("a kernel", self.job)]
-
-    def process(self, dt):
-        self.steps += 1
-
-
-def test_a_processor_that_arrives_during_play_waits_for_its_compilation(world):
-    compilation, finish = Compilation(world), threading.Event()
-    pacer, late = Pacer(world, ready=compilation.ready), Compiled(finish.wait)
-    world.after(0.03, lambda world: world.add_processor(late))
-    pacer.advance(0.1)
-    assert (compilation.busy, late.steps) == (True, 0)
-    finish.set()
-    while compilation.busy:
-        time.sleep(0.001)
-    pacer.advance(0.0)
-    assert late.steps == 1
-
-
-def test_an_error_while_compiling_reaches_the_loop(world):
-    world.add_processor(Compiled(lambda: 1 / 0))
-    compilation = Compilation(world)
-    with pytest.raises(ZeroDivisionError):
-        any(compilation.ready() or time.sleep(0.01) for _ in range(1000))

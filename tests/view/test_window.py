@@ -221,30 +221,6 @@ def test_an_error_in_a_processor_closes_the_window_and_propagates(play):
     assert player.line() == "0"
 
 
-def test_compiling_shows_progress_and_comes_before_the_first_step(play, tmp_path):
-    player = play("""
-        import os, time
-        from stunecs import *
-        class Slow(Processor):
-            def _compile_jobs(self):
-                return [("contacts", self.compile)]
-            def compile(self):
-                while not os.path.exists("go"):
-                    time.sleep(0.02)
-                print("compiled")
-            def process(self, dt):
-                print("stepped")
-                self.world.quit()
-        world = World()
-        world.add_processor(Slow())
-        run(world)
-    """)
-    player.until(lambda: (player.pixels()[240:275] > 200).all(axis=2).sum() > 300)
-    (tmp_path / "go").touch()
-    assert [player.line(), player.line()] == ["compiled", "stepped"]
-    assert player.exit_status() == 0
-
-
 def test_f11_fills_the_screen_and_the_picture_follows(play):
     player = start(play)
     player.xdotool("key", "F11")
