@@ -10,17 +10,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
 from types import SimpleNamespace
-from unittest.mock import patch
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from stunecs.freezing.precompiling import compile_all
+from stunecs.native import sources
+from stunecs.native.platforms import host
 
 ROOT = Path(__file__).parent.parent
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 [HOOKS] = map(Path, resolve_name(PROJECT["entry-points"]["pyinstaller40"]["hook-dirs"])())
+hook = runpy.run_path(str(HOOKS / "hook-stunecs.py"))["hook"]
 
 
 @dataclass
@@ -48,9 +49,7 @@ def cargo(folder, files, modules, importers):
         incoming=lambda node: [None, *(one for one in nodes if one.identifier in importers)],
     )
     added = []
-    with patch("stunecs.freezing.precompiling.kernel_files", list):
-        hook = runpy.run_path(str(HOOKS / "hook-stunecs.py"))["hook"]
-        hook(SimpleNamespace(module_graph=graph, add_datas=added.extend))
+    hook(SimpleNamespace(module_graph=graph, add_datas=added.extend, add_binaries=list))
     return {(Path(place) / Path(file).name).as_posix() for file, place in added}
 
 
@@ -81,11 +80,13 @@ def test_an_editable_install_is_found(package):
     assert (Path(api.search_dirs[0]) / package.rpartition(".")[2] / "__init__.py").is_file()
 
 
-def test_the_kernels_to_ship_are_found(capsys):
-    compile_all()
-    folders = dict(line.split(" ", 1) for line in capsys.readouterr().out.splitlines())
-    for package, kernel in {"rigid": "take_step", "forces": "spread_field"}.items():
-        assert any(Path(folders[package]).glob(f"*{kernel}*.nbc"))
+def test_the_kernels_go_along_for_every_processor_of_this_kind():
+    added, graph = [], SimpleNamespace(iter_graph=list)
+    hook(SimpleNamespace(module_graph=graph, add_datas=list, add_binaries=added.extend))
+    assert {ROOT / place / Path(file).name for file, place in added} == {
+        target.path for target in sources.targets([host()])
+    }
+    assert len(added) >= 3 * len(host().variants)
 
 
 GAME = """
@@ -106,14 +107,12 @@ def rewind(world):
     world.load("slot.save")
 
 run(start, seconds=1.5, screenshot=sys.argv[1])
-from stunecs.rigid.kernels.step import take_step
-print("loaded" if take_step.stats.cache_hits else "compiled")
 """
 
 
 @pytest.mark.skipif(not os.environ.get("STUNECS_FREEZE"), reason="set STUNECS_FREEZE=1")
 @pytest.mark.parametrize("form", ["--onedir", "--onefile"])
-def test_a_frozen_game_plays_alike_and_compiles_nothing(tmp_path, display, form):
+def test_a_frozen_game_plays_alike_and_writes_nothing_at_home(tmp_path, display, form):
     source, name = tmp_path / "source", "python_quest"
     source.mkdir()
     (source / f"{name}.py").write_text(GAME)
@@ -121,15 +120,17 @@ def test_a_frozen_game_plays_alike_and_compiles_nothing(tmp_path, display, form)
     settings = {"DISPLAY": display}
 
     def call(*command):
-        environment = {**os.environ, **settings, "NUMBA_CACHE_DIR": ""}
+        environment = {**os.environ, **settings}
         return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).strip()
 
     call(sys.executable, source / f"{name}.py", "plain.png")
     call(sys.executable, "-m", "PyInstaller", form, source / f"{name}.py")
     shutil.rmtree(source)
     [program] = (path for path in (tmp_path / "dist").rglob(name) if path.is_file())
-    settings["XDG_CACHE_HOME"] = str(tmp_path / "a new player's cache")
-    assert call(program, "first.png") == "loaded"
-    assert call(program, "second.png") == "loaded"
-    plain, frozen = (np.asarray(Image.open(tmp_path / n), int) for n in ("plain.png", "second.png"))
+    (home := tmp_path / "home").mkdir()
+    settings |= {"HOME": str(home), "MESA_SHADER_CACHE_DISABLE": "true"}
+    call(program, "frozen.png")
+    assert not [path for path in home.rglob("*") if "stunecs" in path.name]
+    assert not [*(tmp_path / "dist").rglob("*llvmlite*")]
+    plain, frozen = (np.asarray(Image.open(tmp_path / n), int) for n in ("plain.png", "frozen.png"))
     assert abs(plain - frozen).mean() < 0.1 * plain.std()

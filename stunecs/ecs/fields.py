@@ -24,6 +24,11 @@ class Column:
     lanes: int = 1
     dtype: type = float
 
+    @property
+    def storage(self) -> type:
+        """The array's dtype. To NumPy, `int` has only 32 bits in a browser."""
+        return np.int64 if self.dtype is int else self.dtype
+
 
 @dataclass(frozen=True)
 class Lane:
@@ -69,7 +74,7 @@ class Field:
                 suspects += list(array.T[array[0] != np.round(array[0])][:1])
             for suspect in suspects:
                 self.check(self.label, suspect if self.width == 2 else suspect[0])
-        return array.astype(self.column.dtype)
+        return array.astype(self.column.storage)
 
     def _numbers(self, values: Any) -> Array:
         try:

@@ -119,7 +119,7 @@ class Table:
 
     def _blank(self, column: Column) -> Array:
         make = np.empty if column.dtype is object else np.zeros  # empty objects are None
-        return make((column.lanes, self.capacity), column.dtype)
+        return make((column.lanes, self.capacity), column.storage)
 
     def store(self, kind: type) -> Store:
         """The store of exactly this type, made on first use."""

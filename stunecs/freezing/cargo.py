@@ -4,6 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from ..native import sources
+from ..native.loader import find
+from ..native.platforms import host
 from ..play.assets import SUFFIXES, subfolders
 from ..play.callers import is_framework
 
@@ -26,6 +29,12 @@ def game_files(graph: Any) -> list[tuple[str, str]]:
             for file in _assets_in(home)
         }
     )
+
+
+def library_files() -> list[tuple[str, str]]:
+    """The compiled kernels, in each variant since the player's processor is unknown."""
+    files = [find(target.package, target.variant) for target in sources.targets([host()])]
+    return [(str(file), file.parent.relative_to(sources.ROOT).as_posix()) for file in files]
 
 
 def _homes(graph: Any) -> Iterator[tuple[Path, PurePosixPath]]:

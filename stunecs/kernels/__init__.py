@@ -1,4 +1,7 @@
-"""The decorators for Numba kernels. Importing this imports Numba, so do it late."""
+"""The decorators for kernels, and the functions that any of them may call.
+
+Only a build imports a `kernels` package, since that needs Numba. Games load its library.
+"""
 
 from ..native.compiler.decorators import helper, inline, kernel
 

@@ -4,9 +4,6 @@ A tuple of twenty arrays would be unpacked at each call from Python and copied a
 between kernels, which doubles their compile time too.
 """
 
-from functools import cached_property
-from typing import Any
-
 import numpy as np
 
 from ..ecs.fields import Array
@@ -19,12 +16,6 @@ class Bundle:
         self.arrays = dict(zip(type(self).__annotations__, arrays, strict=True))
         vars(self).update(self.arrays)
         self._directory = np.array(
-            [(a.ctypes.data, a.shape[0], a.shape[-1]) for a in arrays], np.intp
+            [(a.ctypes.data, a.shape[0], a.shape[-1]) for a in arrays], np.int64
         )
         self.address = self._directory.ctypes.data
-
-    @cached_property
-    def _numba_type_(self) -> Any:
-        from .kernels.bundle_type import type_of
-
-        return type_of(self)

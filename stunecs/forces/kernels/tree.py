@@ -3,24 +3,9 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from ...kernels import inline, kernel
 
 LEAF_SIZE = 12
-
-
-def _record(floats: str, ints: str) -> np.dtype[Any]:
-    return np.dtype([(n, "f8") for n in floats.split()] + [(n, "i8") for n in ints.split()])
-
-
-STAR = _record("x y mass depth pull_x pull_y", "index")
-CELL = _record(
-    "x y mass radius "  # about the centre of mass
-    "moment_xx moment_xy moment_yy "
-    "depth dx dy dxx dxy dyy dxxx dxxy dxyy dyyy",  # the far field's sum of m / r, differentiated
-    "start stop child",  # its stars, and the first of two children or 0
-)
 
 
 @kernel

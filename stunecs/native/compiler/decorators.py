@@ -1,52 +1,38 @@
-"""How kernels are compiled."""
+"""Marks functions for the compiler. None of them can be called from Python as it stands."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-import numba
-
-from ...kernels.cache import Locator
-
-_SHORTCUTS = (0, 62) <= numba.version_info.short <= (0, 68) and not numba.config.DISABLE_JIT
-if _SHORTCUTS:
-    from . import pipeline as helpers
+from .pipeline import Compiler, Function
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 # No fastmath: results must not depend on the compiler's mood. Kernels allocate nothing, so
-# they need no reference counting (_nrt), which is most of Numba's compile time and call cost.
-_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+# they need no reference counting (_nrt), which is most of Numba's compile time.
+_OPTIONS = {
+    "nopython": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+    "no_cpython_wrapper": True,
+    "no_rewrites": True,
+}
 
 
 def kernel(function: F) -> F:
-    """Compile a function that Python calls, on first use, and cache it on disk."""
-    options = _OPTIONS | ({"pipeline_class": helpers.KernelCompiler} if _SHORTCUTS else {})
-    cached = Locator.from_function(function) is not None
-    users_choice = numba.config.CACHE_LOCATOR_CLASSES
-    numba.config.CACHE_LOCATOR_CLASSES = f"{Locator.__module__}.{Locator.__name__}"
-    try:
-        dispatcher = numba.njit(cache=cached, nogil=True, **options)(function)
-    finally:
-        numba.config.CACHE_LOCATOR_CLASSES = users_choice
-    if cached and _SHORTCUTS:
-        helpers.load_lightly(dispatcher)
-    return cast(F, dispatcher)
+    """A function that Python calls. Annotate it in full, and list it in `entry_points.py`."""
+    return helper(function)
 
 
 def helper(function: F) -> F:
-    """Compile a function that only kernels call."""
-    return cast(F, _as_helper(function, forceinline=False))  # or a caller's would hold
+    """A function that only kernels call."""
+    return _compiled(function, forceinline=False)  # or a caller's would hold
 
 
 def inline(function: F) -> F:
     """Like `helper`, but compiled into its callers: for small or hot functions."""
-    return cast(F, _as_helper(function, forceinline=True))
+    return _compiled(function, forceinline=True)
 
 
-def _as_helper(function: Callable[..., Any], **options: Any) -> Any:
-    options |= {"no_cpython_wrapper": True, "no_rewrites": True, **_OPTIONS}
-    if not _SHORTCUTS:
-        return numba.njit(**options)(function)
-    return helpers.Helper(
-        function, targetoptions={"nopython": True, **options}, pipeline_class=helpers.HelperCompiler
-    )
+def _compiled(function: F, **options: Any) -> F:
+    return cast(F, Function(function, targetoptions=_OPTIONS | options, pipeline_class=Compiler))

@@ -1,27 +1,22 @@
-"""Compiles the functions that only kernels call, in under half of Numba's usual time.
+"""Stops Numba at LLVM code.
 
-Numba optimises each function and makes machine code of it, then does both again inside
-every caller. A helper needs only its LLVM code, for the kernel that finally uses it.
-This leans on Numba's internals, so `compiler.py` uses it only with versions known to fit.
+Left alone, it optimises each function and makes machine code of it for this processor, then does
+both again inside every caller. This overrides private methods, so Numba's version is pinned.
 """
 
-import gc
 from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
-from numba import version_info
 from numba.core import codegen, compiler, registry, types
 
-_CAN_SET_ATTRIBUTES = version_info.short >= (0, 68)  # 0.62's llvmlite puts them on the result
 
+class Library(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """Holds LLVM code as it was written, and knows the libraries that it calls."""
 
-class _Library(codegen.JITCodeLibrary):  # type: ignore[misc]
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
-
-class _LinkOnly(_Library):
     def finalize(self) -> None:
         self._finalized = True
 
@@ -32,33 +27,16 @@ class _LinkOnly(_Library):
     def codegen(self) -> Any:
         return SimpleNamespace(set_env=lambda *_: None)  # there is no machine code to bind
 
-
-class _Flattening(_Library):
-    """Links every helper that a kernel reaches, once each."""
-
-    def finalize(self) -> None:
-        reached: list[Any] = list(dict.fromkeys(self._linking_libraries))
+    def linked(self) -> Any:
+        """One module with this library and all that it reaches, once each."""
+        reached = [self]
         for library in reached:
-            if isinstance(library, _LinkOnly):
-                reached += [
-                    other
-                    for other in dict.fromkeys(library._linking_libraries)
-                    if other not in reached
-                ]
-        self._linking_libraries[:] = reached
-        super().finalize()
-
-    def _optimize_final_module(self) -> None:
-        # Internal functions can be dropped once inlined, and called in cheaper ways.
-        for function in self._final_module.functions:
-            if not function.is_declaration and function.linkage.name == "linkonce_odr":
-                function.linkage = "internal"
-                # One vast function would take LLVM much longer than its parts.
-                inlined = b"alwaysinline" in b" ".join(function.attributes)
-                if _CAN_SET_ATTRIBUTES and "stunecs" in function.name and not inlined:
-                    function.add_function_attribute("noinline")
-        passes, builder = self._codegen._module_pass_manager(opt=2, loop_vectorize=False)
-        passes.run(self._final_module, builder)
+            if isinstance(library, Library):  # Numba's own have their callees inside them
+                callees = dict.fromkeys(library._linking_libraries)
+                reached += [callee for callee in callees if callee not in reached]
+        for library in reached[1:]:
+            self._final_module.link_in(library._get_module_for_linking(), preserve=True)
+        return self._final_module
 
 
 class _Remembering:
@@ -89,43 +67,19 @@ class _Remembering:
 _remembering = cache(_Remembering)
 
 
-class KernelCompiler(compiler.Compiler):  # type: ignore[misc]
-    library_type: Any = _Flattening
-
+class Compiler(compiler.Compiler):  # type: ignore[misc]
     def define_pipelines(self) -> Any:
         state = self.state
         state.typingctx = _remembering(state.typingctx)
-        state.library = self.library_type(state.targetctx.codegen(), state.func_id.func_qualname)
-        state.library.enable_object_caching()
+        state.library = Library(state.targetctx.codegen(), state.func_id.func_qualname)
         return super().define_pipelines()
 
-    def compile_extra(self, function: Any) -> Any:
-        collecting = gc.isenabled()
-        gc.disable()  # compiling makes millions of objects that live until it is done
-        try:
-            return super().compile_extra(function)
-        finally:
-            if collecting:
-                gc.enable()
 
-
-def load_lightly(dispatcher: Any) -> None:
-    """Loading from the cache needs none of Numba's library, which is slow to import."""
-    cache = dispatcher._cache
-
-    def load_overload(signature: Any, target_context: Any) -> Any:
-        with cache._guard_against_spurious_io_errors():
-            return cache._load_overload(signature, target_context)
-
-    cache.load_overload = load_overload
-
-
-class HelperCompiler(KernelCompiler):
-    library_type = _LinkOnly
-
-
-class Helper(registry.CPUDispatcher):  # type: ignore[misc]
+class Function(registry.CPUDispatcher):  # type: ignore[misc]
     def get_call_template(self, args: Any, kws: Any) -> Any:
         # Or each constant and each width of integer would get a copy of the function to itself.
         plain = [types.int64 if isinstance(a, types.Integer) else types.unliteral(a) for a in args]
         return super().get_call_template(tuple(plain), kws)
+
+    def __call__(self, *arguments: Any) -> Any:
+        raise TypeError(f"{self.__name__} has no machine code here; use `native.loader.load`")

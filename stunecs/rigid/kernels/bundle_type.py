@@ -4,23 +4,20 @@ import operator
 from typing import Any
 
 import numba
-from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
-    NativeValue,
     infer_getattr,
     lower_builtin,
     lower_getattr_generic,
     models,
     register_model,
-    unbox,
+    typeof_impl,
 )
 
+from ...native.compiler.entries import contiguous_array
 from ..bundle import Bundle
 from .lanes_type import with_lanes
-
-_TYPES: dict[type, Any] = {}
 
 
 class BundleType(types.Type):  # type: ignore[misc]
@@ -53,12 +50,10 @@ def _type_of_member(array: Any) -> Any:
     return kind.copy(dtype=record) if numba.config.BOUNDSCHECK else PoolType(record)
 
 
-def type_of(bundle: Bundle) -> Any:
-    kind = type(bundle)
-    if kind not in _TYPES:
-        members = {name: _type_of_member(array) for name, array in bundle.arrays.items()}
-        _TYPES[kind] = BundleType(kind.__name__, members)
-    return _TYPES[kind]
+@typeof_impl.register(Bundle)  # type: ignore[untyped-decorator]
+def _type_of(bundle: Bundle, _: Any) -> Any:
+    members = {name: _type_of_member(array) for name, array in bundle.arrays.items()}
+    return BundleType(type(bundle).__name__, members)
 
 
 register_model(BundleType)(models.OpaqueModel)
@@ -70,26 +65,6 @@ def _record_at(context: Any, builder: Any, signature: Any, arguments: Any) -> An
     (pool_type, index_type), (pool, index) = signature.args, arguments
     data = context.data_model_manager[pool_type].get(builder, pool, "data")
     return builder.gep(data, [context.cast(builder, index, index_type, types.intp)], inbounds=True)
-
-
-def _interned(c: Any, text: str) -> Any:
-    """A Python string that is made once. Looking up a new one is most of a call's cost."""
-    builder, module, pyobj = c.builder, c.builder.module, c.pyapi.pyobj
-    kept = cgutils.add_global_variable(module, pyobj, text)
-    kept.linkage, kept.initializer = "internal", ir.Constant(pyobj, None)
-    with cgutils.if_unlikely(builder, cgutils.is_null(builder, builder.load(kept))):
-        signature = ir.FunctionType(pyobj, [c.pyapi.cstring])
-        intern = cgutils.get_or_insert_function(module, signature, "PyUnicode_InternFromString")
-        builder.store(builder.call(intern, [c.context.insert_const_string(module, text)]), kept)
-    return builder.load(kept)
-
-
-@unbox(BundleType)  # type: ignore[untyped-decorator]
-def _unbox(kind: Any, bundle: Any, c: Any) -> Any:
-    address = c.pyapi.object_getattr(bundle, _interned(c, "address"))
-    pointer = c.pyapi.long_as_voidptr(address)
-    c.pyapi.decref(address)
-    return NativeValue(pointer)
 
 
 @infer_getattr
@@ -112,19 +87,4 @@ def _member(context: Any, builder: Any, kind: Any, pointer: Any, name: str) -> A
         value.set_metadata("invariant.load", builder.module.add_metadata([]))  # so it leaves loops
         return value
 
-    model = context.data_model_manager[array_type]
-    element = context.get_data_type(array_type.dtype)
-    size = word(context.get_abi_sizeof(element))
-    shape = [entry(1), entry(2)][: array_type.ndim]
-    strides = [size] if array_type.ndim == 1 else [builder.mul(shape[1], size), size]
-    fields = {
-        "data": builder.inttoptr(entry(0), element.as_pointer()),
-        "nitems": shape[0] if array_type.ndim == 1 else builder.mul(*shape),
-        "itemsize": size,
-        "shape": cgutils.pack_array(builder, shape),
-        "strides": cgutils.pack_array(builder, strides),
-    }
-    array = ir.Constant(model.get_value_type(), None)
-    for field, value in fields.items():
-        array = model.set(builder, array, value, field)
-    return array
+    return contiguous_array(context, builder, array_type, entry(0), entry(1), entry(2))

@@ -1,5 +1,10 @@
-"""The kernels that Python calls."""
+"""The kernels that Python calls. To add one, import it and list it, with any arrays it takes."""
 
+import numpy as np
+
+from ..compiling import BUNDLES as BUNDLES
+from ..records import EDIT, JOINT
+from . import bundle_type as bundle_type
 from .edits import edit_bodies, edit_joints, pass_through_platforms
 from .queries import cast, find_overlaps, find_touching
 from .shortcuts import fly_freely, hand_over_events
@@ -21,3 +26,10 @@ __all__ = [
     "solve_islands",
     "take_step",
 ]
+
+ARRAYS = {
+    "edit_bodies": {"edits": EDIT, "moved": np.int64},
+    "edit_joints": {"edits": JOINT, "places": np.int64},
+    "find_overlaps": {"found": np.int64},
+    "find_touching": {"found": np.int64},
+}

@@ -3,6 +3,7 @@
 import math
 
 from ...kernels import inline
+from ...kernels.elementary import unit as unit
 from ..records import Record
 
 
@@ -30,11 +31,6 @@ def left_of(v: complex) -> complex:
 @inline
 def length(v: complex) -> float:
     return math.sqrt(dot(v, v))
-
-
-@inline
-def unit(angle: float) -> complex:
-    return complex(math.cos(angle), math.sin(angle))
 
 
 @inline

@@ -1,0 +1,35 @@
+"""`python -m stunecs.native` compiles the kernels whose libraries are stale or missing."""
+
+import argparse
+import sys
+
+from . import sources
+from .platforms import PLATFORMS, host
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m stunecs.native", description=__doc__)
+    option = parser.add_argument
+    option("platforms", nargs="*", metavar="PLATFORM", help=f"all, {', '.join(PLATFORMS)}")
+    option("--checked", action="store_true", help="with bounds checks: STUNECS_KERNELS=checked")
+    options = parser.parse_args()
+    names = PLATFORMS if options.platforms == ["all"] else options.platforms
+    if unknown := set(names) - set(PLATFORMS):
+        parser.error(f"there is no platform {min(unknown)!r}; choose from {', '.join(PLATFORMS)}")
+    targets = sources.targets([PLATFORMS[name] for name in names] or [host()], options.checked)
+    if missing := [target for target in targets if not target.path.is_file()]:
+        print("compiling", *sorted({target.package for target in missing}), file=sys.stderr)
+        try:
+            from .compiler.libraries import write_libraries
+
+            write_libraries(missing, options.checked)
+        except ImportError as error:
+            sys.exit(f'{error}; to compile the kernels, run `pip install -e ".[kernels]"`')
+        except RuntimeError as error:
+            sys.exit(str(error))
+    for target in targets:
+        for stale in target.versions() - {target.path}:
+            stale.unlink()
+
+
+main()

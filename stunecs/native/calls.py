@@ -1,0 +1,89 @@
+"""How Python calls a kernel.
+
+Every entry point is `int32_t f(void *frame)`, because ctypes charges for each argument. The frame
+holds the arguments in slots of 8 bytes, and the kernel overwrites it with its results. The status
+is 0 unless the kernel raised. `compiler/entries.py` writes the other side.
+"""
+
+import ctypes
+from collections.abc import Callable
+from struct import Struct
+from typing import Any
+
+import numpy as np
+
+PREFIX = "stunecs_"
+"""What an entry point's C name begins with."""
+
+# Kind -> its slots as `struct` formats, and the expressions that fill them from a value.
+_KINDS = {
+    "bool": ("?7x", "{0}"),
+    "int": ("q", "{0}"),
+    "float": ("d", "{0}"),
+    "complex": ("dd", "{0}.real, {0}.imag"),
+    "bundle": ("Q", "{0}.address"),
+    "array": ("Qqq", "*_array({0}, {0!r}, {1!r}, {2})"),
+}
+_SOURCE = """
+def {name}({parameters}):
+    _frame = _Frame()
+    _pack(_frame, 0, {arguments})
+    if _function(_frame):
+        _fail({name!r})
+    {ending}
+"""
+
+
+def caller(
+    name: str, function: Any, parameters: dict[str, list[Any]], result: str | list[str]
+) -> Callable[..., Any]:
+    """A Python function for a C one. Its source is generated, since a loop would triple its cost.
+
+    A parameter is a kind, with an array's dtype and dimensions. The result is a kind, or a list
+    of them for a tuple, which is empty for None.
+    """
+    arguments = Struct("<" + "".join(_KINDS[kind][0] for kind, *_ in parameters.values()))
+    kinds = result if isinstance(result, list) else [result]
+    results = Struct("<" + "".join(_KINDS[kind][0] for kind in kinds))
+    if isinstance(result, list):
+        ending = "return _unpack(_frame)" if result else ""
+    elif result == "complex":
+        ending = "return complex(*_unpack(_frame))"
+    else:
+        ending = "return _unpack(_frame)[0]"
+    source = _SOURCE.format(
+        name=name,
+        parameters=", ".join(parameters),
+        arguments=", ".join(
+            _KINDS[kind][1].format(parameter, *more)
+            for parameter, (kind, *more) in parameters.items()
+        ),
+        ending=ending,
+    )
+    names: dict[str, Any] = {
+        "__name__": __name__,
+        "_Frame": ctypes.c_int64 * (max(arguments.size, results.size) // 8),
+        "_pack": arguments.pack_into,
+        "_unpack": results.unpack_from,
+        "_function": function,
+        "_array": _array,
+        "_fail": _fail,
+    }
+    exec(source, names)
+    made: Callable[..., Any] = names[name]
+    return made
+
+
+def _array(array: Any, name: str, dtype: str, dimensions: int) -> tuple[int, int, int]:
+    """The address, rows and columns. A kernel would misread any other layout than its own."""
+    if not (isinstance(array, np.ndarray) and (array.dtype.str, array.ndim) == (dtype, dimensions)):
+        raise TypeError(
+            f"{name} must be a {dimensions}-dimensional array of {dtype}, not {array!r}"
+        )
+    if not array.flags.c_contiguous:
+        raise TypeError(f"{name} must be a contiguous array")
+    return array.ctypes.data if array.size else 0, array.shape[0], array.shape[-1]
+
+
+def _fail(name: str) -> None:
+    raise RuntimeError(f"the kernel {name} raised an error, such as an index out of bounds")

@@ -1,0 +1,51 @@
+"""Compiles packages of kernels for any number of platforms, on all of the machine's cores."""
+
+import gc
+import os
+import tempfile
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from pathlib import Path
+
+from ..platforms import Target
+from .linking import link
+from .objects import object_code
+
+
+def write_libraries(targets: list[Target], checked: bool) -> None:
+    # A process for each job, because one package's types must not be known before another's.
+    with ProcessPoolExecutor(max_tasks_per_child=1) as pool:
+        packages = reversed(dict.fromkeys(target.package for target in targets))
+        translating = {pool.submit(_bitcode, package, checked): package for package in packages}
+        writing = [
+            pool.submit(_write, job.result(), target)
+            for job in as_completed(translating)
+            for target in targets
+            if target.package == translating[job]
+        ]
+        for job in writing:
+            job.result()
+
+
+def _bitcode(package: str, checked: bool) -> bytes:
+    gc.disable()  # compiling makes millions of objects that live until it is done
+    # The user's settings must not reach the libraries. Nor may optimisations for this processor,
+    # whose pointers are wider than WebAssembly's.
+    for name in [name for name in os.environ if name.startswith("NUMBA_")]:
+        del os.environ[name]
+    os.environ.update(NUMBA_OPT="0", NUMBA_BOUNDSCHECK=str(int(checked)))
+    from .entries import llvm_code
+
+    try:
+        return bytes(llvm_code(package).as_bitcode())
+    except Exception as error:  # Numba's errors do not all survive pickling
+        raise RuntimeError(f"{package} does not compile: {type(error).__name__}: {error}") from None
+
+
+def _write(bitcode: bytes, target: Target) -> None:
+    machine_code, exports = object_code(bitcode, target.platform, target.variant)
+    target.path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.path.parent) as folder:
+        code, draft = Path(folder, "kernels.o"), Path(folder, target.path.name)
+        code.write_bytes(machine_code)
+        link(code, exports, target.platform, draft)
+        os.replace(draft, target.path)  # so that no game finds half a library

@@ -1,0 +1,94 @@
+"""Finds the packages of kernels, and digests all that their machine code depends on.
+
+It reads the kernels as text, because importing them needs Numba. The digest is the same on
+every system and Python version, since one machine builds the wheels for all.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import fields, is_dataclass
+from importlib import import_module
+from importlib.util import resolve_name
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from .platforms import Platform, Target
+
+ROOT = Path(__file__).parents[2]
+_IMPORT = re.compile(r"\nfrom (\.[\w.]*|stunecs[\w.]*) import (\([^)]*\)|.*)")
+
+
+def packages() -> list[str]:
+    """Each `kernels` package that has entry points becomes a library."""
+    found = [file.parent.relative_to(ROOT) for file in ROOT.glob("stunecs/**/entry_points.py")]
+    return [".".join(path.parts) for path in sorted(found)]
+
+
+def targets(platforms: list[Platform], checked: bool = False) -> list[Target]:
+    """The libraries that the sources call for."""
+    return [
+        Target(package, made_of, platform, variant)
+        for package, made_of in zip(packages(), map(digest, packages()), strict=True)
+        for platform in platforms
+        for variant in (["checked"] if checked else platform.variants)
+    ]
+
+
+def digest(package: str) -> str:
+    """Empty if the package has no sources, as in a frozen program."""
+    if not (text := _text(package)):
+        return ""
+    ingredients = [_text("stunecs.native.compiler"), text]
+    reached = [(package, text)]
+    values = {}
+    for importer, source in reached:
+        for module, name in _imports(importer, source):
+            head, found, _ = f"{module}.{name}.".partition(".kernels.")
+            if not found and not module.startswith("stunecs.native."):
+                values[f"{module}.{name}"] = _baked_in(_member(module, name))
+            elif found and (other := f"{head}.kernels") not in dict(reached):
+                reached.append((other, _text(other)))
+                ingredients.append(reached[-1][1])
+    return hashlib.sha256(ascii([ingredients, sorted(values.items())]).encode()).hexdigest()[:12]
+
+
+def _text(package: str) -> str:
+    files = ROOT.joinpath(*package.split(".")).glob("*.py")
+    return "\n".join(file.read_text("utf-8") for file in sorted(files, key=str))
+
+
+def _imports(package: str, source: str) -> Iterator[tuple[str, str]]:
+    """What the source imports from outside its own package."""
+    for module, names in dict.fromkeys(_IMPORT.findall(source)):
+        if (module := resolve_name(module, package)).startswith(f"{package}."):
+            continue
+        for name in re.findall(r"(\w+)(?: as \w+)?", re.sub("#.*", "", names)):
+            yield module, name
+
+
+def _member(module: str, name: str) -> Any:
+    parent = import_module(module)
+    if hasattr(parent, "__path__") and not hasattr(parent, name):
+        return import_module(f"{module}.{name}")
+    return getattr(parent, name, None)
+
+
+def _baked_in(value: Any) -> Any:
+    """What a kernel can hold of a value: constants, and the layout of records and bundles."""
+    if isinstance(value, ModuleType):
+        return [(name, _baked_in(one)) for name, one in vars(value).items() if name.isupper()]
+    if is_dataclass(value) and not isinstance(value, type):
+        return [(field.name, _baked_in(getattr(value, field.name))) for field in fields(value)]
+    if isinstance(value, tuple):
+        return [_baked_in(item) for item in value]
+    if isinstance(value, (np.ndarray, np.generic)):
+        return value.dtype.descr, value.shape, value.tobytes()
+    if isinstance(value, np.dtype):
+        return value.descr
+    if isinstance(arrays := getattr(value, "arrays", None), dict):
+        return [(name, array.dtype.descr, array.ndim) for name, array in arrays.items()]
+    return value if isinstance(value, (int, float, complex, str)) else None
