@@ -2,13 +2,18 @@ import base64
 import json
 import random
 import re
+import sys
 import tracemalloc
 import zlib
 
 import pytest
-import zstandard
 
 from stunecs import AssetError, Level, LevelError, NotFoundError, Position
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 
 def test_missing_files_are_named_with_the_nearest(world, maps):
@@ -69,7 +74,7 @@ def test_a_failing_spawn_function_leaves_nothing_and_names_the_object(world, map
 
 @pytest.mark.parametrize("compression", ["zlib", "zstd"])
 def test_a_layer_is_not_unpacked_past_its_size(maps, compression):
-    packed = {"zlib": zlib.compress, "zstd": zstandard.compress}[compression](bytes(2**25))
+    packed = {"zlib": zlib.compress, "zstd": zstd.compress}[compression](bytes(2**25))
     data = base64.b64encode(packed).decode()
     path = maps.path(maps.tiles([[0]], data=data, encoding="base64", compression=compression))
     tracemalloc.start()

@@ -2,11 +2,11 @@ import base64
 import gzip
 import itertools
 import math
+import sys
 import zlib
 
 import numpy as np
 import pytest
-import zstandard
 from PIL import Image
 
 from stunecs import (
@@ -25,10 +25,15 @@ from stunecs import (
     TileLayer,
 )
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 FLIP_X, FLIP_Y, DIAGONAL = TileLayer.FLIP_X, TileLayer.FLIP_Y, TileLayer.FLIP_DIAGONAL
 FLIPS = [sum(bits) for bits in itertools.product((0, FLIP_X), (0, FLIP_Y), (0, DIAGONAL))]
 CORNER = {"id": 0, "objectgroup": {"objects": [{"x": 0, "y": 0, "width": 8, "height": 16}]}}
-PACKERS = {"": bytes, "zlib": zlib.compress, "gzip": gzip.compress, "zstd": zstandard.compress}
+PACKERS = {"": bytes, "zlib": zlib.compress, "gzip": gzip.compress, "zstd": zstd.compress}
 
 
 def only(world, kind):

@@ -1,8 +1,8 @@
 """A tile layer's ids, from each of Tiled's encodings."""
 
 import base64
-import io
 import math
+import sys
 import zlib
 from collections.abc import Iterator
 
@@ -121,9 +121,16 @@ def _unpacked(node: Node, compression: str, cells: int) -> Array:
 
 
 def _unpack_zstd(data: bytes, most: int) -> bytes:
-    import zstandard
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
 
     try:
-        return zstandard.ZstdDecompressor().stream_reader(io.BytesIO(data)).read(most)
-    except zstandard.ZstdError as error:
+        unpacker = zstd.ZstdDecompressor()
+        unpacked = unpacker.decompress(data, most)
+    except zstd.ZstdError as error:
         raise ValueError(error) from None
+    if len(unpacked) < most and not unpacker.eof:
+        raise ValueError("it is cut short")
+    return unpacked
