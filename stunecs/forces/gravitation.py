@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
@@ -12,6 +12,7 @@ from ..dynamics import Bodies, ForceProcessor, Mass, Position
 from ..ecs import Component, checks
 from ..ecs.companions import bring
 from ..ecs.fields import Array
+from .tree import tree_field
 
 if TYPE_CHECKING:
     from ..world import World
@@ -101,29 +102,18 @@ class MutualGravity(ForceProcessor):
     def _field(self, position: Array, mass: Array) -> tuple[Array, Array]:
         if len(mass) <= self.exact_up_to:
             return _exact_field(position, mass, self.softening)
-        return _tree_field(position, mass, self.softening)
-
-    def _compile_jobs(self) -> list[tuple[str, Callable[[], object]]]:
-        if len(self.world.arrays(Mass, *self.requires)) < self.exact_up_to:
-            return []
-        return [("gravitation", lambda: _tree_field(np.zeros((1, 2)), np.ones((1, 1)), 0.0))]
+        return tree_field(position, mass, self.softening)
 
 
 def _exact_field(position: Array, mass: Array, softening: float) -> tuple[Array, Array]:
     """At each body, the sums over the others of `m * offset / r³` and of `m / r`."""
     pull, depth = np.empty((len(mass), 2)), np.empty(len(mass))
     for block, dx, dy in _offsets(position, position):
-        inverse = _inverse_root(dx * dx + dy * dy + softening**2)
+        inverse = _inverse_root(dx * dx + dy * dy + softening * softening)
         np.fill_diagonal(inverse[block], 0.0)
         well = mass * inverse
         pull[block], depth[block] = _summed(well * inverse * inverse, dx, dy), well.sum(axis=0)
     return pull, depth
-
-
-def _tree_field(position: Array, mass: Array, softening: float) -> tuple[Array, Array]:
-    from .kernels import tree_field  # not before now: it loads Numba
-
-    return tree_field(position, mass, softening)
 
 
 def _offsets(points: Array, sources: Array) -> Iterator[tuple[slice, Array, Array]]:
@@ -142,4 +132,5 @@ def _inverse_root(squared: Array) -> Array:
 
 
 def _summed(weight: Array, dx: Array, dy: Array) -> Array:
-    return np.array([np.einsum("ij,ij->j", weight, offset) for offset in (dx, dy)]).T
+    """It overwrites the offsets. `einsum` would fuse its multiplications and additions on ARM."""
+    return np.array([np.multiply(offset, weight, out=offset).sum(axis=0) for offset in (dx, dy)]).T

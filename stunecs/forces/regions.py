@@ -49,9 +49,6 @@ class Confined(ForceProcessor):
     def _gives(self, method: str) -> bool:
         return super()._gives(method) and self.inner._gives(method)
 
-    def _compile_jobs(self) -> list[tuple[str, Callable[[], object]]]:
-        return list(getattr(self.inner, "_compile_jobs", list)())
-
     def _masked(self, bodies: Bodies, result: ArrayLike, width: int) -> ArrayLike:
         if result is None or np.shape(result) not in ((len(bodies), width), (2,) * (width - 1)):
             return result  # to be refused as usual; broadcasting would hide the mistake

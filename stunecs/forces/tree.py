@@ -35,7 +35,7 @@ def tree_field(position: Array, mass: Array, softening: float) -> tuple[Array, A
     # Room for the deepest possible tree. Pages that are never touched cost nothing.
     cells, pending = np.zeros(2 * count, CELL), np.empty((4 * count + 4, 2), np.int64)
     cells = cells[: run.build_tree(stars, cells)]
-    run.gather_field(stars, cells, pending, float(softening) ** 2)
+    run.gather_field(stars, cells, pending, softening * softening)
     field = np.empty((3, count))
     run.spread_field(stars, cells, field)
     return field[:2].T, field[2]

@@ -1,6 +1,4 @@
 import math
-import subprocess
-import sys
 import tracemalloc
 
 import numpy as np
@@ -150,20 +148,3 @@ def test_the_exact_sum_needs_no_square_array(space):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 2000 * 2000 * 8 / 3
-
-
-def test_numba_is_loaded_only_for_the_tree():
-    program = """
-import sys
-from stunecs import Mass, MutualGravity, World
-world, gravity = World(), MutualGravity(exact_up_to=50)
-world.add_processor(gravity)
-world.spawn_many(Mass(), count=40)
-world.step()
-assert "numba" not in sys.modules and not gravity._compile_jobs()
-world.spawn_many(Mass(), count=40)
-[(label, job)] = gravity._compile_jobs()
-job()
-assert "numba" in sys.modules
-"""
-    subprocess.run([sys.executable, "-c", program], check=True)
