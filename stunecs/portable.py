@@ -65,13 +65,13 @@ def atan2(y: Any, x: Any) -> Any:
 
 def unit(angle: float) -> complex:
     """`cos(angle) + 1j * sin(angle)` in one call."""
-    turn: complex = _kernels().unit(angle * 1.0)  # so that a string raises TypeError
+    turn: complex = _kernels().unit(math.ldexp(angle, 0))  # which refuses what is no real number
     return turn
 
 
 def hypot(x: float, y: float) -> float:
     """The length of (x, y). `math.hypot` changed in Python 3.12, and `abs(complex)` is C's."""
-    x, y = float(x), float(y)
+    x, y = math.fabs(x), math.fabs(y)  # as floats, whatever kind of number they were
     squared = x * x + y * y
     if 1e-280 < squared < 1e280:
         return math.sqrt(squared)

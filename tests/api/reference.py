@@ -19,6 +19,7 @@ HEADINGS = {
     "play": "Looks, input, scenes and levels",
     "history": "Snapshots, saves and replays",
     "view": "The window",
+    "portable": "stunecs.portable",
     "testing": "stunecs.testing",
 }
 # Fields that mean the same wherever they are, so that no class explains them again.

@@ -19,7 +19,7 @@ from typing import NamedTuple
 import stunecs
 from stunecs.ecs.fields import REQUIRED
 
-PACKAGES = ("ecs", "dynamics", "forces", "rigid", "play", "history", "view", "testing")
+PACKAGES = ("ecs", "dynamics", "forces", "rigid", "play", "history", "view", "portable", "testing")
 # Users are handed these, so their constructors are not public.
 HANDED_OUT = {
     *("Audio", "Bodies", "Camera", "Contact", "Crossing", "Energy", "Hit", "Input", "Joint"),

@@ -20,7 +20,8 @@ def test_no_name_or_signature_has_changed():
 
 
 def test_the_pin_covers_all_that_can_be_imported():
-    assert sorted(n.name for n in NAMES) == sorted([*stunecs.__all__, *stunecs.testing.__all__])
+    modules = stunecs, stunecs.portable, stunecs.testing
+    assert sorted(n.name for n in NAMES) == sorted(n for one in modules for n in one.__all__)
 
 
 def test_the_pin_covers_every_member_of_a_class():
