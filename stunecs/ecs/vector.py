@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Iterator
 from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+
+from ..portable import atan2, hypot, unit
 
 VectorLike: TypeAlias = Iterable[float]
 
@@ -24,13 +25,13 @@ class VectorMath:
     @property
     def length(self) -> float:
         """The vector's magnitude."""
-        return math.hypot(*self)
+        return hypot(*self)
 
     @property
     def angle(self) -> float:
         """The direction in radians, counter-clockwise from the x axis."""
         x, y = self
-        return math.atan2(y, x)
+        return atan2(y, x)
 
     def normalized(self) -> Vec2:
         """The same direction at length 1. The zero vector stays zero."""
@@ -39,7 +40,8 @@ class VectorMath:
     def rotated(self, angle: float) -> Vec2:
         """The vector turned counter-clockwise by `angle` radians."""
         x, y = self
-        cos, sin = math.cos(angle), math.sin(angle)
+        turn = unit(angle)
+        cos, sin = turn.real, turn.imag
         return Vec2(cos * x - sin * y, sin * x + cos * y)
 
     def dot(self, other: VectorLike) -> float:

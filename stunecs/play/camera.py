@@ -12,6 +12,7 @@ from ..ecs.checks import non_negative, positive, rectangle, vector, whole
 from ..ecs.processor import Stage
 from ..ecs.settings import OnlySettings
 from ..ecs.vector import Vec2, VectorLike
+from ..portable import exp, sin
 from .colors import ColorLike, Rgba, rgba
 from .family import drawn_pose
 from .pausing import time_played
@@ -159,12 +160,13 @@ class Camera(OnlySettings):
         self._previous = self._position = self.position
         if (target := self._followed()) is not None:
             goal = self._confined(self._world.get(target, Position) + self._offset)
-            lag = math.exp(-dt / self._smoothing) if self._smoothing else 0.0
+            lag = exp(-dt / self._smoothing) if self._smoothing else 0.0
             self._position = goal + (self._position - goal) * lag
 
     def _tremor(self, time: float) -> float:
         start, seconds, metres = self._shake
-        return metres * min(max(1 - (time - start) / seconds, 0.0), 1.0) ** 2
+        left = min(max(1 - (time - start) / seconds, 0.0), 1.0)
+        return metres * (left * left)
 
     def _drawn_position(self, alpha: float) -> Vec2:
         """Where the picture is centred, `alpha` of the way through the last step."""
@@ -176,7 +178,7 @@ class Camera(OnlySettings):
             centre = self._position + (self._previous - self._position) * (1 - alpha)
         time = time_played(world) + (alpha - 1) * world.dt
         # Frequencies with no common beat look random, and need no state.
-        wobble = Vec2(math.sin(71 * time), math.sin(53 * time + 1)) * math.sqrt(0.5)
+        wobble = Vec2(sin(71 * time), sin(53 * time + 1)) * math.sqrt(0.5)
         return self._confined(centre) + wobble * self._tremor(time)
 
     def _take_in(self, low: Vec2, high: Vec2) -> None:

@@ -5,15 +5,16 @@ from collections.abc import Callable
 from typing import Any
 
 from ..ecs.errors import InvalidValueError, suggestion
+from ..portable import cos, exp
 
 
 def _back(t: float) -> float:
     """Overshoots by a tenth."""
-    return 1 + (t - 1) ** 2 * (2.7 * t - 1)
+    return 1 + (t - 1) * (t - 1) * (2.7 * t - 1)
 
 
 def _elastic(t: float) -> float:
-    return 1 - (1 - t) * math.exp(-5 * t) * math.cos(7 * math.pi * t)
+    return 1 - (1 - t) * exp(-5 * t) * cos(7 * math.pi * t)
 
 
 def _bounce(t: float) -> float:
@@ -21,7 +22,7 @@ def _bounce(t: float) -> float:
     t *= 2.75
     for apex, half in ((0.0, 1.0), (1.5, 0.5), (2.25, 0.25), (2.625, 0.125)):
         if t <= apex + half:
-            return 1 - half**2 + (t - apex) ** 2
+            return 1 - half * half + (t - apex) * (t - apex)
     return 1.0
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from .. import portable
 from ..dynamics.components import POSE, Position, Rotation
 from ..ecs.companions import bring
 from ..ecs.component import Component
@@ -116,7 +117,7 @@ class Family:
             x, y, angle = pose[:, parents]
             angle *= ~lanes(table, Parent, "upright")[0, children]
             along, across = lanes(table, Parent, "offset")[:, children]
-            cos, sin = np.cos(angle), np.sin(angle)
+            cos, sin = portable.cos(angle), portable.sin(angle)
             pose[:, children] = (
                 x + cos * along - sin * across,
                 y + sin * along + cos * across,

@@ -15,6 +15,7 @@ from ..ecs.checks import Range, any_number, non_negative, optional, positive, ve
 from ..ecs.component import LOOSE, Component
 from ..ecs.errors import InvalidValueError, NotFoundError, StateError
 from ..ecs.vector import Vec2
+from ..portable import hypot
 from . import records
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ class Joint(Component):
     @property
     def load(self) -> float:
         """The force that the joint carried in the last step, in newtons."""
-        return float(abs(self._carried("force")))
+        return hypot((force := self._carried("force")).real, force.imag)
 
     @property
     def torque(self) -> float:
@@ -291,7 +292,9 @@ class WheelJoint(Joint):
 
     def _settings(self, world: RigidWorld) -> dict[str, Any]:
         mass = _mass(world, self.a) or _mass(world, self.b)
-        stiffness = mass * (1.5 * math.tau) ** 2 if self.stiffness is None else self.stiffness
+        stiffness = (
+            mass * (2.25 * math.tau * math.tau) if self.stiffness is None else self.stiffness
+        )
         damping = math.sqrt(stiffness * mass) if self.damping is None else self.damping
         return {"stiffness": stiffness, "damping": damping}
 
@@ -321,7 +324,7 @@ class MouseJoint(Joint):
         mass, frequency = _mass(world, self.body), 5 * math.tau
         return {
             "target": complex(*self.target),
-            "stiffness": mass * frequency**2,
+            "stiffness": mass * (frequency * frequency),
             "damping": 2 * mass * frequency,
             "motor_limit": 1000 * mass if self.max_force is None else self.max_force,
             "collide": True,

@@ -65,13 +65,13 @@ class ShapeLibrary:
 
 
 def _corners(piece: Piece) -> list[tuple[Any, ...]]:
-    points = [complex(*point) for point in piece.points]
-    sides = [complex(*(end - start)) for start, end in edges(piece.points)]
-    normals = [side / abs(side) * -1j if side else 1j for side in sides]
-    middle = sum(points) / len(points)
-    inside = min(((p - middle) * n.conjugate()).real for p, n in zip(points, normals, strict=True))
+    points, sides = piece.points, [end - start for start, end in edges(piece.points)]
+    normals = [Vec2(side.y, -side.x).normalized() if any(side) else Vec2(0, 1) for side in sides]
+    middle = sum(points, Vec2()) / len(points)
+    inside = min((p - middle).dot(n) for p, n in zip(points, normals, strict=True))
     core = piece.radius + (inside if len(points) > 2 else 0.0)
-    size = max(core, 0.1 * max(abs(point - middle) for point in points))
+    size = max(core, 0.1 * max((point - middle).length for point in points))
     return [
-        (p, n, piece.radius, size, core, len(points)) for p, n in zip(points, normals, strict=True)
+        (complex(*p), complex(*n), piece.radius, size, core, len(points))
+        for p, n in zip(points, normals, strict=True)
     ]

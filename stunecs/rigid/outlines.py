@@ -1,6 +1,7 @@
 """Plane geometry of closed outlines: checking them, and cutting them into convex parts."""
 
 from collections.abc import Sequence
+from math import fsum
 
 import numpy as np
 
@@ -13,7 +14,7 @@ _STRAIGHT = 1e-12  # the sine of a turn that is only rounding
 def signed_area(points: Sequence[Vec2]) -> float:
     """Positive if the outline runs counter-clockwise."""
     first = points[0]
-    return sum((a - first).cross(b - first) for a, b in edges(points)) / 2
+    return fsum((a - first).cross(b - first) for a, b in edges(points)) / 2
 
 
 def edges(points: Sequence[Vec2]) -> list[tuple[Vec2, Vec2]]:

@@ -38,23 +38,22 @@ def mass_properties(pieces: Sequence[Piece]) -> MassProperties:
 
 
 def _combined(parts: Sequence[MassProperties], weights: Sequence[float]) -> MassProperties:
-    total = sum(weights)
+    total = math.fsum(weights)
     shares = [(weight / total, part) for weight, part in zip(weights, parts, strict=True)]
     centroid = sum((part.centroid * share for share, part in shares), Vec2())
-    gyration = sum(
-        s * (part.gyration + (part.centroid - centroid).length ** 2) for s, part in shares
-    )
-    return MassProperties(sum(part.area for part in parts), centroid, gyration)
+    arms = [(share, part.gyration, part.centroid - centroid) for share, part in shares]
+    gyration = math.fsum(share * (own + arm.dot(arm)) for share, own, arm in arms)
+    return MassProperties(math.fsum(part.area for part in parts), centroid, gyration)
 
 
 def _of_capsule(piece: Piece) -> MassProperties:
     start, end, r = piece.points[0], piece.points[-1], piece.radius
     length = (end - start).length
     box, caps = 2 * r * length, math.pi * r * r
-    gyration = (length**2 + 4 * r * r) / 12
+    gyration = (length * length + 4 * r * r) / 12
     if r:
         # Each cap's centroid lies 4r / 3pi beyond the end of the segment.
-        of_caps = r * r / 2 + length**2 / 4 + length * 4 * r / (3 * math.pi)
+        of_caps = r * r / 2 + length * length / 4 + length * 4 * r / (3 * math.pi)
         gyration = (box * gyration + caps * of_caps) / (box + caps)
     return MassProperties(box + caps, (start + end) / 2, gyration)
 
@@ -64,6 +63,6 @@ def _of_polygon(points: Sequence[Vec2]) -> MassProperties:
     fan = []
     for a, b in edges(points)[1:-1]:
         sides = (a - apex, b - a, apex - b)
-        gyration = sum(side.dot(side) for side in sides) / 36
+        gyration = math.fsum(side.dot(side) for side in sides) / 36
         fan.append(MassProperties(sides[0].cross(sides[1]) / 2, (apex + a + b) / 3, gyration))
     return _combined(fan, [triangle.area for triangle in fan])

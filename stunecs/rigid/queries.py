@@ -1,6 +1,5 @@
 """Questions about where colliders are. They see every change made so far."""
 
-import cmath
 from collections.abc import Callable
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 from ..ecs.checks import finite, vector, whole
 from ..ecs.fields import Array
 from ..ecs.vector import VectorLike
+from ..portable import unit
 from .compiling import kernels
 from .contact import Contact, Hit, as_vector
 from .engine import Engine
@@ -28,7 +28,7 @@ def aim_probe(
 ) -> None:
     origin = complex(*vector("position" if end is None else "start", start))
     travel = 0j if end is None else complex(*vector("end", end)) - origin
-    turn = cmath.rect(1.0, finite("angle", angle))
+    turn = unit(finite("angle", angle))
     filters = whole("mask", mask), whole("layer", layer or 0), whole("ignore", ignore or 0)
     engine.flush()
     engine.library.tidy()
@@ -42,7 +42,9 @@ def first_hit(engine: Engine) -> Hit | None:
     if not kernels().cast(space):
         return None
     _, _, travel, *_, point, normal, fraction, entity = space.probe[0].tolist()
-    return Hit(entity, as_vector(point), as_vector(normal), abs(travel) * fraction, fraction)
+    return Hit(
+        entity, as_vector(point), as_vector(normal), as_vector(travel).length * fraction, fraction
+    )
 
 
 def overlaps(engine: Engine) -> list[int]:

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...dynamics.components import AngularVelocity, Position, Rotation, Static, Velocity
 from ...ecs.vector import Vec2, VectorLike
+from ...portable import cos, hypot
 from ...rigid.collider import Collider
 from ...rigid.contact import as_vector
 from ...rigid.shapes import Shape
@@ -27,8 +28,17 @@ SHEER = 1e-3
 _SAME_FACE = 0.9999
 
 
+def length(vector: complex) -> float:
+    return hypot(vector.real, vector.imag)
+
+
 def dot(a: complex, b: complex) -> float:
     return a.real * b.real + a.imag * b.imag
+
+
+def _product(a: complex, b: complex) -> complex:
+    """`a * b` rounds differently on ARM. Adding 0 drops a zero's sign, which varies by Python."""
+    return complex(a.real * b.real - a.imag * b.imag + 0.0, a.real * b.imag + a.imag * b.real + 0.0)
 
 
 @dataclass(slots=True)
@@ -64,7 +74,7 @@ class Senses:
         self.world, self.entity, self.character = world, entity, character
         self.collider = world.get(entity, Collider)
         gravity = complex(*world.gravity)
-        self._right = UP * gravity / abs(gravity) if gravity else 1 + 0j
+        self._right = UP * gravity / length(gravity) if gravity else 1 + 0j
         self.position = self.local(world.get(entity, Position))
         self.skin = 0.01 * _breadth(self.collider.shape)
         """The length that tolerances scale with."""
@@ -72,10 +82,10 @@ class Senses:
         """More than a body at rest sinks into the ground."""
 
     def local(self, vector: VectorLike) -> complex:
-        return complex(*vector) / self._right
+        return _product(complex(*vector), self._right.conjugate())
 
     def in_world(self, vector: complex) -> Vec2:
-        return as_vector(vector * self._right)
+        return as_vector(_product(vector, self._right))
 
     @cached_property
     def contacts(self) -> list[Touch]:
@@ -121,7 +131,7 @@ class Senses:
         return touch
 
     def is_gentle(self, normal: complex) -> bool:
-        return normal.imag >= math.cos(self.character.max_slope) - 1e-6
+        return normal.imag >= cos(self.character.max_slope) - 1e-6
 
     def is_step(self, touch: Touch) -> bool:
         """Whether this is the edge of a gentle surface, with a floor not far below."""

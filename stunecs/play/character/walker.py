@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 from ...dynamics.components import Force, IgnoreGravity, Mass, Position, Velocity
 from ...dynamics.integrators import VELOCITY_LAG
 from ...ecs.vector import Vec2
+from ...portable import unit
 from .component import Character
-from .senses import SHEER, UP, Senses, Touch, dot
+from .senses import SHEER, UP, Senses, Touch, dot, length
 
 if TYPE_CHECKING:
     from ...world import World
@@ -82,7 +83,8 @@ class Walker:
             return None
         last, reach = senses.local(character._last_velocity), skin
         if character.on_ground:
-            run = abs(last.real - character._carried_speed) * math.tan(character.max_slope)
+            slope = unit(character.max_slope)
+            run = abs(last.real - character._carried_speed) * slope.imag / slope.real
             reach += character.step_height + (run + max(last.imag, 0.0)) * self.dt
         ground = senses.ground(reach)
         if ground is None:
@@ -108,9 +110,9 @@ class Walker:
     def _glide(self) -> None:
         character = self.character
         move = self.senses.local(character.move)
-        change = move / max(abs(move), 1.0) * character.speed - self.velocity
+        change = move / max(length(move), 1.0) * character.speed - self.velocity
         if change:
-            self.velocity += change * min(character.acceleration * self.dt / abs(change), 1.0)
+            self.velocity += change * min(character.acceleration * self.dt / length(change), 1.0)
         character._carried_speed = character._coyote_left = character._buffer_left = 0.0
         character._rising = False
 
@@ -161,10 +163,10 @@ class Walker:
         travel = (self.velocity - carried).real * self.dt * _along(face)
         # The ground bears the weight across it, and the legs bear the rest.
         borne = ground.normal * ground.normal.imag
-        ahead = travel and senses.sweep(senses.lift, travel + senses.skin * travel / abs(travel))
+        ahead = travel and senses.sweep(senses.lift, travel + senses.skin * travel / length(travel))
         if not ahead or self._runs_onto(ground, ahead, travel.real):
             if ahead:
-                clear = travel * min(ahead.distance / abs(travel), 1.0)
+                clear = travel * min(ahead.distance / length(travel), 1.0)
                 travel = clear + (travel - clear).real * _along(ahead.normal)
             if travel and senses.is_snagged(ground):
                 self._shift(senses.lift)
@@ -190,13 +192,13 @@ class Walker:
 
     def _stop_at(self, slope: Touch, travel: complex) -> complex:
         """The travel that just reaches a slope, up which its speed would otherwise carry it."""
-        senses, way = self.senses, travel / abs(travel)
+        senses, way = self.senses, travel / length(travel)
         room = slope.distance + dot(senses.lift, slope.normal) / dot(way, slope.normal)
         if senses.is_gentle(slope.normal):  # a corner that it would stand on, once it leans on it
             room -= senses.skin
         else:  # enough to count as touching, and too little to beat gravity
-            room += 0.05 * self.gravity * self.dt**2
-        return way * _clamp(room, 0.0, abs(travel))
+            room += 0.05 * self.gravity * (self.dt * self.dt)
+        return way * _clamp(room, 0.0, length(travel))
 
     def _step_up(self, ground: Touch, ahead: Touch, run: float) -> complex | None:
         """Feel up, forward and down for a place on top of what is ahead, and give the way there."""

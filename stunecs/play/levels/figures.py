@@ -5,13 +5,13 @@ A point is a complex number, x + iy with y up, so turning one is a multiplicatio
 
 from __future__ import annotations
 
-import cmath
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ...ecs.vector import Vec2
+from ...portable import atan2, unit
 from ...rigid.shapes import Box, Capsule, Chain, Circle, Polygon, Shape, as_shape
 
 if TYPE_CHECKING:
@@ -23,6 +23,16 @@ _ALIKE = 1e-9
 
 def vec(point: complex) -> Vec2:
     return Vec2(point.real + 0.0, point.imag + 0.0)  # adding zero turns -0.0 into 0.0
+
+
+def turned(point: complex, turn: complex) -> complex:
+    """`point * turn`, which some builds of Python for ARM round differently."""
+    x, y = point.real, point.imag
+    return complex(x * turn.real - y * turn.imag, x * turn.imag + y * turn.real)
+
+
+def phase(point: complex) -> float:
+    return atan2(point.imag, point.real)
 
 
 def stretched(point: complex, factors: complex) -> complex:
@@ -41,7 +51,7 @@ def turn_of(node: Node) -> complex:
 
 
 def _unit(turns: float) -> complex:
-    return cmath.rect(1, math.tau * turns)
+    return unit(math.tau * turns)
 
 
 @dataclass(frozen=True)
@@ -98,7 +108,7 @@ class Figure:
         square = abs((across * up.conjugate()).real) <= _ALIKE * abs(across) * abs(up)
         if self.form == "ellipse":
             if square and math.isclose(abs(across), abs(up), rel_tol=1e-3):
-                return Circle(abs(across) / 2, offset=vec(middle))
+                return Circle(vec(across).length / 2, offset=vec(middle))
             rim = (_unit(side / _ELLIPSE_SIDES) / 2 for side in range(_ELLIPSE_SIDES))
             return Polygon(vec(middle + across * at.real + up * at.imag) for at in rim)
         if not square:
@@ -107,7 +117,7 @@ class Figure:
         if self.is_upright_box or not across.real or not across.imag:
             low, high = self.extent
             return oblong(*vec(high - low), offset=vec(middle))
-        return oblong(abs(across), abs(up), offset=vec(middle), angle=cmath.phase(across))
+        return oblong(vec(across).length, vec(up).length, offset=vec(middle), angle=phase(across))
 
 
 def shape_of(figures: Iterable[Figure]) -> Shape | None:

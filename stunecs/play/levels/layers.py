@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import cmath
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -18,7 +17,7 @@ from ..looks import Hidden, Parallax
 from ..sprites import Sprite
 from ..tiles import ID_BITS, TileLayer, Tileset
 from .documents import Node
-from .figures import Figure, corners, stretched, vec
+from .figures import Figure, corners, phase, stretched, turned, vec
 from .files import MAX_OBJECTS, LevelError, blaming
 from .flipbook import Flipbook
 from .objects import LevelObject
@@ -223,8 +222,8 @@ def tile_object(
         tile.kind,
         vec(middle),
         vec(size),
-        tuple(vec(middle + point * turn) for point in corners(-size / 2, size)),
-        cmath.phase(turn),
+        tuple(vec(middle + turned(point, turn)) for point in corners(-size / 2, size)),
+        phase(turn),
         layer=layer.name,
         z=layer.z,
         properties=dict(tile.properties),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import cmath
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,7 +15,7 @@ from ..fields import ANCHORS
 from ..looks import Hidden, Text
 from ..sprites import Sprite
 from .documents import Node, read_document
-from .figures import Figure, shape_of, stretched, turn_of, vec
+from .figures import Figure, phase, shape_of, stretched, turn_of, turned, vec
 from .files import MAX_OBJECTS, LevelError, blaming, find_beside
 from .grids import Grids
 from .layers import Layer, TileGrid, hitboxes, tile_object
@@ -199,7 +198,9 @@ def _tile(node: Node, layer: Layer, origin: complex, flipped: FlippedTile) -> Le
     )
     size = complex(width, height) * layer.scale
     zoom = complex(size.real / natural.real, size.imag / natural.imag)
-    middle = origin + (stretched(tileset.offset, zoom) - stretched(tileset.alignment, size)) * turn
+    middle = origin + turned(
+        stretched(tileset.offset, zoom) - stretched(tileset.alignment, size), turn
+    )
     return tile_object(layer, flipped, middle, size, turn * flipped.turn, node.place)
 
 
@@ -209,10 +210,10 @@ def _outline(node: Node, layer: Layer, origin: complex) -> LevelObject:
     centre = (low + high) / 2
     thing = LevelObject(
         "",
-        vec(origin + centre * turn),
+        vec(origin + turned(centre, turn)),
         vec(high - low),
-        tuple(vec(origin + point * turn) for point in figure.points),
-        cmath.phase(turn),
+        tuple(vec(origin + turned(point, turn)) for point in figure.points),
+        phase(turn),
         layer=layer.name,
         z=layer.z,
         _figures=(figure.mapped(lambda point: point - centre),),

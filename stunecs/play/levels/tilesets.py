@@ -11,7 +11,7 @@ from ...ecs.errors import InvalidValueError
 from ..pictures import Sheet
 from ..tiles import ID_BITS, TileLayer
 from .documents import Node, read_document
-from .figures import Figure, corners, stretched, turn_of
+from .figures import Figure, corners, stretched, turn_of, turned
 from .files import blaming, find_beside
 
 # Where a tile object's origin lies, in widths and heights from its middle.
@@ -172,7 +172,7 @@ def _hitbox(node: Node, size: complex) -> Hitbox:
     origin, turn = complex(node.number("x", 0), -node.number("y", 0)), turn_of(node)
 
     def in_tile(point: complex) -> complex:
-        point = origin + point * turn
+        point = origin + turned(point, turn)
         return complex(point.real / size.real - 0.5, point.imag / size.imag + 0.5)
 
     return Hitbox(Figure.read(node).mapped(in_tile), node.properties())
