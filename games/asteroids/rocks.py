@@ -22,6 +22,7 @@ from stunecs import (
     Velocity,
     World,
 )
+from stunecs.portable import cos, sin
 
 from .space import GOLD, HALF, ROCKS, Scored, Wraps, sparks
 
@@ -95,7 +96,7 @@ def add_rock(world: World, speed: float, away_from: Vec2) -> None:
     chance = world.random
     wide, high = chance.uniform(2.5, 3.1), chance.uniform(1.9, 2.5)
     turns = [(index + chance.uniform(-0.3, 0.3)) * math.tau / 9 for index in range(9)]
-    corners = [Vec2(wide * math.cos(turn), high * math.sin(turn)) for turn in turns]
+    corners = [Vec2(wide * cos(turn), high * sin(turn)) for turn in turns]
     place = away_from
     while min(abs(place - away_from), abs(place + away_from)) < CLEARANCE:  # edges wrap
         way = Vec2(1, 0).rotated(chance.uniform(0, math.tau))

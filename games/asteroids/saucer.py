@@ -1,7 +1,5 @@
 """The saucer, which weaves across the field and shoots at the ship."""
 
-import math
-
 from stunecs import (
     Capsule,
     Circle,
@@ -47,7 +45,7 @@ def shoot(world: World) -> None:
     for _, (saucer, place) in world.query(Saucer, Position):
         for _, (_, target) in world.query(Ship, Position):
             aim = (target - place).angle + world.random.uniform(-1, 1) * saucer.scatter
-            way = Vec2(math.cos(aim), math.sin(aim))
+            way = Vec2(1, 0).rotated(aim)
             shot = spawn_shot(world, place + way, way * SHOT_SPEED, PINK)
             world.add(shot, Collider(Circle(0.2), layer=ENEMIES, mask=SHIP | ROCKS), Lifetime(2.4))
             world.audio.play("shot", volume=0.5, pitch=0.55)

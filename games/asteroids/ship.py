@@ -2,7 +2,6 @@
 
 import math
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from stunecs import (
@@ -27,6 +26,7 @@ from stunecs import (
     World,
     vector,
 )
+from stunecs.portable import cos, sin
 
 from .space import CYAN, ENEMIES, PRIZES, ROCKS, SHIP, SHOTS, Wraps, float_words, sparks
 
@@ -62,7 +62,7 @@ class Prize(Component):
 
 
 def engine(bodies: Bodies) -> ArrayLike:
-    push = THRUST * bodies[Ship].throttle * vector(np.cos(bodies.angle), np.sin(bodies.angle))
+    push = THRUST * bodies[Ship].throttle * vector(cos(bodies.angle), sin(bodies.angle))
     force: ArrayLike = push - BRAKE * bodies.velocity
     return force
 

@@ -37,7 +37,7 @@ class Cue(Component):
 
 
 def speed_at(power: float) -> float:
-    return SOFTEST + (HARDEST - SOFTEST) * power**2
+    return SOFTEST + (HARDEST - SOFTEST) * (power * power)
 
 
 def cue_ball(world: World) -> int:

@@ -89,7 +89,7 @@ def rack(world: World) -> None:
     numbers = iter([1, *rest[:3], 9, *rest[3:]])
     for row, count in enumerate((1, 2, 3, 2, 1)):
         for seat in range(count):
-            place = Vec2(row * 3**0.5, 2 * seat - count + 1) * (RADIUS + 0.0002)
+            place = Vec2(row * math.sqrt(3), 2 * seat - count + 1) * (RADIUS + 0.0002)
             slip = Vec2(world.random.uniform(0, 0.00015), 0).rotated(
                 world.random.uniform(0, math.tau)
             )
@@ -109,7 +109,8 @@ def respot(world: World, number: int, spot: Vec2) -> None:
 
 def cushions() -> list[Polygon]:
     """Six strips of rubber, whose ends slope away into the pockets."""
-    x, y, corner, side, deep = LENGTH / 2, WIDTH / 2, CORNER_MOUTH / 2**0.5, SIDE_MOUTH / 2, CUSHION
+    x, y, deep = LENGTH / 2, WIDTH / 2, CUSHION
+    corner, side = CORNER_MOUTH / math.sqrt(2), SIDE_MOUTH / 2
     long = [
         (side, y),
         (x - corner, y),

@@ -24,6 +24,7 @@ from stunecs import (
     Velocity,
     World,
 )
+from stunecs.portable import atan2, cos, sin
 
 from .._arcade import (
     BAD,
@@ -91,9 +92,9 @@ def keep_pace(world: World, dt: float) -> None:
     speed = world.single(Game).speed
     for _, (ball, velocity) in world.query(Ball, Velocity):
         if ball.served:
-            slope = max(math.atan2(abs(velocity.y), abs(velocity.x)), FLATTEST)
-            velocity.x = math.copysign(speed * math.cos(slope), velocity.x)
-            velocity.y = math.copysign(speed * math.sin(slope), velocity.y)
+            slope = max(atan2(abs(velocity.y), abs(velocity.x)), FLATTEST)
+            velocity.x = math.copysign(speed * cos(slope), velocity.x)
+            velocity.y = math.copysign(speed * sin(slope), velocity.y)
 
 
 def add_ball(world: World, place: Vec2, velocity: Vec2 | None = None) -> None:

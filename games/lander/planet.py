@@ -21,6 +21,7 @@ from stunecs import (
     World,
     length,
 )
+from stunecs.portable import sin
 
 GRAVITY = 3.7  # m/s², as on Mars
 AIR_DRAG = 3.0  # kg/m
@@ -40,7 +41,7 @@ class Dust(Component):
 
 
 def wind(time: float) -> float:
-    return 3 + 4 * math.sin(0.35 * time) + 2 * math.sin(0.9 * time)
+    return 3 + 4 * sin(0.35 * time) + 2 * sin(0.9 * time)
 
 
 def air(bodies: Bodies) -> ArrayLike:

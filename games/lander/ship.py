@@ -2,7 +2,6 @@
 
 import math
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from stunecs import (
@@ -25,6 +24,7 @@ from stunecs import (
     World,
     vector,
 )
+from stunecs.portable import cos, sin
 
 from .planet import GOLD
 
@@ -44,7 +44,7 @@ class Lander(Component):
 
 def engine(bodies: Bodies) -> ArrayLike:
     push = THRUST * bodies[Lander].throttle
-    return vector(-push * np.sin(bodies.angle), push * np.cos(bodies.angle))
+    return vector(-push * sin(bodies.angle), push * cos(bodies.angle))
 
 
 def fly(world: World, dt: float) -> None:

@@ -76,7 +76,7 @@ def lay_out(world: World, ball: int, number: int) -> None:
     """The scene of one hole."""
     hole, play = HOLES[number], world.get(ball, Round)
     for orb in hole.orbs:
-        pull = Attractor(orb.surface_gravity * orb.radius**2, orb.radius)
+        pull = Attractor(orb.surface_gravity * (orb.radius * orb.radius), orb.radius)
         paint(world, Vec2(orb.x, orb.y), pull, Surface(orb.radius, orb.burns))
         paint_orb(world, orb)
     paint(world, hole.cup, Attractor(CUP_STRENGTH, CUP_RADIUS), Surface(CUP_RADIUS), Cup())

@@ -4,7 +4,6 @@ Hold Space to draw the plunger back, and flip with the arrows. The three lanes a
 the multiplier. The four targets switch the magnet on, and free a second ball.
 """
 
-import math
 from typing import Any
 
 from stunecs import (
@@ -19,6 +18,7 @@ from stunecs import (
     Velocity,
     World,
 )
+from stunecs.portable import sin
 
 from .._arcade import BAD, GOLD, MUTED, PALE, allow_pause, announce, burst, finish, pop_up, sound
 from .machinery import COIL, MASS, Ball, Magnet, add_ball, add_machinery, serve
@@ -140,7 +140,7 @@ def show_state(world: World, dt: float) -> None:
         look.color = CYAN if rollover.lit else UNLIT
     for _, (magnet, look) in world.query(Magnet, Look):
         look.color = GOLD if magnet.joules else UNLIT
-        look.scale = 1 + 0.15 * math.sin(14 * world.time) * bool(magnet.joules)
+        look.scale = 1 + 0.15 * sin(14 * world.time) * bool(magnet.joules)
 
 
 def start(world: World) -> None:
@@ -164,7 +164,7 @@ def play(world: World) -> None:
 
 def build() -> World:
     # A flipper's whole swing takes 25 ms, which wants several steps.
-    world = World(gravity=(0, -9.8 * math.sin(SLOPE)), dt=1 / 240)
+    world = World(gravity=(0, -9.8 * sin(SLOPE)), dt=1 / 240)
     world.camera.show(-0.28, 0, 0.32, 1)
     world.camera.background = "#0a0b18"
     world.input.bind("left_flipper", "left", "a", "pad_left_shoulder", "pad_left_trigger")

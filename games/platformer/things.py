@@ -21,6 +21,7 @@ from stunecs import (
     Velocity,
     World,
 )
+from stunecs.portable import cos
 
 from .fox import Fox, add_fox, hurt, puff
 
@@ -135,7 +136,7 @@ LEGEND = {
 def move_shuttles(world: World, dt: float) -> None:
     for _, (shuttle, position, velocity) in world.query(Shuttle, Position, Velocity):
         shuttle.phase += math.pi * TRAVEL_SPEED / shuttle.travel.length * dt
-        goal = shuttle.start + shuttle.travel * (1 - math.cos(shuttle.phase)) / 2
+        goal = shuttle.start + shuttle.travel * (1 - cos(shuttle.phase)) / 2
         velocity.set((goal - position) / dt)
 
 

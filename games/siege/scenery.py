@@ -1,10 +1,9 @@
 """The field, the hills and the sky."""
 
-import math
-
 import numpy as np
 
 from stunecs import Box, Capsule, Circle, Collider, Look, Polygon, Position, World
+from stunecs.portable import sin
 
 LEFT, RIGHT = -5.0, 36.0
 
@@ -27,7 +26,7 @@ def add_scenery(world: World) -> None:
         (1.6, 0.4, "#74a577"),
     ):
         crest = [
-            (x, height * (1 + 0.3 * math.sin(wave * x + height) + 0.1 * math.sin(2.3 * wave * x)))
+            (x, height * (1 + 0.3 * sin(wave * x + height) + 0.1 * sin(2.3 * wave * x)))
             for x in np.arange(-30, 60, 0.5).tolist()
         ]
         world.spawn(Look(Polygon([*crest, (60, -1), (-30, -1)]), color, z=-7))

@@ -27,6 +27,8 @@ def test_games_use_the_public_api_only(path):
             assert node.level <= len(path.relative_to(GAMES).parts), "reaches out of games/"
         elif isinstance(node, ast.ImportFrom) and node.module == "stunecs":
             assert {alias.name for alias in node.names} <= PUBLIC
+        elif isinstance(node, ast.ImportFrom) and node.module == "stunecs.portable":
+            assert {alias.name for alias in node.names} <= {*stunecs.portable.__all__}
         elif isinstance(node, ast.ImportFrom):
             modules = [node.module]
         elif isinstance(node, ast.Attribute) and getattr(node.value, "id", "") != "self":
