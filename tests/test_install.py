@@ -1,15 +1,25 @@
-"""The project as others get it. Building fetches setuptools from the package index."""
+"""The project as others get it. Building fetches its requirements from the package index.
+
+With STUNECS_COMPILE=1 it is also installed in the ways that compile the kernels, a minute each.
+"""
 
 import os
 import shutil
 import subprocess
 import sys
+import tarfile
 from pathlib import Path
 
 import pytest
 
+from stunecs.native import sources
+from stunecs.native.platforms import FOLDER, host
+
 ROOT = Path(__file__).parent.parent
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+LIBRARIES = FOLDER.relative_to(ROOT)
+
+slow = pytest.mark.skipif(not os.environ.get("STUNECS_COMPILE"), reason="set STUNECS_COMPILE=1")
 
 
 def call(*command, **options):
@@ -21,35 +31,61 @@ def files_in(folder):
     return {path.relative_to(folder) for path in paths if "__pycache__" not in path.parts}
 
 
-@pytest.fixture(scope="module")
-def repository(tmp_path_factory):
-    """A fresh git repository of the working tree's sources."""
-    folder = tmp_path_factory.mktemp("repository")
-    for name in ("stunecs", "games"):
-        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", ".gitignore"):
-        shutil.copy(ROOT / name, folder)
-    git = ["git", "-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+@pytest.fixture
+def sdist(repository, tmp_path):
+    call(sys.executable, "-m", "build", "--sdist", "--outdir", tmp_path, repository)
+    [archive] = tmp_path.glob("*.tar.gz")
+    with tarfile.open(archive) as contents:
+        assert not [name for name in contents.getnames() if LIBRARIES.as_posix() in name]
+    return archive
+
+
+@pytest.fixture
+def wheel(repository, tmp_path):
+    """It takes the libraries that the clone has already, so it compiles nothing."""
+    call(*PIP, "wheel", "--no-deps", "--wheel-dir", tmp_path, repository)
+    [archive] = tmp_path.glob(f"*-py3-none-{host().wheel_tag}.whl")
+    return archive
+
+
+@pytest.fixture
+def git(repository):
+    git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Sources", "--no-gpg-sign"]):
         call(*git, *command)
+    return f"git+{repository.as_uri()}"
+
+
+@pytest.fixture
+def repository(tmp_path):
+    """A copy of the working tree's sources and libraries."""
+    folder = tmp_path / "repository"
+    for name in ("stunecs", "games"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "setup.py", "MANIFEST.in", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / name, folder)
     return folder
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
-def test_installed_it_adds_one_name_and_plays_from_another_folder(repository, tmp_path, way):
-    source, site = f"git+{repository.as_uri()}", tmp_path / "site"
-    if way == "wheel":
-        call(*PIP, "wheel", "--no-deps", "--wheel-dir", tmp_path, repository)
-        (source,) = tmp_path.glob("*.whl")
-    call(*PIP, "install", "--no-deps", "--no-compile", "--target", site, source)
+@pytest.mark.parametrize("way", ["wheel", *(pytest.param(w, marks=slow) for w in ("sdist", "git"))])
+def test_installed_it_adds_one_name_and_plays_from_another_folder(request, tmp_path, way):
+    site = tmp_path / "site"
+    call(
+        *PIP, "install", "--no-deps", "--no-compile", "--target", site, request.getfixturevalue(way)
+    )
 
     assert {path.name for path in site.iterdir() if "." not in path.name} == {"stunecs", "bin"}
     games = {"games" / path for path in files_in(ROOT / "games")}
-    assert files_in(site / "stunecs") == files_in(ROOT / "stunecs") | games
+    package = {path for path in files_in(ROOT / "stunecs") if "libraries" not in path.parts}
+    libraries = {one.path.relative_to(ROOT / "stunecs") for one in sources.targets([host()])}
+    assert files_in(site / "stunecs") == package | games | libraries
 
-    elsewhere = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": str(site)}}
+    (home := tmp_path / "home").mkdir()
+    settings = {"PYTHONPATH": str(site), "HOME": str(home), "XDG_CACHE_HOME": str(home)}
+    elsewhere = {"cwd": home, "env": {**os.environ, **settings}}
     where = "import stunecs.games as games; print(games.__file__)"
     assert call(sys.executable, "-c", where, **elsewhere).startswith(str(site))
     assert "Outcome: lost" in call(
         site / "bin/stunecs", "play", "lander", "--headless", **elsewhere
     )
+    assert not [*home.iterdir()]

@@ -1,0 +1,135 @@
+"""A library is run only if it was compiled from today's sources, and one command compiles it."""
+
+import os
+import shutil
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from stunecs.forces.tree import CELL, STAR
+from stunecs.native.loader import load
+
+ROOT = Path(__file__).parents[2]
+BALL = "from stunecs import *; w = World(); w.spawn(Mass(1), Collider(Circle(1))); w.step()"
+TREE = "from stunecs.native.loader import load; print(load('stunecs.forces.kernels').{})"
+HAS_COMPILER = find_spec("numba") and find_spec("ziglang")
+REMEDY = "run `python -m stunecs.native`" if HAS_COMPILER else "run `pip install -e .`"
+
+needs_compiler = pytest.mark.skipif(not HAS_COMPILER, reason="needs the kernels extra")
+
+
+class Clone:
+    """A copy of the package and its libraries, which a test may edit."""
+
+    def __init__(self, folder):
+        self.folder, self.package = folder, folder / "stunecs"
+        shutil.copytree(ROOT / "stunecs", self.package)
+        shutil.copy(ROOT / "pyproject.toml", folder)
+
+    def edit(self, file, old, new):
+        text = (self.package / file).read_text("utf-8")
+        assert old in text
+        (self.package / file).write_text(text.replace(old, new, 1), "utf-8")
+
+    def add_kernel(self, source):
+        added = f"from ...kernels import kernel\nimport math\n@kernel\n{source}\n"
+        self.edit("forces/kernels/entry_points.py", "__all__ = [", f'{added}__all__ = ["added", ')
+
+    def python(self, *arguments, **settings):
+        """What it printed, or else the error's text."""
+        environment = {**os.environ, "STUNECS_KERNELS": "", **settings}
+        command = [sys.executable, *arguments]
+        done = subprocess.run(
+            command, cwd=self.folder, env=environment, capture_output=True, text=True
+        )
+        return done.stderr if done.returncode else done.stdout.strip()
+
+    def libraries(self):
+        return {path.name for path in (self.package / "native/libraries").glob("*/*")}
+
+
+@pytest.fixture
+def clone(tmp_path):
+    return Clone(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("rigid/kernels/plane.py", "a.real * b.real +", "a.real * b.real -"),
+        ("kernels/elementary.py", "2.0**-27", "2.0**-26"),
+        ("native/compiler/objects.py", "speed_level=2", "speed_level=3"),
+        ("rigid/records.py", "\nJOINT = ", "\nEDIT = np.dtype([('other', 'f8')])\nJOINT = "),
+    ],
+    ids=["a kernel", "a kernel that it calls", "the compiler", "a record"],
+)
+def test_a_stale_library_is_refused_and_the_error_names_the_command(clone, file, old, new):
+    clone.edit(file, old, new)
+    error = clone.python("-c", BALL)
+    assert "stunecs.rigid.kernels has changed since it was compiled" in error
+    assert REMEDY in error
+
+
+def test_line_endings_and_edits_elsewhere_leave_a_library_good(clone):
+    clone.edit("rigid/records.py", "\nJOINT = ", "\n# A remark.\nJOINT = ")
+    for file in clone.package.glob("rigid/kernels/*.py"):
+        file.write_text(file.read_text("utf-8"), "utf-8", newline="\r\n")
+    assert clone.python("-c", BALL) == ""
+
+
+def test_a_missing_library_names_the_command_or_asks_for_a_new_install(clone):
+    shutil.rmtree(clone.package / "native/libraries")
+    error = clone.python("-c", BALL)
+    assert "has not been compiled" in error
+    assert REMEDY in error
+    (clone.folder / "pyproject.toml").unlink()
+    assert "install stunecs again" in clone.python("-c", BALL)
+
+
+def test_unknown_variants_and_platforms_are_refused(clone):
+    assert "STUNECS_KERNELS must be " in clone.python("-c", BALL, STUNECS_KERNELS="fast")
+    assert "there is no platform 'amiga'" in clone.python("-m", "stunecs.native", "amiga")
+
+
+def test_nothing_is_compiled_twice(clone):
+    spy = "import sys, stunecs.native.__main__; print('stunecs.native.compiler' in sys.modules)"
+    assert clone.python("-c", spy) == "False"
+
+
+@needs_compiler
+def test_one_command_rebuilds_an_edited_package_and_drops_its_old_libraries(clone):
+    before = clone.libraries()
+    clone.add_kernel(
+        "def added(a: int, b: bool, c: complex) -> tuple[float, int, bool]:\n"
+        "    return c.imag, a * a, not b"
+    )
+    assert clone.python("-m", "stunecs.native") == ""
+    assert clone.python("-c", TREE.format("added(-3, True, 2 + 5j)")) == "(5.0, 9, False)"
+    changed = {name.split("-")[0] for name in before - clone.libraries()}
+    assert changed == {"stunecs_forces_kernels"}
+    assert len(clone.libraries()) == len(before)
+
+
+@needs_compiler
+def test_a_kernel_may_not_call_the_c_library(clone):
+    clone.add_kernel("def added(x: float) -> float:\n    return math.log(x)")
+    assert "can call no function of the C library" in clone.python("-m", "stunecs.native")
+
+
+@pytest.mark.skipif(os.environ.get("STUNECS_KERNELS") != "checked", reason="needs bounds checks")
+@pytest.mark.kernels
+def test_the_checked_libraries_notice_an_index_out_of_bounds():
+    stars = np.zeros(200, STAR)
+    stars["x"], stars["mass"] = np.arange(200), 1
+    with pytest.raises(RuntimeError, match="out of bounds"):
+        load("stunecs.forces.kernels").build_tree(stars, np.zeros(1, CELL))
+
+
+@pytest.mark.parametrize("stars", [np.zeros(4), np.zeros((2, 2), STAR), np.zeros(4, STAR)[::2], []])
+def test_an_array_that_a_kernel_would_misread_is_refused(stars):
+    with pytest.raises(TypeError, match="stars must be a"):
+        load("stunecs.forces.kernels").build_tree(stars, np.zeros(8, CELL))
