@@ -2,7 +2,6 @@
 
 import argparse
 import io
-import shlex
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
@@ -13,7 +12,7 @@ from .ecs.checks import non_negative, whole
 from .ecs.errors import InvalidValueError, StunecsError
 from .history.replays import Player, built, tape_for
 from .play.camera import MAX_SCREEN
-from .starter import write_starter
+from .starter import quoted, write_starter
 from .view import DisplayError, run, screenshot
 from .view.capture import picture_path
 from .view.film import Film
@@ -95,7 +94,7 @@ def _list(_: argparse.Namespace) -> None:
 
 
 def _new(options: argparse.Namespace) -> None:
-    game, tests = (shlex.quote(str(path)) for path in write_starter(options.name))
+    game, tests = map(quoted, write_starter(options.name))
     print(f"Play it:  stunecs play {game}\nTest it:  pytest {tests}")
 
 

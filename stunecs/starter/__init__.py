@@ -2,6 +2,8 @@
 
 import keyword
 import re
+import shlex
+import sys
 import unicodedata
 from importlib.util import find_spec
 from pathlib import Path
@@ -56,3 +58,10 @@ def _module_name(folder: Path) -> str:
     found = None if taken else find_spec(module)
     is_installed = found and found.origin and Path(found.origin).parent != folder
     return f"{module}_game" if taken or is_installed else module
+
+
+def quoted(path: Path) -> str:
+    """As one argument in this system's shell. cmd.exe knows no single quotes."""
+    if sys.platform != "win32":
+        return shlex.quote(str(path))
+    return f'"{path}"' if re.search(r"[^\w.\\:-]", str(path)) else str(path)
