@@ -1,4 +1,7 @@
-"""Draws a canvas with OpenGL 3.3, into whichever framebuffer is bound. Imports pyglet."""
+"""Draws a canvas into whichever framebuffer is bound. Imports pyglet.
+
+It uses only what OpenGL 3.3 core and WebGL 2 share.
+"""
 
 from __future__ import annotations
 
@@ -14,17 +17,26 @@ from . import shaders
 from .atlas import Page
 from .canvas import Canvas
 from .display import DisplayError
-from .instances import Batch
+from .instances import QUAD, SHAPE, Batch
 from .viewport import Viewport
 
 _UNIFORMS = (b"half_size", b"unit", b"opaque")
 _IDLE_FRAMES = 600
 """A texture that has gone unused for this long is freed."""
-_CHUNK = 16384
-"""The most instances whose vertices 16 bits can number, and that any buffer texture holds."""
+_CHUNK = 15 * shaders.ROW
+"""The most instances in one upload. 16 bits number their vertices, short of WebGL's 65,535."""
 _SOFTWARE_CALL = 170
 """Mesa's software renderer fills an upright quad as one rectangle, in half the time of
 two triangles. But it cuts a longer call after 1,023 vertices, and then finds no quads in it."""
+
+# The data textures of the poses and of the styles.
+_UNITS = (gl.GL_TEXTURE1, gl.GL_TEXTURE2)
+_LAYOUTS = (
+    (gl.GL_RGBA32F, gl.GL_RGBA, gl.GL_FLOAT),
+    (gl.GL_RGBA32UI, gl.GL_RGBA_INTEGER, gl.GL_UNSIGNED_INT),
+)
+_TEXEL = 16  # bytes
+_MOST_TEXELS = (1, max(SHAPE.itemsize, QUAD.itemsize) // _TEXEL)  # for an instance
 
 
 def _create(generate: Any) -> gl.GLuint:
@@ -34,11 +46,11 @@ def _create(generate: Any) -> gl.GLuint:
 
 
 class _Program:
-    """Linked shaders. pyglet's own class cannot hold buffer textures."""
+    """Linked shaders."""
 
-    def __init__(self, vertex: str, fragment: str) -> None:
+    def __init__(self, prelude: str, vertex: str, fragment: str) -> None:
         self.name = gl.glCreateProgram()
-        stages = Shader(vertex, "vertex"), Shader(fragment, "fragment")
+        stages = Shader(prelude + vertex, "vertex"), Shader(prelude + fragment, "fragment")
         for stage in stages:
             gl.glAttachShader(self.name, stage.id)
         gl.glLinkProgram(self.name)
@@ -62,28 +74,45 @@ class _Program:
 
 
 class _Instances:
-    """The buffers that carry a batch: its poses, its styles, and two triangles for each."""
+    """What carries a batch: textures for its poses and its styles, and two triangles for each."""
 
     def __init__(self) -> None:
         self._array = _create(gl.glGenVertexArrays)
-        self._indices, *self._buffers = (_create(gl.glGenBuffers) for _ in range(3))
-        self._textures = [_create(gl.glGenTextures) for _ in self._buffers]
+        self._buffers = numbers, indices = [_create(gl.glGenBuffers) for _ in range(2)]
+        self._textures = [_create(gl.glGenTextures) for _ in range(2)]
         self.bind()
-        indices = (4 * np.arange(_CHUNK)[:, None] + (0, 1, 2, 2, 1, 3)).astype(np.uint16)
-        _fill(gl.GL_ELEMENT_ARRAY_BUFFER, self._indices, indices, gl.GL_STATIC_DRAW)
+        vertices = np.arange(4 * _CHUNK, dtype=np.uint32)
+        _fill(gl.GL_ARRAY_BUFFER, numbers, vertices)
+        gl.glVertexAttribIPointer(0, 1, gl.GL_UNSIGNED_INT, 0, 0)
+        gl.glEnableVertexAttribArray(0)
+        triangles = vertices[::4, None] + (0, 1, 2, 2, 1, 3)
+        _fill(gl.GL_ELEMENT_ARRAY_BUFFER, indices, triangles.astype(np.uint16))
+        for unit, (stored, form, kind), texels in zip(_UNITS, _LAYOUTS, _MOST_TEXELS, strict=True):
+            gl.glActiveTexture(unit)
+            for name in (gl.GL_TEXTURE_MIN_FILTER, gl.GL_TEXTURE_MAG_FILTER):
+                gl.glTexParameteri(gl.GL_TEXTURE_2D, name, gl.GL_NEAREST)
+            size = shaders.ROW, texels * _CHUNK // shaders.ROW
+            gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, stored, *size, 0, form, kind, None)
+        gl.glActiveTexture(gl.GL_TEXTURE0)
 
     def bind(self) -> None:
         gl.glBindVertexArray(self._array)
-        for index, layout in enumerate((gl.GL_RGBA32F, gl.GL_RGBA32UI)):
-            gl.glActiveTexture(gl.GL_TEXTURE1 + index)
-            gl.glBindBuffer(gl.GL_TEXTURE_BUFFER, self._buffers[index])
-            gl.glBindTexture(gl.GL_TEXTURE_BUFFER, self._textures[index])
-            gl.glTexBuffer(gl.GL_TEXTURE_BUFFER, layout, self._buffers[index])
+        for unit, texture in zip(_UNITS, self._textures, strict=True):
+            gl.glActiveTexture(unit)
+            gl.glBindTexture(gl.GL_TEXTURE_2D, texture)
         gl.glActiveTexture(gl.GL_TEXTURE0)
 
     def upload(self, batch: Batch) -> None:
-        for buffer, array in zip(self._buffers, (batch.poses, batch.styles), strict=True):
-            _fill(gl.GL_TEXTURE_BUFFER, buffer, array, gl.GL_STREAM_DRAW)
+        arrays = map(np.ascontiguousarray, (batch.poses, batch.styles))
+        for unit, (_, form, kind), array in zip(_UNITS, _LAYOUTS, arrays, strict=True):
+            gl.glActiveTexture(unit)
+            (rows, rest), data = divmod(array.nbytes // _TEXEL, shaders.ROW), array.ctypes.data
+            if rows:
+                gl.glTexSubImage2D(gl.GL_TEXTURE_2D, 0, 0, 0, shaders.ROW, rows, form, kind, data)
+            if rest:
+                data += rows * shaders.ROW * _TEXEL
+                gl.glTexSubImage2D(gl.GL_TEXTURE_2D, 0, 0, rows, rest, 1, form, kind, data)
+        gl.glActiveTexture(gl.GL_TEXTURE0)
 
     def draw(self, first: int, count: int) -> None:
         gl.glDrawElements(gl.GL_TRIANGLES, 6 * count, gl.GL_UNSIGNED_SHORT, 12 * first)
@@ -91,15 +120,15 @@ class _Instances:
     def close(self) -> None:
         for texture in self._textures:
             gl.glDeleteTextures(1, texture)
-        for buffer in (self._indices, *self._buffers):
+        for buffer in self._buffers:
             gl.glDeleteBuffers(1, buffer)
         gl.glDeleteVertexArrays(1, self._array)
 
 
-def _fill(target: int, buffer: gl.GLuint, array: Array, usage: int) -> None:
+def _fill(target: int, buffer: gl.GLuint, array: Array) -> None:
     data = np.ascontiguousarray(array)
     gl.glBindBuffer(target, buffer)
-    gl.glBufferData(target, data.nbytes, data.ctypes.data, usage)
+    gl.glBufferData(target, data.nbytes, data.ctypes.data, gl.GL_STATIC_DRAW)
 
 
 class _Texture:
@@ -132,12 +161,12 @@ class _Texture:
 class Gpu:
     """The GL objects of one context, which must be current for every call."""
 
-    def __init__(self) -> None:
+    def __init__(self, prelude: str = shaders.DESKTOP) -> None:
         self._instances = _Instances()
         self._programs = self._shapes, self._crisp, self._smooth = (
-            _Program(shaders.SHAPE_VERTEX, shaders.SHAPE_FRAGMENT),
-            _Program(shaders.QUAD_VERTEX, shaders.CRISP_FRAGMENT),
-            _Program(shaders.QUAD_VERTEX, shaders.SMOOTH_FRAGMENT),
+            _Program(prelude, shaders.SHAPE_VERTEX, shaders.SHAPE_FRAGMENT),
+            _Program(prelude, shaders.QUAD_VERTEX, shaders.CRISP_FRAGMENT),
+            _Program(prelude, shaders.QUAD_VERTEX, shaders.SMOOTH_FRAGMENT),
         )
         self._textures: dict[Page, _Texture] = {}
         self._frame = 0

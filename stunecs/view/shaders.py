@@ -1,21 +1,35 @@
 """The GLSL programs. They make a quad per instance and write premultiplied colour.
 
-Each vertex fetches its own instance from two buffer textures. For instances of only four
-vertices, that is quicker than OpenGL's instanced draw calls.
+Each vertex fetches its own instance from two data textures. For instances of only four vertices,
+that is quicker than OpenGL's instanced draw calls. After one of the two preludes, each is valid
+both for OpenGL 3.3 core and for WebGL 2.
 """
 
 from .instances import SHRUNKEN, Form
 
-_HEADER = "#version 330 core\n" + "".join(f"const float {f.name} = {f.value}.0;\n" for f in Form)
+# Nothing is in perspective, so LINEAR changes no pixel. It speeds up software renderers.
+DESKTOP = "#version 330 core\n#define LINEAR noperspective\n"
+WEB = "#version 300 es\n#define LINEAR\n" + "".join(
+    f"precision highp {kind};\n" for kind in ("float", "int", "sampler2D", "usampler2D")
+)
+ROW = 1024
+"""The texels in a row of a data texture: the most that every driver allows."""
+
+_HEADER = f"const int ROW = {ROW};\n" + "".join(
+    f"const float {f.name} = {f.value}.0;\n" for f in Form
+)
 
 _PLACING = """
+layout(location = 0) in uint number;  // gl_VertexID, but some drivers need an attribute
 uniform vec2 half_size;
-uniform samplerBuffer poses;
-uniform usamplerBuffer styles;
+uniform sampler2D poses;
+uniform usampler2D styles;
 vec4 pose;  // x, y, angle, scale
 
-int instance() { return gl_VertexID >> 2; }
-vec2 corner() { return vec2(gl_VertexID & 1, (gl_VertexID >> 1) & 1); }
+int instance() { return int(number >> 2); }
+vec2 corner() { return vec2(number & 1u, (number >> 1) & 1u); }
+ivec2 cell(int index) { return ivec2(index & (ROW - 1), uint(index) / uint(ROW)); }
+uvec4 style(int index) { return texelFetch(styles, cell(index), 0); }
 vec4 bytes(uint word) { return vec4((uvec4(word) >> uvec4(0, 8, 16, 24)) & 255u); }
 
 vec2 turned(vec2 point, float angle) {
@@ -36,18 +50,18 @@ SHAPE_VERTEX = (
     + _PLACING
     + """
 uniform float unit;
-noperspective out vec2 point;
+LINEAR out vec2 point;
 flat out vec4 box;  // half size, corner radius, stroke width
 flat out vec4 fill;
 flat out vec4 stroke;
 flat out float form;
 
 void main() {
-    pose = texelFetch(poses, instance());
-    vec4 geometry = uintBitsToFloat(texelFetch(styles, 3 * instance()));
+    pose = texelFetch(poses, cell(instance()), 0);
+    vec4 geometry = uintBitsToFloat(style(3 * instance()));
     // The rest of the geometry, the form, and the stroke's width.
-    vec4 details = uintBitsToFloat(texelFetch(styles, 3 * instance() + 1));
-    uvec4 colors = texelFetch(styles, 3 * instance() + 2);
+    vec4 details = uintBitsToFloat(style(3 * instance() + 1));
+    uvec4 colors = style(3 * instance() + 2);
     form = details.z;
     fill = premultiplied(colors.x);
     stroke = premultiplied(colors.y);
@@ -86,7 +100,7 @@ SHAPE_FRAGMENT = (
     _HEADER
     + """
 uniform float opaque;  // 0 adds light
-noperspective in vec2 point;
+LINEAR in vec2 point;
 flat in vec4 box;
 flat in vec4 fill;
 flat in vec4 stroke;
@@ -117,15 +131,15 @@ QUAD_VERTEX = (
     _HEADER
     + _PLACING
     + """
-noperspective out vec2 texel;
+LINEAR out vec2 texel;
 flat out vec4 limits;
-noperspective out vec4 tint;
+LINEAR out vec4 tint;
 flat out float smoothed;  // 2 if it is turned as well
 
 void main() {
-    pose = texelFetch(poses, instance());
-    vec4 corners = uintBitsToFloat(texelFetch(styles, 2 * instance()));
-    uvec4 rest = texelFetch(styles, 2 * instance() + 1);
+    pose = texelFetch(poses, cell(instance()), 0);
+    vec4 corners = uintBitsToFloat(style(2 * instance()));
+    uvec4 rest = style(2 * instance() + 1);
     vec4 texels = vec4((rest.xxyy >> uvec4(0, 16, 0, 16)) & 65535u);
     vec4 flags = bytes(rest.w);  // smooth, transposed
     vec2 at = corner();
@@ -146,8 +160,8 @@ void main() {
 
 _SAMPLING = """
 uniform sampler2D page;
-noperspective in vec2 texel;
-noperspective in vec4 tint;
+LINEAR in vec2 texel;
+LINEAR in vec4 tint;
 out vec4 color;
 """
 
