@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from contextlib import suppress
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -14,10 +16,13 @@ from ..ecs.vector import Vec2
 from ..play.controls import CONTROLS, KEYS, MOUSE_BUTTONS
 from ..play.input import Input
 from ..world import World
+from .quirks import watch_for_gamepads
 
 DEAD_ZONE = 0.2
 
 _X_KEY_PRESS = 2
+_IGNORES_SHIFT = sys.platform == "win32"
+"""Whether a key has one symbol, so that "plus" would be only the number pad's."""
 
 _TWINS = {
     "shift": ("LSHIFT", "RSHIFT"),
@@ -52,9 +57,10 @@ class Devices:
         if hasattr(window, "_event_text_symbol"):
             window._event_text_symbol = partial(self._steady_symbol, window._event_text_symbol)
         window.push_handlers(self)
-        with suppress(OSError):  # as on a Linux without /dev/input
+        with _despite_gamepad_faults():
             self._manager = pyglet.input.ControllerManager()
             self._manager.push_handlers(self)
+            watch_for_gamepads(window)
             for pad in self._manager.get_controllers():
                 self.on_connect(pad)
 
@@ -65,9 +71,10 @@ class Devices:
     def close(self) -> None:
         for pad in self._pads:
             pad.remove_handlers(self)
-            with suppress(OSError):
+            with _despite_gamepad_faults():
                 pad.close()
         if self._manager:
+            watch_for_gamepads(None)
             self._manager.remove_handlers(self)
             getattr(pyglet.app.platform_event_loop, "select_devices", set()).discard(self._manager)
 
@@ -82,6 +89,8 @@ class Devices:
         return text, recall(event.xkey.keycode, symbol)
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
+        if _IGNORES_SHIFT and symbol == key.EQUAL and modifiers & key.MOD_SHIFT:
+            symbol = key.PLUS
         name = _KEY_NAMES.get(symbol)
         if name and self._command(name):
             self.commands_down.add(name)
@@ -91,6 +100,8 @@ class Devices:
         return True  # or pyglet would close the window on Escape
 
     def on_key_release(self, symbol: int, modifiers: int) -> None:
+        if _IGNORES_SHIFT and symbol == key.EQUAL and key.PLUS in self._symbols:
+            symbol = key.PLUS
         self._symbols.discard(symbol)
         name = _KEY_NAMES.get(symbol)
         if name and name not in map(_KEY_NAMES.get, self._symbols):
@@ -134,7 +145,7 @@ class Devices:
         self._input.scroll(clicks)
 
     def on_connect(self, pad: Any) -> None:
-        with suppress(OSError, pyglet.input.DeviceException):
+        with _despite_gamepad_faults():
             pad.open()
             pad.push_handlers(self)
             self._pads.append(pad)
@@ -177,6 +188,17 @@ class Devices:
     def _release(self, *names: str) -> None:
         for name in names:
             self._input._set(name, 0.0)
+
+
+@contextmanager
+def _despite_gamepad_faults() -> Iterator[None]:
+    """A game goes on without gamepads, whatever a driver raises."""
+    try:
+        yield
+    except Exception as error:
+        # A Linux without /dev/input and a pad that is in use are nothing to warn about.
+        if not isinstance(error, OSError) and type(error).__module__ != "pyglet.input.base":
+            warnings.warn(f"a gamepad cannot be used: {error!r}", stacklevel=3)
 
 
 def _pad_name(name: str) -> str:

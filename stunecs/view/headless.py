@@ -10,11 +10,13 @@ from ..play.pausing import time_played
 from ..play.status import hud_texts
 from ..world import World
 from .pacing import Pacer
+from .signals import unwinding_on_signals
 
 _PROGRESS_AFTER = 1.0
 _PROGRESS_EVERY = 0.2
 
 
+@unwinding_on_signals()
 def play_headless(
     world: World,
     seconds: float,

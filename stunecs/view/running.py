@@ -15,6 +15,7 @@ from ..ecs.errors import StateError
 from ..history.replays import built, tape_for
 from ..world import World
 from .display import DisplayError, open_window
+from .signals import unwinding_on_signals
 
 
 def run(
@@ -43,7 +44,7 @@ def run(
     path = None if screenshot is None else picture_path(screenshot)
     if World._stepping:
         raise StateError("run() cannot be called during a step")
-    with ExitStack() as stack:
+    with unwinding_on_signals(), ExitStack() as stack:
         if tape := tape_for(record, replay):
             stack.enter_context(closing(tape))
 
@@ -62,12 +63,13 @@ def run(
             error.add_note("To go without a window, call world.run(seconds=...) in place of run().")
             raise
         stack.callback(window.close)
+        stack.enter_context(unwinding_on_signals())  # again, since on macOS pyglet took them
         from .window import GameWindow
 
         player = GameWindow(window, world, build, limit, on_open)
         stack.callback(player.close)
         if fullscreen:
-            window.set_fullscreen()
+            player.set_fullscreen(True)
         player.play(path)
 
 

@@ -20,8 +20,10 @@ from .devices import Devices
 from .framing import frame_bodies
 from .gpu import Gpu
 from .inspector import Inspector
+from .loop import Loop
 from .pacing import Pacer
 from .painters import paint
+from .quirks import Quirks
 from .render import Render
 from .rewinding import go_back
 from .speaker import Speaker
@@ -47,18 +49,20 @@ class GameWindow:
         self._on_open = on_open
         self.window, self._build, self._seconds = window, build, seconds
         self._gpu, self._render, self._speaker = Gpu(), Render(), Speaker()
-        self._closing = False
+        self._loop, self._closing = Loop(), False
         self._inspector: Inspector | None = None
         self._beginning: Snapshot | None = None
         self._commands: dict[str, Callable[[], object]] = {
             "escape": self.on_close,
             "p": lambda: self.pacer.toggle_pause(),
             "n": lambda: self.pacer.single_step(),
-            "f11": lambda: window.set_fullscreen(not window.fullscreen),
+            "f11": lambda: self.set_fullscreen(not window.fullscreen),
             "r": self._restart,
             "f1": self._toggle_inspector,
         }
         self._start(world)
+        self._foreign_handlers = len(window._event_stack)
+        self._quirks = Quirks(window)
         self._devices = Devices(window, lambda: self.world, self._command)
         window.push_handlers(self)
         self._own_handlers = len(window._event_stack)
@@ -71,14 +75,20 @@ class GameWindow:
         # A little faster than the screen, so that vsync sets the pace where there is one.
         pyglet.clock.schedule_interval(self._tick, 1 / (1.05 * _refresh_rate(self.window)))
         try:
-            pyglet.app.run(None)
+            self._loop.run()
             if screenshot:
                 self._draw(0.0, 1.0)
                 save_picture(self._gpu.read(self.window.get_framebuffer_size()), screenshot)
         finally:
             pyglet.clock.unschedule(self._tick)
 
+    def set_fullscreen(self, fullscreen: bool) -> None:
+        self._quirks.set_fullscreen(fullscreen)
+
     def close(self) -> None:
+        # Windows reports a loss of focus as it destroys the window, when the world is closed.
+        self._pop_handlers(self._foreign_handlers)
+        self._quirks.close()
         self._speaker.close()
         self._devices.close()
         self.window.switch_to()
@@ -141,11 +151,14 @@ class GameWindow:
 
     def _introduce(self) -> None:
         """Let the user add handlers, in place of any that hold the world before this one."""
-        while len(self.window._event_stack) > self._own_handlers:
-            self.window.pop_handlers()
+        self._pop_handlers(self._own_handlers)
         if self._on_open:
             self.window.push_handlers()  # `@window.event` writes to the topmost set
             self._on_open(self.world, self.window)
+
+    def _pop_handlers(self, keep: int) -> None:
+        while len(self.window._event_stack) > keep:
+            self.window.pop_handlers()
 
     def _toggle_inspector(self) -> None:
         if self._inspector:
@@ -163,7 +176,7 @@ class GameWindow:
     def _tick(self, _: float) -> None:
         now = perf_counter()
         elapsed, self._last_frame = now - (self._last_frame or now), now
-        if self._closing or self.pacer.over:
+        if self._closing or self._loop.failed or self.pacer.over:
             pyglet.app.exit()
             return
         self.pacer.advance(elapsed, _STEP_BUDGET)
