@@ -41,6 +41,8 @@ def picture(offscreen):
 @pytest.fixture(scope="session")
 def display():
     """The name of a private X display on which OpenGL works."""
+    if sys.platform != "linux":
+        pytest.skip("needs X11")
     if missing := [tool for tool in ("Xvfb", "xdotool") if not shutil.which(tool)]:
         unavailable(f"needs {' and '.join(missing)}")
     command = ["Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", "1280x800x24"]

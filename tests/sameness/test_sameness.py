@@ -12,6 +12,7 @@ import pytest
 import recordings
 
 from stunecs import catalogue
+from stunecs.native.platforms import host
 from stunecs.testing import assert_replay
 
 HASHES = json.loads(recordings.HASHES.read_text())
@@ -27,6 +28,7 @@ def test_a_stored_hash_is_reproduced(name):
     assert recordings.hash_of(name) == HASHES[name], "if meant: python tests/sameness/recordings.py"
 
 
+@pytest.mark.skipif("avx2" not in host().variants, reason="needs x86-64")
 def test_a_processor_without_avx2_gets_the_same_bits():
     printed = subprocess.check_output(
         [sys.executable, "-c", "from recordings import *; print(*map(hash_of, COMPUTATIONS))"],
