@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from .components import (
     Rotation,
     Velocity,
 )
+
+if TYPE_CHECKING:
+    from .motion import Motion
 
 
 class _Lanes:
@@ -76,6 +79,25 @@ class Bodies(Arrays):
         squares = np.square(self.velocity)
         squared = squares[:, :1] + squares[:, 1:]
         return read_only(np.sqrt(squared, out=squared))
+
+    @property
+    def center_of_mass(self) -> Array:
+        """Where forces act, and what `velocity` is of. It is `position` for a centred shape."""
+        motion = self._motion
+        if not motion.any_off_centre:
+            return self.position
+        return read_only(self.position + motion.arms(self._rows).T)
+
+    @property
+    def inertia(self) -> Array:
+        """The moment of inertia about the centre of mass: the `Inertia`, or else the shape's."""
+        return read_only(self._motion.inertias(self._rows).T)
+
+    @property
+    def _motion(self) -> Motion:
+        motion: Motion = self._table.owner.world._motion
+        motion.refresh()
+        return motion
 
     def others(self, *kinds: type) -> Bodies:
         """All entities with `Position` and `kinds`, static ones too, at the same moment.

@@ -17,7 +17,8 @@ from .motion import Motion
 if TYPE_CHECKING:
     from .force_processor import ForceProcessor
 
-_SUMS = Column("damping", 4)
+DRAG = Column("damping", 4)
+"""The step's rate, pull and turning, which the solver reads too."""
 _RATE, _PULL, _TURNING = slice(0, 1), slice(1, 3), slice(3, 4)
 
 
@@ -34,6 +35,7 @@ class Damping:
         self._motion = motion
         self._terms: list[tuple[str, Rows, Array | None, Array]] = []
         self._sums: dict[int, Array] = {}
+        motion.table[DRAG][: 4 if motion.shape_bodies else 1, motion.sweep] = 0.0
         for processor in processors:
             bodies = bodies_of(processor, motion, time, dt)
             if len(bodies):
@@ -45,10 +47,11 @@ class Damping:
         self.pull, self.turning = totals.get(_PULL.start), totals.get(_TURNING.start)
 
     def _sum(self, lanes: slice) -> Array:
-        """Zeroed on first use."""
+        """Zeroed on first use, unless that has been done for the solver's sake."""
         if lanes.start not in self._sums:
-            self._sums[lanes.start] = self._motion.table[_SUMS][lanes]
-            self._sums[lanes.start][:, self._motion.sweep] = 0.0
+            self._sums[lanes.start] = self._motion.table[DRAG][lanes]
+            if lanes != _RATE and not self._motion.shape_bodies:
+                self._sums[lanes.start][:, self._motion.sweep] = 0.0
         return self._sums[lanes.start]
 
     def _add(self, processor: ForceProcessor, bodies: Bodies) -> None:

@@ -1,6 +1,7 @@
 """The four ways to advance a step. Each leaves the new state, and the mean acceleration."""
 
 from collections.abc import Callable
+from functools import reduce
 
 import numpy as np
 
@@ -46,8 +47,7 @@ def verlet(step: Step) -> None:
         step.a[:2] = first[:2] + error
         stages.turned += error * dt
     step.accelerate(step.a, dt)
-    step.require_finite(step.x)
-    step.require_finite(step.v)
+    stages.finish()
 
 
 def rk4(step: Step) -> None:
@@ -63,8 +63,7 @@ def rk4(step: Step) -> None:
         step.accelerate(acceleration, then * dt)
     step.move(mean_velocity, dt)
     step.accelerate(step.a, dt)
-    step.require_finite(step.x)
-    step.require_finite(step.v)
+    stages.finish()
 
 
 def _perpendicular(v: Array) -> Array:
@@ -110,6 +109,8 @@ class _Stages:
     def __init__(self, step: Step) -> None:
         self._step = step
         self._stiff: Array | None = None
+        self._forces: list[Array] = []
+        self._drags: list[Array] = []
         self.drag: Damping | None = None
         self.turned: Array
         """The velocities that the ledger takes the last turning to have acted on."""
@@ -118,8 +119,10 @@ class _Stages:
         step = self._step
         a = step.evaluate(elapsed, weight)
         self.drag = drag = step.drag(elapsed)
+        self._forces.append(a)
         if drag is None:
             return a
+        a = a.copy()
         v = self.turned = step.v[:2].copy()
         damped = v
         if drag.turning is not None:
@@ -136,7 +139,18 @@ class _Stages:
             damped = np.where(stiff, final, v)
         a[:2] += pull - rate * damped
         drag.note(damped, v, weight)
+        if step.motion.shape_bodies:
+            turning = np.zeros_like(rate) if drag.turning is None else drag.turning
+            self._drags.append(weight * np.vstack([terms, turning]))
         return a
+
+    def finish(self) -> None:
+        step = self._step
+        step.require_finite(step.x)
+        step.require_finite(step.v)
+        if step.motion.shape_bodies and step.motion.ledger.forces:
+            drag = reduce(np.add, self._drags) if self._drags else None
+            step.tell_solver(self._forces[-1] - self._forces[0], drag)
 
 
 INTEGRATORS: dict[str, Callable[[Step], None]] = {
@@ -146,6 +160,7 @@ INTEGRATORS: dict[str, Callable[[Step], None]] = {
     "rk4": rk4,
 }
 SINGLE_EVALUATION = ("semi_implicit", "euler")
+ORDER = {"semi_implicit": 1, "euler": 1, "verlet": 2, "rk4": 4}
 VELOCITY_LAG = {"semi_implicit": 0.5, "euler": -0.5, "verlet": 0.0, "rk4": 0.0}
 """How many steps a stored velocity lags the true one by: the true one is v + lag * a * dt."""
 

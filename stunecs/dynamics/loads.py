@@ -10,8 +10,8 @@ from ..ecs.errors import InvalidTypeError, SimulationError
 from ..ecs.fields import Array
 from ..ecs.table import Rows, accumulate
 from .bodies import Bodies
-from .components import BODY, FORCE
-from .motion import Motion
+from .components import BODY, FORCE, POSE
+from .motion import CENTRE, INVERSE, START_POSE, Motion
 
 if TYPE_CHECKING:
     from .force_processor import ForceProcessor
@@ -114,6 +114,21 @@ def add_forces(
             torque = checked("torque", processor.torque(bodies), 1, bodies)
             if motion.lanes == 3:
                 add_lanes(motion.table[FORCE][2:], bodies._rows, torque)
+
+
+def add_all_forces(motion: Motion, time: float, dt: float, weight: float) -> None:
+    """Add this step's forces at a trial state, in which origins have moved as centres of mass."""
+    pose, rows = motion.table[POSE][:2], None
+    if motion.any_off_centre and motion.lanes == 3:
+        rows = np.flatnonzero(motion.table[CENTRE].any(axis=0) & (motion.table[INVERSE][0] > 0))
+        kept = pose[:, rows]
+        pose[:, rows] += motion.arms(rows, START_POSE) - motion.arms(rows)
+    try:
+        for processor in motion.ledger.forces:
+            add_forces(processor, motion, time, dt, weight)
+    finally:
+        if rows is not None:
+            pose[:, rows] = kept
 
 
 def potential_of(processor: ForceProcessor, motion: Motion) -> float:

@@ -48,6 +48,11 @@ START_POSE = Column("start pose", 3)
 START_VELOCITY = Column("start velocity", 3)
 ACCELERATION = Column("acceleration", 3)
 """With the two above: where the last step began, and its mean acceleration."""
+CHANGE = Column("change", 6)
+"""For the solver: how far the forces' acceleration changed during a step of Verlet or RK4.
+
+`respond` then replaces that with its changes of velocity and of pose.
+"""
 
 # Sweeping blank rows beats gathering the moving ones until about this share is left.
 _DENSE_SHARE = 0.2
@@ -82,6 +87,8 @@ class Motion:
         """3 while anything spins."""
         self.any_pinned = False
         self.any_driven = False
+        self.any_off_centre = False
+        """Whether some centre of mass is not its body's `Position`."""
 
         self.ledger = Ledger()
         """The forces of the step under way."""
@@ -165,6 +172,8 @@ class Motion:
         self.lanes = 3 if stores[AngularVelocity].count else 2
         pinned = table[PINNED][0]
         self.any_pinned = bool(np.count_nonzero(pinned if self.any_pinned else pinned[changed]))
+        centres = table[CENTRE] if self.any_off_centre else table[CENTRE].take(changed, axis=1)
+        self.any_off_centre = bool(np.count_nonzero(centres))
         self.any_driven = stores[Acceleration].count > 0
 
     def last_masses(self, row: int) -> tuple[float, float]:
@@ -217,6 +226,21 @@ class Motion:
         travel *= alpha - 1.0
         travel += pose
         return travel
+
+    def arms(self, rows: Rows, pose: Column = POSE) -> Array:
+        """(2, n) vectors from each `Position` to the centre of mass. No mass has no centre."""
+        table = self.table
+        along, across = gather(table[CENTRE], rows) * (gather(table[MASS], rows) > 0)
+        if not self.any_off_centre:
+            return np.array([along, across])
+        angle = gather(table[pose], rows)[2]
+        cos, sin = np.cos(angle), np.sin(angle)
+        return np.array([cos * along - sin * across, sin * along + cos * across])
+
+    def inertias(self, rows: Rows) -> Array:
+        """(1, n) moments of inertia about the centres of mass."""
+        given, mass, gyration = (gather(self.table[c], rows) for c in (INERTIA, MASS, GYRATION))
+        return np.where(given > 0, given, mass * gyration)
 
     def centre_of_mass(self, row: int) -> Vec2:
         self.refresh()

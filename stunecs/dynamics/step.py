@@ -6,11 +6,11 @@ import numpy as np
 
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
-from ..ecs.table import Section
+from ..ecs.table import Section, scatter
 from .components import DRIVE, FORCE, POSE, VELOCITY
-from .damping import Damping
-from .loads import add_forces, all_finite
-from .motion import ACCELERATION, FREE, INVERSE, START_POSE, START_VELOCITY, Motion
+from .damping import DRAG, Damping
+from .loads import add_all_forces, all_finite
+from .motion import ACCELERATION, CHANGE, FREE, INVERSE, START_POSE, START_VELOCITY, Motion
 
 _STATE = (POSE, VELOCITY, START_POSE, START_VELOCITY, ACCELERATION)
 
@@ -57,9 +57,14 @@ class Step:
         section.put(FORCE, self._held)
         section.put(POSE, self.x)
         section.put(VELOCITY, self.v)
-        for processor in motion.ledger.forces:
-            add_forces(processor, motion, motion.time + elapsed, self.dt, weight)
+        add_all_forces(motion, motion.time + elapsed, self.dt, weight)
         return self.acceleration()
+
+    def tell_solver(self, change: Array, drag: Array | None) -> None:
+        """Leave the forces' change over the step, and the mean terms of their damping."""
+        self._section.put(CHANGE, change)
+        if drag is not None:
+            scatter(self.motion.table[DRAG], self._section.rows, drag)
 
     def move(self, velocity: Array, duration: float) -> None:
         """x = x0 + velocity * duration, in the lanes that are free."""

@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from ..ecs.fields import Array, Column
 from ..ecs.table import gather
 from ..ecs.vector import Vec2
-from .components import DRIVE, INERTIA, MASS, POSE, VELOCITY
+from .components import DRIVE, MASS, POSE, VELOCITY
 from .force_processor import ForceProcessor
 from .loads import potential_of
-from .motion import CENTRE, GYRATION, HEAVY, Motion
+from .motion import HEAVY, Motion
 
 
 @dataclass(frozen=True)
@@ -54,14 +52,12 @@ class Totals:
         return gather(self._motion.table[column], self._rows)
 
     def _inertia(self) -> Array:
-        given = self._get(INERTIA)[0]
-        inertia: Array = np.where(given > 0, given, self._mass * self._get(GYRATION)[0])
+        inertia: Array = self._motion.inertias(self._rows)[0]
         return inertia
 
     def _centres(self) -> Array:
-        (x, y, angle), (along, across) = self._get(POSE), self._get(CENTRE)
-        cos, sin = np.cos(angle), np.sin(angle)
-        return np.array([x + cos * along - sin * across, y + sin * along + cos * across])
+        centres: Array = self._get(POSE)[:2] + self._motion.arms(self._rows)
+        return centres
 
     def energy(self) -> Energy:
         motion, centres = self._motion, self._centres()

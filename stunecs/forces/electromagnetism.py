@@ -28,7 +28,7 @@ class ElectricField(ForceProcessor):
         return charge * self.field
 
     def potential(self, bodies: Bodies) -> ArrayLike:
-        return -dot(self.force(bodies), bodies.position)
+        return -dot(self.force(bodies), bodies.center_of_mass)
 
 
 class MagneticField(ForceProcessor):

@@ -9,6 +9,7 @@ from ..dynamics import Bodies, ForceProcessor
 from ..ecs import Component, checks
 from ..ecs.fields import Array
 from ..ecs.vector import VectorLike
+from .attachment import ForceAtPosition
 from .vectors import dot, length
 
 
@@ -45,7 +46,7 @@ class Buoyant(Component):
     height: Annotated[float, checks.positive] = 1.0
 
 
-class Buoyancy(ForceProcessor):
+class Buoyancy(ForceAtPosition):
     """A fluid up to `level` lifts `Buoyant` bodies by the weight of what they displace.
 
     Up is against the world's gravity. `density` is in kg/m³, and `drag` in N s/m for a body

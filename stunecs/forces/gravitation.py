@@ -45,7 +45,7 @@ class Attractors(ForceProcessor):
     def force(self, bodies: Bodies) -> ArrayLike:
         sources, pull = bodies.others(Attractor), np.empty((len(bodies), 2))
         strength, radius = sources[Attractor].strength, sources[Attractor].radius
-        for block, dx, dy in _offsets(bodies.position, sources.position):
+        for block, dx, dy in _offsets(bodies.center_of_mass, sources.center_of_mass):
             inverse = _inverse_root(np.maximum(dx * dx + dy * dy, radius * radius))
             pull[block] = _summed(strength * inverse * inverse * inverse, dx, dy)
         return bodies.mass * pull
@@ -53,7 +53,7 @@ class Attractors(ForceProcessor):
     def potential(self, bodies: Bodies) -> ArrayLike:
         sources, depth = bodies.others(Attractor), np.empty((len(bodies), 1))
         strength, radius = sources[Attractor].strength, sources[Attractor].radius
-        for block, dx, dy in _offsets(bodies.position, sources.position):
+        for block, dx, dy in _offsets(bodies.center_of_mass, sources.center_of_mass):
             squared = dx * dx + dy * dy
             inverse = _inverse_root(np.maximum(squared, radius * radius))
             well = strength * inverse * (3 - squared * inverse**2) / 2  # strength / r outside
@@ -85,7 +85,7 @@ class MutualGravity(ForceProcessor):
 
     def force(self, bodies: Bodies) -> ArrayLike:
         sources = bodies.others(Mass, *self.requires)
-        pull, _ = self._field(sources.position, sources.mass)
+        pull, _ = self._field(sources.center_of_mass, sources.mass)
         mine: Array = pull[np.searchsorted(sources.entities, bodies.entities)]
         return self.constant * bodies.mass * mine
 
@@ -95,7 +95,7 @@ class MutualGravity(ForceProcessor):
         # Two moving bodies share their pair's energy. With a static one, the mover has it all.
         mass = sources.mass.copy()
         mass[places] /= 2
-        _, depth = self._field(sources.position, mass)
+        _, depth = self._field(sources.center_of_mass, mass)
         mine: Array = depth[places, None]
         return -self.constant * bodies.mass * mine
 

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..dynamics import Bodies, ForceProcessor, Position
-from ..dynamics.components import POSE, VELOCITY
+from ..dynamics import Bodies, Position
+from ..dynamics.components import POSE
 from ..ecs import Component, InvalidValueError, Stage
 from ..ecs.checks import non_negative
 from ..ecs.fields import Array, Column
 from ..ecs.table import Table, gather
+from .attachment import ForceAtPosition, velocity_at_position
 from .vectors import dot, length, normalized
 
 if TYPE_CHECKING:
@@ -79,32 +80,34 @@ def _energy(spring: Any, reach: Array) -> Array:
     return energy
 
 
-class SpringsToPoints(ForceProcessor):
+class SpringsToPoints(ForceAtPosition):
     """Applies every `SpringTo`."""
 
     requires = (SpringTo,)
 
     def force(self, bodies: Bodies) -> ArrayLike:
         spring = bodies[SpringTo]
-        return _pull(spring, spring.point - bodies.position, -bodies.velocity)
+        velocity = velocity_at_position(self.world._motion, bodies._rows)
+        return _pull(spring, spring.point - bodies.position, -velocity)
 
     def potential(self, bodies: Bodies) -> ArrayLike:
         spring = bodies[SpringTo]
         return _energy(spring, spring.point - bodies.position)
 
 
-class Springs(ForceProcessor):
+class Springs(ForceAtPosition):
     """Applies every `Spring`."""
 
     def force(self, bodies: Bodies) -> ArrayLike:
         spring, (a, b), whole = _wiring(self.world)
-        reach, rate = (_difference(self.world, column, a, b) for column in (POSE, VELOCITY))
-        pull = whole * _pull(spring, reach, rate)
+        motion = self.world._motion
+        rate = velocity_at_position(motion, b) - velocity_at_position(motion, a)
+        pull = whole * _pull(spring, _reach(self.world, a, b), rate)
         return _totals(bodies, a, pull) - _totals(bodies, b, pull)
 
     def potential(self, bodies: Bodies) -> ArrayLike:
         spring, (a, b), whole = _wiring(self.world)
-        energy = whole * _energy(spring, _difference(self.world, POSE, a, b))
+        energy = whole * _energy(spring, _reach(self.world, a, b))
         # Booked to one end, which must be a body that forces act on.
         return _totals(bodies, np.where(_places(bodies, a) < len(bodies), a, b), energy)
 
@@ -127,8 +130,8 @@ def _wiring(world: World) -> tuple[Any, Array, Array]:
     return world.arrays(Spring)[Spring], ends, whole[:, None]
 
 
-def _difference(world: World, column: Column, a: Array, b: Array) -> Array:
-    lanes = world._table[column][:2]
+def _reach(world: World, a: Array, b: Array) -> Array:
+    lanes = world._table[POSE][:2]
     difference: Array = (gather(lanes, b) - gather(lanes, a)).T
     return difference
 

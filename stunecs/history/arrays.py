@@ -9,6 +9,7 @@ _SCRATCH = (
     "stack",
     "islands",
     "seats",
+    "shares",
     "seated",
     "points",
     "replans",

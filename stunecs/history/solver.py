@@ -160,7 +160,7 @@ def _read_cache(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None:
         name: decode.arrays.get(cache["arrays"][name]).ravel().view(_LAYOUT[name][0])
         for name in _STORED
     }
-    for pool in ("bodies", "pieces", "pairs", "joints"):
+    for pool in ("bodies", "forcing", "pieces", "pairs", "joints"):
         # Twice the pairs, so that the events that wait leave room for a step's worth more.
         pools.reserve(pool, len(arrays[pool]) * (2 if pool == "pairs" else 1))
     (pools.space.header[0],) = arrays["header"]

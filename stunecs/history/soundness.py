@@ -19,8 +19,9 @@ LIMITS: dict[str, dict[str, int | str | None]] = {
         "phase replans queued runaway": 0,
         "step contacts searches woken impacts strides broken_joints churn disorder": _HUGE,
         "batches_wanted": _HUGE,
+        "order": 4,
         "bodies_used pieces_used nodes_used pairs_used joints_used": _HUGE,
-        "movers free_body live_bodies": "bodies_used",
+        "movers free_body live_bodies forcing_used": "bodies_used",
         "requeries free_piece live_pieces": "pieces_used",
         "root free_node": "nodes_used",
         "free_pair live_pairs events": "pairs_used",
@@ -35,6 +36,7 @@ LIMITS: dict[str, dict[str, int | str | None]] = {
         "first_joint": "joints_used",
         "layer mask hears_first hears_second": None,
     },
+    "forcing": {"entity": _HUGE, "step": "step", "variation": 2},
     "pieces": {
         "first count first_link moves": _HUGE,
         "body": "bodies_used",

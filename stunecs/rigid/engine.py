@@ -15,8 +15,10 @@ from ..dynamics.components import (
     Static,
     Velocity,
 )
-from ..dynamics.integrators import VELOCITY_LAG
-from ..dynamics.motion import CENTRE, GYRATION
+from ..dynamics.damping import DRAG
+from ..dynamics.integrators import ORDER, VELOCITY_LAG
+from ..dynamics.motion import CENTRE, CHANGE, GYRATION
+from ..dynamics.response import respond
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
 from ..ecs.table import Table
@@ -30,7 +32,18 @@ from .events import Events, Report
 from .joint_book import JointBook
 from .library import ShapeLibrary
 from .pools import Pools
-from .records import COLUMNS, EDIT, REPORT, Columns
+from .records import (
+    COLUMNS,
+    DRAGGED,
+    EDIT,
+    FORCE_COLUMNS,
+    FORCED,
+    NEEDS_FORCES,
+    NEEDS_PYTHON,
+    NEEDS_ROOM,
+    REPORT,
+    Columns,
+)
 
 if TYPE_CHECKING:
     from .front import RigidWorld
@@ -39,7 +52,12 @@ _NO_EDITS = np.zeros(0, EDIT)
 
 
 def _columns_of(table: Table) -> Columns:
-    return Columns(*(table[column] for column in COLUMNS))
+    unused = [np.zeros((column.lanes, 1)) for column in FORCE_COLUMNS]
+    return Columns(*(table[column] for column in COLUMNS), *unused)
+
+
+def _columns_with_forces(table: Table) -> Columns:
+    return Columns(*(table[column] for column in COLUMNS + FORCE_COLUMNS))
 
 
 class Engine:
@@ -112,6 +130,8 @@ class Engine:
         columns.start_pose[:, rows] = columns.pose[:, rows]
         columns.start_velocity[:, rows] = columns.velocity[:, rows]
         columns.acceleration[:, rows] = 0.0
+        if self.motion.ledger.forces:
+            self.table[DRAG][:, rows] = self.table[CHANGE][:, rows] = 0.0
 
     def step(self, dt: float) -> None:
         """Correct the step that the integrator has just taken, once. `motion` must be fresh."""
@@ -121,13 +141,21 @@ class Engine:
             return
         self._send_changes()
         columns, (x, y) = self.table.view(_columns_of), motion.gravity
-        lag, gravity = VELOCITY_LAG[motion.integrator], complex(x, y)
-        settings = (float(dt), lag, gravity, bool(self.world.sleep), motion.lanes == 3)
+        ledger, lag, forces, order = motion.ledger, VELOCITY_LAG[motion.integrator], 0, 1
+        if ledger.forces or motion.pushed:
+            forces = FORCED | DRAGGED * bool(ledger.drags)
+            order = ORDER[motion.integrator] if ledger.forces else 1
+            columns = self.table.view(_columns_with_forces)
+            pools.reserve("forcing", len(pools.space.bodies) - 1)
+        sleep, spinning = bool(self.world.sleep), motion.lanes == 3
+        settings = (float(dt), lag, complex(x, y), sleep, spinning, forces, order)
         self._solved_steps = motion.steps
         try:
-            while (outcome := run.take_step(pools.space, columns, *settings)) > run.NEEDS_PYTHON:
-                if outcome == run.NEEDS_ROOM:
+            while (outcome := run.take_step(pools.space, columns, *settings)) > NEEDS_PYTHON:
+                if outcome == NEEDS_ROOM:
                     pools.grow()
+                elif outcome == NEEDS_FORCES:
+                    respond(motion, dt, bool(pools.header["bounced"]))
                 else:
                     while not run.solve_islands(pools.space):
                         pools.grow()
@@ -135,7 +163,7 @@ class Engine:
             if pools.header["phase"]:
                 run.abandon_step(pools.space, columns)
             raise
-        if outcome == run.NEEDS_PYTHON:
+        if outcome == NEEDS_PYTHON:
             reports, trouble = self.hand_over()
             if trouble:
                 self._see_to_trouble(reports)

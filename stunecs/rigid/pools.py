@@ -20,6 +20,7 @@ _PAIRS_PER_IMPACT = 16
 _LAYOUT: dict[str, tuple[Any, str, int]] = {
     "header": (records.HEADER, "one", 1),
     "bodies": (records.BODY, "bodies", 1),
+    "forcing": (records.FORCING, "forcing", 1),
     "movers": (np.int64, "bodies", 1),
     "corners": (records.CORNER, "corners", 1),
     "pieces": (records.PIECE, "pieces", 1),
@@ -39,6 +40,7 @@ _LAYOUT: dict[str, tuple[Any, str, int]] = {
     "palette": (np.uint32, "one", records.COLOURS),
     "islands": (records.ISLAND, "bodies", 1),
     "seats": (records.SEAT, "bodies", 1),
+    "shares": (records.SEAT, "bodies", 1),
     "seated": (records.SEATED, "bodies", 1),
     "replans": (np.int64, "bodies", 1),
     "batches": (records.BATCH, "batches", 1),

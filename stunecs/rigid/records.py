@@ -11,7 +11,17 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ..dynamics.components import FORCE, POSE, VELOCITY
-from ..dynamics.motion import ACCELERATION, FREE, HEAVY, INVERSE, START_POSE, START_VELOCITY
+from ..dynamics.damping import DRAG
+from ..dynamics.motion import (
+    ACCELERATION,
+    CHANGE,
+    FREE,
+    HEAVY,
+    INVERSE,
+    START_POSE,
+    START_VELOCITY,
+)
+from ..dynamics.response import DEVIATION
 from ..ecs.fields import Array, Column
 from .bundle import Bundle
 
@@ -22,6 +32,9 @@ DISTANCE, HINGE, SLIDER, WELD, WHEEL, MOUSE = range(1, 7)
 RIGID, LIMIT, MOTOR, SPRING = range(4)
 ENDED, BEGAN, BOUNCED = range(3)
 """Kinds of event. The last is both of the others, for two bodies of one piece each."""
+FORCED, DRAGGED = 1, 2
+"""A step has forces besides gravity; some of them give damping or turning."""
+DONE, NEEDS_PYTHON, NEEDS_ROOM, NEEDS_SOLVING, NEEDS_FORCES = range(5)
 FEWEST_SUBSTEPS = 4
 ROWS_PER_JOINT = 6
 LANES = 4
@@ -72,12 +85,12 @@ HEADER = _record(
     vectors="gravity",
     # lag: a stored velocity is the true one at `lag * dt` before its time.
     numbers="dt lag now",
-    counts="""step phase contacts searches root movers requeries replans queued events woken
+    counts="""order step phase contacts searches root movers requeries replans queued events woken
         impacts strides batches_wanted churn disorder
-        bodies_used pieces_used nodes_used pairs_used joints_used
+        bodies_used pieces_used nodes_used pairs_used joints_used forcing_used
         free_body free_piece free_node free_pair
         live_bodies live_pieces live_pairs broken_joints runaway""",
-    flags="may_sleep spinning reheard",
+    flags="may_sleep spinning reheard forced dragged bouncing bounced",
 )
 
 # During a step the centre of mass follows centre + drift t + curve t² / 2, and the angle
@@ -114,6 +127,20 @@ BODY = _in_lines(
         indices="next_asleep next_free",
     ),
     _record(counts="entity shape layer mask hears_first hears_second"),
+)
+
+# A body's forces, in worlds that have some besides gravity. It has the body's index.
+# last: the last step's acceleration, without drag. reaction: what the constraints added to it.
+# turned: the acceleration of turning. moment: the bounces' impulses, weighted by their times.
+# third_moment: the same, weighted by how far the forces' answer would have moved the body.
+# correction: what the forces' second evaluation adds to the velocity.
+FORCING = _record(
+    vectors="last reaction jerk turned factor offset moment third_moment correction free_centre",
+    numbers="""last_spin spin_reaction spin_jerk spin_offset spin_moment spin_third_moment
+        turning last_change usual_change energy_error""",
+    counts="entity step",
+    codes="variation",
+    flags="lagging solved",
 )
 
 # What a table row's body should be. Entity 0 removes it.
@@ -215,7 +242,9 @@ ISLAND = _record(
 # A body while it is being solved: its velocity, and how far it has moved in this step.
 SEAT = _record(vectors="velocity shift", numbers="spin turned inverse_mass inverse_inertia")
 SEATED = _record(
-    vectors="acceleration last_velocity", numbers="spin_acceleration last_spin", indices="body seat"
+    vectors="acceleration first_velocity last_velocity",
+    numbers="spin_acceleration first_spin last_spin",
+    indices="body seat",
 )
 
 # A pair in the impact under way, with its impulses: at `point`, at `other_point` if it lands
@@ -244,6 +273,7 @@ class Space(Bundle):
 
     header: Array
     bodies: Array
+    forcing: Array
     movers: Array
     corners: Array
     pieces: Array
@@ -264,6 +294,7 @@ class Space(Bundle):
     palette: Array
     islands: Array
     seats: Array
+    shares: Array
     seated: Array
     batches: Array
     points: Array
@@ -284,6 +315,8 @@ COLUMNS = (
     *(POSE, VELOCITY, ACCELERATION, START_POSE, START_VELOCITY),
     *(FORCE, INVERSE, HEAVY, FREE, SLOT),
 )
+FORCE_COLUMNS = (DRAG, CHANGE, DEVIATION)
+"""Only worlds with forces besides gravity have these."""
 
 
 class Columns(Bundle):
@@ -299,3 +332,6 @@ class Columns(Bundle):
     heavy: Array
     free: Array
     slot: Array
+    drag: Array
+    change: Array
+    deviation: Array

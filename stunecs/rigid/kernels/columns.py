@@ -4,6 +4,7 @@ import math
 
 from ...kernels import helper, inline
 from ..records import DYNAMIC, Columns, Record, Space
+from .forcing import load_forces
 from .pairs import keep_covered
 from .plane import centre_at, dot, times, unit
 from .sleep import feels_a_new_force, wake, wake_jointed
@@ -16,7 +17,8 @@ def load_body(s: Space, columns: Columns, index: int) -> None:
     row, dt = body.row, header.dt
     body.start_velocity = complex(columns.start_velocity[0, row], columns.start_velocity[1, row])
     body.acceleration = complex(columns.acceleration[0, row], columns.acceleration[1, row])
-    body.start_spin = columns.start_velocity[2, row] if header.spinning else 0.0
+    turns = header.spinning and columns.free[2, row]  # without a Rotation, a spin turns nothing
+    body.start_spin = columns.start_velocity[2, row] if turns else 0.0
     body.spin_acceleration = columns.acceleration[2, row] if header.spinning else 0.0
     inverse_mass, inverse_inertia = columns.inverse[0, row], columns.inverse[2, row]
     if body.asleep:
@@ -32,9 +34,12 @@ def load_body(s: Space, columns: Columns, index: int) -> None:
     body.inverse_mass, body.inverse_inertia = inverse_mass, inverse_inertia
     body.gravity_scale = columns.heavy[0, row] * inverse_mass
     body.velocity = complex(columns.velocity[0, row], columns.velocity[1, row])
-    body.spin, body.lag = columns.velocity[2, row], header.lag
+    body.spin, body.lag = columns.velocity[2, row] if turns else 0.0, header.lag
     chord = complex(columns.pose[0, row], columns.pose[1, row]) - body.position
     body.curve = body.acceleration
+    if header.forced and body.kind == DYNAMIC:
+        body.curve = load_forces(s, columns, index, chord)
+        s.forcing[index].free_centre = body.centre + chord
     body.drift = times(chord, 1 / dt) - times(body.curve, dt / 2)
     body.twirl = (columns.pose[2, row] - body.angle) / dt
     body.loaded_step = header.step

@@ -9,11 +9,9 @@ from .edits import edit_bodies, edit_joints, pass_through_platforms
 from .queries import cast, find_overlaps, find_touching
 from .shortcuts import fly_freely, hand_over_events
 from .solver import solve_islands
-from .step import NEEDS_PYTHON, NEEDS_ROOM, abandon_step, take_step
+from .step import abandon_step, take_step
 
 __all__ = [
-    "NEEDS_PYTHON",
-    "NEEDS_ROOM",
     "abandon_step",
     "cast",
     "edit_bodies",

@@ -8,10 +8,20 @@ from ..records import Record, Space
 from .batches import deal
 from .contact_points import finish_points, prepare_points
 from .contact_sweeps import relax_points, solve_points, warm_start_points
+from .forcing import (
+    CONSTANT,
+    JUMP,
+    SMOOTH,
+    add_lag,
+    is_turning,
+    remove_lag,
+    turn_velocities,
+    variation_of,
+)
 from .joint_rows import aim_rows, rows_of, solve_joints, warm_start_joints
 from .overlap import undo_overlap
 from .pairs import keep_covered
-from .plane import clamp, dot, length, times
+from .plane import dot, length, times
 from .softness import CONTACT_PHASE, FIRM_PHASE, JOINT_PHASE, Softness, softness
 from .substeps import choose_pace
 from .surplus import shed_surplus, spare_energy
@@ -39,10 +49,14 @@ def _solve_island(s: Space, island: Record) -> bool:
     header, seats, joints = s.header[0], s.seats, island.first_joint
     batches, seated = s.batches[:count], s.seated[: island.bodies]
     _seat_bodies(s, island)
-    energy = spare_energy(seated, seats) if joints else 0.0
+    variation = variation_of(s, island) if header.forced else CONSTANT
     _aim_joints(s, joints, seats, 0.0)
     substeps, steady, memory = choose_pace(s, island)
     h = header.dt / substeps
+    lag = header.lag - 0.5 / substeps  # substeps are semi-implicit, so they lag by half of one
+    if variation == SMOOTH:
+        add_lag(s, island, lag)
+    energy = spare_energy(seated, seats) if joints else 0.0
     _rescale_joints(s, joints, h)
     overlap = prepare_points(s, batches, h)
     soft = softness(CONTACT_PHASE, _CONTACT_DAMPING, h)
@@ -52,12 +66,17 @@ def _solve_island(s: Space, island: Record) -> bool:
     if memory < 1.0:  # a spring that a blow has squeezed would throw the heavy body back
         soft = firm = rigid
 
+    turning = header.dragged and is_turning(s, island)
     for substep in range(substeps):
-        echo = substep > 0 and not joints and memory == 1.0
+        echo = substep > 0 and not joints and memory == 1.0 and not turning
+        if turning:
+            turn_velocities(s, island, h, True)
         _accelerate(seated, seats, h, echo)
         if not echo:
             warm_start_joints(s, joints, seats)
             warm_start_points(s, batches, memory)
+        if turning:
+            turn_velocities(s, island, h, False)
         solve_joints(s, joints, seats, h, jointed)
         solve_points(s, batches, h, soft, firm)
         for member in seated:
@@ -75,18 +94,22 @@ def _solve_island(s: Space, island: Record) -> bool:
     most = island.weight if memory < 1.0 else math.inf
     finish_points(s, batches, h, most, overlap.unexplained > 0)
     seats[0].velocity = seats[0].shift = seats[0].spin = seats[0].turned = 0.0  # after a runaway
+    if header.forced:
+        remove_lag(s, island, lag, variation)
     for member in seated:
         body = s.bodies[member.body]
         body.seat, body.substeps = 0, steady
         if body.supported or body.first_joint:
-            _adopt(header, body, seats[member.seat], substeps)
+            offset = s.forcing[member.body].offset if header.forced else 0j
+            _adopt(header, body, seats[member.seat], offset)
+            body.lag = header.lag if variation == JUMP else 0.5 / substeps
             keep_covered(s, body)
     return True
 
 
 @inline
 def _seat_bodies(s: Space, island: Record) -> None:
-    header, index, weight = s.header[0], island.first_body, 0.0
+    index, weight = island.first_body, 0.0
     for member in s.seated[: island.bodies]:
         body = s.bodies[index]
         member.body = index
@@ -100,13 +123,7 @@ def _seat_bodies(s: Space, island: Record) -> None:
         )
         seat.inverse_mass, seat.inverse_inertia = body.inverse_mass, body.inverse_inertia
         member.acceleration, member.spin_acceleration = body.acceleration, body.spin_acceleration
-        if body.first_joint and header.lag > 0.0:
-            # A force held over the substeps lags its cause, which feeds an oscillation.
-            # One kick does not. Gravity never changes, so it can be spread.
-            steady = times(header.gravity, body.gravity_scale)
-            seat.velocity += times(body.acceleration - steady, header.dt)
-            seat.spin += body.spin_acceleration * header.dt
-            member.acceleration, member.spin_acceleration = steady, 0.0
+        member.first_velocity, member.first_spin = seat.velocity, seat.spin
         weight += length(body.acceleration) / body.inverse_mass
         index = body.next_in_island
     island.weight = weight
@@ -149,31 +166,13 @@ def _rescale_joints(s: Space, index: int, h: float) -> None:
 
 
 @inline
-def _share_of_users_forces(header: Record, body: Record, gained: complex) -> float:
-    varying = body.acceleration - times(header.gravity, body.gravity_scale)
-    whole = dot(body.acceleration, gained)
-    if not (varying and whole):
-        return 0.0
-    most = length(varying) * header.dt / length(gained)
-    return clamp(dot(varying, gained) / whole, -most, most)
-
-
-@inline
-def _adopt(header: Record, body: Record, seat: Record, substeps: int) -> None:
-    """Make the solver's result the body's path."""
+def _adopt(header: Record, body: Record, seat: Record, offset: complex) -> None:
+    """Make the solver's result the body's path. Its stored velocity will have `offset` added."""
     dt = header.dt
-    shift, turned = seat.shift, seat.turned
     body.velocity, body.spin, body.changed = seat.velocity, seat.spin, True
-    gained, body.curve, body.lag = body.velocity - body.start_velocity, 0j, 0.0
+    gained, most = body.velocity + offset - body.start_velocity, times(body.acceleration, 1.5 * dt)
     # A gain beyond what the forces can give is a blow, and says nothing about the path's curve.
-    most = times(body.acceleration, 1.5 * dt)
-    if not body.first_joint and dot(gained, gained) <= dot(most, most):
-        # Substeps move a body by (n + 1) / 2n of its gain in velocity, the world's integrator
-        # by 1/2 + lag. The difference would feed any oscillation that a user's force drives,
-        # so make it up for that force's share. For gravity's it would drain a ball in a bowl.
-        behind = _share_of_users_forces(header, body, gained) * (header.lag - 0.5 / substeps)
-        shift += times(gained, behind * dt)
-        turned += (body.spin - body.start_spin) * behind * dt
-        body.curve, body.lag = times(gained, 1 / dt), 0.5 / substeps + behind
-    body.drift = times(shift, 1 / dt) - times(body.curve, dt / 2)
-    body.twirl = turned / dt
+    curved = not body.first_joint and dot(gained, gained) <= dot(most, most)
+    body.curve = times(gained, 1 / dt) if curved else 0j
+    body.drift = times(seat.shift, 1 / dt) - times(body.curve, dt / 2)
+    body.twirl = seat.turned / dt

@@ -1,34 +1,51 @@
 """One step, after the integrator has moved every body as if it were free."""
 
 from ...kernels import helper, inline, kernel
-from ..records import Columns, Record, Space
+from ..records import (
+    DONE,
+    DRAGGED,
+    FORCED,
+    NEEDS_FORCES,
+    NEEDS_PYTHON,
+    NEEDS_ROOM,
+    NEEDS_SOLVING,
+    Columns,
+    Record,
+    Space,
+)
 from .columns import load_body, store_body
+from .forcing import finish_forces, write_deviations
 from .impacts import plan_impacts, run_impacts
 from .islands import build_islands
 from .narrow import refine_contacts, sort_pairs
 from .pairs import find_pairs
-from .plane import length, unit
+from .plane import length, times, unit
 from .sleep import settle
 from .tidying import tidy_pairs
 from .touching import update_touching
 
-DONE, NEEDS_PYTHON, NEEDS_ROOM, NEEDS_SOLVING = range(4)
-_FINDING, _SOLVING, _FOLLOWING = range(1, 4)
+_FINDING, _SOLVING, _FOLLOWING, _CORRECTING = range(1, 5)
 
 
 @kernel
 def take_step(
-    s: Space, columns: Columns, dt: float, lag: float, gravity: complex, sleep: bool, spinning: bool
-) -> int:
+    s: Space, columns: Columns, dt: float, lag: float, gravity: complex,
+    sleep: bool, spinning: bool, forces: int, order: int,
+) -> int:  # fmt: skip
     """`NEEDS_PYTHON` is done, but with reports, broken joints or a runaway.
 
-    After `NEEDS_ROOM` grow the pools, after `NEEDS_SOLVING` call `solve_islands`, and then call
-    again: it resumes. The solver is a kernel of its own so that the two can compile side by side.
+    After `NEEDS_ROOM` grow the pools, after `NEEDS_SOLVING` call `solve_islands`, after
+    `NEEDS_FORCES` evaluate the forces again, and then call again: it resumes. The solver is a
+    kernel of its own so that the two can compile side by side.
     """
     header = s.header[0]
     if not header.phase:
         header.dt, header.lag, header.gravity = dt, lag, gravity
         header.may_sleep, header.spinning = sleep, spinning
+        header.forced, header.dragged = forces & FORCED != 0, forces & DRAGGED != 0
+        header.order, header.bounced = order, False
+        if header.forced:
+            header.forcing_used = header.bodies_used
         header.step, header.phase, header.contacts = header.step + 1, _FINDING, 0
         tidy_pairs(s)
 
@@ -49,8 +66,15 @@ def take_step(
         header.phase, header.now = _FOLLOWING, 0.0
         header.impacts = header.strides = 0
         plan_impacts(s)
-    if not run_impacts(s):
+    if header.phase == _FOLLOWING and not run_impacts(s):
         return NEEDS_ROOM
+
+    # Let the forces answer to where the bodies really went.
+    if header.forced:
+        if header.phase == _FOLLOWING and header.order > 1 and write_deviations(s, columns):
+            header.phase = _CORRECTING
+            return NEEDS_FORCES
+        finish_forces(s, columns, header.phase == _CORRECTING)
 
     # Write back the bodies that took an impulse, and no others.
     header.phase = 0
@@ -89,7 +113,11 @@ def _store_results(s: Space, columns: Columns) -> bool:
             if island.real:
                 settle(header, s.bodies, island)
     for index in s.movers[: header.movers]:
-        store_body(header, s.bodies[index], columns)
+        body = s.bodies[index]
+        is_corrected = header.order > 1 and body.changed and body.loaded_step == header.step
+        store_body(header, body, columns)
+        if is_corrected:  # that share is the forces', not the contacts'
+            body.push -= times(s.forcing[index].correction, 1 / header.dt)
     header.broken_joints = 0
     for joint in s.joints[1 : header.joints_used + 1]:
         strained = length(joint.force) > joint.break_force or abs(joint.torque) > joint.break_torque

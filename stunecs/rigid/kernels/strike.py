@@ -5,12 +5,14 @@ import math
 from ...ecs.fields import Array
 from ...kernels import helper, inline
 from ..records import DYNAMIC, Record, Space
+from .forcing import forcing_of, jerk_weight, note_bounce, repaying
 from .joint_rows import add_load, push_seats, rows_of
 from .jolts import added_stretch, gather, pass_on
 from .plane import centre_at, clamp, cross, dot, left_of, times, true_velocity, unit
 
 _MAX_SWEEPS = 32
 _CONVERGED = 1e-9
+_MOST_JOINTED_FACTOR = 2.5
 
 
 @inline
@@ -25,14 +27,33 @@ def redirect(body: Record, time: float, velocity: complex, curve: complex, twirl
 
 
 @inline
-def _motion(body: Record, time: float, dt: float) -> tuple[complex, float]:
+def _true_motion(s: Space, body: Record) -> tuple[complex, float]:
+    """The velocity and spin now. A bounce that reverses these keeps the energy exactly."""
+    header = s.header[0]
+    time, dt = header.now, header.dt
+    velocity, spin = true_velocity(body, time, dt), body.spin
+    if header.bouncing and body.kind == DYNAMIC and body.loaded_step == header.step:
+        since = time - dt + body.lag * dt
+        if body.first_joint:  # its path is straight, and its joints do no work
+            velocity += times(body.acceleration, since)
+        if body.first_joint or not body.supported:
+            spin += body.spin_acceleration * since
+        if header.order > 1:
+            f = forcing_of(s, body)
+            weight = jerk_weight(header, f)
+            velocity, spin = velocity + times(f.jerk, weight), spin + f.spin_jerk * weight
+    return velocity, spin
+
+
+@inline
+def _motion(s: Space, body: Record) -> tuple[complex, float]:
     """The velocity and spin that an impact changes.
 
     A jointed body goes by its path, which the solver has made to end with the joints whole.
     """
     if body.first_joint and body.kind == DYNAMIC:
-        return body.drift + times(body.curve, time), body.twirl
-    return true_velocity(body, time, dt), body.spin
+        return body.drift + times(body.curve, s.header[0].now), body.twirl
+    return _true_motion(s, body)
 
 
 @helper
@@ -41,11 +62,11 @@ def _arrest(
     bias: float, total: float, low: float, high: float,
 ) -> float:  # fmt: skip
     """Add the impulse that stops the motion along a direction, and return the new total."""
-    a, b, time, dt = s.bodies[pair.body_a], s.bodies[pair.body_b], s.header[0].now, s.header[0].dt
+    a, b, time = s.bodies[pair.body_a], s.bodies[pair.body_b], s.header[0].now
     seat_a, seat_b = s.seats[a.seat], s.seats[b.seat]
     lever_a = cross(point - centre_at(a, time), along)
     lever_b = cross(point - centre_at(b, time), along)
-    (velocity_a, spin_a), (velocity_b, spin_b) = _motion(a, time, dt), _motion(b, time, dt)
+    (velocity_a, spin_a), (velocity_b, spin_b) = _motion(s, a), _motion(s, b)
     speed = dot(velocity_b - velocity_a + (seat_b.velocity - seat_a.velocity), along)
     speed += (spin_b + seat_b.spin) * lever_b - (spin_a + seat_a.spin) * lever_a
     give = a.inverse_mass + b.inverse_mass
@@ -78,8 +99,8 @@ def _stop(s: Space, hits: Array, joints: int) -> None:
 
 
 @helper
-def _best_factor(s: Space, hits: Array, count: int, joints: int) -> float:
-    """The factor on the impulses with which they take out the most energy.
+def _best_factor(s: Space, hits: Array, count: int, joints: int) -> tuple[float, float]:
+    """The factor on the impulses with which they take out the most energy, and that energy.
 
     With x times them it changes by x work + x² own / 2. That is least at x = -work / own, which
     is 1 if the sweeps have converged, and is back to zero at twice that.
@@ -89,7 +110,8 @@ def _best_factor(s: Space, hits: Array, count: int, joints: int) -> float:
         body, seat = s.bodies[s.seated[i].body], s.seats[i]
         momentum = times(seat.velocity, 1 / seat.inverse_mass)
         turning = seat.spin / seat.inverse_inertia if seat.spin else 0.0
-        work += dot(momentum, true_velocity(body, time, dt)) + turning * body.spin
+        velocity, spin = _true_motion(s, body)
+        work += dot(momentum, velocity) + turning * spin
         own += dot(momentum, seat.velocity) + turning * seat.spin
     for hit in hits:  # what a conveyor or a kinematic body puts in does not count
         a, b = s.bodies[s.pairs[hit.pair].body_a], s.bodies[s.pairs[hit.pair].body_b]
@@ -104,7 +126,7 @@ def _best_factor(s: Space, hits: Array, count: int, joints: int) -> float:
             stretch = added_stretch(s, row)
             work += row.jolt * row.drift + row.stiffness * row.seen * stretch
             own += row.stiffness * stretch * stretch
-    return -work / own if own else 1.0
+    return (-work / own, work * work / (2 * own)) if own else (1.0, 0.0)
 
 
 @inline
@@ -127,7 +149,9 @@ def strike(s: Space, pairs: int, restitution: float) -> int:
     Poisson's hypothesis: find the impulses that just stop the approach, then add
     `restitution` times as much. Friction comes after, so neither part can add energy.
     """
-    hits, time, dt = s.hits[:pairs], s.header[0].now, s.header[0].dt
+    header = s.header[0]
+    hits, time, dt = s.hits[:pairs], header.now, header.dt
+    header.bouncing = restitution > 0.0
     if not restitution:
         # They stay together, so what the forces add in the rest of the step is stopped too.
         pair = s.pairs[hits[0].pair]
@@ -138,11 +162,15 @@ def strike(s: Space, pairs: int, restitution: float) -> int:
     seats = s.seats[1 : count + 1]
 
     _stop(s, hits, joints)
-    factor = 1 + restitution
-    if restitution and (pairs > 1 or joints):
-        factor *= max(_best_factor(s, hits, count, joints), 0.0)
-        if joints:  # their paths must part, and no faster than they met
-            factor = clamp(factor, 1.0, 2.0)
+    factor, widest = 1 + restitution, 2.0
+    if restitution and (pairs > 1 or joints or header.forced):
+        best, energy = _best_factor(s, hits, count, joints)
+        if header.forced:
+            factor = 1 + repaying(s, count, restitution, energy)
+            widest = max(widest, factor)
+        factor *= max(best, 0.0)
+        if joints:  # their paths must part, and not much faster than they met
+            factor = clamp(factor, 1.0, _MOST_JOINTED_FACTOR)
     for seat in seats:
         seat.velocity, seat.spin = times(seat.velocity, factor), seat.spin * factor
     for index in s.cluster[:joints]:
@@ -157,7 +185,7 @@ def strike(s: Space, pairs: int, restitution: float) -> int:
             pair.hit, pair.normal, pair.impulse = True, hit.normal, pair.impulse + hit.first
     _rub(s, hits, joints)
     # What turns a jointed body's path aside can be too much for its velocity at the step's end.
-    share = clamp(2 * _best_factor(s, hits, count, joints), 0.0, 1.0) if joints else 1.0
+    share = clamp(widest * _best_factor(s, hits, count, joints)[0], 0.0, 1.0) if joints else 1.0
 
     for index in s.cluster[:joints]:
         s.joints[index].gathered, s.joints[index].struck = False, True
@@ -169,8 +197,14 @@ def strike(s: Space, pairs: int, restitution: float) -> int:
         body.velocity += times(seat.velocity, share)
         body.spin += seat.spin * share
         body.seat = 0
-        velocity, spin = _motion(body, time, dt)
-        if body.first_joint:
-            velocity, spin = velocity + seat.velocity, spin + seat.spin
+        if restitution and header.forced and body.loaded_step == header.step:
+            note_bounce(s, body, seat)
+        # Adding to the path keeps the energy. But a path that differs a little from the true
+        # velocity may then still approach, so after another try it is replaced.
+        if body.first_joint or (restitution and header.forced and body.impacts < 2):
+            velocity = body.drift + times(body.curve, time) + seat.velocity
+            spin = body.twirl + seat.spin
+        else:
+            velocity, spin = _true_motion(s, body)
         redirect(body, time, velocity, body.curve, spin)
     return count
