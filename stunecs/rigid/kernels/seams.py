@@ -137,22 +137,36 @@ def _surface(
             continue
         if not _move_as_one(s, s.pieces[obstacle].body, s.pieces[other].body):
             continue
-        hollow = hollow or (not on_face and _rises_from(s, other, time, vertex, face, size))
+        if not (hollow or on_face):
+            hollow = _meet_in_a_hollow(s, obstacle, other, time, vertex, face, outward, size)
         if hollow and not flat:
             return face
         if surface or held.step != s.header[0].step or not (held.solving or held.hit):
             continue
-        # Flat contacts that roughly agree share the load of a body that spans both.
-        if dot(plane, outward) > (_GENTLE if on_face else 0.99 if flat else 1 - 1e-15):
+        if dot(plane, outward) > (PARALLEL if on_face else 0.99 if flat else 1 - 1e-15):
             continue
         level = _extent(s, other, time, plane)
         jut = _extent(s, obstacle, time, plane) - level
         if jut > _FLUSH * size or level + _extent(s, mover, time, -plane) > _SUNK * size:
             continue
-        # Near the seam each is nearly behind the other's plane. The truer plane wins.
-        if jut < _extent(s, other, time, outward) - _extent(s, obstacle, time, outward):
+        rise = _extent(s, other, time, outward) - _extent(s, obstacle, time, outward)
+        # Faces that roughly agree share the load of a body that spans both, unless one is buried.
+        if on_face and dot(plane, outward) > _GENTLE and not jut < _LEVEL * size < rise:
+            continue
+        if jut < rise:  # near the seam each is nearly behind the other's plane: the truer wins
             surface = plane
     return face if hollow and not surface and dot(face, outward) < 0.99 else surface
+
+
+@inline
+def _meet_in_a_hollow(
+    s: Space, one: int, other: int, time: float,
+    vertex: complex, face: complex, outward: complex, size: float,
+) -> bool:  # fmt: skip
+    """In a hollow each piece rises from the other's face. Over a sharp edge, only one may."""
+    if not _rises_from(s, other, time, vertex, face, size):
+        return False
+    return _rises_from(s, one, time, vertex, nearest_face(s, other, time, outward)[0], size)
 
 
 @helper
