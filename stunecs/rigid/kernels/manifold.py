@@ -200,6 +200,17 @@ def _nearest_points(
     return ours, theirs
 
 
+@helper
+def distance_to(corners: Array, piece: Record, pose: Pose, point: complex) -> float:
+    """From the piece's surface to a point. It is negative inside."""
+    local = pose[1].conjugate() * (point - pose[0])
+    apart, nearest = -math.inf, length(local - corners[piece.first].point)
+    for face in range(piece.first, piece.first + piece.count * (piece.count > 1)):
+        apart = max(apart, dot(corners[face].normal, local - corners[face].point))
+        nearest = min(nearest, length(local - _nearest_on_edge(corners, piece, face, local)))
+    return float((apart if piece.count > 2 and apart < 0.0 else nearest) - piece.radius)
+
+
 @inline
 def extent(corners: Array, piece: Record, pose: Pose, direction: complex) -> float:
     """How far the piece reaches along a unit direction."""

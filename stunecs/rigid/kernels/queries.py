@@ -3,13 +3,15 @@
 import math
 
 from ...ecs.fields import Array
-from ...kernels import inline, kernel
-from ..records import Record, Space
-from .manifold import Manifold, Pose, bounds, collide
-from .plane import dot, highest, length, lowest, pose_at, times
+from ...kernels import helper, inline, kernel
+from ..records import STATIC, Record, Space
+from .manifold import Manifold, Pose, bounds, collide, distance_to
+from .plane import dot, highest, left_of, length, lowest, overlaps, pose_at, times
 from .tree import find_pieces
 
 _MAX_STRIDES = 64
+_HAIR = 1e-4  # in sizes: how far from a hit to look for a neighbour
+_FLUSH = 1e-3  # in hairs
 
 
 @inline
@@ -74,7 +76,7 @@ def cast(s: Space) -> bool:
                 s.stack[depth + swap], s.stack[depth + 1 - swap] = node.left, node.right
                 depth += 2
             elif _wanted(s.bodies[s.pieces[node.piece].body], probe):
-                _cast_at(s, s.pieces[node.piece], probe, own)
+                _cast_at(s, node.piece, probe, own, depth)
         corner += own.count
     return bool(probe.entity)
 
@@ -93,8 +95,9 @@ def _is_on_the_way(node: Record, low: complex, high: complex, travel: complex) -
 
 
 @inline
-def _cast_at(s: Space, other: Record, probe: Record, own: Record) -> None:
+def _cast_at(s: Space, index: int, probe: Record, own: Record, depth: int) -> None:
     """Newton's method on the gap, which is convex in the distance moved: it never overshoots."""
+    other = s.pieces[index]
     near = 1e-10 * other.size + 1e-14 * (length(probe.origin) + length(probe.travel))
     m = _measure(s, other, probe, own, 0j)
     if m.distance < -near and not own.size:  # a ray sees out of the shape that it starts in
@@ -118,9 +121,70 @@ def _cast_at(s: Space, other: Record, probe: Record, own: Record) -> None:
         if dot(normal, up) < 0.5 or m.distance < -0.2 * min(own.size, other.size) - near:
             return
     point = m.point_1 if m.gap_1 < m.gap_2 else m.point_2
-    if abs(m.gap_1 - m.gap_2) <= near:
+    is_flat = abs(m.gap_1 - m.gap_2) <= near
+    if _is_hidden(s, index, m.point_1 if is_flat else point, normal, depth) and (
+        not is_flat or _is_hidden(s, index, m.point_2, normal, depth)
+    ):
+        return
+    if is_flat:
         point = times(m.point_1 + m.point_2, 0.5)
     probe.fraction, probe.entity, probe.point, probe.normal = fraction, body.entity, point, normal
+
+
+@helper
+def _is_hidden(s: Space, index: int, point: complex, normal: complex, depth: int) -> bool:
+    """Whether the probe could reach that part of a piece only through a neighbour of the piece.
+
+    A point on the rim of the seam is hidden, unless the face goes on past it, as a step's does.
+    """
+    piece, travel = s.pieces[index], s.probe[0].travel
+    body, hair = s.bodies[piece.body], _HAIR * piece.size
+    if not (body.compound or body.kind == STATIC):
+        return False
+    ahead, aside = times(travel, hair / length(travel)), times(left_of(normal), hair / 2)
+    for side in (0.0, 1.0, -1.0):
+        spot = point + times(aside, side)
+        is_on = not side or _distance(s, index, spot) <= _FLUSH * hair
+        if is_on and not _is_covered(s, index, spot, ahead, depth):
+            return False
+    return True
+
+
+@inline
+def _distance(s: Space, index: int, point: complex) -> float:
+    piece = s.pieces[index]
+    return distance_to(s.corners, piece, pose_at(s.bodies[piece.body], 0.0), point)
+
+
+@helper
+def _is_covered(s: Space, index: int, point: complex, ahead: complex, bottom: int) -> bool:
+    """Whether the place just before a point is in the same body, or in one flush with it."""
+    piece, before, flush = s.pieces[index], point - ahead, _FLUSH * length(ahead)
+    body = s.bodies[piece.body]
+    s.stack[bottom], depth = s.header[0].root, bottom + 1
+    while depth > bottom:
+        depth -= 1
+        node = s.nodes[s.stack[depth]]
+        if not overlaps(node, before, before):
+            continue
+        if node.left:
+            s.stack[depth], s.stack[depth + 1] = node.left, node.right
+            depth += 2
+        elif node.piece != index and _distance(s, node.piece, before) <= flush:
+            other = s.bodies[s.pieces[node.piece].body]
+            if other.entity == body.entity or (
+                _are_alike(body, other)
+                and _wanted(other, s.probe[0])
+                and _distance(s, node.piece, point + ahead) >= -flush
+            ):
+                return True
+    return False
+
+
+@inline
+def _are_alike(a: Record, b: Record) -> bool:
+    same = a.layer == b.layer and a.sensor == b.sensor and a.one_way == b.one_way
+    return bool(same and a.kind == STATIC and b.kind == STATIC)
 
 
 @kernel
