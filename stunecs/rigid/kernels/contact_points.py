@@ -25,6 +25,7 @@ _DEEPEST = 0.5  # how far a body can be pressed into a wall, as a share of its c
 def prepare_points(s: Space, batches: Array, h: float) -> Overlap:
     """Fill the batches, which know only their pairs and seats so far."""
     end = unexplained = deep = 0
+    worst = 0.0
     for i, batch in enumerate(batches):
         _look_ahead(s, batches, i)
         pair = each(s.pairs, batch.pair)
@@ -56,9 +57,10 @@ def prepare_points(s: Space, batches: Array, h: float) -> Overlap:
                 weight = where(grounded, pressing, 0.0)
             found = set_overlap_aside(p, weight, size, phase, h)
             unexplained, deep = unexplained + found.unexplained, deep + found.deep
+            worst = max(worst, found.worst)
         if batch.rolls:
             _prepare_rolling(s, batch)
-    return Overlap(unexplained, deep)
+    return Overlap(unexplained, deep, worst)
 
 
 @inline
@@ -124,7 +126,7 @@ def finish_points(s: Space, batches: Array, h: float, most: float, shoved: bool)
             if shoved:
                 shove += p.shove
             if batch.grounded:
-                _keep_out_of_walls(s, batch, p, dt)
+                _keep_out_of_walls(s, batch, p, dt, shoved)
         effort += impulse + shove
         for lane in range(LANES):
             pair, pushed = s.pairs[batch.pair[lane]], effort[lane] > 0.0  # type: ignore[index]
@@ -132,17 +134,16 @@ def finish_points(s: Space, batches: Array, h: float, most: float, shoved: bool)
             pair.impulse, pair.pushed = impulse[lane], pushed  # type: ignore[index]
             a.supported |= pushed
             b.supported |= pushed
-            if shove[lane]:  # type: ignore[index]
-                a.calm_time = b.calm_time = 0.0
 
 
 @helper
-def _keep_out_of_walls(s: Space, batch: Record, p: Record, dt: float) -> None:
+def _keep_out_of_walls(s: Space, batch: Record, p: Record, dt: float, shoved: bool) -> None:
     """Contacts are soft, so a great enough weight could press a body through a thin wall."""
     pair, normal = each(s.pairs, batch.pair), batch.normal
     wall, seat = each(s.seats, batch.a), each(s.seats, batch.b)
     deepest = smaller(p.gap, p.hidden - _DEEPEST * each(s.pieces, pair.b).core)
-    excess = where(p.peak + p.total > 0.0, deepest - gap_of(wall, seat, normal, p, dt), 0.0)
+    pressed = p.peak + p.total + (p.shove if shoved else p.total)
+    excess = where(pressed > 0.0, deepest - gap_of(wall, seat, normal, p, dt), 0.0)
     excess = where(each(s.bodies, pair.body_a).kind == float(STATIC), excess, 0.0)
     if how_many(excess > 0.0):
         inward = where(excess > 0.0, smaller(dot(seat.velocity, normal), 0.0), 0.0)

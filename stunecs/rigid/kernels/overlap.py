@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from ...ecs.fields import Array
 from ...kernels import helper, inline
-from ..records import Record, Space
+from ..records import LANES, RIGID, Record, Space
+from .joint_rows import rows_of
 from .lanes import Lanes, each, how_many, larger, smaller, where
 from .plane import dot, times
 
@@ -17,16 +18,20 @@ _HARMLESS = 0.005  # in sizes
 _SHARE_PER_STEP = 0.5
 _PUSH_PER_STEP = 0.2  # in sizes
 _DEEP = 0.1  # in sizes
+_WORST = 2.0  # in sizes: a deeper overlap pushes no harder
+_GIVE = 2.0  # compliance times sweeps: so much lets the sweeps converge
+_WALL_GIVE = 0.25
 _SWEEPS = 2
 _CROWD_SWEEPS = 16
 _CROWD_WORK = 400_000  # points times sweeps
 
 
 class Overlap(NamedTuple):
-    """Counts of points."""
+    """Counts of points, and the deepest overlap to undo, in sizes."""
 
     unexplained: int
     deep: int
+    worst: float
 
 
 @inline
@@ -39,8 +44,13 @@ def set_overlap_aside(p: Record, weight: Lanes, size: Lanes, phase: Lanes, h: fl
     p.hidden = excess = larger(0.0, -p.gap - _EXPLAINED * sag)
     p.gap = p.gap_now = p.gap + excess
     harmful = excess > _HARMLESS * size
-    p.undo = where(harmful, smaller(_SHARE_PER_STEP * excess, _PUSH_PER_STEP * size), 0.0)
-    return Overlap(how_many(harmful), how_many(excess > _DEEP * size))
+    p.undo = where(harmful, smaller(excess, _WORST * size), 0.0)
+    if not how_many(harmful):
+        return Overlap(0, 0, 0.0)
+    depths, worst = where(harmful, p.undo / size, 0.0), 0.0
+    for lane in range(LANES):
+        worst = max(worst, depths[lane])
+    return Overlap(how_many(harmful), how_many(excess > _DEEP * size), worst)
 
 
 @inline
@@ -51,20 +61,53 @@ def gap_of(a: Record, b: Record, normal: Lanes, p: Record, time: float) -> Lanes
 
 
 @helper
-def undo_overlap(s: Space, batches: Array, points: int, deep: int) -> None:
-    """Open the gaps that need it, and close no other below where the substeps left it."""
+def undo_overlap(s: Space, island: Record, batches: Array, overlap: Overlap) -> None:
+    """Open the gaps that need it. Close no other, and change no joint, from how they are now.
+
+    Overlaps push as springs that each step relaxes, so a crowd that has no room settles where
+    their pushes balance. All are scaled alike, since a cap on each would undo that balance.
+    """
     # A crowd opens from its rim inwards, one body per sweep.
-    crowded, dt = 4 * deep > points, s.header[0].dt
-    for sweep in range(max(_SWEEPS, crowded * min(_CROWD_SWEEPS, _CROWD_WORK // points))):
+    hard = 4 * overlap.deep > island.points or island.joints > 0
+    sweeps = max(_SWEEPS, hard * min(_CROWD_SWEEPS, _CROWD_WORK // island.points))
+    share, give = min(_SHARE_PER_STEP, _PUSH_PER_STEP / overlap.worst), _GIVE / sweeps
+    dt = s.header[0].dt
+    _hold_joints(s, island.first_joint, True)
+    for sweep in range(sweeps):
         for batch in batches:
             a, b, normal = each(s.seats, batch.a), each(s.seats, batch.b), batch.normal
+            springy = where(batch.inverse_mass_a > 0.0, give, _WALL_GIVE * give)
             for index in range(batch.first, batch.end):
                 p = s.points[index]
                 if not sweep:
-                    p.undo, p.shove = p.undo + smaller(p.gap_now, 0.0), 0.0  # the gap to reach
-                push = larger(p.mass * (p.undo - gap_of(a, b, normal, p, dt)), -p.shove)
+                    p.shove = 0.0
+                soft = where(p.undo > 0.0, springy, 0.0)
+                wanted = share * (1 + give) * p.undo + smaller(p.gap_now, 0.0)
+                push = p.mass * (wanted - gap_of(a, b, normal, p, dt)) - soft * p.shove
+                push = larger(push / (1.0 + soft), -p.shove)
                 p.shove += push
                 a.shift -= times(normal, batch.inverse_mass_a * push)
                 b.shift += times(normal, batch.inverse_mass_b * push)
                 a.turned -= batch.inverse_inertia_a * push * p.lever_a
                 b.turned += batch.inverse_inertia_b * push * p.lever_b
+        _hold_joints(s, island.first_joint, False)
+
+
+@helper
+def _hold_joints(s: Space, index: int, noting: bool) -> None:
+    """Note in `jolt` how far each rigid row has moved in this step, or bring it back to that."""
+    while index:
+        joint = s.joints[index]
+        a, b = s.seats[s.bodies[joint.body_a].seat], s.seats[s.bodies[joint.body_b].seat]
+        for row in s.rows[rows_of(s, index)]:
+            moved = dot(b.shift - a.shift, row.along)
+            moved += b.turned * row.lever_b - a.turned * row.lever_a
+            if noting:
+                row.jolt = moved
+            elif row.kind == RIGID:
+                push = row.mass * (row.jolt - moved)
+                a.shift -= times(row.along, a.inverse_mass * push)
+                b.shift += times(row.along, b.inverse_mass * push)
+                a.turned -= a.inverse_inertia * push * row.lever_a
+                b.turned += b.inverse_inertia * push * row.lever_b
+        index = joint.next

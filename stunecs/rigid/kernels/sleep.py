@@ -3,7 +3,7 @@
 from ...ecs.fields import Array
 from ...kernels import helper, inline
 from ..records import Record, Space
-from .plane import length
+from .plane import length, times
 
 _CALM_SPEED = 0.04  # in sizes per second
 _STILL_SPEED = 1e-4
@@ -70,7 +70,10 @@ def settle(header: Record, bodies: Array, island: Record) -> None:
     index = island.first_body
     while index:
         body = bodies[index]
-        speed = length(body.velocity) / body.size + abs(body.spin) * (1 + body.reach / body.size)
+        # The path counts too, since undoing overlap moves a body without any velocity.
+        pace = max(length(body.velocity), length(body.drift + times(body.curve, header.dt / 2)))
+        spin = max(abs(body.spin), abs(body.twirl))
+        speed = pace / body.size + spin * (1 + body.reach / body.size)
         if speed > _CALM_SPEED or not (body.touched or body.first_joint):
             body.calm_time = 0.0
         else:

@@ -90,7 +90,7 @@ def _solve_island(s: Space, island: Record) -> bool:
     if joints:
         shed_surplus(s, island, energy)
     if overlap.unexplained:
-        undo_overlap(s, batches, island.points, overlap.deep)
+        undo_overlap(s, island, batches, overlap)
     most = island.weight if memory < 1.0 else math.inf
     finish_points(s, batches, h, most, overlap.unexplained > 0)
     seats[0].velocity = seats[0].shift = seats[0].spin = seats[0].turned = 0.0  # after a runaway
