@@ -16,6 +16,7 @@ from .softness import CONTACT_PHASE, JOINT_PHASE
 _MOST_SUBSTEPS = 64
 _WORK_LIMIT = 24_000  # points times substeps, past which an island gives up stiffness for speed
 _JOINT_WORK = 6  # in points
+_NET_SUBSTEPS = 6
 _SAG = 0.04  # of a pair's size, under the island's weight
 _STRETCH = 0.0005  # of a jointed body's size and reach
 _BLOW_SUBSTEPS = 48
@@ -46,7 +47,9 @@ def _give(a: Record, b: Record, lever_a: float, lever_b: float) -> float:
 @helper
 def choose_pace(s: Space, island: Record) -> Pace:
     most = min(_MOST_SUBSTEPS, _WORK_LIMIT // (island.points + _JOINT_WORK * island.joints))
-    if most < 2 * FEWEST_SUBSTEPS:
+    if _JOINT_WORK * island.joints > island.points:  # a net shows its stretch more than a pile
+        most = max(most, _NET_SUBSTEPS)
+    elif most < 2 * FEWEST_SUBSTEPS:
         return Pace(FEWEST_SUBSTEPS, FEWEST_SUBSTEPS, 1.0)
     load = island.weight / max(island.supports, 1)
     for_joints, for_tension, drive = _for_joints(s, island, load)
