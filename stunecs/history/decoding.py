@@ -239,9 +239,11 @@ class Decoder:
         set_attributes(thing, state)
 
 
-def _contact(a: int, b: int, point: Vec2, normal: Vec2, impulse: float, components: Any) -> Contact:
+def _contact(
+    a: int, b: int, point: Vec2, normal: Vec2, impulse: float, components: Any, hits: int = 1
+) -> Contact:
     of_a, of_b = ({type(one): one for one in own} for own in components)
-    return Contact(a, b, impulse, point.x, point.y, normal.x, normal.y, of_a, of_b)
+    return Contact(a, b, impulse, hits, point.x, point.y, normal.x, normal.y, of_a, of_b)
 
 
 def _hashes_its_contents(kind: Any) -> bool:

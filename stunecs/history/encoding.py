@@ -53,6 +53,7 @@ def fields_of(record: Any) -> dict[str, Any]:
     """What it takes to make it again."""
     if isinstance(record, Contact):  # as users see it, since its layout is a matter of speed
         seen = {name: getattr(record, name) for name in ("a", "b", "point", "normal", "impulse")}
+        seen |= {"hits": record.hits} if record.hits != 1 else {}
         return seen | {"components": (tuple(record._of_a.values()), tuple(record._of_b.values()))}
     if isinstance(record, tuple):
         return dict(zip(record._fields, record, strict=True))  # type: ignore[attr-defined]

@@ -126,7 +126,7 @@ def read_physics(world: HistoryWorld, section: dict[str, Any], decode: Decoder) 
             afresh._put_back()
     # Each open contact ends after the next step, unless the new solver finds it again.
     engine.events._held_back = [
-        (math.inf, *pair, 0.0, 0.0, 0.0, 0.0, 0.0, ENDED) for pair in engine.events._touching
+        (math.inf, *pair, 0.0, 0.0, 0.0, 0.0, 0.0, 0, ENDED) for pair in engine.events._touching
     ]
     falling = [*map(natural, section.get("dropping", ()))]
     if falling or world._table.select(Joint).size:
@@ -180,8 +180,19 @@ def _read_cache(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None:
     for pair, count in zip(engine.events._touching, cache["counts"], strict=True):
         engine.events._touching[pair] = natural(count)
     engine.events._held_back = [
-        (float(time), int(a), int(b), float(x), float(y), float(nx), float(ny), float(push), kind)
-        for time, a, b, x, y, nx, ny, push, kind in decode(cache["held_back"])
+        (
+            float(time),
+            int(a),
+            int(b),
+            float(x),
+            float(y),
+            float(nx),
+            float(ny),
+            float(push),
+            int(hits),
+            kind,
+        )
+        for time, a, b, x, y, nx, ny, push, hits, kind in decode(cache["held_back"])
     ]
 
 

@@ -51,7 +51,7 @@ LIMITS: dict[str, dict[str, int | str | None]] = {
         "step": "step",
         "body_a body_b": "bodies_used",
         "a b": "pieces_used",
-        "next": _HUGE,
+        "next bounces": _HUGE,
     },
     "links": {"next previous": _HUGE, "other": "pieces_used"},
     "joints": {
@@ -62,7 +62,7 @@ LIMITS: dict[str, dict[str, int | str | None]] = {
         "next_a next_b next": "joints_used",
     },
     "rows": {"kind": SPRING},
-    "events": {"a b": _HUGE, "kind": BOUNCED},
+    "events": {"a b hits": _HUGE, "kind": BOUNCED},
 }
 _MAY_BE_INFINITE = """size clearance distance time lower upper motor_limit bound
     break_force break_torque"""

@@ -20,6 +20,8 @@ class Contact:
     """The other one."""
     impulse: float
     """Along the normal, during the step, in N s. 0 for a sensor, and in an `end`."""
+    hits: int
+    """The bounces that it stands for, since a step can hold many. At least 1; 0 in an `end`."""
     _x: float
     _y: float
     _normal_x: float
@@ -38,7 +40,7 @@ class Contact:
         return Vec2(self._normal_x, self._normal_y)
 
     def __repr__(self) -> str:
-        shown = ("a", "b", "point", "normal", "impulse")
+        shown = ("a", "b", "point", "normal", "impulse", "hits")
         return f"Contact({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
 
     def get(self, entity: int, kind: type[C]) -> C:

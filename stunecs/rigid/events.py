@@ -22,8 +22,8 @@ _GONE: Components = {}
 
 Pair: TypeAlias = tuple[int, int]
 """Two entities, the older first."""
-Report: TypeAlias = tuple[float, int, int, float, float, float, float, float, int]
-"""The time, the pair, the point's x and y, the normal's, the impulse, and the kind of event."""
+Report: TypeAlias = tuple[float, int, int, float, float, float, float, float, int, int]
+"""The time, the pair, the point's x and y, the normal's, the impulse, the bounces, and the kind."""
 
 
 @dataclass
@@ -66,9 +66,10 @@ class Events:
         touching, owed, calls = self._touching, self._owed, self._calls
         living, first = self._world._registry.context.entities, self._world._first_in_play
         waiting = len(calls)
-        other_pieces: dict[Pair, float] = {}
+        begun: dict[Pair, tuple[float, int]] = {}  # the impulse and bounces of all their pieces
+        summed = False
         for report in reports:
-            _, a, b, x, y, nx, ny, impulse, kind = report
+            _, a, b, x, y, nx, ny, impulse, hits, kind = report
             pair = a, b
             if b < first:  # pinning ends their touch, and resuming cancels that
                 self._held_back.append(report)
@@ -77,33 +78,38 @@ class Events:
                     touching[pair] = count - 1
                 elif owed and pair in owed:
                     calls.append(("end", owed.pop(pair), x, y, nx, ny))
-            elif pair in touching:
+            elif (is_open := pair in touching) and (pair in begun or not hits):
                 touching[pair] += kind == BEGAN
-                other_pieces[pair] = other_pieces.get(pair, 0.0) + impulse
+                if pair in begun:
+                    begun[pair], summed = (begun[pair][0] + impulse, begun[pair][1] + hits), True
             else:
+                if is_open and pair in owed:  # a bounce ends the touch before it
+                    calls.append(("end", owed.pop(pair), x, y, nx, ny))
+                begun[pair] = impulse, hits
                 of_a, of_b = living.get(a, _GONE), living.get(b, _GONE)
                 for handler, swapped, begin, has_end in self._audience.interested(a, b):
                     if handler < first:
                         continue
                     if swapped:
-                        contact = Contact(b, a, impulse, x, y, -nx, -ny, of_b, of_a)
+                        contact = Contact(b, a, impulse, hits or 1, x, y, -nx, -ny, of_b, of_a)
                     else:
-                        contact = Contact(a, b, impulse, x, y, nx, ny, of_a, of_b)
+                        contact = Contact(a, b, impulse, hits or 1, x, y, nx, ny, of_a, of_b)
                     touch = has_end and owed.setdefault(pair, Touch({a: of_a, b: of_b}, []))
                     calls.append(("begin", handler, begin, contact, touch))
                 if kind == BEGAN:
+                    touching[pair] = touching.get(pair, 0) + 1
+                elif not is_open and pair in owed:  # its end takes its turn among the others
                     touching[pair] = 1
-                elif owed and pair in owed:  # the bounce's end takes its turn among the others
-                    touching[pair] = 1
-                    insort(reports, (math.inf, a, b, x, y, nx, ny, 0.0, ENDED))
-        if other_pieces:
-            self._add_impulses(other_pieces, waiting)
+                    insort(reports, (math.inf, a, b, x, y, nx, ny, 0.0, 0, ENDED))
+        if summed:
+            self._give_totals(begun, waiting)
 
-    def _add_impulses(self, impulses: dict[Pair, float], skipped: int) -> None:
+    def _give_totals(self, totals: dict[Pair, tuple[float, int]], skipped: int) -> None:
         for call in islice(self._calls, skipped, None):
             if call[0] == "begin":
-                a, b = call[3].a, call[3].b
-                call[3].impulse += impulses.get((min(a, b), max(a, b)), 0.0)
+                contact = call[3]
+                contact.impulse, hits = totals[min(contact.a, contact.b), max(contact.a, contact.b)]
+                contact.hits = hits or 1
 
     def dispatch(self) -> None:
         """Make the calls. If a handler raises, the rest wait for the next step."""
@@ -160,7 +166,7 @@ class Events:
                 handler, a, b = touch.begun.pop(0)
                 if world.exists(handler) and (end := world.get(handler, CollisionHandler).end):
                     normal, of = (nx, ny) if a < b else (-nx, -ny), touch.components
-                    end(world, a, b, Contact(a, b, 0.0, x, y, *normal, of[a], of[b]))
+                    end(world, a, b, Contact(a, b, 0.0, 0, x, y, *normal, of[a], of[b]))
             else:
                 _, handler, entity, joint, point = call
                 if world.exists(handler):

@@ -63,7 +63,8 @@ def contacts_of(engine: Engine, entity: int, row: int) -> list[Contact]:
         point, normal = complex(pair["point"]), complex(pair["normal"]) * (-1 if is_b else 1)
         both = components[entity], components[other]
         place = point.real, point.imag, normal.real, normal.imag
-        contacts.append(Contact(entity, other, float(pair["impulse"]), *place, *both))
+        blow = float(pair["impulse"]), max(int(pair["bounces"]), 1)
+        contacts.append(Contact(entity, other, *blow, *place, *both))
     return sorted(contacts, key=lambda contact: contact.b)
 
 

@@ -31,7 +31,7 @@ STATIC, KINEMATIC, DYNAMIC = range(3)
 DISTANCE, HINGE, SLIDER, WELD, WHEEL, MOUSE = range(1, 7)
 RIGID, LIMIT, MOTOR, SPRING = range(4)
 ENDED, BEGAN, BOUNCED = range(3)
-"""Kinds of event. The last is both of the others, for two bodies of one piece each."""
+"""Kinds of event. The last leaves two pieces as they were, whether touching or apart."""
 FORCED, DRAGGED = 1, 2
 """A step has forces besides gravity; some of them give damping or turning."""
 DONE, NEEDS_PYTHON, NEEDS_ROOM, NEEDS_SOLVING, NEEDS_FORCES = range(5)
@@ -173,7 +173,7 @@ PAIR = _in_lines(
         vectors="axis",
         numbers="distance size",
         counts="step",
-        indices="body_a body_b",
+        indices="body_a body_b bounces",
         codes="count",
         flags="solving real forced hit touching reported ghost passing pushed heard",
     ),
@@ -191,9 +191,9 @@ TOUCH = _record(vectors="arm_a arm_b", numbers="gap load grip roll")
 
 EVENT = _joined(
     _record(numbers="time", counts="a b"),
-    _record(vectors="point normal", numbers="impulse", codes="kind"),
+    _record(vectors="point normal", numbers="impulse", indices="hits", codes="kind"),
 )
-REPORT = Struct("d qq dddd d b 0q")
+REPORT = Struct("d qq dddd d i b 0q")
 """Reads an `EVENT` as a flat tuple, much faster than NumPy. Those sort by time and pair."""
 
 JOINT = _record(

@@ -52,7 +52,7 @@ def plan_impacts(s: Space) -> None:
 def _plan(s: Space, index: int) -> None:
     header, pair = s.header[0], s.pairs[index]
     if pair.step != header.step:  # new, or asleep until now
-        pair.step, pair.impulse, pair.met = header.step, 0.0, 0.0
+        pair.step, pair.impulse, pair.met, pair.bounces = header.step, 0.0, 0.0, 0
         pair.solving = pair.forced = pair.hit = pair.pushed = False
     a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
     waiting = (a.held or a.kind != DYNAMIC) and (b.held or b.kind != DYNAMIC)

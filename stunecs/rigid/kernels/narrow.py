@@ -70,6 +70,7 @@ def _sort_pair(s: Space, index: int, pair: Record, a: Record, b: Record) -> None
     dt = s.header[0].dt
     pair.solving = pair.real = pair.forced = pair.hit = pair.pushed = False
     pair.impulse = pair.met = time = 0.0
+    pair.bounces = 0
     margin = _MARGIN * pair.size + a.travel + b.travel
     between = b.position - a.position
     if a.ball * b.ball * dot(between, between):  # spares the cache their pieces

@@ -4,7 +4,7 @@ import math
 
 from ...ecs.fields import Array
 from ...kernels import helper, inline
-from ..records import BEGAN, DYNAMIC, ENDED, STATIC, Record, Space
+from ..records import BOUNCED, DYNAMIC, ENDED, STATIC, Record, Space
 from .manifold import bounds
 from .plane import centre_at, farthest_travel, highest, length, lowest, overlaps, pose_at, times
 from .tree import find_pieces, insert_leaf, move_leaf, remove_leaf
@@ -163,7 +163,7 @@ def _create_pair(s: Space, a: int, b: int) -> None:
         index = header.pairs_used
     pair = s.pairs[index]
     pair.a, pair.b, pair.body_a, pair.body_b = a, b, s.pieces[a].body, s.pieces[b].body
-    pair.step = pair.count = 0
+    pair.step = pair.count = pair.bounces = 0
     pair.solving = pair.forced = pair.hit = pair.touching = pair.reported = pair.passing = False
     pair.impulse = 0.0
     body_a, body_b = s.bodies[pair.body_a], s.bodies[pair.body_b]
@@ -183,7 +183,7 @@ def _create_pair(s: Space, a: int, b: int) -> None:
 def destroy_pair(s: Space, index: int) -> None:
     pair = s.pairs[index]
     if pair.reported:
-        report(s, pair)
+        report(s, pair, ENDED)
     for side in range(2):
         link = s.links[2 * index + side]
         s.links[link.next].previous = link.previous
@@ -208,9 +208,10 @@ def report(s: Space, pair: Record) -> None:
     header = s.header[0]
     event = s.events[header.events]
     header.events += 1
-    pair.reported = began = not pair.reported
-    event.kind = BEGAN if began else ENDED
+    event.kind, began = kind, kind != ENDED
+    if kind != BOUNCED:
+        pair.reported = began
     event.a, event.b = s.bodies[pair.body_a].entity, s.bodies[pair.body_b].entity
     event.point, event.normal = pair.point, pair.normal
-    event.impulse = pair.impulse if began else 0.0
+    event.impulse, event.hits = (pair.impulse, pair.bounces) if began else (0.0, 0)
     event.time = pair.met if began else math.inf

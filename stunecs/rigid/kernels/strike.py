@@ -142,6 +142,17 @@ def _rub(s: Space, hits: Array, joints: int) -> None:
                 pass_on(s, joints)
 
 
+@inline
+def _is_first_of_its_bodies(s: Space, hits: Array, place: int) -> bool:
+    """Two bodies that meet with several pieces at once have one bounce."""
+    own, is_first = s.pairs[hits[place].pair], True
+    for hit in hits[:place]:
+        pair = s.pairs[hit.pair]
+        shares_a = own.body_a in (pair.body_a, pair.body_b)
+        is_first &= not (hit.first and shares_a and own.body_b in (pair.body_a, pair.body_b))
+    return is_first
+
+
 @helper
 def strike(s: Space, pairs: int, restitution: float) -> int:
     """Resolve that many `hits`, and redirect the bodies. They are the first `result` of `seated`.
@@ -183,9 +194,12 @@ def strike(s: Space, pairs: int, restitution: float) -> int:
             if not pair.hit:
                 pair.met, pair.point = time, hit.point
             pair.hit, pair.normal, pair.impulse = True, hit.normal, pair.impulse + hit.first
+            pair.bounces += restitution > 0.0 and _is_first_of_its_bodies(s, hits, place)
     _rub(s, hits, joints)
     # What turns a jointed body's path aside can be too much for its velocity at the step's end.
-    share = clamp(widest * _best_factor(s, hits, count, joints)[0], 0.0, 1.0) if joints else 1.0
+    share = 1.0
+    if joints:
+        share = clamp(widest * _best_factor(s, hits, count, joints, False)[0], 0.0, 1.0)
 
     for index in s.cluster[:joints]:
         s.joints[index].gathered, s.joints[index].struck = False, True

@@ -1,7 +1,7 @@
 """Decides which pairs touch at the end of a step, and reports the changes that are heard."""
 
 from ...kernels import helper, inline
-from ..records import BOUNCED, Record, Space
+from ..records import BEGAN, BOUNCED, ENDED, Record, Space
 from .pairs import is_heard, report
 from .sweep import TOUCHING, manifold_at
 
@@ -36,8 +36,9 @@ def _update(s: Space, pair: Record) -> None:
             m = manifold_at(s, pair, header.dt, 0.0)
             pair.touching = m.distance < (0.0 if pair.touching else -TOUCHING * pair.size)
     if pair.heard and (met or pair.touching) and not pair.reported:
-        report(s, pair)
-        if not (pair.touching or s.bodies[pair.body_a].compound or s.bodies[pair.body_b].compound):
-            s.events[header.events - 1].kind, pair.reported = BOUNCED, False
+        lasts = pair.touching or s.bodies[pair.body_a].compound or s.bodies[pair.body_b].compound
+        report(s, pair, BEGAN if lasts else BOUNCED)
+    elif pair.heard and met and pair.bounces:
+        report(s, pair, BOUNCED)
     if pair.reported and not (pair.heard and pair.touching):
-        report(s, pair)
+        report(s, pair, ENDED)
