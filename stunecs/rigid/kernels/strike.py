@@ -99,7 +99,9 @@ def _stop(s: Space, hits: Array, joints: int) -> None:
 
 
 @helper
-def _best_factor(s: Space, hits: Array, count: int, joints: int) -> tuple[float, float]:
+def _best_factor(
+    s: Space, hits: Array, count: int, joints: int, of_paths: bool
+) -> tuple[float, float]:
     """The factor on the impulses with which they take out the most energy, and that energy.
 
     With x times them it changes by x work + x² own / 2. That is least at x = -work / own, which
@@ -110,7 +112,7 @@ def _best_factor(s: Space, hits: Array, count: int, joints: int) -> tuple[float,
         body, seat = s.bodies[s.seated[i].body], s.seats[i]
         momentum = times(seat.velocity, 1 / seat.inverse_mass)
         turning = seat.spin / seat.inverse_inertia if seat.spin else 0.0
-        velocity, spin = _true_motion(s, body)
+        velocity, spin = _motion(s, body) if of_paths else _true_motion(s, body)
         work += dot(momentum, velocity) + turning * spin
         own += dot(momentum, seat.velocity) + turning * seat.spin
     for hit in hits:  # what a conveyor or a kinematic body puts in does not count
@@ -175,13 +177,16 @@ def strike(s: Space, pairs: int, restitution: float) -> int:
     _stop(s, hits, joints)
     factor, widest = 1 + restitution, 2.0
     if restitution and (pairs > 1 or joints or header.forced):
-        best, energy = _best_factor(s, hits, count, joints)
+        best, energy = _best_factor(s, hits, count, joints, False)
         if header.forced:
             factor = 1 + repaying(s, count, restitution, energy)
             widest = max(widest, factor)
         factor *= max(best, 0.0)
         if joints:  # their paths must part, and not much faster than they met
             factor = clamp(factor, 1.0, _MOST_JOINTED_FACTOR)
+    if joints and s.bodies[s.pairs[hits[0].pair].body_b].impacts > 1:
+        # Joints may forbid the parting. Each further try would then add energy to the paths.
+        factor = clamp(2 * _best_factor(s, hits, count, joints, True)[0], 0.0, factor)
     for seat in seats:
         seat.velocity, seat.spin = times(seat.velocity, factor), seat.spin * factor
     for index in s.cluster[:joints]:
