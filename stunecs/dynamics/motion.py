@@ -245,7 +245,8 @@ class Motion:
     def centre_of_mass(self, row: int) -> Vec2:
         self.refresh()
         x, y, angle = self.table[POSE][:, row].tolist()
-        return Vec2(*self.table[CENTRE][:, row].tolist()).rotated(angle) + Vec2(x, y)
+        centre = self.table[CENTRE][:, row] * (self.table[MASS][0, row] > 0)
+        return Vec2(*centre.tolist()).rotated(angle) + Vec2(x, y)
 
 
 def _without_the_last(table: Table, kinds: Kinds) -> Rows:

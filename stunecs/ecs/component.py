@@ -207,6 +207,10 @@ class Component(metaclass=ComponentType):
     def _admit(self, world: Any) -> None:
         """Hook: runs before the component joins an entity, and may refuse by raising."""
 
+    @classmethod
+    def _attached(cls, world: Any, rows: Any) -> None:
+        """Hook: runs once the entities on these rows have it, and all that came with it."""
+
     def _needs(self) -> tuple[int, ...]:
         """Hook: the entities that this component's entity does not outlive."""
         return ()

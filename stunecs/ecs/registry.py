@@ -42,7 +42,7 @@ class Registry:
         """If set, it runs each processor in the world's place, given dt and `per_frame`."""
         self._prepared: set[type] = set()
         self._plans: dict[tuple[tuple[type, ...], tuple[type, ...]], list[type]] = {}
-        self._spawned: dict[tuple[type, ...], list[type]] = {}
+        self._spawned: dict[tuple[type, ...], tuple[list[type], list[Any]]] = {}
 
     def _catch_up(self) -> None:
         context = self.context
@@ -65,10 +65,11 @@ class Registry:
     def spawn(self, components: tuple[Any, ...]) -> int:
         self.sync()
         kinds = tuple(map(type, components))
-        companions = self._spawned.get(kinds)
-        if companions is None:
+        plan = self._spawned.get(kinds)
+        if plan is None:
             self._check_kinds(components)
-            companions = self._spawned[kinds] = self._plan(kinds)
+            plan = self._spawned[kinds] = self._plan(kinds), _hooked(kinds)
+        companions, hooked = plan
         self._admit(components)
         for kind in companions:
             components += (kind(),)
@@ -78,6 +79,8 @@ class Registry:
         table.seat(entity, row)
         for component in components:
             table.stores[type(component)].attach(row, component)
+        for kind in hooked:
+            kind._attached(self.world, [row])
         return entity
 
     def spawn_many(self, parts: Sequence[Any], count: int | None) -> list[int]:
@@ -113,6 +116,8 @@ class Registry:
         entities = self.context.edit(lambda: [esper.create_entity(*own) for own in each])
         table.row_of.update(zip(entities, numbers, strict=True))
         table.entities[rows] = entities
+        for kind in _hooked(part.kind for part in parts if isinstance(part, Many)):
+            kind._attached(self.world, rows)
         return entities
 
     def add(self, entity: int, components: tuple[Any, ...]) -> None:
@@ -128,6 +133,8 @@ class Registry:
                 store.detach(row)
             store.attach(row, component)
             self.context.edit(esper.add_component, entity, component)
+        for kind in _hooked(map(type, new)):
+            kind._attached(self.world, [row])
 
     def remove(self, entity: int, store: Store) -> Any:
         self.context.edit(esper.remove_component, entity, store.kind)
@@ -299,6 +306,8 @@ class Registry:
         for companion in companions:
             self.table.stores[companion].attach(row, default := companion())
             self.context.edit(esper.add_component, entity, default)
+        for hooked in _hooked([kind]):
+            hooked._attached(self.world, [row])
         return None
 
 
@@ -316,6 +325,16 @@ def collector_paused() -> Iterator[None]:
 
 def _checks_world(kind: Any) -> bool:
     return getattr(kind, "_admit", None) is not Component._admit and isinstance(kind, ComponentType)
+
+
+def _hooked(kinds: Iterable[type]) -> list[Any]:
+    """The kinds that want to hear when they are attached."""
+    return [
+        kind
+        for kind in kinds
+        if isinstance(kind, ComponentType)
+        and any("_attached" in vars(base) for base in kind.__mro__ if base is not Component)
+    ]
 
 
 def _class_for_instance(kind: type) -> InvalidTypeError:

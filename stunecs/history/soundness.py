@@ -18,7 +18,7 @@ LIMITS: dict[str, dict[str, int | str | None]] = {
     "header": {
         "phase replans queued runaway": 0,
         "step contacts searches woken impacts strides broken_joints churn disorder": _HUGE,
-        "batches_wanted": _HUGE,
+        "batches_wanted carried": _HUGE,
         "order": 4,
         "bodies_used pieces_used nodes_used pairs_used joints_used": _HUGE,
         "movers free_body live_bodies forcing_used": "bodies_used",
@@ -27,9 +27,9 @@ LIMITS: dict[str, dict[str, int | str | None]] = {
         "free_pair live_pairs events": "pairs_used",
     },
     "bodies": {
-        "seat impacts": 0,
+        "seat impacts first_carried next_carried": 0,
         "kind": DYNAMIC,
-        "entity row shape slept_steps substeps active_step": _HUGE,
+        "entity row carrier carrier_row pivot_row shape slept_steps substeps active_step": _HUGE,
         "loaded_step checked_step": "step",
         "next_in_island mover next_asleep next_free": "bodies_used",
         "first_piece": "pieces_used",
@@ -149,6 +149,7 @@ def _check_bodies(arrays: dict[str, Array], live: Array, rows: int) -> None:
     require(bodies["entity"][movers].all(), "a mover")
     require((bodies["mover"][movers] == np.arange(len(movers))).all(), "a mover's place")
     require((bodies["kind"][bodies["asleep"]] == DYNAMIC).all(), "a sleeper")
+    require(max(bodies["carrier_row"].max(), bodies["pivot_row"].max()) <= rows - 1, "a carrier")
     taken = bodies["row"][live]
     require((taken < rows).all() and len(np.unique(taken)) == len(taken), "a body's row")
 

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import KW_ONLY
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .. import portable
 from ..dynamics.components import POSE, Position, Rotation
+from ..dynamics.motion import FREE, START_POSE
 from ..ecs.companions import bring
 from ..ecs.component import Component
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
 from ..ecs.processor import Stage
-from ..ecs.table import Rows
+from ..ecs.table import Rows, Table
 from ..ecs.vector import Vec2
 from .fields import Offset, lanes
 from .ticking import TickingProcessor
@@ -28,7 +30,8 @@ class Parent(Component):
     """Keeps its own entity at `offset` and `angle` in the frame of `entity`, and goes with it.
 
     With `upright`, the child neither turns nor swings with its parent, as a name tag should not.
-    Brings `Position` and `Rotation`, and overwrites them every step.
+    Brings `Position` and `Rotation`, and sets them at once and in every step. A `Collider` on a
+    child without `Mass` moves as a kinematic body does, and never collides with its parent.
     """
 
     entity: int
@@ -42,6 +45,13 @@ class Parent(Component):
         world._registry.on_despawn.append(world._part(Family).orphan)
         world.add_processor(CarryChildren())
 
+    @classmethod
+    def _attached(cls, world: PlayWorld, rows: Any) -> None:
+        table, children = world._table, np.asarray(rows)
+        parents = [table.row_of[e] for e in lanes(table, Parent, "entity")[0, children].tolist()]
+        table[POSE][:, children] = _poses(table, children, table[POSE][:, parents])
+        _announce_moves(table, children)
+
     def _needs(self) -> tuple[int, ...]:
         return (self.entity,)
 
@@ -50,6 +60,21 @@ class Parent(Component):
 
 
 bring(Position, Rotation, along_with=[Parent])
+
+
+def _poses(table: Table, children: Array, of_parents: Array) -> Array:
+    x, y, angle = of_parents
+    angle = angle * ~lanes(table, Parent, "upright")[0, children]
+    along, across = lanes(table, Parent, "offset")[:, children]
+    cos, sin = portable.cos(angle), portable.sin(angle)
+    turned = angle + lanes(table, Parent, "angle")[0, children]
+    return np.array([x + cos * along - sin * across, y + sin * along + cos * across, turned])
+
+
+def _announce_moves(table: Table, rows: Array) -> None:
+    moved = rows.tolist()
+    for changed in table.store(Position).write_watches:
+        changed.update(moved)
 
 
 class Family:
@@ -61,12 +86,14 @@ class Family:
         self._parent_on: dict[int, int] = {}
         self._child_rows: dict[int, set[int]] = {}
         self._generations: list[tuple[Array, Array]] | None = None
+        self._lineage: Array | None = None
+        self._displaced = self._table.watch(writes=(Position, Rotation, Parent))
         self._doomed: list[int] = []
 
     def _refresh(self) -> None:
         if not self._changed:
             return
-        self._generations = None
+        self._generations = self._lineage = None
         objects = self._table.store(Parent).objects
         for row in self._changed.take().tolist():
             if (former := self._parent_on.pop(row, None)) is not None:
@@ -110,19 +137,46 @@ class Family:
             self._generations = generations
         return self._generations
 
+    def lineage(self) -> Array:
+        """See `Hierarchy`. An upright child's pivot is its parent, and any other's is itself."""
+        self._refresh()
+        if self._lineage is None:
+            rows = np.arange(self._table.size)
+            roots, pivots = rows.copy(), rows.copy()
+            with suppress(SimulationError):  # `CarryChildren` reports it
+                for children, parents in self.generations():
+                    upright = lanes(self._table, Parent, "upright")[0, children]
+                    inherits = upright | (pivots[parents] != parents)
+                    roots[children] = roots[parents]
+                    pivots[children] = np.where(inherits, pivots[parents], children)
+            self._lineage = np.array([rows, roots, pivots])[:, roots != rows]
+        return self._lineage
+
     def carry(self, pose: Array) -> None:
         """Put each child in its place in `pose`, which is indexed by row."""
-        table = self._table
         for children, parents in self.generations():
-            x, y, angle = pose[:, parents]
-            angle *= ~lanes(table, Parent, "upright")[0, children]
-            along, across = lanes(table, Parent, "offset")[:, children]
-            cos, sin = portable.cos(angle), portable.sin(angle)
-            pose[:, children] = (
-                x + cos * along - sin * across,
-                y + sin * along + cos * across,
-                angle + lanes(table, Parent, "angle")[0, children],
-            )
+            pose[:, children] = _poses(self._table, children, pose[:, parents])
+
+    def move_children(self, pose: Array) -> None:
+        """Give the children their places on the roots in `pose`."""
+        table, rows = self._table, self._table.select(Parent)
+        if len(rows):
+            before = table[POSE][:, rows]
+            self.carry(pose)
+            table[POSE][:, rows] = after = pose[:, rows]
+            _announce_moves(table, rows[(after != before).any(axis=0)])
+        self._displaced.forget()
+
+    def place(self, mid_step: bool) -> None:
+        """See `Hierarchy`."""
+        if not self._displaced:
+            return
+        self._refresh()
+        table, rows = self._table, self._displaced.take()
+        is_parent = not self._child_rows.keys().isdisjoint(table.entities[rows].tolist())
+        if (is_parent or table.store(Parent).present[rows].any()) and self.lineage().size:
+            pose = table[POSE]
+            self.move_children(np.where(table[FREE], table[START_POSE], pose) if mid_step else pose)
 
 
 class CarryChildren(TickingProcessor):
@@ -131,14 +185,7 @@ class CarryChildren(TickingProcessor):
     priority = Stage.LATE - 1  # once handlers have moved the parents
 
     def _tick(self, world: World, dt: float) -> None:
-        table = world._table
-        rows = table.select(Parent)
-        if len(rows):
-            before = table[POSE][:, rows]
-            world._part(Family).carry(table[POSE])
-            moved = rows[(table[POSE][:, rows] != before).any(axis=0)].tolist()
-            for changed in table.store(Position).write_watches:
-                changed.update(moved)
+        world._part(Family).move_children(world._table[POSE])
 
 
 def generations(world: PlayWorld) -> list[tuple[Array, Array]]:

@@ -13,6 +13,7 @@ from .calls import Callback
 from .camera import Camera
 from .colors import ColorLike
 from .events import Events, Listener
+from .family import Family
 from .graphs import Graph
 from .input import Input
 from .pausing import Pause
@@ -112,6 +113,10 @@ class PlayWorld(RigidWorld):
     @property
     def _first_in_play(self) -> int:
         return self._part(Pause).first_entity if Pause in self._parts else 0
+
+    @property
+    def _hierarchy(self) -> Family | None:
+        return self._parts.get(Family)
 
     def _advance(self, dt: float) -> None:
         if scenes := self._parts.get(Scenes):

@@ -33,6 +33,9 @@ def body_edits(engine: Engine) -> Array:
     if engine.joints.holding:
         held = [entity in engine.joints.holding for entity in table.entities[rows].tolist()]
         relevant |= np.array(held, bool)  # an empty list would count as floats
+    mounts = engine.mounts
+    if mounts.of:
+        relevant |= np.array([row in mounts.carrier_rows for row in rows.tolist()], bool)
     rows = rows[relevant]
     kinds = np.where(table[INVERSE][0, rows] > 0, DYNAMIC, table[MOVING][0, rows] * KINEMATIC)
     colliders, placed = table.stores[Collider].objects, table.stores[Position].present
@@ -42,14 +45,19 @@ def body_edits(engine: Engine) -> Array:
     ):
         if not placed[row]:
             engine.joints.unsent |= engine.joints.holding.get(entity, {})
+        mount = mounts.of.get(row)
+        if mount:
+            kind = KINEMATIC if table[MOVING][0, mount.carrier_row] else STATIC
         if colliders[row] is not None and placed[row]:
             entry = engine.library.entry(colliders[row].shape)
             pieces += entry.pieces
             edits.append(_solid(engine, row, entity, kind, colliders[row], entry))
-        elif entity in engine.joints.holding:
+        elif entity in engine.joints.holding or row in mounts.carrier_rows:
             edits.append(_edit(row=row, entity=entity, kind=kind))
         else:
             edits.append(_edit(row=row, entity=0, kind=STATIC))
+        if mount:
+            edits[-1] = edits[-1]._replace(**mount._asdict())
     header = engine.pools.header
     engine.pools.reserve("bodies", max(header["bodies_used"], header["live_bodies"] + len(edits)))
     engine.pools.reserve("pieces", max(header["pieces_used"], header["live_pieces"] + pieces))

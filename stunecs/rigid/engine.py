@@ -31,6 +31,7 @@ from .contact import as_vector
 from .events import Events, Report
 from .joint_book import JointBook
 from .library import ShapeLibrary
+from .mounts import Mounts
 from .pools import Pools
 from .records import (
     COLUMNS,
@@ -76,6 +77,7 @@ class Engine:
         self.joints = JointBook(world, self.pools, self.edited)
         self.audience = Audience(world, self.edited)
         self.events = Events(world, self.audience, self.edited)
+        self.mounts = Mounts()
         self.has_solver = False
         self._solved_steps = motion.steps - motion.ledger.integrated
         motion.shape_bodies = self._weigh_shapes
@@ -113,6 +115,9 @@ class Engine:
         if joints.watch:
             joints.read()
         self.audience.read()
+        if hierarchy := self.world._hierarchy:
+            hierarchy.place(bool(behind))
+            self.mounts.read(self, hierarchy)
         if self.edited or self._moved:
             self.library.tidy()
             motion.fly_freely = self._fly_freely  # now that Numba is loaded anyway

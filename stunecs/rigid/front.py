@@ -12,6 +12,7 @@ from .contact import Contact, Hit
 from .engine import Engine
 from .handlers import BreakHandler, CollisionHandler, Selector
 from .joints import Joint
+from .mounts import Hierarchy
 from .shapes import Shape, as_shape
 from .solver import ContactSolver
 
@@ -30,6 +31,10 @@ class RigidWorld(DynamicsWorld):
     def _first_in_play(self) -> int:
         """Entities before this one are covered by a scene, so as handlers they hear nothing."""
         return 0
+
+    @property
+    def _hierarchy(self) -> Hierarchy | None:
+        return None
 
     def _start_solver(self) -> None:
         engine = self._engine

@@ -86,7 +86,7 @@ HEADER = _record(
     # lag: a stored velocity is the true one at `lag * dt` before its time.
     numbers="dt lag now",
     counts="""order step phase contacts searches root movers requeries replans queued events woken
-        impacts strides batches_wanted churn disorder
+        impacts strides batches_wanted carried churn disorder
         bodies_used pieces_used nodes_used pairs_used joints_used forcing_used
         free_body free_piece free_node free_pair
         live_bodies live_pieces live_pairs broken_joints runaway""",
@@ -96,6 +96,7 @@ HEADER = _record(
 # During a step the centre of mass follows centre + drift t + curve t² / 2, and the angle
 # angle + twirl t. `velocity` and `spin` are what will be stored when the step ends.
 # travel: no point goes farther in the step. ball: the radius, if it is one centred circle.
+# carrier: the entity that it rides on. It keeps a fixed distance from `pivot`, a point of that.
 # The count of lines is odd, since with a power of two most of the cache would lie idle.
 BODY = _in_lines(
     _record(
@@ -117,14 +118,14 @@ BODY = _in_lines(
         vectors="push",
         numbers="lag",
         counts="loaded_step",
-        indices="row first_joint first_piece seat impacts substeps",
+        indices="row first_joint first_piece seat impacts substeps first_carried",
         flags="changed held will_jam sensor",
     ),
-    _record(vectors="resting_acceleration", numbers="size calm_time calm_speed"),
+    _record(vectors="resting_acceleration pivot", numbers="size calm_time calm_speed"),
     _record(
         numbers="resting_spin_acceleration",
-        counts="checked_step slept_steps",
-        indices="next_asleep next_free",
+        counts="checked_step slept_steps carrier",
+        indices="next_asleep next_free carrier_row pivot_row next_carried",
     ),
     _record(counts="entity shape layer mask hears_first hears_second"),
 )
@@ -147,7 +148,8 @@ FORCING = _record(
 EDIT = _record(
     vectors="centroid",
     numbers="friction restitution rolling_resistance surface_speed",
-    counts="row entity kind shape first_corner last_corner layer mask hears_first hears_second",
+    counts="""row entity kind shape first_corner last_corner layer mask hears_first hears_second
+        carrier carrier_row pivot_row""",
     flags="sensor one_way",
 )
 

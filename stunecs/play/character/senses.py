@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
-from ...dynamics.components import AngularVelocity, Position, Rotation, Static, Velocity
+from ...dynamics.components import POSE, AngularVelocity, Position, Rotation, Static, Velocity
 from ...ecs.vector import Vec2, VectorLike
 from ...portable import cos, hypot
 from ...rigid.collider import Collider
@@ -200,11 +200,16 @@ class Senses:
         """How the surface moves at that point, as a platform, a wheel or a conveyor."""
         world, entity = self.world, touch.entity
         velocity = world.get(entity, Collider).surface_speed * touch.normal / UP
+        point, row = touch.point, world._registry.row(entity)
+        if mount := world._engine.mounts.of.get(row):
+            entity = mount.carrier
+            if mount.pivot_row != row:  # it is upright
+                point = self.local(world._table[POSE][:2, mount.pivot_row].tolist())
         if world.has(entity, Static):
             return velocity
         if world.has(entity, Velocity):
             velocity += self.local(world.get(entity, Velocity))
         if world.has(entity, AngularVelocity):
             centre = self.local(world._motion.centre_of_mass(world._registry.row(entity)))
-            velocity += world.get(entity, AngularVelocity).rate * UP * (touch.point - centre)
+            velocity += world.get(entity, AngularVelocity).rate * UP * (point - centre)
         return velocity

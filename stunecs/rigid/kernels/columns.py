@@ -4,6 +4,7 @@ import math
 
 from ...kernels import helper, inline
 from ..records import DYNAMIC, Columns, Record, Space
+from .carrying import is_carried, store_carried
 from .forcing import load_forces
 from .pairs import keep_covered
 from .plane import centre_at, dot, times, unit
@@ -54,12 +55,15 @@ def load_body(s: Space, columns: Columns, index: int) -> None:
 def store_body(header: Record, body: Record, columns: Columns) -> None:
     row, dt = body.row, header.dt
     body.push = 0j
+    body.first_carried = 0
     if body.loaded_step != header.step and not body.changed:  # asleep, or only just woken
         body.velocity, body.spin = 0j, 0.0
         _write(body, columns, dt)
         return
-    # The integrator moved the origin as if it were the centre of mass.
-    if body.changed or (body.twirl and body.local_centre):
+    if is_carried(body):
+        store_carried(body, columns, dt)
+    elif body.changed or (body.twirl and body.local_centre):
+        # The integrator moved the origin as if it were the centre of mass.
         angle = body.angle + body.twirl * dt
         position = centre_at(body, dt)
         if body.local_centre:

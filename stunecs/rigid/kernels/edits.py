@@ -38,7 +38,10 @@ def edit_bodies(s: Space, columns: Columns, edits: Array, moved: Array, mid_step
             or body.sensor != edit.sensor
             or body.layer != edit.layer
             or body.mask != edit.mask
+            or body.carrier != edit.carrier
         )
+        body.carrier, body.carrier_row = edit.carrier, edit.carrier_row
+        body.pivot_row = edit.pivot_row
         if _copy_material(body, edit) or rebuilt:
             disturb(s, index)
         if rebuilt:

@@ -9,10 +9,11 @@ import math
 from ...kernels import helper, inline
 from ..records import DYNAMIC, Record, Space
 from .agenda import schedule
+from .carrying import carry_on
 from .hits import join_hits, note_hit
 from .pairs import cover_path, find_pairs
-from .plane import length
-from .strike import redirect, strike
+from .plane import length, redirect
+from .strike import strike
 from .sweep import first_touch, manifold_at, reach_along
 
 # A body squeezed between others could be hit without end. Past these counts in one step it
@@ -121,6 +122,8 @@ def _meet(s: Space, index: int) -> None:
         cover_path(s, body, time, False)
         s.replans[header.replans] = s.seated[i].body
         header.replans += 1
+        if body.first_carried:
+            carry_on(s, body, time)
 
 
 @inline

@@ -140,6 +140,8 @@ def may_collide(s: Space, index_a: int, index_b: int) -> bool:
         return False
     if a.kind == STATIC and b.kind == STATIC and not (a.sensor or b.sensor):
         return False
+    if min(a.kind, b.kind) != DYNAMIC and _ride_together(a, b) and not (a.sensor or b.sensor):
+        return False
     own = index_a if a.kind > b.kind else index_b  # the ground may have very many joints
     index = s.bodies[own].first_joint
     while index:
@@ -148,6 +150,11 @@ def may_collide(s: Space, index_a: int, index_b: int) -> bool:
             return False
         index = joint.next_a if joint.body_a == own else joint.next_b
     return True
+
+
+@inline
+def _ride_together(a: Record, b: Record) -> bool:
+    return bool((a.carrier or a.entity) == (b.carrier or b.entity))
 
 
 @inline
@@ -203,8 +210,8 @@ def is_heard(a: Record, b: Record) -> bool:
 
 
 @inline
-def report(s: Space, pair: Record) -> None:
-    """Tell Python that the pair has begun to touch or, if it was told so before, has ended."""
+def report(s: Space, pair: Record, kind: int) -> None:
+    """Leave an event for Python."""
     header = s.header[0]
     event = s.events[header.events]
     header.events += 1

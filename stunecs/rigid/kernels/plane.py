@@ -81,6 +81,17 @@ def pose_at(body: Record, time: float) -> tuple[complex, complex]:
 
 
 @inline
+def redirect(body: Record, time: float, velocity: complex, curve: complex, twirl: float) -> None:
+    """From `time` on, the body follows a new path. Its start is extrapolated backwards."""
+    centre = centre_at(body, time)
+    body.angle += (body.twirl - twirl) * time
+    body.turn, body.twirl, body.curve = unit(body.angle), twirl, curve
+    body.drift = velocity - times(curve, time)
+    body.centre = centre - times(body.drift + times(curve, time / 2), time)
+    body.changed = True
+
+
+@inline
 def true_velocity(body: Record, time: float, dt: float) -> complex:
     """On the parabola through the stored positions. Bouncing on it keeps energy exactly."""
     velocity: complex = body.velocity + times(body.curve, time - dt + body.lag * dt)

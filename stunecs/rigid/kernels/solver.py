@@ -6,6 +6,7 @@ from ...ecs.fields import Array
 from ...kernels import inline, kernel
 from ..records import Record, Space
 from .batches import deal
+from .carrying import carry_all, is_on_a_carried_body
 from .contact_points import finish_points, prepare_points
 from .contact_sweeps import relax_points, solve_points, warm_start_points
 from .forcing import (
@@ -33,11 +34,17 @@ _JOINT_DAMPING = 2.0
 @kernel
 def solve_islands(s: Space) -> bool:
     """False if there is no room for an island's batches: grow the pools and call again."""
-    for island in s.islands[1 : s.header[0].movers + 1]:
-        if island.real and not island.solved:
-            island.solved = _solve_island(s, island)
-            if not island.solved:
-                return False
+    header = s.header[0]
+    for later in range(1 + (header.carried > 0)):
+        if later:
+            carry_all(s, True)
+        for island in s.islands[1 : header.movers + 1]:
+            if not island.real or island.solved:
+                continue
+            if later or not (header.carried and is_on_a_carried_body(s, island)):
+                island.solved = _solve_island(s, island)
+                if not island.solved:
+                    return False
     return True
 
 

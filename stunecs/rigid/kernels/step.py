@@ -13,6 +13,7 @@ from ..records import (
     Record,
     Space,
 )
+from .carrying import carry_all, is_carried, load_carried
 from .columns import load_body, store_body
 from .forcing import finish_forces, write_deviations
 from .impacts import plan_impacts, run_impacts
@@ -43,7 +44,7 @@ def take_step(
         header.dt, header.lag, header.gravity = dt, lag, gravity
         header.may_sleep, header.spinning = sleep, spinning
         header.forced, header.dragged = forces & FORCED != 0, forces & DRAGGED != 0
-        header.order, header.bounced = order, False
+        header.order, header.bounced, header.carried = order, False, 0
         if header.forced:
             header.forcing_used = header.bodies_used
         header.step, header.phase, header.contacts = header.step + 1, _FINDING, 0
@@ -61,6 +62,7 @@ def take_step(
 
     # Follow the paths through the step, bounce by bounce.
     if header.phase == _SOLVING:
+        carry_all(s, False)
         if not find_pairs(s):
             return NEEDS_ROOM
         header.phase, header.now = _FOLLOWING, 0.0
@@ -93,7 +95,11 @@ def _find_contacts(s: Space, columns: Columns) -> bool:
         header.woken = 0
         for index in s.movers[: header.movers]:
             if s.bodies[index].loaded_step != header.step:
-                load_body(s, columns, index)
+                if is_carried(s.bodies[index]):
+                    load_carried(s, columns, index)
+                else:
+                    load_body(s, columns, index)
+        carry_all(s, True)
         if header.woken:
             continue
         if not find_pairs(s):
@@ -135,7 +141,10 @@ def abandon_step(s: Space, columns: Columns) -> None:
     header.queued = header.replans = header.phase = 0
     for index in s.movers[: header.movers]:
         body = s.bodies[index]
-        if body.loaded_step == header.step:
+        if is_carried(body):
+            body.loaded_step, body.centre = header.step, body.position
+            body.drift, body.curve, body.twirl = 0j, 0j, 0.0
+        elif body.loaded_step == header.step:
             turned = columns.start_pose if header.spinning else columns.pose
             body.angle, body.spin = turned[2, body.row], body.start_spin
             body.centre = body.position + unit(body.angle) * body.local_centre

@@ -8,22 +8,11 @@ from ..records import DYNAMIC, Record, Space
 from .forcing import forcing_of, jerk_weight, note_bounce, repaying
 from .joint_rows import add_load, push_seats, rows_of
 from .jolts import added_stretch, gather, pass_on
-from .plane import centre_at, clamp, cross, dot, left_of, times, true_velocity, unit
+from .plane import centre_at, clamp, cross, dot, left_of, redirect, times, true_velocity
 
 _MAX_SWEEPS = 32
 _CONVERGED = 1e-9
 _MOST_JOINTED_FACTOR = 2.5
-
-
-@inline
-def redirect(body: Record, time: float, velocity: complex, curve: complex, twirl: float) -> None:
-    """From `time` on, the body follows a new path. Its start is extrapolated backwards."""
-    centre = centre_at(body, time)
-    body.angle += (body.twirl - twirl) * time
-    body.turn, body.twirl, body.curve = unit(body.angle), twirl, curve
-    body.drift = velocity - times(curve, time)
-    body.centre = centre - times(body.drift + times(curve, time / 2), time)
-    body.changed = True
 
 
 @inline
