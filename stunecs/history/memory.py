@@ -26,6 +26,7 @@ from ..ecs.front import EntityWorld
 from ..ecs.registry import Registry
 from ..ecs.store import Store
 from ..ecs.table import Table
+from ..native.bundle import Bundle
 from ..play.audio import Effect
 from ..play.callers import is_framework
 from ..play.input import InputFrame
@@ -33,7 +34,6 @@ from ..play.pictures import Sheet
 from ..play.recording import Recording
 from ..play.tiles import Tileset
 from ..play.trails import Strokes
-from ..rigid.bundle import Bundle
 from ..rigid.pools import Pools
 from ..rigid.shapes import Shape
 from .arrays import PoolImage

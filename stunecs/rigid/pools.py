@@ -6,8 +6,9 @@ import numpy as np
 
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
+from ..native.bundle import CACHE_LINE
 from . import records
-from .records import CACHE_LINE, ROWS_PER_JOINT, Space
+from .records import ROWS_PER_JOINT, Space
 
 MAX_PAIRS = 1_000_000
 MAX_PAIRS_PER_PIECE = 8

@@ -23,7 +23,7 @@ from ..dynamics.motion import (
 )
 from ..dynamics.response import DEVIATION
 from ..ecs.fields import Array, Column
-from .bundle import Bundle
+from ..native.bundle import CACHE_LINE, LANES, Bundle
 
 Record: TypeAlias = Any
 
@@ -37,9 +37,7 @@ FORCED, DRAGGED = 1, 2
 DONE, NEEDS_PYTHON, NEEDS_ROOM, NEEDS_SOLVING, NEEDS_FORCES = range(5)
 FEWEST_SUBSTEPS = 4
 ROWS_PER_JOINT = 6
-LANES = 4
 COLOURS = 63
-CACHE_LINE = 64
 
 
 def _record(

@@ -33,6 +33,7 @@ def _bitcode(package: str, checked: bool) -> bytes:
     for name in [name for name in os.environ if name.startswith("NUMBA_")]:
         del os.environ[name]
     os.environ.update(NUMBA_OPT="0", NUMBA_BOUNDSCHECK=str(int(checked)))
+    from . import bundle_type  # noqa: F401 (registers the type)
     from .entries import llvm_code
 
     try:

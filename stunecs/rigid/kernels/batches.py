@@ -8,7 +8,8 @@ of one colour still in the cache from the last.
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from ...kernels import helper, inline
-from ..records import COLOURS, LANES, Space
+from ...native.bundle import LANES
+from ..records import COLOURS, Space
 
 _BLOCK = 1024  # contacts
 

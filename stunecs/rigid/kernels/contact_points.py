@@ -9,7 +9,8 @@ import math
 
 from ...ecs.fields import Array
 from ...kernels import helper, inline
-from ..records import DYNAMIC, LANES, STATIC, Record, Space
+from ...native.bundle import LANES
+from ..records import DYNAMIC, STATIC, Record, Space
 from .lanes import Lanes, each, how_many, larger, prefetch, smaller, where
 from .overlap import Overlap, gap_of, set_overlap_aside
 from .plane import cross, dot, left_of, times

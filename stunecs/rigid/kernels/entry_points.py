@@ -4,7 +4,6 @@ import numpy as np
 
 from ..compiling import BUNDLES as BUNDLES
 from ..records import EDIT, JOINT
-from . import bundle_type as bundle_type
 from .edits import edit_bodies, edit_joints, pass_through_platforms
 from .queries import cast, find_overlaps, find_touching
 from .shortcuts import fly_freely, hand_over_events

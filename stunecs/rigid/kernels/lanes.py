@@ -11,9 +11,9 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from ..records import LANES
-from .gather_type import each, prefetch
-from .lanes_type import FLAGS, NUMBERS, define
+from ...native.bundle import LANES
+from ...native.compiler.gather_type import each, prefetch
+from ...native.compiler.lanes_type import FLAGS, NUMBERS, define
 
 __all__ = ["Lanes", "each", "how_many", "larger", "prefetch", "smaller", "where"]
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from ...ecs.fields import Array
 from ...kernels import helper, inline
-from ..records import LANES, RIGID, Record, Space
+from ...native.bundle import LANES
+from ..records import RIGID, Record, Space
 from .joint_rows import rows_of
 from .lanes import Lanes, each, how_many, larger, smaller, where
 from .plane import dot, times

@@ -15,8 +15,8 @@ from numba.extending import (
     typeof_impl,
 )
 
-from ...native.compiler.entries import contiguous_array
 from ..bundle import Bundle
+from .entries import contiguous_array
 from .lanes_type import with_lanes
 
 

@@ -1,4 +1,4 @@
-"""Teaches Numba the types behind `lanes.py`, as LLVM vectors.
+"""Teaches Numba the types behind the solver's `lanes.py`, as LLVM vectors.
 
 LLVM makes of them whatever the processor has, down to scalar code, and the results are the
 same everywhere: each lane does plain IEEE arithmetic.
@@ -23,7 +23,7 @@ from numba.extending import (
     register_model,
 )
 
-from ..records import LANES
+from ..bundle import LANES
 
 DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 _BITS = ir.VectorType(ir.IntType(1), LANES)

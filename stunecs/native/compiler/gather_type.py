@@ -14,7 +14,7 @@ from numba.extending import (
     register_model,
 )
 
-from ..records import CACHE_LINE, LANES
+from ..bundle import CACHE_LINE, LANES
 from .lanes_type import DOUBLES, NUMBERS, VECTORS, planar, vector_of
 
 _INDICES = types.UniTuple(types.int32, LANES)
