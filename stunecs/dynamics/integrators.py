@@ -1,35 +1,48 @@
 """The four ways to advance a step. Each leaves the new state, and the mean acceleration."""
 
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
 from ..ecs.fields import Array
-from ..ecs.table import Section
+from ..ecs.table import gather
+from ..native.loader import load
+from .components import VELOCITY
 from .damping import Damping
-from .motion import ACCELERATION, Motion
-from .step import Step
+from .motion import START_VELOCITY, Motion
+from .state import DAMPED, DRIVEN, PULLED, TURNED, state_of
+from .step import Step, not_finite
+
+_kernels = partial(load, "stunecs.dynamics.kernels")
 
 # Past this damping rate times dt, an explicit stage could reverse the velocity.
 _STIFF = 0.5
-# A table of more rows than the first is integrated in blocks of the second.
-_CACHED_ROWS, _BLOCK = 2**17, 2**14
 
 
-def semi_implicit(step: Step) -> None:
+def semi_implicit(motion: Motion, dt: float) -> None:
     """v += a dt, then x += v dt. First order, but it keeps the energy of orbits and springs."""
-    _kick(step)
-    step.move(step.v, step.dt)
-    step.require_finite(step.x)  # which covers v, since x was made from it
+    table, rows, drag = motion.table, motion.sweep, None
+    terms = DRIVEN * motion.any_driven
+    if motion.ledger.drags:
+        with np.errstate(all="ignore"):  # each result is checked
+            drag = Damping(motion.ledger.drags, motion, motion.time, dt)
+        terms |= DAMPED | PULLED * (drag.pull is not None) | TURNED * (drag.turning is not None)
+    row = _kernels().semi_implicit(state_of(table, rows, terms), motion.lanes, dt, terms)
+    if row >= 0:
+        raise not_finite(table.entities[row], dt)
+    if drag:
+        v = gather(table[VELOCITY][:2], rows).copy()  # contacts and the game may yet change it
+        mean = v if drag.turning is None else (gather(table[START_VELOCITY][:2], rows) + v) / 2
+        drag.note(v, mean, 1.0)
 
 
-def euler(step: Step) -> None:
+def euler(motion: Motion, dt: float) -> None:
     """x += v dt with the old velocity. First order, and it gains energy."""
-    _kick(step)
-    step.move(step.v0, step.dt)
-    step.require_finite(step.x)
-    step.require_finite(step.v)
+    semi_implicit(motion, dt)
+    with Step(motion, dt, begun=True) as step:
+        step.move(step.v0, dt)
+        step.require_finite(step.x)
 
 
 def verlet(step: Step) -> None:
@@ -74,29 +87,6 @@ def _solve(scale: Array | float, turn: Array, right: Array) -> Array:
     """The v for which scale * v - turn * perpendicular(v) = right."""
     v: Array = (scale * right + turn * _perpendicular(right)) / (scale * scale + turn * turn)
     return v
-
-
-def _kick(step: Step) -> None:
-    """Advance v alone, with damping at the new velocity and turning at the mean (Boris)."""
-    dt, drag = step.dt, step.drag()
-    step.acceleration(out=step.a)
-    if drag is None:
-        step.accelerate(step.a, dt)
-        return
-    v0, a = step.v0[:2], step.a[:2]
-    step.accelerate(step.a, dt)
-    v, scale = step.v[:2], 1.0 + dt * drag.rate
-    if drag.pull is not None:
-        v += dt * drag.pull
-    if drag.turning is None:
-        v /= scale
-    else:
-        half_turn = drag.turning * (dt / 2)
-        v[...] = _solve(scale, half_turn, v + half_turn * _perpendicular(v0))
-    np.subtract(v, v0, a)
-    a /= dt
-    v = v.copy()  # contacts and the game may yet change the column
-    drag.note(v, v if drag.turning is None else (v0 + v) / 2, 1.0)
 
 
 class _Stages:
@@ -153,11 +143,16 @@ class _Stages:
             step.tell_solver(self._forces[-1] - self._forces[0], drag)
 
 
-INTEGRATORS: dict[str, Callable[[Step], None]] = {
+def _in_stages(method: Callable[[Step], None], motion: Motion, dt: float) -> None:
+    with Step(motion, dt) as step:
+        method(step)
+
+
+INTEGRATORS: dict[str, Callable[[Motion, float], None]] = {
     "semi_implicit": semi_implicit,
     "euler": euler,
-    "verlet": verlet,
-    "rk4": rk4,
+    "verlet": partial(_in_stages, verlet),
+    "rk4": partial(_in_stages, rk4),
 }
 SINGLE_EVALUATION = ("semi_implicit", "euler")
 ORDER = {"semi_implicit": 1, "euler": 1, "verlet": 2, "rk4": 4}
@@ -167,38 +162,4 @@ VELOCITY_LAG = {"semi_implicit": 0.5, "euler": -0.5, "verlet": 0.0, "rk4": 0.0}
 
 def integrate(motion: Motion, dt: float) -> None:
     """Advance every moving row or, on an error, none."""
-    rows, fly = motion.sweep, motion.fly_freely
-    plain = motion.integrator == "semi_implicit" and not (motion.any_driven or motion.ledger.drags)
-    if not (fly and plain and isinstance(rows, slice) and fly(rows, dt)):
-        _integrate(motion, dt)
-
-
-@np.errstate(all="ignore")  # each integrator checks its result
-def _integrate(motion: Motion, dt: float) -> None:
-    method, whole = INTEGRATORS[motion.integrator], motion.table.section(motion.lanes, motion.sweep)
-    steps = []
-    try:
-        for section in _blocks(motion, whole) if motion.table.size > _CACHED_ROWS else (whole,):
-            steps.append(step := Step(motion, dt, section))
-            method(step)
-    except BaseException:
-        for step in steps:
-            step.undo()
-        motion.table[ACCELERATION][:, motion.sweep] = 0.0
-        raise
-    step.publish()
-
-
-def _blocks(motion: Motion, whole: Section) -> list[Section]:
-    """Runs of rows that stay in the processor's cache from one pass to the next.
-
-    Forces that the integrator calls itself must see all bodies at one moment.
-    """
-    rows, ledger = whole.rows, motion.ledger
-    calls_forces = ledger.drags or motion.integrator not in SINGLE_EVALUATION
-    if calls_forces or not isinstance(rows, slice):
-        return [whole]
-    return [
-        Section(motion.table, motion.lanes, slice(start, min(start + _BLOCK, rows.stop)))
-        for start in range(rows.start, rows.stop, _BLOCK)
-    ]
+    INTEGRATORS[motion.integrator](motion, dt)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import portable
 from ..ecs.fields import Array, Column
 from ..ecs.front import EntityWorld
 from ..ecs.table import Kinds, Rows, Table, as_slice, gather
@@ -95,8 +96,6 @@ class Motion:
         self.last_ledger = Ledger()
         self.shape_bodies: Callable[[], None] | None = None
         """Brings `GYRATION` and `CENTRE` up to date, once the world has shapes."""
-        self.fly_freely: Callable[[slice, float], bool] | None = None
-        """Takes a plain semi-implicit step in one compiled call, or returns false."""
         self.constrain: Callable[[float], None] | None = None
         """Solves this step's contacts, if that has not happened yet."""
 
@@ -234,7 +233,7 @@ class Motion:
         if not self.any_off_centre:
             return np.array([along, across])
         angle = gather(table[pose], rows)[2]
-        cos, sin = np.cos(angle), np.sin(angle)
+        cos, sin = portable.cos(angle), portable.sin(angle)
         return np.array([cos * along - sin * across, sin * along + cos * across])
 
     def inertias(self, rows: Rows) -> Array:

@@ -1,12 +1,13 @@
 """The moving rows during one integration, as the arrays that an integrator works on."""
 
 from functools import lru_cache
+from typing import Self
 
 import numpy as np
 
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
-from ..ecs.table import Section, scatter
+from ..ecs.table import scatter
 from .components import DRIVE, FORCE, POSE, VELOCITY
 from .damping import DRAG, Damping
 from .loads import add_all_forces, all_finite
@@ -18,31 +19,52 @@ _STATE = (POSE, VELOCITY, START_POSE, START_VELOCITY, ACCELERATION)
 _as_array = lru_cache(maxsize=16)(np.array)
 
 
+def not_finite(entity: int, dt: float) -> SimulationError:
+    return SimulationError(
+        f"the motion of entity {entity} is no longer finite; a force may be too "
+        f"large, or too stiff for dt = {dt:.3g}"
+    )
+
+
 class Step:
     """Poses `x` and velocities `v`, their start values, and the mean acceleration `a`.
 
     All have shape (lanes, n). They are views of the columns where the rows are dense, and
-    copies otherwise; `publish` stores them either way.
+    copies otherwise. Leaving its `with` block stores them or, on an error, undoes the step.
     """
 
-    def __init__(self, motion: Motion, dt: float, section: Section) -> None:
-        self.motion, self.dt, self._section = motion, dt, section
+    def __init__(self, motion: Motion, dt: float, begun: bool = False) -> None:
+        self.motion, self.dt = motion, dt
+        self._section = section = motion.table.section(motion.lanes, motion.sweep)
         self.x, self.v, self.a = section[POSE], section[VELOCITY], section[ACCELERATION]
         self.x0, self.v0 = section[START_POSE], section[START_VELOCITY]
-        self.x0[...] = self.x
-        self.v0[...] = self.v
+        if not begun:
+            self.x0[...] = self.x
+            self.v0[...] = self.v
         self._held: Array | None = None
+        self._quiet = np.errstate(all="ignore")  # each integrator checks its result
 
-    def acceleration(self, out: Array | None = None) -> Array:
+    def __enter__(self) -> Self:
+        self._quiet.__enter__()
+        return self
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        self._quiet.__exit__(None, None, None)
+        if error:
+            self._undo()
+        else:
+            self._publish()
+
+    def acceleration(self) -> Array:
         """What the forces gathered so far give."""
         motion, section = self.motion, self._section
-        a: Array = np.multiply(section[FORCE], section[INVERSE], out)
+        a: Array = section[FORCE] * section[INVERSE]
         if motion.any_driven:
             drive = section[DRIVE]
             a[:2] += drive * section[FREE][:2] if motion.any_pinned else drive
         return a
 
-    def drag(self, elapsed: float = 0.0) -> Damping | None:
+    def drag(self, elapsed: float) -> Damping | None:
         """The damping and turning at the published state, if any processor gives them."""
         motion = self.motion
         if not motion.ledger.drags:
@@ -81,17 +103,14 @@ class Step:
     def require_finite(self, array: Array) -> None:
         if not all_finite(array):
             index = np.flatnonzero(~np.isfinite(array).all(axis=0))[0]
-            entity = self.motion.table.entities[self._section.rows][index]
-            raise SimulationError(
-                f"the motion of entity {entity} is no longer finite; a force may be too "
-                f"large, or too stiff for dt = {self.dt:.3g}"
-            )
+            raise not_finite(self.motion.table.entities[self._section.rows][index], self.dt)
 
-    def undo(self) -> None:
+    def _undo(self) -> None:
         self._section.put(POSE, self.x0)
         self._section.put(VELOCITY, self.v0)
+        self.motion.table[ACCELERATION][:, self._section.rows] = 0.0
 
-    def publish(self) -> None:
+    def _publish(self) -> None:
         section = self._section
         if self._held is not None:
             section.put(FORCE, self._held)  # the last trial's forces belong to no moment

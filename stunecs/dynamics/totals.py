@@ -1,5 +1,6 @@
 """A world's energy and momentum, summed over its dynamic bodies."""
 
+import math
 from dataclasses import dataclass
 
 from ..ecs.fields import Array, Column
@@ -30,7 +31,7 @@ class Energy:
     @property
     def potential(self) -> float:
         """The sum of `potentials`."""
-        return sum(self.potentials.values(), 0.0)
+        return math.fsum(self.potentials.values())
 
     @property
     def total(self) -> float:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import hashlib
 import math
+import struct
 import sys
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +22,7 @@ from ..rigid.events import Touch
 from ..rigid.joint_book import Listing
 from ..rigid.joints import JOINTS, Joint
 from ..rigid.pools import _LAYOUT
-from ..rigid.records import ENDED, SLOT
+from ..rigid.records import ENDED, REPORT, SLOT
 from ..rigid.shapes import as_shape
 from ..rigid.solver import ContactSolver
 from . import soundness
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
 
 # Corners follow from the shapes, and the probe is aimed afresh for each query.
 _STORED = tuple(name for name in LASTING if name not in ("corners", "probe"))
+_MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, struct.error)
 # With the release, since the same bytes may come to mean something else.
 LAYOUT = (
     f"{__version__} "
@@ -122,7 +124,7 @@ def read_physics(world: HistoryWorld, section: dict[str, Any], decode: Decoder) 
         try:
             _read_cache(world._engine, section["cache"], decode)
             return True
-        except (SaveError, ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
+        except (SaveError, *_MALFORMED):
             afresh._put_back()
     # Each open contact ends after the next step, unless the new solver finds it again.
     engine.events._held_back = [
@@ -180,19 +182,7 @@ def _read_cache(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None:
     for pair, count in zip(engine.events._touching, cache["counts"], strict=True):
         engine.events._touching[pair] = natural(count)
     engine.events._held_back = [
-        (
-            float(time),
-            int(a),
-            int(b),
-            float(x),
-            float(y),
-            float(nx),
-            float(ny),
-            float(push),
-            int(hits),
-            kind,
-        )
-        for time, a, b, x, y, nx, ny, push, hits, kind in decode(cache["held_back"])
+        REPORT.unpack(REPORT.pack(*report)) for report in decode(cache["held_back"])
     ]
 
 

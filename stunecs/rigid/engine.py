@@ -120,7 +120,6 @@ class Engine:
             self.mounts.read(self, hierarchy)
         if self.edited or self._moved:
             self.library.tidy()
-            motion.fly_freely = self._fly_freely  # now that Numba is loaded anyway
             edits = body_edits(self) if self.edited else _NO_EDITS
             kernels().edit_bodies(
                 self.pools.space, self.columns, edits, self._moved.take(), bool(behind)
@@ -175,11 +174,6 @@ class Engine:
             else:
                 self.events.take_in(reports)
         motion.ledger.solver = self
-
-    def _fly_freely(self, rows: slice, dt: float) -> bool:
-        columns, lanes = self.table.view(_columns_of), self.motion.lanes
-        done: bool = kernels().fly_freely(columns, lanes, rows.start, rows.stop, dt)
-        return done
 
     def hand_over(self) -> tuple[list[Report], bool]:
         """The kernels' reports, and whether a joint or a body is in trouble."""

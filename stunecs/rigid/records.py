@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..dynamics.components import FORCE, POSE, VELOCITY
+from ..dynamics.components import POSE, VELOCITY
 from ..dynamics.damping import DRAG
 from ..dynamics.motion import (
     ACCELERATION,
@@ -313,7 +313,7 @@ SLOT = Column("rigid body", dtype=int)
 
 COLUMNS = (
     *(POSE, VELOCITY, ACCELERATION, START_POSE, START_VELOCITY),
-    *(FORCE, INVERSE, HEAVY, FREE, SLOT),
+    *(INVERSE, HEAVY, FREE, SLOT),
 )
 FORCE_COLUMNS = (DRAG, CHANGE, DEVIATION)
 """Only worlds with forces besides gravity have these."""
@@ -327,7 +327,6 @@ class Columns(Bundle):
     acceleration: Array
     start_pose: Array
     start_velocity: Array
-    force: Array
     inverse: Array
     heavy: Array
     free: Array

@@ -162,9 +162,7 @@ def test_partners_are_seen_at_the_same_trial_state(world, spawn):
     assert world.get(bob, Position).x == pytest.approx(2 + math.cos(1), abs=1e-8)
 
 
-def test_a_table_integrated_in_blocks_moves_as_one_or_not_at_all(world, monkeypatch):
-    monkeypatch.setattr("stunecs.dynamics.integrators._CACHED_ROWS", 100)
-    monkeypatch.setattr("stunecs.dynamics.integrators._BLOCK", 64)
+def test_a_large_table_moves_as_one_or_not_at_all(world):
     speeds = np.arange(1000.0)
     *_, last = world.spawn_many(Velocity.many(speeds, 0), Mass(2))
     world.step(2)

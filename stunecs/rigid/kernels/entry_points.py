@@ -6,9 +6,9 @@ from ..compiling import BUNDLES as BUNDLES
 from ..records import EDIT, JOINT
 from .edits import edit_bodies, edit_joints, pass_through_platforms
 from .queries import cast, find_overlaps, find_touching
-from .shortcuts import fly_freely, hand_over_events
 from .solver import solve_islands
 from .step import abandon_step, take_step
+from .touching import hand_over_events
 
 __all__ = [
     "abandon_step",
@@ -17,7 +17,6 @@ __all__ = [
     "edit_joints",
     "find_overlaps",
     "find_touching",
-    "fly_freely",
     "hand_over_events",
     "pass_through_platforms",
     "solve_islands",

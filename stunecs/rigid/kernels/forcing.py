@@ -130,7 +130,7 @@ def jerk_weight(header: Record, f: Record) -> float:
 def add_lag(s: Space, island: Record, lag: float) -> None:
     """Turn the integrator's velocities into the substeps', which lag by `lag` steps less."""
     header = s.header[0]
-    time, lead = lag * header.dt, -_chord_share(header) * header.dt**2
+    time, lead = lag * header.dt, -_chord_share(header) * header.dt * header.dt
     for member in s.seated[: island.bodies]:
         f, seat = s.forcing[member.body], s.seats[member.seat]
         seat.velocity += times(member.acceleration + f.reaction, time) + times(f.jerk, lead)

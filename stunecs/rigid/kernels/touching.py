@@ -1,6 +1,6 @@
 """Decides which pairs touch at the end of a step, and reports the changes that are heard."""
 
-from ...kernels import helper, inline
+from ...kernels import helper, inline, kernel
 from ..records import BEGAN, BOUNCED, ENDED, Record, Space
 from .pairs import is_heard, report
 from .sweep import TOUCHING, manifold_at
@@ -42,3 +42,14 @@ def _update(s: Space, pair: Record) -> None:
         report(s, pair, BOUNCED)
     if pair.reported and not (pair.heard and pair.touching):
         report(s, pair, ENDED)
+
+
+@kernel
+def hand_over_events(s: Space) -> tuple[int, bool]:
+    """How many events wait, each now with `a < b`, and whether a joint or a body is in trouble."""
+    header = s.header[0]
+    count, header.events = header.events, 0
+    for event in s.events[:count]:
+        if event.b < event.a:
+            event.a, event.b, event.normal = event.b, event.a, -event.normal
+    return count, bool(header.broken_joints or header.runaway)

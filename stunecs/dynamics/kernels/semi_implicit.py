@@ -1,0 +1,70 @@
+"""Semi-implicit Euler, for every world."""
+
+import numpy as np
+
+from ...kernels import helper, inline, kernel
+from ..state import DAMPED, DRIVEN, PULLED, TURNED, State
+
+
+@kernel
+def semi_implicit(s: State, lanes: int, dt: float, terms: int) -> int:
+    """Advance the moving rows and return -1, or else none, and return a row that is not finite."""
+    finite = True
+    for lane in range(lanes):
+        driven, damped = lane < 2 and terms & DRIVEN != 0, lane < 2 and terms & DAMPED != 0
+        for run in range(len(s.runs)):
+            # Unsigned indices are quicker.
+            for row in range(np.uintp(s.runs[run, 0]), np.uintp(s.runs[run, 1])):
+                s.start_pose[lane, row] = x = s.pose[lane, row]
+                s.start_velocity[lane, row] = v = s.velocity[lane, row]
+                a = _acceleration(s, lane, row, driven)
+
+                v += a * dt
+                if damped:
+                    v = _with_drag(s, lane, row, v, dt, terms)
+                    a = (v - s.start_velocity[lane, row]) / dt
+                x += v * dt * s.free[lane, row]
+
+                s.pose[lane, row], s.velocity[lane, row], s.acceleration[lane, row] = x, v, a
+                finite &= x - x == 0  # which covers v, since x was made from it
+    return -1 if finite else _undo(s, lanes)
+
+
+@inline
+def _acceleration(s: State, lane: int, row: int, driven: bool) -> float:
+    a: float = s.force[lane, row] * s.inverse_mass[lane, row]
+    if driven:
+        a += s.drive[lane, row] * s.free[lane, row]
+    return a
+
+
+@inline
+def _with_drag(s: State, lane: int, row: int, v: float, dt: float, terms: int) -> float:
+    """Damping acts on the new velocity, so it is stable, and turning on the mean (Boris)."""
+    scale: float = 1.0 + dt * s.drag[0, row]
+    if terms & PULLED:
+        v += dt * s.drag[1 + lane, row]
+    if not terms & TURNED:
+        return v / scale
+    other, half_turn = 1 - lane, s.drag[3, row] * (dt / 2)
+    other_start = s.start_velocity[0, row] if lane else s.velocity[1, row]
+    w = other_start + _acceleration(s, other, row, terms & DRIVEN != 0) * dt
+    if terms & PULLED:
+        w += dt * s.drag[1 + other, row]
+    turn = half_turn if lane else -half_turn
+    v, w = v + turn * other_start, w - turn * s.start_velocity[lane, row]
+    return float((scale * v + turn * w) / (scale * scale + turn * turn))
+
+
+@helper
+def _undo(s: State, lanes: int) -> int:
+    culprit = -1
+    for run in range(len(s.runs)):
+        for row in range(s.runs[run, 0], s.runs[run, 1]):
+            for lane in range(lanes):
+                if culprit < 0 and s.pose[lane, row] - s.pose[lane, row] != 0:
+                    culprit = row
+                s.pose[lane, row] = s.start_pose[lane, row]
+                s.velocity[lane, row] = s.start_velocity[lane, row]
+                s.acceleration[lane, row] = 0.0
+    return culprit
