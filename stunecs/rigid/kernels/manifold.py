@@ -170,7 +170,9 @@ def _face_and_edge(
     if apart > -rounding and (beside or (radii > 0 and min(height_1, height_2) > apart + rounding)):
         ours, theirs = _nearest_points(corners, own, other, pose)
         span = length(theirs - ours)
-        if span > rounding and (beside or apart < 0.9999 * span):  # corner against corner
+        # The other's face may be the nearer one, since the choice of reference is biased.
+        across = max(apart, dot(pose[1] * corners[edge].normal, ours - theirs))
+        if span > rounding and (beside or across < 0.9999 * span):  # corner against corner
             normal, gap = times(theirs - ours, 1.0 / span), span - radii
             return _single(normal, ours + times(normal, own.radius + gap / 2), gap)
 
