@@ -16,7 +16,7 @@ from .softness import CONTACT_PHASE, JOINT_PHASE
 _MOST_SUBSTEPS = 64
 _WORK_LIMIT = 24_000  # points times substeps, past which an island gives up stiffness for speed
 _JOINT_WORK = 6  # in points
-_NET_SUBSTEPS = 6
+_NET_SUBSTEPS = 7
 _SAG = 0.04  # of a pair's size, under the island's weight
 _STRETCH = 0.0005  # of a jointed body's size and reach
 _BLOW_SUBSTEPS = 48
