@@ -48,6 +48,7 @@ LIMITS: dict[str, dict[str, int | str | None]] = {
     "pairs": {
         "heap_place": 0,
         "count": 2,
+        "tracked": 1,
         "step": "step",
         "body_a body_b": "bodies_used",
         "a b": "pieces_used",

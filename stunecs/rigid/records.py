@@ -174,7 +174,7 @@ PAIR = _in_lines(
         numbers="distance size",
         counts="step",
         indices="body_a body_b bounces",
-        codes="count",
+        codes="count tracked",
         flags="solving real forced hit touching reported ghost passing pushed heard",
     ),
     _record(vectors="normal point", numbers="impulse met", indices="a b next heap_place"),
@@ -228,7 +228,9 @@ PROBE = _joined(
 
 # A pair that the solver takes in this step. a and b are seats: a body's place among the movers
 # plus one, or 0 for the immovable.
-CONTACT = _record(indices="pair a b next", codes="points colour", flags="real seamy rocking")
+CONTACT = _record(
+    indices="pair a b next", codes="points colour", flags="real seamy smoothed rocking"
+)
 
 # A seat's parent in the union-find, and one bit for each colour that its contacts have.
 TIE = _record(counts="colours parent")

@@ -64,6 +64,31 @@ def prepare_points(s: Space, batches: Array, h: float) -> Overlap:
     return Overlap(unexplained, deep, worst)
 
 
+@helper
+def aim_tracked_points(s: Space, batches: Array, time: float) -> None:
+    """Take in what `track_contacts` has measured. Gaps go on being reckoned from time 0."""
+    for batch in batches:
+        pair, touch, p = (
+            each(s.pairs, batch.pair),
+            each(s.firsts, batch.pair),
+            s.points[batch.first],
+        )
+        tracked = pair.tracked > 0.0
+        if not how_many(tracked):
+            continue
+        batch.normal = pair.normal
+        _aim(batch, p, pair.count > 0.0, touch.arm_a, touch.arm_b)
+        if batch.grounded:
+            a, b = each(s.bodies, pair.body_a), each(s.bodies, pair.body_b)
+            carried = _carried(a, touch.arm_a, s.header[0].dt)
+            grounded = where(batch.inverse_mass_a == 0.0, pair.count, 0.0) > 0.0
+            p.drift = where(grounded, -dot(carried, batch.normal), 0.0)
+            conveyor = a.surface_speed + b.surface_speed
+            p.slide_drift = conveyor - where(grounded, cross(batch.normal, carried), 0.0)
+        reckoned = gap_of(each(s.seats, batch.a), each(s.seats, batch.b), batch.normal, p, time)
+        p.gap += where(tracked, touch.gap + p.hidden - reckoned, 0.0)
+
+
 @inline
 def _look_ahead(s: Space, batches: Array, index: int) -> None:
     """Colouring jumps about in the pairs, where the processor cannot foresee it."""

@@ -40,7 +40,7 @@ def plan_impacts(s: Space) -> None:
             if a.travel + b.travel < room or (pair.ghost and pair.touching):
                 continue
             speed, bend, swing = reach_along(s, pair, pair.axis, 0.0)
-            if pair.solving and swing * dt <= _STEADY_TURN * pair.size:
+            if pair.solving and (pair.tracked or swing * dt <= _STEADY_TURN * pair.size):
                 continue
             if pair.distance > max(0.0, (speed + swing + max(bend, 0.0) * dt / 2) * dt):
                 continue

@@ -30,7 +30,7 @@ def rows_of(s: Space, index: int) -> slice:
 
 
 @inline
-def _pose(body: Record, seats: Array, time: float) -> tuple[complex, float]:
+def solved_pose(body: Record, seats: Array, time: float) -> tuple[complex, float]:
     if body.seat:
         seat = seats[body.seat]
         return body.centre + seat.shift, body.angle + seat.turned
@@ -64,7 +64,10 @@ def aim_rows(s: Space, index: int, seats: Array, time: float, solving: bool) -> 
     """Rebuild the joint's rows for the bodies' present poses, keeping its impulses."""
     joint, rows = s.joints[index], s.rows
     a, b = s.bodies[joint.body_a], s.bodies[joint.body_b]
-    (centre_a, angle_a), (centre_b, angle_b) = _pose(a, seats, time), _pose(b, seats, time)
+    (centre_a, angle_a), (centre_b, angle_b) = (
+        solved_pose(a, seats, time),
+        solved_pose(b, seats, time),
+    )
     turn_a = unit(angle_a)
     arm_a = turn_a * (joint.anchor_a - a.local_centre)
     joint.arm_b = unit(angle_b) * (joint.anchor_b - b.local_centre)

@@ -54,7 +54,7 @@ def sort_pairs(s: Space) -> None:
             header.contacts += 1
             contact.pair, contact.points, contact.real = index, pair.count, pair.real
             contact.a, contact.b = a.mover + 1 if a.kind == DYNAMIC else 0, b.mover + 1
-            contact.seamy = a.kind != DYNAMIC or a.compound or b.compound
+            contact.seamy, contact.smoothed = a.kind != DYNAMIC or a.compound or b.compound, False
             plain = b.ball and (a.ball or not (a.kind == DYNAMIC or a.start_spin))
             contact.rocking = not plain and pair.real and pair.count == 1
 
@@ -68,7 +68,7 @@ def _was_just_woken(body: Record, step: int) -> bool:
 @inline
 def _sort_pair(s: Space, index: int, pair: Record, a: Record, b: Record) -> None:
     dt = s.header[0].dt
-    pair.solving = pair.real = pair.forced = pair.hit = pair.pushed = False
+    pair.solving = pair.real = pair.forced = pair.hit = pair.pushed = pair.tracked = False
     pair.impulse = pair.met = time = 0.0
     pair.bounces = 0
     margin = _MARGIN * pair.size + a.travel + b.travel
@@ -197,7 +197,7 @@ def refine_contacts(s: Space) -> None:
             if contact.rocking:
                 lead_contact(s, contact.pair)
             continue
-        shift = slide_round(s, pair, pair.normal, normal)
+        shift, contact.smoothed = slide_round(s, pair, pair.normal, normal), True
         if pair.count == 1 and shift:
             touch = s.firsts[contact.pair]
             touch.arm_a, touch.arm_b, pair.normal = touch.arm_a + shift, touch.arm_b + shift, normal

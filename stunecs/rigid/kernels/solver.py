@@ -7,7 +7,7 @@ from ...kernels import inline, kernel
 from ..records import Record, Space
 from .batches import deal
 from .carrying import carry_all, is_on_a_carried_body
-from .contact_points import finish_points, prepare_points
+from .contact_points import aim_tracked_points, finish_points, prepare_points
 from .contact_sweeps import relax_points, solve_points, warm_start_points
 from .forcing import (
     CONSTANT,
@@ -26,6 +26,7 @@ from .plane import dot, length, times
 from .softness import CONTACT_PHASE, FIRM_PHASE, JOINT_PHASE, Softness, softness
 from .substeps import choose_pace
 from .surplus import shed_surplus, spare_energy
+from .tracking import choose_tracked, track_contacts
 
 _CONTACT_DAMPING = 10.0
 _JOINT_DAMPING = 2.0
@@ -65,6 +66,9 @@ def _solve_island(s: Space, island: Record) -> bool:
         add_lag(s, island, lag)
     energy = spare_energy(seated, seats) if joints else 0.0
     _rescale_joints(s, joints, h)
+    tracking = joints != 0 and choose_tracked(s, island)
+    if tracking:
+        track_contacts(s, island.first_contact, 0.0)
     overlap = prepare_points(s, batches, h)
     soft = softness(CONTACT_PHASE, _CONTACT_DAMPING, h)
     firm = softness(FIRM_PHASE, _CONTACT_DAMPING, h)
@@ -91,6 +95,9 @@ def _solve_island(s: Space, island: Record) -> bool:
             seat.shift += times(seat.velocity, h)
             seat.turned += seat.spin * h
         _aim_joints(s, joints, seats, (substep + 1) * h)
+        if tracking:
+            track_contacts(s, island.first_contact, (substep + 1) * h)
+            aim_tracked_points(s, batches, (substep + 1) * h)
         solve_joints(s, joints, seats, h, rigid)
         relax_points(s, batches, (substep + 1) * h, h)
 
