@@ -1,9 +1,21 @@
+import math
 from dataclasses import dataclass
 
 import esper
 import pytest
 
-from stunecs import Circle, Collider, DistanceJoint, Joint, Position, StunecsError
+from stunecs import (
+    Chain,
+    Circle,
+    Collider,
+    DistanceJoint,
+    FixedRotation,
+    Joint,
+    Mass,
+    Position,
+    StunecsError,
+    Vec2,
+)
 
 
 class Bullet:
@@ -240,3 +252,61 @@ def test_a_handler_for_nothing_comes_and_goes_in_a_world_with_a_joint(make):
     world.despawn(handler)
     world.step()
     assert (world.at(bob) - (0, 5)).length == pytest.approx(1, abs=1e-3)
+
+
+@pytest.mark.parametrize("digits", range(4))
+def test_galperins_blocks_count_out_pi(make, digits):
+    world, heard = make(gravity=(0, 0)), []
+    elastic = {"friction": 0, "restitution": 1}
+    world.wall(-0.5, 0, 1, 4, **elastic)
+    small = world.box(1, 0, 0.5, 0.5, FixedRotation(), **elastic)
+    world.box(2.03, 0, 0.5, 0.5, FixedRotation(), mass=100**digits, v=(-1, 0), **elastic)
+    world.on_collision(
+        small,
+        begin=lambda world, a, b, contact: heard.append((b, contact.hits)),
+        end=lambda world, a, b, contact: heard.append((b, contact.hits)),
+    )
+    world.run(8)
+    assert sum(hits for _, hits in heard) == int(math.pi * 10**digits)
+    for other in {b for b, _ in heard}:
+        begins = [hits > 0 for b, hits in heard if b == other]
+        assert begins == [True, False] * (len(begins) // 2)
+
+
+@pytest.mark.parametrize("walls", ["chain", "boxes"])
+def test_the_impulses_heard_add_up_to_the_momentum_exchanged(make, walls):
+    world, heard = make(gravity=(0, 0), dt=1 / 600), []
+    elastic, corners = {"friction": 0, "restitution": 1}, [(-5, -5), (5, -5), (5, 5), (-5, 5)]
+    if walls == "chain":
+        world.body(Chain(corners, closed=True), 0, 0, mass=None, **elastic)
+    else:
+        world.room(5, **elastic)
+    for i in range(400):
+        velocity = Vec2(500, 0).rotated(2.4 * i)
+        world.ball(i % 20 / 2 - 4.75, i // 20 / 2 - 4.75, 0.1, v=velocity, **elastic)
+
+    def hear(world, ball, other, contact):
+        if not world.has(other, Mass):
+            heard.append(contact.impulse)
+
+    world.on_collision(Mass, begin=hear)
+    felt = 0
+    for _ in range(60):
+        world.step()
+        walls = [wall for wall, _ in world.query(Collider) if not world.has(wall, Mass)]
+        felt += sum(contact.impulse for wall in walls for contact in world.contacts(wall))
+    assert sum(heard) == pytest.approx(felt, rel=1e-9)
+    # Henderson's equation of state for hard discs, whose centres have a room of 9.8 m.
+    filled = 400 * math.pi * 0.1**2 / 9.8**2
+    pressure = 400 * 500**2 / 2 / 9.8**2 * (1 + filled**2 / 8) / (1 - filled) ** 2
+    assert sum(heard) == pytest.approx(pressure * 4 * 9.8 * 0.1, rel=0.05)
+
+
+def test_a_ball_that_rolls_on_a_chain_is_heard_to_bounce_off_its_end(make):
+    world, heard = make(), []
+    world.body(Chain([(-5, 0), (2, 0), (2, 2)]), 0, 0, mass=None, friction=0)
+    ball = world.ball(0, 0.5, 0.5, v=(3, 0), restitution=1)
+    world.on_collision(ball, begin=lambda world, a, b, contact: heard.append(contact))
+    world.run(1)
+    assert [round(contact.normal.x) for contact in heard] == [0, 1]
+    assert heard[1].impulse == pytest.approx(6, rel=0.05)

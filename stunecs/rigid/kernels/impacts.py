@@ -19,8 +19,9 @@ from .sweep import first_touch, manifold_at, reach_along
 # A body squeezed between others could be hit without end. Past these counts in one step it
 # waits where it is, keeping its velocity, until the next.
 _IMPACTS_PER_BODY = 1024
+_ELASTIC_IMPACTS_PER_BODY = 4096
 _STRIDES_PER_MOVER = 48
-_STRIDES_FOR_ALL = 20_000
+_STRIDES_FOR_ALL = 40_000
 
 _RATTLE = 4
 _STEADY_TURN = 0.25  # sizes per step that a vertex may swing before the solver's plane misleads
@@ -101,7 +102,9 @@ def _meet(s: Space, index: int) -> None:
         return
 
     restitution, bounce = max(a.restitution, b.restitution), note_hit(s, 0, index, m)
-    stuck = exhausted or a.held or b.held or max(a.impacts, b.impacts) >= _IMPACTS_PER_BODY
+    is_elastic = restitution == 1.0 and not b.first_joint
+    most = _ELASTIC_IMPACTS_PER_BODY if is_elastic else _IMPACTS_PER_BODY
+    stuck = exhausted or a.held or b.held or max(a.impacts, b.impacts) >= most
     if bounce >= 0.0:
         count = strike(s, 1 if stuck else join_hits(s, bounce), bounce)
     else:  # the search ran out of strides
