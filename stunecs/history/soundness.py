@@ -29,7 +29,8 @@ LIMITS: dict[str, dict[str, int | str | None]] = {
     "bodies": {
         "seat impacts first_carried next_carried": 0,
         "kind": DYNAMIC,
-        "entity row carrier carrier_row pivot_row shape slept_steps substeps active_step": _HUGE,
+        "entity row shape slept_steps stalled substeps active_step": _HUGE,
+        "carrier carrier_row pivot_row": _HUGE,
         "loaded_step checked_step": "step",
         "next_in_island mover next_asleep next_free": "bodies_used",
         "first_piece": "pieces_used",

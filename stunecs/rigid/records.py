@@ -95,6 +95,8 @@ HEADER = _record(
 # angle + twirl t. `velocity` and `spin` are what will be stored when the step ends.
 # travel: no point goes farther in the step. ball: the radius, if it is one centred circle.
 # carrier: the entity that it rides on. It keeps a fixed distance from `pivot`, a point of that.
+# spot: it has stayed near there for `spot_time`.
+# overlap: its island's, when that last shrank. stalled: the steps since then.
 # The count of lines is odd, since with a power of two most of the cache would lie idle.
 BODY = _in_lines(
     _record(
@@ -119,13 +121,13 @@ BODY = _in_lines(
         indices="row first_joint first_piece seat impacts substeps first_carried",
         flags="changed held will_jam sensor",
     ),
-    _record(vectors="resting_acceleration pivot", numbers="size calm_time calm_speed"),
+    _record(vectors="resting_acceleration spot", numbers="size calm_time calm_speed spot_time"),
     _record(
-        numbers="resting_spin_acceleration",
+        numbers="resting_spin_acceleration overlap",
         counts="checked_step slept_steps carrier",
-        indices="next_asleep next_free carrier_row pivot_row next_carried",
+        indices="next_asleep next_free carrier_row pivot_row next_carried stalled",
     ),
-    _record(counts="entity shape layer mask hears_first hears_second"),
+    _record(vectors="pivot", counts="entity shape layer mask hears_first hears_second"),
 )
 
 # A body's forces, in worlds that have some besides gravity. It has the body's index.

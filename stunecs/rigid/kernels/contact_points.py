@@ -26,7 +26,7 @@ _DEEPEST = 0.5  # how far a body can be pressed into a wall, as a share of its c
 def prepare_points(s: Space, batches: Array, h: float) -> Overlap:
     """Fill the batches, which know only their pairs and seats so far."""
     end = unexplained = deep = 0
-    worst = 0.0
+    worst = total = 0.0
     for i, batch in enumerate(batches):
         _look_ahead(s, batches, i)
         pair = each(s.pairs, batch.pair)
@@ -58,10 +58,10 @@ def prepare_points(s: Space, batches: Array, h: float) -> Overlap:
                 weight = where(grounded, pressing, 0.0)
             found = set_overlap_aside(p, weight, size, phase, h)
             unexplained, deep = unexplained + found.unexplained, deep + found.deep
-            worst = max(worst, found.worst)
+            worst, total = max(worst, found.worst), total + found.total
         if batch.rolls:
             _prepare_rolling(s, batch)
-    return Overlap(unexplained, deep, worst)
+    return Overlap(unexplained, deep, worst, total)
 
 
 @helper

@@ -22,17 +22,22 @@ _DEEP = 0.1  # in sizes
 _WORST = 2.0  # in sizes: a deeper overlap pushes no harder
 _GIVE = 2.0  # compliance times sweeps: so much lets the sweeps converge
 _WALL_GIVE = 0.25
+_PATIENCE = 60  # steps
+_PROGRESS = 0.01  # of the overlap, in that many steps
+_NEW = 1.5  # times the overlap
+_UNCHANGED = 5e-4  # of the overlap
 _SWEEPS = 2
 _CROWD_SWEEPS = 16
 _CROWD_WORK = 400_000  # points times sweeps
 
 
 class Overlap(NamedTuple):
-    """Counts of points, and the deepest overlap to undo, in sizes."""
+    """Counts of points, and the deepest overlap to undo and their sum, in sizes."""
 
     unexplained: int
     deep: int
     worst: float
+    total: float
 
 
 @inline
@@ -47,11 +52,11 @@ def set_overlap_aside(p: Record, weight: Lanes, size: Lanes, phase: Lanes, h: fl
     harmful = excess > _HARMLESS * size
     p.undo = where(harmful, smaller(excess, _WORST * size), 0.0)
     if not how_many(harmful):
-        return Overlap(0, 0, 0.0)
-    depths, worst = where(harmful, p.undo / size, 0.0), 0.0
+        return Overlap(0, 0, 0.0, 0.0)
+    depths, worst, total = where(harmful, p.undo / size, 0.0), 0.0, 0.0
     for lane in range(LANES):
-        worst = max(worst, depths[lane])
-    return Overlap(how_many(harmful), how_many(excess > _DEEP * size), worst)
+        worst, total = max(worst, depths[lane]), total + depths[lane]
+    return Overlap(how_many(harmful), how_many(excess > _DEEP * size), worst, total)
 
 
 @inline
@@ -59,6 +64,24 @@ def gap_of(a: Record, b: Record, normal: Lanes, p: Record, time: float) -> Lanes
     """To first order in the turn, which is exact for a rolling ball."""
     turning = b.turned * p.lever_b - a.turned * p.lever_a
     return p.gap + p.drift * time + dot(b.shift - a.shift, normal) + turning
+
+
+@helper
+def has_stalled(s: Space, island: Record, total: float) -> bool:
+    """Whether pushing has long stopped helping. It starts again when the overlap changes."""
+    seated = s.seated[: island.bodies]
+    before, steps = s.bodies[island.first_body].overlap, _PATIENCE
+    for member in seated:
+        steps = min(steps, s.bodies[member.body].stalled)
+    if steps == _PATIENCE:
+        changed = abs(total - before) > _UNCHANGED * before
+    else:
+        changed = not (1 - _PROGRESS) * before < total < _NEW * before
+    steps = 0 if changed else min(steps + 1, _PATIENCE)
+    for member in seated:
+        body = s.bodies[member.body]
+        body.stalled, body.overlap = steps, total if steps in (0, _PATIENCE) else before
+    return steps == _PATIENCE
 
 
 @helper

@@ -8,12 +8,19 @@ from .plane import length, times
 _CALM_SPEED = 0.04  # in sizes per second
 _STILL_SPEED = 1e-4
 _CALM_SECONDS = 0.5
+_PILE = 20  # calm bodies
+_MOSTLY = 0.9
+_OUTLIER = 4.0  # times the mean speed
+_JITTER = 0.002  # the mean speed of a pile at rest, in sizes per second
+_ROCKING_SECONDS = 1.0
+_DAMPING = 3.0  # per second
+_BRAKING = 0.05  # of gravity, so that it does not creep down a gentle slope
 
 
 @helper
 def wake(header: Record, bodies: Array, index: int) -> None:
     """Wake the body and all that fell asleep with it."""
-    bodies[index].calm_time = 0.0
+    bodies[index].calm_time, bodies[index].spot_time, bodies[index].stalled = 0.0, 0.0, 0
     while bodies[index].asleep:
         body = bodies[index]
         body.asleep, body.calm_time = False, 0.0
@@ -64,28 +71,40 @@ def feels_a_new_force(body: Record) -> bool:
 
 
 @inline
+def _speed(header: Record, body: Record) -> float:
+    """In sizes per second. The path counts too, since undoing overlap gives no velocity."""
+    pace = max(length(body.velocity), length(body.drift + times(body.curve, header.dt / 2)))
+    spin = max(abs(body.spin), abs(body.twirl))
+    return float(pace / body.size + spin * (1 + body.reach / body.size))
+
+
+@inline
 def settle(header: Record, bodies: Array, island: Record) -> None:
     """Put the island to sleep if it has been slow for a while, and is getting slower."""
     ready, still, speeds, earlier = True, True, 0.0, 0.0
-    index = island.first_body
+    index, calm = island.first_body, 0
     while index:
         body = bodies[index]
-        # The path counts too, since undoing overlap moves a body without any velocity.
-        pace = max(length(body.velocity), length(body.drift + times(body.curve, header.dt / 2)))
-        spin = max(abs(body.spin), abs(body.twirl))
-        speed = pace / body.size + spin * (1 + body.reach / body.size)
+        speed = _speed(header, body)
         if speed > _CALM_SPEED or not (body.touched or body.first_joint):
             body.calm_time = 0.0
         else:
             if body.calm_time <= _CALM_SECONDS / 2:
                 body.calm_speed = speed
             body.calm_time += header.dt
+        body.spot_time += header.dt
+        if length(body.centre - body.spot) > body.size:
+            body.spot, body.spot_time = body.centre, 0.0
+        calm += speed <= _CALM_SPEED
         ready &= body.calm_time >= _CALM_SECONDS
         still &= speed <= _STILL_SPEED
         speeds, earlier = speeds + speed, earlier + body.calm_speed
         index = body.next_in_island
     if not ready:
+        if calm >= max(_PILE, _MOSTLY * island.bodies) and island.supports:
+            _damp_rocking(header, bodies, island, _OUTLIER * speeds / island.bodies)
         return
+    still |= island.bodies >= _PILE and speeds < _JITTER * island.bodies
     index = island.first_body
     while index:
         body = bodies[index]
@@ -97,3 +116,18 @@ def settle(header: Record, bodies: Array, island: Record) -> None:
             body.resting_spin_acceleration = body.spin_acceleration
             body.next_asleep = body.next_in_island if body.next_in_island else island.first_body
         index = body.next_in_island
+
+
+@helper
+def _damp_rocking(header: Record, bodies: Array, island: Record, slowest: float) -> None:
+    """Rolling loses nothing, so one body could rock on a pile for ever and keep it all awake."""
+    index, braking = island.first_body, _BRAKING * length(header.gravity) * header.dt
+    while index:
+        body, index = bodies[index], bodies[index].next_in_island
+        push = length(body.acceleration - header.gravity) + abs(body.spin_acceleration) * body.size
+        is_idle = push <= 1e-9 * length(header.gravity) and not body.first_joint
+        is_loose = body.supported and body.friction and _speed(header, body) > slowest
+        if is_idle and is_loose and body.spot_time > _ROCKING_SECONDS:
+            speed = length(body.velocity) + abs(body.spin) * body.size
+            kept = (1 - braking / speed) / (1 + _DAMPING * header.dt) if speed > braking else 0.0
+            body.velocity, body.spin = times(body.velocity, kept), body.spin * kept

@@ -20,7 +20,7 @@ from .forcing import (
     variation_of,
 )
 from .joint_rows import aim_rows, rows_of, solve_joints, warm_start_joints
-from .overlap import undo_overlap
+from .overlap import has_stalled, undo_overlap
 from .pairs import keep_covered
 from .plane import dot, length, times
 from .softness import CONTACT_PHASE, FIRM_PHASE, JOINT_PHASE, Softness, softness
@@ -103,10 +103,11 @@ def _solve_island(s: Space, island: Record) -> bool:
 
     if joints:
         shed_surplus(s, island, energy)
-    if overlap.unexplained:
+    shoving = overlap.unexplained > 0 and not has_stalled(s, island, overlap.total)
+    if shoving:
         undo_overlap(s, island, batches, overlap)
     most = island.weight if memory < 1.0 else math.inf
-    finish_points(s, batches, h, most, overlap.unexplained > 0)
+    finish_points(s, batches, h, most, shoving)
     seats[0].velocity = seats[0].shift = seats[0].spin = seats[0].turned = 0.0  # after a runaway
     if header.forced:
         remove_lag(s, island, lag, variation)
