@@ -10,7 +10,7 @@ from pathlib import Path
 from . import __version__, catalogue, launcher
 from .ecs.checks import non_negative, whole
 from .ecs.errors import InvalidValueError, StunecsError
-from .history.replays import Player, built, tape_for
+from .history.replays import Player, built, rerecord, tape_for
 from .play.camera import MAX_SCREEN
 from .starter import quoted, write_starter
 from .view import DisplayError, run, screenshot
@@ -65,6 +65,12 @@ def _parser() -> argparse.ArgumentParser:
     option("--replay", type=Path, metavar="FILE", help="take the input from such a file")
     option("--fullscreen", action="store_true", help="fill the screen")
 
+    again = commands.add_parser("rerecord", help="give a replay this release's checksums")
+    again.set_defaults(command=_rerecord)
+    again.add_argument("name", help="the game that was recorded, or its .py file")
+    again.add_argument("old", type=Path, help="the replay to take the input from")
+    again.add_argument("new", type=Path, help="the replay to write, which may be the same file")
+
     new = commands.add_parser("new", help="write a starter game with its tests")
     new.set_defaults(command=_new)
     new.add_argument("name", type=Path, help="the folder to make")
@@ -96,6 +102,11 @@ def _list(_: argparse.Namespace) -> None:
 def _new(options: argparse.Namespace) -> None:
     game, tests = map(quoted, write_starter(options.name))
     print(f"Play it:  stunecs play {game}\nTest it:  pytest {tests}")
+
+
+def _rerecord(options: argparse.Namespace) -> None:
+    steps = rerecord(catalogue.builder(options.name), options.old, options.new)
+    print(f"Wrote {steps} steps to {options.new}")
 
 
 def _browse(options: argparse.Namespace) -> None:

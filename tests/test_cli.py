@@ -162,3 +162,12 @@ def test_playing_headless_loads_no_heavy_library():
         "print(*{'pyglet', 'PIL', 'numba', 'matplotlib'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", source], text=True).strip() == ""
+
+
+def test_rerecord_writes_a_replay_that_passes_its_checks(tmp_path, capsys):
+    old, new = str(tmp_path / "old.replay"), str(tmp_path / "new.replay")
+    assert cli.main(["play", "lander", "--headless", "--seconds", "1", "--record", old]) == 0
+    assert cli.main(["play", "breakout", "--headless", "--replay", old]) == 1
+    assert cli.main(["rerecord", "breakout", old, new]) == 0
+    assert "Wrote 60 steps" in capsys.readouterr().out
+    assert cli.main(["play", "breakout", "--headless", "--replay", new]) == 0

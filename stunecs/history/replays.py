@@ -192,7 +192,8 @@ class Player(Tape):
         when = f"at step {step} of {self.steps}" if step else "before its first step"
         if self._release != __version__:
             what += (
-                f". It was recorded with stunecs {self._release!r:.40}, and this is {__version__}"
+                f". It was recorded with stunecs {self._release!r:.40}, and this is {__version__}; "
+                "`stunecs rerecord GAME OLD NEW` writes its input with this release's checksums"
             )
         error = DivergenceError(
             f"the replay of {self._path} diverges {when}, t = {self._world.time:.6g} s, in: {what}"
@@ -204,6 +205,43 @@ class Player(Tape):
         """For when the world takes no more steps."""
         if self._check and not self.finished:
             raise self._divergence(self._step + 1, "whether the world is enabled")
+
+
+class _Rerecorder(Player):
+    """Records what it plays."""
+
+    def __init__(self, old: PathLike, new: PathLike) -> None:
+        super().__init__(old, check=False)
+        self.recorder = Recorder(new)
+
+    def attach(self, world: HistoryWorld) -> None:
+        super().attach(world)
+        self.recorder._world, self.recorder._offset = world, self._offset
+
+    def before(self, dt: float) -> float:
+        return self.recorder.before(super().before(dt))
+
+    def after(self, dt: float, *, failed: bool) -> None:
+        self.recorder.after(dt, failed=failed)
+        super().after(dt, failed=failed)
+
+
+def rerecord(build: Callable[[], World], old: PathLike, new: PathLike) -> int:
+    """Write a replay's input with the checksums that it gives now, and return its steps.
+
+    Nothing is written unless all of the input is played. A recorded crash may happen again.
+    """
+    with closing(_Rerecorder(old, new)) as tape, tape.build(lambda: built(build)) as world:
+        try:
+            while world.enabled and not tape.finished:
+                world.step()
+        except Exception:
+            if not tape.recorder._steps == tape.steps == len(tape._digests):
+                raise
+        if (played := tape.recorder._steps) < tape.steps:
+            raise StateError(f"the game now stops after {played} of the {tape.steps} steps")
+        tape.recorder.close()
+        return tape.steps
 
 
 def built(build: Callable[[], World]) -> World:

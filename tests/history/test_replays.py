@@ -1,5 +1,6 @@
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 
 import pytest
@@ -19,6 +20,8 @@ from stunecs import (
     replay,
 )
 from stunecs.cli import main
+from stunecs.history import files
+from stunecs.history.replays import rerecord
 from stunecs.testing import assert_replay, click, hold
 from stunecs.view.framing import frame_bodies
 
@@ -129,8 +132,43 @@ def test_a_divergence_names_the_release_that_recorded_if_that_is_another(path):
     with doctored(path, "replay") as (document, _):
         document["release"] = "0.0.7"
     assert_replay(game, path)
-    with pytest.raises(DivergenceError, match=r"recorded with stunecs '0\.0\.7'"):
+    with pytest.raises(DivergenceError, match=r"stunecs '0\.0\.7'.*`stunecs rerecord "):
         assert_replay(lambda: game(push=6), path)
+
+
+@pytest.mark.parametrize("seed", [0, None])
+def test_rerecording_keeps_the_input_and_takes_new_checksums(path, seed):
+    record(path, game(seed=seed))
+    changed, before = partial(game, seed=seed, push=6), files.read("replay", path)[0]
+    assert rerecord(changed, path, path) == before["steps"]
+    assert_replay(changed, path)
+    assert files.read("replay", path)[0] == before
+    with pytest.raises(DivergenceError):
+        assert_replay(partial(game, seed=seed), path)
+
+
+def test_rerecording_writes_nothing_unless_all_the_input_is_played(path):
+    def short():
+        world = game()
+        world.after(0.1, lambda world: setattr(world, "enabled", False))
+        return world
+
+    record(path, game())
+    before = path.read_bytes()
+    with pytest.raises(StateError, match="stops after 6 of the 64 steps"):
+        rerecord(short, path, path)
+    with pytest.raises(AssertionError, match="the bug"):
+        rerecord(partial(game, brittle=True), path, path)
+    assert path.read_bytes() == before
+
+
+def test_rerecording_keeps_a_crash(path):
+    brittle = partial(game, brittle=True)
+    with pytest.raises(AssertionError, match="the bug"):
+        record(path, brittle())
+    rerecord(brittle, path, path)
+    with pytest.raises(AssertionError, match="the bug"):
+        assert_replay(brittle, path)
 
 
 def test_a_crash_is_recorded_and_happens_again_until_it_is_fixed(path):
