@@ -129,7 +129,7 @@ def test_no_doctored_index_reaches_a_kernel_unsound(seed, tmp_path):
             if len(values):
                 index = dice.randrange(len(values))
                 wrong = dice.choice([0, 1, -1, index, dice.choice(values.tolist()), 10**9])
-                values[index] = np.array(wrong).astype(values.dtype)
+                values[index] = min(wrong, 127) if values.dtype == np.int8 else wrong
         used.append(load(world, tmp_path / "spoilt"))
         world.run(seconds=0.05)
         assert np.isfinite(world.arrays(Position).position).all()

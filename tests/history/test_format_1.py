@@ -24,7 +24,9 @@ from stunecs import (
     Joint,
     Look,
     Mass,
+    Parent,
     Position,
+    Rotation,
     Text,
     TileLayer,
     Velocity,
@@ -89,6 +91,10 @@ def test_every_exhibit_comes_back_as_the_code_would_make_it(sample):
     with World() as made, World() as loaded:
         made.scenes.switch(museum)
         loaded.load(sample("museum_1.save"))
+        for child, (_, place, angle) in made.query(Parent, Position, Rotation):
+            # The sample's release placed a child in its first step, which it had yet to take.
+            assert made.get(child, Position) != loaded.get(child, Position) == (0, 0)
+            place.x = place.y = angle.angle = 0
         assert contents(loaded) == contents(made)
         cabinet = loaded.single(Cabinet)
         assert cabinet.things["values"] == values()
