@@ -17,10 +17,10 @@ from .plane import dot, times
 _EXPLAINED = 2.0  # times the sag under the present load
 _HARMLESS = 0.005  # in sizes
 _SHARE_PER_STEP = 0.5
-_PUSH_PER_STEP = 0.2  # in sizes
+_PUSH_PER_STEP = 0.4  # in sizes
 _DEEP = 0.1  # in sizes
 _WORST = 2.0  # in sizes: a deeper overlap pushes no harder
-_GIVE = 2.0  # compliance times sweeps: so much lets the sweeps converge
+_GIVE = 1.0  # compliance times sweeps: so much lets the sweeps converge
 _WALL_GIVE = 0.25
 _PATIENCE = 60  # steps
 _PROGRESS = 0.01  # of the overlap, in that many steps
@@ -92,7 +92,7 @@ def undo_overlap(s: Space, island: Record, batches: Array, overlap: Overlap) -> 
     their pushes balance. All are scaled alike, since a cap on each would undo that balance.
     """
     # A crowd opens from its rim inwards, one body per sweep.
-    hard = 4 * overlap.deep > island.points or island.joints > 0
+    hard = 2 * (overlap.deep + overlap.unexplained) > island.points or island.joints > 0
     sweeps = max(_SWEEPS, hard * min(_CROWD_SWEEPS, _CROWD_WORK // island.points))
     share, give = min(_SHARE_PER_STEP, _PUSH_PER_STEP / overlap.worst), _GIVE / sweeps
     dt = s.header[0].dt
