@@ -18,6 +18,7 @@ _ROUNDING = 1e-9
 _FADING = 0.5  # of the remembered change in force, per step
 _SMOOTH_GROWTH = 8.0  # a change of force that is more times the last ones is a jump
 _STIFF = 0.5  # damping rate times dt, from which integrators take damping at the final velocity
+_BLOW = 4.0  # times the energy that the forces alone would give
 _MOST_REPAID = 0.05  # of a bounce's energy
 
 
@@ -149,11 +150,19 @@ def remove_lag(s: Space, island: Record, lag: float, variation: int) -> None:
     dt, seated = header.dt, s.seated[: island.bodies]
     lead = -_chord_share(header) * dt * dt
     if variation != CONSTANT:
+        lasting = _lasting_share(s, island)
         for member in seated:
             f, seat, share = s.forcing[member.body], s.seats[member.seat], s.shares[member.seat]
-            share.velocity = times(seat.velocity - member.first_velocity, lag) + times(f.jerk, lead)
-            share.spin = (seat.spin - member.first_spin) * lag + f.spin_jerk * lead
+            free, free_spin = (
+                times(member.acceleration + f.turned, dt),
+                member.spin_acceleration * dt,
+            )
+            gained = free + times(seat.velocity - member.first_velocity - free, lasting)
+            spun = free_spin + (seat.spin - member.first_spin - free_spin) * lasting
+            share.velocity = times(gained, lag) + times(f.jerk, lead)
+            share.spin = spun * lag + f.spin_jerk * lead
         project(s, island)
+    stray = _stray_reaction(s, island) if variation == SMOOTH else 0j
     for member in seated:
         f, seat, share = s.forcing[member.body], s.seats[member.seat], s.shares[member.seat]
         body = s.bodies[member.body]
@@ -167,9 +176,42 @@ def remove_lag(s: Space, island: Record, lag: float, variation: int) -> None:
         f.spin_reaction += (share.spin - f.spin_jerk * lead) / (lag * dt)
         if variation == SMOOTH:
             f.lagging, f.offset, f.spin_offset = True, -share.velocity, -share.spin
+            f.offset -= times(stray, lag * dt)
         else:
             seat.shift += times(share.velocity, dt)
             seat.turned += share.spin * dt
+
+
+@inline
+def _lasting_share(s: Space, island: Record) -> float:
+    """Of the constraints' impulses. What is far more than the forces can explain was a blow."""
+    dt, applied, answered = s.header[0].dt, 0.0, 0.0
+    for member in s.seated[: island.bodies]:
+        seat = s.seats[member.seat]
+        free = times(member.acceleration + s.forcing[member.body].turned, dt)
+        rest, free_spin = (
+            seat.velocity - member.first_velocity - free,
+            member.spin_acceleration * dt,
+        )
+        applied += dot(free, free) / seat.inverse_mass
+        answered += dot(rest, rest) / seat.inverse_mass
+        if seat.inverse_inertia:
+            spun = seat.spin - member.first_spin - free_spin
+            applied += free_spin * free_spin / seat.inverse_inertia
+            answered += spun * spun / seat.inverse_inertia
+    return math.sqrt(_BLOW * applied / answered) if answered > _BLOW * applied else 1.0
+
+
+@inline
+def _stray_reaction(s: Space, island: Record) -> complex:
+    """The mean of a free island's last reactions, which is 0 unless a partner has left since."""
+    total, mass = 0j, 0.0
+    for member in s.seated[: island.bodies]:
+        body = s.bodies[member.body]
+        if body.supported or body.first_joint:
+            total += times(s.forcing[member.body].reaction, 1 / body.inverse_mass)
+            mass += 1 / body.inverse_mass
+    return 0j if island.supports or not mass or is_turning(s, island) else times(total, 1 / mass)
 
 
 @helper

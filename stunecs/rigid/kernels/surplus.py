@@ -9,7 +9,7 @@ import math
 from ...ecs.fields import Array
 from ...kernels import helper, inline
 from ..records import DYNAMIC, Record, Space
-from .plane import dot, times
+from .plane import cross, dot, left_of, times
 
 _LEEWAY = 0.05  # of the energy, since a loaded joint stores and returns a little
 
@@ -48,23 +48,51 @@ def _is_driven(s: Space, island: Record) -> bool:
     return driven
 
 
+@inline
+def _rigid_motion(s: Space, seated: Array) -> tuple[complex, complex, float]:
+    """The centre of mass, its velocity, and the spin that has the same angular momentum."""
+    mass, centre, velocity = 0.0, 0j, 0j
+    for member in seated:
+        seat = s.seats[member.seat]
+        mass += 1 / seat.inverse_mass
+        centre += times(s.bodies[member.body].centre + seat.shift, 1 / seat.inverse_mass)
+        velocity += times(seat.velocity, 1 / seat.inverse_mass)
+    centre, velocity, inertia, momentum = (
+        times(centre, 1 / mass),
+        times(velocity, 1 / mass),
+        0.0,
+        0.0,
+    )
+    for member in seated:
+        seat = s.seats[member.seat]
+        arm = s.bodies[member.body].centre + seat.shift - centre
+        own = 1 / seat.inverse_inertia if seat.inverse_inertia else 0.0
+        inertia += own + dot(arm, arm) / seat.inverse_mass
+        momentum += own * seat.spin + cross(arm, seat.velocity - velocity) / seat.inverse_mass
+    return centre, velocity, momentum / inertia if inertia else 0.0
+
+
 @helper
 def shed_surplus(s: Space, island: Record, before: float) -> None:
-    """Slow the bodies against the ground or, with none, against their centre of mass."""
-    seated, seats = s.seated[: island.bodies], s.seats
-    mass, momentum = 0.0, 0j
+    """Slow the bodies against the ground or, with none, against their motion as one."""
+    seated, seats, mass = s.seated[: island.bodies], s.seats, 0.0
     for member in seated:
         mass += 1 / seats[member.seat].inverse_mass
-        momentum += times(seats[member.seat].velocity, 1 / seats[member.seat].inverse_mass)
     surplus, kick = spare_energy(seated, seats) - before, island.weight * s.header[0].dt
     if not surplus > _LEEWAY * before + kick * kick / mass or _is_driven(s, island):
         return
-    common, inner = 0j if island.supports else times(momentum, 1 / mass), 0.0
-    for member in seated:
-        seat = seats[member.seat]
-        inner += dot(seat.velocity - common, seat.velocity - common) / seat.inverse_mass
-        inner += seat.spin * seat.spin / seat.inverse_inertia if seat.inverse_inertia else 0.0
-    kept = math.sqrt(1 - 2 * surplus / inner) if inner > 2 * surplus else 0.0
-    for member in seated:
-        seat = seats[member.seat]
-        seat.velocity, seat.spin = common + times(seat.velocity - common, kept), seat.spin * kept
+    centre, velocity, spin = (0j, 0j, 0.0) if island.supports else _rigid_motion(s, seated)
+    inner = kept = 0.0
+    for slowing in (False, True):
+        for member in seated:
+            seat = seats[member.seat]
+            arm = s.bodies[member.body].centre + seat.shift - centre
+            own = seat.velocity - velocity - times(left_of(arm), spin)
+            own_spin = seat.spin - spin if seat.inverse_inertia else 0.0
+            if slowing:
+                seat.velocity -= times(own, 1 - kept)
+                seat.spin -= own_spin * (1 - kept)
+            else:
+                inner += dot(own, own) / seat.inverse_mass
+                inner += own_spin * own_spin / seat.inverse_inertia if own_spin else 0.0
+        kept = math.sqrt(1 - 2 * surplus / inner) if inner > 2 * surplus else 0.0
