@@ -11,7 +11,7 @@ from ..records import DYNAMIC, Record, Space
 from .manifold import Manifold, between_balls
 from .plane import centre_at, cross, dot, left_of, length, times
 from .rocking import lead_contact
-from .seams import flush_normal, gap_along, rest_on_face, slide_round
+from .seams import flush_normal, gap_along, is_buried, rest_on_face, slide_round
 from .sleep import wake
 from .sweep import (
     TOUCHING,
@@ -194,7 +194,10 @@ def refine_contacts(s: Space) -> None:
         if contact.seamy:
             normal = flush_normal(s, pair, normal, pair.count == 2, 0.0)
         if normal == pair.normal:
-            if contact.rocking:
+            # Its plane would stand out of the solid. Impacts still find whatever is really hit.
+            if contact.seamy and pair.real and pair.distance > 0.0 and is_buried(s, pair):
+                pair.solving, pair.count, contact.points = False, 0, 0
+            elif contact.rocking:
                 lead_contact(s, contact.pair)
             continue
         shift, contact.smoothed = slide_round(s, pair, pair.normal, normal), True

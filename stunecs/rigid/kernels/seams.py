@@ -8,7 +8,7 @@ of segments, their shared corner cannot be touched at all, and the face stands i
 
 from ...kernels import helper, inline
 from ..records import DYNAMIC, Record, Space
-from .manifold import Manifold, extent
+from .manifold import Manifold, distance_to, extent
 from .plane import dot, left_of, length, pose_at, times
 
 PARALLEL = 1 - 1e-14  # the cosine from which two directions are the same
@@ -40,9 +40,10 @@ def _move_as_one(s: Space, index_a: int, index_b: int) -> bool:
         return True
     if a.kind == DYNAMIC or b.kind == DYNAMIC:
         return False
-    return bool(
-        length(a.drift - b.drift) <= 1e-6 * length(a.drift) and a.twirl == 0.0 and b.twirl == 0.0
-    )
+    swing = times(left_of(b.centre - a.centre), a.twirl)
+    slip = length(b.drift - a.drift - swing)
+    is_turning_alike = abs(a.twirl - b.twirl) <= 1e-6 * abs(a.twirl)
+    return bool(is_turning_alike and slip <= 1e-6 * length(a.drift) + 0.01 * length(swing))
 
 
 @helper
@@ -104,6 +105,38 @@ def rest_on_face(s: Space, index: int, normal: complex) -> bool:
             touch.arm_b = point - s.bodies[pair.body_b].centre
             return True
     return False
+
+
+@helper
+def is_buried(s: Space, pair: Record) -> bool:
+    """Whether the pair's normal is that of a face which a neighbouring piece covers."""
+    buried = False
+    for side in range(2):
+        mover, obstacle = (pair.a, pair.b) if side else (pair.b, pair.a)
+        own, outward = s.pieces[obstacle].body, -pair.normal if side else pair.normal
+        if s.bodies[own].kind == DYNAMIC and not s.bodies[own].compound:
+            continue
+        face = nearest_face(s, obstacle, 0.0, outward)[0]
+        if not face or length(face - outward) > abs(s.bodies[own].twirl) * s.header[0].dt + _LEVEL:
+            continue
+        aside, link = times(left_of(face), _LEVEL), s.pieces[mover].first_link
+        start = nearest_face(s, obstacle, 0.0, face + aside)[1]
+        end = nearest_face(s, obstacle, 0.0, face - aside)[1]
+        above = times(start + end, 0.5) + times(
+            face, s.pieces[obstacle].radius + _FLUSH * pair.size
+        )
+        while link and not buried:
+            other, link = s.links[link].other, s.links[link].next
+            piece = s.pieces[other]
+            if other == obstacle or s.bodies[piece.body].sensor or s.bodies[piece.body].one_way:
+                continue
+            if _move_as_one(s, own, piece.body):
+                pose, buried = pose_at(s.bodies[piece.body], 0.0), True
+                for point in (above, start, end):
+                    buried = (
+                        buried and distance_to(s.corners, piece, pose, point) < _LEVEL * pair.size
+                    )
+    return buried
 
 
 @helper
