@@ -1,0 +1,30 @@
+"""Generated scenes. `STUNECS_SCENES=20000 pytest -n auto tests/laws` takes that many."""
+
+import os
+
+import pytest
+
+from . import equations, laws
+from .scenes import Dice
+
+# Each as often as it is to be checked. Seeds take them in turn.
+LAWS = (
+    *[laws.conservation] * 3,
+    *[laws.elasticity] * 2,
+    *[laws.no_gain] * 2,
+    *[laws.symmetry] * 6,
+    *[laws.same_solid] * 3,
+    *[laws.containment] * 3,
+    equations.equation_of_motion,
+)
+SCENES = int(os.environ.get("STUNECS_SCENES", "120"))
+
+
+def law_of(seed):
+    return LAWS[seed % len(LAWS)]
+
+
+@pytest.mark.kernels
+@pytest.mark.parametrize("seed", range(SCENES), ids=lambda seed: f"{law_of(seed).__name__}-{seed}")
+def test_a_generated_scene_keeps_its_law(seed):
+    law_of(seed)(Dice(seed))
