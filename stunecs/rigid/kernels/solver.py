@@ -9,17 +9,9 @@ from .batches import deal
 from .carrying import carry_all, is_on_a_carried_body
 from .contact_points import aim_tracked_points, finish_points, prepare_points
 from .contact_sweeps import relax_points, solve_points, warm_start_points
-from .forcing import (
-    CONSTANT,
-    JUMP,
-    SMOOTH,
-    add_lag,
-    is_turning,
-    remove_lag,
-    turn_velocities,
-    variation_of,
-)
+from .forcing import CONSTANT, JUMP, SMOOTH
 from .joint_rows import aim_rows, rows_of, solve_joints, warm_start_joints
+from .lag import add_lag, is_turning, remove_lag, turn_velocities, variation_of
 from .overlap import has_stalled, undo_overlap
 from .pairs import keep_covered
 from .plane import dot, length, times

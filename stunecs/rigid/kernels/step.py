@@ -36,8 +36,7 @@ def take_step(
     """`NEEDS_PYTHON` is done, but with reports, broken joints or a runaway.
 
     After `NEEDS_ROOM` grow the pools, after `NEEDS_SOLVING` call `solve_islands`, after
-    `NEEDS_FORCES` evaluate the forces again, and then call again: it resumes. The solver is a
-    kernel of its own so that the two can compile side by side.
+    `NEEDS_FORCES` evaluate the forces again, and then call again: it resumes.
     """
     header = s.header[0]
     if not header.phase:

@@ -5,9 +5,10 @@ import math
 from ...ecs.fields import Array
 from ...kernels import helper, inline
 from ..records import DYNAMIC, Record, Space
-from .forcing import forcing_of, jerk_weight, note_bounce, repaying
+from .forcing import forcing_of, note_bounce, repaying
 from .joint_rows import add_load, push_seats, rows_of
 from .jolts import added_stretch, gather, pass_on
+from .lag import jerk_weight
 from .plane import centre_at, clamp, cross, dot, left_of, redirect, times, true_velocity
 
 _MAX_SWEEPS = 32
