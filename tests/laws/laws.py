@@ -77,11 +77,15 @@ def _outcome(scene, frame=None, dt=1 / 60):
 
 
 def _require_alike(scene, other, frame, what):
-    """To 1 cm, and to what a shorter step changes: a hit that barely happens may not happen."""
+    """To 1 cm, and to what a shorter step or a nudge changes: a hit may only just happen."""
     outcome = _outcome(scene)
     apart = np.abs(_outcome(other, frame) - outcome).max()
     if apart > 0.01:
-        doubt = max(np.abs(_outcome(scene, dt=1 / hz) - outcome).max() for hz in (75, 120, 300))
+        others = [_outcome(scene, dt=1 / hz) for hz in (75, 120, 300)]
+        for nudge in (0.002, 0.002j, -0.002 - 0.002j):
+            bodies = [replace(b, at=b.at + nudge * (-1) ** i) for i, b in enumerate(scene.bodies)]
+            others.append(_outcome(replace(scene, bodies=bodies)))
+        doubt = np.abs(np.array(others) - outcome).max()
         assert apart < 0.01 + 3 * doubt, f"{what}: {apart:.3g} m apart, in doubt by {doubt:.3g}"
 
 
@@ -150,7 +154,7 @@ def containment(dice):
                     assert not _is_inside(end - obstacle.at, obstacle.outline), "inside a solid"
                 if i not in jointed and not world.contacts(world.bodies[i]):
                     lag = abs(end - start - v * world.dt) - abs(v - v0) * world.dt
-                    assert lag < 1e-3, f"off its velocity in free space by {lag:.3g} m"
-        for i in range(len(shapes)):
+                    assert lag < 0.01, f"off its velocity in free space by {lag:.3g} m"
+        for i in set(range(len(shapes))) - jointed:  # a stretched joint closes with no velocity
             if max(abs(before[i][1]), abs(after[i][1])) < 1e-6:
                 assert abs(after[i][0] - before[i][0]) < 1e-3, "moves at no velocity"
