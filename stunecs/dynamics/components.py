@@ -6,6 +6,7 @@ from ..ecs.checks import positive
 from ..ecs.companions import bring
 from ..ecs.component import LOOSE, Component, VectorComponent
 from ..ecs.fields import Column, Lane
+from ..ecs.save_names import saved_as
 from ..ecs.vector import VectorLike
 
 # Lanes x, y and angle share a column, so one NumPy call integrates all three.
@@ -17,6 +18,7 @@ INERTIA = Column("inertia")
 DRIVE = Column("drive", 2)
 
 
+@saved_as("Position")
 class Position(VectorComponent):
     """Where the entity is, in metres. With nothing else, it stays put."""
 
@@ -28,6 +30,7 @@ class Position(VectorComponent):
         def __init__(self, x: float | VectorLike = 0.0, y: float = 0.0) -> None: ...
 
 
+@saved_as("Velocity")
 class Velocity(VectorComponent):
     """Metres per second. Without `Mass` the entity is kinematic: no force acts on it."""
 
@@ -39,6 +42,7 @@ class Velocity(VectorComponent):
         def __init__(self, x: float | VectorLike = 0.0, y: float = 0.0) -> None: ...
 
 
+@saved_as("Force")
 class Force(VectorComponent):
     """The newtons gathered for this step. Add to it; it is cleared after each step."""
 
@@ -50,6 +54,7 @@ class Force(VectorComponent):
         def __init__(self, x: float | VectorLike = 0.0, y: float = 0.0) -> None: ...
 
 
+@saved_as("Acceleration")
 class Acceleration(VectorComponent):
     """A standing force `mass * a`, in m/s². It drives a body without mass directly."""
 
@@ -61,6 +66,7 @@ class Acceleration(VectorComponent):
         def __init__(self, x: float | VectorLike = 0.0, y: float = 0.0) -> None: ...
 
 
+@saved_as("Mass")
 class Mass(Component):
     """Kilograms. Brings `Position`, `Velocity` and `Force` when they are missing."""
 
@@ -77,40 +83,47 @@ class Mass(Component):
         return 1.0 / self.value
 
 
+@saved_as("Rotation")
 class Rotation(Component):
     """Which way the entity faces, in radians."""
 
     angle: Annotated[float, Lane(POSE, 2)] = 0.0
 
 
+@saved_as("AngularVelocity")
 class AngularVelocity(Component):
     """Radians per second. Brings `Rotation` and `Torque` when they are missing."""
 
     rate: Annotated[float, Lane(VELOCITY, 2)] = 0.0
 
 
+@saved_as("Torque")
 class Torque(Component):
     """The newton-metres gathered for this step, cleared with `Force`."""
 
     value: Annotated[float, Lane(FORCE, 2)] = 0.0
 
 
+@saved_as("Inertia")
 class Inertia(Component):
     """Moment of inertia in kg m², in place of the one that follows from the shape."""
 
     value: Annotated[float, positive, Lane(INERTIA)] = 1.0
 
 
+@saved_as("Static")
 @final
 class Static(Component):
     """The body keeps its mass, but never moves."""
 
 
+@saved_as("IgnoreGravity")
 @final
 class IgnoreGravity(Component):
     """The body has no weight, but keeps its inertia."""
 
 
+@saved_as("FixedRotation")
 @final
 class FixedRotation(Component):
     """No torque or contact turns the body. An `AngularVelocity` that you set still does."""

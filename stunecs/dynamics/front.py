@@ -9,6 +9,7 @@ from ..ecs.callbacks import require_arguments
 from ..ecs.checks import finite, non_negative, vector
 from ..ecs.errors import InvalidTypeError, InvalidValueError, suggestion
 from ..ecs.front import EntityWorld
+from ..ecs.save_names import saved_as
 from ..ecs.vector import Vec2, VectorLike
 from .bodies import Bodies
 from .components import (
@@ -107,6 +108,7 @@ class DynamicsWorld(EntityWorld):
         """Twist a body counter-clockwise during the next step."""
         self.get(entity, Torque).value += finite("torque", torque)
 
+    @saved_as("World.apply_impulse")
     def apply_impulse(
         self, entity: int, impulse: VectorLike, *, at: VectorLike | None = None
     ) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 from ..ecs.checks import non_negative
 from ..ecs.fields import Array
 from ..ecs.processor import Processor, Stage, sealed
+from ..ecs.save_names import listed_as
 from ..ecs.table import accumulate, gather, row_at
 from .components import DRIVE, FORCE, Acceleration
 from .integrators import integrate
@@ -37,6 +38,7 @@ class PhysicsProcessor(Processor):
         """What to do in place of `_run` when no time passes."""
 
 
+@listed_as("GravityProcessor")
 @sealed(Motion)
 class GravityProcessor(PhysicsProcessor):
     """Adds `mass * gravity` to the `Force` of each dynamic body without `IgnoreGravity`."""
@@ -58,6 +60,7 @@ class GravityProcessor(PhysicsProcessor):
         motion.ledger.note("gravity", ALL_ROWS, lambda row: gravity * motion.last_masses(row)[1])
 
 
+@listed_as("ForceIntegrator")
 @sealed(Motion)
 class ForceIntegrator(PhysicsProcessor):
     """Turns forces into motion with the world's integrator, and advances its time."""
@@ -90,6 +93,7 @@ def _note_drives(motion: Motion) -> None:
     motion.ledger.note("Acceleration", rows, share)
 
 
+@listed_as("ClearForces")
 @sealed(Motion)
 class ClearForces(PhysicsProcessor):
     """Empties every `Force` and `Torque`, since forces last one step."""

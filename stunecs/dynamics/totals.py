@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from ..ecs.fields import Array, Column
+from ..ecs.save_names import saved_as
 from ..ecs.table import gather
 from ..ecs.vector import Vec2
 from .components import DRIVE, MASS, POSE, VELOCITY
@@ -12,6 +13,7 @@ from .loads import potential_of
 from .motion import HEAVY, Motion
 
 
+@saved_as("Energy")
 @dataclass(frozen=True)
 class Energy:
     """A world's energy in joules, from `World.energy`."""

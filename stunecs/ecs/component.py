@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Self, dataclass_transform, get_origin
 from .checks import Range, vector
 from .errors import InvalidTypeError, InvalidValueError, SimulationError, suggestion
 from .fields import REQUIRED, Array, Field, declare
+from .save_names import saved_as
 from .vector import VectorLike, VectorMath
 
 MAX_FIELDS = 256
@@ -236,6 +237,7 @@ class Component(metaclass=ComponentType):
         return f"{type(self).__name__}({', '.join(shown)})"
 
 
+@saved_as("VectorComponent")
 class VectorComponent(VectorMath, Component):
     """The base of components whose only fields are `x` and `y`, any finite numbers.
 

@@ -13,6 +13,7 @@ from .checks import finite, non_negative, positive
 from .errors import InvalidTypeError, InvalidValueError, NotFoundError, SimulationError, StateError
 from .processor import LAST_IN_STEP, SEALED, FunctionProcessor, name_of, runs_per_frame
 from .registry import Registry
+from .save_names import saved_as
 from .settings import HasSettings
 from .store import Store
 from .table import Kinds, Table
@@ -99,6 +100,7 @@ class EntityWorld(HasSettings):
         """
         return self._registry.spawn_many(components, count)
 
+    @saved_as("World.despawn")
     def despawn(self, entity: int) -> None:
         """Remove an entity at once. Safe twice, and from anywhere."""
         self._registry.despawn(entity)
@@ -108,10 +110,12 @@ class EntityWorld(HasSettings):
         self._registry.sync()
         return entity in self._registry.table.row_of
 
+    @saved_as("World.add")
     def add(self, entity: int, *components: object) -> None:
         """Give an entity components, each replacing any of the same type."""
         self._registry.add(entity, components)
 
+    @saved_as("World.remove")
     def remove(self, entity: int, kind: type[A]) -> A:
         """Take a component off an entity, and return it."""
         component: A = self._registry.remove(entity, self._holder(entity, kind))

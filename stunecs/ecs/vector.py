@@ -7,6 +7,7 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from ..portable import atan2, hypot, unit
+from .save_names import saved_as
 
 VectorLike: TypeAlias = Iterable[float]
 
@@ -110,6 +111,7 @@ class _Pair(NamedTuple):
     y: float = 0.0
 
 
+@saved_as("Vec2")
 class Vec2(VectorMath, _Pair):  # type: ignore[misc]  # + and * are arithmetic, unlike a tuple's
     """An immutable vector: a tuple `(x, y)` with arithmetic."""
 

@@ -5,16 +5,19 @@ from numpy.typing import ArrayLike
 from ..dynamics import Bodies, ForceProcessor
 from ..ecs import Component, checks
 from ..ecs.fields import Array
+from ..ecs.save_names import saved_as
 from ..ecs.vector import VectorLike
 from .vectors import dot
 
 
+@saved_as("Charge")
 class Charge(Component):
     """Electric charge, for `ElectricField` and `MagneticField` to act on."""
 
     coulombs: float = 0.0
 
 
+@saved_as("ElectricField")
 class ElectricField(ForceProcessor):
     """The force `q * field`, with `field` in volts per metre."""
 
@@ -31,6 +34,7 @@ class ElectricField(ForceProcessor):
         return -dot(self.force(bodies), bodies.center_of_mass)
 
 
+@saved_as("MagneticField")
 class MagneticField(ForceProcessor):
     """Turns moving charges without changing their speed. Positive `tesla` is out of the screen."""
 

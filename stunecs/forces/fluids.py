@@ -8,11 +8,13 @@ from numpy.typing import ArrayLike
 from ..dynamics import Bodies, ForceProcessor
 from ..ecs import Component, checks
 from ..ecs.fields import Array
+from ..ecs.save_names import saved_as
 from ..ecs.vector import VectorLike
 from .attachment import ForceAtPosition
 from .vectors import dot, length
 
 
+@saved_as("Drag")
 class Drag(ForceProcessor):
     """The force `-(linear + quadratic * |u|) * u`, where u is the velocity less the `wind`.
 
@@ -39,6 +41,7 @@ class Drag(ForceProcessor):
         return (self.linear + self.quadratic * airspeed) / bodies.mass, self.wind
 
 
+@saved_as("Buoyant")
 class Buoyant(Component):
     """What a body displaces: `volume` in m³, spread evenly over `height` about its position."""
 
@@ -46,6 +49,7 @@ class Buoyant(Component):
     height: Annotated[float, checks.positive] = 1.0
 
 
+@saved_as("Buoyancy")
 class Buoyancy(ForceAtPosition):
     """A fluid up to `level` lifts `Buoyant` bodies by the weight of what they displace.
 

@@ -12,6 +12,7 @@ from ..dynamics import Bodies, ForceProcessor, Mass, Position
 from ..ecs import Component, checks
 from ..ecs.companions import bring
 from ..ecs.fields import Array
+from ..ecs.save_names import listed_as, saved_as
 from .tree import tree_field
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 _BLOCK = 16_384
 
 
+@saved_as("Attractor")
 class Attractor(Component):
     """Gives every dynamic body the acceleration `strength / distance²` toward this entity.
 
@@ -39,6 +41,7 @@ class Attractor(Component):
 bring(Position, along_with=[Attractor])
 
 
+@listed_as("Attractors")
 class Attractors(ForceProcessor):
     """Applies every `Attractor`."""
 
@@ -62,6 +65,7 @@ class Attractors(ForceProcessor):
         return -bodies.mass * depth
 
 
+@saved_as("MutualGravity")
 class MutualGravity(ForceProcessor):
     """Newton's gravitation between all bodies, static ones included. It keeps momentum.
 

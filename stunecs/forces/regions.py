@@ -10,8 +10,10 @@ from ..dynamics import Bodies, ForceProcessor
 from ..ecs import InvalidTypeError, SimulationError
 from ..ecs.checks import any_number, rectangle
 from ..ecs.fields import Array
+from ..ecs.save_names import saved_as
 
 
+@saved_as("Confined")
 class Confined(ForceProcessor):
     """Lets `inner` act only on the bodies whose position is in `region`.
 
@@ -60,6 +62,7 @@ class Confined(ForceProcessor):
         return np.where(inside, result, 0.0)
 
 
+@saved_as("Rectangle")
 @dataclass(frozen=True)
 class Rectangle:
     """A region as plain data, so that it can be saved."""

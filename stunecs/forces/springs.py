@@ -13,6 +13,7 @@ from ..dynamics.components import POSE
 from ..ecs import Component, InvalidValueError, Stage
 from ..ecs.checks import non_negative
 from ..ecs.fields import Array, Column
+from ..ecs.save_names import listed_as, saved_as
 from ..ecs.table import Table, gather
 from .attachment import ForceAtPosition, velocity_at_position
 from .vectors import dot, length, normalized
@@ -24,6 +25,7 @@ _END_ROWS = Column("rows of a spring's ends", 2, int)
 """Where they were last found, which saves looking each up in every step."""
 
 
+@saved_as("SpringTo")
 class SpringTo(Component):
     """Ties its body to a fixed `point`.
 
@@ -41,6 +43,7 @@ class SpringTo(Component):
         world.add_processor(SpringsToPoints())
 
 
+@saved_as("Spring")
 class Spring(Component):
     """Joins entities `a` and `b`. Spawn it as an entity of its own; it goes when either does.
 
@@ -80,6 +83,7 @@ def _energy(spring: Any, reach: Array) -> Array:
     return energy
 
 
+@listed_as("SpringsToPoints")
 class SpringsToPoints(ForceAtPosition):
     """Applies every `SpringTo`."""
 
@@ -95,6 +99,7 @@ class SpringsToPoints(ForceAtPosition):
         return _energy(spring, spring.point - bodies.position)
 
 
+@listed_as("Springs")
 class Springs(ForceAtPosition):
     """Applies every `Spring`."""
 
@@ -151,6 +156,7 @@ def _totals(bodies: Bodies, rows: Array, amounts: Array) -> Array:
     return np.array([np.bincount(places, lane, count + 1)[:count] for lane in amounts.T], float).T
 
 
+@listed_as("despawn_loose_springs")
 def despawn_loose_springs(world: World, dt: float) -> None:
     rows, _, whole = spring_ends(world._table)
     for entity in world._table.entities[rows[~whole]].tolist():

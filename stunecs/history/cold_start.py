@@ -8,6 +8,7 @@ import numpy as np
 from ..dynamics.motion import Motion
 from ..dynamics.processors import PhysicsProcessor
 from ..ecs.processor import Stage
+from ..ecs.save_names import listed_as
 from ..rigid.engine import Engine
 
 STEPS = 30
@@ -21,6 +22,7 @@ def dropping(engine: Engine) -> list[int]:
     return sorted({*a["entity"][b["one_way"]].tolist(), *b["entity"][a["one_way"]].tolist()})
 
 
+@listed_as("ColdStart")
 class ColdStart(PhysicsProcessor):
     """Keeps joints from breaking while they take up their loads, and then removes itself.
 

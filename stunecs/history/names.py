@@ -18,24 +18,17 @@ from typing import Any
 
 import esper
 
-from .. import dynamics, ecs, forces, play, rigid
+from .. import play
 from ..ecs.component import Component
 from ..ecs.fields import Field
 from ..ecs.processor import name_of
-from ..forces.regions import Rectangle
+from ..ecs.save_names import LOADABLE, NAMES
 from ..play.assets import Asset, find_asset
 from ..play.callers import callers_globals, is_framework
-from ..play.calls import Call
-from ..play.front import PlayWorld
-from ..play.levels.flipbook import Flipbook
-from ..rigid.joints import Placement
-from ..rigid.shapes import Compound
 from .files import SaveError, require, text
 
 _BUILTINS = (object, NoneType, bool, int, float, str, bytes, tuple, list, dict, set, frozenset)
 _BUILTIN_NAMES = {kind.__name__: kind for kind in (*_BUILTINS, SimpleNamespace)}
-# As callbacks. Nothing here reaches outside the world.
-_WORLD_METHODS = ("add", "apply_impulse", "despawn", "drop_through", "emit", "quit", "remove")
 _NEUTRAL_MODULES = ("abc", "typing")
 
 
@@ -63,22 +56,6 @@ def field_name(kind: type, field: Field) -> str:
     return field.name.lstrip("_") if is_ours(kind) else field.name
 
 
-@cache
-def _ours() -> dict[str, Any]:
-    """By bare name, so that files outlive a move to another module."""
-    packages = (ecs, dynamics, forces, rigid, play)
-    homes = tuple(f"{package.__name__}." for package in packages)
-    public = [getattr(package, name) for package in packages for name in package.__all__]
-    kinds = [
-        *(kind for kind in subclasses(Component) if kind.__module__.startswith(homes)),
-        *(kind for kind in public if isinstance(kind, type) and is_record(kind)),
-        *(kind for kind in subclasses(dynamics.ForceProcessor) if kind in public),
-        *(Call, Compound, Flipbook, Placement, Rectangle, rigid.Shape),
-    ]
-    methods = {f"World.{name}": getattr(PlayWorld, name) for name in _WORLD_METHODS}
-    return {kind.__name__: kind for kind in kinds if kind is not play.LevelObject} | methods
-
-
 def _module_name(name: str) -> str:
     """A script goes by the name that it would have if it were imported."""
     if name not in ("__main__", "__mp_main__"):
@@ -93,6 +70,8 @@ def label(thing: Any) -> str:
     while isinstance(thing, partial):
         thing = thing.func
     thing = thing if hasattr(thing, "__qualname__") else type(thing)
+    if isinstance(thing, (type, FunctionType)) and thing in NAMES:
+        return f"stunecs:{NAMES[thing]}"
     module = "stunecs" if is_ours(thing) else _module_name(str(thing.__module__))
     return f"{module}:{thing.__qualname__}"
 
@@ -120,7 +99,7 @@ class Names:
         """`known` are the world's classes, which win over others of the same name."""
         self._callers_package = callers_globals().get("__name__", "").partition(".")[0]
         self._known = {label(kind): kind for kind in known if isinstance(kind, type)}
-        self._names: dict[int, str] = {id(v): f"stunecs:{k}" for k, v in _ours().items()}
+        self._names: dict[int, str] = {id(v): f"stunecs:{k}" for k, v in LOADABLE.items()}
         self._names |= {id(kind): f"python:{name}" for name, kind in _BUILTIN_NAMES.items()}
         self._found: dict[str, Any] = {}
         self._assets: dict[tuple[str, str, str], Asset] = {}
@@ -173,7 +152,7 @@ class Names:
         if text(name) not in self._found:
             module, _, qualified = name.partition(":")
             if module in ("stunecs", "python"):
-                found = (_ours() if module == "stunecs" else _BUILTIN_NAMES).get(qualified)
+                found = (LOADABLE if module == "stunecs" else _BUILTIN_NAMES).get(qualified)
             else:
                 found = self._find_function(name) or self._find_class(name)
             self._found[name] = found

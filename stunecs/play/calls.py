@@ -7,11 +7,13 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from ..ecs.callbacks import require_arguments
+from ..ecs.save_names import saved_as
 
 Callback: TypeAlias = Callable[..., object] | tuple[Any, ...]
 """`fn`, called as `fn(world)`, or `(fn, a, b)`, called as `fn(world, a, b)`."""
 
 
+@saved_as("Call")
 @dataclass(frozen=True)
 class Call:
     """A function, and the arguments that it gets after the world."""

@@ -10,6 +10,7 @@ import numpy as np
 from ..dynamics.components import Position
 from ..ecs.checks import non_negative, positive, rectangle, vector, whole
 from ..ecs.processor import Stage
+from ..ecs.save_names import listed_as
 from ..ecs.settings import OnlySettings
 from ..ecs.vector import Vec2, VectorLike
 from ..portable import exp, sin
@@ -191,6 +192,7 @@ class Camera(OnlySettings):
         self._zoom /= max(1.0, width / self.size.x, height / self.size.y)
 
 
+@listed_as("FollowCamera")
 class FollowCamera(TickingProcessor):
     """Moves the camera after the entity that it follows."""
 

@@ -10,6 +10,7 @@ from ..ecs.callbacks import require_arguments
 from ..ecs.component import Component
 from ..ecs.errors import InvalidTypeError, SimulationError
 from ..ecs.processor import Stage
+from ..ecs.save_names import listed_as, saved_as
 from ..ecs.table import Kinds, Table
 from .pausing import UnpausedProcessor
 
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 MAX_EVENTS = 100_000
 
 
+@saved_as("Listener")
 class Listener(Component):
     """What `world.on` spawns."""
 
@@ -50,6 +52,7 @@ class Events:
         self.waiting.append(event)
 
 
+@listed_as("DeliverEvents")
 class DeliverEvents(UnpausedProcessor):
     """Hands out the step's events in order, and then those that their handlers emit."""
 

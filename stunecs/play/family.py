@@ -16,6 +16,7 @@ from ..ecs.component import Component
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
 from ..ecs.processor import Stage
+from ..ecs.save_names import listed_as, saved_as
 from ..ecs.table import Rows, Table
 from ..ecs.vector import Vec2
 from .fields import Offset, lanes
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from .front import PlayWorld
 
 
+@saved_as("Parent")
 class Parent(Component):
     """Keeps its own entity at `offset` and `angle` in the frame of `entity`, and goes with it.
 
@@ -179,6 +181,7 @@ class Family:
             self.move_children(np.where(table[FREE], table[START_POSE], pose) if mid_step else pose)
 
 
+@listed_as("CarryChildren")
 class CarryChildren(TickingProcessor):
     """Moves each entity that has a `Parent` along with it."""
 

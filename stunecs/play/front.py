@@ -6,6 +6,7 @@ from typing import Any, Self, TypeVar
 
 from ..ecs.checks import positive
 from ..ecs.errors import InvalidTypeError
+from ..ecs.save_names import saved_as
 from ..rigid.front import RigidWorld
 from . import tweens
 from .audio import Audio
@@ -71,6 +72,7 @@ class PlayWorld(RigidWorld):
     def time_scale(self, factor: float) -> None:
         self._part(Status).time_scale = positive("time_scale", factor)
 
+    @saved_as("World.quit")
     def quit(self) -> None:
         """End the run after this step: close the window, or stop a headless game."""
         self._part(Status).quitting = True
@@ -106,6 +108,7 @@ class PlayWorld(RigidWorld):
         """Call `handler(world, event)` for each event of a class. Despawn the result to stop."""
         return self.spawn(Listener(kind, handler))
 
+    @saved_as("World.emit")
     def emit(self, event: object) -> None:
         """Hand any object to the handlers of its class, late in this step or else the next."""
         self._part(Events).add(event)

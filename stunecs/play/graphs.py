@@ -9,6 +9,7 @@ from typing import Any
 from ..ecs import InvalidTypeError, InvalidValueError
 from ..ecs.checks import positive
 from ..ecs.errors import suggestion
+from ..ecs.save_names import listed_as
 from .colors import ColorLike, rgba
 from .recording import Quantities, Recording
 
@@ -21,6 +22,7 @@ _SAMPLES = 1200
 _DEFAULT_STEPS = 600
 
 
+@listed_as("Graph")
 class Graph(Recording):
     """The last `seconds` of some quantities, for `World.graph`."""
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from ..ecs.checks import finite, fraction, vector
 from ..ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
 from ..ecs.processor import Stage
+from ..ecs.save_names import listed_as
 from ..ecs.settings import OnlySettings
 from ..ecs.vector import Vec2, VectorLike
 from .controls import CONTROLS, TYPING_KEYS
@@ -215,6 +216,7 @@ class Input(OnlySettings):
         self._forget_news()
 
 
+@listed_as("LatchInput")
 class LatchInput(TickingProcessor):
     """Fixes what `world.input` reports for the whole of this step."""
 

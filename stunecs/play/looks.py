@@ -11,6 +11,7 @@ from ..ecs.companions import bring
 from ..ecs.component import Component
 from ..ecs.errors import InvalidValueError
 from ..ecs.fields import Array
+from ..ecs.save_names import saved_as
 from ..ecs.vector import Vec2
 from ..rigid.shapes import Shape, as_shape
 from .assets import find_asset
@@ -29,6 +30,7 @@ def _shape_or_none(label: str, value: Any) -> Shape | None:
     return None if value is None else as_shape(label, value)
 
 
+@saved_as("Look")
 class Look(Component):
     """Draws a shape in a colour: its own `shape`, or else the collider's, or else a dot.
 
@@ -64,6 +66,7 @@ def _anchor_or_none(label: str, name: Any) -> str | None:
     return None if name is None else known_anchor(label, name)
 
 
+@saved_as("Text")
 class Text(Component):
     """Plain `text`: on the HUD, or at the entity's `Position` if it has one.
 
@@ -87,17 +90,20 @@ class Text(Component):
     height: Size = 0.0
 
 
+@saved_as("Hidden")
 @final
 class Hidden(Component):
     """Nothing is drawn for the entity, or for its children."""
 
 
+@saved_as("OnScreen")
 class OnScreen(Component):
     """Puts the entity's looks on the HUD: `Position` and sizes are screen units from `anchor`."""
 
     anchor: Annotated[str, known_anchor] = "center"
 
 
+@saved_as("Parallax")
 class Parallax(Component):
     """The entity scrolls by this share of the camera's motion: 0 is the sky, 1 is the world.
 

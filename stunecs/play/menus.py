@@ -12,6 +12,7 @@ from ..ecs.checks import positive, whole
 from ..ecs.component import Component
 from ..ecs.errors import InvalidTypeError, InvalidValueError
 from ..ecs.processor import Stage
+from ..ecs.save_names import listed_as, saved_as
 from ..ecs.vector import Vec2
 from .calls import Call, Callback, as_call, as_call_or_none
 from .colors import Color, OptionalColor
@@ -46,6 +47,7 @@ def _items(label: str, items: Any) -> tuple[tuple[str, Call], ...]:
     return tuple((as_text(label, words), as_call(f"the item {words!r}", f)) for words, f in pairs)
 
 
+@saved_as("Menu")
 class Menu(Component):
     """A list of `{label: callback}` on the HUD, `offset` from the middle of the screen.
 
@@ -160,6 +162,7 @@ class Cursor:
         return pressed, slide
 
 
+@listed_as("WorkMenus")
 class WorkMenus(UnpausedProcessor):
     """Passes the input to the newest `Menu`."""
 

@@ -18,6 +18,7 @@ from ..ecs.companions import bring
 from ..ecs.component import Component
 from ..ecs.fields import Array
 from ..ecs.processor import Stage
+from ..ecs.save_names import listed_as, saved_as
 from ..ecs.vector import Vec2
 from .colors import WHITE, Color, OptionalColor
 from .fields import Offset, Size, lanes
@@ -43,6 +44,7 @@ PARTICLE = np.dtype(
 )
 
 
+@saved_as("Emitter")
 class Emitter(Component):
     """Sends out `rate` particles a second, and `burst` more in the next step.
 
@@ -101,6 +103,7 @@ class Particles:
             excess -= len(self.batches.pop(0)[1])
 
 
+@listed_as("Emit")
 class Emit(TickingProcessor):
     """Makes the particles of every `Emitter`, and forgets those that have died."""
 

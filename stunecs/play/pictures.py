@@ -13,12 +13,14 @@ import numpy as np
 from ..ecs.checks import whole
 from ..ecs.errors import InvalidValueError
 from ..ecs.fields import Array
+from ..ecs.save_names import saved_as
 from .assets import AssetError, find_asset
 from .colors import ColorLike, rgba_or_none
 
 MAX_SIDE = 8192
 
 
+@saved_as("Sheet")
 @dataclass(frozen=True)
 class Sheet:
     """An `image` cut into frames of `width` by `height` pixels, numbered in reading order from 0.

@@ -13,6 +13,7 @@ from ..ecs import InvalidTypeError, InvalidValueError, NotFoundError, Processor,
 from ..ecs.checks import whole
 from ..ecs.errors import suggestion
 from ..ecs.fields import Array
+from ..ecs.save_names import listed_as
 from .drafts import replacing
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ MAX_VALUES = 200_000_000
 TIME_LABEL = "time (s)"
 
 
+@listed_as("Recording")
 class Recording(Processor):
     """Samples of named functions of the world. `World.record` starts one.
 

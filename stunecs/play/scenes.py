@@ -11,6 +11,7 @@ import esper
 from ..ecs.component import Component
 from ..ecs.errors import InvalidValueError, StateError
 from ..ecs.processor import Stage
+from ..ecs.save_names import listed_as, saved_as
 from ..ecs.settings import OnlySettings
 from .calls import Call, as_call
 from .family import Parent
@@ -26,6 +27,7 @@ MAX_DEPTH = 1000
 MAX_CHANGES = 10_000
 
 
+@saved_as("Persistent")
 @final
 class Persistent(Component):
     """The entity, with its children, outlives the scene that spawned it."""
@@ -193,6 +195,7 @@ def _persists(world: PlayWorld, entity: int) -> bool:
     return entity not in seen
 
 
+@listed_as("ChangeScenes")
 class ChangeScenes(UnpausedProcessor):
     """Makes the changes of scene that a step has asked for."""
 

@@ -17,6 +17,7 @@ from ..ecs.component import Component
 from ..ecs.errors import InvalidTypeError, InvalidValueError, SimulationError
 from ..ecs.fields import Array
 from ..ecs.processor import Stage
+from ..ecs.save_names import listed_as, saved_as
 from ..ecs.table import Table
 from ..ecs.vector import Vec2
 from .colors import WHITE, Color
@@ -34,6 +35,7 @@ _ROUNDING = 1e-9
 _frame_number = partial(whole, low=0)
 
 
+@saved_as("Sprite")
 class Sprite(Component):
     """Draws an `image` file, or one `frame` of a `Sheet`, centred on the entity, turning with it.
 
@@ -69,6 +71,7 @@ def _frame_numbers(label: str, frames: Any) -> tuple[int, ...]:
     return numbers
 
 
+@saved_as("Animation")
 class Animation(Component):
     """Takes the entity's `Sprite` through `frames` of its sheet, on simulation time."""
 
@@ -98,6 +101,7 @@ class Animation(Component):
         world.add_processor(Animate())
 
 
+@listed_as("Animate")
 class Animate(UnpausedProcessor):
     """Advances every `Animation`, and sets the frame of its `Sprite`."""
 

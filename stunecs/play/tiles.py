@@ -13,6 +13,7 @@ from ..ecs.checks import finite, fraction, positive, vector, whole
 from ..ecs.companions import bring
 from ..ecs.errors import InvalidTypeError, InvalidValueError
 from ..ecs.fields import Array
+from ..ecs.save_names import saved_as
 from ..ecs.settings import OnlySettings
 from .colors import WHITE, ColorLike, rgba
 from .pictures import Sheet, as_sheet
@@ -21,6 +22,7 @@ MAX_TILES = 2**26
 ID_BITS = 0x0FFF_FFFF
 
 
+@saved_as("Tileset")
 @dataclass(frozen=True)
 class Tileset:
     """Gives the frames of a `sheet` the tile ids from `first_id` on.
@@ -58,6 +60,7 @@ class Tileset:
             object.__setattr__(self, name, value)
 
 
+@saved_as("TileLayer")
 @dataclass(eq=False)
 class TileLayer(OnlySettings):
     """Draws a grid of tile ids, whose top left corner is at the entity's `Position`.

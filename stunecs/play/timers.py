@@ -13,6 +13,7 @@ from ..ecs.component import Component
 from ..ecs.errors import InvalidValueError
 from ..ecs.fields import Array
 from ..ecs.processor import Stage
+from ..ecs.save_names import listed_as, saved_as
 from .calls import Callback, as_call
 from .fields import Size, lanes
 from .pausing import UnpausedProcessor, in_play
@@ -27,6 +28,7 @@ MAX_CALLS_PER_STEP = 10_000
 ROUNDING = 1e-6
 
 
+@saved_as("Timer")
 class Timer(Component):
     """Calls back after `seconds`, and again at that interval if it is to `repeat`.
 
@@ -59,6 +61,7 @@ class Timer(Component):
             )
 
 
+@saved_as("Lifetime")
 class Lifetime(Component):
     """Despawns the entity after `seconds`."""
 
@@ -78,6 +81,7 @@ class Lifetime(Component):
         world.add_processor(EndLifetimes())
 
 
+@listed_as("WindClocks")
 class WindClocks(UnpausedProcessor):
     """Adds the step to the `elapsed` field of one type of component."""
 
@@ -101,6 +105,7 @@ def _due(world: World, kind: type, dt: float) -> tuple[Array, Array]:
     return table.entities[rows[due]], late[due]
 
 
+@listed_as("EndLifetimes")
 class EndLifetimes(UnpausedProcessor):
     """Despawns each entity whose `Lifetime` is over."""
 
@@ -111,6 +116,7 @@ class EndLifetimes(UnpausedProcessor):
             world.despawn(entity)
 
 
+@listed_as("RingTimers")
 class RingTimers(UnpausedProcessor):
     """Calls back for each `Timer` that is due: the earliest first, then in entity order."""
 

@@ -13,6 +13,7 @@ from ..ecs.companions import bring
 from ..ecs.component import Component
 from ..ecs.fields import Array
 from ..ecs.processor import Stage
+from ..ecs.save_names import listed_as, saved_as
 from .colors import WHITE, OptionalColor
 from .family import drawn_pose
 from .fields import Size, lanes
@@ -36,6 +37,7 @@ STROKE = np.dtype(
 )
 
 
+@saved_as("Trail")
 class Trail(Component):
     """Leaves a line behind the entity, which fades over `seconds`.
 
@@ -82,6 +84,7 @@ class Strokes:
         self._count += len(strokes)
 
 
+@listed_as("LayTrails")
 class LayTrails(TickingProcessor):
     """Adds the path that each entity with a `Trail` took in this step."""
 

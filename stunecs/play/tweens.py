@@ -12,6 +12,7 @@ from ..ecs.checks import Range, finite, vector
 from ..ecs.component import Component
 from ..ecs.errors import InvalidTypeError, NotFoundError, suggestion
 from ..ecs.processor import Stage
+from ..ecs.save_names import listed_as, saved_as
 from ..ecs.vector import Vec2
 from .calls import Callback, as_call_or_none
 from .easing import CURVES, known_curve
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 _READ_EACH_STEP = ("target", "kind", "tracks", "seconds", "ease", "loop", "elapsed")
 
 
+@saved_as("Tween")
 class Tween(Component):
     """What `world.tween` spawns. Each track is a field's name, its start and its goal."""
 
@@ -111,6 +113,7 @@ def start(world: PlayWorld, tween: Tween) -> int:
     return world.spawn(tween)
 
 
+@listed_as("AdvanceTweens")
 class AdvanceTweens(UnpausedProcessor):
     """Writes each tween's fields, and ends those that are done or have lost their target."""
 

@@ -9,6 +9,7 @@ from ..ecs.checks import fraction, non_negative
 from ..ecs.companions import bring
 from ..ecs.component import Component
 from ..ecs.fields import Column, Lane
+from ..ecs.save_names import saved_as
 from .shapes import Shape, as_shape
 
 ALL_LAYERS = -1
@@ -16,6 +17,7 @@ ALL_LAYERS = -1
 SHAPE = Column("shape", dtype=object)
 
 
+@saved_as("Collider")
 class Collider(Component):
     """A `shape`, or a list of shapes, that collides. Every field can change during play.
 

@@ -4,12 +4,14 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from ..ecs.errors import NotFoundError
+from ..ecs.save_names import saved_as
 from ..ecs.vector import Vec2
 
 C = TypeVar("C")
 
 
 # Not frozen, which would take five times as long to make. Every call is given its own.
+@saved_as("Contact")
 @dataclass(slots=True, unsafe_hash=True)
 class Contact:
     """Two entities that touch."""
@@ -51,6 +53,7 @@ class Contact:
         raise NotFoundError(f"entity {entity} of this contact has no {kind.__name__}")
 
 
+@saved_as("Hit")
 @dataclass(frozen=True, slots=True)
 class Hit:
     """The `entity` whose collider a ray or a moving shape meets first, and at which `point`."""

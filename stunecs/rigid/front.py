@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Self
 
 from ..dynamics.front import DynamicsWorld
+from ..ecs.save_names import saved_as
 from ..ecs.vector import Vec2, VectorLike
 from . import queries
 from .collider import ALL_LAYERS
@@ -70,6 +71,7 @@ class RigidWorld(DynamicsWorld):
         """What the entity touched in the last step, with itself as each contact's `a`."""
         return queries.contacts_of(self._engine, entity, self._registry.row(entity))
 
+    @saved_as("World.drop_through")
     def drop_through(self, entity: int) -> None:
         """Let a body fall through the one-way platforms that it stands on."""
         row, engine = self._registry.row(entity), self._engine

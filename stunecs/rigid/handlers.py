@@ -9,6 +9,7 @@ from ..ecs.callbacks import require_arguments
 from ..ecs.component import Component, require_storable
 from ..ecs.errors import InvalidTypeError
 from ..ecs.processor import Processor, Stage
+from ..ecs.save_names import listed_as, saved_as
 
 Selector: TypeAlias = type | int | None
 Components: TypeAlias = dict[type, Any]
@@ -35,6 +36,7 @@ def _of_joint(label: str, value: Any) -> Any:
     return value
 
 
+@saved_as("_Handler")
 class _Handler(Component):
     @classmethod
     def _prepare(cls, world: Any) -> None:
@@ -42,6 +44,7 @@ class _Handler(Component):
         world._part(CallHandlers)
 
 
+@saved_as("CollisionHandler")
 class CollisionHandler(_Handler):
     """What `world.on_collision` spawns."""
 
@@ -60,12 +63,14 @@ class CollisionHandler(_Handler):
             world._registry.row(entity)
 
 
+@saved_as("BreakHandler")
 class BreakHandler(_Handler):
     """What `world.on_break` spawns."""
 
     function: Annotated[Callable[..., object], _of_joint]
 
 
+@listed_as("CallHandlers")
 class CallHandlers(Processor):
     """Calls the collision and break handlers, once the solver has finished."""
 

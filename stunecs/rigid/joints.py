@@ -14,6 +14,7 @@ from ..dynamics.components import Mass, Position, Rotation
 from ..ecs.checks import Range, any_number, non_negative, optional, positive, vector
 from ..ecs.component import LOOSE, Component
 from ..ecs.errors import InvalidValueError, NotFoundError, StateError
+from ..ecs.save_names import saved_as
 from ..ecs.vector import Vec2
 from ..portable import hypot
 from . import records
@@ -39,6 +40,7 @@ _Axis = Annotated[tuple[float, float], _direction]
 _Chosen = Annotated[float | None, optional(non_negative)]
 
 
+@saved_as("Placement")
 class Placement(NamedTuple):
     """How the bodies stood when the joint was spawned, in their own frames."""
 
@@ -53,6 +55,7 @@ def _pose(world: RigidWorld, entity: int) -> tuple[Vec2, float]:
     return Vec2(*world.get(entity, Position)), angle
 
 
+@saved_as("Joint")
 class Joint(Component):
     """The base of all joints. Spawn one as an entity of its own; it goes when a body goes.
 
@@ -150,6 +153,7 @@ def _fixed_once_spawned(kind: J) -> J:
     return kind
 
 
+@saved_as("DistanceJoint")
 @_fixed_once_spawned
 class DistanceJoint(Joint):
     """A rod between two bodies. With `rope` it can go slack; with `stiffness` it is a spring."""
@@ -194,6 +198,7 @@ class DistanceJoint(Joint):
         return {"length": length, "upper": length if self.rope else math.inf}
 
 
+@saved_as("HingeJoint")
 @_fixed_once_spawned
 class HingeJoint(Joint):
     """Pins two bodies together at the world point `at`, about which they turn."""
@@ -222,6 +227,7 @@ class HingeJoint(Joint):
     _placement: Placement | None = None
 
 
+@saved_as("SliderJoint")
 @_fixed_once_spawned
 class SliderJoint(Joint):
     """Lets `b` slide along `axis`, which turns with `a`, and nothing else."""
@@ -249,6 +255,7 @@ class SliderJoint(Joint):
     _placement: Placement | None = None
 
 
+@saved_as("WeldJoint")
 @_fixed_once_spawned
 class WeldJoint(Joint):
     """Holds two bodies together as one. Its load is measured at the world point `at`."""
@@ -265,6 +272,7 @@ class WeldJoint(Joint):
     _placement: Placement | None = None
 
 
+@saved_as("WheelJoint")
 @_fixed_once_spawned
 class WheelJoint(Joint):
     """The wheel `b` spins on the chassis `a`, and rides on a spring along `axis`."""
@@ -299,6 +307,7 @@ class WheelJoint(Joint):
         return {"stiffness": stiffness, "damping": damping}
 
 
+@saved_as("MouseJoint")
 @_fixed_once_spawned
 class MouseJoint(Joint):
     """Grabs `body` at the world point `target`, and drags it wherever you then set `target`."""

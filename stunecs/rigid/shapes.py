@@ -10,6 +10,7 @@ from typing import Any
 
 from ..ecs.checks import Range, finite, vector
 from ..ecs.errors import InvalidTypeError, InvalidValueError
+from ..ecs.save_names import saved_as
 from ..ecs.vector import Vec2, VectorLike
 from .outlines import convex_parts, edges, require_simple
 from .pieces import MassProperties, Piece, mass_properties
@@ -22,6 +23,7 @@ _size = Range(1e-30, 1e30, "positive and finite (1e-30 to 1e30)")
 _thickness = Range(0.0, 1e30, "finite and at least 0")
 
 
+@saved_as("Shape")
 class Shape:
     """The base of all shapes."""
 
@@ -80,6 +82,7 @@ def _placed(points: Iterable[VectorLike], offset: VectorLike, angle: float) -> t
     return tuple(Vec2(*point).rotated(angle) + offset for point in points)
 
 
+@saved_as("Circle")
 @dataclass(frozen=True)
 class Circle(Shape):
     """A disc of `radius` about `offset`."""
@@ -108,6 +111,7 @@ class _Oblong(Shape):
         self._check(width=_size, height=_size, offset=vector, angle=finite)
 
 
+@saved_as("Box")
 @dataclass(frozen=True)
 class Box(_Oblong):
     """A rectangle of full `width` and `height`, centred on `offset` and turned by `angle`."""
@@ -118,6 +122,7 @@ class Box(_Oblong):
         return (Piece(_placed([(-x, -y), (x, -y), (x, y), (-x, y)], self.offset, self.angle), 0.0),)
 
 
+@saved_as("Capsule")
 @dataclass(frozen=True)
 class Capsule(_Oblong):
     """Like a `Box` of that `width`, `height`, `offset` and `angle`, with rounded short sides."""
@@ -131,6 +136,7 @@ class Capsule(_Oblong):
         )
 
 
+@saved_as("Segment")
 @dataclass(frozen=True)
 class Segment(Shape):
     """A line from `start` to `end`, solid on both sides and thickened by `radius`."""
@@ -149,6 +155,7 @@ class Segment(Shape):
         return (Piece((Vec2(*self.start), Vec2(*self.end)), self.radius),)
 
 
+@saved_as("Chain")
 @dataclass(frozen=True)
 class Chain(Shape):
     """Segments through `points`, thickened by `radius`, for terrain. If `closed`, a hollow loop."""
@@ -174,6 +181,7 @@ class Chain(Shape):
         return tuple(Piece(link, self.radius) for link in links)
 
 
+@saved_as("Polygon")
 @dataclass(frozen=True)
 class Polygon(Shape):
     """A solid outline through `points`: convex or concave, in either winding."""
@@ -193,6 +201,7 @@ class Polygon(Shape):
         return tuple(Piece(part, 0.0) for part in convex_parts(self._outline[0].points))
 
 
+@saved_as("Compound")
 @dataclass(frozen=True)
 class Compound(Shape):
     """Several shapes as one. A list of shapes stands for it wherever a shape is wanted."""

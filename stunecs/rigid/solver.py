@@ -3,9 +3,11 @@
 from ..dynamics.motion import Motion
 from ..dynamics.processors import PhysicsProcessor
 from ..ecs.processor import Stage, sealed
+from ..ecs.save_names import listed_as
 from .engine import Engine
 
 
+@listed_as("ContactSolver")
 @sealed(Motion)
 class ContactSolver(PhysicsProcessor):
     """Corrects the bodies that touch or are jointed. It joins a world with its first collider."""

@@ -33,12 +33,14 @@ from stunecs import (
     World,
     replay,
 )
+from stunecs.ecs.save_names import LOADABLE, NAMES
 from stunecs.history import files, names, parts
 from stunecs.history.memory import attributes_of
 from stunecs.history.processors import key_of
 from stunecs.play.pausing import is_built_in
 
 SAMPLES = Path(__file__).parent / "samples"
+SIMULATING = ("ecs", "dynamics", "forces", "rigid", "play", "history")
 SAVES = {"museum_1.save": World, "dungeon_1.save": build_dungeon}
 
 pytestmark = pytest.mark.kernels
@@ -196,7 +198,7 @@ def test_the_samples_have_all_that_can_be_saved():
             fields.setdefault(entry["name"], set()).update(entry.get("fields", ()))
         for code in (code for code in document["objects"] if code[0] in ("record", "object")):
             fields.setdefault(code[1], set()).update(code[2])
-    for name, kind in names._ours().items():
+    for name, kind in LOADABLE.items():
         is_base = isinstance(kind, type) and (kind.__subclasses__() or kind is stunecs.Vec2)
         assert is_base or f'"stunecs:{name}"' in words
         if is_base or not isinstance(kind, type):
@@ -213,15 +215,29 @@ def test_the_samples_have_all_that_can_be_saved():
         assert {key.lstrip("_") for key in checks} <= saved, name
 
 
+def test_every_component_and_processor_of_ours_has_its_name_in_a_save():
+    ours = [
+        kind
+        for base in (Component, esper.Processor)
+        for kind in names.subclasses(base)
+        if kind.__module__.split(".")[:2] in [["stunecs", package] for package in SIMULATING]
+    ]
+    unnamed = {kind.__name__ for kind in ours if kind not in NAMES and not kind.__subclasses__()}
+    assert unnamed == {"FunctionForce", "FunctionProcessor"}  # which go by their functions
+    assert len(set(NAMES.values())) == len(NAMES)
+
+
 def test_a_new_process_knows_every_component_of_ours():
     """One in a module that is imported late would be unknown to a game that begins by loading."""
     script = """
 import importlib, pkgutil, stunecs.play
-from stunecs.history.names import _ours
-known = set(_ours())
+from stunecs import World
+from stunecs.ecs.save_names import NAMES
+import stunecs.play.character.processors
+known = set(NAMES)
 for module in pkgutil.walk_packages(stunecs.play.__path__, "stunecs.play."):
     importlib.import_module(module.name)
-assert set(_ours.__wrapped__()) == known
+assert set(NAMES) == known
 """
     subprocess.run([sys.executable, "-c", script], check=True)
 

@@ -10,6 +10,7 @@ from ...dynamics.components import FixedRotation, Mass
 from ...ecs.checks import Range, fraction
 from ...ecs.companions import bring
 from ...ecs.component import Component
+from ...ecs.save_names import saved_as
 from ...ecs.vector import Vec2
 from ..fields import Offset, Size
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 _slope = Range(0.0, math.radians(85), "in radians, from 0 to math.radians(85)")
 
 
+@saved_as("Character")
 class Character(Component):
     """Makes a body with a `Collider` walk and jump: set `move` and `jump`, and read `on_ground`.
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ...dynamics.components import Mass, Static, Velocity
 from ...ecs.errors import SimulationError
 from ...ecs.processor import Stage
+from ...ecs.save_names import listed_as
 from ...rigid.collider import Collider
 from ..pausing import in_play
 from ..ticking import TickingProcessor
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from ...world import World
 
 
+@listed_as("SteerCharacters")
 class SteerCharacters(TickingProcessor):
     """Turns each `Character`'s `move` and `jump` into a velocity."""
 
@@ -29,6 +31,7 @@ class SteerCharacters(TickingProcessor):
             walker.steer()
 
 
+@listed_as("SettleCharacters")
 class SettleCharacters(TickingProcessor):
     """Finds each `Character`'s ground, and keeps it there over crests and down steps."""
 

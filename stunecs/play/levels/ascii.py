@@ -13,6 +13,7 @@ from ...dynamics.components import Position
 from ...ecs.checks import finite, whole
 from ...ecs.errors import InvalidTypeError, suggestion
 from ...ecs.fields import Array
+from ...ecs.save_names import saved_as
 from ...rigid.collider import Collider
 from ...rigid.shapes import Box, Shape, as_shape
 from ..colors import WHITE, ColorLike, rgba_or_none
@@ -30,6 +31,7 @@ EMPTY = " ."
 _STRAYS = str.maketrans({"\xa0": " ", "\u3000": " ", "\u200b": None, "\ufe0f": None})
 
 
+@saved_as("Tile")
 @dataclass(frozen=True)
 class Tile:
     """In the legend of a text level: scenery that never moves, `solid` unless you say otherwise.

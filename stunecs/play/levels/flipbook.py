@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from ...ecs.component import Component
 from ...ecs.processor import Stage
+from ...ecs.save_names import listed_as, saved_as
 from ..pictures import Sheet
 from ..sprites import Sprite
 from ..ticking import TickingProcessor
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from ..front import PlayWorld
 
 
+@saved_as("Flipbook")
 class Flipbook(Component):
     """(sheet, frame, seconds) for each page. It goes by `world.time`, in step with tile layers."""
 
@@ -27,6 +29,7 @@ class Flipbook(Component):
         world.add_processor(TurnPages())
 
 
+@listed_as("TurnPages")
 class TurnPages(TickingProcessor):
     """Shows on each `Sprite` the page of its `Flipbook` that is due."""
 
