@@ -2,6 +2,7 @@
 
 from random import Random
 
+from . import schedule  # noqa: F401 (gives the built-in processors their order)
 from .ecs.checks import whole
 from .ecs.vector import VectorLike
 from .history.front import HistoryWorld

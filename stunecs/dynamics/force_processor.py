@@ -7,7 +7,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from ..ecs.processor import Stage, name_of
+from ..ecs.processor import name_of
 from .bodies import Bodies
 from .integrators import SINGLE_EVALUATION
 from .loads import add_forces
@@ -21,8 +21,6 @@ class ForceProcessor(PhysicsProcessor):
     An integrator may call it several times in a step, at trial states. Scalar results are
     `(n, 1)` or one number; vector results are `(n, 2)`, or `(2,)` for all alike.
     """
-
-    priority = Stage.FORCES
 
     requires: tuple[type, ...] = ()
     """The force acts on the dynamic bodies that have all of these components."""

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..ecs.checks import non_negative
 from ..ecs.fields import Array
-from ..ecs.processor import Processor, Stage, sealed
+from ..ecs.processor import Processor, sealed
 from ..ecs.save_names import listed_as
 from ..ecs.table import accumulate, gather, row_at
 from .components import DRIVE, FORCE, Acceleration
@@ -43,8 +43,6 @@ class PhysicsProcessor(Processor):
 class GravityProcessor(PhysicsProcessor):
     """Adds `mass * gravity` to the `Force` of each dynamic body without `IgnoreGravity`."""
 
-    priority = Stage.GRAVITY
-
     def _run(self, motion: Motion, dt: float) -> None:
         x, y = gravity = motion.gravity
         if not (x or y) or not motion.ledger.enlist(self):
@@ -64,8 +62,6 @@ class GravityProcessor(PhysicsProcessor):
 @sealed(Motion)
 class ForceIntegrator(PhysicsProcessor):
     """Turns forces into motion with the world's integrator, and advances its time."""
-
-    priority = Stage.INTEGRATE
 
     def _run(self, motion: Motion, dt: float) -> None:
         ledger = motion.ledger
@@ -97,8 +93,6 @@ def _note_drives(motion: Motion) -> None:
 @sealed(Motion)
 class ClearForces(PhysicsProcessor):
     """Empties every `Force` and `Torque`, since forces last one step."""
-
-    priority = Stage.CLEAR
 
     def _run(self, motion: Motion, dt: float) -> None:
         if motion.constrain:

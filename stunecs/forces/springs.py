@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ..dynamics import Bodies, Position
 from ..dynamics.components import POSE
-from ..ecs import Component, InvalidValueError, Stage
+from ..ecs import Component, InvalidValueError, Processor
 from ..ecs.checks import non_negative
 from ..ecs.fields import Array, Column
 from ..ecs.save_names import listed_as, saved_as
@@ -60,7 +60,7 @@ class Spring(Component):
     @classmethod
     def _prepare(cls, world: World) -> None:
         world.add_processor(Springs())
-        world.add_processor(despawn_loose_springs, Stage.LATE)
+        world.add_processor(DespawnLooseSprings())
 
     def _admit(self, world: World) -> None:
         if self.a == self.b:
@@ -157,7 +157,13 @@ def _totals(bodies: Bodies, rows: Array, amounts: Array) -> Array:
 
 
 @listed_as("despawn_loose_springs")
-def despawn_loose_springs(world: World, dt: float) -> None:
-    rows, _, whole = spring_ends(world._table)
-    for entity in world._table.entities[rows[~whole]].tolist():
-        world.despawn(entity)
+class DespawnLooseSprings(Processor):
+    """Despawns each `Spring` that has lost an end."""
+
+    name = "despawn_loose_springs"
+
+    def process(self, *_: Any, **__: Any) -> None:
+        world = self.world
+        rows, _ends, whole = spring_ends(world._table)
+        for entity in world._table.entities[rows[~whole]].tolist():
+            world.despawn(entity)

@@ -7,7 +7,6 @@ import numpy as np
 
 from ..dynamics.motion import Motion
 from ..dynamics.processors import PhysicsProcessor
-from ..ecs.processor import Stage
 from ..ecs.save_names import listed_as
 from ..rigid.engine import Engine
 
@@ -28,8 +27,6 @@ class ColdStart(PhysicsProcessor):
 
     Without the last step's impulses, a hanging weight drops a little and is caught with a jerk.
     """
-
-    priority = Stage.CONTACTS + 1
 
     def __init__(self, dropping: list[int]) -> None:
         self.dropping = dropping

@@ -55,6 +55,11 @@ def key_of(processor: Any) -> str:
     return label(processor.function if wrapped else type(processor))
 
 
+def _is_hidden(processor: Any) -> bool:
+    """Where such a one runs is up to this release's schedule, not to the one that saved."""
+    return is_built_in(processor) and type(processor) not in (*_BASIC, ContactSolver)
+
+
 def _only_listed(processor: Any) -> bool:
     """Whether it has no state that decides the future."""
     if type(processor) in _WRAPPERS.values() and "function" not in vars(processor):
@@ -66,10 +71,11 @@ def write_processors(world: HistoryWorld, encode: Encoder) -> list[Any]:
     held = {*map(id, world._parts[Pause]._held)} if Pause in world._parts else set()
     in_scenes, entries = owned_by_scenes(world), []
     for processor in all_processors(world):
+        stage = processor.priority
         entry = {
             "key": key_of(processor),
             "name": name_of(processor),
-            "stage": encode(finite("stage", processor.priority)),
+            "stage": encode(finite("stage", round(stage) if _is_hidden(processor) else stage)),
             "held": id(processor) in held,
         }
         if _only_listed(processor):
@@ -170,8 +176,7 @@ class ProcessorReader:
                 self._decode.fill(processor, entry["state"])
             elif hasattr(processor, "enabled"):
                 processor.enabled = bool(entry["enabled"])
-            # Where an internal one runs is up to this release, not to the one that saved.
-            if not is_built_in(processor) or entry["key"] in _ADDED_ON_REQUEST:
+            if not _is_hidden(processor):
                 stage = finite("stage", self._decode(entry["stage"]))
                 processor.priority = int(stage) if stage.is_integer() else stage
             order.append(processor)

@@ -9,7 +9,6 @@ import numpy as np
 
 from ..dynamics.components import Position
 from ..ecs.checks import non_negative, positive, rectangle, vector, whole
-from ..ecs.processor import Stage
 from ..ecs.save_names import listed_as
 from ..ecs.settings import OnlySettings
 from ..ecs.vector import Vec2, VectorLike
@@ -195,8 +194,6 @@ class Camera(OnlySettings):
 @listed_as("FollowCamera")
 class FollowCamera(TickingProcessor):
     """Moves the camera after the entity that it follows."""
-
-    priority = Stage.LATE - 2  # once handlers and parents have put everything in its place
 
     def _tick(self, world: World, dt: float) -> None:
         world.camera._advance(dt)

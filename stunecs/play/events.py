@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from ..ecs.callbacks import require_arguments
 from ..ecs.component import Component
 from ..ecs.errors import InvalidTypeError, SimulationError
-from ..ecs.processor import Stage
 from ..ecs.save_names import listed_as, saved_as
 from ..ecs.table import Kinds, Table
 from .pausing import UnpausedProcessor
@@ -55,8 +54,6 @@ class Events:
 @listed_as("DeliverEvents")
 class DeliverEvents(UnpausedProcessor):
     """Hands out the step's events in order, and then those that their handlers emit."""
-
-    priority = Stage.LATE - 1  # after collision handlers and timers, which emit most of them
 
     def _tick(self, world: World, dt: float) -> None:
         waiting, count = world._part(Events).waiting, 0

@@ -15,7 +15,6 @@ from ..ecs.companions import bring
 from ..ecs.component import Component
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
-from ..ecs.processor import Stage
 from ..ecs.save_names import listed_as, saved_as
 from ..ecs.table import Rows, Table
 from ..ecs.vector import Vec2
@@ -184,8 +183,6 @@ class Family:
 @listed_as("CarryChildren")
 class CarryChildren(TickingProcessor):
     """Moves each entity that has a `Parent` along with it."""
-
-    priority = Stage.LATE - 1  # once handlers have moved the parents
 
     def _tick(self, world: World, dt: float) -> None:
         world._part(Family).move_children(world._table[POSE])

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from ..ecs.checks import finite, fraction, vector
 from ..ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
-from ..ecs.processor import Stage
 from ..ecs.save_names import listed_as
 from ..ecs.settings import OnlySettings
 from ..ecs.vector import Vec2, VectorLike
@@ -219,8 +218,6 @@ class Input(OnlySettings):
 @listed_as("LatchInput")
 class LatchInput(TickingProcessor):
     """Fixes what `world.input` reports for the whole of this step."""
-
-    priority = Stage.INPUT + 1  # ahead of a user's own processors in that stage
 
     def _tick(self, world: World, dt: float) -> None:
         world.input._latch()

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 from ..ecs.checks import positive, whole
 from ..ecs.component import Component
 from ..ecs.errors import InvalidTypeError, InvalidValueError
-from ..ecs.processor import Stage
 from ..ecs.save_names import listed_as, saved_as
 from ..ecs.vector import Vec2
 from .calls import Call, Callback, as_call, as_call_or_none
@@ -167,7 +166,6 @@ class WorkMenus(UnpausedProcessor):
     """Passes the input to the newest `Menu`."""
 
     # First in the step, so that a menu opened by a key does not see that same key.
-    priority = Stage.INPUT + 1
 
     def _tick(self, world: World, dt: float) -> None:
         controls, cursor = world.input, world._part(Cursor)

@@ -17,7 +17,6 @@ from ..ecs.checks import Range, fraction, positive, whole
 from ..ecs.companions import bring
 from ..ecs.component import Component
 from ..ecs.fields import Array
-from ..ecs.processor import Stage
 from ..ecs.save_names import listed_as, saved_as
 from ..ecs.vector import Vec2
 from .colors import WHITE, Color, OptionalColor
@@ -107,7 +106,6 @@ class Particles:
 class Emit(TickingProcessor):
     """Makes the particles of every `Emitter`, and forgets those that have died."""
 
-    priority = Stage.LATE - 3  # after children have been carried
     _acts_on = (Emitter,)
 
     def _tick(self, world: World, dt: float) -> None:

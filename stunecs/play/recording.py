@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from ..ecs import InvalidTypeError, InvalidValueError, NotFoundError, Processor, Stage, StateError
+from ..ecs import InvalidTypeError, InvalidValueError, NotFoundError, Processor, StateError
 from ..ecs.checks import whole
 from ..ecs.errors import suggestion
 from ..ecs.fields import Array
@@ -31,8 +31,6 @@ class Recording(Processor):
 
     `recording[name]` is an array with one row per sample, to go with `recording.time`.
     """
-
-    priority = Stage.LATE - 1000  # after event handlers, so that it sees the finished step
 
     def __init__(
         self, world: Any, quantities: Quantities, every: int = 1, keep: int | None = None

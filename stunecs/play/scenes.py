@@ -199,8 +199,6 @@ def _persists(world: PlayWorld, entity: int) -> bool:
 class ChangeScenes(UnpausedProcessor):
     """Makes the changes of scene that a step has asked for."""
 
-    priority = Stage.LATE - 1000
-
     def _tick(self, world: World, dt: float) -> None:
         pause = world._part(Pause)
         if pause.still:

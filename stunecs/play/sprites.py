@@ -16,7 +16,6 @@ from ..ecs.companions import bring
 from ..ecs.component import Component
 from ..ecs.errors import InvalidTypeError, InvalidValueError, SimulationError
 from ..ecs.fields import Array
-from ..ecs.processor import Stage
 from ..ecs.save_names import listed_as, saved_as
 from ..ecs.table import Table
 from ..ecs.vector import Vec2
@@ -104,8 +103,6 @@ class Animation(Component):
 @listed_as("Animate")
 class Animate(UnpausedProcessor):
     """Advances every `Animation`, and sets the frame of its `Sprite`."""
-
-    priority = Stage.LATE - 1
 
     def _tick(self, world: World, dt: float) -> None:
         table = world._table

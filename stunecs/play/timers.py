@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Annotated
 from ..ecs.component import Component
 from ..ecs.errors import InvalidValueError
 from ..ecs.fields import Array
-from ..ecs.processor import Stage
 from ..ecs.save_names import listed_as, saved_as
 from .calls import Callback, as_call
 from .fields import Size, lanes
@@ -85,8 +84,6 @@ class Lifetime(Component):
 class WindClocks(UnpausedProcessor):
     """Adds the step to the `elapsed` field of one type of component."""
 
-    priority = Stage.INPUT + 2
-
     def __init__(self, kind: type) -> None:
         self._kind = kind
         self.name = f"Wind{kind.__name__}s"
@@ -109,8 +106,6 @@ def _due(world: World, kind: type, dt: float) -> tuple[Array, Array]:
 class EndLifetimes(UnpausedProcessor):
     """Despawns each entity whose `Lifetime` is over."""
 
-    priority = Stage.LATE - 10
-
     def _tick(self, world: World, dt: float) -> None:
         for entity in _due(world, Lifetime, dt)[0].tolist():
             world.despawn(entity)
@@ -119,8 +114,6 @@ class EndLifetimes(UnpausedProcessor):
 @listed_as("RingTimers")
 class RingTimers(UnpausedProcessor):
     """Calls back for each `Timer` that is due: the earliest first, then in entity order."""
-
-    priority = Stage.LATE
 
     def _tick(self, world: World, dt: float) -> None:
         entities, late = _due(world, Timer, dt)

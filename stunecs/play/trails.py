@@ -12,7 +12,6 @@ from ..ecs.checks import positive
 from ..ecs.companions import bring
 from ..ecs.component import Component
 from ..ecs.fields import Array
-from ..ecs.processor import Stage
 from ..ecs.save_names import listed_as, saved_as
 from .colors import WHITE, OptionalColor
 from .family import drawn_pose
@@ -87,8 +86,6 @@ class Strokes:
 @listed_as("LayTrails")
 class LayTrails(TickingProcessor):
     """Adds the path that each entity with a `Trail` took in this step."""
-
-    priority = Stage.LATE - 3  # after children have been carried
 
     def _tick(self, world: World, dt: float) -> None:
         table = world._table

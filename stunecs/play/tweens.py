@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 from ..ecs.checks import Range, finite, vector
 from ..ecs.component import Component
 from ..ecs.errors import InvalidTypeError, NotFoundError, suggestion
-from ..ecs.processor import Stage
 from ..ecs.save_names import listed_as, saved_as
 from ..ecs.vector import Vec2
 from .calls import Callback, as_call_or_none
@@ -116,8 +115,6 @@ def start(world: PlayWorld, tween: Tween) -> int:
 @listed_as("AdvanceTweens")
 class AdvanceTweens(UnpausedProcessor):
     """Writes each tween's fields, and ends those that are done or have lost their target."""
-
-    priority = Stage.LATE
 
     def _tick(self, world: World, dt: float) -> None:
         table, rows = world._table, in_play(world, Tween)

@@ -8,7 +8,7 @@ import numpy as np
 from ..ecs.callbacks import require_arguments
 from ..ecs.component import Component, require_storable
 from ..ecs.errors import InvalidTypeError
-from ..ecs.processor import Processor, Stage
+from ..ecs.processor import Processor
 from ..ecs.save_names import listed_as, saved_as
 
 Selector: TypeAlias = type | int | None
@@ -73,8 +73,6 @@ class BreakHandler(_Handler):
 @listed_as("CallHandlers")
 class CallHandlers(Processor):
     """Calls the collision and break handlers, once the solver has finished."""
-
-    priority = Stage.LATE
 
     def __init__(self, world: Any) -> None:
         self._world = world

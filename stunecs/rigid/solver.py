@@ -2,7 +2,7 @@
 
 from ..dynamics.motion import Motion
 from ..dynamics.processors import PhysicsProcessor
-from ..ecs.processor import Stage, sealed
+from ..ecs.processor import sealed
 from ..ecs.save_names import listed_as
 from .engine import Engine
 
@@ -11,8 +11,6 @@ from .engine import Engine
 @sealed(Motion)
 class ContactSolver(PhysicsProcessor):
     """Corrects the bodies that touch or are jointed. It joins a world with its first collider."""
-
-    priority = Stage.CONTACTS
 
     def _run(self, motion: Motion, dt: float) -> None:
         motion.world._part(Engine).step(dt)  # type: ignore[arg-type]

@@ -233,7 +233,6 @@ def test_a_new_process_knows_every_component_of_ours():
 import importlib, pkgutil, stunecs.play
 from stunecs import World
 from stunecs.ecs.save_names import NAMES
-import stunecs.play.character.processors
 known = set(NAMES)
 for module in pkgutil.walk_packages(stunecs.play.__path__, "stunecs.play."):
     importlib.import_module(module.name)

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from ...dynamics.components import Mass, Static, Velocity
 from ...ecs.errors import SimulationError
-from ...ecs.processor import Stage
 from ...ecs.save_names import listed_as
 from ...rigid.collider import Collider
 from ..pausing import in_play
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
 class SteerCharacters(TickingProcessor):
     """Turns each `Character`'s `move` and `jump` into a velocity."""
 
-    priority = Stage.GRAVITY + 1
     _acts_on = (Character,)
 
     def _tick(self, world: World, dt: float) -> None:
@@ -35,7 +33,6 @@ class SteerCharacters(TickingProcessor):
 class SettleCharacters(TickingProcessor):
     """Finds each `Character`'s ground, and keeps it there over crests and down steps."""
 
-    priority = Stage.CLEAR - 1  # by then even a solver added in this step has run
     _acts_on = (Character,)
 
     def _tick(self, world: World, dt: float) -> None:

@@ -7,7 +7,6 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from ...ecs.component import Component
-from ...ecs.processor import Stage
 from ...ecs.save_names import listed_as, saved_as
 from ..pictures import Sheet
 from ..sprites import Sprite
@@ -32,8 +31,6 @@ class Flipbook(Component):
 @listed_as("TurnPages")
 class TurnPages(TickingProcessor):
     """Shows on each `Sprite` the page of its `Flipbook` that is due."""
-
-    priority = Stage.LATE - 1
 
     def _tick(self, world: World, dt: float) -> None:
         # The sprites of one tile share their pages, so each kind is worked out once.

@@ -1,0 +1,63 @@
+"""Every built-in processor, in running order.
+
+A game's own priorities are whole numbers, such as a `Stage`. The hidden processors lie between
+those, so that no order depends on which feature a game happened to use first.
+"""
+
+from typing import Any
+
+from .dynamics.force_processor import ForceProcessor
+from .dynamics.processors import ClearForces, ForceIntegrator, GravityProcessor
+from .ecs.processor import Stage
+from .forces.springs import DespawnLooseSprings
+from .history.cold_start import ColdStart
+from .play.camera import FollowCamera
+from .play.character.processors import SettleCharacters, SteerCharacters
+from .play.events import DeliverEvents
+from .play.family import CarryChildren
+from .play.input import LatchInput
+from .play.levels.flipbook import TurnPages
+from .play.menus import WorkMenus
+from .play.particles import Emit
+from .play.recording import Recording
+from .play.scenes import ChangeScenes
+from .play.sprites import Animate
+from .play.timers import EndLifetimes, RingTimers, WindClocks
+from .play.trails import LayTrails
+from .play.tweens import AdvanceTweens
+from .rigid.handlers import CallHandlers
+from .rigid.solver import ContactSolver
+
+SCHEDULE: dict[Any, float] = {
+    WindClocks: Stage.INPUT + 2.1,
+    LatchInput: Stage.INPUT + 1.2,
+    WorkMenus: Stage.INPUT + 1.1,
+    # A game's Stage.INPUT, and then its Stage.UPDATE.
+    SteerCharacters: Stage.GRAVITY + 1.1,
+    GravityProcessor: Stage.GRAVITY,
+    ForceProcessor: Stage.FORCES,  # each of them, in the order added
+    ForceIntegrator: Stage.INTEGRATE,
+    ColdStart: Stage.CONTACTS + 1.1,
+    ContactSolver: Stage.CONTACTS,
+    ClearForces: Stage.CLEAR,
+    SettleCharacters: Stage.CLEAR - 1.1,  # by then even a solver added in this step has run
+    CallHandlers: Stage.LATE + 0.3,
+    RingTimers: Stage.LATE + 0.2,
+    AdvanceTweens: Stage.LATE + 0.1,
+    # A game's Stage.LATE.
+    DespawnLooseSprings: Stage.LATE - 0.1,
+    DeliverEvents: Stage.LATE - 1.1,  # after collision handlers and timers, which emit most
+    CarryChildren: Stage.LATE - 1.2,  # once every handler has moved the parents
+    Animate: Stage.LATE - 1.3,
+    TurnPages: Stage.LATE - 1.4,
+    FollowCamera: Stage.LATE - 2.1,  # once everything is in its place
+    LayTrails: Stage.LATE - 3.1,
+    Emit: Stage.LATE - 3.2,
+    EndLifetimes: Stage.LATE - 10.1,
+    ChangeScenes: Stage.LATE - 999.9,
+    Recording: Stage.LATE - 1000,  # it sees the finished step
+    # Stage.RENDER, once for each frame.
+}
+
+for _kind, _priority in SCHEDULE.items():
+    _kind.priority = _priority

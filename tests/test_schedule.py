@@ -1,0 +1,35 @@
+from itertools import permutations
+
+import esper
+
+from stunecs import Circle, Collider, Mass, Position, Stage, World
+from stunecs.ecs.save_names import NAMES
+from stunecs.schedule import SCHEDULE
+
+
+def test_the_schedule_has_every_built_in_processor_in_order_and_without_ties():
+    priorities = [kind.priority for kind in SCHEDULE]
+    assert priorities == sorted(set(priorities), reverse=True)
+    for kind in NAMES:
+        if isinstance(kind, type) and issubclass(kind, esper.Processor):
+            assert issubclass(kind, tuple(SCHEDULE)), kind
+
+
+def test_the_order_of_first_use_decides_nothing():
+    def play(order):
+        with World() as world:
+            log, ball = [], world.spawn(Position(0, 0), Mass(1), Collider(Circle(1)))
+            world.spawn(Position(0, -2), Collider(Circle(1)))
+            uses = [
+                lambda: world.on_collision(ball, begin=lambda *_: log.append("handler")),
+                lambda: world.after(0, lambda _: log.append("timer")),
+                lambda: world.tween(ball, Mass, 0, value=2, then=lambda _: log.append("tween")),
+                lambda: world.add_processor(lambda *_: log.append("late"), Stage.LATE),
+            ]
+            for index in order:
+                uses[index]()
+            world.step()
+            return log
+
+    for order in permutations(range(4)):
+        assert play(order) == ["handler", "timer", "tween", "late"]
