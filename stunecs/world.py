@@ -1,15 +1,84 @@
-"""`World`, where each package's methods come together."""
+"""`World`. Each method checks its arguments, and hands over to the package that does the work."""
 
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, suppress
 from random import Random
+from typing import Any, Self, TypeVar, overload
+
+import esper
+from numpy.typing import ArrayLike
 
 from . import schedule  # noqa: F401 (gives the built-in processors their order)
-from .ecs.checks import whole
-from .ecs.vector import VectorLike
-from .history.front import HistoryWorld
-from .history.replays import fresh_seed
+from .dynamics.bodies import Bodies
+from .dynamics.components import (
+    AngularVelocity,
+    Force,
+    Mass,
+    Torque,
+    Velocity,
+)
+from .dynamics.crossing import Crossing, run_until
+from .dynamics.force_processor import ForceProcessor, FunctionForce
+from .dynamics.integrators import known_integrator
+from .dynamics.motion import ACCELERATION, INVERSE, MOVING, Motion
+from .dynamics.processors import ClearForces, ForceIntegrator, GravityProcessor
+from .dynamics.totals import Energy, Totals
+from .ecs.callbacks import require_arguments
+from .ecs.checks import finite, non_negative, positive, vector, whole
+from .ecs.errors import (
+    InvalidTypeError,
+    InvalidValueError,
+    NotFoundError,
+    StateError,
+)
+from .ecs.owner import Owner
+from .ecs.processor import FunctionProcessor, name_of
+from .ecs.queries import matches
+from .ecs.registry import Registry
+from .ecs.running import is_nested, run_step, stepping
+from .ecs.save_names import saved_as
+from .ecs.store import Store
+from .ecs.table import Table
+from .ecs.vector import Vec2, VectorLike
+from .history import files, forks, replays, saves
+from .history.processors import all_processors, key_of
+from .history.snapshots import Snapshot
+from .play import tweens
+from .play.audio import Audio
+from .play.calls import Callback
+from .play.camera import Camera
+from .play.colors import ColorLike
+from .play.events import Events, Listener
+from .play.family import Family
+from .play.graphs import Graph
+from .play.input import Input
+from .play.pausing import Pause
+from .play.recording import Quantities, Recording
+from .play.scenes import Scenes
+from .play.status import Status
+from .play.timers import Timer
+from .rigid import queries
+from .rigid.collider import ALL_LAYERS
+from .rigid.compiling import kernels
+from .rigid.contact import Contact, Hit
+from .rigid.engine import Engine
+from .rigid.handlers import BreakHandler, CollisionHandler, Selector
+from .rigid.joints import Joint
+from .rigid.shapes import Shape, as_shape
+from .rigid.solver import ContactSolver
+
+A = TypeVar("A")
+B = TypeVar("B")
+C = TypeVar("C")
+D = TypeVar("D")
+E = TypeVar("E")
+
+_NOTHING = object()
 
 
-class World(HistoryWorld):
+class World(Owner):
     """Entities, their physics and the processors that run them, on one esper context.
 
     >>> from stunecs import Mass, Position
@@ -20,7 +89,13 @@ class World(HistoryWorld):
     15.0
     """
 
+    sleep = True
+    """Whether bodies at rest on something stop costing time until they are disturbed."""
+    random: Random
+    """This world's own generator, so that a game repeats exactly and can be rewound."""
+
     _plain_settings = ("enabled", "random", "sleep")
+    _transient = ("_registry", "_parts", "_held_parts", "_at_end_of_step", "_tape")
 
     def __init__(
         self,
@@ -31,8 +106,692 @@ class World(HistoryWorld):
         seed: int | None = 0,
         sleep: bool = True,
     ) -> None:
-        drawn = fresh_seed() if seed is None else None
-        random = Random(drawn if seed is None else whole("seed", seed))
-        super().__init__(gravity, dt, integrator)
-        self.random, self._seed = random, drawn
-        self.sleep = sleep
+        # All is checked first, so that a refused world leaves no esper context behind.
+        self._seed = replays.fresh_seed() if seed is None else None
+        self.random = Random(self._seed if seed is None else whole("seed", seed))
+        gravity, integrator = vector("gravity", gravity), known_integrator(integrator)
+        self.dt, self.sleep = dt, sleep
+        self.enabled = True
+        """While this is false, `step` does nothing."""
+        self._steps_taken = 0
+        self._removed: set[str] = set()
+        """The processors that the game has taken out, so that a load takes them out too."""
+        self._open()
+        if not is_nested():
+            self.activate()
+        self.gravity, self.integrator = gravity, integrator
+        for processor in (GravityProcessor(), ForceIntegrator(), ClearForces()):
+            self.add_processor(processor)
+
+    def _open(self) -> None:
+        """Make what a fork does not share."""
+        self._parts: dict[Any, Any] = {}
+        self._held_parts: dict[Any, Any] = {}
+        self._at_end_of_step: list[Callable[[], object]] | None = None
+        """A list while a step is under way."""
+        self._tape: replays.Tape | None = None
+        self._registry = Registry(self)
+
+    @property
+    def dt(self) -> float:
+        """The length of a step in seconds."""
+        return self._dt
+
+    @dt.setter
+    def dt(self, seconds: float) -> None:
+        self._dt = positive("dt", seconds)
+
+    @property
+    def _table(self) -> Table:
+        """The columns, up to date with plain esper calls."""
+        self._registry.sync()
+        return self._registry.table
+
+    def _part(self, kind: Callable[[Self], A]) -> A:
+        """This world's one `kind(world)`, made on first use, so unused features cost nothing."""
+        if kind not in self._parts:
+            self._registry.sync()
+            if kind not in self._parts:  # catching up may have made it
+                self._parts[kind] = kind(self)
+        part: A = self._parts[kind]
+        return part
+
+    def activate(self) -> None:
+        """Make plain esper calls act on this world."""
+        self._registry.sync()
+        self._registry.context.activate()
+
+    def close(self) -> None:
+        """Free the world, and make the esper context from before it current again."""
+        if self in stepping:
+            raise StateError("a world cannot be closed during its own step")
+        if not self._registry.closed:
+            self._registry.close()
+            self._parts.clear()
+
+    def __enter__(self) -> Self:
+        self.activate()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    # Stepping
+
+    def step(self, dt: float | None = None) -> None:
+        """Run every stage but `RENDER` once, for `dt` seconds or else `self.dt`."""
+        dt = self._dt if dt is None else non_negative("dt", dt)
+        self._registry.sync()
+        if self in stepping:
+            raise StateError("a world cannot be stepped during its own step")
+        if not (dt and self.enabled):
+            return
+
+        step, tape, failed = self._steps_taken + 1, self._tape, True
+        if tape:  # it records the input, or supplies it
+            dt = tape.before(dt)
+        state = vars(self)  # past the guard against misspelt settings, which is slow
+        state["_steps_taken"] = step
+        actions = state["_at_end_of_step"] = []
+        try:
+            if scenes := self._parts.get(Scenes):
+                scenes._settle()  # a pushed scene may have gained its first body since
+            motion: Motion = self._parts[Motion]
+            steps, applied = motion.steps, motion.applied_forces() if motion.pushed else None
+            try:
+                run_step(self, dt)
+            except BaseException:
+                motion.take_back_forces(steps, applied)
+                raise
+            if not scenes and Scenes in self._parts:  # its processor starts with the next step
+                self.scenes._settle()
+
+            # Snapshots, restores, saves and loads that were asked for during the step.
+            state["_at_end_of_step"] = None
+            for action in actions:
+                action()
+                self._steps_taken = step  # a game that rewinds itself does so in a replay too
+            failed = False
+        finally:
+            state["_at_end_of_step"] = None
+            if tape:
+                tape.after(dt, failed=failed)
+
+    def run(self, seconds: float) -> None:
+        """Take `round(seconds / dt)` steps, with no window."""
+        self._registry.sync()
+        for _ in range(round(non_negative("seconds", seconds) / self._dt)):
+            self.step()
+
+    def run_until(self, function: Callable[[Self], float], *, limit: float) -> Crossing | None:
+        """Step until `function(world)` changes sign. None if `limit` seconds pass first.
+
+        A zero at the start does not count. The world is left at the end of the step that
+        crossed, and the result has the time and the bodies' state at the crossing itself.
+        The function is also called at moments inside that step, so it must only read.
+        """
+        require_arguments("what run_until watches", function, "world")
+        return run_until(self._motion, function, round(non_negative("limit", limit) / self.dt))
+
+    # Entities
+
+    def spawn(self, *components: object) -> int:
+        """Create an entity, and return its esper id."""
+        return self._registry.spawn(components)
+
+    def spawn_many(self, *components: object, count: int | None = None) -> list[int]:
+        """Create many entities from arrays, such as `Position.many(points)`.
+
+        An ordinary component is copied to each entity. `count` is needed only if no
+        array gives the number.
+        """
+        return self._registry.spawn_many(components, count)
+
+    @saved_as("World.despawn")
+    def despawn(self, entity: int) -> None:
+        """Remove an entity at once. Safe twice, and from anywhere."""
+        self._registry.despawn(entity)
+
+    def exists(self, entity: int) -> bool:
+        """Whether the entity is alive."""
+        self._registry.sync()
+        return entity in self._registry.table.row_of
+
+    @saved_as("World.add")
+    def add(self, entity: int, *components: object) -> None:
+        """Give an entity components, each replacing any of the same type."""
+        self._registry.add(entity, components)
+
+    @saved_as("World.remove")
+    def remove(self, entity: int, kind: type[A]) -> A:
+        """Take a component off an entity, and return it."""
+        component: A = self._registry.remove(entity, self._holder(entity, kind))
+        return component
+
+    def get(self, entity: int, kind: type[A]) -> A:
+        """An entity's component. Writing to it changes the entity."""
+        row = self._registry.row(entity)
+        component: A
+        try:
+            component = self._registry.context.entities[entity][kind]
+        except (KeyError, TypeError):
+            component = self._holder(entity, kind).objects[row]
+        return component
+
+    def has(self, entity: int, kind: type) -> bool:
+        """Whether the entity has such a component. A gone entity has none."""
+        self._registry.sync()
+        table = self._registry.table
+        row = table.row_of.get(entity)
+        for store in table.family(kind):  # noqa: SIM110 (any() would double the cost of this call)
+            if row is not None and store.present[row]:
+                return True
+        return False
+
+    def _holder(self, entity: int, kind: type) -> Store:
+        row = self._registry.row(entity)
+        for store in self._registry.table.family(kind):
+            if store.present[row]:
+                return store
+        raise NotFoundError(f"entity {entity} has no {kind.__name__}")
+
+    @overload
+    def query(self, a: type[A], /) -> list[tuple[int, tuple[A]]]: ...
+    @overload
+    def query(self, a: type[A], b: type[B], /) -> list[tuple[int, tuple[A, B]]]: ...
+    @overload
+    def query(self, a: type[A], b: type[B], c: type[C], /) -> list[tuple[int, tuple[A, B, C]]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], c: type[C], d: type[D], /
+    ) -> list[tuple[int, tuple[A, B, C, D]]]: ...
+    @overload
+    def query(self, *kinds: type) -> list[tuple[int, tuple[Any, ...]]]: ...
+    def query(self, *kinds: type) -> list[Any]:
+        """`(entity, components)` for each entity that has all of `kinds`, in entity order.
+
+        A subclass matches its base. The list is yours: spawn and despawn while you loop.
+        """
+        registry = self._registry
+        registry.sync()
+        table = registry.table
+        return table.cached(matches, kinds).copy() if kinds else matches(table, ())
+
+    def single(self, kind: type[A]) -> A:
+        """The component of a type that exactly one entity has, such as the score."""
+        found = self.query(kind)
+        if not found:
+            raise NotFoundError(f"no entity has {kind.__name__}")
+        if len(found) > 1:
+            raise StateError(f"{len(found):,} entities have {kind.__name__}, not one: use query")
+        return found[0][1][0]
+
+    # Processors
+
+    @property
+    def processors(self) -> tuple[esper.Processor, ...]:
+        """The processors in running order."""
+        self._registry.sync()
+        return self._registry.context.processors
+
+    def add_processor(
+        self, processor: esper.Processor | Callable[[Self, float], object], stage: int | None = None
+    ) -> None:
+        """Run a processor, or a function `fn(world, dt)`, every step from the next one on.
+
+        Without a stage, a processor keeps its class's `priority`: `Stage.FORCES` for a
+        force, otherwise `Stage.UPDATE`. Within a stage they run in the order added.
+        """
+        if isinstance(processor, type):
+            raise InvalidTypeError(f"got the class {processor.__name__}, not an instance of it")
+        if self._find_processor(processor):
+            raise InvalidValueError(f"{name_of(processor)} has been added already")
+        if not isinstance(processor, esper.Processor):
+            if not callable(processor):
+                raise InvalidTypeError(f"expected a processor or fn(world, dt), not {processor!r}")
+            require_arguments("a processor", processor, "world, dt")
+            processor = FunctionProcessor(processor)
+        if stage is not None:
+            finite("stage", stage)
+        self._registry.context.add_processor(
+            processor, processor.priority if stage is None else stage
+        )
+
+    def remove_processor(self, processor: esper.Processor | Callable[..., object]) -> None:
+        """Stop running a processor or function, from the next step on."""
+        found = self._own_processor(processor)
+        self._registry.context.remove_processor(found)
+        self._removed.add(key_of(found))
+
+    def _own_processor(self, wanted: object) -> esper.Processor:
+        if (found := self._find_processor(wanted)) is None:
+            hint = ": give the instance, not its class" if isinstance(wanted, type) else ""
+            raise NotFoundError(f"{name_of(wanted)} is not among this world's processors{hint}")
+        return found
+
+    def _find_processor(self, wanted: object) -> esper.Processor | None:
+        for processor in self.processors:
+            # ==, since each look-up of a bound method gives a new object
+            if processor is wanted or (
+                not isinstance(wanted, esper.Processor)
+                and getattr(processor, "function", _NOTHING) == wanted
+            ):
+                return processor
+        return None
+
+    # Bodies and forces
+
+    @property
+    def _motion(self) -> Motion:
+        return self._part(Motion)
+
+    @property
+    def gravity(self) -> Vec2:
+        """The acceleration of free fall, in m/s²."""
+        return self._motion.gravity
+
+    @gravity.setter
+    def gravity(self, value: VectorLike) -> None:
+        self._motion.set_gravity(vector("gravity", value))
+
+    @property
+    def integrator(self) -> str:
+        """One of `"semi_implicit"`, `"euler"`, `"verlet"` and `"rk4"`."""
+        return self._motion.integrator
+
+    @integrator.setter
+    def integrator(self, name: str) -> None:
+        self._motion.integrator = known_integrator(name)
+
+    @property
+    def time(self) -> float:
+        """The seconds simulated so far."""
+        return self._motion.time
+
+    def arrays(self, *kinds: type) -> Bodies:
+        """The entities that have all of `kinds` as arrays, in entity order.
+
+        To write to them, use `with world.arrays(...) as bodies:`.
+        """
+        table = self._table
+        return Bodies(table, table.select(*kinds), kinds, self.time, self.dt)
+
+    def add_force(self, force: Callable[[Bodies], ArrayLike], *requires: type) -> ForceProcessor:
+        """Let `force(bodies)` act on the dynamic bodies that have all of `requires`."""
+        if not callable(force) or isinstance(force, type):
+            raise InvalidTypeError(
+                f"add_force takes a function of bodies, not {force!r}; "
+                "a ForceProcessor goes to add_processor"
+            )
+        require_arguments("a force", force, "bodies")
+        for kind in requires:
+            self._table.family(kind)  # refuses what is not a class
+        processor = FunctionForce(force, requires)
+        self.add_processor(processor)
+        return processor
+
+    def apply_force(self, entity: int, force: VectorLike, *, at: VectorLike | None = None) -> None:
+        """Push a body during the next step, at its centre of mass or the world point `at`."""
+        force = vector("force", force)
+        self.get(entity, Mass)
+        total, torque = self.get(entity, Force), self._moment(entity, force, at)
+        total.set((total.x + force[0], total.y + force[1]))
+        if torque:
+            self.apply_torque(entity, torque)
+
+    def apply_torque(self, entity: int, torque: float) -> None:
+        """Twist a body counter-clockwise during the next step."""
+        self.get(entity, Torque).value += finite("torque", torque)
+
+    @saved_as("World.apply_impulse")
+    def apply_impulse(
+        self, entity: int, impulse: VectorLike, *, at: VectorLike | None = None
+    ) -> None:
+        """Change a body's momentum at once, at its centre of mass or the world point `at`."""
+        impulse = vector("impulse", impulse)
+        mass, velocity = self.get(entity, Mass), self.get(entity, Velocity)
+        moment = self._moment(entity, impulse, at)
+        velocity += impulse * mass.inverse
+        if moment:
+            inverse_inertia = float(self._table[INVERSE][2, self._registry.row(entity)])
+            self.get(entity, AngularVelocity).rate += moment * inverse_inertia
+
+    def _moment(self, entity: int, push: Vec2, at: VectorLike | None) -> float:
+        if at is None:
+            return 0.0
+        arm = vector("at", at) - self._motion.centre_of_mass(self._registry.row(entity))
+        return arm.cross(push) if self.has(entity, AngularVelocity) else 0.0
+
+    def acceleration(self, entity: int) -> Vec2:
+        """A body's mean acceleration over the last step, contacts included."""
+        row, motion = self._registry.row(entity), self._motion
+        motion.refresh()
+        if entity > motion.last_ledger.newest_entity or not motion.table[MOVING][0, row]:
+            return Vec2()
+        return Vec2(*motion.table[ACCELERATION][:2, row].tolist())
+
+    def forces_on(self, entity: int) -> dict[str, Vec2]:
+        """The forces on a body in the last step, by source. They sum to mass * acceleration.
+
+        What `apply_force` and plain processors added is listed as `"applied"`, and sources
+        of one name are summed.
+        """
+        acceleration, motion = self.acceleration(entity), self._motion
+        row, table = self._registry.row(entity), motion.table
+        mass, _ = motion.last_masses(row)
+        if entity > motion.last_ledger.newest_entity or not (mass and table[INVERSE][0, row]):
+            return {}
+        forces = motion.last_ledger.forces_on(row)
+        rest = acceleration * mass - sum(forces.values(), Vec2())
+        if rest.length > 1e-9 * sum(force.length for force in forces.values()):  # not rounding
+            forces["applied"] = rest
+        return {name: force for name, force in forces.items() if name != "gravity" or any(force)}
+
+    def energy(self) -> Energy:
+        """The kinetic and potential energy of the dynamic bodies.
+
+        The potentials of gravity and of `Acceleration` are zero at the origin.
+        """
+        return Totals(self._motion).energy()
+
+    def momentum(self) -> Vec2:
+        """The sum of mass times velocity over the dynamic bodies."""
+        return Totals(self._motion).momentum()
+
+    def angular_momentum(self, about: VectorLike = (0.0, 0.0)) -> float:
+        """The dynamic bodies' angular momentum about a point, spin included."""
+        return Totals(self._motion).angular_momentum(vector("about", about))
+
+    # Contacts, joints and spatial queries
+
+    @property
+    def _engine(self) -> Engine:
+        return self._part(Engine)
+
+    def _start_solver(self) -> None:
+        engine = self._engine
+        if not engine.has_solver and ContactSolver not in map(type, self.processors):
+            self.add_processor(ContactSolver())
+            self._motion.constrain = engine.step
+        engine.has_solver = True
+
+    def on_collision(
+        self,
+        a: Selector,
+        b: Selector = None,
+        begin: Callable[[Self, int, int, Contact], object] | None = None,
+        end: Callable[[Self, int, int, Contact], object] | None = None,
+    ) -> int:
+        """Call `begin(world, a, b, contact)` when two things touch, and `end` when they part.
+
+        `a` and `b` are component types or entities; without `b`, anything. Handlers run
+        after the solve, and may spawn and despawn freely. Every begin gets its end.
+        Returns an entity: despawn it to remove the handlers.
+        """
+        return self.spawn(CollisionHandler(a, b, begin, end))
+
+    def on_break(self, handler: Callable[[Self, int, Joint, Vec2], object]) -> int:
+        """Call `handler(world, entity, joint, point)` after a joint has broken and been despawned.
+
+        `point` is where it held its second body, or the middle of a `DistanceJoint`.
+        Returns an entity: despawn it to remove the handler.
+        """
+        return self.spawn(BreakHandler(handler))
+
+    def contacts(self, entity: int) -> list[Contact]:
+        """What the entity touched in the last step, with itself as each contact's `a`."""
+        return queries.contacts_of(self._engine, entity, self._registry.row(entity))
+
+    @saved_as("World.drop_through")
+    def drop_through(self, entity: int) -> None:
+        """Let a body fall through the one-way platforms that it stands on."""
+        row, engine = self._registry.row(entity), self._engine
+        engine.flush()
+        if slot := int(engine.columns.slot[0, row]):
+            kernels().pass_through_platforms(engine.pools.space, slot)
+
+    def raycast(
+        self,
+        start: VectorLike,
+        end: VectorLike,
+        *,
+        mask: int = ALL_LAYERS,
+        layer: int | None = None,
+        ignore: int | None = None,
+        sensors: bool = False,
+    ) -> Hit | None:
+        """The first collider between two points, not counting one that `start` is inside.
+
+        `mask` picks layers, and `ignore` is an entity to pass through. With a `layer`, it also
+        passes through colliders whose own mask leaves that layer out.
+        """
+        queries.aim_probe(self._engine, None, start, end, 0.0, mask, ignore, sensors, layer)
+        return queries.first_hit(self._engine)
+
+    def shape_cast(
+        self,
+        shape: Shape | Sequence[Shape],
+        start: VectorLike,
+        end: VectorLike,
+        *,
+        angle: float = 0.0,
+        mask: int = ALL_LAYERS,
+        layer: int | None = None,
+        ignore: int | None = None,
+        sensors: bool = False,
+    ) -> Hit | None:
+        """The first collider that a shape would run into on its way from `start` to `end`."""
+        shape = as_shape("shape", shape)
+        queries.aim_probe(self._engine, shape, start, end, angle, mask, ignore, sensors, layer)
+        return queries.first_hit(self._engine)
+
+    def at_point(
+        self, point: VectorLike, *, mask: int = ALL_LAYERS, sensors: bool = True
+    ) -> list[int]:
+        """The entities whose colliders cover a point, in entity order."""
+        queries.aim_probe(self._engine, None, point, None, 0.0, mask, None, sensors)
+        return queries.overlaps(self._engine)
+
+    def overlapping(
+        self,
+        shape: Shape | Sequence[Shape],
+        position: VectorLike = (0.0, 0.0),
+        *,
+        angle: float = 0.0,
+        mask: int = ALL_LAYERS,
+        sensors: bool = True,
+    ) -> list[int]:
+        """The entities whose colliders overlap a shape, in entity order."""
+        shape = as_shape("shape", shape)
+        queries.aim_probe(self._engine, shape, position, None, angle, mask, None, sensors)
+        return queries.overlaps(self._engine)
+
+    # The game
+
+    @property
+    def input(self) -> Input:
+        """What the player is doing in this step. Tests press keys here too."""
+        return self._part(Input)
+
+    @property
+    def camera(self) -> Camera:
+        """Which part of the world is shown."""
+        return self._part(Camera)
+
+    @property
+    def scenes(self) -> Scenes:
+        """The stack of scenes: title, play, pause and the like."""
+        return self._part(Scenes)
+
+    @property
+    def audio(self) -> Audio:
+        """Sound effects and music. Tests see here what was played."""
+        return self._part(Audio)
+
+    @property
+    def outcome(self) -> str | None:
+        """How the game ended, such as `"won"`, or None. Setting it ends a headless run."""
+        return self._part(Status).outcome
+
+    @outcome.setter
+    def outcome(self, text: str | None) -> None:
+        if text is not None and not isinstance(text, str):
+            raise InvalidTypeError(f"outcome must be text or None, not {text!r}")
+        self._part(Status).outcome = text
+
+    @property
+    def time_scale(self) -> float:
+        """Simulated seconds per real second in a window. The steps stay `dt` long."""
+        return self._part(Status).time_scale
+
+    @time_scale.setter
+    def time_scale(self, factor: float) -> None:
+        self._part(Status).time_scale = positive("time_scale", factor)
+
+    @saved_as("World.quit")
+    def quit(self) -> None:
+        """End the run after this step: close the window, or stop a headless game."""
+        self._part(Status).quitting = True
+
+    def after(self, seconds: float, function: Callable[..., object], *arguments: Any) -> int:
+        """Call `function(world, *arguments)` once, later. Despawn the result to cancel."""
+        return self.spawn(Timer(seconds, (function, *arguments)))
+
+    def every(self, seconds: float, function: Callable[..., object], *arguments: Any) -> int:
+        """Call `function(world, *arguments)` at this interval. Despawn the result to stop."""
+        return self.spawn(Timer(seconds, (function, *arguments), repeat=True))
+
+    def tween(
+        self,
+        entity: int,
+        kind: type,
+        /,
+        seconds: float,
+        *,
+        ease: str = "in_out",
+        loop: bool = False,
+        then: Callback | None = None,
+        **goals: Any,
+    ) -> int:
+        """Take fields of a component to `goals`, and call `then`. Despawn the result to stop.
+
+        With `loop` they go there and back without end.
+        """
+        tracks = tweens.tracks_for(self.get(entity, kind), goals)
+        return tweens.start(self, tweens.Tween(entity, kind, tracks, seconds, ease, loop, then))
+
+    def on(self, kind: type[E], handler: Callable[[Self, E], object]) -> int:
+        """Call `handler(world, event)` for each event of a class. Despawn the result to stop."""
+        return self.spawn(Listener(kind, handler))
+
+    @saved_as("World.emit")
+    def emit(self, event: object) -> None:
+        """Hand any object to the handlers of its class, late in this step or else the next."""
+        self._part(Events).add(event)
+
+    @property
+    def _first_in_play(self) -> int:
+        return self._part(Pause).first_entity if Pause in self._parts else 0
+
+    @property
+    def _hierarchy(self) -> Family | None:
+        return self._parts.get(Family)
+
+    def record(
+        self, quantities: Quantities, *, every: int = 1, keep: int | None = None
+    ) -> Recording:
+        """Sample `{name: fn(world)}` now and after `every` steps, keeping the last `keep`."""
+        self.add_processor(recording := Recording(self, quantities, every, keep))
+        return recording
+
+    def graph(
+        self,
+        title: str,
+        quantities: Quantities,
+        *,
+        seconds: float | None = None,
+        side: str = "bottom",
+        colors: Sequence[ColorLike] | None = None,
+    ) -> Recording:
+        """Draw the last `seconds` of `{name: fn(world)}` at one side of the window."""
+        self.add_processor(graph := Graph(self, title, quantities, seconds, side, colors))
+        return graph
+
+    # Going back and looking ahead
+
+    def snapshot(self) -> Snapshot:
+        """Everything that decides the future. During a step, as it is at the end of that step."""
+        self._registry.sync()
+        snapshot = Snapshot(self)
+        self._between_steps(snapshot._take)
+        return snapshot
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go back, or forward, to a snapshot. Entity ids and components that you hold stay valid.
+
+        During a step it happens at the end of that step, and leaves `input` to the player.
+        """
+        if not isinstance(snapshot, Snapshot):
+            raise InvalidTypeError(f"restore takes what snapshot() gave, not {snapshot!r}")
+        if snapshot._world is not self:
+            raise InvalidValueError("this snapshot is of another world; use fork, or save and load")
+        self._registry.sync()
+        playing = self._at_end_of_step is not None
+        self._between_steps(lambda: snapshot._put_back(keep_input=playing))
+
+    def fork(self, *processors: esper.Processor | Callable[..., object]) -> Self:
+        """An independent copy of the world as it is now. Close it, or use it in a `with`.
+
+        It runs the built-in and force processors, with timers and handlers, and of this
+        world's other processors those that you name.
+        """
+        return forks.fork(self, [self._own_processor(given) for given in processors])
+
+    def save(self, path: files.PathLike) -> None:
+        """Write what a snapshot holds to a file. The old file stays until the new one is whole.
+
+        During a step it is written at once, so that you can catch a `SaveError`, and again
+        when the step has ended.
+        """
+        names, playing = saves.names_for(self), self._at_end_of_step is not None
+        files.write(path, saves.packed(self, names, between_steps=not playing))
+
+        def rewrite() -> None:
+            with suppress(files.SaveError):  # what was written stands
+                files.write(path, saves.packed(self, names, between_steps=True))
+
+        if playing:
+            self._between_steps(rewrite)
+
+    def load(self, path: files.PathLike) -> None:
+        """Replace this world's state by a file's. Build the game first, as for a new start.
+
+        Nothing in the file is run or imported. After a `SaveError` the world is unchanged.
+        During a step the file is tried at once, and takes effect at the end of that step.
+        """
+        names, (document, arrays) = saves.names_for(self), files.read("save", path)
+        playing = self._at_end_of_step is not None
+
+        def load_into(world: World) -> None:
+            with files.blaming(path):
+                saves.load(world, names, document, arrays, keep_input=playing)
+
+        if playing:
+            with forks.fork(self, all_processors(self)) as trial:
+                load_into(trial)
+        self._between_steps(lambda: load_into(self))
+
+    def record_input(self, path: files.PathLike) -> AbstractContextManager[None]:
+        """In a `with` block, note the input of each step, for `replay`.
+
+        Start on a world just as it was built. The file is written when the block ends, also
+        if it ends in an error.
+        """
+        self._registry.sync()
+        return replays.recording(self, path)
+
+    def _between_steps(self, action: Callable[[], object]) -> None:
+        if self._at_end_of_step is None:
+            action()
+        else:
+            self._at_end_of_step.append(action)

@@ -5,6 +5,7 @@ from functools import partial, reduce
 
 import numpy as np
 
+from ..ecs.errors import InvalidValueError, suggestion
 from ..ecs.fields import Array
 from ..ecs.table import gather
 from ..native.loader import load
@@ -158,6 +159,12 @@ SINGLE_EVALUATION = ("semi_implicit", "euler")
 ORDER = {"semi_implicit": 1, "euler": 1, "verlet": 2, "rk4": 4}
 VELOCITY_LAG = {"semi_implicit": 0.5, "euler": -0.5, "verlet": 0.0, "rk4": 0.0}
 """How many steps a stored velocity lags the true one by: the true one is v + lag * a * dt."""
+
+
+def known_integrator(name: str) -> str:
+    if not isinstance(name, str) or name not in INTEGRATORS:
+        raise InvalidValueError(f"unknown integrator {name!r}{suggestion(name, INTEGRATORS)}")
+    return name
 
 
 def integrate(motion: Motion, dt: float) -> None:

@@ -1,13 +1,14 @@
 """One world's dynamics: its settings, its clock, and what follows from the components."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .. import portable
 from ..ecs.fields import Array, Column
-from ..ecs.front import EntityWorld
 from ..ecs.table import Kinds, Rows, Table, as_slice, gather
 from ..ecs.vector import Vec2
 from .components import (
@@ -30,6 +31,9 @@ from .components import (
     Velocity,
 )
 from .ledger import Ledger
+
+if TYPE_CHECKING:
+    from ..world import World
 
 INVERSE = Column("inverse mass", 3)
 """1 / mass twice, then 1 / inertia. Zero wherever a force has no effect."""
@@ -72,7 +76,7 @@ _DERIVED = (INVERSE, HEAVY, WEIGHT, FREE, MOVING, PINNED)
 class Motion:
     """Shared by the built-in processors. Call `refresh` before reading the derived columns."""
 
-    def __init__(self, world: EntityWorld) -> None:
+    def __init__(self, world: World) -> None:
         self.world = world
         self.table = table = world._table
         self.gravity = Vec2()
@@ -211,6 +215,21 @@ class Motion:
                 self.table[FORCE][:, self.pushed.peek()] = 0.0
             self.pushed.forget()
         self.ledger = Ledger()
+
+    def applied_forces(self) -> tuple[Array, Array, Array]:
+        """The rows that were given a force by hand, their entities, and the forces."""
+        rows = self.pushed.peek()
+        return rows, self.table.entities.take(rows), self.table[FORCE].take(rows, axis=1)
+
+    def take_back_forces(self, steps: int, applied: tuple[Array, Array, Array] | None) -> None:
+        """Drop what a failed step gathered, so that the next does not add it twice."""
+        if self.steps == steps or self.ledger.integrated:
+            self.clear_forces()
+        if self.steps == steps and applied:
+            rows, entities, forces = applied
+            same = self.table.entities[rows] == entities
+            self.table[FORCE][:, rows[same]] = forces[:, same]
+            self.pushed.add_many(rows)
 
     def drawn_pose(self, rows: Rows, alpha: float) -> Array:
         """(3, n) poses at `alpha` of the way through the last step. Teleports do not smear."""

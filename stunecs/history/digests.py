@@ -24,7 +24,7 @@ from .parts import own_attributes
 from .processors import all_processors
 
 if TYPE_CHECKING:
-    from .front import HistoryWorld
+    from ..world import World
 
 ASPECTS = (
     "which entities exist",
@@ -36,7 +36,7 @@ ASPECTS = (
 _DEPTH = 4
 
 
-def digest(world: HistoryWorld) -> tuple[int, ...]:
+def digest(world: World) -> tuple[int, ...]:
     """One checksum for each of `ASPECTS`."""
     table = world._table
     rows = table.select()
@@ -63,7 +63,7 @@ def digest(world: HistoryWorld) -> tuple[int, ...]:
     )
 
 
-def _attribute_outlines(world: HistoryWorld) -> list[Any]:
+def _attribute_outlines(world: World) -> list[Any]:
     """What the game keeps on the world and its processors, but no functions, worlds or windows."""
     states = [attributes_of(p) for p in all_processors(world) if not is_ours(type(p))]
     return [

@@ -25,14 +25,14 @@ from .files import SaveError, natural, require
 from .names import field_name, is_ours, label
 
 if TYPE_CHECKING:
-    from .front import HistoryWorld
+    from ..world import World
 
 # Like processors, these are set up by the game's code, so a lambda among them can be met again.
 _STANDING = (CollisionHandler, BreakHandler, Listener)
 _NONE: dict[type, Any] = {}
 
 
-def write_entities(world: HistoryWorld, encode: Encoder, first_in_scene: float) -> dict[str, Any]:
+def write_entities(world: World, encode: Encoder, first_in_scene: float) -> dict[str, Any]:
     table, context = world._table, world._registry.context
     rows = table.select()
     ids = table.entities[rows]
@@ -96,7 +96,7 @@ def _write_handler(value: Any, encode: Encoder) -> Any:
 class EntityReader:
     """Reads in two turns, since components and processors may refer to each other."""
 
-    def __init__(self, world: HistoryWorld, section: dict[str, Any], decode: Decoder) -> None:
+    def __init__(self, world: World, section: dict[str, Any], decode: Decoder) -> None:
         self._world, self._section, self._decode = world, section, decode
         arrays, context = decode.arrays, world._registry.context
         self._old = {entity: context.entities[entity] for entity in world._table.row_of}
@@ -238,7 +238,7 @@ class EntityReader:
         return read
 
 
-def _check_what_others_rely_on(world: HistoryWorld) -> None:
+def _check_what_others_rely_on(world: World) -> None:
     for store in world._table.family(Joint):
         for joint in filter(None, store.objects):
             bodies = joint._bodies()

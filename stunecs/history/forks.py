@@ -24,9 +24,9 @@ from .memory import Memory, attributes_of, transient_of
 from .snapshots import parts_of
 
 if TYPE_CHECKING:
-    from .front import HistoryWorld
+    from ..world import World
 
-W = TypeVar("W", bound="HistoryWorld")
+W = TypeVar("W", bound="World")
 
 
 def fork(world: W, also: Sequence[esper.Processor]) -> W:
@@ -39,8 +39,7 @@ def fork(world: W, also: Sequence[esper.Processor]) -> W:
     world._registry.sync()
     twin = object.__new__(type(world))
     vars(twin).update(vars(world))  # so that a subclass's transient attributes are shared
-    twin._start_history()
-    twin._parts, twin._registry = {}, Registry(twin)
+    twin._open()
     try:
         with collector_paused():
             _copy(world, twin, runs)
@@ -50,7 +49,7 @@ def fork(world: W, also: Sequence[esper.Processor]) -> W:
     return twin
 
 
-def _copy(world: HistoryWorld, twin: HistoryWorld, runs: Any) -> None:
+def _copy(world: World, twin: World, runs: Any) -> None:
     old, new, motion = world._registry, twin._registry, world._motion
     image, memory = Image(old), Memory()
     # What deepcopy is to put in place of each of these. The ledgers' entries read the original.

@@ -22,7 +22,7 @@ import numpy as np
 
 from ..ecs.component import LOOSE, Component
 from ..ecs.fields import Column
-from ..ecs.front import EntityWorld
+from ..ecs.owner import Owner
 from ..ecs.registry import Registry
 from ..ecs.store import Store
 from ..ecs.table import Table
@@ -40,7 +40,7 @@ from .arrays import PoolImage
 
 _SCALARS = frozenset((NoneType, bool, int, float, complex, str, bytes, type))
 _IMMUTABLE = (type, Enum, Shape, Sheet, Tileset, Effect, InputFrame, Column)
-_KEPT_ELSEWHERE = (EntityWorld, Registry, Table, Store, Bundle)
+_KEPT_ELSEWHERE = (Owner, Registry, Table, Store, Bundle)
 # Objects of these stand for windows, files and the like, which cannot go back.
 _LIBRARIES = frozenset(
     (*sys.stdlib_module_names, "pyglet", "numpy", "numba", "matplotlib", "PIL", "_pytest")

@@ -39,7 +39,7 @@ from .files import natural, require, text
 from .memory import attributes_of
 
 if TYPE_CHECKING:
-    from .front import HistoryWorld
+    from ..world import World
 
 
 def _of_type(*kinds: type) -> Check:
@@ -167,13 +167,13 @@ def _read(codes: dict[str, Any], checks: Mapping[str, Check], decode: Decoder) -
     }
 
 
-def own_attributes(world: HistoryWorld) -> dict[str, Any]:
+def own_attributes(world: World) -> dict[str, Any]:
     """What the game has hung on the world."""
     ours = ("random", *_SETTINGS)
     return {k: v for k, v in attributes_of(world).items() if k[0] != "_" and k not in ours}
 
 
-def write_parts(world: HistoryWorld, encode: Encoder, numbers: dict[int, int]) -> dict[str, Any]:
+def write_parts(world: World, encode: Encoder, numbers: dict[int, int]) -> dict[str, Any]:
     """`numbers` gives each processor's place in the file, by its id."""
     motion, parts = world._motion, {}
     for name, (kind, checks) in PARTS.items():
@@ -203,13 +203,13 @@ def _write_scene(scene: Scene, encode: Encoder, numbers: dict[int, int]) -> dict
         }
 
 
-def make_parts(world: HistoryWorld, section: dict[str, Any]) -> None:
+def make_parts(world: World, section: dict[str, Any]) -> None:
     for name, (kind, _) in PARTS.items():
         if name in section["parts"]:
             world._part(kind)
 
 
-def read_parts(world: HistoryWorld, section: dict[str, Any], decode: Decoder) -> None:
+def read_parts(world: World, section: dict[str, Any], decode: Decoder) -> None:
     for name in _SETTINGS:
         value = decode(section["settings"][name])
         setattr(world, name, bool(value) if name in ("enabled", "sleep") else value)
@@ -227,7 +227,7 @@ def read_parts(world: HistoryWorld, section: dict[str, Any], decode: Decoder) ->
 
 
 def read_scenes(
-    world: HistoryWorld,
+    world: World,
     section: dict[str, Any],
     decode: Decoder,
     matched: list[Any],

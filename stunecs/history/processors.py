@@ -27,14 +27,14 @@ from .memory import attributes_of, transient_of
 from .names import label
 
 if TYPE_CHECKING:
-    from .front import HistoryWorld
+    from ..world import World
 
 _WRAPPERS = {"function": FunctionProcessor, "force": FunctionForce}
 _BASIC = (GravityProcessor, ForceIntegrator, ClearForces)
 _ADDED_ON_REQUEST = {label(kind): kind for kind in (*_BASIC, FollowCamera, ContactSolver)}
 
 
-def all_processors(world: HistoryWorld) -> list[esper.Processor]:
+def all_processors(world: World) -> list[esper.Processor]:
     """Those of a step, the ones that a scene holds still included."""
     pause = world._parts.get(Pause)
     return [
@@ -42,7 +42,7 @@ def all_processors(world: HistoryWorld) -> list[esper.Processor]:
     ]
 
 
-def owned_by_scenes(world: HistoryWorld) -> set[int]:
+def owned_by_scenes(world: World) -> set[int]:
     """The ids of the processors that end with some scene."""
     if not (Scenes in world._parts and world.scenes._stack):
         return set()
@@ -67,7 +67,7 @@ def _only_listed(processor: Any) -> bool:
     return isinstance(processor, Recording) or is_built_in(processor)
 
 
-def write_processors(world: HistoryWorld, encode: Encoder) -> list[Any]:
+def write_processors(world: World, encode: Encoder) -> list[Any]:
     held = {*map(id, world._parts[Pause]._held)} if Pause in world._parts else set()
     in_scenes, entries = owned_by_scenes(world), []
     for processor in all_processors(world):
@@ -117,7 +117,7 @@ def _write_state(processor: Any, encode: Encoder, in_scene: bool) -> dict[str, A
 class ProcessorReader:
     """Make it before the world is emptied, and `match` once the components have added theirs."""
 
-    def __init__(self, world: HistoryWorld, entries: list[Any], decode: Decoder) -> None:
+    def __init__(self, world: World, entries: list[Any], decode: Decoder) -> None:
         self._world, self._entries, self._decode = world, entries, decode
         self._old, self._in_scenes = all_processors(world), owned_by_scenes(world)
         self._drawing = [p for p in world.processors if runs_per_frame(p)]

@@ -15,6 +15,7 @@ import numpy as np
 from .. import __version__
 from ..ecs.checks import positive, vector
 from ..ecs.errors import InvalidTypeError, InvalidValueError, StateError, StunecsError
+from ..ecs.owner import Owner
 from ..play.input import InputFrame
 from . import files
 from .digests import ASPECTS, digest
@@ -24,7 +25,6 @@ from .parts import frame_from
 
 if TYPE_CHECKING:
     from ..world import World
-    from .front import HistoryWorld
 
 _RECORDED_SEED: ContextVar[int | None] = ContextVar("recorded seed", default=None)
 
@@ -48,7 +48,7 @@ class Tape:
     finished = False
     """Whether a run should end, since nothing is left to play."""
 
-    def attach(self, world: HistoryWorld) -> None:
+    def attach(self, world: World) -> None:
         """Start afresh on this world."""
         if world._tape is not None:
             raise StateError("this world's input is being recorded or replayed already")
@@ -120,7 +120,7 @@ class Recorder(Tape):
 
 
 @contextmanager
-def recording(world: HistoryWorld, path: PathLike) -> Iterator[None]:
+def recording(world: World, path: PathLike) -> Iterator[None]:
     with closing(Recorder(path)) as recorder:
         recorder.attach(world)
         yield
@@ -162,7 +162,7 @@ class Player(Tape):
         finally:
             _RECORDED_SEED.reset(token)
 
-    def attach(self, world: HistoryWorld) -> None:
+    def attach(self, world: World) -> None:
         super().attach(world)
         camera = world.camera
         if not camera._aimed:  # a window frames the bodies, and the mouse is read through that
@@ -214,7 +214,7 @@ class _Rerecorder(Player):
         super().__init__(old, check=False)
         self.recorder = Recorder(new)
 
-    def attach(self, world: HistoryWorld) -> None:
+    def attach(self, world: World) -> None:
         super().attach(world)
         self.recorder._world, self.recorder._offset = world, self._offset
 
@@ -246,11 +246,9 @@ def rerecord(build: Callable[[], World], old: PathLike, new: PathLike) -> int:
 
 def built(build: Callable[[], World]) -> World:
     """The world that a game's function makes."""
-    from .front import HistoryWorld
-
     if not callable(build):
         raise InvalidTypeError(f"expected a World or a function that builds one, not {build!r}")
-    if not isinstance(world := build(), HistoryWorld):
+    if not isinstance(world := build(), Owner):
         name = getattr(build, "__name__", "the function")
         raise InvalidTypeError(f"{name}() must return a World, not {world!r}")
     return world

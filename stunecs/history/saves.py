@@ -23,16 +23,16 @@ from .snapshots import Snapshot, replace_parts
 from .solver import read_physics, write_physics
 
 if TYPE_CHECKING:
-    from .front import HistoryWorld
+    from ..world import World
 
 _HELD = ("input", "camera", "scenes", "audio", "random")
 
 
-def names_for(world: HistoryWorld) -> Names:
+def names_for(world: World) -> Names:
     return Names([*world._table.stores, *map(type, all_processors(world))])
 
 
-def packed(world: HistoryWorld, names: Names, *, between_steps: bool) -> bytes:
+def packed(world: World, names: Names, *, between_steps: bool) -> bytes:
     """The bytes of a save. The world is only read."""
     numbers = {id(processor): number for number, processor in enumerate(all_processors(world))}
     landmarks: dict[int, Any] = {key: ["processor", number] for key, number in numbers.items()}
@@ -60,7 +60,7 @@ def packed(world: HistoryWorld, names: Names, *, between_steps: bool) -> bytes:
 
 @collector_paused()
 def load(
-    world: HistoryWorld, names: Names, document: Any, arrays: Arrays, *, keep_input: bool = False
+    world: World, names: Names, document: Any, arrays: Arrays, *, keep_input: bool = False
 ) -> bool:
     """All or nothing. Returns whether the world goes on bit for bit."""
     before, controls = Snapshot(world), Memory()
@@ -76,7 +76,7 @@ def load(
     return exact
 
 
-def _replace(world: HistoryWorld, document: Any, decode: Decoder) -> bool:
+def _replace(world: World, document: Any, decode: Decoder) -> bool:
     decode.landmarks["world"] = _finder(world)
     entities = EntityReader(world, document["entities"], decode)
     processors = ProcessorReader(world, document["processors"], decode)
@@ -98,7 +98,7 @@ def _replace(world: HistoryWorld, document: Any, decode: Decoder) -> bool:
     return read_physics(world, document["physics"], decode)
 
 
-def _finder(world: HistoryWorld) -> Callable[..., Any]:
+def _finder(world: World) -> Callable[..., Any]:
     def find(name: str | None = None) -> Any:
         files.require(name in (None, *_HELD), "a part of the world")
         return getattr(world, name) if name else world

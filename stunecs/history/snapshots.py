@@ -15,7 +15,7 @@ from ..play.scenes import Scenes
 from .memory import Memory, Opaque, attributes_of, transient_of
 
 if TYPE_CHECKING:
-    from .front import HistoryWorld
+    from ..world import World
 
 HELD_BY_USERS = (Input, Camera, Scenes, Audio)
 """The parts that stay the same objects for a world's whole life."""
@@ -24,7 +24,7 @@ HELD_BY_USERS = (Input, Camera, Scenes, Audio)
 class Snapshot(Opaque):
     """Everything that decides a world's future, from `World.snapshot`. Restore it at will."""
 
-    def __init__(self, world: HistoryWorld) -> None:
+    def __init__(self, world: World) -> None:
         self._world = world
         self._image: Image | None = None
         self.time = world.time
@@ -71,7 +71,7 @@ class Snapshot(Opaque):
             pause._order = [p for p in pause._order if not runs_per_frame(p)]
 
 
-def parts_of(world: HistoryWorld) -> dict[Any, Any]:
+def parts_of(world: World) -> dict[Any, Any]:
     """The parts that have state. Those of the view only speed up drawing, and are made anew."""
     return {
         kind: part
@@ -80,7 +80,7 @@ def parts_of(world: HistoryWorld) -> dict[Any, Any]:
     }
 
 
-def replace_parts(world: HistoryWorld, parts: dict[Any, Any]) -> None:
+def replace_parts(world: World, parts: dict[Any, Any]) -> None:
     """Have just these parts. One that users may hold stays too, as if it were new."""
     for kind in HELD_BY_USERS:
         if kind in world._parts:

@@ -35,7 +35,7 @@ from .processors import all_processors
 from .snapshots import Snapshot
 
 if TYPE_CHECKING:
-    from .front import HistoryWorld
+    from ..world import World
 
 # Corners follow from the shapes, and the probe is aimed afresh for each query.
 _STORED = tuple(name for name in LASTING if name not in ("corners", "probe"))
@@ -51,7 +51,7 @@ LAYOUT = (
 )
 
 
-def write_physics(world: HistoryWorld, encode: Encoder, *, with_cache: bool) -> dict[str, Any]:
+def write_physics(world: World, encode: Encoder, *, with_cache: bool) -> dict[str, Any]:
     table = world._table
     section: dict[str, Any] = {
         "acceleration": encode.arrays.add(table[ACCELERATION][:, : table.size]),
@@ -71,7 +71,7 @@ def write_physics(world: HistoryWorld, encode: Encoder, *, with_cache: bool) -> 
     return section
 
 
-def _write_touch(world: HistoryWorld, touch: Touch, encode: Encoder) -> dict[str, Any]:
+def _write_touch(world: World, touch: Touch, encode: Encoder) -> dict[str, Any]:
     """The end of a contact can still ask for the components of an entity that has gone."""
     with within(f"the contact of entities {list(touch.components)}"):
         gone = [
@@ -102,7 +102,7 @@ def _write_cache(engine: Engine, encode: Encoder) -> dict[str, Any]:
     }
 
 
-def read_physics(world: HistoryWorld, section: dict[str, Any], decode: Decoder) -> bool:
+def read_physics(world: World, section: dict[str, Any], decode: Decoder) -> bool:
     """Returns whether the cache was of use."""
     table, motion = world._table, world._motion
     acceleration = decode.arrays.get(section["acceleration"]).astype(float, casting="equiv")
@@ -136,7 +136,7 @@ def read_physics(world: HistoryWorld, section: dict[str, Any], decode: Decoder) 
     return False
 
 
-def _read_touch(world: HistoryWorld, entry: dict[str, Any], decode: Decoder) -> None:
+def _read_touch(world: World, entry: dict[str, Any], decode: Decoder) -> None:
     a, b = map(natural, entry["entities"])
     require(a < b, "a contact")
     living = world._registry.context.entities

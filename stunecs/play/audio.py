@@ -17,7 +17,7 @@ from .assets import AssetError, find_asset
 from .pausing import time_played
 
 if TYPE_CHECKING:
-    from .front import PlayWorld
+    from ..world import World
 
 REMEMBERED = 10_000
 MAX_EFFECT_SAMPLES = 2**25
@@ -44,7 +44,7 @@ class Audio(OnlySettings):
 
     _transient = ("_count", "_music_starts")  # the speaker goes by these, and must not replay
 
-    def __init__(self, world: PlayWorld) -> None:
+    def __init__(self, world: World) -> None:
         self._world = world
         self._effects: deque[Effect] = deque(maxlen=REMEMBERED)
         self._count = 0

@@ -20,7 +20,6 @@ from .ticking import TickingProcessor
 
 if TYPE_CHECKING:
     from ..world import World
-    from .front import PlayWorld
 
 Rectangle = tuple[float, float, float, float]
 
@@ -42,7 +41,7 @@ class Camera(OnlySettings):
 
     _plain_settings = ("letterbox",)
 
-    def __init__(self, world: PlayWorld) -> None:
+    def __init__(self, world: World) -> None:
         self._world = world
         self.letterbox = False
         """Whether a window of another shape gets black bars, rather than more of the world."""

@@ -15,7 +15,6 @@ from .pausing import UnpausedProcessor
 
 if TYPE_CHECKING:
     from ..world import World
-    from .front import PlayWorld
 
 MAX_EVENTS = 100_000
 
@@ -28,10 +27,10 @@ class Listener(Component):
     handler: Callable[[Any, Any], object]
 
     @classmethod
-    def _prepare(cls, world: PlayWorld) -> None:
+    def _prepare(cls, world: World) -> None:
         world._part(Events)
 
-    def _admit(self, world: PlayWorld) -> None:
+    def _admit(self, world: World) -> None:
         if not isinstance(self.kind, type):
             raise InvalidTypeError(f"events go by their class, not by {self.kind!r}")
         require_arguments("a handler", self.handler, "world, event")
@@ -40,7 +39,7 @@ class Listener(Component):
 class Events:
     """The events that are yet to be delivered."""
 
-    def __init__(self, world: PlayWorld) -> None:
+    def __init__(self, world: World) -> None:
         self.waiting: deque[object] = deque()
         world.add_processor(DeliverEvents())
 

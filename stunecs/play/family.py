@@ -23,7 +23,6 @@ from .ticking import TickingProcessor
 
 if TYPE_CHECKING:
     from ..world import World
-    from .front import PlayWorld
 
 
 @saved_as("Parent")
@@ -42,12 +41,12 @@ class Parent(Component):
     upright: bool = False
 
     @classmethod
-    def _prepare(cls, world: PlayWorld) -> None:
+    def _prepare(cls, world: World) -> None:
         world._registry.on_despawn.append(world._part(Family).orphan)
         world.add_processor(CarryChildren())
 
     @classmethod
-    def _attached(cls, world: PlayWorld, rows: Any) -> None:
+    def _attached(cls, world: World, rows: Any) -> None:
         table, children = world._table, np.asarray(rows)
         parents = [table.row_of[e] for e in lanes(table, Parent, "entity")[0, children].tolist()]
         table[POSE][:, children] = _poses(table, children, table[POSE][:, parents])
@@ -56,7 +55,7 @@ class Parent(Component):
     def _needs(self) -> tuple[int, ...]:
         return (self.entity,)
 
-    def _admit(self, world: PlayWorld) -> None:
+    def _admit(self, world: World) -> None:
         world._registry.row(self.entity)
 
 
@@ -81,7 +80,7 @@ def _announce_moves(table: Table, rows: Array) -> None:
 class Family:
     """Who is whose child. All of it follows from the `Parent` components."""
 
-    def __init__(self, world: PlayWorld) -> None:
+    def __init__(self, world: World) -> None:
         self._world, self._table = world, world._table
         self._changed = self._table.watch(writes=(Parent,))
         self._parent_on: dict[int, int] = {}
@@ -188,11 +187,11 @@ class CarryChildren(TickingProcessor):
         world._part(Family).move_children(world._table[POSE])
 
 
-def generations(world: PlayWorld) -> list[tuple[Array, Array]]:
+def generations(world: World) -> list[tuple[Array, Array]]:
     return world._part(Family).generations() if Parent in world._table.stores else []
 
 
-def drawn_pose(world: PlayWorld, rows: Rows, alpha: float) -> Array:
+def drawn_pose(world: World, rows: Rows, alpha: float) -> Array:
     """(3, n) poses at `alpha` of the way through the last step, children on their parents."""
     table = world._table
     children = table.stores.get(Parent)

@@ -16,7 +16,6 @@ from .ticking import TickingProcessor
 
 if TYPE_CHECKING:
     from ..world import World
-    from .front import PlayWorld
 
 # A stick or trigger counts as held from this far on.
 _HELD = 0.5
@@ -52,7 +51,7 @@ class Input(OnlySettings):
     True
     """
 
-    def __init__(self, world: PlayWorld) -> None:
+    def __init__(self, world: World) -> None:
         self._world = world
         self._frame = InputFrame()
         self._actions: dict[str, tuple[str, ...]] = {}

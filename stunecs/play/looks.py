@@ -20,7 +20,7 @@ from .family import generations
 from .fields import Offset, Opacity, Size, known_anchor
 
 if TYPE_CHECKING:
-    from .front import PlayWorld
+    from ..world import World
 
 MAX_TEXT = 20_000
 FONT_FAMILIES = ("sans", "bold", "mono")
@@ -116,7 +116,7 @@ class Parallax(Component):
     repeat: bool = False
 
 
-def shown_rows(world: PlayWorld) -> Array:
+def shown_rows(world: World) -> Array:
     """For each row, whether neither its entity nor an ancestor is `Hidden`."""
     shown = ~world._table.mask(Hidden)
     for children, parents in generations(world):

@@ -21,7 +21,6 @@ from .pausing import UnpausedProcessor, in_play
 
 if TYPE_CHECKING:
     from ..world import World
-    from .front import PlayWorld
 
 _CHOOSE = ("enter", "space", "pad_a", "pad_start")
 _BACK = ("escape", "pad_b")
@@ -82,7 +81,7 @@ class Menu(Component):
         return tuple(label for label, _ in _pairs(self))
 
     @classmethod
-    def _prepare(cls, world: PlayWorld) -> None:
+    def _prepare(cls, world: World) -> None:
         world._part(Cursor)
         world.add_processor(WorkMenus())
 
@@ -132,7 +131,7 @@ class Layout:
         return index if index in self.shown and self.low.x <= point.x <= self.high.x else None
 
 
-def active_menu(world: PlayWorld) -> Menu | None:
+def active_menu(world: World) -> Menu | None:
     if Menu in world._table.stores:
         for entity in world._table.entities[in_play(world, Menu)[::-1]].tolist():
             if not world.has(entity, Hidden):
@@ -143,12 +142,12 @@ def active_menu(world: PlayWorld) -> Menu | None:
 class Cursor:
     """What menus remember of the input."""
 
-    def __init__(self, world: PlayWorld) -> None:
+    def __init__(self, world: World) -> None:
         self.mouse = world.input.mouse_on_screen
         self.until_repeat = math.inf
         self.wheel = 0.0
 
-    def moves(self, world: PlayWorld, dt: float) -> tuple[int, int]:
+    def moves(self, world: World, dt: float) -> tuple[int, int]:
         """The rows to go down: by a fresh press, and by a held key or the wheel."""
         controls = world.input
         pressed = sum(way for way, keys in _WAYS.items() if any([*map(controls.pressed, keys)]))

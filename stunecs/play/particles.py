@@ -27,7 +27,6 @@ from .ticking import TickingProcessor
 
 if TYPE_CHECKING:
     from ..world import World
-    from .front import PlayWorld
 
 MAX_PARTICLES = 1_000_000
 
@@ -76,7 +75,7 @@ class Emitter(Component):
     once: bool = False
 
     @classmethod
-    def _prepare(cls, world: PlayWorld) -> None:
+    def _prepare(cls, world: World) -> None:
         world.add_processor(Emit())
 
 
@@ -86,7 +85,7 @@ bring(Position, along_with=[Emitter])
 class Particles:
     """A world's particles, as one array for each step that made some."""
 
-    def __init__(self, world: PlayWorld) -> None:
+    def __init__(self, world: World) -> None:
         self.time = 0.0
         self.serial = 0
         """Seeds the next batch, so that particles leave the game's own random numbers alone."""

@@ -18,7 +18,7 @@ from .recording import Recording
 from .ticking import TickingProcessor
 
 if TYPE_CHECKING:
-    from .front import PlayWorld
+    from ..world import World
 
 _MOVING = (Velocity, AngularVelocity)
 
@@ -34,7 +34,7 @@ class Pause:
     afterwards bit for bit. Under one that has some, the covered bodies are made `Static`.
     """
 
-    def __init__(self, world: PlayWorld) -> None:
+    def __init__(self, world: World) -> None:
         self._world = world
         self.first_entity = 0
         """Entities before this one are covered."""
@@ -116,7 +116,7 @@ def is_built_in(processor: esper.Processor) -> bool:
     return is_framework(getattr(code, "__module__", None) or "")
 
 
-def in_play(world: PlayWorld, *kinds: type) -> Array:
+def in_play(world: World, *kinds: type) -> Array:
     """The rows that have all of `kinds` and that no scene covers, in entity order."""
     table, pause = world._table, world._parts.get(Pause)
     rows = table.select(*kinds)
@@ -125,11 +125,11 @@ def in_play(world: PlayWorld, *kinds: type) -> Array:
     return rows
 
 
-def stands_still(world: PlayWorld) -> bool:
+def stands_still(world: World) -> bool:
     """Whether steps move nothing, so that drawing must not interpolate."""
     return Pause in world._parts and world._part(Pause).still
 
 
-def time_played(world: PlayWorld) -> float:
+def time_played(world: World) -> float:
     """`world.time`, plus the time for which a scene has held it still."""
     return world.time + (world._part(Pause).seconds if Pause in world._parts else 0.0)

@@ -11,6 +11,7 @@ import esper
 from ..ecs.component import Component
 from ..ecs.errors import InvalidValueError, StateError
 from ..ecs.processor import Stage
+from ..ecs.running import is_nested, stepping
 from ..ecs.save_names import listed_as, saved_as
 from ..ecs.settings import OnlySettings
 from .calls import Call, as_call
@@ -21,7 +22,6 @@ from .trails import Strokes
 
 if TYPE_CHECKING:
     from ..world import World
-    from .front import PlayWorld
 
 MAX_DEPTH = 1000
 MAX_CHANGES = 10_000
@@ -65,7 +65,7 @@ class Scenes(OnlySettings):
     ['Level 1']
     """
 
-    def __init__(self, world: PlayWorld) -> None:
+    def __init__(self, world: World) -> None:
         self._world = world
         self._stack: list[Scene] = []
         self._changes: list[tuple[str, Call | None]] = []
@@ -110,7 +110,7 @@ class Scenes(OnlySettings):
         # Two enemies may hit the hero in one step: that is one game over, not two.
         if self._busy or self._changes[-1:] != [(change, setup)]:
             self._changes.append((change, setup))
-        if not (world in world._stepping or (world._nested() and not world._stepping)):
+        if not (world in stepping or (is_nested() and not stepping)):
             self._settle()
 
     def _settle(self) -> None:
@@ -186,7 +186,7 @@ class Scenes(OnlySettings):
         self._world._part(Pause).cover(top.first_entity, covered)
 
 
-def _persists(world: PlayWorld, entity: int) -> bool:
+def _persists(world: World, entity: int) -> bool:
     seen = set()
     while entity not in seen and not world.has(entity, Persistent):
         seen.add(entity)

@@ -26,7 +26,6 @@ from .pictures import Sheet, as_sheet
 
 if TYPE_CHECKING:
     from ..world import World
-    from .front import PlayWorld
 
 # Keeps a sum of steps that is a hair short of a frame's start from missing it.
 _ROUNDING = 1e-9
@@ -96,7 +95,7 @@ class Animation(Component):
             self.frames, self.elapsed = frames, 0.0
 
     @classmethod
-    def _prepare(cls, world: PlayWorld) -> None:
+    def _prepare(cls, world: World) -> None:
         world.add_processor(Animate())
 
 

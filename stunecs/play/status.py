@@ -8,19 +8,19 @@ from ..dynamics.components import Position
 from .looks import OnScreen, Text, shown_rows
 
 if TYPE_CHECKING:
-    from .front import PlayWorld
+    from ..world import World
 
 
 class Status:
     """Backs `World.outcome`, `World.time_scale` and `World.quit`."""
 
-    def __init__(self, world: PlayWorld) -> None:
+    def __init__(self, world: World) -> None:
         self.outcome: str | None = None
         self.time_scale = 1.0
         self.quitting = False
 
 
-def hud_texts(world: PlayWorld) -> list[str]:
+def hud_texts(world: World) -> list[str]:
     """What the HUD says, in entity order."""
     shown, row_of = shown_rows(world), world._table.row_of
     return [

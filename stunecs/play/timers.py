@@ -19,7 +19,6 @@ from .pausing import UnpausedProcessor, in_play
 
 if TYPE_CHECKING:
     from ..world import World
-    from .front import PlayWorld
 
 MAX_CALLS_PER_STEP = 10_000
 
@@ -48,11 +47,11 @@ class Timer(Component):
         return max(self.seconds - self.elapsed, 0.0)
 
     @classmethod
-    def _prepare(cls, world: PlayWorld) -> None:
+    def _prepare(cls, world: World) -> None:
         world.add_processor(WindClocks(Timer))
         world.add_processor(RingTimers())
 
-    def _admit(self, world: PlayWorld) -> None:
+    def _admit(self, world: World) -> None:
         if self.repeat and self.seconds * MAX_CALLS_PER_STEP < world.dt:
             raise InvalidValueError(
                 f"a timer that repeats every {self.seconds} seconds would call back "
@@ -75,7 +74,7 @@ class Lifetime(Component):
         return max(self.seconds - self.elapsed, 0.0)
 
     @classmethod
-    def _prepare(cls, world: PlayWorld) -> None:
+    def _prepare(cls, world: World) -> None:
         world.add_processor(WindClocks(Lifetime))
         world.add_processor(EndLifetimes())
 
@@ -137,7 +136,7 @@ def _ring(world: World, entity: int, timer: Timer, dt: float) -> None:
         as_call("Timer.callback", timer.callback)(world)
 
 
-def finish(world: PlayWorld, entity: int, kind: type) -> None:
+def finish(world: World, entity: int, kind: type) -> None:
     """Take a component off an entity, and the entity away if that was all it had."""
     world.remove(entity, kind)
     if not world._registry.context.entities.get(entity):

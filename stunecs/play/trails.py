@@ -21,7 +21,6 @@ from .ticking import TickingProcessor
 
 if TYPE_CHECKING:
     from ..world import World
-    from .front import PlayWorld
 
 MAX_STROKES = 200_000
 
@@ -50,7 +49,7 @@ class Trail(Component):
     z: float = -1.0
 
     @classmethod
-    def _prepare(cls, world: PlayWorld) -> None:
+    def _prepare(cls, world: World) -> None:
         world.add_processor(LayTrails())
 
 
@@ -60,7 +59,7 @@ bring(Position, along_with=[Trail])
 class Strokes:
     """A world's trails: one straight stroke for each entity and step, oldest first."""
 
-    def __init__(self, world: PlayWorld) -> None:
+    def __init__(self, world: World) -> None:
         self._world = world
         self._strokes = np.empty(0, STROKE)
         self._count = 0

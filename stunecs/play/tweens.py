@@ -21,7 +21,6 @@ from .timers import ROUNDING, WindClocks
 
 if TYPE_CHECKING:
     from ..world import World
-    from .front import PlayWorld
 
 _READ_EACH_STEP = ("target", "kind", "tracks", "seconds", "ease", "loop", "elapsed")
 
@@ -40,7 +39,7 @@ class Tween(Component):
     elapsed: float = 0.0
 
     @classmethod
-    def _prepare(cls, world: PlayWorld) -> None:
+    def _prepare(cls, world: World) -> None:
         world.add_processor(WindClocks(Tween))
         world.add_processor(AdvanceTweens())
 
@@ -82,7 +81,7 @@ def _parts(value: Any) -> tuple[Any, ...]:
 class TweensByTarget:
     """The rows of the tweens on each entity."""
 
-    def __init__(self, world: PlayWorld) -> None:
+    def __init__(self, world: World) -> None:
         self._table, self._changed = world._table, world._table.watch(Tween)
         self._target_of: dict[int, int] = {}
         self._rows: dict[int, set[int]] = {}
@@ -100,7 +99,7 @@ class TweensByTarget:
         return sorted(self._rows.get(target, ()))
 
 
-def start(world: PlayWorld, tween: Tween) -> int:
+def start(world: World, tween: Tween) -> int:
     """Spawn it, taking its fields over from older tweens."""
     names, table = {name for name, _, _ in tween.tracks}, world._table
     for row in world._part(TweensByTarget)[tween.target]:

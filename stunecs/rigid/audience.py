@@ -18,7 +18,7 @@ from .collider import Collider
 from .handlers import CollisionHandler, Selector
 
 if TYPE_CHECKING:
-    from .front import RigidWorld
+    from ..world import World
 
 _ANYTHING = 1
 _BITS = 31  # for types, and as many for entities
@@ -51,7 +51,7 @@ class _Named:
 class Audience:
     """An index of the `CollisionHandler` entities."""
 
-    def __init__(self, world: RigidWorld, edited_bodies: Watch) -> None:
+    def __init__(self, world: World, edited_bodies: Watch) -> None:
         self._registry, self._edited_bodies = world._registry, edited_bodies
         self._watch = world._table.watch(CollisionHandler)
         self._on_row: dict[int, _Filed] = {}

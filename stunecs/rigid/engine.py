@@ -47,7 +47,7 @@ from .records import (
 )
 
 if TYPE_CHECKING:
-    from .front import RigidWorld
+    from ..world import World
 
 _NO_EDITS = np.zeros(0, EDIT)
 
@@ -64,7 +64,7 @@ def _columns_with_forces(table: Table) -> Columns:
 class Engine:
     """Call `flush` before reading the records."""
 
-    def __init__(self, world: RigidWorld) -> None:
+    def __init__(self, world: World) -> None:
         self.world, self.motion, self.table = world, world._motion, world._table
         table, motion = self.table, self.motion
         self.pools = Pools()

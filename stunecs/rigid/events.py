@@ -16,7 +16,7 @@ from .handlers import BreakHandler, CollisionHandler, Components
 from .records import BEGAN, ENDED
 
 if TYPE_CHECKING:
-    from .front import RigidWorld
+    from ..world import World
 
 _GONE: Components = {}
 
@@ -38,7 +38,7 @@ class Touch:
 class Events:
     """The open touches, and the calls that are yet to be made."""
 
-    def __init__(self, world: RigidWorld, audience: Audience, edited_bodies: Watch) -> None:
+    def __init__(self, world: World, audience: Audience, edited_bodies: Watch) -> None:
         self._world, self._audience, self._edited_bodies = world, audience, edited_bodies
         self._touching: dict[Pair, int] = {}
         """How many pairs of their pieces touch."""

@@ -13,7 +13,7 @@ from ..ecs.fields import Array
 from .engine import Engine
 
 if TYPE_CHECKING:
-    from .front import RigidWorld
+    from ..world import World
 
 
 class Touches(NamedTuple):
@@ -27,7 +27,7 @@ class Touches(NamedTuple):
     impulses: Array
 
 
-def touches(world: RigidWorld) -> Touches:
+def touches(world: World) -> Touches:
     if Engine not in world._parts:
         return Touches(np.empty((0, 2), int), np.empty((0, 2)), np.empty((0, 2)), np.empty(0))
     space = world._engine.pools.space
@@ -40,7 +40,7 @@ def touches(world: RigidWorld) -> Touches:
     return Touches(entities, points, normals, found["impulse"])
 
 
-def asleep(world: RigidWorld) -> Array:
+def asleep(world: World) -> Array:
     """For each row of the table, whether its body sleeps."""
     table = world._table
     result = np.zeros(table.capacity, bool)

@@ -17,7 +17,7 @@ from .pools import Pools
 from .records import JOINT
 
 if TYPE_CHECKING:
-    from .front import RigidWorld
+    from ..world import World
 
 _DEFAULTS = {"lower": -math.inf, "upper": math.inf, "break_torque": math.inf}
 _SAME_NAME = ("stiffness", "damping", "motor_speed", "break_force", "collide", *_DEFAULTS)
@@ -33,7 +33,7 @@ class Listing(NamedTuple):
 class JointBook:
     """Which joint has which index, and which joints hold each body."""
 
-    def __init__(self, world: RigidWorld, pools: Pools, edited_bodies: Watch) -> None:
+    def __init__(self, world: World, pools: Pools, edited_bodies: Watch) -> None:
         self._world, self._pools, self._edited_bodies = world, pools, edited_bodies
         self.watch = world._table.watch(writes=JOINTS)
         self.listings: dict[int, Listing] = {}

@@ -20,7 +20,7 @@ from ..portable import hypot
 from . import records
 
 if TYPE_CHECKING:
-    from .front import RigidWorld
+    from ..world import World
 
 J = TypeVar("J", bound=type["Joint"])
 
@@ -50,7 +50,7 @@ class Placement(NamedTuple):
     angle: float
 
 
-def _pose(world: RigidWorld, entity: int) -> tuple[Vec2, float]:
+def _pose(world: World, entity: int) -> tuple[Vec2, float]:
     angle = world.get(entity, Rotation).angle if world.has(entity, Rotation) else 0.0
     return Vec2(*world.get(entity, Position)), angle
 
@@ -83,7 +83,7 @@ class Joint(Component):
         return self._store.table.owner.world._engine.joints.carried(self, name)
 
     @classmethod
-    def _prepare(cls, world: RigidWorld) -> None:
+    def _prepare(cls, world: World) -> None:
         world._start_solver()
 
     def _bodies(self) -> tuple[int, ...]:
@@ -93,7 +93,7 @@ class Joint(Component):
     def _needs(self) -> tuple[int, ...]:
         return self._bodies()
 
-    def _admit(self, world: RigidWorld) -> None:
+    def _admit(self, world: World) -> None:
         name, bodies = type(self).__name__, self._bodies()
         if len(set(bodies)) < len(bodies):
             raise InvalidValueError(f"a {name} cannot join entity {bodies[0]} to itself")
@@ -111,7 +111,7 @@ class Joint(Component):
         if lower > upper or lower == math.inf or upper == -math.inf:
             raise InvalidValueError(f"{type(self).__name__} has lower {lower} and upper {upper}")
 
-    def _place(self, world: RigidWorld) -> Placement:
+    def _place(self, world: World) -> Placement:
         """One shared anchor at the world point `at`, or else at the second body."""
         bodies = self._bodies()
         (start, angle_a), (end, angle_b) = _pose(world, bodies[0]), _pose(world, bodies[-1])
@@ -121,7 +121,7 @@ class Joint(Component):
             (at - start).rotated(-angle_a), (at - end).rotated(-angle_b), axis, angle_b - angle_a
         )
 
-    def _anchors(self, world: RigidWorld) -> list[Vec2]:
+    def _anchors(self, world: World) -> list[Vec2]:
         """The world points at which it now holds its bodies."""
         joint: Any = self
         bodies, points = self._bodies(), []
@@ -130,10 +130,10 @@ class Joint(Component):
             points.append(origin + anchor.rotated(angle))
         return points
 
-    def _breaking_point(self, world: RigidWorld) -> Vec2:
+    def _breaking_point(self, world: World) -> Vec2:
         return self._anchors(world)[-1]
 
-    def _settings(self, world: RigidWorld) -> dict[str, Any]:
+    def _settings(self, world: World) -> dict[str, Any]:
         """The solver's fields that do not go by the same name as the component's."""
         return {}
 
@@ -179,11 +179,11 @@ class DistanceJoint(Joint):
     """Whether the two bodies collide with each other."""
     _placement: Placement | None = None
 
-    def _breaking_point(self, world: RigidWorld) -> Vec2:
+    def _breaking_point(self, world: World) -> Vec2:
         anchors = self._anchors(world)
         return (anchors[0] + anchors[-1]) / 2
 
-    def _place(self, world: RigidWorld) -> Placement:
+    def _place(self, world: World) -> Placement:
         offset_a, offset_b = Vec2(*self.offset_a), Vec2(*self.offset_b)
         (start, angle_a), (end, angle_b) = _pose(world, self.a), _pose(world, self.b)
         span = (end + offset_b.rotated(angle_b) - start - offset_a.rotated(angle_a)).length
@@ -193,7 +193,7 @@ class DistanceJoint(Joint):
         self.length = length
         return Placement(offset_a, offset_b, Vec2(1.0, 0.0), 0.0)
 
-    def _settings(self, world: RigidWorld) -> dict[str, Any]:
+    def _settings(self, world: World) -> dict[str, Any]:
         length = self.length or 0.0
         return {"length": length, "upper": length if self.rope else math.inf}
 
@@ -298,7 +298,7 @@ class WheelJoint(Joint):
     collide: bool = False
     _placement: Placement | None = None
 
-    def _settings(self, world: RigidWorld) -> dict[str, Any]:
+    def _settings(self, world: World) -> dict[str, Any]:
         mass = _mass(world, self.a) or _mass(world, self.b)
         stiffness = (
             mass * (2.25 * math.tau * math.tau) if self.stiffness is None else self.stiffness
@@ -325,11 +325,11 @@ class MouseJoint(Joint):
     def _bodies(self) -> tuple[int, ...]:
         return (self.body,)
 
-    def _place(self, world: RigidWorld) -> Placement:
+    def _place(self, world: World) -> Placement:
         origin, angle = _pose(world, self.body)
         return Placement(Vec2(), (Vec2(*self.target) - origin).rotated(-angle), Vec2(1.0, 0.0), 0.0)
 
-    def _settings(self, world: RigidWorld) -> dict[str, Any]:
+    def _settings(self, world: World) -> dict[str, Any]:
         mass, frequency = _mass(world, self.body), 5 * math.tau
         return {
             "target": complex(*self.target),
@@ -340,7 +340,7 @@ class MouseJoint(Joint):
         }
 
 
-def _mass(world: RigidWorld, entity: int) -> float:
+def _mass(world: World, entity: int) -> float:
     return world.get(entity, Mass).value if world.has(entity, Mass) else 0.0
 
 

@@ -13,4 +13,4 @@ class ContactSolver(PhysicsProcessor):
     """Corrects the bodies that touch or are jointed. It joins a world with its first collider."""
 
     def _run(self, motion: Motion, dt: float) -> None:
-        motion.world._part(Engine).step(dt)  # type: ignore[arg-type]
+        motion.world._part(Engine).step(dt)

@@ -7,6 +7,7 @@ import os
 from ..ecs.checks import positive
 from ..ecs.errors import InvalidTypeError, StateError
 from ..ecs.fields import Array
+from ..ecs.running import stepping
 from ..world import World
 
 
@@ -50,7 +51,7 @@ def record_gif(
     from .film import Film
 
     _check(world, inspect)
-    if world in World._stepping:
+    if world in stepping:
         raise StateError("record_gif() steps the world, so it cannot be called during a step")
     with Film(world, path, positive("seconds", seconds), size, fps, inspect) as film:
         for _ in range(round(seconds / world.dt)):

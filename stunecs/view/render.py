@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..ecs.processor import Processor, Stage, runs_per_frame
+from ..ecs.running import run_frame
 from ..world import World
 
 
@@ -34,6 +35,6 @@ class Render(Processor):
         """Run the stage, with `draw` as this processor's part."""
         self._draw = draw
         try:
-            world._render(dt)
+            run_frame(world, dt)
         finally:
             self._draw = None

@@ -12,6 +12,7 @@ from typing import Any
 
 from ..ecs.checks import non_negative
 from ..ecs.errors import StateError
+from ..ecs.running import stepping
 from ..history.replays import built, tape_for
 from ..world import World
 from .display import DisplayError, open_window
@@ -42,7 +43,7 @@ def run(
 
     limit = math.inf if seconds is None else non_negative("seconds", seconds)
     path = None if screenshot is None else picture_path(screenshot)
-    if World._stepping:
+    if stepping:
         raise StateError("run() cannot be called during a step")
     with unwinding_on_signals(), ExitStack() as stack:
         if tape := tape_for(record, replay):

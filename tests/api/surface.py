@@ -29,7 +29,6 @@ PROTOCOLS = ("__enter__", "__getitem__", "__iter__", "__len__")
 _ALIASES = {
     "Color": "ColorLike",
     "OptionalColor": "ColorLike | None",
-    "PlayWorld": "World",
     "_Chosen": "float | None",
     "_Point": "VectorLike | None",
 }

@@ -15,7 +15,7 @@ from ...ecs.vector import Vec2
 from ..fields import Offset, Size
 
 if TYPE_CHECKING:
-    from ..front import PlayWorld
+    from ...world import World
 
 _slope = Range(0.0, math.radians(85), "in radians, from 0 to math.radians(85)")
 
@@ -76,7 +76,7 @@ class Character(Component):
         return self.ground != 0
 
     @classmethod
-    def _prepare(cls, world: PlayWorld) -> None:
+    def _prepare(cls, world: World) -> None:
         from .processors import SettleCharacters, SteerCharacters  # they import this module
 
         world.add_processor(SteerCharacters())

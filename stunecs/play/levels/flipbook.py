@@ -14,7 +14,6 @@ from ..ticking import TickingProcessor
 
 if TYPE_CHECKING:
     from ...world import World
-    from ..front import PlayWorld
 
 
 @saved_as("Flipbook")
@@ -24,7 +23,7 @@ class Flipbook(Component):
     pages: tuple[tuple[Sheet, int, float], ...]
 
     @classmethod
-    def _prepare(cls, world: PlayWorld) -> None:
+    def _prepare(cls, world: World) -> None:
         world.add_processor(TurnPages())
 
 

@@ -14,7 +14,7 @@ from .figures import Figure, shape_of
 from .files import blaming
 
 if TYPE_CHECKING:
-    from ..front import PlayWorld
+    from ...world import World
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class LevelObject:
         with blaming(self._place):
             return shape_of(self._figures)
 
-    def spawn(self, world: PlayWorld, *components: object) -> int:
+    def spawn(self, world: World, *components: object) -> int:
         """Spawn an entity with this one's place, angle and picture, and with `components`.
 
         One of yours takes the place of one of the same type.

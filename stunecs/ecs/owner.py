@@ -1,0 +1,7 @@
+"""What the packages below `World` can recognise it by."""
+
+from .settings import HasSettings
+
+
+class Owner(HasSettings):
+    """The base of `World`, which owns a registry."""

@@ -1,0 +1,71 @@
+"""Runs a world's processors in turn, with its esper context current."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import esper
+
+from .bridge import inside_esper_process
+from .errors import SimulationError
+from .processor import LAST_IN_STEP, SEALED, name_of, runs_per_frame
+
+if TYPE_CHECKING:
+    from ..world import World
+
+stepping: list[World] = []
+"""The worlds whose processors are running, the innermost last."""
+
+
+def is_nested() -> bool:
+    """Whether some world's processors are running, so that it must keep the esper context."""
+    return bool(stepping) or inside_esper_process()
+
+
+def run_step(world: World, dt: float) -> None:
+    context = world._registry.context
+    if context.dead:  # as esper does before it processes
+        context.bury_dead()
+    processors = context.processors
+    while processors and processors[-1].priority < LAST_IN_STEP:
+        processors = processors[:-1]
+    _run_in_turn(world, processors, dt, False)
+
+
+def run_frame(world: World, dt: float) -> None:
+    _run_in_turn(world, [*filter(runs_per_frame, world._registry.context.processors)], dt, True)
+
+
+def _run_in_turn(world: World, processors: Iterable[Any], dt: float, per_frame: bool) -> None:
+    context = world._registry.context
+    name, outer, stopwatch = context.name, esper.current_world, world._registry.stopwatch
+    give_back = outer != name and is_nested()
+    stepping.append(world)
+    fresh = None  # the part that sealed processors work on, while it is up to date
+    try:
+        for processor in processors:
+            part = SEALED.get(type(processor))
+            if fresh and part:
+                processor._run(fresh, dt)
+                continue
+            if esper.current_world != name:  # the one before may have switched away
+                context.activate()
+            fresh = None
+            if stopwatch:
+                stopwatch(processor, dt, per_frame)
+            elif part and world.enabled:
+                fresh = world._parts[part]
+                fresh.refresh()
+                processor._run(fresh, dt)
+            else:
+                processor.process(dt)
+    except SimulationError as error:
+        error.processor = error.processor or name_of(processor)
+        raise
+    finally:
+        stepping.pop()
+        if esper.current_world != name:
+            context.activate()
+        if give_back and outer in esper.list_worlds():
+            esper.switch_world(outer)
