@@ -15,8 +15,7 @@ from ..ecs.vector import Vec2, VectorLike
 from ..portable import exp, sin
 from .colors import ColorLike, Rgba, rgba
 from .family import drawn_pose
-from .pausing import time_played
-from .ticking import TickingProcessor
+from .pausing import UnpausedProcessor, stands_still, time_played
 
 if TYPE_CHECKING:
     from ..world import World
@@ -191,11 +190,13 @@ class Camera(OnlySettings):
 
 
 @listed_as("FollowCamera")
-class FollowCamera(TickingProcessor):
+class FollowCamera(UnpausedProcessor):
     """Moves the camera after the entity that it follows."""
 
     def _tick(self, world: World, dt: float) -> None:
-        world.camera._advance(dt)
+        camera = world.camera
+        if not stands_still(world) or (camera._target or 0) >= world._first_in_play:
+            camera._advance(dt)
 
 
 def _confine(middle: float, extent: float, low: float, high: float) -> float:

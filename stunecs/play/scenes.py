@@ -19,6 +19,7 @@ from .family import Parent
 from .particles import Particles
 from .pausing import Pause, UnpausedProcessor, is_built_in
 from .trails import Strokes
+from .tweens import Tween
 
 if TYPE_CHECKING:
     from ..world import World
@@ -30,7 +31,7 @@ MAX_CHANGES = 10_000
 @saved_as("Persistent")
 @final
 class Persistent(Component):
-    """The entity, with its children, outlives the scene that spawned it."""
+    """The entity, with its children and its tweens, outlives the scene that spawned it."""
 
 
 @dataclass(frozen=True)
@@ -192,6 +193,8 @@ def _persists(world: World, entity: int) -> bool:
         seen.add(entity)
         if world.has(entity, Parent):
             entity = world.get(entity, Parent).entity
+        elif world.has(entity, Tween):
+            entity = world.get(entity, Tween).target
     return entity not in seen
 
 
