@@ -34,7 +34,7 @@ from .ecs.errors import (
     StateError,
 )
 from .ecs.owner import Owner
-from .ecs.processor import FunctionProcessor, name_of
+from .ecs.processor import FunctionProcessor, find_processor, name_of
 from .ecs.queries import matches
 from .ecs.registry import Registry
 from .ecs.running import is_nested, run_step, stepping
@@ -74,8 +74,6 @@ B = TypeVar("B")
 C = TypeVar("C")
 D = TypeVar("D")
 E = TypeVar("E")
-
-_NOTHING = object()
 
 
 class World(Owner):
@@ -344,7 +342,7 @@ class World(Owner):
         """
         if isinstance(processor, type):
             raise InvalidTypeError(f"got the class {processor.__name__}, not an instance of it")
-        if self._find_processor(processor):
+        if find_processor(self.processors, processor):
             raise InvalidValueError(f"{name_of(processor)} has been added already")
         if not isinstance(processor, esper.Processor):
             if not callable(processor):
@@ -361,23 +359,20 @@ class World(Owner):
         """Stop running a processor or function, from the next step on."""
         found = self._own_processor(processor)
         self._registry.context.remove_processor(found)
+        if pause := self._parts.get(Pause):
+            pause.release(found)
         self._removed.add(key_of(found))
 
+    @property
+    def _held(self) -> list[esper.Processor]:
+        """The processors that a pushed scene holds still."""
+        return self._part(Pause)._held if Pause in self._parts else []
+
     def _own_processor(self, wanted: object) -> esper.Processor:
-        if (found := self._find_processor(wanted)) is None:
+        if (found := find_processor((*self.processors, *self._held), wanted)) is None:
             hint = ": give the instance, not its class" if isinstance(wanted, type) else ""
             raise NotFoundError(f"{name_of(wanted)} is not among this world's processors{hint}")
         return found
-
-    def _find_processor(self, wanted: object) -> esper.Processor | None:
-        for processor in self.processors:
-            # ==, since each look-up of a bound method gives a new object
-            if processor is wanted or (
-                not isinstance(wanted, esper.Processor)
-                and getattr(processor, "function", _NOTHING) == wanted
-            ):
-                return processor
-        return None
 
     # Bodies and forces
 
@@ -736,7 +731,7 @@ class World(Owner):
         if snapshot._world is not self:
             raise InvalidValueError("this snapshot is of another world; use fork, or save and load")
         self._registry.sync()
-        playing = self._at_end_of_step is not None
+        playing = self._in_step
         self._between_steps(lambda: snapshot._put_back(keep_input=playing))
 
     def fork(self, *processors: esper.Processor | Callable[..., object]) -> Self:
@@ -745,7 +740,10 @@ class World(Owner):
         It runs the built-in and force processors, with timers and handlers, and of this
         world's other processors those that you name.
         """
-        return forks.fork(self, [self._own_processor(given) for given in processors])
+        named = [self._own_processor(given) for given in processors]
+        if {*map(id, named)}.issuperset(map(id, self.processors)):
+            named += self._held
+        return forks.fork(self, named)
 
     def save(self, path: files.PathLike) -> None:
         """Write what a snapshot holds to a file. The old file stays until the new one is whole.
@@ -753,7 +751,7 @@ class World(Owner):
         During a step it is written at once, so that you can catch a `SaveError`, and again
         when the step has ended.
         """
-        names, playing = saves.names_for(self), self._at_end_of_step is not None
+        names, playing = saves.names_for(self), self._in_step
         files.write(path, saves.packed(self, names, between_steps=not playing))
 
         def rewrite() -> None:
@@ -770,7 +768,7 @@ class World(Owner):
         During a step the file is tried at once, and takes effect at the end of that step.
         """
         names, (document, arrays) = saves.names_for(self), files.read("save", path)
-        playing = self._at_end_of_step is not None
+        playing = self._in_step
 
         def load_into(world: World) -> None:
             with files.blaming(path):
@@ -790,8 +788,14 @@ class World(Owner):
         self._registry.sync()
         return replays.recording(self, path)
 
+    @property
+    def _in_step(self) -> bool:
+        return self._at_end_of_step is not None or self._registry.context.is_processing()
+
     def _between_steps(self, action: Callable[[], object]) -> None:
-        if self._at_end_of_step is None:
-            action()
-        else:
+        if self._at_end_of_step is not None:
             self._at_end_of_step.append(action)
+        elif self._registry.context.is_processing():
+            self._registry.context.after_processing(action)
+        else:
+            action()

@@ -22,13 +22,21 @@ class _Marker:
     """On no entity. esper returns one cached list for it until the structure changes."""
 
 
-def inside_esper_process() -> bool:
-    """Whether a bare `esper.process` is under way. Only the call stack can tell."""
+class _Afterwards(esper.Processor):
+    def __init__(self, action: Callable[[], object]) -> None:
+        self._action = action
+
+    def process(self, *_: Any, **__: Any) -> None:
+        self._action()
+
+
+def inside_esper_process() -> FrameType | None:
+    """The frame of a bare `esper.process` that is under way. Only the call stack can tell."""
     loops = (esper.process.__code__, esper.timed_process.__code__)
     frame: FrameType | None = sys._getframe()
     while frame is not None and frame.f_code is not loops[0] and frame.f_code is not loops[1]:
         frame = frame.f_back
-    return frame is not None
+    return frame
 
 
 class Context:
@@ -49,6 +57,8 @@ class Context:
         self.components: dict[type, set[int]] = esper._components
         self.dead: set[int] = esper._dead_entities
         self._dead_seen = 0
+        self._loop: tuple[FrameType | None, list[esper.Processor]] = None, []
+        """A bare `esper.process`, and the list that it goes through."""
         self._ids = esper._entity_count
         self._token = esper.get_component(_Marker)
         esper.switch_world(outer)
@@ -165,7 +175,7 @@ class Context:
         """Run just these, by their own priorities and then in the order given."""
 
         def replace(wanted: list[esper.Processor]) -> None:
-            esper._processors = list(esper._processors)
+            self._renew_list()
             for kind in {type(processor) for processor in esper._processors}:
                 esper.remove_processor(kind)
             esper._processors = []
@@ -182,10 +192,28 @@ class Context:
             return tuple(esper._processors)
         return tuple(self.within(getattr, esper, "_processors"))
 
+    def _renew_list(self) -> None:
+        """So that a running `esper.process` finishes the list that it started on."""
+        if (frame := inside_esper_process()) is not self._loop[0]:
+            self._loop = frame, esper._processors if frame else []
+        esper._processors = list(esper._processors)
+
+    def is_processing(self) -> bool:
+        """Whether a bare `esper.process` is running one of this context's processors."""
+        if (frame := inside_esper_process()) is None:
+            return False
+        running = frame.f_locals.get("processor")
+        listed = self._loop[1] if self._loop[0] is frame else self.processors
+        return not isinstance(running, _Afterwards) and any(running is one for one in listed)
+
+    def after_processing(self, action: Callable[[], object]) -> None:
+        """While `is_processing`: have it call `action` after the last processor."""
+        self.within(self._renew_list)
+        self._loop[1].append(_Afterwards(action))
+
     def add_processor(self, processor: esper.Processor, priority: int) -> None:
         def add() -> None:
-            # A fresh list, so that a running esper.process() finishes the one it started on.
-            esper._processors = list(esper._processors)
+            self._renew_list()
             esper.add_processor(processor, priority)
 
         self.within(add)
@@ -193,7 +221,7 @@ class Context:
     def remove_processor(self, processor: esper.Processor) -> None:
         def remove(kept: Iterable[esper.Processor]) -> None:
             # esper removes by class and remembers one instance of each: re-register a sibling.
-            esper._processors = list(esper._processors)
+            self._renew_list()
             esper.remove_processor(type(processor))
             for sibling in kept:
                 if type(sibling) is type(processor):

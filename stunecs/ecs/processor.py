@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import IntEnum
 from functools import cached_property, partial
 from pathlib import PurePath
@@ -112,3 +112,13 @@ def name_of(thing: object) -> str:
     if code is not None and code.co_name == "<lambda>":
         return f"<lambda> at {PurePath(code.co_filename).name}:{code.co_firstlineno}"
     return str(getattr(thing, "__name__", type(thing).__name__))
+
+
+def find_processor(among: Iterable[esper.Processor], wanted: object) -> esper.Processor | None:
+    """That very processor, or the one that runs that function."""
+    is_function = not isinstance(wanted, esper.Processor)
+    for processor in among:
+        # ==, since each look-up of a bound method gives a new object
+        if processor is wanted or (is_function and getattr(processor, "function", ...) == wanted):
+            return processor
+    return None

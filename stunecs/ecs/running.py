@@ -20,7 +20,7 @@ stepping: list[World] = []
 
 def is_nested() -> bool:
     """Whether some world's processors are running, so that it must keep the esper context."""
-    return bool(stepping) or inside_esper_process()
+    return bool(stepping or inside_esper_process())
 
 
 def run_step(world: World, dt: float) -> None:

@@ -70,6 +70,11 @@ class Pause:
                 world.remove(entity, Static)
         self._order, self._pinned = [], []
 
+    def release(self, processor: esper.Processor) -> None:
+        """Forget a processor that the game removes."""
+        self._order = [other for other in self._order if other is not processor]
+        self._held = [other for other in self._held if other is not processor]
+
     def _has(self, kinds: tuple[type, ...]) -> bool:
         table = self._world._table
         return any(
