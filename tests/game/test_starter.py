@@ -9,7 +9,8 @@ from stunecs.cli import main
 def test_the_starter_plays_and_passes_its_tests(tmp_path, capsys):
     assert main(["new", str(tmp_path / "Star Drone")]) == 0
     game = tmp_path / "Star Drone" / "star_drone.py"
-    assert f"stunecs play '{game}'" in capsys.readouterr().out
+    quote = '"' if sys.platform == "win32" else "'"
+    assert f"stunecs play {quote}{game}{quote}" in capsys.readouterr().out
     for command, expected in [
         (["pytest", "Star Drone"], "3 passed"),
         (["stunecs", "play", game, "--headless"], "Outcome: lost"),
