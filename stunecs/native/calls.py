@@ -5,7 +5,6 @@ holds the arguments in slots of 8 bytes, and the kernel overwrites it with its r
 is 0 unless the kernel raised. `compiler/entries.py` writes the other side.
 """
 
-import ctypes
 from collections.abc import Callable
 from struct import Struct
 from typing import Any
@@ -26,8 +25,7 @@ _KINDS = {
 }
 _SOURCE = """
 def {name}({parameters}):
-    _frame = _Frame()
-    _pack(_frame, 0, {arguments})
+    _frame = _pack({arguments})
     if _function(_frame):
         _fail({name!r})
     {ending}
@@ -62,8 +60,9 @@ def caller(
     )
     names: dict[str, Any] = {
         "__name__": __name__,
-        "_Frame": ctypes.c_int64 * (max(arguments.size, results.size) // 8),
-        "_pack": arguments.pack_into,
+        # Each call makes a new `bytes` that nothing else sees, so the kernel may write to it. A
+        # ctypes array would nearly double the cost.
+        "_pack": Struct(f"{arguments.format}{max(results.size - arguments.size, 0)}x").pack,
         "_unpack": results.unpack_from,
         "_function": function,
         "_array": _array,
