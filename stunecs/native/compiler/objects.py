@@ -54,6 +54,6 @@ def _optimise(module: Any, exports: list[str], machine: Any) -> None:
         if "stunecs" in function.name and not inlined:
             function.add_function_attribute("noinline")
     tuning = llvm.create_pipeline_tuning_options(speed_level=2)
-    tuning.loop_vectorization = tuning.slp_vectorization = False
+    tuning.loop_vectorization, tuning.slp_vectorization = True, False
     passes = llvm.create_pass_builder(machine, tuning)
     passes.getModulePassManager().run(module, passes)
