@@ -60,12 +60,14 @@ def atan2(y: Any, x: Any) -> Any:
     """The direction of (x, y), from -π to π, within two units in the last place."""
     if isinstance(y, _NUMBERS) and isinstance(x, _NUMBERS):
         return _kernels().atan2(y, x)
-    return _of_each("atan2", *np.broadcast_arrays(y, x))
+    y, x = np.broadcast_arrays(y, x)
+    return _of_each("atan2", y, _copy("atan2", x).ravel())
 
 
 def unit(angle: float) -> complex:
     """`cos(angle) + 1j * sin(angle)` in one call."""
-    turn: complex = _kernels().unit(math.ldexp(angle, 0))  # which refuses what is no real number
+    angle = math.ldexp(angle, 0)  # which refuses what is no real number
+    turn: complex = _kernels().unit(angle) if angle else complex(1.0, angle)
     return turn
 
 
@@ -80,11 +82,14 @@ def hypot(x: float, y: float) -> float:
     return math.sqrt(x * x + y * y) / scale
 
 
-def _of_each(name: str, *arguments: ArrayLike) -> Any:
-    arrays = [np.asarray(argument) for argument in arguments]
-    for array in arrays:
-        if array.dtype.kind not in "biuf":
-            raise TypeError(f"{name} takes real numbers, not {array.dtype.name}")
-    result, *others = (array.astype(np.float64, order="C") for array in arrays)
-    getattr(_kernels(), f"{name}_of_each")(result.ravel(), *(other.ravel() for other in others))
+def _of_each(name: str, values: ArrayLike, *others: NDArray[np.float64]) -> Any:
+    result = _copy(name, values)
+    getattr(_kernels(), f"{name}_of_each")(result.ravel(), *others)
     return result if result.ndim else float(result)
+
+
+def _copy(name: str, values: ArrayLike) -> NDArray[np.float64]:
+    array = np.asarray(values)
+    if array.dtype.kind not in "biuf":
+        raise TypeError(f"{name} takes real numbers, not {array.dtype.name}")
+    return array.astype(np.float64, "C")

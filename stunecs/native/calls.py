@@ -5,6 +5,7 @@ holds the arguments in slots of 8 bytes, and the kernel overwrites it with its r
 is 0 unless the kernel raised. `compiler/entries.py` writes the other side.
 """
 
+import ctypes
 from collections.abc import Callable
 from struct import Struct
 from typing import Any
@@ -21,8 +22,10 @@ _KINDS = {
     "float": ("d", "{0}"),
     "complex": ("dd", "{0}.real, {0}.imag"),
     "bundle": ("Q", "{0}.address"),
-    "array": ("Qqq", "*_array({0}, {0!r}, {1!r}, {2})"),
+    "array": ("Qqq", "*_array({0}, {0!r}, ({1!r}, {2}, {3}))"),
 }
+# `array.ctypes.data` takes ten times as long as reading the first field of NumPy's C structure.
+_DATA, _pointer_at = object.__basicsize__, ctypes.c_size_t.from_address
 _SOURCE = """
 def {name}({parameters}):
     _frame = _pack({arguments})
@@ -37,8 +40,8 @@ def caller(
 ) -> Callable[..., Any]:
     """A Python function for a C one. Its source is generated, since a loop would triple its cost.
 
-    A parameter is a kind, with an array's dtype and dimensions. The result is a kind, or a list
-    of them for a tuple, which is empty for None.
+    A parameter is a kind, with an array's `dtype.kind`, item size and dimensions. The result is a
+    kind, or a list of them for a tuple, which is empty for None.
     """
     arguments = Struct("<" + "".join(_KINDS[kind][0] for kind, *_ in parameters.values()))
     kinds = result if isinstance(result, list) else [result]
@@ -73,15 +76,20 @@ def caller(
     return made
 
 
-def _array(array: Any, name: str, dtype: str, dimensions: int) -> tuple[int, int, int]:
+def _array(array: Any, name: str, layout: tuple[str, int, int]) -> tuple[int, int, int]:
     """The address, rows and columns. A kernel would misread any other layout than its own."""
-    if not (isinstance(array, np.ndarray) and (array.dtype.str, array.ndim) == (dtype, dimensions)):
+    if not (
+        isinstance(array, np.ndarray)
+        and (array.dtype.kind, array.itemsize, array.ndim) == layout
+        and array.flags.c_contiguous
+    ):
+        kind, size, dimensions = layout
         raise TypeError(
-            f"{name} must be a {dimensions}-dimensional array of {dtype}, not {array!r}"
+            f"{name} must be a contiguous {dimensions}-dimensional array of {kind}{size}, "
+            f"not {array!r}"
         )
-    if not array.flags.c_contiguous:
-        raise TypeError(f"{name} must be a contiguous array")
-    return array.ctypes.data if array.size else 0, array.shape[0], array.shape[-1]
+    shape = array.shape
+    return _pointer_at(id(array) + _DATA).value, shape[0], shape[-1]
 
 
 def _fail(name: str) -> None:

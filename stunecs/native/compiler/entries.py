@@ -87,7 +87,8 @@ def _parts(result: Any) -> list[Any]:
 
 def _describe(kind: Any) -> list[Any]:
     if isinstance(kind, types.Array):
-        return ["array", numba.np.numpy_support.as_dtype(kind.dtype).str, kind.ndim]
+        dtype = numba.np.numpy_support.as_dtype(kind.dtype)
+        return ["array", dtype.kind, dtype.itemsize, kind.ndim]
     return [_KINDS.get(kind, "bundle")]
 
 
