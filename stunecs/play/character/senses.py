@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from ...dynamics.components import POSE, AngularVelocity, Position, Rotation, Static, Velocity
 from ...ecs.vector import Vec2, VectorLike
-from ...portable import cos, hypot
+from ...portable import hypot, unit
 from ...rigid.collider import Collider
 from ...rigid.contact import as_vector
 from ...rigid.shapes import Shape
@@ -27,6 +27,8 @@ SHEER = 1e-3
 """A normal that rises by less than this belongs to a wall or a ceiling."""
 _SAME_FACE = 0.9999
 
+along_slope = lru_cache(16)(unit)
+
 
 def length(vector: complex) -> float:
     return hypot(vector.real, vector.imag)
@@ -38,6 +40,8 @@ def dot(a: complex, b: complex) -> float:
 
 def _product(a: complex, b: complex) -> complex:
     """`a * b` rounds differently on ARM. Adding 0 drops a zero's sign, which varies by Python."""
+    if b == 1:  # as under the usual gravity
+        return a + 0j
     return complex(a.real * b.real - a.imag * b.imag + 0.0, a.real * b.imag + a.imag * b.real + 0.0)
 
 
@@ -131,7 +135,7 @@ class Senses:
         return touch
 
     def is_gentle(self, normal: complex) -> bool:
-        return normal.imag >= cos(self.character.max_slope) - 1e-6
+        return normal.imag >= along_slope(self.character.max_slope).real - 1e-6
 
     def is_step(self, touch: Touch) -> bool:
         """Whether this is the edge of a gentle surface, with a floor not far below."""

@@ -12,9 +12,8 @@ from typing import TYPE_CHECKING
 from ...dynamics.components import Force, IgnoreGravity, Mass, Position, Velocity
 from ...dynamics.integrators import VELOCITY_LAG
 from ...ecs.vector import Vec2
-from ...portable import unit
 from .component import Character
-from .senses import SHEER, UP, Senses, Touch, dot, length
+from .senses import SHEER, UP, Senses, Touch, along_slope, dot, length
 
 if TYPE_CHECKING:
     from ...world import World
@@ -83,7 +82,7 @@ class Walker:
             return None
         last, reach = senses.local(character._last_velocity), skin
         if character.on_ground:
-            slope = unit(character.max_slope)
+            slope = along_slope(character.max_slope)
             run = abs(last.real - character._carried_speed) * slope.imag / slope.real
             reach += character.step_height + (run + max(last.imag, 0.0)) * self.dt
         ground = senses.ground(reach)
