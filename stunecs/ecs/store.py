@@ -22,7 +22,7 @@ def _union(first: Array, second: Array) -> Array:
     """Sorted, without repeats. Marking rows is far quicker than `np.union1d`."""
     marked = np.zeros(max(first.max(initial=0), second.max(initial=0)) + 1, bool)
     marked[first] = marked[second] = True
-    return np.flatnonzero(marked)
+    return np.flatnonzero(marked).astype(np.int64, copy=False)
 
 
 class Watch(set[int]):
@@ -35,6 +35,7 @@ class Watch(set[int]):
     _bulk = NO_ROWS
 
     def add_many(self, rows: Array) -> None:
+        rows = np.ascontiguousarray(rows, np.int64)  # as kernels take them, in a browser too
         self._bulk = _union(self._bulk, rows) if _MANY in self else rows
         self.add(_MANY)
 
