@@ -18,11 +18,11 @@ BREAKOUT = [sys.executable, "-m", "stunecs", "play", "breakout", "--seconds", "0
 
 
 def first_ever_run() -> Iterator[Callable[[], object]]:
-    """With an empty kernel cache. If there is a display, it opens its window."""
+    """With an empty home, so no cache helps. If there is a display, it opens its window."""
 
     def run() -> None:
-        with tempfile.TemporaryDirectory() as cache:
-            environment = {**os.environ, "NUMBA_CACHE_DIR": cache}
+        with tempfile.TemporaryDirectory() as home:
+            environment = {**os.environ, "HOME": home, "XDG_CACHE_HOME": home}
             subprocess.run(BREAKOUT, check=True, env=environment, capture_output=True)
 
     yield run
@@ -48,12 +48,9 @@ ROWS = [
     ),
     Row(
         "cached",
-        "a new process up to its first step, with a collider and cached kernels",
-        {
-            "stunecs": partial(program, FIRST_CONTACT),
-            "import numba": partial(program, "import numba"),
-        },
-        [Limit("stunecs", must=1_500)],
+        "a new process up to its first step, with a collider",
+        {"stunecs": partial(program, FIRST_CONTACT)},
+        [Limit("stunecs", must=500)],
         rounds=5,
         burst=1,
     ),
@@ -61,8 +58,8 @@ ROWS = [
         "first-run",
         "the first ever run of breakout",
         {"stunecs": first_ever_run},
-        [Limit("stunecs", must=20_000, goal=5_000)],
-        rounds=1,
+        [Limit("stunecs", must=1_000)],
+        rounds=5,
         burst=1,
     ),
 ]

@@ -11,7 +11,6 @@ from ..engines import Engine
 from .scene import Outcome, Play
 
 _PATIENCE_SECONDS = 120
-"""Enough for stunecs to compile its kernels first."""
 _DEATHS = {-signal.SIGABRT: "aborts", -signal.SIGSEGV: "segfaults"}
 
 
