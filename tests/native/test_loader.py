@@ -12,9 +12,10 @@ import pytest
 
 from stunecs.forces.tree import CELL, STAR
 from stunecs.native.loader import load
+from stunecs.native.platforms import host
 
 ROOT = Path(__file__).parents[2]
-BALL = "from stunecs import *; w = World(); w.spawn(Mass(1), Collider(Circle(1))); w.step()"
+SOLVER = "from stunecs.rigid.compiling import kernels; kernels()"
 TREE = "from stunecs.native.loader import load; print(load('stunecs.forces.kernels').{})"
 HAS_COMPILER = find_spec("numba") and find_spec("ziglang")
 REMEDY = "run `python -m stunecs.native`" if HAS_COMPILER else "run `pip install -e .`"
@@ -49,7 +50,7 @@ class Clone:
         return done.stderr if done.returncode else done.stdout.strip()
 
     def libraries(self):
-        return {path.name for path in (self.package / "native/libraries").glob("*/*")}
+        return {path.name for path in (self.package / "native/libraries" / host().name).iterdir()}
 
 
 @pytest.fixture
@@ -69,7 +70,7 @@ def clone(tmp_path):
 )
 def test_a_stale_library_is_refused_and_the_error_names_the_command(clone, file, old, new):
     clone.edit(file, old, new)
-    error = clone.python("-c", BALL)
+    error = clone.python("-c", SOLVER)
     assert "stunecs.rigid.kernels has changed since it was compiled" in error
     assert REMEDY in error
 
@@ -78,20 +79,20 @@ def test_line_endings_and_edits_elsewhere_leave_a_library_good(clone):
     clone.edit("rigid/records.py", "\nJOINT = ", "\n# A remark.\nJOINT = ")
     for file in clone.package.glob("rigid/kernels/*.py"):
         file.write_text(file.read_text("utf-8"), "utf-8", newline="\r\n")
-    assert clone.python("-c", BALL) == ""
+    assert clone.python("-c", SOLVER) == ""
 
 
 def test_a_missing_library_names_the_command_or_asks_for_a_new_install(clone):
     shutil.rmtree(clone.package / "native/libraries")
-    error = clone.python("-c", BALL)
+    error = clone.python("-c", SOLVER)
     assert "has not been compiled" in error
     assert REMEDY in error
     (clone.folder / "pyproject.toml").unlink()
-    assert "install stunecs again" in clone.python("-c", BALL)
+    assert "install stunecs again" in clone.python("-c", SOLVER)
 
 
 def test_unknown_variants_and_platforms_are_refused(clone):
-    assert "STUNECS_KERNELS must be " in clone.python("-c", BALL, STUNECS_KERNELS="fast")
+    assert "STUNECS_KERNELS must be " in clone.python("-c", SOLVER, STUNECS_KERNELS="fast")
     assert "there is no platform 'amiga'" in clone.python("-m", "stunecs.native", "amiga")
 
 
