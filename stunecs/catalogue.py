@@ -17,18 +17,25 @@ _PACKAGE = "stunecs.games"
 
 def games() -> dict[str, str]:
     """Each game's name, and the first line of its docstring. None of them is imported."""
+    return {
+        name: (ast.get_docstring(ast.parse(source.read_bytes())) or "").partition("\n")[0]
+        for name, source in _sources().items()
+    }
+
+
+def _sources() -> dict[str, Path]:
     found = {}
     for module in pkgutil.iter_modules(importlib.import_module(_PACKAGE).__path__):
         spec = importlib.util.find_spec(f"{_PACKAGE}.{module.name}")
         if spec and spec.origin and not module.name.startswith("_"):
-            docstring = ast.get_docstring(ast.parse(Path(spec.origin).read_bytes())) or ""
-            found[module.name.replace("_", "-")] = docstring.partition("\n")[0]
+            found[module.name.replace("_", "-")] = Path(spec.origin)
     return found
 
 
 def builder(name: str) -> Callable[[], World]:
     """The `build` function of one of `games()`, or of a Python file."""
-    if name.replace("_", "-") not in games():
+    ours = _sources()
+    if name.replace("_", "-") not in ours:
         name = _own_file(name)
     if name.endswith(".py"):
         path = Path(name).resolve()
@@ -41,10 +48,10 @@ def builder(name: str) -> Callable[[], World]:
         assert spec.loader is not None
         module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(module)
-    elif name.replace("_", "-") in games():
+    elif name.replace("_", "-") in ours:
         module = importlib.import_module(f"{_PACKAGE}.{name.replace('-', '_')}")
     else:
-        raise NotFoundError(f"there is no game {name!r}{suggestion(name, games())}")
+        raise NotFoundError(f"there is no game {name!r}{suggestion(name, ours)}")
     if not callable(getattr(module, "build", None)):
         raise NotFoundError(f"{name} has no function build() that returns its World")
     build: Callable[[], World] = module.build
