@@ -16,7 +16,7 @@ WINDOWS = sys.platform == "win32"
 on_windows = pytest.mark.skipif(not WINDOWS, reason="needs Windows")
 
 GAME = """
-import ctypes, signal, sys
+import ctypes, signal, sys, threading
 from stunecs import *
 
 def window():
@@ -39,6 +39,11 @@ def press(character):
 
 def click_close():
     send(0x10, 0, "on_close")
+
+def close_console():
+    '''Windows calls the handler on a thread of its own.'''
+    from stunecs.view.signals import _watch_console
+    threading.Thread(target=_watch_console(), args=[2], daemon=True).start()
 
 def game(action):
     world = World()
@@ -85,6 +90,7 @@ def by_signal(name, status):
         by_signal("SIGTERM", 128 + 15),
         by_signal("SIGHUP", 128 + 1),
         by_signal("SIGBREAK", 128 + 21),
+        pytest.param("close_console()", 128 + 15, id="console", marks=on_windows),
     ],
 )
 def test_every_way_out_is_quiet_and_finishes_the_recording(python, tmp_path, action, status):
