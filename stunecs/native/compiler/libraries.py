@@ -1,5 +1,6 @@
 """Compiles packages of kernels for any number of platforms, on all of the machine's cores."""
 
+import atexit
 import gc
 import os
 import tempfile
@@ -13,7 +14,7 @@ from .objects import object_code
 
 def write_libraries(targets: list[Target], checked: bool) -> None:
     # A process for each job, because one package's types must not be known before another's.
-    with ProcessPoolExecutor(max_tasks_per_child=1) as pool:
+    with ProcessPoolExecutor(initializer=_skip_teardown, max_tasks_per_child=1) as pool:
         packages = reversed(dict.fromkeys(target.package for target in targets))
         translating = {pool.submit(_bitcode, package, checked): package for package in packages}
         writing = [
@@ -24,6 +25,11 @@ def write_libraries(targets: list[Target], checked: bool) -> None:
         ]
         for job in writing:
             job.result()
+
+
+def _skip_teardown() -> None:
+    """Freeing all that Numba made takes seconds, and under Wine it never ends."""
+    atexit.register(os._exit, 0)
 
 
 def _bitcode(package: str, checked: bool) -> bytes:
