@@ -718,7 +718,7 @@ class World(Owner):
         """Everything that decides the future. During a step, as it is at the end of that step."""
         self._registry.sync()
         snapshot = Snapshot(self)
-        self._between_steps(snapshot._take)
+        self._between_steps(lambda: snapshot._take(warning=True))
         return snapshot
 
     def restore(self, snapshot: Snapshot) -> None:

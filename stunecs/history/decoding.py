@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import dataclasses
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import date, datetime, timedelta
 from enum import Enum, Flag
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from random import Random
-from types import MethodType, SimpleNamespace
+from types import MethodType, NoneType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -23,12 +23,14 @@ from ..rigid.contact import Contact
 from ..rigid.shapes import Compound, as_shape
 from .encoding import MAPPINGS
 from .files import Arrays, SaveError, natural, require, text
-from .memory import attributes_of, set_attributes, slots_of, transient_of
+from .memory import attributes_of, keeps_attributes, set_attributes, slots_of, transient_of
 from .names import Names, field_name, is_ours, is_record
 
 MAX_WEIGHT = 20_000_000
 """How many values one object may stand for. Forty lists, each holding the last twice, stand for
 so many that hashing or printing them would never end."""
+_TOO_LARGE = f"it is too large: one object holds over {MAX_WEIGHT:,} values"
+_SELF_CONTAINED = frozenset((NoneType, bool, int, float, str, bytes))
 
 _PLAIN: dict[str, Callable[..., Any]] = {
     "int": lambda digits: int(text(digits), 16),
@@ -62,7 +64,12 @@ class Decoder:
         self._reused: set[int] = set()
         self._weights: dict[int, int] = {}
         self._weight = 0
-        self._waiting: deque[tuple[Any, Any]] | None = None
+        self._key_weights: dict[int, tuple[Any, int]] = {}
+        self._busy = False
+        self._unfilled: deque[tuple[Any, Any]] = deque()
+        """Objects wait here, so that a chain of them may be of any length."""
+        self._unhashed: list[tuple[Any, list[Any], list[Any]]] = []
+        """Sets and dicts wait here, with their keys and items, until those keys are filled."""
 
     def __call__(self, code: Any, present: Any = None) -> Any:
         """The value. If `present` is an object of the right kind, that one is refilled."""
@@ -70,6 +77,19 @@ class Decoder:
         if type(code) is not list:
             require(type(code) is not dict, "a value")
             return code
+        if self._busy:
+            return self._compound(code, present)
+        self._busy = True
+        value = self._compound(code, present)
+        self._fill_objects()
+        self._busy = False
+        unhashed, self._unhashed = self._unhashed, []
+        for shell, keys, items in reversed(unhashed):  # a key's hash may read a set inside it
+            self._require_hashable(keys)
+            shell.update(items if isinstance(shell, set) else dict(items))
+        return value
+
+    def _compound(self, code: list[Any], present: Any) -> Any:
         tag, *rest = code
         if tag in _PLAIN:
             return _PLAIN[tag](*map(self, rest))
@@ -114,10 +134,8 @@ class Decoder:
         before = self._weight
         made = self._made[index] = self._make(index, present)
         self._weights[index] = self._weight - before
-        if self._codes[index][0] == "object" and not _hashes_its_contents(type(made)):
-            self._weights[index], self._weight = 0, before
         if self._weights[index] > MAX_WEIGHT:
-            raise SaveError(f"it is too large: one object holds over {MAX_WEIGHT:,} values")
+            raise SaveError(_TOO_LARGE)
         return made
 
     def _shell(self, index: int, kind: Any, present: Any, make: Callable[[], Any]) -> Any:
@@ -136,7 +154,8 @@ class Decoder:
             case ["set", *items]:
                 shell = self._shell(index, set, present, set)
                 shell.clear()
-                shell.update(map(self, items))
+                keys = [*map(self, items)]
+                self._put(shell, keys, keys)
             case ["deque", longest, *items]:
                 shell = self._made[index] = deque(maxlen=longest)
                 shell.extend(map(self, items))
@@ -145,12 +164,12 @@ class Decoder:
                 shell.clear()
                 if isinstance(shell, defaultdict):
                     shell.default_factory = self(factory)
-                for key, value in pairs:
-                    shell[self(key)] = self(value)
+                items = [(self(key), self(value)) for key, value in pairs]
+                self._put(shell, [key for key, _ in items], items)
             case ["object", name, state]:
                 kind = self.names.kind(name)
                 shell = self._shell(index, kind, present, partial(self.blank, kind))
-                self._fill_in_turn(shell, state)
+                self._unfilled.append((shell, state))
             case code:
                 return self._whole(code)
         return shell
@@ -158,7 +177,10 @@ class Decoder:
     def _whole(self, code: Any) -> Any:
         match code:
             case ["frozenset", *items]:
-                return frozenset(map(self, items))
+                keys = [*map(self, items)]
+                self._fill_objects()
+                self._require_hashable(keys)
+                return frozenset(keys)
             case ["bytearray", digits]:
                 return bytearray.fromhex(digits)
             case ["array", place]:
@@ -210,21 +232,39 @@ class Decoder:
         require(not checked, f"a bare {kind.__name__}")
         return object.__new__(kind)
 
-    def _fill_in_turn(self, shell: Any, state: Any) -> None:
-        if _hashes_its_contents(type(shell)):
-            self.fill(shell, state)
-        elif self._waiting is not None:
-            self._waiting.append((shell, state))
+    def _fill_objects(self) -> None:
+        weight = self._weight  # what an object holds does not count for the list that holds it
+        while self._unfilled:
+            self.fill(*self._unfilled.popleft())
+        self._weight = weight
+
+    def _put(self, shell: Any, keys: list[Any], items: list[Any]) -> None:
+        if _SELF_CONTAINED.issuperset(map(type, keys)):
+            shell.update(items if isinstance(shell, set) else dict(items))
         else:
-            self._waiting = deque([(shell, state)])
-            while self._waiting:
-                self.fill(*self._waiting.popleft())
-            self._waiting = None
+            self._unhashed.append((shell, keys, items))
+
+    def _require_hashable(self, keys: list[Any]) -> None:
+        """Count the values that hashing each key would visit, each object's only once."""
+        known, stack = self._key_weights, [(key, False) for key in keys]
+        while stack:
+            key, is_opened = stack.pop()
+            if is_opened:
+                weight = 1 + sum(known.get(id(part), (0, 1))[1] for part in _hashed_parts(key))
+                if weight > MAX_WEIGHT:
+                    raise SaveError(_TOO_LARGE)
+                known[id(key)] = key, weight
+            elif id(key) not in known and (parts := _hashed_parts(key)):
+                known[id(key)] = key, 1
+                stack += [(key, True), *((part, False) for part in parts)]
 
     def fill(self, thing: Any, codes: dict[str, Any]) -> None:
         """A dataclass's newer fields get their defaults. Other newer attributes stay."""
         kind, present = type(thing), attributes_of(thing)
         require(not any(name.startswith("__") for name in codes), "an attribute's name")
+        if _hashes_its_contents(kind):  # a frozenset inside it may need its hash already
+            plain = {name: code for name, code in codes.items() if type(code) is not list}
+            _set_known(thing, plain)
         state = {name: self(code, present.get(name)) for name, code in codes.items()}
         for field in dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ():
             transient = field.name in transient_of(thing)
@@ -234,9 +274,21 @@ class Decoder:
             shadows = hasattr(kind, name) and name not in slots_of(thing.__class__)
             if shadows and name not in ("name", "priority") and not callable(present[name]):
                 del vars(thing)[name]  # it was set after the save
-        if not hasattr(thing, "__dict__"):
-            state = {name: state[name] for name in state if name in slots_of(thing.__class__)}
-        set_attributes(thing, state)
+        _set_known(thing, state)
+
+
+def _set_known(thing: Any, state: dict[str, Any]) -> None:
+    if not hasattr(thing, "__dict__"):
+        state = {name: state[name] for name in state if name in slots_of(thing.__class__)}
+    set_attributes(thing, state)
+
+
+def _hashed_parts(key: Any) -> Collection[Any]:
+    if isinstance(key, (tuple, frozenset)):
+        return key
+    if keeps_attributes(type(key)) and _hashes_its_contents(type(key)):
+        return attributes_of(key).values()
+    return ()
 
 
 def _contact(

@@ -10,13 +10,13 @@ import math
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, timedelta, timezone
 from enum import Enum
 from fractions import Fraction
 from functools import partial
 from pathlib import PurePath
 from random import Random
-from types import FunctionType, MethodType
+from types import FunctionType, MethodType, NoneType
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ from ..ecs.vector import Vec2
 from ..play.assets import Asset
 from ..rigid.contact import Contact
 from .files import Arrays, SaveError
+from .losses import warn
 from .memory import attributes_of
 from .names import Names, field_name, is_ours, is_record
 
@@ -66,6 +67,7 @@ class Encoder:
         self.names, self.arrays = names, Arrays()
         self.objects: list[Any] = []
         self._table, self._codes = table, dict(landmarks)
+        self.user_arrays: list[Any] = []
         self._kept: list[Any] = []
         self._waiting: deque[tuple[int, Any]] | None = None
 
@@ -129,6 +131,8 @@ class Encoder:
         if kind is timedelta:
             return ["timedelta", value.days, value.seconds, value.microseconds]
         if kind in (date, datetime):
+            if not isinstance(getattr(value, "tzinfo", None), (NoneType, timezone)):
+                warn(f"a save keeps only the UTC offset of the time zone {value.tzinfo}")
             return [kind.__name__, value.isoformat()]
         return None
 
@@ -158,6 +162,7 @@ class Encoder:
         if kind is bytearray:
             return ["bytearray", value.hex()]
         if kind is np.ndarray:
+            self.user_arrays.append(value)
             return ["array", self.arrays.add(value)]
         if kind is Random:
             return ["random", self(value.getstate())]

@@ -20,7 +20,8 @@ from ..play.pausing import Pause, is_built_in
 from ..play.scenes import Scenes
 from ..rigid.pools import Pools
 from .arrays import PoolImage
-from .memory import Memory, attributes_of, transient_of
+from .losses import warn_of_losses, warn_of_shared_memory
+from .memory import Memory, attributes_of, is_plain, set_attributes, transient_of, whole_state
 from .snapshots import parts_of
 
 if TYPE_CHECKING:
@@ -72,6 +73,9 @@ def _copy(world: World, twin: World, runs: Any) -> None:
         memo[id(store)] = counterpart = new.table.stores[kind]
         memo[id(store.presence)] = counterpart.presence
     _settle_special_cases(memory, memo, old, new)
+    warn_of_losses(memory, "a fork shares {} with the original")
+    warn_of_shared_memory([one for one in memory.seen.values() if id(one) not in memo], "a fork")
+    _copy_objects(memory, memo)
     for column, values in new.table._arrays.items():
         if column.dtype is object and Memory().take_in(values[0].tolist()):
             for row, value in enumerate(values[0].tolist()):
@@ -110,3 +114,21 @@ def _settle_special_cases(
             value = getattr(thing, name, None)
             if id(value) not in memory.seen:
                 memo.setdefault(id(value), value)
+
+
+def _copy_objects(memory: Memory, memo: dict[int, Any]) -> None:
+    """One by one, since `deepcopy` would recurse, and hash some objects before filling them."""
+    kinds: dict[int, Any] = {key: type(one) for key, one in memory.seen.items() if key not in memo}
+    originals = [memory.seen[key] for key, kind in kinds.items() if is_plain(kind)]
+    states = [*map(whole_state, originals)]
+    for original, state in zip(originals, states, strict=True):
+        memo[id(original)] = object.__new__(type(original))
+        set_attributes(memo[id(original)], state)
+    for original, state in zip(reversed(originals), reversed(states), strict=True):
+        set_attributes(memo[id(original)], {k: deepcopy(v, memo) for k, v in state.items()})
+    if any(kind.__hash__ not in (None, object.__hash__) for kind in {*kinds.values()}):
+        for key, kind in kinds.items():  # a hash may have changed with what it reads
+            if kind in (set, dict) and (copy := memo.get(key)):
+                items = [*(copy.items() if kind is dict else copy)]
+                copy.clear()
+                copy.update(items)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import sys
 from array import array
-from collections import deque
+from collections import ChainMap, UserDict, UserList, UserString, deque
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from enum import Enum
@@ -45,6 +45,8 @@ _KEPT_ELSEWHERE = (Owner, Registry, Table, Store, Bundle)
 _LIBRARIES = frozenset(
     (*sys.stdlib_module_names, "pyglet", "numpy", "numba", "matplotlib", "PIL", "_pytest")
 )
+_COPYING = ("__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__")
+_HEAP_TYPE = 1 << 9  # the flag of a class that a class statement made
 _NEUTRAL_BASES = ("builtins", "abc", "typing", "collections.abc")
 
 
@@ -87,12 +89,18 @@ def _transient(kind: Any) -> frozenset[str]:
     return frozenset(found)
 
 
-def attributes_of(thing: Any) -> dict[str, Any]:
-    """What is in its `__dict__` and its slots, but for what its class calls transient."""
+def whole_state(thing: Any) -> dict[str, Any]:
+    """What is in its `__dict__` and its slots."""
     state = dict(getattr(thing, "__dict__", ()))
     for name, slot in slots_of(thing.__class__).items():
         with suppress(AttributeError):
             state[name] = slot.__get__(thing)
+    return state
+
+
+def attributes_of(thing: Any) -> dict[str, Any]:
+    """The same, but for what its class calls transient."""
+    state = whole_state(thing)
     for name in transient_of(thing):
         state.pop(name, None)
     return state
@@ -137,6 +145,10 @@ def _write_array(target: Any, values: Any) -> None:
         target[...] = values
 
 
+def _write_masked(target: Any, values: Any) -> None:
+    target.data[...], target.mask = values.data, values.mask
+
+
 def _write_loose(component: Component, values: list[Any]) -> None:
     if component._store is LOOSE:
         component._row = values.copy()
@@ -157,7 +169,7 @@ _WHOLE: dict[type, Keeper] = {
     Pools: Keeper(PoolImage, lambda pools, image: image.put_back(pools)),
     Recording: _log("_rows", "_stop"),
     Strokes: _log("_strokes", "_count"),
-    SimpleNamespace: _ATTRIBUTES,
+    **dict.fromkeys((SimpleNamespace, ChainMap, UserDict, UserList, UserString), _ATTRIBUTES),
     Random: Keeper(Random.getstate, Random.setstate),
     np.ndarray: Keeper(
         lambda values: values.copy() if values.flags.writeable else None,
@@ -167,10 +179,18 @@ _WHOLE: dict[type, Keeper] = {
     MethodType: Keeper(lambda method: [method.__self__], lambda *_: None, iter),
     partial: Keeper(lambda call: [call.func, call.args, call.keywords], lambda *_: None, iter),
 }
-_GENERATOR = Keeper(
-    lambda generator: generator.bit_generator.state,
-    lambda generator, state: setattr(generator.bit_generator, "state", state),
-)
+# By package and name, since importing their modules takes a while.
+_BY_NAME = {
+    ("numpy", "Generator"): Keeper(lambda one: [one.bit_generator], lambda *_: None, iter),
+    ("numpy", "BitGenerator"): Keeper(
+        lambda one: one.state, lambda one, s: setattr(one, "state", s)
+    ),
+    ("numpy", "RandomState"): Keeper(
+        lambda one: one.get_state(False), lambda one, s: one.set_state(s)
+    ),
+    ("numpy", "MaskedArray"): Keeper(lambda one: one.copy(), _write_masked),
+    ("argparse", "Namespace"): _ATTRIBUTES,
+}
 _CONTAINERS: dict[type, Keeper] = {
     list: Keeper(list, _write_slice, iter),
     dict: Keeper(dict, _refill("update"), lambda items: chain(items, items.values())),
@@ -188,10 +208,11 @@ def _is_from_a_library(kind: type) -> bool:
 @cache
 def _keepers(kind: type) -> tuple[Keeper, ...]:
     """Empty for what is immutable, or cannot go back."""
-    if issubclass(kind, (*_IMMUTABLE, *_KEPT_ELSEWHERE, Opaque, SystemRandom)):
+    if is_declared_shared(kind):
         return ()
-    if (kind.__module__.partition(".")[0], kind.__name__) == ("numpy", "Generator"):
-        return (_GENERATOR,)  # by name, since importing numpy.random takes a while
+    for base in kind.__mro__:
+        if named := _BY_NAME.get((str(base.__module__).partition(".")[0], base.__name__)):
+            return (named,)
     for base, keeper in _WHOLE.items():
         if issubclass(kind, base):
             return (keeper,)
@@ -205,6 +226,22 @@ def _keepers(kind: type) -> tuple[Keeper, ...]:
 
 def keeps_attributes(kind: type) -> bool:
     return _ATTRIBUTES in _keepers(kind)
+
+
+@cache
+def is_plain(kind: type) -> bool:
+    """Whether its attributes are all of it, and it has no way of its own to be copied."""
+    hooks = [getattr(kind, name, None) for name in _COPYING]
+    is_usual = all(
+        hook is getattr(object, name, None) or getattr(hook, "__module__", "") == "dataclasses"
+        for name, hook in zip(_COPYING, hooks, strict=True)
+    )
+    is_python = all(base is object or base.__flags__ & _HEAP_TYPE for base in kind.__mro__)
+    return is_usual and is_python and _keepers(kind) == (_ATTRIBUTES,)
+
+
+def is_declared_shared(kind: type) -> bool:
+    return issubclass(kind, (*_IMMUTABLE, *_KEPT_ELSEWHERE, Opaque, SystemRandom))
 
 
 def _by_type(things: list[Any]) -> dict[Any, list[Any]]:
@@ -226,7 +263,7 @@ class Memory:
     def __init__(self) -> None:
         self.states: list[tuple[Any, Keeper, Any]] = []
         self.seen: dict[int, Any] = {}
-        self.shared: list[Iterable[Any]] = []
+        self.shared: list[list[Any]] = []
         """The objects, other than scalars, that it did not look into."""
 
     def take_in(self, things: list[Any]) -> bool:

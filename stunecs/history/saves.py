@@ -16,6 +16,7 @@ from .decoding import Decoder
 from .encoding import Encoder
 from .entities import EntityReader, write_entities
 from .files import Arrays, SaveError
+from .losses import warn_of_shared_memory
 from .memory import Memory
 from .names import Names
 from .processors import ProcessorReader, all_processors, write_processors
@@ -51,11 +52,30 @@ def packed(world: World, names: Names, *, between_steps: bool) -> bytes:
             "physics": write_physics(world, encode, with_cache=between_steps),
             "objects": encode.objects,
         }
+        _require_readable(world, encode)
+        warn_of_shared_memory(encode.user_arrays, "a save")
         return files.pack("save", document, encode.arrays)
     except SaveError as error:
         raise SaveError(f"cannot save: {error}") from None
     except RecursionError:
         raise SaveError("cannot save: some lists or tuples are nested too deeply") from None
+
+
+def _require_readable(world: World, encode: Encoder) -> None:
+    """Make the game's objects again, since only that runs their `__hash__` as a load will."""
+    decode = Decoder(encode.names, Arrays(encode.arrays.data), encode.objects)
+    decode.landmarks |= {
+        "world": _finder(world),
+        "processor": all_processors(world).__getitem__,
+        "component": lambda entity, name: world.get(entity, encode.names.kind(name)),
+    }
+    for index, code in enumerate(encode.objects):
+        if code[0] not in ("array", "record"):  # which were checked when they were made
+            try:
+                decode(["ref", index])
+            except Exception as error:
+                what = code[1] if code[0] in ("object", "loose") else f"a {code[0]}"
+                raise SaveError(f"{what} could not be loaded again: {error!r}") from None
 
 
 @collector_paused()

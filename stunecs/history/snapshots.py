@@ -12,6 +12,7 @@ from ..play.camera import Camera
 from ..play.input import Input
 from ..play.pausing import Pause
 from ..play.scenes import Scenes
+from .losses import warn_of_losses
 from .memory import Memory, Opaque, attributes_of, transient_of
 
 if TYPE_CHECKING:
@@ -38,15 +39,17 @@ class Snapshot(Opaque):
     def __repr__(self) -> str:
         return f"<Snapshot at {self.time:.6g} s>"
 
-    def _take(self) -> None:
+    def _take(self, *, warning: bool = False) -> None:
         world = self._world
         image, memory = Image(world._registry), Memory()
         self.time, self._attributes, self._parts = world.time, attributes_of(world), parts_of(world)
         self._processors = [p for p in world.processors if not runs_per_frame(p)]
-        memory.take_in([*self._attributes.values(), *self._parts.values(), *self._processors])
+        memory.take_in([attributes_of(world), *self._parts.values(), *self._processors])
         for objects in image.loose_ends():
             memory.take_in(objects)
         image.keep_watches(lambda watch: id(watch) in memory.seen)
+        if warning:
+            warn_of_losses(memory, "a snapshot cannot put back {}")
         memory.shared.clear()
         self._image, self._memory = image, memory
 

@@ -223,7 +223,8 @@ def test_every_component_and_processor_of_ours_has_its_name_in_a_save():
         if kind.__module__.split(".")[:2] in [["stunecs", package] for package in SIMULATING]
     ]
     unnamed = {kind.__name__ for kind in ours if kind not in NAMES and not kind.__subclasses__()}
-    assert unnamed == {"FunctionForce", "FunctionProcessor"}  # which go by their functions
+    # Two go by their functions, and the third is never among a world's processors.
+    assert unnamed == {"FunctionForce", "FunctionProcessor", "_Afterwards"}
     assert len(set(NAMES.values())) == len(NAMES)
 
 
