@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from stunecs import Position, Sheet, Sprite, Velocity, World
-from stunecs.view.capture import Offscreen
+from stunecs.view.desktop.capture import Offscreen
 from stunecs.view.painters import paint
 
 from .harness import Limit, Row, Target

@@ -11,20 +11,20 @@ from .dynamics.processors import ClearForces, ForceIntegrator, GravityProcessor
 from .ecs.processor import Stage
 from .forces.springs import DespawnLooseSprings
 from .history.cold_start import ColdStart
-from .play.camera import FollowCamera
 from .play.character.processors import SettleCharacters, SteerCharacters
-from .play.events import DeliverEvents
-from .play.family import CarryChildren
+from .play.graphics.camera import FollowCamera
+from .play.graphics.particles import Emit
+from .play.graphics.sprites import Animate
+from .play.graphics.trails import LayTrails
+from .play.hierarchy import CarryChildren
 from .play.input import LatchInput
 from .play.levels.flipbook import TurnPages
 from .play.menus import WorkMenus
-from .play.particles import Emit
 from .play.recording import Recording
 from .play.scenes import ChangeScenes
-from .play.sprites import Animate
-from .play.timers import EndLifetimes, RingTimers, WindClocks
-from .play.trails import LayTrails
-from .play.tweens import AdvanceTweens
+from .play.timing.events import DeliverEvents
+from .play.timing.timers import EndLifetimes, RingTimers, WindClocks
+from .play.timing.tweens import AdvanceTweens
 from .rigid.handlers import CallHandlers
 from .rigid.solver import ContactSolver
 

@@ -19,14 +19,15 @@ from .dynamics.components import (
     Torque,
     Velocity,
 )
+from .dynamics.conserved_quantities import Energy, Totals
 from .dynamics.crossing import Crossing, run_until
 from .dynamics.force_processor import ForceProcessor, FunctionForce
 from .dynamics.integrators import known_integrator
 from .dynamics.motion import ACCELERATION, INVERSE, MOVING, Motion
 from .dynamics.processors import ClearForces, ForceIntegrator, GravityProcessor
-from .dynamics.totals import Energy, Totals
 from .ecs.callbacks import require_arguments
 from .ecs.checks import finite, non_negative, positive, vector, whole
+from .ecs.declarations import saved_as
 from .ecs.errors import (
     InvalidTypeError,
     InvalidValueError,
@@ -38,27 +39,27 @@ from .ecs.processor import FunctionProcessor, find_processor, name_of
 from .ecs.queries import matches
 from .ecs.registry import Registry
 from .ecs.running import is_nested, run_step, stepping
-from .ecs.save_names import saved_as
 from .ecs.store import Store
 from .ecs.table import Table
 from .ecs.vector import Vec2, VectorLike
-from .history import files, forks, replays, saves
+from .history import container, forks, saves
 from .history.processors import all_processors, key_of
 from .history.snapshots import Snapshot
-from .play import tweens
+from .play import replays
 from .play.audio import Audio
-from .play.calls import Callback
-from .play.camera import Camera
-from .play.colors import ColorLike
-from .play.events import Events, Listener
-from .play.family import Family
+from .play.graphics.camera import Camera
+from .play.graphics.colors import ColorLike
 from .play.graphs import Graph
+from .play.hierarchy import Family
 from .play.input import Input
 from .play.pausing import Pause
 from .play.recording import Quantities, Recording
 from .play.scenes import Scenes
 from .play.status import Status
-from .play.timers import Timer
+from .play.timing import tweens
+from .play.timing.calls import Callback
+from .play.timing.events import Events, Listener
+from .play.timing.timers import Timer
 from .rigid import queries
 from .rigid.collider import ALL_LAYERS
 from .rigid.compiling import kernels
@@ -745,33 +746,33 @@ class World(Owner):
             named += self._held
         return forks.fork(self, named)
 
-    def save(self, path: files.PathLike) -> None:
+    def save(self, path: container.PathLike) -> None:
         """Write what a snapshot holds to a file. The old file stays until the new one is whole.
 
         During a step it is written at once, so that you can catch a `SaveError`, and again
         when the step has ended.
         """
         names, playing = saves.names_for(self), self._in_step
-        files.write(path, saves.packed(self, names, between_steps=not playing))
+        container.write(path, saves.packed(self, names, between_steps=not playing))
 
         def rewrite() -> None:
-            with suppress(files.SaveError):  # what was written stands
-                files.write(path, saves.packed(self, names, between_steps=True))
+            with suppress(container.SaveError):  # what was written stands
+                container.write(path, saves.packed(self, names, between_steps=True))
 
         if playing:
             self._between_steps(rewrite)
 
-    def load(self, path: files.PathLike) -> None:
+    def load(self, path: container.PathLike) -> None:
         """Replace this world's state by a file's. Build the game first, as for a new start.
 
         Nothing in the file is run or imported. After a `SaveError` the world is unchanged.
         During a step the file is tried at once, and takes effect at the end of that step.
         """
-        names, (document, arrays) = saves.names_for(self), files.read("save", path)
+        names, (document, arrays) = saves.names_for(self), container.read("save", path)
         playing = self._in_step
 
         def load_into(world: World) -> None:
-            with files.blaming(path):
+            with container.blaming(path):
                 saves.load(world, names, document, arrays, keep_input=playing)
 
         if playing:
@@ -779,7 +780,7 @@ class World(Owner):
                 load_into(trial)
         self._between_steps(lambda: load_into(self))
 
-    def record_input(self, path: files.PathLike) -> AbstractContextManager[None]:
+    def record_input(self, path: container.PathLike) -> AbstractContextManager[None]:
         """In a `with` block, note the input of each step, for `replay`.
 
         Start on a world just as it was built. The file is written when the block ends, also

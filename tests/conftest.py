@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from stunecs import DisplayError
-from stunecs.view.capture import Offscreen
+from stunecs.view.desktop.capture import Offscreen
 
 PATIENCE = 90  # seconds: the machine may be busy
 
@@ -50,7 +50,11 @@ def display():
         try:
             name = f":{server.stdout.readline().decode().strip()}"
             probe = subprocess.run(
-                [sys.executable, "-c", "import stunecs; stunecs.view.display.open_window((9, 9))"],
+                [
+                    sys.executable,
+                    "-c",
+                    "import stunecs; stunecs.view.desktop.display.open_window((9, 9))",
+                ],
                 env={**os.environ, "DISPLAY": name},
                 capture_output=True,
                 text=True,

@@ -5,8 +5,10 @@ import sys
 import pytest
 from PIL import Image
 
-from stunecs import DisplayError, InvalidTypeError, InvalidValueError, StateError, World, cli, run
-from stunecs.view import display, headless
+from stunecs import DisplayError, InvalidTypeError, InvalidValueError, StateError, World, run
+from stunecs.tools import cli
+from stunecs.view import headless
+from stunecs.view.desktop import display
 
 GAME = """
 from stunecs import *

@@ -3,7 +3,7 @@ from itertools import permutations
 import esper
 
 from stunecs import Circle, Collider, Mass, Position, Stage, World
-from stunecs.ecs.save_names import NAMES
+from stunecs.ecs.declarations import NAMES
 from stunecs.schedule import SCHEDULE
 
 

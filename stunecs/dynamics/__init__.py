@@ -15,10 +15,10 @@ from .components import (
     Torque,
     Velocity,
 )
+from .conserved_quantities import Energy
 from .crossing import Crossing
 from .force_processor import ForceProcessor
 from .processors import ClearForces, ForceIntegrator, GravityProcessor
-from .totals import Energy
 
 __all__ = [
     "Acceleration",

@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING, Annotated, final
 
 from ..ecs.checks import positive
-from ..ecs.companions import bring
 from ..ecs.component import LOOSE, Component, VectorComponent
+from ..ecs.declarations import saved_as
 from ..ecs.fields import Column, Lane
-from ..ecs.save_names import saved_as
+from ..ecs.required_components import bring
 from ..ecs.vector import VectorLike
 
 # Lanes x, y and angle share a column, so one NumPy call integrates all three.

@@ -11,7 +11,7 @@ from ..ecs.errors import SimulationError
 from ..ecs.fields import Array, Column
 from ..ecs.table import Rows, gather, row_at
 from .bodies import Bodies
-from .loads import add_lanes, blaming, bodies_of, checked
+from .force_accumulation import add_lanes, blaming, bodies_of, checked
 from .motion import Motion
 
 if TYPE_CHECKING:

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from ..ecs.processor import name_of
 from .bodies import Bodies
+from .force_accumulation import add_forces
 from .integrators import SINGLE_EVALUATION
-from .loads import add_forces
 from .motion import Motion
 from .processors import PhysicsProcessor
 

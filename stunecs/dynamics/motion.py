@@ -30,7 +30,7 @@ from .components import (
     Torque,
     Velocity,
 )
-from .ledger import Ledger
+from .force_log import Ledger
 
 if TYPE_CHECKING:
     from ..world import World

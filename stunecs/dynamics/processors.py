@@ -3,13 +3,13 @@
 from typing import Any
 
 from ..ecs.checks import non_negative
+from ..ecs.declarations import listed_as
 from ..ecs.fields import Array
 from ..ecs.processor import Processor, sealed
-from ..ecs.save_names import listed_as
 from ..ecs.table import accumulate, gather, row_at
 from .components import DRIVE, FORCE, Acceleration
+from .force_log import ALL_ROWS, Ledger
 from .integrators import integrate
-from .ledger import ALL_ROWS, Ledger
 from .motion import WEIGHT, Motion
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from ..ecs.fields import Array, Column
 from ..ecs.table import gather, scatter
 from .components import FORCE, POSE, VELOCITY
-from .loads import add_all_forces
+from .force_accumulation import add_all_forces
 from .motion import ACCELERATION, CHANGE, INVERSE, Motion
 
 DEVIATION = Column("deviation", 9)

@@ -10,7 +10,7 @@ from ..ecs.fields import Array
 from ..ecs.table import scatter
 from .components import DRIVE, FORCE, POSE, VELOCITY
 from .damping import DRAG, Damping
-from .loads import add_all_forces, all_finite
+from .force_accumulation import add_all_forces, all_finite
 from .motion import ACCELERATION, CHANGE, FREE, INVERSE, START_POSE, START_VELOCITY, Motion
 
 _STATE = (POSE, VELOCITY, START_POSE, START_VELOCITY, ACCELERATION)

@@ -9,9 +9,9 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, Self, dataclass_transform, get_origin
 
 from .checks import Range, vector
+from .declarations import saved_as
 from .errors import InvalidTypeError, InvalidValueError, SimulationError, suggestion
 from .fields import REQUIRED, Array, Field, declare
-from .save_names import saved_as
 from .vector import VectorLike, VectorMath
 
 MAX_FIELDS = 256

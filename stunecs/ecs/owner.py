@@ -1,6 +1,6 @@
 """What the packages below `World` can recognise it by."""
 
-from .settings import HasSettings
+from .attribute_guard import HasSettings
 
 
 class Owner(HasSettings):

@@ -15,10 +15,10 @@ import numpy as np
 
 from .bridge import Context
 from .checks import whole
-from .companions import missing_companions
 from .component import LOOSE, Component, ComponentType, Many, require_storable
-from .differences import components_changed, entities_changed
 from .errors import InvalidTypeError, InvalidValueError, NotFoundError, StateError, StunecsError
+from .esper_diff import components_changed, entities_changed
+from .required_components import missing_companions
 from .store import Store
 from .table import MAX_ENTITIES, Table
 

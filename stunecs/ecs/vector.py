@@ -7,7 +7,7 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from ..portable import atan2, hypot, unit
-from .save_names import saved_as
+from .declarations import saved_as
 
 VectorLike: TypeAlias = Iterable[float]
 

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from ..dynamics import Bodies, ForceProcessor
 from ..ecs import Component, checks
+from ..ecs.declarations import saved_as
 from ..ecs.fields import Array
-from ..ecs.save_names import saved_as
 from ..ecs.vector import VectorLike
 from .attachment import ForceAtPosition
 from .vectors import dot, length

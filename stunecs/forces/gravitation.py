@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from ..dynamics import Bodies, ForceProcessor, Mass, Position
 from ..ecs import Component, checks
-from ..ecs.companions import bring
+from ..ecs.declarations import listed_as, saved_as
 from ..ecs.fields import Array
-from ..ecs.save_names import listed_as, saved_as
+from ..ecs.required_components import bring
 from .tree import tree_field
 
 if TYPE_CHECKING:

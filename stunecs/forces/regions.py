@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from ..dynamics import Bodies, ForceProcessor
 from ..ecs import InvalidTypeError, SimulationError
 from ..ecs.checks import any_number, rectangle
+from ..ecs.declarations import saved_as
 from ..ecs.fields import Array
-from ..ecs.save_names import saved_as
 
 
 @saved_as("Confined")

@@ -12,8 +12,8 @@ from ..dynamics import Bodies, Position
 from ..dynamics.components import POSE
 from ..ecs import Component, InvalidValueError, Processor
 from ..ecs.checks import non_negative
+from ..ecs.declarations import listed_as, saved_as
 from ..ecs.fields import Array, Column
-from ..ecs.save_names import listed_as, saved_as
 from ..ecs.table import Table, gather
 from .attachment import ForceAtPosition, velocity_at_position
 from .vectors import dot, length, normalized

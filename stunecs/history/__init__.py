@@ -1,7 +1,7 @@
 """Snapshots, forks, saves and replays."""
 
-from .files import SaveError
-from .replays import DivergenceError, replay
+from ..play.replays import DivergenceError, replay
+from .container import SaveError
 from .snapshots import Snapshot
 
 __all__ = ["DivergenceError", "SaveError", "Snapshot", "replay"]

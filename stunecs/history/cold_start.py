@@ -7,7 +7,7 @@ import numpy as np
 
 from ..dynamics.motion import Motion
 from ..dynamics.processors import PhysicsProcessor
-from ..ecs.save_names import listed_as
+from ..ecs.declarations import listed_as
 from ..rigid.engine import Engine
 
 STEPS = 30

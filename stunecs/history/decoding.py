@@ -21,10 +21,10 @@ from ..ecs.fields import REQUIRED, Field
 from ..ecs.vector import Vec2
 from ..rigid.contact import Contact
 from ..rigid.shapes import Compound, as_shape
+from .container import Arrays, SaveError, natural, require, text
 from .encoding import MAPPINGS
-from .files import Arrays, SaveError, natural, require, text
-from .memory import attributes_of, keeps_attributes, set_attributes, slots_of, transient_of
-from .names import Names, field_name, is_ours, is_record
+from .object_snapshot import attributes_of, keeps_attributes, set_attributes, slots_of, transient_of
+from .type_registry import Names, field_name, is_ours, is_record
 
 MAX_WEIGHT = 20_000_000
 """How many values one object may stand for. Forty lists, each holding the last twice, stand for

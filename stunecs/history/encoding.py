@@ -25,10 +25,10 @@ from ..ecs.component import LOOSE, Component
 from ..ecs.vector import Vec2
 from ..play.assets import Asset
 from ..rigid.contact import Contact
-from .files import Arrays, SaveError
+from .container import Arrays, SaveError
 from .losses import warn
-from .memory import attributes_of
-from .names import Names, field_name, is_ours, is_record
+from .object_snapshot import attributes_of
+from .type_registry import Names, field_name, is_ours, is_record
 
 MAPPINGS: dict[str, Any] = {
     "dict": dict,

@@ -15,14 +15,14 @@ from ..ecs.fields import Array, Field
 from ..ecs.store import Store
 from ..ecs.table import MAX_ENTITIES
 from ..ecs.vector import Vec2
-from ..play.events import Listener
-from ..play.tweens import Tween
+from ..play.timing.events import Listener
+from ..play.timing.tweens import Tween
 from ..rigid.handlers import BreakHandler, CollisionHandler
 from ..rigid.joints import Joint, Placement
+from .container import SaveError, natural, require
 from .decoding import Decoder, default_of
 from .encoding import Encoder, within
-from .files import SaveError, natural, require
-from .names import field_name, is_ours, label
+from .type_registry import field_name, is_ours, label
 
 if TYPE_CHECKING:
     from ..world import World

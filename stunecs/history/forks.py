@@ -10,18 +10,25 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import esper
 import numpy as np
 
+from ..dynamics.force_log import Ledger
 from ..dynamics.force_processor import ForceProcessor
-from ..dynamics.ledger import Ledger
 from ..ecs.component import LOOSE, Component
-from ..ecs.image import Image
 from ..ecs.processor import runs_per_frame
 from ..ecs.registry import Registry, collector_paused
+from ..ecs.snapshot import Image
 from ..play.pausing import Pause, is_built_in
 from ..play.scenes import Scenes
 from ..rigid.pools import Pools
 from .arrays import PoolImage
 from .losses import warn_of_losses, warn_of_shared_memory
-from .memory import Memory, attributes_of, is_plain, set_attributes, transient_of, whole_state
+from .object_snapshot import (
+    Memory,
+    attributes_of,
+    is_plain,
+    set_attributes,
+    transient_of,
+    whole_state,
+)
 from .snapshots import parts_of
 
 if TYPE_CHECKING:

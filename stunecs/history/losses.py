@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from .memory import Memory, is_declared_shared
+from .object_snapshot import Memory, is_declared_shared
 
 _CONSTANT = (
     *(Number, str, bytes, range, slice, EllipsisType, np.generic, np.dtype, PurePath),

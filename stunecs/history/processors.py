@@ -15,16 +15,16 @@ from ..dynamics.force_processor import FunctionForce
 from ..dynamics.processors import ClearForces, ForceIntegrator, GravityProcessor
 from ..ecs.checks import finite
 from ..ecs.processor import FunctionProcessor, name_of, runs_per_frame
-from ..play.camera import FollowCamera
+from ..play.graphics.camera import FollowCamera
 from ..play.pausing import Pause, is_built_in
 from ..play.recording import Recording
 from ..play.scenes import Scenes
 from ..rigid.solver import ContactSolver
+from .container import SaveError, require, text
 from .decoding import Decoder
 from .encoding import Encoder, within
-from .files import SaveError, require, text
-from .memory import attributes_of, transient_of
-from .names import label
+from .object_snapshot import attributes_of, transient_of
+from .type_registry import label
 
 if TYPE_CHECKING:
     from ..world import World

@@ -11,17 +11,17 @@ from ..ecs.registry import collector_paused
 from ..play.input import Input
 from ..play.pausing import Pause
 from ..play.scenes import Scenes
-from . import files, parts
+from ..rigid.saving import read_physics, write_physics
+from . import container, resources
+from .container import Arrays, SaveError
 from .decoding import Decoder
 from .encoding import Encoder
 from .entities import EntityReader, write_entities
-from .files import Arrays, SaveError
 from .losses import warn_of_shared_memory
-from .memory import Memory
-from .names import Names
+from .object_snapshot import Memory
 from .processors import ProcessorReader, all_processors, write_processors
 from .snapshots import Snapshot, replace_parts
-from .solver import read_physics, write_physics
+from .type_registry import Names
 
 if TYPE_CHECKING:
     from ..world import World
@@ -38,7 +38,7 @@ def packed(world: World, names: Names, *, between_steps: bool) -> bytes:
     numbers = {id(processor): number for number, processor in enumerate(all_processors(world))}
     landmarks: dict[int, Any] = {key: ["processor", number] for key, number in numbers.items()}
     landmarks |= {id(world): ["world"], id(world.random): ["world", "random"]}
-    for name, (kind, _) in parts.PARTS.items():
+    for name, (kind, _) in resources.PARTS.items():
         if name in _HELD and kind in world._parts:
             landmarks[id(world._parts[kind])] = ["world", name]
     encode = Encoder(names, world._table, landmarks)
@@ -48,13 +48,13 @@ def packed(world: World, names: Names, *, between_steps: bool) -> bytes:
             "processors": write_processors(world, encode),
             "removed": sorted(world._removed),
             "entities": write_entities(world, encode, stack[0].first_entity if stack else 2**63),
-            "world": parts.write_parts(world, encode, numbers),
+            "world": resources.write_parts(world, encode, numbers),
             "physics": write_physics(world, encode, with_cache=between_steps),
             "objects": encode.objects,
         }
         _require_readable(world, encode)
         warn_of_shared_memory(encode.user_arrays, "a save")
-        return files.pack("save", document, encode.arrays)
+        return container.pack("save", document, encode.arrays)
     except SaveError as error:
         raise SaveError(f"cannot save: {error}") from None
     except RecursionError:
@@ -104,14 +104,14 @@ def _replace(world: World, document: Any, decode: Decoder) -> bool:
     replace_parts(world, {})
     world._part(Motion)
     entities.make_room()
-    parts.make_parts(world, document["world"])
-    world._removed = {*map(files.text, document["removed"])}
+    resources.make_parts(world, document["world"])
+    world._removed = {*map(container.text, document["removed"])}
     processors.match(sorted(world._removed))
     order, held = processors.fill()
     entities.fill()
-    parts.read_parts(world, document["world"], decode)
+    resources.read_parts(world, document["world"], decode)
     outside = [*processors.newer, *filter(runs_per_frame, world.processors)]
-    parts.read_scenes(world, document["world"], decode, processors.matched, outside)
+    resources.read_scenes(world, document["world"], decode, processors.matched, outside)
     if held or Pause in world._parts:
         pause = world._part(Pause)
         pause._order, pause._held = order if held else [], held
@@ -120,7 +120,7 @@ def _replace(world: World, document: Any, decode: Decoder) -> bool:
 
 def _finder(world: World) -> Callable[..., Any]:
     def find(name: str | None = None) -> Any:
-        files.require(name in (None, *_HELD), "a part of the world")
+        container.require(name in (None, *_HELD), "a part of the world")
         return getattr(world, name) if name else world
 
     return find

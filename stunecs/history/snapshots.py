@@ -5,15 +5,15 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from ..ecs.errors import StateError
-from ..ecs.image import Image
 from ..ecs.processor import runs_per_frame
+from ..ecs.snapshot import Image
 from ..play.audio import Audio
-from ..play.camera import Camera
+from ..play.graphics.camera import Camera
 from ..play.input import Input
 from ..play.pausing import Pause
 from ..play.scenes import Scenes
 from .losses import warn_of_losses
-from .memory import Memory, Opaque, attributes_of, transient_of
+from .object_snapshot import Memory, Opaque, attributes_of, transient_of
 
 if TYPE_CHECKING:
     from ..world import World

@@ -2,21 +2,21 @@
 
 from .assets import AssetError
 from .audio import Audio
-from .camera import Camera
 from .character import Character
-from .family import Parent
+from .graphics.camera import Camera
+from .graphics.looks import Hidden, Look, OnScreen, Parallax, Text
+from .graphics.particles import Emitter
+from .graphics.pictures import Sheet
+from .graphics.sprites import Animation, Sprite
+from .graphics.tiles import TileLayer, Tileset
+from .graphics.trails import Trail
+from .hierarchy import Parent
 from .input import Input
 from .levels import Level, LevelError, LevelObject, Tile
-from .looks import Hidden, Look, OnScreen, Parallax, Text
 from .menus import Menu
-from .particles import Emitter
-from .pictures import Sheet
 from .recording import Recording
 from .scenes import Persistent, Scenes
-from .sprites import Animation, Sprite
-from .tiles import TileLayer, Tileset
-from .timers import Lifetime, Timer
-from .trails import Trail
+from .timing.timers import Lifetime, Timer
 
 __all__ = [
     "Animation",

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..ecs.errors import InvalidTypeError, StunecsError, suggestion
-from .callers import calling_files
+from ..history.callers import calling_files
 
 SUFFIXES = {
     "image": (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp"),

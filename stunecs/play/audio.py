@@ -10,9 +10,9 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..ecs.attribute_guard import OnlySettings
 from ..ecs.checks import Range, fraction
 from ..ecs.fields import Array
-from ..ecs.settings import OnlySettings
 from .assets import AssetError, find_asset
 from .pausing import time_played
 

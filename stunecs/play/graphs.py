@@ -8,9 +8,9 @@ from typing import Any
 
 from ..ecs import InvalidTypeError, InvalidValueError
 from ..ecs.checks import positive
+from ..ecs.declarations import listed_as
 from ..ecs.errors import suggestion
-from ..ecs.save_names import listed_as
-from .colors import ColorLike, rgba
+from .graphics.colors import ColorLike, rgba
 from .recording import Quantities, Recording
 
 SIDES = ("bottom", "top", "left", "right")

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from ..ecs.attribute_guard import OnlySettings
 from ..ecs.checks import finite, fraction, vector
+from ..ecs.declarations import listed_as
 from ..ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
-from ..ecs.save_names import listed_as
-from ..ecs.settings import OnlySettings
 from ..ecs.vector import Vec2, VectorLike
 from .controls import CONTROLS, TYPING_KEYS
 from .ticking import TickingProcessor

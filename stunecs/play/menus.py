@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from ..ecs.checks import positive, whole
 from ..ecs.component import Component
+from ..ecs.declarations import listed_as, saved_as
 from ..ecs.errors import InvalidTypeError, InvalidValueError
-from ..ecs.save_names import listed_as, saved_as
 from ..ecs.vector import Vec2
-from .calls import Call, Callback, as_call, as_call_or_none
-from .colors import Color, OptionalColor
 from .fields import Offset, Size
-from .looks import Hidden, as_text
+from .graphics.colors import Color, OptionalColor
+from .graphics.looks import Hidden, as_text
 from .pausing import UnpausedProcessor, in_play
+from .timing.calls import Call, Callback, as_call, as_call_or_none
 
 if TYPE_CHECKING:
     from ..world import World

@@ -11,8 +11,8 @@ from .. import forces
 from ..dynamics.components import AngularVelocity, Static, Velocity
 from ..ecs.fields import Array
 from ..ecs.processor import runs_per_frame
-from .callers import is_framework
-from .family import CarryChildren
+from ..history.callers import is_framework
+from .hierarchy import CarryChildren
 from .input import LatchInput
 from .recording import Recording
 from .ticking import TickingProcessor

@@ -11,10 +11,10 @@ import numpy as np
 
 from ..ecs import InvalidTypeError, InvalidValueError, NotFoundError, Processor, StateError
 from ..ecs.checks import whole
+from ..ecs.declarations import listed_as
 from ..ecs.errors import suggestion
 from ..ecs.fields import Array
-from ..ecs.save_names import listed_as
-from .drafts import replacing
+from ..history.atomic_write import replacing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Any, final
 
 import esper
 
+from ..ecs.attribute_guard import OnlySettings
 from ..ecs.component import Component
+from ..ecs.declarations import listed_as, saved_as
 from ..ecs.errors import InvalidValueError, StateError
 from ..ecs.processor import Stage
 from ..ecs.running import is_nested, stepping
-from ..ecs.save_names import listed_as, saved_as
-from ..ecs.settings import OnlySettings
-from .calls import Call, as_call
-from .family import Parent
-from .particles import Particles
+from .graphics.particles import Particles
+from .graphics.trails import Strokes
+from .hierarchy import Parent
 from .pausing import Pause, UnpausedProcessor, is_built_in
-from .trails import Strokes
-from .tweens import Tween
+from .timing.calls import Call, as_call
+from .timing.tweens import Tween
 
 if TYPE_CHECKING:
     from ..world import World

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ..dynamics.components import Position
-from .looks import OnScreen, Text, shown_rows
+from .graphics.looks import OnScreen, Text, shown_rows
 
 if TYPE_CHECKING:
     from ..world import World

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 from ..dynamics.components import AngularVelocity, Mass, Position
 from ..ecs.checks import fraction, non_negative
-from ..ecs.companions import bring
 from ..ecs.component import Component
+from ..ecs.declarations import saved_as
 from ..ecs.fields import Column, Lane
-from ..ecs.save_names import saved_as
+from ..ecs.required_components import bring
 from .shapes import Shape, as_shape
 
 ALL_LAYERS = -1

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from ..ecs.declarations import saved_as
 from ..ecs.errors import NotFoundError
-from ..ecs.save_names import saved_as
 from ..ecs.vector import Vec2
 
 C = TypeVar("C")

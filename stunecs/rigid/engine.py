@@ -23,14 +23,13 @@ from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
 from ..ecs.table import Table
 from ..ecs.vector import Vec2
-from .audience import Audience
-from .body_edits import body_edits
+from .body_sync import body_edits
 from .collider import SHAPE, Collider
+from .collision_listeners import Audience
 from .compiling import kernels
 from .contact import as_vector
-from .events import Events, Report
-from .joint_book import JointBook
-from .library import ShapeLibrary
+from .contact_events import Events, Report
+from .joint_sync import JointBook
 from .mounts import Mounts
 from .pools import Pools
 from .records import (
@@ -45,6 +44,7 @@ from .records import (
     REPORT,
     Columns,
 )
+from .shape_cache import ShapeLibrary
 
 if TYPE_CHECKING:
     from ..world import World

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..ecs.callbacks import require_arguments
 from ..ecs.component import Component, require_storable
+from ..ecs.declarations import listed_as, saved_as
 from ..ecs.errors import InvalidTypeError
 from ..ecs.processor import Processor
-from ..ecs.save_names import listed_as, saved_as
 
 Selector: TypeAlias = type | int | None
 Components: TypeAlias = dict[type, Any]

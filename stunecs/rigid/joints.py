@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, TypeVar
 from ..dynamics.components import Mass, Position, Rotation
 from ..ecs.checks import Range, any_number, non_negative, optional, positive, vector
 from ..ecs.component import LOOSE, Component
+from ..ecs.declarations import saved_as
 from ..ecs.errors import InvalidValueError, NotFoundError, StateError
-from ..ecs.save_names import saved_as
 from ..ecs.vector import Vec2
 from ..portable import hypot
 from . import records

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..ecs.vector import Vec2
-from .outlines import edges
+from .decomposition import edges
 
 
 class Piece(NamedTuple):

@@ -9,10 +9,10 @@ from itertools import pairwise
 from typing import Any
 
 from ..ecs.checks import Range, finite, vector
+from ..ecs.declarations import saved_as
 from ..ecs.errors import InvalidTypeError, InvalidValueError
-from ..ecs.save_names import saved_as
 from ..ecs.vector import Vec2, VectorLike
-from .outlines import convex_parts, edges, require_simple
+from .decomposition import convex_parts, edges, require_simple
 from .pieces import MassProperties, Piece, mass_properties
 
 MAX_POLYGON_POINTS = 2_000

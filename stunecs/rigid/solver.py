@@ -2,8 +2,8 @@
 
 from ..dynamics.motion import Motion
 from ..dynamics.processors import PhysicsProcessor
+from ..ecs.declarations import listed_as
 from ..ecs.processor import sealed
-from ..ecs.save_names import listed_as
 from .engine import Engine
 
 

@@ -6,7 +6,7 @@ from copy import copy
 from numpy.typing import ArrayLike
 
 from ..dynamics import Bodies, ForceProcessor, Mass, Position
-from ..dynamics.loads import blaming, bodies_of, checked
+from ..dynamics.force_accumulation import blaming, bodies_of, checked
 from ..ecs import InvalidValueError, Vec2
 from ..ecs.checks import finite
 from ..ecs.fields import Array

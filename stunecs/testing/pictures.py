@@ -30,7 +30,7 @@ def assert_picture(
     once so that you look at it. With STUNECS_UPDATE_PICTURES=1, the picture is replaced.
     """
     __tracebackhide__ = True
-    from ..view.capture import save_picture
+    from ..view.desktop.capture import save_picture
 
     path, within, stray = Path(path), whole("within", within, 0, 254), whole("stray", stray, 0)
     if path.suffix.lower() != ".png":

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..history import DivergenceError, replay
-from ..history.files import as_path
-from ..play.callers import calling_files
+from ..history.callers import calling_files
+from ..history.container import as_path
 from ..world import World
 
 

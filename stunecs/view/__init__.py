@@ -1,8 +1,8 @@
-"""The window. Only this package imports pyglet, and only once a window opens."""
+"""Drawing: painters, the inspector, pictures and the window."""
 
-from .display import DisplayError
+from .desktop.display import DisplayError
+from .desktop.running import run
 from .pictures import record_gif, screenshot
 from .render import Render
-from .running import run
 
 __all__ = ["DisplayError", "Render", "record_gif", "run", "screenshot"]

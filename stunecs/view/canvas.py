@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 
 from ..ecs.fields import Array
 from ..ecs.vector import Vec2, VectorLike
-from ..play.colors import CLEAR, WHITE, rgba
 from ..play.fields import ANCHORS
+from ..play.graphics.colors import CLEAR, WHITE, rgba
 from .glyphs import LARGEST, Layout, font_key, typesetter
 from .instances import SHAPE, Batch, Form, faded, in_draw_order, strokes
 from .viewport import Viewport

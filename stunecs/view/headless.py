@@ -5,12 +5,12 @@ import sys
 from collections.abc import Callable
 from time import perf_counter
 
-from ..history.replays import Player
 from ..play.pausing import time_played
+from ..play.replays import Player
 from ..play.status import hud_texts
 from ..world import World
-from .pacing import Pacer
-from .signals import unwinding_on_signals
+from .desktop.signals import unwinding_on_signals
+from .fixed_timestep import Pacer
 
 _PROGRESS_AFTER = 1.0
 _PROGRESS_EVERY = 0.2

@@ -23,7 +23,7 @@ def screenshot(
     It is also saved at `path`, if one is given. `size` is in pixels. With `inspect=True` the
     inspector's layers are drawn over it, and with an entity also that one's forces and components.
     """
-    from .capture import Offscreen, picture_path, picture_size, save_picture
+    from .desktop.capture import Offscreen, picture_path, picture_size, save_picture
 
     _check(world, inspect)
     size, file = picture_size(world, size), None if path is None else picture_path(path)
@@ -48,7 +48,7 @@ def record_gif(
     The GIF loops, and plays at the world's `time_scale`. `size` and `inspect` are as in
     `screenshot`.
     """
-    from .film import Film
+    from .gif import Film
 
     _check(world, inspect)
     if world in stepping:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ..ecs.vector import Vec2
 
 if TYPE_CHECKING:
-    from ..play.camera import Camera
+    from ..play.graphics.camera import Camera
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from surface import public_names
 
-from stunecs import Stage, cli
+from stunecs import Stage
+from stunecs.tools import cli
 
 PIN = Path(__file__).with_name("pinned.txt")
 

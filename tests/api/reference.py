@@ -6,7 +6,7 @@ from pathlib import Path
 
 from surface import PROTOCOLS, public_names
 
-from stunecs import cli
+from stunecs.tools import cli
 
 PAGE = Path(__file__).parents[2] / "docs" / "reference.md"
 

@@ -1,8 +1,9 @@
 import pytest
 
-from stunecs import Hidden, InvalidTypeError, InvalidValueError, Menu, catalogue, launcher
+from stunecs import Hidden, InvalidTypeError, InvalidValueError, Menu
 from stunecs.play.menus import Layout
 from stunecs.testing import hold
+from stunecs.tools import catalogue, launcher
 
 
 def choose(world, label):

@@ -3,7 +3,7 @@ import pytest
 import soundfile
 
 from stunecs import AssetError, InvalidValueError, World
-from stunecs.view.speaker import MAX_VOICES, Speaker
+from stunecs.view.desktop.audio_output import MAX_VOICES, Speaker
 
 RATE = 16000
 
@@ -70,7 +70,7 @@ def test_missing_and_broken_sounds_are_found_headless(world, tone, tmp_path):
     ],
 )
 def test_every_format_sounds_at_its_pitch(speaker, tone, tmp_path, name, how, pitch):
-    from stunecs.view.sources import Clip
+    from stunecs.view.desktop.sources import Clip
 
     tone(name, **how)
     samples = heard(Clip(tmp_path / name, pitch))
@@ -80,7 +80,7 @@ def test_every_format_sounds_at_its_pitch(speaker, tone, tmp_path, name, how, pi
 
 
 def test_music_loops_without_a_gap(speaker, tone, tmp_path):
-    from stunecs.view.sources import Stream
+    from stunecs.view.desktop.sources import Stream
 
     tone()
     once, looped = (heard(Stream(tmp_path / "beep.wav", loop)) for loop in (False, True))

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from stunecs.cli import main
+from stunecs.tools.cli import main
 
 
 def test_the_starter_plays_and_passes_its_tests(tmp_path, capsys):

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import stunecs
-from stunecs import catalogue
+from stunecs.tools import catalogue
 
 GAMES = Path(__file__).parents[2] / "games"
 PUBLIC = {

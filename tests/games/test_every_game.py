@@ -6,8 +6,9 @@ import time
 import numpy as np
 import pytest
 
-from stunecs import Position, Vec2, catalogue, launcher
-from stunecs.view.framing import frame_bodies
+from stunecs import Position, Vec2
+from stunecs.tools import catalogue, launcher
+from stunecs.view.auto_camera import frame_bodies
 
 NAMES = list(catalogue.games())
 PLAYING = [

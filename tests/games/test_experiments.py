@@ -6,9 +6,9 @@ import re
 import pytest
 
 from stunecs import Mass, Position, Velocity
-from stunecs.cli import main
 from stunecs.games import galaxy, galileo, rail, spring
 from stunecs.testing import assert_conserved, assert_trajectory
+from stunecs.tools.cli import main
 
 
 @pytest.fixture

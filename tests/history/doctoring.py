@@ -2,14 +2,14 @@
 
 from contextlib import contextmanager
 
-from stunecs.history import files
+from stunecs.history import container
 
 
 @contextmanager
 def doctored(path, kind="save", to=None):
-    document, arrays = files.read(kind, path)
+    document, arrays = container.read(kind, path)
     yield document, arrays
-    (to or path).write_bytes(files.pack(kind, document, arrays))
+    (to or path).write_bytes(container.pack(kind, document, arrays))
 
 
 def swap(node, old, new):

@@ -101,7 +101,7 @@ class Borrowed(Path().__class__):
     [
         *("os:system", "posix:remove", "shutil:rmtree", "builtins:eval", "python:eval"),
         *("python:type", "subprocess:Popen", "numpy:save", "pytest:main", "__main__:main"),
-        *("stunecs:World.save", "stunecs:World", "stunecs.history.files:write", "wave:open"),
+        *("stunecs:World.save", "stunecs:World", "stunecs.history.container:write", "wave:open"),
         *("sandpit:np.save", "sandpit:dataclass", "sandpit:note.__globals__", "sandpit:World"),
         *(f"{__name__}:remove", f"{__name__}:Borrowed", f"{__name__}:Tripwire.__init__"),
     ],

@@ -8,8 +8,9 @@ from doctoring import doctored
 from sandpit import Diary, Fragile, began, build, ended, play
 
 from stunecs import Box, Collider, DistanceJoint, HingeJoint, Mass, Position, Velocity, World
-from stunecs.history import files, saves, solver, soundness
+from stunecs.history import container, saves
 from stunecs.history.arrays import in_use
+from stunecs.rigid import saving, validation
 from stunecs.rigid.pools import _LAYOUT
 
 pytestmark = pytest.mark.kernels
@@ -17,7 +18,7 @@ pytestmark = pytest.mark.kernels
 
 def load(world, path):
     """Whether the cache was used."""
-    return saves.load(world, saves.names_for(world), *files.read("save", path))
+    return saves.load(world, saves.names_for(world), *container.read("save", path))
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -26,8 +27,8 @@ def test_an_honest_cache_is_sound(seed):
         for step in range(0, 300, 10):
             play(world, step, step + 10)
             engine = world._engine
-            arrays = {name: in_use(engine.pools, name) for name in solver._STORED}
-            soundness.check(arrays, engine.library._used, world._table.size)
+            arrays = {name: in_use(engine.pools, name) for name in saving._STORED}
+            validation.check(arrays, engine.library._used, world._table.size)
         assert arrays["header"]["pairs_used"] > 0
 
 
@@ -119,7 +120,7 @@ def test_no_doctored_index_reaches_a_kernel_unsound(seed, tmp_path):
     assert load(world, path)
     for _ in range(60):
         with doctored(path, to=tmp_path / "spoilt") as (document, arrays):
-            name = dice.choice([n for n in solver._STORED if n != "touches"])
+            name = dice.choice([n for n in saving._STORED if n != "touches"])
             place, kind = document["physics"]["cache"]["arrays"][name], np.dtype(_LAYOUT[name][0])
             records = np.frombuffer(
                 arrays.data, kind, place["shape"][0] // kind.itemsize, place["at"]
@@ -144,8 +145,8 @@ def test_a_record_that_points_to_itself_is_found(array, field):
     with build() as world:
         world.step()
         engine = world._engine
-        arrays = {name: in_use(engine.pools, name).copy() for name in solver._STORED}
+        arrays = {name: in_use(engine.pools, name).copy() for name in saving._STORED}
         index = np.flatnonzero(arrays[array][field])[-1]
         arrays[array][field][index] = index
         with pytest.raises(ValueError, match=r"list|tree"):
-            soundness.check(arrays, engine.library._used, world._table.size)
+            validation.check(arrays, engine.library._used, world._table.size)

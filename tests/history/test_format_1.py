@@ -33,9 +33,9 @@ from stunecs import (
     World,
     replay,
 )
-from stunecs.ecs.save_names import LOADABLE, NAMES
-from stunecs.history import files, names, parts
-from stunecs.history.memory import attributes_of
+from stunecs.ecs.declarations import LOADABLE, NAMES
+from stunecs.history import container, resources, type_registry
+from stunecs.history.object_snapshot import attributes_of
 from stunecs.history.processors import key_of
 from stunecs.play.pausing import is_built_in
 
@@ -145,7 +145,7 @@ def test_a_paused_game_goes_on(sample):
 
 def spelt_out(path):
     """The document, with arrays' numbers and processors' names in place of their indices."""
-    document, arrays = files.read("save", path)
+    document, arrays = container.read("save", path)
     document["physics"].pop("cache", None)
     order = [entry["name"] for entry in document["processors"]]
     document["processors"] = dict(zip(order, document["processors"], strict=True))
@@ -191,7 +191,7 @@ def test_saved_again_nothing_is_missing(name, sample, tmp_path):
 
 def test_the_samples_have_all_that_can_be_saved():
     """When this fails, add a sample with what is new."""
-    documents = [files.read("save", path)[0] for path in SAMPLES.glob("*.save")]
+    documents = [container.read("save", path)[0] for path in SAMPLES.glob("*.save")]
     words, fields = json.dumps(documents), {}
     for document in documents:
         for entry in document["entities"]["kinds"]:
@@ -204,13 +204,13 @@ def test_the_samples_have_all_that_can_be_saved():
         if is_base or not isinstance(kind, type):
             continue
         if issubclass(kind, Component):
-            wanted = {names.field_name(kind, field) for field in kind._fields}
+            wanted = {type_registry.field_name(kind, field) for field in kind._fields}
         elif dataclasses.is_dataclass(kind) and kind is not stunecs.Contact:
             wanted = {field.name for field in dataclasses.fields(kind) if field.init}
         else:
             continue
         assert wanted <= fields[f"stunecs:{name}"], name
-    for name, (_, checks) in parts.PARTS.items():
+    for name, (_, checks) in resources.PARTS.items():
         saved = {key for d in documents for key in d["world"]["parts"].get(name, ())}
         assert {key.lstrip("_") for key in checks} <= saved, name
 
@@ -219,7 +219,7 @@ def test_every_component_and_processor_of_ours_has_its_name_in_a_save():
     ours = [
         kind
         for base in (Component, esper.Processor)
-        for kind in names.subclasses(base)
+        for kind in type_registry.subclasses(base)
         if kind.__module__.split(".")[:2] in [["stunecs", package] for package in SIMULATING]
     ]
     unnamed = {kind.__name__ for kind in ours if kind not in NAMES and not kind.__subclasses__()}
@@ -233,7 +233,7 @@ def test_a_new_process_knows_every_component_of_ours():
     script = """
 import importlib, pkgutil, stunecs.play
 from stunecs import World
-from stunecs.ecs.save_names import NAMES
+from stunecs.ecs.declarations import NAMES
 known = set(NAMES)
 for module in pkgutil.walk_packages(stunecs.play.__path__, "stunecs.play."):
     importlib.import_module(module.name)

@@ -16,14 +16,14 @@ from stunecs import (
     SaveError,
     StateError,
     World,
-    catalogue,
     replay,
 )
-from stunecs.cli import main
-from stunecs.history import files
-from stunecs.history.replays import rerecord
+from stunecs.history import container
+from stunecs.play.replays import rerecord
 from stunecs.testing import assert_replay, click, hold
-from stunecs.view.framing import frame_bodies
+from stunecs.tools import catalogue
+from stunecs.tools.cli import main
+from stunecs.view.auto_camera import frame_bodies
 
 
 @pytest.fixture
@@ -139,10 +139,10 @@ def test_a_divergence_names_the_release_that_recorded_if_that_is_another(path):
 @pytest.mark.parametrize("seed", [0, None])
 def test_rerecording_keeps_the_input_and_takes_new_checksums(path, seed):
     record(path, game(seed=seed))
-    changed, before = partial(game, seed=seed, push=6), files.read("replay", path)[0]
+    changed, before = partial(game, seed=seed, push=6), container.read("replay", path)[0]
     assert rerecord(changed, path, path) == before["steps"]
     assert_replay(changed, path)
-    assert files.read("replay", path)[0] == before
+    assert container.read("replay", path)[0] == before
     with pytest.raises(DivergenceError):
         assert_replay(partial(game, seed=seed), path)
 

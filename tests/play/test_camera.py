@@ -3,7 +3,7 @@ import math
 import pytest
 
 from stunecs import Mass, Position, StunecsError, Velocity
-from stunecs.view.framing import frame_bodies
+from stunecs.view.auto_camera import frame_bodies
 
 
 def test_show_fits_the_tighter_side_and_conversions_agree(world):

@@ -25,8 +25,8 @@ from stunecs import (
     Velocity,
     World,
 )
-from stunecs.play import particles
-from stunecs.play.particles import Particles
+from stunecs.play.graphics import particles
+from stunecs.play.graphics.particles import Particles
 
 
 @pytest.fixture

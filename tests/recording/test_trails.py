@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from stunecs import Hidden, Look, Position, Trail, Velocity
-from stunecs.play.trails import Strokes
+from stunecs.play.graphics.trails import Strokes
 
 
 def strokes(world):

@@ -23,11 +23,11 @@ from stunecs import (
     Vec2,
     World,
     arc,
-    catalogue,
     portable,
 )
 from stunecs.forces.tree import tree_field
 from stunecs.testing import drag_mouse, hold
+from stunecs.tools import catalogue
 
 FOLDER = Path(__file__).with_name("recorded")
 HASHES = FOLDER / "hashes.json"

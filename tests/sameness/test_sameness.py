@@ -11,9 +11,9 @@ import sys
 import pytest
 import recordings
 
-from stunecs import catalogue
 from stunecs.native.platforms import host
 from stunecs.testing import assert_replay
+from stunecs.tools import catalogue
 
 HASHES = json.loads(recordings.HASHES.read_text())
 

@@ -9,7 +9,7 @@ import textwrap
 import pytest
 from PIL import Image
 
-from stunecs.history.replays import Player
+from stunecs.play.replays import Player
 
 PATIENCE = 120  # seconds
 WINDOWS = sys.platform == "win32"
@@ -42,7 +42,7 @@ def click_close():
 
 def close_console():
     '''Windows calls the handler on a thread of its own.'''
-    from stunecs.view.signals import _watch_console
+    from stunecs.view.desktop.signals import _watch_console
     threading.Thread(target=_watch_console(), args=[2], daemon=True).start()
 
 def game(action):
@@ -109,7 +109,7 @@ def test_a_headless_run_that_is_told_to_end_finishes_its_recording(python, tmp_p
         def build():
             return game(lambda world: signal.raise_signal(signal.SIGTERM))
         if __name__ == "__main__":
-            from stunecs.cli import main
+            from stunecs.tools.cli import main
             main(["play", "game.py", "--headless", "--record", "last.replay"])
     """)
     assert done.returncode == 128 + 15, done.stderr

@@ -11,7 +11,7 @@ def pad(world, offscreen):
         import pyglet.window.xlib  # which pyglet.input counts on, and an EGL context leaves out
     import pyglet
 
-    from stunecs.view.devices import Devices
+    from stunecs.view.desktop.devices import Devices
 
     class Pad(pyglet.input.Controller):
         def __init__(self):

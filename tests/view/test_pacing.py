@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from stunecs import Force, Mass, Position, Stage, Velocity, World
-from stunecs.view.pacing import LONGEST_FRAME, Pacer
+from stunecs.view.fixed_timestep import LONGEST_FRAME, Pacer
 from stunecs.view.painters import paint
 
 

@@ -11,10 +11,10 @@ import pyglet
 import pytest
 
 from stunecs import World
-from stunecs.play import drafts
-from stunecs.starter import quoted
-from stunecs.view import quirks
-from stunecs.view.signals import unwinding_on_signals
+from stunecs.history import atomic_write
+from stunecs.tools.starter import quoted
+from stunecs.view.desktop import quirks
+from stunecs.view.desktop.signals import unwinding_on_signals
 
 KEY_DOWN, KEY_UP = 10, 11
 
@@ -94,7 +94,7 @@ def test_ctrl_c_unwinds_although_pyglet_has_taken_it():
 def devices(world, offscreen):
     if sys.platform == "linux":
         import_module("pyglet.window.xlib")  # pyglet.input counts on it, and EGL leaves it out
-    from stunecs.view import devices
+    from stunecs.view.desktop import devices
 
     return devices
 
@@ -131,10 +131,10 @@ def test_saving_waits_a_while_for_a_scanner_on_windows(tmp_path, monkeypatch, re
 
     (path := tmp_path / "slot").write_text("old")
     monkeypatch.setattr(Path, "replace", held)
-    monkeypatch.setattr(drafts, "sys", SimpleNamespace(platform="win32"))
-    monkeypatch.setattr(drafts, "time", SimpleNamespace(sleep=lambda _: None))
+    monkeypatch.setattr(atomic_write, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(atomic_write, "time", SimpleNamespace(sleep=lambda _: None))
     try:
-        with drafts.replacing(path, "ascii") as file:
+        with atomic_write.replacing(path, "ascii") as file:
             file.write("new")
     except PermissionError:
         assert kept == "old"
@@ -151,6 +151,6 @@ def test_a_save_gets_past_a_reader_that_really_holds_the_file(tmp_path):
 
 
 def test_a_path_is_quoted_for_cmd_exe(monkeypatch):
-    monkeypatch.setattr("stunecs.starter.sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr("stunecs.tools.starter.sys", SimpleNamespace(platform="win32"))
     assert quoted(PureWindowsPath("magnet/magnet.py")) == r"magnet\magnet.py"
     assert quoted(PureWindowsPath("my game/a&b.py")) == r'"my game\a&b.py"'

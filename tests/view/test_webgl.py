@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from stunecs import Circle, Look, Position, catalogue, view
+from stunecs import Circle, Look, Position, view
+from stunecs.tools import catalogue
 from stunecs.view import shaders
 
 # Each is a method of WebGL2RenderingContext, some under another name: GenBuffers, GetProgramiv.
@@ -29,7 +30,7 @@ def test_it_calls_nothing_that_webgl_lacks():
 def test_the_shaders_draw_the_same_as_glsl_es(offscreen, picture, monkeypatch, game):
     from pyglet.gl import gl_info
 
-    from stunecs.view.gpu import Gpu
+    from stunecs.view.desktop.gpu import Gpu
 
     with catalogue.builder(game)() as world:
         desktop = picture(world)

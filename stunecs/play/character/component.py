@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from ...dynamics.components import FixedRotation, Mass
 from ...ecs.checks import Range, fraction
-from ...ecs.companions import bring
 from ...ecs.component import Component
-from ...ecs.save_names import saved_as
+from ...ecs.declarations import saved_as
+from ...ecs.required_components import bring
 from ...ecs.vector import Vec2
 from ..fields import Offset, Size
 

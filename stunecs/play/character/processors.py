@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ...dynamics.components import Mass, Static, Velocity
+from ...ecs.declarations import listed_as
 from ...ecs.errors import SimulationError
-from ...ecs.save_names import listed_as
 from ...rigid.collider import Collider
 from ..pausing import in_play
 from ..ticking import TickingProcessor
 from .component import Character
-from .walker import Walker
+from .controller import Walker
 
 if TYPE_CHECKING:
     from ...world import World

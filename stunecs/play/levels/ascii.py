@@ -11,15 +11,15 @@ import numpy as np
 
 from ...dynamics.components import Position
 from ...ecs.checks import finite, whole
+from ...ecs.declarations import saved_as
 from ...ecs.errors import InvalidTypeError, suggestion
 from ...ecs.fields import Array
-from ...ecs.save_names import saved_as
 from ...rigid.collider import Collider
 from ...rigid.shapes import Box, Shape, as_shape
-from ..colors import WHITE, ColorLike, rgba_or_none
-from ..looks import Hidden, Look
-from ..pictures import Sheet, as_sheet
-from ..tiles import TileLayer, Tileset
+from ..graphics.colors import WHITE, ColorLike, rgba_or_none
+from ..graphics.looks import Hidden, Look
+from ..graphics.pictures import Sheet, as_sheet
+from ..graphics.tiles import TileLayer, Tileset
 from .figures import Figure, corners, stretched, vec
 from .files import MAX_CELLS, MAX_OBJECTS, LevelError, blaming
 from .objects import LevelObject

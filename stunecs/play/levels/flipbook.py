@@ -7,9 +7,9 @@ from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from ...ecs.component import Component
-from ...ecs.save_names import listed_as, saved_as
-from ..pictures import Sheet
-from ..sprites import Sprite
+from ...ecs.declarations import listed_as, saved_as
+from ..graphics.pictures import Sheet
+from ..graphics.sprites import Sprite
 from ..ticking import TickingProcessor
 
 if TYPE_CHECKING:

@@ -12,10 +12,10 @@ from ...dynamics.components import Position
 from ...ecs.errors import InvalidValueError
 from ...ecs.fields import Array
 from ...rigid.collider import Collider
-from ..colors import WHITE, Rgba, rgba
-from ..looks import Hidden, Parallax
-from ..sprites import Sprite
-from ..tiles import ID_BITS, TileLayer, Tileset
+from ..graphics.colors import WHITE, Rgba, rgba
+from ..graphics.looks import Hidden, Parallax
+from ..graphics.sprites import Sprite
+from ..graphics.tiles import ID_BITS, TileLayer, Tileset
 from .documents import Node
 from .figures import Figure, corners, phase, stretched, turned, vec
 from .files import MAX_OBJECTS, LevelError, blaming

@@ -12,8 +12,8 @@ from ...ecs.checks import finite
 from ...ecs.errors import InvalidTypeError, suggestion
 from ...rigid.collider import Collider
 from ..fields import ANCHORS
-from ..looks import Hidden, Text
-from ..sprites import Sprite
+from ..graphics.looks import Hidden, Text
+from ..graphics.sprites import Sprite
 from .documents import Node, read_document
 from .figures import Figure, phase, shape_of, stretched, turn_of, turned, vec
 from .files import MAX_OBJECTS, LevelError, blaming, find_beside

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from ...ecs.vector import Vec2
 from ..canvas import Canvas
-from ..pacing import Pacer
+from ..fixed_timestep import Pacer
 from ..rewinding import Timeline
 from .bar import Bar
 from .overlay import LAYERS, paint_overlay

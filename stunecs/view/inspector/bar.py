@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ...ecs.vector import Vec2
 from ..canvas import Canvas
-from ..pacing import Pacer
+from ..fixed_timestep import Pacer
 from ..rewinding import Timeline
 from . import style
 from .overlay import LAYERS

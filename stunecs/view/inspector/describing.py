@@ -8,7 +8,7 @@ from typing import Any
 
 from ...ecs.component import Component
 from ...ecs.vector import Vec2
-from ...play.pictures import Sheet
+from ...play.graphics.pictures import Sheet
 
 _MAX_FIELDS = 60
 

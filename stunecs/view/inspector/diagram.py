@@ -6,8 +6,8 @@ import numpy as np
 
 from ...dynamics.motion import CENTRE
 from ...ecs.vector import Vec2
-from ...play.colors import CLEAR
-from ...play.family import drawn_pose
+from ...play.graphics.colors import CLEAR
+from ...play.hierarchy import drawn_pose
 from ...world import World
 from ..canvas import Canvas, Pen
 from . import style

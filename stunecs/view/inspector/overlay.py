@@ -8,9 +8,9 @@ import numpy as np
 
 from ...dynamics.components import VELOCITY, Position, Velocity
 from ...dynamics.motion import FREE, INVERSE, MOVING
-from ...play.family import drawn_pose
 from ...play.fields import lanes
-from ...rigid import findings
+from ...play.hierarchy import drawn_pose
+from ...rigid import debug_data
 from ...rigid.collider import Collider
 from ...world import World
 from ..canvas import Canvas
@@ -18,7 +18,7 @@ from ..instances import SHAPE, Batch, Form, faded
 from ..painters.geometry import reach_of
 from ..painters.linkage import links_of
 from ..painters.shapes import ShapePainter
-from ..painters.staging import Placement, in_view, staging_of
+from ..painters.visibility import Placement, in_view, staging_of
 from . import style
 from .diagram import paint_free_body
 
@@ -46,7 +46,7 @@ def _paint_colliders(world: World, canvas: Canvas, selected: int | None) -> None
     conditions = [
         table.entities[rows] == (selected or 0),
         lanes(table, Collider, "sensor")[0, rows],
-        findings.asleep(world)[rows],
+        debug_data.asleep(world)[rows],
         table[INVERSE][0, rows] > 0,
         table[MOVING][0, rows],
     ]
@@ -63,7 +63,7 @@ def _paint_colliders(world: World, canvas: Canvas, selected: int | None) -> None
 
 
 def _paint_contacts(world: World, canvas: Canvas, selected: int | None) -> None:
-    _, points, normals, _ = findings.touches(world)
+    _, points, normals, _ = debug_data.touches(world)
     pen, zoom = canvas.world(style.TOP), world.camera.zoom
     half = normals * (_NORMAL / 2 / zoom)
     pen.lines(points - half, points + half, style.CONTACT, 1.25)

@@ -6,7 +6,7 @@ import textwrap
 from typing import Any
 
 from ...ecs.vector import Vec2
-from ...rigid import findings
+from ...rigid import debug_data
 from ...world import World
 from ..canvas import Canvas, Pen
 from . import style
@@ -30,7 +30,7 @@ _MAX_TIMINGS = 14
 def entity_lines(world: World, entity: int) -> list[Line]:
     if not world.exists(entity):
         return [(f"Entity {entity} is not there now", style.DIM)]
-    sleeps = findings.asleep(world)[world._registry.row(entity)]
+    sleeps = debug_data.asleep(world)[world._registry.row(entity)]
     lines: list[Line] = [(f"Entity {entity}{', asleep' if sleeps else ''}", style.SELECTED)]
     if forces := colored_forces(world, entity):
         net = sum((force for _, force, _ in forces), Vec2())
@@ -46,7 +46,7 @@ def entity_lines(world: World, entity: int) -> list[Line]:
 
 
 def _contact_lines(world: World, entity: int) -> list[Line]:
-    pairs, _, _, impulses = findings.touches(world)
+    pairs, _, _, impulses = debug_data.touches(world)
     involved, totals = (pairs == entity).any(axis=1), dict[int, float]()
     for (a, b), impulse in zip(pairs[involved].tolist(), impulses[involved].tolist(), strict=True):
         totals[a + b - entity] = totals.get(a + b - entity, 0.0) + impulse

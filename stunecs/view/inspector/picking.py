@@ -8,16 +8,16 @@ import numpy as np
 
 from ...dynamics.components import Position, Velocity
 from ...ecs.vector import Vec2
-from ...play.family import drawn_pose
-from ...play.looks import Look
-from ...play.sprites import Sprite
+from ...play.graphics.looks import Look
+from ...play.graphics.sprites import Sprite
+from ...play.hierarchy import drawn_pose
 from ...rigid.collider import Collider
-from ...rigid.outlines import edges
+from ...rigid.decomposition import edges
 from ...rigid.pieces import Piece
 from ...rigid.shapes import Box, Shape
 from ...world import World
 from ..painters.geometry import parts_of, reach_of
-from ..painters.staging import staging_of
+from ..painters.visibility import staging_of
 from ..viewport import Viewport
 
 _NEAR = 10.0

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...ecs.fields import Array
 from ...ecs.vector import Vec2
-from ...rigid.outlines import edges
+from ...rigid.decomposition import edges
 from ...rigid.shapes import Circle, Compound, Shape
 from ..instances import Form
 

@@ -8,7 +8,7 @@ from ...world import World
 from ..canvas import Canvas
 from .linkage import Link, links_of
 from .springs import draw_springs
-from .staging import staging_of
+from .visibility import staging_of
 
 _STEEL, _FAINT, _HEMP, _HOLE = (200, 210, 228), (200, 210, 228, 70), (214, 178, 120), (22, 26, 36)
 _LINES = ((Link.ROD, _STEEL, 2.5), (Link.ROPE, _HEMP, 1.5), (Link.SLIDER, _STEEL, 1.5))

@@ -1,7 +1,7 @@
 """The active `Menu`, in front of the rest of the HUD."""
 
 from ...ecs.vector import Vec2
-from ...play.colors import CLEAR, rgba
+from ...play.graphics.colors import CLEAR, rgba
 from ...play.menus import TITLE_SIZE, Layout, active_menu
 from ...world import World
 from ..canvas import Canvas

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...play.particles import Particles
+from ...play.graphics.particles import Particles
 from ...world import World
 from ..canvas import Canvas
 from ..instances import SHAPE, Batch

@@ -10,18 +10,18 @@ import numpy as np
 from ...dynamics.components import Mass, Position, Velocity
 from ...ecs.fields import Array
 from ...play.fields import lanes
-from ...play.looks import Look, Text
-from ...play.particles import Emitter
-from ...play.sprites import Sprite
-from ...play.tiles import TileLayer
+from ...play.graphics.looks import Look, Text
+from ...play.graphics.particles import Emitter
+from ...play.graphics.sprites import Sprite
+from ...play.graphics.tiles import TileLayer
 from ...rigid.collider import Collider
 from ...rigid.shapes import Shape
 from ...world import World
 from ..canvas import Canvas
 from ..instances import SHAPE, Batch, Form, faded
+from .draw_list import Instances, Roster
 from .geometry import DOT, parts_of, reach_of
-from .roster import Instances, Roster
-from .staging import Numbers, color_numbers, in_view, staging_of
+from .visibility import Numbers, color_numbers, in_view, staging_of
 
 # The default fills, by kind of entity. Each is outlined in the same colour, solid.
 _IMMOVABLE, _KINEMATIC, _DYNAMIC, _SENSOR = range(4)

@@ -6,9 +6,9 @@ from ...dynamics.components import Position
 from ...ecs.fields import Array
 from ...forces import Spring, SpringTo, normalized, perpendicular
 from ...forces.springs import spring_ends
-from ...play.family import drawn_pose
 from ...play.fields import lanes
-from ...play.looks import Hidden
+from ...play.graphics.looks import Hidden
+from ...play.hierarchy import drawn_pose
 from ...world import World
 from ..canvas import Canvas, Pen
 

@@ -9,16 +9,16 @@ import numpy as np
 
 from ...ecs.fields import Array
 from ...play.fields import lanes
-from ...play.looks import Parallax
-from ...play.pictures import Sheet
-from ...play.sprites import Sprite, no_such_frame
+from ...play.graphics.looks import Parallax
+from ...play.graphics.pictures import Sheet
+from ...play.graphics.sprites import Sprite, no_such_frame
 from ...world import World
 from ..atlas import Atlas
 from ..canvas import Canvas
 from ..instances import QUAD, SHRUNKEN, Batch, faded
 from ..viewport import Viewport
-from .roster import Instances, Roster
-from .staging import Numbers, color_numbers, in_view
+from .draw_list import Instances, Roster
+from .visibility import Numbers, color_numbers, in_view
 
 IMAGES = Atlas()
 """Every image drawn so far, by any world."""

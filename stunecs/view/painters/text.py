@@ -9,12 +9,12 @@ from ...dynamics.components import Position
 from ...ecs.fields import Array
 from ...ecs.vector import Vec2
 from ...play.fields import ANCHORS, lanes
-from ...play.looks import Text
+from ...play.graphics.looks import Text
 from ...world import World
 from ..canvas import Canvas
 from ..glyphs import LARGEST
 from ..viewport import Viewport
-from .staging import Numbers, Placement, by_plane, staging_of
+from .visibility import Numbers, Placement, by_plane, staging_of
 
 # In screen units:
 _MARGIN = 16

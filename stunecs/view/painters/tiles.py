@@ -6,14 +6,14 @@ import numpy as np
 
 from ...dynamics.components import Position
 from ...ecs.fields import Array
-from ...play.colors import rgba
-from ...play.tiles import ID_BITS, TileLayer, Tileset
+from ...play.graphics.colors import rgba
+from ...play.graphics.tiles import ID_BITS, TileLayer, Tileset
 from ...world import World
 from ..canvas import Canvas
 from ..instances import QUAD, Batch, faded
 from ..viewport import Viewport
 from .sprites import IMAGES, SHEET, frame_texels, sheet_record
-from .staging import Placement, by_plane, staging_of
+from .visibility import Placement, by_plane, staging_of
 
 
 def paint_tiles(world: World, canvas: Canvas) -> None:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...play.trails import Strokes
+from ...play.graphics.trails import Strokes
 from ...world import World
 from ..canvas import Canvas
 from ..instances import faded

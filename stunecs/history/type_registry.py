@@ -1,0 +1,241 @@
+"""What a file may name. This is the rule that makes a stranger's file safe to load.
+
+A name is looked up among what is already defined, and never imported. It can stand for a class
+or a module-level function of the game itself, or for one of a short list of harmless others.
+"""
+
+from __future__ import annotations
+
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from dataclasses import is_dataclass
+from enum import Enum
+from functools import cache, cached_property, partial
+from pathlib import Path
+from types import FunctionType, ModuleType, NoneType, SimpleNamespace
+from typing import Any
+
+import esper
+
+from .. import play
+from ..ecs.component import Component
+from ..ecs.declarations import LOADABLE, NAMES
+from ..ecs.fields import Field
+from ..ecs.processor import name_of
+from ..play.assets import Asset, find_asset
+from .callers import callers_globals, is_framework
+from .container import SaveError, require, text
+
+_BUILTINS = (object, NoneType, bool, int, float, str, bytes, tuple, list, dict, set, frozenset)
+_BUILTIN_NAMES = {kind.__name__: kind for kind in (*_BUILTINS, SimpleNamespace)}
+_NEUTRAL_MODULES = ("abc", "typing")
+
+
+def subclasses(base: type) -> Iterator[type]:
+    seen, waiting = set(), [base]
+    for kind in waiting:
+        children: list[type] = type.__subclasses__(kind)
+        for child in children:
+            if id(child) not in seen:
+                seen.add(id(child))
+                waiting.append(child)
+                yield child
+
+
+def is_ours(thing: Any) -> bool:
+    return is_framework(str(getattr(thing, "__module__", "")))
+
+
+def is_record(kind: type) -> bool:
+    return is_dataclass(kind) or (issubclass(kind, tuple) and hasattr(kind, "_fields"))
+
+
+def field_name(kind: type, field: Field) -> str:
+    """In a file, whether a field of ours is private makes no difference."""
+    return field.name.lstrip("_") if is_ours(kind) else field.name
+
+
+def _module_name(name: str) -> str:
+    """A script goes by the name that it would have if it were imported."""
+    if name not in ("__main__", "__mp_main__"):
+        return name
+    main = vars(sys.modules.get(name, sys))
+    spec, file = main.get("__spec__"), main.get("__file__")
+    return str(spec.name if spec else Path(file).stem if file else "__main__")
+
+
+def label(thing: Any) -> str:
+    """`module:qualified name` of a class or of any callable, whether or not a file may name it."""
+    while isinstance(thing, partial):
+        thing = thing.func
+    thing = thing if hasattr(thing, "__qualname__") else type(thing)
+    if isinstance(thing, (type, FunctionType)) and thing in NAMES:
+        return f"stunecs:{NAMES[thing]}"
+    module = "stunecs" if is_ours(thing) else _module_name(str(thing.__module__))
+    return f"{module}:{thing.__qualname__}"
+
+
+@cache
+def _is_installed(file: str) -> bool:
+    path = Path(file).resolve()
+    if {"site-packages", "dist-packages"} & set(path.parts):
+        return True
+    return path.is_relative_to(Path(sysconfig.get_path("stdlib")).resolve())
+
+
+def _why_not(kind: type) -> str:
+    if kind is play.Level:
+        return "a Level is not saved; keep its file's name or its text, and load it from that"
+    if is_ours(kind):
+        return f"a {kind.__name__} is not saved; keep the numbers and names that you need from it"
+    return f"{label(kind).replace(':', '.')} is not the game's own class"
+
+
+class Names:
+    """Names classes, functions and assets, and finds them again, for one save or load."""
+
+    def __init__(self, known: Iterable[Any]) -> None:
+        """`known` are the world's classes, which win over others of the same name."""
+        self._callers_package = callers_globals().get("__name__", "").partition(".")[0]
+        self._known = {label(kind): kind for kind in known if isinstance(kind, type)}
+        self._names: dict[int, str] = {id(v): f"stunecs:{k}" for k, v in LOADABLE.items()}
+        self._names |= {id(kind): f"python:{name}" for name, kind in _BUILTIN_NAMES.items()}
+        self._found: dict[str, Any] = {}
+        self._assets: dict[tuple[str, str, str], Asset] = {}
+
+    def _is_games(self, name: str) -> bool:
+        module, package = sys.modules.get(name), name.partition(".")[0]
+        if name.startswith("stunecs.games."):
+            return True
+        if not isinstance(module, ModuleType) or package in ("stunecs", *sys.stdlib_module_names):
+            return False
+        if not (file := vars(module).get("__file__")):
+            return name == "__main__"
+        installed_game = package == self._callers_package != "__main__"
+        return installed_game or not _is_installed(file)
+
+    def _is_games_class(self, kind: type) -> bool:
+        """Its bases must not bring a library's behaviour along either."""
+        return self._is_games(kind.__module__) and all(
+            base in (object, esper.Processor)
+            or base.__module__ in _NEUTRAL_MODULES
+            or self._is_games(base.__module__)
+            or (is_ours(base) and issubclass(kind, (Component, esper.Processor)))
+            or (base is tuple and is_record(kind))
+            or (issubclass(kind, Enum) and base.__module__ in ("enum", "builtins"))
+            for base in kind.__mro__
+        )
+
+    def name(self, thing: Any) -> str:
+        """The name of a class or function, or an error that says why it can have none."""
+        if id(thing) not in self._names:
+            if isinstance(thing, type):
+                if not self._is_games_class(thing):
+                    raise SaveError(_why_not(thing))
+            elif self._find_function(label(thing)) is not thing:
+                raise SaveError(
+                    f"{name_of(thing)} is not a function at the top level of the game's code; "
+                    "define it there, and pass what it needs as arguments or in components"
+                )
+            self._names[id(thing)] = label(thing)
+        return self._names[id(thing)]
+
+    def can_name(self, thing: Any) -> bool:
+        try:
+            return bool(self.name(thing))
+        except SaveError:
+            return False
+
+    def find(self, name: str) -> Any:
+        """The class or function, or None."""
+        if text(name) not in self._found:
+            module, _, qualified = name.partition(":")
+            if module in ("stunecs", "python"):
+                found = (LOADABLE if module == "stunecs" else _BUILTIN_NAMES).get(qualified)
+            else:
+                found = self._find_function(name) or self._find_class(name)
+            self._found[name] = found
+        return self._found[name]
+
+    def kind(self, name: str) -> Any:
+        if not isinstance(found := self.find(name), type):
+            raise SaveError(f"it needs the class {name}, which this game has not defined")
+        return found
+
+    def function(self, name: str) -> Any:
+        if not isinstance(found := self.find(name), FunctionType):
+            raise SaveError(f"it needs the function {name}, which this game has not defined")
+        return found
+
+    def _modules(self, name: str) -> list[str]:
+        """The script stands in for a module that is not loaded: either may be the other."""
+        both = ["__main__", name] if _module_name("__main__") == name else [name]
+        loaded = [module for module in both if module in sys.modules] or ["__main__"]
+        return [module for module in loaded if self._is_games(module)]
+
+    def _lookups(self, name: str) -> Iterator[Any]:
+        """By `vars` alone, since `getattr` could run code."""
+        module, _, qualified = name.partition(":")
+        for candidate in self._modules(module):
+            thing: Any = sys.modules[candidate]
+            for index, part in enumerate(qualified.split(".")):
+                thing = vars(thing).get(part) if not index or isinstance(thing, type) else None
+            thing = thing.__func__ if isinstance(thing, staticmethod) else thing
+            if isinstance(thing, (type, FunctionType)) and thing.__qualname__ == qualified:
+                yield thing
+
+    def _find_function(self, name: str) -> Any:
+        for thing in self._lookups(name):
+            own = isinstance(thing, FunctionType) and self._is_games(str(thing.__module__))
+            if own and not thing.__name__.startswith("__"):
+                return thing
+        return None
+
+    def _find_class(self, name: str) -> Any:
+        candidates = [self._known.get(name), *self._lookups(name)]
+        if "<locals>" in name and name not in self._known:
+            qualified = name.partition(":")[2]
+            alike = [kind for kind in subclasses(object) if kind.__qualname__ == qualified]
+            candidates += [kind for kind in reversed(alike) if label(kind) == name]
+        return next(
+            (c for c in candidates if isinstance(c, type) and self._is_games_class(c)), None
+        )
+
+    @cached_property
+    def _folders(self) -> dict[Path, list[str]]:
+        """The game's modules, by where they lie."""
+        folders: dict[Path, list[str]] = {}
+        for name, module in sorted(sys.modules.items()):
+            if self._is_games(name) and (file := getattr(module, "__file__", None)):
+                folders.setdefault(Path(file).resolve().parent, []).append(_module_name(name))
+        return folders
+
+    def place_of(self, asset: Asset) -> list[str]:
+        """A module of the game and the way from its folder, so that the game may be moved."""
+        for folder in asset.path.parents:
+            if folder in self._folders:
+                return [self._folders[folder][0], asset.path.relative_to(folder).as_posix()]
+        return ["", ""]
+
+    def asset(self, name: str, module: str, way: str) -> Asset:
+        if (name, module, way) not in self._assets:
+            # Merely looking at such a path makes Windows call another machine.
+            require(not any(text(p).replace("\\", "/").startswith("//") for p in (name, way)), name)
+            self._assets[name, module, way] = self._find_asset(name, module, way)
+        return self._assets[name, module, way]
+
+    def _find_asset(self, name: str, module: str, way: str) -> Asset:
+        # That module may be a script that is not running now, so the others are tried too.
+        folders = sorted(self._folders, key=lambda folder: module not in self._folders[folder])
+        for folder in folders if module else ():
+            if (path := folder / way).is_file():
+                asset = Asset(name)
+                asset.path = path
+                return asset
+        for kind in ("image", "sound", "font", "level"):
+            try:
+                return find_asset(name, kind)
+            except FileNotFoundError:
+                continue
+        raise SaveError(f"it needs the file {name!r}, which is not beside the game")

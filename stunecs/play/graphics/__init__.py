@@ -1,0 +1,1 @@
+"""What entities look like and how they are seen, as plain data."""

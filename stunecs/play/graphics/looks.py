@@ -1,0 +1,128 @@
+"""How entities look, and where they are drawn. Higher `z` is in front."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY
+from typing import TYPE_CHECKING, Annotated, Any, final
+
+from ...dynamics.components import Position
+from ...ecs.component import Component
+from ...ecs.declarations import saved_as
+from ...ecs.errors import InvalidValueError
+from ...ecs.fields import Array
+from ...ecs.required_components import bring
+from ...ecs.vector import Vec2
+from ...rigid.shapes import Shape, as_shape
+from ..assets import find_asset
+from ..fields import Offset, Opacity, Size, known_anchor
+from ..hierarchy import generations
+from .colors import WHITE, Color, OptionalColor
+
+if TYPE_CHECKING:
+    from ...world import World
+
+MAX_TEXT = 20_000
+FONT_FAMILIES = ("sans", "bold", "mono")
+
+
+def _shape_or_none(label: str, value: Any) -> Shape | None:
+    return None if value is None else as_shape(label, value)
+
+
+@saved_as("Look")
+class Look(Component):
+    """Draws a shape in a colour: its own `shape`, or else the collider's, or else a dot.
+
+    `outline_width` and the dot's radius `dot` are in screen units, so they stay readable at
+    any zoom. A line shape, such as a `Segment`, is drawn in `color`, `outline_width` wide.
+    """
+
+    shape: Annotated[Shape | Sequence[Shape] | None, _shape_or_none] = None
+    color: OptionalColor = WHITE
+    _: KW_ONLY
+    outline: OptionalColor = None
+    """The colour of its edge, if it has one."""
+    outline_width: Size = 2.0
+    opacity: Opacity = 1.0
+    z: float = 0.0
+    scale: Size = 1.0
+    """Multiplies the size of what is drawn."""
+    dot: Size = 9.0
+
+
+def as_text(label: str, value: Any) -> str:
+    text = str(value)
+    if len(text) > MAX_TEXT:
+        raise InvalidValueError(f"{label} holds at most {MAX_TEXT:,} characters, not {len(text):,}")
+    return text
+
+
+def _font(label: str, name: Any) -> str:
+    return name if name in FONT_FAMILIES else find_asset(name, "font", also=FONT_FAMILIES)
+
+
+def _anchor_or_none(label: str, name: Any) -> str | None:
+    return None if name is None else known_anchor(label, name)
+
+
+@saved_as("Text")
+class Text(Component):
+    """Plain `text`: on the HUD, or at the entity's `Position` if it has one.
+
+    On the HUD, `anchor` is a place on the screen (top left unless given), and texts that share
+    one are stacked in entity order. At a position, it is the point of the text that sits there
+    (its middle unless given). `size` and `offset` are in screen units; give `height` in metres
+    for letters that grow with the zoom instead. `font` is `"sans"`, `"bold"`, `"mono"` or a file.
+    """
+
+    text: Annotated[str, as_text] = ""
+    anchor: Annotated[str | None, _anchor_or_none] = None
+    _: KW_ONLY
+    size: Size = 18.0
+    color: Color = WHITE
+    font: Annotated[str, _font] = "sans"
+    offset: Offset = Vec2()
+    backdrop: OptionalColor = None
+    """The colour of a panel behind it."""
+    opacity: Opacity = 1.0
+    z: float = 0.0
+    height: Size = 0.0
+
+
+@saved_as("Hidden")
+@final
+class Hidden(Component):
+    """Nothing is drawn for the entity, or for its children."""
+
+
+@saved_as("OnScreen")
+class OnScreen(Component):
+    """Puts the entity's looks on the HUD: `Position` and sizes are screen units from `anchor`."""
+
+    anchor: Annotated[str, known_anchor] = "center"
+
+
+@saved_as("Parallax")
+class Parallax(Component):
+    """The entity scrolls by this share of the camera's motion: 0 is the sky, 1 is the world.
+
+    With `repeat`, its sprite is repeated sideways without end.
+    """
+
+    x: float = 0.5
+    y: float = 0.5
+    _: KW_ONLY
+    repeat: bool = False
+
+
+def shown_rows(world: World) -> Array:
+    """For each row, whether neither its entity nor an ancestor is `Hidden`."""
+    shown = ~world._table.mask(Hidden)
+    for children, parents in generations(world):
+        shown[children] &= shown[parents]
+    return shown
+
+
+bring(Position, along_with=[Look])
+bring(Position, along_with=[OnScreen])

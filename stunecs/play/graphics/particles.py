@@ -1,0 +1,158 @@
+"""Particles. Each is a record of its birth, from which drawing works out the rest.
+
+They are not entities and touch nothing, so a step does no work for those in flight.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import KW_ONLY
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+
+from ...dynamics.components import POSE, VELOCITY, Position
+from ...ecs.checks import Range, fraction, positive, whole
+from ...ecs.component import Component
+from ...ecs.declarations import listed_as, saved_as
+from ...ecs.fields import Array
+from ...ecs.required_components import bring
+from ...ecs.vector import Vec2
+from ..fields import Offset, Size, lanes
+from ..pausing import in_play
+from ..ticking import TickingProcessor
+from .colors import WHITE, Color, OptionalColor
+from .looks import Hidden, shown_rows
+
+if TYPE_CHECKING:
+    from ...world import World
+
+MAX_PARTICLES = 1_000_000
+
+PARTICLE = np.dtype(
+    [
+        ("born", float),
+        ("place", float, 2),
+        *((name, np.float32, 2) for name in ("velocity", "acceleration", "radius")),
+        *((name, np.float32) for name in ("life", "drag", "z")),
+        ("colors", np.uint8, (2, 4)),
+        ("glow", bool),
+    ]
+)
+
+
+@saved_as("Emitter")
+class Emitter(Component):
+    """Sends out `rate` particles a second, and `burst` more in the next step.
+
+    They start at `offset` and fly within `spread` radians about `direction`, both in the entity's
+    frame, at `speed` plus the share `inherit` of its velocity. Over `life` seconds they go from
+    `radius` to `end_radius` and from `color` to `end_color`, or fade out. `variety` is how much
+    less speed, life and size each may have. `gravity` is the share of the world's that they feel,
+    and `drag` a rate in 1/s. With `glow` they add light. With `once`, the entity is despawned
+    after its burst.
+    """
+
+    rate: Annotated[float, Range(0.0, MAX_PARTICLES, f"between 0 and {MAX_PARTICLES:,}")] = 0.0
+    _: KW_ONLY
+    burst: Annotated[int, partial(whole, low=0, high=MAX_PARTICLES)] = 0
+    life: Annotated[float, positive] = 1.0
+    speed: float = 3.0
+    direction: float = math.pi / 2
+    spread: Size = math.tau
+    radius: Size = 0.08
+    end_radius: Size = 0.0
+    color: Color = WHITE
+    end_color: OptionalColor = None
+    variety: Annotated[float, fraction] = 0.5
+    offset: Offset = Vec2()
+    inherit: float = 0.0
+    gravity: float = 0.0
+    drag: Size = 0.0
+    glow: bool = False
+    z: float = 0.0
+    once: bool = False
+
+    @classmethod
+    def _prepare(cls, world: World) -> None:
+        world.add_processor(Emit())
+
+
+bring(Position, along_with=[Emitter])
+
+
+class Particles:
+    """A world's particles, as one array for each step that made some."""
+
+    def __init__(self, world: World) -> None:
+        self.time = 0.0
+        self.serial = 0
+        """Seeds the next batch, so that particles leave the game's own random numbers alone."""
+        self.batches: list[tuple[float, Array]] = []
+        """When the last of each batch dies, and its records."""
+
+    def add(self, records: Array) -> None:
+        self.serial += 1
+        records.setflags(write=False)  # so that snapshots can share them
+        self.batches.append((self.time + float(records["life"].max()), records))
+        excess = sum(len(batch) for _, batch in self.batches) - MAX_PARTICLES
+        while excess > 0:
+            excess -= len(self.batches.pop(0)[1])
+
+
+@listed_as("Emit")
+class Emit(TickingProcessor):
+    """Makes the particles of every `Emitter`, and forgets those that have died."""
+
+    _acts_on = (Emitter,)
+
+    def _tick(self, world: World, dt: float) -> None:
+        table, particles = world._table, world._part(Particles)
+        before, particles.time = particles.time, particles.time + dt
+        particles.batches = [batch for batch in particles.batches if batch[0] > before]
+        rows = in_play(world, Emitter)
+        rate, burst = lanes(table, Emitter, "rate")[0, rows], lanes(table, Emitter, "burst")[0]
+        flow = np.floor(rate * particles.time + 1e-6) - np.floor(rate * before + 1e-6)
+        counts = flow.astype(np.int64) + burst[rows]
+        burst[rows] = 0
+        if Hidden in table.stores and counts.any():
+            counts *= shown_rows(world)[rows]
+        if total := int(counts.sum()):
+            counts = counts * min(total, MAX_PARTICLES) // total
+            particles.add(_births(world, rows[counts > 0], counts[counts > 0], dt))
+        for entity in table.entities[rows[lanes(table, Emitter, "once")[0, rows]]].tolist():
+            world.despawn(entity)
+
+
+def _births(world: World, emitters: Array, counts: Array, dt: float) -> Array:
+    table, particles = world._table, world._part(Particles)
+    rows = np.repeat(emitters, counts)
+
+    def field(name: str, lane: int = 0) -> Array:
+        values: Array = lanes(table, Emitter, name)[lane, rows]
+        return values
+
+    turn, age, *shortfall = np.random.default_rng(particles.serial).random((5, len(rows)))
+    speed, life, size = 1 - field("variety") * np.array(shortfall)
+    x, y, angle = table[POSE][:, rows]
+    carried = table[VELOCITY][0, rows] + 1j * table[VELOCITY][1, rows]
+    heading = angle + field("direction") + (turn - 0.5) * field("spread")
+    # Births are spread over the step, so a fast emitter leaves a line rather than clumps.
+    age *= dt
+    place = x + 1j * y + (field("offset") + 1j * field("offset", 1)) * np.exp(1j * angle)
+    velocity = field("speed") * speed * np.exp(1j * heading) + field("inherit") * carried
+
+    records = np.empty(len(rows), PARTICLE)
+    records["born"] = particles.time - age
+    records["place"] = (place - carried * age).view(float).reshape(-1, 2)
+    records["velocity"] = velocity.view(float).reshape(-1, 2)
+    records["acceleration"] = np.outer(field("gravity"), world.gravity)
+    records["radius"] = (size * (field("radius"), field("end_radius"))).T
+    records["life"] = field("life") * life
+    for name in ("drag", "z", "glow"):
+        records[name] = field(name)
+    starts, ends = (lanes(table, Emitter, name)[0, emitters] for name in ("color", "end_color"))
+    colors = [(start, end or (*start[:3], 0)) for start, end in zip(starts, ends, strict=True)]
+    records["colors"] = np.repeat(colors, counts, axis=0)
+    return records

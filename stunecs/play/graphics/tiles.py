@@ -1,0 +1,129 @@
+"""A grid of tiles as one look. Only the tiles in view cost time."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ...dynamics.components import Position
+from ...ecs.attribute_guard import OnlySettings
+from ...ecs.checks import finite, fraction, positive, vector, whole
+from ...ecs.declarations import saved_as
+from ...ecs.errors import InvalidTypeError, InvalidValueError
+from ...ecs.fields import Array
+from ...ecs.required_components import bring
+from .colors import WHITE, ColorLike, rgba
+from .pictures import Sheet, as_sheet
+
+MAX_TILES = 2**26
+ID_BITS = 0x0FFF_FFFF
+
+
+@saved_as("Tileset")
+@dataclass(frozen=True)
+class Tileset:
+    """Gives the frames of a `sheet` the tile ids from `first_id` on.
+
+    `animations` maps a frame to the `(frame, seconds)` pairs that play in its place. `size` is
+    how many cells a tile covers, from the bottom left corner of its own, moved by `offset` cells.
+    """
+
+    sheet: Sheet | str
+    _: KW_ONLY
+    first_id: int = 1
+    animations: Any = ()
+    size: tuple[float, float] = (1.0, 1.0)
+    offset: tuple[float, float] = (0.0, 0.0)
+
+    def __post_init__(self) -> None:
+        sheet = as_sheet("Tileset.sheet", self.sheet)
+
+        def frame(number: int) -> int:
+            return whole(f"a frame of {sheet.image}", number, 0, len(sheet) - 1)
+
+        animations = tuple(
+            (frame(tile), tuple((frame(n), positive("a frame's seconds", s)) for n, s in steps))
+            for tile, steps in dict(self.animations).items()
+            if steps
+        )
+        checked = {
+            "sheet": sheet,
+            "first_id": whole("Tileset.first_id", self.first_id, 1, ID_BITS),
+            "animations": animations,
+            "size": tuple(positive("Tileset.size", side) for side in vector("size", self.size)),
+            "offset": tuple(vector("Tileset.offset", self.offset)),
+        }
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+
+
+@saved_as("TileLayer")
+@dataclass(eq=False)
+class TileLayer(OnlySettings):
+    """Draws a grid of tile ids, whose top left corner is at the entity's `Position`.
+
+    `tiles[row, column]` counts rows from the top, and may be changed during play. 0 is empty.
+    Add `FLIP_X`, `FLIP_Y` or `FLIP_DIAGONAL` to an id to mirror that tile, as Tiled does: the
+    diagonal flip comes first. `cell` is a cell's width and height in metres. The `tilesets`
+    give each id its picture, whose colours `tint` multiplies.
+    """
+
+    _plain_settings = ("tiles", "tilesets", "cell", "z", "tint", "opacity")
+
+    FLIP_X: ClassVar[int] = 0x8000_0000
+    FLIP_Y: ClassVar[int] = 0x4000_0000
+    FLIP_DIAGONAL: ClassVar[int] = 0x2000_0000
+
+    tiles: Any
+    tilesets: Sequence[Tileset]
+    _: KW_ONLY
+    cell: tuple[float, float] = (1.0, 1.0)
+    z: float = -1.0
+    tint: ColorLike = WHITE
+    opacity: float = 1.0
+
+    def __post_init__(self) -> None:
+        sets = self.tilesets
+        if not isinstance(sets, Sequence) or not all(isinstance(one, Tileset) for one in sets):
+            raise InvalidTypeError(f"TileLayer.tilesets must be a list of Tileset, not {sets!r}")
+        self.tilesets = tuple(sorted(sets, key=lambda tileset: tileset.first_id))
+        self.tiles = _grid(self.tiles)
+        width, height = (positive("TileLayer.cell", side) for side in vector("cell", self.cell))
+        self.cell = width, height
+        self.z = finite("TileLayer.z", self.z)
+        self.tint = rgba("TileLayer.tint", self.tint)
+        self.opacity = fraction("TileLayer.opacity", self.opacity)
+        self._resolve(*np.nonzero(self.tiles & ID_BITS))
+
+    def _resolve(self, rows: Array, columns: Array) -> tuple[Array, Array]:
+        """For filled cells: the index of each one's tileset, and its frame there."""
+        ids = (self.tiles[rows, columns] & ID_BITS).astype(np.int64)
+        firsts = np.array([0, *(tileset.first_id for tileset in self.tilesets)])
+        counts = np.array([0, *(len(tileset.sheet) for tileset in self.tilesets)])
+        sets = np.searchsorted(firsts, ids, side="right") - 1
+        frames = ids - firsts[sets]
+        for bad in np.flatnonzero(frames >= counts[sets])[:1]:
+            raise InvalidValueError(
+                f"no tileset has tile {ids[bad]}, in row {rows[bad]}, column {columns[bad]}"
+            )
+        return sets - 1, frames
+
+
+def _grid(tiles: Any) -> Array:
+    try:
+        grid = np.asarray(tiles)
+    except ValueError:
+        raise InvalidValueError("the rows of TileLayer.tiles differ in length") from None
+    if grid.ndim != 2 or (grid.size and grid.dtype.kind not in "biu"):
+        raise InvalidTypeError("TileLayer.tiles must be rows of whole numbers")
+    if grid.size > MAX_TILES:
+        raise InvalidValueError(f"a TileLayer has at most {MAX_TILES:,} cells, not {grid.size:,}")
+    for extreme in (grid.min(initial=0), grid.max(initial=0)):
+        whole("a tile id", int(extreme), 0, 2**32 - 1)
+    return grid.astype(np.uint32)
+
+
+bring(Position, along_with=[TileLayer])

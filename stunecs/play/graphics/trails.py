@@ -1,0 +1,106 @@
+"""Fading lines behind moving entities."""
+
+from __future__ import annotations
+
+from dataclasses import KW_ONLY
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+
+from ...dynamics.components import Position
+from ...ecs.checks import positive
+from ...ecs.component import Component
+from ...ecs.declarations import listed_as, saved_as
+from ...ecs.fields import Array
+from ...ecs.required_components import bring
+from ..fields import Size, lanes
+from ..hierarchy import drawn_pose
+from ..ticking import TickingProcessor
+from .colors import WHITE, OptionalColor
+from .looks import Hidden, Look
+
+if TYPE_CHECKING:
+    from ...world import World
+
+MAX_STROKES = 200_000
+
+STROKE = np.dtype(
+    [
+        ("start", float, 2),
+        ("end", float, 2),
+        ("time", float),
+        *((name, np.float32) for name in ("seconds", "width", "z")),
+        ("color", np.uint8, 4),
+    ]
+)
+
+
+@saved_as("Trail")
+class Trail(Component):
+    """Leaves a line behind the entity, which fades over `seconds`.
+
+    Without a `color` it takes that of the entity's `Look`. `width` is in screen units.
+    """
+
+    seconds: Annotated[float, positive] = 3.0
+    _: KW_ONLY
+    color: OptionalColor = None
+    width: Size = 2.0
+    z: float = -1.0
+
+    @classmethod
+    def _prepare(cls, world: World) -> None:
+        world.add_processor(LayTrails())
+
+
+bring(Position, along_with=[Trail])
+
+
+class Strokes:
+    """A world's trails: one straight stroke for each entity and step, oldest first."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._strokes = np.empty(0, STROKE)
+        self._count = 0
+
+    def visible(self) -> Array:
+        strokes = self._strokes[: self._count]
+        age = self._world.time - strokes["time"]
+        shown: Array = strokes[(age >= 0) & (age < strokes["seconds"])]
+        return shown
+
+    def add(self, strokes: Array) -> None:
+        time = self._world.time
+        if self._count and self._strokes[self._count - 1]["time"] >= time:  # it was rewound
+            self._count = int(np.searchsorted(self._strokes["time"][: self._count], time))
+        if self._count + len(strokes) > len(self._strokes):
+            kept = self.visible()[-MAX_STROKES:]
+            room = np.empty(len(kept) // 2 + 2 * len(strokes), STROKE)
+            self._strokes, self._count = np.concatenate([kept, room]), len(kept)
+        self._strokes[self._count : self._count + len(strokes)] = strokes
+        self._count += len(strokes)
+
+
+@listed_as("LayTrails")
+class LayTrails(TickingProcessor):
+    """Adds the path that each entity with a `Trail` took in this step."""
+
+    def _tick(self, world: World, dt: float) -> None:
+        table = world._table
+        rows = table.select(Trail)
+        rows = rows[~table.store(Hidden).present[rows]]
+        start, end = (drawn_pose(world, rows, alpha)[:2].T for alpha in (0.0, 1.0))
+        moved = (start != end).any(axis=1)
+        if not moved.any():
+            return
+        rows = rows[moved]
+        strokes = np.empty(len(rows), STROKE)
+        strokes["start"], strokes["end"], strokes["time"] = start[moved], end[moved], world.time
+        for name in ("seconds", "width", "z"):
+            strokes[name] = lanes(table, Trail, name)[0, rows]
+        own, look = lanes(table, Trail, "color")[0, rows], lanes(table, Look, "color")[0, rows]
+        strokes["color"] = [
+            first or second or WHITE for first, second in zip(own, look, strict=True)
+        ]
+        world._part(Strokes).add(strokes)

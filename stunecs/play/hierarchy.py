@@ -1,0 +1,205 @@
+"""Entities that ride on a parent, and go when it goes."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import KW_ONLY
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .. import portable
+from ..dynamics.components import POSE, Position, Rotation
+from ..dynamics.motion import FREE, START_POSE
+from ..ecs.component import Component
+from ..ecs.declarations import listed_as, saved_as
+from ..ecs.errors import SimulationError
+from ..ecs.fields import Array
+from ..ecs.required_components import bring
+from ..ecs.table import Rows, Table
+from ..ecs.vector import Vec2
+from .fields import Offset, lanes
+from .ticking import TickingProcessor
+
+if TYPE_CHECKING:
+    from ..world import World
+
+
+@saved_as("Parent")
+class Parent(Component):
+    """Keeps its own entity at `offset` and `angle` in the frame of `entity`, and goes with it.
+
+    With `upright`, the child neither turns nor swings with its parent, as a name tag should not.
+    Brings `Position` and `Rotation`, and sets them at once and in every step. A `Collider` on a
+    child without `Mass` moves as a kinematic body does, and never collides with its parent.
+    """
+
+    entity: int
+    offset: Offset = Vec2()
+    _: KW_ONLY
+    angle: float = 0.0
+    upright: bool = False
+
+    @classmethod
+    def _prepare(cls, world: World) -> None:
+        world._registry.on_despawn.append(world._part(Family).orphan)
+        world.add_processor(CarryChildren())
+
+    @classmethod
+    def _attached(cls, world: World, rows: Any) -> None:
+        table, children = world._table, np.asarray(rows)
+        parents = [table.row_of[e] for e in lanes(table, Parent, "entity")[0, children].tolist()]
+        table[POSE][:, children] = _poses(table, children, table[POSE][:, parents])
+        _announce_moves(table, children)
+
+    def _needs(self) -> tuple[int, ...]:
+        return (self.entity,)
+
+    def _admit(self, world: World) -> None:
+        world._registry.row(self.entity)
+
+
+bring(Position, Rotation, along_with=[Parent])
+
+
+def _poses(table: Table, children: Array, of_parents: Array) -> Array:
+    x, y, angle = of_parents
+    angle = angle * ~lanes(table, Parent, "upright")[0, children]
+    along, across = lanes(table, Parent, "offset")[:, children]
+    cos, sin = portable.cos(angle), portable.sin(angle)
+    turned = angle + lanes(table, Parent, "angle")[0, children]
+    return np.array([x + cos * along - sin * across, y + sin * along + cos * across, turned])
+
+
+def _announce_moves(table: Table, rows: Array) -> None:
+    moved = rows.tolist()
+    for changed in table.store(Position).write_watches:
+        changed.update(moved)
+
+
+class Family:
+    """Who is whose child. All of it follows from the `Parent` components."""
+
+    def __init__(self, world: World) -> None:
+        self._world, self._table = world, world._table
+        self._changed = self._table.watch(writes=(Parent,))
+        self._parent_on: dict[int, int] = {}
+        self._child_rows: dict[int, set[int]] = {}
+        self._generations: list[tuple[Array, Array]] | None = None
+        self._lineage: Array | None = None
+        self._displaced = self._table.watch(writes=(Position, Rotation, Parent))
+        self._doomed: list[int] = []
+
+    def _refresh(self) -> None:
+        if not self._changed:
+            return
+        self._generations = self._lineage = None
+        objects = self._table.store(Parent).objects
+        for row in self._changed.take().tolist():
+            if (former := self._parent_on.pop(row, None)) is not None:
+                self._child_rows[former].remove(row)
+                if not self._child_rows[former]:
+                    del self._child_rows[former]
+            if objects[row] is not None:
+                parent = self._parent_on[row] = objects[row].entity
+                self._child_rows.setdefault(parent, set()).add(row)
+
+    def orphan(self, entity: int, *_: object) -> None:
+        """Despawn the descendants of an entity that has gone, by a queue so any depth works."""
+        self._refresh()
+        rows, busy = self._child_rows.get(entity, ()), bool(self._doomed)
+        self._doomed += sorted(int(self._table.entities[row]) for row in rows)
+        if not busy:
+            try:
+                for child in self._doomed:
+                    self._world.despawn(child)
+            finally:
+                self._doomed = []
+
+    def generations(self) -> list[tuple[Array, Array]]:
+        """(children's rows, their parents' rows), with each parent before its children."""
+        self._refresh()
+        if self._generations is None:
+            row_of, generations = self._table.row_of, []
+            parents = {row: row_of.get(parent) for row, parent in self._parent_on.items()}
+            level = [row for row, above in parents.items() if above not in parents]
+            left = set(parents)
+            while level := [row for row in level if parents[row] is not None]:
+                generations.append((np.array(level), np.array([parents[row] for row in level])))
+                left.difference_update(level)
+                entities = self._table.entities[level].tolist()
+                level = [row for entity in entities for row in self._child_rows.get(entity, ())]
+            if left:
+                entity = min(self._table.entities[list(left)])
+                raise SimulationError(
+                    f"the parents of entity {entity} form a loop, or one does not exist"
+                )
+            self._generations = generations
+        return self._generations
+
+    def lineage(self) -> Array:
+        """See `Hierarchy`. An upright child's pivot is its parent, and any other's is itself."""
+        self._refresh()
+        if self._lineage is None:
+            rows = np.arange(self._table.size)
+            roots, pivots = rows.copy(), rows.copy()
+            with suppress(SimulationError):  # `CarryChildren` reports it
+                for children, parents in self.generations():
+                    upright = lanes(self._table, Parent, "upright")[0, children]
+                    inherits = upright | (pivots[parents] != parents)
+                    roots[children] = roots[parents]
+                    pivots[children] = np.where(inherits, pivots[parents], children)
+            self._lineage = np.array([rows, roots, pivots])[:, roots != rows]
+        return self._lineage
+
+    def carry(self, pose: Array) -> None:
+        """Put each child in its place in `pose`, which is indexed by row."""
+        for children, parents in self.generations():
+            pose[:, children] = _poses(self._table, children, pose[:, parents])
+
+    def move_children(self, pose: Array) -> None:
+        """Give the children their places on the roots in `pose`."""
+        table, rows = self._table, self._table.select(Parent)
+        if len(rows):
+            before = table[POSE][:, rows]
+            self.carry(pose)
+            table[POSE][:, rows] = after = pose[:, rows]
+            _announce_moves(table, rows[(after != before).any(axis=0)])
+        self._displaced.forget()
+
+    def place(self, mid_step: bool) -> None:
+        """See `Hierarchy`."""
+        if not self._displaced:
+            return
+        self._refresh()
+        table, rows = self._table, self._displaced.take()
+        is_parent = not self._child_rows.keys().isdisjoint(table.entities[rows].tolist())
+        if (is_parent or table.store(Parent).present[rows].any()) and self.lineage().size:
+            pose = table[POSE]
+            self.move_children(np.where(table[FREE], table[START_POSE], pose) if mid_step else pose)
+
+
+@listed_as("CarryChildren")
+class CarryChildren(TickingProcessor):
+    """Moves each entity that has a `Parent` along with it."""
+
+    def _tick(self, world: World, dt: float) -> None:
+        world._part(Family).move_children(world._table[POSE])
+
+
+def generations(world: World) -> list[tuple[Array, Array]]:
+    return world._part(Family).generations() if Parent in world._table.stores else []
+
+
+def drawn_pose(world: World, rows: Rows, alpha: float) -> Array:
+    """(3, n) poses at `alpha` of the way through the last step, children on their parents."""
+    table = world._table
+    children = table.stores.get(Parent)
+    if children is None or not children.present[rows].any():
+        return world._motion.drawn_pose(rows, alpha)
+    family, by_row = world._part(Family), np.empty((3, table.size))
+    _, eldest = family.generations()[0]
+    for needed in (eldest, rows):
+        by_row[:, needed] = world._motion.drawn_pose(needed, alpha)
+    family.carry(by_row)
+    return by_row[:, rows]

@@ -1,0 +1,1 @@
+"""Timers, tweens and events, whose callbacks are plain data."""

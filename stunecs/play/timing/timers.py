@@ -1,0 +1,143 @@
+"""Timers and lifetimes, on simulation time.
+
+Clocks are wound at the start of a step and read at its end. So one that is set during a step
+counts from the end of that step, whichever stage set it.
+"""
+
+from __future__ import annotations
+
+from dataclasses import KW_ONLY
+from typing import TYPE_CHECKING, Annotated
+
+from ...ecs.component import Component
+from ...ecs.declarations import listed_as, saved_as
+from ...ecs.errors import InvalidValueError
+from ...ecs.fields import Array
+from ..fields import Size, lanes
+from ..pausing import UnpausedProcessor, in_play
+from .calls import Callback, as_call
+
+if TYPE_CHECKING:
+    from ...world import World
+
+MAX_CALLS_PER_STEP = 10_000
+
+# As a share of a step: keeps a sum of steps that is a hair short of its goal from missing it.
+ROUNDING = 1e-6
+
+
+@saved_as("Timer")
+class Timer(Component):
+    """Calls back after `seconds`, and again at that interval if it is to `repeat`.
+
+    `world.after` and `world.every` spawn one. On an entity of your own, it stops when that goes.
+    """
+
+    seconds: Size
+    callback: Annotated[Callback, as_call]
+    """`fn`, called as `fn(world)`, or `(fn, a, b)`, called as `fn(world, a, b)`."""
+    _: KW_ONLY
+    repeat: bool = False
+    elapsed: float = 0.0
+    """The seconds since it was set, or last called back."""
+
+    @property
+    def remaining(self) -> float:
+        """The seconds until it next calls back."""
+        return max(self.seconds - self.elapsed, 0.0)
+
+    @classmethod
+    def _prepare(cls, world: World) -> None:
+        world.add_processor(WindClocks(Timer))
+        world.add_processor(RingTimers())
+
+    def _admit(self, world: World) -> None:
+        if self.repeat and self.seconds * MAX_CALLS_PER_STEP < world.dt:
+            raise InvalidValueError(
+                f"a timer that repeats every {self.seconds} seconds would call back "
+                f"more than {MAX_CALLS_PER_STEP:,} times a step"
+            )
+
+
+@saved_as("Lifetime")
+class Lifetime(Component):
+    """Despawns the entity after `seconds`."""
+
+    seconds: Size
+    _: KW_ONLY
+    elapsed: float = 0.0
+    """The seconds that have passed."""
+
+    @property
+    def remaining(self) -> float:
+        """The seconds that it has left."""
+        return max(self.seconds - self.elapsed, 0.0)
+
+    @classmethod
+    def _prepare(cls, world: World) -> None:
+        world.add_processor(WindClocks(Lifetime))
+        world.add_processor(EndLifetimes())
+
+
+@listed_as("WindClocks")
+class WindClocks(UnpausedProcessor):
+    """Adds the step to the `elapsed` field of one type of component."""
+
+    def __init__(self, kind: type) -> None:
+        self._kind = kind
+        self.name = f"Wind{kind.__name__}s"
+
+    def _tick(self, world: World, dt: float) -> None:
+        if len(rows := in_play(world, self._kind)):
+            lanes(world._table, self._kind, "elapsed")[0][rows] += dt
+
+
+def _due(world: World, kind: type, dt: float) -> tuple[Array, Array]:
+    """The entities whose time is up, and by how many steps."""
+    table, rows = world._table, in_play(world, kind)
+    elapsed = lanes(table, kind, "elapsed")[0][rows]
+    late = (elapsed - lanes(table, kind, "seconds")[0][rows]) / dt
+    due = (late >= -ROUNDING) & (elapsed > 0)
+    return table.entities[rows[due]], late[due]
+
+
+@listed_as("EndLifetimes")
+class EndLifetimes(UnpausedProcessor):
+    """Despawns each entity whose `Lifetime` is over."""
+
+    def _tick(self, world: World, dt: float) -> None:
+        for entity in _due(world, Lifetime, dt)[0].tolist():
+            world.despawn(entity)
+
+
+@listed_as("RingTimers")
+class RingTimers(UnpausedProcessor):
+    """Calls back for each `Timer` that is due: the earliest first, then in entity order."""
+
+    def _tick(self, world: World, dt: float) -> None:
+        entities, late = _due(world, Timer, dt)
+        if len(entities):
+            entities = entities[(-late / ROUNDING).round().argsort(kind="stable")].tolist()
+            for entity, timer in [(entity, world.get(entity, Timer)) for entity in entities]:
+                _ring(world, entity, timer, dt)
+
+
+def _ring(world: World, entity: int, timer: Timer, dt: float) -> None:
+    for _ in range(MAX_CALLS_PER_STEP):
+        # A callback may have cancelled, replaced or reset it.
+        if not world.has(entity, Timer) or world.get(entity, Timer) is not timer:
+            return
+        if timer.remaining > ROUNDING * dt:
+            return
+        if timer.repeat:
+            timer.elapsed -= timer.seconds  # keeping the rest, so that it does not drift
+        else:
+            finish(world, entity, Timer)
+        as_call("Timer.callback", timer.callback)(world)
+
+
+def finish(world: World, entity: int, kind: type) -> None:
+    """Take a component off an entity, and the entity away if that was all it had."""
+    world.remove(entity, kind)
+    if not world._registry.context.entities.get(entity):
+        world.despawn(entity)

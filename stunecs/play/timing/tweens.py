@@ -1,0 +1,170 @@
+"""Takes the fields of any component smoothly to new values."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from copy import copy
+from numbers import Real
+from typing import TYPE_CHECKING, Annotated, Any
+
+from ...ecs.checks import Range, finite, vector
+from ...ecs.component import Component
+from ...ecs.declarations import listed_as, saved_as
+from ...ecs.errors import InvalidTypeError, NotFoundError, suggestion
+from ...ecs.vector import Vec2
+from ..easing import CURVES, known_curve
+from ..fields import Size, field_of, lanes
+from ..pausing import UnpausedProcessor, in_play
+from .calls import Callback, as_call_or_none
+from .timers import ROUNDING, WindClocks
+
+if TYPE_CHECKING:
+    from ...world import World
+
+_READ_EACH_STEP = ("target", "kind", "tracks", "seconds", "ease", "loop", "elapsed")
+
+
+@saved_as("Tween")
+class Tween(Component):
+    """What `world.tween` spawns. Each track is a field's name, its start and its goal."""
+
+    target: int
+    kind: type
+    tracks: tuple[tuple[str, Any, Any], ...]
+    seconds: Size
+    ease: Annotated[str, known_curve]
+    loop: bool
+    then: Annotated[Callback | None, as_call_or_none]
+    elapsed: float = 0.0
+
+    @classmethod
+    def _prepare(cls, world: World) -> None:
+        world.add_processor(WindClocks(Tween))
+        world.add_processor(AdvanceTweens())
+
+
+def tracks_for(component: Any, goals: Mapping[str, Any]) -> tuple[tuple[str, Any, Any], ...]:
+    owner = type(component).__name__
+    if not goals:
+        raise InvalidTypeError(f"a tween needs a field of {owner} and its goal, such as x=3")
+    trial, tracks = copy(component), []
+    for name, goal in goals.items():
+        label, start = f"{owner}.{name}", getattr(component, name, None)
+        if not hasattr(component, name):
+            fields = [field for field in dir(component) if not field.startswith("_")]
+            raise NotFoundError(f"{owner} has no field {name!r}{suggestion(name, fields)}")
+        try:
+            setattr(trial, name, goal)  # which checks it, and turns a colour's name into numbers
+        except AttributeError:
+            raise InvalidTypeError(f"{label} cannot be written to") from None
+        goal = getattr(trial, name)
+        if isinstance(start, Vec2):
+            goal = vector(label, goal)
+        elif isinstance(start, (tuple, list)) and len(start) == len(_parts(goal)):
+            start, goal = tuple(start), tuple(goal)
+        elif isinstance(start, bool) or not isinstance(start, Real) or not isinstance(goal, Real):
+            raise InvalidTypeError(
+                f"a tween takes numbers, vectors and colours, not {label} "
+                f"from {start!r} to {goal!r}"
+            )
+        for part in (*_parts(start), *_parts(goal)):
+            finite(label, part)
+        tracks.append((name, start, goal))
+    return tuple(tracks)
+
+
+def _parts(value: Any) -> tuple[Any, ...]:
+    return tuple(value) if isinstance(value, Iterable) else (value,)
+
+
+class TweensByTarget:
+    """The rows of the tweens on each entity."""
+
+    def __init__(self, world: World) -> None:
+        self._table, self._changed = world._table, world._table.watch(Tween)
+        self._target_of: dict[int, int] = {}
+        self._rows: dict[int, set[int]] = {}
+
+    def __getitem__(self, target: int) -> list[int]:
+        tweens = self._table.store(Tween).objects
+        for row in self._changed.take().tolist():
+            if old := self._target_of.pop(row, None):
+                self._rows[old].remove(row)
+                if not self._rows[old]:
+                    del self._rows[old]
+            if tween := tweens[row]:
+                self._target_of[row] = tween.target
+                self._rows.setdefault(tween.target, set()).add(row)
+        return sorted(self._rows.get(target, ()))
+
+
+def start(world: World, tween: Tween) -> int:
+    """Spawn it, taking its fields over from older tweens."""
+    names, table = {name for name, _, _ in tween.tracks}, world._table
+    for row in world._part(TweensByTarget)[tween.target]:
+        older = table.store(Tween).objects[row]
+        if older.kind is tween.kind:
+            older.tracks = tuple(track for track in older.tracks if track[0] not in names)
+            if not older.tracks:
+                world.despawn(int(table.entities[row]))
+    return world.spawn(tween)
+
+
+@listed_as("AdvanceTweens")
+class AdvanceTweens(UnpausedProcessor):
+    """Writes each tween's fields, and ends those that are done or have lost their target."""
+
+    def _tick(self, world: World, dt: float) -> None:
+        table, rows = world._table, in_play(world, Tween)
+        if not len(rows):
+            return
+        # Reading whole columns is several times as quick as going through each component.
+        fields = [lanes(table, Tween, name)[0][rows].tolist() for name in _READ_EACH_STEP]
+        entities, store = table.entities[rows].tolist(), table.store(Tween)
+        version = store.version
+        for entity, target, kind, tracks, seconds, ease, loop, elapsed in zip(
+            entities, *fields, strict=True
+        ):
+            if store.version != version:  # an earlier callback may have ended or trimmed this one
+                if not world.has(entity, Tween):
+                    continue
+                tracks = world.get(entity, Tween).tracks
+            if not elapsed:
+                continue
+            try:
+                component = world.get(target, kind)
+            except NotFoundError:
+                world.despawn(entity)
+                continue
+            if not loop and elapsed >= seconds - ROUNDING * dt:
+                _arrive(world, entity, component)
+                continue
+            progress = abs(math.remainder(elapsed / seconds, 2)) if seconds else 1.0  # and back
+            share = CURVES[ease](progress)
+            for name, origin, goal in tracks:
+                setattr(component, name, _between(component, name, origin, goal, share))
+
+
+def _arrive(world: World, entity: int, component: Any) -> None:
+    tween = world.get(entity, Tween)
+    for name, _, goal in tween.tracks:
+        setattr(component, name, goal)
+    world.despawn(entity)
+    if then := as_call_or_none("then", tween.then):
+        then(world)
+
+
+def _between(component: Any, name: str, origin: Any, goal: Any, share: float) -> Any:
+    """The value at `share` of the way. A curve that overshoots stays within what is allowed."""
+    if isinstance(origin, Vec2):
+        return origin + (goal - origin) * share
+    if isinstance(origin, tuple):
+        share = min(share, 1.0) if len(origin) > 2 else share  # colours have limits
+        return tuple([a + (b - a) * share for a, b in zip(origin, goal, strict=True)])
+    value, field = origin + (goal - origin) * share, field_of(component.__class__, name)
+    if field is None:
+        return value
+    if isinstance(limits := field.check, Range):
+        return limits.low if value < limits.low else limits.high if value > limits.high else value
+    return round(origin + (goal - origin) * min(share, 1.0)) if type(origin) is int else value

@@ -1,0 +1,87 @@
+"""Turns the components of edited rows into the records that the kernels take."""
+
+from __future__ import annotations
+
+from collections import namedtuple
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..dynamics.components import Position
+from ..dynamics.motion import INVERSE, MOVING
+from ..ecs.fields import Array
+from .collider import Collider
+from .records import DYNAMIC, EDIT, KINEMATIC, STATIC
+from .shape_cache import Entry
+
+if TYPE_CHECKING:
+    from .engine import Engine
+
+
+def _maker(record: Any) -> Any:
+    """Takes a record's fields by name, and gives a tuple in their order. The rest are 0."""
+    return namedtuple("Record", record.names, defaults=[0] * len(record))
+
+
+_edit = _maker(EDIT)
+
+
+def body_edits(engine: Engine) -> Array:
+    """What the body on each edited row should now be. It makes room for them too."""
+    table, rows = engine.table, engine.edited.take()
+    relevant = (engine.columns.slot[0, rows] != 0) | table.stores[Collider].present[rows]
+    if engine.joints.holding:
+        held = [entity in engine.joints.holding for entity in table.entities[rows].tolist()]
+        relevant |= np.array(held, bool)  # an empty list would count as floats
+    mounts = engine.mounts
+    if mounts.of:
+        relevant |= np.array([row in mounts.carrier_rows for row in rows.tolist()], bool)
+    rows = rows[relevant]
+    kinds = np.where(table[INVERSE][0, rows] > 0, DYNAMIC, table[MOVING][0, rows] * KINEMATIC)
+    colliders, placed = table.stores[Collider].objects, table.stores[Position].present
+    edits, pieces = [], 0
+    for row, entity, kind in zip(
+        rows.tolist(), table.entities[rows].tolist(), kinds.tolist(), strict=True
+    ):
+        if not placed[row]:
+            engine.joints.unsent |= engine.joints.holding.get(entity, {})
+        mount = mounts.of.get(row)
+        if mount:
+            kind = KINEMATIC if table[MOVING][0, mount.carrier_row] else STATIC
+        if colliders[row] is not None and placed[row]:
+            entry = engine.library.entry(colliders[row].shape)
+            pieces += entry.pieces
+            edits.append(_solid(engine, row, entity, kind, colliders[row], entry))
+        elif entity in engine.joints.holding or row in mounts.carrier_rows:
+            edits.append(_edit(row=row, entity=entity, kind=kind))
+        else:
+            edits.append(_edit(row=row, entity=0, kind=STATIC))
+        if mount:
+            edits[-1] = edits[-1]._replace(**mount._asdict())
+    header = engine.pools.header
+    engine.pools.reserve("bodies", max(header["bodies_used"], header["live_bodies"] + len(edits)))
+    engine.pools.reserve("pieces", max(header["pieces_used"], header["live_pieces"] + pieces))
+    return np.array(edits, EDIT)
+
+
+def _solid(engine: Engine, row: int, entity: int, kind: int, collider: Any, entry: Entry) -> Any:
+    hears_first, hears_second = engine.audience.enrol(entity)
+    return _edit(
+        row=row,
+        entity=entity,
+        kind=kind,
+        shape=entry.number,
+        first_corner=entry.first_corner,
+        last_corner=entry.last_corner,
+        centroid=complex(*collider.shape.centroid),
+        friction=collider.friction,
+        restitution=collider.restitution,
+        rolling_resistance=collider.rolling_resistance,
+        surface_speed=collider.surface_speed,
+        sensor=collider.sensor,
+        one_way=collider.one_way,
+        layer=collider.layer,
+        mask=collider.mask,
+        hears_first=hears_first,
+        hears_second=hears_second,
+    )

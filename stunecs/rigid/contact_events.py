@@ -1,0 +1,174 @@
+"""Turns the kernels' reports about pieces into handlers' calls about entities."""
+
+from __future__ import annotations
+
+import math
+from bisect import insort
+from collections import deque
+from dataclasses import dataclass
+from itertools import compress, islice
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from ..ecs.store import Watch
+from .collision_listeners import Audience
+from .contact import Contact
+from .handlers import BreakHandler, CollisionHandler, Components
+from .records import BEGAN, ENDED
+
+if TYPE_CHECKING:
+    from ..world import World
+
+_GONE: Components = {}
+
+Pair: TypeAlias = tuple[int, int]
+"""Two entities, the older first."""
+Report: TypeAlias = tuple[float, int, int, float, float, float, float, float, int, int]
+"""The time, the pair, the point's x and y, the normal's, the impulse, the bounces, and the kind."""
+
+
+@dataclass
+class Touch:
+    """Two entities whose parting some handler is to hear of."""
+
+    components: dict[int, Components]
+    begun: list[tuple[int, int, int]]
+    """The handlers that are owed an end, each with its a and b."""
+
+
+class Events:
+    """The open touches, and the calls that are yet to be made."""
+
+    def __init__(self, world: World, audience: Audience, edited_bodies: Watch) -> None:
+        self._world, self._audience, self._edited_bodies = world, audience, edited_bodies
+        self._touching: dict[Pair, int] = {}
+        """How many pairs of their pieces touch."""
+        self._owed: dict[Pair, Touch] = {}
+        self._held_back: list[Report] = []
+        self._calls: deque[tuple[Any, ...]] = deque()
+        self._orphans: list[int] = []
+        """Handlers of an entity that has gone. They stay until they have had their ends."""
+        world._registry.on_despawn.append(self._note_orphans)
+
+    def _note_orphans(self, entity: int, *_: object) -> None:
+        self._orphans += self._audience.forget(entity)
+
+    def joint_broke(self, entity: int, joint: Any) -> None:
+        first, point = self._world._first_in_play, joint._breaking_point(self._world)
+        handlers = [handler for handler, _ in self._world.query(BreakHandler) if handler >= first]
+        self._calls += [("break", handler, entity, joint, point) for handler in handlers]
+
+    def take_in(self, reports: list[Report]) -> None:
+        """Queue the begins in order of time, and then the ends."""
+        if self._held_back:
+            reports, self._held_back = self._held_back + reports, []
+        # Ends have an infinite time. So one that a begin makes good never brings a count to 0.
+        reports.sort()
+        touching, owed, calls = self._touching, self._owed, self._calls
+        living, first = self._world._registry.context.entities, self._world._first_in_play
+        waiting = len(calls)
+        begun: dict[Pair, tuple[float, int]] = {}  # the impulse and bounces of all their pieces
+        summed = False
+        for report in reports:
+            _, a, b, x, y, nx, ny, impulse, hits, kind = report
+            pair = a, b
+            if b < first:  # pinning ends their touch, and resuming cancels that
+                self._held_back.append(report)
+            elif kind == ENDED:
+                if (count := touching.pop(pair, 0)) > 1:
+                    touching[pair] = count - 1
+                elif owed and pair in owed:
+                    calls.append(("end", owed.pop(pair), x, y, nx, ny))
+            elif (is_open := pair in touching) and (pair in begun or not hits):
+                touching[pair] += kind == BEGAN
+                if pair in begun:
+                    begun[pair], summed = (begun[pair][0] + impulse, begun[pair][1] + hits), True
+            else:
+                if is_open and pair in owed:  # a bounce ends the touch before it
+                    calls.append(("end", owed.pop(pair), x, y, nx, ny))
+                begun[pair] = impulse, hits
+                of_a, of_b = living.get(a, _GONE), living.get(b, _GONE)
+                for handler, swapped, begin, has_end in self._audience.interested(a, b):
+                    if handler < first:
+                        continue
+                    if swapped:
+                        contact = Contact(b, a, impulse, hits or 1, x, y, -nx, -ny, of_b, of_a)
+                    else:
+                        contact = Contact(a, b, impulse, hits or 1, x, y, nx, ny, of_a, of_b)
+                    touch = has_end and owed.setdefault(pair, Touch({a: of_a, b: of_b}, []))
+                    calls.append(("begin", handler, begin, contact, touch))
+                if kind == BEGAN:
+                    touching[pair] = touching.get(pair, 0) + 1
+                elif not is_open and pair in owed:  # its end takes its turn among the others
+                    touching[pair] = 1
+                    insort(reports, (math.inf, a, b, x, y, nx, ny, 0.0, 0, ENDED))
+        if summed:
+            self._give_totals(begun, waiting)
+
+    def _give_totals(self, totals: dict[Pair, tuple[float, int]], skipped: int) -> None:
+        for call in islice(self._calls, skipped, None):
+            if call[0] == "begin":
+                contact = call[3]
+                contact.impulse, hits = totals[min(contact.a, contact.b), max(contact.a, contact.b)]
+                contact.hits = hits or 1
+
+    def dispatch(self) -> None:
+        """Make the calls. If a handler raises, the rest wait for the next step."""
+        world = self._world
+        if self._held_back:
+            self.take_in([])
+        while self._calls or (self._touching and self._edited_bodies):
+            self._make_calls()
+            if not self._edited_bodies:
+                break
+            self._take_in_despawns()
+        if self._orphans:
+            orphans, first = self._orphans, world._first_in_play
+            self._orphans = [handler for handler in orphans if handler < first]
+            for handler in orphans:
+                if handler >= first:
+                    world.despawn(handler)
+
+    def _take_in_despawns(self) -> None:
+        """What handlers have despawned ends now. A reshaped body may yet touch again."""
+        world, engine = self._world, self._world._engine
+        engine.flush()
+        reports, self._held_back = self._held_back + engine.hand_over()[0], []
+        lasting = [world.exists(a) and world.exists(b) for _, a, b, *_ in reports]
+        self.take_in([report for report, lasts in zip(reports, lasting, strict=True) if not lasts])
+        self._held_back += compress(reports, lasting)
+
+    def _make_calls(self) -> None:
+        world, calls = self._world, self._calls
+        # Asking esper itself saves catching up after each handler. Ids can come again, after
+        # `clear_database`, so an entity is known by its dictionary of components.
+        living, dead = world._registry.context.entities, world._registry.context.dead
+        while calls:
+            call = calls.popleft()
+            if call[0] == "begin":
+                _, handler, begin, contact, owing = call
+                a, b = contact.a, contact.b
+                if dead and not dead.isdisjoint((handler, a, b)):
+                    continue
+                if (
+                    handler in living
+                    and living.get(a) is contact._of_a
+                    and living.get(b) is contact._of_b
+                ):
+                    if owing:
+                        owing.begun.append((handler, a, b))
+                    if begin:
+                        begin(world, a, b, contact)
+            elif call[0] == "end":
+                _, touch, x, y, nx, ny = call
+                if not touch.begun:
+                    continue
+                calls.appendleft(call)
+                handler, a, b = touch.begun.pop(0)
+                if world.exists(handler) and (end := world.get(handler, CollisionHandler).end):
+                    normal, of = (nx, ny) if a < b else (-nx, -ny), touch.components
+                    end(world, a, b, Contact(a, b, 0.0, 0, x, y, *normal, of[a], of[b]))
+            else:
+                _, handler, entity, joint, point = call
+                if world.exists(handler):
+                    world.get(handler, BreakHandler).function(world, entity, joint, point)
+        world._registry.sync()

@@ -1,0 +1,211 @@
+"""The part of a save that holds the open contacts, and a cache of the solver's own state.
+
+With the cache a loaded world goes on bit for bit. If another release wrote it, or it is not
+sound, the solver starts afresh from the components. What a game can tell is kept outside it.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import math
+import struct
+import sys
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .. import __version__
+from ..dynamics.motion import ACCELERATION
+from ..history.arrays import LASTING, in_use
+from ..history.cold_start import ColdStart, dropping
+from ..history.container import SaveError, natural, require
+from ..history.decoding import Decoder
+from ..history.encoding import Encoder, within
+from ..history.processors import all_processors
+from ..history.snapshots import Snapshot
+from . import validation
+from .collision_listeners import _BITS
+from .contact_events import Touch
+from .engine import Engine
+from .joint_sync import Listing
+from .joints import JOINTS, Joint
+from .pools import _LAYOUT
+from .records import ENDED, REPORT, SLOT
+from .shapes import as_shape
+from .solver import ContactSolver
+
+if TYPE_CHECKING:
+    from ..world import World
+
+# Corners follow from the shapes, and the probe is aimed afresh for each query.
+_STORED = tuple(name for name in LASTING if name not in ("corners", "probe"))
+_MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, struct.error)
+# With the release, since the same bytes may come to mean something else.
+LAYOUT = (
+    f"{__version__} "
+    + hashlib.sha256(
+        repr(
+            [sys.byteorder, *((n, np.dtype(_LAYOUT[n][0]).descr, _LAYOUT[n][1:]) for n in _STORED)]
+        ).encode()
+    ).hexdigest()[:16]
+)
+
+
+def write_physics(world: World, encode: Encoder, *, with_cache: bool) -> dict[str, Any]:
+    table = world._table
+    section: dict[str, Any] = {
+        "acceleration": encode.arrays.add(table[ACCELERATION][:, : table.size]),
+        "newest_entity": world._motion.last_ledger.newest_entity,
+    }
+    if engine := world._parts.get(Engine):
+        owed = engine.events._owed
+        touches = [
+            owed.get((a, b)) or Touch({a: {}, b: {}}, []) for a, b in engine.events._touching
+        ]
+        section["touches"] = [_write_touch(world, touch, encode) for touch in touches]
+        section["orphans"] = engine.events._orphans
+        cold = [p for p in all_processors(world) if isinstance(p, ColdStart)]
+        section["dropping"] = [*dropping(engine), *(e for p in cold for e in p.dropping)]
+        if with_cache and not cold:
+            section["cache"] = _write_cache(engine, encode)
+    return section
+
+
+def _write_touch(world: World, touch: Touch, encode: Encoder) -> dict[str, Any]:
+    """The end of a contact can still ask for the components of an entity that has gone."""
+    with within(f"the contact of entities {list(touch.components)}"):
+        gone = [
+            None if world.exists(entity) else encode(tuple(components.values()))
+            for entity, components in touch.components.items()
+        ]
+    return {"entities": [*touch.components], "gone": gone, "begun": touch.begun}
+
+
+def _write_cache(engine: Engine, encode: Encoder) -> dict[str, Any]:
+    pools, library, book = engine.pools, engine.library, engine.joints
+    heard = [kind for kind in engine.audience._type_bits if encode.names.can_name(kind)]
+    return {
+        "layout": LAYOUT,
+        "arrays": {name: encode.arrays.add(in_use(pools, name).view(np.uint8)) for name in _STORED},
+        "shapes": [[entry.number, encode(shape)] for shape, entry in library._entries.items()],
+        "shapes_made": library._numbers,
+        "joints": [
+            [index, entity, row, encode(kind), bodies]
+            for index, (entity, row, kind, bodies) in book.listings.items()
+        ],
+        "free_joints": book._free,
+        "unsent_joints": [*book.unsent],
+        "changed_joints": book.watch.peek().tolist(),
+        "heard": [*map(encode, heard)],
+        "counts": [*engine.events._touching.values()],
+        "held_back": encode(tuple(engine.events._held_back)),
+    }
+
+
+def read_physics(world: World, section: dict[str, Any], decode: Decoder) -> bool:
+    """Returns whether the cache was of use."""
+    table, motion = world._table, world._motion
+    acceleration = decode.arrays.get(section["acceleration"]).astype(float, casting="equiv")
+    require(acceleration.shape == (3, table.size), "the accelerations")
+    table[ACCELERATION][:, : table.size] = np.where(np.isfinite(acceleration), acceleration, 0.0)
+    motion.last_ledger.newest_entity = natural(section["newest_entity"])
+    if not any(isinstance(processor, ContactSolver) for processor in world.processors):
+        motion.constrain = None
+    if "touches" not in section and Engine not in world._parts:
+        return True
+    engine = world._engine
+    engine._solved_steps = motion.steps
+    engine.events._orphans = [*map(natural, section.get("orphans", ()))]
+    for entry in section.get("touches", ()):
+        _read_touch(world, entry, decode)
+    if section.get("cache", {}).get("layout") == LAYOUT:
+        afresh = Snapshot(world)
+        afresh._take()
+        try:
+            _read_cache(world._engine, section["cache"], decode)
+            return True
+        except (SaveError, *_MALFORMED):
+            afresh._put_back()
+    # Each open contact ends after the next step, unless the new solver finds it again.
+    engine.events._held_back = [
+        (math.inf, *pair, 0.0, 0.0, 0.0, 0.0, 0.0, 0, ENDED) for pair in engine.events._touching
+    ]
+    falling = [*map(natural, section.get("dropping", ()))]
+    if falling or world._table.select(Joint).size:
+        world.add_processor(ColdStart(falling))
+    return False
+
+
+def _read_touch(world: World, entry: dict[str, Any], decode: Decoder) -> None:
+    a, b = map(natural, entry["entities"])
+    require(a < b, "a contact")
+    living = world._registry.context.entities
+    components = {
+        entity: living[entity] if code is None else {type(one): one for one in decode(code)}
+        for entity, code in zip((a, b), entry["gone"], strict=True)
+    }
+    begun = [(natural(handler), natural(one), natural(two)) for handler, one, two in entry["begun"]]
+    require(all({one, two} == {a, b} for _, one, two in begun), "a contact")
+    world._engine.events._touching[a, b] = 1
+    if begun:
+        world._engine.events._owed[a, b] = Touch(components, begun)
+
+
+def _read_cache(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None:
+    pools, library, table = engine.pools, engine.library, engine.table
+    for number, code in cache["shapes"]:
+        library._numbers = natural(number) - 1
+        library.entry(code and as_shape("shape", decode(code)))
+    library._numbers = max(natural(cache["shapes_made"]), library._numbers)
+    library._tidy_at += 2 * library._used
+    arrays = {
+        name: decode.arrays.get(cache["arrays"][name]).ravel().view(_LAYOUT[name][0])
+        for name in _STORED
+    }
+    for pool in ("bodies", "forcing", "pieces", "pairs", "joints"):
+        # Twice the pairs, so that the events that wait leave room for a step's worth more.
+        pools.reserve(pool, len(arrays[pool]) * (2 if pool == "pairs" else 1))
+    (pools.space.header[0],) = arrays["header"]
+    for name, records in arrays.items():
+        require(len(records) == len(in_use(pools, name)), name)
+    validation.check(arrays, library._used, table.size)
+    for name, records in arrays.items():
+        in_use(pools, name).view(np.uint8)[:] = records.view(np.uint8)
+    live = np.flatnonzero(arrays["bodies"]["entity"])
+    table[SLOT][0, arrays["bodies"]["row"][live]] = live
+    # Every body is compared with its components, which changes those alone that differ.
+    engine.edited.add_many(np.arange(table.size))
+    _read_joints(engine, cache, decode)
+    for number, code in enumerate(cache["heard"]):
+        table.family(kind := decode(code))
+        engine.audience._type_bits[kind] = 2 << number % _BITS
+    for pair, count in zip(engine.events._touching, cache["counts"], strict=True):
+        engine.events._touching[pair] = natural(count)
+    engine.events._held_back = [
+        REPORT.unpack(REPORT.pack(*report)) for report in decode(cache["held_back"])
+    ]
+
+
+def _read_joints(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None:
+    """Unlike a body, a joint wakes its bodies when it is sent again, so only the changed are."""
+    book, table = engine.joints, engine.table
+    for index, entity, row, code, bodies in cache["joints"]:
+        kind, row = decode(code), natural(row, table.size - 1)
+        require(kind in JOINTS and (row, kind) not in book._index_of, "a joint")
+        require(len(set(bodies)) == len(bodies) and index not in book.listings, "a joint")
+        book._free.append(natural(index))
+        book._list(Listing(natural(entity), row, kind, tuple(map(natural, bodies))))
+    book._free = [*map(natural, cache["free_joints"])]
+    indices = sorted([*book.listings, *book._free])
+    require(indices == [*range(1, len(indices) + 1)], "the list of joints")
+    require(set(cache["unsent_joints"]) <= set(indices), "the list of changed joints")
+    book.unsent = dict.fromkeys(map(natural, cache["unsent_joints"]))
+    listed = {(row, kind): (entity, bodies) for entity, row, kind, bodies in book.listings.values()}
+    present = {
+        (row, kind): (table.entities[row], table.stores[kind].objects[row]._bodies())
+        for kind in JOINTS
+        for row in np.flatnonzero(table.stores[kind].present).tolist()
+    }
+    book.watch.clear()
+    book.watch.update(row for (row, _), _ in listed.items() ^ present.items())
+    book.watch.update(natural(row, table.size - 1) for row in cache["changed_joints"])

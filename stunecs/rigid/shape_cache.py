@@ -1,0 +1,77 @@
+"""The shapes in use, as corner records. Equal shapes share theirs."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..ecs.vector import Vec2
+from .decomposition import edges
+from .pieces import Piece
+from .pools import Pools
+from .records import CORNER
+from .shapes import Shape
+
+_POINT = Piece((Vec2(),), 0.0)
+
+
+class Entry(NamedTuple):
+    number: int
+    first_corner: int
+    last_corner: int
+    pieces: int
+
+
+class ShapeLibrary:
+    """The shape `None` is a bare point."""
+
+    def __init__(self, pools: Pools) -> None:
+        self._pools = pools
+        self._entries: dict[Shape | None, Entry] = {}
+        self._numbers = 0
+        self._used = 0
+        self._tidy_at = 4096
+
+    def entry(self, shape: Shape | None) -> Entry:
+        """Valid until the next `tidy`."""
+        entry = self._entries.get(shape)
+        if entry is None:
+            pieces = shape._pieces if shape else (_POINT,)
+            corners = np.array([corner for piece in pieces for corner in _corners(piece)], CORNER)
+            first, self._used = self._used, self._used + len(corners)
+            self._pools.reserve("corners", self._used)
+            self._pools.space.corners[first : self._used] = corners
+            self._numbers += 1
+            entry = self._entries[shape] = Entry(self._numbers, first, self._used, len(pieces))
+        return entry
+
+    def tidy(self) -> None:
+        """Now and then forget unused shapes, so that one that changes every step leaks nothing."""
+        if self._used < self._tidy_at:
+            return
+        space = self._pools.space
+        in_use = set(space.bodies["shape"][space.bodies["entity"] != 0].tolist())
+        old, self._entries = self._entries, {}
+        moved_to = np.zeros(self._used, np.int64)
+        self._used = 0
+        for shape, (number, first, last, pieces) in old.items():
+            if number in in_use:
+                start, self._used = self._used, self._used + last - first
+                space.corners[start : self._used] = space.corners[first:last].copy()
+                moved_to[first:last] = range(start, self._used)
+                self._entries[shape] = Entry(number, start, self._used, pieces)
+        live = space.pieces["body"] != 0
+        space.pieces["first"][live] = moved_to[space.pieces["first"][live]]
+        self._tidy_at = 2 * self._used + max(4096, len(space.pieces))
+
+
+def _corners(piece: Piece) -> list[tuple[Any, ...]]:
+    points, sides = piece.points, [end - start for start, end in edges(piece.points)]
+    normals = [Vec2(side.y, -side.x).normalized() if any(side) else Vec2(0, 1) for side in sides]
+    middle = sum(points, Vec2()) / len(points)
+    inside = min((p - middle).dot(n) for p, n in zip(points, normals, strict=True))
+    core = piece.radius + (inside if len(points) > 2 else 0.0)
+    size = max(core, 0.1 * max((point - middle).length for point in points))
+    return [
+        (complex(*p), complex(*n), piece.radius, size, core, len(points))
+        for p, n in zip(points, normals, strict=True)
+    ]

@@ -1,0 +1,1 @@
+"""The `stunecs` command, and finding, starting and shipping games."""

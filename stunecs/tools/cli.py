@@ -1,0 +1,185 @@
+"""The `stunecs` command."""
+
+import argparse
+import io
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+
+from .. import __version__
+from ..ecs.checks import non_negative, whole
+from ..ecs.errors import InvalidValueError, StunecsError
+from ..play.graphics.camera import MAX_SCREEN
+from ..play.replays import Player, built, rerecord, tape_for
+from ..view import DisplayError, run, screenshot
+from ..view.auto_camera import frame_bodies
+from ..view.desktop.capture import picture_path
+from ..view.gif import Film
+from ..view.headless import play_headless, report
+from ..world import World
+from . import catalogue, launcher
+from .starter import quoted, write_starter
+
+# How long a headless run lasts without --seconds: as if played, and by the clock.
+_HEADLESS_SECONDS = 60.0
+_HEADLESS_PATIENCE = 20.0
+_GIF_SECONDS = 8.0
+
+_WITHOUT_MENU = "lander"
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command, and return its exit status."""
+    options = _parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every terminal has "²"
+    try:
+        options.command(options)
+    except KeyboardInterrupt:
+        return 130
+    except (StunecsError, OSError) as error:
+        if _is_from_users_code(error):
+            raise
+        print(f"stunecs: {error}", file=sys.stderr)
+        return 1
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("stunecs", description="Small 2D games with true physics.")
+    parser.set_defaults(command=lambda _: parser.print_help())
+    parser.add_argument("--version", action="version", version=f"stunecs {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    commands.add_parser("list", help="name the games and experiments").set_defaults(command=_list)
+
+    play = commands.add_parser("play", help="play one of them, or your own")
+    play.set_defaults(command=_play)
+    option = play.add_argument
+    option("name", nargs="?", help="a game, or a .py file with a build(); without it, a menu")
+    option("--headless", action="store_true", help="open no window, and print the outcome")
+    option("--seconds", type=_seconds, metavar="N", help="stop after N seconds of game time")
+    option("--screenshot", type=Path, metavar="FILE", help="save the last frame as a picture")
+    option("--gif", type=Path, metavar="FILE", help="play headless, and save the run as a GIF")
+    option("--size", type=_size, metavar="WxH", help="the pixels of a headless picture or GIF")
+    option("--record", type=Path, metavar="FILE", help="write the input to a file")
+    option("--replay", type=Path, metavar="FILE", help="take the input from such a file")
+    option("--fullscreen", action="store_true", help="fill the screen")
+
+    again = commands.add_parser("rerecord", help="give a replay this release's checksums")
+    again.set_defaults(command=_rerecord)
+    again.add_argument("name", help="the game that was recorded, or its .py file")
+    again.add_argument("old", type=Path, help="the replay to take the input from")
+    again.add_argument("new", type=Path, help="the replay to write, which may be the same file")
+
+    new = commands.add_parser("new", help="write a starter game with its tests")
+    new.set_defaults(command=_new)
+    new.add_argument("name", type=Path, help="the folder to make")
+    return parser
+
+
+def _seconds(text: str) -> float:
+    try:
+        return non_negative("seconds", float(text))
+    except (ValueError, InvalidValueError):
+        raise argparse.ArgumentTypeError(f"expected 0 or more seconds, not {text!r}") from None
+
+
+def _size(text: str) -> tuple[int, int]:
+    try:
+        width, height = (whole("size", int(side), 1, MAX_SCREEN) for side in text.split("x"))
+    except ValueError:
+        expected = f"a size such as 480x300, each side at most {MAX_SCREEN}"
+        raise argparse.ArgumentTypeError(f"expected {expected}, not {text!r}") from None
+    return width, height
+
+
+def _list(_: argparse.Namespace) -> None:
+    games = catalogue.games()
+    for name, summary in games.items():
+        print(f"{name:<{max(map(len, games))}}  {summary}")
+
+
+def _new(options: argparse.Namespace) -> None:
+    game, tests = map(quoted, write_starter(options.name))
+    print(f"Play it:  stunecs play {game}\nTest it:  pytest {tests}")
+
+
+def _rerecord(options: argparse.Namespace) -> None:
+    steps = rerecord(catalogue.builder(options.name), options.old, options.new)
+    print(f"Wrote {steps} steps to {options.new}")
+
+
+def _browse(options: argparse.Namespace) -> None:
+    def play(name: str) -> None:
+        _play(argparse.Namespace(**vars(options) | {"name": name}))
+
+    if not options.headless:
+        with suppress(DisplayError):  # which `play` then meets too, and explains
+            shared = {key: getattr(options, key) for key in ("fullscreen", "seconds", "screenshot")}
+            return launcher.browse(play, **shared)
+    play(_WITHOUT_MENU)
+
+
+def _play(options: argparse.Namespace) -> None:
+    options.headless |= options.gif is not None
+    if options.size and not options.headless:
+        raise InvalidValueError("--size is for pictures taken with --headless or --gif")
+    if options.name is None and options.replay:
+        raise InvalidValueError("--replay needs the name of the game that was recorded")
+    if options.name is None:
+        return _browse(options)
+    if options.screenshot:
+        picture_path(options.screenshot)
+    build = catalogue.builder(options.name)
+    if not options.headless:
+        try:
+            run(
+                build,
+                Path(options.name).stem,
+                fullscreen=options.fullscreen,
+                seconds=options.seconds,
+                screenshot=options.screenshot,
+                record=options.record,
+                replay=options.replay,
+            )
+            return
+        except DisplayError as error:
+            print(f"stunecs: {error}; playing {options.name} headless", file=sys.stderr)
+    _play_headless(build, options)
+
+
+def _play_headless(build: Callable[[], World], options: argparse.Namespace) -> None:
+    with ExitStack() as stack:
+        if tape := tape_for(options.record, options.replay):
+            stack.enter_context(closing(tape))
+        world = stack.enter_context(tape.build(lambda: built(build)) if tape else built(build))
+        frame_bodies(world)  # as a window would, since the mouse is read through the camera
+        seconds = options.seconds
+        if seconds is None and isinstance(tape, Player):
+            seconds = tape.seconds
+        if options.gif:
+            seconds = _GIF_SECONDS * world.time_scale if seconds is None else seconds
+            film = stack.enter_context(Film(world, options.gif, seconds, options.size))
+            play_headless(world, seconds, after_step=film.after_step)
+            film.save()
+        elif seconds is None:
+            play_headless(world, _HEADLESS_SECONDS * world.time_scale, _HEADLESS_PATIENCE)
+        else:
+            play_headless(world, seconds)
+        if isinstance(tape, Player) and not world.enabled:
+            tape.require_the_end()
+        print(report(world))
+        if options.screenshot:
+            screenshot(world, options.screenshot, size=options.size)
+
+
+def _is_from_users_code(error: BaseException) -> bool:
+    """Whether the traceback passes through a game, whose author then needs to see it."""
+    trace = error.__traceback__
+    while trace:
+        module = trace.tb_frame.f_globals.get("__name__", "")
+        if module.partition(".")[0] not in ("stunecs", "PIL", *sys.stdlib_module_names):
+            return True
+        trace = trace.tb_next
+    return False

@@ -1,0 +1,237 @@
+"""Draws a canvas into whichever framebuffer is bound. Imports pyglet.
+
+It uses only what OpenGL 3.3 core and WebGL 2 share.
+"""
+
+from __future__ import annotations
+
+import ctypes
+from typing import Any
+
+import numpy as np
+from pyglet import gl
+from pyglet.graphics.shader import Shader
+
+from ...ecs.fields import Array
+from .. import shaders
+from ..atlas import Page
+from ..canvas import Canvas
+from ..instances import QUAD, SHAPE, Batch
+from ..viewport import Viewport
+from .display import DisplayError
+
+_UNIFORMS = (b"half_size", b"unit", b"opaque")
+_IDLE_FRAMES = 600
+"""A texture that has gone unused for this long is freed."""
+_CHUNK = 15 * shaders.ROW
+"""The most instances in one upload. 16 bits number their vertices, short of WebGL's 65,535."""
+_SOFTWARE_CALL = 170
+"""Mesa's software renderer fills an upright quad as one rectangle, in half the time of
+two triangles. But it cuts a longer call after 1,023 vertices, and then finds no quads in it."""
+
+# The data textures of the poses and of the styles.
+_UNITS = (gl.GL_TEXTURE1, gl.GL_TEXTURE2)
+_LAYOUTS = (
+    (gl.GL_RGBA32F, gl.GL_RGBA, gl.GL_FLOAT),
+    (gl.GL_RGBA32UI, gl.GL_RGBA_INTEGER, gl.GL_UNSIGNED_INT),
+)
+_TEXEL = 16  # bytes
+_MOST_TEXELS = (1, max(SHAPE.itemsize, QUAD.itemsize) // _TEXEL)  # for an instance
+
+
+def _create(generate: Any) -> gl.GLuint:
+    name = gl.GLuint()
+    generate(1, ctypes.byref(name))
+    return name
+
+
+class _Program:
+    """Linked shaders."""
+
+    def __init__(self, prelude: str, vertex: str, fragment: str) -> None:
+        self.name = gl.glCreateProgram()
+        stages = Shader(prelude + vertex, "vertex"), Shader(prelude + fragment, "fragment")
+        for stage in stages:
+            gl.glAttachShader(self.name, stage.id)
+        gl.glLinkProgram(self.name)
+        for stage in stages:
+            stage.delete()
+        linked = gl.GLint()
+        gl.glGetProgramiv(self.name, gl.GL_LINK_STATUS, linked)
+        if not linked.value:
+            raise DisplayError(f"{gl.gl_info.get_renderer()} cannot link the shaders")
+        gl.glUseProgram(self.name)
+        for unit, sampler in enumerate((b"page", b"poses", b"styles")):
+            gl.glUniform1i(gl.glGetUniformLocation(self.name, sampler), unit)
+        self._places = [gl.glGetUniformLocation(self.name, name) for name in _UNIFORMS]
+
+    def use(self, view: Viewport, *, glow: bool) -> None:
+        half_size, unit, opaque = self._places
+        gl.glUseProgram(self.name)
+        gl.glUniform2f(half_size, view.size[0] / 2, view.size[1] / 2)
+        gl.glUniform1f(unit, view.unit)
+        gl.glUniform1f(opaque, not glow)
+
+
+class _Instances:
+    """What carries a batch: textures for its poses and its styles, and two triangles for each."""
+
+    def __init__(self) -> None:
+        self._array = _create(gl.glGenVertexArrays)
+        self._buffers = numbers, indices = [_create(gl.glGenBuffers) for _ in range(2)]
+        self._textures = [_create(gl.glGenTextures) for _ in range(2)]
+        self.bind()
+        vertices = np.arange(4 * _CHUNK, dtype=np.uint32)
+        _fill(gl.GL_ARRAY_BUFFER, numbers, vertices)
+        gl.glVertexAttribIPointer(0, 1, gl.GL_UNSIGNED_INT, 0, 0)
+        gl.glEnableVertexAttribArray(0)
+        triangles = vertices[::4, None] + (0, 1, 2, 2, 1, 3)
+        _fill(gl.GL_ELEMENT_ARRAY_BUFFER, indices, triangles.astype(np.uint16))
+        for unit, (stored, form, kind), texels in zip(_UNITS, _LAYOUTS, _MOST_TEXELS, strict=True):
+            gl.glActiveTexture(unit)
+            for name in (gl.GL_TEXTURE_MIN_FILTER, gl.GL_TEXTURE_MAG_FILTER):
+                gl.glTexParameteri(gl.GL_TEXTURE_2D, name, gl.GL_NEAREST)
+            size = shaders.ROW, texels * _CHUNK // shaders.ROW
+            gl.glTexImage2D(gl.GL_TEXTURE_2D, 0, stored, *size, 0, form, kind, None)
+        gl.glActiveTexture(gl.GL_TEXTURE0)
+
+    def bind(self) -> None:
+        gl.glBindVertexArray(self._array)
+        for unit, texture in zip(_UNITS, self._textures, strict=True):
+            gl.glActiveTexture(unit)
+            gl.glBindTexture(gl.GL_TEXTURE_2D, texture)
+        gl.glActiveTexture(gl.GL_TEXTURE0)
+
+    def upload(self, batch: Batch) -> None:
+        arrays = map(np.ascontiguousarray, (batch.poses, batch.styles))
+        for unit, (_, form, kind), array in zip(_UNITS, _LAYOUTS, arrays, strict=True):
+            gl.glActiveTexture(unit)
+            (rows, rest), data = divmod(array.nbytes // _TEXEL, shaders.ROW), array.ctypes.data
+            if rows:
+                gl.glTexSubImage2D(gl.GL_TEXTURE_2D, 0, 0, 0, shaders.ROW, rows, form, kind, data)
+            if rest:
+                data += rows * shaders.ROW * _TEXEL
+                gl.glTexSubImage2D(gl.GL_TEXTURE_2D, 0, 0, rows, rest, 1, form, kind, data)
+        gl.glActiveTexture(gl.GL_TEXTURE0)
+
+    def draw(self, first: int, count: int) -> None:
+        gl.glDrawElements(gl.GL_TRIANGLES, 6 * count, gl.GL_UNSIGNED_SHORT, 12 * first)
+
+    def close(self) -> None:
+        for texture in self._textures:
+            gl.glDeleteTextures(1, texture)
+        for buffer in self._buffers:
+            gl.glDeleteBuffers(1, buffer)
+        gl.glDeleteVertexArrays(1, self._array)
+
+
+def _fill(target: int, buffer: gl.GLuint, array: Array) -> None:
+    data = np.ascontiguousarray(array)
+    gl.glBindBuffer(target, buffer)
+    gl.glBufferData(target, data.nbytes, data.ctypes.data, gl.GL_STATIC_DRAW)
+
+
+class _Texture:
+    """The GPU's copy of a page."""
+
+    def __init__(self) -> None:
+        self.name = _create(gl.glGenTextures)
+        self.last_used = 0
+        self._shape: tuple[int, ...] = ()
+        self._written = 0
+
+    def bind(self, page: Page) -> None:
+        target, layout = gl.GL_TEXTURE_2D, (gl.GL_RGBA, gl.GL_UNSIGNED_BYTE)
+        gl.glBindTexture(target, self.name)
+        height, width = page.pixels.shape[:2]
+        if self._shape != page.pixels.shape:
+            for name in (gl.GL_TEXTURE_MIN_FILTER, gl.GL_TEXTURE_MAG_FILTER):
+                gl.glTexParameteri(target, name, gl.GL_LINEAR)
+            for name in (gl.GL_TEXTURE_WRAP_S, gl.GL_TEXTURE_WRAP_T):
+                gl.glTexParameteri(target, name, gl.GL_CLAMP_TO_EDGE)
+            data = page.pixels.ctypes.data
+            gl.glTexImage2D(target, 0, gl.GL_RGBA8, width, height, 0, *layout, data)
+        elif news := page.written[self._written :]:
+            top, bottom = min(rows[0] for rows in news), max(rows[1] for rows in news)
+            data = page.pixels[top:].ctypes.data
+            gl.glTexSubImage2D(target, 0, 0, top, width, bottom - top, *layout, data)
+        self._shape, self._written = page.pixels.shape, len(page.written)
+
+
+class Gpu:
+    """The GL objects of one context, which must be current for every call."""
+
+    def __init__(self, prelude: str = shaders.DESKTOP) -> None:
+        self._instances = _Instances()
+        self._programs = self._shapes, self._crisp, self._smooth = (
+            _Program(prelude, shaders.SHAPE_VERTEX, shaders.SHAPE_FRAGMENT),
+            _Program(prelude, shaders.QUAD_VERTEX, shaders.CRISP_FRAGMENT),
+            _Program(prelude, shaders.QUAD_VERTEX, shaders.SMOOTH_FRAGMENT),
+        )
+        self._textures: dict[Page, _Texture] = {}
+        self._frame = 0
+        self._software = "llvmpipe" in gl.gl_info.get_renderer()
+
+    def draw(self, canvas: Canvas) -> None:
+        """Clear the framebuffer, and draw everything on the canvas."""
+        self._frame += 1
+        self._clear(canvas)
+        gl.glEnable(gl.GL_BLEND)
+        gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
+        self._instances.bind()
+        for batch in canvas.runs():
+            program = self._shapes
+            if batch.page is not None:
+                program = self._smooth if batch.filtered else self._crisp
+                self._bind(batch.page)
+            program.use(canvas.view, glow=batch.glow)
+            for start in range(0, len(batch.poses), _CHUNK):
+                self._draw_chunk(batch[start : start + _CHUNK])
+        gl.glBindVertexArray(0)
+        gl.glUseProgram(0)
+        gl.glDisable(gl.GL_BLEND)
+        gl.glDisable(gl.GL_SCISSOR_TEST)
+        self._free_textures(self._frame - _IDLE_FRAMES)
+
+    def read(self, size: tuple[int, int]) -> Array:
+        """The framebuffer as (height, width, 3) bytes, top row first."""
+        width, height = size
+        pixels = np.empty((height, width, 4), np.uint8)
+        gl.glReadPixels(0, 0, width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
+        return np.ascontiguousarray(pixels[::-1, :, :3])
+
+    def close(self) -> None:
+        self._instances.close()
+        for program in self._programs:
+            gl.glDeleteProgram(program.name)
+        self._free_textures(self._frame + 1)
+
+    def _draw_chunk(self, batch: Batch) -> None:
+        self._instances.upload(batch)
+        count, step = len(batch.poses), _SOFTWARE_CALL if self._software else _CHUNK
+        for first in range(0, count, step):
+            self._instances.draw(first, min(step, count - first))
+
+    def _clear(self, canvas: Canvas) -> None:
+        (width, height), half = canvas.view.size, canvas.view.half
+        gl.glViewport(0, 0, width, height)
+        bar_x, bar_y = round(width / 2 - half.x), round(height / 2 - half.y)
+        if bar_x or bar_y:
+            gl.glClearColor(0, 0, 0, 1)
+            gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+            gl.glEnable(gl.GL_SCISSOR_TEST)
+            gl.glScissor(bar_x, bar_y, width - 2 * bar_x, height - 2 * bar_y)
+        red, green, blue, _ = (channel / 255 for channel in canvas.background)
+        gl.glClearColor(red, green, blue, 1)
+        gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+
+    def _bind(self, page: Page) -> None:
+        if page not in self._textures:
+            self._textures[page] = _Texture()
+        self._textures[page].last_used = self._frame
+        self._textures[page].bind(page)
+
+    def _free_textures(self, unused_since: int) -> None:
+        for page, texture in list(self._textures.items()):
+            if texture.last_used < unused_since:
+                gl.glDeleteTextures(1, self._textures.pop(page).name)

@@ -1,0 +1,225 @@
+"""The window and its loop. Imports pyglet, so `open_window` must have succeeded."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import pyglet
+from pyglet.math import Mat4
+
+from ...history import Snapshot
+from ...play.input import Input
+from ...world import World
+from ..auto_camera import frame_bodies
+from ..canvas import Canvas
+from ..fixed_timestep import Pacer
+from ..inspector import Inspector
+from ..painters import paint
+from ..render import Render
+from ..rewinding import go_back
+from ..viewport import Viewport
+from .audio_output import Speaker
+from .capture import save_picture
+from .devices import Devices
+from .gpu import Gpu
+from .loop import Loop
+from .quirks import Quirks
+
+_STEP_BUDGET = 0.05
+"""The seconds that one frame may spend on steps."""
+_WHILE_PAUSED = ("p", "n", "f2", "comma", "period")
+"""These are the window's during a pause even if the game reads them, or it could not end."""
+
+
+class GameWindow:
+    """Plays one world after another in a pyglet window."""
+
+    def __init__(
+        self,
+        window: Any,
+        world: World,
+        build: Callable[[], World] | None,
+        seconds: float,
+        on_open: Callable[[World, Any], object] | None,
+    ) -> None:
+        self._on_open = on_open
+        self.window, self._build, self._seconds = window, build, seconds
+        self._gpu, self._render, self._speaker = Gpu(), Render(), Speaker()
+        self._loop, self._closing = Loop(), False
+        self._inspector: Inspector | None = None
+        self._beginning: Snapshot | None = None
+        self._commands: dict[str, Callable[[], object]] = {
+            "escape": self.on_close,
+            "p": lambda: self.pacer.toggle_pause(),
+            "n": lambda: self.pacer.single_step(),
+            "f11": lambda: self.set_fullscreen(not window.fullscreen),
+            "r": self._restart,
+            "f1": self._toggle_inspector,
+        }
+        self._start(world)
+        self._foreign_handlers = len(window._event_stack)
+        self._quirks = Quirks(window)
+        self._devices = Devices(window, lambda: self.world, self._command)
+        window.push_handlers(self)
+        self._own_handlers = len(window._event_stack)
+
+    def play(self, screenshot: Path | None = None) -> None:
+        """Show frames until the window is closed or the run is over."""
+        self._introduce()
+        if not self._build:
+            self._beginning = self.world.snapshot()
+        # A little faster than the screen, so that vsync sets the pace where there is one.
+        pyglet.clock.schedule_interval(self._tick, 1 / (1.05 * _refresh_rate(self.window)))
+        try:
+            self._loop.run()
+            if screenshot:
+                self._draw(0.0, 1.0)
+                save_picture(self._gpu.read(self.window.get_framebuffer_size()), screenshot)
+        finally:
+            pyglet.clock.unschedule(self._tick)
+
+    def set_fullscreen(self, fullscreen: bool) -> None:
+        self._quirks.set_fullscreen(fullscreen)
+
+    def close(self) -> None:
+        # Windows reports a loss of focus as it destroys the window, when the world is closed.
+        self._pop_handlers(self._foreign_handlers)
+        self._quirks.close()
+        self._speaker.close()
+        self._devices.close()
+        self.window.switch_to()
+        self._gpu.close()
+        if not self.world._registry.closed:
+            self.world.input._down.clear()
+        self._finish()
+
+    def on_close(self) -> bool:
+        self._closing = True
+        return True  # the window must outlive the last frame
+
+    def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> bool | None:
+        if self._inspector and button == pyglet.window.mouse.LEFT:
+            return self._inspector.press(self._devices.screen_point(x, y)) or None
+        return None
+
+    def on_mouse_drag(self, x: float, y: float, *_: Any) -> None:
+        if self._inspector:
+            self._inspector.drag(self._devices.screen_point(x, y))
+
+    def on_mouse_scroll(self, x: float, y: float, sideways: float, clicks: float) -> bool | None:
+        point = self._devices.screen_point(x, y)
+        return True if self._inspector and self._inspector.scroll(point, clicks) else None
+
+    def on_mouse_release(self, *_: Any) -> None:
+        if self._inspector:
+            self._inspector.release()
+
+    def _start(self, world: World) -> None:
+        self.world, self.pacer = world, Pacer(world, self._seconds)
+        world.activate()
+        world._part(Input)  # so that the first step is latched too
+        frame_bodies(world)
+        self._render._join(world)
+        self._last_frame: float | None = None
+
+    def _finish(self) -> None:
+        if self._inspector:
+            self._toggle_inspector()
+        if self._build:
+            self.world.close()
+        elif not self.world._registry.closed:
+            self.world.remove_processor(self._render)
+
+    def _restart(self) -> None:
+        inspecting = self._inspector is not None
+        if self._build:
+            held, mouse = self.world.input._down, self.world.input._mouse
+            self._finish()
+            self._start(self._build())
+            self.world.input._down, self.world.input._mouse = held, mouse
+            self._introduce()
+        elif self._beginning:
+            self._finish()
+            go_back(self.world, self._beginning)
+            self._start(self.world)
+        if inspecting:
+            self._toggle_inspector()
+
+    def _introduce(self) -> None:
+        """Let the user add handlers, in place of any that hold the world before this one."""
+        self._pop_handlers(self._own_handlers)
+        if self._on_open:
+            self.window.push_handlers()  # `@window.event` writes to the topmost set
+            self._on_open(self.world, self.window)
+
+    def _pop_handlers(self, keep: int) -> None:
+        while len(self.window._event_stack) > keep:
+            self.window.pop_handlers()
+
+    def _toggle_inspector(self) -> None:
+        if self._inspector:
+            self._inspector.close()
+        self._inspector = None if self._inspector else Inspector(self.pacer)
+
+    def _command(self, key: str) -> bool:
+        commands = self._commands | (self._inspector.commands if self._inspector else {})
+        ours = key not in self.world.input._asked or (self.pacer.paused and key in _WHILE_PAUSED)
+        if key not in commands or not ours:
+            return False
+        commands[key]()
+        return True
+
+    def _tick(self, _: float) -> None:
+        now = perf_counter()
+        elapsed, self._last_frame = now - (self._last_frame or now), now
+        if self._closing or self._loop.failed or self.pacer.over:
+            pyglet.app.exit()
+            return
+        self.pacer.advance(elapsed, _STEP_BUDGET)
+        if self._inspector:
+            self._inspector.update(elapsed, self._devices.commands_down)
+        self._speaker.update(self.world, paused=self.pacer.paused)
+        self._draw(elapsed, self.pacer.alpha)
+        self.window.flip()
+
+    def _draw(self, elapsed: float, alpha: float) -> None:
+        window = self.window
+        window.switch_to()
+        in_pixels = window.projection
+
+        def draw() -> None:
+            canvas = paint(self.world, window.get_framebuffer_size(), alpha)
+            if self._inspector:
+                self._inspector.paint(canvas)
+            elif self.pacer.paused:
+                _paint_pause(canvas)
+            self._gpu.draw(canvas)
+            if self.world.processors[-1] is not self._render:
+                window.projection = _in_metres(canvas.view)
+
+        self._render._frame(self.world, elapsed, draw)
+        if window.projection is not in_pixels:
+            window.projection = in_pixels
+        window.dispatch_event("on_draw")
+
+
+def _paint_pause(canvas: Canvas) -> None:
+    words = "Paused    P resumes    N takes one step    F1 inspects"
+    canvas.screen("top", z=math.inf).label(words, (0, -24), size=15, backdrop=(0, 0, 0, 200))
+
+
+def _in_metres(view: Viewport) -> Mat4:
+    (x, y), (half_x, half_y) = view.centre, (side / 2 / view.scale for side in view.size)
+    return Mat4.orthogonal_projection(x - half_x, x + half_x, y - half_y, y + half_y, -8192, 8192)
+
+
+def _refresh_rate(window: Any) -> float:
+    try:
+        rate = float(window.screen.get_mode().rate)
+    except (AttributeError, TypeError, NotImplementedError):  # not every screen has modes
+        return 60.0
+    return rate if 60 <= rate <= 500 else 60.0

@@ -1,0 +1,150 @@
+"""Which rows are shown, and where: what all kinds of look have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from ...dynamics.components import Position
+from ...ecs.fields import Array
+from ...ecs.table import Table, as_slice
+from ...play.fields import ANCHORS, lanes
+from ...play.graphics.looks import Hidden, OnScreen, Parallax, shown_rows
+from ...play.hierarchy import Parent, drawn_pose, generations
+from ...world import World
+from ..viewport import Viewport
+
+
+class Numbers:
+    """A field of objects, such as colours, kept as an array of numbers in O(changes)."""
+
+    def __init__(
+        self, table: Table, kind: type, name: str, convert: Callable[[Any], Any], dtype: Any
+    ) -> None:
+        """`convert` gives one item of `dtype`. It is given None for rows without the component."""
+        self._table, self._field, self._convert = table, (kind, name), convert
+        self._changed = table.watch(writes=(kind,))
+        self._blank = np.array([convert(None)], np.dtype(dtype).base)
+        self._array = self._blank[:0]
+
+    def by_row(self) -> Array:
+        if missing := self._table.capacity - len(self._array):
+            self._array = np.concatenate([self._array, np.repeat(self._blank, missing, axis=0)])
+        if self._changed:
+            rows = self._changed.take()
+            values = lanes(self._table, *self._field)[0, rows]
+            # Many rows share one object, as after spawn_many: convert each just once.
+            identities = np.fromiter(map(id, values), np.uint64, len(rows))
+            _, firsts, which = np.unique(identities, return_index=True, return_inverse=True)
+            if len(rows):
+                converted = np.array([*map(self._convert, values[firsts])], self._array.dtype)
+                self._array[rows] = converted.take(which, axis=0)
+        return self._array
+
+
+def color_numbers(table: Table, kind: type, name: str) -> Numbers:
+    return Numbers(table, kind, name, lambda color: color or (0, 0, 0, 0), np.uint8)
+
+
+class Staging:
+    """By row: whether it is shown, and whether on the HUD. Children take after their parents."""
+
+    def __init__(self, world: World) -> None:
+        self._world, self._table = world, world._table
+        self._changed = self._table.watch(Position, Hidden, writes=(OnScreen, Parallax, Parent))
+        self._anchors = Numbers(
+            self._table, OnScreen, "anchor", lambda name: ANCHORS[name or "center"], float
+        )
+        self.version = 0
+        self.shown: Array = np.empty(0, bool)
+        self.hud: Array = np.empty(0, bool)
+        self.distant: Array = np.empty(0, bool)
+        """Whether it scrolls by a `Parallax`."""
+        self._ancestors: Array = np.empty(0, int)
+
+    def refresh(self) -> None:
+        table = self._world._table
+        if not self._changed and len(self.shown) == table.size:
+            return
+        self.hud, self.distant = table.mask(OnScreen), table.mask(Parallax)
+        self._ancestors = np.empty(0, int)
+        for children, parents in generations(self._world):
+            if not len(self._ancestors):
+                self._ancestors = np.arange(table.size)
+            for inherited in (self.hud, self.distant, self._ancestors):
+                inherited[children] = inherited[parents]
+        self.shown = shown_rows(self._world)
+        self.version += 1
+        self._changed.clear()
+
+    def anchors(self, rows: Array) -> Array:
+        """(2, n): where on the screen these rows of the HUD count from."""
+        return self._anchors.by_row()[self._eldest(rows)].T
+
+    def scroll(self, rows: Array) -> Array:
+        """(2, n): these rows' shares of the camera's motion."""
+        eldest = self._eldest(rows)
+        shares = [lanes(self._table, Parallax, name)[0, eldest] for name in "xy"]
+        return np.where(self.distant[rows], shares, 1.0)
+
+    def _eldest(self, rows: Array) -> Array:
+        return self._ancestors[rows] if len(self._ancestors) else rows
+
+
+def staging_of(world: World) -> Staging:
+    staging = world._part(Staging)
+    staging.refresh()
+    return staging
+
+
+class Placement:
+    """Turns the poses of some rows into pixels. They are all in the world or all on the HUD."""
+
+    def __init__(self, world: World, rows: Array, hud: bool) -> None:
+        self._world, self.hud, self._listed = world, hud, rows
+        self._rows = as_slice(rows) if (rows[1:] - rows[:-1] == 1).all() else rows
+        self.restage()
+
+    def restage(self) -> None:
+        """Look up the anchors and the parallax again."""
+        staging, rows = self._world._part(Staging), self._listed
+        self._anchor = staging.anchors(rows) if self.hud else None
+        self._distant = np.flatnonzero(staging.distant[self._rows])
+        self._scroll = staging.scroll(rows[self._distant])
+
+    def poses(self, view: Viewport, scale: Array | float = 1.0) -> Array:
+        """(n, 4) poses for a batch. Far places lose no precision, since the camera goes first."""
+        pose = drawn_pose(self._world, self._rows, view.alpha)
+        place, zoom = pose[:2], view.unit if self.hud else view.scale
+        if self._anchor is not None:
+            place += self._anchor * np.array(view.half / zoom)[:, None]
+        else:
+            centre = np.array(view.centre)[:, None]
+            distant = place[:, self._distant] - self._scroll * centre
+            place -= centre
+            place[:, self._distant] = distant
+        poses = np.empty((len(self._listed), 4), np.float32)
+        with np.errstate(over="ignore"):
+            place *= zoom
+            for lane, values in enumerate((*pose, scale * zoom)):
+                poses[:, lane] = values
+        return poses
+
+
+def by_plane(world: World, rows: Array) -> Iterator[tuple[bool, Array]]:
+    """The rows that are shown, for the world and for the HUD, in the order given."""
+    staging = world._part(Staging)
+    rows = rows[staging.shown[rows]]
+    for hud in (False, True):
+        chosen = rows[staging.hud[rows] == hud]
+        if len(chosen):
+            yield hud, chosen
+
+
+def in_view(poses: Array, reach: Array, view: Viewport) -> slice | Array:
+    """Which instances may be seen, given how far each reaches from its origin in local units."""
+    margin = reach * poses[:, 3] + 16 * view.unit  # and its outline
+    seen = (abs(poses[:, 0]) - margin < view.half.x) & (abs(poses[:, 1]) - margin < view.half.y)
+    return slice(None) if seen.all() else np.flatnonzero(seen)
