@@ -10,7 +10,6 @@ from .dynamics.force_processor import ForceProcessor
 from .dynamics.processors import ClearForces, ForceIntegrator, GravityProcessor
 from .ecs.processor import Stage
 from .forces.springs import DespawnLooseSprings
-from .history.cold_start import ColdStart
 from .play.character.processors import SettleCharacters, SteerCharacters
 from .play.graphics.camera import FollowCamera
 from .play.graphics.particles import Emit
@@ -25,8 +24,8 @@ from .play.scenes import ChangeScenes
 from .play.timing.events import DeliverEvents
 from .play.timing.timers import EndLifetimes, RingTimers, WindClocks
 from .play.timing.tweens import AdvanceTweens
-from .rigid.handlers import CallHandlers
-from .rigid.solver import ContactSolver
+from .rigid.engine import CallHandlers, ContactSolver
+from .rigid.saving import ColdStart
 
 SCHEDULE: dict[Any, float] = {
     WindClocks: Stage.INPUT + 2.1,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from random import Random
-from typing import Any, Self, TypeVar, overload
+from typing import Any, ClassVar, Self, TypeVar, overload
 
 import esper
 from numpy.typing import ArrayLike
@@ -34,27 +34,25 @@ from .ecs.errors import (
     NotFoundError,
     StateError,
 )
-from .ecs.owner import Owner
 from .ecs.processor import FunctionProcessor, find_processor, name_of
 from .ecs.queries import matches
 from .ecs.registry import Registry
+from .ecs.resources import Owner, find_resource, table_of
 from .ecs.running import is_nested, run_step, stepping
+from .ecs.scope import SceneScope, all_processors, held_processors
 from .ecs.store import Store
-from .ecs.table import Table
 from .ecs.vector import Vec2, VectorLike
-from .history import container, forks, saves
-from .history.processors import all_processors, key_of
+from .history import container, forks, saves, snapshots
+from .history.processors import key_of
 from .history.snapshots import Snapshot
 from .play import replays
 from .play.audio import Audio
 from .play.graphics.camera import Camera
 from .play.graphics.colors import ColorLike
 from .play.graphs import Graph
-from .play.hierarchy import Family
 from .play.input import Input
-from .play.pausing import Pause
 from .play.recording import Quantities, Recording
-from .play.scenes import Scenes
+from .play.scenes import Scenes, SceneStack
 from .play.status import Status
 from .play.timing import tweens
 from .play.timing.calls import Callback
@@ -68,7 +66,6 @@ from .rigid.engine import Engine
 from .rigid.handlers import BreakHandler, CollisionHandler, Selector
 from .rigid.joints import Joint
 from .rigid.shapes import Shape, as_shape
-from .rigid.solver import ContactSolver
 
 A = TypeVar("A")
 B = TypeVar("B")
@@ -94,7 +91,8 @@ class World(Owner):
     """This world's own generator, so that a game repeats exactly and can be rewound."""
 
     _plain_settings = ("enabled", "random", "sleep")
-    _transient = ("_registry", "_parts", "_held_parts", "_at_end_of_step", "_tape")
+    transient: ClassVar[Any] = ("_registry", "_at_end_of_step", "_tape")
+    """A subclass names here the attributes that snapshots, forks and saves leave alone."""
 
     def __init__(
         self,
@@ -124,8 +122,6 @@ class World(Owner):
 
     def _open(self) -> None:
         """Make what a fork does not share."""
-        self._parts: dict[Any, Any] = {}
-        self._held_parts: dict[Any, Any] = {}
         self._at_end_of_step: list[Callable[[], object]] | None = None
         """A list while a step is under way."""
         self._tape: replays.Tape | None = None
@@ -140,21 +136,6 @@ class World(Owner):
     def dt(self, seconds: float) -> None:
         self._dt = positive("dt", seconds)
 
-    @property
-    def _table(self) -> Table:
-        """The columns, up to date with plain esper calls."""
-        self._registry.sync()
-        return self._registry.table
-
-    def _part(self, kind: Callable[[Self], A]) -> A:
-        """This world's one `kind(world)`, made on first use, so unused features cost nothing."""
-        if kind not in self._parts:
-            self._registry.sync()
-            if kind not in self._parts:  # catching up may have made it
-                self._parts[kind] = kind(self)
-        part: A = self._parts[kind]
-        return part
-
     def activate(self) -> None:
         """Make plain esper calls act on this world."""
         self._registry.sync()
@@ -166,7 +147,6 @@ class World(Owner):
             raise StateError("a world cannot be closed during its own step")
         if not self._registry.closed:
             self._registry.close()
-            self._parts.clear()
 
     def __enter__(self) -> Self:
         self.activate()
@@ -193,17 +173,18 @@ class World(Owner):
         state["_steps_taken"] = step
         actions = state["_at_end_of_step"] = []
         try:
-            if scenes := self._parts.get(Scenes):
-                scenes._settle()  # a pushed scene may have gained its first body since
-            motion: Motion = self._parts[Motion]
+            resources = self._registry.resources
+            if scenes := resources.get(SceneStack):
+                scenes.settle()  # a pushed scene may have gained its first body since
+            motion: Motion = resources[Motion]
             steps, applied = motion.steps, motion.applied_forces() if motion.pushed else None
             try:
                 run_step(self, dt)
             except BaseException:
                 motion.take_back_forces(steps, applied)
                 raise
-            if not scenes and Scenes in self._parts:  # its processor starts with the next step
-                self.scenes._settle()
+            if not scenes and SceneStack in resources:  # its processor starts with the next step
+                resources[SceneStack].settle()
 
             # Snapshots, restores, saves and loads that were asked for during the step.
             state["_at_end_of_step"] = None
@@ -230,7 +211,7 @@ class World(Owner):
         The function is also called at moments inside that step, so it must only read.
         """
         require_arguments("what run_until watches", function, "world")
-        return run_until(self._motion, function, round(non_negative("limit", limit) / self.dt))
+        return run_until(Motion.of(self), function, round(non_negative("limit", limit) / self.dt))
 
     # Entities
 
@@ -360,17 +341,12 @@ class World(Owner):
         """Stop running a processor or function, from the next step on."""
         found = self._own_processor(processor)
         self._registry.context.remove_processor(found)
-        if pause := self._parts.get(Pause):
-            pause.release(found)
+        if scope := find_resource(self, SceneScope):
+            scope.forget([found])
         self._removed.add(key_of(found))
 
-    @property
-    def _held(self) -> list[esper.Processor]:
-        """The processors that a pushed scene holds still."""
-        return self._part(Pause)._held if Pause in self._parts else []
-
     def _own_processor(self, wanted: object) -> esper.Processor:
-        if (found := find_processor((*self.processors, *self._held), wanted)) is None:
+        if (found := find_processor((*self.processors, *held_processors(self)), wanted)) is None:
             hint = ": give the instance, not its class" if isinstance(wanted, type) else ""
             raise NotFoundError(f"{name_of(wanted)} is not among this world's processors{hint}")
         return found
@@ -378,38 +354,34 @@ class World(Owner):
     # Bodies and forces
 
     @property
-    def _motion(self) -> Motion:
-        return self._part(Motion)
-
-    @property
     def gravity(self) -> Vec2:
         """The acceleration of free fall, in m/s²."""
-        return self._motion.gravity
+        return Motion.of(self).gravity
 
     @gravity.setter
     def gravity(self, value: VectorLike) -> None:
-        self._motion.set_gravity(vector("gravity", value))
+        Motion.of(self).set_gravity(vector("gravity", value))
 
     @property
     def integrator(self) -> str:
         """One of `"semi_implicit"`, `"euler"`, `"verlet"` and `"rk4"`."""
-        return self._motion.integrator
+        return Motion.of(self).integrator
 
     @integrator.setter
     def integrator(self, name: str) -> None:
-        self._motion.integrator = known_integrator(name)
+        Motion.of(self).integrator = known_integrator(name)
 
     @property
     def time(self) -> float:
         """The seconds simulated so far."""
-        return self._motion.time
+        return Motion.of(self).time
 
     def arrays(self, *kinds: type) -> Bodies:
         """The entities that have all of `kinds` as arrays, in entity order.
 
         To write to them, use `with world.arrays(...) as bodies:`.
         """
-        table = self._table
+        table = table_of(self)
         return Bodies(table, table.select(*kinds), kinds, self.time, self.dt)
 
     def add_force(self, force: Callable[[Bodies], ArrayLike], *requires: type) -> ForceProcessor:
@@ -421,7 +393,7 @@ class World(Owner):
             )
         require_arguments("a force", force, "bodies")
         for kind in requires:
-            self._table.family(kind)  # refuses what is not a class
+            table_of(self).family(kind)  # refuses what is not a class
         processor = FunctionForce(force, requires)
         self.add_processor(processor)
         return processor
@@ -449,18 +421,18 @@ class World(Owner):
         moment = self._moment(entity, impulse, at)
         velocity += impulse * mass.inverse
         if moment:
-            inverse_inertia = float(self._table[INVERSE][2, self._registry.row(entity)])
+            inverse_inertia = float(table_of(self)[INVERSE][2, self._registry.row(entity)])
             self.get(entity, AngularVelocity).rate += moment * inverse_inertia
 
     def _moment(self, entity: int, push: Vec2, at: VectorLike | None) -> float:
         if at is None:
             return 0.0
-        arm = vector("at", at) - self._motion.centre_of_mass(self._registry.row(entity))
+        arm = vector("at", at) - Motion.of(self).centre_of_mass(self._registry.row(entity))
         return arm.cross(push) if self.has(entity, AngularVelocity) else 0.0
 
     def acceleration(self, entity: int) -> Vec2:
         """A body's mean acceleration over the last step, contacts included."""
-        row, motion = self._registry.row(entity), self._motion
+        row, motion = self._registry.row(entity), Motion.of(self)
         motion.refresh()
         if entity > motion.last_ledger.newest_entity or not motion.table[MOVING][0, row]:
             return Vec2()
@@ -472,7 +444,7 @@ class World(Owner):
         What `apply_force` and plain processors added is listed as `"applied"`, and sources
         of one name are summed.
         """
-        acceleration, motion = self.acceleration(entity), self._motion
+        acceleration, motion = self.acceleration(entity), Motion.of(self)
         row, table = self._registry.row(entity), motion.table
         mass, _ = motion.last_masses(row)
         if entity > motion.last_ledger.newest_entity or not (mass and table[INVERSE][0, row]):
@@ -488,28 +460,17 @@ class World(Owner):
 
         The potentials of gravity and of `Acceleration` are zero at the origin.
         """
-        return Totals(self._motion).energy()
+        return Totals(Motion.of(self)).energy()
 
     def momentum(self) -> Vec2:
         """The sum of mass times velocity over the dynamic bodies."""
-        return Totals(self._motion).momentum()
+        return Totals(Motion.of(self)).momentum()
 
     def angular_momentum(self, about: VectorLike = (0.0, 0.0)) -> float:
         """The dynamic bodies' angular momentum about a point, spin included."""
-        return Totals(self._motion).angular_momentum(vector("about", about))
+        return Totals(Motion.of(self)).angular_momentum(vector("about", about))
 
     # Contacts, joints and spatial queries
-
-    @property
-    def _engine(self) -> Engine:
-        return self._part(Engine)
-
-    def _start_solver(self) -> None:
-        engine = self._engine
-        if not engine.has_solver and ContactSolver not in map(type, self.processors):
-            self.add_processor(ContactSolver())
-            self._motion.constrain = engine.step
-        engine.has_solver = True
 
     def on_collision(
         self,
@@ -536,12 +497,12 @@ class World(Owner):
 
     def contacts(self, entity: int) -> list[Contact]:
         """What the entity touched in the last step, with itself as each contact's `a`."""
-        return queries.contacts_of(self._engine, entity, self._registry.row(entity))
+        return queries.contacts_of(Engine.of(self), entity, self._registry.row(entity))
 
     @saved_as("World.drop_through")
     def drop_through(self, entity: int) -> None:
         """Let a body fall through the one-way platforms that it stands on."""
-        row, engine = self._registry.row(entity), self._engine
+        row, engine = self._registry.row(entity), Engine.of(self)
         engine.flush()
         if slot := int(engine.columns.slot[0, row]):
             kernels().pass_through_platforms(engine.pools.space, slot)
@@ -561,8 +522,8 @@ class World(Owner):
         `mask` picks layers, and `ignore` is an entity to pass through. With a `layer`, it also
         passes through colliders whose own mask leaves that layer out.
         """
-        queries.aim_probe(self._engine, None, start, end, 0.0, mask, ignore, sensors, layer)
-        return queries.first_hit(self._engine)
+        queries.aim_probe(Engine.of(self), None, start, end, 0.0, mask, ignore, sensors, layer)
+        return queries.first_hit(Engine.of(self))
 
     def shape_cast(
         self,
@@ -578,15 +539,15 @@ class World(Owner):
     ) -> Hit | None:
         """The first collider that a shape would run into on its way from `start` to `end`."""
         shape = as_shape("shape", shape)
-        queries.aim_probe(self._engine, shape, start, end, angle, mask, ignore, sensors, layer)
-        return queries.first_hit(self._engine)
+        queries.aim_probe(Engine.of(self), shape, start, end, angle, mask, ignore, sensors, layer)
+        return queries.first_hit(Engine.of(self))
 
     def at_point(
         self, point: VectorLike, *, mask: int = ALL_LAYERS, sensors: bool = True
     ) -> list[int]:
         """The entities whose colliders cover a point, in entity order."""
-        queries.aim_probe(self._engine, None, point, None, 0.0, mask, None, sensors)
-        return queries.overlaps(self._engine)
+        queries.aim_probe(Engine.of(self), None, point, None, 0.0, mask, None, sensors)
+        return queries.overlaps(Engine.of(self))
 
     def overlapping(
         self,
@@ -599,55 +560,55 @@ class World(Owner):
     ) -> list[int]:
         """The entities whose colliders overlap a shape, in entity order."""
         shape = as_shape("shape", shape)
-        queries.aim_probe(self._engine, shape, position, None, angle, mask, None, sensors)
-        return queries.overlaps(self._engine)
+        queries.aim_probe(Engine.of(self), shape, position, None, angle, mask, None, sensors)
+        return queries.overlaps(Engine.of(self))
 
     # The game
 
     @property
     def input(self) -> Input:
         """What the player is doing in this step. Tests press keys here too."""
-        return self._part(Input)
+        return Input.of(self)
 
     @property
     def camera(self) -> Camera:
         """Which part of the world is shown."""
-        return self._part(Camera)
+        return Camera.of(self)
 
     @property
     def scenes(self) -> Scenes:
         """The stack of scenes: title, play, pause and the like."""
-        return self._part(Scenes)
+        return Scenes.of(self)
 
     @property
     def audio(self) -> Audio:
         """Sound effects and music. Tests see here what was played."""
-        return self._part(Audio)
+        return Audio.of(self)
 
     @property
     def outcome(self) -> str | None:
         """How the game ended, such as `"won"`, or None. Setting it ends a headless run."""
-        return self._part(Status).outcome
+        return Status.of(self).outcome
 
     @outcome.setter
     def outcome(self, text: str | None) -> None:
         if text is not None and not isinstance(text, str):
             raise InvalidTypeError(f"outcome must be text or None, not {text!r}")
-        self._part(Status).outcome = text
+        Status.of(self).outcome = text
 
     @property
     def time_scale(self) -> float:
         """Simulated seconds per real second in a window. The steps stay `dt` long."""
-        return self._part(Status).time_scale
+        return Status.of(self).time_scale
 
     @time_scale.setter
     def time_scale(self, factor: float) -> None:
-        self._part(Status).time_scale = positive("time_scale", factor)
+        Status.of(self).time_scale = positive("time_scale", factor)
 
     @saved_as("World.quit")
     def quit(self) -> None:
         """End the run after this step: close the window, or stop a headless game."""
-        self._part(Status).quitting = True
+        Status.of(self).quitting = True
 
     def after(self, seconds: float, function: Callable[..., object], *arguments: Any) -> int:
         """Call `function(world, *arguments)` once, later. Despawn the result to cancel."""
@@ -683,15 +644,7 @@ class World(Owner):
     @saved_as("World.emit")
     def emit(self, event: object) -> None:
         """Hand any object to the handlers of its class, late in this step or else the next."""
-        self._part(Events).add(event)
-
-    @property
-    def _first_in_play(self) -> int:
-        return self._part(Pause).first_entity if Pause in self._parts else 0
-
-    @property
-    def _hierarchy(self) -> Family | None:
-        return self._parts.get(Family)
+        Events.of(self).add(event)
 
     def record(
         self, quantities: Quantities, *, every: int = 1, keep: int | None = None
@@ -719,7 +672,7 @@ class World(Owner):
         """Everything that decides the future. During a step, as it is at the end of that step."""
         self._registry.sync()
         snapshot = Snapshot(self)
-        self._between_steps(lambda: snapshot._take(warning=True))
+        self._between_steps(lambda: snapshots.take(snapshot, warning=True))
         return snapshot
 
     def restore(self, snapshot: Snapshot) -> None:
@@ -729,11 +682,10 @@ class World(Owner):
         """
         if not isinstance(snapshot, Snapshot):
             raise InvalidTypeError(f"restore takes what snapshot() gave, not {snapshot!r}")
-        if snapshot._world is not self:
-            raise InvalidValueError("this snapshot is of another world; use fork, or save and load")
+        snapshots.require_own(self, snapshot)
         self._registry.sync()
         playing = self._in_step
-        self._between_steps(lambda: snapshot._put_back(keep_input=playing))
+        self._between_steps(lambda: snapshots.put_back(snapshot, self._players(playing)))
 
     def fork(self, *processors: esper.Processor | Callable[..., object]) -> Self:
         """An independent copy of the world as it is now. Close it, or use it in a `with`.
@@ -743,8 +695,8 @@ class World(Owner):
         """
         named = [self._own_processor(given) for given in processors]
         if {*map(id, named)}.issuperset(map(id, self.processors)):
-            named += self._held
-        return forks.fork(self, named)
+            named += held_processors(self)
+        return forks.fork(self, named, ForceProcessor)
 
     def save(self, path: container.PathLike) -> None:
         """Write what a snapshot holds to a file. The old file stays until the new one is whole.
@@ -773,10 +725,10 @@ class World(Owner):
 
         def load_into(world: World) -> None:
             with container.blaming(path):
-                saves.load(world, names, document, arrays, keep_input=playing)
+                saves.load(world, names, document, arrays, world._players(playing))
 
         if playing:
-            with forks.fork(self, all_processors(self)) as trial:
+            with forks.fork(self, all_processors(self), ForceProcessor) as trial:
                 load_into(trial)
         self._between_steps(lambda: load_into(self))
 
@@ -788,6 +740,10 @@ class World(Owner):
         """
         self._registry.sync()
         return replays.recording(self, path)
+
+    def _players(self, playing: bool) -> list[Input | None]:
+        """What a restore or a load leaves alone, if the game asks for it during play."""
+        return [find_resource(self, Input)] * playing
 
     @property
     def _in_step(self) -> bool:

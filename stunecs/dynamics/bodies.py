@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
-
 import numpy as np
 
-from ..ecs.arrays import Arrays, read_only
-from ..ecs.fields import Array, Column
+from ..ecs.arrays import Arrays, LaneAttribute, read_only
+from ..ecs.fields import Array
 from ..ecs.table import Rows, Table
 from .components import (
     MASS,
@@ -19,30 +17,7 @@ from .components import (
     Rotation,
     Velocity,
 )
-
-if TYPE_CHECKING:
-    from .motion import Motion
-
-
-class _Lanes:
-    """Lanes of a body column as an attribute. It reads as 0 where the component is missing."""
-
-    def __init__(self, kind: type, column: Column, start: int, width: int = 1) -> None:
-        self._kind, self._column, self._lanes = kind, column, slice(start, start + width)
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, bodies: Bodies | None, owner: type | None = None) -> Array:
-        if bodies is None:
-            return self  # type: ignore[return-value]
-        if bodies._drafts is not None and self._kind not in bodies._kinds:
-            bodies._kinds += (self._kind,)  # so that changes made in place are stored too
-        return bodies._read(self._column, self._lanes)
-
-    def __set__(self, bodies: Bodies, value: Any) -> None:
-        bodies._require(self._kind)
-        bodies._write(self._name, self._column, self._lanes, value)
+from .motion import Motion
 
 
 class Bodies(Arrays):
@@ -54,15 +29,15 @@ class Bodies(Arrays):
 
     __slots__ = ("dt", "time")  # so that assigning to a misspelt name is an error
 
-    position = _Lanes(Position, POSE, 0, 2)
-    x = _Lanes(Position, POSE, 0)
-    y = _Lanes(Position, POSE, 1)
-    angle = _Lanes(Rotation, POSE, 2)
-    velocity = _Lanes(Velocity, VELOCITY, 0, 2)
-    vx = _Lanes(Velocity, VELOCITY, 0)
-    vy = _Lanes(Velocity, VELOCITY, 1)
-    angular_velocity = _Lanes(AngularVelocity, VELOCITY, 2)
-    mass = _Lanes(Mass, MASS, 0)
+    position = LaneAttribute(Position, POSE, 0, 2)
+    x = LaneAttribute(Position, POSE, 0)
+    y = LaneAttribute(Position, POSE, 1)
+    angle = LaneAttribute(Rotation, POSE, 2)
+    velocity = LaneAttribute(Velocity, VELOCITY, 0, 2)
+    vx = LaneAttribute(Velocity, VELOCITY, 0)
+    vy = LaneAttribute(Velocity, VELOCITY, 1)
+    angular_velocity = LaneAttribute(AngularVelocity, VELOCITY, 2)
+    mass = LaneAttribute(Mass, MASS, 0)
 
     def __init__(
         self, table: Table, rows: Rows, kinds: tuple[type, ...], time: float, dt: float
@@ -95,7 +70,7 @@ class Bodies(Arrays):
 
     @property
     def _motion(self) -> Motion:
-        motion: Motion = self._table.owner.world._motion
+        motion = Motion.of(self._table.owner.world)
         motion.refresh()
         return motion
 

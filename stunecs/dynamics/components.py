@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Annotated, final
 
 from ..ecs.checks import positive
-from ..ecs.component import LOOSE, Component, VectorComponent
+from ..ecs.component import DETACHED, Component, VectorComponent
 from ..ecs.declarations import saved_as
 from ..ecs.fields import Column, Lane
 from ..ecs.required_components import bring
@@ -76,7 +76,7 @@ class Mass(Component):
     def inverse(self) -> float:
         """`1 / value`, or 0 on a `Static` body."""
         store = self._store
-        if store is not LOOSE:
+        if store is not DETACHED:
             store.table.owner.sync()
             if self._store is store and store.table.store(Static).present[self._row]:
                 return 0.0
@@ -136,3 +136,5 @@ bring(Rotation, Torque, along_with=[AngularVelocity])
 bring(AngularVelocity, along_with=[Inertia])
 
 BODY = (Position, Velocity, Mass, Force)
+MOTION = (Velocity, AngularVelocity)
+"""An entity with either may move."""

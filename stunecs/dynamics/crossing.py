@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..ecs.checks import finite
+from ..ecs.component import fields_of
 from ..ecs.errors import InvalidTypeError, NotFoundError
 from ..ecs.table import Table
 from .components import POSE, VELOCITY, AngularVelocity, Position, Rotation, Velocity
@@ -36,7 +37,7 @@ class Crossing:
             names = ", ".join(known.__name__ for known in _KINDS)
             raise InvalidTypeError(f"a crossing keeps only {names}, not {kind!r}")
         for row in np.flatnonzero((self._entities == entity) & self._present[kind]):
-            return kind(*(self._columns[f.column][f.lanes.start, row] for f in kind._fields))
+            return kind(*(self._columns[f.column][f.lanes.start, row] for f in fields_of(kind)))
         raise NotFoundError(f"entity {entity} had no {kind.__name__} at the crossing")
 
     def __repr__(self) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..ecs.errors import InvalidTypeError, SimulationError
 from ..ecs.fields import Array
+from ..ecs.resources import registry_of
 from ..ecs.table import Rows, accumulate
 from .bodies import Bodies
 from .components import BODY, FORCE, POSE
@@ -138,5 +139,5 @@ def potential_of(processor: ForceProcessor, motion: Motion) -> float:
         return 0.0
     with blaming(processor, bodies):
         # Its world is the current one, which during a step goes without saying.
-        stored = motion.world._registry.context.within(processor.potential, bodies)
+        stored = registry_of(motion.world).context.within(processor.potential, bodies)
         return float(checked("potential", stored, 1, bodies).sum())

@@ -36,6 +36,12 @@ class Ledger:
         """The processors that have had their turn."""
         self._entries: list[tuple[str, Rows, Share, float]] = []
 
+    def __deepcopy__(self, memo: Any) -> "Ledger":
+        """Without the entries, which read the original world."""
+        copy = Ledger()
+        copy.newest_entity = self.newest_entity
+        return copy
+
     def enlist(self, source: object) -> bool:
         """False if `source` is in already: `esper.process` was cut short and has restarted."""
         for known in self.sources:

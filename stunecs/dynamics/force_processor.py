@@ -7,7 +7,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from ..ecs.processor import name_of
+from ..ecs.processor import WRAPPERS, name_of
 from .bodies import Bodies
 from .force_accumulation import add_forces
 from .integrators import SINGLE_EVALUATION
@@ -82,3 +82,6 @@ class FunctionForce(ForceProcessor):
     def force(self, bodies: Bodies) -> ArrayLike:
         result: ArrayLike = self.function(bodies)
         return result
+
+
+WRAPPERS["force"] = FunctionForce

@@ -8,9 +8,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import portable
+from ..ecs.checks import non_negative
 from ..ecs.fields import Array, Column
+from ..ecs.resources import InternalResource, table_of
 from ..ecs.table import Kinds, Rows, Table, as_slice, gather
 from ..ecs.vector import Vec2
+from ..history.container import natural, require
+from ..history.resources import Reader, Writer
 from .components import (
     BODY,
     FORCE,
@@ -73,12 +77,12 @@ _READ = (MASS, INERTIA, GYRATION)
 _DERIVED = (INVERSE, HEAVY, WEIGHT, FREE, MOVING, PINNED)
 
 
-class Motion:
+class Motion(InternalResource):
     """Shared by the built-in processors. Call `refresh` before reading the derived columns."""
 
     def __init__(self, world: World) -> None:
         self.world = world
-        self.table = table = world._table
+        self.table = table = table_of(world)
         self.gravity = Vec2()
         """Change it with `set_gravity`."""
         self.integrator = "semi_implicit"
@@ -102,6 +106,8 @@ class Motion:
         """Brings `GYRATION` and `CENTRE` up to date, once the world has shapes."""
         self.constrain: Callable[[float], None] | None = None
         """Solves this step's contacts, if that has not happened yet."""
+        self.hierarchy: Any = None
+        """Places the children, once the world has some."""
 
         self._presence = [table.store(kind).presence for kind in _SHAPING]
         self.stale = table.watch(*_SHAPING, writes=(Mass, Inertia))
@@ -109,6 +115,27 @@ class Motion:
         """Rows that were put somewhere, or set moving, since the last integration."""
         self.pushed = table.watch(writes=(Force, Torque))
         """Rows that were given a force by hand since forces were last cleared."""
+
+    def save(self, file: Writer) -> None:
+        file.document["world"]["clock"] = [self.time, self.steps, *self._clock]
+        file.document["physics"] = {
+            "acceleration": file.encode.arrays.add(self.table[ACCELERATION][:, : self.table.size]),
+            "newest_entity": self.last_ledger.newest_entity,
+        }
+
+    def load(self, file: Reader) -> None:
+        time, steps, since, count, length = file.document["world"]["clock"]
+        self.time, self.steps = non_negative("time", time), natural(steps)
+        self._clock = non_negative("time", since), natural(count), non_negative("dt", length)
+        section, size = file.document["physics"], self.table.size
+        saved = file.decode.arrays.get(section["acceleration"]).astype(float, casting="equiv")
+        require(saved.shape == (3, size), "the accelerations")
+        self.table[ACCELERATION][:, :size] = np.where(np.isfinite(saved), saved, 0.0)
+        self.last_ledger.newest_entity = natural(section["newest_entity"])
+
+    def after_fork(self, original: Motion) -> None:
+        if original.ledger.sources:  # in the midst of a step, whose forces the copy gathers afresh
+            self.clear_forces()
 
     def set_gravity(self, gravity: Vec2) -> None:
         self.gravity = gravity

@@ -3,9 +3,9 @@
 from typing import Any
 
 from ..ecs.checks import non_negative
-from ..ecs.declarations import listed_as
+from ..ecs.declarations import listed_as, world_processor
 from ..ecs.fields import Array
-from ..ecs.processor import Processor, sealed
+from ..ecs.processor import Processor, fused
 from ..ecs.table import accumulate, gather, row_at
 from .components import DRIVE, FORCE, Acceleration
 from .force_log import ALL_ROWS, Ledger
@@ -20,7 +20,7 @@ class PhysicsProcessor(Processor):
         world = self.world
         if type(dt) is not float or not 0.0 < dt < 1e300:
             dt = world.dt if dt is None else non_negative("dt", dt)
-        motion: Motion = world._parts[Motion]
+        motion = Motion.of(world)
         motion.refresh()
         if not (dt and world.enabled):
             self._skip(motion)
@@ -39,7 +39,8 @@ class PhysicsProcessor(Processor):
 
 
 @listed_as("GravityProcessor")
-@sealed(Motion)
+@world_processor()
+@fused(Motion)
 class GravityProcessor(PhysicsProcessor):
     """Adds `mass * gravity` to the `Force` of each dynamic body without `IgnoreGravity`."""
 
@@ -59,7 +60,8 @@ class GravityProcessor(PhysicsProcessor):
 
 
 @listed_as("ForceIntegrator")
-@sealed(Motion)
+@world_processor()
+@fused(Motion)
 class ForceIntegrator(PhysicsProcessor):
     """Turns forces into motion with the world's integrator, and advances its time."""
 
@@ -90,7 +92,8 @@ def _note_drives(motion: Motion) -> None:
 
 
 @listed_as("ClearForces")
-@sealed(Motion)
+@world_processor()
+@fused(Motion)
 class ClearForces(PhysicsProcessor):
     """Empties every `Force` and `Torque`, since forces last one step."""
 

@@ -1,6 +1,7 @@
 """Columns, the esper bridge and stages. Knows no physics."""
 
 from .component import Component
+from .declarations import saved_as, world_processor
 from .errors import (
     InvalidTypeError,
     InvalidValueError,
@@ -10,6 +11,7 @@ from .errors import (
     StunecsError,
 )
 from .processor import Processor, Stage
+from .resources import Resource
 from .vector import Vec2
 
 __all__ = [
@@ -18,9 +20,12 @@ __all__ = [
     "InvalidValueError",
     "NotFoundError",
     "Processor",
+    "Resource",
     "SimulationError",
     "Stage",
     "StateError",
     "StunecsError",
     "Vec2",
+    "saved_as",
+    "world_processor",
 ]

@@ -133,3 +133,28 @@ class _Fields:
     def __setattr__(self, name: str, value: Any) -> None:
         field = self._field(name)
         self._arrays._write(field.label, field.column, field.lanes, value)
+
+
+def rows_of(arrays: Arrays) -> Rows:
+    return arrays._rows
+
+
+class LaneAttribute:
+    """Lanes of a column as an attribute. It reads as 0 where the component is missing."""
+
+    def __init__(self, kind: type, column: Column, start: int, width: int = 1) -> None:
+        self._kind, self._column, self._lanes = kind, column, slice(start, start + width)
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, arrays: Arrays | None, owner: type | None = None) -> Array:
+        if arrays is None:
+            return self  # type: ignore[return-value]
+        if arrays._drafts is not None and self._kind not in arrays._kinds:
+            arrays._kinds += (self._kind,)  # so that changes made in place are stored too
+        return arrays._read(self._column, self._lanes)
+
+    def __set__(self, arrays: Arrays, value: Any) -> None:
+        arrays._require(self._kind)
+        arrays._write(self._name, self._column, self._lanes, value)

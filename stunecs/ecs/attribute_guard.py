@@ -42,6 +42,7 @@ def _objection(kind: type[HasSettings], name: str) -> str | None:
     settings = [*kind._plain_settings]
     for base in kind.__mro__:
         settings += [key for key, member in vars(base).items() if getattr(member, "fset", None)]
+    settings = [setting for setting in settings if setting[0] != "_"]
     # A longer name that holds the real one, such as "outcomes" or "asleep", is on purpose.
     others = [setting for setting in settings if setting not in name]
     for meant in get_close_matches(name.lower(), others, n=1, cutoff=_ALIKE):

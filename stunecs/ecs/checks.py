@@ -76,3 +76,20 @@ def rectangle(label: str, edges: Any, edge: Range = finite) -> tuple[float, floa
 def optional(check: Check) -> Check:
     """The same check, but it lets None pass."""
     return lambda label, value: None if value is None else check(label, value)
+
+
+def instance(*kinds: type) -> Check:
+    def check(label: str, value: Any) -> Any:
+        if not isinstance(value, kinds):
+            raise InvalidTypeError(f"{label} must be a {kinds[0].__name__}, not {value!r:.40}")
+        return value
+
+    return check
+
+
+def each(check: Check) -> Check:
+    """The check for a list of such values."""
+    return lambda label, values: [check(label, value) for value in values]
+
+
+flag = instance(bool, int)

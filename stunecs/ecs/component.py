@@ -6,13 +6,16 @@ import inspect
 import sys
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar, Self, dataclass_transform, get_origin
+from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform, get_origin
 
 from .checks import Range, vector
 from .declarations import saved_as
 from .errors import InvalidTypeError, InvalidValueError, SimulationError, suggestion
 from .fields import REQUIRED, Array, Field, declare
 from .vector import VectorLike, VectorMath
+
+if TYPE_CHECKING:
+    from .store import Store
 
 MAX_FIELDS = 256
 
@@ -39,7 +42,7 @@ class _NoStore:
     write_watches = ()
 
 
-LOOSE: Any = _NoStore()
+DETACHED: Any = _NoStore()
 
 
 def require_storable(kind: type) -> None:
@@ -59,7 +62,7 @@ def _accessor(field: Field, index: int) -> property:
         try:
             return check(field.label, value)
         except InvalidValueError as error:
-            if self._store is LOOSE:
+            if self._store is DETACHED:
                 raise
             raise SimulationError(f"entity {self._store.entity_at(self._row)}: {error}") from None
 
@@ -172,7 +175,7 @@ class Component(metaclass=ComponentType):
         fields = type(self)._fields
         if kwargs or not len(args) == len(fields) == type(self)._positional:
             args = self._in_order(args, kwargs)
-        self._store: Any = LOOSE
+        self._store: Any = DETACHED
         self._row: Any = list(args)
         for index, field in enumerate(fields):
             if args[index] is not field.default:
@@ -212,6 +215,9 @@ class Component(metaclass=ComponentType):
     def _attached(cls, world: Any, rows: Any) -> None:
         """Hook: runs once the entities on these rows have it, and all that came with it."""
 
+    def _check_loaded(self, world: Any) -> None:
+        """Hook: runs after a load, and raises if its fields do not fit the rest of the world."""
+
     def _needs(self) -> tuple[int, ...]:
         """Hook: the entities that this component's entity does not outlive."""
         return ()
@@ -224,7 +230,7 @@ class Component(metaclass=ComponentType):
         return (self._values(),)
 
     def __setstate__(self, state: tuple[list[Any]]) -> None:
-        self._store, self._row = LOOSE, state[0]  # so a copy never aliases the original's row
+        self._store, self._row = DETACHED, state[0]  # so a copy never aliases the original's row
 
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
@@ -251,7 +257,7 @@ class VectorComponent(VectorMath, Component):
                 x, y = vector(type(self).__name__, x)
             x_field, y_field = type(self)._fields
             x, y = x_field.check(x_field.label, x), y_field.check(y_field.label, y)
-        self._store = LOOSE
+        self._store = DETACHED
         self._row = [x, y]
 
     @classmethod
@@ -299,3 +305,26 @@ class VectorComponent(VectorMath, Component):
     def __itruediv__(self, divisor: float) -> Self:  # type: ignore[override]
         self.set(self / divisor)
         return self
+
+
+class Handler(Component):
+    """Holds functions that the game's code sets up, so a load can find even a lambda again."""
+
+
+def fields_of(kind: Any) -> tuple[Field, ...]:
+    return kind._fields if isinstance(kind, ComponentType) else ()
+
+
+def values_of(component: Component) -> list[Any]:
+    return component._values()
+
+
+def location_of(component: Component) -> tuple[Store, int] | None:
+    """Its store and row, or None if it is on no entity."""
+    return None if component._store is DETACHED else (component._store, component._row)
+
+
+def set_detached(component: Component, values: list[Any]) -> Component:
+    """Give the values to a component that is on no entity, without checking them."""
+    component._store, component._row = DETACHED, values
+    return component

@@ -1,30 +1,112 @@
-"""The names that stunecs's own classes and functions have in a save, whatever they are called."""
+"""What a class declares about itself, for scenes, snapshots, forks and saves to read."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from .errors import InvalidTypeError, InvalidValueError
+
+if TYPE_CHECKING:
+    from .checks import Check
 
 T = TypeVar("T")
 
+OWN_PREFIX = "stunecs:"
+
 NAMES: dict[Any, str] = {}
+"""The `package:name` of each declared class and function."""
 LOADABLE: dict[str, Any] = {}
-"""What a file may ask for by name."""
+"""By that name, what a file may ask for."""
+LISTED: dict[str, type] = {}
+"""By that name, the processors that a save lists without their attributes."""
+SAVED_FIELDS: dict[Any, Mapping[str, Check]] = {}
+IMMUTABLE: list[type] = []
+
+
+class WorldProcessor(NamedTuple):
+    joins_with: tuple[type, ...]
+    acts_on: tuple[type, ...]
+
+
+WORLD_PROCESSORS: dict[type, WorldProcessor] = {}
+
+
+def saved_as(name: str, *, fields: Mapping[str, Check] | None = None) -> Callable[[T], T]:
+    """Lets saves hold a class or function of an installed package, as `package:name`.
+
+    It may then be moved or renamed within the package, but `name` must stay. For a `Resource`,
+    `fields` gives the only attributes to save, each with a check `fn(label, value)` that
+    returns the loaded value or raises.
+    """
+
+    def declare(thing: T) -> T:
+        LOADABLE[_name(thing, name)] = thing
+        if fields is not None:
+            SAVED_FIELDS[thing] = fields
+        return thing
+
+    if not isinstance(name, str) or not name:
+        raise InvalidTypeError(f'saved_as takes a name, as in @saved_as("Wind"), not {name!r}')
+    return declare
 
 
 def listed_as(name: str) -> Callable[[T], T]:
-    """For a processor that a save lists, and that a load matches with the world's own."""
+    """For a processor with nothing to save but its place in the order."""
 
-    def declare(thing: T) -> T:
-        NAMES[thing] = name
-        return thing
+    def declare(kind: Any) -> Any:
+        LISTED[_name(kind, name)] = kind
+        return kind
+
+    return declare
+
+
+def _name(thing: Any, name: str) -> str:
+    name = f"{thing.__module__.partition('.')[0]}:{name}"
+    taken = LOADABLE.get(name, thing)
+    # A module that is run again, as in a notebook, replaces its own classes.
+    if (taken.__module__, taken.__qualname__) != (thing.__module__, thing.__qualname__):
+        raise InvalidValueError(f"{taken.__qualname__} is saved as {name} already")
+    NAMES[thing] = name
+    return name
+
+
+def is_built_in(kind: Any) -> bool:
+    """Whether stunecs has declared it. A load makes those only through their constructors."""
+    return NAMES.get(kind, "").startswith(OWN_PREFIX)
+
+
+def world_processor(
+    *, joins_with: type | tuple[type, ...] = (), acts_on: type | tuple[type, ...] = ()
+) -> Callable[[T], T]:
+    """Makes a processor class belong to the world: it outlives scenes, and runs in forks.
+
+    One is made, with no arguments, when a world gets its first component in `joins_with`.
+    Under a pushed scene it goes on running, so it should use `in_play`. With `acts_on` it
+    does so only if that scene has such a component, and a force only if it has a moving body.
+    """
+
+    def declare(kind: Any) -> Any:
+        if not (isinstance(kind, type) and hasattr(kind, "process")):
+            raise InvalidTypeError(f"world_processor is for a Processor class, not {kind!r}")
+        WORLD_PROCESSORS[kind] = WorldProcessor(*map(_classes, (joins_with, acts_on)))
+        return kind
 
     return declare
 
 
-def saved_as(name: str) -> Callable[[T], T]:
-    """For what a load makes from the file. Never change a name that a release has written."""
+def _classes(given: Any) -> tuple[type, ...]:
+    kinds = tuple(given) if isinstance(given, (tuple, list)) else (given,)
+    if not all(isinstance(kind, type) for kind in kinds):
+        raise InvalidTypeError(f"expected component classes, not {given!r}")
+    return kinds
 
-    def declare(thing: T) -> T:
-        LOADABLE[name] = thing
-        return listed_as(name)(thing)
 
-    return declare
+def belongs_to_world(processor: object) -> bool:
+    return type(processor) in WORLD_PROCESSORS
+
+
+def immutable(kind: T) -> T:
+    """Snapshots and forks share the objects of this class, without looking inside."""
+    IMMUTABLE.append(kind)  # type: ignore[arg-type]
+    return kind

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from . import checks
 from .checks import Check
+from .declarations import immutable
 from .errors import InvalidTypeError, InvalidValueError
 from .vector import Vec2
 
@@ -16,6 +17,7 @@ Array: TypeAlias = NDArray[Any]
 REQUIRED: Any = object()
 
 
+@immutable
 @dataclass(frozen=True, eq=False)
 class Column:
     """Names an array of shape (lanes, rows) that a table makes on first use, zeroed."""

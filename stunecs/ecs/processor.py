@@ -73,18 +73,30 @@ class Processor(esper.Processor):
         return type(self).__name__
 
 
-SEALED: dict[type, type] = {}
+class TickingProcessor(Processor):
+    """Acts only while time passes, under `World.step` and `esper.process` alike."""
+
+    def process(self, dt: float | None = None, *_: Any, **__: Any) -> None:
+        world = self.world
+        if dt != 0 and world.enabled:
+            self.tick(world, dt or world.dt)
+
+    def tick(self, world: World, dt: float) -> None:
+        raise NotImplementedError
 
 
-def sealed(part: type) -> Callable[[P], P]:
-    """Marks a built-in processor, but not its subclasses, as making no change that `part` misses.
+FUSED: dict[type, type] = {}
 
-    A world calls `part.refresh()` once before a run of them, and then `_run(part, dt)` of each
-    in place of `process`. That saves a fifth of a small step.
+
+def fused(resource: type) -> Callable[[P], P]:
+    """Marks a built-in processor, not its subclasses, as making no change that `resource` misses.
+
+    A world calls `resource.refresh()` once before a run of them, and then `_run(resource, dt)` of
+    each in place of `process`. That saves a fifth of a small step.
     """
 
     def mark(kind: P) -> P:
-        SEALED[kind] = part
+        FUSED[kind] = resource
         return kind
 
     return mark
@@ -100,6 +112,10 @@ class FunctionProcessor(Processor):
     def process(self, dt: float | None = None, *_: Any, **__: Any) -> None:
         world = self.world
         self.function(world, world.dt if dt is None else dt)
+
+
+WRAPPERS: dict[str, type] = {"function": FunctionProcessor}
+"""By their tags in a save, the processors that go by the function that they run."""
 
 
 def name_of(thing: object) -> str:

@@ -15,10 +15,13 @@ import numpy as np
 
 from .bridge import Context
 from .checks import whole
-from .component import LOOSE, Component, ComponentType, Many, require_storable
+from .component import DETACHED, Component, ComponentType, Many, require_storable
+from .declarations import WORLD_PROCESSORS
 from .errors import InvalidTypeError, InvalidValueError, NotFoundError, StateError, StunecsError
 from .esper_diff import components_changed, entities_changed
 from .required_components import missing_companions
+from .resources import Resource
+from .scope import add_once
 from .store import Store
 from .table import MAX_ENTITIES, Table
 
@@ -40,7 +43,8 @@ class Registry:
         """Called with each entity that has gone, its row and its components."""
         self.stopwatch: Callable[[Any, float, bool], None] | None = None
         """If set, it runs each processor in the world's place, given dt and `per_frame`."""
-        self._prepared: set[type] = set()
+        self.resources: dict[Any, Any] = {}
+        self.prepared: set[type] = set()
         self._plans: dict[tuple[tuple[type, ...], tuple[type, ...]], list[type]] = {}
         self._spawned: dict[tuple[type, ...], tuple[list[type], list[Any]]] = {}
 
@@ -124,7 +128,7 @@ class Registry:
         row, entity = self.row(entity), int(entity)  # esper would keep a NumPy integer as it is
         self._check_kinds(components)
         present = self.context.entities[entity]
-        new = [c for c in components if present.get(type(c), LOOSE) is not c]
+        new = [c for c in components if present.get(type(c), DETACHED) is not c]
         companions = self._plan(tuple(map(type, new)), tuple(present))
         self._admit(new)
         for component in (*new, *(kind() for kind in companions)):
@@ -162,6 +166,7 @@ class Registry:
             for store in self.table.stores.values():
                 store.close()
         self.on_despawn.clear()
+        self.resources.clear()
         self.table = Table(self)
 
     def clear(self) -> None:
@@ -170,7 +175,7 @@ class Registry:
         self.table.clear()
         self.context.replace_entities({}, {})
         self.context.replace_processors(())
-        self.on_despawn, self._prepared, self._plans, self._spawned = [], set(), {}, {}
+        self.on_despawn, self.prepared, self._plans, self._spawned = [], set(), {}, {}
 
     def _plan(self, kinds: tuple[type, ...], present: tuple[type, ...] = ()) -> list[type]:
         """Get stores ready for `kinds`, and return the companions they bring."""
@@ -178,21 +183,39 @@ class Registry:
         if companions is None:
             companions = missing_companions(kinds, present)
             for kind in (*kinds, *companions):
-                self._prepare(kind)
+                self.prepare(kind)
             if len(self._plans) < _MAX_PLANS:
                 self._plans[kinds, present] = companions
         return companions
 
-    def _prepare(self, kind: Any) -> None:
+    def prepare(self, kind: Any) -> None:
         require_storable(kind)
         self.table.store(kind)
-        if kind not in self._prepared and isinstance(kind, ComponentType):
-            self._prepared.add(kind)  # first, since the hook may spawn one
-            try:
-                kind._prepare(self.world)  # type: ignore[attr-defined]
-            except BaseException:
-                self._prepared.discard(kind)
-                raise
+        bases = set(getattr(kind, "__mro__", ()))
+        joining = [p for p, own in WORLD_PROCESSORS.items() if bases.intersection(own.joins_with)]
+        if kind in self.prepared or not (joining or Component in bases):
+            return
+        self.prepared.add(kind)  # first, since the hook may spawn one
+        try:
+            if Component in bases:
+                kind._prepare(self.world)
+            for processor in joining:
+                add_once(self.world, processor)
+        except BaseException:
+            self.prepared.discard(kind)
+            raise
+
+    def add_resource(self, kind: type[Resource]) -> Any:
+        self.sync()
+        if kind not in self.resources:  # catching up may have made it
+            self.resources[kind] = kind(self.world)
+        return self.resources[kind]
+
+    def check_loaded(self) -> None:
+        for store in self.table.stores.values():
+            if store.fields and store.kind._check_loaded is not Component._check_loaded:  # type: ignore[attr-defined]
+                for row in np.flatnonzero(store.present).tolist():
+                    store.objects[row]._check_loaded(self.world)
 
     @staticmethod
     def _check_kinds(components: Sequence[Any]) -> None:
@@ -213,7 +236,7 @@ class Registry:
     def _admit(self, components: Sequence[Any]) -> None:
         for component in components:
             if isinstance(component, Component):
-                if component._store is not LOOSE:
+                if component._store is not DETACHED:
                     self._refuse_if_shared(component)
                 component._admit(self.world)
 
@@ -221,7 +244,7 @@ class Registry:
         owner = component._store.table.owner
         if owner is not self:
             owner.sync()  # plain esper calls may have taken it off its entity there
-        if component._store is not LOOSE:
+        if component._store is not DETACHED:
             raise InvalidValueError(
                 f"this {component!r} already belongs to entity "
                 f"{component._store.entity_at(component._row)}: give each entity its own"

@@ -9,7 +9,7 @@ import esper
 
 from .bridge import inside_esper_process
 from .errors import SimulationError
-from .processor import LAST_IN_STEP, SEALED, name_of, runs_per_frame
+from .processor import FUSED, LAST_IN_STEP, name_of, runs_per_frame
 
 if TYPE_CHECKING:
     from ..world import World
@@ -42,11 +42,11 @@ def _run_in_turn(world: World, processors: Iterable[Any], dt: float, per_frame: 
     name, outer, stopwatch = context.name, esper.current_world, world._registry.stopwatch
     give_back = outer != name and is_nested()
     stepping.append(world)
-    fresh = None  # the part that sealed processors work on, while it is up to date
+    fresh = None  # the resource that fused processors work on, while it is up to date
     try:
         for processor in processors:
-            part = SEALED.get(type(processor))
-            if fresh and part:
+            resource = FUSED.get(type(processor))
+            if fresh and resource:
                 processor._run(fresh, dt)
                 continue
             if esper.current_world != name:  # the one before may have switched away
@@ -54,8 +54,8 @@ def _run_in_turn(world: World, processors: Iterable[Any], dt: float, per_frame: 
             fresh = None
             if stopwatch:
                 stopwatch(processor, dt, per_frame)
-            elif part and world.enabled:
-                fresh = world._parts[part]
+            elif resource and world.enabled:
+                fresh = world._registry.resources[resource]
                 fresh.refresh()
                 processor._run(fresh, dt)
             else:

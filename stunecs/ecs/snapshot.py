@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .component import LOOSE, ComponentType
+from .component import DETACHED, ComponentType
 from .registry import Registry, collector_paused
 from .store import Store, Watch
 
@@ -28,15 +28,15 @@ class Image:
         registry.sync()
         self._registry, table, context = registry, registry.table, registry.context
         self._capacity, self._size = table.capacity, table.size
-        self._row_of, self._free = table.row_of.copy(), table._free.copy()
-        self._arrays = {column: array.copy() for column, array in table._arrays.items()}
+        self._row_of, self._free = table.row_of.copy(), table.free_rows.copy()
+        self._arrays = {column: array.copy() for column, array in table.arrays.items()}
         self._stores = [_StoreImage(s, s.objects[:], s.count) for s in table.stores.values()]
         self._versions = self._live_versions()
         self._entities = context.entities.copy()
         with collector_paused():
             self._contents = [*map(dict.copy, self._entities.values())]
         self._dead, self._next_entity = context.dead.copy(), context.next_entity
-        self._plans = registry._prepared.copy(), registry._plans.copy(), registry._spawned.copy()
+        self._plans = registry.prepared.copy(), registry._plans.copy(), registry._spawned.copy()
         self._on_despawn = registry.on_despawn.copy()
         self._watches: list[tuple[list[Watch], list[Watch]]] = []
 
@@ -71,21 +71,21 @@ class Image:
         same = versions == self._versions and table.row_of == self._row_of
         same = same and context.dead == self._dead
         arrivals = [] if same else self._take_off_newcomers(versions)
-        if table._arrays.keys() != self._arrays.keys():
-            table._arrays = {column: table[column] for column in self._arrays}
+        if table.arrays.keys() != self._arrays.keys():
+            table.arrays = {column: table[column] for column in self._arrays}
             table.forget_lookups()
         if table.capacity != self._capacity:
             table.resize(self._capacity)
         for column, array in self._arrays.items():
-            table._arrays[column][...] = array
-        table.size, table._free = self._size, self._free.copy()
+            table.arrays[column][...] = array
+        table.size, table.free_rows = self._size, self._free.copy()
         if not same:
             self._put_structure_back(arrivals)
         for (store, _, _), watches in zip(self._stores, self._watches, strict=True):
             store.rewatch(*watches)
         context.next_entity = self._next_entity
         prepared, plans, spawned = self._plans
-        registry._prepared, registry._plans = prepared.copy(), plans.copy()
+        registry.prepared, registry._plans = prepared.copy(), plans.copy()
         registry._spawned, registry.on_despawn = spawned.copy(), self._on_despawn.copy()
 
     def _take_off_newcomers(self, versions: dict[Store, int]) -> list[tuple[Store, list[int]]]:
@@ -122,7 +122,7 @@ class Image:
         for store, rows in arrivals:
             for row in rows if store.fields else ():
                 view = store.objects[row]
-                if view._store is not LOOSE:  # it has since been given to another world
+                if view._store is not DETACHED:  # it has since been given to another world
                     view = store.objects[row] = object.__new__(store.kind)
                     self._entities[store.entity_at(row)][store.kind] = view
                 view._store, view._row = store, row
@@ -133,7 +133,7 @@ class Image:
         """Give an empty registry the same rows and numbers, and views of its own."""
         table = other.table
         table.resize(self._capacity)
-        table.size, table._free = self._size, self._free.copy()
+        table.size, table.free_rows = self._size, self._free.copy()
         table.row_of.update(self._row_of)
         for old, objects, members in self._stores:
             new = table.store(old.kind)
@@ -147,7 +147,7 @@ class Image:
         presences = {image.store.presence for image in self._stores}
         for column in self._arrays.keys() - presences:
             table[column][...] = self._arrays[column]
-        other._prepared, other._plans, other._spawned = (
+        other.prepared, other._plans, other._spawned = (
             self._plans[0].copy(),
             self._plans[1].copy(),
             self._plans[2].copy(),

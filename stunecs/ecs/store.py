@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .component import LOOSE, ComponentType
+from .component import DETACHED, ComponentType
 from .fields import Array, Column, Field
 from .vector import Vec2
 
@@ -142,7 +142,7 @@ class Store:
         """Take the component off its row. It keeps its values, and the cells are blanked."""
         component = self.objects[row]
         if self.fields:
-            component._store, component._row = LOOSE, (values := [])
+            component._store, component._row = DETACHED, (values := [])
             for cell, blank in zip(self.cells, self._blanks):  # noqa: B905 (hot path)
                 values.append(cell[row])
                 cell[row] = blank
@@ -154,13 +154,18 @@ class Store:
             watch.add(row)
         return component
 
+    def adopt(self, row: int, view: Any) -> None:
+        """Make a detached component the view of a row, in place of the one that is there."""
+        self.objects[row] = view
+        view._store, view._row = self, row
+
     def close(self) -> None:
         """Hand every component its values, in case someone still holds it."""
         rows = np.flatnonzero(self.present).tolist() if self.fields else []
         columns = [map(cell.__getitem__, rows) for cell in self.cells]
         for row, *values in zip(rows, *columns, strict=True):
             component = self.objects[row]
-            component._store, component._row = LOOSE, values
+            component._store, component._row = DETACHED, values
         self.objects = []
 
     def attach_many(self, rows: Array, numbers: list[int], arrays: tuple[Array, ...]) -> list[Any]:
@@ -172,7 +177,7 @@ class Store:
         views: list[Any] = list(map(object.__new__, [self.kind] * len(numbers)))
         for row, view in zip(numbers, views, strict=True):
             self.objects[row] = view
-            view._store, view._row = (self, row) if self.fields else (LOOSE, ())
+            view._store, view._row = (self, row) if self.fields else (DETACHED, ())
         self.present[rows] = True
         self.count += len(rows)
         self.version += 1

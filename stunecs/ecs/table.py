@@ -88,8 +88,8 @@ class Table:
         """Rows at or past this have never been used."""
         self.row_of: dict[int, int] = {}
         self.stores: dict[type, Store] = {}
-        self._free: list[int] = []
-        self._arrays: dict[Column, Array] = {}
+        self.free_rows: list[int] = []
+        self.arrays: dict[Column, Array] = {}
         self.cells = cache(self._cells)
         self.view = cache(lambda make: make(self))
         """`make(table)`, redone once the arrays have been replaced."""
@@ -102,9 +102,9 @@ class Table:
     def __getitem__(self, column: Column) -> Array:
         """The column's (lanes, capacity) array. Growth replaces it: do not keep it."""
         try:
-            return self._arrays[column]
+            return self.arrays[column]
         except KeyError:
-            return self._arrays.setdefault(column, self._blank(column))
+            return self.arrays.setdefault(column, self._blank(column))
 
     def _cells(self, column: Column) -> list[Any]:
         """The lanes of a numeric column, quick for one row at a time. Do not keep them."""
@@ -182,7 +182,7 @@ class Table:
 
     def reserve(self, count: int) -> None:
         """Make room for `count` more entities."""
-        needed = self.size + count - len(self._free)
+        needed = self.size + count - len(self.free_rows)
         if needed <= self.capacity:
             return
         if needed > MAX_ENTITIES:
@@ -192,9 +192,9 @@ class Table:
     def resize(self, capacity: int) -> None:
         """Replace every array by one of this many rows."""
         kept, self.capacity = min(capacity, self.capacity), capacity
-        for column, old in self._arrays.items():
-            self._arrays[column] = self._blank(column)
-            self._arrays[column][:, :kept] = old[:, :kept]
+        for column, old in self.arrays.items():
+            self.arrays[column] = self._blank(column)
+            self.arrays[column][:, :kept] = old[:, :kept]
         self.entities = self[_ENTITY][0]
         self.forget_lookups()
         for store in self.stores.values():
@@ -204,7 +204,7 @@ class Table:
         """Drop all rows, columns and stores. Components that are still held keep their values."""
         for store in self.stores.values():
             store.close()
-        self.stores, self._arrays, self._free, self.size = {}, {}, [], 0
+        self.stores, self.arrays, self.free_rows, self.size = {}, {}, [], 0
         self.row_of.clear()
         self.resize(self.capacity)
 
@@ -218,8 +218,8 @@ class Table:
 
     def take_row(self) -> int:
         """A blank row. `reserve` must have made room."""
-        if self._free:
-            return self._free.pop()
+        if self.free_rows:
+            return self.free_rows.pop()
         self.size += 1
         return self.size - 1
 
@@ -230,4 +230,4 @@ class Table:
     def free_row(self, entity: int) -> None:
         row = self.row_of.pop(entity)
         self.entities[row] = 0
-        self._free.append(row)
+        self.free_rows.append(row)

@@ -19,7 +19,7 @@ class ForceAtPosition(ForceProcessor):
     def _gives(self, method: str) -> bool:
         is_ours = type(self).torque is ForceAtPosition.torque and "torque" not in vars(self)
         if method == "torque" and is_ours:  # most worlds are spared a second call of `force`
-            return bool(self.world._motion.any_off_centre)
+            return bool(Motion.of(self.world).any_off_centre)
         return super()._gives(method)
 
 

@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 
 from ..dynamics import Bodies, ForceProcessor, Mass, Position
 from ..ecs import Component, checks
-from ..ecs.declarations import listed_as, saved_as
+from ..ecs.declarations import listed_as, saved_as, world_processor
 from ..ecs.fields import Array
 from ..ecs.required_components import bring
 from .tree import tree_field
 
 if TYPE_CHECKING:
-    from ..world import World
+    pass
 
 # Pairs are taken this many at a time, which bounds memory and stays in the cache.
 _BLOCK = 16_384
@@ -33,15 +33,12 @@ class Attractor(Component):
     strength: float
     radius: Annotated[float, checks.non_negative] = 0.0
 
-    @classmethod
-    def _prepare(cls, world: World) -> None:
-        world.add_processor(Attractors())
-
 
 bring(Position, along_with=[Attractor])
 
 
 @listed_as("Attractors")
+@world_processor(joins_with=Attractor)
 class Attractors(ForceProcessor):
     """Applies every `Attractor`."""
 

@@ -9,11 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..dynamics import Bodies, Position
-from ..dynamics.components import POSE
+from ..dynamics.components import MOTION, POSE
+from ..dynamics.motion import Motion
 from ..ecs import Component, InvalidValueError, Processor
 from ..ecs.checks import non_negative
-from ..ecs.declarations import listed_as, saved_as
+from ..ecs.component import fields_of
+from ..ecs.declarations import listed_as, saved_as, world_processor
 from ..ecs.fields import Array, Column
+from ..ecs.resources import table_of
 from ..ecs.table import Table, gather
 from .attachment import ForceAtPosition, velocity_at_position
 from .vectors import dot, length, normalized
@@ -38,10 +41,6 @@ class SpringTo(Component):
     length: Annotated[float, non_negative] = 0.0
     damping: Annotated[float, non_negative] = 0.0
 
-    @classmethod
-    def _prepare(cls, world: World) -> None:
-        world.add_processor(SpringsToPoints())
-
 
 @saved_as("Spring")
 class Spring(Component):
@@ -56,11 +55,6 @@ class Spring(Component):
     _: KW_ONLY
     length: Annotated[float, non_negative] = 0.0
     damping: Annotated[float, non_negative] = 0.0
-
-    @classmethod
-    def _prepare(cls, world: World) -> None:
-        world.add_processor(Springs())
-        world.add_processor(DespawnLooseSprings())
 
     def _admit(self, world: World) -> None:
         if self.a == self.b:
@@ -84,6 +78,7 @@ def _energy(spring: Any, reach: Array) -> Array:
 
 
 @listed_as("SpringsToPoints")
+@world_processor(joins_with=SpringTo)
 class SpringsToPoints(ForceAtPosition):
     """Applies every `SpringTo`."""
 
@@ -91,7 +86,7 @@ class SpringsToPoints(ForceAtPosition):
 
     def force(self, bodies: Bodies) -> ArrayLike:
         spring = bodies[SpringTo]
-        velocity = velocity_at_position(self.world._motion, bodies._rows)
+        velocity = velocity_at_position(Motion.of(self.world), bodies._rows)
         return _pull(spring, spring.point - bodies.position, -velocity)
 
     def potential(self, bodies: Bodies) -> ArrayLike:
@@ -100,12 +95,13 @@ class SpringsToPoints(ForceAtPosition):
 
 
 @listed_as("Springs")
+@world_processor(joins_with=Spring)
 class Springs(ForceAtPosition):
     """Applies every `Spring`."""
 
     def force(self, bodies: Bodies) -> ArrayLike:
         spring, (a, b), whole = _wiring(self.world)
-        motion = self.world._motion
+        motion = Motion.of(self.world)
         rate = velocity_at_position(motion, b) - velocity_at_position(motion, a)
         pull = whole * _pull(spring, _reach(self.world, a, b), rate)
         return _totals(bodies, a, pull) - _totals(bodies, b, pull)
@@ -120,7 +116,7 @@ class Springs(ForceAtPosition):
 def spring_ends(table: Table) -> tuple[Array, Array, Array]:
     """The springs' rows, the (2, n) rows of their ends, and whether both of those are there."""
     rows = table.select(Spring)
-    wanted = np.concatenate([gather(table[f.column][f.lanes], rows) for f in Spring._fields[:2]])
+    wanted = np.concatenate([gather(table[f.column][f.lanes], rows) for f in fields_of(Spring)[:2]])
     ends = gather(table[_END_ROWS], rows)
     if (moved := table.entities[ends] != wanted).any():
         ends[moved] = [table.row_of.get(entity, 0) for entity in wanted[moved].tolist()]
@@ -131,12 +127,12 @@ def spring_ends(table: Table) -> tuple[Array, Array, Array]:
 
 def _wiring(world: World) -> tuple[Any, Array, Array]:
     """The springs' fields, the rows of their ends, and as a column whether both are there."""
-    _, ends, whole = spring_ends(world._table)
+    _, ends, whole = spring_ends(table_of(world))
     return world.arrays(Spring)[Spring], ends, whole[:, None]
 
 
 def _reach(world: World, a: Array, b: Array) -> Array:
-    lanes = world._table[POSE][:2]
+    lanes = table_of(world)[POSE][:2]
     difference: Array = (gather(lanes, b) - gather(lanes, a)).T
     return difference
 
@@ -157,6 +153,7 @@ def _totals(bodies: Bodies, rows: Array, amounts: Array) -> Array:
 
 
 @listed_as("despawn_loose_springs")
+@world_processor(joins_with=Spring, acts_on=MOTION)
 class DespawnLooseSprings(Processor):
     """Despawns each `Spring` that has lost an end."""
 
@@ -164,6 +161,6 @@ class DespawnLooseSprings(Processor):
 
     def process(self, *_: Any, **__: Any) -> None:
         world = self.world
-        rows, _ends, whole = spring_ends(world._table)
-        for entity in world._table.entities[rows[~whole]].tolist():
+        rows, _ends, whole = spring_ends(table_of(world))
+        for entity in table_of(world).entities[rows[~whole]].tolist():
             world.despawn(entity)

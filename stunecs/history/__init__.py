@@ -1,7 +1,6 @@
-"""Snapshots, forks, saves and replays."""
+"""Snapshots, forks and saves. They know the ECS and what classes declare, and nothing else."""
 
-from ..play.replays import DivergenceError, replay
 from .container import SaveError
 from .snapshots import Snapshot
 
-__all__ = ["DivergenceError", "SaveError", "Snapshot", "replay"]
+__all__ = ["SaveError", "Snapshot"]

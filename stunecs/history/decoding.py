@@ -8,23 +8,24 @@ from collections.abc import Callable, Collection
 from datetime import date, datetime, timedelta
 from enum import Enum, Flag
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from random import Random
 from types import MethodType, NoneType, SimpleNamespace
 from typing import Any
 
+import esper
 import numpy as np
 
-from ..ecs.component import LOOSE, Component, ComponentType
+from ..ecs.component import Component, ComponentType, fields_of, set_detached
+from ..ecs.declarations import is_built_in
 from ..ecs.fields import REQUIRED, Field
+from ..ecs.resources import Resource
 from ..ecs.vector import Vec2
-from ..rigid.contact import Contact
-from ..rigid.shapes import Compound, as_shape
 from .container import Arrays, SaveError, natural, require, text
-from .encoding import MAPPINGS
+from .encoding import MAPPINGS, RECORD_CODECS, VALUE_CODECS
 from .object_snapshot import attributes_of, keeps_attributes, set_attributes, slots_of, transient_of
-from .type_registry import Names, field_name, is_ours, is_record
+from .type_registry import Names, field_name, is_record
 
 MAX_WEIGHT = 20_000_000
 """How many values one object may stand for. Forty lists, each holding the last twice, stand for
@@ -58,7 +59,9 @@ class Decoder:
     def __init__(self, names: Names, arrays: Arrays, objects: list[Any]) -> None:
         self.names, self.arrays = names, arrays
         self.landmarks: dict[str, Callable[..., Any]] = {}
-        """By tag, what finds the world, its parts, its components and its processors."""
+        """By tag, what finds the world, its resources, its components and its processors."""
+        for codec in VALUE_CODECS.values():
+            self.landmarks[codec.tag] = cache(partial(codec.read, names))
         self._codes = objects
         self._made: dict[int, Any] = {}
         self._reused: set[int] = set()
@@ -118,8 +121,6 @@ class Decoder:
                 if member not in kind.__members__:
                     raise SaveError(f"it needs {name}.{member}, which this game has not defined")
                 return kind.__members__[member]
-            case ["asset", name, module, way]:
-                return self.names.asset(name, module, way)
             case ["number", place]:
                 return self.arrays.get(place).reshape(())[()]
         raise ValueError(f"unknown tag {tag!r}")
@@ -192,30 +193,26 @@ class Decoder:
                 (generator := np.random.default_rng(0)).bit_generator.state = self(state)
                 return generator
             case ["loose", name, fields]:
-                return self._loose(self.names.kind(name), self.each(fields))
+                return self._detached(self.names.kind(name), self.each(fields))
             case ["record", name, fields]:
                 return self._record(self.names.kind(name), self.each(fields))
         raise ValueError("an object is of no known kind")
 
-    def _loose(self, kind: Any, given: dict[str, Any]) -> Component:
+    def _detached(self, kind: Any, given: dict[str, Any]) -> Component:
         require(isinstance(kind, ComponentType), kind.__name__)
-        component: Component = object.__new__(kind)
-        component._store = LOOSE
-        component._row = [
+        values = [
             f.check(f.label, given[name])
             if (name := field_name(kind, f)) in given
             else default_of(f)
-            for f in kind._fields
+            for f in fields_of(kind)
         ]
-        return component
+        return set_detached(object.__new__(kind), values)
 
     def _record(self, kind: Any, given: dict[str, Any]) -> Any:
         require(is_record(kind), kind.__name__)
-        if kind is Compound:
-            return as_shape("shapes", list(given["shapes"]))
-        if kind is Contact:
-            return _contact(**given)
-        if is_ours(kind):  # through its constructor, which checks what kernels will rely on
+        if codec := RECORD_CODECS.get(kind):
+            return codec.make(**given)
+        if is_built_in(kind):  # through its constructor, which checks what kernels will rely on
             return kind(**given)
         values = kind._field_defaults | given
         for name in set(kind._fields) - values.keys():
@@ -226,9 +223,8 @@ class Decoder:
         """An object of the class, with no attributes. Its constructor is not called."""
         if kind is SimpleNamespace:
             return SimpleNamespace()
-        checked = isinstance(kind, ComponentType) or (
-            is_ours(kind) and not hasattr(kind, "process")
-        )
+        is_ours = is_built_in(kind) and not issubclass(kind, esper.Processor)
+        checked = is_ours or issubclass(kind, (Component, Resource))
         require(not checked, f"a bare {kind.__name__}")
         return object.__new__(kind)
 
@@ -289,13 +285,6 @@ def _hashed_parts(key: Any) -> Collection[Any]:
     if keeps_attributes(type(key)) and _hashes_its_contents(type(key)):
         return attributes_of(key).values()
     return ()
-
-
-def _contact(
-    a: int, b: int, point: Vec2, normal: Vec2, impulse: float, components: Any, hits: int = 1
-) -> Contact:
-    of_a, of_b = ({type(one): one for one in own} for own in components)
-    return Contact(a, b, impulse, hits, point.x, point.y, normal.x, normal.y, of_a, of_b)
 
 
 def _hashes_its_contents(kind: Any) -> bool:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import dataclasses
 import math
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date, datetime, timedelta, timezone
 from enum import Enum
@@ -17,18 +17,17 @@ from functools import partial
 from pathlib import PurePath
 from random import Random
 from types import FunctionType, MethodType, NoneType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..ecs.component import LOOSE, Component
+from ..ecs.component import Component, fields_of, location_of, values_of
+from ..ecs.declarations import is_built_in
 from ..ecs.vector import Vec2
-from ..play.assets import Asset
-from ..rigid.contact import Contact
 from .container import Arrays, SaveError
 from .losses import warn
 from .object_snapshot import attributes_of
-from .type_registry import Names, field_name, is_ours, is_record
+from .type_registry import Names, field_name, is_record
 
 MAPPINGS: dict[str, Any] = {
     "dict": dict,
@@ -50,12 +49,30 @@ def within(place: str) -> Iterator[None]:
         raise SaveError(f"{place}: {error}") from None
 
 
-def fields_of(record: Any) -> dict[str, Any]:
+class ValueCodec(NamedTuple):
+    """For a type that is written as its tag and some strings."""
+
+    tag: str
+    write: Callable[[Any, Names], list[str]]
+    read: Callable[..., Any]
+    """Takes the names, and then those strings."""
+
+
+class RecordCodec(NamedTuple):
+    """For a dataclass of ours that is saved by other fields than its constructor's."""
+
+    fields: Callable[[Any], dict[str, Any]]
+    make: Callable[..., Any]
+
+
+VALUE_CODECS: dict[type, ValueCodec] = {}
+RECORD_CODECS: dict[type, RecordCodec] = {}
+
+
+def record_fields(record: Any) -> dict[str, Any]:
     """What it takes to make it again."""
-    if isinstance(record, Contact):  # as users see it, since its layout is a matter of speed
-        seen = {name: getattr(record, name) for name in ("a", "b", "point", "normal", "impulse")}
-        seen |= {"hits": record.hits} if record.hits != 1 else {}
-        return seen | {"components": (tuple(record._of_a.values()), tuple(record._of_b.values()))}
+    if codec := RECORD_CODECS.get(type(record)):
+        return codec.fields(record)
     if isinstance(record, tuple):
         return dict(zip(record._fields, record, strict=True))  # type: ignore[attr-defined]
     return {f.name: getattr(record, f.name) for f in dataclasses.fields(record) if f.init}
@@ -63,7 +80,7 @@ def fields_of(record: Any) -> dict[str, Any]:
 
 class Encoder:
     def __init__(self, names: Names, table: Any, landmarks: Mapping[int, Any]) -> None:
-        """`landmarks` are, by id, the codes of the world, its parts and its processors."""
+        """`landmarks` are, by id, the codes of the world, its resources and its processors."""
         self.names, self.arrays = names, Arrays()
         self.objects: list[Any] = []
         self._table, self._codes = table, dict(landmarks)
@@ -112,14 +129,14 @@ class Encoder:
             case partial() if not value.args:  # which would choose what comes in the world's place
                 name = self.names.name(value.func)
                 return ["partial", name, self.attributes(value.keywords, name)]
-            case Asset():
-                return ["asset", str(value), *self.names.place_of(value)]
-            case Component() if value._store is not LOOSE and value._store.table is self._table:
-                return ["component", value._store.entity_at(value._row), self.names.name(kind)]
+            case Component() if (place := location_of(value)) and place[0].table is self._table:
+                return ["component", place[0].entity_at(place[1]), self.names.name(kind)]
             case np.generic():
                 return ["number", self.arrays.add(np.asarray(value))]
             case PurePath():
                 return ["path", value.as_posix()]
+        if codec := VALUE_CODECS.get(kind):
+            return [codec.tag, *codec.write(value, self.names)]
         if kind is bytes:
             return ["bytes", value.hex()]
         if kind is complex:
@@ -170,12 +187,12 @@ class Encoder:
             if (state := value.bit_generator.state)["bit_generator"] == "PCG64":
                 return ["generator", self(state)]
         elif isinstance(value, Component):
-            names = [field_name(kind, field) for field in kind._fields]
-            fields = dict(zip(names, value._values(), strict=True))
+            names = [field_name(kind, field) for field in fields_of(kind)]
+            fields = dict(zip(names, values_of(value), strict=True))
             return ["loose", self.names.name(kind), self.attributes(fields, kind.__name__)]
-        elif is_record(kind) and (is_ours(kind) or isinstance(value, tuple)):
+        elif is_record(kind) and (is_built_in(kind) or isinstance(value, tuple)):
             name = self.names.name(kind)
-            return ["record", name, self.attributes(fields_of(value), kind.__name__)]
+            return ["record", name, self.attributes(record_fields(value), kind.__name__)]
         return None
 
     def _object(self, index: int, value: Any) -> None:

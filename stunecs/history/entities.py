@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from collections import defaultdict
 from collections.abc import Callable
 from copy import copy
 from types import MethodType
@@ -10,36 +12,35 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..ecs import checks
-from ..ecs.component import ComponentType
+from ..ecs.component import ComponentType, Handler
+from ..ecs.declarations import is_built_in
 from ..ecs.fields import Array, Field
+from ..ecs.resources import find_resource, registry_of, table_of
+from ..ecs.scope import SceneScope
 from ..ecs.store import Store
 from ..ecs.table import MAX_ENTITIES
 from ..ecs.vector import Vec2
-from ..play.timing.events import Listener
-from ..play.timing.tweens import Tween
-from ..rigid.handlers import BreakHandler, CollisionHandler
-from ..rigid.joints import Joint, Placement
 from .container import SaveError, natural, require
 from .decoding import Decoder, default_of
 from .encoding import Encoder, within
-from .type_registry import field_name, is_ours, label
+from .type_registry import field_name, label
 
 if TYPE_CHECKING:
     from ..world import World
 
-# Like processors, these are set up by the game's code, so a lambda among them can be met again.
-_STANDING = (CollisionHandler, BreakHandler, Listener)
 _NONE: dict[type, Any] = {}
 
 
-def write_entities(world: World, encode: Encoder, first_in_scene: float) -> dict[str, Any]:
-    table, context = world._table, world._registry.context
+def write_entities(world: World, encode: Encoder) -> dict[str, Any]:
+    table, context = table_of(world), registry_of(world).context
+    scope = find_resource(world, SceneScope)
+    first_in_scene = scope.first_owned if scope else math.inf
     rows = table.select()
     ids = table.entities[rows]
     stores = [
         store
         for store in table.stores.values()
-        if store.count or store.kind in world._registry._prepared
+        if store.count or store.kind in registry_of(world).prepared
     ]
     numbers = {store.kind: number for number, store in enumerate(stores)}
     layouts: dict[tuple[type, ...], int] = {}
@@ -51,7 +52,7 @@ def write_entities(world: World, encode: Encoder, first_in_scene: float) -> dict
         "layout": encode.arrays.add(np.array(layout, np.int32)),
         "kinds": [_write_kind(s, rows[s.present[rows]], encode, first_in_scene) for s in stores],
         "rows": encode.arrays.add(rows),
-        "free_rows": encode.arrays.add(np.array(table._free, np.int64)),
+        "free_rows": encode.arrays.add(np.array(table.free_rows, np.int64)),
         "capacity": table.capacity,
     }
 
@@ -64,7 +65,7 @@ def _write_kind(store: Store, rows: Array, encode: Encoder, first_in_scene: floa
         codes = []
         for entity, value in zip(ids, values, strict=True):
             try:
-                standing = kind in _STANDING and entity < first_in_scene
+                standing = issubclass(kind, Handler) and entity < first_in_scene
                 codes.append(_write_handler(value, encode) if standing else encode(value))
             except SaveError as error:
                 raise SaveError(f"entity {entity}: {place}{error}") from None
@@ -98,12 +99,13 @@ class EntityReader:
 
     def __init__(self, world: World, section: dict[str, Any], decode: Decoder) -> None:
         self._world, self._section, self._decode = world, section, decode
-        arrays, context = decode.arrays, world._registry.context
-        self._old = {entity: context.entities[entity] for entity in world._table.row_of}
-        self._standing: dict[type, dict[int, Any]] = {
-            kind: {entity: copy(handler) for entity, (handler,) in world.query(kind)}
-            for kind in _STANDING
-        }
+        arrays, context = decode.arrays, registry_of(world).context
+        self._old = {e: own for e, own in context.entities.items() if e not in context.dead}
+        self._standing: dict[type, dict[int, Any]] = defaultdict(dict)
+        for kind, holders in context.components.items():
+            if isinstance(kind, ComponentType) and issubclass(kind, Handler):
+                found = ((e, self._old.get(e, _NONE).get(kind)) for e in sorted(holders))
+                self._standing[kind] = {e: copy(one) for e, one in found if one is not None}
         self._ids, self._rows = arrays.integers(section["ids"]), arrays.integers(section["rows"])
         self._layout = arrays.integers(section["layout"])
         require(len(self._ids) == len(self._rows) == len(self._layout), "the number of entities")
@@ -117,7 +119,7 @@ class EntityReader:
 
     def make_room(self) -> None:
         """In an empty world: seat the entities, and give them their column components, blank."""
-        registry, section = self._world._registry, self._section
+        registry, section = registry_of(self._world), self._section
         table, free = registry.table, self._decode.arrays.integers(section["free_rows"])
         size = len(free) + len(self._rows)
         require(size <= MAX_ENTITIES, "the number of entities")
@@ -131,10 +133,10 @@ class EntityReader:
                 self._kinds[number] = self._decode.names.kind(entry["name"])
                 self._members[number] = np.flatnonzero(np.isin(self._layout, users[number]))
             if isinstance(kind := self._decode.names.find(entry["name"]), type):
-                registry._prepare(kind)
+                registry.prepare(kind)
         require(len(set(self._kinds.values())) == len(self._kinds), "the list of components")
         table.resize(min(max(natural(section["capacity"]), size, 64), 2 * size + 64))
-        table.size, table._free = size, free.tolist()
+        table.size, table.free_rows = size, free.tolist()
         table.entities[self._rows] = self._ids
         table.row_of.update(zip(self._ids.tolist(), self._rows.tolist(), strict=True))
         for number, kind in self._kinds.items():
@@ -153,16 +155,16 @@ class EntityReader:
         for entity, row in zip(self._ids[members].tolist(), rows.tolist(), strict=True):
             # A view that the game's code took while building the world goes on working.
             if (view := self._old.get(entity, _NONE).get(kind)) is not None:
-                view._store, view._row, store.objects[row] = store, row, view
+                store.adopt(row, view)
 
     def _component(self, entity: int, name: str) -> Any:
-        table = self._world._registry.table
+        table = registry_of(self._world).table
         component = table.stores[self._decode.names.kind(name)].objects[table.row_of[entity]]
         require(component is not None, "a reference to a component")
         return component
 
     def fill(self) -> None:
-        registry = self._world._registry
+        registry = registry_of(self._world)
         table, holders = registry.table, {}
         for number, kind in self._kinds.items():
             entry, store = self._section["kinds"][number], table.stores[kind]
@@ -177,7 +179,7 @@ class EntityReader:
             if "fields" not in entry:
                 for entity, row, code in zip(ids, rows.tolist(), entry["values"], strict=True):
                     value = self._decode(code, self._old.get(entity, _NONE).get(kind))
-                    require(isinstance(value, kind) or not is_ours(kind), f"a {kind.__name__}")
+                    require(isinstance(value, kind) or not is_built_in(kind), f"a {kind.__name__}")
                     store.attach(row, value)
         objects = [[table.stores[self._kinds[n]] for n in kinds] for kinds in self._layouts]
         seats = zip(self._ids.tolist(), self._rows.tolist(), self._layout.tolist(), strict=True)
@@ -187,14 +189,14 @@ class EntityReader:
         }
         registry.context.replace_entities(entities, {k: v for k, v in holders.items() if v})
         registry.context.next_entity = self._section["next"]
-        _check_what_others_rely_on(self._world)
+        registry.check_loaded()
 
     def _read_field(self, kind: type, field: Field, codes: Any, ids: list[int]) -> Array:
         if codes is None:  # the field is newer than the file
             return field.check_many([default_of(field)])
         if field.column.dtype is object and isinstance(codes, list):
             require(len(codes) == len(ids), f"the length of {field.label}")
-            if kind in _STANDING:
+            if issubclass(kind, Handler):
                 values = [*map(self._handler_reader(kind, field), ids, codes)]
             else:
                 values = self._read_each_once(field, codes)
@@ -236,17 +238,3 @@ class EntityReader:
             return field.check(field.label, value)
 
         return read
-
-
-def _check_what_others_rely_on(world: World) -> None:
-    for store in world._table.family(Joint):
-        for joint in filter(None, store.objects):
-            bodies = joint._bodies()
-            require(len(set(bodies)) == len(bodies), "a joint")
-            require(all(map(world.exists, bodies)), "a joint's body")
-            require(isinstance(joint._placement, Placement), "a joint's placement")
-            *vectors, angle = joint._placement
-            for vector in (*vectors, (angle, 0.0)):
-                checks.vector("a joint's placement", vector)
-    for _, (tween,) in world.query(Tween):
-        require(not any(name.startswith("__") for name, *_ in tween.tracks), "a tween")

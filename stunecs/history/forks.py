@@ -10,16 +10,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import esper
 import numpy as np
 
-from ..dynamics.force_log import Ledger
-from ..dynamics.force_processor import ForceProcessor
-from ..ecs.component import LOOSE, Component
+from ..ecs.component import Component, location_of
+from ..ecs.declarations import belongs_to_world
 from ..ecs.processor import runs_per_frame
 from ..ecs.registry import Registry, collector_paused
+from ..ecs.resources import InternalResource, registry_of
+from ..ecs.scope import held_processors
 from ..ecs.snapshot import Image
-from ..play.pausing import Pause, is_built_in
-from ..play.scenes import Scenes
-from ..rigid.pools import Pools
-from .arrays import PoolImage
 from .losses import warn_of_losses, warn_of_shared_memory
 from .object_snapshot import (
     Memory,
@@ -29,7 +26,7 @@ from .object_snapshot import (
     transient_of,
     whole_state,
 )
-from .snapshots import parts_of
+from .snapshots import stateful_resources
 
 if TYPE_CHECKING:
     from ..world import World
@@ -37,14 +34,15 @@ if TYPE_CHECKING:
 W = TypeVar("W", bound="World")
 
 
-def fork(world: W, also: Sequence[esper.Processor]) -> W:
+def fork(world: W, also: Sequence[esper.Processor], pure: type) -> W:
+    """It runs the world's own processors, those of the class `pure`, and `also`."""
     wanted = {*map(id, also)}
 
     def runs(processor: esper.Processor) -> bool:
-        usual = isinstance(processor, ForceProcessor) or is_built_in(processor)
+        usual = belongs_to_world(processor) or isinstance(processor, pure)
         return (usual or id(processor) in wanted) and not runs_per_frame(processor)
 
-    world._registry.sync()
+    registry_of(world).sync()
     twin = object.__new__(type(world))
     vars(twin).update(vars(world))  # so that a subclass's transient attributes are shared
     twin._open()
@@ -58,16 +56,14 @@ def fork(world: W, also: Sequence[esper.Processor]) -> W:
 
 
 def _copy(world: World, twin: World, runs: Any) -> None:
-    old, new, motion = world._registry, twin._registry, world._motion
+    old, new = registry_of(world), registry_of(twin)
     image, memory = Image(old), Memory()
-    # What deepcopy is to put in place of each of these. The ledgers' entries read the original.
+    # What deepcopy is to put in place of each of these.
     memo: dict[int, Any] = {id(world): twin, id(old): new, id(old.table): new.table}
-    memo |= {id(motion.ledger): Ledger(), id(motion.last_ledger): Ledger()}
-    held = world._parts[Pause]._held if Pause in world._parts else []
-    memo |= {id(p): p for p in (*world.processors, *held) if not runs(p)}
+    memo |= {id(p): p for p in (*world.processors, *held_processors(world)) if not runs(p)}
     memory.seen.update(dict.fromkeys(memo))
 
-    state = attributes_of(world), parts_of(world), [*filter(runs, world.processors)]
+    state = attributes_of(world), stateful_resources(world), [*filter(runs, world.processors)]
     memory.take_in([*state])
     for objects in image.loose_ends():
         memory.take_in(objects)
@@ -83,25 +79,17 @@ def _copy(world: World, twin: World, runs: Any) -> None:
     warn_of_losses(memory, "a fork shares {} with the original")
     warn_of_shared_memory([one for one in memory.seen.values() if id(one) not in memo], "a fork")
     _copy_objects(memory, memo)
-    for column, values in new.table._arrays.items():
+    for column, values in new.table.arrays.items():
         if column.dtype is object and Memory().take_in(values[0].tolist()):
             for row, value in enumerate(values[0].tolist()):
                 values[0, row] = deepcopy(value, memo)
     image.finish_filling(new, entities, lambda thing: deepcopy(thing, memo))
-    attributes, twin._parts, processors = deepcopy(state, memo)
+    attributes, new.resources, processors = deepcopy(state, memo)
     vars(twin).update(attributes)
     new.context.replace_processors(processors)
-
-    twin._motion.last_ledger.newest_entity = motion.last_ledger.newest_entity
-    if motion.ledger.sources:  # in the midst of a step, whose forces the twin gathers afresh
-        twin._motion.clear_forces()
-    if pause := twin._parts.get(Pause):
-        pause._order, pause._held = (
-            [p for p in listed if memo.get(id(p)) is not p]
-            for listed in (pause._order, pause._held)
-        )
-    if scenes := twin._parts.get(Scenes):
-        scenes._busy = False
+    for kind, resource in [*new.resources.items()]:
+        if isinstance(resource, InternalResource):
+            resource.after_fork(old.resources[kind])
 
 
 def _settle_special_cases(
@@ -111,10 +99,8 @@ def _settle_special_cases(
         memo.setdefault(id(thing), thing)
     for thing in memory.seen.values():
         if isinstance(thing, Component):
-            if thing._store is not LOOSE and thing._store.table is old.table:
-                memo[id(thing)] = new.table.stores[type(thing)].objects[thing._row]
-        elif isinstance(thing, Pools):
-            PoolImage(thing).put_back(memo.setdefault(id(thing), Pools()))
+            if (location := location_of(thing)) and location[0].table is old.table:
+                memo[id(thing)] = new.table.stores[type(thing)].objects[location[1]]
         elif isinstance(thing, np.ndarray) and not thing.flags.writeable:
             memo[id(thing)] = thing
         for name in transient_of(thing):

@@ -20,27 +20,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..ecs.component import LOOSE, Component
-from ..ecs.fields import Column
-from ..ecs.owner import Owner
+from ..ecs.component import Component, location_of, set_detached, values_of
+from ..ecs.declarations import IMMUTABLE
 from ..ecs.registry import Registry
+from ..ecs.resources import Owner
 from ..ecs.store import Store
 from ..ecs.table import Table
-from ..native.bundle import Bundle
-from ..play.audio import Effect
-from ..play.graphics.pictures import Sheet
-from ..play.graphics.tiles import Tileset
-from ..play.graphics.trails import Strokes
-from ..play.input import InputFrame
-from ..play.recording import Recording
-from ..rigid.pools import Pools
-from ..rigid.shapes import Shape
-from .arrays import PoolImage
-from .callers import is_framework
 
 _SCALARS = frozenset((NoneType, bool, int, float, complex, str, bytes, type))
-_IMMUTABLE = (type, Enum, Shape, Sheet, Tileset, Effect, InputFrame, Column)
-_KEPT_ELSEWHERE = (Owner, Registry, Table, Store, Bundle)
+_KEPT_ELSEWHERE = (Owner, Registry, Table, Store)
 # Objects of these stand for windows, files and the like, which cannot go back.
 _LIBRARIES = frozenset(
     (*sys.stdlib_module_names, "pyglet", "numpy", "numba", "matplotlib", "PIL", "_pytest")
@@ -48,10 +36,6 @@ _LIBRARIES = frozenset(
 _COPYING = ("__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__")
 _HEAP_TYPE = 1 << 9  # the flag of a class that a class statement made
 _NEUTRAL_BASES = ("builtins", "abc", "typing", "collections.abc")
-
-
-class Opaque:
-    """The base of objects that a snapshot refers to without looking inside."""
 
 
 class Keeper(NamedTuple):
@@ -82,8 +66,7 @@ def transient_of(thing: Any) -> Collection[str]:
 def _transient(kind: Any) -> frozenset[str]:
     found: set[str] = set()
     for base in kind.__mro__:
-        # Our public classes keep theirs under a private name.
-        names = vars(base).get("_transient" if is_framework(base.__module__) else "transient", ())
+        names = vars(base).get("transient", ())
         if isinstance(names, (str, tuple, list, set, frozenset)):
             found.update([names] if isinstance(names, str) else names)
     return frozenset(found)
@@ -149,12 +132,12 @@ def _write_masked(target: Any, values: Any) -> None:
     target.data[...], target.mask = values.data, values.mask
 
 
-def _write_loose(component: Component, values: list[Any]) -> None:
-    if component._store is LOOSE:
-        component._row = values.copy()
+def _write_detached(component: Component, values: list[Any]) -> None:
+    if not location_of(component):
+        set_detached(component, values.copy())
 
 
-def _log(rows: str, used: str) -> Keeper:
+def append_only(rows: str, used: str) -> Keeper:
     """For an object whose array only grows at the end, so that snapshots can share it."""
 
     def write(log: Any, state: dict[str, Any]) -> None:
@@ -164,11 +147,8 @@ def _log(rows: str, used: str) -> Keeper:
 
 
 _ATTRIBUTES = Keeper(attributes_of, _write_attributes, dict.values)
-_WHOLE: dict[type, Keeper] = {
-    Component: Keeper(lambda c: c._values() if c._store is LOOSE else None, _write_loose, iter),
-    Pools: Keeper(PoolImage, lambda pools, image: image.put_back(pools)),
-    Recording: _log("_rows", "_stop"),
-    Strokes: _log("_strokes", "_count"),
+KEEPERS: dict[type, Keeper] = {
+    Component: Keeper(lambda c: None if location_of(c) else values_of(c), _write_detached, iter),
     **dict.fromkeys((SimpleNamespace, ChainMap, UserDict, UserList, UserString), _ATTRIBUTES),
     Random: Keeper(Random.getstate, Random.setstate),
     np.ndarray: Keeper(
@@ -179,6 +159,7 @@ _WHOLE: dict[type, Keeper] = {
     MethodType: Keeper(lambda method: [method.__self__], lambda *_: None, iter),
     partial: Keeper(lambda call: [call.func, call.args, call.keywords], lambda *_: None, iter),
 }
+"""A class that has a quicker way than by its attributes adds that here."""
 # By package and name, since importing their modules takes a while.
 _BY_NAME = {
     ("numpy", "Generator"): Keeper(lambda one: [one.bit_generator], lambda *_: None, iter),
@@ -213,7 +194,7 @@ def _keepers(kind: type) -> tuple[Keeper, ...]:
     for base in kind.__mro__:
         if named := _BY_NAME.get((str(base.__module__).partition(".")[0], base.__name__)):
             return (named,)
-    for base, keeper in _WHOLE.items():
+    for base, keeper in KEEPERS.items():
         if issubclass(kind, base):
             return (keeper,)
     own = () if _is_from_a_library(kind) else (_ATTRIBUTES,)
@@ -241,7 +222,7 @@ def is_plain(kind: type) -> bool:
 
 
 def is_declared_shared(kind: type) -> bool:
-    return issubclass(kind, (*_IMMUTABLE, *_KEPT_ELSEWHERE, Opaque, SystemRandom))
+    return issubclass(kind, (type, Enum, SystemRandom, *IMMUTABLE, *_KEPT_ELSEWHERE))
 
 
 def _by_type(things: list[Any]) -> dict[Any, list[Any]]:

@@ -6,20 +6,17 @@ The loading world's own processors are used where they match. Others are made fr
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from types import MethodType
 from typing import TYPE_CHECKING, Any
 
 import esper
 
-from ..dynamics.force_processor import FunctionForce
-from ..dynamics.processors import ClearForces, ForceIntegrator, GravityProcessor
 from ..ecs.checks import finite
-from ..ecs.processor import FunctionProcessor, name_of, runs_per_frame
-from ..play.graphics.camera import FollowCamera
-from ..play.pausing import Pause, is_built_in
-from ..play.recording import Recording
-from ..play.scenes import Scenes
-from ..rigid.solver import ContactSolver
+from ..ecs.declarations import LISTED, belongs_to_world
+from ..ecs.processor import WRAPPERS, name_of, runs_per_frame
+from ..ecs.resources import registry_of
+from ..ecs.scope import SceneScope, all_processors, held_processors, owned_by_scenes
 from .container import SaveError, require, text
 from .decoding import Decoder
 from .encoding import Encoder, within
@@ -29,53 +26,30 @@ from .type_registry import label
 if TYPE_CHECKING:
     from ..world import World
 
-_WRAPPERS = {"function": FunctionProcessor, "force": FunctionForce}
-_BASIC = (GravityProcessor, ForceIntegrator, ClearForces)
-_ADDED_ON_REQUEST = {label(kind): kind for kind in (*_BASIC, FollowCamera, ContactSolver)}
-
-
-def all_processors(world: World) -> list[esper.Processor]:
-    """Those of a step, the ones that a scene holds still included."""
-    pause = world._parts.get(Pause)
-    return [
-        p for p in (pause._processors() if pause else world.processors) if not runs_per_frame(p)
-    ]
-
-
-def owned_by_scenes(world: World) -> set[int]:
-    """The ids of the processors that end with some scene."""
-    if not (Scenes in world._parts and world.scenes._stack):
-        return set()
-    outside = {*map(id, world.scenes._stack[0].processors)}
-    return {id(p) for p in all_processors(world) if not is_built_in(p)} - outside
-
 
 def key_of(processor: Any) -> str:
-    wrapped = type(processor) in _WRAPPERS.values()
+    wrapped = type(processor) in WRAPPERS.values()
     return label(processor.function if wrapped else type(processor))
 
 
-def _is_hidden(processor: Any) -> bool:
-    """Where such a one runs is up to this release's schedule, not to the one that saved."""
-    return is_built_in(processor) and type(processor) not in (*_BASIC, ContactSolver)
+def _is_scheduled(processor: Any) -> bool:
+    """Whether it lies between the stages, where this release's schedule and no file puts it."""
+    return belongs_to_world(processor) and type(processor).priority % 1 != 0
 
 
 def _only_listed(processor: Any) -> bool:
-    """Whether it has no state that decides the future."""
-    if type(processor) in _WRAPPERS.values() and "function" not in vars(processor):
-        return False  # it is yet to be filled in
-    return isinstance(processor, Recording) or is_built_in(processor)
+    return type(processor) in LISTED.values()
 
 
 def write_processors(world: World, encode: Encoder) -> list[Any]:
-    held = {*map(id, world._parts[Pause]._held)} if Pause in world._parts else set()
+    held = {*map(id, held_processors(world))}
     in_scenes, entries = owned_by_scenes(world), []
     for processor in all_processors(world):
         stage = processor.priority
         entry = {
             "key": key_of(processor),
             "name": name_of(processor),
-            "stage": encode(finite("stage", round(stage) if _is_hidden(processor) else stage)),
+            "stage": encode(finite("stage", round(stage) if _is_scheduled(processor) else stage)),
             "held": id(processor) in held,
         }
         if _only_listed(processor):
@@ -105,10 +79,10 @@ def _write_state(processor: Any, encode: Encoder, in_scene: bool) -> dict[str, A
         entry = {"state": encode.attributes(state, kind.__name__)}
     except SaveError as error:
         advice = f"; to leave an attribute out, name it in {kind.__name__}.transient"
-        raise SaveError(f"{error}{advice * (kind not in _WRAPPERS.values())}") from None
+        raise SaveError(f"{error}{advice * (kind not in WRAPPERS.values())}") from None
     if code or lacking:
         return entry
-    for tag, wrapper in _WRAPPERS.items():
+    for tag, wrapper in WRAPPERS.items():
         if kind is wrapper:
             return entry | {"class": tag}
     return entry | ({"class": encode.names.name(kind)} if encode.names.can_name(kind) else {})
@@ -129,7 +103,7 @@ class ProcessorReader:
     def match(self, removed: Sequence[str]) -> None:
         fresh = list(self._world.processors)
         keys = {key_of(processor) for processor in fresh}
-        old = [p for p in self._old if not (is_built_in(p) and key_of(p) in keys)]
+        old = [p for p in self._old if not (belongs_to_world(p) and key_of(p) in keys)]
         unused = {id(processor): processor for processor in (*fresh, *old)}
         by_key: dict[str, list[esper.Processor]] = {}
         for processor in unused.values():
@@ -149,25 +123,26 @@ class ProcessorReader:
             processor
             for number, processor in unused.items()
             if key_of(processor) not in removed and number not in self._in_scenes
-            if processor in fresh or not is_built_in(processor) or type(processor) in _BASIC
+            if processor in fresh or not belongs_to_world(processor)
         ]
         self._decode.landmarks["processor"] = self.matched.__getitem__
 
     def _make(self, entry: dict[str, Any]) -> Any:
         if entry.get("optional"):
-            return _ADDED_ON_REQUEST.get(entry["key"], lambda: None)()
+            with suppress(KeyError, TypeError):  # it is unknown, or needs the game's arguments
+                return LISTED[entry["key"]]()
+            return None
         name = entry.get("class")
-        kind = name and (_WRAPPERS.get(name) or self._decode.names.kind(name))
+        kind = name and (WRAPPERS.get(name) or self._decode.names.kind(name))
         if not kind:
             raise SaveError(f"it needs the processor {entry['name']}; add that before you load")
         require(issubclass(kind, esper.Processor), "a processor's class")
-        require("function" in entry["state"] or name not in _WRAPPERS, "a processor")
+        require("function" in entry["state"] or name not in WRAPPERS, "a processor")
         processor = self._decode.blank(kind)
         vars(processor)["name"] = text(entry["name"])
         return processor
 
-    def fill(self) -> tuple[list[esper.Processor], list[esper.Processor]]:
-        """Returns all of them in order, and those that are held still."""
+    def fill(self) -> None:
         order, held = [], []
         for processor, entry in zip(self.matched, self._entries, strict=True):
             if processor is None:
@@ -176,7 +151,7 @@ class ProcessorReader:
                 self._decode.fill(processor, entry["state"])
             elif hasattr(processor, "enabled"):
                 processor.enabled = bool(entry["enabled"])
-            if not _is_hidden(processor):
+            if not _is_scheduled(processor):
                 stage = finite("stage", self._decode(entry["stage"]))
                 processor.priority = int(stage) if stage.is_integer() else stage
             order.append(processor)
@@ -184,5 +159,7 @@ class ProcessorReader:
         order += self.newer
         still = {*map(id, held)}
         running = [processor for processor in order if id(processor) not in still]
-        self._world._registry.context.replace_processors([*running, *self._drawing])
-        return order, held
+        registry_of(self._world).context.replace_processors([*running, *self._drawing])
+        if held:
+            scope = SceneScope.of(self._world)
+            scope.order, scope.held = order, held

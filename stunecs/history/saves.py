@@ -2,35 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
-from ..dynamics.motion import Motion
-from ..ecs.processor import runs_per_frame
 from ..ecs.registry import collector_paused
-from ..play.input import Input
-from ..play.pausing import Pause
-from ..play.scenes import Scenes
-from ..rigid.saving import read_physics, write_physics
-from . import container, resources
+from ..ecs.resources import InternalResource, registry_of, table_of
+from ..ecs.scope import all_processors
+from . import container
 from .container import Arrays, SaveError
 from .decoding import Decoder
 from .encoding import Encoder
 from .entities import EntityReader, write_entities
 from .losses import warn_of_shared_memory
 from .object_snapshot import Memory
-from .processors import ProcessorReader, all_processors, write_processors
-from .snapshots import Snapshot, replace_parts
+from .processors import ProcessorReader, write_processors
+from .resources import Reader, Writer, read_world, resource_named, saved_resources, write_world
+from .snapshots import Snapshot, put_back, replace_resources, take
 from .type_registry import Names
 
 if TYPE_CHECKING:
     from ..world import World
 
-_HELD = ("input", "camera", "scenes", "audio", "random")
-
 
 def names_for(world: World) -> Names:
-    return Names([*world._table.stores, *map(type, all_processors(world))])
+    registry = registry_of(world)
+    return Names([*registry.table.stores, *registry.resources, *map(type, all_processors(world))])
 
 
 def packed(world: World, names: Names, *, between_steps: bool) -> bytes:
@@ -38,23 +34,18 @@ def packed(world: World, names: Names, *, between_steps: bool) -> bytes:
     numbers = {id(processor): number for number, processor in enumerate(all_processors(world))}
     landmarks: dict[int, Any] = {key: ["processor", number] for key, number in numbers.items()}
     landmarks |= {id(world): ["world"], id(world.random): ["world", "random"]}
-    for name, (kind, _) in resources.PARTS.items():
-        if name in _HELD and kind in world._parts:
-            landmarks[id(world._parts[kind])] = ["world", name]
-    encode = Encoder(names, world._table, landmarks)
-    stack = world.scenes._stack if Scenes in world._parts else []
     try:
+        landmarks |= {id(one): ["world", key] for key, one in saved_resources(world, names).items()}
+        encode = Encoder(names, table_of(world), landmarks)
         document = {
             "processors": write_processors(world, encode),
             "removed": sorted(world._removed),
-            "entities": write_entities(world, encode, stack[0].first_entity if stack else 2**63),
-            "world": resources.write_parts(world, encode, numbers),
-            "physics": write_physics(world, encode, with_cache=between_steps),
-            "objects": encode.objects,
+            "entities": write_entities(world, encode),
         }
+        write_world(world, Writer(document, encode, numbers, between_steps))
         _require_readable(world, encode)
         warn_of_shared_memory(encode.user_arrays, "a save")
-        return container.pack("save", document, encode.arrays)
+        return container.pack("save", document | {"objects": encode.objects}, encode.arrays)
     except SaveError as error:
         raise SaveError(f"cannot save: {error}") from None
     except RecursionError:
@@ -65,7 +56,7 @@ def _require_readable(world: World, encode: Encoder) -> None:
     """Make the game's objects again, since only that runs their `__hash__` as a load will."""
     decode = Decoder(encode.names, Arrays(encode.arrays.data), encode.objects)
     decode.landmarks |= {
-        "world": _finder(world),
+        "world": _finder(world, encode.names),
         "processor": all_processors(world).__getitem__,
         "component": lambda entity, name: world.get(entity, encode.names.kind(name)),
     }
@@ -80,47 +71,41 @@ def _require_readable(world: World, encode: Encoder) -> None:
 
 @collector_paused()
 def load(
-    world: World, names: Names, document: Any, arrays: Arrays, *, keep_input: bool = False
-) -> bool:
-    """All or nothing. Returns whether the world goes on bit for bit."""
-    before, controls = Snapshot(world), Memory()
-    before._take()
-    if keep_input:
-        controls.take_in([world._parts.get(Input)])
+    world: World, names: Names, document: Any, arrays: Arrays, keep: Iterable[Any] = ()
+) -> None:
+    """All or nothing. The objects in `keep` stay as they are now."""
+    before, present = take(Snapshot(world)), Memory()
+    present.take_in([*keep])
     try:
-        exact = _replace(world, document, Decoder(names, Arrays(arrays.data), document["objects"]))
+        _replace(world, document, Decoder(names, Arrays(arrays.data), document["objects"]))
     except BaseException:
-        before._put_back()
+        put_back(before)
         raise
-    controls.put_back()
-    return exact
+    present.put_back()
 
 
-def _replace(world: World, document: Any, decode: Decoder) -> bool:
-    decode.landmarks["world"] = _finder(world)
+def _replace(world: World, document: Any, decode: Decoder) -> None:
+    decode.landmarks["world"] = _finder(world, decode.names)
     entities = EntityReader(world, document["entities"], decode)
     processors = ProcessorReader(world, document["processors"], decode)
-    world._registry.clear()
-    replace_parts(world, {})
-    world._part(Motion)
+    registry_of(world).clear()
+    replace_resources(world, {})
     entities.make_room()
-    resources.make_parts(world, document["world"])
-    world._removed = {*map(container.text, document["removed"])}
-    processors.match(sorted(world._removed))
-    order, held = processors.fill()
+    for name in document["world"]["parts"]:
+        resource_named(world, decode.names, name)
+    world._removed = removed = {*map(container.text, document["removed"])}
+    processors.match(sorted(removed))
+    processors.fill()
     entities.fill()
-    resources.read_parts(world, document["world"], decode)
-    outside = [*processors.newer, *filter(runs_per_frame, world.processors)]
-    resources.read_scenes(world, document["world"], decode, processors.matched, outside)
-    if held or Pause in world._parts:
-        pause = world._part(Pause)
-        pause._order, pause._held = order if held else [], held
-    return read_physics(world, document["physics"], decode)
+    read_world(world, Reader(document, decode, processors.matched, processors.newer))
 
 
-def _finder(world: World) -> Callable[..., Any]:
+def _finder(world: World, names: Names) -> Callable[..., Any]:
     def find(name: str | None = None) -> Any:
-        container.require(name in (None, *_HELD), "a part of the world")
-        return getattr(world, name) if name else world
+        if name in (None, "random"):
+            return world.random if name else world
+        resource = resource_named(world, names, container.text(name))
+        container.require(not isinstance(resource, InternalResource), "a part of the world")
+        return resource
 
     return find

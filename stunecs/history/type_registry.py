@@ -1,7 +1,8 @@
 """What a file may name. This is the rule that makes a stranger's file safe to load.
 
 A name is looked up among what is already defined, and never imported. It can stand for a class
-or a module-level function of the game itself, or for one of a short list of harmless others.
+or a module-level function of the game itself, for one of a few harmless built-in types, or for
+what its package has marked `saved_as`.
 """
 
 from __future__ import annotations
@@ -18,17 +19,17 @@ from typing import Any
 
 import esper
 
-from .. import play
 from ..ecs.component import Component
-from ..ecs.declarations import LOADABLE, NAMES
+from ..ecs.declarations import LOADABLE, NAMES, is_built_in
 from ..ecs.fields import Field
 from ..ecs.processor import name_of
-from ..play.assets import Asset, find_asset
+from ..ecs.resources import Resource
 from .callers import callers_globals, is_framework
-from .container import SaveError, require, text
+from .container import SaveError, text
 
 _BUILTINS = (object, NoneType, bool, int, float, str, bytes, tuple, list, dict, set, frozenset)
 _BUILTIN_NAMES = {kind.__name__: kind for kind in (*_BUILTINS, SimpleNamespace)}
+_EXTENSIBLE = (Component, Resource, esper.Processor)
 _NEUTRAL_MODULES = ("abc", "typing")
 
 
@@ -43,17 +44,13 @@ def subclasses(base: type) -> Iterator[type]:
                 yield child
 
 
-def is_ours(thing: Any) -> bool:
-    return is_framework(str(getattr(thing, "__module__", "")))
-
-
 def is_record(kind: type) -> bool:
     return is_dataclass(kind) or (issubclass(kind, tuple) and hasattr(kind, "_fields"))
 
 
 def field_name(kind: type, field: Field) -> str:
     """In a file, whether a field of ours is private makes no difference."""
-    return field.name.lstrip("_") if is_ours(kind) else field.name
+    return field.name.lstrip("_") if is_built_in(kind) else field.name
 
 
 def _module_name(name: str) -> str:
@@ -71,8 +68,9 @@ def label(thing: Any) -> str:
         thing = thing.func
     thing = thing if hasattr(thing, "__qualname__") else type(thing)
     if isinstance(thing, (type, FunctionType)) and thing in NAMES:
-        return f"stunecs:{NAMES[thing]}"
-    module = "stunecs" if is_ours(thing) else _module_name(str(thing.__module__))
+        return NAMES[thing]
+    module = str(thing.__module__)
+    module = "stunecs" if is_framework(module) else _module_name(module)
     return f"{module}:{thing.__qualname__}"
 
 
@@ -85,24 +83,23 @@ def _is_installed(file: str) -> bool:
 
 
 def _why_not(kind: type) -> str:
-    if kind is play.Level:
-        return "a Level is not saved; keep its file's name or its text, and load it from that"
-    if is_ours(kind):
-        return f"a {kind.__name__} is not saved; keep the numbers and names that you need from it"
-    return f"{label(kind).replace(':', '.')} is not the game's own class"
+    if is_framework(kind.__module__):
+        instead = getattr(kind, "_instead", "the numbers and names that you need from it")
+        return f"a {kind.__name__} is not saved; keep {instead}"
+    name = label(kind).replace(":", ".")
+    return f"{name} is not the game's own class, and its package has not marked it `saved_as`"
 
 
 class Names:
-    """Names classes, functions and assets, and finds them again, for one save or load."""
+    """Names classes and functions, and finds them again, for one save or load."""
 
     def __init__(self, known: Iterable[Any]) -> None:
         """`known` are the world's classes, which win over others of the same name."""
         self._callers_package = callers_globals().get("__name__", "").partition(".")[0]
         self._known = {label(kind): kind for kind in known if isinstance(kind, type)}
-        self._names: dict[int, str] = {id(v): f"stunecs:{k}" for k, v in LOADABLE.items()}
+        self._names: dict[int, str] = {id(thing): name for name, thing in LOADABLE.items()}
         self._names |= {id(kind): f"python:{name}" for name, kind in _BUILTIN_NAMES.items()}
         self._found: dict[str, Any] = {}
-        self._assets: dict[tuple[str, str, str], Asset] = {}
 
     def _is_games(self, name: str) -> bool:
         module, package = sys.modules.get(name), name.partition(".")[0]
@@ -121,7 +118,8 @@ class Names:
             base in (object, esper.Processor)
             or base.__module__ in _NEUTRAL_MODULES
             or self._is_games(base.__module__)
-            or (is_ours(base) and issubclass(kind, (Component, esper.Processor)))
+            or (base in NAMES and not is_built_in(base))
+            or (is_framework(base.__module__) and issubclass(kind, _EXTENSIBLE))
             or (base is tuple and is_record(kind))
             or (issubclass(kind, Enum) and base.__module__ in ("enum", "builtins"))
             for base in kind.__mro__
@@ -151,8 +149,8 @@ class Names:
         """The class or function, or None."""
         if text(name) not in self._found:
             module, _, qualified = name.partition(":")
-            if module in ("stunecs", "python"):
-                found = (LOADABLE if module == "stunecs" else _BUILTIN_NAMES).get(qualified)
+            if name in LOADABLE or module in ("stunecs", "python"):
+                found = _BUILTIN_NAMES.get(qualified) if module == "python" else LOADABLE.get(name)
             else:
                 found = self._find_function(name) or self._find_class(name)
             self._found[name] = found
@@ -203,39 +201,10 @@ class Names:
         )
 
     @cached_property
-    def _folders(self) -> dict[Path, list[str]]:
+    def folders(self) -> dict[Path, list[str]]:
         """The game's modules, by where they lie."""
         folders: dict[Path, list[str]] = {}
         for name, module in sorted(sys.modules.items()):
             if self._is_games(name) and (file := getattr(module, "__file__", None)):
                 folders.setdefault(Path(file).resolve().parent, []).append(_module_name(name))
         return folders
-
-    def place_of(self, asset: Asset) -> list[str]:
-        """A module of the game and the way from its folder, so that the game may be moved."""
-        for folder in asset.path.parents:
-            if folder in self._folders:
-                return [self._folders[folder][0], asset.path.relative_to(folder).as_posix()]
-        return ["", ""]
-
-    def asset(self, name: str, module: str, way: str) -> Asset:
-        if (name, module, way) not in self._assets:
-            # Merely looking at such a path makes Windows call another machine.
-            require(not any(text(p).replace("\\", "/").startswith("//") for p in (name, way)), name)
-            self._assets[name, module, way] = self._find_asset(name, module, way)
-        return self._assets[name, module, way]
-
-    def _find_asset(self, name: str, module: str, way: str) -> Asset:
-        # That module may be a script that is not running now, so the others are tried too.
-        folders = sorted(self._folders, key=lambda folder: module not in self._folders[folder])
-        for folder in folders if module else ():
-            if (path := folder / way).is_file():
-                asset = Asset(name)
-                asset.path = path
-                return asset
-        for kind in ("image", "sound", "font", "level"):
-            try:
-                return find_asset(name, kind)
-            except FileNotFoundError:
-                continue
-        raise SaveError(f"it needs the file {name!r}, which is not beside the game")

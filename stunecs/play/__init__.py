@@ -15,7 +15,8 @@ from .input import Input
 from .levels import Level, LevelError, LevelObject, Tile
 from .menus import Menu
 from .recording import Recording
-from .scenes import Persistent, Scenes
+from .replays import DivergenceError, replay
+from .scenes import Persistent, Scenes, in_play
 from .timing.timers import Lifetime, Timer
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "Audio",
     "Camera",
     "Character",
+    "DivergenceError",
     "Emitter",
     "Hidden",
     "Input",
@@ -47,4 +49,6 @@ __all__ = [
     "Tileset",
     "Timer",
     "Trail",
+    "in_play",
+    "replay",
 ]

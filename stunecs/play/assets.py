@@ -3,6 +3,7 @@
 import os
 import unicodedata
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -10,6 +11,9 @@ from typing import Any
 
 from ..ecs.errors import InvalidTypeError, StunecsError, suggestion
 from ..history.callers import calling_files
+from ..history.container import SaveError, require, text
+from ..history.encoding import VALUE_CODECS, ValueCodec
+from ..history.type_registry import Names
 
 SUFFIXES = {
     "image": (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp"),
@@ -78,3 +82,30 @@ def _neighbours(folders: list[Path], within: Path, kind: str) -> Iterator[str]:
             for path in islice((folder / within).glob("*"), 5000):
                 if path.suffix.lower() in SUFFIXES[kind]:
                     yield (within / path.name).as_posix()
+
+
+def _write(asset: Asset, names: Names) -> list[str]:
+    """With a module of the game and the way from its folder, so that the game may be moved."""
+    for folder in asset.path.parents:
+        if folder in names.folders:
+            return [str(asset), names.folders[folder][0], asset.path.relative_to(folder).as_posix()]
+    return [str(asset), "", ""]
+
+
+def _read(names: Names, name: str, module: str, way: str) -> Asset:
+    # Merely looking at such a path makes Windows call another machine.
+    require(not any(text(p).replace("\\", "/").startswith("//") for p in (name, way)), name)
+    # That module may be a script that is not running now, so the others are tried too.
+    folders = sorted(names.folders, key=lambda folder: module not in names.folders[folder])
+    for folder in folders if module else ():
+        if (path := folder / way).is_file():
+            asset = Asset(name)
+            asset.path = path
+            return asset
+    for kind in ("image", "sound", "font", "level"):
+        with suppress(FileNotFoundError):
+            return find_asset(name, kind)
+    raise SaveError(f"it needs the file {name!r}, which is not beside the game")
+
+
+VALUE_CODECS[Asset] = ValueCodec("asset", _write, _read)

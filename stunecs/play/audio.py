@@ -11,10 +11,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..ecs.attribute_guard import OnlySettings
-from ..ecs.checks import Range, fraction
+from ..ecs.checks import Check, Range, flag, fraction, instance, optional
+from ..ecs.declarations import immutable, saved_as
 from ..ecs.fields import Array
-from .assets import AssetError, find_asset
-from .pausing import time_played
+from ..ecs.resources import Resource
+from ..ecs.scope import time_played
+from .assets import Asset, AssetError, find_asset
 
 if TYPE_CHECKING:
     from ..world import World
@@ -26,6 +28,7 @@ MAX_EFFECT_SAMPLES = 2**25
 _pitch = Range(0.125, 8.0, "between 0.125 and 8")
 
 
+@immutable
 @dataclass(frozen=True)
 class Effect:
     """One call of `Audio.play`."""
@@ -36,13 +39,23 @@ class Effect:
     pitch: float
 
 
-class Audio(OnlySettings):
+_SAVED: dict[str, Check] = {
+    "_music": optional(instance(Asset)),
+    "_loop": flag,
+    "_volume": fraction,
+    "_music_volume": fraction,
+}
+
+
+@saved_as("audio", fields=_SAVED)
+class Audio(Resource, OnlySettings):
     """`world.audio`: effects, music and their volume. With no window or device, it is silent.
 
     A name is a WAV, Ogg, FLAC or MP3 file beside the game, with or without its suffix.
     """
 
-    _transient = ("_count", "_music_starts")  # the speaker goes by these, and must not replay
+    transient = ("_count", "_music_starts")
+    """A restore leaves these alone, so that a window does not play a sound twice."""
 
     def __init__(self, world: World) -> None:
         self._world = world

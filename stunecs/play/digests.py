@@ -14,13 +14,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..dynamics.components import POSE, VELOCITY
-from ..ecs.component import Component, ComponentType, VectorComponent
+from ..ecs.component import Component, ComponentType, VectorComponent, values_of
+from ..ecs.resources import find_resource, table_of
+from ..ecs.scope import all_processors
 from ..ecs.table import gather
 from ..ecs.vector import Vec2
+from ..history.callers import is_framework
 from ..history.object_snapshot import attributes_of, keeps_attributes
-from ..history.processors import all_processors
 from ..history.resources import own_attributes
-from ..history.type_registry import is_ours
 from .status import Status
 
 if TYPE_CHECKING:
@@ -38,9 +39,9 @@ _DEPTH = 4
 
 def digest(world: World) -> tuple[int, ...]:
     """One checksum for each of `ASPECTS`."""
-    table = world._table
+    table = table_of(world)
     rows = table.select()
-    status = world._parts.get(Status)
+    status = find_resource(world, Status)
     own = sum(zlib.crc32(ascii(outline).encode()) for outline in _attribute_outlines(world))
     for store in table.stores.values():
         if store.count and not is_ours(store.kind):
@@ -74,6 +75,11 @@ def _attribute_outlines(world: World) -> list[Any]:
     ]
 
 
+def is_ours(kind: type) -> bool:
+    """Format 1 tells the game's classes from the framework's by where they are defined."""
+    return is_framework(str(getattr(kind, "__module__", "")))
+
+
 def _words(values: list[Any]) -> bytes:
     return ascii([_outline(value, _DEPTH) for value in values]).encode()
 
@@ -88,7 +94,7 @@ def _outline(value: Any, depth: int) -> Any:
     if not depth or (is_ours(type(value)) and not isinstance(value, (Vec2, VectorComponent))):
         return None
     if isinstance(value, Component):
-        value = value._values()
+        value = values_of(value)
     elif isinstance(value, dict):
         return sorted(ascii([_outline(x, depth - 1) for x in pair]) for pair in value.items())
     elif keeps_attributes(value.__class__):

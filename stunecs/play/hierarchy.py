@@ -10,16 +10,17 @@ import numpy as np
 
 from .. import portable
 from ..dynamics.components import POSE, Position, Rotation
-from ..dynamics.motion import FREE, START_POSE
+from ..dynamics.motion import FREE, START_POSE, Motion
 from ..ecs.component import Component
-from ..ecs.declarations import listed_as, saved_as
+from ..ecs.declarations import listed_as, saved_as, world_processor
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
+from ..ecs.processor import TickingProcessor
 from ..ecs.required_components import bring
+from ..ecs.resources import InternalResource, registry_of, table_of
 from ..ecs.table import Rows, Table
 from ..ecs.vector import Vec2
 from .fields import Offset, lanes
-from .ticking import TickingProcessor
 
 if TYPE_CHECKING:
     from ..world import World
@@ -42,12 +43,11 @@ class Parent(Component):
 
     @classmethod
     def _prepare(cls, world: World) -> None:
-        world._registry.on_despawn.append(world._part(Family).orphan)
-        world.add_processor(CarryChildren())
+        Family.of(world)
 
     @classmethod
     def _attached(cls, world: World, rows: Any) -> None:
-        table, children = world._table, np.asarray(rows)
+        table, children = table_of(world), np.asarray(rows)
         parents = [table.row_of[e] for e in lanes(table, Parent, "entity")[0, children].tolist()]
         table[POSE][:, children] = _poses(table, children, table[POSE][:, parents])
         _announce_moves(table, children)
@@ -56,7 +56,7 @@ class Parent(Component):
         return (self.entity,)
 
     def _admit(self, world: World) -> None:
-        world._registry.row(self.entity)
+        registry_of(world).row(self.entity)
 
 
 bring(Position, Rotation, along_with=[Parent])
@@ -77,11 +77,11 @@ def _announce_moves(table: Table, rows: Array) -> None:
         changed.update(moved)
 
 
-class Family:
+class Family(InternalResource):
     """Who is whose child. All of it follows from the `Parent` components."""
 
     def __init__(self, world: World) -> None:
-        self._world, self._table = world, world._table
+        self._world, self._table = world, table_of(world)
         self._changed = self._table.watch(writes=(Parent,))
         self._parent_on: dict[int, int] = {}
         self._child_rows: dict[int, set[int]] = {}
@@ -89,6 +89,8 @@ class Family:
         self._lineage: Array | None = None
         self._displaced = self._table.watch(writes=(Position, Rotation, Parent))
         self._doomed: list[int] = []
+        registry_of(world).on_despawn.append(self.orphan)
+        Motion.of(world).hierarchy = self
 
     def _refresh(self) -> None:
         if not self._changed:
@@ -180,26 +182,27 @@ class Family:
 
 
 @listed_as("CarryChildren")
+@world_processor(joins_with=Parent)
 class CarryChildren(TickingProcessor):
     """Moves each entity that has a `Parent` along with it."""
 
-    def _tick(self, world: World, dt: float) -> None:
-        world._part(Family).move_children(world._table[POSE])
+    def tick(self, world: World, dt: float) -> None:
+        Family.of(world).move_children(table_of(world)[POSE])
 
 
 def generations(world: World) -> list[tuple[Array, Array]]:
-    return world._part(Family).generations() if Parent in world._table.stores else []
+    return Family.of(world).generations() if Parent in table_of(world).stores else []
 
 
 def drawn_pose(world: World, rows: Rows, alpha: float) -> Array:
     """(3, n) poses at `alpha` of the way through the last step, children on their parents."""
-    table = world._table
+    table = table_of(world)
     children = table.stores.get(Parent)
     if children is None or not children.present[rows].any():
-        return world._motion.drawn_pose(rows, alpha)
-    family, by_row = world._part(Family), np.empty((3, table.size))
+        return Motion.of(world).drawn_pose(rows, alpha)
+    family, by_row = Family.of(world), np.empty((3, table.size))
     _, eldest = family.generations()[0]
     for needed in (eldest, rows):
-        by_row[:, needed] = world._motion.drawn_pose(needed, alpha)
+        by_row[:, needed] = Motion.of(world).drawn_pose(needed, alpha)
     family.carry(by_row)
     return by_row[:, rows]

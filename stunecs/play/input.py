@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..ecs.attribute_guard import OnlySettings
-from ..ecs.checks import finite, fraction, vector
-from ..ecs.declarations import listed_as
+from ..ecs.checks import Check, finite, fraction, instance, vector
+from ..ecs.declarations import immutable, listed_as, saved_as, world_processor
 from ..ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
+from ..ecs.processor import TickingProcessor
+from ..ecs.resources import Resource
 from ..ecs.vector import Vec2, VectorLike
+from ..history.encoding import record_fields
 from .controls import CONTROLS, TYPING_KEYS
-from .ticking import TickingProcessor
 
 if TYPE_CHECKING:
     from ..world import World
@@ -22,6 +24,7 @@ _HELD = 0.5
 _ORIGIN = Vec2()
 
 
+@immutable
 @dataclass(frozen=True)
 class InputFrame:
     """All that one step knows of the player. A list of these is a play-through."""
@@ -36,7 +39,67 @@ class InputFrame:
     text: str = ""
 
 
-class Input(OnlySettings):
+def _name(name: str) -> str:
+    if not isinstance(name, str):
+        raise InvalidTypeError(f"keys, actions and axes go by name, such as 'space', not {name!r}")
+    return name
+
+
+def known_controls(controls: str | Iterable[str]) -> tuple[str, ...]:
+    names = (controls,) if isinstance(controls, str) else tuple(controls)
+    if not names:
+        raise InvalidValueError("bind at least one key or button")
+    for name in names:
+        if _name(name) not in CONTROLS:
+            raise NotFoundError(f"unknown key {name!r}{suggestion(name.lower(), sorted(CONTROLS))}")
+    return names
+
+
+def _by_name(check: Check) -> Check:
+    return lambda label, given: {_name(name): check(label, v) for name, v in dict(given).items()}
+
+
+def _controls(label: str, names: Any) -> tuple[str, ...]:
+    return known_controls(names) if names else ()
+
+
+def _strengths(label: str, given: Any) -> dict[str, float]:
+    strengths: dict[str, float] = _by_name(fraction)(label, given)
+    _controls(label, strengths)
+    return strengths
+
+
+def _axis(label: str, ends: Any) -> tuple[tuple[str, ...], ...]:
+    negative, positive = ends
+    return known_controls(negative), known_controls(positive)
+
+
+def frame_from(label: str, given: Mapping[str, Any]) -> InputFrame:
+    """A checked frame from its fields."""
+    return InputFrame(
+        tuple(_strengths(label, given["strengths"]).items()),
+        _controls(label, given["pressed"]),
+        _controls(label, given["released"]),
+        vector(label, given["mouse"]),
+        finite(label, given["wheel"]),
+        instance(str)(label, given["text"]),
+    )
+
+
+_SAVED: dict[str, Check] = {
+    "_saved_frame": frame_from,
+    "_actions": _by_name(_controls),
+    "_axes": _by_name(_axis),
+    "_down": _strengths,
+    "_struck": _strengths,
+    "_mouse": vector,
+    "_wheel": finite,
+    "_text": instance(str),
+}
+
+
+@saved_as("input", fields=_SAVED)
+class Input(Resource, OnlySettings):
     """`world.input`: what the player is doing in this step.
 
     A name is a key (`"space"`), a mouse button (`"mouse_left"`), a gamepad control
@@ -154,6 +217,14 @@ class Input(OnlySettings):
             raise InvalidTypeError(f"text must be a string, not {text!r}")
         self._text += text
 
+    @property
+    def _saved_frame(self) -> Any:
+        return record_fields(self._frame)
+
+    @_saved_frame.setter
+    def _saved_frame(self, frame: InputFrame) -> None:
+        self._frame = frame
+
     def _set(self, control: str, strength: float) -> None:
         if self._down.pop(control, 0.0) < _HELD <= strength:
             self._struck[control] = strength
@@ -215,28 +286,13 @@ class Input(OnlySettings):
 
 
 @listed_as("LatchInput")
+@world_processor()
 class LatchInput(TickingProcessor):
     """Fixes what `world.input` reports for the whole of this step."""
 
-    def _tick(self, world: World, dt: float) -> None:
+    def tick(self, world: World, dt: float) -> None:
         world.input._latch()
 
 
 def _steering(direction: str, letter: str) -> tuple[str, ...]:
     return direction, letter, f"pad_{direction}", f"stick_{direction}"
-
-
-def _name(name: str) -> str:
-    if not isinstance(name, str):
-        raise InvalidTypeError(f"keys, actions and axes go by name, such as 'space', not {name!r}")
-    return name
-
-
-def known_controls(controls: str | Iterable[str]) -> tuple[str, ...]:
-    names = (controls,) if isinstance(controls, str) else tuple(controls)
-    if not names:
-        raise InvalidValueError("bind at least one key or button")
-    for name in names:
-        if _name(name) not in CONTROLS:
-            raise NotFoundError(f"unknown key {name!r}{suggestion(name.lower(), sorted(CONTROLS))}")
-    return names

@@ -8,15 +8,17 @@ from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
-from ..ecs.checks import positive, whole
+from ..ecs.checks import any_number, finite, positive, vector, whole
 from ..ecs.component import Component
-from ..ecs.declarations import listed_as, saved_as
+from ..ecs.declarations import listed_as, saved_as, world_processor
 from ..ecs.errors import InvalidTypeError, InvalidValueError
+from ..ecs.processor import TickingProcessor
+from ..ecs.resources import InternalResource, table_of
+from ..ecs.scope import rows_in_play
 from ..ecs.vector import Vec2
 from .fields import Offset, Size
 from .graphics.colors import Color, OptionalColor
 from .graphics.looks import Hidden, as_text
-from .pausing import UnpausedProcessor, in_play
 from .timing.calls import Call, Callback, as_call, as_call_or_none
 
 if TYPE_CHECKING:
@@ -82,8 +84,7 @@ class Menu(Component):
 
     @classmethod
     def _prepare(cls, world: World) -> None:
-        world._part(Cursor)
-        world.add_processor(WorkMenus())
+        Cursor.of(world)
 
 
 def _pairs(menu: Menu) -> tuple[tuple[str, Call], ...]:
@@ -132,14 +133,15 @@ class Layout:
 
 
 def active_menu(world: World) -> Menu | None:
-    if Menu in world._table.stores:
-        for entity in world._table.entities[in_play(world, Menu)[::-1]].tolist():
+    if Menu in table_of(world).stores:
+        for entity in table_of(world).entities[rows_in_play(world, Menu)[::-1]].tolist():
             if not world.has(entity, Hidden):
                 return world.get(entity, Menu)
     return None
 
 
-class Cursor:
+@saved_as("menus", fields={"mouse": vector, "until_repeat": any_number, "wheel": finite})
+class Cursor(InternalResource):
     """What menus remember of the input."""
 
     def __init__(self, world: World) -> None:
@@ -161,13 +163,14 @@ class Cursor:
 
 
 @listed_as("WorkMenus")
-class WorkMenus(UnpausedProcessor):
+@world_processor(joins_with=Menu)
+class WorkMenus(TickingProcessor):
     """Passes the input to the newest `Menu`."""
 
     # First in the step, so that a menu opened by a key does not see that same key.
 
-    def _tick(self, world: World, dt: float) -> None:
-        controls, cursor = world.input, world._part(Cursor)
+    def tick(self, world: World, dt: float) -> None:
+        controls, cursor = world.input, Cursor.of(world)
         mouse, before = controls.mouse_on_screen, cursor.mouse
         cursor.mouse = mouse
         if (menu := active_menu(world)) is None:

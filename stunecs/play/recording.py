@@ -15,6 +15,7 @@ from ..ecs.declarations import listed_as
 from ..ecs.errors import suggestion
 from ..ecs.fields import Array
 from ..history.atomic_write import replacing
+from ..history.object_snapshot import KEEPERS, append_only
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -146,3 +147,6 @@ class Recording(Processor):
         for text, label in zip(legend.get_texts(), labels, strict=False):
             text.set(text=label, parse_math=False)
         return figure
+
+
+KEEPERS[Recording] = append_only("_rows", "_stop")

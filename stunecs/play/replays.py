@@ -15,13 +15,12 @@ import numpy as np
 from .. import __version__
 from ..ecs.checks import positive, vector
 from ..ecs.errors import InvalidTypeError, InvalidValueError, StateError, StunecsError
-from ..ecs.owner import Owner
+from ..ecs.resources import Owner
 from ..history import container
 from ..history.container import Arrays, PathLike, natural, require, text
-from ..history.encoding import fields_of
-from ..history.resources import frame_from
+from ..history.encoding import record_fields
 from .digests import ASPECTS, digest
-from .input import InputFrame
+from .input import InputFrame, frame_from
 
 if TYPE_CHECKING:
     from ..world import World
@@ -113,7 +112,9 @@ class Recorder(Tape):
         arrays = Arrays()
         document = self._start | {
             "steps": self._steps,
-            "inputs": [{"step": step, "dt": dt, **fields_of(f)} for step, dt, f in self._inputs],
+            "inputs": [
+                {"step": step, "dt": dt, **record_fields(f)} for step, dt, f in self._inputs
+            ],
             "checksums": arrays.add(np.array(self._digests, np.uint32).reshape(-1, len(ASPECTS))),
         }
         container.write(self._path, container.pack("replay", document, arrays))

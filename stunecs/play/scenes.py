@@ -2,22 +2,38 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, final
 
 import esper
+import numpy as np
 
+from ..dynamics.bodies import Bodies
+from ..dynamics.components import MOTION, AngularVelocity, Static, Velocity
+from ..dynamics.processors import PhysicsProcessor
 from ..ecs.attribute_guard import OnlySettings
+from ..ecs.checks import Check, instance, positive, vector
 from ..ecs.component import Component
-from ..ecs.declarations import listed_as, saved_as
+from ..ecs.declarations import (
+    WORLD_PROCESSORS,
+    belongs_to_world,
+    listed_as,
+    saved_as,
+    world_processor,
+)
 from ..ecs.errors import InvalidValueError, StateError
-from ..ecs.processor import Stage
+from ..ecs.processor import Stage, TickingProcessor, runs_per_frame
+from ..ecs.resources import InternalResource, Resource, registry_of, table_of
 from ..ecs.running import is_nested, stepping
-from .graphics.particles import Particles
-from .graphics.trails import Strokes
+from ..ecs.scope import SceneScope, all_processors, first_in_play, rows_in_play
+from ..history.container import natural, require
+from ..history.encoding import within
+from ..history.resources import Reader, Writer, read_fields, write_fields
+from ..history.snapshots import reset, stateful_resources
+from .graphics.camera import CAMERA_FIELDS, Camera
 from .hierarchy import Parent
-from .pausing import Pause, UnpausedProcessor, is_built_in
 from .timing.calls import Call, as_call
 from .timing.tweens import Tween
 
@@ -26,6 +42,8 @@ if TYPE_CHECKING:
 
 MAX_DEPTH = 1000
 MAX_CHANGES = 10_000
+_SETTINGS: dict[str, Check] = {"gravity": vector, "time_scale": positive}
+"""What a scene puts back when it ends, besides the camera."""
 
 
 @saved_as("Persistent")
@@ -47,7 +65,8 @@ class Scene:
     camera: tuple[tuple[str, Any], ...]
 
 
-class Scenes(OnlySettings):
+@saved_as("scenes", fields={})
+class Scenes(Resource, OnlySettings):
     """`world.scenes`: a scene is a function `fn(world, *arguments)` that sets it up.
 
     The entities, timers, handlers, processors and forces added while a scene is on top go
@@ -68,20 +87,17 @@ class Scenes(OnlySettings):
 
     def __init__(self, world: World) -> None:
         self._world = world
-        self._stack: list[Scene] = []
-        self._changes: list[tuple[str, Call | None]] = []
-        self._busy = False
-        world.add_processor(ChangeScenes())
+        SceneStack.of(world)
 
     @property
     def current(self) -> Callable[..., object] | None:
         """The function of the scene on top, or None."""
-        return self._stack[-1].setup.function if self._stack else None
+        return stack[-1] if (stack := self.stack) else None
 
     @property
     def stack(self) -> tuple[Callable[..., object], ...]:
         """The scenes' functions, with the one on top last."""
-        return tuple(scene.setup.function for scene in self._stack)
+        return tuple(scene.setup.function for scene in SceneStack.of(self._world).scenes)
 
     def switch(self, scene: Callable[..., object], *arguments: Any) -> None:
         """End the scene on top, if there is one, and start another in its place."""
@@ -104,87 +120,186 @@ class Scenes(OnlySettings):
         self._ask("reset", as_call("a scene", (scene, *arguments)))
 
     def _ask(self, change: str, setup: Call | None = None) -> None:
-        world = self._world
-        world._registry.sync()
-        if setup is None and not self._stack and not self._changes:
+        SceneStack.of(self._world).ask(change, setup)
+
+
+class SceneStack(InternalResource):
+    """Makes the changes that `Scenes` asks for, and holds still what a pushed scene covers.
+
+    Under a scene with no moving bodies the physics does not run at all, so the game goes on
+    afterwards bit for bit. Under one that has some, the covered bodies are made `Static`.
+    """
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.scenes: list[Scene] = []
+        self._changes: list[tuple[str, Call | None]] = []
+        self._busy = False
+        world.add_processor(ChangeScenes())
+
+    def ask(self, change: str, setup: Call | None) -> None:
+        registry_of(self.world).sync()
+        if setup is None and not self.scenes and not self._changes:
             raise StateError(f"there is no scene to {change}")
         # Two enemies may hit the hero in one step: that is one game over, not two.
         if self._busy or self._changes[-1:] != [(change, setup)]:
             self._changes.append((change, setup))
-        if not (world in stepping or (is_nested() and not stepping)):
-            self._settle()
+        if not (self.world in stepping or (is_nested() and not stepping)):
+            self.settle()
 
-    def _settle(self) -> None:
+    def settle(self) -> None:
         """Make the changes that were asked for, and pause whatever is then covered."""
-        if self._busy or not (self._changes or (self._stack and self._stack[-1].pushed)):
+        if self._busy or not (self._changes or (self.scenes and self.scenes[-1].pushed)):
             return
         self._busy = True
         try:
             for count, change in enumerate(self._changes):  # a scene's setup may ask for more
                 if count == MAX_CHANGES:
                     raise StateError("scenes keep starting one another, with no step between")
-                self._world._registry.context.within(self._change, *change)
+                registry_of(self.world).context.within(self._change, *change)
         finally:
             self._busy, self._changes = False, []
             self._cover()
 
     def _change(self, change: str, setup: Call | None) -> None:
-        self._world._part(Pause).lift()
-        if change == "push" and len(self._stack) == MAX_DEPTH:
+        self._uncover()
+        if change == "push" and len(self.scenes) == MAX_DEPTH:
             raise InvalidValueError(f"the stack holds at most {MAX_DEPTH:,} scenes; use switch")
         ended = None
-        while self._stack and (change == "reset" or (change != "push" and ended is None)):
-            self._end(ended := self._stack.pop())
+        while self.scenes and (change == "reset" or (change != "push" and ended is None)):
+            ended = self._pop()
         if ended and change == "restart":
             setup = ended.setup
-        if setup is not None:
-            scene = self._new(setup, pushed=change == "push")
-            if ended:  # which keeps its persistent entities in play
-                scene = replace(scene, first_entity=ended.first_entity)
-                scene = replace(scene, pushed=ended.pushed and change != "reset")
-            self._start(scene)
-
-    def _new(self, setup: Call, pushed: bool) -> Scene:
-        world = self._world
-        world.despawn(last := world.spawn())
-        settings = tuple((name, getattr(world, name)) for name in ("gravity", "time_scale"))
-        world.camera._shake = (0.0, 1.0, 0.0)
-        camera = tuple(item for item in vars(world.camera).items() if item[0] != "_world")
-        processors = tuple(p for p in world.processors if not is_built_in(p))
-        return Scene(setup, pushed, last + 1, processors, settings, camera)
-
-    def _start(self, scene: Scene) -> None:
-        self._stack.append(scene)
+        if setup is None:
+            return
+        scene = self._new(setup, pushed=change == "push")
+        if ended:  # which keeps its persistent entities in play
+            scene = replace(scene, first_entity=ended.first_entity)
+            scene = replace(scene, pushed=ended.pushed and change != "reset")
+        self._push(scene)
         self._cover()
         try:
-            scene.setup(self._world)
+            setup(self.world)
         except BaseException:
-            self._world._part(Pause).lift()
-            self._end(self._stack.pop())
+            self._uncover()
+            self._pop()
             raise
 
-    def _end(self, scene: Scene) -> None:
-        world, table = self._world, self._world._table
+    def _new(self, setup: Call, pushed: bool) -> Scene:
+        world = self.world
+        world.despawn(last := world.spawn())
+        settings = tuple((name, getattr(world, name)) for name in _SETTINGS)
+        world.camera._shake = (0.0, 1.0, 0.0)
+        camera = tuple((name, getattr(world.camera, name)) for name in CAMERA_FIELDS)
+        processors = tuple(p for p in world.processors if not belongs_to_world(p))
+        return Scene(setup, pushed, last + 1, processors, settings, camera)
+
+    def _push(self, scene: Scene) -> None:
+        if not self.scenes:
+            scope = SceneScope.of(self.world)
+            scope.first_owned, scope.unowned = scene.first_entity, scene.processors
+        self.scenes.append(scene)
+
+    def _pop(self) -> Scene:
+        world, table, scene = self.world, table_of(self.world), self.scenes.pop()
+        if not self.scenes:
+            scope = SceneScope.of(world)
+            scope.first_owned, scope.unowned = math.inf, None
         for entity in sorted(table.entities[table.entities >= scene.first_entity].tolist()):
             if not _persists(world, entity):
                 world.despawn(entity)
         for processor in world.processors:
-            if not is_built_in(processor) and processor not in scene.processors:
+            if not belongs_to_world(processor) and processor not in scene.processors:
                 world.remove_processor(processor)
         for name, value in scene.settings:
             setattr(world, name, value)
         vars(world.camera).update(scene.camera)
-        if not scene.pushed:  # under a pushed one, they are the covered game's
-            for traces in (Particles, Strokes):
-                world._parts.pop(traces, None)
+        for kind, resource in stateful_resources(world).items():
+            if kind.scope == "scene" and not scene.pushed:  # else it is the covered game's
+                reset(resource, world)
+        return scene
 
     def _cover(self) -> None:
-        if not (self._stack and (top := self._stack[-1]).pushed):
+        if not (self.scenes and (top := self.scenes[-1]).pushed):
             return
+        world, table, scope = self.world, table_of(self.world), SceneScope.of(self.world)
         # Keys that work everywhere are read in the input stage, by a processor outside all scenes.
-        everywhere = [p for p in self._stack[0].processors if p.priority >= Stage.INPUT]
+        everywhere = [p for p in self.scenes[0].processors if p.priority >= Stage.INPUT]
         covered = [processor for processor in top.processors if processor not in everywhere]
-        self._world._part(Pause).cover(top.first_entity, covered)
+        scope.first_entity = top.first_entity
+        scope.still = not _is_in_play(world, MOTION)
+        scope.hold([p for p in all_processors(world) if p in covered or _is_idle(world, p)])
+        if not scope.still:
+            moving = (table.mask(Velocity) | table.mask(AngularVelocity)) & ~table.mask(Static)
+            entities = np.sort(table.entities[: table.size][moving])
+            for entity in entities[entities < top.first_entity].tolist():
+                world.add(entity, Static())
+                scope.pinned.append(entity)
+
+    def _uncover(self) -> None:
+        world, scope = self.world, SceneScope.of(self.world)
+        scope.first_entity, scope.still = 0, False
+        scope.hold([])
+        for entity in scope.pinned:
+            if world.has(entity, Static):
+                world.remove(entity, Static)
+        scope.pinned = []
+
+    def after_fork(self, original: SceneStack) -> None:
+        self._busy = False
+
+    def save(self, file: Writer) -> None:
+        encode, numbers = file.encode, file.numbers
+        with within("a scene"):
+            stack = [
+                {
+                    "setup": encode(scene.setup),
+                    "pushed": scene.pushed,
+                    "first_entity": scene.first_entity,
+                    "processors": [numbers[id(p)] for p in scene.processors if id(p) in numbers],
+                    "settings": write_fields(dict(scene.settings), _SETTINGS, encode),
+                    "camera": write_fields(dict(scene.camera), CAMERA_FIELDS, encode),
+                }
+                for scene in self.scenes
+            ]
+        file.document["world"]["parts"]["scenes"] = {"stack": stack}
+
+    def load(self, file: Reader) -> None:
+        decode, section = file.decode, file.document["world"]["parts"].get("scenes", {"stack": ()})
+        usual = {name: getattr(Camera(self.world), name) for name in CAMERA_FIELDS}
+        outside = [*file.newer, *filter(runs_per_frame, self.world.processors)]
+        require(len(section["stack"]) <= MAX_DEPTH, "the stack of scenes")
+        for entry in section["stack"]:
+            before = [file.processors[natural(number)] for number in entry["processors"]]
+            scene = Scene(
+                instance(Call)("a scene", decode(entry["setup"])),
+                bool(entry["pushed"]),
+                natural(entry["first_entity"]),
+                (*filter(None, before), *outside),
+                tuple(read_fields(entry["settings"], _SETTINGS, decode).items()),
+                tuple((usual | read_fields(entry["camera"], CAMERA_FIELDS, decode)).items()),
+            )
+            self._push(scene)
+
+
+def in_play(world: World, *kinds: type) -> Bodies:
+    """Like `world.arrays`, but without the entities that a pushed scene covers."""
+    return Bodies(table_of(world), rows_in_play(world, *kinds), kinds, world.time, world.dt)
+
+
+def _is_in_play(world: World, kinds: tuple[type, ...]) -> bool:
+    """Whether some entity with any of them is."""
+    table, first = table_of(world), first_in_play(world)
+    return any(len(rows := table.select(k)) and table.entities[rows[-1]] >= first for k in kinds)
+
+
+def _is_idle(world: World, processor: esper.Processor) -> bool:
+    """Whether it is the world's, and the scene on top has nothing for it to act on."""
+    if not belongs_to_world(processor):
+        return False
+    kinds = WORLD_PROCESSORS[type(processor)].acts_on
+    kinds = MOTION if isinstance(processor, PhysicsProcessor) else kinds
+    return bool(kinds) and not _is_in_play(world, kinds)
 
 
 def _persists(world: World, entity: int) -> bool:
@@ -199,11 +314,12 @@ def _persists(world: World, entity: int) -> bool:
 
 
 @listed_as("ChangeScenes")
-class ChangeScenes(UnpausedProcessor):
+@world_processor()
+class ChangeScenes(TickingProcessor):
     """Makes the changes of scene that a step has asked for."""
 
-    def _tick(self, world: World, dt: float) -> None:
-        pause = world._part(Pause)
-        if pause.still:
-            pause.seconds += dt
-        world.scenes._settle()
+    def tick(self, world: World, dt: float) -> None:
+        scope = SceneScope.of(world)
+        if scope.still:
+            scope.seconds += dt
+        SceneStack.of(world).settle()

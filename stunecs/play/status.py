@@ -5,13 +5,17 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from ..dynamics.components import Position
+from ..ecs.checks import instance, optional, positive
+from ..ecs.declarations import saved_as
+from ..ecs.resources import InternalResource, table_of
 from .graphics.looks import OnScreen, Text, shown_rows
 
 if TYPE_CHECKING:
     from ..world import World
 
 
-class Status:
+@saved_as("status", fields={"outcome": optional(instance(str)), "time_scale": positive})
+class Status(InternalResource):
     """Backs `World.outcome`, `World.time_scale` and `World.quit`."""
 
     def __init__(self, world: World) -> None:
@@ -22,7 +26,7 @@ class Status:
 
 def hud_texts(world: World) -> list[str]:
     """What the HUD says, in entity order."""
-    shown, row_of = shown_rows(world), world._table.row_of
+    shown, row_of = shown_rows(world), table_of(world).row_of
     return [
         text.text
         for entity, (text,) in world.query(Text)

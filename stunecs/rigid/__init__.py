@@ -3,9 +3,9 @@
 from .arcs import arc
 from .collider import Collider
 from .contact import Contact, Hit
+from .engine import ContactSolver
 from .joints import DistanceJoint, HingeJoint, Joint, MouseJoint, SliderJoint, WeldJoint, WheelJoint
 from .shapes import Box, Capsule, Chain, Circle, Polygon, Segment, Shape
-from .solver import ContactSolver
 
 __all__ = [
     "Box",

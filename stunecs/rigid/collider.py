@@ -46,7 +46,9 @@ class Collider(Component):
 
     @classmethod
     def _prepare(cls, world: Any) -> None:
-        world._start_solver()
+        from .engine import Engine  # which imports this module
+
+        Engine.of(world).start()
 
 
 bring(Position, along_with=[Collider])

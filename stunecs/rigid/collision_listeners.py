@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
+from ..ecs.component import values_of
+from ..ecs.resources import registry_of, table_of
 from ..ecs.store import Watch
 from .collider import Collider
 from .handlers import CollisionHandler, Selector
@@ -52,8 +54,8 @@ class Audience:
     """An index of the `CollisionHandler` entities."""
 
     def __init__(self, world: World, edited_bodies: Watch) -> None:
-        self._registry, self._edited_bodies = world._registry, edited_bodies
-        self._watch = world._table.watch(CollisionHandler)
+        self._registry, self._edited_bodies = registry_of(world), edited_bodies
+        self._watch = table_of(world).watch(CollisionHandler)
         self._on_row: dict[int, _Filed] = {}
         self._filed: dict[tuple[int, ...], dict[int, _Filed]] = {}
         """By the entities that they name, in order, and then by handler."""
@@ -72,7 +74,7 @@ class Audience:
             if row in self._on_row:
                 self._file(self._on_row.pop(row), keep=False)
             if handler := table.stores[CollisionHandler].objects[row]:
-                a, b, begin, end = handler._values()
+                a, b, begin, end = values_of(handler)
                 self._on_row[row] = _Filed(int(table.entities[row]), a, b, begin, end is not None)
                 self._file(self._on_row[row], keep=True)
         if self._stores_seen != len(table.stores):

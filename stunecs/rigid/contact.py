@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from ..ecs.declarations import saved_as
 from ..ecs.errors import NotFoundError
 from ..ecs.vector import Vec2
+from ..history.encoding import RECORD_CODECS, RecordCodec
 
 C = TypeVar("C")
 
@@ -70,3 +71,20 @@ class Hit:
 
 def as_vector(value: complex) -> Vec2:
     return Vec2(value.real, value.imag)
+
+
+def _saved_fields(contact: Contact) -> dict[str, Any]:
+    """As users see it, since its layout is a matter of speed."""
+    seen = {name: getattr(contact, name) for name in ("a", "b", "point", "normal", "impulse")}
+    seen |= {"hits": contact.hits} if contact.hits != 1 else {}
+    return seen | {"components": (tuple(contact._of_a.values()), tuple(contact._of_b.values()))}
+
+
+def _loaded(
+    a: int, b: int, point: Vec2, normal: Vec2, impulse: float, components: Any, hits: int = 1
+) -> Contact:
+    of_a, of_b = ({type(one): one for one in own} for own in components)
+    return Contact(a, b, impulse, hits, point.x, point.y, normal.x, normal.y, of_a, of_b)
+
+
+RECORD_CODECS[Contact] = RecordCodec(_saved_fields, _loaded)

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 from itertools import compress, islice
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from ..ecs.store import Watch
-from .collision_listeners import Audience
+from ..ecs.resources import registry_of
+from ..ecs.scope import first_in_play
 from .contact import Contact
 from .handlers import BreakHandler, CollisionHandler, Components
 from .records import BEGAN, ENDED
 
 if TYPE_CHECKING:
-    from ..world import World
+    from .engine import Engine
 
 _GONE: Components = {}
 
@@ -38,8 +38,9 @@ class Touch:
 class Events:
     """The open touches, and the calls that are yet to be made."""
 
-    def __init__(self, world: World, audience: Audience, edited_bodies: Watch) -> None:
-        self._world, self._audience, self._edited_bodies = world, audience, edited_bodies
+    def __init__(self, engine: Engine) -> None:
+        self._engine, self._audience, self._edited_bodies = engine, engine.audience, engine.edited
+        self._world = world = engine.world
         self._touching: dict[Pair, int] = {}
         """How many pairs of their pieces touch."""
         self._owed: dict[Pair, Touch] = {}
@@ -47,13 +48,13 @@ class Events:
         self._calls: deque[tuple[Any, ...]] = deque()
         self._orphans: list[int] = []
         """Handlers of an entity that has gone. They stay until they have had their ends."""
-        world._registry.on_despawn.append(self._note_orphans)
+        registry_of(world).on_despawn.append(self._note_orphans)
 
     def _note_orphans(self, entity: int, *_: object) -> None:
         self._orphans += self._audience.forget(entity)
 
     def joint_broke(self, entity: int, joint: Any) -> None:
-        first, point = self._world._first_in_play, joint._breaking_point(self._world)
+        first, point = first_in_play(self._world), joint._breaking_point(self._world)
         handlers = [handler for handler, _ in self._world.query(BreakHandler) if handler >= first]
         self._calls += [("break", handler, entity, joint, point) for handler in handlers]
 
@@ -64,7 +65,7 @@ class Events:
         # Ends have an infinite time. So one that a begin makes good never brings a count to 0.
         reports.sort()
         touching, owed, calls = self._touching, self._owed, self._calls
-        living, first = self._world._registry.context.entities, self._world._first_in_play
+        living, first = registry_of(self._world).context.entities, first_in_play(self._world)
         waiting = len(calls)
         begun: dict[Pair, tuple[float, int]] = {}  # the impulse and bounces of all their pieces
         summed = False
@@ -122,7 +123,7 @@ class Events:
                 break
             self._take_in_despawns()
         if self._orphans:
-            orphans, first = self._orphans, world._first_in_play
+            orphans, first = self._orphans, first_in_play(world)
             self._orphans = [handler for handler in orphans if handler < first]
             for handler in orphans:
                 if handler >= first:
@@ -130,7 +131,7 @@ class Events:
 
     def _take_in_despawns(self) -> None:
         """What handlers have despawned ends now. A reshaped body may yet touch again."""
-        world, engine = self._world, self._world._engine
+        world, engine = self._world, self._engine
         engine.flush()
         reports, self._held_back = self._held_back + engine.hand_over()[0], []
         lasting = [world.exists(a) and world.exists(b) for _, a, b, *_ in reports]
@@ -141,7 +142,7 @@ class Events:
         world, calls = self._world, self._calls
         # Asking esper itself saves catching up after each handler. Ids can come again, after
         # `clear_database`, so an entity is known by its dictionary of components.
-        living, dead = world._registry.context.entities, world._registry.context.dead
+        living, dead = registry_of(world).context.entities, registry_of(world).context.dead
         while calls:
             call = calls.popleft()
             if call[0] == "begin":
@@ -171,4 +172,4 @@ class Events:
                 _, handler, entity, joint, point = call
                 if world.exists(handler):
                     world.get(handler, BreakHandler).function(world, entity, joint, point)
-        world._registry.sync()
+        registry_of(world).sync()

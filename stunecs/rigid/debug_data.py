@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ..ecs.fields import Array
+from ..ecs.resources import find_resource, table_of
 from .engine import Engine
 
 if TYPE_CHECKING:
@@ -28,9 +29,9 @@ class Touches(NamedTuple):
 
 
 def touches(world: World) -> Touches:
-    if Engine not in world._parts:
+    if not find_resource(world, Engine):
         return Touches(np.empty((0, 2), int), np.empty((0, 2)), np.empty((0, 2)), np.empty(0))
-    space = world._engine.pools.space
+    space = Engine.of(world).pools.space
     pairs, owners = space.pairs, space.bodies["entity"]
     found = pairs[np.flatnonzero(pairs["touching"] & ~pairs["ghost"] & (pairs["body_a"] != 0))]
     points, normals = (
@@ -42,10 +43,10 @@ def touches(world: World) -> Touches:
 
 def asleep(world: World) -> Array:
     """For each row of the table, whether its body sleeps."""
-    table = world._table
+    table = table_of(world)
     result = np.zeros(table.capacity, bool)
-    if Engine in world._parts:
-        bodies = world._engine.pools.space.bodies
+    if find_resource(world, Engine):
+        bodies = Engine.of(world).pools.space.bodies
         sleeping = np.flatnonzero(bodies["asleep"] & (bodies["entity"] != 0))
         rows = bodies["row"][sleeping]
         result[rows[table.entities[rows] == bodies["entity"][sleeping]]] = True

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..dynamics.components import (
+    MOTION,
     AngularVelocity,
     Force,
     Mass,
@@ -17,18 +18,25 @@ from ..dynamics.components import (
 )
 from ..dynamics.damping import DRAG
 from ..dynamics.integrators import ORDER, VELOCITY_LAG
-from ..dynamics.motion import CENTRE, CHANGE, GYRATION
+from ..dynamics.motion import CENTRE, CHANGE, GYRATION, Motion
+from ..dynamics.processors import PhysicsProcessor
 from ..dynamics.response import respond
+from ..ecs.declarations import listed_as, world_processor
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
+from ..ecs.processor import Processor, fused
+from ..ecs.resources import InternalResource, table_of
 from ..ecs.table import Table
 from ..ecs.vector import Vec2
+from ..history.resources import Reader, Writer
+from . import saving
 from .body_sync import body_edits
 from .collider import SHAPE, Collider
 from .collision_listeners import Audience
 from .compiling import kernels
 from .contact import as_vector
 from .contact_events import Events, Report
+from .handlers import BreakHandler, CollisionHandler
 from .joint_sync import JointBook
 from .mounts import Mounts
 from .pools import Pools
@@ -61,11 +69,11 @@ def _columns_with_forces(table: Table) -> Columns:
     return Columns(*(table[column] for column in COLUMNS + FORCE_COLUMNS))
 
 
-class Engine:
+class Engine(InternalResource):
     """Call `flush` before reading the records."""
 
     def __init__(self, world: World) -> None:
-        self.world, self.motion, self.table = world, world._motion, world._table
+        self.world, self.motion, self.table = world, Motion.of(world), table_of(world)
         table, motion = self.table, self.motion
         self.pools = Pools()
         self.library = ShapeLibrary(self.pools)
@@ -76,11 +84,27 @@ class Engine:
         )
         self.joints = JointBook(world, self.pools, self.edited)
         self.audience = Audience(world, self.edited)
-        self.events = Events(world, self.audience, self.edited)
+        self.events = Events(self)
         self.mounts = Mounts()
         self.has_solver = False
         self._solved_steps = motion.steps - motion.ledger.integrated
         motion.shape_bodies = self._weigh_shapes
+
+    def start(self) -> None:
+        """Add the solver, unless the game has taken it out."""
+        if not self.has_solver and ContactSolver not in map(type, self.world.processors):
+            self.world.add_processor(ContactSolver())
+            self.motion.constrain = self.step
+        self.has_solver = True
+
+    def save(self, file: Writer) -> None:
+        saving.write(self, file)
+
+    def load(self, file: Reader) -> None:
+        if not any(isinstance(processor, ContactSolver) for processor in self.world.processors):
+            self.motion.constrain = None
+        self._solved_steps = self.motion.steps
+        saving.read(self, file)
 
     @property
     def columns(self) -> Columns:
@@ -115,7 +139,7 @@ class Engine:
         if joints.watch:
             joints.read()
         self.audience.read()
-        if hierarchy := self.world._hierarchy:
+        if hierarchy := motion.hierarchy:
             hierarchy.place(bool(behind))
             self.mounts.read(self, hierarchy)
         if self.edited or self._moved:
@@ -204,3 +228,22 @@ class Engine:
             joints["joints"] = self.joints.force_on(entity)
             rest -= joints["joints"]
         return {"contacts": rest, **joints} if rest.length > 1e-6 * total.length else joints
+
+
+@listed_as("ContactSolver")
+@world_processor()
+@fused(Motion)
+class ContactSolver(PhysicsProcessor):
+    """Corrects the bodies that touch or are jointed. It joins a world with its first collider."""
+
+    def _run(self, motion: Motion, dt: float) -> None:
+        Engine.of(motion.world).step(dt)
+
+
+@listed_as("CallHandlers")
+@world_processor(joins_with=(CollisionHandler, BreakHandler), acts_on=MOTION)
+class CallHandlers(Processor):
+    """Calls the collision and break handlers, once the solver has finished."""
+
+    def process(self, *_: Any, **__: Any) -> None:
+        Engine.of(self.world).events.dispatch()

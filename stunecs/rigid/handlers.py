@@ -6,10 +6,10 @@ from typing import Annotated, Any, TypeAlias
 import numpy as np
 
 from ..ecs.callbacks import require_arguments
-from ..ecs.component import Component, require_storable
-from ..ecs.declarations import listed_as, saved_as
+from ..ecs.component import Handler, require_storable
+from ..ecs.declarations import saved_as
 from ..ecs.errors import InvalidTypeError
-from ..ecs.processor import Processor
+from ..ecs.resources import registry_of
 
 Selector: TypeAlias = type | int | None
 Components: TypeAlias = dict[type, Any]
@@ -37,11 +37,12 @@ def _of_joint(label: str, value: Any) -> Any:
 
 
 @saved_as("_Handler")
-class _Handler(Component):
+class _Handler(Handler):
     @classmethod
     def _prepare(cls, world: Any) -> None:
-        world._engine  # noqa: B018 (made now, so that it sees every despawn)
-        world._part(CallHandlers)
+        from .engine import Engine  # which imports this module
+
+        Engine.of(world)  # made now, so that it sees every despawn
 
 
 @saved_as("CollisionHandler")
@@ -60,7 +61,7 @@ class CollisionHandler(_Handler):
         if self.begin is None and self.end is None:
             raise InvalidTypeError("on_collision needs a function for begin, for end, or both")
         for entity in self.entities():
-            world._registry.row(entity)
+            registry_of(world).row(entity)
 
 
 @saved_as("BreakHandler")
@@ -68,15 +69,3 @@ class BreakHandler(_Handler):
     """What `world.on_break` spawns."""
 
     function: Annotated[Callable[..., object], _of_joint]
-
-
-@listed_as("CallHandlers")
-class CallHandlers(Processor):
-    """Calls the collision and break handlers, once the solver has finished."""
-
-    def __init__(self, world: Any) -> None:
-        self._world = world
-        world.add_processor(self)
-
-    def process(self, *_: Any, **__: Any) -> None:
-        self._world._engine.events.dispatch()

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..dynamics.components import Position
 from ..ecs.fields import Array
+from ..ecs.resources import registry_of, table_of
 from ..ecs.store import Watch
 from ..ecs.vector import Vec2
 from .contact import as_vector
@@ -35,22 +36,22 @@ class JointBook:
 
     def __init__(self, world: World, pools: Pools, edited_bodies: Watch) -> None:
         self._world, self._pools, self._edited_bodies = world, pools, edited_bodies
-        self.watch = world._table.watch(writes=JOINTS)
+        self.watch = table_of(world).watch(writes=JOINTS)
         self.listings: dict[int, Listing] = {}
         self.holding: dict[int, dict[int, None]] = {}
         """For each jointed body's entity, the indices of its joints."""
         self.unsent: dict[int, None] = {}
         self._index_of: dict[tuple[int, type], int] = {}
         self._free: list[int] = []
-        world._registry.on_despawn.append(self._release)
+        registry_of(world).on_despawn.append(self._release)
 
     def component(self, index: int) -> Any:
         _, row, kind, _ = self.listings[index]
-        return self._world._registry.table.stores[kind].objects[row]
+        return registry_of(self._world).table.stores[kind].objects[row]
 
     def read(self) -> None:
         """Take in the components' changes."""
-        table = self._world._registry.table
+        table = registry_of(self._world).table
         for row in self.watch.take().tolist() if self.watch else ():
             for kind in JOINTS:
                 joint, index = table.stores[kind].objects[row], self._index_of.get((row, kind))
@@ -82,7 +83,7 @@ class JointBook:
                 self._edit(body)
 
     def _edit(self, body: int) -> None:
-        row = self._world._registry.table.row_of.get(body)
+        row = registry_of(self._world).table.row_of.get(body)
         if row is not None:
             self._edited_bodies.add(row)
 
@@ -94,7 +95,7 @@ class JointBook:
         self.read()
 
     def _is_placed(self, index: int) -> bool:
-        table = self._world._registry.table
+        table = registry_of(self._world).table
         placed = table.stores[Position].present
         return all(placed[table.row_of[body]] for body in self.listings[index].bodies)
 
@@ -109,7 +110,7 @@ class JointBook:
     def edits(self, slots: Array) -> tuple[Array, Array]:
         """The changed joints' records and indices. `slots` maps table rows to bodies."""
         self._pools.reserve("joints", len(self.listings) + len(self._free))
-        edits, row_of = np.zeros(len(self.unsent), JOINT), self._world._registry.table.row_of
+        edits, row_of = np.zeros(len(self.unsent), JOINT), registry_of(self._world).table.row_of
         idle: dict[int, None] = {}
         for edit, index in zip(edits, self.unsent, strict=True):
             if index not in self.listings:
@@ -137,10 +138,10 @@ class JointBook:
         indices, self.unsent = np.array(list(self.unsent), np.int64), idle
         return edits, indices
 
-    def carried(self, joint: Joint, name: str) -> Any:
+    def carried(self, row: int, kind: type, name: str) -> Any:
         """The last step's `force` or `torque` on the joint's second body."""
         self.read()
-        index, joints = self._index_of[joint._row, type(joint)], self._pools.space.joints
+        index, joints = self._index_of[row, kind], self._pools.space.joints
         known = index < len(joints) and joints[index]["kind"]
         return joints[index][name] if known else 0.0
 
@@ -148,6 +149,6 @@ class JointBook:
         self.read()
         total = 0j
         for index in self.holding.get(entity, ()):
-            sign = 1 if self.listings[index].bodies[-1] == entity else -1
-            total += sign * complex(self.carried(self.component(index), "force"))
+            _, row, kind, bodies = self.listings[index]
+            total += (1 if bodies[-1] == entity else -1) * complex(self.carried(row, kind, "force"))
         return as_vector(total)

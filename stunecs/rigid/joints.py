@@ -12,15 +12,17 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, TypeVar
 
 from ..dynamics.components import Mass, Position, Rotation
 from ..ecs.checks import Range, any_number, non_negative, optional, positive, vector
-from ..ecs.component import LOOSE, Component
+from ..ecs.component import Component, location_of
 from ..ecs.declarations import saved_as
 from ..ecs.errors import InvalidValueError, NotFoundError, StateError
 from ..ecs.vector import Vec2
+from ..history.container import require
 from ..portable import hypot
 from . import records
 
 if TYPE_CHECKING:
     from ..world import World
+    from .engine import Engine
 
 J = TypeVar("J", bound=type["Joint"])
 
@@ -50,6 +52,12 @@ class Placement(NamedTuple):
     angle: float
 
 
+def _engine(world: World) -> Engine:
+    from .engine import Engine  # which imports this module
+
+    return Engine.of(world)
+
+
 def _pose(world: World, entity: int) -> tuple[Vec2, float]:
     angle = world.get(entity, Rotation).angle if world.has(entity, Rotation) else 0.0
     return Vec2(*world.get(entity, Position)), angle
@@ -76,15 +84,15 @@ class Joint(Component):
         return float(self._carried("torque"))
 
     def _carried(self, name: str) -> Any:
-        if self._store is not LOOSE:
-            self._store.table.owner.sync()
-        if self._store is LOOSE:
+        if place := location_of(self):
+            place[0].table.owner.sync()
+        if not (place := location_of(self)):
             return 0.0
-        return self._store.table.owner.world._engine.joints.carried(self, name)
+        return _engine(place[0].table.owner.world).joints.carried(place[1], type(self), name)
 
     @classmethod
     def _prepare(cls, world: World) -> None:
-        world._start_solver()
+        _engine(world).start()
 
     def _bodies(self) -> tuple[int, ...]:
         joint: Any = self
@@ -105,6 +113,16 @@ class Joint(Component):
         joint: Any = self
         if joint._placement is None:
             joint._placement = self._place(world)
+
+    def _check_loaded(self, world: World) -> None:
+        joint: Any = self
+        bodies = self._bodies()
+        require(len(set(bodies)) == len(bodies), "a joint")
+        require(all(map(world.exists, bodies)), "a joint's body")
+        require(isinstance(joint._placement, Placement), "a joint's placement")
+        *vectors, angle = joint._placement
+        for given in (*vectors, (angle, 0.0)):
+            vector("a joint's placement", given)
 
     def _check_limits(self) -> None:
         lower, upper = getattr(self, "lower", -math.inf), getattr(self, "upper", math.inf)
@@ -141,7 +159,7 @@ class Joint(Component):
 def _fixed_once_spawned(kind: J) -> J:
     def freeze(name: str, field: property) -> property:
         def write(joint: Joint, value: Any) -> None:
-            if joint._store is not LOOSE:
+            if location_of(joint):
                 raise StateError(f"{kind.__name__}.{name} is fixed once spawned: make a new joint")
             field.__set__(joint, value)
 

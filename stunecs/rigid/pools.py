@@ -6,6 +6,7 @@ import numpy as np
 
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
+from ..history.object_snapshot import KEEPERS, Keeper
 from ..native.bundle import CACHE_LINE
 from . import records
 from .records import ROWS_PER_JOINT, Space
@@ -53,6 +54,12 @@ _LAYOUT: dict[str, tuple[Any, str, int]] = {
 }
 
 
+_SCRATCH = """stack islands seats shares seated points replans heap cluster hits contacts ties
+    palette batches"""
+LASTING = tuple(name for name in _LAYOUT if name not in _SCRATCH.split())
+"""The arrays that outlast a step."""
+
+
 def _aligned_zeros(count: int, kind: Any) -> Array:
     size = count * np.dtype(kind).itemsize
     memory = np.zeros(size + CACHE_LINE, np.uint8)
@@ -70,6 +77,10 @@ class Pools:
             for name, (kind, pool, each) in _LAYOUT.items()
         }
         self._bundle()
+
+    def __deepcopy__(self, memo: Any) -> "Pools":
+        PoolImage(self).put_back(copy := Pools())
+        return copy
 
     def _bundle(self) -> None:
         self.space = Space(*(self._arrays[name] for name in Space.__annotations__))
@@ -104,3 +115,38 @@ class Pools:
                 kept = self.header["events"] if name == "events" else len(old) * (pool != "batches")
                 new[:kept].view(np.uint8)[:] = old[:kept].view(np.uint8)
         self._bundle()
+
+
+def in_use(pools: Pools, name: str) -> Array:
+    """The array up to its high-water mark. What lies past that is zero, or of no account."""
+    header, array, (_, pool, each) = pools.header, pools._arrays[name], _LAYOUT[name]
+    if name == "events":
+        return array[: header["events"]]
+    if f"{pool}_used" in header.dtype.fields:
+        return array[: each * (int(header[f"{pool}_used"]) + 1)]
+    return array
+
+
+def capacities(pools: Pools) -> dict[str, int]:
+    return {pool: len(pools._arrays[pool]) for _, pool, _ in _LAYOUT.values() if pool != "one"}
+
+
+class PoolImage:
+    """A copy for a snapshot. It is in bytes, since NumPy copies records field by field."""
+
+    def __init__(self, pools: Pools) -> None:
+        self._capacities = capacities(pools)
+        self._bytes = {name: in_use(pools, name).view(np.uint8).copy() for name in LASTING}
+        self.nbytes = sum(map(len, self._bytes.values()))
+
+    def put_back(self, pools: Pools) -> None:
+        for name, used in [(name, in_use(pools, name).view(np.uint8)) for name in LASTING]:
+            used[len(self._bytes[name]) :] = 0
+        for pool, capacity in capacities(pools).items():
+            if capacity < self._capacities[pool]:
+                pools._resize(pool, self._capacities[pool])
+        for name, data in self._bytes.items():
+            pools._arrays[name].view(np.uint8)[: len(data)] = data
+
+
+KEEPERS[Pools] = Keeper(PoolImage, lambda pools, image: image.put_back(pools))

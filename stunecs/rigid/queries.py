@@ -7,6 +7,7 @@ import numpy as np
 
 from ..ecs.checks import finite, vector, whole
 from ..ecs.fields import Array
+from ..ecs.resources import registry_of
 from ..ecs.vector import VectorLike
 from ..portable import unit
 from .compiling import kernels
@@ -55,7 +56,7 @@ def overlaps(engine: Engine) -> list[int]:
 def contacts_of(engine: Engine, entity: int, row: int) -> list[Contact]:
     engine.flush()
     space, slot = engine.pools.space, int(engine.columns.slot[0, row])
-    components = engine.world._registry.context.entities
+    components = registry_of(engine.world).context.entities
     contacts = []
     for link in _all(lambda found: kernels().find_touching(space, slot, found)):
         pair, is_b = space.pairs[link // 2], link % 2

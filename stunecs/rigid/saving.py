@@ -15,30 +15,32 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import __version__
-from ..dynamics.motion import ACCELERATION
-from ..history.arrays import LASTING, in_use
-from ..history.cold_start import ColdStart, dropping
+from ..dynamics.motion import Motion
+from ..dynamics.processors import PhysicsProcessor
+from ..ecs.declarations import listed_as, world_processor
+from ..ecs.resources import registry_of, table_of
+from ..ecs.scope import all_processors, first_in_play
 from ..history.container import SaveError, natural, require
 from ..history.decoding import Decoder
 from ..history.encoding import Encoder, within
-from ..history.processors import all_processors
-from ..history.snapshots import Snapshot
+from ..history.resources import Reader, Writer
+from ..history.snapshots import Snapshot, put_back, take
 from . import validation
 from .collision_listeners import _BITS
 from .contact_events import Touch
-from .engine import Engine
 from .joint_sync import Listing
 from .joints import JOINTS, Joint
-from .pools import _LAYOUT
+from .pools import _LAYOUT, LASTING, in_use
 from .records import ENDED, REPORT, SLOT
 from .shapes import as_shape
-from .solver import ContactSolver
 
 if TYPE_CHECKING:
     from ..world import World
+    from .engine import Engine
 
 # Corners follow from the shapes, and the probe is aimed afresh for each query.
 _STORED = tuple(name for name in LASTING if name not in ("corners", "probe"))
+_COLD_STEPS = 30
 _MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, struct.error)
 # With the release, since the same bytes may come to mean something else.
 LAYOUT = (
@@ -51,24 +53,15 @@ LAYOUT = (
 )
 
 
-def write_physics(world: World, encode: Encoder, *, with_cache: bool) -> dict[str, Any]:
-    table = world._table
-    section: dict[str, Any] = {
-        "acceleration": encode.arrays.add(table[ACCELERATION][:, : table.size]),
-        "newest_entity": world._motion.last_ledger.newest_entity,
-    }
-    if engine := world._parts.get(Engine):
-        owed = engine.events._owed
-        touches = [
-            owed.get((a, b)) or Touch({a: {}, b: {}}, []) for a, b in engine.events._touching
-        ]
-        section["touches"] = [_write_touch(world, touch, encode) for touch in touches]
-        section["orphans"] = engine.events._orphans
-        cold = [p for p in all_processors(world) if isinstance(p, ColdStart)]
-        section["dropping"] = [*dropping(engine), *(e for p in cold for e in p.dropping)]
-        if with_cache and not cold:
-            section["cache"] = _write_cache(engine, encode)
-    return section
+def write(engine: Engine, file: Writer) -> None:
+    world, events, section = engine.world, engine.events, file.document["physics"]
+    touches = [events._owed.get((a, b)) or Touch({a: {}, b: {}}, []) for a, b in events._touching]
+    section["touches"] = [_write_touch(world, touch, file.encode) for touch in touches]
+    section["orphans"] = events._orphans
+    cold = [p for p in all_processors(world) if isinstance(p, ColdStart)]
+    section["dropping"] = [*dropping(engine), *(e for p in cold for e in p.dropping)]
+    if file.between_steps and not cold:
+        section["cache"] = _write_cache(engine, file.encode)
 
 
 def _write_touch(world: World, touch: Touch, encode: Encoder) -> dict[str, Any]:
@@ -102,53 +95,39 @@ def _write_cache(engine: Engine, encode: Encoder) -> dict[str, Any]:
     }
 
 
-def read_physics(world: World, section: dict[str, Any], decode: Decoder) -> bool:
-    """Returns whether the cache was of use."""
-    table, motion = world._table, world._motion
-    acceleration = decode.arrays.get(section["acceleration"]).astype(float, casting="equiv")
-    require(acceleration.shape == (3, table.size), "the accelerations")
-    table[ACCELERATION][:, : table.size] = np.where(np.isfinite(acceleration), acceleration, 0.0)
-    motion.last_ledger.newest_entity = natural(section["newest_entity"])
-    if not any(isinstance(processor, ContactSolver) for processor in world.processors):
-        motion.constrain = None
-    if "touches" not in section and Engine not in world._parts:
-        return True
-    engine = world._engine
-    engine._solved_steps = motion.steps
+def read(engine: Engine, file: Reader) -> None:
+    world, section, decode = engine.world, file.document["physics"], file.decode
     engine.events._orphans = [*map(natural, section.get("orphans", ()))]
     for entry in section.get("touches", ()):
-        _read_touch(world, entry, decode)
+        _read_touch(engine, entry, decode)
     if section.get("cache", {}).get("layout") == LAYOUT:
-        afresh = Snapshot(world)
-        afresh._take()
+        afresh = take(Snapshot(world))
         try:
-            _read_cache(world._engine, section["cache"], decode)
-            return True
+            return _read_cache(engine, section["cache"], decode)
         except (SaveError, *_MALFORMED):
-            afresh._put_back()
+            put_back(afresh)
     # Each open contact ends after the next step, unless the new solver finds it again.
     engine.events._held_back = [
         (math.inf, *pair, 0.0, 0.0, 0.0, 0.0, 0.0, 0, ENDED) for pair in engine.events._touching
     ]
     falling = [*map(natural, section.get("dropping", ()))]
-    if falling or world._table.select(Joint).size:
-        world.add_processor(ColdStart(falling))
-    return False
+    if falling or table_of(world).select(Joint).size:
+        world.add_processor(ColdStart(engine, falling))
 
 
-def _read_touch(world: World, entry: dict[str, Any], decode: Decoder) -> None:
+def _read_touch(engine: Engine, entry: dict[str, Any], decode: Decoder) -> None:
     a, b = map(natural, entry["entities"])
     require(a < b, "a contact")
-    living = world._registry.context.entities
+    living = registry_of(engine.world).context.entities
     components = {
         entity: living[entity] if code is None else {type(one): one for one in decode(code)}
         for entity, code in zip((a, b), entry["gone"], strict=True)
     }
     begun = [(natural(handler), natural(one), natural(two)) for handler, one, two in entry["begun"]]
     require(all({one, two} == {a, b} for _, one, two in begun), "a contact")
-    world._engine.events._touching[a, b] = 1
+    engine.events._touching[a, b] = 1
     if begun:
-        world._engine.events._owed[a, b] = Touch(components, begun)
+        engine.events._owed[a, b] = Touch(components, begun)
 
 
 def _read_cache(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None:
@@ -209,3 +188,43 @@ def _read_joints(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None
     book.watch.clear()
     book.watch.update(row for (row, _), _ in listed.items() ^ present.items())
     book.watch.update(natural(row, table.size - 1) for row in cache["changed_joints"])
+
+
+def dropping(engine: Engine) -> list[int]:
+    """The entities that `drop_through` is letting through a platform."""
+    space = engine.pools.space
+    pairs = space.pairs[np.flatnonzero(space.pairs["passing"] & (space.pairs["body_a"] != 0))]
+    a, b = space.bodies[pairs["body_a"]], space.bodies[pairs["body_b"]]
+    return sorted({*a["entity"][b["one_way"]].tolist(), *b["entity"][a["one_way"]].tolist()})
+
+
+@listed_as("ColdStart")
+@world_processor()
+class ColdStart(PhysicsProcessor):
+    """Keeps joints from breaking while they take up their loads, and then removes itself.
+
+    Without the last step's impulses, a hanging weight drops a little and is caught with a jerk.
+    """
+
+    def __init__(self, engine: Engine, dropping: list[int]) -> None:
+        self._engine, self.dropping = engine, dropping
+        self._steps = self._first = 0
+
+    def _run(self, motion: Motion, dt: float) -> None:
+        world, engine = motion.world, self._engine
+        if (first := first_in_play(world)) != self._first:  # a covered scene starts later
+            self._steps, self._first = 0, first
+        self._steps += 1
+        if self._steps == 2:  # only now does the solver know what they stand on
+            for entity in self.dropping:
+                if entity >= first and world.exists(entity):
+                    world.drop_through(entity)
+            self.dropping = [entity for entity in self.dropping if entity < first]
+        if self._steps <= _COLD_STEPS:
+            engine.flush()
+            joints = engine.pools.space.joints
+            joints["break_force"][1:] = joints["break_torque"][1:] = math.inf
+        elif self._steps == _COLD_STEPS + 1:
+            engine.joints.unsent |= dict.fromkeys(engine.joints.listings)
+            if not first:
+                registry_of(world).context.remove_processor(self)

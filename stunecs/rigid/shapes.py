@@ -9,9 +9,10 @@ from itertools import pairwise
 from typing import Any
 
 from ..ecs.checks import Range, finite, vector
-from ..ecs.declarations import saved_as
+from ..ecs.declarations import immutable, saved_as
 from ..ecs.errors import InvalidTypeError, InvalidValueError
 from ..ecs.vector import Vec2, VectorLike
+from ..history.encoding import RECORD_CODECS, RecordCodec
 from .decomposition import convex_parts, edges, require_simple
 from .pieces import MassProperties, Piece, mass_properties
 
@@ -23,6 +24,7 @@ _size = Range(1e-30, 1e30, "positive and finite (1e-30 to 1e30)")
 _thickness = Range(0.0, 1e30, "finite and at least 0")
 
 
+@immutable
 @saved_as("Shape")
 class Shape:
     """The base of all shapes."""
@@ -226,3 +228,8 @@ def as_shape(label: str, value: Any) -> Shape:
     raise InvalidTypeError(
         f"{label} must be a shape, such as Circle(0.5), or a list, not {value!r}"
     )
+
+
+RECORD_CODECS[Compound] = RecordCodec(
+    lambda compound: {"shapes": compound.shapes}, lambda shapes: as_shape("shapes", list(shapes))
+)

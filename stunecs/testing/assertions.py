@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from ..dynamics import Mass, Position
 from ..ecs import Component, InvalidTypeError, InvalidValueError, StateError
 from ..ecs.checks import non_negative, positive
+from ..ecs.component import values_of
 from ..ecs.fields import Array
 from ..ecs.processor import name_of
 from ..world import World
@@ -108,7 +109,7 @@ def _moments(world: World, seconds: float) -> Iterator[str]:
 
 
 def _numbers(value: Any) -> Array:
-    parts = value._values() if isinstance(value, Component) else [value]
+    parts = values_of(value) if isinstance(value, Component) else [value]
     try:
         return np.hstack([np.ravel(part) for part in parts]).astype(float)
     except (TypeError, ValueError):

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from ..dynamics import Bodies, ForceProcessor, Mass, Position
 from ..dynamics.force_accumulation import blaming, bodies_of, checked
+from ..dynamics.motion import Motion
 from ..ecs import InvalidValueError, Vec2
 from ..ecs.checks import finite
 from ..ecs.fields import Array
@@ -52,8 +53,8 @@ def evaluate_force(
 
 
 def _bodies(world: World, processor: ForceProcessor, time: float) -> Bodies:
-    world._motion.refresh()
-    return bodies_of(processor, world._motion, time, world.dt)
+    Motion.of(world).refresh()
+    return bodies_of(processor, Motion.of(world), time, world.dt)
 
 
 def _total(processor: ForceProcessor, bodies: Bodies) -> Array:

@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from ..history import DivergenceError, replay
 from ..history.callers import calling_files
 from ..history.container import as_path
+from ..play import DivergenceError, replay
 from ..world import World
 
 

@@ -3,7 +3,7 @@
 import math
 from time import perf_counter
 
-from ..play.pausing import time_played
+from ..ecs.scope import time_played
 from ..play.status import Status
 from ..world import World
 
@@ -22,7 +22,7 @@ class Pacer:
         self.speed = 1.0
         """The player's slow motion, on top of the game's own `time_scale`."""
         self.steps = 0
-        world._part(Status).quitting = False  # that was about an earlier run
+        Status.of(world).quitting = False  # that was about an earlier run
         self._owed = 0.0
         """In steps."""
 
@@ -39,7 +39,7 @@ class Pacer:
     @property
     def over(self) -> bool:
         world = self.world
-        ended = world._part(Status).quitting or (world._tape is not None and world._tape.finished)
+        ended = Status.of(world).quitting or (world._tape is not None and world._tape.finished)
         return ended or self.played + world.dt / 2 > self._seconds
 
     def advance(self, elapsed: float, budget: float = math.inf) -> None:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from time import perf_counter
 
-from ..play.pausing import time_played
+from ..ecs.scope import time_played
 from ..play.replays import Player
 from ..play.status import hud_texts
 from ..world import World

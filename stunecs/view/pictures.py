@@ -7,6 +7,7 @@ import os
 from ..ecs.checks import positive
 from ..ecs.errors import InvalidTypeError, StateError
 from ..ecs.fields import Array
+from ..ecs.resources import registry_of
 from ..ecs.running import stepping
 from ..world import World
 
@@ -64,4 +65,4 @@ def _check(world: World, inspect: bool | int) -> None:
     if not isinstance(world, World):
         raise InvalidTypeError(f"expected a World, not {world!r}")
     if not isinstance(inspect, bool):
-        world._registry.row(inspect)
+        registry_of(world).row(inspect)

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+from ..ecs.declarations import world_processor
 from ..ecs.processor import Processor, Stage, runs_per_frame
 from ..ecs.running import run_frame
 from ..world import World
 
 
+@world_processor()
 class Render(Processor):
     """Draws the world once per shown frame. A world has one while it has a window.
 

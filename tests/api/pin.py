@@ -11,6 +11,8 @@ from stunecs import Stage
 from stunecs.tools import cli
 
 PIN = Path(__file__).with_name("pinned.txt")
+LATER_BASES = ("Resource",)
+"""Released classes gained these. Each has a line of its own, so that theirs stay as they were."""
 
 
 def pinned_lines():
@@ -18,7 +20,9 @@ def pinned_lines():
     for package, names in public_names().items():
         for name in names:
             prefix = "testing." * (package == "testing") + name.name
-            lines.append(prefix + name.signature + "".join(f" is {base}" for base in name.bases))
+            first = [base for base in name.bases if base not in LATER_BASES]
+            lines.append(prefix + name.signature + "".join(f" is {base}" for base in first))
+            lines += [f"{prefix} is also {base}" for base in name.bases if base in LATER_BASES]
             for member in name.members if name.name != "Stage" else ():
                 note = f" [{member.kind}]" if member.kind in ("classmethod", "read-only") else ""
                 lines.append(f"{prefix}.{member.name}{member.signature}{note}")

@@ -19,6 +19,8 @@ from stunecs import (
     Torque,
     Velocity,
 )
+from stunecs.dynamics.motion import Motion
+from stunecs.ecs.resources import registry_of
 
 
 def test_each_kind_of_body_moves_as_it_should(world, spawn, integrator):
@@ -129,5 +131,5 @@ def test_drawing_interpolates_motion_but_not_a_teleport(world, spawn):
     world.step(1)
     world.get(jumper, Position).x = 100
     world.add(sleeper, Velocity(4, 0))
-    rows = np.array([world._registry.row(entity) for entity in (runner, jumper, sleeper)])
-    assert world._motion.drawn_pose(rows, 0.25)[0].tolist() == [1, 100, 7]
+    rows = np.array([registry_of(world).row(entity) for entity in (runner, jumper, sleeper)])
+    assert Motion.of(world).drawn_pose(rows, 0.25)[0].tolist() == [1, 100, 7]

@@ -8,6 +8,7 @@ import pytest
 
 import stunecs
 from stunecs.ecs.bridge import inside_esper_process
+from stunecs.ecs.resources import registry_of
 
 
 class Marker:
@@ -30,7 +31,7 @@ def plain_world():
 
 def test_the_next_id_shows_in_the_counter_and_can_be_set():
     with stunecs.World() as world:
-        context = world._registry.context
+        context = registry_of(world).context
         assert (context.next_entity, esper.create_entity(), context.next_entity) == (1, 1, 2)
         context.next_entity = 10
         assert (esper.create_entity(), world.exists(1)) == (10, True)

@@ -17,6 +17,7 @@ from stunecs import (
     Velocity,
     World,
 )
+from stunecs.ecs.resources import registry_of
 
 
 @dataclass
@@ -110,7 +111,7 @@ def test_a_processor_may_delete_what_is_gone_under_a_bare_process(world):
 
 def test_an_id_reused_after_clear_database_is_a_new_entity(world):
     departed = []
-    world._registry.on_despawn.append(lambda entity, *_: departed.append(entity))
+    registry_of(world).on_despawn.append(lambda entity, *_: departed.append(entity))
     old = world.spawn(position := Position(1, 1), Mass(1), Static())
     esper.clear_database()
     new = esper.create_entity(Mass(2))
@@ -161,7 +162,7 @@ def test_esper_priorities_keep_their_order_inside_update(world):
 
 
 def test_changes_through_the_world_never_rescan(world, monkeypatch):
-    monkeypatch.setattr(world._registry, "_rescan", lambda: pytest.fail("rescanned"))
+    monkeypatch.setattr(registry_of(world), "_rescan", lambda: pytest.fail("rescanned"))
     with World():
         ball = world.spawn(Mass(1))
         world.add(ball, Static())

@@ -29,6 +29,7 @@ from stunecs import (
     Velocity,
     World,
 )
+from stunecs.rigid.engine import Engine
 
 
 @pytest.mark.parametrize(
@@ -172,7 +173,7 @@ def test_a_closed_world_frees_its_solver():
         world.spawn(DistanceJoint(floor, ball))
         world.on_collision(ball, begin=lambda *_: None)
         world.step()
-        held, engine = world.get(ball, Collider), weakref.ref(world._engine)
+        held, engine = world.get(ball, Collider), weakref.ref(Engine.of(world))
     gc.collect()
     assert engine() is None
     closed = weakref.ref(world)

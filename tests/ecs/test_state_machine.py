@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from stunecs import Component, Force, IgnoreGravity, Mass, Position, Static, Velocity, World
+from stunecs.pytest_plugin import world
 
 
 class Charge(Component):
@@ -83,7 +84,7 @@ class TwoWorlds(RuleBasedStateMachine):
         return self.held[-1]
 
     def use_esper(self):
-        esper.switch_world(self.model.world._registry.context.name)
+        esper.switch_world(self.model.registry_of(world).context.name)
 
     def pick(self, index):
         entities = list(self.model.entities)

@@ -17,6 +17,7 @@ from stunecs import (
     Velocity,
     World,
 )
+from stunecs.ecs.resources import table_of
 
 
 def current():
@@ -134,7 +135,7 @@ def test_a_closed_world_leaks_nothing_even_if_a_component_is_held():
             world.spawn_many(Mass(1), count=20)
             world.add_force(lambda bodies: -bodies.velocity)
             world.step(1)
-            return position, weakref.ref(world), weakref.ref(world._table)
+            return position, weakref.ref(world), weakref.ref(table_of(world))
 
     position, *gone = live_and_close()
     gc.collect()

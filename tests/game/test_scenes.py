@@ -25,7 +25,7 @@ from stunecs import (
     Velocity,
     World,
 )
-from stunecs.play.pausing import time_played
+from stunecs.ecs.scope import time_played
 
 
 def push_right(world, dt):

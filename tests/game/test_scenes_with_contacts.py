@@ -24,6 +24,7 @@ from stunecs import (
     Velocity,
     World,
 )
+from stunecs.rigid.engine import Engine
 
 POND = Path(__file__).parents[2] / "docs" / "assets" / "pond.tmx"
 
@@ -203,7 +204,7 @@ def test_scene_changes_leak_nothing(world):
             world.scenes.push(juggling)
             world.step()
         gc.collect()
-        header = world._engine.pools.header
+        header = Engine.of(world).pools.header
         records = [int(header[name]) for name in ("live_bodies", "live_pieces")]
         return len(world.query()), len(world.processors), records
 

@@ -30,6 +30,7 @@ from stunecs import (
     WheelJoint,
     World,
 )
+from stunecs.ecs.resources import registry_of
 
 ADDRESS = re.compile(" at 0x[0-9a-fA-F]+")
 
@@ -188,7 +189,7 @@ def state_of(world):
     """All that a user can see, as text. A float's repr gives every bit of it."""
     lines = [repr((world.time, world.random.getstate()[1][-3:], world.outcome))]
     for entity, _ in world.query():
-        for component in world._registry.context.entities[entity].values():
+        for component in registry_of(world).context.entities[entity].values():
             plain = type(component).__repr__ is object.__repr__
             with np.printoptions(floatmode="unique"):
                 shown = f"{type(component).__name__}{vars(component)}" if plain else repr(component)

@@ -8,17 +8,18 @@ from doctoring import doctored
 from sandpit import Diary, Fragile, began, build, ended, play
 
 from stunecs import Box, Collider, DistanceJoint, HingeJoint, Mass, Position, Velocity, World
-from stunecs.history import container, saves
-from stunecs.history.arrays import in_use
+from stunecs.ecs.resources import table_of
 from stunecs.rigid import saving, validation
-from stunecs.rigid.pools import _LAYOUT
+from stunecs.rigid.engine import Engine
+from stunecs.rigid.pools import _LAYOUT, in_use
 
 pytestmark = pytest.mark.kernels
 
 
 def load(world, path):
     """Whether the cache was used."""
-    return saves.load(world, saves.names_for(world), *container.read("save", path))
+    world.load(path)
+    return Engine.of(world).pools.header["step"] > 0
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -26,9 +27,9 @@ def test_an_honest_cache_is_sound(seed):
     with build(seed) as world:
         for step in range(0, 300, 10):
             play(world, step, step + 10)
-            engine = world._engine
+            engine = Engine.of(world)
             arrays = {name: in_use(engine.pools, name) for name in saving._STORED}
-            validation.check(arrays, engine.library._used, world._table.size)
+            validation.check(arrays, engine.library._used, table_of(world).size)
         assert arrays["header"]["pairs_used"] > 0
 
 
@@ -144,9 +145,9 @@ def test_no_doctored_index_reaches_a_kernel_unsound(seed, tmp_path):
 def test_a_record_that_points_to_itself_is_found(array, field):
     with build() as world:
         world.step()
-        engine = world._engine
+        engine = Engine.of(world)
         arrays = {name: in_use(engine.pools, name).copy() for name in saving._STORED}
         index = np.flatnonzero(arrays[array][field])[-1]
         arrays[array][field][index] = index
         with pytest.raises(ValueError, match=r"list|tree"):
-            validation.check(arrays, engine.library._used, world._table.size)
+            validation.check(arrays, engine.library._used, table_of(world).size)

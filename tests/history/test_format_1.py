@@ -33,11 +33,11 @@ from stunecs import (
     World,
     replay,
 )
-from stunecs.ecs.declarations import LOADABLE, NAMES
-from stunecs.history import container, resources, type_registry
+from stunecs.ecs.declarations import LOADABLE, NAMES, SAVED_FIELDS, belongs_to_world
+from stunecs.history import container, type_registry
 from stunecs.history.object_snapshot import attributes_of
 from stunecs.history.processors import key_of
-from stunecs.play.pausing import is_built_in
+from stunecs.history.resources import field_key
 
 SAMPLES = Path(__file__).parent / "samples"
 SIMULATING = ("ecs", "dynamics", "forces", "rigid", "play", "history")
@@ -83,7 +83,7 @@ def contents(world):
             entity: {type(one): plain(one) for one in esper.components_for_entity(entity)}
             for entity, _ in world.query(object)
         },
-        "processors": [plain(p) for p in world.processors if not is_built_in(p)],
+        "processors": [plain(p) for p in world.processors if not belongs_to_world(p)],
         "world": [world.gravity, world.dt, world.integrator, world.sleep, world.best],
         "status": [world.outcome, world.time_scale, world.random.getstate()],
     } | settings
@@ -163,17 +163,29 @@ def spelt_out(path):
     return document
 
 
-def assert_within(old, new, place="the file"):
-    if isinstance(old, dict):
-        for key, value in old.items():
-            assert key in new, f"{place} has lost {key}"
-            assert_within(value, new[key], f"{place} / {key}")
-    elif isinstance(old, list):
-        assert len(old) == len(new), place
-        for index, pair in enumerate(zip(old, new, strict=True)):
-            assert_within(*pair, f"{place} / {index}")
-    else:
-        assert old == new, place
+def assert_within(old_file, new_file):
+    """The objects may be numbered in another order, but each must stand for just one."""
+    objects, twins = (old_file.pop("objects"), new_file.pop("objects")), {}
+
+    def compare(old, new, place):
+        if isinstance(old, dict):
+            for key, value in old.items():
+                assert key in new, f"{place} has lost {key}"
+                compare(value, new[key], f"{place} / {key}")
+        elif isinstance(old, list) and old[:1] == ["ref"] == new[:1]:
+            if old[1] not in twins:
+                twins[old[1]] = new[1]
+                compare(objects[0][old[1]], objects[1][new[1]], place)
+            assert twins[old[1]] == new[1], place
+        elif isinstance(old, list):
+            assert len(old) == len(new), place
+            for index, pair in enumerate(zip(old, new, strict=True)):
+                compare(*pair, f"{place} / {index}")
+        else:
+            assert old == new, place
+
+    compare(old_file, new_file, "the file")
+    assert len(set(twins.values())) == len(twins)
 
 
 @pytest.mark.parametrize("name", SAVES)
@@ -199,8 +211,16 @@ def test_the_samples_have_all_that_can_be_saved():
         for code in (code for code in document["objects"] if code[0] in ("record", "object")):
             fields.setdefault(code[1], set()).update(code[2])
     for name, kind in LOADABLE.items():
+        if not name.startswith("stunecs:"):
+            continue
+        if kind in SAVED_FIELDS:
+            sections = [
+                d["world"]["parts"].get(name.removeprefix("stunecs:"), ()) for d in documents
+            ]
+            assert {*map(field_key, SAVED_FIELDS[kind])} <= set().union(*sections), name
+            continue
         is_base = isinstance(kind, type) and (kind.__subclasses__() or kind is stunecs.Vec2)
-        assert is_base or f'"stunecs:{name}"' in words
+        assert is_base or f'"{name}"' in words
         if is_base or not isinstance(kind, type):
             continue
         if issubclass(kind, Component):
@@ -209,10 +229,7 @@ def test_the_samples_have_all_that_can_be_saved():
             wanted = {field.name for field in dataclasses.fields(kind) if field.init}
         else:
             continue
-        assert wanted <= fields[f"stunecs:{name}"], name
-    for name, (_, checks) in resources.PARTS.items():
-        saved = {key for d in documents for key in d["world"]["parts"].get(name, ())}
-        assert {key.lstrip("_") for key in checks} <= saved, name
+        assert wanted <= fields[name], name
 
 
 def test_every_component_and_processor_of_ours_has_its_name_in_a_save():

@@ -139,7 +139,7 @@ def test_a_gone_parent_and_a_loop_are_refused(world):
 
 
 def births(world):
-    return np.concatenate([records for _, records in world._part(Particles).batches])
+    return np.concatenate([records for _, records in Particles.of(world).batches])
 
 
 @pytest.mark.parametrize("rate", [7, 60, 1000])
@@ -149,7 +149,7 @@ def test_an_emitter_keeps_its_rate_and_dead_particles_are_forgotten(world, rate)
     assert len(births(world)) == 2 * rate + 5
     emitter.rate = 0
     world.run(seconds=3.1)
-    assert world._part(Particles).batches == []
+    assert Particles.of(world).batches == []
 
 
 def test_particles_fill_their_cone_alike_in_every_world():

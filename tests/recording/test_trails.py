@@ -6,7 +6,7 @@ from stunecs.play.graphics.trails import Strokes
 
 
 def strokes(world):
-    return world._part(Strokes).visible()
+    return Strokes.of(world).visible()
 
 
 def test_a_trail_covers_the_last_seconds_in_bounded_memory(world):
@@ -17,7 +17,7 @@ def test_a_trail_covers_the_last_seconds_in_bounded_memory(world):
     assert trail["end"][-1] == pytest.approx((20, 0))
     np.testing.assert_allclose(trail["start"][1:], trail["end"][:-1])
     assert (trail["color"] == (255, 0, 0, 255)).all()
-    assert len(world._part(Strokes)._strokes) < 100
+    assert len(Strokes.of(world)._strokes) < 100
 
 
 def test_jumps_and_hidden_entities_leave_no_line(world):

@@ -13,6 +13,7 @@ from stunecs import (
     Rotation,
     Segment,
 )
+from stunecs.rigid.engine import Engine
 
 
 def peaks(heights):
@@ -150,7 +151,7 @@ def test_blocks_count_out_the_digits_of_pi(make):
     heavy = world.ball(2, 0, 0.25, mass=10_000, v=(-1, 0), restitution=1, friction=0)
     for _ in range(3000):
         world.step()
-        hits += world._engine.pools.header["impacts"]
+        hits += Engine.of(world).pools.header["impacts"]
     assert hits == 314
     assert 10_000 * world.v(heavy).x ** 2 + world.v(light).x ** 2 == pytest.approx(10_000)
 

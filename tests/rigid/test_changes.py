@@ -25,6 +25,7 @@ from stunecs import (
     Velocity,
 )
 from stunecs.rigid import pools
+from stunecs.rigid.engine import Engine
 
 
 @pytest.mark.parametrize("speed", [0.5, 7, 300])
@@ -301,4 +302,4 @@ def test_a_shape_that_grows_every_step_leaks_nothing(make):
         world.get(box, Collider).shape = Box(1, 1 + step / 4000)
         world.step()
     assert world.at(box).y == pytest.approx(1, abs=0.01)
-    assert len(world._engine.pools.space.corners) <= 8192
+    assert len(Engine.of(world).pools.space.corners) <= 8192

@@ -16,6 +16,7 @@ from stunecs import (
     StunecsError,
     Vec2,
 )
+from stunecs.rigid.engine import Engine
 
 
 class Bullet:
@@ -184,7 +185,7 @@ def test_contacts_that_nobody_listens_to_never_reach_python(make, monkeypatch):
     world.floor()
     world.ball(0, 1, 0.5, restitution=0.9)
     log(world, Bullet)
-    monkeypatch.setattr(world._engine.events, "take_in", pytest.fail)
+    monkeypatch.setattr(Engine.of(world).events, "take_in", pytest.fail)
     world.run(2)
 
 

@@ -26,6 +26,7 @@ from stunecs import (
     Velocity,
     WeldJoint,
 )
+from stunecs.rigid.engine import Engine
 
 SEEDS = range(8)
 ROUNDING = 1e-3  # Shapely's circles are polygons
@@ -278,7 +279,7 @@ def test_the_broad_phase_has_exactly_the_overlapping_boxes(make, seed, posts):
         for entity, _ in world.query(Mass)[1::2]:
             world.despawn(entity)
         world.step()
-        space, header = world._engine.pools.space, world._engine.pools.header
+        space, header = Engine.of(world).pools.space, Engine.of(world).pools.header
         live = np.flatnonzero(space.pieces["body"])
         pieces = space.pieces[live]
         apart = pieces["low"][:, None] - pieces["high"]
@@ -295,9 +296,9 @@ def test_the_tree_stays_shallow_for_tiles_spawned_in_order(make):
     tiles = np.argwhere(np.ones((20, 1000))) * 1.0
     world.spawn_many(Position.many(tiles), Collider(Box(1, 1)))
     world.step()
-    space = world._engine.pools.space
+    space = Engine.of(world).pools.space
     nodes, depth = space.pieces["leaf"][1 : len(tiles) + 1], 0
     while (nodes := space.nodes["parent"][nodes]).any():
         depth += 1
     assert depth < 2 * np.log2(len(tiles))
-    assert world._engine.pools.header["live_pairs"] == 0
+    assert Engine.of(world).pools.header["live_pairs"] == 0

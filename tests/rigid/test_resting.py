@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from stunecs import AngularVelocity, Capsule, Chain, FixedRotation, Polygon, Vec2, Velocity
+from stunecs.rigid.engine import Engine
 
 SLOPE = math.radians(30)
 
@@ -202,7 +203,7 @@ def test_a_thousand_bodies_on_one_spot_come_apart_gently(make, shape):
     distances = np.abs(points[:, None] - points) + np.eye(1000)
     assert distances.min() > 0.4
     assert fastest < 0.1
-    assert world._engine.pools.header["pairs_used"] < 20 * len(bodies)
+    assert Engine.of(world).pools.header["pairs_used"] < 20 * len(bodies)
 
 
 def swing_in_a_bowl(world, segments):

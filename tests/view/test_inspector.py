@@ -26,6 +26,7 @@ from stunecs import (
     Velocity,
     World,
 )
+from stunecs.ecs.resources import registry_of, table_of
 from stunecs.rigid import debug_data
 from stunecs.tools import catalogue
 from stunecs.view.auto_camera import frame_bodies
@@ -352,8 +353,8 @@ def test_a_closed_inspector_leaves_nothing_behind(world):
     paint(world, SIZE)
 
     def fittings():
-        watches = sum(len(store.member_watches) for store in world._table.stores.values())
-        return world.processors, watches, world._registry.stopwatch
+        watches = sum(len(store.member_watches) for store in table_of(world).stores.values())
+        return world.processors, watches, registry_of(world).stopwatch
 
     before, seat = fittings(), Seat(world)
     seat.frames(5)

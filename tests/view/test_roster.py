@@ -23,6 +23,7 @@ from stunecs import (
     Sheet,
     Sprite,
 )
+from stunecs.ecs.resources import registry_of
 from stunecs.view.instances import SHAPE
 from stunecs.view.painters import paint
 from stunecs.view.painters.shapes import ShapePainter
@@ -44,13 +45,13 @@ def drawn(world):
 
 
 def drawn_afresh(world):
-    kept = dict(world._parts)
-    for kind in [kind for kind in kept if kind.__module__.startswith("stunecs.view")]:
-        del world._parts[kind]
+    kept = dict(resources := registry_of(world).resources)
+    for kind in [kind for kind in kept if kind.scope == "derived"]:
+        del resources[kind]
     try:
         return drawn(world)
     finally:
-        world._parts.update(kept)
+        resources.update(kept)
 
 
 def meddle(world, dice, entities):

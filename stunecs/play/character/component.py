@@ -15,7 +15,7 @@ from ...ecs.vector import Vec2
 from ..fields import Offset, Size
 
 if TYPE_CHECKING:
-    from ...world import World
+    pass
 
 _slope = Range(0.0, math.radians(85), "in radians, from 0 to math.radians(85)")
 
@@ -74,13 +74,6 @@ class Character(Component):
     def on_ground(self) -> bool:
         """Whether it stands on something that it can walk on."""
         return self.ground != 0
-
-    @classmethod
-    def _prepare(cls, world: World) -> None:
-        from .processors import SettleCharacters, SteerCharacters  # they import this module
-
-        world.add_processor(SteerCharacters())
-        world.add_processor(SettleCharacters())
 
 
 bring(Mass, FixedRotation, along_with=[Character])

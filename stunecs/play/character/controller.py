@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 
 from ...dynamics.components import Force, IgnoreGravity, Mass, Position, Velocity
 from ...dynamics.integrators import VELOCITY_LAG
+from ...dynamics.motion import Motion
+from ...ecs.resources import registry_of
 from ...ecs.vector import Vec2
 from .component import Character
 from .probes import SHEER, UP, Senses, Touch, along_slope, dot, length
@@ -104,7 +106,7 @@ class Walker:
         """Move at once, but let the picture glide there as it does for any other motion."""
         self.senses.position += offset
         self.world.get(self.entity, Position).set(self.senses.in_world(self.senses.position))
-        self.world._motion.placed.discard(self.world._registry.row(self.entity))
+        Motion.of(self.world).placed.discard(registry_of(self.world).row(self.entity))
 
     def _glide(self) -> None:
         character = self.character

@@ -12,10 +12,13 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from ...dynamics.components import POSE, AngularVelocity, Position, Rotation, Static, Velocity
+from ...dynamics.motion import Motion
+from ...ecs.resources import registry_of, table_of
 from ...ecs.vector import Vec2, VectorLike
 from ...portable import hypot, unit
 from ...rigid.collider import Collider
 from ...rigid.contact import as_vector
+from ...rigid.engine import Engine
 from ...rigid.shapes import Shape
 from .component import Character
 
@@ -204,16 +207,16 @@ class Senses:
         """How the surface moves at that point, as a platform, a wheel or a conveyor."""
         world, entity = self.world, touch.entity
         velocity = world.get(entity, Collider).surface_speed * touch.normal / UP
-        point, row = touch.point, world._registry.row(entity)
-        if mount := world._engine.mounts.of.get(row):
+        point, row = touch.point, registry_of(world).row(entity)
+        if mount := Engine.of(world).mounts.of.get(row):
             entity = mount.carrier
             if mount.pivot_row != row:  # it is upright
-                point = self.local(world._table[POSE][:2, mount.pivot_row].tolist())
+                point = self.local(table_of(world)[POSE][:2, mount.pivot_row].tolist())
         if world.has(entity, Static):
             return velocity
         if world.has(entity, Velocity):
             velocity += self.local(world.get(entity, Velocity))
         if world.has(entity, AngularVelocity):
-            centre = self.local(world._motion.centre_of_mass(world._registry.row(entity)))
+            centre = self.local(Motion.of(world).centre_of_mass(registry_of(world).row(entity)))
             velocity += world.get(entity, AngularVelocity).rate * UP * (point - centre)
         return velocity

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ...dynamics.components import Mass, Static, Velocity
-from ...ecs.declarations import listed_as
+from ...dynamics.motion import Motion
+from ...ecs.declarations import listed_as, world_processor
 from ...ecs.errors import SimulationError
+from ...ecs.processor import TickingProcessor
+from ...ecs.resources import table_of
+from ...ecs.scope import rows_in_play
 from ...rigid.collider import Collider
-from ..pausing import in_play
-from ..ticking import TickingProcessor
 from .component import Character
 from .controller import Walker
 
@@ -19,30 +21,28 @@ if TYPE_CHECKING:
 
 
 @listed_as("SteerCharacters")
+@world_processor(joins_with=Character, acts_on=Character)
 class SteerCharacters(TickingProcessor):
     """Turns each `Character`'s `move` and `jump` into a velocity."""
 
-    _acts_on = (Character,)
-
-    def _tick(self, world: World, dt: float) -> None:
+    def tick(self, world: World, dt: float) -> None:
         for walker in _walkers(world, dt):
             walker.steer()
 
 
 @listed_as("SettleCharacters")
+@world_processor(joins_with=Character, acts_on=Character)
 class SettleCharacters(TickingProcessor):
     """Finds each `Character`'s ground, and keeps it there over crests and down steps."""
 
-    _acts_on = (Character,)
-
-    def _tick(self, world: World, dt: float) -> None:
+    def tick(self, world: World, dt: float) -> None:
         for walker in _walkers(world, dt):
             walker.settle()
 
 
 def _walkers(world: World, dt: float) -> Iterator[Walker]:
-    world._motion.refresh()
-    for entity in world._table.entities[in_play(world, Character, Mass, Velocity)].tolist():
+    Motion.of(world).refresh()
+    for entity in table_of(world).entities[rows_in_play(world, Character, Mass, Velocity)].tolist():
         if not world.has(entity, Collider):
             raise SimulationError(
                 f"entity {entity} is a Character with no shape; "

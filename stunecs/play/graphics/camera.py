@@ -3,18 +3,30 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ...dynamics.components import Position
 from ...ecs.attribute_guard import OnlySettings
-from ...ecs.checks import non_negative, positive, rectangle, vector, whole
-from ...ecs.declarations import listed_as
+from ...ecs.checks import (
+    Check,
+    finite,
+    flag,
+    non_negative,
+    optional,
+    positive,
+    rectangle,
+    vector,
+    whole,
+)
+from ...ecs.declarations import listed_as, saved_as, world_processor
+from ...ecs.processor import TickingProcessor
+from ...ecs.resources import Resource, registry_of
+from ...ecs.scope import add_once, first_in_play, stands_still, time_played
 from ...ecs.vector import Vec2, VectorLike
 from ...portable import exp, sin
 from ..hierarchy import drawn_pose
-from ..pausing import UnpausedProcessor, stands_still, time_played
 from .colors import ColorLike, Rgba, rgba
 
 if TYPE_CHECKING:
@@ -25,7 +37,30 @@ Rectangle = tuple[float, float, float, float]
 MAX_SCREEN = 8192
 
 
-class Camera(OnlySettings):
+def _screen(label: str, size: Any) -> Vec2:
+    return Vec2(*(float(whole(label, side, 1, MAX_SCREEN)) for side in vector(label, size)))
+
+
+def _shake(label: str, shake: Any) -> tuple[float, float, float]:
+    start, seconds, metres = shake
+    return finite(label, start), positive(label, seconds), non_negative(label, metres)
+
+
+CAMERA_FIELDS: dict[str, Check] = {
+    **dict.fromkeys(("letterbox", "_aimed"), flag),
+    **dict.fromkeys(("_position", "_previous", "_offset"), vector),
+    "_screen": _screen,
+    "_background": rgba,
+    "_zoom": positive,
+    "_bounds": optional(rectangle),
+    "_target": optional(whole),
+    "_smoothing": non_negative,
+    "_shake": _shake,
+}
+
+
+@saved_as("camera", fields=CAMERA_FIELDS)
+class Camera(Resource, OnlySettings):
     """`world.camera`: which part of the world is shown.
 
     The screen is `screen` units wide and high however large the window is, with (0, 0) in
@@ -85,8 +120,7 @@ class Camera(OnlySettings):
 
     @screen.setter
     def screen(self, size: VectorLike) -> None:
-        size = vector("camera.screen", size)
-        self._screen = Vec2(*(float(whole("camera.screen", side, 1, MAX_SCREEN)) for side in size))
+        self._screen = _screen("camera.screen", size)
 
     @property
     def background(self) -> ColorLike:
@@ -123,8 +157,7 @@ class Camera(OnlySettings):
         world = self._world
         if entity is not None:
             self.position = world.get(entity, Position) + offset
-            if not any(isinstance(processor, FollowCamera) for processor in world.processors):
-                world.add_processor(FollowCamera())
+            add_once(world, FollowCamera)
         self._target, self._smoothing, self._offset = entity, smoothing, offset
         self._previous = self._position
 
@@ -170,7 +203,7 @@ class Camera(OnlySettings):
         """Where the picture is centred, `alpha` of the way through the last step."""
         world = self._world
         if not self._smoothing and (target := self._followed()) is not None:
-            x, y, _ = drawn_pose(world, np.array([world._registry.row(target)]), alpha)[:, 0]
+            x, y, _ = drawn_pose(world, np.array([registry_of(world).row(target)]), alpha)[:, 0]
             centre = self._offset + (float(x), float(y))
         else:
             centre = self._position + (self._previous - self._position) * (1 - alpha)
@@ -190,12 +223,13 @@ class Camera(OnlySettings):
 
 
 @listed_as("FollowCamera")
-class FollowCamera(UnpausedProcessor):
+@world_processor()
+class FollowCamera(TickingProcessor):
     """Moves the camera after the entity that it follows."""
 
-    def _tick(self, world: World, dt: float) -> None:
+    def tick(self, world: World, dt: float) -> None:
         camera = world.camera
-        if not stands_still(world) or (camera._target or 0) >= world._first_in_play:
+        if not stands_still(world) or (camera._target or 0) >= first_in_play(world):
             camera._advance(dt)
 
 

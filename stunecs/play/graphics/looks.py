@@ -12,6 +12,7 @@ from ...ecs.declarations import saved_as
 from ...ecs.errors import InvalidValueError
 from ...ecs.fields import Array
 from ...ecs.required_components import bring
+from ...ecs.resources import table_of
 from ...ecs.vector import Vec2
 from ...rigid.shapes import Shape, as_shape
 from ..assets import find_asset
@@ -118,7 +119,7 @@ class Parallax(Component):
 
 def shown_rows(world: World) -> Array:
     """For each row, whether neither its entity nor an ancestor is `Hidden`."""
-    shown = ~world._table.mask(Hidden)
+    shown = ~table_of(world).mask(Hidden)
     for children, parents in generations(world):
         shown[children] &= shown[parents]
     return shown

@@ -13,15 +13,16 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 
 from ...dynamics.components import POSE, VELOCITY, Position
-from ...ecs.checks import Range, fraction, positive, whole
+from ...ecs.checks import Range, fraction, non_negative, positive, whole
 from ...ecs.component import Component
-from ...ecs.declarations import listed_as, saved_as
+from ...ecs.declarations import listed_as, saved_as, world_processor
 from ...ecs.fields import Array
+from ...ecs.processor import TickingProcessor
 from ...ecs.required_components import bring
+from ...ecs.resources import InternalResource, table_of
+from ...ecs.scope import rows_in_play
 from ...ecs.vector import Vec2
 from ..fields import Offset, Size, lanes
-from ..pausing import in_play
-from ..ticking import TickingProcessor
 from .colors import WHITE, Color, OptionalColor
 from .looks import Hidden, shown_rows
 
@@ -74,16 +75,15 @@ class Emitter(Component):
     z: float = 0.0
     once: bool = False
 
-    @classmethod
-    def _prepare(cls, world: World) -> None:
-        world.add_processor(Emit())
-
 
 bring(Position, along_with=[Emitter])
 
 
-class Particles:
+@saved_as("particles", fields={"time": non_negative, "serial": partial(whole, low=0)})
+class Particles(InternalResource):
     """A world's particles, as one array for each step that made some."""
+
+    scope = "scene"
 
     def __init__(self, world: World) -> None:
         self.time = 0.0
@@ -102,16 +102,15 @@ class Particles:
 
 
 @listed_as("Emit")
+@world_processor(joins_with=Emitter, acts_on=Emitter)
 class Emit(TickingProcessor):
     """Makes the particles of every `Emitter`, and forgets those that have died."""
 
-    _acts_on = (Emitter,)
-
-    def _tick(self, world: World, dt: float) -> None:
-        table, particles = world._table, world._part(Particles)
+    def tick(self, world: World, dt: float) -> None:
+        table, particles = table_of(world), Particles.of(world)
         before, particles.time = particles.time, particles.time + dt
         particles.batches = [batch for batch in particles.batches if batch[0] > before]
-        rows = in_play(world, Emitter)
+        rows = rows_in_play(world, Emitter)
         rate, burst = lanes(table, Emitter, "rate")[0, rows], lanes(table, Emitter, "burst")[0]
         flow = np.floor(rate * particles.time + 1e-6) - np.floor(rate * before + 1e-6)
         counts = flow.astype(np.int64) + burst[rows]
@@ -126,7 +125,7 @@ class Emit(TickingProcessor):
 
 
 def _births(world: World, emitters: Array, counts: Array, dt: float) -> Array:
-    table, particles = world._table, world._part(Particles)
+    table, particles = table_of(world), Particles.of(world)
     rows = np.repeat(emitters, counts)
 
     def field(name: str, lane: int = 0) -> Array:

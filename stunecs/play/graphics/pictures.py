@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ...ecs.checks import whole
-from ...ecs.declarations import saved_as
+from ...ecs.declarations import immutable, saved_as
 from ...ecs.errors import InvalidValueError
 from ...ecs.fields import Array
 from ..assets import AssetError, find_asset
@@ -20,6 +20,7 @@ from .colors import ColorLike, rgba_or_none
 MAX_SIDE = 8192
 
 
+@immutable
 @saved_as("Sheet")
 @dataclass(frozen=True)
 class Sheet:

@@ -13,14 +13,16 @@ import numpy as np
 from ...dynamics.components import Position
 from ...ecs.checks import positive, whole
 from ...ecs.component import Component
-from ...ecs.declarations import listed_as, saved_as
+from ...ecs.declarations import listed_as, saved_as, world_processor
 from ...ecs.errors import InvalidTypeError, InvalidValueError, SimulationError
 from ...ecs.fields import Array
+from ...ecs.processor import TickingProcessor
 from ...ecs.required_components import bring
+from ...ecs.resources import table_of
+from ...ecs.scope import rows_in_play
 from ...ecs.table import Table
 from ...ecs.vector import Vec2
 from ..fields import Offset, Opacity, Size, lanes
-from ..pausing import UnpausedProcessor, in_play
 from .colors import WHITE, Color
 from .pictures import Sheet, as_sheet
 
@@ -94,18 +96,15 @@ class Animation(Component):
         if frames != self.frames:
             self.frames, self.elapsed = frames, 0.0
 
-    @classmethod
-    def _prepare(cls, world: World) -> None:
-        world.add_processor(Animate())
-
 
 @listed_as("Animate")
-class Animate(UnpausedProcessor):
+@world_processor(joins_with=Animation)
+class Animate(TickingProcessor):
     """Advances every `Animation`, and sets the frame of its `Sprite`."""
 
-    def _tick(self, world: World, dt: float) -> None:
-        table = world._table
-        rows = in_play(world, Animation, Sprite)
+    def tick(self, world: World, dt: float) -> None:
+        table = table_of(world)
+        rows = rows_in_play(world, Animation, Sprite)
         elapsed, fps = (
             lanes(table, Animation, "elapsed")[0],
             lanes(table, Animation, "fps")[0, rows],

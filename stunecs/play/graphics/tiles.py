@@ -11,7 +11,7 @@ import numpy as np
 from ...dynamics.components import Position
 from ...ecs.attribute_guard import OnlySettings
 from ...ecs.checks import finite, fraction, positive, vector, whole
-from ...ecs.declarations import saved_as
+from ...ecs.declarations import immutable, saved_as
 from ...ecs.errors import InvalidTypeError, InvalidValueError
 from ...ecs.fields import Array
 from ...ecs.required_components import bring
@@ -22,6 +22,7 @@ MAX_TILES = 2**26
 ID_BITS = 0x0FFF_FFFF
 
 
+@immutable
 @saved_as("Tileset")
 @dataclass(frozen=True)
 class Tileset:

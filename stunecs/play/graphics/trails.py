@@ -7,15 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 
-from ...dynamics.components import Position
+from ...dynamics.components import MOTION, Position
 from ...ecs.checks import positive
 from ...ecs.component import Component
-from ...ecs.declarations import listed_as, saved_as
+from ...ecs.declarations import listed_as, saved_as, world_processor
 from ...ecs.fields import Array
+from ...ecs.processor import TickingProcessor
 from ...ecs.required_components import bring
+from ...ecs.resources import InternalResource, table_of
+from ...history.object_snapshot import KEEPERS, append_only
 from ..fields import Size, lanes
 from ..hierarchy import drawn_pose
-from ..ticking import TickingProcessor
 from .colors import WHITE, OptionalColor
 from .looks import Hidden, Look
 
@@ -48,16 +50,14 @@ class Trail(Component):
     width: Size = 2.0
     z: float = -1.0
 
-    @classmethod
-    def _prepare(cls, world: World) -> None:
-        world.add_processor(LayTrails())
-
 
 bring(Position, along_with=[Trail])
 
 
-class Strokes:
+class Strokes(InternalResource):
     """A world's trails: one straight stroke for each entity and step, oldest first."""
+
+    scope = "scene"
 
     def __init__(self, world: World) -> None:
         self._world = world
@@ -82,12 +82,16 @@ class Strokes:
         self._count += len(strokes)
 
 
+KEEPERS[Strokes] = append_only("_strokes", "_count")
+
+
 @listed_as("LayTrails")
+@world_processor(joins_with=Trail, acts_on=MOTION)
 class LayTrails(TickingProcessor):
     """Adds the path that each entity with a `Trail` took in this step."""
 
-    def _tick(self, world: World, dt: float) -> None:
-        table = world._table
+    def tick(self, world: World, dt: float) -> None:
+        table = table_of(world)
         rows = table.select(Trail)
         rows = rows[~table.store(Hidden).present[rows]]
         start, end = (drawn_pose(world, rows, alpha)[:2].T for alpha in (0.0, 1.0))
@@ -103,4 +107,4 @@ class LayTrails(TickingProcessor):
         strokes["color"] = [
             first or second or WHITE for first, second in zip(own, look, strict=True)
         ]
-        world._part(Strokes).add(strokes)
+        Strokes.of(world).add(strokes)

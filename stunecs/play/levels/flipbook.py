@@ -6,11 +6,12 @@ from bisect import bisect
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
+from ...dynamics.components import MOTION
 from ...ecs.component import Component
-from ...ecs.declarations import listed_as, saved_as
+from ...ecs.declarations import listed_as, saved_as, world_processor
+from ...ecs.processor import TickingProcessor
 from ..graphics.pictures import Sheet
 from ..graphics.sprites import Sprite
-from ..ticking import TickingProcessor
 
 if TYPE_CHECKING:
     from ...world import World
@@ -22,16 +23,13 @@ class Flipbook(Component):
 
     pages: tuple[tuple[Sheet, int, float], ...]
 
-    @classmethod
-    def _prepare(cls, world: World) -> None:
-        world.add_processor(TurnPages())
-
 
 @listed_as("TurnPages")
+@world_processor(joins_with=Flipbook, acts_on=MOTION)
 class TurnPages(TickingProcessor):
     """Shows on each `Sprite` the page of its `Flipbook` that is due."""
 
-    def _tick(self, world: World, dt: float) -> None:
+    def tick(self, world: World, dt: float) -> None:
         # The sprites of one tile share their pages, so each kind is worked out once.
         shown: dict[int, int] = {}
         for _, (flipbook, sprite) in world.query(Flipbook, Sprite):

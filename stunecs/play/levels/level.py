@@ -11,6 +11,7 @@ from ...ecs.attribute_guard import OnlySettings
 from ...ecs.callbacks import require_arguments
 from ...ecs.checks import Range, vector
 from ...ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
+from ...ecs.resources import table_of
 from ...ecs.vector import VectorLike
 from ..assets import find_asset
 from .ascii import TextMap, Tile
@@ -41,6 +42,8 @@ class Level(OnlySettings):
     """
 
     _plain_settings = ("bounds", "properties")
+
+    _instead = "its file's name or its text, and load it from that"
 
     def __init__(self, contents: TextMap | TiledMap, source: str) -> None:
         self._map, self._source = contents, source
@@ -107,7 +110,7 @@ class Level(OnlySettings):
         world.despawn(last := world.spawn())
 
         def spawned() -> list[int]:
-            entities = world._table.entities
+            entities = table_of(world).entities
             return sorted(entities[entities > last].tolist())
 
         place = self._source

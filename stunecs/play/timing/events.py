@@ -7,11 +7,14 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from ...ecs.callbacks import require_arguments
-from ...ecs.component import Component
-from ...ecs.declarations import listed_as, saved_as
+from ...ecs.checks import instance
+from ...ecs.component import Handler
+from ...ecs.declarations import listed_as, saved_as, world_processor
 from ...ecs.errors import InvalidTypeError, SimulationError
+from ...ecs.processor import TickingProcessor
+from ...ecs.resources import InternalResource, table_of
+from ...ecs.scope import first_in_play
 from ...ecs.table import Kinds, Table
-from ..pausing import UnpausedProcessor
 
 if TYPE_CHECKING:
     from ...world import World
@@ -20,7 +23,7 @@ MAX_EVENTS = 100_000
 
 
 @saved_as("Listener")
-class Listener(Component):
+class Listener(Handler):
     """What `world.on` spawns."""
 
     kind: type
@@ -28,7 +31,7 @@ class Listener(Component):
 
     @classmethod
     def _prepare(cls, world: World) -> None:
-        world._part(Events)
+        Events.of(world)
 
     def _admit(self, world: World) -> None:
         if not isinstance(self.kind, type):
@@ -36,7 +39,8 @@ class Listener(Component):
         require_arguments("a handler", self.handler, "world, event")
 
 
-class Events:
+@saved_as("events", fields={"waiting": instance(deque)})
+class Events(InternalResource):
     """The events that are yet to be delivered."""
 
     def __init__(self, world: World) -> None:
@@ -51,11 +55,12 @@ class Events:
 
 
 @listed_as("DeliverEvents")
-class DeliverEvents(UnpausedProcessor):
+@world_processor()
+class DeliverEvents(TickingProcessor):
     """Hands out the step's events in order, and then those that their handlers emit."""
 
-    def _tick(self, world: World, dt: float) -> None:
-        waiting, count = world._part(Events).waiting, 0
+    def tick(self, world: World, dt: float) -> None:
+        waiting, count = Events.of(world).waiting, 0
         limit = len(waiting) + MAX_EVENTS
         while waiting:
             event, count = waiting.popleft(), count + 1
@@ -69,10 +74,10 @@ class DeliverEvents(UnpausedProcessor):
 
 def _listening(world: World, event: object) -> list[int]:
     """The entities in play whose `Listener` wants the event, oldest first."""
-    first = world._first_in_play
+    first = first_in_play(world)
     return sorted(
         entity
-        for kind, entities in world._table.cached(_by_kind, (Listener,)).items()
+        for kind, entities in table_of(world).cached(_by_kind, (Listener,)).items()
         if isinstance(event, kind)
         for entity in entities
         if entity >= first

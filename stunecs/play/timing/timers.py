@@ -10,11 +10,13 @@ from dataclasses import KW_ONLY
 from typing import TYPE_CHECKING, Annotated
 
 from ...ecs.component import Component
-from ...ecs.declarations import listed_as, saved_as
+from ...ecs.declarations import listed_as, saved_as, world_processor
 from ...ecs.errors import InvalidValueError
 from ...ecs.fields import Array
+from ...ecs.processor import TickingProcessor
+from ...ecs.resources import registry_of, table_of
+from ...ecs.scope import rows_in_play
 from ..fields import Size, lanes
-from ..pausing import UnpausedProcessor, in_play
 from .calls import Callback, as_call
 
 if TYPE_CHECKING:
@@ -49,7 +51,6 @@ class Timer(Component):
     @classmethod
     def _prepare(cls, world: World) -> None:
         world.add_processor(WindClocks(Timer))
-        world.add_processor(RingTimers())
 
     def _admit(self, world: World) -> None:
         if self.repeat and self.seconds * MAX_CALLS_PER_STEP < world.dt:
@@ -76,25 +77,25 @@ class Lifetime(Component):
     @classmethod
     def _prepare(cls, world: World) -> None:
         world.add_processor(WindClocks(Lifetime))
-        world.add_processor(EndLifetimes())
 
 
 @listed_as("WindClocks")
-class WindClocks(UnpausedProcessor):
+@world_processor()
+class WindClocks(TickingProcessor):
     """Adds the step to the `elapsed` field of one type of component."""
 
     def __init__(self, kind: type) -> None:
         self._kind = kind
         self.name = f"Wind{kind.__name__}s"
 
-    def _tick(self, world: World, dt: float) -> None:
-        if len(rows := in_play(world, self._kind)):
-            lanes(world._table, self._kind, "elapsed")[0][rows] += dt
+    def tick(self, world: World, dt: float) -> None:
+        if len(rows := rows_in_play(world, self._kind)):
+            lanes(table_of(world), self._kind, "elapsed")[0][rows] += dt
 
 
 def _due(world: World, kind: type, dt: float) -> tuple[Array, Array]:
     """The entities whose time is up, and by how many steps."""
-    table, rows = world._table, in_play(world, kind)
+    table, rows = table_of(world), rows_in_play(world, kind)
     elapsed = lanes(table, kind, "elapsed")[0][rows]
     late = (elapsed - lanes(table, kind, "seconds")[0][rows]) / dt
     due = (late >= -ROUNDING) & (elapsed > 0)
@@ -102,19 +103,21 @@ def _due(world: World, kind: type, dt: float) -> tuple[Array, Array]:
 
 
 @listed_as("EndLifetimes")
-class EndLifetimes(UnpausedProcessor):
+@world_processor(joins_with=Lifetime)
+class EndLifetimes(TickingProcessor):
     """Despawns each entity whose `Lifetime` is over."""
 
-    def _tick(self, world: World, dt: float) -> None:
+    def tick(self, world: World, dt: float) -> None:
         for entity in _due(world, Lifetime, dt)[0].tolist():
             world.despawn(entity)
 
 
 @listed_as("RingTimers")
-class RingTimers(UnpausedProcessor):
+@world_processor(joins_with=Timer)
+class RingTimers(TickingProcessor):
     """Calls back for each `Timer` that is due: the earliest first, then in entity order."""
 
-    def _tick(self, world: World, dt: float) -> None:
+    def tick(self, world: World, dt: float) -> None:
         entities, late = _due(world, Timer, dt)
         if len(entities):
             entities = entities[(-late / ROUNDING).round().argsort(kind="stable")].tolist()
@@ -139,5 +142,5 @@ def _ring(world: World, entity: int, timer: Timer, dt: float) -> None:
 def finish(world: World, entity: int, kind: type) -> None:
     """Take a component off an entity, and the entity away if that was all it had."""
     world.remove(entity, kind)
-    if not world._registry.context.entities.get(entity):
+    if not registry_of(world).context.entities.get(entity):
         world.despawn(entity)

@@ -10,12 +10,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from ...ecs.checks import Range, finite, vector
 from ...ecs.component import Component
-from ...ecs.declarations import listed_as, saved_as
+from ...ecs.declarations import listed_as, saved_as, world_processor
 from ...ecs.errors import InvalidTypeError, NotFoundError, suggestion
+from ...ecs.processor import TickingProcessor
+from ...ecs.resources import InternalResource, table_of
+from ...ecs.scope import rows_in_play
 from ...ecs.vector import Vec2
+from ...history.container import require
 from ..easing import CURVES, known_curve
 from ..fields import Size, field_of, lanes
-from ..pausing import UnpausedProcessor, in_play
 from .calls import Callback, as_call_or_none
 from .timers import ROUNDING, WindClocks
 
@@ -41,7 +44,9 @@ class Tween(Component):
     @classmethod
     def _prepare(cls, world: World) -> None:
         world.add_processor(WindClocks(Tween))
-        world.add_processor(AdvanceTweens())
+
+    def _check_loaded(self, world: World) -> None:
+        require(not any(name.startswith("__") for name, *_ in self.tracks), "a tween")
 
 
 def tracks_for(component: Any, goals: Mapping[str, Any]) -> tuple[tuple[str, Any, Any], ...]:
@@ -78,11 +83,11 @@ def _parts(value: Any) -> tuple[Any, ...]:
     return tuple(value) if isinstance(value, Iterable) else (value,)
 
 
-class TweensByTarget:
+class TweensByTarget(InternalResource):
     """The rows of the tweens on each entity."""
 
     def __init__(self, world: World) -> None:
-        self._table, self._changed = world._table, world._table.watch(Tween)
+        self._table, self._changed = table_of(world), table_of(world).watch(Tween)
         self._target_of: dict[int, int] = {}
         self._rows: dict[int, set[int]] = {}
 
@@ -101,8 +106,8 @@ class TweensByTarget:
 
 def start(world: World, tween: Tween) -> int:
     """Spawn it, taking its fields over from older tweens."""
-    names, table = {name for name, _, _ in tween.tracks}, world._table
-    for row in world._part(TweensByTarget)[tween.target]:
+    names, table = {name for name, _, _ in tween.tracks}, table_of(world)
+    for row in TweensByTarget.of(world)[tween.target]:
         older = table.store(Tween).objects[row]
         if older.kind is tween.kind:
             older.tracks = tuple(track for track in older.tracks if track[0] not in names)
@@ -112,11 +117,12 @@ def start(world: World, tween: Tween) -> int:
 
 
 @listed_as("AdvanceTweens")
-class AdvanceTweens(UnpausedProcessor):
+@world_processor(joins_with=Tween)
+class AdvanceTweens(TickingProcessor):
     """Writes each tween's fields, and ends those that are done or have lost their target."""
 
-    def _tick(self, world: World, dt: float) -> None:
-        table, rows = world._table, in_play(world, Tween)
+    def tick(self, world: World, dt: float) -> None:
+        table, rows = table_of(world), rows_in_play(world, Tween)
         if not len(rows):
             return
         # Reading whole columns is several times as quick as going through each component.

@@ -7,6 +7,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+from ...ecs.resources import find_resource
 from ...play.assets import find_asset
 from ...play.audio import Audio, Effect
 from ...world import World
@@ -29,7 +30,7 @@ class Speaker:
         self._paused = False
 
     def update(self, world: World, *, paused: bool = False) -> None:
-        audio: Audio | None = world._parts.get(Audio)
+        audio: Audio | None = find_resource(world, Audio)
         if audio is not self._audio:
             self.close()
             self._audio = audio

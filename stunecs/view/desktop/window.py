@@ -11,6 +11,7 @@ from typing import Any
 import pyglet
 from pyglet.math import Mat4
 
+from ...ecs.resources import registry_of
 from ...history import Snapshot
 from ...play.input import Input
 from ...world import World
@@ -93,7 +94,7 @@ class GameWindow:
         self._devices.close()
         self.window.switch_to()
         self._gpu.close()
-        if not self.world._registry.closed:
+        if not registry_of(self.world).closed:
             self.world.input._down.clear()
         self._finish()
 
@@ -121,7 +122,7 @@ class GameWindow:
     def _start(self, world: World) -> None:
         self.world, self.pacer = world, Pacer(world, self._seconds)
         world.activate()
-        world._part(Input)  # so that the first step is latched too
+        Input.of(world)  # so that the first step is latched too
         frame_bodies(world)
         self._render._join(world)
         self._last_frame: float | None = None
@@ -131,7 +132,7 @@ class GameWindow:
             self._toggle_inspector()
         if self._build:
             self.world.close()
-        elif not self.world._registry.closed:
+        elif not registry_of(self.world).closed:
             self.world.remove_processor(self._render)
 
     def _restart(self) -> None:

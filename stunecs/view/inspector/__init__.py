@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
+from ...ecs.resources import registry_of
 from ...ecs.vector import Vec2
 from ..canvas import Canvas
 from ..fixed_timestep import Pacer
@@ -35,7 +36,7 @@ class Inspector:
             "comma": lambda: self._scrub(-1),
             "period": lambda: self._scrub(1),
         }
-        self.stopwatch = self._world._registry.stopwatch = Stopwatch()
+        self.stopwatch = registry_of(self._world).stopwatch = Stopwatch()
         self._steps_seen = pacer.steps
         self._held_for = 0.0
         self._scrolled = 0
@@ -44,7 +45,7 @@ class Inspector:
         self._canvas: Canvas | None = None
 
     def close(self) -> None:
-        self._world._registry.stopwatch = None
+        registry_of(self._world).stopwatch = None
         self._pacer.speed = 1.0
 
     def update(self, elapsed: float, keys_down: Collection[str] = ()) -> None:

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import PurePath
 from typing import Any
 
-from ...ecs.component import Component
+from ...ecs.component import Component, fields_of
 from ...ecs.vector import Vec2
 from ...play.graphics.pictures import Sheet
 
@@ -38,7 +38,7 @@ class _Brief(reprlib.Repr):
 
 def _fields_of(thing: Any) -> list[tuple[str, Any]] | None:
     if isinstance(thing, Component):
-        names = [field.name for field in type(thing)._fields]
+        names = [field.name for field in fields_of(type(thing))]
     elif dataclasses.is_dataclass(thing):
         names = [field.name for field in dataclasses.fields(thing) if field.repr]
     elif not any("__repr__" in vars(kind) for kind in type(thing).__mro__[:-1]):

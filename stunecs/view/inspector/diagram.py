@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from ...dynamics.motion import CENTRE
+from ...ecs.resources import registry_of, table_of
 from ...ecs.vector import Vec2
 from ...play.graphics.colors import CLEAR
 from ...play.hierarchy import drawn_pose
@@ -28,9 +29,9 @@ def colored_forces(world: World, entity: int) -> list[tuple[str, Vec2, tuple[int
 
 
 def paint_free_body(world: World, canvas: Canvas, entity: int) -> None:
-    view, row = canvas.view, world._registry.row(entity)
+    view, row = canvas.view, registry_of(world).row(entity)
     x, y, angle = drawn_pose(world, np.array([row]), view.alpha)[:, 0].tolist()
-    place = Vec2(x, y) + Vec2(*world._table[CENTRE][:, row].tolist()).rotated(angle)
+    place = Vec2(x, y) + Vec2(*table_of(world)[CENTRE][:, row].tolist()).rotated(angle)
     centre, pen = (place - view.centre) * (view.scale / view.unit), canvas.screen(z=style.TOP)
     forces = [one for one in colored_forces(world, entity) if any(one[1])]
     forces.sort(key=lambda one: -one[1].length)  # so that short arrows lie on top of long ones

@@ -7,7 +7,8 @@ from collections.abc import Collection
 import numpy as np
 
 from ...dynamics.components import VELOCITY, Position, Velocity
-from ...dynamics.motion import FREE, INVERSE, MOVING
+from ...dynamics.motion import FREE, INVERSE, MOVING, Motion
+from ...ecs.resources import table_of
 from ...play.fields import lanes
 from ...play.hierarchy import drawn_pose
 from ...rigid import debug_data
@@ -37,12 +38,12 @@ _DOT = 2.2
 
 
 def _paint_colliders(world: World, canvas: Canvas, selected: int | None) -> None:
-    table = world._table
+    table = table_of(world)
     rows = table.select(Collider, Position)
     if not len(rows):
         return
-    world._motion.refresh()
-    parts, rows = world._part(ShapePainter).collider_parts(rows)
+    Motion.of(world).refresh()
+    parts, rows = ShapePainter.of(world).collider_parts(rows)
     conditions = [
         table.entities[rows] == (selected or 0),
         lanes(table, Collider, "sensor")[0, rows],
@@ -74,15 +75,15 @@ def _paint_joints(world: World, canvas: Canvas, selected: int | None) -> None:
     if links := links_of(world, canvas.view.alpha):
         pen, (anchors_a, anchors_b) = canvas.world(style.TOP), links.anchors
         # On what cannot move, the anchor says it all, and the origin may lie anywhere.
-        arms = world._table[MOVING][0, links.body_rows]
+        arms = table_of(world)[MOVING][0, links.body_rows]
         pen.lines(anchors_a, anchors_b, style.JOINT, 1.25)
         pen.lines(links.origins[arms], links.anchors[arms], style.JOINT, 1.25)
         pen.circles(links.anchors, 4 / world.camera.zoom, style.PANEL, style.JOINT)
 
 
 def _paint_velocities(world: World, canvas: Canvas, selected: int | None) -> None:
-    table, zoom = world._table, world.camera.zoom
-    world._motion.refresh()
+    table, zoom = table_of(world), world.camera.zoom
+    Motion.of(world).refresh()
     rows = table.select(Velocity, Position)
     rows = rows[table[FREE][0, rows] & ~staging_of(world).hud[rows]]
     spans = table[VELOCITY][:2, rows].T * (_VELOCITY_SECONDS * world.time_scale * zoom)

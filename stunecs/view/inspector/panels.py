@@ -5,6 +5,7 @@ from __future__ import annotations
 import textwrap
 from typing import Any
 
+from ...ecs.resources import registry_of
 from ...ecs.vector import Vec2
 from ...rigid import debug_data
 from ...world import World
@@ -30,7 +31,7 @@ _MAX_TIMINGS = 14
 def entity_lines(world: World, entity: int) -> list[Line]:
     if not world.exists(entity):
         return [(f"Entity {entity} is not there now", style.DIM)]
-    sleeps = debug_data.asleep(world)[world._registry.row(entity)]
+    sleeps = debug_data.asleep(world)[registry_of(world).row(entity)]
     lines: list[Line] = [(f"Entity {entity}{', asleep' if sleeps else ''}", style.SELECTED)]
     if forces := colored_forces(world, entity):
         net = sum((force for _, force, _ in forces), Vec2())
@@ -39,7 +40,7 @@ def entity_lines(world: World, entity: int) -> list[Line]:
         for name, force, color in [*forces, ("net force", net, style.INK)]:
             lines.append((_spread(name, f"{describe(force)} N", _COLUMNS), color))
     lines += _contact_lines(world, entity)
-    for component in world._registry.context.entities[entity].values():
+    for component in registry_of(world).context.entities[entity].values():
         wrapped = textwrap.wrap(describe(component), _COLUMNS, subsequent_indent="  ")
         lines += [(text, style.INK) for text in wrapped]
     return lines

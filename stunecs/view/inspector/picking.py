@@ -7,6 +7,7 @@ import math
 import numpy as np
 
 from ...dynamics.components import Position, Velocity
+from ...ecs.resources import registry_of, table_of
 from ...ecs.vector import Vec2
 from ...play.graphics.looks import Look
 from ...play.graphics.sprites import Sprite
@@ -27,7 +28,7 @@ _NEAR = 10.0
 def entity_at(world: World, view: Viewport, point: Vec2) -> int | None:
     """At a point of the screen. Of several: one that moves, then the nearest, then the smallest."""
     place, near = view.centre + point * (view.unit / view.scale), _NEAR * view.unit / view.scale
-    table, staging = world._table, staging_of(world)
+    table, staging = table_of(world), staging_of(world)
     rows = table.select(Position)
     rows = rows[~staging.hud[rows] & ~staging.distant[rows]]
     x, y, angles = drawn_pose(world, rows, view.alpha)
@@ -53,7 +54,7 @@ def entity_at(world: World, view: Viewport, point: Vec2) -> int | None:
 
 def _shape_of(world: World, entity: int) -> tuple[Shape | None, float]:
     """Its collider, or else what is drawn for it, and the scale of that."""
-    components = world._registry.context.entities[entity]
+    components = registry_of(world).context.entities[entity]
     if collider := components.get(Collider):
         return collider.shape, 1.0
     if sprite := components.get(Sprite):

@@ -6,7 +6,7 @@ and list it in `PAINTERS`. What a painter keeps between frames is all derived fr
 
 from collections.abc import Callable
 
-from ...play.pausing import stands_still
+from ...ecs.scope import stands_still
 from ...world import World
 from ..canvas import Canvas
 from ..viewport import Viewport

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...dynamics.components import Position
 from ...ecs.fields import Array
+from ...ecs.resources import table_of
 from ...world import World
 from .visibility import Placement, staging_of
 
@@ -74,7 +75,7 @@ class Roster:
         A row is styled again when it gains or loses one of `kinds`, or has one of `writes` written.
         """
         self._world, self._style = world, style
-        self._changed = world._table.watch(Position, *kinds, writes=writes)
+        self._changed = table_of(world).watch(Position, *kinds, writes=writes)
         self._groups: dict[tuple[bool, int], Group] = {}
         self._planes: Array = np.empty(0, np.int8)
         self._staged = -1
@@ -99,7 +100,7 @@ class Roster:
             yield group.placement, page, group.instances
 
     def _restyle(self, rows: Array) -> None:
-        table, fresh = self._world._table, {}
+        table, fresh = table_of(self._world), {}
         placed = rows[table.store(Position).present[rows]]
         for hud in (False, True):
             if len(chosen := placed[self._planes[placed] == 1 + hud]):

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...dynamics.components import Velocity
+from ...ecs.resources import table_of
 from ...rigid.collider import Collider
 from ...world import World
 from ..canvas import Canvas
@@ -30,7 +31,7 @@ def paint_joints(world: World, canvas: Canvas) -> None:
     pinned = (kinds == Link.HINGE) | (kinds == Link.WELD) | (kinds == Link.SLIDER)
     if pinned.any():
         # Terrain gets no arm, since its origin may lie far from its shape.
-        has = world._table.mask
+        has = table_of(world).mask
         arms = pinned & (~has(Collider) | has(Velocity))[bodies]
         behind.lines(anchors[0, pinned], anchors[1, pinned], _FAINT, 2.0)
         behind.lines(origins[arms], anchors[arms], _FAINT, 2.0)

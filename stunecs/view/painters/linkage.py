@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...dynamics.motion import Motion
 from ...ecs.fields import Array
+from ...ecs.resources import Resource, table_of
 from ...rigid.joints import JOINTS, DistanceJoint, MouseJoint, SliderJoint, WeldJoint, WheelJoint
 from ...world import World
 
@@ -44,11 +46,13 @@ _RECORD = np.dtype(
 )
 
 
-class Linkage:
+class Linkage(Resource):
     """Keeps what changes far less often than the bodies' poses."""
 
+    scope = "derived"
+
     def __init__(self, world: World) -> None:
-        self._world, self._table = world, world._table
+        self._world, self._table = world, table_of(world)
         self._changed = self._table.watch(writes=JOINTS)
         self._on_row: dict[int, bytes] = {}
         self._records: Array = np.empty(0, _RECORD)
@@ -59,7 +63,7 @@ class Linkage:
             self._refresh()
         records = self._records
         bodies = np.stack([records["row_a"], records["row_b"]])
-        x, y, angle = self._world._motion.drawn_pose(bodies.ravel(), alpha).reshape(3, 2, -1)
+        x, y, angle = Motion.of(self._world).drawn_pose(bodies.ravel(), alpha).reshape(3, 2, -1)
         origins, dragged = x + 1j * y, records["dragged"]
         anchors = origins + np.exp(1j * angle) * (records["anchor_a"], records["anchor_b"])
         origins[0, dragged] = anchors[0, dragged] = records["anchor_a"][dragged]
@@ -93,7 +97,7 @@ def _kind(joint: Any) -> Link:
 
 def links_of(world: World, alpha: float) -> Links | None:
     """None if there is no joint."""
-    stores = world._table.stores
+    stores = table_of(world).stores
     if any(kind in stores and stores[kind].count for kind in JOINTS):
-        return world._part(Linkage).links(alpha)
+        return Linkage.of(world).links(alpha)
     return None

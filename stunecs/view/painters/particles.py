@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...ecs.resources import find_resource
 from ...play.graphics.particles import Particles
 from ...world import World
 from ..canvas import Canvas
@@ -9,7 +10,7 @@ from ..instances import SHAPE, Batch
 
 
 def paint_particles(world: World, canvas: Canvas) -> None:
-    particles, view = world._parts.get(Particles), canvas.view
+    particles, view = find_resource(world, Particles), canvas.view
     if particles is None or not particles.batches:
         return
     # As bytes, since NumPy copies records field by field.

@@ -9,6 +9,7 @@ import numpy as np
 
 from ...dynamics.components import Mass, Position, Velocity
 from ...ecs.fields import Array
+from ...ecs.resources import Resource, table_of
 from ...play.fields import lanes
 from ...play.graphics.looks import Look, Text
 from ...play.graphics.particles import Emitter
@@ -37,11 +38,13 @@ def _summary(shape: Shape | None) -> tuple[float, ...]:
     return *parts[0], 0 if shape is None else len(parts)
 
 
-class ShapePainter:
+class ShapePainter(Resource):
     """Keeps the styles, which change far less often than the poses."""
 
+    scope = "derived"
+
     def __init__(self, world: World) -> None:
-        self._world, table = world, world._table
+        self._world, table = world, table_of(world)
         self._roster = Roster(
             world,
             self._style,
@@ -68,7 +71,7 @@ class ShapePainter:
 
     def rows_in_world(self) -> Array:
         """The rows that have a shape or sprite, other than on the HUD or in the distance."""
-        staging, table = staging_of(self._world), self._world._table
+        staging, table = staging_of(self._world), table_of(self._world)
         rows = np.flatnonzero(self._drawn() | table.mask(Sprite, Position))
         return np.extract((staging.shown & ~staging.hud & ~staging.distant)[rows], rows)
 
@@ -78,14 +81,14 @@ class ShapePainter:
 
     def _drawn(self) -> Array:
         """For each row, whether it has a look of its own or the default one."""
-        has = self._world._table.mask
+        has = table_of(self._world).mask
         drifting = has(Velocity) & ~has(Text) & ~has(Emitter)
         bare = (has(Collider) | has(Mass) | drifting) & ~has(Sprite) & ~has(TileLayer)
         drawn: Array = (has(Look) | bare) & has(Position)
         return drawn
 
     def _style(self, rows: Array) -> Iterator[tuple[int, Instances]]:
-        table, rows = self._world._table, rows[self._drawn()[rows]]
+        table, rows = table_of(self._world), rows[self._drawn()[rows]]
         if not len(rows):
             return
         parts, rows, dots = self._parts(rows, self._own)
@@ -117,7 +120,7 @@ class ShapePainter:
 
     def _parts(self, rows: Array, first_choice: Numbers) -> tuple[Array, Array, Array]:
         """All parts of these rows' shapes; for each, its row, and whether it is a dot."""
-        table = self._world._table
+        table = table_of(self._world)
         own, solid = (
             numbers.by_row().take(rows, axis=0) for numbers in (first_choice, self._solid)
         )
@@ -132,4 +135,4 @@ class ShapePainter:
 
 
 def paint_shapes(world: World, canvas: Canvas) -> None:
-    world._part(ShapePainter).paint(canvas)
+    ShapePainter.of(world).paint(canvas)

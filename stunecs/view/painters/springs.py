@@ -4,6 +4,7 @@ import numpy as np
 
 from ...dynamics.components import Position
 from ...ecs.fields import Array
+from ...ecs.resources import table_of
 from ...forces import Spring, SpringTo, normalized, perpendicular
 from ...forces.springs import spring_ends
 from ...play.fields import lanes
@@ -21,7 +22,7 @@ _HALF_WIDTH = 8.0
 
 
 def paint_springs(world: World, canvas: Canvas) -> None:
-    stores = world._table.stores
+    stores = table_of(world).stores
     if Spring not in stores and SpringTo not in stores:
         return
     draw_springs(canvas.world(z=-0.5), *_ends(world, canvas.view.alpha))
@@ -38,7 +39,7 @@ def draw_springs(pen: Pen, starts: Array, ends: Array) -> None:
 
 
 def _ends(world: World, alpha: float) -> tuple[Array, Array]:
-    table = world._table
+    table = table_of(world)
     shown, tied = ~table.store(Hidden).present, table.select(SpringTo, Position)
     links, ends, whole = spring_ends(table)
     tied, (a, b) = tied[shown[tied]], ends[:, whole & shown[links]]

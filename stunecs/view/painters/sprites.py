@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...ecs.fields import Array
+from ...ecs.resources import Resource, table_of
 from ...play.fields import lanes
 from ...play.graphics.looks import Parallax
 from ...play.graphics.pictures import Sheet
@@ -49,11 +50,13 @@ def frame_texels(sheets: Array, frames: Array, flip_x: Array, flip_y: Array) -> 
     return np.column_stack([a + b for a, b in zip((left, top, left, top), sides, strict=True)])
 
 
-class SpritePainter:
+class SpritePainter(Resource):
     """Keeps the styles, which change far less often than the poses."""
 
+    scope = "derived"
+
     def __init__(self, world: World) -> None:
-        self._world, table = world, world._table
+        self._world, table = world, table_of(world)
         self._roster = Roster(world, self._style, writes=(Sprite, Parallax))
         self._sheets = Numbers(table, Sprite, "image", sheet_record, SHEET)
         self._tints = color_numbers(table, Sprite, "tint")
@@ -73,13 +76,13 @@ class SpritePainter:
             canvas.add(batch, hud=placement.hud)
 
     def _style(self, rows: Array) -> Iterator[tuple[int, Instances]]:
-        rows = rows[self._world._table.store(Sprite).present[rows]]
+        rows = rows[table_of(self._world).store(Sprite).present[rows]]
         pages = self._sheets.by_row()["page"][rows]
         for page in np.unique(pages).tolist():
             yield page, self._instances(rows[pages == page])
 
     def _instances(self, rows: Array) -> Instances:
-        table = self._world._table
+        table = table_of(self._world)
 
         def field(name: str, lane: int = 0) -> Any:
             return lanes(table, Sprite, name)[lane].take(rows)
@@ -134,5 +137,5 @@ def _repeat_sideways(batch: Batch, repeated: Array, reach: Array, view: Viewport
 
 
 def paint_sprites(world: World, canvas: Canvas) -> None:
-    if Sprite in world._table.stores:
-        world._part(SpritePainter).paint(canvas)
+    if Sprite in table_of(world).stores:
+        SpritePainter.of(world).paint(canvas)

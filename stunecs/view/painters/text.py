@@ -7,6 +7,7 @@ import numpy as np
 
 from ...dynamics.components import Position
 from ...ecs.fields import Array
+from ...ecs.resources import Resource, table_of
 from ...ecs.vector import Vec2
 from ...play.fields import ANCHORS, lanes
 from ...play.graphics.looks import Text
@@ -23,14 +24,14 @@ _BACKDROP = 9
 
 
 def paint_text(world: World, canvas: Canvas) -> None:
-    table = world._table
+    table = table_of(world)
     if Text not in table.stores:
         return
     staging, texts = staging_of(world), table.store(Text).objects
     rows = table.select(Text)
     placed = table.store(Position).present[rows]
     for hud, chosen in by_plane(world, rows[placed]):
-        for row, pixel, pixels in world._part(Labels).in_view(chosen, hud, canvas.view):
+        for row, pixel, pixels in Labels.of(world).in_view(chosen, hud, canvas.view):
             _paint_placed(texts[row], Vec2(*pixel), pixels, hud, canvas)
     stacks: dict[str, list[Text]] = {}
     for row in rows[~placed & staging.shown[rows]]:
@@ -40,12 +41,14 @@ def paint_text(world: World, canvas: Canvas) -> None:
         _paint_stack(stack, ANCHORS[anchor], canvas)
 
 
-class Labels:
+class Labels(Resource):
     """Sifts the texts that have a position, so that those out of view cost next to nothing."""
+
+    scope = "derived"
 
     def __init__(self, world: World) -> None:
         self._world = world
-        self._lengths = Numbers(world._table, Text, "text", lambda text: len(text or ""), int)
+        self._lengths = Numbers(table_of(world), Text, "text", lambda text: len(text or ""), int)
 
     def in_view(
         self, rows: Array, hud: bool, view: Viewport
@@ -53,7 +56,7 @@ class Labels:
         """Those that may be seen: each one's row, pixel and letter size in pixels."""
         poses = Placement(self._world, rows, hud).poses(view).astype(float)
         (height,), (size,), offset = (
-            lanes(self._world._table, Text, name).take(rows, axis=1)
+            lanes(table_of(self._world), Text, name).take(rows, axis=1)
             for name in ("height", "size", "offset")
         )
         pixels = np.where(height > 0, height * poses[:, 3], size * view.unit)

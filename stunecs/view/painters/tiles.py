@@ -6,6 +6,7 @@ import numpy as np
 
 from ...dynamics.components import Position
 from ...ecs.fields import Array
+from ...ecs.resources import table_of
 from ...play.graphics.colors import rgba
 from ...play.graphics.tiles import ID_BITS, TileLayer, Tileset
 from ...world import World
@@ -17,7 +18,7 @@ from .visibility import Placement, by_plane, staging_of
 
 
 def paint_tiles(world: World, canvas: Canvas) -> None:
-    table = world._table
+    table = table_of(world)
     if TileLayer not in table.stores:
         return
     staging_of(world)

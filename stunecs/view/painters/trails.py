@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...ecs.resources import find_resource
 from ...play.graphics.trails import Strokes
 from ...world import World
 from ..canvas import Canvas
@@ -9,9 +10,9 @@ from ..instances import faded
 
 
 def paint_trails(world: World, canvas: Canvas) -> None:
-    if Strokes not in world._parts:
+    if not find_resource(world, Strokes):
         return
-    strokes, alpha = world._part(Strokes).visible(), canvas.view.alpha
+    strokes, alpha = Strokes.of(world).visible(), canvas.view.alpha
     start, end, age = strokes["start"], strokes["end"], world.time - strokes["time"]
     # The newest strokes reach only as far as their entities are drawn.
     end = np.where(age[:, None] == 0, start + alpha * (end - start), end)

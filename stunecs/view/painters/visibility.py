@@ -9,6 +9,7 @@ import numpy as np
 
 from ...dynamics.components import Position
 from ...ecs.fields import Array
+from ...ecs.resources import Resource, table_of
 from ...ecs.table import Table, as_slice
 from ...play.fields import ANCHORS, lanes
 from ...play.graphics.looks import Hidden, OnScreen, Parallax, shown_rows
@@ -48,11 +49,13 @@ def color_numbers(table: Table, kind: type, name: str) -> Numbers:
     return Numbers(table, kind, name, lambda color: color or (0, 0, 0, 0), np.uint8)
 
 
-class Staging:
+class Staging(Resource):
     """By row: whether it is shown, and whether on the HUD. Children take after their parents."""
 
+    scope = "derived"
+
     def __init__(self, world: World) -> None:
-        self._world, self._table = world, world._table
+        self._world, self._table = world, table_of(world)
         self._changed = self._table.watch(Position, Hidden, writes=(OnScreen, Parallax, Parent))
         self._anchors = Numbers(
             self._table, OnScreen, "anchor", lambda name: ANCHORS[name or "center"], float
@@ -65,7 +68,7 @@ class Staging:
         self._ancestors: Array = np.empty(0, int)
 
     def refresh(self) -> None:
-        table = self._world._table
+        table = table_of(self._world)
         if not self._changed and len(self.shown) == table.size:
             return
         self.hud, self.distant = table.mask(OnScreen), table.mask(Parallax)
@@ -94,7 +97,7 @@ class Staging:
 
 
 def staging_of(world: World) -> Staging:
-    staging = world._part(Staging)
+    staging = Staging.of(world)
     staging.refresh()
     return staging
 
@@ -109,7 +112,7 @@ class Placement:
 
     def restage(self) -> None:
         """Look up the anchors and the parallax again."""
-        staging, rows = self._world._part(Staging), self._listed
+        staging, rows = Staging.of(self._world), self._listed
         self._anchor = staging.anchors(rows) if self.hud else None
         self._distant = np.flatnonzero(staging.distant[self._rows])
         self._scroll = staging.scroll(rows[self._distant])
@@ -135,7 +138,7 @@ class Placement:
 
 def by_plane(world: World, rows: Array) -> Iterator[tuple[bool, Array]]:
     """The rows that are shown, for the world and for the HUD, in the order given."""
-    staging = world._part(Staging)
+    staging = Staging.of(world)
     rows = rows[staging.shown[rows]]
     for hud in (False, True):
         chosen = rows[staging.hud[rows] == hud]
