@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
+from functools import partial
 from random import Random
 from typing import Any, ClassVar, Self, TypeVar, overload
 
@@ -34,15 +35,17 @@ from .ecs.errors import (
     NotFoundError,
     StateError,
 )
+from .ecs.interrupts import INTERRUPTED, ctrl_c_deferred, guarded
 from .ecs.processor import FunctionProcessor, find_processor, name_of
 from .ecs.queries import matches
 from .ecs.registry import Registry
 from .ecs.resources import Owner, find_resource, table_of
-from .ecs.running import is_nested, run_step, stepping
+from .ecs.running import is_nested, run_step, stepping, stop_stepping
 from .ecs.scope import SceneScope, all_processors, held_processors
 from .ecs.store import Store
 from .ecs.vector import Vec2, VectorLike
 from .history import container, forks, saves, snapshots
+from .history.container import SaveError
 from .history.processors import key_of
 from .history.snapshots import Snapshot
 from .play import replays
@@ -138,7 +141,7 @@ class World(Owner):
 
     def activate(self) -> None:
         """Make plain esper calls act on this world."""
-        self._registry.sync()
+        self._registry.sync_if_whole()
         self._registry.context.activate()
 
     def close(self) -> None:
@@ -157,6 +160,7 @@ class World(Owner):
 
     # Stepping
 
+    @partial(guarded, cleanup=stop_stepping)
     def step(self, dt: float | None = None) -> None:
         """Run every stage but `RENDER` once, for `dt` seconds or else `self.dt`."""
         dt = self._dt if dt is None else non_negative("dt", dt)
@@ -198,11 +202,15 @@ class World(Owner):
                 tape.after(dt, failed=failed)
 
     def run(self, seconds: float) -> None:
-        """Take `round(seconds / dt)` steps, with no window."""
+        """Take `round(seconds / dt)` steps, with no window. Ctrl-C waits for a step's end."""
         self._registry.sync()
-        for _ in range(round(non_negative("seconds", seconds) / self._dt)):
-            self.step()
+        with ctrl_c_deferred() as pressed:
+            for _ in range(round(non_negative("seconds", seconds) / self._dt)):
+                if pressed:
+                    break
+                self.step()
 
+    @guarded
     def run_until(self, function: Callable[[Self], float], *, limit: float) -> Crossing | None:
         """Step until `function(world)` changes sign. None if `limit` seconds pass first.
 
@@ -314,6 +322,7 @@ class World(Owner):
         self._registry.sync()
         return self._registry.context.processors
 
+    @guarded
     def add_processor(
         self, processor: esper.Processor | Callable[[Self, float], object], stage: int | None = None
     ) -> None:
@@ -337,6 +346,7 @@ class World(Owner):
             processor, processor.priority if stage is None else stage
         )
 
+    @guarded
     def remove_processor(self, processor: esper.Processor | Callable[..., object]) -> None:
         """Stop running a processor or function, from the next step on."""
         found = self._own_processor(processor)
@@ -398,6 +408,7 @@ class World(Owner):
         self.add_processor(processor)
         return processor
 
+    @guarded
     def apply_force(self, entity: int, force: VectorLike, *, at: VectorLike | None = None) -> None:
         """Push a body during the next step, at its centre of mass or the world point `at`."""
         force = vector("force", force)
@@ -412,6 +423,7 @@ class World(Owner):
         self.get(entity, Torque).value += finite("torque", torque)
 
     @saved_as("World.apply_impulse")
+    @guarded
     def apply_impulse(
         self, entity: int, impulse: VectorLike, *, at: VectorLike | None = None
     ) -> None:
@@ -500,6 +512,7 @@ class World(Owner):
         return queries.contacts_of(Engine.of(self), entity, self._registry.row(entity))
 
     @saved_as("World.drop_through")
+    @guarded
     def drop_through(self, entity: int) -> None:
         """Let a body fall through the one-way platforms that it stands on."""
         row, engine = self._registry.row(entity), Engine.of(self)
@@ -618,6 +631,7 @@ class World(Owner):
         """Call `function(world, *arguments)` at this interval. Despawn the result to stop."""
         return self.spawn(Timer(seconds, (function, *arguments), repeat=True))
 
+    @guarded
     def tween(
         self,
         entity: int,
@@ -675,6 +689,7 @@ class World(Owner):
         self._between_steps(lambda: snapshots.take(snapshot, warning=True))
         return snapshot
 
+    @guarded
     def restore(self, snapshot: Snapshot) -> None:
         """Go back, or forward, to a snapshot. Entity ids and components that you hold stay valid.
 
@@ -683,7 +698,7 @@ class World(Owner):
         if not isinstance(snapshot, Snapshot):
             raise InvalidTypeError(f"restore takes what snapshot() gave, not {snapshot!r}")
         snapshots.require_own(self, snapshot)
-        self._registry.sync()
+        self._registry.sync_if_whole()
         playing = self._in_step
         self._between_steps(lambda: snapshots.put_back(snapshot, self._players(playing)))
 
@@ -704,6 +719,8 @@ class World(Owner):
         During a step it is written at once, so that you can catch a `SaveError`, and again
         when the step has ended.
         """
+        if self._registry.context.interrupted and not self._registry.closed:
+            raise SaveError(f"cannot save: {INTERRUPTED}")
         names, playing = saves.names_for(self), self._in_step
         container.write(path, saves.packed(self, names, between_steps=not playing))
 
@@ -714,6 +731,7 @@ class World(Owner):
         if playing:
             self._between_steps(rewrite)
 
+    @guarded
     def load(self, path: container.PathLike) -> None:
         """Replace this world's state by a file's. Build the game first, as for a new start.
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Annotated, final
 
 from ..ecs.checks import positive
-from ..ecs.component import DETACHED, Component, VectorComponent
+from ..ecs.component import Component, VectorComponent, location_of
 from ..ecs.declarations import saved_as
 from ..ecs.fields import Column, Lane
 from ..ecs.required_components import bring
@@ -75,11 +75,10 @@ class Mass(Component):
     @property
     def inverse(self) -> float:
         """`1 / value`, or 0 on a `Static` body."""
-        store = self._store
-        if store is not DETACHED:
-            store.table.owner.sync()
-            if self._store is store and store.table.store(Static).present[self._row]:
-                return 0.0
+        if place := location_of(self):
+            place[0].table.owner.sync()
+        if (place := location_of(self)) and place[0].table.store(Static).present[place[1]]:
+            return 0.0
         return 1.0 / self.value
 
 

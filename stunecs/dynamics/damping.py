@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..ecs.arrays import rows_of
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array, Column
 from ..ecs.table import Rows, gather, row_at
@@ -55,7 +56,7 @@ class Damping:
         return self._sums[lanes.start]
 
     def _add(self, processor: ForceProcessor, bodies: Bodies) -> None:
-        rows = bodies._rows
+        rows = rows_of(bodies)
         if processor._gives("damping"):
             result = processor.damping(bodies)
             if not isinstance(result, tuple) or len(result) != 2:

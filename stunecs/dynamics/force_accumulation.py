@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..ecs.arrays import rows_of
 from ..ecs.errors import InvalidTypeError, SimulationError
 from ..ecs.fields import Array
 from ..ecs.resources import registry_of
@@ -109,12 +110,12 @@ def add_forces(
     with blaming(processor, bodies):
         if processor._gives("force"):
             force = checked("force", processor.force(bodies), 2, bodies)
-            add_lanes(motion.table[FORCE][:2], bodies._rows, force)
-            motion.ledger.note(processor.name, bodies._rows, force.T.__getitem__, weight)
+            add_lanes(motion.table[FORCE][:2], rows_of(bodies), force)
+            motion.ledger.note(processor.name, rows_of(bodies), force.T.__getitem__, weight)
         if processor._gives("torque"):
             torque = checked("torque", processor.torque(bodies), 1, bodies)
             if motion.lanes == 3:
-                add_lanes(motion.table[FORCE][2:], bodies._rows, torque)
+                add_lanes(motion.table[FORCE][2:], rows_of(bodies), torque)
 
 
 def add_all_forces(motion: Motion, time: float, dt: float, weight: float) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from .. import portable
 from ..ecs.checks import non_negative
 from ..ecs.fields import Array, Column
+from ..ecs.interrupts import guarded
 from ..ecs.resources import InternalResource, table_of
 from ..ecs.table import Kinds, Rows, Table, as_slice, gather
 from ..ecs.vector import Vec2
@@ -137,6 +138,7 @@ class Motion(InternalResource):
         if original.ledger.sources:  # in the midst of a step, whose forces the copy gathers afresh
             self.clear_forces()
 
+    @guarded
     def set_gravity(self, gravity: Vec2) -> None:
         self.gravity = gravity
         with np.errstate(all="ignore"):  # the integrator names a body that overflows
@@ -147,18 +149,22 @@ class Motion(InternalResource):
         if self.shape_bodies:
             self.shape_bodies()
         if self.stale:
-            rows = self.stale.take()
-            if self.last_ledger.newest_entity:
-                old = [self.table[column][0].take(rows) for column in (INVERSE, HEAVY)]
-                self.last_ledger.keep_masses(rows, np.array(old))
-            if len(rows) <= _FEW_ROWS:
-                self._derive(self.table.cells, rows.tolist())
-            else:
-                with np.errstate(all="ignore"):
-                    self._derive(self.table.__getitem__, [rows])
-            self._survey(rows)
-            if self.ledger.sources:
-                self.pushed.add_many(rows)  # one may have left `rows` with this step's forces on it
+            self._update()
+
+    @guarded
+    def _update(self) -> None:
+        rows = self.stale.take()
+        if self.last_ledger.newest_entity:
+            old = [self.table[column][0].take(rows) for column in (INVERSE, HEAVY)]
+            self.last_ledger.keep_masses(rows, np.array(old))
+        if len(rows) <= _FEW_ROWS:
+            self._derive(self.table.cells, rows.tolist())
+        else:
+            with np.errstate(all="ignore"):
+                self._derive(self.table.__getitem__, [rows])
+        self._survey(rows)
+        if self.ledger.sources:
+            self.pushed.add_many(rows)  # one may have left `rows` with this step's forces on it
 
     def _derive(self, lanes: Callable[[Column], Any], places: Iterable[Any]) -> None:
         """Fill in the derived columns. Each place is one row or an array of them.

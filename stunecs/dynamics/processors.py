@@ -5,6 +5,7 @@ from typing import Any
 from ..ecs.checks import non_negative
 from ..ecs.declarations import listed_as, world_processor
 from ..ecs.fields import Array
+from ..ecs.interrupts import blame_interrupt
 from ..ecs.processor import Processor, fused
 from ..ecs.table import accumulate, gather, row_at
 from .components import DRIVE, FORCE, Acceleration
@@ -27,7 +28,8 @@ class PhysicsProcessor(Processor):
             return
         try:
             self._run(motion, dt)
-        except BaseException:
+        except BaseException as error:
+            blame_interrupt(world, error)
             motion.clear_forces()  # or the force that caused it would outlive its processor
             raise
 

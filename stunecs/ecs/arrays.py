@@ -6,7 +6,7 @@ import numpy as np
 
 from .errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
 from .fields import Array, Column, Field
-from .table import Rows, Table, gather, scatter
+from .table import Rows, Table, gather
 
 
 def read_only(array: Array) -> Array:
@@ -101,10 +101,7 @@ class Arrays:
                     values = after[field.lanes].take(places, axis=1)
                     checked = field.check_many(values.T if field.width == 2 else values[0])
                     writes.append((store, field, rows.take(places), checked))
-        for store, field, changed_rows, values in writes:
-            scatter(table[field.column][field.lanes], changed_rows, values)
-            for watch in store.write_watches:
-                watch.add_many(changed_rows)
+        table.owner.write(writes)
 
 
 class _Fields:

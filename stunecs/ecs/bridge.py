@@ -57,6 +57,8 @@ class Context:
         self.components: dict[type, set[int]] = esper._components
         self.dead: set[int] = esper._dead_entities
         self._dead_seen = 0
+        self.interrupted = False
+        """Whether a change may be half made."""
         self._loop: tuple[FrameType | None, list[esper.Processor]] = None, []
         """A bare `esper.process`, and the list that it goes through."""
         self._ids = esper._entity_count
@@ -104,6 +106,7 @@ class Context:
             esper.current_world != self.name
             or esper.get_component(_Marker) is not self._token
             or len(self.dead) != self._dead_seen
+            or self.interrupted
         ):
             self._catch_up()
 

@@ -70,10 +70,10 @@ def _accessor(field: Field, index: int) -> property:
         if type(value) is not float or not low <= value <= high:
             value = checked(self, value)
         store = self._store
-        store.cells[index][self._row] = value
-        if store.write_watches:
+        if store.write_watches:  # first, so that an interrupt cannot hide the change from them
             for watch in store.write_watches:
                 watch.add(self._row)
+        store.cells[index][self._row] = value
 
     # Python adapts each code object to the class that it last saw, so each field gets its own.
     read.__code__, write.__code__ = read.__code__.replace(), write.__code__.replace()
@@ -271,9 +271,10 @@ class VectorComponent(VectorMath, Component):
     def set(self, value: VectorLike) -> None:
         """Overwrite both parts at once."""
         store, row = self._store, self._row
-        store.cells[0][row], store.cells[1][row] = vector(type(self).__name__, value)
+        value = vector(type(self).__name__, value)
         for watch in store.write_watches:
             watch.add(row)
+        store.cells[0][row], store.cells[1][row] = value
 
     def __iter__(self) -> Iterator[float]:
         cells, row = self._store.cells, self._row

@@ -12,6 +12,7 @@ import esper
 
 from .bridge import Context
 from .errors import StateError
+from .interrupts import blame_interrupt
 
 if TYPE_CHECKING:
     from ..world import World
@@ -78,8 +79,12 @@ class TickingProcessor(Processor):
 
     def process(self, dt: float | None = None, *_: Any, **__: Any) -> None:
         world = self.world
-        if dt != 0 and world.enabled:
-            self.tick(world, dt or world.dt)
+        try:
+            if dt != 0 and world.enabled:
+                self.tick(world, dt or world.dt)
+        except BaseException as error:
+            blame_interrupt(world, error)
+            raise
 
     def tick(self, world: World, dt: float) -> None:
         raise NotImplementedError

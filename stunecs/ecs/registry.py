@@ -19,11 +19,13 @@ from .component import DETACHED, Component, ComponentType, Many, require_storabl
 from .declarations import WORLD_PROCESSORS
 from .errors import InvalidTypeError, InvalidValueError, NotFoundError, StateError, StunecsError
 from .esper_diff import components_changed, entities_changed
+from .fields import Array, Field
+from .interrupts import INTERRUPTED, guarded
 from .required_components import missing_companions
 from .resources import Resource
 from .scope import add_once
 from .store import Store
-from .table import MAX_ENTITIES, Table
+from .table import MAX_ENTITIES, Table, scatter
 
 # Tags that come and go in any order make ever new combinations of types.
 _MAX_PLANS = 4096
@@ -48,15 +50,25 @@ class Registry:
         self._plans: dict[tuple[tuple[type, ...], tuple[type, ...]], list[type]] = {}
         self._spawned: dict[tuple[type, ...], tuple[list[type], list[Any]]] = {}
 
+    @property
+    def is_usable(self) -> bool:
+        return not (self.closed or self.context.interrupted)
+
+    @guarded
     def _catch_up(self) -> None:
         context = self.context
-        if self.closed:
-            raise StateError("this world is closed")
+        if self.closed or context.interrupted:
+            raise StateError("this world is closed" if self.closed else INTERRUPTED)
         if context.changed_behind_our_back():
             self._rescan()
         elif context.more_dead():
             context.review_dead()
             self._announce(self._release_all(sorted(self.table.row_of.keys() & context.dead)))
+
+    def sync_if_whole(self) -> None:
+        """For what an interrupted world still does."""
+        if self.closed or not self.context.interrupted:
+            self.sync()
 
     def row(self, entity: int) -> int:
         """The row of a living entity."""
@@ -66,6 +78,7 @@ class Registry:
         except (KeyError, TypeError):
             raise NotFoundError(f"entity {entity!r} does not exist") from None
 
+    @guarded
     def spawn(self, components: tuple[Any, ...]) -> int:
         self.sync()
         kinds = tuple(map(type, components))
@@ -87,6 +100,7 @@ class Registry:
             kind._attached(self.world, [row])
         return entity
 
+    @guarded
     def spawn_many(self, parts: Sequence[Any], count: int | None) -> list[int]:
         self.sync()
         samples = [_sample(part) for part in parts]
@@ -124,6 +138,7 @@ class Registry:
             kind._attached(self.world, rows)
         return entities
 
+    @guarded
     def add(self, entity: int, components: tuple[Any, ...]) -> None:
         row, entity = self.row(entity), int(entity)  # esper would keep a NumPy integer as it is
         self._check_kinds(components)
@@ -140,10 +155,12 @@ class Registry:
         for kind in _hooked(map(type, new)):
             kind._attached(self.world, [row])
 
+    @guarded
     def remove(self, entity: int, store: Store) -> Any:
         self.context.edit(esper.remove_component, entity, store.kind)
         return store.detach(self.table.row_of[entity])
 
+    @guarded
     def despawn(self, entity: int) -> None:
         self.sync()
         try:
@@ -171,11 +188,19 @@ class Registry:
 
     def clear(self) -> None:
         """Start afresh, with no entity, store or processor. No listener is told."""
-        self.sync()
         self.table.clear()
         self.context.replace_entities({}, {})
         self.context.replace_processors(())
         self.on_despawn, self.prepared, self._plans, self._spawned = [], set(), {}, {}
+        self.context.interrupted = False
+
+    @guarded
+    def write(self, writes: list[tuple[Store, Field, Array, Array]]) -> None:
+        """Store checked values in some rows of each of these fields."""
+        for store, field, rows, values in writes:
+            scatter(self.table[field.column][field.lanes], rows, values)
+            for watch in store.write_watches:
+                watch.add_many(rows)
 
     def _plan(self, kinds: tuple[type, ...], present: tuple[type, ...] = ()) -> list[type]:
         """Get stores ready for `kinds`, and return the companions they bring."""
@@ -205,6 +230,7 @@ class Registry:
             self.prepared.discard(kind)
             raise
 
+    @guarded
     def add_resource(self, kind: type[Resource]) -> Any:
         self.sync()
         if kind not in self.resources:  # catching up may have made it

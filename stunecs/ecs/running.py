@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import esper
 
 from .bridge import inside_esper_process
 from .errors import SimulationError
+from .interrupts import guarded
 from .processor import FUSED, LAST_IN_STEP, name_of, runs_per_frame
 
 if TYPE_CHECKING:
@@ -23,6 +25,13 @@ def is_nested() -> bool:
     return bool(stepping or inside_esper_process())
 
 
+def stop_stepping(world: World) -> None:
+    """For when an interrupt has cut short even the cleaning up after a step."""
+    vars(world)["_at_end_of_step"] = None
+    if world in stepping:
+        del stepping[stepping.index(world) :]
+
+
 def run_step(world: World, dt: float) -> None:
     context = world._registry.context
     if context.dead:  # as esper does before it processes
@@ -33,6 +42,7 @@ def run_step(world: World, dt: float) -> None:
     _run_in_turn(world, processors, dt, False)
 
 
+@partial(guarded, cleanup=stop_stepping)
 def run_frame(world: World, dt: float) -> None:
     _run_in_turn(world, [*filter(runs_per_frame, world._registry.context.processors)], dt, True)
 
@@ -41,6 +51,7 @@ def _run_in_turn(world: World, processors: Iterable[Any], dt: float, per_frame: 
     context = world._registry.context
     name, outer, stopwatch = context.name, esper.current_world, world._registry.stopwatch
     give_back = outer != name and is_nested()
+    depth = len(stepping)
     stepping.append(world)
     fresh = None  # the resource that fused processors work on, while it is up to date
     try:
@@ -64,7 +75,7 @@ def _run_in_turn(world: World, processors: Iterable[Any], dt: float, per_frame: 
         error.processor = error.processor or name_of(processor)
         raise
     finally:
-        stepping.pop()
+        del stepping[depth:]
         if esper.current_world != name:
             context.activate()
         if give_back and outer in esper.list_worlds():

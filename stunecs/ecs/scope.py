@@ -44,7 +44,7 @@ class SceneScope(InternalResource):
 
     def processors(self) -> list[esper.Processor]:
         """The running and the held ones, each stage in the order added."""
-        present = [*self.held, *self._world.processors]
+        present = [*self.held, *registry_of(self._world).context.processors]
         known = [processor for processor in self.order if processor in present]
         return known + [processor for processor in present if processor not in known]
 
@@ -71,7 +71,8 @@ class SceneScope(InternalResource):
 def all_processors(world: World) -> list[esper.Processor]:
     """Those of a step, the ones that a scene holds included."""
     scope = find_resource(world, SceneScope)
-    return [p for p in (scope.processors() if scope else world.processors) if not runs_per_frame(p)]
+    listed = scope.processors() if scope else registry_of(world).context.processors
+    return [processor for processor in listed if not runs_per_frame(processor)]
 
 
 def held_processors(world: World) -> list[esper.Processor]:

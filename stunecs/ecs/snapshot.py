@@ -67,6 +67,8 @@ class Image:
     def put_back(self) -> None:
         registry = self._registry
         table, context = registry.table, registry.context
+        if context.interrupted:
+            registry.clear()
         versions = self._live_versions()
         same = versions == self._versions and table.row_of == self._row_of
         same = same and context.dead == self._dead

@@ -125,13 +125,13 @@ class Store:
         return int(self.table.entities[row])
 
     def attach(self, row: int, component: Any) -> None:
+        if type(self.objects) is tuple:
+            self.objects = list(self.objects)
+        self.objects[row] = component
         if self.fields:
             for cell, value in zip(self.cells, component._row):  # noqa: B905 (hot path)
                 cell[row] = value
             component._store, component._row = self, row
-        if type(self.objects) is tuple:
-            self.objects = list(self.objects)
-        self.objects[row] = component
         self._present[row] = True
         self.count += 1
         self.version += 1
@@ -142,10 +142,11 @@ class Store:
         """Take the component off its row. It keeps its values, and the cells are blanked."""
         component = self.objects[row]
         if self.fields:
-            component._store, component._row = DETACHED, (values := [])
+            values = []
             for cell, blank in zip(self.cells, self._blanks):  # noqa: B905 (hot path)
                 values.append(cell[row])
                 cell[row] = blank
+            component._store, component._row = DETACHED, values
         self.objects[row] = None
         self._present[row] = False
         self.count -= 1
@@ -161,7 +162,8 @@ class Store:
 
     def close(self) -> None:
         """Hand every component its values, in case someone still holds it."""
-        rows = np.flatnonzero(self.present).tolist() if self.fields else []
+        held = self.objects if self.fields and type(self.objects) is list else ()
+        rows = [row for row, one in enumerate(held) if getattr(one, "_store", None) is self]
         columns = [map(cell.__getitem__, rows) for cell in self.cells]
         for row, *values in zip(rows, *columns, strict=True):
             component = self.objects[row]

@@ -124,10 +124,10 @@ class Table:
     def store(self, kind: type) -> Store:
         """The store of exactly this type, made on first use."""
         if kind not in self.stores:
-            self.stores[kind] = Store(self, kind)
             self._families.clear()
             bases = set(getattr(kind, "__mro__", ()))
             self._cache = {k: entry for k, entry in self._cache.items() if bases.isdisjoint(k[1])}
+            self.stores[kind] = Store(self, kind)
         return self.stores[kind]
 
     def family(self, kind: type) -> list[Store]:

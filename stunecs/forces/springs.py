@@ -12,6 +12,7 @@ from ..dynamics import Bodies, Position
 from ..dynamics.components import MOTION, POSE
 from ..dynamics.motion import Motion
 from ..ecs import Component, InvalidValueError, Processor
+from ..ecs.arrays import rows_of
 from ..ecs.checks import non_negative
 from ..ecs.component import fields_of
 from ..ecs.declarations import listed_as, saved_as, world_processor
@@ -86,7 +87,7 @@ class SpringsToPoints(ForceAtPosition):
 
     def force(self, bodies: Bodies) -> ArrayLike:
         spring = bodies[SpringTo]
-        velocity = velocity_at_position(Motion.of(self.world), bodies._rows)
+        velocity = velocity_at_position(Motion.of(self.world), rows_of(bodies))
         return _pull(spring, spring.point - bodies.position, -velocity)
 
     def potential(self, bodies: Bodies) -> ArrayLike:
@@ -139,7 +140,7 @@ def _reach(world: World, a: Array, b: Array) -> Array:
 
 def _places(bodies: Bodies, rows: Array) -> Array:
     """Where these rows are among a force's bodies, whose rows ascend. Past the end if not."""
-    own = bodies._rows
+    own = rows_of(bodies)
     if isinstance(own, slice):
         return np.where((own.start <= rows) & (rows < own.stop), rows - own.start, len(bodies))
     places = np.searchsorted(own, rows)

@@ -94,7 +94,7 @@ class ProcessorReader:
     def __init__(self, world: World, entries: list[Any], decode: Decoder) -> None:
         self._world, self._entries, self._decode = world, entries, decode
         self._old, self._in_scenes = all_processors(world), owned_by_scenes(world)
-        self._drawing = [p for p in world.processors if runs_per_frame(p)]
+        self._drawing = [*filter(runs_per_frame, registry_of(world).context.processors)]
         self.matched: list[Any] = []
         """For each of the file's, the world's processor, or None."""
         self.newer: list[esper.Processor] = []

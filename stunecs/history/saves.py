@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 def names_for(world: World) -> Names:
-    registry = registry_of(world)
+    (registry := registry_of(world)).sync_if_whole()
     return Names([*registry.table.stores, *registry.resources, *map(type, all_processors(world))])
 
 
@@ -74,12 +74,16 @@ def load(
     world: World, names: Names, document: Any, arrays: Arrays, keep: Iterable[Any] = ()
 ) -> None:
     """All or nothing. The objects in `keep` stay as they are now."""
-    before, present = take(Snapshot(world)), Memory()
+    context, present = registry_of(world).context, Memory()
+    before = None if context.interrupted else take(Snapshot(world))
     present.take_in([*keep])
     try:
         _replace(world, document, Decoder(names, Arrays(arrays.data), document["objects"]))
     except BaseException:
-        put_back(before)
+        if before:
+            put_back(before)
+        else:
+            context.interrupted = True
         raise
     present.put_back()
 

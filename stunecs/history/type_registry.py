@@ -19,12 +19,12 @@ from typing import Any
 
 import esper
 
+from ..ecs.callers import callers_globals, is_framework
 from ..ecs.component import Component
 from ..ecs.declarations import LOADABLE, NAMES, is_built_in
 from ..ecs.fields import Field
 from ..ecs.processor import name_of
 from ..ecs.resources import Resource
-from .callers import callers_globals, is_framework
 from .container import SaveError, text
 
 _BUILTINS = (object, NoneType, bool, int, float, str, bytes, tuple, list, dict, set, frozenset)

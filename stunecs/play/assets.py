@@ -9,8 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from ..ecs.callers import calling_files
 from ..ecs.errors import InvalidTypeError, StunecsError, suggestion
-from ..history.callers import calling_files
 from ..history.container import SaveError, require, text
 from ..history.encoding import VALUE_CODECS, ValueCodec
 from ..history.type_registry import Names

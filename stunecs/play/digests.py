@@ -14,12 +14,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..dynamics.components import POSE, VELOCITY
+from ..ecs.callers import is_framework
 from ..ecs.component import Component, ComponentType, VectorComponent, values_of
 from ..ecs.resources import find_resource, table_of
 from ..ecs.scope import all_processors
 from ..ecs.table import gather
 from ..ecs.vector import Vec2
-from ..history.callers import is_framework
 from ..history.object_snapshot import attributes_of, keeps_attributes
 from ..history.resources import own_attributes
 from .status import Status

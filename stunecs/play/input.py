@@ -296,3 +296,14 @@ class LatchInput(TickingProcessor):
 
 def _steering(direction: str, letter: str) -> tuple[str, ...]:
     return direction, letter, f"pad_{direction}", f"stick_{direction}"
+
+
+def device_state(controls: Input) -> tuple[dict[str, float], Vec2]:
+    """What the player holds, and where the mouse is."""
+    return dict(controls._down), controls._mouse
+
+
+def set_device_state(controls: Input, held: dict[str, float], mouse: Vec2) -> None:
+    """It also drops the taps, turns and typing since the last step."""
+    controls._down, controls._mouse = held, mouse
+    controls._forget_news()

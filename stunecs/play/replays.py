@@ -49,7 +49,7 @@ class Tape:
 
     def attach(self, world: World) -> None:
         """Start afresh on this world."""
-        if world._tape is not None:
+        if tape_of(world):
             raise StateError("this world's input is being recorded or replayed already")
         world.input  # noqa: B018 (so that the first step is latched)
         self._world, self._offset, world._tape = world, world._steps_taken, self
@@ -72,6 +72,10 @@ class Tape:
     def close(self) -> None:
         if hasattr(self, "_world"):
             self._world._tape = None
+
+
+def tape_of(world: World) -> Tape | None:
+    return world._tape
 
 
 class Recorder(Tape):

@@ -24,6 +24,7 @@ from ..ecs.declarations import (
     world_processor,
 )
 from ..ecs.errors import InvalidValueError, StateError
+from ..ecs.interrupts import guarded
 from ..ecs.processor import Stage, TickingProcessor, runs_per_frame
 from ..ecs.resources import InternalResource, Resource, registry_of, table_of
 from ..ecs.running import is_nested, stepping
@@ -147,6 +148,7 @@ class SceneStack(InternalResource):
         if not (self.world in stepping or (is_nested() and not stepping)):
             self.settle()
 
+    @guarded
     def settle(self) -> None:
         """Make the changes that were asked for, and pause whatever is then covered."""
         if self._busy or not (self._changes or (self.scenes and self.scenes[-1].pushed)):

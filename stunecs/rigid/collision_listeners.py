@@ -61,7 +61,7 @@ class Audience:
         """By the entities that they name, in order, and then by handler."""
         self._named: dict[int, _Named] = {}
         self._roles: dict[int, Role] = {}
-        self._type_bits: dict[type, int] = {}
+        self.type_bits: dict[type, int] = {}
         self._of_kinds: dict[tuple[type, ...], tuple[Role, int, int]] = {}
         self._of_roles: dict[Role, dict[Role, tuple[Listener, ...]]] = {}
         self._watched: set[tuple[type, type]] = set()
@@ -80,7 +80,7 @@ class Audience:
         if self._stores_seen != len(table.stores):
             self._stores_seen = len(table.stores)
             self._of_kinds.clear()
-            for kind in self._type_bits:
+            for kind in self.type_bits:
                 for store in table.family(kind):
                     if (store.kind, kind) not in self._watched:
                         self._watched.add((store.kind, kind))
@@ -95,8 +95,8 @@ class Audience:
         elif folder.pop(handler) and not folder:
             del self._filed[entities]
         for selector in (a, b):
-            if isinstance(selector, type) and selector not in self._type_bits:
-                self._type_bits[selector] = 2 << len(self._type_bits) % _BITS
+            if isinstance(selector, type) and selector not in self.type_bits:
+                self.type_bits[selector] = 2 << len(self.type_bits) % _BITS
                 self._stores_seen = 0
         for entity in entities:
             self._name(entity, handler, b if a == entity else a, keep)
@@ -129,7 +129,7 @@ class Audience:
 
     def _bit(self, selector: Selector) -> int:
         if isinstance(selector, type):
-            return self._type_bits[selector]
+            return self.type_bits[selector]
         return _ANYTHING if selector is None else 1 << (1 + _BITS + selector % _BITS)
 
     def enrol(self, entity: int) -> tuple[int, int]:
@@ -146,12 +146,12 @@ class Audience:
 
     def _assess(self, kinds: tuple[type, ...]) -> tuple[Role, int, int]:
         bases = {base for kind in kinds for base in getattr(kind, "__mro__", ())}
-        role = frozenset(bases.intersection(self._type_bits)) or _NO_ROLE
+        role = frozenset(bases.intersection(self.type_bits)) or _NO_ROLE
         wants, offers = 0, _ANYTHING
         for _, a, b, _, _ in self._filed.get((), {}).values():
             wants |= self._bit(b) * _selects(a, 0, role)
         for kind in role:
-            offers |= self._type_bits[kind]
+            offers |= self.type_bits[kind]
         return role, wants, offers
 
     def interested(self, one: int, two: int) -> Sequence[Listener]:

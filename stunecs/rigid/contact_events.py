@@ -41,17 +41,17 @@ class Events:
     def __init__(self, engine: Engine) -> None:
         self._engine, self._audience, self._edited_bodies = engine, engine.audience, engine.edited
         self._world = world = engine.world
-        self._touching: dict[Pair, int] = {}
+        self.touching: dict[Pair, int] = {}
         """How many pairs of their pieces touch."""
-        self._owed: dict[Pair, Touch] = {}
-        self._held_back: list[Report] = []
+        self.owed: dict[Pair, Touch] = {}
+        self.held_back: list[Report] = []
         self._calls: deque[tuple[Any, ...]] = deque()
-        self._orphans: list[int] = []
+        self.orphans: list[int] = []
         """Handlers of an entity that has gone. They stay until they have had their ends."""
         registry_of(world).on_despawn.append(self._note_orphans)
 
     def _note_orphans(self, entity: int, *_: object) -> None:
-        self._orphans += self._audience.forget(entity)
+        self.orphans += self._audience.forget(entity)
 
     def joint_broke(self, entity: int, joint: Any) -> None:
         first, point = first_in_play(self._world), joint._breaking_point(self._world)
@@ -60,11 +60,11 @@ class Events:
 
     def take_in(self, reports: list[Report]) -> None:
         """Queue the begins in order of time, and then the ends."""
-        if self._held_back:
-            reports, self._held_back = self._held_back + reports, []
+        if self.held_back:
+            reports, self.held_back = self.held_back + reports, []
         # Ends have an infinite time. So one that a begin makes good never brings a count to 0.
         reports.sort()
-        touching, owed, calls = self._touching, self._owed, self._calls
+        touching, owed, calls = self.touching, self.owed, self._calls
         living, first = registry_of(self._world).context.entities, first_in_play(self._world)
         waiting = len(calls)
         begun: dict[Pair, tuple[float, int]] = {}  # the impulse and bounces of all their pieces
@@ -73,7 +73,7 @@ class Events:
             _, a, b, x, y, nx, ny, impulse, hits, kind = report
             pair = a, b
             if b < first:  # pinning ends their touch, and resuming cancels that
-                self._held_back.append(report)
+                self.held_back.append(report)
             elif kind == ENDED:
                 if (count := touching.pop(pair, 0)) > 1:
                     touching[pair] = count - 1
@@ -115,16 +115,16 @@ class Events:
     def dispatch(self) -> None:
         """Make the calls. If a handler raises, the rest wait for the next step."""
         world = self._world
-        if self._held_back:
+        if self.held_back:
             self.take_in([])
-        while self._calls or (self._touching and self._edited_bodies):
+        while self._calls or (self.touching and self._edited_bodies):
             self._make_calls()
             if not self._edited_bodies:
                 break
             self._take_in_despawns()
-        if self._orphans:
-            orphans, first = self._orphans, first_in_play(world)
-            self._orphans = [handler for handler in orphans if handler < first]
+        if self.orphans:
+            orphans, first = self.orphans, first_in_play(world)
+            self.orphans = [handler for handler in orphans if handler < first]
             for handler in orphans:
                 if handler >= first:
                     world.despawn(handler)
@@ -133,10 +133,10 @@ class Events:
         """What handlers have despawned ends now. A reshaped body may yet touch again."""
         world, engine = self._world, self._engine
         engine.flush()
-        reports, self._held_back = self._held_back + engine.hand_over()[0], []
+        reports, self.held_back = self.held_back + engine.hand_over()[0], []
         lasting = [world.exists(a) and world.exists(b) for _, a, b, *_ in reports]
         self.take_in([report for report, lasts in zip(reports, lasting, strict=True) if not lasts])
-        self._held_back += compress(reports, lasting)
+        self.held_back += compress(reports, lasting)
 
     def _make_calls(self) -> None:
         world, calls = self._world, self._calls

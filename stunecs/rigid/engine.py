@@ -24,6 +24,7 @@ from ..dynamics.response import respond
 from ..ecs.declarations import listed_as, world_processor
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
+from ..ecs.interrupts import guarded
 from ..ecs.processor import Processor, fused
 from ..ecs.resources import InternalResource, table_of
 from ..ecs.table import Table
@@ -52,7 +53,8 @@ from .records import (
     REPORT,
     Columns,
 )
-from .shape_cache import ShapeLibrary
+from .shape_cache import Entry, ShapeLibrary
+from .shapes import Shape
 
 if TYPE_CHECKING:
     from ..world import World
@@ -114,16 +116,25 @@ class Engine(InternalResource):
     def _weigh_shapes(self) -> None:
         if not self._shaped:
             return
-        rows = self._shaped.take()
+        rows = self._shaped.peek()
         masses = [shape and shape._mass for shape in self.table[SHAPE][0, rows]]
         self.table[GYRATION][0, rows] = [mass.gyration if mass else 0.0 for mass in masses]
         self.table[CENTRE].T[rows] = [mass.centroid if mass else (0.0, 0.0) for mass in masses]
         self.motion.stale.update(rows.tolist())
+        self._shaped.forget()
 
+    @guarded
     def flush(self) -> None:
         """Pass on what the user has changed."""
         self.motion.refresh()
         self._send_changes()
+
+    @guarded
+    def prepare_query(self, shape: Shape | None) -> Entry:
+        self.motion.refresh()
+        self._send_changes()
+        self.library.tidy()
+        return self.library.entry(shape)
 
     def _send_changes(self) -> None:
         motion, joints = self.motion, self.joints
@@ -245,5 +256,6 @@ class ContactSolver(PhysicsProcessor):
 class CallHandlers(Processor):
     """Calls the collision and break handlers, once the solver has finished."""
 
+    @guarded
     def process(self, *_: Any, **__: Any) -> None:
         Engine.of(self.world).events.dispatch()

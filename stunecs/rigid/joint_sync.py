@@ -9,6 +9,7 @@ import numpy as np
 
 from ..dynamics.components import Position
 from ..ecs.fields import Array
+from ..ecs.interrupts import guarded
 from ..ecs.resources import registry_of, table_of
 from ..ecs.store import Watch
 from ..ecs.vector import Vec2
@@ -35,26 +36,26 @@ class JointBook:
     """Which joint has which index, and which joints hold each body."""
 
     def __init__(self, world: World, pools: Pools, edited_bodies: Watch) -> None:
-        self._world, self._pools, self._edited_bodies = world, pools, edited_bodies
+        self.world, self._pools, self._edited_bodies = world, pools, edited_bodies
         self.watch = table_of(world).watch(writes=JOINTS)
         self.listings: dict[int, Listing] = {}
         self.holding: dict[int, dict[int, None]] = {}
         """For each jointed body's entity, the indices of its joints."""
         self.unsent: dict[int, None] = {}
-        self._index_of: dict[tuple[int, type], int] = {}
-        self._free: list[int] = []
+        self.index_of: dict[tuple[int, type], int] = {}
+        self.free: list[int] = []
         registry_of(world).on_despawn.append(self._release)
 
     def component(self, index: int) -> Any:
         _, row, kind, _ = self.listings[index]
-        return registry_of(self._world).table.stores[kind].objects[row]
+        return registry_of(self.world).table.stores[kind].objects[row]
 
     def read(self) -> None:
         """Take in the components' changes."""
-        table = registry_of(self._world).table
+        table = registry_of(self.world).table
         for row in self.watch.take().tolist() if self.watch else ():
             for kind in JOINTS:
-                joint, index = table.stores[kind].objects[row], self._index_of.get((row, kind))
+                joint, index = table.stores[kind].objects[row], self.index_of.get((row, kind))
                 listing = joint and Listing(int(table.entities[row]), row, kind, joint._bodies())
                 if index and self.listings[index] == listing:
                     self.unsent[index] = None
@@ -62,20 +63,20 @@ class JointBook:
                 if index:
                     self._unlist(index)
                 if listing:
-                    self._list(listing)
+                    self.enlist(listing)
 
-    def _list(self, listing: Listing) -> None:
-        index = self._free.pop() if self._free else len(self.listings) + 1
+    def enlist(self, listing: Listing) -> None:
+        index = self.free.pop() if self.free else len(self.listings) + 1
         self.listings[index], self.unsent[index] = listing, None
-        self._index_of[listing.row, listing.kind] = index
+        self.index_of[listing.row, listing.kind] = index
         for body in listing.bodies:
             self.holding.setdefault(body, {})[index] = None
             self._edit(body)
 
     def _unlist(self, index: int) -> None:
         listing, self.unsent[index] = self.listings.pop(index), None
-        del self._index_of[listing.row, listing.kind]
-        self._free.append(index)
+        del self.index_of[listing.row, listing.kind]
+        self.free.append(index)
         for body in listing.bodies:
             del self.holding[body][index]
             if not self.holding[body]:
@@ -83,7 +84,7 @@ class JointBook:
                 self._edit(body)
 
     def _edit(self, body: int) -> None:
-        row = registry_of(self._world).table.row_of.get(body)
+        row = registry_of(self.world).table.row_of.get(body)
         if row is not None:
             self._edited_bodies.add(row)
 
@@ -95,7 +96,7 @@ class JointBook:
         self.read()
 
     def _is_placed(self, index: int) -> bool:
-        table = registry_of(self._world).table
+        table = registry_of(self.world).table
         placed = table.stores[Position].present
         return all(placed[table.row_of[body]] for body in self.listings[index].bodies)
 
@@ -103,14 +104,14 @@ class JointBook:
         """Despawn the joint's entity, unless that is one of its bodies."""
         entity, _, kind, bodies = self.listings[index]
         if entity not in bodies:
-            self._world.despawn(entity)
-        elif self._world.has(entity, kind):
-            self._world.remove(entity, kind)
+            self.world.despawn(entity)
+        elif self.world.has(entity, kind):
+            self.world.remove(entity, kind)
 
     def edits(self, slots: Array) -> tuple[Array, Array]:
         """The changed joints' records and indices. `slots` maps table rows to bodies."""
-        self._pools.reserve("joints", len(self.listings) + len(self._free))
-        edits, row_of = np.zeros(len(self.unsent), JOINT), registry_of(self._world).table.row_of
+        self._pools.reserve("joints", len(self.listings) + len(self.free))
+        edits, row_of = np.zeros(len(self.unsent), JOINT), registry_of(self.world).table.row_of
         idle: dict[int, None] = {}
         for edit, index in zip(edits, self.unsent, strict=True):
             if index not in self.listings:
@@ -133,18 +134,20 @@ class JointBook:
                 "reference_angle": angle,
                 "motor_limit": getattr(joint, "max_torque", getattr(joint, "max_force", 0)),
             }
-            for name, value in (fields | joint._settings(self._world)).items():
+            for name, value in (fields | joint._settings(self.world)).items():
                 edit[name] = value
         indices, self.unsent = np.array(list(self.unsent), np.int64), idle
         return edits, indices
 
+    @guarded
     def carried(self, row: int, kind: type, name: str) -> Any:
         """The last step's `force` or `torque` on the joint's second body."""
         self.read()
-        index, joints = self._index_of[row, kind], self._pools.space.joints
+        index, joints = self.index_of[row, kind], self._pools.space.joints
         known = index < len(joints) and joints[index]["kind"]
         return joints[index][name] if known else 0.0
 
+    @guarded
     def force_on(self, entity: int) -> Vec2:
         self.read()
         total = 0j

@@ -19,7 +19,7 @@ _JOINTS_PER_IMPACT = 32
 _PAIRS_PER_IMPACT = 16
 
 # Array -> record type, the pool that it follows, entries for each of that pool's.
-_LAYOUT: dict[str, tuple[Any, str, int]] = {
+POOL_LAYOUT: dict[str, tuple[Any, str, int]] = {
     "header": (records.HEADER, "one", 1),
     "bodies": (records.BODY, "bodies", 1),
     "forcing": (records.FORCING, "forcing", 1),
@@ -56,7 +56,7 @@ _LAYOUT: dict[str, tuple[Any, str, int]] = {
 
 _SCRATCH = """stack islands seats shares seated points replans heap cluster hits contacts ties
     palette batches"""
-LASTING = tuple(name for name in _LAYOUT if name not in _SCRATCH.split())
+LASTING = tuple(name for name in POOL_LAYOUT if name not in _SCRATCH.split())
 """The arrays that outlast a step."""
 
 
@@ -72,19 +72,21 @@ class Pools:
     """`space` is replaced on growth, so do not keep it."""
 
     def __init__(self) -> None:
-        self._arrays = {
-            name: _aligned_zeros(each * (1 if pool == "one" else 16), kind)
-            for name, (kind, pool, each) in _LAYOUT.items()
-        }
-        self._bundle()
+        self._adopt(
+            {
+                name: _aligned_zeros(each * (1 if pool == "one" else 16), kind)
+                for name, (kind, pool, each) in POOL_LAYOUT.items()
+            }
+        )
 
     def __deepcopy__(self, memo: Any) -> "Pools":
         PoolImage(self).put_back(copy := Pools())
         return copy
 
-    def _bundle(self) -> None:
-        self.space = Space(*(self._arrays[name] for name in Space.__annotations__))
-        self.header = self.space.header[0]
+    def _adopt(self, arrays: dict[str, Array]) -> None:
+        """In one statement: after an interrupt, kernels must not find a pool half grown."""
+        space = Space(*(arrays[name] for name in Space.__annotations__))
+        self._arrays, self.space, self.header = arrays, space, space.header[0]
 
     def reserve(self, pool: str, count: int) -> None:
         """Make room for indices up to `count`."""
@@ -107,19 +109,20 @@ class Pools:
         self._resize("pairs", min(max(2 * capacity, min(pieces, 2**16)), limit))
 
     def _resize(self, pool: str, capacity: int) -> None:
-        for name, (kind, follows, each) in _LAYOUT.items():
+        arrays = dict(self._arrays)
+        for name, (kind, follows, each) in POOL_LAYOUT.items():
             if follows == pool:
                 old: Array = self._arrays[name]
-                self._arrays[name] = new = _aligned_zeros(each * capacity, kind)
+                arrays[name] = new = _aligned_zeros(each * capacity, kind)
                 # As bytes, since NumPy copies records field by field. Unused pages stay free.
                 kept = self.header["events"] if name == "events" else len(old) * (pool != "batches")
                 new[:kept].view(np.uint8)[:] = old[:kept].view(np.uint8)
-        self._bundle()
+        self._adopt(arrays)
 
 
 def in_use(pools: Pools, name: str) -> Array:
     """The array up to its high-water mark. What lies past that is zero, or of no account."""
-    header, array, (_, pool, each) = pools.header, pools._arrays[name], _LAYOUT[name]
+    header, array, (_, pool, each) = pools.header, pools._arrays[name], POOL_LAYOUT[name]
     if name == "events":
         return array[: header["events"]]
     if f"{pool}_used" in header.dtype.fields:
@@ -128,7 +131,7 @@ def in_use(pools: Pools, name: str) -> Array:
 
 
 def capacities(pools: Pools) -> dict[str, int]:
-    return {pool: len(pools._arrays[pool]) for _, pool, _ in _LAYOUT.values() if pool != "one"}
+    return {pool: len(pools._arrays[pool]) for _, pool, _ in POOL_LAYOUT.values() if pool != "one"}
 
 
 class PoolImage:

@@ -31,9 +31,7 @@ def aim_probe(
     travel = 0j if end is None else complex(*vector("end", end)) - origin
     turn = unit(finite("angle", angle))
     filters = whole("mask", mask), whole("layer", layer or 0), whole("ignore", ignore or 0)
-    engine.flush()
-    engine.library.tidy()
-    _, first, last, _ = engine.library.entry(shape)
+    _, first, last, _ = engine.prepare_query(shape)
     path, answer = (origin, turn, travel), (0j, 0j, 0.0, 0)
     engine.pools.space.probe[0] = (*path, first, last, *filters, sensors, *answer)
 

@@ -30,7 +30,7 @@ from .collision_listeners import _BITS
 from .contact_events import Touch
 from .joint_sync import Listing
 from .joints import JOINTS, Joint
-from .pools import _LAYOUT, LASTING, in_use
+from .pools import LASTING, POOL_LAYOUT, in_use
 from .records import ENDED, REPORT, SLOT
 from .shapes import as_shape
 
@@ -47,7 +47,10 @@ LAYOUT = (
     f"{__version__} "
     + hashlib.sha256(
         repr(
-            [sys.byteorder, *((n, np.dtype(_LAYOUT[n][0]).descr, _LAYOUT[n][1:]) for n in _STORED)]
+            [
+                sys.byteorder,
+                *((n, np.dtype(POOL_LAYOUT[n][0]).descr, POOL_LAYOUT[n][1:]) for n in _STORED),
+            ]
         ).encode()
     ).hexdigest()[:16]
 )
@@ -55,9 +58,9 @@ LAYOUT = (
 
 def write(engine: Engine, file: Writer) -> None:
     world, events, section = engine.world, engine.events, file.document["physics"]
-    touches = [events._owed.get((a, b)) or Touch({a: {}, b: {}}, []) for a, b in events._touching]
+    touches = [events.owed.get((a, b)) or Touch({a: {}, b: {}}, []) for a, b in events.touching]
     section["touches"] = [_write_touch(world, touch, file.encode) for touch in touches]
-    section["orphans"] = events._orphans
+    section["orphans"] = events.orphans
     cold = [p for p in all_processors(world) if isinstance(p, ColdStart)]
     section["dropping"] = [*dropping(engine), *(e for p in cold for e in p.dropping)]
     if file.between_steps and not cold:
@@ -76,28 +79,28 @@ def _write_touch(world: World, touch: Touch, encode: Encoder) -> dict[str, Any]:
 
 def _write_cache(engine: Engine, encode: Encoder) -> dict[str, Any]:
     pools, library, book = engine.pools, engine.library, engine.joints
-    heard = [kind for kind in engine.audience._type_bits if encode.names.can_name(kind)]
+    heard = [kind for kind in engine.audience.type_bits if encode.names.can_name(kind)]
     return {
         "layout": LAYOUT,
         "arrays": {name: encode.arrays.add(in_use(pools, name).view(np.uint8)) for name in _STORED},
-        "shapes": [[entry.number, encode(shape)] for shape, entry in library._entries.items()],
-        "shapes_made": library._numbers,
+        "shapes": [[entry.number, encode(shape)] for shape, entry in library.entries.items()],
+        "shapes_made": library.shapes_made,
         "joints": [
             [index, entity, row, encode(kind), bodies]
             for index, (entity, row, kind, bodies) in book.listings.items()
         ],
-        "free_joints": book._free,
+        "free_joints": book.free,
         "unsent_joints": [*book.unsent],
         "changed_joints": book.watch.peek().tolist(),
         "heard": [*map(encode, heard)],
-        "counts": [*engine.events._touching.values()],
-        "held_back": encode(tuple(engine.events._held_back)),
+        "counts": [*engine.events.touching.values()],
+        "held_back": encode(tuple(engine.events.held_back)),
     }
 
 
 def read(engine: Engine, file: Reader) -> None:
     world, section, decode = engine.world, file.document["physics"], file.decode
-    engine.events._orphans = [*map(natural, section.get("orphans", ()))]
+    engine.events.orphans = [*map(natural, section.get("orphans", ()))]
     for entry in section.get("touches", ()):
         _read_touch(engine, entry, decode)
     if section.get("cache", {}).get("layout") == LAYOUT:
@@ -107,8 +110,8 @@ def read(engine: Engine, file: Reader) -> None:
         except (SaveError, *_MALFORMED):
             put_back(afresh)
     # Each open contact ends after the next step, unless the new solver finds it again.
-    engine.events._held_back = [
-        (math.inf, *pair, 0.0, 0.0, 0.0, 0.0, 0.0, 0, ENDED) for pair in engine.events._touching
+    engine.events.held_back = [
+        (math.inf, *pair, 0.0, 0.0, 0.0, 0.0, 0.0, 0, ENDED) for pair in engine.events.touching
     ]
     falling = [*map(natural, section.get("dropping", ()))]
     if falling or table_of(world).select(Joint).size:
@@ -125,20 +128,20 @@ def _read_touch(engine: Engine, entry: dict[str, Any], decode: Decoder) -> None:
     }
     begun = [(natural(handler), natural(one), natural(two)) for handler, one, two in entry["begun"]]
     require(all({one, two} == {a, b} for _, one, two in begun), "a contact")
-    engine.events._touching[a, b] = 1
+    engine.events.touching[a, b] = 1
     if begun:
-        engine.events._owed[a, b] = Touch(components, begun)
+        engine.events.owed[a, b] = Touch(components, begun)
 
 
 def _read_cache(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None:
     pools, library, table = engine.pools, engine.library, engine.table
     for number, code in cache["shapes"]:
-        library._numbers = natural(number) - 1
+        library.shapes_made = natural(number) - 1
         library.entry(code and as_shape("shape", decode(code)))
-    library._numbers = max(natural(cache["shapes_made"]), library._numbers)
-    library._tidy_at += 2 * library._used
+    library.shapes_made = max(natural(cache["shapes_made"]), library.shapes_made)
+    library.tidy_at += 2 * library.corners_used
     arrays = {
-        name: decode.arrays.get(cache["arrays"][name]).ravel().view(_LAYOUT[name][0])
+        name: decode.arrays.get(cache["arrays"][name]).ravel().view(POOL_LAYOUT[name][0])
         for name in _STORED
     }
     for pool in ("bodies", "forcing", "pieces", "pairs", "joints"):
@@ -147,7 +150,7 @@ def _read_cache(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None:
     (pools.space.header[0],) = arrays["header"]
     for name, records in arrays.items():
         require(len(records) == len(in_use(pools, name)), name)
-    validation.check(arrays, library._used, table.size)
+    validation.check(arrays, library.corners_used, table.size)
     for name, records in arrays.items():
         in_use(pools, name).view(np.uint8)[:] = records.view(np.uint8)
     live = np.flatnonzero(arrays["bodies"]["entity"])
@@ -157,10 +160,10 @@ def _read_cache(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None:
     _read_joints(engine, cache, decode)
     for number, code in enumerate(cache["heard"]):
         table.family(kind := decode(code))
-        engine.audience._type_bits[kind] = 2 << number % _BITS
-    for pair, count in zip(engine.events._touching, cache["counts"], strict=True):
-        engine.events._touching[pair] = natural(count)
-    engine.events._held_back = [
+        engine.audience.type_bits[kind] = 2 << number % _BITS
+    for pair, count in zip(engine.events.touching, cache["counts"], strict=True):
+        engine.events.touching[pair] = natural(count)
+    engine.events.held_back = [
         REPORT.unpack(REPORT.pack(*report)) for report in decode(cache["held_back"])
     ]
 
@@ -170,12 +173,12 @@ def _read_joints(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None
     book, table = engine.joints, engine.table
     for index, entity, row, code, bodies in cache["joints"]:
         kind, row = decode(code), natural(row, table.size - 1)
-        require(kind in JOINTS and (row, kind) not in book._index_of, "a joint")
+        require(kind in JOINTS and (row, kind) not in book.index_of, "a joint")
         require(len(set(bodies)) == len(bodies) and index not in book.listings, "a joint")
-        book._free.append(natural(index))
-        book._list(Listing(natural(entity), row, kind, tuple(map(natural, bodies))))
-    book._free = [*map(natural, cache["free_joints"])]
-    indices = sorted([*book.listings, *book._free])
+        book.free.append(natural(index))
+        book.enlist(Listing(natural(entity), row, kind, tuple(map(natural, bodies))))
+    book.free = [*map(natural, cache["free_joints"])]
+    indices = sorted([*book.listings, *book.free])
     require(indices == [*range(1, len(indices) + 1)], "the list of joints")
     require(set(cache["unsent_joints"]) <= set(indices), "the list of changed joints")
     book.unsent = dict.fromkeys(map(natural, cache["unsent_joints"]))

@@ -26,42 +26,44 @@ class ShapeLibrary:
 
     def __init__(self, pools: Pools) -> None:
         self._pools = pools
-        self._entries: dict[Shape | None, Entry] = {}
-        self._numbers = 0
-        self._used = 0
-        self._tidy_at = 4096
+        self.entries: dict[Shape | None, Entry] = {}
+        self.shapes_made = 0
+        self.corners_used = 0
+        self.tidy_at = 4096
 
     def entry(self, shape: Shape | None) -> Entry:
         """Valid until the next `tidy`."""
-        entry = self._entries.get(shape)
+        entry = self.entries.get(shape)
         if entry is None:
             pieces = shape._pieces if shape else (_POINT,)
             corners = np.array([corner for piece in pieces for corner in _corners(piece)], CORNER)
-            first, self._used = self._used, self._used + len(corners)
-            self._pools.reserve("corners", self._used)
-            self._pools.space.corners[first : self._used] = corners
-            self._numbers += 1
-            entry = self._entries[shape] = Entry(self._numbers, first, self._used, len(pieces))
+            first, self.corners_used = self.corners_used, self.corners_used + len(corners)
+            self._pools.reserve("corners", self.corners_used)
+            self._pools.space.corners[first : self.corners_used] = corners
+            self.shapes_made += 1
+            entry = self.entries[shape] = Entry(
+                self.shapes_made, first, self.corners_used, len(pieces)
+            )
         return entry
 
     def tidy(self) -> None:
         """Now and then forget unused shapes, so that one that changes every step leaks nothing."""
-        if self._used < self._tidy_at:
+        if self.corners_used < self.tidy_at:
             return
         space = self._pools.space
         in_use = set(space.bodies["shape"][space.bodies["entity"] != 0].tolist())
-        old, self._entries = self._entries, {}
-        moved_to = np.zeros(self._used, np.int64)
-        self._used = 0
+        old, self.entries = self.entries, {}
+        moved_to = np.zeros(self.corners_used, np.int64)
+        self.corners_used = 0
         for shape, (number, first, last, pieces) in old.items():
             if number in in_use:
-                start, self._used = self._used, self._used + last - first
-                space.corners[start : self._used] = space.corners[first:last].copy()
-                moved_to[first:last] = range(start, self._used)
-                self._entries[shape] = Entry(number, start, self._used, pieces)
+                start, self.corners_used = self.corners_used, self.corners_used + last - first
+                space.corners[start : self.corners_used] = space.corners[first:last].copy()
+                moved_to[first:last] = range(start, self.corners_used)
+                self.entries[shape] = Entry(number, start, self.corners_used, pieces)
         live = space.pieces["body"] != 0
         space.pieces["first"][live] = moved_to[space.pieces["first"][live]]
-        self._tidy_at = 2 * self._used + max(4096, len(space.pieces))
+        self.tidy_at = 2 * self.corners_used + max(4096, len(space.pieces))
 
 
 def _corners(piece: Piece) -> list[tuple[Any, ...]]:

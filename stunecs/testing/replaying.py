@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from ..history.callers import calling_files
+from ..ecs.callers import calling_files
 from ..history.container import as_path
 from ..play import DivergenceError, replay
 from ..world import World

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..ecs.checks import finite
 from ..ecs.fields import Array
 from ..ecs.vector import Vec2, VectorLike
-from ..play.fields import ANCHORS
+from ..play.fields import ANCHORS, known_anchor
 from ..play.graphics.colors import CLEAR, WHITE, rgba
 from .glyphs import LARGEST, Layout, font_key, typesetter
 from .instances import SHAPE, Batch, Form, faded, in_draw_order, strokes
@@ -36,14 +36,14 @@ class Canvas:
         for plane in self._planes:
             yield from in_draw_order(plane)
 
-    def world(self, z: float = 0.0) -> Pen:
+    def world(self, z: float = 0.0) -> PixelPen:
         """A pen whose points are metres in the world."""
-        return Pen(self, self.view.centre, self.view.scale, z, hud=False)
+        return PixelPen(self, self.view.centre, self.view.scale, z, hud=False)
 
-    def screen(self, anchor: str = "center", z: float = 0.0) -> Pen:
+    def screen(self, anchor: str = "center", z: float = 0.0) -> PixelPen:
         """A pen on the HUD whose points are screen units from `anchor`, y up."""
         (x, y), half, unit = ANCHORS[anchor], self.view.half, self.view.unit
-        return Pen(self, Vec2(-x * half.x, -y * half.y) / unit, unit, z, hud=True)
+        return PixelPen(self, Vec2(-x * half.x, -y * half.y) / unit, unit, z, hud=True)
 
     def set_text(self, text: str, font: str, pixels: float, anchor: Vec2) -> tuple[Layout, float]:
         """A layout, and the factor that brings it to a letter size of `pixels`."""
@@ -53,32 +53,32 @@ class Canvas:
         return layout, max(pixels / LARGEST, 1.0)
 
 
-@dataclass(frozen=True)
 class Pen:
-    """Draws anti-aliased batches. Widths and text sizes are always in screen units.
+    """What `Resource.draw` draws with. Points are metres, but widths and sizes are screen units.
 
-    A colour is anything a `Look` takes, or (n, 4) bytes with one for each item.
+    A colour is anything that a `Look` takes, or (n, 4) bytes with one for each item.
     """
 
-    canvas: Canvas
-    centre: Vec2
-    scale: float
-    z: float
-    hud: bool
+    def __init__(self, canvas: Canvas, centre: Vec2, scale: float, z: float, hud: bool) -> None:
+        self._canvas, self._centre, self._scale, self._z, self._hud = canvas, centre, scale, z, hud
+
+    def at_depth(self, z: float) -> Pen:
+        """The same pen at another place in the order of drawing. It starts at 0."""
+        return PixelPen(self._canvas, self._centre, self._scale, finite("z", z), self._hud)
+
+    def on_screen(self, anchor: str = "center") -> Pen:
+        """A pen on the HUD, whose points are screen units from `anchor`."""
+        return self._canvas.screen(known_anchor("anchor", anchor), self._z)
 
     def lines(self, starts: ArrayLike, ends: ArrayLike, color: Any, width: ArrayLike = 1.5) -> None:
         """Separate lines with round ends, between (n, 2) points."""
-        geometry = strokes(self.pixels(starts), self.pixels(ends))
+        geometry = strokes(self._pixels(starts), self._pixels(ends))
         self._add(Form.LINE, geometry, color, CLEAR, width)
 
     def path(self, points: ArrayLike, color: Any, width: ArrayLike = 1.5) -> None:
         """One line through (n, 2) points. A point that is NaN leaves a gap."""
-        pixels = self.pixels(points)
-        self.bands(pixels[:-1], pixels[1:], color, width)
-
-    def bands(self, starts: Array, ends: Array, color: Any, width: ArrayLike = 1.5) -> None:
-        """Lines with flat ends between points that `pixels` gave, for many paths at once."""
-        self._add(Form.BAND, strokes(starts, ends), color, CLEAR, width)
+        pixels = self._pixels(points)
+        self._add(Form.BAND, strokes(pixels[:-1], pixels[1:]), color, CLEAR, width)
 
     def circles(
         self,
@@ -89,9 +89,9 @@ class Pen:
         width: ArrayLike = 1.5,
     ) -> None:
         """Discs with radii in the pen's units."""
-        geometry = np.zeros((len(pixels := self.pixels(centres)), 6))
+        geometry = np.zeros((len(pixels := self._pixels(centres)), 6))
         geometry[:, :2] = pixels
-        geometry[:, [2, 3, 5]] = np.reshape(radii, (-1, 1)) * self.scale
+        geometry[:, [2, 3, 5]] = np.reshape(radii, (-1, 1)) * self._scale
         self._add(Form.SOLID, geometry, color, outline, width)
 
     def boxes(
@@ -104,10 +104,10 @@ class Pen:
         rounding: float = 0.0,
     ) -> None:
         """Upright boxes between opposite corners. `rounding` is in screen units."""
-        low, high = self.pixels(lows), self.pixels(highs)
+        low, high = self._pixels(lows), self._pixels(highs)
         geometry = np.zeros((len(low), 6))
         geometry[:, :2], geometry[:, 2:4] = (low + high) / 2, abs(high - low) / 2
-        geometry[:, 5] = np.minimum(rounding * self.canvas.view.unit, geometry[:, 2:4].min(axis=1))
+        geometry[:, 5] = np.minimum(rounding * self._canvas.view.unit, geometry[:, 2:4].min(axis=1))
         self._add(Form.SOLID, geometry, color, outline, width)
 
     def label(
@@ -121,12 +121,12 @@ class Pen:
         backdrop: Any = None,
     ) -> None:
         """Text whose `anchor` is at a point."""
-        side = ANCHORS[anchor]
-        layout, scale = self.canvas.set_text(text, font, size * self.canvas.view.unit, side)
-        pixel = (Vec2(*point) - self.centre) * self.scale
-        self.block(layout, scale, pixel, side, color, backdrop)
+        side = ANCHORS[known_anchor("anchor", anchor)]
+        layout, scale = self._canvas.set_text(str(text), font, size * self._canvas.view.unit, side)
+        pixel = (Vec2(*point) - self._centre) * self._scale
+        self._block(layout, scale, pixel, side, color, backdrop)
 
-    def block(
+    def _block(
         self,
         layout: Layout,
         scale: float,
@@ -137,7 +137,7 @@ class Pen:
         opacity: float = 1.0,
     ) -> None:
         """Text that is already set, with the point `side` of it at a pixel."""
-        view = self.canvas.view
+        view = self._canvas.view
         width, height = layout.width * scale, layout.height * scale
         left, top = pixel.x - width * (side.x + 1) / 2, pixel.y + height * (1 - side.y) / 2
         visible = -view.half.x - width < left < view.half.x and abs(top) < view.half.y + height
@@ -156,14 +156,14 @@ class Pen:
         quads["tint"] = faded(_colors(color), opacity)
         poses = np.empty((len(quads), 4), np.float32)
         poses[:] = left, top, 0.0, scale
-        pages = self.canvas.typesetter.atlas.pages
+        pages = self._canvas.typesetter.atlas.pages
         for number, page in enumerate(pages):
-            batch = Batch(poses, quads, self.z, page, filtered=scale != 1)
-            self.canvas.add(batch[layout.pages == number] if pages[1:] else batch, hud=self.hud)
+            batch = Batch(poses, quads, self._z, page, filtered=scale != 1)
+            self._canvas.add(batch[layout.pages == number] if pages[1:] else batch, hud=self._hud)
 
-    def pixels(self, points: ArrayLike) -> Array:
+    def _pixels(self, points: ArrayLike) -> Array:
         """Points in the pen's units as (n, 2) pixels."""
-        result: Array = (np.reshape(points, (-1, 2)) - np.array(self.centre)) * self.scale
+        result: Array = (np.reshape(points, (-1, 2)) - np.array(self._centre)) * self._scale
         return result
 
     def _add(self, form: Form, geometry: Array, fill: Any, stroke: Any, width: ArrayLike) -> None:
@@ -174,8 +174,23 @@ class Pen:
         styles["fill"], styles["stroke"] = _colors(fill), _colors(stroke)
         poses[:, 3] = 1.0
         usable = np.isfinite(styles["geometry"]).all(axis=1)
-        batch = Batch(poses, styles, self.z)
-        self.canvas.add(batch if usable.all() else batch[usable], hud=self.hud)
+        batch = Batch(poses, styles, self._z)
+        self._canvas.add(batch if usable.all() else batch[usable], hud=self._hud)
+
+
+class PixelPen(Pen):
+    """For the built-in painters, which set their own text and work in pixels."""
+
+    block, pixels = Pen._block, Pen._pixels
+
+    @property
+    def unit(self) -> float:
+        """A screen unit in the pen's units."""
+        return self._canvas.view.unit / self._scale
+
+    def bands(self, starts: Array, ends: Array, color: Any, width: ArrayLike = 1.5) -> None:
+        """Lines with flat ends between points that `pixels` gave, for many paths at once."""
+        self._add(Form.BAND, strokes(starts, ends), color, CLEAR, width)
 
 
 def _colors(color: Any) -> Array:

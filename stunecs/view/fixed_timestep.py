@@ -3,7 +3,9 @@
 import math
 from time import perf_counter
 
+from ..ecs.interrupts import ctrl_c_deferred
 from ..ecs.scope import time_played
+from ..play.replays import tape_of
 from ..play.status import Status
 from ..world import World
 
@@ -39,7 +41,7 @@ class Pacer:
     @property
     def over(self) -> bool:
         world = self.world
-        ended = Status.of(world).quitting or (world._tape is not None and world._tape.finished)
+        ended = Status.of(world).quitting or bool((tape := tape_of(world)) and tape.finished)
         return ended or self.played + world.dt / 2 > self._seconds
 
     def advance(self, elapsed: float, budget: float = math.inf) -> None:
@@ -70,4 +72,5 @@ class Pacer:
 
     def _step(self) -> None:
         self.steps += self.world.enabled
-        self.world.step()
+        with ctrl_c_deferred():
+            self.world.step()

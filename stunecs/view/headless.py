@@ -5,8 +5,9 @@ import sys
 from collections.abc import Callable
 from time import perf_counter
 
+from ..ecs.interrupts import ctrl_c_deferred
 from ..ecs.scope import time_played
-from ..play.replays import Player
+from ..play.replays import Player, tape_of
 from ..play.status import hud_texts
 from ..world import World
 from .desktop.signals import unwinding_on_signals
@@ -26,10 +27,11 @@ def play_headless(
     """Step for `seconds` of the world's time or `patience` of real time, or until the game ends."""
     pacer, began = Pacer(world, seconds), perf_counter()
     next_report = began + _PROGRESS_AFTER if sys.stderr.isatty() else math.inf
-    line, replaying = "", isinstance(world._tape, Player)
+    line, replaying = "", isinstance(tape_of(world), Player)
     try:
         while world.enabled and (replaying or world.outcome is None) and not pacer.over:
-            world.step()
+            with ctrl_c_deferred():
+                world.step()
             after_step()
             if (now := perf_counter()) > began + patience:
                 break

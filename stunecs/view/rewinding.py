@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..history import Snapshot
+from ..play.input import device_state, set_device_state
 from ..world import World
 
 SECONDS = 10.0
@@ -22,10 +23,9 @@ _RECENT_STEPS = 30
 
 def go_back(world: World, snapshot: Snapshot) -> None:
     """Restore a snapshot, but leave the keys and the mouse where the player has them now."""
-    held, mouse = dict(world.input._down), world.input._mouse
+    devices = device_state(world.input)
     world.restore(snapshot)
-    world.input._down, world.input._mouse = held, mouse
-    world.input._forget_news()
+    set_device_state(world.input, *devices)
 
 
 class Moment(NamedTuple):

@@ -23,7 +23,7 @@ PACKAGES = ("ecs", "dynamics", "forces", "rigid", "play", "history", "view", "po
 # Users are handed these, so their constructors are not public.
 HANDED_OUT = {
     *("Audio", "Bodies", "Camera", "Contact", "Crossing", "Energy", "Hit", "Input", "Joint"),
-    *("Level", "LevelObject", "Recording", "Scenes", "Shape", "Snapshot", "Stage"),
+    *("Level", "LevelObject", "Pen", "Recording", "Scenes", "Shape", "Snapshot", "Stage"),
 }
 PROTOCOLS = ("__enter__", "__getitem__", "__iter__", "__len__")
 _ALIASES = {

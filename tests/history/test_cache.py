@@ -11,7 +11,7 @@ from stunecs import Box, Collider, DistanceJoint, HingeJoint, Mass, Position, Ve
 from stunecs.ecs.resources import table_of
 from stunecs.rigid import saving, validation
 from stunecs.rigid.engine import Engine
-from stunecs.rigid.pools import _LAYOUT, in_use
+from stunecs.rigid.pools import POOL_LAYOUT, in_use
 
 pytestmark = pytest.mark.kernels
 
@@ -29,7 +29,7 @@ def test_an_honest_cache_is_sound(seed):
             play(world, step, step + 10)
             engine = Engine.of(world)
             arrays = {name: in_use(engine.pools, name) for name in saving._STORED}
-            validation.check(arrays, engine.library._used, table_of(world).size)
+            validation.check(arrays, engine.library.corners_used, table_of(world).size)
         assert arrays["header"]["pairs_used"] > 0
 
 
@@ -122,7 +122,10 @@ def test_no_doctored_index_reaches_a_kernel_unsound(seed, tmp_path):
     for _ in range(60):
         with doctored(path, to=tmp_path / "spoilt") as (document, arrays):
             name = dice.choice([n for n in saving._STORED if n != "touches"])
-            place, kind = document["physics"]["cache"]["arrays"][name], np.dtype(_LAYOUT[name][0])
+            place, kind = (
+                document["physics"]["cache"]["arrays"][name],
+                np.dtype(POOL_LAYOUT[name][0]),
+            )
             records = np.frombuffer(
                 arrays.data, kind, place["shape"][0] // kind.itemsize, place["at"]
             )
@@ -150,4 +153,4 @@ def test_a_record_that_points_to_itself_is_found(array, field):
         index = np.flatnonzero(arrays[array][field])[-1]
         arrays[array][field][index] = index
         with pytest.raises(ValueError, match=r"list|tree"):
-            validation.check(arrays, engine.library._used, table_of(world).size)
+            validation.check(arrays, engine.library.corners_used, table_of(world).size)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ...dynamics.components import Mass, Static, Velocity
+from ...dynamics.components import Mass, Position, Static, Velocity
 from ...dynamics.motion import Motion
 from ...ecs.declarations import listed_as, world_processor
 from ...ecs.errors import SimulationError
@@ -42,7 +42,9 @@ class SettleCharacters(TickingProcessor):
 
 def _walkers(world: World, dt: float) -> Iterator[Walker]:
     Motion.of(world).refresh()
-    for entity in table_of(world).entities[rows_in_play(world, Character, Mass, Velocity)].tolist():
+    for entity in (
+        table_of(world).entities[rows_in_play(world, Character, Position, Mass, Velocity)].tolist()
+    ):
         if not world.has(entity, Collider):
             raise SimulationError(
                 f"entity {entity} is a Character with no shape; "

@@ -113,12 +113,13 @@ class Emit(TickingProcessor):
         rows = rows_in_play(world, Emitter)
         rate, burst = lanes(table, Emitter, "rate")[0, rows], lanes(table, Emitter, "burst")[0]
         flow = np.floor(rate * particles.time + 1e-6) - np.floor(rate * before + 1e-6)
-        counts = flow.astype(np.int64) + burst[rows]
+        counts = np.minimum(flow, MAX_PARTICLES).astype(np.int64) + burst[rows]
         burst[rows] = 0
         if Hidden in table.stores and counts.any():
             counts *= shown_rows(world)[rows]
         if total := int(counts.sum()):
             counts = counts * min(total, MAX_PARTICLES) // total
+        if counts.any():
             particles.add(_births(world, rows[counts > 0], counts[counts > 0], dt))
         for entity in table.entities[rows[lanes(table, Emitter, "once")[0, rows]]].tolist():
             world.despawn(entity)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from ...history.callers import is_framework
+from ...ecs.callers import is_framework
 from ...native import sources
 from ...native.loader import find
 from ...native.platforms import host

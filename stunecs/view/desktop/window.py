@@ -13,7 +13,7 @@ from pyglet.math import Mat4
 
 from ...ecs.resources import registry_of
 from ...history import Snapshot
-from ...play.input import Input
+from ...play.input import Input, device_state, set_device_state
 from ...world import World
 from ..auto_camera import frame_bodies
 from ..canvas import Canvas
@@ -94,7 +94,7 @@ class GameWindow:
         self._devices.close()
         self.window.switch_to()
         self._gpu.close()
-        if not registry_of(self.world).closed:
+        if registry_of(self.world).is_usable:
             self.world.input._down.clear()
         self._finish()
 
@@ -132,16 +132,16 @@ class GameWindow:
             self._toggle_inspector()
         if self._build:
             self.world.close()
-        elif not registry_of(self.world).closed:
+        elif registry_of(self.world).is_usable:
             self.world.remove_processor(self._render)
 
     def _restart(self) -> None:
         inspecting = self._inspector is not None
         if self._build:
-            held, mouse = self.world.input._down, self.world.input._mouse
+            devices = device_state(self.world.input)
             self._finish()
             self._start(self._build())
-            self.world.input._down, self.world.input._mouse = held, mouse
+            set_device_state(self.world.input, *devices)
             self._introduce()
         elif self._beginning:
             self._finish()

@@ -10,7 +10,7 @@ from ...ecs.vector import Vec2
 from ...play.graphics.colors import CLEAR
 from ...play.hierarchy import drawn_pose
 from ...world import World
-from ..canvas import Canvas, Pen
+from ..canvas import Canvas, PixelPen
 from . import style
 
 LONGEST = 96.0
@@ -45,7 +45,7 @@ def paint_free_body(world: World, canvas: Canvas, entity: int) -> None:
 
 
 def _label(
-    pen: Pen,
+    pen: PixelPen,
     text: str,
     tip: Vec2,
     direction: Vec2,

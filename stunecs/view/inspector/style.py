@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...ecs.fields import Array
-from ..canvas import Pen
+from ..canvas import PixelPen
 
 TOP = math.inf
 """The z of all that it draws, so that its order of drawing decides."""
@@ -20,9 +20,9 @@ FORCES = (
 )
 
 
-def arrows(pen: Pen, starts: Array, spans: Array, color: Any, width: float = 1.5) -> None:
+def arrows(pen: PixelPen, starts: Array, spans: Array, color: Any, width: float = 1.5) -> None:
     """Arrows from (n, 2) points in the pen's units, along (n, 2) spans in screen units."""
-    to_pen = pen.canvas.view.unit / pen.scale
+    to_pen = pen.unit
     along = spans[:, 0] + 1j * spans[:, 1]
     barb = -np.exp(1j * np.angle(along)) * np.minimum(4 + 2 * width, abs(along) / 2)
     tips = starts + spans * to_pen

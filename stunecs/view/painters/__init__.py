@@ -6,6 +6,7 @@ and list it in `PAINTERS`. What a painter keeps between frames is all derived fr
 
 from collections.abc import Callable
 
+from ...ecs.resources import Resource, registry_of
 from ...ecs.scope import stands_still
 from ...world import World
 from ..canvas import Canvas
@@ -21,6 +22,13 @@ from .text import paint_text
 from .tiles import paint_tiles
 from .trails import paint_trails
 
+
+def paint_resources(world: World, canvas: Canvas) -> None:
+    for resource in [*registry_of(world).resources.values()]:
+        if type(resource).draw is not Resource.draw:
+            resource.draw(canvas.world())
+
+
 PAINTERS: list[Callable[[World, Canvas], None]] = [
     paint_tiles,
     paint_trails,
@@ -29,6 +37,7 @@ PAINTERS: list[Callable[[World, Canvas], None]] = [
     paint_sprites,
     paint_joints,
     paint_particles,
+    paint_resources,
     paint_graphs,
     paint_text,
     paint_menu,

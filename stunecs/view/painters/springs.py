@@ -11,7 +11,7 @@ from ...play.fields import lanes
 from ...play.graphics.looks import Hidden
 from ...play.hierarchy import drawn_pose
 from ...world import World
-from ..canvas import Canvas, Pen
+from ..canvas import Canvas, PixelPen
 
 _COLOR = (170, 182, 204)
 _MOST_ZIGZAGS = 200
@@ -28,12 +28,12 @@ def paint_springs(world: World, canvas: Canvas) -> None:
     draw_springs(canvas.world(z=-0.5), *_ends(world, canvas.view.alpha))
 
 
-def draw_springs(pen: Pen, starts: Array, ends: Array) -> None:
+def draw_springs(pen: PixelPen, starts: Array, ends: Array) -> None:
     if len(starts) > _MOST_ZIGZAGS:
         pen.lines(starts, ends, _COLOR, 1.0)
         return
     reach = ends - starts
-    sideways = perpendicular(normalized(reach)) * (_HALF_WIDTH * pen.canvas.view.unit / pen.scale)
+    sideways = perpendicular(normalized(reach)) * (_HALF_WIDTH * pen.unit)
     points = starts + _ALONG[:, None, None] * reach + _ACROSS[:, None, None] * sideways
     pen.lines(points[:-1], points[1:], _COLOR)
 

@@ -1,0 +1,111 @@
+"""What Ctrl-C does to a world.
+
+Python raises it between any two lines. If those are the framework's and it was changing a world,
+the change may be half made. That world then refuses all but a restore, a load and `close`.
+"""
+
+from __future__ import annotations
+
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from traceback import walk_tb
+from types import FrameType
+from typing import Any, TypeVar, cast
+
+from .callers import is_framework
+from .resources import Owner
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+INTERRUPTED = (
+    "this world was interrupted in the midst of a change, as by Ctrl-C; "
+    "restore a snapshot or load a save, or make a new world"
+)
+_INTERRUPTS = (KeyboardInterrupt, SystemExit)  # a window turns other signals into the second
+_CALLED_BY_US = frozenset((*sys.stdlib_module_names, "esper", "numpy"))
+
+
+def guarded(method: F, cleanup: Callable[[Any], object] = id) -> F:
+    """For a method that changes a world: one of the world, or of an object with a `world`."""
+
+    @wraps(method)
+    def call(self: Any, /, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return method(self, *args, **kwargs)
+        except BaseException as error:
+            blame_interrupt(self if isinstance(self, Owner) else self.world, error, cleanup)
+            raise
+
+    return cast(F, call)
+
+
+def blame_interrupt(
+    world: Any, error: BaseException, cleanup: Callable[[Any], object] = id
+) -> None:
+    """What `guarded` does on an error. Hot paths call it themselves, which saves them a call."""
+    if interrupt := _interrupt_behind(error):
+        if _arose_in_framework(interrupt):
+            world._registry.context.interrupted = True
+            cleanup(world)
+        if interrupt is not error:
+            raise interrupt from None
+
+
+def _is_ours(frame: FrameType) -> bool:
+    return is_framework(frame.f_globals.get("__name__", ""))
+
+
+def _interrupt_behind(error: BaseException) -> BaseException | None:
+    """The error itself, or the interrupt that our code was cleaning up after when it failed."""
+    cause: BaseException | None = error
+    while cause and not isinstance(cause, _INTERRUPTS):
+        cause = cause.__context__
+    return (
+        cause if cause and cause.__traceback__ and _is_ours(cause.__traceback__.tb_frame) else None
+    )
+
+
+def _arose_in_framework(interrupt: BaseException) -> bool:
+    """In the game's own code it is like any other exception, which leaves a world whole."""
+    frames = [frame for frame, _ in walk_tb(interrupt.__traceback__)]
+    for place in range(1, len(frames)):
+        # A signal handler or a debugger's trace function is handed the frame that it broke into.
+        if any(value is frames[place - 1] for value in _arguments(frames[place])):
+            del frames[place:]
+            break
+    for frame in reversed(frames):
+        if frame.f_globals.get("__name__", "").partition(".")[0] not in _CALLED_BY_US:
+            return _is_ours(frame)
+    return True
+
+
+def _arguments(frame: FrameType) -> Iterator[Any]:
+    for value in frame.f_locals.values():
+        yield from value[:3] if type(value) is tuple else (value,)
+
+
+@contextmanager
+def ctrl_c_deferred() -> Iterator[list[int]]:
+    """Ctrl-C only fills the list, and is raised when the block ends. A second is raised at once."""
+    pressed: list[int] = []
+
+    def note(number: int, frame: FrameType | None) -> None:
+        if pressed:
+            raise KeyboardInterrupt
+        pressed.append(number)
+
+    usual = signal.default_int_handler
+    is_main = threading.current_thread() is threading.main_thread()
+    try:
+        if is_main and signal.getsignal(signal.SIGINT) is usual:
+            signal.signal(signal.SIGINT, note)
+        yield pressed
+    finally:
+        if is_main and signal.getsignal(signal.SIGINT) is note:
+            signal.signal(signal.SIGINT, usual)
+    if pressed:
+        raise KeyboardInterrupt
