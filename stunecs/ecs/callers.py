@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
@@ -23,3 +24,12 @@ def calling_files() -> tuple[str, ...]:
     main = getattr(sys.modules.get("__main__"), "__file__", None)
     # A prompt or notebook has no file, so it stands in the working folder.
     return (callers_globals().get("__file__") or os.path.abspath("_"), *([main] if main else []))
+
+
+def module_name(name: str) -> str:
+    """A script goes by the name that it would have if it were imported."""
+    if name not in ("__main__", "__mp_main__"):
+        return name
+    main = vars(sys.modules.get(name, sys))
+    spec, file = main.get("__spec__"), main.get("__file__")
+    return str(spec.name if spec else Path(file).stem if file else "__main__")

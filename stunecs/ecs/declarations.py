@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from .callers import module_name
 from .errors import InvalidTypeError, InvalidValueError
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ def listed_as(name: str) -> Callable[[T], T]:
 
 
 def _name(thing: Any, name: str) -> str:
-    name = f"{thing.__module__.partition('.')[0]}:{name}"
+    name = f"{module_name(thing.__module__).partition('.')[0]}:{name}"
     taken = LOADABLE.get(name, thing)
     # A module that is run again, as in a notebook, replaces its own classes.
     if (taken.__module__, taken.__qualname__) != (thing.__module__, thing.__qualname__):

@@ -19,7 +19,7 @@ from typing import Any
 
 import esper
 
-from ..ecs.callers import callers_globals, is_framework
+from ..ecs.callers import callers_globals, is_framework, module_name
 from ..ecs.component import Component
 from ..ecs.declarations import LOADABLE, NAMES, is_built_in
 from ..ecs.fields import Field
@@ -53,15 +53,6 @@ def field_name(kind: type, field: Field) -> str:
     return field.name.lstrip("_") if is_built_in(kind) else field.name
 
 
-def _module_name(name: str) -> str:
-    """A script goes by the name that it would have if it were imported."""
-    if name not in ("__main__", "__mp_main__"):
-        return name
-    main = vars(sys.modules.get(name, sys))
-    spec, file = main.get("__spec__"), main.get("__file__")
-    return str(spec.name if spec else Path(file).stem if file else "__main__")
-
-
 def label(thing: Any) -> str:
     """`module:qualified name` of a class or of any callable, whether or not a file may name it."""
     while isinstance(thing, partial):
@@ -70,7 +61,7 @@ def label(thing: Any) -> str:
     if isinstance(thing, (type, FunctionType)) and thing in NAMES:
         return NAMES[thing]
     module = str(thing.__module__)
-    module = "stunecs" if is_framework(module) else _module_name(module)
+    module = "stunecs" if is_framework(module) else module_name(module)
     return f"{module}:{thing.__qualname__}"
 
 
@@ -168,7 +159,7 @@ class Names:
 
     def _modules(self, name: str) -> list[str]:
         """The script stands in for a module that is not loaded: either may be the other."""
-        both = ["__main__", name] if _module_name("__main__") == name else [name]
+        both = ["__main__", name] if module_name("__main__") == name else [name]
         loaded = [module for module in both if module in sys.modules] or ["__main__"]
         return [module for module in loaded if self._is_games(module)]
 
@@ -206,5 +197,5 @@ class Names:
         folders: dict[Path, list[str]] = {}
         for name, module in sorted(sys.modules.items()):
             if self._is_games(name) and (file := getattr(module, "__file__", None)):
-                folders.setdefault(Path(file).resolve().parent, []).append(_module_name(name))
+                folders.setdefault(Path(file).resolve().parent, []).append(module_name(name))
         return folders

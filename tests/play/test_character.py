@@ -533,3 +533,11 @@ def test_bad_settings_are_named():
         hero = world.spawn(Character())
         with pytest.raises(SimulationError, match=f"entity {hero} is a Character with no shape"):
             world.step()
+
+
+def test_a_character_without_a_position_waits(world):
+    hero = world.spawn(Position(0, 1), Collider(Circle(0.5)), Character())
+    world.step()
+    world.remove(hero, Position)
+    world.step()
+    assert world.time == 2 * world.dt

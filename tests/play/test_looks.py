@@ -182,3 +182,9 @@ def test_an_emitter_on_a_hidden_parent_sends_out_nothing(world):
     world.remove(parent, Hidden)
     world.step()
     assert len(births(world)) == 1
+
+
+def test_an_emitter_takes_a_step_of_any_length(world):
+    world.spawn(Position(), Emitter(rate=10))
+    world.step(1e12)
+    assert sum(len(batch) for _, batch in Particles.of(world).batches) == particles.MAX_PARTICLES
