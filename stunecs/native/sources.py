@@ -40,34 +40,35 @@ def targets(platforms: list[Platform], checked: bool = False) -> list[Target]:
 
 def digest(package: str) -> str:
     """Empty if the package has no sources, as in a frozen program."""
-    if not (text := _text(package)):
+    reached = {package: _sources(package)}
+    if not reached[package]:
         return ""
-    ingredients = [_text("stunecs.native.compiler"), text]
-    reached = [(package, text)]
-    values = {}
-    for importer, source in reached:
-        for module, name in _imports(importer, source):
+    values, waiting = {}, [package]
+    for importer in waiting:
+        for module, name in _imports(importer, reached[importer]):
             head, found, _ = f"{module}.{name}.".partition(".kernels.")
             if not found and not module.startswith("stunecs.native."):
                 values[f"{module}.{name}"] = _baked_in(_member(module, name))
-            elif found and (other := f"{head}.kernels") not in dict(reached):
-                reached.append((other, _text(other)))
-                ingredients.append(reached[-1][1])
-    return hashlib.sha256(ascii([ingredients, sorted(values.items())]).encode()).hexdigest()[:12]
+            elif found and (other := f"{head}.kernels") not in reached:
+                reached[other] = _sources(other)
+                waiting.append(other)
+    ingredients = [_sources("stunecs.native.compiler"), reached, sorted(values.items())]
+    return hashlib.sha256(ascii(ingredients).encode()).hexdigest()[:12]
 
 
-def _text(package: str) -> str:
-    files = ROOT.joinpath(*package.split(".")).glob("*.py")
-    return "\n".join(file.read_text("utf-8") for file in sorted(files, key=str))
+def _sources(package: str) -> list[tuple[str, str]]:
+    """The text of each file in it and below it, with the package that the file is in."""
+    files = sorted(ROOT.joinpath(*package.split(".")).rglob("*.py"), key=Path.as_posix)
+    return [(".".join(f.parent.relative_to(ROOT).parts), f.read_text("utf-8")) for f in files]
 
 
-def _imports(package: str, source: str) -> Iterator[tuple[str, str]]:
-    """What the source imports from outside its own package."""
-    for module, names in dict.fromkeys(_IMPORT.findall(source)):
-        if (module := resolve_name(module, package)).startswith(f"{package}."):
-            continue
-        for name in re.findall(r"(\w+)(?: as \w+)?", re.sub("#.*", "", names)):
-            yield module, name
+def _imports(package: str, sources: list[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """What the sources import from outside their package."""
+    found = [(home, *one) for home, source in sources for one in _IMPORT.findall(source)]
+    for home, module, names in dict.fromkeys(found):
+        if not f"{(module := resolve_name(module, home))}.".startswith(f"{package}."):
+            for name in re.findall(r"(\w+)(?: as \w+)?", re.sub("#.*", "", names)):
+                yield module, name
 
 
 def _member(module: str, name: str) -> Any:
