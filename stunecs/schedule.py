@@ -10,7 +10,7 @@ from .dynamics.force_processor import ForceProcessor
 from .dynamics.processors import ClearForces, ForceIntegrator, GravityProcessor
 from .ecs.processor import Stage
 from .forces.springs import DespawnLooseSprings
-from .play.character.processors import SettleCharacters, SteerCharacters
+from .play.character.controller import SettleCharacters, SteerCharacters
 from .play.graphics.camera import FollowCamera
 from .play.graphics.particles import Emit
 from .play.graphics.sprites import Animate

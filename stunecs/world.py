@@ -26,7 +26,6 @@ from .dynamics.force_processor import ForceProcessor, FunctionForce
 from .dynamics.integrators import known_integrator
 from .dynamics.motion import ACCELERATION, INVERSE, MOVING, Motion
 from .dynamics.processors import ClearForces, ForceIntegrator, GravityProcessor
-from .ecs.callbacks import require_arguments
 from .ecs.checks import finite, non_negative, positive, vector, whole
 from .ecs.declarations import saved_as
 from .ecs.errors import (
@@ -36,13 +35,21 @@ from .ecs.errors import (
     StateError,
 )
 from .ecs.interrupts import INTERRUPTED, ctrl_c_deferred, guarded
-from .ecs.processor import FunctionProcessor, find_processor, name_of
-from .ecs.queries import matches
+from .ecs.processor import (
+    FunctionProcessor,
+    find_processor,
+    is_nested,
+    name_of,
+    require_arguments,
+    run_step,
+    stepping,
+    stop_stepping,
+)
 from .ecs.registry import Registry
 from .ecs.resources import Owner, find_resource, table_of
-from .ecs.running import is_nested, run_step, stepping, stop_stepping
 from .ecs.scope import SceneScope, all_processors, held_processors
 from .ecs.store import Store
+from .ecs.table import matches
 from .ecs.vector import Vec2, VectorLike
 from .history import container, forks, saves, snapshots
 from .history.container import SaveError
@@ -52,22 +59,20 @@ from .play import replays
 from .play.audio import Audio
 from .play.graphics.camera import Camera
 from .play.graphics.colors import ColorLike
-from .play.graphs import Graph
 from .play.input import Input
-from .play.recording import Quantities, Recording
+from .play.recording import Graph, Quantities, Recording
 from .play.scenes import Scenes, SceneStack
 from .play.status import Status
 from .play.timing import tweens
-from .play.timing.calls import Callback
 from .play.timing.events import Events, Listener
-from .play.timing.timers import Timer
+from .play.timing.timers import Callback, Timer
 from .rigid import queries
 from .rigid.collider import ALL_LAYERS
-from .rigid.compiling import kernels
+from .rigid.collision_listeners import BreakHandler, CollisionHandler, Selector
 from .rigid.contact import Contact, Hit
 from .rigid.engine import Engine
-from .rigid.handlers import BreakHandler, CollisionHandler, Selector
 from .rigid.joints import Joint
+from .rigid.pools import kernels
 from .rigid.shapes import Shape, as_shape
 
 A = TypeVar("A")

@@ -7,7 +7,7 @@ from PIL import Image
 
 from stunecs import DisplayError, InvalidTypeError, InvalidValueError, StateError, World, run
 from stunecs.tools import cli
-from stunecs.view import headless
+from stunecs.view import fixed_timestep
 from stunecs.view.desktop import display
 
 GAME = """
@@ -68,8 +68,8 @@ def test_a_slow_headless_game_is_bounded_by_the_clock(game, capsys, monkeypatch)
 
 def test_a_long_run_shows_progress_on_a_terminal_and_then_wipes_it(game, capsys, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    monkeypatch.setattr(headless, "_PROGRESS_AFTER", 0)
-    monkeypatch.setattr(headless, "_PROGRESS_EVERY", 0)
+    monkeypatch.setattr(fixed_timestep, "_PROGRESS_AFTER", 0)
+    monkeypatch.setattr(fixed_timestep, "_PROGRESS_EVERY", 0)
     cli.main(["play", game(), "--headless", "--seconds", "2"])
     updates = capsys.readouterr().err.split("\r")
     assert " 50%  1.0 of 2 s" in updates

@@ -1,22 +1,33 @@
-"""Calls force processors, checks what they return, and sums it."""
+"""Calls force processors, checks what they return, and sums their forces and their damping."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..ecs.arrays import rows_of
 from ..ecs.errors import InvalidTypeError, SimulationError
-from ..ecs.fields import Array
+from ..ecs.fields import Array, Column
 from ..ecs.resources import registry_of
-from ..ecs.table import Rows, accumulate
+from ..ecs.table import Rows, accumulate, gather, row_at, scatter
 from .bodies import Bodies
-from .components import BODY, FORCE, POSE
-from .motion import CENTRE, INVERSE, START_POSE, Motion
+from .components import BODY, FORCE, POSE, VELOCITY
+from .motion import ACCELERATION, CENTRE, CHANGE, INVERSE, START_POSE, Motion
 
 if TYPE_CHECKING:
     from .force_processor import ForceProcessor
+
+DRAG = Column("damping", 4)
+"""The step's rate, pull and turning, which the solver reads too."""
+_RATE, _PULL, _TURNING = slice(0, 1), slice(1, 3), slice(3, 4)
+
+DEVIATION = Column("deviation", 9)
+"""Twice the step's mean of how far a pose is off its free path, and the same for its velocity.
+
+Then the bounces' part of the first, integrated twice over the step and divided by dt².
+"""
 
 
 def bodies_of(processor: ForceProcessor, motion: Motion, time: float, dt: float) -> Bodies:
@@ -142,3 +153,116 @@ def potential_of(processor: ForceProcessor, motion: Motion) -> float:
         # Its world is the current one, which during a step goes without saying.
         stored = registry_of(motion.world).context.within(processor.potential, bodies)
         return float(checked("potential", stored, 1, bodies).sum())
+
+
+class Damping:
+    """The summed terms of `a = pull - rate * v + turning * perpendicular(v)` on the moving rows.
+
+    They are kept apart from other forces so that integrators can treat them implicitly.
+    `pull` and `turning` are None where nothing gives them, as in still air.
+    """
+
+    def __init__(
+        self, processors: Iterable[ForceProcessor], motion: Motion, time: float, dt: float
+    ) -> None:
+        self._motion = motion
+        self._terms: list[tuple[str, Rows, Array | None, Array]] = []
+        self._sums: dict[int, Array] = {}
+        motion.table[DRAG][: 4 if motion.shape_bodies else 1, motion.sweep] = 0.0
+        for processor in processors:
+            bodies = bodies_of(processor, motion, time, dt)
+            if len(bodies):
+                with blaming(processor, bodies):
+                    self._add(processor, bodies)
+        self._sum(_RATE)
+        totals = {start: gather(lanes, motion.sweep) for start, lanes in self._sums.items()}
+        self.rate = totals[_RATE.start]
+        self.pull, self.turning = totals.get(_PULL.start), totals.get(_TURNING.start)
+
+    def _sum(self, lanes: slice) -> Array:
+        """Zeroed on first use, unless that has been done for the solver's sake."""
+        if lanes.start not in self._sums:
+            self._sums[lanes.start] = self._motion.table[DRAG][lanes]
+            if lanes != _RATE and not self._motion.shape_bodies:
+                self._sums[lanes.start][:, self._motion.sweep] = 0.0
+        return self._sums[lanes.start]
+
+    def _add(self, processor: ForceProcessor, bodies: Bodies) -> None:
+        rows = rows_of(bodies)
+        if processor._gives("damping"):
+            result = processor.damping(bodies)
+            if not isinstance(result, tuple) or len(result) != 2:
+                raise SimulationError("damping must return a pair: (rate, velocity)")
+            rate = checked("damping rate", result[0], 1, bodies)
+            toward = checked("damping velocity", result[1], 2, bodies)
+            if rate.min() < 0:
+                entity = bodies.entities[rate.argmin()]
+                raise SimulationError(f"the damping rate on entity {entity} is {rate.min()} < 0")
+            add_lanes(self._sum(_RATE), rows, rate)
+            if np.count_nonzero(result[1]):
+                add_lanes(self._sum(_PULL), rows, rate * toward)
+            self._terms.append((processor.name, rows, toward, rate[0]))
+        if processor._gives("turning"):
+            rate = checked("turning rate", processor.turning(bodies), 1, bodies)
+            add_lanes(self._sum(_TURNING), rows, rate)
+            self._terms.append((processor.name, rows, None, rate[0]))
+
+    def note(self, damped: Array, turned: Array, weight: float) -> None:
+        """Enter the terms in the ledger, given the velocities that they acted on."""
+        motion, moving = self._motion, self._motion.sweep
+
+        def place_of(row: int) -> int:
+            if isinstance(moving, slice):
+                return row - int(moving.start)
+            return int(np.searchsorted(moving, row))
+
+        for name, rows, toward, rate in self._terms:
+
+            def share(i: int, rows: Rows = rows, toward: Any = toward, rate: Array = rate) -> Any:
+                row = row_at(rows, i)
+                strength = motion.last_masses(row)[0] * rate[i]
+                if toward is None:
+                    vx, vy = turned[:, place_of(row)]
+                    return -strength * vy, strength * vx
+                return strength * (toward[:, i] - damped[:, place_of(row)])
+
+            motion.ledger.note(name, rows, share, weight)
+
+
+@np.errstate(all="ignore")  # each force's result is checked
+def respond(motion: Motion, dt: float, bounced: bool) -> None:
+    """Add to each body's state what the forces would have added, and leave that in `CHANGE`.
+
+    To first order it is the force at the mean deviation, less that on the free path, times dt.
+    All bodies are at one trial state, so momentum is kept, and a body whose force does not
+    depend on the others keeps its bits.
+    """
+    table, rows, lanes = motion.table, motion.sweep, motion.lanes
+    columns = [table[column][:lanes] for column in (POSE, VELOCITY, FORCE)]
+    x, v, held = kept = [gather(column, rows).copy() for column in columns]
+    deviation = gather(table[DEVIATION], rows).copy()
+    table[DEVIATION][:, rows] = 0.0
+    dx, dv = deviation[:lanes], deviation[3 : 3 + lanes]
+
+    def kick(pose: Array, velocity: Array, weight: float) -> Array:
+        for column, values in zip(columns, (pose, velocity, np.zeros_like(held)), strict=True):
+            scatter(column, rows, values)
+        add_all_forces(motion, motion.time, dt, weight)
+        half: Array = gather(columns[2], rows) * gather(table[INVERSE][:lanes], rows) * (dt / 2)
+        return half
+
+    shift = np.zeros_like(x)
+    try:
+        free = kick(x, v, -0.5)
+        if bounced:  # a bounce changes the velocity so much that the second order counts
+            dv = dv + 2 * (kick(x, v + dx / dt, 0.0) - free)
+            shift = 2 * dt * (kick(x + deviation[6 : 6 + lanes], v, 0.0) - free)
+        change = kick(x + dx, v + dv, 0.5) - free
+    finally:
+        for column, values in zip(columns, kept, strict=True):
+            scatter(column, rows, values)
+    scatter(table[CHANGE][:lanes], rows, change)
+    scatter(table[CHANGE][3 : 3 + lanes], rows, shift)
+    scatter(columns[0], rows, np.where(shift, x + shift, x))
+    scatter(columns[1], rows, np.where(change, v + change, v))
+    table[ACCELERATION][:lanes, rows] += change / dt

@@ -10,10 +10,9 @@ from ..ecs.fields import Array
 from ..ecs.table import gather
 from ..native.loader import load
 from .components import VELOCITY
-from .damping import Damping
+from .force_accumulation import Damping
 from .motion import START_VELOCITY, Motion
-from .state import DAMPED, DRIVEN, PULLED, TURNED, state_of
-from .step import Step, not_finite
+from .step import DAMPED, DRIVEN, PULLED, TURNED, Step, not_finite, state_of
 
 _kernels = partial(load, "stunecs.dynamics.kernels")
 

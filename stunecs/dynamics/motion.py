@@ -15,7 +15,7 @@ from ..ecs.resources import InternalResource, table_of
 from ..ecs.table import Kinds, Rows, Table, as_slice, gather
 from ..ecs.vector import Vec2
 from ..history.container import natural, require
-from ..history.resources import Reader, Writer
+from ..history.saves import Reader, Writer
 from .components import (
     BODY,
     FORCE,

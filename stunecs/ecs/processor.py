@@ -1,23 +1,28 @@
-"""Processors, and the stages that put them in order."""
+"""Processors, the stages that put them in order, and running them in turn."""
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Iterable
 from enum import IntEnum
 from functools import cached_property, partial
 from pathlib import PurePath
+from types import FunctionType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import esper
 
-from .bridge import Context
-from .errors import StateError
-from .interrupts import blame_interrupt
+from .bridge import Context, inside_esper_process
+from .errors import InvalidTypeError, SimulationError, StateError
+from .interrupts import blame_interrupt, guarded
 
 if TYPE_CHECKING:
     from ..world import World
 
 P = TypeVar("P", bound=type)
+
+stepping: list[World] = []
+"""The worlds whose processors are running, the innermost last."""
 
 
 class Stage(IntEnum):
@@ -143,3 +148,86 @@ def find_processor(among: Iterable[esper.Processor], wanted: object) -> esper.Pr
         if processor is wanted or (is_function and getattr(processor, "function", ...) == wanted):
             return processor
     return None
+
+
+def require_arguments(label: str, function: Any, names: str, given: tuple[Any, ...] = ()) -> None:
+    """Refuse what cannot take the arguments in `names`, such as "world, dt", and then `given`."""
+    if not callable(function):
+        raise InvalidTypeError(f"{label} must be a function fn({names}), not {function!r}")
+    count = names.count(",") + 1 + len(given)
+    if type(function) is FunctionType:
+        code = function.__code__
+        if code.co_argcount == count and not code.co_kwonlyargcount:
+            return  # the usual case, at a fiftieth of the cost
+    try:
+        # A decorator may supply arguments itself, so what it wraps does not count.
+        inspect.signature(function, follow_wrapped=False).bind(*range(count))
+    except ValueError:  # a builtin that does not tell
+        return
+    except TypeError as error:
+        shown = ", ".join([names, *map(repr, given)])
+        raise InvalidTypeError(
+            f"{label}: cannot call {name_of(function)}({shown}): {error}"
+        ) from None
+
+
+def is_nested() -> bool:
+    """Whether some world's processors are running, so that it must keep the esper context."""
+    return bool(stepping or inside_esper_process())
+
+
+def stop_stepping(world: World) -> None:
+    """For when an interrupt has cut short even the cleaning up after a step."""
+    vars(world)["_at_end_of_step"] = None
+    if world in stepping:
+        del stepping[stepping.index(world) :]
+
+
+def run_step(world: World, dt: float) -> None:
+    context = world._registry.context
+    if context.dead:  # as esper does before it processes
+        context.bury_dead()
+    processors = context.processors
+    while processors and processors[-1].priority < LAST_IN_STEP:
+        processors = processors[:-1]
+    _run_in_turn(world, processors, dt, False)
+
+
+@partial(guarded, cleanup=stop_stepping)
+def run_frame(world: World, dt: float) -> None:
+    _run_in_turn(world, [*filter(runs_per_frame, world._registry.context.processors)], dt, True)
+
+
+def _run_in_turn(world: World, processors: Iterable[Any], dt: float, per_frame: bool) -> None:
+    context = world._registry.context
+    name, outer, stopwatch = context.name, esper.current_world, world._registry.stopwatch
+    give_back = outer != name and is_nested()
+    depth = len(stepping)
+    stepping.append(world)
+    fresh = None  # the resource that fused processors work on, while it is up to date
+    try:
+        for processor in processors:
+            resource = FUSED.get(type(processor))
+            if fresh and resource:
+                processor._run(fresh, dt)
+                continue
+            if esper.current_world != name:  # the one before may have switched away
+                context.activate()
+            fresh = None
+            if stopwatch:
+                stopwatch(processor, dt, per_frame)
+            elif resource and world.enabled:
+                fresh = world._registry.resources[resource]
+                fresh.refresh()
+                processor._run(fresh, dt)
+            else:
+                processor.process(dt)
+    except SimulationError as error:
+        error.processor = error.processor or name_of(processor)
+        raise
+    finally:
+        del stepping[depth:]
+        if esper.current_world != name:
+            context.activate()
+        if give_back and outer in esper.list_worlds():
+            esper.switch_world(outer)

@@ -8,7 +8,7 @@ from .attribute_guard import HasSettings
 from .errors import InvalidValueError
 
 if TYPE_CHECKING:
-    from ..history.resources import Reader, Writer
+    from ..history.saves import Reader, Writer
     from ..view.canvas import Pen
     from ..world import World
     from .registry import Registry

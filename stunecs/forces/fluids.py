@@ -10,8 +10,7 @@ from ..ecs import Component, checks
 from ..ecs.declarations import saved_as
 from ..ecs.fields import Array
 from ..ecs.vector import VectorLike
-from .attachment import ForceAtPosition
-from .vectors import dot, length
+from .vectors import ForceAtPosition, dot, length
 
 
 @saved_as("Drag")

@@ -19,8 +19,7 @@ from ..ecs.declarations import listed_as, saved_as, world_processor
 from ..ecs.fields import Array, Column
 from ..ecs.resources import table_of
 from ..ecs.table import Table, gather
-from .attachment import ForceAtPosition, velocity_at_position
-from .vectors import dot, length, normalized
+from .vectors import ForceAtPosition, dot, length, normalized, velocity_at_position
 
 if TYPE_CHECKING:
     from ..world import World

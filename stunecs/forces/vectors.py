@@ -1,13 +1,14 @@
-"""Vector maths that keeps the shapes forces use: `(n, 2)` vectors and `(n, 1)` scalars.
-
-Each function also takes single vectors and plain numbers.
-"""
+"""Vector maths in the shapes that forces use, `(n, 2)` and `(n, 1)`, and the arm of a force."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..dynamics import Bodies, ForceProcessor
+from ..dynamics.components import VELOCITY
+from ..dynamics.motion import INVERSE, Motion
 from ..ecs.errors import InvalidValueError
 from ..ecs.fields import Array
+from ..ecs.table import Rows, gather
 
 
 def vector(x: ArrayLike, y: ArrayLike) -> Array:
@@ -55,3 +56,26 @@ def _parts(vectors: ArrayLike) -> tuple[Array, Array]:
     if array.ndim > 2 or array.shape[-1:] != (2,):
         raise InvalidValueError(f"vectors must have shape (n, 2) or (2,), not {array.shape}")
     return (array[:, :1], array[:, 1:]) if array.ndim == 2 else (array[0], array[1])
+
+
+class ForceAtPosition(ForceProcessor):
+    """Gives the torque of its force's arm."""
+
+    def torque(self, bodies: Bodies) -> ArrayLike:
+        return dot(perpendicular(bodies.position - bodies.center_of_mass), self.force(bodies))
+
+    def _gives(self, method: str) -> bool:
+        is_ours = type(self).torque is ForceAtPosition.torque and "torque" not in vars(self)
+        if method == "torque" and is_ours:  # most worlds are spared a second call of `force`
+            return bool(Motion.of(self.world).any_off_centre)
+        return super()._gives(method)
+
+
+def velocity_at_position(motion: Motion, rows: Rows) -> Array:
+    """(n, 2). A dynamic body's `Velocity` is that of its centre of mass."""
+    velocity = gather(motion.table[VELOCITY], rows)
+    if not motion.any_off_centre:
+        return velocity[:2].T
+    spin = velocity[2] * (gather(motion.table[INVERSE], rows)[0] > 0)
+    moving: Array = velocity[:2].T - spin[:, None] * perpendicular(motion.arms(rows).T)
+    return moving

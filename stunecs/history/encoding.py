@@ -25,8 +25,7 @@ from ..ecs.component import Component, fields_of, location_of, values_of
 from ..ecs.declarations import is_built_in
 from ..ecs.vector import Vec2
 from .container import Arrays, SaveError
-from .losses import warn
-from .object_snapshot import attributes_of
+from .object_snapshot import attributes_of, warn
 from .type_registry import Names, field_name, is_record
 
 MAPPINGS: dict[str, Any] = {

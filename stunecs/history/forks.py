@@ -17,13 +17,14 @@ from ..ecs.registry import Registry, collector_paused
 from ..ecs.resources import InternalResource, registry_of
 from ..ecs.scope import held_processors
 from ..ecs.snapshot import Image
-from .losses import warn_of_losses, warn_of_shared_memory
 from .object_snapshot import (
     Memory,
     attributes_of,
     is_plain,
     set_attributes,
     transient_of,
+    warn_of_losses,
+    warn_of_shared_memory,
     whole_state,
 )
 from .snapshots import stateful_resources

@@ -10,8 +10,7 @@ from ..ecs.errors import InvalidValueError, StateError
 from ..ecs.processor import runs_per_frame
 from ..ecs.resources import InternalResource, Resource, registry_of
 from ..ecs.snapshot import Image
-from .losses import warn_of_losses
-from .object_snapshot import Memory, attributes_of
+from .object_snapshot import Memory, attributes_of, warn_of_losses
 
 if TYPE_CHECKING:
     from ..world import World

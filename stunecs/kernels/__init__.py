@@ -3,6 +3,6 @@
 Only a build imports a `kernels` package, since that needs Numba. Games load its library.
 """
 
-from ..native.compiler.decorators import helper, inline, kernel
+from ..native.compiler.pipeline import helper, inline, kernel
 
 __all__ = ["helper", "inline", "kernel"]

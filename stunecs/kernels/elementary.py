@@ -10,8 +10,7 @@ import numpy as np
 
 from . import helper, inline, kernel
 from .constants import LN2, PI, arctangent, pair, split
-from .exact import two_sum
-from .reduction import reduced
+from .reduction import reduced, two_sum
 
 # The series' coefficients, highest power first, without the leading terms.
 _SINE = tuple((-1) ** (n // 2) / math.factorial(n) for n in range(17, 1, -2))

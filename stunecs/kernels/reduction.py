@@ -4,7 +4,6 @@ import numpy as np
 
 from . import helper, inline
 from .constants import PI, pair, split
-from .exact import two_product, two_sum
 
 _PER_RADIAN = float(2 / PI)
 _HALF_PI = pair(PI / 2)
@@ -19,6 +18,30 @@ _FRACTION_DIGITS = 8
 _ZEROS = 4
 # 2 / π in that base. Index `_ZEROS` is its whole part, and the zeros before it serve small angles.
 _DIGITS = np.array([0] * _ZEROS + [int(2 / PI * _BASE**i) % _BASE for i in range(46)], np.int64)
+
+
+@inline
+def two_sum(a: float, b: float) -> tuple[float, float]:
+    """The rounded sum, and its error (Knuth)."""
+    total = a + b
+    from_b = total - a
+    return total, (a - (total - from_b)) + (b - from_b)
+
+
+@inline
+def two_product(a: float, b: float) -> tuple[float, float]:
+    """The rounded product, and its error (Dekker)."""
+    product = a * b
+    a_high, a_low = _halves(a)
+    b_high, b_low = _halves(b)
+    return product, ((a_high * b_high - product) + a_high * b_low + a_low * b_high) + a_low * b_low
+
+
+@inline
+def _halves(value: float) -> tuple[float, float]:
+    scaled = value * (2.0**27 + 1)
+    high = scaled - (scaled - value)
+    return high, value - high
 
 
 @inline

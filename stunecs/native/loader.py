@@ -1,16 +1,108 @@
-"""Opens the library that was compiled from a package of kernels."""
+"""Opens the library that was compiled from a package of kernels, and calls them.
+
+Every entry point is `int32_t f(void *frame)`, because ctypes charges for each argument. The frame
+holds the arguments in slots of 8 bytes, and the kernel overwrites it with its results. The status
+is 0 unless the kernel raised. `compiler/entries.py` writes the other side.
+"""
 
 import ctypes
 import json
 import os
+from collections.abc import Callable
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from struct import Struct
 from types import ModuleType
+from typing import Any
+
+import numpy as np
 
 from . import sources
-from .calls import PREFIX, caller
 from .platforms import Target, has_avx2, host
+
+PREFIX = "stunecs_"
+"""What an entry point's C name begins with."""
+
+# Kind -> its slots as `struct` formats, and the expressions that fill them from a value.
+_KINDS = {
+    "bool": ("?7x", "{0}"),
+    "int": ("q", "{0}"),
+    "float": ("d", "{0}"),
+    "complex": ("dd", "{0}.real, {0}.imag"),
+    "bundle": ("Q", "{0}.address"),
+    "array": ("Qqq", "*_array({0}, {0!r}, ({1!r}, {2}, {3}))"),
+}
+# `array.ctypes.data` takes ten times as long as reading the first field of NumPy's C structure.
+_DATA, _pointer_at = object.__basicsize__, ctypes.c_size_t.from_address
+_SOURCE = """
+def {name}({parameters}):
+    _frame = _pack({arguments})
+    if _function(_frame):
+        _fail({name!r})
+    {ending}
+"""
+
+
+def caller(
+    name: str, function: Any, parameters: dict[str, list[Any]], result: str | list[str]
+) -> Callable[..., Any]:
+    """A Python function for a C one. Its source is generated, since a loop would triple its cost.
+
+    A parameter is a kind, with an array's `dtype.kind`, item size and dimensions. The result is a
+    kind, or a list of them for a tuple, which is empty for None.
+    """
+    arguments = Struct("<" + "".join(_KINDS[kind][0] for kind, *_ in parameters.values()))
+    kinds = result if isinstance(result, list) else [result]
+    results = Struct("<" + "".join(_KINDS[kind][0] for kind in kinds))
+    if isinstance(result, list):
+        ending = "return _unpack(_frame)" if result else ""
+    elif result == "complex":
+        ending = "return complex(*_unpack(_frame))"
+    else:
+        ending = "return _unpack(_frame)[0]"
+    source = _SOURCE.format(
+        name=name,
+        parameters=", ".join(parameters),
+        arguments=", ".join(
+            _KINDS[kind][1].format(parameter, *more)
+            for parameter, (kind, *more) in parameters.items()
+        ),
+        ending=ending,
+    )
+    names: dict[str, Any] = {
+        "__name__": __name__,
+        # Each call makes a new `bytes` that nothing else sees, so the kernel may write to it. A
+        # ctypes array would nearly double the cost.
+        "_pack": Struct(f"{arguments.format}{max(results.size - arguments.size, 0)}x").pack,
+        "_unpack": results.unpack_from,
+        "_function": function,
+        "_array": _array,
+        "_fail": _fail,
+    }
+    exec(source, names)
+    made: Callable[..., Any] = names[name]
+    return made
+
+
+def _array(array: Any, name: str, layout: tuple[str, int, int]) -> tuple[int, int, int]:
+    """The address, rows and columns. A kernel would misread any other layout than its own."""
+    if not (
+        isinstance(array, np.ndarray)
+        and (array.dtype.kind, array.itemsize, array.ndim) == layout
+        and array.flags.c_contiguous
+    ):
+        kind, size, dimensions = layout
+        raise TypeError(
+            f"{name} must be a contiguous {dimensions}-dimensional array of {kind}{size}, "
+            f"not {array!r}"
+        )
+    shape = array.shape
+    return _pointer_at(id(array) + _DATA).value, shape[0], shape[-1]
+
+
+def _fail(name: str) -> None:
+    raise RuntimeError(f"the kernel {name} raised an error, such as an index out of bounds")
 
 
 @cache

@@ -6,8 +6,7 @@ from .character import Character
 from .graphics.camera import Camera
 from .graphics.looks import Hidden, Look, OnScreen, Parallax, Text
 from .graphics.particles import Emitter
-from .graphics.pictures import Sheet
-from .graphics.sprites import Animation, Sprite
+from .graphics.sprites import Animation, Sheet, Sprite
 from .graphics.tiles import TileLayer, Tileset
 from .graphics.trails import Trail
 from .hierarchy import Parent

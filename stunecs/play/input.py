@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from string import ascii_lowercase, digits
 from typing import TYPE_CHECKING, Any
 
 from ..ecs.attribute_guard import OnlySettings
@@ -14,10 +15,32 @@ from ..ecs.processor import TickingProcessor
 from ..ecs.resources import Resource
 from ..ecs.vector import Vec2, VectorLike
 from ..history.encoding import record_fields
-from .controls import CONTROLS, TYPING_KEYS
 
 if TYPE_CHECKING:
     from ..world import World
+
+DIRECTIONS = ("left", "right", "up", "down")
+
+TYPING_KEYS = (
+    *ascii_lowercase,
+    *digits,
+    *("space", "comma", "period", "slash", "backslash", "semicolon", "apostrophe", "grave"),
+    *("minus", "plus", "equal", "bracketleft", "bracketright"),
+)
+KEYS = (
+    *TYPING_KEYS,
+    *DIRECTIONS,
+    *("enter", "escape", "tab", "backspace", "delete", "insert"),
+    *("home", "end", "pageup", "pagedown", "shift", "ctrl", "alt"),
+    *(f"f{number}" for number in range(1, 13)),
+)
+MOUSE_BUTTONS = ("mouse_left", "mouse_right", "mouse_middle")
+PAD_CONTROLS = (
+    *("pad_a", "pad_b", "pad_x", "pad_y", "pad_start", "pad_back"),
+    *("pad_left_shoulder", "pad_right_shoulder", "pad_left_trigger", "pad_right_trigger"),
+    *(f"{part}_{way}" for part in ("pad", "stick", "right_stick") for way in DIRECTIONS),
+)
+CONTROLS = frozenset((*KEYS, *MOUSE_BUTTONS, *PAD_CONTROLS))
 
 # A stick or trigger counts as held from this far on.
 _HELD = 0.5

@@ -19,7 +19,7 @@ from ..ecs.vector import Vec2
 from .fields import Offset, Size
 from .graphics.colors import Color, OptionalColor
 from .graphics.looks import Hidden, as_text
-from .timing.calls import Call, Callback, as_call, as_call_or_none
+from .timing.timers import Call, Callback, as_call, as_call_or_none
 
 if TYPE_CHECKING:
     from ..world import World

@@ -25,17 +25,16 @@ from ..ecs.declarations import (
 )
 from ..ecs.errors import InvalidValueError, StateError
 from ..ecs.interrupts import guarded
-from ..ecs.processor import Stage, TickingProcessor, runs_per_frame
+from ..ecs.processor import Stage, TickingProcessor, is_nested, runs_per_frame, stepping
 from ..ecs.resources import InternalResource, Resource, registry_of, table_of
-from ..ecs.running import is_nested, stepping
 from ..ecs.scope import SceneScope, all_processors, first_in_play, rows_in_play
 from ..history.container import natural, require
 from ..history.encoding import within
-from ..history.resources import Reader, Writer, read_fields, write_fields
+from ..history.saves import Reader, Writer, read_fields, write_fields
 from ..history.snapshots import reset, stateful_resources
 from .graphics.camera import CAMERA_FIELDS, Camera
 from .hierarchy import Parent
-from .timing.calls import Call, as_call
+from .timing.timers import Call, as_call
 from .timing.tweens import Tween
 
 if TYPE_CHECKING:

@@ -1,11 +1,10 @@
 """Shapes, colliders, contacts, joints and queries."""
 
-from .arcs import arc
 from .collider import Collider
 from .contact import Contact, Hit
 from .engine import ContactSolver
 from .joints import DistanceJoint, HingeJoint, Joint, MouseJoint, SliderJoint, WeldJoint, WheelJoint
-from .shapes import Box, Capsule, Chain, Circle, Polygon, Segment, Shape
+from .shapes import Box, Capsule, Chain, Circle, Polygon, Segment, Shape, arc
 
 __all__ = [
     "Box",

@@ -1,7 +1,8 @@
-"""Which handlers want which contacts.
+"""Collision and break handlers, and which of them want which contacts.
 
-Kernels report a pair only if its bodies' bit masks say that someone may be listening, so
-other contacts cost no Python time. The masks can give false alarms, but never miss.
+Handlers are entities: despawning one removes it, and it goes with its scene. Kernels report a pair
+only if its bodies' bit masks say that someone may be listening, so other contacts cost no Python
+time. The masks can give false alarms, but never miss.
 """
 
 from __future__ import annotations
@@ -9,18 +10,23 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..ecs.component import values_of
+from ..ecs.component import Handler, require_storable, values_of
+from ..ecs.declarations import saved_as
+from ..ecs.errors import InvalidTypeError
+from ..ecs.processor import require_arguments
 from ..ecs.resources import registry_of, table_of
 from ..ecs.store import Watch
 from .collider import Collider
-from .handlers import CollisionHandler, Selector
 
 if TYPE_CHECKING:
     from ..world import World
+
+Selector: TypeAlias = type | int | None
+Components: TypeAlias = dict[type, Any]
 
 _ANYTHING = 1
 _BITS = 31  # for types, and as many for entities
@@ -31,6 +37,62 @@ Listener: TypeAlias = tuple[int, bool, Callable[..., object] | None, bool]
 """A handler, whether it takes the two entities swapped, its `begin`, and whether it has an end."""
 
 _NO_ROLE: Role = frozenset()
+
+
+def _selector(label: str, value: Any) -> Selector:
+    if isinstance(value, (int, np.integer)):
+        return int(value)
+    if isinstance(value, type):
+        require_storable(value)  # or no entity could ever match
+    if value is None or isinstance(value, type):
+        return value
+    raise InvalidTypeError(f"expected a component class or an entity, not {value!r}")
+
+
+def _of_contact(label: str, value: Any) -> Any:
+    if value is not None:
+        require_arguments("a collision handler", value, "world, a, b, contact")
+    return value
+
+
+def _of_joint(label: str, value: Any) -> Any:
+    require_arguments("a break handler", value, "world, entity, joint, point")
+    return value
+
+
+@saved_as("_Handler")
+class _Handler(Handler):
+    @classmethod
+    def _prepare(cls, world: Any) -> None:
+        from .engine import Engine  # which imports this module
+
+        Engine.of(world)  # made now, so that it sees every despawn
+
+
+@saved_as("CollisionHandler")
+class CollisionHandler(_Handler):
+    """What `world.on_collision` spawns."""
+
+    a: Annotated[Selector, _selector]
+    b: Annotated[Selector, _selector]
+    begin: Annotated[Callable[..., object] | None, _of_contact]
+    end: Annotated[Callable[..., object] | None, _of_contact]
+
+    def entities(self) -> list[int]:
+        return [selector for selector in (self.a, self.b) if isinstance(selector, int)]
+
+    def _admit(self, world: Any) -> None:
+        if self.begin is None and self.end is None:
+            raise InvalidTypeError("on_collision needs a function for begin, for end, or both")
+        for entity in self.entities():
+            registry_of(world).row(entity)
+
+
+@saved_as("BreakHandler")
+class BreakHandler(_Handler):
+    """What `world.on_break` spawns."""
+
+    function: Annotated[Callable[..., object], _of_joint]
 
 
 class _Filed(NamedTuple):

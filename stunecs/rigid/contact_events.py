@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..ecs.resources import registry_of
 from ..ecs.scope import first_in_play
+from .collision_listeners import BreakHandler, CollisionHandler, Components
 from .contact import Contact
-from .handlers import BreakHandler, CollisionHandler, Components
 from .records import BEGAN, ENDED
 
 if TYPE_CHECKING:

@@ -16,11 +16,10 @@ from ..dynamics.components import (
     Static,
     Velocity,
 )
-from ..dynamics.damping import DRAG
+from ..dynamics.force_accumulation import DRAG, respond
 from ..dynamics.integrators import ORDER, VELOCITY_LAG
 from ..dynamics.motion import CENTRE, CHANGE, GYRATION, Motion
 from ..dynamics.processors import PhysicsProcessor
-from ..dynamics.response import respond
 from ..ecs.declarations import listed_as, world_processor
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
@@ -29,18 +28,15 @@ from ..ecs.processor import Processor, fused
 from ..ecs.resources import InternalResource, table_of
 from ..ecs.table import Table
 from ..ecs.vector import Vec2
-from ..history.resources import Reader, Writer
+from ..history.saves import Reader, Writer
 from . import saving
-from .body_sync import body_edits
+from .body_sync import Mounts, body_edits
 from .collider import SHAPE, Collider
-from .collision_listeners import Audience
-from .compiling import kernels
+from .collision_listeners import Audience, BreakHandler, CollisionHandler
 from .contact import as_vector
 from .contact_events import Events, Report
-from .handlers import BreakHandler, CollisionHandler
 from .joint_sync import JointBook
-from .mounts import Mounts
-from .pools import Pools
+from .pools import Pools, kernels
 from .records import (
     COLUMNS,
     DRAGGED,

@@ -1,5 +1,6 @@
-"""Owns the solver's arrays, and grows them, since kernels cannot."""
+"""Loads the solver's kernels, and owns and grows their arrays, since they cannot."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,9 @@ from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
 from ..history.object_snapshot import KEEPERS, Keeper
 from ..native.bundle import CACHE_LINE
+from ..native.loader import load
 from . import records
-from .records import ROWS_PER_JOINT, Space
+from .records import COLUMNS, FORCE_COLUMNS, ROWS_PER_JOINT, Columns, Space
 
 MAX_PAIRS = 1_000_000
 MAX_PAIRS_PER_PIECE = 8
@@ -58,6 +60,9 @@ _SCRATCH = """stack islands seats shares seated points replans heap cluster hits
     palette batches"""
 LASTING = tuple(name for name in POOL_LAYOUT if name not in _SCRATCH.split())
 """The arrays that outlast a step."""
+
+kernels = partial(load, "stunecs.rigid.kernels")
+"""A module with what `kernels/entry_points.py` lists. The first call loads the library."""
 
 
 def _aligned_zeros(count: int, kind: Any) -> Array:
@@ -153,3 +158,10 @@ class PoolImage:
 
 
 KEEPERS[Pools] = Keeper(PoolImage, lambda pools, image: image.put_back(pools))
+
+
+BUNDLES = (
+    Pools().space,
+    Columns(*(np.zeros((column.lanes, 1), column.storage) for column in COLUMNS + FORCE_COLUMNS)),
+)
+"""One of each kind of bundle. The compiler takes their arrays' dtypes and dimensions."""

@@ -1,19 +1,24 @@
-"""Questions about where colliders are. They see every change made so far."""
+"""Questions about where colliders are, and what the last step left in the solver."""
+
+from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ..ecs.checks import finite, vector, whole
 from ..ecs.fields import Array
-from ..ecs.resources import registry_of
+from ..ecs.resources import find_resource, registry_of, table_of
 from ..ecs.vector import VectorLike
 from ..portable import unit
-from .compiling import kernels
 from .contact import Contact, Hit, as_vector
 from .engine import Engine
+from .pools import kernels
 from .shapes import Shape
+
+if TYPE_CHECKING:
+    from ..world import World
 
 
 def aim_probe(
@@ -73,3 +78,40 @@ def _all(search: Callable[[Array], int]) -> list[Any]:
     while (count := search(found)) > len(found):
         found = np.empty(count, np.int64)
     return list(found[:count].tolist())
+
+
+class Touches(NamedTuple):
+    """The pairs of solid colliders that touch."""
+
+    entities: Array
+    """(n, 2)"""
+    points: Array
+    normals: Array
+    """From the first entity towards the second."""
+    impulses: Array
+
+
+def touches(world: World) -> Touches:
+    """This and `asleep` run no kernel and pass on no change, so looking cannot alter a game."""
+    if not find_resource(world, Engine):
+        return Touches(np.empty((0, 2), int), np.empty((0, 2)), np.empty((0, 2)), np.empty(0))
+    space = Engine.of(world).pools.space
+    pairs, owners = space.pairs, space.bodies["entity"]
+    found = pairs[np.flatnonzero(pairs["touching"] & ~pairs["ghost"] & (pairs["body_a"] != 0))]
+    points, normals = (
+        np.column_stack([found[name].real, found[name].imag]) for name in ("point", "normal")
+    )
+    entities = np.column_stack([owners[found["body_a"]], owners[found["body_b"]]])
+    return Touches(entities, points, normals, found["impulse"])
+
+
+def asleep(world: World) -> Array:
+    """For each row of the table, whether its body sleeps."""
+    table = table_of(world)
+    result = np.zeros(table.capacity, bool)
+    if find_resource(world, Engine):
+        bodies = Engine.of(world).pools.space.bodies
+        sleeping = np.flatnonzero(bodies["asleep"] & (bodies["entity"] != 0))
+        rows = bodies["row"][sleeping]
+        result[rows[table.entities[rows] == bodies["entity"][sleeping]]] = True
+    return result

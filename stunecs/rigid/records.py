@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ..dynamics.components import POSE, VELOCITY
-from ..dynamics.damping import DRAG
+from ..dynamics.force_accumulation import DEVIATION, DRAG
 from ..dynamics.motion import (
     ACCELERATION,
     CHANGE,
@@ -21,7 +21,6 @@ from ..dynamics.motion import (
     START_POSE,
     START_VELOCITY,
 )
-from ..dynamics.response import DEVIATION
 from ..ecs.fields import Array, Column
 from ..native.bundle import CACHE_LINE, LANES, Bundle
 

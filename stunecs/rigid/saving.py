@@ -23,7 +23,7 @@ from ..ecs.scope import all_processors, first_in_play
 from ..history.container import SaveError, natural, require
 from ..history.decoding import Decoder
 from ..history.encoding import Encoder, within
-from ..history.resources import Reader, Writer
+from ..history.saves import Reader, Writer
 from ..history.snapshots import Snapshot, put_back, take
 from . import validation
 from .collision_listeners import _BITS

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..ecs.vector import Vec2
-from .decomposition import edges
-from .pieces import Piece
+from .decomposition import Piece, edges
 from .pools import Pools
 from .records import CORNER
 from .shapes import Shape

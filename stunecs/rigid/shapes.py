@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
-from ..ecs.checks import Range, finite, vector
+from ..ecs.checks import Range, finite, positive, vector, whole
 from ..ecs.declarations import immutable, saved_as
 from ..ecs.errors import InvalidTypeError, InvalidValueError
 from ..ecs.vector import Vec2, VectorLike
 from ..history.encoding import RECORD_CODECS, RecordCodec
-from .decomposition import convex_parts, edges, require_simple
-from .pieces import MassProperties, Piece, mass_properties
+from .decomposition import (
+    MassProperties,
+    Piece,
+    convex_parts,
+    edges,
+    mass_properties,
+    require_simple,
+)
 
 MAX_POLYGON_POINTS = 2_000
 MAX_CHAIN_POINTS = 1_000_000
@@ -22,6 +29,9 @@ MAX_CHAIN_POINTS = 1_000_000
 # Fourth powers of lengths appear in inertia, and must neither overflow nor vanish.
 _size = Range(1e-30, 1e30, "positive and finite (1e-30 to 1e30)")
 _thickness = Range(0.0, 1e30, "finite and at least 0")
+
+_BEND = math.radians(2)
+_sweep = Range(-math.tau - 1e-9, math.tau + 1e-9, "in radians, and at most one turn")
 
 
 @immutable
@@ -233,3 +243,25 @@ def as_shape(label: str, value: Any) -> Shape:
 RECORD_CODECS[Compound] = RecordCodec(
     lambda compound: {"shapes": compound.shapes}, lambda shapes: as_shape("shapes", list(shapes))
 )
+
+
+def arc(
+    center: VectorLike, radius: float, start: float, end: float, *, segments: int | None = None
+) -> list[Vec2]:
+    """Points on a circle from the angle `start` to `end`, for a `Chain` or a `Polygon`.
+
+    It runs clockwise if `end` is the smaller. By default a segment spans at most 2°.
+
+    >>> [f"{point:.2f}" for point in arc((0, 0), 2, 0, math.pi / 2, segments=2)]
+    ['(2.00, 0.00)', '(1.41, 1.41)', '(0.00, 2.00)']
+    """
+    center, radius = vector("center", center), positive("radius", radius)
+    start = finite("start", start)
+    sweep = _sweep("an arc's end - start", finite("end", end) - start)
+    if segments is None:
+        segments = max(math.ceil(abs(sweep) / _BEND - 1e-9), 1)
+    count = whole("segments", segments, 1, MAX_CHAIN_POINTS - 1)
+    points = [center + Vec2(radius, 0).rotated(start + sweep * k / count) for k in range(count + 1)]
+    if math.isclose(abs(sweep), math.tau):
+        points[-1] = points[0]  # exactly, so that a closed outline gets no sliver
+    return points

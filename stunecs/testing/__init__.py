@@ -3,8 +3,7 @@
 from .assertions import assert_conserved, assert_trajectory
 from .evaluation import evaluate_force
 from .pictures import assert_picture
-from .playing import click, drag_mouse, hold, wait_for
-from .replaying import assert_replay
+from .playing import assert_replay, click, drag_mouse, hold, wait_for
 
 __all__ = [
     "assert_conserved",

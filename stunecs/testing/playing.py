@@ -1,12 +1,17 @@
-"""Scripted input: a test plays the game through `world.input`."""
+"""Scripted input and recorded play-throughs: a test plays the game through `world.input`."""
 
+import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar
 
 from ..ecs import InvalidValueError
+from ..ecs.callers import calling_files
 from ..ecs.checks import non_negative, vector
 from ..ecs.processor import name_of
 from ..ecs.vector import VectorLike
+from ..history.container import as_path
+from ..play import DivergenceError, replay
 from ..play.status import hud_texts
 from ..world import World
 
@@ -68,3 +73,18 @@ def wait_for(world: World, condition: Callable[[World], T], *, limit: float) -> 
 
 def _steps(world: World, seconds: float) -> int:
     return max(round(non_negative("seconds", seconds) / world.dt), 1)
+
+
+def assert_replay(
+    build: Callable[[], World], path: str | os.PathLike[str], *, check: bool = True
+) -> None:
+    """Fail unless the game goes as it did when recorded. The file may lie beside the test.
+
+    With `check` off it fails only if the game raises, which is the test for a crash now fixed.
+    """
+    __tracebackhide__ = True
+    beside = Path(calling_files()[0]).parent / as_path(path)
+    try:
+        replay(build, beside if beside.exists() else path, check=check).close()
+    except DivergenceError as error:
+        raise error.with_traceback(None) from None

@@ -15,8 +15,8 @@ from ..play.replays import Player, built, rerecord, tape_for
 from ..view import DisplayError, run, screenshot
 from ..view.auto_camera import frame_bodies
 from ..view.desktop.capture import picture_path
-from ..view.gif import Film
-from ..view.headless import play_headless, report
+from ..view.fixed_timestep import play_headless, report
+from ..view.pictures import Film
 from ..world import World
 from . import catalogue, launcher
 from .starter import quoted, write_starter

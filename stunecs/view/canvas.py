@@ -1,10 +1,11 @@
-"""One frame as batches of instances, and pens that add to it. No OpenGL."""
+"""One frame: its viewport, its batches of instances, and pens that add to it. No OpenGL."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +17,37 @@ from ..play.fields import ANCHORS, known_anchor
 from ..play.graphics.colors import CLEAR, WHITE, rgba
 from .glyphs import LARGEST, Layout, font_key, typesetter
 from .instances import SHAPE, Batch, Form, faded, in_draw_order, strokes
-from .viewport import Viewport
+
+if TYPE_CHECKING:
+    from ..play.graphics.camera import Camera
+
+
+@dataclass(frozen=True)
+class Viewport:
+    """Pixels are counted from the middle of the framebuffer, y up."""
+
+    size: tuple[int, int]
+    """The whole framebuffer."""
+    half: Vec2
+    """Half the part that is drawn in: less than all of it under a letterbox."""
+    unit: float
+    """Pixels per screen unit."""
+    scale: float
+    """Pixels per metre."""
+    centre: Vec2
+    """The point of the world in the middle."""
+    alpha: float
+    """How far through the last step the picture is."""
+
+    @classmethod
+    def of(cls, camera: Camera, size: tuple[int, int], alpha: float = 1.0) -> Viewport:
+        width, height = max(size[0], 1), max(size[1], 1)
+        unit = min(width / camera.screen.x, height / camera.screen.y)
+        # A wider window would otherwise see past the camera's bounds.
+        boxed = camera.letterbox or camera.bounds is not None
+        half = (camera.screen * unit if boxed else Vec2(width, height)) / 2
+        centre = camera._drawn_position(alpha)
+        return cls((width, height), half, unit, camera.zoom * unit, centre, alpha)
 
 
 class Canvas:

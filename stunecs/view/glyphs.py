@@ -11,8 +11,7 @@ import numpy as np
 
 from ..ecs.fields import Array
 from ..play.assets import Asset, AssetError
-from .atlas import Atlas
-from .instances import QUAD
+from .instances import QUAD, Atlas
 
 if TYPE_CHECKING:
     from PIL.ImageFont import FreeTypeFont

@@ -2,14 +2,108 @@
 
 from __future__ import annotations
 
+import math
 import os
+import zlib
+from typing import TYPE_CHECKING, Self
 
-from ..ecs.checks import positive
-from ..ecs.errors import InvalidTypeError, StateError
+from ..ecs.checks import Range, positive
+from ..ecs.errors import InvalidTypeError, InvalidValueError, StateError
 from ..ecs.fields import Array
+from ..ecs.processor import stepping
 from ..ecs.resources import registry_of
-from ..ecs.running import stepping
+from ..history.atomic_write import replacing
 from ..world import World
+from .desktop.capture import Offscreen, picture_path, picture_size
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+MAX_PIXELS = 1_000_000_000
+"""In all frames together. Writing takes a byte of memory for each."""
+
+# A GIF counts time in hundredths of a second, and viewers slow down frames shorter than two.
+_rate = Range(1.0, 50.0, "from 1 to 50")
+_PALETTE_FRAMES = 12
+
+
+class Film:
+    """Takes its first frame at once. Call `after_step` after each step, and then `save`."""
+
+    def __init__(
+        self,
+        world: World,
+        path: str | os.PathLike[str],
+        seconds: float,
+        size: tuple[int, int] | None = None,
+        fps: float = 25,
+        inspect: bool | int = False,
+    ) -> None:
+        """At most `seconds` of the world's time are filmed."""
+        self._world, self._inspect = world, inspect
+        self._path, self._size = picture_path(path, ".gif"), picture_size(world, size)
+        self._fps = _rate("fps", fps)
+        self._steps_per_frame = (world.time_scale or 1.0) / self._fps / world.dt
+        frames = seconds / world.dt / self._steps_per_frame
+        if frames * math.prod(self._size) > MAX_PIXELS:
+            raise InvalidValueError(
+                f"a GIF holds at most {MAX_PIXELS:,} pixels in all, and this one has {frames:,.0f} "
+                f"frames of {self._size[0]} by {self._size[1]}: make it shorter or smaller"
+            )
+        self._wanted, self._steps = max(round(frames), 1), 0
+        self._frames: list[bytes] = []
+
+    def __enter__(self) -> Self:
+        self._offscreen = Offscreen()
+        try:
+            self._shoot()
+        except BaseException:
+            self._offscreen.close()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._offscreen.close()
+
+    def after_step(self) -> None:
+        self._steps += 1
+        self._shoot()
+
+    def save(self) -> None:
+        from PIL import Image
+
+        # One palette for all: colours do not flicker, and what stands still is stored once.
+        count, (width, height) = len(self._frames), self._size
+        samples = range(count - 1, -1, -math.ceil(count / _PALETTE_FRAMES))
+        strip = Image.new("RGB", (width, height * len(samples)))
+        for place, index in enumerate(samples):
+            strip.paste(self._frame(index), (0, place * height))
+        palette = strip.quantize(255, Image.Quantize.FASTOCTREE)
+        frames = (
+            self._frame(index).quantize(palette=palette, dither=Image.Dither.NONE)
+            for index in range(count)
+        )
+        ends = [10 * round(100 * index / self._fps) for index in range(count + 1)]
+        durations = [ends[index + 1] - ends[index] for index in range(count)]
+        with replacing(self._path) as file:
+            next(frames).save(
+                file, "GIF", save_all=True, append_images=frames, duration=durations, loop=0
+            )
+
+    def _shoot(self) -> None:
+        """Take the frames whose moments lie in the last step."""
+        while len(self._frames) < self._wanted:
+            behind = self._steps - len(self._frames) * self._steps_per_frame
+            if behind < -1e-9:
+                return
+            alpha = min(1.0 - behind, 1.0) if self._world.enabled else 1.0
+            pixels = self._offscreen.picture(self._world, self._size, alpha, self._inspect)
+            self._frames.append(zlib.compress(pixels.tobytes(), 1))
+
+    def _frame(self, index: int) -> Image:
+        from PIL import Image
+
+        return Image.frombytes("RGB", self._size, zlib.decompress(self._frames[index]))
 
 
 def screenshot(
@@ -49,7 +143,6 @@ def record_gif(
     The GIF loops, and plays at the world's `time_scale`. `size` and `inspect` are as in
     `screenshot`.
     """
-    from .gif import Film
 
     _check(world, inspect)
     if world in stepping:

@@ -4,8 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..ecs.declarations import world_processor
-from ..ecs.processor import Processor, Stage, runs_per_frame
-from ..ecs.running import run_frame
+from ..ecs.processor import Processor, Stage, run_frame, runs_per_frame
 from ..world import World
 
 

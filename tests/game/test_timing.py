@@ -18,7 +18,7 @@ from stunecs import (
     Timer,
     World,
 )
-from stunecs.play.easing import CURVES
+from stunecs.play.timing.tweens import CURVES
 
 
 def note(world, log, label=None):

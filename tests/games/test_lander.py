@@ -8,7 +8,7 @@ from stunecs.games import lander
 from stunecs.games.lander import cockpit, planet
 from stunecs.games.lander.ship import BURN, THRUST
 from stunecs.testing import hold as hold_for
-from stunecs.view.headless import report
+from stunecs.view.fixed_timestep import report
 
 
 @pytest.fixture

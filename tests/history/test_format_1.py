@@ -37,7 +37,7 @@ from stunecs.ecs.declarations import LOADABLE, NAMES, SAVED_FIELDS, belongs_to_w
 from stunecs.history import container, type_registry
 from stunecs.history.object_snapshot import attributes_of
 from stunecs.history.processors import key_of
-from stunecs.history.resources import field_key
+from stunecs.history.saves import field_key
 
 SAMPLES = Path(__file__).parent / "samples"
 SIMULATING = ("ecs", "dynamics", "forces", "rigid", "play", "history")

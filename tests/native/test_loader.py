@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from stunecs.forces.tree import CELL, STAR
+from stunecs.forces.gravitation import CELL, STAR
 from stunecs.native.loader import load
 from stunecs.native.platforms import host
 
 ROOT = Path(__file__).parents[2]
-SOLVER = "from stunecs.rigid.compiling import kernels; kernels()"
+SOLVER = "from stunecs.rigid.pools import kernels; kernels()"
 TREE = "from stunecs.native.loader import load; print(load('stunecs.forces.kernels').{})"
 HAS_COMPILER = find_spec("numba") and find_spec("ziglang")
 REMEDY = "run `python -m stunecs.native`" if HAS_COMPILER else "run `pip install -e .`"
@@ -61,7 +61,7 @@ def clone(tmp_path):
 @pytest.mark.parametrize(
     ("file", "old", "new"),
     [
-        ("rigid/kernels/plane.py", "a.real * b.real +", "a.real * b.real -"),
+        ("rigid/kernels/math2d.py", "a.real * b.real +", "a.real * b.real -"),
         ("kernels/elementary.py", "2.0**-27", "2.0**-26"),
         ("native/compiler/objects.py", "speed_level=2", "speed_level=3"),
         ("rigid/records.py", "\nJOINT = ", "\nEDIT = np.dtype([('other', 'f8')])\nJOINT = "),
@@ -77,7 +77,7 @@ def test_a_stale_library_is_refused_and_the_error_names_the_command(clone, file,
 
 def test_line_endings_and_edits_elsewhere_leave_a_library_good(clone):
     clone.edit("rigid/records.py", "\nJOINT = ", "\n# A remark.\nJOINT = ")
-    for file in clone.package.glob("rigid/kernels/*.py"):
+    for file in clone.package.glob("rigid/kernels/**/*.py"):
         file.write_text(file.read_text("utf-8"), "utf-8", newline="\r\n")
     assert clone.python("-c", SOLVER) == ""
 

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from stunecs import AssetError, Sprite
-from stunecs.play.graphics.pictures import load_pixels
+from stunecs.play.graphics.sprites import load_pixels
 
 
 def sprite_made_in(folder, name):

@@ -25,7 +25,7 @@ from stunecs import (
     arc,
     portable,
 )
-from stunecs.forces.tree import tree_field
+from stunecs.forces.gravitation import tree_field
 from stunecs.testing import drag_mouse, hold
 from stunecs.tools import catalogue
 

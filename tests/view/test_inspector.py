@@ -27,16 +27,14 @@ from stunecs import (
     World,
 )
 from stunecs.ecs.resources import registry_of, table_of
-from stunecs.rigid import debug_data
+from stunecs.rigid import queries
 from stunecs.tools import catalogue
 from stunecs.view.auto_camera import frame_bodies
 from stunecs.view.canvas import Pen
 from stunecs.view.fixed_timestep import Pacer
 from stunecs.view.inspector import Inspector, style
-from stunecs.view.inspector.describing import describe
-from stunecs.view.inspector.diagram import LONGEST
-from stunecs.view.inspector.overlay import paint_overlay
-from stunecs.view.inspector.panels import entity_lines
+from stunecs.view.inspector.overlay import LONGEST, paint_overlay
+from stunecs.view.inspector.panels import describe, entity_lines
 from stunecs.view.painters import paint
 from stunecs.view.rewinding import SECONDS, Timeline
 
@@ -120,7 +118,7 @@ def test_the_touches_are_those_that_the_world_reports(world):
     world.run(1)
     world.despawn(boxes[2])
     world.step()
-    pairs, points, normals, impulses = debug_data.touches(world)
+    pairs, points, normals, impulses = queries.touches(world)
     assert sorted(map(sorted, pairs.tolist())) == [[1, boxes[0]], boxes[:2]]
     for (a, b), point, normal, impulse in zip(
         pairs.tolist(), points, normals, impulses, strict=True

@@ -27,7 +27,7 @@ from stunecs import (
     World,
 )
 from stunecs.view import glyphs
-from stunecs.view.atlas import Atlas
+from stunecs.view.instances import Atlas
 from stunecs.view.painters import paint
 
 MAGENTA = (255, 0, 255)

@@ -22,8 +22,7 @@ from stunecs import (
     Segment,
     Velocity,
 )
-from stunecs.view.canvas import Canvas
-from stunecs.view.viewport import Viewport
+from stunecs.view.canvas import Canvas, Viewport
 
 ZOOM = 48
 L_SHAPE = [(0, 0), (4, 0), (4, 2), (2, 2), (2, 4), (0, 4)]

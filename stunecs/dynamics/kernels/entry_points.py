@@ -1,6 +1,6 @@
 """The kernels that Python calls."""
 
-from ..state import BUNDLES as BUNDLES
+from ..step import BUNDLES as BUNDLES
 from .semi_implicit import semi_implicit
 
 __all__ = ["semi_implicit"]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...kernels import helper, inline, kernel
-from ..state import DAMPED, DRIVEN, PULLED, TURNED, State
+from ..step import DAMPED, DRIVEN, PULLED, TURNED, State
 
 
 @kernel

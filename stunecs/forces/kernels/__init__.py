@@ -1,1 +1,1 @@
-"""The kernels behind `forces/tree.py`."""
+"""The kernels behind `MutualGravity`."""

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from ..tree import CELL, STAR
-from .field import gather_field, spread_field
-from .tree import build_tree
+from ..gravitation import CELL, STAR
+from .tree import build_tree, gather_field, spread_field
 
 __all__ = ["build_tree", "gather_field", "spread_field"]
 

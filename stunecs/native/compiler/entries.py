@@ -1,13 +1,4 @@
-"""Gives a package's entry points the C signature that `native/calls.py` describes.
-
-A package's `entry_points.py` has:
-
-- `__all__`: the kernels, and any constants that Python needs of them;
-- `BUNDLES`: one instance of each class of bundle that a kernel is annotated with;
-- `ARRAYS`: by kernel and parameter, the dtype of each array, or `(dtype, 2)` for two dimensions.
-
-Everything else comes from the annotations.
-"""
+"""Gives a package's entry points the C signature that `native/loader.py` describes."""
 
 import json
 from collections.abc import Iterator
@@ -21,7 +12,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.registry import cpu_target
 
-from ..calls import PREFIX
+from ..loader import PREFIX
 from .pipeline import Function, Library
 
 _SCALARS = {bool: types.boolean, int: types.int64, float: types.float64, complex: types.complex128}

@@ -8,8 +8,7 @@ from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
 
 from ..platforms import Target
-from .linking import link
-from .objects import object_code
+from .objects import link, object_code
 
 
 def write_libraries(targets: list[Target], checked: bool) -> None:

@@ -1,14 +1,24 @@
-"""Stops Numba at LLVM code.
+"""Marks functions for the compiler, and stops Numba at their LLVM code."""
 
-Left alone, it optimises each function and makes machine code of it for this processor, then does
-both again inside every caller. This overrides private methods, so Numba's version is pinned.
-"""
-
+from collections.abc import Callable
 from functools import cache
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from numba.core import codegen, compiler, registry, types
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# No fastmath: results must not depend on the compiler's mood. Kernels allocate nothing, so
+# they need no reference counting (_nrt), which is most of Numba's compile time.
+_OPTIONS = {
+    "nopython": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+    "no_cpython_wrapper": True,
+    "no_rewrites": True,
+}
 
 
 class Library(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -83,3 +93,22 @@ class Function(registry.CPUDispatcher):  # type: ignore[misc]
 
     def __call__(self, *arguments: Any) -> Any:
         raise TypeError(f"{self.__name__} has no machine code here; use `native.loader.load`")
+
+
+def kernel(function: F) -> F:
+    """A function that Python calls. Annotate it in full, and list it in `entry_points.py`."""
+    return helper(function)
+
+
+def helper(function: F) -> F:
+    """A function that only kernels call."""
+    return _compiled(function, forceinline=False)  # or a caller's would hold
+
+
+def inline(function: F) -> F:
+    """Like `helper`, but compiled into its callers: for small or hot functions."""
+    return _compiled(function, forceinline=True)
+
+
+def _compiled(function: F, **options: Any) -> F:
+    return cast(F, Function(function, targetoptions=_OPTIONS | options, pipeline_class=Compiler))

@@ -1,19 +1,21 @@
-"""How one character moves in one step.
-
-It is an ordinary dynamic body without friction, so the solver stops it at walls, lets it push
-and be pushed, and reports what it touches. The controller stands in for its legs.
-"""
+"""How characters move. The controller acts just before the physics, and just after it."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ...dynamics.components import Force, IgnoreGravity, Mass, Position, Velocity
+from ...dynamics.components import Force, IgnoreGravity, Mass, Position, Static, Velocity
 from ...dynamics.integrators import VELOCITY_LAG
 from ...dynamics.motion import Motion
-from ...ecs.resources import registry_of
+from ...ecs.declarations import listed_as, world_processor
+from ...ecs.errors import SimulationError
+from ...ecs.processor import TickingProcessor
+from ...ecs.resources import registry_of, table_of
+from ...ecs.scope import rows_in_play
 from ...ecs.vector import Vec2
+from ...rigid.collider import Collider
 from .component import Character
 from .probes import SHEER, UP, Senses, Touch, along_slope, dot, length
 
@@ -225,3 +227,37 @@ class Walker:
 def _along(normal: complex) -> complex:
     """The way along a surface that goes one metre to the right."""
     return complex(1.0, -normal.real / normal.imag)
+
+
+@listed_as("SteerCharacters")
+@world_processor(joins_with=Character, acts_on=Character)
+class SteerCharacters(TickingProcessor):
+    """Turns each `Character`'s `move` and `jump` into a velocity."""
+
+    def tick(self, world: World, dt: float) -> None:
+        for walker in _walkers(world, dt):
+            walker.steer()
+
+
+@listed_as("SettleCharacters")
+@world_processor(joins_with=Character, acts_on=Character)
+class SettleCharacters(TickingProcessor):
+    """Finds each `Character`'s ground, and keeps it there over crests and down steps."""
+
+    def tick(self, world: World, dt: float) -> None:
+        for walker in _walkers(world, dt):
+            walker.settle()
+
+
+def _walkers(world: World, dt: float) -> Iterator[Walker]:
+    Motion.of(world).refresh()
+    for entity in (
+        table_of(world).entities[rows_in_play(world, Character, Position, Mass, Velocity)].tolist()
+    ):
+        if not world.has(entity, Collider):
+            raise SimulationError(
+                f"entity {entity} is a Character with no shape; "
+                "give it one, such as Collider(Capsule(0.6, 1.8))"
+            )
+        if not world.has(entity, Static):
+            yield Walker(world, entity, dt)

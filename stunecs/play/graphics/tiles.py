@@ -16,7 +16,7 @@ from ...ecs.errors import InvalidTypeError, InvalidValueError
 from ...ecs.fields import Array
 from ...ecs.required_components import bring
 from .colors import WHITE, ColorLike, rgba
-from .pictures import Sheet, as_sheet
+from .sprites import Sheet, as_sheet
 
 MAX_TILES = 2**26
 ID_BITS = 0x0FFF_FFFF

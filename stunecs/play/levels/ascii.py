@@ -18,12 +18,11 @@ from ...rigid.collider import Collider
 from ...rigid.shapes import Box, Shape, as_shape
 from ..graphics.colors import WHITE, ColorLike, rgba_or_none
 from ..graphics.looks import Hidden, Look
-from ..graphics.pictures import Sheet, as_sheet
+from ..graphics.sprites import Sheet, as_sheet
 from ..graphics.tiles import TileLayer, Tileset
-from .figures import Figure, corners, stretched, vec
+from .figures import Figure, blocks, corners, stretched, vec
 from .files import MAX_CELLS, MAX_OBJECTS, LevelError, blaming
 from .objects import LevelObject
-from .solids import blocks
 
 EMPTY = " ."
 

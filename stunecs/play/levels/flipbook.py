@@ -10,8 +10,7 @@ from ...dynamics.components import MOTION
 from ...ecs.component import Component
 from ...ecs.declarations import listed_as, saved_as, world_processor
 from ...ecs.processor import TickingProcessor
-from ..graphics.pictures import Sheet
-from ..graphics.sprites import Sprite
+from ..graphics.sprites import Sheet, Sprite
 
 if TYPE_CHECKING:
     from ...world import World

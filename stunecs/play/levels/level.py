@@ -8,9 +8,9 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ...ecs.attribute_guard import OnlySettings
-from ...ecs.callbacks import require_arguments
 from ...ecs.checks import Range, vector
 from ...ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
+from ...ecs.processor import require_arguments
 from ...ecs.resources import table_of
 from ...ecs.vector import VectorLike
 from ..assets import find_asset

@@ -15,12 +15,21 @@ from ..fields import ANCHORS
 from ..graphics.looks import Hidden, Text
 from ..graphics.sprites import Sprite
 from .documents import Node, read_document
-from .figures import Figure, phase, shape_of, stretched, turn_of, turned, vec
+from .figures import (
+    Figure,
+    Material,
+    is_solid,
+    material_of,
+    phase,
+    shape_of,
+    stretched,
+    turn_of,
+    turned,
+    vec,
+)
 from .files import MAX_OBJECTS, LevelError, blaming, find_beside
-from .grids import Grids
-from .layers import Layer, TileGrid, hitboxes, tile_object
+from .layers import Grids, Layer, TileGrid, hitboxes, tile_object
 from .objects import LevelObject
-from .solids import Material, is_solid, material_of
 from .tilesets import FlippedTile, TiledTileset, sheet_of
 
 MAX_LAYERS = 10_000

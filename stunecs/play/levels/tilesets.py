@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from ...ecs.errors import InvalidValueError
-from ..graphics.pictures import Sheet
+from ..graphics.sprites import Sheet
 from ..graphics.tiles import ID_BITS, TileLayer
 from .documents import Node, read_document
 from .figures import Figure, corners, stretched, turn_of, turned

@@ -6,12 +6,11 @@ from collections import deque
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from ...ecs.callbacks import require_arguments
 from ...ecs.checks import instance
 from ...ecs.component import Handler
 from ...ecs.declarations import listed_as, saved_as, world_processor
 from ...ecs.errors import InvalidTypeError, SimulationError
-from ...ecs.processor import TickingProcessor
+from ...ecs.processor import TickingProcessor, require_arguments
 from ...ecs.resources import InternalResource, table_of
 from ...ecs.scope import first_in_play
 from ...ecs.table import Kinds, Table

@@ -6,26 +6,54 @@ counts from the end of that step, whichever stage set it.
 
 from __future__ import annotations
 
-from dataclasses import KW_ONLY
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 from ...ecs.component import Component
 from ...ecs.declarations import listed_as, saved_as, world_processor
 from ...ecs.errors import InvalidValueError
 from ...ecs.fields import Array
-from ...ecs.processor import TickingProcessor
+from ...ecs.processor import TickingProcessor, require_arguments
 from ...ecs.resources import registry_of, table_of
 from ...ecs.scope import rows_in_play
 from ..fields import Size, lanes
-from .calls import Callback, as_call
 
 if TYPE_CHECKING:
     from ...world import World
+
+Callback: TypeAlias = Callable[..., object] | tuple[Any, ...]
+"""`fn`, called as `fn(world)`, or `(fn, a, b)`, called as `fn(world, a, b)`."""
 
 MAX_CALLS_PER_STEP = 10_000
 
 # As a share of a step: keeps a sum of steps that is a hair short of its goal from missing it.
 ROUNDING = 1e-6
+
+
+@saved_as("Call")
+@dataclass(frozen=True)
+class Call:
+    """A function, and the arguments that it gets after the world."""
+
+    function: Callable[..., object]
+    arguments: tuple[Any, ...] = ()
+
+    def __call__(self, world: Any) -> None:
+        self.function(world, *self.arguments)
+
+
+def as_call(label: str, callback: Any) -> Call:
+    """The callback as a `Call`, checked."""
+    if isinstance(callback, Call):
+        return callback
+    function, *arguments = callback if isinstance(callback, tuple) and callback else (callback,)
+    require_arguments(label, function, "world", tuple(arguments))
+    return Call(function, tuple(arguments))
+
+
+def as_call_or_none(label: str, callback: Any) -> Call | None:
+    return None if callback is None else as_call(label, callback)
 
 
 @saved_as("Timer")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from numbers import Real
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,21 +11,55 @@ from typing import TYPE_CHECKING, Annotated, Any
 from ...ecs.checks import Range, finite, vector
 from ...ecs.component import Component
 from ...ecs.declarations import listed_as, saved_as, world_processor
-from ...ecs.errors import InvalidTypeError, NotFoundError, suggestion
+from ...ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
 from ...ecs.processor import TickingProcessor
 from ...ecs.resources import InternalResource, table_of
 from ...ecs.scope import rows_in_play
 from ...ecs.vector import Vec2
 from ...history.container import require
-from ..easing import CURVES, known_curve
+from ...portable import cos, exp
 from ..fields import Size, field_of, lanes
-from .calls import Callback, as_call_or_none
-from .timers import ROUNDING, WindClocks
+from .timers import ROUNDING, Callback, WindClocks, as_call_or_none
 
 if TYPE_CHECKING:
     from ...world import World
 
 _READ_EACH_STEP = ("target", "kind", "tracks", "seconds", "ease", "loop", "elapsed")
+
+
+def _back(t: float) -> float:
+    """Overshoots by a tenth."""
+    return 1 + (t - 1) * (t - 1) * (2.7 * t - 1)
+
+
+def _elastic(t: float) -> float:
+    return 1 - (1 - t) * exp(-5 * t) * cos(7 * math.pi * t)
+
+
+def _bounce(t: float) -> float:
+    """A ball that keeps half its speed: a fall of 1, then flights of 1, 1/2 and 1/4 as long."""
+    t *= 2.75
+    for apex, half in ((0.0, 1.0), (1.5, 0.5), (2.25, 0.25), (2.625, 0.125)):
+        if t <= apex + half:
+            return 1 - half * half + (t - apex) * (t - apex)
+    return 1.0
+
+
+CURVES: dict[str, Callable[[float], float]] = {
+    "linear": lambda t: t,
+    "in": lambda t: t * t,
+    "out": lambda t: t * (2 - t),
+    "in_out": lambda t: t * t * (3 - 2 * t),
+    "back": _back,
+    "elastic": _elastic,
+    "bounce": _bounce,
+}
+
+
+def known_curve(label: str, name: Any) -> str:
+    if not isinstance(name, str) or name not in CURVES:
+        raise InvalidValueError(f"{label}: unknown curve {name!r}{suggestion(name, CURVES)}")
+    return name
 
 
 @saved_as("Tween")

@@ -5,10 +5,10 @@ import math
 from ...ecs.fields import Array
 from ...kernels import helper, inline, kernel
 from ..records import DYNAMIC, STATIC, Columns, Record, Space
-from .pairs import cover_path, destroy_pair, requery
-from .plane import length, unit
-from .sleep import disturb, wake
-from .tree import remove_leaf
+from .collision.broad_phase import cover_path, destroy_pair, requery
+from .collision.dynamic_tree import remove_leaf
+from .math2d import length, unit
+from .solver.islands import disturb, wake
 
 # Two bare segments have no inside to be pushed out of, so a dynamic one gets this much skin.
 _WIRE_SKIN = 0.1

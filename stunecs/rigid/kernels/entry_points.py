@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ..compiling import BUNDLES as BUNDLES
+from ..pools import BUNDLES as BUNDLES
 from ..records import EDIT, JOINT
+from .collision.contact_events import hand_over_events
+from .collision.queries import cast, find_overlaps, find_touching
 from .edits import edit_bodies, edit_joints, pass_through_platforms
-from .queries import cast, find_overlaps, find_touching
-from .solver import solve_islands
+from .solver.island_solver import solve_islands
 from .step import abandon_step, take_step
-from .touching import hand_over_events
 
 __all__ = [
     "abandon_step",

@@ -13,8 +13,7 @@ import pyglet
 from pyglet.window import key, mouse
 
 from ...ecs.vector import Vec2
-from ...play.controls import CONTROLS, KEYS, MOUSE_BUTTONS
-from ...play.input import Input
+from ...play.input import CONTROLS, KEYS, MOUSE_BUTTONS, Input
 from ...world import World
 from .quirks import watch_for_gamepads
 

@@ -14,10 +14,8 @@ from pyglet.graphics.shader import Shader
 
 from ...ecs.fields import Array
 from .. import shaders
-from ..atlas import Page
-from ..canvas import Canvas
-from ..instances import QUAD, SHAPE, Batch
-from ..viewport import Viewport
+from ..canvas import Canvas, Viewport
+from ..instances import QUAD, SHAPE, Batch, Page
 from .display import DisplayError
 
 _UNIFORMS = (b"half_size", b"unit", b"opaque")

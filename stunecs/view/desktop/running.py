@@ -12,7 +12,7 @@ from typing import Any
 
 from ...ecs.checks import non_negative
 from ...ecs.errors import StateError
-from ...ecs.running import stepping
+from ...ecs.processor import stepping
 from ...play.replays import built, tape_for
 from ...world import World
 from .display import DisplayError, open_window

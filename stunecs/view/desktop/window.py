@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import sys
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
@@ -16,24 +18,57 @@ from ...history import Snapshot
 from ...play.input import Input, device_state, set_device_state
 from ...world import World
 from ..auto_camera import frame_bodies
-from ..canvas import Canvas
+from ..canvas import Canvas, Viewport
 from ..fixed_timestep import Pacer
 from ..inspector import Inspector
 from ..painters import paint
 from ..render import Render
 from ..rewinding import go_back
-from ..viewport import Viewport
 from .audio_output import Speaker
 from .capture import save_picture
 from .devices import Devices
 from .gpu import Gpu
-from .loop import Loop
 from .quirks import Quirks
 
 _STEP_BUDGET = 0.05
 """The seconds that one frame may spend on steps."""
 _WHILE_PAUSED = ("p", "n", "f2", "comma", "period")
 """These are the window's during a pause even if the game reads them, or it could not end."""
+
+
+class Loop:
+    """Windows calls event handlers through ctypes, and macOS the clock's functions too.
+
+    ctypes only reports what they raise, and goes on. This ends the loop and raises it instead.
+    """
+
+    def __init__(self) -> None:
+        self._error: BaseException | None = None
+
+    @property
+    def failed(self) -> bool:
+        return self._error is not None
+
+    def run(self) -> None:
+        outer, thread = sys.unraisablehook, threading.current_thread()
+
+        def catch(report: Any) -> None:
+            if "ctypes callback" in str(report.err_msg) and threading.current_thread() is thread:
+                self._error = self._error or report.exc_value  # later ones follow from the first
+                pyglet.app.exit()
+            else:
+                outer(report)
+
+        sys.unraisablehook = catch
+        try:
+            pyglet.app.run(None)
+        except Exception:
+            if not self._error:
+                raise
+        finally:
+            sys.unraisablehook = outer
+        if self._error:
+            raise self._error
 
 
 class GameWindow:

@@ -11,9 +11,8 @@ from ..fixed_timestep import Pacer
 from ..rewinding import Timeline
 from .bar import Bar
 from .overlay import LAYERS, paint_overlay
-from .panels import ENTITY_WIDTH, paint_entity, paint_timings
+from .panels import ENTITY_WIDTH, Stopwatch, paint_entity, paint_timings
 from .picking import entity_at
-from .stopwatch import Stopwatch
 
 SPEEDS = (1.0, 0.5, 0.25, 0.1)
 

@@ -1,4 +1,4 @@
-"""Colliders, contacts, joints and velocities, drawn over the world."""
+"""Colliders, contacts, joints, velocities and the free-body diagram, drawn over the world."""
 
 from __future__ import annotations
 
@@ -7,21 +7,27 @@ from collections.abc import Collection
 import numpy as np
 
 from ...dynamics.components import VELOCITY, Position, Velocity
-from ...dynamics.motion import FREE, INVERSE, MOVING, Motion
-from ...ecs.resources import table_of
+from ...dynamics.motion import CENTRE, FREE, INVERSE, MOVING, Motion
+from ...ecs.resources import registry_of, table_of
+from ...ecs.vector import Vec2
 from ...play.fields import lanes
+from ...play.graphics.colors import CLEAR
 from ...play.hierarchy import drawn_pose
-from ...rigid import debug_data
+from ...rigid import queries
 from ...rigid.collider import Collider
 from ...world import World
-from ..canvas import Canvas
+from ..canvas import Canvas, PixelPen
 from ..instances import SHAPE, Batch, Form, faded
-from ..painters.geometry import reach_of
-from ..painters.linkage import links_of
-from ..painters.shapes import ShapePainter
+from ..painters.joints import links_of
+from ..painters.shapes import ShapePainter, reach_of
 from ..painters.visibility import Placement, in_view, staging_of
 from . import style
-from .diagram import paint_free_body
+
+LONGEST = 96.0
+"""The arrow of the largest force, in screen units."""
+_SIZE = 12.0
+_LINE = 19.0
+_LETTER = 0.58 * _SIZE
 
 _VEIL = (8, 10, 16, 110)
 _STATES = (style.IMMOVABLE, style.KINEMATIC, style.AWAKE, style.ASLEEP, style.SENSOR)
@@ -37,6 +43,51 @@ _NORMAL = 9.0
 _DOT = 2.2
 
 
+def colored_forces(world: World, entity: int) -> list[tuple[str, Vec2, tuple[int, int, int]]]:
+    """Each force of the last step, with the colour that stands for it."""
+    return [
+        (name, force, style.FORCES[index % len(style.FORCES)])
+        for index, (name, force) in enumerate(world.forces_on(entity).items())
+    ]
+
+
+def paint_free_body(world: World, canvas: Canvas, entity: int) -> None:
+    view, row = canvas.view, registry_of(world).row(entity)
+    x, y, angle = drawn_pose(world, np.array([row]), view.alpha)[:, 0].tolist()
+    place = Vec2(x, y) + Vec2(*table_of(world)[CENTRE][:, row].tolist()).rotated(angle)
+    centre, pen = (place - view.centre) * (view.scale / view.unit), canvas.screen(z=style.TOP)
+    forces = [one for one in colored_forces(world, entity) if any(one[1])]
+    forces.sort(key=lambda one: -one[1].length)  # so that short arrows lie on top of long ones
+    spans = [force * (LONGEST / forces[0][1].length) for _, force, _ in forces]
+    for span, (_, _, color) in zip(spans, forces, strict=True):
+        style.arrows(pen, np.array([centre]), np.array([span]), color, 2.5)
+    pen.circles(centre, 3.0, style.SELECTED, CLEAR)
+    taken: list[tuple[Vec2, float]] = []
+    for span, (name, force, color) in zip(spans, forces, strict=True):
+        _label(pen, f"{name} {force.length:.3g} N", centre + span, force, color, taken)
+
+
+def _label(
+    pen: PixelPen,
+    text: str,
+    tip: Vec2,
+    direction: Vec2,
+    color: tuple[int, int, int],
+    taken: list[tuple[Vec2, float]],
+) -> None:
+    """Write beyond an arrow's tip, clear of the labels whose middle and half width are `taken`."""
+    half, way = len(text) * _LETTER / 2 + 6, direction.normalized()
+    middle = tip + Vec2(way.x * (half + 4), way.y * _LINE * 0.75)
+    while any(
+        abs(middle.x - other.x) < half + width and abs(middle.y - other.y) < _LINE
+        for other, width in taken
+    ):
+        middle += (0.0, _LINE / 2 if way.y >= 0 else -_LINE / 2)
+    taken.append((middle, half))
+    pen.boxes(middle - (half, 9), middle + (half, 9), (*style.PANEL[:3], 190), rounding=4)
+    pen.label(text, middle, color, _SIZE)
+
+
 def _paint_colliders(world: World, canvas: Canvas, selected: int | None) -> None:
     table = table_of(world)
     rows = table.select(Collider, Position)
@@ -47,7 +98,7 @@ def _paint_colliders(world: World, canvas: Canvas, selected: int | None) -> None
     conditions = [
         table.entities[rows] == (selected or 0),
         lanes(table, Collider, "sensor")[0, rows],
-        debug_data.asleep(world)[rows],
+        queries.asleep(world)[rows],
         table[INVERSE][0, rows] > 0,
         table[MOVING][0, rows],
     ]
@@ -64,7 +115,7 @@ def _paint_colliders(world: World, canvas: Canvas, selected: int | None) -> None
 
 
 def _paint_contacts(world: World, canvas: Canvas, selected: int | None) -> None:
-    _, points, normals, _ = debug_data.touches(world)
+    _, points, normals, _ = queries.touches(world)
     pen, zoom = canvas.world(style.TOP), world.camera.zoom
     half = normals * (_NORMAL / 2 / zoom)
     pen.lines(points - half, points + half, style.CONTACT, 1.25)

@@ -13,13 +13,12 @@ from ...play.graphics.looks import Look
 from ...play.graphics.sprites import Sprite
 from ...play.hierarchy import drawn_pose
 from ...rigid.collider import Collider
-from ...rigid.decomposition import edges
-from ...rigid.pieces import Piece
+from ...rigid.decomposition import Piece, edges
 from ...rigid.shapes import Box, Shape
 from ...world import World
-from ..painters.geometry import parts_of, reach_of
+from ..canvas import Viewport
+from ..painters.shapes import parts_of, reach_of
 from ..painters.visibility import staging_of
-from ..viewport import Viewport
 
 _NEAR = 10.0
 """A click may miss by this many screen units."""

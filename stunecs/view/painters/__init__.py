@@ -9,18 +9,13 @@ from collections.abc import Callable
 from ...ecs.resources import Resource, registry_of
 from ...ecs.scope import stands_still
 from ...world import World
-from ..canvas import Canvas
-from ..viewport import Viewport
+from ..canvas import Canvas, Viewport
+from .effects import paint_particles, paint_trails
 from .graphs import paint_graphs
-from .joints import paint_joints
-from .menus import paint_menu
-from .particles import paint_particles
+from .joints import paint_joints, paint_springs
 from .shapes import paint_shapes
-from .springs import paint_springs
-from .sprites import paint_sprites
-from .text import paint_text
-from .tiles import paint_tiles
-from .trails import paint_trails
+from .sprites import paint_sprites, paint_tiles
+from .text import paint_menu, paint_text
 
 
 def paint_resources(world: World, canvas: Canvas) -> None:

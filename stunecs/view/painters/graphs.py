@@ -7,7 +7,7 @@ import numpy as np
 
 from ...ecs.fields import Array
 from ...ecs.vector import Vec2
-from ...play.graphs import SIDES, Graph
+from ...play.recording import SIDES, Graph
 from ...world import World
 from ..canvas import Canvas, Pen
 

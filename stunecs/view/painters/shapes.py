@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,19 +11,25 @@ import numpy as np
 from ...dynamics.components import Mass, Position, Velocity
 from ...ecs.fields import Array
 from ...ecs.resources import Resource, table_of
+from ...ecs.vector import Vec2
 from ...play.fields import lanes
 from ...play.graphics.looks import Look, Text
 from ...play.graphics.particles import Emitter
 from ...play.graphics.sprites import Sprite
 from ...play.graphics.tiles import TileLayer
 from ...rigid.collider import Collider
-from ...rigid.shapes import Shape
+from ...rigid.decomposition import edges
+from ...rigid.shapes import Circle, Compound, Shape
 from ...world import World
 from ..canvas import Canvas
 from ..instances import SHAPE, Batch, Form, faded
 from .draw_list import Instances, Roster
-from .geometry import DOT, parts_of, reach_of
 from .visibility import Numbers, color_numbers, in_view, staging_of
+
+Part = tuple[float, float, float, float, float, float, float]
+"""An instance's geometry, then its form."""
+
+DOT = Circle(1.0)
 
 # The default fills, by kind of entity. Each is outlined in the same colour, solid.
 _IMMOVABLE, _KINEMATIC, _DYNAMIC, _SENSOR = range(4)
@@ -30,6 +37,58 @@ _DEFAULT_FILLS = np.array(
     [(140, 152, 176, 110), (80, 170, 255, 128), (255, 56, 56, 128), (250, 210, 80, 36)], np.uint8
 )
 _DEFAULT = Look()
+
+
+def parts_of(shape: Shape) -> Array:
+    """(n, 7) parts. They are kept on the shape, which is immutable, so they go when it goes."""
+    kept = vars(shape)
+    if "_drawn_parts" not in kept:
+        kept["_drawn_parts"] = np.array(list(_parts(shape)), np.float32)
+    parts: Array = kept["_drawn_parts"]
+    return parts
+
+
+def reach_of(parts: Array) -> Array:
+    """How far from its entity's origin each part may lie."""
+    first, second, third = (np.hypot(parts[:, lane], parts[:, lane + 1]) for lane in (0, 2, 4))
+    corners = np.maximum(first, np.maximum(second, third))
+    return np.where(parts[:, 6] == Form.TRIANGLE, corners, first + second)
+
+
+def _parts(shape: Shape) -> Iterator[Part]:
+    if isinstance(shape, Compound):
+        for member in shape.shapes:
+            yield from _parts(member)
+        return
+    for piece in shape._outline:
+        points, radius = piece.points, piece.radius
+        if len(points) == 1:
+            yield (*points[0], radius, radius, 0.0, radius, Form.WHEEL)
+        elif len(points) == 2:
+            yield _bar(*points, radius, radius, Form.SOLID if radius else Form.LINE)
+        elif _is_rectangle(points):
+            a, b, c, d = points
+            yield _bar((a + d) / 2, (b + c) / 2, (d - a).length / 2, 0.0, Form.SOLID)
+        else:
+            for first, *others in (convex.points for convex in shape._pieces):
+                yield from ((*first, *b, *c, Form.TRIANGLE) for b, c in pairwise(others))
+            clockwise = sum((a - points[0]).cross(b - points[0]) for a, b in edges(points)) < 0
+            for start, end in edges(points[::-1] if clockwise else points):
+                yield _bar(start, end, 0.0, 0.0, Form.EDGE)
+
+
+def _bar(start: Vec2, end: Vec2, half_width: float, radius: float, form: Form) -> Part:
+    (x, y), along = (start + end) / 2, end - start
+    return x, y, along.length / 2 + radius, half_width, along.angle, radius, form
+
+
+def _is_rectangle(points: Sequence[Vec2]) -> bool:
+    if len(points) != 4:
+        return False
+    a, b, c, d = points
+    # Its diagonals halve each other, and are equally long.
+    error = (a + c - b - d).length + abs((c - a).length - (d - b).length)
+    return error < 1e-9 * (c - a).length
 
 
 def _summary(shape: Shape | None) -> tuple[float, ...]:

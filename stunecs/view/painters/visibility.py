@@ -15,7 +15,7 @@ from ...play.fields import ANCHORS, lanes
 from ...play.graphics.looks import Hidden, OnScreen, Parallax, shown_rows
 from ...play.hierarchy import Parent, drawn_pose, generations
 from ...world import World
-from ..viewport import Viewport
+from ..canvas import Viewport
 
 
 class Numbers:

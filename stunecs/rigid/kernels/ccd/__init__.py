@@ -1,0 +1,1 @@
+"""Continuous collision detection: impacts, in order of their times."""

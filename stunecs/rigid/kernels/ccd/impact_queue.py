@@ -1,0 +1,236 @@
+"""Bounces, fast hits and sensor crossings, one by one in the order that they happen.
+
+Each impact sends its bodies off on new paths, which are searched again. So a bullet cannot
+tunnel even after a ricochet, and a blow travels down a row of balls as in Newton's cradle.
+"""
+
+import math
+
+from ....ecs.fields import Array
+from ....kernels import helper, inline
+from ...records import DYNAMIC, Record, Space
+from ..children import carry_on
+from ..collision.broad_phase import cover_path, find_pairs
+from ..collision.ghost_collisions import flushed
+from ..collision.manifold import Manifold
+from ..math2d import dot, length, redirect
+from .impact_solver import strike
+from .time_of_impact import (
+    TOUCHING,
+    closing_speed,
+    first_touch,
+    manifold_at,
+    reach_along,
+    slowest_bounce,
+)
+
+# A body squeezed between others could be hit without end. Past these counts in one step it
+# waits where it is, keeping its velocity, until the next.
+_IMPACTS_PER_BODY = 1024
+_ELASTIC_IMPACTS_PER_BODY = 4096
+_STRIDES_PER_MOVER = 48
+_STRIDES_FOR_ALL = 40_000
+
+_RATTLE = 4
+_STEADY_TURN = 0.25  # sizes per step that a vertex may swing before the solver's plane misleads
+
+
+@helper
+def schedule(header: Record, pairs: Array, heap: Array, index: int, time: float) -> None:
+    """Put a pair on the agenda, move it, or take it off with a time of infinity."""
+    place = pairs[index].heap_place
+    if time == math.inf:
+        if not place:
+            return
+        pairs[index].heap_place, last = 0, heap[header.queued]
+        header.queued -= 1
+        if last.pair == index:
+            return
+        index, time = last.pair, last.time
+    elif not place:
+        header.queued += 1
+        place = header.queued
+    while True:
+        source = place // 2
+        if not source or heap[source].time <= time:
+            source = 2 * place
+            if source < header.queued and heap[source + 1].time < heap[source].time:
+                source += 1
+            if source > header.queued or heap[source].time >= time:
+                break
+        heap[place] = heap[source]
+        pairs[heap[place].pair].heap_place = place
+        place = source
+    heap[place].pair, heap[place].time, pairs[index].heap_place = index, time, place
+
+
+@helper
+def plan_impacts(s: Space) -> None:
+    """Search the pairs that the solver has not dealt with."""
+    header = s.header[0]
+    dt = header.dt
+    for index in range(1, header.pairs_used + 1):
+        pair = s.pairs[index]
+        a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
+        if pair.step == header.step:
+            # No branch on `solving` before this: in a pile it is a coin toss.
+            room = max(pair.distance, pair.solving * _STEADY_TURN * pair.size)
+            if a.travel + b.travel < room or (pair.ghost and pair.touching):
+                continue
+            speed, bend, swing = reach_along(s, pair, pair.axis, 0.0)
+            if pair.solving and (pair.tracked or swing * dt <= _STEADY_TURN * pair.size):
+                continue
+            if pair.distance > max(0.0, (speed + swing + max(bend, 0.0) * dt / 2) * dt):
+                continue
+        elif max(a.active_step, b.active_step) != header.step:
+            continue
+        _plan(s, index)
+
+
+@inline
+def _plan(s: Space, index: int) -> None:
+    header, pair = s.header[0], s.pairs[index]
+    if pair.step != header.step:  # new, or asleep until now
+        pair.step, pair.impulse, pair.met, pair.bounces = header.step, 0.0, 0.0, 0
+        pair.solving = pair.forced = pair.hit = pair.pushed = False
+    a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
+    waiting = (a.held or a.kind != DYNAMIC) and (b.held or b.kind != DYNAMIC)
+    settled = pair.hit or pair.touching if pair.ghost else waiting
+    time = math.inf if settled else first_touch(s, index, header.now, False)
+    schedule(header, s.pairs, s.heap, index, time)
+
+
+@helper
+def run_impacts(s: Space) -> bool:
+    """Work through the agenda. False if the pairs' pool is full: grow it and call again."""
+    header = s.header[0]
+    while True:
+        if not find_pairs(s):
+            return False
+        while header.replans:
+            header.replans -= 1
+            piece = s.bodies[s.replans[header.replans]].first_piece
+            while piece:
+                link = s.pieces[piece].first_link
+                while link:
+                    _plan(s, link // 2)
+                    link = s.links[link].next
+                piece = s.pieces[piece].next
+        if not header.queued:
+            return True
+        index, header.now = s.heap[1].pair, s.heap[1].time
+        schedule(header, s.pairs, s.heap, index, math.inf)
+        _meet(s, index)
+
+
+@inline
+def _meet(s: Space, index: int) -> None:
+    header, pair = s.header[0], s.pairs[index]
+    a, b, time = s.bodies[pair.body_a], s.bodies[pair.body_b], header.now
+    m = manifold_at(s, pair, time, math.inf)
+    header.impacts += 1
+    exhausted = header.strides > _STRIDES_FOR_ALL + _STRIDES_PER_MOVER * header.movers
+    if pair.ghost:
+        if m.distance < 0.0:
+            pair.hit, pair.met, pair.normal = True, time, m.normal
+            pair.point = m.point_1 if m.gap_1 <= m.gap_2 else m.point_2
+        elif not exhausted:  # the search ran out of strides
+            _plan(s, index)
+        return
+
+    restitution, bounce = max(a.restitution, b.restitution), note_hit(s, 0, index, m)
+    is_elastic = restitution == 1.0 and not b.first_joint
+    most = _ELASTIC_IMPACTS_PER_BODY if is_elastic else _IMPACTS_PER_BODY
+    stuck = exhausted or a.held or b.held or max(a.impacts, b.impacts) >= most
+    if bounce >= 0.0:
+        count = strike(s, 1 if stuck else join_hits(s, bounce), bounce)
+    else:  # the search ran out of strides
+        count = 0
+        for body in (pair.body_a, pair.body_b):
+            if s.bodies[body].kind == DYNAMIC:
+                count += 1
+                s.seated[count].body = body
+
+    for i in range(1, count + 1):
+        body = s.bodies[s.seated[i].body]
+        body.impacts += 1
+        # Many slow bounces in a step mean a heap, which the solver should take over.
+        slow = length(body.velocity) < 2 * body.impacts * length(body.acceleration) * header.dt
+        body.will_jam |= restitution < 1.0 and slow and body.impacts > _RATTLE
+        if stuck or body.held:
+            _hold(body, time, restitution)
+        cover_path(s, body, time, False)
+        s.replans[header.replans] = s.seated[i].body
+        header.replans += 1
+        if body.first_carried:
+            carry_on(s, body, time)
+
+
+@inline
+def _hold(body: Record, time: float, restitution: float) -> None:
+    redirect(body, time, 0j, 0j, 0.0)
+    body.held = True
+    # Endless dull impacts are really one lasting contact: next step, the solver takes them.
+    body.will_jam = restitution < 1.0
+
+
+_AT_ONCE = 1e-6  # in steps
+
+
+_ALIKE = 10.0  # the widest ratio of closing speeds
+
+
+@helper
+def note_hit(s: Space, place: int, index: int, m: Manifold) -> float:
+    """Fill in that place of `hits`. Returns its restitution, or -1 if they do not collide now."""
+    pair, hit, time = s.pairs[index], s.hits[place], s.header[0].now
+    a, b, m = s.bodies[pair.body_a], s.bodies[pair.body_b], flushed(s, pair, m, time)
+    near = TOUCHING * pair.size
+    closing = closing_speed(a, b, m.point_1, m.normal, time) if m.gap_1 <= near else -math.inf
+    if m.gap_2 <= near:
+        closing = max(closing, closing_speed(a, b, m.point_2, m.normal, time))
+    if closing <= 0.0:
+        return -1.0
+    gap = max(min(m.gap_1, m.gap_2), 0.0) + 10 * near
+    hit.pair, hit.normal, hit.flat = index, m.normal, m.points == 2 and max(m.gap_1, m.gap_2) <= gap
+    hit.point, hit.other_point = m.point_1 if m.gap_1 <= gap else m.point_2, m.point_2
+    hit.first = hit.second = hit.grip = 0.0
+    hit.closing = closing
+    bounces = closing > slowest_bounce(s, index, dot(a.curve - b.curve, m.normal))
+    return float(max(a.restitution, b.restitution) if bounces else 0.0)
+
+
+@inline
+def join_hits(s: Space, restitution: float) -> int:
+    """Add the pairs that are linked to the first hit and bounce with it. Returns the count."""
+    header, count, end = s.header[0], 1, 0
+    latest = header.now + _AT_ONCE * header.dt
+    while restitution and end < 2 * count and header.queued and s.heap[1].time <= latest:
+        pair = s.pairs[s.hits[end // 2].pair]
+        body, end = s.bodies[pair.body_b if end % 2 else pair.body_a], end + 1
+        piece = body.first_piece if body.kind == DYNAMIC else 0
+        while piece:
+            link, piece = s.pieces[piece].first_link, s.pieces[piece].next
+            while link and count < len(s.hits):
+                index, link = link // 2, s.links[link].next
+                if not _is_due(s, s.pairs[index], latest):
+                    continue
+                m = manifold_at(s, s.pairs[index], header.now, math.inf)
+                # Scaled by two restitutions, the impulses together could add energy.
+                if note_hit(s, count, index, m) == restitution and _are_alike(s, count):
+                    schedule(header, s.pairs, s.heap, index, math.inf)
+                    count += 1
+    return count
+
+
+@inline
+def _are_alike(s: Space, place: int) -> bool:
+    """Or two balls that barely creep together would take a blow as one."""
+    return bool(1 / _ALIKE < s.hits[place].closing / s.hits[0].closing < _ALIKE)
+
+
+@inline
+def _is_due(s: Space, pair: Record, latest: float) -> bool:
+    if not pair.heap_place or s.heap[pair.heap_place].time > latest:
+        return False
+    return not (pair.ghost or s.bodies[pair.body_a].held or s.bodies[pair.body_b].held)

@@ -1,0 +1,1 @@
+"""Collision detection: which pieces touch, and where."""

@@ -1,0 +1,305 @@
+"""The pairs of pieces whose padded boxes overlap. They last from step to step."""
+
+import math
+
+from ....ecs.fields import Array
+from ....kernels import helper, inline
+from ...records import BOUNCED, DYNAMIC, ENDED, STATIC, Record, Space
+from ..math2d import centre_at, farthest_travel, highest, length, lowest, overlaps, pose_at, times
+from .dynamic_tree import find_pieces, insert_leaf, move_leaf, remove_leaf
+from .manifold import bounds
+
+# Boxes are padded by this share of a piece's size, and by this many more steps of travel,
+# so that most pieces stay inside theirs for many steps.
+_PADDING = 0.2
+_LOOK_AHEAD = 3.0
+_MOVES_IN_PLACE = 5  # before a leaf is given a new place in the tree
+_FEW_PIECES = 100  # up to here, trying each is quicker than walking the tree
+
+_FEW_PAIRS = 256
+_PATIENCE = 8  # tidying costs about as much as this many steps with every pair out of place
+
+
+@inline
+def keep_covered(s: Space, body: Record) -> None:
+    """Measure a new path, and cover it unless it is sure to stay within the body's clearance."""
+    body.travel, moved = farthest_travel(body, s.header[0].dt), body.centre - body.boxed_centre
+    strayed = max(abs(moved.real), abs(moved.imag))
+    strayed += abs(body.angle - body.boxed_angle) * body.reach
+    if strayed + body.travel >= body.clearance:
+        cover_path(s, body, 0.0, True)
+
+
+@helper
+def cover_path(s: Space, body: Record, start: float, may_shrink: bool) -> None:
+    """Make the boxes of the body's pieces hold its path from `start` to the end of the step."""
+    header = s.header[0]
+    rest = header.dt - start
+    first, last = pose_at(body, start), pose_at(body, header.dt)
+    # How far an arc strays from its chord.
+    bulge = length(body.curve) * rest * rest / 8
+    swing = min((body.twirl * rest) ** 2 / 8, 2.0)
+    body.boxed_centre, body.boxed_angle = (
+        centre_at(body, header.dt),
+        body.angle + body.twirl * header.dt,
+    )
+    body.clearance, index = math.inf, body.first_piece
+    while index:
+        piece = s.pieces[index]
+        low, high = bounds(s.corners, piece, first)
+        end_low, end_high = bounds(s.corners, piece, last)
+        stray = times(1 + 1j, bulge + swing * piece.reach)
+        low, high = lowest(low, end_low) - stray, highest(high, end_high) + stray
+        inside = lowest(low, piece.low) == piece.low and highest(high, piece.high) == piece.high
+        padding = times(1 + 1j, (0.1 if body.kind == STATIC else 1.0) * _PADDING * piece.size)
+        ahead = times(last[0] - first[0], _LOOK_AHEAD)
+        ahead = times(ahead, min(1.0, 2 * piece.size / (length(ahead) + 1e-300)))
+        low, high = lowest(low, low + ahead) - padding, highest(high, high + ahead) + padding
+        baggy = may_shrink and length(piece.high - piece.low) > 2 * length(high - low)
+        if baggy or not inside or not piece.leaf:
+            if piece.leaf and not may_shrink:
+                low, high = lowest(low, piece.low), highest(high, piece.high)
+            _set_box(s, index, low, high)
+            requery(header, s.requeries, piece, index)
+        room = lowest(end_low - piece.low, piece.high - end_high)
+        if length(piece.high - piece.low) > 2 * length(end_high - end_low + 2 * padding):
+            room = 0j  # look again next step: it may have slowed, and need a smaller box
+        body.clearance, index = min(body.clearance, room.real, room.imag), piece.next
+
+
+@inline
+def _set_box(s: Space, index: int, low: complex, high: complex) -> None:
+    header, piece = s.header[0], s.pieces[index]
+    if piece.leaf and piece.moves < _MOVES_IN_PLACE and overlaps(piece, low, high):
+        move_leaf(s.nodes, piece.leaf, low, high)
+        piece.moves += 1
+    else:
+        if piece.leaf:
+            remove_leaf(header, s.nodes, piece.leaf)
+        piece.leaf, piece.moves = insert_leaf(header, s.nodes, index, low, high), 0
+    piece.low, piece.high = low, high
+
+
+@inline
+def requery(header: Record, requeries: Array, piece: Record, index: int) -> None:
+    if not piece.to_requery:
+        piece.to_requery = True
+        requeries[header.requeries] = index
+        header.requeries += 1
+
+
+@helper
+def find_pairs(s: Space) -> bool:
+    """Update the pairs of the pieces whose box or filter changed. False if the pool is full."""
+    header = s.header[0]
+    while header.requeries:
+        index = s.requeries[header.requeries - 1]
+        if s.pieces[index].leaf and not _pair_up(s, index):
+            return False
+        s.pieces[index].to_requery = False
+        header.requeries -= 1
+    return True
+
+
+@inline
+def _pair_up(s: Space, index: int) -> bool:
+    header, piece = s.header[0], s.pieces[index]
+    body = s.bodies[piece.body]
+    header.searches += 1
+    link = piece.first_link
+    while link:
+        following, other = s.links[link].next, s.pieces[s.links[link].other]
+        if overlaps(other, piece.low, piece.high):
+            other.seen_by = header.searches
+        else:
+            destroy_pair(s, link // 2)
+        link = following
+    for found in s.stack[: _find_neighbours(s, piece.low, piece.high)]:
+        other = s.pieces[found]
+        if other.seen_by != header.searches and may_collide(s, piece.body, other.body):
+            if not header.free_pair and header.pairs_used + 2 >= len(s.pairs):  # one is spare
+                return False
+            # The less mobile piece is `a`, whose faces the manifold prefers.
+            swap = s.bodies[other.body].kind < body.kind
+            _create_pair(s, found if swap else index, index if swap else found)
+    return True
+
+
+@inline
+def _find_neighbours(s: Space, low: complex, high: complex) -> int:
+    header, count = s.header[0], 0
+    if header.pieces_used > _FEW_PIECES:
+        return find_pieces(s.nodes, header.root, s.stack, low, high)
+    for index in range(1, header.pieces_used + 1):
+        s.stack[count] = index
+        count += overlaps(s.pieces[index], low, high) & (s.pieces[index].leaf != 0)
+    return count
+
+
+@inline
+def may_collide(s: Space, index_a: int, index_b: int) -> bool:
+    a, b = s.bodies[index_a], s.bodies[index_b]
+    if index_a == index_b or not (a.layer & b.mask and b.layer & a.mask):
+        return False
+    if a.kind == STATIC and b.kind == STATIC and not (a.sensor or b.sensor):
+        return False
+    if min(a.kind, b.kind) != DYNAMIC and _ride_together(a, b) and not (a.sensor or b.sensor):
+        return False
+    own = index_a if a.kind > b.kind else index_b  # the ground may have very many joints
+    index = s.bodies[own].first_joint
+    while index:
+        joint = s.joints[index]
+        if not joint.collide and joint.body_a + joint.body_b == index_a + index_b:
+            return False
+        index = joint.next_a if joint.body_a == own else joint.next_b
+    return True
+
+
+@inline
+def _ride_together(a: Record, b: Record) -> bool:
+    return bool((a.carrier or a.entity) == (b.carrier or b.entity))
+
+
+@inline
+def _create_pair(s: Space, a: int, b: int) -> None:
+    header = s.header[0]
+    header.live_pairs += 1
+    header.churn += 1
+    index = header.free_pair
+    if index:
+        header.free_pair = s.pairs[index].next
+    else:
+        header.pairs_used += 1
+        index = header.pairs_used
+    pair = s.pairs[index]
+    pair.a, pair.b, pair.body_a, pair.body_b = a, b, s.pieces[a].body, s.pieces[b].body
+    pair.step = pair.count = pair.bounces = 0
+    pair.solving = pair.forced = pair.hit = pair.touching = pair.reported = pair.passing = False
+    pair.impulse = 0.0
+    body_a, body_b = s.bodies[pair.body_a], s.bodies[pair.body_b]
+    pair.ghost = body_a.sensor or body_b.sensor or max(body_a.kind, body_b.kind) != DYNAMIC
+    pair.heard = is_heard(body_a, body_b)
+    # How finely the ground is cut up does not matter to what rolls on it.
+    pair.size, pair.distance = s.pieces[b].size, math.inf
+    if pair.ghost or body_a.kind == DYNAMIC:
+        pair.size = min(pair.size, s.pieces[a].size)
+    for side in range(2):
+        piece, link = s.pieces[b if side else a], s.links[2 * index + side]
+        link.other, link.previous, link.next = a if side else b, 0, piece.first_link
+        s.links[piece.first_link].previous = piece.first_link = 2 * index + side
+
+
+@helper
+def destroy_pair(s: Space, index: int) -> None:
+    pair = s.pairs[index]
+    if pair.reported:
+        report(s, pair, ENDED)
+    for side in range(2):
+        link = s.links[2 * index + side]
+        s.links[link.next].previous = link.previous
+        if link.previous:
+            s.links[link.previous].next = link.next
+        else:
+            s.pieces[pair.b if side else pair.a].first_link = link.next
+    pair.body_a = pair.body_b = pair.step = 0
+    s.header[0].live_pairs -= 1
+    s.header[0].churn += 1
+    pair.next, s.header[0].free_pair = s.header[0].free_pair, index
+
+
+@inline
+def is_heard(a: Record, b: Record) -> bool:
+    return bool((a.hears_first & b.hears_second) | (b.hears_first & a.hears_second))
+
+
+@inline
+def report(s: Space, pair: Record, kind: int) -> None:
+    """Leave an event for Python."""
+    header = s.header[0]
+    event = s.events[header.events]
+    header.events += 1
+    event.kind, began = kind, kind != ENDED
+    if kind != BOUNCED:
+        pair.reported = began
+    event.a, event.b = s.bodies[pair.body_a].entity, s.bodies[pair.body_b].entity
+    event.point, event.normal = pair.point, pair.normal
+    event.impulse, event.hits = (pair.impulse, pair.bounces) if began else (0.0, 0)
+    event.time = pair.met if began else math.inf
+
+
+@helper
+def tidy_pairs(s: Space) -> None:
+    """Tidy once the disorder has cost as much as tidying will."""
+    header = s.header[0]
+    if header.pairs_used <= _FEW_PAIRS:
+        header.churn = header.disorder = 0
+        return
+    header.disorder += header.churn
+    if header.disorder < _PATIENCE * header.live_pairs:
+        return
+    _choose_places(s)
+    _relink(s)
+    spare = header.pairs_used + 1
+    for start in range(1, spare):  # follow each cycle of the permutation
+        if s.contacts[start].next == start:
+            continue
+        _copy(s, start, spare)
+        place = start
+        while place:
+            source, s.contacts[place].next = s.contacts[place].next, place
+            _copy(s, spare if source == start else source, place)
+            place = 0 if source == start else source
+    s.pairs[spare] = s.pairs[0]
+    header.pairs_used = header.live_pairs
+    header.free_pair = header.churn = header.disorder = 0
+
+
+@inline
+def _choose_places(s: Space) -> None:
+    """The contacts are idle, so `pair` holds each pair's new place and `next` each place's pair."""
+    header, count = s.header[0], 0
+    for contact in s.contacts[: header.pairs_used + 1]:
+        contact.pair = 0
+    for body in s.movers[: header.movers]:
+        piece = s.bodies[body].first_piece
+        while piece:
+            link = s.pieces[piece].first_link
+            while link:
+                count, link = _place(s, link // 2, count), s.links[link].next
+            piece = s.pieces[piece].next
+    for index in range(1, header.pairs_used + 1):  # static sensors on static bodies
+        if s.pairs[index].body_a:
+            count = _place(s, index, count)
+    for index in range(1, header.pairs_used + 1):  # the holes
+        count = _place(s, index, count)
+
+
+@inline
+def _place(s: Space, index: int, count: int) -> int:
+    if s.contacts[index].pair:
+        return count
+    s.contacts[index].pair, s.contacts[count + 1].next = count + 1, index
+    return count + 1
+
+
+@inline
+def _relink(s: Space) -> None:
+    for index in range(1, s.header[0].pairs_used + 1):
+        pair = s.pairs[index]
+        for side in range(2 if pair.body_a else 0):
+            link = s.links[2 * index + side]
+            link.next, link.previous = _moved(s, link.next), _moved(s, link.previous)
+            if not link.previous:
+                s.pieces[pair.b if side else pair.a].first_link = _moved(s, 2 * index + side)
+
+
+@inline
+def _moved(s: Space, link: int) -> int:
+    return int(2 * s.contacts[link // 2].pair + link % 2)
+
+
+@helper
+def _copy(s: Space, source: int, place: int) -> None:
+    s.pairs[place], s.firsts[place] = s.pairs[source], s.firsts[source]
+    s.seconds[place] = s.seconds[source]
+    s.links[2 * place], s.links[2 * place + 1] = s.links[2 * source], s.links[2 * source + 1]

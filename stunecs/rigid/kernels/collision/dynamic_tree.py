@@ -1,0 +1,169 @@
+"""The broad phase: a tree of bounding boxes, kept shallow by rotations.
+
+It needs no cell size, so mixed sizes and far-flung bodies cost nothing extra.
+"""
+
+from ....ecs.fields import Array
+from ....kernels import helper, inline
+from ...records import Record
+from ..math2d import dot, highest, lowest, overlaps
+
+
+@inline
+def _perimeter(node: Record) -> float:
+    span: complex = node.high - node.low
+    return span.real + span.imag
+
+
+@inline
+def _joint_perimeter(a: Record, b: Record) -> float:
+    span = highest(a.high, b.high) - lowest(a.low, b.low)
+    return span.real + span.imag
+
+
+@inline
+def _new_node(header: Record, nodes: Array) -> int:
+    index: int = header.free_node
+    if index:
+        header.free_node = nodes[index].parent
+        return index
+    header.nodes_used += 1
+    return int(header.nodes_used)
+
+
+@inline
+def _replace_child(header: Record, nodes: Array, parent: int, old: int, new: int) -> None:
+    nodes[new].parent = parent
+    if not parent:
+        header.root = new
+    elif nodes[parent].left == old:
+        nodes[parent].left = new
+    else:
+        nodes[parent].right = new
+
+
+@inline
+def _fit(nodes: Array, index: int) -> None:
+    node = nodes[index]
+    node.low = lowest(nodes[node.left].low, nodes[node.right].low)
+    node.high = highest(nodes[node.left].high, nodes[node.right].high)
+
+
+@inline
+def _descent_cost(child: Record, leaf: Record) -> float:
+    """A lower bound on the perimeter that the tree gains if the leaf goes under `child`."""
+    joint = _joint_perimeter(child, leaf)
+    return joint - _perimeter(child) + _perimeter(leaf) if child.left else joint
+
+
+@helper
+def insert_leaf(header: Record, nodes: Array, piece: int, low: complex, high: complex) -> int:
+    """Add a box beside the node where it adds the least perimeter, and return its node."""
+    index = _new_node(header, nodes)
+    leaf = nodes[index]
+    leaf.low, leaf.high, leaf.piece = low, high, piece
+    leaf.parent = leaf.left = leaf.right = 0
+    if not header.root:
+        header.root = index
+        return index
+    sibling = at = header.root
+    best, inherited = _joint_perimeter(nodes[at], leaf), 0.0
+    while nodes[at].left:
+        node = nodes[at]
+        inherited += _joint_perimeter(node, leaf) - _perimeter(node)
+        left, right = nodes[node.left], nodes[node.right]
+        via_left, via_right = _descent_cost(left, leaf), _descent_cost(right, leaf)
+        if inherited + min(via_left, via_right) >= best:
+            break
+        if via_left == via_right:  # both hold it already: take the nearer
+            to_left, to_right = (
+                left.low + left.high - low - high,
+                right.low + right.high - low - high,
+            )
+            via_left, via_right = dot(to_left, to_left), dot(to_right, to_right)
+        at = node.left if via_left < via_right else node.right
+        cost = inherited + _joint_perimeter(nodes[at], leaf)
+        if cost < best:
+            best, sibling = cost, at
+    fork = _new_node(header, nodes)
+    _replace_child(header, nodes, nodes[sibling].parent, sibling, fork)
+    nodes[fork].left, nodes[fork].right = sibling, index
+    nodes[sibling].parent = leaf.parent = fork
+    while fork:
+        _fit(nodes, fork)
+        _rotate(header, nodes, fork)
+        fork = nodes[fork].parent
+    return index
+
+
+@inline
+def _rotate(header: Record, nodes: Array, index: int) -> None:
+    """Swap a child with a grandchild, if that makes a box smaller."""
+    node = nodes[index]
+    best, down, up = 0.0, 0, 0
+    for side in range(2):
+        child = node.right if side else node.left
+        other = nodes[node.left if side else node.right]
+        if other.left:
+            for which in range(2):
+                stays = nodes[other.right if which else other.left]
+                gain = _perimeter(other) - _joint_perimeter(nodes[child], stays)
+                if gain > best:
+                    best, down, up = gain, child, other.left if which else other.right
+    if down:
+        middle = nodes[up].parent
+        _replace_child(header, nodes, middle, up, down)
+        _replace_child(header, nodes, index, down, up)
+        _fit(nodes, middle)
+
+
+@helper
+def remove_leaf(header: Record, nodes: Array, leaf: int) -> None:
+    fork = nodes[leaf].parent
+    nodes[leaf].parent, header.free_node = header.free_node, leaf
+    if not fork:
+        header.root = 0
+        return
+    above = nodes[fork].parent
+    _replace_child(header, nodes, above, fork, nodes[fork].left + nodes[fork].right - leaf)
+    nodes[fork].parent, header.free_node = header.free_node, fork
+    _refit(nodes, above)
+
+
+@helper
+def move_leaf(nodes: Array, leaf: int, low: complex, high: complex) -> None:
+    """Much quicker than removing and inserting it, but the tree gets a little worse."""
+    nodes[leaf].low, nodes[leaf].high = low, high
+    _refit(nodes, nodes[leaf].parent)
+
+
+@inline
+def _refit(nodes: Array, index: int) -> None:
+    while index:
+        node = nodes[index]
+        before = node.low, node.high
+        _fit(nodes, index)
+        index = 0 if (node.low == before[0]) & (node.high == before[1]) else node.parent
+
+
+@helper
+def find_pieces(nodes: Array, root: int, found: Array, low: complex, high: complex) -> int:
+    """Put the pieces whose boxes overlap this one first in `found`, and return their count.
+
+    Breadth first and without branches, since each test is a coin toss. `found` is the queue too.
+    """
+    if not nodes[root].left:
+        found[0] = nodes[root].piece
+        return int(root != 0 and overlaps(nodes[root], low, high))
+    found[0], visited, queued, count = root, 0, 1, 0
+    while visited < queued:
+        node = nodes[found[visited]]
+        visited += 1
+        forks = node.left != 0
+        found[count] = node.piece
+        count += not forks
+        found[queued] = node.left
+        queued += forks & overlaps(nodes[node.left], low, high)
+        found[queued] = node.right
+        queued += forks & overlaps(nodes[node.right], low, high)
+    return count

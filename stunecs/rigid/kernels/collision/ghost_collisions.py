@@ -1,0 +1,217 @@
+"""Why nothing snags where two flush pieces meet.
+
+A body on one piece is held outside that piece's plane. A neighbour that lies wholly behind
+the same plane cannot be reached, so its corner or side, which the body seems about to hit
+because it has sunk in a hair, is no obstacle. Where two pieces meet in a hollow, as in a bowl
+of segments, their shared corner cannot be touched at all, and the face stands in for it.
+"""
+
+from ....kernels import helper, inline
+from ...records import DYNAMIC, Record, Space
+from ..math2d import dot, left_of, length, pose_at, times
+from .manifold import Manifold, distance_to, extent
+
+PARALLEL = 1 - 1e-14  # the cosine from which two directions are the same
+_FLUSH = 0.01  # steps lower than this share of the pair's size count as flush
+_LEVEL = 1e-6
+_SUNK = 0.25  # a body deeper than this below a plane has left it
+_GENTLE = 0.9  # the cosine up to which a face beside another is a bend in one surface
+
+
+@helper
+def nearest_face(s: Space, index: int, time: float, normal: complex) -> tuple[complex, complex]:
+    """The piece's face normal that is most like `normal`, and its vertex farthest that way."""
+    piece = s.pieces[index]
+    origin, turn = pose_at(s.bodies[piece.body], time)
+    local = turn.conjugate() * normal
+    face, vertex = 0j, s.corners[piece.first].point
+    for corner in s.corners[piece.first : piece.first + piece.count]:
+        if piece.count > 1 and dot(corner.normal, local) > dot(face, local):
+            face = corner.normal
+        if dot(corner.point, local) > dot(vertex, local):
+            vertex = corner.point
+    return turn * face, origin + turn * vertex
+
+
+@inline
+def _move_as_one(s: Space, index_a: int, index_b: int) -> bool:
+    a, b = s.bodies[index_a], s.bodies[index_b]
+    if index_a == index_b:
+        return True
+    if a.kind == DYNAMIC or b.kind == DYNAMIC:
+        return False
+    swing = times(left_of(b.centre - a.centre), a.twirl)
+    slip = length(b.drift - a.drift - swing)
+    is_turning_alike = abs(a.twirl - b.twirl) <= 1e-6 * abs(a.twirl)
+    return bool(is_turning_alike and slip <= 1e-6 * length(a.drift) + 0.01 * length(swing))
+
+
+@helper
+def _extent(s: Space, index: int, time: float, direction: complex) -> float:
+    piece = s.pieces[index]
+    return extent(s.corners, piece, pose_at(s.bodies[piece.body], time), direction)
+
+
+@helper
+def flushed(s: Space, pair: Record, m: Manifold, time: float) -> Manifold:
+    """The manifold or, if it comes from a seam, that with the surface the seam is in."""
+    normal = flush_normal(s, pair, m.normal, m.points == 2, time)
+    if normal == m.normal:
+        return m
+    distance, shift = gap_along(s, pair, normal, time), 0j
+    if m.points == 1:
+        shift = slide_round(s, pair, m.normal, normal)
+    return Manifold(distance, normal, m.points, m.point_1 + shift, m.gap_1, m.point_2, m.gap_2)
+
+
+@inline
+def gap_along(s: Space, pair: Record, normal: complex, time: float) -> float:
+    return -_extent(s, pair.a, time, normal) - _extent(s, pair.b, time, -normal)
+
+
+@inline
+def slide_round(s: Space, pair: Record, old: complex, new: complex) -> complex:
+    """How far the point of contact moves with the normal: a ball is pushed through its centre."""
+    radius = s.pieces[pair.b].radius
+    if s.bodies[pair.body_a].kind == DYNAMIC:
+        radius -= s.pieces[pair.a].radius
+    return times(old - new, radius)
+
+
+@inline
+def rest_on_face(s: Space, index: int, normal: complex) -> bool:
+    """Make the contact that of a corner behind a face with this normal, if there is one.
+
+    A wedge pressed into a hollow has nothing else to hold it.
+    """
+    pair, touch = s.pairs[index], s.firsts[index]
+    gap, along = gap_along(s, pair, normal, 0.0), left_of(normal)
+    if gap >= 0.0:
+        return False
+    for side in range(2):
+        faced, pointed = (pair.b, pair.a) if side else (pair.a, pair.b)
+        outward = -normal if side else normal
+        if dot(nearest_face(s, faced, 0.0, outward)[0], outward) < PARALLEL:
+            continue
+        point = nearest_face(s, pointed, 0.0, -outward)[1]
+        point -= times(outward, s.pieces[pointed].radius)
+        beyond = max(
+            dot(point, along) - _extent(s, faced, 0.0, along),
+            -dot(point, along) - _extent(s, faced, 0.0, -along),
+        )
+        if beyond < _SUNK * pair.size - gap:
+            pair.normal, pair.point, touch.gap = normal, point, gap
+            touch.arm_a = point - s.bodies[pair.body_a].centre
+            touch.arm_b = point - s.bodies[pair.body_b].centre
+            return True
+    return False
+
+
+@helper
+def is_buried(s: Space, pair: Record) -> bool:
+    """Whether the pair's normal is that of a face which a neighbouring piece covers."""
+    buried = False
+    for side in range(2):
+        mover, obstacle = (pair.a, pair.b) if side else (pair.b, pair.a)
+        own, outward = s.pieces[obstacle].body, -pair.normal if side else pair.normal
+        if s.bodies[own].kind == DYNAMIC and not s.bodies[own].compound:
+            continue
+        face = nearest_face(s, obstacle, 0.0, outward)[0]
+        if not face or length(face - outward) > abs(s.bodies[own].twirl) * s.header[0].dt + _LEVEL:
+            continue
+        aside, link = times(left_of(face), _LEVEL), s.pieces[mover].first_link
+        start = nearest_face(s, obstacle, 0.0, face + aside)[1]
+        end = nearest_face(s, obstacle, 0.0, face - aside)[1]
+        above = times(start + end, 0.5) + times(
+            face, s.pieces[obstacle].radius + _FLUSH * pair.size
+        )
+        while link and not buried:
+            other, link = s.links[link].other, s.links[link].next
+            piece = s.pieces[other]
+            if other == obstacle or s.bodies[piece.body].sensor or s.bodies[piece.body].one_way:
+                continue
+            if _move_as_one(s, own, piece.body):
+                pose, buried = pose_at(s.bodies[piece.body], 0.0), True
+                for point in (above, start, end):
+                    buried = (
+                        buried and distance_to(s.corners, piece, pose, point) < _LEVEL * pair.size
+                    )
+    return buried
+
+
+@helper
+def flush_normal(s: Space, pair: Record, normal: complex, flat: bool, time: float) -> complex:
+    """The pair's `normal` or, if it comes from a seam, that of the surface the seam is in."""
+    for side in range(2):
+        mover, obstacle = (pair.a, pair.b) if side else (pair.b, pair.a)
+        sign, ground = -1.0 if side else 1.0, s.bodies[s.pieces[obstacle].body]
+        if s.bodies[s.pieces[mover].body].kind == DYNAMIC and (
+            ground.kind != DYNAMIC or ground.compound
+        ):
+            surface = _surface(s, mover, obstacle, times(normal, sign), flat, time, pair.size)
+            if surface:
+                return times(surface, sign)
+    return normal
+
+
+@inline
+def _surface(
+    s: Space, mover: int, obstacle: int, outward: complex, flat: bool, time: float, size: float
+) -> complex:
+    """The normal to use in place of `outward`, or 0."""
+    face, vertex = nearest_face(s, obstacle, time, outward)
+    on_face = dot(face, outward) > PARALLEL
+    surface, hollow, link = 0j, False, s.pieces[mover].first_link
+    while link:
+        held, other = s.pairs[link // 2], s.links[link].other
+        plane = times(held.normal, 1.0 if link % 2 else -1.0)
+        link = s.links[link].next
+        if other == obstacle or held.ghost:
+            continue
+        if not _move_as_one(s, s.pieces[obstacle].body, s.pieces[other].body):
+            continue
+        if not (hollow or on_face):
+            hollow = _meet_in_a_hollow(s, obstacle, other, time, vertex, face, outward, size)
+        if hollow and not flat:
+            return face
+        if surface or held.step != s.header[0].step or not (held.solving or held.hit):
+            continue
+        if dot(plane, outward) > (PARALLEL if on_face else 0.99 if flat else 1 - 1e-15):
+            continue
+        level = _extent(s, other, time, plane)
+        jut = _extent(s, obstacle, time, plane) - level
+        if jut > _FLUSH * size or level + _extent(s, mover, time, -plane) > _SUNK * size:
+            continue
+        rise = _extent(s, other, time, outward) - _extent(s, obstacle, time, outward)
+        # Faces that roughly agree share the load of a body that spans both, unless one is buried.
+        if on_face and dot(plane, outward) > _GENTLE and not jut < _LEVEL * size < rise:
+            continue
+        if jut < rise:  # near the seam each is nearly behind the other's plane: the truer wins
+            surface = plane
+    return face if hollow and not surface and dot(face, outward) < 0.99 else surface
+
+
+@inline
+def _meet_in_a_hollow(
+    s: Space, one: int, other: int, time: float,
+    vertex: complex, face: complex, outward: complex, size: float,
+) -> bool:  # fmt: skip
+    """In a hollow each piece rises from the other's face. Over a sharp edge, only one may."""
+    if not _rises_from(s, other, time, vertex, face, size):
+        return False
+    return _rises_from(s, one, time, vertex, nearest_face(s, other, time, outward)[0], size)
+
+
+@helper
+def _rises_from(
+    s: Space, index: int, time: float, vertex: complex, face: complex, size: float
+) -> bool:
+    """Whether the piece has that vertex too, and stands out from the plane through it."""
+    piece = s.pieces[index]
+    origin, turn = pose_at(s.bodies[piece.body], time)
+    shared, rise = False, 0.0
+    for corner in s.corners[piece.first : piece.first + piece.count]:
+        offset = origin + turn * corner.point - vertex
+        shared |= length(offset) < _LEVEL * size
+        rise = max(rise, dot(offset, face))
+    return shared and rise > _LEVEL * size

@@ -1,0 +1,234 @@
+"""Where two convex pieces touch, or how far apart they are."""
+
+import math
+from typing import NamedTuple
+
+from ....ecs.fields import Array
+from ....kernels import helper, inline
+from ...records import Record
+from ..math2d import clamp, dot, highest, left_of, length, lowest, times, unit
+
+Pose = tuple[complex, complex]
+
+_GOLDEN_ANGLE = 2.399963229728653
+
+
+class Manifold(NamedTuple):
+    """The pieces are `distance` apart along `normal`, which points from the first.
+
+    Up to two points lie midway between the surfaces, each with its own gap.
+    """
+
+    distance: float
+    normal: complex
+    points: int
+    point_1: complex
+    gap_1: float
+    point_2: complex
+    gap_2: float
+
+
+@inline
+def _single(normal: complex, point: complex, gap: float) -> Manifold:
+    return Manifold(gap, normal, 1, point, gap, point, gap)
+
+
+@inline
+def _next(piece: Record, corner: int) -> int:
+    following: int = corner + 1 if corner + 1 < piece.first + piece.count else piece.first
+    return following
+
+
+@inline
+def _into(frame: Pose, pose: Pose) -> Pose:
+    """`pose` as seen from `frame`."""
+    back = frame[1].conjugate()
+    return back * (pose[0] - frame[0]), back * pose[1]
+
+
+@inline
+def collide(
+    corners: Array, a: Record, pose_a: Pose, b: Record, pose_b: Pose, margin: float, bias: float
+) -> Manifold:
+    """Beyond `margin` there may be no points. b's face is used if it is `bias` farther out."""
+    if a.count > 1 or b.count > 1:
+        return _with_edges(corners, a, pose_a, b, pose_b, margin, bias)
+    start = pose_a[0] + pose_a[1] * corners[a.first].point
+    between = pose_b[0] + pose_b[1] * corners[b.first].point - start
+    if not dot(between, between):
+        normal = _scatter(a.body, b.body)
+        return _single(
+            normal, start + times(normal, (a.radius - b.radius) / 2), -a.radius - b.radius
+        )
+    return between_balls(start, a.radius, between, b.radius)
+
+
+@inline
+def between_balls(centre: complex, radius: float, to_other: complex, other: float) -> Manifold:
+    span = length(to_other)
+    normal, gap = times(to_other, 1.0 / span), span - radius - other
+    return _single(normal, centre + times(normal, radius + gap / 2), gap)
+
+
+@helper
+def _scatter(a: int, b: int) -> complex:
+    """For balls on one spot: part them as if they lay on a sunflower, so all pairs agree."""
+    between = times(unit(b * _GOLDEN_ANGLE), math.sqrt(b))
+    between -= times(unit(a * _GOLDEN_ANGLE), math.sqrt(a))
+    return times(between, 1.0 / length(between)) if a != b else 1j
+
+
+@helper
+def _with_edges(
+    corners: Array, a: Record, pose_a: Pose, b: Record, pose_b: Pose, margin: float, bias: float
+) -> Manifold:
+    """Work in the frame of the piece whose face separates best: the reference."""
+    b_in_a, a_in_b = _into(pose_a, pose_b), _into(pose_b, pose_a)
+    apart, face = _best_face(corners, a, b, b_in_a)
+    other_apart, other_face = _best_face(corners, b, a, a_in_b)
+    frame, relative, sign = pose_a, b_in_a, 1.0
+    if other_apart > apart + bias:
+        a, b, frame, relative, sign = b, a, pose_b, a_in_b, -1.0
+        apart, face = other_apart, other_face
+    gap = apart - a.radius - b.radius
+    if gap > margin:
+        local = Manifold(gap, corners[face].normal, 0, 0j, gap, 0j, gap)
+    elif b.count == 1:
+        local = _face_and_ball(corners, a, face, apart, b, relative)
+    else:
+        local = _face_and_edge(corners, a, face, apart, b, relative)
+    origin, turn = frame
+    normal = times(turn * local.normal, sign)
+    one, two = origin + turn * local.point_1, origin + turn * local.point_2
+    if sign < 0.0:  # keep the points in order along left_of(normal), for warm starting
+        return Manifold(local.distance, normal, local.points, two, local.gap_2, one, local.gap_1)
+    return Manifold(local.distance, normal, local.points, one, local.gap_1, two, local.gap_2)
+
+
+@inline
+def _best_face(corners: Array, own: Record, other: Record, pose: Pose) -> tuple[float, int]:
+    """The face of `own` that the other's vertices are farthest outside of, and how far."""
+    best, best_face = -math.inf, own.first
+    if own.count > 1:
+        back = pose[1].conjugate()
+        for face in range(own.first, own.first + own.count):
+            normal = back * corners[face].normal
+            nearest = math.inf
+            for vertex in range(other.first, other.first + other.count):
+                nearest = min(nearest, dot(normal, corners[vertex].point))
+            apart = nearest + dot(corners[face].normal, pose[0] - corners[face].point)
+            if apart > best:
+                best, best_face = apart, face
+    return best, best_face
+
+
+@inline
+def _nearest_on_edge(corners: Array, piece: Record, face: int, point: complex) -> complex:
+    start: complex = corners[face].point
+    along = left_of(corners[face].normal)
+    end = dot(corners[_next(piece, face)].point - start, along)
+    return start + times(along, clamp(dot(point - start, along), 0.0, end))
+
+
+@inline
+def _face_and_ball(
+    corners: Array, own: Record, face: int, apart: float, ball: Record, pose: Pose
+) -> Manifold:
+    centre = pose[0] + pose[1] * corners[ball.first].point
+    normal = corners[face].normal
+    if apart >= 0.0:
+        between = centre - _nearest_on_edge(corners, own, face, centre)
+        if abs(dot(between, left_of(normal))) > 1e-9 * own.size:  # past the end of the face
+            apart = length(between)
+            normal = times(between, 1.0 / apart)
+    gap = apart - own.radius - ball.radius
+    return _single(normal, centre - times(normal, ball.radius + gap / 2), gap)
+
+
+@inline
+def _face_and_edge(
+    corners: Array, own: Record, face: int, apart: float, other: Record, pose: Pose
+) -> Manifold:
+    """Clip the other's most opposed edge to the width of the face."""
+    start, normal = corners[face].point, corners[face].normal
+    along = left_of(normal)
+    width = dot(corners[_next(own, face)].point - start, along)
+    facing, edge = pose[1].conjugate() * normal, other.first
+    for candidate in range(other.first + 1, other.first + other.count):
+        if dot(corners[candidate].normal, facing) < dot(corners[edge].normal, facing):
+            edge = candidate
+    # In these coordinates, real is along the face and imag is depth behind it.
+    one = along.conjugate() * (pose[0] + pose[1] * corners[_next(other, edge)].point - start)
+    two = along.conjugate() * (pose[0] + pose[1] * corners[edge].point - start)
+    beside = one.real > width or two.real < 0.0
+    slope = (two.imag - one.imag) / (two.real - one.real) if two.real > one.real else 0.0
+    at_1, at_2 = clamp(one.real, 0.0, width), clamp(two.real, 0.0, width)
+    height_1 = -one.imag - (0.0 if beside else slope * (at_1 - one.real))
+    height_2 = -two.imag - (0.0 if beside else slope * (at_2 - two.real))
+
+    radii, rounding = own.radius + other.radius, 1e-9 * own.size
+    if apart > -rounding and (beside or (radii > 0 and min(height_1, height_2) > apart + rounding)):
+        ours, theirs = _nearest_points(corners, own, other, pose)
+        span = length(theirs - ours)
+        # The other's face may be the nearer one, since the choice of reference is biased.
+        across = max(apart, dot(pose[1] * corners[edge].normal, ours - theirs))
+        if span > rounding and (beside or across < 0.9999 * span):  # corner against corner
+            normal, gap = times(theirs - ours, 1.0 / span), span - radii
+            return _single(normal, ours + times(normal, own.radius + gap / 2), gap)
+
+    gap_1, gap_2 = height_1 - radii, height_2 - radii
+    point_1 = start + times(along, at_1) + times(normal, own.radius + gap_1 / 2)
+    point_2 = start + times(along, at_2) + times(normal, own.radius + gap_2 / 2)
+    return Manifold(apart - radii, normal, 2, point_1, gap_1, point_2, gap_2)
+
+
+@helper
+def _nearest_points(
+    corners: Array, own: Record, other: Record, pose: Pose
+) -> tuple[complex, complex]:
+    """Between two outlines that do not cross, in the frame of `own`."""
+    best, ours, theirs = math.inf, 0j, 0j
+    for i in range(own.first, own.first + own.count):
+        vertex = corners[i].point
+        for j in range(other.first, other.first + other.count):
+            their_vertex = pose[0] + pose[1] * corners[j].point
+            on_ours = _nearest_on_edge(corners, own, i, their_vertex)
+            if length(their_vertex - on_ours) < best:
+                best, ours, theirs = length(their_vertex - on_ours), on_ours, their_vertex
+            seen = pose[1].conjugate() * (vertex - pose[0])
+            on_theirs = pose[0] + pose[1] * _nearest_on_edge(corners, other, j, seen)
+            if length(on_theirs - vertex) < best:
+                best, ours, theirs = length(on_theirs - vertex), vertex, on_theirs
+    return ours, theirs
+
+
+@helper
+def distance_to(corners: Array, piece: Record, pose: Pose, point: complex) -> float:
+    """From the piece's surface to a point. It is negative inside."""
+    local = pose[1].conjugate() * (point - pose[0])
+    apart, nearest = -math.inf, length(local - corners[piece.first].point)
+    for face in range(piece.first, piece.first + piece.count * (piece.count > 1)):
+        apart = max(apart, dot(corners[face].normal, local - corners[face].point))
+        nearest = min(nearest, length(local - _nearest_on_edge(corners, piece, face, local)))
+    return float((apart if piece.count > 2 and apart < 0.0 else nearest) - piece.radius)
+
+
+@inline
+def extent(corners: Array, piece: Record, pose: Pose, direction: complex) -> float:
+    """How far the piece reaches along a unit direction."""
+    local, farthest = pose[1].conjugate() * direction, -math.inf
+    for vertex in range(piece.first, piece.first + piece.count):
+        farthest = max(farthest, dot(corners[vertex].point, local))
+    reach: float = dot(pose[0], direction) + farthest + piece.radius
+    return reach
+
+
+@inline
+def bounds(corners: Array, piece: Record, pose: Pose) -> tuple[complex, complex]:
+    """The corners of the smallest upright box around the piece."""
+    low = high = pose[1] * corners[piece.first].point
+    for vertex in range(piece.first + 1, piece.first + piece.count):
+        point = pose[1] * corners[vertex].point
+        low, high = lowest(low, point), highest(high, point)
+    skin = complex(piece.radius, piece.radius)
+    return pose[0] + low - skin, pose[0] + high + skin

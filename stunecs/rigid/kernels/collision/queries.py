@@ -1,0 +1,203 @@
+"""What a shape overlaps, and what it would hit first. A ray is a moving point."""
+
+import math
+
+from ....ecs.fields import Array
+from ....kernels import helper, inline, kernel
+from ...records import STATIC, Record, Space
+from ..math2d import dot, highest, left_of, length, lowest, overlaps, pose_at, times
+from .dynamic_tree import find_pieces
+from .manifold import Manifold, Pose, bounds, collide, distance_to
+
+_MAX_STRIDES = 64
+_HAIR = 1e-4  # in sizes: how far from a hit to look for a neighbour
+_FLUSH = 1e-3  # in hairs
+
+
+@inline
+def _wanted(body: Record, probe: Record) -> bool:
+    visible = body.layer & probe.mask and (probe.sensors or not body.sensor)
+    return bool(
+        visible and (not probe.layer or body.mask & probe.layer) and body.entity != probe.ignored
+    )
+
+
+@inline
+def _measure(s: Space, other: Record, probe: Record, own: Record, shift: complex) -> Manifold:
+    pose: Pose = probe.origin + shift, probe.turn
+    return collide(s.corners, other, pose_at(s.bodies[other.body], 0.0), own, pose, math.inf, 0.0)
+
+
+@inline
+def _load_piece(s: Space, corner: int) -> Record:
+    """The probe borrows piece 0, which no body has."""
+    own, model = s.pieces[0], s.corners[corner]
+    own.first, own.count, own.radius, own.size = corner, model.count, model.radius, model.size
+    return own
+
+
+@kernel
+def find_overlaps(s: Space, found: Array) -> int:
+    """Write the entity of each piece that the probe overlaps, and return how many there are."""
+    probe, count = s.probe[0], 0
+    corner = probe.first_corner
+    while corner < probe.last_corner and s.header[0].root:
+        own = _load_piece(s, corner)
+        low, high = bounds(s.corners, own, (probe.origin, probe.turn))
+        for index in s.stack[: find_pieces(s.nodes, s.header[0].root, s.stack, low, high)]:
+            other = s.pieces[index]
+            body = s.bodies[other.body]
+            if _wanted(body, probe) and _measure(s, other, probe, own, 0j).distance <= 0.0:
+                if count < len(found):
+                    found[count] = body.entity
+                count += 1
+        corner += own.count
+    return count
+
+
+@kernel
+def cast(s: Space) -> bool:
+    """Move the probe along its `travel`, and note the first thing that it meets."""
+    probe = s.probe[0]
+    probe.fraction, probe.entity = 1.0, 0
+    corner = probe.first_corner
+    while corner < probe.last_corner and s.header[0].root:
+        own = _load_piece(s, corner)
+        low, high = bounds(s.corners, own, (probe.origin, probe.turn))
+        s.stack[0], depth = s.header[0].root, 1
+        while depth:
+            depth -= 1
+            node = s.nodes[s.stack[depth]]
+            if not _is_on_the_way(node, low, high, times(probe.travel, probe.fraction)):
+                continue
+            if node.left:  # the nearer child last, so that it is first to shorten the way
+                left, right = s.nodes[node.left], s.nodes[node.right]
+                swap = dot(left.low + left.high - right.low - right.high, probe.travel) < 0.0
+                s.stack[depth + swap], s.stack[depth + 1 - swap] = node.left, node.right
+                depth += 2
+            elif _wanted(s.bodies[s.pieces[node.piece].body], probe):
+                _cast_at(s, node.piece, probe, own, depth)
+        corner += own.count
+    return bool(probe.entity)
+
+
+@inline
+def _is_on_the_way(node: Record, low: complex, high: complex, travel: complex) -> bool:
+    """Whether a moving box can meet the node's: no axis, nor the path's normal, parts them."""
+    swept_low, swept_high = lowest(low, low + travel), highest(high, high + travel)
+    if node.low.real > swept_high.real or node.low.imag > swept_high.imag:
+        return False
+    if node.high.real < swept_low.real or node.high.imag < swept_low.imag:
+        return False
+    between, span = node.low + node.high - low - high, node.high - node.low + high - low
+    aside = abs(between.real * travel.imag - between.imag * travel.real)
+    return bool(aside <= span.real * abs(travel.imag) + span.imag * abs(travel.real))
+
+
+@inline
+def _cast_at(s: Space, index: int, probe: Record, own: Record, depth: int) -> None:
+    """Newton's method on the gap, which is convex in the distance moved: it never overshoots."""
+    other = s.pieces[index]
+    near = 1e-10 * other.size + 1e-14 * (length(probe.origin) + length(probe.travel))
+    m = _measure(s, other, probe, own, 0j)
+    if m.distance < -near and not own.size:  # a ray sees out of the shape that it starts in
+        return
+    fraction, normal = 0.0, m.normal
+    for _ in range(_MAX_STRIDES):
+        if m.distance > near or own.radius + other.radius:  # at no gap, sharp shapes have no side
+            normal = m.normal
+        closing = -dot(probe.travel, normal)
+        if closing <= 1e-12 * length(probe.travel):
+            return
+        if m.distance <= near:
+            break
+        fraction += m.distance / closing
+        if fraction > probe.fraction:
+            return
+        m = _measure(s, other, probe, own, times(probe.travel, fraction))
+    body = s.bodies[other.body]
+    if body.one_way:
+        up = 1j * pose_at(body, 0.0)[1]
+        if dot(normal, up) < 0.5 or m.distance < -0.2 * min(own.size, other.size) - near:
+            return
+    point = m.point_1 if m.gap_1 < m.gap_2 else m.point_2
+    is_flat = abs(m.gap_1 - m.gap_2) <= near
+    if _is_hidden(s, index, m.point_1 if is_flat else point, normal, depth) and (
+        not is_flat or _is_hidden(s, index, m.point_2, normal, depth)
+    ):
+        return
+    if is_flat:
+        point = times(m.point_1 + m.point_2, 0.5)
+    probe.fraction, probe.entity, probe.point, probe.normal = fraction, body.entity, point, normal
+
+
+@helper
+def _is_hidden(s: Space, index: int, point: complex, normal: complex, depth: int) -> bool:
+    """Whether the probe could reach that part of a piece only through a neighbour of the piece.
+
+    A point on the rim of the seam is hidden, unless the face goes on past it, as a step's does.
+    """
+    piece, travel = s.pieces[index], s.probe[0].travel
+    body, hair = s.bodies[piece.body], _HAIR * piece.size
+    if not (body.compound or body.kind == STATIC):
+        return False
+    ahead, aside = times(travel, hair / length(travel)), times(left_of(normal), hair / 2)
+    for side in (0.0, 1.0, -1.0):
+        spot = point + times(aside, side)
+        is_on = not side or _distance(s, index, spot) <= _FLUSH * hair
+        if is_on and not _is_covered(s, index, spot, ahead, depth):
+            return False
+    return True
+
+
+@inline
+def _distance(s: Space, index: int, point: complex) -> float:
+    piece = s.pieces[index]
+    return distance_to(s.corners, piece, pose_at(s.bodies[piece.body], 0.0), point)
+
+
+@helper
+def _is_covered(s: Space, index: int, point: complex, ahead: complex, bottom: int) -> bool:
+    """Whether the place just before a point is in the same body, or in one flush with it."""
+    piece, before, flush = s.pieces[index], point - ahead, _FLUSH * length(ahead)
+    body = s.bodies[piece.body]
+    s.stack[bottom], depth = s.header[0].root, bottom + 1
+    while depth > bottom:
+        depth -= 1
+        node = s.nodes[s.stack[depth]]
+        if not overlaps(node, before, before):
+            continue
+        if node.left:
+            s.stack[depth], s.stack[depth + 1] = node.left, node.right
+            depth += 2
+        elif node.piece != index and _distance(s, node.piece, before) <= flush:
+            other = s.bodies[s.pieces[node.piece].body]
+            if other.entity == body.entity or (
+                _are_alike(body, other)
+                and _wanted(other, s.probe[0])
+                and _distance(s, node.piece, point + ahead) >= -flush
+            ):
+                return True
+    return False
+
+
+@inline
+def _are_alike(a: Record, b: Record) -> bool:
+    same = a.layer == b.layer and a.sensor == b.sensor and a.one_way == b.one_way
+    return bool(same and a.kind == STATIC and b.kind == STATIC)
+
+
+@kernel
+def find_touching(s: Space, index: int, found: Array) -> int:
+    """Write the pairs in which a body is touching, and return how many there are."""
+    count, piece = 0, s.bodies[index].first_piece
+    while piece:
+        link = s.pieces[piece].first_link
+        while link:
+            if s.pairs[link // 2].touching:
+                if count < len(found):
+                    found[count] = link
+                count += 1
+            link = s.links[link].next
+        piece = s.pieces[piece].next
+    return count

@@ -1,0 +1,118 @@
+"""Vector algebra on complex numbers, and where a body is at a moment of the step."""
+
+import math
+from typing import NamedTuple
+
+from ...kernels import inline
+from ...kernels.elementary import unit as unit
+from ..records import Record
+
+# Each spring's hw: radians per substep. So more substeps make it stiffer.
+CONTACT_PHASE = 2 * math.pi / 8
+FIRM_PHASE = 2 * CONTACT_PHASE  # against the immovable
+JOINT_PHASE = 2 * math.pi / 6  # above the square root of 2, a long chain would gain energy
+
+
+@inline
+def dot(a: complex, b: complex) -> float:
+    return a.real * b.real + a.imag * b.imag
+
+
+@inline
+def cross(a: complex, b: complex) -> float:
+    return a.real * b.imag - a.imag * b.real
+
+
+@inline
+def times(v: complex, factor: float) -> complex:
+    """Half the work of `v * factor`, which would promote the factor to a complex number."""
+    return complex(v.real * factor, v.imag * factor)
+
+
+@inline
+def left_of(v: complex) -> complex:
+    return complex(-v.imag, v.real)
+
+
+@inline
+def length(v: complex) -> float:
+    return math.sqrt(dot(v, v))
+
+
+@inline
+def lowest(a: complex, b: complex) -> complex:
+    return complex(min(a.real, b.real), min(a.imag, b.imag))
+
+
+@inline
+def highest(a: complex, b: complex) -> complex:
+    return complex(max(a.real, b.real), max(a.imag, b.imag))
+
+
+@inline
+def overlaps(box: Record, low: complex, high: complex) -> bool:
+    return bool(
+        (box.low.real <= high.real)
+        & (low.real <= box.high.real)
+        & (box.low.imag <= high.imag)
+        & (low.imag <= box.high.imag)
+    )
+
+
+@inline
+def clamp(value: float, low: float, high: float) -> float:
+    return min(max(value, low), high)
+
+
+@inline
+def centre_at(body: Record, time: float) -> complex:
+    centre: complex = body.centre + times(body.drift + times(body.curve, time / 2), time)
+    return centre
+
+
+@inline
+def farthest_travel(body: Record, dt: float) -> float:
+    """No point of the body gets farther than this from where it began the step."""
+    chord, bulge = body.drift + times(body.curve, dt / 2), length(body.curve) * (dt / 8)
+    return float((length(chord) + bulge + abs(body.twirl) * body.reach) * dt)
+
+
+@inline
+def pose_at(body: Record, time: float) -> tuple[complex, complex]:
+    """The origin and the turn of the body's frame."""
+    turn = body.turn
+    if body.twirl * time != 0.0 and body.reach > 0.0:  # a plain ball looks the same all round
+        turn = unit(body.angle + body.twirl * time)
+    return centre_at(body, time) - turn * body.local_centre, turn
+
+
+@inline
+def redirect(body: Record, time: float, velocity: complex, curve: complex, twirl: float) -> None:
+    """From `time` on, the body follows a new path. Its start is extrapolated backwards."""
+    centre = centre_at(body, time)
+    body.angle += (body.twirl - twirl) * time
+    body.turn, body.twirl, body.curve = unit(body.angle), twirl, curve
+    body.drift = velocity - times(curve, time)
+    body.centre = centre - times(body.drift + times(curve, time / 2), time)
+    body.changed = True
+
+
+@inline
+def true_velocity(body: Record, time: float, dt: float) -> complex:
+    """On the parabola through the stored positions. Bouncing on it keeps energy exactly."""
+    velocity: complex = body.velocity + times(body.curve, time - dt + body.lag * dt)
+    return velocity
+
+
+class Softness(NamedTuple):
+    rate: float
+    mass_scale: float
+    """q / (1 + q), which is also the share of the impulse that is kept."""
+
+
+@inline
+def softness(phase: float, damping_ratio: float, h: float) -> Softness:
+    """`phase` is hw."""
+    p = 2 * damping_ratio + phase
+    q = phase * p
+    return Softness(phase / (h * p), q / (1 + q))

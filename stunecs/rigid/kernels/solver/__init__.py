@@ -1,0 +1,1 @@
+"""The substepping solver for lasting contacts and joints."""

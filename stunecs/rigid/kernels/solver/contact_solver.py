@@ -1,0 +1,286 @@
+"""Turns touching pairs into the solver's contact points, and its results back.
+
+Seat 0 stands for every immovable body, which is always a pair's first. A kinematic body's motion
+enters as a point's `drift`. A lane without a contact, or without a second point, has no `mass`
+and so takes no impulse.
+"""
+
+import math
+from typing import NamedTuple
+
+from ....ecs.fields import Array
+from ....kernels import helper, inline
+from ....native.bundle import LANES
+from ...records import DYNAMIC, STATIC, Record, Space
+from ..math2d import CONTACT_PHASE, FIRM_PHASE, Softness, cross, dot, left_of, times
+from .position_correction import Overlap, gap_of, set_overlap_aside
+from .simd import Lanes, each, how_many, larger, prefetch, smaller, where
+
+_AHEAD = 4  # batches
+_CACHED = 500
+_STEADY = 1.25  # times the step's mean force
+_DEEPEST = 0.5  # how far a body can be pressed into a wall, as a share of its core
+
+
+@helper
+def prepare_points(s: Space, batches: Array, h: float) -> Overlap:
+    """Fill the batches, which know only their pairs and seats so far."""
+    end = unexplained = deep = 0
+    worst = total = 0.0
+    for i, batch in enumerate(batches):
+        _look_ahead(s, batches, i)
+        pair = each(s.pairs, batch.pair)
+        a, b = each(s.bodies, pair.body_a), each(s.bodies, pair.body_b)
+        batch.normal, batch.friction = pair.normal, math.sqrt(a.friction * b.friction)
+        batch.inverse_mass_a, batch.inverse_inertia_a = a.inverse_mass, a.inverse_inertia
+        batch.inverse_mass_b, batch.inverse_inertia_b = b.inverse_mass, b.inverse_inertia
+        batch.rolls = how_many(a.rolling_resistance + b.rolling_resistance > 0.0) > 0
+        count, size, conveyor = pair.count, pair.size, a.surface_speed + b.surface_speed
+        grounded = where(batch.inverse_mass_a == 0.0, count, 0.0) > 0.0
+        batch.grounded, phase = how_many(grounded) > 0, where(grounded, FIRM_PHASE, CONTACT_PHASE)
+        batch.first = end
+        batch.end = end = end + 1 + (how_many(count > 1.0) > 0)
+        for k in range(end - batch.first):
+            p, touch = s.points[batch.first + k], each(s.seconds if k else s.firsts, batch.pair)
+            present, arm_a, weight = count > float(k), touch.arm_a, 0.0
+            _aim(batch, p, present, arm_a, touch.arm_b)
+            p.gap, p.drift, p.slide_drift = where(present, touch.gap, 0.0), 0.0, conveyor
+            p.load = where(present, touch.load * h, 0.0)
+            p.grip = where(present, touch.grip * h, 0.0)
+            p.total = p.peak = 0.0
+            if batch.rolls:
+                p.roll = where(present, touch.roll * h, 0.0)
+            if batch.grounded:
+                carried = _carried(a, arm_a, s.header[0].dt)
+                p.drift = where(grounded, -dot(carried, batch.normal), 0.0)
+                p.slide_drift -= where(grounded, cross(batch.normal, carried), 0.0)
+                pressing = -dot(b.acceleration, batch.normal) / batch.inverse_mass_b
+                weight = where(grounded, pressing, 0.0)
+            found = set_overlap_aside(p, weight, size, phase, h)
+            unexplained, deep = unexplained + found.unexplained, deep + found.deep
+            worst, total = max(worst, found.worst), total + found.total
+        if batch.rolls:
+            _prepare_rolling(s, batch)
+    return Overlap(unexplained, deep, worst, total)
+
+
+@helper
+def aim_tracked_points(s: Space, batches: Array, time: float) -> None:
+    """Take in what `track_contacts` has measured. Gaps go on being reckoned from time 0."""
+    for batch in batches:
+        pair, touch, p = (
+            each(s.pairs, batch.pair),
+            each(s.firsts, batch.pair),
+            s.points[batch.first],
+        )
+        tracked = pair.tracked > 0.0
+        if not how_many(tracked):
+            continue
+        batch.normal = pair.normal
+        _aim(batch, p, pair.count > 0.0, touch.arm_a, touch.arm_b)
+        if batch.grounded:
+            a, b = each(s.bodies, pair.body_a), each(s.bodies, pair.body_b)
+            carried = _carried(a, touch.arm_a, s.header[0].dt)
+            grounded = where(batch.inverse_mass_a == 0.0, pair.count, 0.0) > 0.0
+            p.drift = where(grounded, -dot(carried, batch.normal), 0.0)
+            conveyor = a.surface_speed + b.surface_speed
+            p.slide_drift = conveyor - where(grounded, cross(batch.normal, carried), 0.0)
+        reckoned = gap_of(each(s.seats, batch.a), each(s.seats, batch.b), batch.normal, p, time)
+        p.gap += where(tracked, touch.gap + p.hidden - reckoned, 0.0)
+
+
+@inline
+def _look_ahead(s: Space, batches: Array, index: int) -> None:
+    """Colouring jumps about in the pairs, where the processor cannot foresee it."""
+    if index + 2 * _AHEAD < len(batches) and len(batches) > _CACHED:
+        pairs = batches[index + 2 * _AHEAD].pair
+        prefetch(each(s.pairs, pairs))
+        prefetch(each(s.firsts, pairs))
+        if batches[max(index - 1, 0)].end - batches[max(index - 1, 0)].first > 1:
+            prefetch(each(s.seconds, pairs))
+        pair = each(s.pairs, batches[index + _AHEAD].pair)
+        prefetch(each(s.bodies, pair.body_a))
+        prefetch(each(s.bodies, pair.body_b))
+
+
+@inline
+def _aim(batch: Record, p: Record, present: Lanes, arm_a: Lanes, arm_b: Lanes) -> None:
+    normal, masses = batch.normal, batch.inverse_mass_a + batch.inverse_mass_b
+    inertia_a, inertia_b = batch.inverse_inertia_a, batch.inverse_inertia_b
+    p.lever_a, p.lever_b = lever_a, lever_b = cross(arm_a, normal), cross(arm_b, normal)
+    p.slide_a, p.slide_b = slide_a, slide_b = dot(arm_a, normal), dot(arm_b, normal)
+    give = masses + inertia_a * lever_a * lever_a + inertia_b * lever_b * lever_b
+    slide_give = masses + inertia_a * slide_a * slide_a + inertia_b * slide_b * slide_b
+    p.mass, p.slide_mass = where(present, 1.0 / give, 0.0), where(present, 1.0 / slide_give, 0.0)
+    p.coupling = inertia_a * lever_a * slide_a + inertia_b * lever_b * slide_b
+
+
+@inline
+def _carried(body: Record, arm: Lanes, dt: float) -> Lanes:
+    """The mean velocity of a point of an immovable or kinematic body."""
+    return body.drift + times(body.curve, dt / 2) + times(left_of(arm), body.twirl)
+
+
+@helper
+def _prepare_rolling(s: Space, batch: Record) -> None:
+    pair = each(s.pairs, batch.pair)
+    a, b = each(s.bodies, pair.body_a), each(s.bodies, pair.body_b)
+    movable, give = a.kind == float(DYNAMIC), a.inverse_inertia + b.inverse_inertia
+    radius_a, radius_b = each(s.pieces, pair.a).radius, each(s.pieces, pair.b).radius
+    radius = larger(where(movable, radius_a, 0.0), radius_b)
+    resistance = larger(a.rolling_resistance, b.rolling_resistance)
+    batch.rolling = where(give > 0.0, resistance * radius, 0.0)
+    batch.roll_mass = where(give > 0.0, 1.0 / give, 0.0)
+    batch.roll_drift = where(movable, 0.0, -a.twirl)
+
+
+@helper
+def finish_points(s: Space, batches: Array, h: float, most: float, shoved: bool) -> None:
+    """Keep forces of up to `most` for the next step, and mark the bodies that took an impulse."""
+    dt = s.header[0].dt
+    for i, batch in enumerate(batches):
+        _look_ahead(s, batches, i)
+        impulse = effort = shove = 0.0
+        for k in range(batch.end - batch.first):
+            p, touch = s.points[batch.first + k], each(s.seconds if k else s.firsts, batch.pair)
+            # A blow in the last substep is no force to start the next step with.
+            lasting = smaller(smaller(p.load * (1 / h), p.total * (_STEADY / dt)), most)
+            loaded, share = p.load > 0.0, lasting / p.load
+            touch.load, touch.grip = where(loaded, lasting, 0.0), where(loaded, p.grip * share, 0.0)
+            touch.roll = where(loaded, p.roll * share if batch.rolls else 0.0, 0.0)
+            impulse, effort = impulse + p.total, effort + p.peak
+            if shoved:
+                shove += p.shove
+            if batch.grounded:
+                _keep_out_of_walls(s, batch, p, dt, shoved)
+        effort += impulse + shove
+        for lane in range(LANES):
+            pair, pushed = s.pairs[batch.pair[lane]], effort[lane] > 0.0  # type: ignore[index]
+            a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
+            pair.impulse, pair.pushed = impulse[lane], pushed  # type: ignore[index]
+            a.supported |= pushed
+            b.supported |= pushed
+
+
+@helper
+def _keep_out_of_walls(s: Space, batch: Record, p: Record, dt: float, shoved: bool) -> None:
+    """Contacts are soft, so a great enough weight could press a body through a thin wall."""
+    pair, normal = each(s.pairs, batch.pair), batch.normal
+    wall, seat = each(s.seats, batch.a), each(s.seats, batch.b)
+    deepest = smaller(p.gap, p.hidden - _DEEPEST * each(s.pieces, pair.b).core)
+    pressed = p.peak + p.total + (p.shove if shoved else p.total)
+    excess = where(pressed > 0.0, deepest - gap_of(wall, seat, normal, p, dt), 0.0)
+    excess = where(each(s.bodies, pair.body_a).kind == float(STATIC), excess, 0.0)
+    if how_many(excess > 0.0):
+        inward = where(excess > 0.0, smaller(dot(seat.velocity, normal), 0.0), 0.0)
+        seat.shift += times(normal, larger(excess, 0.0))
+        seat.velocity -= times(normal, inward)
+
+
+class _Motion(NamedTuple):
+    """Of a batch's two bodies, while its points are solved."""
+
+    velocity_a: Lanes
+    velocity_b: Lanes
+    spin_a: Lanes
+    spin_b: Lanes
+
+
+@inline
+def _read(a: Record, b: Record) -> _Motion:
+    return _Motion(a.velocity, b.velocity, a.spin, b.spin)
+
+
+@inline
+def _write(a: Record, b: Record, m: _Motion) -> None:
+    a.velocity, b.velocity, a.spin, b.spin = m
+
+
+@inline
+def _push(m: _Motion, batch: Record, p: Record, load: Lanes, grip: Lanes) -> _Motion:
+    impulse = times(batch.normal, load) + times(left_of(batch.normal), grip)
+    return _Motion(
+        m.velocity_a - times(impulse, batch.inverse_mass_a),
+        m.velocity_b + times(impulse, batch.inverse_mass_b),
+        m.spin_a - batch.inverse_inertia_a * (load * p.lever_a + grip * p.slide_a),
+        m.spin_b + batch.inverse_inertia_b * (load * p.lever_b + grip * p.slide_b),
+    )
+
+
+@inline
+def _twist(m: _Motion, batch: Record, roll: Lanes) -> _Motion:
+    spin_a = m.spin_a - batch.inverse_inertia_a * roll
+    return _Motion(m.velocity_a, m.velocity_b, spin_a, m.spin_b + batch.inverse_inertia_b * roll)
+
+
+@inline
+def _within(value: Lanes, limit: Lanes) -> Lanes:
+    return smaller(larger(value, -limit), limit)
+
+
+@inline
+def _settle(
+    m: _Motion, batch: Record, p: Record, bias: Lanes, mass: Lanes, kept_load: Lanes
+) -> _Motion:
+    """Correct one point's impulses so that it separates at `-bias`, and does not slide."""
+    relative = m.velocity_b - m.velocity_a
+    speed = dot(relative, batch.normal) + (m.spin_b * p.lever_b - m.spin_a * p.lever_a)
+    slide = cross(batch.normal, relative) + (m.spin_b * p.slide_b - m.spin_a * p.slide_a)
+    load = larger(kept_load - mass * (p.drift + bias) - mass * speed, 0.0)
+    pushed = load - p.load
+    # Friction sees the sliding that this push has just added by turning the bodies.
+    grip = p.grip - p.slide_mass * (slide + p.slide_drift) - p.slide_mass * p.coupling * pushed
+    grip = _within(grip, batch.friction * load)
+    m = _push(m, batch, p, pushed, grip - p.grip)
+    p.load, p.grip = load, grip
+    if batch.rolls:
+        stop = (m.spin_b - m.spin_a + batch.roll_drift) * batch.roll_mass
+        roll = _within(p.roll - stop, batch.rolling * load)
+        m, p.roll = _twist(m, batch, roll - p.roll), roll
+    return m
+
+
+@helper
+def warm_start_points(s: Space, batches: Array, memory: float) -> None:
+    for batch in batches:
+        a, b = each(s.seats, batch.a), each(s.seats, batch.b)
+        m = _read(a, b)
+        for index in range(batch.first, batch.end):
+            p = s.points[index]
+            if memory < 1.0:
+                p.load, p.grip = memory * p.load, memory * p.grip
+            m = _push(m, batch, p, p.load, p.grip)
+            if batch.rolls:
+                m = _twist(m, batch, p.roll)
+        _write(a, b, m)
+
+
+@helper
+def solve_points(s: Space, batches: Array, h: float, soft: Softness, firm: Softness) -> None:
+    """One sweep in which overlap pushes back. `firm` is for contacts with the immovable."""
+    for batch in batches:
+        a, b = each(s.seats, batch.a), each(s.seats, batch.b)
+        m, movable = _read(a, b), batch.inverse_mass_a > 0.0
+        rate = where(movable, soft.rate, firm.rate)
+        scale = where(movable, soft.mass_scale, firm.mass_scale)
+        for index in range(batch.first, batch.end):
+            p = s.points[index]
+            apart = p.gap_now > 0.0  # then it may close its gap and no more
+            bias, share = p.gap_now * where(apart, 1 / h, rate), where(apart, 1.0, scale)
+            m = _settle(m, batch, p, bias, share * p.mass, share * p.load)
+            p.peak = larger(p.peak, p.load)
+        _write(a, b, m)
+
+
+@helper
+def relax_points(s: Space, batches: Array, time: float, h: float) -> None:
+    """One sweep without that push, which must not leave speed behind."""
+    for batch in batches:
+        a, b = each(s.seats, batch.a), each(s.seats, batch.b)
+        m = _read(a, b)
+        for index in range(batch.first, batch.end):
+            p = s.points[index]
+            p.gap_now = gap_of(a, b, batch.normal, p, time)
+            m = _settle(m, batch, p, larger(p.gap_now, 0.0) * (1 / h), p.mass, p.load)
+            p.total += p.load
+        _write(a, b, m)

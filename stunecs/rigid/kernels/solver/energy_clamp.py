@@ -1,0 +1,98 @@
+"""Takes back the energy that an island with joints has gained from nowhere.
+
+A limb that whirls through a step, or a linkage that jams, is more than the substeps can follow.
+Left alone, the error would throw a rag doll across the room.
+"""
+
+import math
+
+from ....ecs.fields import Array
+from ....kernels import helper, inline
+from ...records import DYNAMIC, Record, Space
+from ..math2d import cross, dot, left_of, times
+
+_LEEWAY = 0.05  # of the energy, since a loaded joint stores and returns a little
+
+
+@helper
+def spare_energy(seated: Array, seats: Array) -> float:
+    """The kinetic energy, less the work that the forces have done in this step."""
+    energy = 0.0
+    for member in seated:
+        seat = seats[member.seat]
+        moving = dot(seat.velocity, seat.velocity) / 2 - dot(member.acceleration, seat.shift)
+        energy += moving / seat.inverse_mass
+        if seat.inverse_inertia:
+            turning = seat.spin * seat.spin / 2 - member.spin_acceleration * seat.turned
+            energy += turning / seat.inverse_inertia
+    return energy
+
+
+@inline
+def _drives(body: Record) -> bool:
+    return bool(body.surface_speed or (body.kind != DYNAMIC and (body.drift or body.twirl)))
+
+
+@inline
+def _is_driven(s: Space, island: Record) -> bool:
+    """Whether a motor, a spring, a conveyor or a kinematic body may have done work."""
+    driven, index = False, island.first_joint
+    while index:
+        joint, index = s.joints[index], s.joints[index].next
+        driven |= joint.motor_limit + joint.stiffness > 0.0
+        driven |= _drives(s.bodies[joint.body_a]) or _drives(s.bodies[joint.body_b])
+    index = island.first_contact
+    while index >= 0:
+        pair, index = s.pairs[s.contacts[index].pair], s.contacts[index].next
+        driven |= _drives(s.bodies[pair.body_a]) or _drives(s.bodies[pair.body_b])
+    return driven
+
+
+@inline
+def _rigid_motion(s: Space, seated: Array) -> tuple[complex, complex, float]:
+    """The centre of mass, its velocity, and the spin that has the same angular momentum."""
+    mass, centre, velocity = 0.0, 0j, 0j
+    for member in seated:
+        seat = s.seats[member.seat]
+        mass += 1 / seat.inverse_mass
+        centre += times(s.bodies[member.body].centre + seat.shift, 1 / seat.inverse_mass)
+        velocity += times(seat.velocity, 1 / seat.inverse_mass)
+    centre, velocity, inertia, momentum = (
+        times(centre, 1 / mass),
+        times(velocity, 1 / mass),
+        0.0,
+        0.0,
+    )
+    for member in seated:
+        seat = s.seats[member.seat]
+        arm = s.bodies[member.body].centre + seat.shift - centre
+        own = 1 / seat.inverse_inertia if seat.inverse_inertia else 0.0
+        inertia += own + dot(arm, arm) / seat.inverse_mass
+        momentum += own * seat.spin + cross(arm, seat.velocity - velocity) / seat.inverse_mass
+    return centre, velocity, momentum / inertia if inertia else 0.0
+
+
+@helper
+def shed_surplus(s: Space, island: Record, before: float) -> None:
+    """Slow the bodies against the ground or, with none, against their motion as one."""
+    seated, seats, mass = s.seated[: island.bodies], s.seats, 0.0
+    for member in seated:
+        mass += 1 / seats[member.seat].inverse_mass
+    surplus, kick = spare_energy(seated, seats) - before, island.weight * s.header[0].dt
+    if not surplus > _LEEWAY * before + kick * kick / mass or _is_driven(s, island):
+        return
+    centre, velocity, spin = (0j, 0j, 0.0) if island.supports else _rigid_motion(s, seated)
+    inner = kept = 0.0
+    for slowing in (False, True):
+        for member in seated:
+            seat = seats[member.seat]
+            arm = s.bodies[member.body].centre + seat.shift - centre
+            own = seat.velocity - velocity - times(left_of(arm), spin)
+            own_spin = seat.spin - spin if seat.inverse_inertia else 0.0
+            if slowing:
+                seat.velocity -= times(own, 1 - kept)
+                seat.spin -= own_spin * (1 - kept)
+            else:
+                inner += dot(own, own) / seat.inverse_mass
+                inner += own_spin * own_spin / seat.inverse_inertia if own_spin else 0.0
+        kept = math.sqrt(1 - 2 * surplus / inner) if inner > 2 * surplus else 0.0

@@ -1,0 +1,335 @@
+"""Forces that vary with position, velocity or time, on bodies that touch or are jointed.
+
+The solver holds each force constant for a step. That is exact for gravity, but any other force
+lags its cause, which feeds or drains an oscillation. This module makes up the difference, so that
+a constraint which does nothing changes nothing. docs/solver.md explains each term.
+"""
+
+import math
+
+from ....kernels import helper, inline
+from ...records import DYNAMIC, Columns, Record, Space
+from ..math2d import centre_at, clamp, dot, left_of, length, times
+from .projection import project
+
+CONSTANT, SMOOTH, JUMP = range(3)
+
+_ROUNDING = 1e-9
+_FADING = 0.5  # of the remembered change in force, per step
+_SMOOTH_GROWTH = 8.0  # a change of force that is more times the last ones is a jump
+_STIFF = 0.5  # damping rate times dt, from which integrators take damping at the final velocity
+_MOST_REPAID = 0.05  # of a bounce's energy
+
+_BLOW = 4.0  # times the energy that the forces alone would give
+
+
+@inline
+def forcing_of(s: Space, body: Record) -> Record:
+    return s.forcing[s.movers[body.mover]]
+
+
+@inline
+def _vector(lanes: Record, first: int, row: int) -> complex:
+    return complex(lanes[first, row], lanes[first + 1, row])
+
+
+@inline
+def _rotation(angle: float) -> complex:
+    """Cayley's form, as in the Boris scheme: its length is exactly 1."""
+    return times(complex(1 - angle * angle / 4, angle), 1 / (1 + angle * angle / 4))
+
+
+@helper
+def load_forces(s: Space, columns: Columns, index: int, chord: complex) -> complex:
+    """Sort out a dynamic body's forces. Returns the acceleration that curves its path."""
+    header, body, f = s.header[0], s.bodies[index], s.forcing[index]
+    curve: complex = body.acceleration
+    f.turning, f.turned, f.factor, f.offset, f.jerk, f.spin_jerk = 0.0, 0j, 1 + 0j, 0j, 0j, 0.0
+    if header.dragged:
+        curve -= _split_off_drag(header, body, f, columns, chord)
+    if header.order > 1:
+        f.jerk = times(_vector(columns.change, 0, body.row), 1 / header.dt)
+        f.spin_jerk = columns.change[2, body.row] / header.dt if header.spinning else 0.0
+    if f.step != header.step - 1 or f.entity != body.entity:
+        f.entity, f.lagging = body.entity, False
+        f.last, f.last_spin = times(header.gravity, body.gravity_scale), 0.0
+        f.reaction, f.spin_reaction, f.last_change, f.usual_change = 0j, 0.0, 0.0, 0.0
+        f.moment, f.spin_moment, f.energy_error = 0j, 0.0, 0.0
+    _follow_change(header, body, f, curve)
+    f.step, f.moment, f.spin_moment = header.step, 0j, 0.0
+    f.third_moment, f.spin_third_moment, f.correction, f.solved = 0j, 0.0, 0j, False
+    f.spin_offset = 0.0
+    return curve
+
+
+@inline
+def _split_off_drag(
+    header: Record, body: Record, f: Record, columns: Columns, chord: complex
+) -> complex:
+    """Damping and turning follow the velocity, so a bounce must not find them frozen.
+
+    They become kicks at the ends of the step. `velocity` is then that before the second kick,
+    and `factor` and `offset` give the stored one. Returns their mean acceleration.
+    """
+    dt, rate, end = header.dt, columns.drag[0, body.row], body.velocity
+    mean = times(chord, 1 / dt) if header.order == 4 else times(body.start_velocity + end, 0.5)
+    damped = end if header.order == 1 or rate * dt > _STIFF else mean
+    damping = _vector(columns.drag, 1, body.row) - times(damped, rate)
+    f.turning = columns.drag[3, body.row]
+    f.turned = times(left_of(mean), f.turning)
+    time = (0.5 - header.lag) * dt
+    rotation = _rotation(f.turning * time)
+    body.velocity = (end - times(damping, time)) * rotation.conjugate()
+    f.factor = times(rotation, 1 / (1 + rate * time))
+    f.offset = end - f.factor * body.velocity
+    acceleration: complex = damping + f.turned
+    return acceleration
+
+
+@inline
+def _follow_change(header: Record, body: Record, f: Record, acceleration: complex) -> None:
+    """Tell a force that changes smoothly, as with position, from one that the game switches."""
+    spin = body.spin_acceleration
+    gyration = math.sqrt(body.inverse_mass / body.inverse_inertia) if body.inverse_inertia else 0.0
+    change = length(acceleration - f.last) + abs(spin - f.last_spin) * gyration
+    if change <= _ROUNDING * (length(acceleration) + abs(spin) * gyration):
+        f.variation, change = CONSTANT, 0.0
+    else:
+        f.variation = SMOOTH if change <= _SMOOTH_GROWTH * f.usual_change else JUMP
+    if f.variation == SMOOTH and header.lag > 0.0:
+        # The last step's bounces, had they felt this change, would have left this much less.
+        work = dot(acceleration - f.last, f.moment)
+        f.energy_error += (work + (spin - f.last_spin) * f.spin_moment) / 2
+    f.usual_change = max(min(change, f.last_change), _FADING * f.usual_change)
+    f.last, f.last_spin, f.last_change = acceleration, spin, change
+
+
+@inline
+def note_bounce(s: Space, body: Record, seat: Record) -> None:
+    """Add the seat's impulse to the body's moment in time, which says what the force missed."""
+    header, f = s.header[0], forcing_of(s, body)
+    weight = header.now if header.order == 1 else header.now * (header.dt - header.now)
+    f.moment += times(seat.velocity, weight / seat.inverse_mass)
+    rest = 1 - header.now / header.dt
+    third = header.dt * rest * (rest * rest - (header.order == 2)) / 6
+    f.third_moment += times(seat.velocity, third)
+    f.spin_third_moment += seat.spin * third
+    if seat.inverse_inertia:
+        f.spin_moment += seat.spin * weight / seat.inverse_inertia
+    header.bounced = True
+
+
+@helper
+def repaying(s: Space, count: int, restitution: float, energy: float) -> float:
+    """The restitution at which a bounce of that `energy` takes back earlier bounces' errors."""
+    error = 0.0
+    for member in s.seated[1 : count + 1]:
+        error += s.forcing[member.body].energy_error
+    kept = restitution * restitution * energy
+    if not (error and kept > 0.0):
+        return restitution
+    repaid = clamp(error, -_MOST_REPAID * kept, _MOST_REPAID * kept)
+    for member in s.seated[1 : count + 1]:
+        s.forcing[member.body].energy_error *= 1 - repaid / error
+    return restitution * math.sqrt(1 - repaid / kept)
+
+
+@helper
+def write_deviations(s: Space, columns: Columns) -> bool:
+    """Twice each body's mean distance from its free path, and twice the mean of its rate.
+
+    Returns whether any body has left its path.
+    """
+    header, strayed = s.header[0], False
+    dt, deviation = header.dt, columns.deviation
+    for index in s.movers[: header.movers]:
+        body, f = s.bodies[index], s.forcing[index]
+        if not (body.kind == DYNAMIC and body.changed and body.loaded_step == header.step):
+            continue
+        row, strayed = body.row, True
+        shift, turned = centre_at(body, dt) - f.free_centre, body.angle + body.twirl * dt
+        turned = turned - columns.pose[2, row] if body.inverse_inertia else 0.0
+        mean = shift - times(f.moment, body.inverse_mass / dt)
+        deviation[0, row], deviation[1, row] = mean.real, mean.imag
+        deviation[2, row] = turned - f.spin_moment * body.inverse_inertia / dt
+        deviation[3, row], deviation[4, row] = 2 * shift.real / dt, 2 * shift.imag / dt
+        deviation[5, row], deviation[8, row] = 2 * turned / dt, f.spin_third_moment
+        deviation[6, row], deviation[7, row] = f.third_moment.real, f.third_moment.imag
+    return strayed
+
+
+@helper
+def finish_forces(s: Space, columns: Columns, corrected: bool) -> None:
+    """Give each body its second kick. If `corrected`, `columns.change` adds to that."""
+    header = s.header[0]
+    for index in s.movers[: header.movers]:
+        body, f = s.bodies[index], s.forcing[index]
+        if body.kind != DYNAMIC or body.loaded_step != header.step:
+            continue
+        if not f.solved:
+            f.reaction, f.spin_reaction, f.lagging = 0j, 0.0, False
+        if body.changed:
+            body.velocity = f.factor * body.velocity + f.offset
+            body.spin += f.spin_offset
+        else:
+            body.velocity = _vector(columns.velocity, 0, body.row)
+    if corrected:
+        _correct(s, columns, False)
+        if header.bounced:
+            _correct(s, columns, True)
+
+
+@helper
+def _correct(s: Space, columns: Columns, moving: bool) -> None:
+    """Add as much of the change in velocity, or in pose, as the constraints let through."""
+    header, lane = s.header[0], 3 * moving
+    for index in s.movers[: header.movers]:
+        body = s.bodies[index]
+        share = s.shares[body.mover + 1]
+        share.velocity = _vector(columns.change, lane, body.row)
+        share.spin = columns.change[lane + 2, body.row] if header.spinning else 0.0
+        if not moving:
+            s.forcing[index].correction = share.velocity
+    if header.contacts or header.joints_used:
+        for island in s.islands[1 : header.movers + 1]:
+            if island.real:
+                project(s, island)
+    for index in s.movers[: header.movers]:
+        body = s.bodies[index]
+        share = s.shares[body.mover + 1]
+        if body.kind != DYNAMIC or body.loaded_step != header.step:
+            continue
+        if moving:
+            body.centre, body.angle = body.centre + share.velocity, body.angle + share.spin
+        else:
+            body.velocity += share.velocity if body.changed else 0j
+            body.spin += share.spin
+
+
+@helper
+def variation_of(s: Space, island: Record) -> int:
+    """An island that has met a smooth force keeps its lag, since each switch costs energy."""
+    variation = CONSTANT
+    for member in s.seated[: island.bodies]:
+        f = s.forcing[member.body]
+        variation = max(variation, f.variation, SMOOTH if f.lagging else CONSTANT)
+        member.acceleration -= f.turned  # the substeps turn the velocity instead
+    return variation
+
+
+@inline
+def _chord_share(header: Record) -> float:
+    """A jerk j makes the integrator's step shorter by this share of j dt³."""
+    return 1 / 4 if header.order == 2 else 1 / 12
+
+
+@inline
+def jerk_weight(header: Record, f: Record) -> float:
+    """The true velocity now has this much of the jerk, beyond what a parabola gives."""
+    lead = _chord_share(header) * header.dt**2 if f.solved and f.lagging else 0.0
+    return float(header.now * (header.now - header.dt) / 2 + lead)
+
+
+@helper
+def add_lag(s: Space, island: Record, lag: float) -> None:
+    """Turn the integrator's velocities into the substeps', which lag by `lag` steps less."""
+    header = s.header[0]
+    time, lead = lag * header.dt, -_chord_share(header) * header.dt * header.dt
+    for member in s.seated[: island.bodies]:
+        f, seat = s.forcing[member.body], s.seats[member.seat]
+        seat.velocity += times(member.acceleration + f.reaction, time) + times(f.jerk, lead)
+        seat.spin += (member.spin_acceleration + f.spin_reaction) * time + f.spin_jerk * lead
+        member.first_velocity, member.first_spin = seat.velocity, seat.spin
+
+
+@helper
+def remove_lag(s: Space, island: Record, lag: float, variation: int) -> None:
+    """The reverse, by the acceleration that the constraints have let through.
+
+    It is left in `offset` until the impacts are over, so that a bounce does not reverse it.
+    A force that has jumped has no history to start from. Moving the bodies comes to the same.
+    """
+    header = s.header[0]
+    dt, seated = header.dt, s.seated[: island.bodies]
+    lead = -_chord_share(header) * dt * dt
+    if variation != CONSTANT:
+        lasting = _lasting_share(s, island)
+        for member in seated:
+            f, seat, share = s.forcing[member.body], s.seats[member.seat], s.shares[member.seat]
+            free, free_spin = (
+                times(member.acceleration + f.turned, dt),
+                member.spin_acceleration * dt,
+            )
+            gained = free + times(seat.velocity - member.first_velocity - free, lasting)
+            spun = free_spin + (seat.spin - member.first_spin - free_spin) * lasting
+            share.velocity = times(gained, lag) + times(f.jerk, lead)
+            share.spin = spun * lag + f.spin_jerk * lead
+        project(s, island)
+    stray = _stray_reaction(s, island) if variation == SMOOTH else 0j
+    for member in seated:
+        f, seat, share = s.forcing[member.body], s.seats[member.seat], s.shares[member.seat]
+        body = s.bodies[member.body]
+        f.solved = body.supported or body.first_joint != 0
+        f.reaction, f.spin_reaction = -member.acceleration, -member.spin_acceleration
+        if f.solved:
+            f.factor, f.offset = 1 + 0j, 0j
+        if variation == CONSTANT or not f.solved:
+            continue
+        f.reaction += times(share.velocity - times(f.jerk, lead), 1 / (lag * dt))
+        f.spin_reaction += (share.spin - f.spin_jerk * lead) / (lag * dt)
+        if variation == SMOOTH:
+            f.lagging, f.offset, f.spin_offset = True, -share.velocity, -share.spin
+            f.offset -= times(stray, lag * dt)
+        else:
+            seat.shift += times(share.velocity, dt)
+            seat.turned += share.spin * dt
+
+
+@inline
+def _lasting_share(s: Space, island: Record) -> float:
+    """Of the constraints' impulses. What is far more than the forces can explain was a blow."""
+    dt, applied, answered = s.header[0].dt, 0.0, 0.0
+    for member in s.seated[: island.bodies]:
+        seat = s.seats[member.seat]
+        free = times(member.acceleration + s.forcing[member.body].turned, dt)
+        rest, free_spin = (
+            seat.velocity - member.first_velocity - free,
+            member.spin_acceleration * dt,
+        )
+        applied += dot(free, free) / seat.inverse_mass
+        answered += dot(rest, rest) / seat.inverse_mass
+        if seat.inverse_inertia:
+            spun = seat.spin - member.first_spin - free_spin
+            applied += free_spin * free_spin / seat.inverse_inertia
+            answered += spun * spun / seat.inverse_inertia
+    return math.sqrt(_BLOW * applied / answered) if answered > _BLOW * applied else 1.0
+
+
+@inline
+def _stray_reaction(s: Space, island: Record) -> complex:
+    """The mean of a free island's last reactions, which is 0 unless a partner has left since."""
+    total, mass = 0j, 0.0
+    for member in s.seated[: island.bodies]:
+        body = s.bodies[member.body]
+        if body.supported or body.first_joint:
+            total += times(s.forcing[member.body].reaction, 1 / body.inverse_mass)
+            mass += 1 / body.inverse_mass
+    return 0j if island.supports or not mass or is_turning(s, island) else times(total, 1 / mass)
+
+
+@helper
+def is_turning(s: Space, island: Record) -> bool:
+    turning = False
+    for member in s.seated[: island.bodies]:
+        turning |= s.forcing[member.body].turning != 0.0
+    return turning
+
+
+@helper
+def turn_velocities(s: Space, island: Record, h: float, before: bool) -> None:
+    """The explicit half of Boris's rotation before a substep's impulses, or the implicit after."""
+    for member in s.seated[: island.bodies]:
+        seat, half = s.seats[member.seat], s.forcing[member.body].turning * h / 2
+        seat.velocity += times(left_of(seat.velocity), half)
+        if not before:
+            seat.velocity = times(seat.velocity, 1 / (1 + half * half))

@@ -1,0 +1,74 @@
+"""Takes from a small change of velocity what an island's constraints would not let through."""
+
+from ....kernels import helper, inline
+from ...records import DYNAMIC, LIMIT, MOTOR, RIGID, Record, Space
+from ..math2d import cross, dot, left_of
+from .joint_solver import push_seats, row_speed, rows_of
+
+_MOST_SWEEPS = 8
+_WORK = 1000  # points and joints times sweeps
+_STICKING = 0.999  # of the most that friction or a motor can give
+
+
+@helper
+def project(s: Space, island: Record) -> None:
+    """Gauss-Seidel on `shares`, by the constraints that ended the step under load.
+
+    It need not converge: it adds only impulses that the constraints would take back.
+    """
+    index = island.first_body
+    while index:
+        body = s.bodies[index]
+        share, index = s.shares[body.mover + 1], body.next_in_island
+        share.inverse_mass, share.inverse_inertia = body.inverse_mass, body.inverse_inertia
+    s.shares[0].velocity, s.shares[0].spin = 0j, 0.0
+    constraints = island.points + island.joints
+    for _ in range(max(1, min(_MOST_SWEEPS, _WORK // constraints)) if constraints > 1 else 1):
+        index = island.first_joint
+        while index:
+            _project_joint(s, index)
+            index = s.joints[index].next
+        index = island.first_contact
+        while index >= 0:
+            _project_contact(s, s.contacts[index])
+            index = s.contacts[index].next
+
+
+@inline
+def _share_of(s: Space, index: int) -> Record:
+    return s.shares[s.bodies[index].mover + 1 if s.bodies[index].kind == DYNAMIC else 0]
+
+
+@inline
+def _project_joint(s: Space, index: int) -> None:
+    joint = s.joints[index]
+    a, b = _share_of(s, joint.body_a), _share_of(s, joint.body_b)
+    for row in s.rows[rows_of(s, index)]:
+        holds = row.kind == MOTOR and abs(row.impulse) < _STICKING * row.bound * joint.substep
+        if holds or row.kind == RIGID or (row.kind == LIMIT and row.impulse > 0.0):
+            impulse = -row.mass * row_speed(a, b, row)
+            push_seats(a, b, row.along, row.lever_a, row.lever_b, impulse)
+
+
+@inline
+def _project_contact(s: Space, contact: Record) -> None:
+    pair = s.pairs[contact.pair]
+    if pair.hit or not (pair.solving and pair.body_a):  # an impact has since turned or ended it
+        return
+    a, b = s.shares[contact.a], s.shares[contact.b]
+    squared = _STICKING * s.bodies[pair.body_a].friction * s.bodies[pair.body_b].friction
+    for k in range(pair.count):
+        touch = s.seconds[contact.pair] if k else s.firsts[contact.pair]
+        if touch.load > 0.0:
+            _stop(a, b, touch, pair.normal)
+            if touch.grip * touch.grip < squared * touch.load * touch.load:
+                _stop(a, b, touch, left_of(pair.normal))
+
+
+@helper
+def _stop(a: Record, b: Record, touch: Record, along: complex) -> None:
+    lever_a, lever_b = cross(touch.arm_a, along), cross(touch.arm_b, along)
+    speed = dot(b.velocity - a.velocity, along) + b.spin * lever_b - a.spin * lever_a
+    give = a.inverse_mass + b.inverse_mass
+    give += a.inverse_inertia * lever_a * lever_a + b.inverse_inertia * lever_b * lever_b
+    push_seats(a, b, along, lever_a, lever_b, -speed / give)

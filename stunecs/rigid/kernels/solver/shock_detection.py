@@ -1,0 +1,61 @@
+"""Spots a blow that is about to pass through an island.
+
+Contacts are springs, so those behind a blow would be squeezed and throw it back, even with no
+restitution. For that step the solver makes them rigid, and forgets part of its warm starts.
+"""
+
+import math
+
+from ....kernels import inline
+from ...records import DYNAMIC, Record, Space
+from ..math2d import dot, times
+
+_OUTWEIGHS = 3.0
+_HARD = 1.5  # times the island's weight
+
+
+@inline
+def hardest_blow(s: Space, island: Record, substeps: int) -> tuple[float, float]:
+    """Its force, or 0, and the share of its impulses that each substep should start from."""
+    blow, memory = 0.0, 1.0
+    if island.points < 2 or island.bodies < 2:
+        return blow, memory
+    mass, momentum, lightest = _totals(s, island)
+    index = island.first_contact
+    while index >= 0:
+        pair, index = s.pairs[s.contacts[index].pair], s.contacts[index].next
+        if not pair.real:
+            continue
+        a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
+        closing = dot(a.start_velocity - b.start_velocity, pair.normal)
+        if a.kind != DYNAMIC:  # the whole island may be behind it
+            heavy, light = mass, lightest
+            closing = min(closing, dot(a.start_velocity - times(momentum, 1 / mass), pair.normal))
+        else:
+            heavy = 1 / min(a.inverse_mass, b.inverse_mass)
+            light = 1 / max(a.inverse_mass, b.inverse_mass)
+            if heavy <= _OUTWEIGHS * light:  # it matters only if the ground is behind them
+                closing, light = closing if island.supports else 0.0, lightest
+            elif island.supports:  # the light one may already be moving with it, into the ground
+                own = a.start_velocity if a.inverse_mass < b.inverse_mass else -b.start_velocity
+                closing = max(closing, dot(own, pair.normal))
+        force = closing * heavy / s.header[0].dt
+        # Forgetting lets a body creep under its weight, which must not pass for a blow.
+        creep = 6 * math.sqrt(heavy / light) / substeps
+        if force > max(blow, island.weight * max(_HARD, creep)):
+            # Each sweep passes light / heavy of a blow through the light body. With warm
+            # starts that is a spring, which this much forgetting damps critically.
+            blow, memory = force, max(0.5, 1 - 2 * math.sqrt(2 * light / heavy))
+    return blow, memory
+
+
+@inline
+def _totals(s: Space, island: Record) -> tuple[float, complex, float]:
+    """The island's mass, its momentum, and its lightest body's mass."""
+    total, momentum, lightest, index = 0.0, 0j, math.inf, island.first_body
+    while index:
+        body = s.bodies[index]
+        mass, index = 1 / body.inverse_mass, body.next_in_island
+        total, momentum = total + mass, momentum + times(body.start_velocity, mass)
+        lightest = min(lightest, mass)
+    return total, momentum, lightest

@@ -1,0 +1,51 @@
+"""Four numbers at a time, so that one instruction serves four contacts.
+
+A field of a batch holds one value for each lane. Such values take + - * / > ==, `math.sqrt`
+and the vector algebra of `plane.py`, and `value[lane]` reads one. They cannot branch: `where`
+chooses instead. `each(pool, indices)` reads and writes the fields of four records as lanes.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+
+from ....native.bundle import LANES
+from ....native.compiler.gather_type import each, prefetch
+from ....native.compiler.lanes_type import FLAGS, NUMBERS, define
+
+__all__ = ["Lanes", "each", "how_many", "larger", "prefetch", "smaller", "where"]
+
+Lanes: TypeAlias = Any
+
+
+# These bodies say what each means. Kernels get the LLVM code below.
+def where(flags: Lanes, chosen: Lanes, otherwise: Lanes) -> Lanes:
+    return np.where(flags, chosen, otherwise)
+
+
+def larger(a: Lanes, b: Lanes) -> Lanes:
+    return where(b > a, b, a)
+
+
+def smaller(a: Lanes, b: Lanes) -> Lanes:
+    return where(b < a, b, a)
+
+
+def how_many(flags: Lanes) -> int:
+    return int(np.count_nonzero(flags))
+
+
+def _second_if(sign: str) -> Any:
+    return lambda builder, a, b: builder.select(builder.fcmp_ordered(sign, b, a), b, a)
+
+
+def _count(builder: Any, flags: Any) -> Any:
+    return builder.ctpop(builder.zext(builder.bitcast(flags, ir.IntType(LANES)), ir.IntType(64)))
+
+
+define(where, NUMBERS, FLAGS, NUMBERS, NUMBERS, emit=ir.IRBuilder.select)
+define(larger, NUMBERS, NUMBERS, NUMBERS, emit=_second_if(">"))
+define(smaller, NUMBERS, NUMBERS, NUMBERS, emit=_second_if("<"))
+define(how_many, types.int64, FLAGS, emit=_count)
