@@ -5,13 +5,11 @@ import math
 from ...ecs.fields import Array
 from ...kernels import helper, inline, kernel
 from ..records import DYNAMIC, STATIC, Columns, Record, Space
+from . import tuning
 from .collision.broad_phase import cover_path, destroy_pair, requery
 from .collision.dynamic_tree import remove_leaf
 from .math2d import length, unit
 from .solver.islands import disturb, wake
-
-# Two bare segments have no inside to be pushed out of, so a dynamic one gets this much skin.
-_WIRE_SKIN = 0.1
 
 
 @kernel
@@ -152,7 +150,7 @@ def _add_pieces(s: Space, index: int, corner: int, end: int) -> None:
         piece.body, piece.first, piece.count = index, corner, model.count
         piece.radius, piece.size, piece.core = model.radius, model.size, model.core
         if body.kind == DYNAMIC and not piece.core:
-            piece.radius = piece.core = _WIRE_SKIN * piece.size
+            piece.radius = piece.core = tuning.WIRE_SKIN * piece.size
         piece.reach = 0.0
         for vertex in range(corner, corner + model.count):
             piece.reach = max(piece.reach, length(s.corners[vertex].point - body.local_centre))
@@ -163,7 +161,7 @@ def _add_pieces(s: Space, index: int, corner: int, end: int) -> None:
     while at:
         piece = s.pieces[at]
         if body.kind == DYNAMIC:  # a sliver of a large body does not make the body small
-            piece.size = max(piece.size, 0.1 * body.reach)
+            piece.size = max(piece.size, tuning.SMALLEST_SIZE * body.reach)
         body.size, at = min(body.size, piece.size), piece.next
     piece = s.pieces[body.first_piece]
     is_ball = body.first_piece and not body.compound and piece.count == 1
@@ -216,7 +214,7 @@ def edit_joints(s: Space, edits: Array, places: Array) -> None:
             span = max(length(a.centre - b.centre) if edit.body_a else 0.0, edit.length)
             for body in (a, b):
                 if body.entity and not body.first_piece:
-                    body.size = min(body.size, 0.1 * span if span else 1.0)
+                    body.size = min(body.size, tuning.SMALLEST_SIZE * span if span else 1.0)
         s.joints[index] = edit
         header.joints_used = max(header.joints_used, index)
         wake(header, s.bodies, edit.body_a)

@@ -1,16 +1,10 @@
 """Vector algebra on complex numbers, and where a body is at a moment of the step."""
 
 import math
-from typing import NamedTuple
 
 from ...kernels import inline
 from ...kernels.elementary import unit as unit
 from ..records import Record
-
-# Each spring's hw: radians per substep. So more substeps make it stiffer.
-CONTACT_PHASE = 2 * math.pi / 8
-FIRM_PHASE = 2 * CONTACT_PHASE  # against the immovable
-JOINT_PHASE = 2 * math.pi / 6  # above the square root of 2, a long chain would gain energy
 
 
 @inline
@@ -102,17 +96,3 @@ def true_velocity(body: Record, time: float, dt: float) -> complex:
     """On the parabola through the stored positions. Bouncing on it keeps energy exactly."""
     velocity: complex = body.velocity + times(body.curve, time - dt + body.lag * dt)
     return velocity
-
-
-class Softness(NamedTuple):
-    rate: float
-    mass_scale: float
-    """q / (1 + q), which is also the share of the impulse that is kept."""
-
-
-@inline
-def softness(phase: float, damping_ratio: float, h: float) -> Softness:
-    """`phase` is hw."""
-    p = 2 * damping_ratio + phase
-    q = phase * p
-    return Softness(phase / (h * p), q / (1 + q))

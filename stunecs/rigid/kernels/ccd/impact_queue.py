@@ -9,30 +9,14 @@ import math
 from ....ecs.fields import Array
 from ....kernels import helper, inline
 from ...records import DYNAMIC, Record, Space
+from .. import tuning
 from ..children import carry_on
 from ..collision.broad_phase import cover_path, find_pairs
 from ..collision.ghost_collisions import flushed
 from ..collision.manifold import Manifold
 from ..math2d import dot, length, redirect
 from .impact_solver import strike
-from .time_of_impact import (
-    TOUCHING,
-    closing_speed,
-    first_touch,
-    manifold_at,
-    reach_along,
-    slowest_bounce,
-)
-
-# A body squeezed between others could be hit without end. Past these counts in one step it
-# waits where it is, keeping its velocity, until the next.
-_IMPACTS_PER_BODY = 1024
-_ELASTIC_IMPACTS_PER_BODY = 4096
-_STRIDES_PER_MOVER = 48
-_STRIDES_FOR_ALL = 40_000
-
-_RATTLE = 4
-_STEADY_TURN = 0.25  # sizes per step that a vertex may swing before the solver's plane misleads
+from .time_of_impact import closing_speed, first_touch, manifold_at, reach_along, slowest_bounce
 
 
 @helper
@@ -74,11 +58,11 @@ def plan_impacts(s: Space) -> None:
         a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
         if pair.step == header.step:
             # No branch on `solving` before this: in a pile it is a coin toss.
-            room = max(pair.distance, pair.solving * _STEADY_TURN * pair.size)
+            room = max(pair.distance, pair.solving * tuning.STEADY_TURN * pair.size)
             if a.travel + b.travel < room or (pair.ghost and pair.touching):
                 continue
             speed, bend, swing = reach_along(s, pair, pair.axis, 0.0)
-            if pair.solving and (pair.tracked or swing * dt <= _STEADY_TURN * pair.size):
+            if pair.solving and (pair.tracked or swing * dt <= tuning.STEADY_TURN * pair.size):
                 continue
             if pair.distance > max(0.0, (speed + swing + max(bend, 0.0) * dt / 2) * dt):
                 continue
@@ -129,7 +113,7 @@ def _meet(s: Space, index: int) -> None:
     a, b, time = s.bodies[pair.body_a], s.bodies[pair.body_b], header.now
     m = manifold_at(s, pair, time, math.inf)
     header.impacts += 1
-    exhausted = header.strides > _STRIDES_FOR_ALL + _STRIDES_PER_MOVER * header.movers
+    exhausted = header.strides > tuning.TOI_BUDGET + tuning.TOI_BUDGET_PER_MOVER * header.movers
     if pair.ghost:
         if m.distance < 0.0:
             pair.hit, pair.met, pair.normal = True, time, m.normal
@@ -140,7 +124,7 @@ def _meet(s: Space, index: int) -> None:
 
     restitution, bounce = max(a.restitution, b.restitution), note_hit(s, 0, index, m)
     is_elastic = restitution == 1.0 and not b.first_joint
-    most = _ELASTIC_IMPACTS_PER_BODY if is_elastic else _IMPACTS_PER_BODY
+    most = tuning.ELASTIC_IMPACTS_PER_BODY if is_elastic else tuning.IMPACTS_PER_BODY
     stuck = exhausted or a.held or b.held or max(a.impacts, b.impacts) >= most
     if bounce >= 0.0:
         count = strike(s, 1 if stuck else join_hits(s, bounce), bounce)
@@ -156,7 +140,7 @@ def _meet(s: Space, index: int) -> None:
         body.impacts += 1
         # Many slow bounces in a step mean a heap, which the solver should take over.
         slow = length(body.velocity) < 2 * body.impacts * length(body.acceleration) * header.dt
-        body.will_jam |= restitution < 1.0 and slow and body.impacts > _RATTLE
+        body.will_jam |= restitution < 1.0 and slow and body.impacts > tuning.RATTLE
         if stuck or body.held:
             _hold(body, time, restitution)
         cover_path(s, body, time, False)
@@ -174,18 +158,12 @@ def _hold(body: Record, time: float, restitution: float) -> None:
     body.will_jam = restitution < 1.0
 
 
-_AT_ONCE = 1e-6  # in steps
-
-
-_ALIKE = 10.0  # the widest ratio of closing speeds
-
-
 @helper
 def note_hit(s: Space, place: int, index: int, m: Manifold) -> float:
     """Fill in that place of `hits`. Returns its restitution, or -1 if they do not collide now."""
     pair, hit, time = s.pairs[index], s.hits[place], s.header[0].now
     a, b, m = s.bodies[pair.body_a], s.bodies[pair.body_b], flushed(s, pair, m, time)
-    near = TOUCHING * pair.size
+    near = tuning.TOUCHING * pair.size
     closing = closing_speed(a, b, m.point_1, m.normal, time) if m.gap_1 <= near else -math.inf
     if m.gap_2 <= near:
         closing = max(closing, closing_speed(a, b, m.point_2, m.normal, time))
@@ -204,7 +182,7 @@ def note_hit(s: Space, place: int, index: int, m: Manifold) -> float:
 def join_hits(s: Space, restitution: float) -> int:
     """Add the pairs that are linked to the first hit and bounce with it. Returns the count."""
     header, count, end = s.header[0], 1, 0
-    latest = header.now + _AT_ONCE * header.dt
+    latest = header.now + tuning.AT_ONCE * header.dt
     while restitution and end < 2 * count and header.queued and s.heap[1].time <= latest:
         pair = s.pairs[s.hits[end // 2].pair]
         body, end = s.bodies[pair.body_b if end % 2 else pair.body_a], end + 1
@@ -226,7 +204,9 @@ def join_hits(s: Space, restitution: float) -> int:
 @inline
 def _are_alike(s: Space, place: int) -> bool:
     """Or two balls that barely creep together would take a blow as one."""
-    return bool(1 / _ALIKE < s.hits[place].closing / s.hits[0].closing < _ALIKE)
+    return bool(
+        1 / tuning.ALIKE_SPEEDS < s.hits[place].closing / s.hits[0].closing < tuning.ALIKE_SPEEDS
+    )
 
 
 @inline

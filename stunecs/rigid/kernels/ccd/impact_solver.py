@@ -5,14 +5,11 @@ import math
 from ....ecs.fields import Array
 from ....kernels import helper, inline
 from ...records import DYNAMIC, LIMIT, RIGID, SPRING, Record, Space
+from .. import tuning
 from ..math2d import centre_at, clamp, cross, dot, left_of, redirect, times, true_velocity
 from ..solver.forces import forcing_of, jerk_weight, note_bounce, repaying
 from ..solver.islands import wake
 from ..solver.joint_solver import add_load, aim_rows, push_seats, row_speed, rows_of
-
-_MAX_SWEEPS = 32
-_CONVERGED = 1e-9
-_MOST_JOINTED_FACTOR = 2.5
 
 
 @helper
@@ -151,7 +148,7 @@ def _arrest(
 @inline
 def _stop(s: Space, hits: Array, joints: int) -> None:
     """Find the impulses that just stop the approach."""
-    for _ in range(_MAX_SWEEPS if joints or len(hits) > 1 or hits[0].flat else 1):
+    for _ in range(tuning.IMPACT_ITERATIONS if joints or len(hits) > 1 or hits[0].flat else 1):
         change = total = 0.0
         for hit in hits:
             pair, first, second = s.pairs[hit.pair], hit.first, hit.second
@@ -162,7 +159,7 @@ def _stop(s: Space, hits: Array, joints: int) -> None:
             change += abs(hit.first - first) + abs(hit.second - second)
             total += hit.first + hit.second
         pass_on(s, joints)
-        if change <= _CONVERGED * total:
+        if change <= tuning.CONVERGED * total:
             break
     for hit in hits:  # two impulses along one normal act as one between them
         if hit.second:
@@ -205,7 +202,7 @@ def _best_factor(
 
 @inline
 def _rub(s: Space, hits: Array, joints: int) -> None:
-    for _ in range(_MAX_SWEEPS // 4 if joints or len(hits) > 1 else 1):
+    for _ in range(tuning.IMPACT_ITERATIONS // 4 if joints or len(hits) > 1 else 1):
         for hit in hits:
             pair = s.pairs[hit.pair]
             a, b, along = s.bodies[pair.body_a], s.bodies[pair.body_b], left_of(hit.normal)
@@ -255,7 +252,7 @@ def strike(s: Space, pairs: int, restitution: float) -> int:
             widest = max(widest, factor)
         factor *= max(best, 0.0)
         if joints:  # their paths must part, and not much faster than they met
-            factor = clamp(factor, 1.0, _MOST_JOINTED_FACTOR)
+            factor = clamp(factor, 1.0, tuning.MOST_JOINTED_FACTOR)
     if joints and s.bodies[s.pairs[hits[0].pair].body_b].impacts > 1:
         # Joints may forbid the parting. Each further try would then add energy to the paths.
         factor = clamp(2 * _best_factor(s, hits, count, joints, True)[0], 0.0, factor)

@@ -4,20 +4,10 @@ import math
 
 from ....kernels import helper, inline
 from ...records import DYNAMIC, Record, Space
+from .. import tuning
 from ..collision.ghost_collisions import flushed
 from ..collision.manifold import Manifold, collide
 from ..math2d import centre_at, cross, dot, length, pose_at, times, unit
-
-# All in units of the pair's size.
-TOUCHING = 1e-4
-FACE_BIAS = 5e-3
-_SLACK = 0.1  # overlap that a dull impact may leave for the next step's solver
-_LOOSE_SLACK = 0.4  # the same between dynamic bodies, where each impact sets off more
-_OVERSHOOT = 0.02  # overlap that one stride of the search may cause
-_SLOWEST_BOUNCE = 2e-4  # per step
-_PLATFORM_DEPTH = 0.2
-
-_MAX_STRIDES = 48
 
 
 @inline
@@ -45,7 +35,7 @@ def slowest_bounce(s: Space, index: int, acceleration: float) -> float:
     if a.jammed or b.jammed or a.will_jam or b.will_jam or not (a.restitution or b.restitution):
         return math.inf
     pressed = max(abs(acceleration), pressing_force(s, index) * (a.inverse_mass + b.inverse_mass))
-    speed: float = 2 * pressed * dt + _SLOWEST_BOUNCE * pair.size / dt
+    speed: float = 2 * pressed * dt + tuning.SLOWEST_BOUNCE * pair.size / dt
     return speed
 
 
@@ -58,8 +48,8 @@ def passes_one_way(s: Space, pair: Record, normal: complex, gap: float, closing:
     up = 1j * unit(a.angle) if a.one_way else -1j * unit(b.angle)
     if pair.passing or dot(normal, up) < 0.5:
         return True
-    rising = closing * s.header[0].dt < -TOUCHING * pair.size
-    return not pair.touching and (rising or gap < -_PLATFORM_DEPTH * pair.size)
+    rising = closing * s.header[0].dt < -tuning.TOUCHING * pair.size
+    return not pair.touching and (rising or gap < -tuning.PLATFORM_DEPTH * pair.size)
 
 
 @inline
@@ -94,7 +84,7 @@ def reach_along(s: Space, pair: Record, normal: complex, time: float) -> tuple[f
 def manifold_at(s: Space, pair: Record, time: float, margin: float) -> Manifold:
     pose_a, pose_b = pose_at(s.bodies[pair.body_a], time), pose_at(s.bodies[pair.body_b], time)
     a, b = s.pieces[pair.a], s.pieces[pair.b]
-    return collide(s.corners, a, pose_a, b, pose_b, margin, FACE_BIAS * pair.size)
+    return collide(s.corners, a, pose_a, b, pose_b, margin, tuning.FACE_BIAS * pair.size)
 
 
 @inline
@@ -118,25 +108,25 @@ def first_touch(s: Space, index: int, time: float, eager: bool) -> float:
     """
     pair, dt = s.pairs[index], s.header[0].dt
     a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
-    near = TOUCHING * pair.size
+    near = tuning.TOUCHING * pair.size
     if a.ball * b.ball and not (a.reach + b.reach) and a.curve == b.curve:
         time += _time_to_meet(a, b, time, near / 2)
         if time >= dt:
             return math.inf
-    slack = (_SLACK if a.kind != DYNAMIC else _LOOSE_SLACK) * pair.size
+    slack = (tuning.SLACK if a.kind != DYNAMIC else tuning.DYNAMIC_SLACK) * pair.size
     slack = min(slack, (s.pieces[pair.a].core + s.pieces[pair.b].core) / 2)
     if a.kind == DYNAMIC and not (eager or pair.ghost) and _is_only_shoved(s, index, slack):
         return math.inf
     fastest = length(b.drift - a.drift) + length(b.curve - a.curve) * dt
     fastest += abs(a.twirl) * a.reach + abs(b.twirl) * b.reach
-    for _ in range(_MAX_STRIDES):
+    for _ in range(tuning.TOI_ITERATIONS):
         s.header[0].strides += 1
         rest = dt - time
         m = manifold_at(s, pair, time, fastest * rest + near)
         speed, bend, swing = reach_along(s, pair, m.normal, time)
         if m.distance > max(0.0, (speed + swing + max(bend, 0.0) * rest / 2) * rest):
             return math.inf
-        overshoot = min(_OVERSHOOT * pair.size, slack) if swing or m.distance <= near else 0.0
+        overshoot = min(tuning.OVERSHOOT * pair.size, slack) if swing or m.distance <= near else 0.0
         if pair.ghost:
             if m.distance < -near:
                 return time

@@ -5,19 +5,10 @@ import math
 from ....ecs.fields import Array
 from ....kernels import helper, inline
 from ...records import BOUNCED, DYNAMIC, ENDED, STATIC, Record, Space
+from .. import tuning
 from ..math2d import centre_at, farthest_travel, highest, length, lowest, overlaps, pose_at, times
 from .dynamic_tree import find_pieces, insert_leaf, move_leaf, remove_leaf
 from .manifold import bounds
-
-# Boxes are padded by this share of a piece's size, and by this many more steps of travel,
-# so that most pieces stay inside theirs for many steps.
-_PADDING = 0.2
-_LOOK_AHEAD = 3.0
-_MOVES_IN_PLACE = 5  # before a leaf is given a new place in the tree
-_FEW_PIECES = 100  # up to here, trying each is quicker than walking the tree
-
-_FEW_PAIRS = 256
-_PATIENCE = 8  # tidying costs about as much as this many steps with every pair out of place
 
 
 @inline
@@ -51,8 +42,11 @@ def cover_path(s: Space, body: Record, start: float, may_shrink: bool) -> None:
         stray = times(1 + 1j, bulge + swing * piece.reach)
         low, high = lowest(low, end_low) - stray, highest(high, end_high) + stray
         inside = lowest(low, piece.low) == piece.low and highest(high, piece.high) == piece.high
-        padding = times(1 + 1j, (0.1 if body.kind == STATIC else 1.0) * _PADDING * piece.size)
-        ahead = times(last[0] - first[0], _LOOK_AHEAD)
+        padding = times(
+            1 + 1j,
+            (tuning.STATIC_PADDING if body.kind == STATIC else 1.0) * tuning.PADDING * piece.size,
+        )
+        ahead = times(last[0] - first[0], tuning.LOOK_AHEAD)
         ahead = times(ahead, min(1.0, 2 * piece.size / (length(ahead) + 1e-300)))
         low, high = lowest(low, low + ahead) - padding, highest(high, high + ahead) + padding
         baggy = may_shrink and length(piece.high - piece.low) > 2 * length(high - low)
@@ -70,7 +64,7 @@ def cover_path(s: Space, body: Record, start: float, may_shrink: bool) -> None:
 @inline
 def _set_box(s: Space, index: int, low: complex, high: complex) -> None:
     header, piece = s.header[0], s.pieces[index]
-    if piece.leaf and piece.moves < _MOVES_IN_PLACE and overlaps(piece, low, high):
+    if piece.leaf and piece.moves < tuning.MOVES_IN_PLACE and overlaps(piece, low, high):
         move_leaf(s.nodes, piece.leaf, low, high)
         piece.moves += 1
     else:
@@ -128,7 +122,7 @@ def _pair_up(s: Space, index: int) -> bool:
 @inline
 def _find_neighbours(s: Space, low: complex, high: complex) -> int:
     header, count = s.header[0], 0
-    if header.pieces_used > _FEW_PIECES:
+    if header.pieces_used > tuning.FEW_PIECES:
         return find_pieces(s.nodes, header.root, s.stack, low, high)
     for index in range(1, header.pieces_used + 1):
         s.stack[count] = index
@@ -231,11 +225,11 @@ def report(s: Space, pair: Record, kind: int) -> None:
 def tidy_pairs(s: Space) -> None:
     """Tidy once the disorder has cost as much as tidying will."""
     header = s.header[0]
-    if header.pairs_used <= _FEW_PAIRS:
+    if header.pairs_used <= tuning.FEW_PAIRS:
         header.churn = header.disorder = 0
         return
     header.disorder += header.churn
-    if header.disorder < _PATIENCE * header.live_pairs:
+    if header.disorder < tuning.SORTING_COST * header.live_pairs:
         return
     _choose_places(s)
     _relink(s)

@@ -2,10 +2,9 @@
 
 from ....kernels import helper, inline, kernel
 from ...records import BEGAN, BOUNCED, ENDED, Record, Space
-from ..ccd.time_of_impact import TOUCHING, manifold_at
+from .. import tuning
+from ..ccd.time_of_impact import manifold_at
 from .broad_phase import is_heard, report
-
-_STILL_TOUCHING = 0.02  # the gap, in sizes, at which a contact ends
 
 
 @helper
@@ -27,14 +26,16 @@ def _update(s: Space, pair: Record) -> None:
     if pair.step == header.step:
         met = pair.hit | pair.pushed
         if not pair.ghost:  # without branches, which in a pile are coin tosses
-            stays = pair.touching & (pair.distance < _STILL_TOUCHING * pair.size) & ~pair.passing
+            stays = (
+                pair.touching & (pair.distance < tuning.STILL_TOUCHING * pair.size) & ~pair.passing
+            )
             pair.touching = met | stays | (pair.solving & (pair.distance <= 0))
             if header.may_sleep:
                 s.bodies[pair.body_a].touched |= pair.touching
                 s.bodies[pair.body_b].touched |= pair.touching
         elif met or pair.touching:
             m = manifold_at(s, pair, header.dt, 0.0)
-            pair.touching = m.distance < (0.0 if pair.touching else -TOUCHING * pair.size)
+            pair.touching = m.distance < (0.0 if pair.touching else -tuning.TOUCHING * pair.size)
     if pair.heard and (met or pair.touching) and not pair.reported:
         lasts = pair.touching or s.bodies[pair.body_a].compound or s.bodies[pair.body_b].compound
         report(s, pair, BEGAN if lasts else BOUNCED)

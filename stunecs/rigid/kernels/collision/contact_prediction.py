@@ -10,17 +10,11 @@ import math
 
 from ....kernels import helper, inline
 from ...records import DYNAMIC, FEWEST_SUBSTEPS, Record, Space
-from ..ccd.time_of_impact import FACE_BIAS
+from .. import tuning
 from ..math2d import dot, length, times, unit
 from ..solver.joint_solver import solved_pose
-from .ghost_collisions import PARALLEL, nearest_face
+from .ghost_collisions import nearest_face
 from .manifold import Pose, collide
-
-_CLOSE = 0.01  # in sizes
-_SAME_POINT = 0.1  # in sizes
-_WIDEST_TURN = 0.25  # radians, past which another corner may be the one that touches
-
-_SLOW_ROCKING = 0.1  # squared radians of its phase per step
 
 
 @inline
@@ -30,11 +24,14 @@ def lead_contact(s: Space, index: int) -> None:
     # A held force moves a body by (n + 1) / 2n of its gain in velocity over n substeps. Taking
     # it after the rest of the step keeps the area in phase space, and so the energy.
     time = s.header[0].dt * (0.5 - 0.5 / max(b.substeps, FEWEST_SUBSTEPS))
-    if gap > _CLOSE * pair.size or max(abs(a.start_spin), abs(b.start_spin)) * time > _WIDEST_TURN:
+    if (
+        gap > tuning.PREDICTED_SEPARATION * pair.size
+        or max(abs(a.start_spin), abs(b.start_spin)) * time > tuning.WIDEST_TURN
+    ):
         return
     face_a, vertex_a = nearest_face(s, pair.a, 0.0, normal)
     face_b, vertex_b = nearest_face(s, pair.b, 0.0, -normal)
-    flat_a, flat_b = dot(face_a, normal) > PARALLEL, -dot(face_b, normal) > PARALLEL
+    flat_a, flat_b = dot(face_a, normal) > tuning.PARALLEL, -dot(face_b, normal) > tuning.PARALLEL
     is_peg = a.kind != DYNAMIC and not a.start_spin and not flat_a  # it stands in for a face
     if flat_a == flat_b and not is_peg:
         return
@@ -46,7 +43,7 @@ def lead_contact(s: Space, index: int) -> None:
     # The pair may have been stored as it is later in the step, with another corner or face.
     swung = length(pair.normal - normal) - abs(faced.twirl) * s.header[0].dt
     strayed = length(vertex + times(normal, reach) - pair.point) - a.travel - b.travel
-    if swung < 1e-9 and strayed < _SAME_POINT * pair.size:
+    if swung < tuning.ROUNDING and strayed < tuning.SAME_POINT * pair.size:
         pair.normal, touch.gap = normal * unit(faced.start_spin * time), gap
         arm = (vertex - pointed.centre) * unit(pointed.start_spin * time)
         point = pointed.centre + times(pointed.start_velocity, time) + arm
@@ -68,7 +65,9 @@ def choose_tracked(s: Space, island: Record) -> bool:
             radius = s.pieces[pair.a].radius + s.pieces[pair.b].radius
             give = (a.inverse_inertia + b.inverse_inertia) * radius
             give += (a.inverse_mass + b.inverse_mass) / pair.size
-            pair.tracked = max(load, s.firsts[contact.pair].load) * give * dt * dt > _SLOW_ROCKING
+            pair.tracked = (
+                max(load, s.firsts[contact.pair].load) * give * dt * dt > tuning.SLOW_ROCKING
+            )
             found |= pair.tracked > 0
     return found
 
@@ -91,7 +90,7 @@ def track_contacts(s: Space, index: int, time: float) -> None:
         centre_a, angle_a = solved_pose(a, s.seats, time)
         centre_b, angle_b = solved_pose(b, s.seats, time)
         pose_a, pose_b = _frame(a, centre_a, angle_a), _frame(b, centre_b, angle_b)
-        piece_a, piece_b, bias = s.pieces[pair.a], s.pieces[pair.b], FACE_BIAS * pair.size
+        piece_a, piece_b, bias = s.pieces[pair.a], s.pieces[pair.b], tuning.FACE_BIAS * pair.size
         m = collide(s.corners, piece_a, pose_a, piece_b, pose_b, math.inf, bias)
         pair.normal, touch.gap = m.normal, min(m.gap_1, m.gap_2)
         pair.point = m.point_1 if m.gap_1 <= m.gap_2 else m.point_2

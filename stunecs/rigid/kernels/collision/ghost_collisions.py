@@ -8,14 +8,9 @@ of segments, their shared corner cannot be touched at all, and the face stands i
 
 from ....kernels import helper, inline
 from ...records import DYNAMIC, Record, Space
+from .. import tuning
 from ..math2d import dot, left_of, length, pose_at, times
 from .manifold import Manifold, distance_to, extent
-
-PARALLEL = 1 - 1e-14  # the cosine from which two directions are the same
-_FLUSH = 0.01  # steps lower than this share of the pair's size count as flush
-_LEVEL = 1e-6
-_SUNK = 0.25  # a body deeper than this below a plane has left it
-_GENTLE = 0.9  # the cosine up to which a face beside another is a bend in one surface
 
 
 @helper
@@ -42,8 +37,10 @@ def _move_as_one(s: Space, index_a: int, index_b: int) -> bool:
         return False
     swing = times(left_of(b.centre - a.centre), a.twirl)
     slip = length(b.drift - a.drift - swing)
-    is_turning_alike = abs(a.twirl - b.twirl) <= 1e-6 * abs(a.twirl)
-    return bool(is_turning_alike and slip <= 1e-6 * length(a.drift) + 0.01 * length(swing))
+    is_turning_alike = abs(a.twirl - b.twirl) <= tuning.LEVEL * abs(a.twirl)
+    return bool(
+        is_turning_alike and slip <= tuning.LEVEL * length(a.drift) + tuning.FLUSH * length(swing)
+    )
 
 
 @helper
@@ -91,7 +88,7 @@ def rest_on_face(s: Space, index: int, normal: complex) -> bool:
     for side in range(2):
         faced, pointed = (pair.b, pair.a) if side else (pair.a, pair.b)
         outward = -normal if side else normal
-        if dot(nearest_face(s, faced, 0.0, outward)[0], outward) < PARALLEL:
+        if dot(nearest_face(s, faced, 0.0, outward)[0], outward) < tuning.PARALLEL:
             continue
         point = nearest_face(s, pointed, 0.0, -outward)[1]
         point -= times(outward, s.pieces[pointed].radius)
@@ -99,7 +96,7 @@ def rest_on_face(s: Space, index: int, normal: complex) -> bool:
             dot(point, along) - _extent(s, faced, 0.0, along),
             -dot(point, along) - _extent(s, faced, 0.0, -along),
         )
-        if beyond < _SUNK * pair.size - gap:
+        if beyond < tuning.SUNK * pair.size - gap:
             pair.normal, pair.point, touch.gap = normal, point, gap
             touch.arm_a = point - s.bodies[pair.body_a].centre
             touch.arm_b = point - s.bodies[pair.body_b].centre
@@ -117,13 +114,16 @@ def is_buried(s: Space, pair: Record) -> bool:
         if s.bodies[own].kind == DYNAMIC and not s.bodies[own].compound:
             continue
         face = nearest_face(s, obstacle, 0.0, outward)[0]
-        if not face or length(face - outward) > abs(s.bodies[own].twirl) * s.header[0].dt + _LEVEL:
+        if (
+            not face
+            or length(face - outward) > abs(s.bodies[own].twirl) * s.header[0].dt + tuning.LEVEL
+        ):
             continue
-        aside, link = times(left_of(face), _LEVEL), s.pieces[mover].first_link
+        aside, link = times(left_of(face), tuning.LEVEL), s.pieces[mover].first_link
         start = nearest_face(s, obstacle, 0.0, face + aside)[1]
         end = nearest_face(s, obstacle, 0.0, face - aside)[1]
         above = times(start + end, 0.5) + times(
-            face, s.pieces[obstacle].radius + _FLUSH * pair.size
+            face, s.pieces[obstacle].radius + tuning.FLUSH * pair.size
         )
         while link and not buried:
             other, link = s.links[link].other, s.links[link].next
@@ -134,7 +134,8 @@ def is_buried(s: Space, pair: Record) -> bool:
                 pose, buried = pose_at(s.bodies[piece.body], 0.0), True
                 for point in (above, start, end):
                     buried = (
-                        buried and distance_to(s.corners, piece, pose, point) < _LEVEL * pair.size
+                        buried
+                        and distance_to(s.corners, piece, pose, point) < tuning.LEVEL * pair.size
                     )
     return buried
 
@@ -160,7 +161,7 @@ def _surface(
 ) -> complex:
     """The normal to use in place of `outward`, or 0."""
     face, vertex = nearest_face(s, obstacle, time, outward)
-    on_face = dot(face, outward) > PARALLEL
+    on_face = dot(face, outward) > tuning.PARALLEL
     surface, hollow, link = 0j, False, s.pieces[mover].first_link
     while link:
         held, other = s.pairs[link // 2], s.links[link].other
@@ -176,19 +177,30 @@ def _surface(
             return face
         if surface or held.step != s.header[0].step or not (held.solving or held.hit):
             continue
-        if dot(plane, outward) > (PARALLEL if on_face else 0.99 if flat else 1 - 1e-15):
+        if dot(plane, outward) > (
+            tuning.PARALLEL if on_face else tuning.NEARLY_PARALLEL if flat else 1 - 1e-15
+        ):
             continue
         level = _extent(s, other, time, plane)
         jut = _extent(s, obstacle, time, plane) - level
-        if jut > _FLUSH * size or level + _extent(s, mover, time, -plane) > _SUNK * size:
+        if (
+            jut > tuning.FLUSH * size
+            or level + _extent(s, mover, time, -plane) > tuning.SUNK * size
+        ):
             continue
         rise = _extent(s, other, time, outward) - _extent(s, obstacle, time, outward)
         # Faces that roughly agree share the load of a body that spans both, unless one is buried.
-        if on_face and dot(plane, outward) > _GENTLE and not jut < _LEVEL * size < rise:
+        if (
+            on_face
+            and dot(plane, outward) > tuning.GENTLE_BEND
+            and not jut < tuning.LEVEL * size < rise
+        ):
             continue
         if jut < rise:  # near the seam each is nearly behind the other's plane: the truer wins
             surface = plane
-    return face if hollow and not surface and dot(face, outward) < 0.99 else surface
+    return (
+        face if hollow and not surface and dot(face, outward) < tuning.NEARLY_PARALLEL else surface
+    )
 
 
 @inline
@@ -212,6 +224,6 @@ def _rises_from(
     shared, rise = False, 0.0
     for corner in s.corners[piece.first : piece.first + piece.count]:
         offset = origin + turn * corner.point - vertex
-        shared |= length(offset) < _LEVEL * size
+        shared |= length(offset) < tuning.LEVEL * size
         rise = max(rise, dot(offset, face))
-    return shared and rise > _LEVEL * size
+    return shared and rise > tuning.LEVEL * size

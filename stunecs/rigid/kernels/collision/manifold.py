@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ....ecs.fields import Array
 from ....kernels import helper, inline
 from ...records import Record
+from .. import tuning
 from ..math2d import clamp, dot, highest, left_of, length, lowest, times, unit
 
 Pose = tuple[complex, complex]
@@ -138,7 +139,9 @@ def _face_and_ball(
     normal = corners[face].normal
     if apart >= 0.0:
         between = centre - _nearest_on_edge(corners, own, face, centre)
-        if abs(dot(between, left_of(normal))) > 1e-9 * own.size:  # past the end of the face
+        if (
+            abs(dot(between, left_of(normal))) > tuning.ROUNDING * own.size
+        ):  # past the end of the face
             apart = length(between)
             normal = times(between, 1.0 / apart)
     gap = apart - own.radius - ball.radius
@@ -166,7 +169,7 @@ def _face_and_edge(
     height_1 = -one.imag - (0.0 if beside else slope * (at_1 - one.real))
     height_2 = -two.imag - (0.0 if beside else slope * (at_2 - two.real))
 
-    radii, rounding = own.radius + other.radius, 1e-9 * own.size
+    radii, rounding = own.radius + other.radius, tuning.ROUNDING * own.size
     if apart > -rounding and (beside or (radii > 0 and min(height_1, height_2) > apart + rounding)):
         ours, theirs = _nearest_points(corners, own, other, pose)
         span = length(theirs - ours)

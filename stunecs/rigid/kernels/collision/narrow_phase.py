@@ -8,8 +8,8 @@ import math
 
 from ....kernels import helper, inline
 from ...records import DYNAMIC, Record, Space
+from .. import tuning
 from ..ccd.time_of_impact import (
-    TOUCHING,
     closing_speed,
     first_touch,
     manifold_at,
@@ -22,12 +22,6 @@ from ..solver.islands import wake
 from .contact_prediction import lead_contact
 from .ghost_collisions import flush_normal, gap_along, is_buried, rest_on_face, slide_round
 from .manifold import Manifold, between_balls
-
-# In units of the pair's size.
-_MARGIN = 0.05  # gap within which a contact stands ready, in case other contacts close it
-_BRUSHING = 0.1  # sideways travel per step
-_EMBEDDED = 0.05  # overlap from which a contact lasts, however bouncy
-_SUDDEN = 2.0  # travel per step from which a hit is an impact, even without restitution
 
 
 @helper
@@ -71,14 +65,14 @@ def _sort_pair(s: Space, index: int, pair: Record, a: Record, b: Record) -> None
     pair.solving = pair.real = pair.forced = pair.hit = pair.pushed = pair.tracked = False
     pair.impulse = pair.met = time = 0.0
     pair.bounces = 0
-    margin = _MARGIN * pair.size + a.travel + b.travel
+    margin = tuning.SPECULATIVE_MARGIN * pair.size + a.travel + b.travel
     between = b.position - a.position
     if a.ball * b.ball * dot(between, between):  # spares the cache their pieces
         m = between_balls(a.position, a.ball, between, b.ball)
     else:
         m = manifold_at(s, pair, 0.0, margin)
     pair.distance, pair.axis = m.distance, m.normal
-    pair.passing &= m.distance < _MARGIN * pair.size
+    pair.passing &= m.distance < tuning.SPECULATIVE_MARGIN * pair.size
     if pair.ghost or m.distance > margin or not m.points:
         pair.count = 0
         return
@@ -117,7 +111,7 @@ def _may_close(s: Space, pair: Record, a: Record, b: Record, m: Manifold) -> boo
 def _only_brushes_past(pair: Record, a: Record, b: Record, m: Manifold, dt: float) -> bool:
     """Past something round, a plane that stands ready would soon lie across the way."""
     sideways = abs(cross(b.drift - a.drift, m.normal)) * dt
-    return bool(not pair.real and m.points == 1 and sideways > _BRUSHING * pair.size)
+    return bool(not pair.real and m.points == 1 and sideways > tuning.GRAZING * pair.size)
 
 
 @inline
@@ -134,19 +128,19 @@ def _is_left_to_impacts(
         speed = dot(a.start_velocity - b.start_velocity, m.normal) + press * time
         speed += a.start_spin * cross(point - centre_at(a, time), m.normal)
         speed -= b.start_spin * cross(point - centre_at(b, time), m.normal)
-        if gap <= max(m.distance, 0.0) + _MARGIN * pair.size:
+        if gap <= max(m.distance, 0.0) + tuning.SPECULATIVE_MARGIN * pair.size:
             closing = max(closing, speed)
     if passes_one_way(s, pair, m.normal, min(m.gap_1, m.gap_2), closing + press * dt):
         return True
-    if m.distance < -_EMBEDDED * pair.size and closing * dt < _SUDDEN * pair.size:
+    if m.distance < -tuning.EMBEDDED * pair.size and closing * dt < tuning.SUDDEN * pair.size:
         return False
-    sudden = closing * dt > _SUDDEN * pair.size and not (a.jammed or b.jammed)
+    sudden = closing * dt > tuning.SUDDEN * pair.size and not (a.jammed or b.jammed)
     if closing > slowest_bounce(s, index, press) or (sudden and not pressing_force(s, index)):
         pair.forced = True
         return True
     # A plane that is far off is a poor guess at what a deflected body would meet.
-    reach = _SUDDEN * pair.size + (length(a.curve) + length(b.curve)) * dt * dt
-    return bool(pair.distance > reach + TOUCHING * pair.size)
+    reach = tuning.SUDDEN * pair.size + (length(a.curve) + length(b.curve)) * dt * dt
+    return bool(pair.distance > reach + tuning.TOUCHING * pair.size)
 
 
 @inline
@@ -158,10 +152,10 @@ def _store_points(s: Space, index: int, m: Manifold, time: float, margin: float)
     centre_a, centre_b = (centre_at(a, time), centre_at(b, time)) if time else (a.centre, b.centre)
     along = left_of(m.normal)
     both = m.points == 2 and max(m.gap_1, m.gap_2) <= margin
-    both = both and dot(m.point_2 - m.point_1, along) > TOUCHING * pair.size
+    both = both and dot(m.point_2 - m.point_1, along) > tuning.TOUCHING * pair.size
     point, gap = (m.point_1, m.gap_1) if both or m.gap_1 <= m.gap_2 else (m.point_2, m.gap_2)
 
-    if not pair.count or dot(pair.normal, m.normal) < 0.9:
+    if not pair.count or dot(pair.normal, m.normal) < tuning.SAME_NORMAL:
         first.load = first.grip = first.roll = second.load = second.grip = second.roll = 0.0
     elif pair.count == 2 and not both:
         first.load, first.grip = first.load + second.load, first.grip + second.grip

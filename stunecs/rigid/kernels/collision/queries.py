@@ -5,13 +5,10 @@ import math
 from ....ecs.fields import Array
 from ....kernels import helper, inline, kernel
 from ...records import STATIC, Record, Space
+from .. import tuning
 from ..math2d import dot, highest, left_of, length, lowest, overlaps, pose_at, times
 from .dynamic_tree import find_pieces
 from .manifold import Manifold, Pose, bounds, collide, distance_to
-
-_MAX_STRIDES = 64
-_HAIR = 1e-4  # in sizes: how far from a hit to look for a neighbour
-_FLUSH = 1e-3  # in hairs
 
 
 @inline
@@ -103,7 +100,7 @@ def _cast_at(s: Space, index: int, probe: Record, own: Record, depth: int) -> No
     if m.distance < -near and not own.size:  # a ray sees out of the shape that it starts in
         return
     fraction, normal = 0.0, m.normal
-    for _ in range(_MAX_STRIDES):
+    for _ in range(tuning.CAST_ITERATIONS):
         if m.distance > near or own.radius + other.radius:  # at no gap, sharp shapes have no side
             normal = m.normal
         closing = -dot(probe.travel, normal)
@@ -118,7 +115,10 @@ def _cast_at(s: Space, index: int, probe: Record, own: Record, depth: int) -> No
     body = s.bodies[other.body]
     if body.one_way:
         up = 1j * pose_at(body, 0.0)[1]
-        if dot(normal, up) < 0.5 or m.distance < -0.2 * min(own.size, other.size) - near:
+        if (
+            dot(normal, up) < 0.5
+            or m.distance < -tuning.PLATFORM_DEPTH * min(own.size, other.size) - near
+        ):
             return
     point = m.point_1 if m.gap_1 < m.gap_2 else m.point_2
     is_flat = abs(m.gap_1 - m.gap_2) <= near
@@ -138,13 +138,13 @@ def _is_hidden(s: Space, index: int, point: complex, normal: complex, depth: int
     A point on the rim of the seam is hidden, unless the face goes on past it, as a step's does.
     """
     piece, travel = s.pieces[index], s.probe[0].travel
-    body, hair = s.bodies[piece.body], _HAIR * piece.size
+    body, hair = s.bodies[piece.body], tuning.PROBE_OFFSET * piece.size
     if not (body.compound or body.kind == STATIC):
         return False
     ahead, aside = times(travel, hair / length(travel)), times(left_of(normal), hair / 2)
     for side in (0.0, 1.0, -1.0):
         spot = point + times(aside, side)
-        is_on = not side or _distance(s, index, spot) <= _FLUSH * hair
+        is_on = not side or _distance(s, index, spot) <= tuning.PROBE_FLUSH * hair
         if is_on and not _is_covered(s, index, spot, ahead, depth):
             return False
     return True
@@ -159,7 +159,7 @@ def _distance(s: Space, index: int, point: complex) -> float:
 @helper
 def _is_covered(s: Space, index: int, point: complex, ahead: complex, bottom: int) -> bool:
     """Whether the place just before a point is in the same body, or in one flush with it."""
-    piece, before, flush = s.pieces[index], point - ahead, _FLUSH * length(ahead)
+    piece, before, flush = s.pieces[index], point - ahead, tuning.PROBE_FLUSH * length(ahead)
     body = s.bodies[piece.body]
     s.stack[bottom], depth = s.header[0].root, bottom + 1
     while depth > bottom:

@@ -10,8 +10,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from ....kernels import helper, inline
 from ....native.bundle import LANES
 from ...records import COLOURS, Space
-
-_BLOCK = 1024  # contacts
+from .. import tuning
 
 
 @helper
@@ -47,7 +46,7 @@ def deal(s: Space, index: int) -> int:
 def _colour_block(s: Space, index: int) -> tuple[int, int]:
     """Returns the contact after the block, and the count of colours."""
     colours = 0
-    for _ in range(_BLOCK):
+    for _ in range(tuning.COLOURING_BLOCK):
         contact = s.contacts[index]
         a, b = s.ties[contact.a], s.ties[contact.b]
         colour = trailing_zeros(~(a.colours | b.colours))

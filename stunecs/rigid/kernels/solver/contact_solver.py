@@ -12,14 +12,11 @@ from ....ecs.fields import Array
 from ....kernels import helper, inline
 from ....native.bundle import LANES
 from ...records import DYNAMIC, STATIC, Record, Space
-from ..math2d import CONTACT_PHASE, FIRM_PHASE, Softness, cross, dot, left_of, times
+from .. import tuning
+from ..math2d import cross, dot, left_of, times
+from .joint_solver import Softness
 from .position_correction import Overlap, gap_of, set_overlap_aside
 from .simd import Lanes, each, how_many, larger, prefetch, smaller, where
-
-_AHEAD = 4  # batches
-_CACHED = 500
-_STEADY = 1.25  # times the step's mean force
-_DEEPEST = 0.5  # how far a body can be pressed into a wall, as a share of its core
 
 
 @helper
@@ -37,7 +34,10 @@ def prepare_points(s: Space, batches: Array, h: float) -> Overlap:
         batch.rolls = how_many(a.rolling_resistance + b.rolling_resistance > 0.0) > 0
         count, size, conveyor = pair.count, pair.size, a.surface_speed + b.surface_speed
         grounded = where(batch.inverse_mass_a == 0.0, count, 0.0) > 0.0
-        batch.grounded, phase = how_many(grounded) > 0, where(grounded, FIRM_PHASE, CONTACT_PHASE)
+        batch.grounded, phase = (
+            how_many(grounded) > 0,
+            where(grounded, tuning.STATIC_PHASE, tuning.CONTACT_PHASE),
+        )
         batch.first = end
         batch.end = end = end + 1 + (how_many(count > 1.0) > 0)
         for k in range(end - batch.first):
@@ -92,13 +92,13 @@ def aim_tracked_points(s: Space, batches: Array, time: float) -> None:
 @inline
 def _look_ahead(s: Space, batches: Array, index: int) -> None:
     """Colouring jumps about in the pairs, where the processor cannot foresee it."""
-    if index + 2 * _AHEAD < len(batches) and len(batches) > _CACHED:
-        pairs = batches[index + 2 * _AHEAD].pair
+    if index + 2 * tuning.PREFETCH < len(batches) and len(batches) > tuning.CACHED_BATCHES:
+        pairs = batches[index + 2 * tuning.PREFETCH].pair
         prefetch(each(s.pairs, pairs))
         prefetch(each(s.firsts, pairs))
         if batches[max(index - 1, 0)].end - batches[max(index - 1, 0)].first > 1:
             prefetch(each(s.seconds, pairs))
-        pair = each(s.pairs, batches[index + _AHEAD].pair)
+        pair = each(s.pairs, batches[index + tuning.PREFETCH].pair)
         prefetch(each(s.bodies, pair.body_a))
         prefetch(each(s.bodies, pair.body_b))
 
@@ -144,7 +144,7 @@ def finish_points(s: Space, batches: Array, h: float, most: float, shoved: bool)
         for k in range(batch.end - batch.first):
             p, touch = s.points[batch.first + k], each(s.seconds if k else s.firsts, batch.pair)
             # A blow in the last substep is no force to start the next step with.
-            lasting = smaller(smaller(p.load * (1 / h), p.total * (_STEADY / dt)), most)
+            lasting = smaller(smaller(p.load * (1 / h), p.total * (tuning.STEADY_FORCE / dt)), most)
             loaded, share = p.load > 0.0, lasting / p.load
             touch.load, touch.grip = where(loaded, lasting, 0.0), where(loaded, p.grip * share, 0.0)
             touch.roll = where(loaded, p.roll * share if batch.rolls else 0.0, 0.0)
@@ -167,7 +167,7 @@ def _keep_out_of_walls(s: Space, batch: Record, p: Record, dt: float, shoved: bo
     """Contacts are soft, so a great enough weight could press a body through a thin wall."""
     pair, normal = each(s.pairs, batch.pair), batch.normal
     wall, seat = each(s.seats, batch.a), each(s.seats, batch.b)
-    deepest = smaller(p.gap, p.hidden - _DEEPEST * each(s.pieces, pair.b).core)
+    deepest = smaller(p.gap, p.hidden - tuning.DEEPEST * each(s.pieces, pair.b).core)
     pressed = p.peak + p.total + (p.shove if shoved else p.total)
     excess = where(pressed > 0.0, deepest - gap_of(wall, seat, normal, p, dt), 0.0)
     excess = where(each(s.bodies, pair.body_a).kind == float(STATIC), excess, 0.0)

@@ -9,9 +9,8 @@ import math
 from ....ecs.fields import Array
 from ....kernels import helper, inline
 from ...records import DYNAMIC, Record, Space
+from .. import tuning
 from ..math2d import cross, dot, left_of, times
-
-_LEEWAY = 0.05  # of the energy, since a loaded joint stores and returns a little
 
 
 @helper
@@ -79,7 +78,7 @@ def shed_surplus(s: Space, island: Record, before: float) -> None:
     for member in seated:
         mass += 1 / seats[member.seat].inverse_mass
     surplus, kick = spare_energy(seated, seats) - before, island.weight * s.header[0].dt
-    if not surplus > _LEEWAY * before + kick * kick / mass or _is_driven(s, island):
+    if not surplus > tuning.ENERGY_LEEWAY * before + kick * kick / mass or _is_driven(s, island):
         return
     centre, velocity, spin = (0j, 0j, 0.0) if island.supports else _rigid_motion(s, seated)
     inner = kept = 0.0

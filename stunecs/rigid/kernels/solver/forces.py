@@ -9,18 +9,11 @@ import math
 
 from ....kernels import helper, inline
 from ...records import DYNAMIC, Columns, Record, Space
+from .. import tuning
 from ..math2d import centre_at, clamp, dot, left_of, length, times
 from .projection import project
 
 CONSTANT, SMOOTH, JUMP = range(3)
-
-_ROUNDING = 1e-9
-_FADING = 0.5  # of the remembered change in force, per step
-_SMOOTH_GROWTH = 8.0  # a change of force that is more times the last ones is a jump
-_STIFF = 0.5  # damping rate times dt, from which integrators take damping at the final velocity
-_MOST_REPAID = 0.05  # of a bounce's energy
-
-_BLOW = 4.0  # times the energy that the forces alone would give
 
 
 @inline
@@ -73,7 +66,7 @@ def _split_off_drag(
     """
     dt, rate, end = header.dt, columns.drag[0, body.row], body.velocity
     mean = times(chord, 1 / dt) if header.order == 4 else times(body.start_velocity + end, 0.5)
-    damped = end if header.order == 1 or rate * dt > _STIFF else mean
+    damped = end if header.order == 1 or rate * dt > tuning.STIFF_DAMPING else mean
     damping = _vector(columns.drag, 1, body.row) - times(damped, rate)
     f.turning = columns.drag[3, body.row]
     f.turned = times(left_of(mean), f.turning)
@@ -92,15 +85,15 @@ def _follow_change(header: Record, body: Record, f: Record, acceleration: comple
     spin = body.spin_acceleration
     gyration = math.sqrt(body.inverse_mass / body.inverse_inertia) if body.inverse_inertia else 0.0
     change = length(acceleration - f.last) + abs(spin - f.last_spin) * gyration
-    if change <= _ROUNDING * (length(acceleration) + abs(spin) * gyration):
+    if change <= tuning.ROUNDING * (length(acceleration) + abs(spin) * gyration):
         f.variation, change = CONSTANT, 0.0
     else:
-        f.variation = SMOOTH if change <= _SMOOTH_GROWTH * f.usual_change else JUMP
+        f.variation = SMOOTH if change <= tuning.SMOOTH_GROWTH * f.usual_change else JUMP
     if f.variation == SMOOTH and header.lag > 0.0:
         # The last step's bounces, had they felt this change, would have left this much less.
         work = dot(acceleration - f.last, f.moment)
         f.energy_error += (work + (spin - f.last_spin) * f.spin_moment) / 2
-    f.usual_change = max(min(change, f.last_change), _FADING * f.usual_change)
+    f.usual_change = max(min(change, f.last_change), tuning.FADING * f.usual_change)
     f.last, f.last_spin, f.last_change = acceleration, spin, change
 
 
@@ -128,7 +121,7 @@ def repaying(s: Space, count: int, restitution: float, energy: float) -> float:
     kept = restitution * restitution * energy
     if not (error and kept > 0.0):
         return restitution
-    repaid = clamp(error, -_MOST_REPAID * kept, _MOST_REPAID * kept)
+    repaid = clamp(error, -tuning.MOST_REPAID * kept, tuning.MOST_REPAID * kept)
     for member in s.seated[1 : count + 1]:
         s.forcing[member.body].energy_error *= 1 - repaid / error
     return restitution * math.sqrt(1 - repaid / kept)
@@ -302,7 +295,11 @@ def _lasting_share(s: Space, island: Record) -> float:
             spun = seat.spin - member.first_spin - free_spin
             applied += free_spin * free_spin / seat.inverse_inertia
             answered += spun * spun / seat.inverse_inertia
-    return math.sqrt(_BLOW * applied / answered) if answered > _BLOW * applied else 1.0
+    return (
+        math.sqrt(tuning.SHOCK_ENERGY * applied / answered)
+        if answered > tuning.SHOCK_ENERGY * applied
+        else 1.0
+    )
 
 
 @inline

@@ -5,10 +5,11 @@ import math
 from ....ecs.fields import Array
 from ....kernels import inline, kernel
 from ...records import Record, Space
+from .. import tuning
 from ..children import carry_all, is_on_a_carried_body
 from ..collision.broad_phase import keep_covered
 from ..collision.contact_prediction import choose_tracked, track_contacts
-from ..math2d import CONTACT_PHASE, FIRM_PHASE, JOINT_PHASE, Softness, dot, length, softness, times
+from ..math2d import dot, length, times
 from .constraint_graph import deal
 from .contact_solver import (
     aim_tracked_points,
@@ -29,12 +30,9 @@ from .forces import (
     turn_velocities,
     variation_of,
 )
-from .joint_solver import aim_rows, rows_of, solve_joints, warm_start_joints
+from .joint_solver import Softness, aim_rows, rows_of, softness, solve_joints, warm_start_joints
 from .position_correction import has_stalled, undo_overlap
 from .substeps import choose_pace
-
-_CONTACT_DAMPING = 10.0
-_JOINT_DAMPING = 2.0
 
 
 @kernel
@@ -75,9 +73,9 @@ def _solve_island(s: Space, island: Record) -> bool:
     if tracking:
         track_contacts(s, island.first_contact, 0.0)
     overlap = prepare_points(s, batches, h)
-    soft = softness(CONTACT_PHASE, _CONTACT_DAMPING, h)
-    firm = softness(FIRM_PHASE, _CONTACT_DAMPING, h)
-    jointed = softness(JOINT_PHASE * steady / substeps, _JOINT_DAMPING, h)
+    soft = softness(tuning.CONTACT_PHASE, tuning.CONTACT_DAMPING, h)
+    firm = softness(tuning.STATIC_PHASE, tuning.CONTACT_DAMPING, h)
+    jointed = softness(tuning.JOINT_PHASE * steady / substeps, tuning.JOINT_DAMPING, h)
     rigid = Softness(0.0, 1.0)
     if memory < 1.0:  # a spring that a blow has squeezed would throw the heavy body back
         soft = firm = rigid

@@ -3,18 +3,8 @@
 from ....ecs.fields import Array
 from ....kernels import helper, inline
 from ...records import DYNAMIC, Record, Space
+from .. import tuning
 from ..math2d import length, times
-
-_CALM_SPEED = 0.04  # in sizes per second
-_STILL_SPEED = 1e-4
-_CALM_SECONDS = 0.5
-_PILE = 20  # calm bodies
-_MOSTLY = 0.9
-_OUTLIER = 4.0  # times the mean speed
-_JITTER = 0.002  # the mean speed of a pile at rest, in sizes per second
-_ROCKING_SECONDS = 1.0
-_DAMPING = 3.0  # per second
-_BRAKING = 0.05  # of gravity, so that it does not creep down a gentle slope
 
 
 @inline
@@ -133,11 +123,11 @@ def feels_a_new_force(body: Record) -> bool:
     usual = length(body.resting_acceleration) + abs(body.resting_spin_acceleration) * body.size
     body.slept_steps += 1
     if body.slept_steps > 1:
-        return bool(change > 1e-9 * usual)
+        return bool(change > tuning.ROUNDING * usual)
     # Stopping the body took away its last bit of drag, which is no reason to wake.
     body.resting_acceleration = body.acceleration
     body.resting_spin_acceleration = body.spin_acceleration
-    return bool(change > 1e-3 * usual + _STILL_SPEED * body.size)
+    return bool(change > tuning.SETTLED_FORCE * usual + tuning.STILL_SPEED * body.size)
 
 
 @inline
@@ -156,30 +146,30 @@ def settle(header: Record, bodies: Array, island: Record) -> None:
     while index:
         body = bodies[index]
         speed = _speed(header, body)
-        if speed > _CALM_SPEED or not (body.touched or body.first_joint):
+        if speed > tuning.CALM_SPEED or not (body.touched or body.first_joint):
             body.calm_time = 0.0
         else:
-            if body.calm_time <= _CALM_SECONDS / 2:
+            if body.calm_time <= tuning.CALM_SECONDS / 2:
                 body.calm_speed = speed
             body.calm_time += header.dt
         body.spot_time += header.dt
         if length(body.centre - body.spot) > body.size:
             body.spot, body.spot_time = body.centre, 0.0
-        calm += speed <= _CALM_SPEED
-        ready &= body.calm_time >= _CALM_SECONDS
-        still &= speed <= _STILL_SPEED
+        calm += speed <= tuning.CALM_SPEED
+        ready &= body.calm_time >= tuning.CALM_SECONDS
+        still &= speed <= tuning.STILL_SPEED
         speeds, earlier = speeds + speed, earlier + body.calm_speed
         index = body.next_in_island
     if not ready:
-        if calm >= max(_PILE, _MOSTLY * island.bodies) and island.supports:
-            _damp_rocking(header, bodies, island, _OUTLIER * speeds / island.bodies)
+        if calm >= max(tuning.PILE, tuning.MOSTLY_CALM * island.bodies) and island.supports:
+            _damp_rocking(header, bodies, island, tuning.OUTLIER * speeds / island.bodies)
         return
-    still |= island.bodies >= _PILE and speeds < _JITTER * island.bodies
+    still |= island.bodies >= tuning.PILE and speeds < tuning.JITTER * island.bodies
     index = island.first_body
     while index:
         body = bodies[index]
         body.calm_time = 0.0
-        if still or speeds < 0.9 * earlier:  # a slow glide on ice must go on
+        if still or speeds < tuning.SLOWING * earlier:
             body.asleep = body.changed = True
             body.velocity, body.spin, body.slept_steps = 0j, 0.0, 0
             body.resting_acceleration = body.acceleration
@@ -191,13 +181,17 @@ def settle(header: Record, bodies: Array, island: Record) -> None:
 @helper
 def _damp_rocking(header: Record, bodies: Array, island: Record, slowest: float) -> None:
     """Rolling loses nothing, so one body could rock on a pile for ever and keep it all awake."""
-    index, braking = island.first_body, _BRAKING * length(header.gravity) * header.dt
+    index, braking = island.first_body, tuning.ROCKING_BRAKE * length(header.gravity) * header.dt
     while index:
         body, index = bodies[index], bodies[index].next_in_island
         push = length(body.acceleration - header.gravity) + abs(body.spin_acceleration) * body.size
-        is_idle = push <= 1e-9 * length(header.gravity) and not body.first_joint
+        is_idle = push <= tuning.ROUNDING * length(header.gravity) and not body.first_joint
         is_loose = body.supported and body.friction and _speed(header, body) > slowest
-        if is_idle and is_loose and body.spot_time > _ROCKING_SECONDS:
+        if is_idle and is_loose and body.spot_time > tuning.ROCKING_SECONDS:
             speed = length(body.velocity) + abs(body.spin) * body.size
-            kept = (1 - braking / speed) / (1 + _DAMPING * header.dt) if speed > braking else 0.0
+            kept = (
+                (1 - braking / speed) / (1 + tuning.ROCKING_DAMPING * header.dt)
+                if speed > braking
+                else 0.0
+            )
             body.velocity, body.spin = times(body.velocity, kept), body.spin * kept

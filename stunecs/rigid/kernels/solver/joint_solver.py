@@ -5,6 +5,8 @@ mass). Then one sweep solves the joint exactly, and a motor or spring feels the 
 inertia about its hinge.
 """
 
+from typing import NamedTuple
+
 from ....ecs.fields import Array
 from ....kernels import helper, inline
 from ...records import (
@@ -19,8 +21,26 @@ from ...records import (
     Record,
     Space,
 )
-from ..math2d import Softness, centre_at, clamp, cross, dot, times, unit
+from ..math2d import centre_at, clamp, cross, dot, times, unit
 from .joint_types import Frame, describe
+
+
+class Softness(NamedTuple):
+    rate: float
+    mass_scale: float
+    """q / (1 + q), which is also the share of the impulse that is kept."""
+
+
+@inline
+def softness(phase: float, damping_ratio: float, h: float) -> Softness:
+    """Catto's soft constraint: a stiff, heavily damped spring, integrated implicitly.
+
+    For frequency w, damping ratio z and substep h, let `phase` = hw, p = 2z + hw and q = hwp. Then
+    impulse += -mass * (speed + error * w / p) * q / (1 + q) - impulse / (1 + q).
+    """
+    p = 2 * damping_ratio + phase
+    q = phase * p
+    return Softness(phase / (h * p), q / (1 + q))
 
 
 @inline

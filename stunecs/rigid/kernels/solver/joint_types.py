@@ -6,9 +6,8 @@ from typing import NamedTuple
 from ....ecs.fields import Array
 from ....kernels import helper, inline
 from ...records import DISTANCE, HINGE, LIMIT, MOTOR, MOUSE, RIGID, SLIDER, SPRING, WELD, Record
+from .. import tuning
 from ..math2d import cross, dot, left_of, length, times
-
-_GRIP = 0.05
 
 
 class Frame(NamedTuple):
@@ -88,7 +87,10 @@ def describe(joint: Record, f: Frame, rows: Array, at: int) -> int:
             at = _add_spring(rows, at, joint, _pinned(f, along), 0.0)
             rows[at - 1].bound = joint.motor_limit
         # Fingers keep what they hold from spinning for ever.
-        rows[at].stiffness, rows[at].damping = 0.0, _GRIP * joint.damping * dot(f.arm_b, f.arm_b)
+        rows[at].stiffness, rows[at].damping = (
+            0.0,
+            tuning.MOUSE_GRIP * joint.damping * dot(f.arm_b, f.arm_b),
+        )
         return _add(rows, at, SPRING, driven, 1.0, 0.0)
     if joint.kind == DISTANCE:  # a rope has an upper limit, a spring a stiffness, a rod neither
         span = length(f.between)

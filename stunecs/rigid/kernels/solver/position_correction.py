@@ -10,25 +10,10 @@ from ....ecs.fields import Array
 from ....kernels import helper, inline
 from ....native.bundle import LANES
 from ...records import RIGID, Record, Space
+from .. import tuning
 from ..math2d import dot, times
 from .joint_solver import rows_of
 from .simd import Lanes, each, how_many, larger, smaller, where
-
-_EXPLAINED = 2.0  # times the sag under the present load
-_HARMLESS = 0.005  # in sizes
-_SHARE_PER_STEP = 0.5
-_PUSH_PER_STEP = 0.4  # in sizes
-_DEEP = 0.1  # in sizes
-_WORST = 2.0  # in sizes: a deeper overlap pushes no harder
-_GIVE = 1.0  # compliance times sweeps: so much lets the sweeps converge
-_WALL_GIVE = 0.25
-_PATIENCE = 60  # steps
-_PROGRESS = 0.01  # of the overlap, in that many steps
-_NEW = 1.5  # times the overlap
-_UNCHANGED = 5e-4  # of the overlap
-_SWEEPS = 2
-_CROWD_SWEEPS = 16
-_CROWD_WORK = 400_000  # points times sweeps
 
 
 class Overlap(NamedTuple):
@@ -47,16 +32,16 @@ def set_overlap_aside(p: Record, weight: Lanes, size: Lanes, phase: Lanes, h: fl
     `weight` is the load to expect from a body that has only just slid onto the piece.
     """
     sag = larger(p.load, weight * h) * h / (p.mass * phase * phase)
-    p.hidden = excess = larger(0.0, -p.gap - _EXPLAINED * sag)
+    p.hidden = excess = larger(0.0, -p.gap - tuning.EXPLAINED * sag)
     p.gap = p.gap_now = p.gap + excess
-    harmful = excess > _HARMLESS * size
-    p.undo = where(harmful, smaller(excess, _WORST * size), 0.0)
+    harmful = excess > tuning.SLOP * size
+    p.undo = where(harmful, smaller(excess, tuning.WORST_OVERLAP * size), 0.0)
     if not how_many(harmful):
         return Overlap(0, 0, 0.0, 0.0)
     depths, worst, total = where(harmful, p.undo / size, 0.0), 0.0, 0.0
     for lane in range(LANES):
         worst, total = max(worst, depths[lane]), total + depths[lane]
-    return Overlap(how_many(harmful), how_many(excess > _DEEP * size), worst, total)
+    return Overlap(how_many(harmful), how_many(excess > tuning.DEEP * size), worst, total)
 
 
 @inline
@@ -70,18 +55,18 @@ def gap_of(a: Record, b: Record, normal: Lanes, p: Record, time: float) -> Lanes
 def has_stalled(s: Space, island: Record, total: float) -> bool:
     """Whether pushing has long stopped helping. It starts again when the overlap changes."""
     seated = s.seated[: island.bodies]
-    before, steps = s.bodies[island.first_body].overlap, _PATIENCE
+    before, steps = s.bodies[island.first_body].overlap, tuning.STALL_STEPS
     for member in seated:
         steps = min(steps, s.bodies[member.body].stalled)
-    if steps == _PATIENCE:
-        changed = abs(total - before) > _UNCHANGED * before
+    if steps == tuning.STALL_STEPS:
+        changed = abs(total - before) > tuning.UNCHANGED * before
     else:
-        changed = not (1 - _PROGRESS) * before < total < _NEW * before
-    steps = 0 if changed else min(steps + 1, _PATIENCE)
+        changed = not (1 - tuning.PROGRESS) * before < total < tuning.NEW_OVERLAP * before
+    steps = 0 if changed else min(steps + 1, tuning.STALL_STEPS)
     for member in seated:
         body = s.bodies[member.body]
-        body.stalled, body.overlap = steps, total if steps in (0, _PATIENCE) else before
-    return steps == _PATIENCE
+        body.stalled, body.overlap = steps, total if steps in (0, tuning.STALL_STEPS) else before
+    return steps == tuning.STALL_STEPS
 
 
 @helper
@@ -93,14 +78,20 @@ def undo_overlap(s: Space, island: Record, batches: Array, overlap: Overlap) -> 
     """
     # A crowd opens from its rim inwards, one body per sweep.
     hard = 2 * (overlap.deep + overlap.unexplained) > island.points or island.joints > 0
-    sweeps = max(_SWEEPS, hard * min(_CROWD_SWEEPS, _CROWD_WORK // island.points))
-    share, give = min(_SHARE_PER_STEP, _PUSH_PER_STEP / overlap.worst), _GIVE / sweeps
+    sweeps = max(
+        tuning.POSITION_ITERATIONS,
+        hard * min(tuning.CROWD_ITERATIONS, tuning.CROWD_WORK // island.points),
+    )
+    share, give = (
+        min(tuning.SHARE_PER_STEP, tuning.PUSH_PER_STEP / overlap.worst),
+        tuning.COMPLIANCE / sweeps,
+    )
     dt = s.header[0].dt
     _hold_joints(s, island.first_joint, True)
     for sweep in range(sweeps):
         for batch in batches:
             a, b, normal = each(s.seats, batch.a), each(s.seats, batch.b), batch.normal
-            springy = where(batch.inverse_mass_a > 0.0, give, _WALL_GIVE * give)
+            springy = where(batch.inverse_mass_a > 0.0, give, tuning.WALL_COMPLIANCE * give)
             for index in range(batch.first, batch.end):
                 p = s.points[index]
                 if not sweep:

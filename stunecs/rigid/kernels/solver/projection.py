@@ -2,12 +2,9 @@
 
 from ....kernels import helper, inline
 from ...records import DYNAMIC, LIMIT, MOTOR, RIGID, Record, Space
+from .. import tuning
 from ..math2d import cross, dot, left_of
 from .joint_solver import push_seats, row_speed, rows_of
-
-_MOST_SWEEPS = 8
-_WORK = 1000  # points and joints times sweeps
-_STICKING = 0.999  # of the most that friction or a motor can give
 
 
 @helper
@@ -23,7 +20,11 @@ def project(s: Space, island: Record) -> None:
         share.inverse_mass, share.inverse_inertia = body.inverse_mass, body.inverse_inertia
     s.shares[0].velocity, s.shares[0].spin = 0j, 0.0
     constraints = island.points + island.joints
-    for _ in range(max(1, min(_MOST_SWEEPS, _WORK // constraints)) if constraints > 1 else 1):
+    for _ in range(
+        max(1, min(tuning.PROJECTION_ITERATIONS, tuning.PROJECTION_WORK // constraints))
+        if constraints > 1
+        else 1
+    ):
         index = island.first_joint
         while index:
             _project_joint(s, index)
@@ -44,7 +45,7 @@ def _project_joint(s: Space, index: int) -> None:
     joint = s.joints[index]
     a, b = _share_of(s, joint.body_a), _share_of(s, joint.body_b)
     for row in s.rows[rows_of(s, index)]:
-        holds = row.kind == MOTOR and abs(row.impulse) < _STICKING * row.bound * joint.substep
+        holds = row.kind == MOTOR and abs(row.impulse) < tuning.STICKING * row.bound * joint.substep
         if holds or row.kind == RIGID or (row.kind == LIMIT and row.impulse > 0.0):
             impulse = -row.mass * row_speed(a, b, row)
             push_seats(a, b, row.along, row.lever_a, row.lever_b, impulse)
@@ -56,7 +57,7 @@ def _project_contact(s: Space, contact: Record) -> None:
     if pair.hit or not (pair.solving and pair.body_a):  # an impact has since turned or ended it
         return
     a, b = s.shares[contact.a], s.shares[contact.b]
-    squared = _STICKING * s.bodies[pair.body_a].friction * s.bodies[pair.body_b].friction
+    squared = tuning.STICKING * s.bodies[pair.body_a].friction * s.bodies[pair.body_b].friction
     for k in range(pair.count):
         touch = s.seconds[contact.pair] if k else s.firsts[contact.pair]
         if touch.load > 0.0:

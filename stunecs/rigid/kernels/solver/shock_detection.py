@@ -8,10 +8,8 @@ import math
 
 from ....kernels import inline
 from ...records import DYNAMIC, Record, Space
+from .. import tuning
 from ..math2d import dot, times
-
-_OUTWEIGHS = 3.0
-_HARD = 1.5  # times the island's weight
 
 
 @inline
@@ -34,7 +32,7 @@ def hardest_blow(s: Space, island: Record, substeps: int) -> tuple[float, float]
         else:
             heavy = 1 / min(a.inverse_mass, b.inverse_mass)
             light = 1 / max(a.inverse_mass, b.inverse_mass)
-            if heavy <= _OUTWEIGHS * light:  # it matters only if the ground is behind them
+            if heavy <= tuning.OUTWEIGHS * light:  # it matters only if the ground is behind them
                 closing, light = closing if island.supports else 0.0, lightest
             elif island.supports:  # the light one may already be moving with it, into the ground
                 own = a.start_velocity if a.inverse_mass < b.inverse_mass else -b.start_velocity
@@ -42,7 +40,7 @@ def hardest_blow(s: Space, island: Record, substeps: int) -> tuple[float, float]
         force = closing * heavy / s.header[0].dt
         # Forgetting lets a body creep under its weight, which must not pass for a blow.
         creep = 6 * math.sqrt(heavy / light) / substeps
-        if force > max(blow, island.weight * max(_HARD, creep)):
+        if force > max(blow, island.weight * max(tuning.SHOCK_FORCE, creep)):
             # Each sweep passes light / heavy of a blow through the light body. With warm
             # starts that is a spring, which this much forgetting damps critically.
             blow, memory = force, max(0.5, 1 - 2 * math.sqrt(2 * light / heavy))

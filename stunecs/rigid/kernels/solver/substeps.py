@@ -8,23 +8,10 @@ from typing import NamedTuple
 
 from ....kernels import helper, inline
 from ...records import DYNAMIC, FEWEST_SUBSTEPS, LIMIT, RIGID, SPRING, Record, Space
-from ..math2d import CONTACT_PHASE, JOINT_PHASE, clamp, cross, dot, length
+from .. import tuning
+from ..math2d import clamp, cross, dot, length
 from .joint_solver import rows_of
 from .shock_detection import hardest_blow
-
-_MOST_SUBSTEPS = 64
-_WORK_LIMIT = 24_000  # points times substeps, past which an island gives up stiffness for speed
-_JOINT_WORK = 6  # in points
-_NET_SUBSTEPS = 7
-_SAG = 0.04  # of a pair's size, under the island's weight
-_STRETCH = 0.0005  # of a jointed body's size and reach
-_BLOW_SUBSTEPS = 48
-_SWING_ANGLE = 0.01  # radians per substep
-_BEND_ANGLE = 0.002
-_STEEPEST_BEND = 0.3
-_SWIFT = 0.1  # sizes per step
-_SPRING_PHASE = 0.25
-_PRELOADED_PHASE = 0.07  # a limit gives by (this / JOINT_PHASE)² of a spring's stretch against it
 
 
 class Pace(NamedTuple):
@@ -45,15 +32,22 @@ def _give(a: Record, b: Record, lever_a: float, lever_b: float) -> float:
 
 @helper
 def choose_pace(s: Space, island: Record) -> Pace:
-    most = min(_MOST_SUBSTEPS, _WORK_LIMIT // (island.points + _JOINT_WORK * island.joints))
-    if _JOINT_WORK * island.joints > island.points:  # a net shows its stretch more than a pile
-        most = max(most, _NET_SUBSTEPS)
+    most = min(
+        tuning.MOST_SUBSTEPS,
+        tuning.WORK_LIMIT // (island.points + tuning.JOINT_WORK * island.joints),
+    )
+    if (
+        tuning.JOINT_WORK * island.joints > island.points
+    ):  # a net shows its stretch more than a pile
+        most = max(most, tuning.NET_SUBSTEPS)
     elif most < 2 * FEWEST_SUBSTEPS:
         return Pace(FEWEST_SUBSTEPS, FEWEST_SUBSTEPS, 1.0)
     load = island.weight / max(island.supports, 1)
     for_joints, for_tension, drive = _for_joints(s, island, load)
     load = max(load, drive)  # a piston presses as a weight does
-    for_contacts, for_blows, memory = _for_contacts(s, island, load, min(most, _BLOW_SUBSTEPS))
+    for_contacts, for_blows, memory = _for_contacts(
+        s, island, load, min(most, tuning.SHOCK_SUBSTEPS)
+    )
     steady = int(clamp(math.sqrt(max(for_contacts, for_joints)) + 1, FEWEST_SUBSTEPS, most))
 
     # Changing the stiffness shakes a stack, so keep the last count while it is near enough.
@@ -71,21 +65,21 @@ def _for_contacts(s: Space, island: Record, load: float, fewest: int) -> tuple[f
     dt = s.header[0].dt
     height = island.bodies / max(island.supports, 1)
     # A column of n blocks on springs buckles once its base sags by about 4 / n² of a size.
-    flat_sag = 2 * min(_SAG, 1.0 / (height * height))
+    flat_sag = 2 * min(tuning.SAG, 1.0 / (height * height))
     weakest = bend = 0.0
     index = island.first_contact
     while index >= 0:
         pair, touch = s.pairs[s.contacts[index].pair], s.firsts[s.contacts[index].pair]
         a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
         give = _give(a, b, cross(touch.arm_a, pair.normal), cross(touch.arm_b, pair.normal))
-        weakest = max(weakest, give / ((flat_sag if pair.count == 2 else _SAG) * pair.size))
-        if a.kind != DYNAMIC and b.travel > _SWIFT * pair.size:
+        weakest = max(weakest, give / ((flat_sag if pair.count == 2 else tuning.SAG) * pair.size))
+        if a.kind != DYNAMIC and b.travel > tuning.SWIFT * pair.size:
             bend = max(bend, _bend_ahead(pair, touch, b.start_velocity - a.start_velocity))
         index = s.contacts[index].next
-    weakest *= (dt / CONTACT_PHASE) ** 2
+    weakest *= (dt / tuning.CONTACT_PHASE) ** 2
     blow, memory = hardest_blow(s, island, fewest)
     passing = max(blow * weakest, fewest * fewest) if blow else 0.0
-    return load * weakest, max(passing, (bend / _BEND_ANGLE) ** 2), memory
+    return load * weakest, max(passing, (bend / tuning.BEND_ANGLE) ** 2), memory
 
 
 @inline
@@ -95,7 +89,7 @@ def _bend_ahead(pair: Record, touch: Record, velocity: complex) -> float:
     Several bends taken in one substep cost more speed than they do one by one.
     """
     angle = -dot(velocity, pair.normal) / length(velocity) if velocity else 0.0
-    return angle if pair.real and touch.gap > 0.0 and angle < _STEEPEST_BEND else 0.0
+    return angle if pair.real and touch.gap > 0.0 and angle < tuning.STEEPEST_BEND else 0.0
 
 
 @inline
@@ -117,16 +111,22 @@ def _for_joints(s: Space, island: Record, load: float) -> tuple[float, float, fl
         give = _give(a, b, 0.0, 0.0)
         # A small body gives way to a far anchor by turning. A rod held at its end has a give of 4.
         weakest = max(give, _give(a, b, arm_a, arm_b) / 4) if crowded else give
-        steady = max(steady, load * weakest / (_STRETCH * span) * (dt / JOINT_PHASE) ** 2)
+        steady = max(
+            steady, load * weakest / (tuning.STRETCH * span) * (dt / tuning.JOINT_PHASE) ** 2
+        )
         # Tension makes a light link quiver sideways, at a frequency the substeps must follow.
         quiver = a.inverse_inertia * arm_a + b.inverse_inertia * arm_b + give / span
-        passing = max(passing, length(joint.force) * quiver * (dt / _SPRING_PHASE) ** 2)
+        passing = max(passing, length(joint.force) * quiver * (dt / tuning.SPRING_PHASE) ** 2)
         # A swing keeps its energy only if it is cut into small angles.
         whirl = b.start_velocity - a.start_velocity
-        swing = (dt / _SWING_ANGLE) ** 2 / span
+        swing = (dt / tuning.SWING_ANGLE) ** 2 / span
         if joint.motor_limit or joint.stiffness:
             drive = max(drive, length(joint.force))
-        phase = _PRELOADED_PHASE if joint.lower > 0.0 or joint.upper < 0.0 else _SPRING_PHASE
+        phase = (
+            tuning.PRELOADED_PHASE
+            if joint.lower > 0.0 or joint.upper < 0.0
+            else tuning.SPRING_PHASE
+        )
         for row in s.rows[rows_of(s, index)]:
             if row.kind != SPRING:
                 if row.kind == RIGID or (row.kind == LIMIT and row.error < 0.0):
@@ -136,4 +136,4 @@ def _for_joints(s: Space, island: Record, load: float) -> tuple[float, float, fl
             elif row.mass and row.bound == math.inf:
                 steady = max(steady, row.stiffness / row.mass * (dt / phase) ** 2)
         index = joint.next
-    return max(steady, passing) if stretch < _STRETCH else steady, passing, drive
+    return max(steady, passing) if stretch < tuning.STRETCH else steady, passing, drive
