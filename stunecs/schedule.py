@@ -14,23 +14,23 @@ from .play.character.controller import SettleCharacters, SteerCharacters
 from .play.graphics.camera import FollowCamera
 from .play.graphics.particles import Emit
 from .play.graphics.sprites import Animate
-from .play.graphics.trails import LayTrails
-from .play.hierarchy import CarryChildren
+from .play.graphics.trails import UpdateTrails
+from .play.hierarchy import PropagatePoses
 from .play.input import LatchInput
-from .play.levels.flipbook import TurnPages
-from .play.menus import WorkMenus
+from .play.levels.flipbook import AnimateTiles
+from .play.menus import UpdateMenus
 from .play.recording import Recording
 from .play.scenes import ChangeScenes
 from .play.timing.events import DeliverEvents
-from .play.timing.timers import EndLifetimes, RingTimers, WindClocks
+from .play.timing.timers import AdvanceClocks, EndLifetimes, FireTimers
 from .play.timing.tweens import AdvanceTweens
 from .rigid.engine import CallHandlers, ContactSolver
 from .rigid.saving import ColdStart
 
 SCHEDULE: dict[Any, float] = {
-    WindClocks: Stage.INPUT + 2.1,
+    AdvanceClocks: Stage.INPUT + 2.1,
     LatchInput: Stage.INPUT + 1.2,
-    WorkMenus: Stage.INPUT + 1.1,
+    UpdateMenus: Stage.INPUT + 1.1,
     # A game's Stage.INPUT, and then its Stage.UPDATE.
     SteerCharacters: Stage.GRAVITY + 1.1,
     GravityProcessor: Stage.GRAVITY,
@@ -41,16 +41,16 @@ SCHEDULE: dict[Any, float] = {
     ClearForces: Stage.CLEAR,
     SettleCharacters: Stage.CLEAR - 1.1,  # by then even a solver added in this step has run
     CallHandlers: Stage.LATE + 0.3,
-    RingTimers: Stage.LATE + 0.2,
+    FireTimers: Stage.LATE + 0.2,
     AdvanceTweens: Stage.LATE + 0.1,
     # A game's Stage.LATE.
     DespawnLooseSprings: Stage.LATE - 0.1,
     DeliverEvents: Stage.LATE - 1.1,  # after collision handlers and timers, which emit most
-    CarryChildren: Stage.LATE - 1.2,  # once every handler has moved the parents
+    PropagatePoses: Stage.LATE - 1.2,  # once every handler has moved the parents
     Animate: Stage.LATE - 1.3,
-    TurnPages: Stage.LATE - 1.4,
+    AnimateTiles: Stage.LATE - 1.4,
     FollowCamera: Stage.LATE - 2.1,  # once everything is in its place
-    LayTrails: Stage.LATE - 3.1,
+    UpdateTrails: Stage.LATE - 3.1,
     Emit: Stage.LATE - 3.2,
     EndLifetimes: Stage.LATE - 10.1,
     ChangeScenes: Stage.LATE - 999.9,

@@ -20,7 +20,7 @@ from .dynamics.components import (
     Torque,
     Velocity,
 )
-from .dynamics.conserved_quantities import Energy, Totals
+from .dynamics.conserved_quantities import ConservedQuantities, Energy
 from .dynamics.crossing import Crossing, run_until
 from .dynamics.force_processor import ForceProcessor, FunctionForce
 from .dynamics.integrators import known_integrator
@@ -451,7 +451,7 @@ class World(Owner):
         """A body's mean acceleration over the last step, contacts included."""
         row, motion = self._registry.row(entity), Motion.of(self)
         motion.refresh()
-        if entity > motion.last_ledger.newest_entity or not motion.table[MOVING][0, row]:
+        if entity > motion.last_log.newest_entity or not motion.table[MOVING][0, row]:
             return Vec2()
         return Vec2(*motion.table[ACCELERATION][:2, row].tolist())
 
@@ -464,9 +464,9 @@ class World(Owner):
         acceleration, motion = self.acceleration(entity), Motion.of(self)
         row, table = self._registry.row(entity), motion.table
         mass, _ = motion.last_masses(row)
-        if entity > motion.last_ledger.newest_entity or not (mass and table[INVERSE][0, row]):
+        if entity > motion.last_log.newest_entity or not (mass and table[INVERSE][0, row]):
             return {}
-        forces = motion.last_ledger.forces_on(row)
+        forces = motion.last_log.forces_on(row)
         rest = acceleration * mass - sum(forces.values(), Vec2())
         if rest.length > 1e-9 * sum(force.length for force in forces.values()):  # not rounding
             forces["applied"] = rest
@@ -477,15 +477,15 @@ class World(Owner):
 
         The potentials of gravity and of `Acceleration` are zero at the origin.
         """
-        return Totals(Motion.of(self)).energy()
+        return ConservedQuantities(Motion.of(self)).energy()
 
     def momentum(self) -> Vec2:
         """The sum of mass times velocity over the dynamic bodies."""
-        return Totals(Motion.of(self)).momentum()
+        return ConservedQuantities(Motion.of(self)).momentum()
 
     def angular_momentum(self, about: VectorLike = (0.0, 0.0)) -> float:
         """The dynamic bodies' angular momentum about a point, spin included."""
-        return Totals(Motion.of(self)).angular_momentum(vector("about", about))
+        return ConservedQuantities(Motion.of(self)).angular_momentum(vector("about", about))
 
     # Contacts, joints and spatial queries
 

@@ -10,7 +10,7 @@ from ..ecs.vector import Vec2
 from .components import DRIVE, MASS, POSE, VELOCITY
 from .force_accumulation import potential_of
 from .force_processor import ForceProcessor
-from .motion import HEAVY, Motion
+from .motion import GRAVITATIONAL_MASS, Motion
 
 
 @saved_as("Energy")
@@ -41,7 +41,7 @@ class Energy:
         return self.kinetic + self.potential
 
 
-class Totals:
+class ConservedQuantities:
     """Sums over the dynamic bodies as they are now."""
 
     def __init__(self, motion: Motion) -> None:
@@ -67,7 +67,7 @@ class Totals:
         potentials = {}
         if any(motion.gravity):
             potentials["gravity"] = 0.0 - motion.gravity.dot(
-                (centres * self._get(HEAVY)).sum(axis=1).tolist()
+                (centres * self._get(GRAVITATIONAL_MASS)).sum(axis=1).tolist()
             )
         if motion.any_driven:
             potentials["Acceleration"] = 0.0 - float(

@@ -89,7 +89,7 @@ def checked(what: str, result: Any, width: int, bodies: Bodies) -> Array:
             f"the {what} must have shape ({count}, {width}) or {alike}, not {array.shape}"
         )
     if not array.flags.writeable:
-        array = array.copy(order="K")  # it may be a view of the columns, and the ledger keeps it
+        array = array.copy(order="K")  # it may be a view of the columns, and the log keeps it
     lanes = array.T if array.ndim == 2 else _for_all(array, count)
     if not all_finite(array):
         culprit = np.flatnonzero(~np.isfinite(lanes).all(axis=0))[0]
@@ -114,7 +114,7 @@ def add_lanes(lanes: Array, rows: Rows, amounts: Array) -> None:
 def add_forces(
     processor: ForceProcessor, motion: Motion, time: float, dt: float, weight: float = 1.0
 ) -> None:
-    """Add the processor's force and torque to the columns. `weight` is for the ledger."""
+    """Add the processor's force and torque to the columns. `weight` is for the log."""
     bodies = bodies_of(processor, motion, time, dt)
     if not len(bodies):
         return
@@ -122,22 +122,22 @@ def add_forces(
         if processor._gives("force"):
             force = checked("force", processor.force(bodies), 2, bodies)
             add_lanes(motion.table[FORCE][:2], rows_of(bodies), force)
-            motion.ledger.note(processor.name, rows_of(bodies), force.T.__getitem__, weight)
+            motion.log.note(processor.name, rows_of(bodies), force.T.__getitem__, weight)
         if processor._gives("torque"):
             torque = checked("torque", processor.torque(bodies), 1, bodies)
-            if motion.lanes == 3:
+            if motion.axes == 3:
                 add_lanes(motion.table[FORCE][2:], rows_of(bodies), torque)
 
 
 def add_all_forces(motion: Motion, time: float, dt: float, weight: float) -> None:
     """Add this step's forces at a trial state, in which origins have moved as centres of mass."""
     pose, rows = motion.table[POSE][:2], None
-    if motion.any_off_centre and motion.lanes == 3:
+    if motion.any_off_centre and motion.axes == 3:
         rows = np.flatnonzero(motion.table[CENTRE].any(axis=0) & (motion.table[INVERSE][0] > 0))
         kept = pose[:, rows]
         pose[:, rows] += motion.arms(rows, START_POSE) - motion.arms(rows)
     try:
-        for processor in motion.ledger.forces:
+        for processor in motion.log.forces:
             add_forces(processor, motion, time, dt, weight)
     finally:
         if rows is not None:
@@ -168,14 +168,14 @@ class Damping:
         self._motion = motion
         self._terms: list[tuple[str, Rows, Array | None, Array]] = []
         self._sums: dict[int, Array] = {}
-        motion.table[DRAG][: 4 if motion.shape_bodies else 1, motion.sweep] = 0.0
+        motion.table[DRAG][: 4 if motion.shape_bodies else 1, motion.active_rows] = 0.0
         for processor in processors:
             bodies = bodies_of(processor, motion, time, dt)
             if len(bodies):
                 with blaming(processor, bodies):
                     self._add(processor, bodies)
         self._sum(_RATE)
-        totals = {start: gather(lanes, motion.sweep) for start, lanes in self._sums.items()}
+        totals = {start: gather(lanes, motion.active_rows) for start, lanes in self._sums.items()}
         self.rate = totals[_RATE.start]
         self.pull, self.turning = totals.get(_PULL.start), totals.get(_TURNING.start)
 
@@ -184,7 +184,7 @@ class Damping:
         if lanes.start not in self._sums:
             self._sums[lanes.start] = self._motion.table[DRAG][lanes]
             if lanes != _RATE and not self._motion.shape_bodies:
-                self._sums[lanes.start][:, self._motion.sweep] = 0.0
+                self._sums[lanes.start][:, self._motion.active_rows] = 0.0
         return self._sums[lanes.start]
 
     def _add(self, processor: ForceProcessor, bodies: Bodies) -> None:
@@ -208,8 +208,8 @@ class Damping:
             self._terms.append((processor.name, rows, None, rate[0]))
 
     def note(self, damped: Array, turned: Array, weight: float) -> None:
-        """Enter the terms in the ledger, given the velocities that they acted on."""
-        motion, moving = self._motion, self._motion.sweep
+        """Enter the terms in the log, given the velocities that they acted on."""
+        motion, moving = self._motion, self._motion.active_rows
 
         def place_of(row: int) -> int:
             if isinstance(moving, slice):
@@ -226,7 +226,7 @@ class Damping:
                     return -strength * vy, strength * vx
                 return strength * (toward[:, i] - damped[:, place_of(row)])
 
-            motion.ledger.note(name, rows, share, weight)
+            motion.log.note(name, rows, share, weight)
 
 
 @np.errstate(all="ignore")  # each force's result is checked
@@ -237,7 +237,7 @@ def respond(motion: Motion, dt: float, bounced: bool) -> None:
     All bodies are at one trial state, so momentum is kept, and a body whose force does not
     depend on the others keeps its bits.
     """
-    table, rows, lanes = motion.table, motion.sweep, motion.lanes
+    table, rows, lanes = motion.table, motion.active_rows, motion.axes
     columns = [table[column][:lanes] for column in (POSE, VELOCITY, FORCE)]
     x, v, held = kept = [gather(column, rows).copy() for column in columns]
     deviation = gather(table[DEVIATION], rows).copy()

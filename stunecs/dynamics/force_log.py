@@ -17,10 +17,10 @@ ALL_ROWS = slice(0, MAX_ENTITIES)
 _MAX_BATCHES = 16
 
 
-class Ledger:
+class ForceLog:
     """The forces of one step, by source."""
 
-    # Each step makes a ledger, and most never change these.
+    # Each step makes a log, and most never change these.
     integrated = False
     newest_entity = 0
     forces: tuple[Any, ...] = ()
@@ -36,9 +36,9 @@ class Ledger:
         """The processors that have had their turn."""
         self._entries: list[tuple[str, Rows, Share, float]] = []
 
-    def __deepcopy__(self, memo: Any) -> "Ledger":
+    def __deepcopy__(self, memo: Any) -> "ForceLog":
         """Without the entries, which read the original world."""
-        copy = Ledger()
+        copy = ForceLog()
         copy.newest_entity = self.newest_entity
         return copy
 

@@ -60,12 +60,12 @@ class ForceProcessor(PhysicsProcessor):
         )
 
     def _run(self, motion: Motion, dt: float) -> None:
-        ledger = motion.ledger
-        if not (self.enabled and ledger.enlist(self)):
+        log = motion.log
+        if not (self.enabled and log.enlist(self)):
             return
-        ledger.forces += (self,)
+        log.forces += (self,)
         if self._gives("damping") or self._gives("turning"):
-            ledger.drags += (self,)
+            log.drags += (self,)
         # An integrator that evaluates forces itself needs Force to hold only the rest.
         if motion.integrator in SINGLE_EVALUATION:
             add_forces(self, motion, motion.time, dt)

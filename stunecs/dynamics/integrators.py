@@ -22,13 +22,13 @@ _STIFF = 0.5
 
 def semi_implicit(motion: Motion, dt: float) -> None:
     """v += a dt, then x += v dt. First order, but it keeps the energy of orbits and springs."""
-    table, rows, drag = motion.table, motion.sweep, None
+    table, rows, drag = motion.table, motion.active_rows, None
     terms = DRIVEN * motion.any_driven
-    if motion.ledger.drags:
+    if motion.log.drags:
         with np.errstate(all="ignore"):  # each result is checked
-            drag = Damping(motion.ledger.drags, motion, motion.time, dt)
+            drag = Damping(motion.log.drags, motion, motion.time, dt)
         terms |= DAMPED | PULLED * (drag.pull is not None) | TURNED * (drag.turning is not None)
-    row = _kernels().semi_implicit(state_of(table, rows, terms), motion.lanes, dt, terms)
+    row = _kernels().semi_implicit(state_of(table, rows, terms), motion.axes, dt, terms)
     if row >= 0:
         raise not_finite(table.entities[row], dt)
     if drag:
@@ -103,7 +103,7 @@ class _Stages:
         self._drags: list[Array] = []
         self.drag: Damping | None = None
         self.turned: Array
-        """The velocities that the ledger takes the last turning to have acted on."""
+        """The velocities that the log takes the last turning to have acted on."""
 
     def acceleration(self, elapsed: float, weight: float) -> Array:
         step = self._step
@@ -138,7 +138,7 @@ class _Stages:
         step = self._step
         step.require_finite(step.x)
         step.require_finite(step.v)
-        if step.motion.shape_bodies and step.motion.ledger.forces:
+        if step.motion.shape_bodies and step.motion.log.forces:
             drag = reduce(np.add, self._drags) if self._drags else None
             step.tell_solver(self._forces[-1] - self._forces[0], drag)
 

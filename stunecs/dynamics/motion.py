@@ -35,18 +35,18 @@ from .components import (
     Torque,
     Velocity,
 )
-from .force_log import Ledger
+from .force_log import ForceLog
 
 if TYPE_CHECKING:
     from ..world import World
 
 INVERSE = Column("inverse mass", 3)
 """1 / mass twice, then 1 / inertia. Zero wherever a force has no effect."""
-HEAVY = Column("gravitational mass")
+GRAVITATIONAL_MASS = Column("gravitational mass")
 """The mass that gravity pulls on."""
 WEIGHT = Column("weight", 2)
 FREE = Column("free", 3, bool)
-"""The lanes in which velocity moves the row."""
+"""The axes along which velocity moves the row."""
 MOVING = Column("moving", dtype=bool)
 PINNED = Column("pinned", dtype=bool)
 """The row has a velocity that must not move it."""
@@ -75,7 +75,7 @@ _SHAPING = (
     *(Static, IgnoreGravity, FixedRotation),
 )
 _READ = (MASS, INERTIA, GYRATION)
-_DERIVED = (INVERSE, HEAVY, WEIGHT, FREE, MOVING, PINNED)
+_DERIVED = (INVERSE, GRAVITATIONAL_MASS, WEIGHT, FREE, MOVING, PINNED)
 
 
 class Motion(InternalResource):
@@ -91,18 +91,18 @@ class Motion(InternalResource):
         self.steps = 0
         self._clock = (0.0, 0, 0.0)
 
-        self.sweep: Rows = slice(0, 0)
+        self.active_rows: Rows = slice(0, 0)
         """Covers every moving row. Others among them are blank or pinned."""
-        self.lanes = 2
+        self.axes = 2
         """3 while anything spins."""
         self.any_pinned = False
         self.any_driven = False
         self.any_off_centre = False
         """Whether some centre of mass is not its body's `Position`."""
 
-        self.ledger = Ledger()
+        self.log = ForceLog()
         """The forces of the step under way."""
-        self.last_ledger = Ledger()
+        self.last_log = ForceLog()
         self.shape_bodies: Callable[[], None] | None = None
         """Brings `GYRATION` and `CENTRE` up to date, once the world has shapes."""
         self.constrain: Callable[[float], None] | None = None
@@ -121,7 +121,7 @@ class Motion(InternalResource):
         file.document["world"]["clock"] = [self.time, self.steps, *self._clock]
         file.document["physics"] = {
             "acceleration": file.encode.arrays.add(self.table[ACCELERATION][:, : self.table.size]),
-            "newest_entity": self.last_ledger.newest_entity,
+            "newest_entity": self.last_log.newest_entity,
         }
 
     def load(self, file: Reader) -> None:
@@ -132,17 +132,17 @@ class Motion(InternalResource):
         saved = file.decode.arrays.get(section["acceleration"]).astype(float, casting="equiv")
         require(saved.shape == (3, size), "the accelerations")
         self.table[ACCELERATION][:, :size] = np.where(np.isfinite(saved), saved, 0.0)
-        self.last_ledger.newest_entity = natural(section["newest_entity"])
+        self.last_log.newest_entity = natural(section["newest_entity"])
 
     def after_fork(self, original: Motion) -> None:
-        if original.ledger.sources:  # in the midst of a step, whose forces the copy gathers afresh
+        if original.log.sources:  # in the midst of a step, whose forces the copy gathers afresh
             self.clear_forces()
 
     @guarded
     def set_gravity(self, gravity: Vec2) -> None:
         self.gravity = gravity
         with np.errstate(all="ignore"):  # the integrator names a body that overflows
-            np.multiply.outer(gravity, self.table[HEAVY][0], out=self.table[WEIGHT])
+            np.multiply.outer(gravity, self.table[GRAVITATIONAL_MASS][0], out=self.table[WEIGHT])
 
     def refresh(self) -> None:
         self.table.owner.sync()
@@ -154,16 +154,16 @@ class Motion(InternalResource):
     @guarded
     def _update(self) -> None:
         rows = self.stale.take()
-        if self.last_ledger.newest_entity:
-            old = [self.table[column][0].take(rows) for column in (INVERSE, HEAVY)]
-            self.last_ledger.keep_masses(rows, np.array(old))
+        if self.last_log.newest_entity:
+            old = [self.table[column][0].take(rows) for column in (INVERSE, GRAVITATIONAL_MASS)]
+            self.last_log.keep_masses(rows, np.array(old))
         if len(rows) <= _FEW_ROWS:
             self._derive(self.table.cells, rows.tolist())
         else:
             with np.errstate(all="ignore"):
                 self._derive(self.table.__getitem__, [rows])
         self._survey(rows)
-        if self.ledger.sources:
+        if self.log.sources:
             self.pushed.add_many(rows)  # one may have left `rows` with this step's forces on it
 
     def _derive(self, lanes: Callable[[Column], Any], places: Iterable[Any]) -> None:
@@ -193,7 +193,7 @@ class Motion(InternalResource):
             pinned[at] = (slides ^ moves) | (spins ^ turns) | (drive[at] > moves)
 
     def _survey(self, changed: Array) -> None:
-        """Choose the rows and lanes that a step works on, if possible without a look at all."""
+        """Choose the rows and axes that a step works on, if possible without a look at all."""
         table, stores = self.table, self.table.stores
         rows: Rows = slice(0, table.size)
         enough = _DENSE_SHARE * table.size
@@ -203,9 +203,9 @@ class Motion(InternalResource):
             moving = table[MOVING][0, rows]
             if np.count_nonzero(moving) < enough:
                 rows = as_slice(np.flatnonzero(moving))
-        if not (type(rows) is type(self.sweep) is slice and rows == self.sweep):
-            self.sweep = rows  # else the table's views of it stay good
-        self.lanes = 3 if stores[AngularVelocity].count else 2
+        if not (type(rows) is type(self.active_rows) is slice and rows == self.active_rows):
+            self.active_rows = rows  # else the table's views of it stay good
+        self.axes = 3 if stores[AngularVelocity].count else 2
         pinned = table[PINNED][0]
         self.any_pinned = bool(np.count_nonzero(pinned if self.any_pinned else pinned[changed]))
         centres = table[CENTRE] if self.any_off_centre else table[CENTRE].take(changed, axis=1)
@@ -215,11 +215,11 @@ class Motion(InternalResource):
     def last_masses(self, row: int) -> tuple[float, float]:
         """What forces and what gravity had to move in the last step, whatever has changed since."""
         table = self.table
-        if (kept := self.last_ledger.kept_masses(row)) is not None:
+        if (kept := self.last_log.kept_masses(row)) is not None:
             inverse, heavy = kept.tolist()
             return inverse and 1 / inverse, heavy
         mass = table[MASS][0, row] if table[INVERSE][0, row] else 0.0
-        return float(mass), float(table[HEAVY][0, row])
+        return float(mass), float(table[GRAVITATIONAL_MASS][0, row])
 
     def dynamic_rows(self, kinds: tuple[type, ...] = ()) -> Rows:
         """The rows that forces act on and that have all of `kinds`, ascending."""
@@ -237,17 +237,17 @@ class Motion(InternalResource):
             self.placed.forget()
 
     def clear_forces(self) -> None:
-        rows = self.sweep
+        rows = self.active_rows
         if isinstance(rows, slice):
-            self.table.section(self.lanes, rows)[FORCE, bytes].fill(0)  # one memset
+            self.table.section(self.axes, rows)[FORCE, bytes].fill(0)  # one memset
         else:
-            self.table[FORCE][: self.lanes, rows] = 0.0
+            self.table[FORCE][: self.axes, rows] = 0.0
         if self.pushed:
             swept = isinstance(rows, slice) and rows.start == 0 and rows.stop >= self.table.size
-            if not swept or (self.lanes == 2 and self.table.stores[Torque].count):
+            if not swept or (self.axes == 2 and self.table.stores[Torque].count):
                 self.table[FORCE][:, self.pushed.peek()] = 0.0
             self.pushed.forget()
-        self.ledger = Ledger()
+        self.log = ForceLog()
 
     def applied_forces(self) -> tuple[Array, Array, Array]:
         """The rows that were given a force by hand, their entities, and the forces."""
@@ -256,7 +256,7 @@ class Motion(InternalResource):
 
     def take_back_forces(self, steps: int, applied: tuple[Array, Array, Array] | None) -> None:
         """Drop what a failed step gathered, so that the next does not add it twice."""
-        if self.steps == steps or self.ledger.integrated:
+        if self.steps == steps or self.log.integrated:
             self.clear_forces()
         if self.steps == steps and applied:
             rows, entities, forces = applied

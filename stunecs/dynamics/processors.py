@@ -9,7 +9,7 @@ from ..ecs.interrupts import blame_interrupt
 from ..ecs.processor import Processor, fused
 from ..ecs.table import accumulate, gather, row_at
 from .components import DRIVE, FORCE, Acceleration
-from .force_log import ALL_ROWS, Ledger
+from .force_log import ALL_ROWS, ForceLog
 from .integrators import integrate
 from .motion import WEIGHT, Motion
 
@@ -48,17 +48,17 @@ class GravityProcessor(PhysicsProcessor):
 
     def _run(self, motion: Motion, dt: float) -> None:
         x, y = gravity = motion.gravity
-        if not (x or y) or not motion.ledger.enlist(self):
+        if not (x or y) or not motion.log.enlist(self):
             return
-        table, rows = motion.table, motion.sweep
-        section = table.section(motion.lanes, rows)
+        table, rows = motion.table, motion.active_rows
+        section = table.section(motion.axes, rows)
         for axis in (0, 1) if x and y else (0,) if x else (1,):
             if section.is_view:
                 force = section[FORCE, axis]
                 force += section[WEIGHT, axis]
             else:
                 accumulate(table[FORCE][axis], rows, table[WEIGHT][axis, rows])
-        motion.ledger.note("gravity", ALL_ROWS, lambda row: gravity * motion.last_masses(row)[1])
+        motion.log.note("gravity", ALL_ROWS, lambda row: gravity * motion.last_masses(row)[1])
 
 
 @listed_as("ForceIntegrator")
@@ -68,18 +68,18 @@ class ForceIntegrator(PhysicsProcessor):
     """Turns forces into motion with the world's integrator, and advances its time."""
 
     def _run(self, motion: Motion, dt: float) -> None:
-        ledger = motion.ledger
+        log = motion.log
         try:
             integrate(motion, dt)
         except BaseException:
-            motion.last_ledger = Ledger()
+            motion.last_log = ForceLog()
             raise
         motion.tick(dt)
         if motion.any_driven:
             _note_drives(motion)
-        ledger.integrated = True
-        ledger.newest_entity = next(reversed(motion.table.row_of), 0)
-        motion.last_ledger = ledger
+        log.integrated = True
+        log.newest_entity = next(reversed(motion.table.row_of), 0)
+        motion.last_log = log
 
 
 def _note_drives(motion: Motion) -> None:
@@ -90,7 +90,7 @@ def _note_drives(motion: Motion) -> None:
         force: Array = drives[:, index] * motion.last_masses(row_at(rows, index))[0]
         return force
 
-    motion.ledger.note("Acceleration", rows, share)
+    motion.log.note("Acceleration", rows, share)
 
 
 @listed_as("ClearForces")
@@ -102,10 +102,10 @@ class ClearForces(PhysicsProcessor):
     def _run(self, motion: Motion, dt: float) -> None:
         if motion.constrain:
             motion.constrain(dt)  # a solver added during this step has not had its turn
-        if motion.ledger.sources or motion.pushed:
+        if motion.log.sources or motion.pushed:
             motion.clear_forces()
         else:
-            motion.ledger = Ledger()
+            motion.log = ForceLog()
 
     def _skip(self, motion: Motion) -> None:
         motion.clear_forces()

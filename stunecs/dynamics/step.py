@@ -41,7 +41,7 @@ class Step:
 
     def __init__(self, motion: Motion, dt: float, begun: bool = False) -> None:
         self.motion, self.dt = motion, dt
-        self._section = section = motion.table.section(motion.lanes, motion.sweep)
+        self._section = section = motion.table.section(motion.axes, motion.active_rows)
         self.x, self.v, self.a = section[POSE], section[VELOCITY], section[ACCELERATION]
         self.x0, self.v0 = section[START_POSE], section[START_VELOCITY]
         if not begun:
@@ -73,9 +73,9 @@ class Step:
     def drag(self, elapsed: float) -> Damping | None:
         """The damping and turning at the published state, if any processor gives them."""
         motion = self.motion
-        if not motion.ledger.drags:
+        if not motion.log.drags:
             return None
-        return Damping(motion.ledger.drags, motion, motion.time + elapsed, self.dt)
+        return Damping(motion.log.drags, motion, motion.time + elapsed, self.dt)
 
     def evaluate(self, elapsed: float, weight: float) -> Array:
         """The acceleration at the trial state in `x` and `v`, other forces being held."""

@@ -21,7 +21,7 @@ from .errors import InvalidTypeError, InvalidValueError, NotFoundError, StateErr
 from .esper_diff import components_changed, entities_changed
 from .fields import Array, Field
 from .interrupts import INTERRUPTED, guarded
-from .required_components import missing_companions
+from .required_components import missing_requirements
 from .resources import Resource
 from .scope import add_once
 from .store import Store
@@ -86,9 +86,9 @@ class Registry:
         if plan is None:
             self._check_kinds(components)
             plan = self._spawned[kinds] = self._plan(kinds), _hooked(kinds)
-        companions, hooked = plan
+        required, hooked = plan
         self._admit(components)
-        for kind in companions:
+        for kind in required:
             components += (kind(),)
         table = self.table
         table.reserve(1)
@@ -144,9 +144,9 @@ class Registry:
         self._check_kinds(components)
         present = self.context.entities[entity]
         new = [c for c in components if present.get(type(c), DETACHED) is not c]
-        companions = self._plan(tuple(map(type, new)), tuple(present))
+        required = self._plan(tuple(map(type, new)), tuple(present))
         self._admit(new)
-        for component in (*new, *(kind() for kind in companions)):
+        for component in (*new, *(kind() for kind in required)):
             store = self.table.stores[type(component)]
             if store.present[row]:
                 store.detach(row)
@@ -203,15 +203,15 @@ class Registry:
                 watch.add_many(rows)
 
     def _plan(self, kinds: tuple[type, ...], present: tuple[type, ...] = ()) -> list[type]:
-        """Get stores ready for `kinds`, and return the companions they bring."""
-        companions = self._plans.get((kinds, present))
-        if companions is None:
-            companions = missing_companions(kinds, present)
-            for kind in (*kinds, *companions):
+        """Get stores ready for `kinds`, and return the others that they require."""
+        required = self._plans.get((kinds, present))
+        if required is None:
+            required = missing_requirements(kinds, present)
+            for kind in (*kinds, *required):
                 self.prepare(kind)
             if len(self._plans) < _MAX_PLANS:
-                self._plans[kinds, present] = companions
-        return companions
+                self._plans[kinds, present] = required
+        return required
 
     def prepare(self, kind: Any) -> None:
         require_storable(kind)
@@ -345,15 +345,15 @@ class Registry:
                 raise _class_for_instance(component)
             if isinstance(kind, ComponentType) and not isinstance(component, kind):
                 raise InvalidTypeError(f"{component!r} cannot stand in for a {kind.__name__}")
-            companions = self._plan((kind,), tuple(present))
+            required = self._plan((kind,), tuple(present))
             if type(component) is kind:
                 self._admit([component])
         except StunecsError as error:
             self.context.edit(esper.remove_component, entity, kind)
             return type(error)(f"entity {entity}: {error}")
         self.table.stores[kind].attach(row, component)
-        for companion in companions:
-            self.table.stores[companion].attach(row, default := companion())
+        for requirement in required:
+            self.table.stores[requirement].attach(row, default := requirement())
             self.context.edit(esper.add_component, entity, default)
         for hooked in _hooked([kind]):
             hooked._attached(self.world, [row])

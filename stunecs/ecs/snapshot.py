@@ -12,13 +12,13 @@ from .registry import Registry, collector_paused
 from .store import Store, Watch
 
 
-class _StoreImage(NamedTuple):
+class _StoreSnapshot(NamedTuple):
     store: Store
     objects: list[Any]
     members: int
 
 
-class Image:
+class RegistrySnapshot:
     """The components themselves are kept, so that those which someone holds stay valid.
 
     It does not look inside plain components, nor inside the values in object columns.
@@ -30,7 +30,7 @@ class Image:
         self._capacity, self._size = table.capacity, table.size
         self._row_of, self._free = table.row_of.copy(), table.free_rows.copy()
         self._arrays = {column: array.copy() for column, array in table.arrays.items()}
-        self._stores = [_StoreImage(s, s.objects[:], s.count) for s in table.stores.values()]
+        self._stores = [_StoreSnapshot(s, s.objects[:], s.count) for s in table.stores.values()]
         self._versions = self._live_versions()
         self._entities = context.entities.copy()
         with collector_paused():

@@ -25,7 +25,7 @@ from ..ecs.vector import Vec2
 from .container import Arrays, SaveError, natural, require, text
 from .encoding import MAPPINGS, RECORD_CODECS, VALUE_CODECS
 from .object_snapshot import attributes_of, keeps_attributes, set_attributes, slots_of, transient_of
-from .type_registry import Names, field_name, is_record
+from .type_registry import TypeRegistry, field_name, is_record
 
 MAX_WEIGHT = 20_000_000
 """How many values one object may stand for. Forty lists, each holding the last twice, stand for
@@ -56,7 +56,7 @@ def default_of(field: Field) -> Any:
 
 
 class Decoder:
-    def __init__(self, names: Names, arrays: Arrays, objects: list[Any]) -> None:
+    def __init__(self, names: TypeRegistry, arrays: Arrays, objects: list[Any]) -> None:
         self.names, self.arrays = names, arrays
         self.landmarks: dict[str, Callable[..., Any]] = {}
         """By tag, what finds the world, its resources, its components and its processors."""

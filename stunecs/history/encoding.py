@@ -26,7 +26,7 @@ from ..ecs.declarations import is_built_in
 from ..ecs.vector import Vec2
 from .container import Arrays, SaveError
 from .object_snapshot import attributes_of, warn
-from .type_registry import Names, field_name, is_record
+from .type_registry import TypeRegistry, field_name, is_record
 
 MAPPINGS: dict[str, Any] = {
     "dict": dict,
@@ -52,7 +52,7 @@ class ValueCodec(NamedTuple):
     """For a type that is written as its tag and some strings."""
 
     tag: str
-    write: Callable[[Any, Names], list[str]]
+    write: Callable[[Any, TypeRegistry], list[str]]
     read: Callable[..., Any]
     """Takes the names, and then those strings."""
 
@@ -78,7 +78,7 @@ def record_fields(record: Any) -> dict[str, Any]:
 
 
 class Encoder:
-    def __init__(self, names: Names, table: Any, landmarks: Mapping[int, Any]) -> None:
+    def __init__(self, names: TypeRegistry, table: Any, landmarks: Mapping[int, Any]) -> None:
         """`landmarks` are, by id, the codes of the world, its resources and its processors."""
         self.names, self.arrays = names, Arrays()
         self.objects: list[Any] = []

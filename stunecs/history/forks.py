@@ -16,9 +16,9 @@ from ..ecs.processor import runs_per_frame
 from ..ecs.registry import Registry, collector_paused
 from ..ecs.resources import InternalResource, registry_of
 from ..ecs.scope import held_processors
-from ..ecs.snapshot import Image
+from ..ecs.snapshot import RegistrySnapshot
 from .object_snapshot import (
-    Memory,
+    ObjectSnapshot,
     attributes_of,
     is_plain,
     set_attributes,
@@ -58,7 +58,7 @@ def fork(world: W, also: Sequence[esper.Processor], pure: type) -> W:
 
 def _copy(world: World, twin: World, runs: Any) -> None:
     old, new = registry_of(world), registry_of(twin)
-    image, memory = Image(old), Memory()
+    image, memory = RegistrySnapshot(old), ObjectSnapshot()
     # What deepcopy is to put in place of each of these.
     memo: dict[int, Any] = {id(world): twin, id(old): new, id(old.table): new.table}
     memo |= {id(p): p for p in (*world.processors, *held_processors(world)) if not runs(p)}
@@ -81,7 +81,7 @@ def _copy(world: World, twin: World, runs: Any) -> None:
     warn_of_shared_memory([one for one in memory.seen.values() if id(one) not in memo], "a fork")
     _copy_objects(memory, memo)
     for column, values in new.table.arrays.items():
-        if column.dtype is object and Memory().take_in(values[0].tolist()):
+        if column.dtype is object and ObjectSnapshot().take_in(values[0].tolist()):
             for row, value in enumerate(values[0].tolist()):
                 values[0, row] = deepcopy(value, memo)
     image.finish_filling(new, entities, lambda thing: deepcopy(thing, memo))
@@ -94,7 +94,7 @@ def _copy(world: World, twin: World, runs: Any) -> None:
 
 
 def _settle_special_cases(
-    memory: Memory, memo: dict[int, Any], old: Registry, new: Registry
+    memory: ObjectSnapshot, memo: dict[int, Any], old: Registry, new: Registry
 ) -> None:
     for thing in chain.from_iterable(memory.shared):
         memo.setdefault(id(thing), thing)
@@ -110,7 +110,7 @@ def _settle_special_cases(
                 memo.setdefault(id(value), value)
 
 
-def _copy_objects(memory: Memory, memo: dict[int, Any]) -> None:
+def _copy_objects(memory: ObjectSnapshot, memo: dict[int, Any]) -> None:
     """One by one, since `deepcopy` would recurse, and hash some objects before filling them."""
     kinds: dict[int, Any] = {key: type(one) for key, one in memory.seen.items() if key not in memo}
     originals = [memory.seen[key] for key, kind in kinds.items() if is_plain(kind)]

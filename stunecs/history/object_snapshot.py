@@ -258,7 +258,7 @@ def _by_type(things: list[Any]) -> dict[Any, list[Any]]:
     return groups
 
 
-class Memory:
+class ObjectSnapshot:
     """The state of everything that can be reached from what `take_in` was given."""
 
     def __init__(self) -> None:
@@ -326,7 +326,7 @@ def _has_state(kind: type) -> bool:
     return not (is_constant or f"{kind.__module__}.{kind.__name__}" in _CONSTANT_BY_NAME)
 
 
-def warn_of_losses(memory: Memory, message: str) -> None:
+def warn_of_losses(memory: ObjectSnapshot, message: str) -> None:
     """`message` has a gap for the name of an object that `memory` could not look into."""
     for first, *_ in memory.shared:
         if _has_state(first.__class__) and not callable(first) and id(first) not in memory.seen:
@@ -334,7 +334,7 @@ def warn_of_losses(memory: Memory, message: str) -> None:
             warn(f"{message.format(what)}; keep plain data there, or name it in `transient`")
 
 
-def _place_of(thing: Any, memory: Memory) -> str:
+def _place_of(thing: Any, memory: ObjectSnapshot) -> str:
     """The attribute that holds it, through any lists and dicts between."""
     seen = set()
     while id(thing) not in seen:

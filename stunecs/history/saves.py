@@ -18,10 +18,10 @@ from .container import Arrays, SaveError, require
 from .decoding import Decoder
 from .encoding import Encoder, within
 from .entities import EntityReader, write_entities
-from .object_snapshot import Memory, attributes_of, warn_of_shared_memory
+from .object_snapshot import ObjectSnapshot, attributes_of, warn_of_shared_memory
 from .processors import ProcessorReader, write_processors
 from .snapshots import Snapshot, put_back, replace_resources, stateful_resources, take
-from .type_registry import Names
+from .type_registry import TypeRegistry
 
 if TYPE_CHECKING:
     from ..world import World
@@ -50,7 +50,7 @@ class Reader(NamedTuple):
     """The world's processors that the file does not know."""
 
 
-def saved_resources(world: World, names: Names) -> dict[str, Resource]:
+def saved_resources(world: World, names: TypeRegistry) -> dict[str, Resource]:
     """By their names in a file. An internal one has a name only if it has fields to save."""
     with within("a resource"):
         return {
@@ -60,7 +60,7 @@ def saved_resources(world: World, names: Names) -> dict[str, Resource]:
         }
 
 
-def resource_named(world: World, names: Names, name: str) -> Any:
+def resource_named(world: World, names: TypeRegistry, name: str) -> Any:
     kind = names.kind(name if ":" in name else OWN_PREFIX + name)
     require(issubclass(kind, Resource) and kind.scope != "derived", f"the resource {name}")
     return kind.of(world)
@@ -132,12 +132,14 @@ def read_world(world: World, file: Reader) -> None:
             resource.load(file)
 
 
-def names_for(world: World) -> Names:
+def names_for(world: World) -> TypeRegistry:
     (registry := registry_of(world)).sync_if_whole()
-    return Names([*registry.table.stores, *registry.resources, *map(type, all_processors(world))])
+    return TypeRegistry(
+        [*registry.table.stores, *registry.resources, *map(type, all_processors(world))]
+    )
 
 
-def packed(world: World, names: Names, *, between_steps: bool) -> bytes:
+def packed(world: World, names: TypeRegistry, *, between_steps: bool) -> bytes:
     """The bytes of a save. The world is only read."""
     numbers = {id(processor): number for number, processor in enumerate(all_processors(world))}
     landmarks: dict[int, Any] = {key: ["processor", number] for key, number in numbers.items()}
@@ -179,10 +181,10 @@ def _require_readable(world: World, encode: Encoder) -> None:
 
 @collector_paused()
 def load(
-    world: World, names: Names, document: Any, arrays: Arrays, keep: Iterable[Any] = ()
+    world: World, names: TypeRegistry, document: Any, arrays: Arrays, keep: Iterable[Any] = ()
 ) -> None:
     """All or nothing. The objects in `keep` stay as they are now."""
-    context, present = registry_of(world).context, Memory()
+    context, present = registry_of(world).context, ObjectSnapshot()
     before = None if context.interrupted else take(Snapshot(world))
     present.take_in([*keep])
     try:
@@ -212,7 +214,7 @@ def _replace(world: World, document: Any, decode: Decoder) -> None:
     read_world(world, Reader(document, decode, processors.matched, processors.newer))
 
 
-def _finder(world: World, names: Names) -> Callable[..., Any]:
+def _finder(world: World, names: TypeRegistry) -> Callable[..., Any]:
     def find(name: str | None = None) -> Any:
         if name in (None, "random"):
             return world.random if name else world

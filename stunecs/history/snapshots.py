@@ -9,8 +9,8 @@ from ..ecs.declarations import immutable
 from ..ecs.errors import InvalidValueError, StateError
 from ..ecs.processor import runs_per_frame
 from ..ecs.resources import InternalResource, Resource, registry_of
-from ..ecs.snapshot import Image
-from .object_snapshot import Memory, attributes_of, warn_of_losses
+from ..ecs.snapshot import RegistrySnapshot
+from .object_snapshot import ObjectSnapshot, attributes_of, warn_of_losses
 
 if TYPE_CHECKING:
     from ..world import World
@@ -22,8 +22,8 @@ class Snapshot:
 
     def __init__(self, world: World) -> None:
         self._world = world
-        self._image: Image | None = None
-        self._memory = Memory()
+        self._image: RegistrySnapshot | None = None
+        self._memory = ObjectSnapshot()
         self._attributes: dict[str, Any] = {}
         self._resources: dict[Any, Resource] = {}
         self._processors: list[Any] = []
@@ -42,7 +42,7 @@ class Snapshot:
 def take(snapshot: Snapshot, *, warning: bool = False) -> Snapshot:
     """Fill it from its world as that is now."""
     world, memory = snapshot._world, snapshot._memory
-    image, resources = Image(registry_of(world)), stateful_resources(world)
+    image, resources = RegistrySnapshot(registry_of(world)), stateful_resources(world)
     processors = [p for p in world.processors if not runs_per_frame(p)]
     memory.take_in([attributes_of(world), *resources.values(), *processors])
     for objects in image.loose_ends():
@@ -65,7 +65,7 @@ def put_back(snapshot: Snapshot, keep: Iterable[Any] = ()) -> None:
     """The objects in `keep` stay as they are now."""
     if snapshot._image is None:
         raise StateError("this snapshot was never finished: the step that asked for it failed")
-    world, present = snapshot._world, Memory()
+    world, present = snapshot._world, ObjectSnapshot()
     context = registry_of(world).context
     drawing = [*filter(runs_per_frame, context.processors)]
     present.take_in([*keep])

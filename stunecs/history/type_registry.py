@@ -81,7 +81,7 @@ def _why_not(kind: type) -> str:
     return f"{name} is not the game's own class, and its package has not marked it `saved_as`"
 
 
-class Names:
+class TypeRegistry:
     """Names classes and functions, and finds them again, for one save or load."""
 
     def __init__(self, known: Iterable[Any]) -> None:

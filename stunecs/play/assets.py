@@ -13,7 +13,7 @@ from ..ecs.callers import calling_files
 from ..ecs.errors import InvalidTypeError, StunecsError, suggestion
 from ..history.container import SaveError, require, text
 from ..history.encoding import VALUE_CODECS, ValueCodec
-from ..history.type_registry import Names
+from ..history.type_registry import TypeRegistry
 
 SUFFIXES = {
     "image": (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp"),
@@ -84,7 +84,7 @@ def _neighbours(folders: list[Path], within: Path, kind: str) -> Iterator[str]:
                     yield (within / path.name).as_posix()
 
 
-def _write(asset: Asset, names: Names) -> list[str]:
+def _write(asset: Asset, names: TypeRegistry) -> list[str]:
     """With a module of the game and the way from its folder, so that the game may be moved."""
     for folder in asset.path.parents:
         if folder in names.folders:
@@ -92,7 +92,7 @@ def _write(asset: Asset, names: Names) -> list[str]:
     return [str(asset), "", ""]
 
 
-def _read(names: Names, name: str, module: str, way: str) -> Asset:
+def _read(names: TypeRegistry, name: str, module: str, way: str) -> Asset:
     # Merely looking at such a path makes Windows call another machine.
     require(not any(text(p).replace("\\", "/").startswith("//") for p in (name, way)), name)
     # That module may be a script that is not running now, so the others are tried too.

@@ -43,7 +43,7 @@ class Parent(Component):
 
     @classmethod
     def _prepare(cls, world: World) -> None:
-        Family.of(world)
+        Hierarchy.of(world)
 
     @classmethod
     def _attached(cls, world: World, rows: Any) -> None:
@@ -77,7 +77,7 @@ def _announce_moves(table: Table, rows: Array) -> None:
         changed.update(moved)
 
 
-class Family(InternalResource):
+class Hierarchy(InternalResource):
     """Who is whose child. All of it follows from the `Parent` components."""
 
     def __init__(self, world: World) -> None:
@@ -140,12 +140,16 @@ class Family(InternalResource):
         return self._generations
 
     def lineage(self) -> Array:
-        """See `Hierarchy`. An upright child's pivot is its parent, and any other's is itself."""
+        """(3, n) rows: children, their roots, and their pivots. It is replaced when it changes.
+
+        A child keeps a fixed offset from its pivot's `Position`, which is fixed in the root. An
+        upright child's pivot is its parent, and any other's is itself.
+        """
         self._refresh()
         if self._lineage is None:
             rows = np.arange(self._table.size)
             roots, pivots = rows.copy(), rows.copy()
-            with suppress(SimulationError):  # `CarryChildren` reports it
+            with suppress(SimulationError):  # `PropagatePoses` reports it
                 for children, parents in self.generations():
                     upright = lanes(self._table, Parent, "upright")[0, children]
                     inherits = upright | (pivots[parents] != parents)
@@ -170,7 +174,7 @@ class Family(InternalResource):
         self._displaced.forget()
 
     def place(self, mid_step: bool) -> None:
-        """See `Hierarchy`."""
+        """Put the children in place, if they are not. In mid-step, that is where it began."""
         if not self._displaced:
             return
         self._refresh()
@@ -183,15 +187,15 @@ class Family(InternalResource):
 
 @listed_as("CarryChildren")
 @world_processor(joins_with=Parent)
-class CarryChildren(TickingProcessor):
+class PropagatePoses(TickingProcessor):
     """Moves each entity that has a `Parent` along with it."""
 
     def tick(self, world: World, dt: float) -> None:
-        Family.of(world).move_children(table_of(world)[POSE])
+        Hierarchy.of(world).move_children(table_of(world)[POSE])
 
 
 def generations(world: World) -> list[tuple[Array, Array]]:
-    return Family.of(world).generations() if Parent in table_of(world).stores else []
+    return Hierarchy.of(world).generations() if Parent in table_of(world).stores else []
 
 
 def drawn_pose(world: World, rows: Rows, alpha: float) -> Array:
@@ -200,9 +204,9 @@ def drawn_pose(world: World, rows: Rows, alpha: float) -> Array:
     children = table.stores.get(Parent)
     if children is None or not children.present[rows].any():
         return Motion.of(world).drawn_pose(rows, alpha)
-    family, by_row = Family.of(world), np.empty((3, table.size))
-    _, eldest = family.generations()[0]
+    hierarchy, by_row = Hierarchy.of(world), np.empty((3, table.size))
+    _, eldest = hierarchy.generations()[0]
     for needed in (eldest, rows):
         by_row[:, needed] = Motion.of(world).drawn_pose(needed, alpha)
-    family.carry(by_row)
+    hierarchy.carry(by_row)
     return by_row[:, rows]

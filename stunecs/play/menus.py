@@ -164,7 +164,7 @@ class Cursor(InternalResource):
 
 @listed_as("WorkMenus")
 @world_processor(joins_with=Menu)
-class WorkMenus(TickingProcessor):
+class UpdateMenus(TickingProcessor):
     """Passes the input to the newest `Menu`."""
 
     # First in the step, so that a menu opened by a key does not see that same key.

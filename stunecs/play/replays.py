@@ -6,6 +6,7 @@ good. Looks, sounds and the HUD are left out, so changing those does not spoil a
 
 from __future__ import annotations
 
+import math
 import os
 import zlib
 from array import array
@@ -250,7 +251,7 @@ class Player(Tape):
     @property
     def seconds(self) -> float:
         spans = np.diff([*self._changes, self.steps + 1])
-        return float(spans @ [dt for dt, _ in self._inputs])
+        return math.fsum(spans * [dt for dt, _ in self._inputs])
 
     def build(self, build: Callable[[], World]) -> World:
         """With the recorded seed, if the game asks for a fresh one."""

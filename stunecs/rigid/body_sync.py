@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import namedtuple
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from .records import DYNAMIC, EDIT, KINEMATIC, STATIC
 from .shape_cache import Entry
 
 if TYPE_CHECKING:
+    from ..play.hierarchy import Hierarchy
     from .engine import Engine
 
 
@@ -49,7 +50,7 @@ def body_edits(engine: Engine) -> Array:
         if mount:
             kind = KINEMATIC if table[MOVING][0, mount.carrier_row] else STATIC
         if colliders[row] is not None and placed[row]:
-            entry = engine.library.entry(colliders[row].shape)
+            entry = engine.shapes.entry(colliders[row].shape)
             pieces += entry.pieces
             edits.append(_solid(engine, row, entity, kind, colliders[row], entry))
         elif entity in engine.joints.holding or row in mounts.carrier_rows:
@@ -65,7 +66,7 @@ def body_edits(engine: Engine) -> Array:
 
 
 def _solid(engine: Engine, row: int, entity: int, kind: int, collider: Any, entry: Entry) -> Any:
-    hears_first, hears_second = engine.audience.enrol(entity)
+    hears_first, hears_second = engine.listeners.enrol(entity)
     return _edit(
         row=row,
         entity=entity,
@@ -85,19 +86,6 @@ def _solid(engine: Engine, row: int, entity: int, kind: int, collider: Any, entr
         hears_first=hears_first,
         hears_second=hears_second,
     )
-
-
-class Hierarchy(Protocol):
-    """What the solver needs to know about parents and children."""
-
-    def place(self, mid_step: bool) -> None:
-        """Put the children in place, if they are not. In mid-step, that is where it began."""
-
-    def lineage(self) -> Array:
-        """(3, n) rows: children, their roots, and their pivots. It is replaced when it changes.
-
-        A child keeps a fixed offset from its pivot's `Position`, which is fixed in the root.
-        """
 
 
 class Mount(NamedTuple):

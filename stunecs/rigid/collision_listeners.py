@@ -112,7 +112,7 @@ class _Named:
     """Their other selectors. One entity stands for all that share its bit."""
 
 
-class Audience:
+class CollisionListeners:
     """An index of the `CollisionHandler` entities."""
 
     def __init__(self, world: World, edited_bodies: Watch) -> None:

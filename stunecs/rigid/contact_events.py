@@ -39,7 +39,7 @@ class Events:
     """The open touches, and the calls that are yet to be made."""
 
     def __init__(self, engine: Engine) -> None:
-        self._engine, self._audience, self._edited_bodies = engine, engine.audience, engine.edited
+        self._engine, self._listeners, self._edited_bodies = engine, engine.listeners, engine.edited
         self._world = world = engine.world
         self.touching: dict[Pair, int] = {}
         """How many pairs of their pieces touch."""
@@ -51,7 +51,7 @@ class Events:
         registry_of(world).on_despawn.append(self._note_orphans)
 
     def _note_orphans(self, entity: int, *_: object) -> None:
-        self.orphans += self._audience.forget(entity)
+        self.orphans += self._listeners.forget(entity)
 
     def joint_broke(self, entity: int, joint: Any) -> None:
         first, point = first_in_play(self._world), joint._breaking_point(self._world)
@@ -88,7 +88,7 @@ class Events:
                     calls.append(("end", owed.pop(pair), x, y, nx, ny))
                 begun[pair] = impulse, hits
                 of_a, of_b = living.get(a, _GONE), living.get(b, _GONE)
-                for handler, swapped, begin, has_end in self._audience.interested(a, b):
+                for handler, swapped, begin, has_end in self._listeners.interested(a, b):
                     if handler < first:
                         continue
                     if swapped:

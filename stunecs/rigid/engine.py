@@ -32,10 +32,10 @@ from ..history.saves import Reader, Writer
 from . import saving
 from .body_sync import Mounts, body_edits
 from .collider import SHAPE, Collider
-from .collision_listeners import Audience, BreakHandler, CollisionHandler
+from .collision_listeners import BreakHandler, CollisionHandler, CollisionListeners
 from .contact import as_vector
 from .contact_events import Events, Report
-from .joint_sync import JointBook
+from .joint_sync import JointSync
 from .pools import Pools, kernels
 from .records import (
     COLUMNS,
@@ -49,7 +49,7 @@ from .records import (
     REPORT,
     Columns,
 )
-from .shape_cache import Entry, ShapeLibrary
+from .shape_cache import Entry, ShapeCache
 from .shapes import Shape
 
 if TYPE_CHECKING:
@@ -74,18 +74,18 @@ class Engine(InternalResource):
         self.world, self.motion, self.table = world, Motion.of(world), table_of(world)
         table, motion = self.table, self.motion
         self.pools = Pools()
-        self.library = ShapeLibrary(self.pools)
+        self.shapes = ShapeCache(self.pools)
         self._shaped = table.watch(writes=(Collider,))
         self._moved = table.watch(writes=(Position, Rotation))
         self.edited = table.watch(
             Position, Velocity, Mass, Force, Static, AngularVelocity, writes=(Collider,)
         )
-        self.joints = JointBook(world, self.pools, self.edited)
-        self.audience = Audience(world, self.edited)
+        self.joints = JointSync(world, self.pools, self.edited)
+        self.listeners = CollisionListeners(world, self.edited)
         self.events = Events(self)
         self.mounts = Mounts()
         self.has_solver = False
-        self._solved_steps = motion.steps - motion.ledger.integrated
+        self._solved_steps = motion.steps - motion.log.integrated
         motion.shape_bodies = self._weigh_shapes
 
     def start(self) -> None:
@@ -129,28 +129,28 @@ class Engine(InternalResource):
     def prepare_query(self, shape: Shape | None) -> Entry:
         self.motion.refresh()
         self._send_changes()
-        self.library.tidy()
-        return self.library.entry(shape)
+        self.shapes.tidy()
+        return self.shapes.entry(shape)
 
     def _send_changes(self) -> None:
         motion, joints = self.motion, self.joints
         behind = motion.steps - self._solved_steps
-        if behind > motion.ledger.integrated:  # steps were taken without the solver
+        if behind > motion.log.integrated:  # steps were taken without the solver
             self._moved.add_many(np.flatnonzero(self.columns.slot))
             self._solved_steps, behind = (
-                motion.steps - motion.ledger.integrated,
-                motion.ledger.integrated,
+                motion.steps - motion.log.integrated,
+                motion.log.integrated,
             )
         if behind and motion.placed:
             self._restart(motion.placed.peek())
         if joints.watch:
             joints.read()
-        self.audience.read()
+        self.listeners.read()
         if hierarchy := motion.hierarchy:
             hierarchy.place(bool(behind))
             self.mounts.read(self, hierarchy)
         if self.edited or self._moved:
-            self.library.tidy()
+            self.shapes.tidy()
             edits = body_edits(self) if self.edited else _NO_EDITS
             kernels().edit_bodies(
                 self.pools.space, self.columns, edits, self._moved.take(), bool(behind)
@@ -165,7 +165,7 @@ class Engine(InternalResource):
         columns.start_pose[:, rows] = columns.pose[:, rows]
         columns.start_velocity[:, rows] = columns.velocity[:, rows]
         columns.acceleration[:, rows] = 0.0
-        if self.motion.ledger.forces:
+        if self.motion.log.forces:
             self.table[DRAG][:, rows] = self.table[CHANGE][:, rows] = 0.0
 
     def step(self, dt: float) -> None:
@@ -176,13 +176,13 @@ class Engine(InternalResource):
             return
         self._send_changes()
         columns, (x, y) = self.table.view(_columns_of), motion.gravity
-        ledger, lag, forces, order = motion.ledger, VELOCITY_LAG[motion.integrator], 0, 1
-        if ledger.forces or motion.pushed:
-            forces = FORCED | DRAGGED * bool(ledger.drags)
-            order = ORDER[motion.integrator] if ledger.forces else 1
+        log, lag, forces, order = motion.log, VELOCITY_LAG[motion.integrator], 0, 1
+        if log.forces or motion.pushed:
+            forces = FORCED | DRAGGED * bool(log.drags)
+            order = ORDER[motion.integrator] if log.forces else 1
             columns = self.table.view(_columns_with_forces)
             pools.reserve("forcing", len(pools.space.bodies) - 1)
-        sleep, spinning = bool(self.world.sleep), motion.lanes == 3
+        sleep, spinning = bool(self.world.sleep), motion.axes == 3
         settings = (float(dt), lag, complex(x, y), sleep, spinning, forces, order)
         self._solved_steps = motion.steps
         try:
@@ -204,7 +204,7 @@ class Engine(InternalResource):
                 self._see_to_trouble(reports)
             else:
                 self.events.take_in(reports)
-        motion.ledger.solver = self
+        motion.log.solver = self
 
     def hand_over(self) -> tuple[list[Report], bool]:
         """The kernels' reports, and whether a joint or a body is in trouble."""

@@ -32,7 +32,7 @@ class Listing(NamedTuple):
     bodies: tuple[int, ...]
 
 
-class JointBook:
+class JointSync:
     """Which joint has which index, and which joints hold each body."""
 
     def __init__(self, world: World, pools: Pools, edited_bodies: Watch) -> None:

@@ -1,6 +1,7 @@
 """Loads the solver's kernels, and owns and grows their arrays, since they cannot."""
 
 from functools import partial
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -33,32 +34,30 @@ POOL_LAYOUT: dict[str, tuple[Any, str, int]] = {
     "stack": (np.uint32, "pieces", 2),
     "pairs": (records.PAIR, "pairs", 1),
     "links": (records.LINK, "pairs", 2),
-    "firsts": (records.TOUCH, "pairs", 1),
-    "seconds": (records.TOUCH, "pairs", 1),
+    "firsts": (records.MANIFOLD_POINT, "pairs", 1),
+    "seconds": (records.MANIFOLD_POINT, "pairs", 1),
     # Between two readings a place can see the end of one pair, and a whole other one.
     "events": (records.EVENT, "pairs", 3),
     "joints": (records.JOINT, "joints", 1),
     "rows": (records.ROW, "joints", ROWS_PER_JOINT),
     "contacts": (records.CONTACT, "pairs", 1),
-    "ties": (records.TIE, "bodies", 1),
-    "palette": (np.uint32, "one", records.COLOURS),
+    "sets": (records.UNION_FIND_NODE, "bodies", 1),
+    "colour_counts": (np.uint32, "one", records.COLOURS),
     "islands": (records.ISLAND, "bodies", 1),
-    "seats": (records.SEAT, "bodies", 1),
-    "shares": (records.SEAT, "bodies", 1),
-    "seated": (records.SEATED, "bodies", 1),
+    "states": (records.BODY_STATE, "bodies", 1),
+    "corrections": (records.BODY_STATE, "bodies", 1),
+    "members": (records.ISLAND_MEMBER, "bodies", 1),
     "replans": (np.int64, "bodies", 1),
     "batches": (records.BATCH, "batches", 1),
     "points": (records.POINT, "batches", 2),
-    "heap": (records.APPOINTMENT, "pairs", 1),
+    "heap": (records.TOI_EVENT, "pairs", 1),
     "probe": (records.PROBE, "one", 1),
     "cluster": (np.int64, "one", _JOINTS_PER_IMPACT),
     "hits": (records.HIT, "one", _PAIRS_PER_IMPACT),
 }
 
 
-_SCRATCH = """stack islands seats shares seated points replans heap cluster hits contacts ties
-    palette batches"""
-LASTING = tuple(name for name in POOL_LAYOUT if name not in _SCRATCH.split())
+LASTING = (*takewhile(lambda name: name != "contacts", Space.__annotations__),)
 """The arrays that outlast a step."""
 
 kernels = partial(load, "stunecs.rigid.kernels")
@@ -85,7 +84,7 @@ class Pools:
         )
 
     def __deepcopy__(self, memo: Any) -> "Pools":
-        PoolImage(self).put_back(copy := Pools())
+        PoolSnapshot(self).put_back(copy := Pools())
         return copy
 
     def _adopt(self, arrays: dict[str, Array]) -> None:
@@ -139,7 +138,7 @@ def capacities(pools: Pools) -> dict[str, int]:
     return {pool: len(pools._arrays[pool]) for _, pool, _ in POOL_LAYOUT.values() if pool != "one"}
 
 
-class PoolImage:
+class PoolSnapshot:
     """A copy for a snapshot. It is in bytes, since NumPy copies records field by field."""
 
     def __init__(self, pools: Pools) -> None:
@@ -157,7 +156,7 @@ class PoolImage:
             pools._arrays[name].view(np.uint8)[: len(data)] = data
 
 
-KEEPERS[Pools] = Keeper(PoolImage, lambda pools, image: image.put_back(pools))
+KEEPERS[Pools] = Keeper(PoolSnapshot, lambda pools, image: image.put_back(pools))
 
 
 BUNDLES = (

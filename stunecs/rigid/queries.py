@@ -97,7 +97,9 @@ def touches(world: World) -> Touches:
         return Touches(np.empty((0, 2), int), np.empty((0, 2)), np.empty((0, 2)), np.empty(0))
     space = Engine.of(world).pools.space
     pairs, owners = space.pairs, space.bodies["entity"]
-    found = pairs[np.flatnonzero(pairs["touching"] & ~pairs["ghost"] & (pairs["body_a"] != 0))]
+    found = pairs[
+        np.flatnonzero(pairs["touching"] & ~pairs["is_sensor_pair"] & (pairs["body_a"] != 0))
+    ]
     points, normals = (
         np.column_stack([found[name].real, found[name].imag]) for name in ("point", "normal")
     )

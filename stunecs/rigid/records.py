@@ -16,7 +16,7 @@ from ..dynamics.motion import (
     ACCELERATION,
     CHANGE,
     FREE,
-    HEAVY,
+    GRAVITATIONAL_MASS,
     INVERSE,
     START_POSE,
     START_VELOCITY,
@@ -83,15 +83,15 @@ HEADER = _record(
     # lag: a stored velocity is the true one at `lag * dt` before its time.
     numbers="dt lag now",
     counts="""order step phase contacts searches root movers requeries replans queued events woken
-        impacts strides batches_wanted carried churn disorder
+        impacts toi_iterations batches_wanted carried churn disorder
         bodies_used pieces_used nodes_used pairs_used joints_used forcing_used
         free_body free_piece free_node free_pair
         live_bodies live_pieces live_pairs broken_joints runaway""",
     flags="may_sleep spinning reheard forced dragged bouncing bounced",
 )
 
-# During a step the centre of mass follows centre + drift t + curve t² / 2, and the angle
-# angle + twirl t. `velocity` and `spin` are what will be stored when the step ends.
+# During a step the centre of mass follows centre + path_velocity t + path_acceleration t² / 2, and
+# the angle angle + path_spin t. `velocity` and `spin` are what will be stored when the step ends.
 # travel: no point goes farther in the step. ball: the radius, if it is one centred circle.
 # carrier: the entity that it rides on. It keeps a fixed distance from `pivot`, a point of that.
 # spot: it has stayed near there for `spot_time`.
@@ -106,9 +106,9 @@ BODY = _in_lines(
         codes="kind",
         flags="asleep one_way compound supported touched was_supported jammed",
     ),
-    _record(vectors="centre turn drift curve"),
+    _record(vectors="centre turn path_velocity path_acceleration"),
     _record(
-        numbers="""twirl reach inverse_mass inverse_inertia friction rolling_resistance
+        numbers="""path_spin reach inverse_mass inverse_inertia friction rolling_resistance
             surface_speed gravity_scale"""
     ),
     _record(vectors="start_velocity acceleration velocity", numbers="start_spin spin_acceleration"),
@@ -117,7 +117,7 @@ BODY = _in_lines(
         vectors="push",
         numbers="lag",
         counts="loaded_step",
-        indices="row first_joint first_piece seat impacts substeps first_carried",
+        indices="row first_joint first_piece state impacts substeps first_carried",
         flags="changed held will_jam sensor",
     ),
     _record(vectors="resting_acceleration spot", numbers="size calm_time calm_speed spot_time"),
@@ -131,11 +131,12 @@ BODY = _in_lines(
 
 # A body's forces, in worlds that have some besides gravity. It has the body's index.
 # last: the last step's acceleration, without drag. reaction: what the constraints added to it.
-# turned: the acceleration of turning. moment: the bounces' impulses, weighted by their times.
+# deflection: that of turning. moment: the bounces' impulses, weighted by their times.
 # third_moment: the same, weighted by how far the forces' answer would have moved the body.
 # correction: what the forces' second evaluation adds to the velocity.
 FORCING = _record(
-    vectors="last reaction jerk turned factor offset moment third_moment correction free_centre",
+    vectors="""last reaction jerk deflection factor offset moment third_moment correction
+        free_centre""",
     numbers="""last_spin spin_reaction spin_jerk spin_offset spin_moment spin_third_moment
         turning last_change usual_change energy_error""",
     counts="entity step",
@@ -176,19 +177,19 @@ PAIR = _in_lines(
         counts="step",
         indices="body_a body_b bounces",
         codes="count tracked",
-        flags="solving real forced hit touching reported ghost passing pushed heard",
+        flags="solving real forced hit touching reported is_sensor_pair passing pushed heard",
     ),
     _record(vectors="normal point", numbers="impulse met", indices="a b next heap_place"),
 )
 
 # A pair that may meet at that time of the step.
-APPOINTMENT = _record(numbers="time", counts="pair")
+TOI_EVENT = _record(numbers="time", counts="pair")
 
 # Pair p is in piece a's list through link 2p, and in piece b's through link 2p + 1.
 LINK = _record(indices="next previous other")
 
-# A pair's first or second contact point. load, grip and roll are last step's forces.
-TOUCH = _record(vectors="arm_a arm_b", numbers="gap load grip roll")
+# A pair's first or second contact point. Its forces are the last step's, for warm starting.
+MANIFOLD_POINT = _record("arm_a arm_b", "separation normal_force tangent_force rolling_torque")
 
 EVENT = _joined(
     _record(numbers="time", counts="a b"),
@@ -202,16 +203,17 @@ JOINT = _record(
     numbers="""reference_angle length stiffness damping lower upper motor_speed motor_limit
         break_force break_torque torque substep""",
     counts="kind body_a body_b next_a next_b next rows step",
-    flags="collide broken gathered struck",
+    flags="collide broken gathered impacted",
 )
 
 # One constrained direction of a joint, in which the bodies separate at the speed
-# along . (v_b - v_a) + lever_b w_b - lever_a w_a + drift. seen: the error that the solver left.
-# hidden: what was added to it from outside.
+# along . (v_b - v_a) + lever_b w_b - lever_a w_a + kinematic_speed.
+# seen: the error that the solver left. hidden: what was added to it from outside.
 ROW = _joined(
     _record(
         vectors="along",
-        numbers="lever_a lever_b drift error seen hidden mass impulse jolt bound stiffness damping",
+        numbers="""lever_a lever_b kinematic_speed error seen hidden mass impulse impact_impulse
+            bound stiffness damping""",
         indices="kind",
     ),
     np.dtype([("mix", "f8", (3,))]),
@@ -227,14 +229,14 @@ PROBE = _joined(
     _record(vectors="point normal", numbers="fraction", counts="entity"),
 )
 
-# A pair that the solver takes in this step. a and b are seats: a body's place among the movers
-# plus one, or 0 for the immovable.
+# A pair that the solver takes in this step. a and b index the states: a body's place among the
+# movers plus one, or 0 for the immovable.
 CONTACT = _record(
-    indices="pair a b next", codes="points colour", flags="real seamy smoothed rocking"
+    indices="pair a b next", codes="points colour", flags="real near_seams smoothed rocking"
 )
 
-# A seat's parent in the union-find, and one bit for each colour that its contacts have.
-TIE = _record(counts="colours parent")
+# A body's parent in the union-find, and one bit for each colour that its contacts have.
+UNION_FIND_NODE = _record(counts="colours parent")
 
 ISLAND = _record(
     numbers="weight",
@@ -243,18 +245,18 @@ ISLAND = _record(
 )
 
 # A body while it is being solved: its velocity, and how far it has moved in this step.
-SEAT = _record(vectors="velocity shift", numbers="spin turned inverse_mass inverse_inertia")
-SEATED = _record(
+BODY_STATE = _record("velocity delta_position", "spin delta_angle inverse_mass inverse_inertia")
+ISLAND_MEMBER = _record(
     vectors="acceleration first_velocity last_velocity",
     numbers="spin_acceleration first_spin last_spin",
-    indices="body seat",
+    indices="body state",
 )
 
 # A pair in the impact under way, with its impulses: at `point`, at `other_point` if it lands
 # `flat`, and of friction.
 HIT = _record(
     vectors="normal point other_point",
-    numbers="closing first second grip",
+    numbers="closing first second tangent_impulse",
     counts="pair",
     flags="flat",
 )
@@ -263,11 +265,12 @@ HIT = _record(
 BATCH = _in_lines(
     _joined(_wide(indices="a b pair"), _record(indices="first end", flags="rolls grounded")),
     _wide("normal", "inverse_mass_a inverse_mass_b inverse_inertia_a inverse_inertia_b"),
-    _wide(numbers="friction rolling roll_mass roll_drift"),
+    _wide(numbers="friction rolling roll_mass kinematic_spin"),
 )
 POINT = _wide(
-    numbers="""lever_a lever_b slide_a slide_b load grip mass slide_mass coupling gap_now
-        drift slide_drift gap total peak roll hidden undo shove"""
+    numbers="""lever_a lever_b tangent_lever_a tangent_lever_b normal_impulse tangent_impulse mass
+        tangent_mass coupling separation kinematic_speed tangent_speed base_separation total peak
+        rolling_impulse hidden undo push"""
 )
 
 
@@ -288,17 +291,17 @@ class Space(Bundle):
     joints: Array
     rows: Array
     requeries: Array
-    stack: Array
     events: Array
     probe: Array
     # What follows does not outlast a step.
     contacts: Array
-    ties: Array
-    palette: Array
+    stack: Array
+    sets: Array
+    colour_counts: Array
     islands: Array
-    seats: Array
-    shares: Array
-    seated: Array
+    states: Array
+    corrections: Array
+    members: Array
     batches: Array
     points: Array
     replans: Array
@@ -316,7 +319,7 @@ SLOT = Column("rigid body", dtype=int)
 
 COLUMNS = (
     *(POSE, VELOCITY, ACCELERATION, START_POSE, START_VELOCITY),
-    *(INVERSE, HEAVY, FREE, SLOT),
+    *(INVERSE, GRAVITATIONAL_MASS, FREE, SLOT),
 )
 FORCE_COLUMNS = (DRAG, CHANGE, DEVIATION)
 """Only worlds with forces besides gravity have these."""
@@ -331,7 +334,7 @@ class Columns(Bundle):
     start_pose: Array
     start_velocity: Array
     inverse: Array
-    heavy: Array
+    gravitational_mass: Array
     free: Array
     slot: Array
     drag: Array

@@ -78,20 +78,20 @@ def _write_touch(world: World, touch: Touch, encode: Encoder) -> dict[str, Any]:
 
 
 def _write_cache(engine: Engine, encode: Encoder) -> dict[str, Any]:
-    pools, library, book = engine.pools, engine.library, engine.joints
-    heard = [kind for kind in engine.audience.type_bits if encode.names.can_name(kind)]
+    pools, shapes, joints = engine.pools, engine.shapes, engine.joints
+    heard = [kind for kind in engine.listeners.type_bits if encode.names.can_name(kind)]
     return {
         "layout": LAYOUT,
         "arrays": {name: encode.arrays.add(in_use(pools, name).view(np.uint8)) for name in _STORED},
-        "shapes": [[entry.number, encode(shape)] for shape, entry in library.entries.items()],
-        "shapes_made": library.shapes_made,
+        "shapes": [[entry.number, encode(shape)] for shape, entry in shapes.entries.items()],
+        "shapes_made": shapes.shapes_made,
         "joints": [
             [index, entity, row, encode(kind), bodies]
-            for index, (entity, row, kind, bodies) in book.listings.items()
+            for index, (entity, row, kind, bodies) in joints.listings.items()
         ],
-        "free_joints": book.free,
-        "unsent_joints": [*book.unsent],
-        "changed_joints": book.watch.peek().tolist(),
+        "free_joints": joints.free,
+        "unsent_joints": [*joints.unsent],
+        "changed_joints": joints.watch.peek().tolist(),
         "heard": [*map(encode, heard)],
         "counts": [*engine.events.touching.values()],
         "held_back": encode(tuple(engine.events.held_back)),
@@ -134,12 +134,12 @@ def _read_touch(engine: Engine, entry: dict[str, Any], decode: Decoder) -> None:
 
 
 def _read_cache(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None:
-    pools, library, table = engine.pools, engine.library, engine.table
+    pools, shapes, table = engine.pools, engine.shapes, engine.table
     for number, code in cache["shapes"]:
-        library.shapes_made = natural(number) - 1
-        library.entry(code and as_shape("shape", decode(code)))
-    library.shapes_made = max(natural(cache["shapes_made"]), library.shapes_made)
-    library.tidy_at += 2 * library.corners_used
+        shapes.shapes_made = natural(number) - 1
+        shapes.entry(code and as_shape("shape", decode(code)))
+    shapes.shapes_made = max(natural(cache["shapes_made"]), shapes.shapes_made)
+    shapes.tidy_at += 2 * shapes.corners_used
     arrays = {
         name: decode.arrays.get(cache["arrays"][name]).ravel().view(POOL_LAYOUT[name][0])
         for name in _STORED
@@ -150,7 +150,7 @@ def _read_cache(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None:
     (pools.space.header[0],) = arrays["header"]
     for name, records in arrays.items():
         require(len(records) == len(in_use(pools, name)), name)
-    validation.check(arrays, library.corners_used, table.size)
+    validation.check(arrays, shapes.corners_used, table.size)
     for name, records in arrays.items():
         in_use(pools, name).view(np.uint8)[:] = records.view(np.uint8)
     live = np.flatnonzero(arrays["bodies"]["entity"])
@@ -160,7 +160,7 @@ def _read_cache(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None:
     _read_joints(engine, cache, decode)
     for number, code in enumerate(cache["heard"]):
         table.family(kind := decode(code))
-        engine.audience.type_bits[kind] = 2 << number % _BITS
+        engine.listeners.type_bits[kind] = 2 << number % _BITS
     for pair, count in zip(engine.events.touching, cache["counts"], strict=True):
         engine.events.touching[pair] = natural(count)
     engine.events.held_back = [
@@ -170,27 +170,29 @@ def _read_cache(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None:
 
 def _read_joints(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None:
     """Unlike a body, a joint wakes its bodies when it is sent again, so only the changed are."""
-    book, table = engine.joints, engine.table
+    joints, table = engine.joints, engine.table
     for index, entity, row, code, bodies in cache["joints"]:
         kind, row = decode(code), natural(row, table.size - 1)
-        require(kind in JOINTS and (row, kind) not in book.index_of, "a joint")
-        require(len(set(bodies)) == len(bodies) and index not in book.listings, "a joint")
-        book.free.append(natural(index))
-        book.enlist(Listing(natural(entity), row, kind, tuple(map(natural, bodies))))
-    book.free = [*map(natural, cache["free_joints"])]
-    indices = sorted([*book.listings, *book.free])
+        require(kind in JOINTS and (row, kind) not in joints.index_of, "a joint")
+        require(len(set(bodies)) == len(bodies) and index not in joints.listings, "a joint")
+        joints.free.append(natural(index))
+        joints.enlist(Listing(natural(entity), row, kind, tuple(map(natural, bodies))))
+    joints.free = [*map(natural, cache["free_joints"])]
+    indices = sorted([*joints.listings, *joints.free])
     require(indices == [*range(1, len(indices) + 1)], "the list of joints")
     require(set(cache["unsent_joints"]) <= set(indices), "the list of changed joints")
-    book.unsent = dict.fromkeys(map(natural, cache["unsent_joints"]))
-    listed = {(row, kind): (entity, bodies) for entity, row, kind, bodies in book.listings.values()}
+    joints.unsent = dict.fromkeys(map(natural, cache["unsent_joints"]))
+    listed = {
+        (row, kind): (entity, bodies) for entity, row, kind, bodies in joints.listings.values()
+    }
     present = {
         (row, kind): (table.entities[row], table.stores[kind].objects[row]._bodies())
         for kind in JOINTS
         for row in np.flatnonzero(table.stores[kind].present).tolist()
     }
-    book.watch.clear()
-    book.watch.update(row for (row, _), _ in listed.items() ^ present.items())
-    book.watch.update(natural(row, table.size - 1) for row in cache["changed_joints"])
+    joints.watch.clear()
+    joints.watch.update(row for (row, _), _ in listed.items() ^ present.items())
+    joints.watch.update(natural(row, table.size - 1) for row in cache["changed_joints"])
 
 
 def dropping(engine: Engine) -> list[int]:

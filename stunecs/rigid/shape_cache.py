@@ -20,7 +20,7 @@ class Entry(NamedTuple):
     pieces: int
 
 
-class ShapeLibrary:
+class ShapeCache:
     """The shape `None` is a bare point."""
 
     def __init__(self, pools: Pools) -> None:

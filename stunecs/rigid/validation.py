@@ -17,7 +17,7 @@ _HUGE = 2**62
 LIMITS: dict[str, dict[str, int | str | None]] = {
     "header": {
         "phase replans queued runaway": 0,
-        "step contacts searches woken impacts strides broken_joints churn disorder": _HUGE,
+        "step contacts searches woken impacts toi_iterations broken_joints churn disorder": _HUGE,
         "batches_wanted carried": _HUGE,
         "order": 4,
         "bodies_used pieces_used nodes_used pairs_used joints_used": _HUGE,
@@ -27,7 +27,7 @@ LIMITS: dict[str, dict[str, int | str | None]] = {
         "free_pair live_pairs events": "pairs_used",
     },
     "bodies": {
-        "seat impacts first_carried next_carried": 0,
+        "state impacts first_carried next_carried": 0,
         "kind": DYNAMIC,
         "entity row shape slept_steps stalled substeps active_step": _HUGE,
         "carrier carrier_row pivot_row": _HUGE,
@@ -184,7 +184,9 @@ def _check_pairs(arrays: dict[str, Array], live: Array) -> None:
     for side in "ab":
         require((pieces["body"][own[side]] == own[f"body_{side}"]).all(), "a pair's body")
     kinds = np.maximum(bodies["kind"][own["body_a"]], bodies["kind"][own["body_b"]])
-    require((own["ghost"] | (kinds == DYNAMIC)).all(), "a pair in which nothing can give way")
+    require(
+        (own["is_sensor_pair"] | (kinds == DYNAMIC)).all(), "a pair in which nothing can give way"
+    )
     items = np.append(2 * live, 2 * live + 1)
     owners = np.stack([pairs["a"], pairs["b"]], axis=1).ravel()
     _lists(pieces["first_link"], items, links["next"], owners)

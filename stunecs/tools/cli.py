@@ -16,7 +16,7 @@ from ..view import DisplayError, run, screenshot
 from ..view.auto_camera import frame_bodies
 from ..view.desktop.capture import picture_path
 from ..view.fixed_timestep import play_headless, report
-from ..view.pictures import Film
+from ..view.pictures import GifWriter
 from ..world import World
 from . import catalogue, launcher
 from .starter import quoted, write_starter
@@ -160,9 +160,9 @@ def _play_headless(build: Callable[[], World], options: argparse.Namespace) -> N
             seconds = tape.seconds
         if options.gif:
             seconds = _GIF_SECONDS * world.time_scale if seconds is None else seconds
-            film = stack.enter_context(Film(world, options.gif, seconds, options.size))
-            play_headless(world, seconds, after_step=film.after_step)
-            film.save()
+            gif = stack.enter_context(GifWriter(world, options.gif, seconds, options.size))
+            play_headless(world, seconds, after_step=gif.after_step)
+            gif.save()
         elif seconds is None:
             play_headless(world, _HEADLESS_SECONDS * world.time_scale, _HEADLESS_PATIENCE)
         else:

@@ -19,7 +19,7 @@ _PROGRESS_AFTER = 1.0
 _PROGRESS_EVERY = 0.2
 
 
-class Pacer:
+class FixedTimestep:
     """Owes the world the time that has passed, and pays in whole steps."""
 
     def __init__(self, world: World, seconds: float = math.inf) -> None:
@@ -90,18 +90,18 @@ def play_headless(
     after_step: Callable[[], object] = lambda: None,
 ) -> None:
     """Step for `seconds` of the world's time or `patience` of real time, or until the game ends."""
-    pacer, began = Pacer(world, seconds), perf_counter()
+    timestep, began = FixedTimestep(world, seconds), perf_counter()
     next_report = began + _PROGRESS_AFTER if sys.stderr.isatty() else math.inf
     line, replaying = "", isinstance(tape_of(world), Player)
     try:
-        while world.enabled and (replaying or world.outcome is None) and not pacer.over:
+        while world.enabled and (replaying or world.outcome is None) and not timestep.over:
             with ctrl_c_deferred():
                 world.step()
             after_step()
             if (now := perf_counter()) > began + patience:
                 break
             if now > next_report:
-                done, next_report = pacer.played, now + _PROGRESS_EVERY
+                done, next_report = timestep.played, now + _PROGRESS_EVERY
                 line = f"{done / seconds:4.0%}  {done:.1f} of {seconds:g} s".ljust(len(line))
                 print(f"\r{line}", end="", file=sys.stderr, flush=True)
     finally:

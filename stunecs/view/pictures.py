@@ -27,7 +27,7 @@ _rate = Range(1.0, 50.0, "from 1 to 50")
 _PALETTE_FRAMES = 12
 
 
-class Film:
+class GifWriter:
     """Takes its first frame at once. Call `after_step` after each step, and then `save`."""
 
     def __init__(
@@ -147,11 +147,11 @@ def record_gif(
     _check(world, inspect)
     if world in stepping:
         raise StateError("record_gif() steps the world, so it cannot be called during a step")
-    with Film(world, path, positive("seconds", seconds), size, fps, inspect) as film:
+    with GifWriter(world, path, positive("seconds", seconds), size, fps, inspect) as gif:
         for _ in range(round(seconds / world.dt)):
             world.step()
-            film.after_step()
-        film.save()
+            gif.after_step()
+        gif.save()
 
 
 def _check(world: World, inspect: bool | int) -> None:

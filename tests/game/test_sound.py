@@ -3,7 +3,7 @@ import pytest
 import soundfile
 
 from stunecs import AssetError, InvalidValueError, World
-from stunecs.view.desktop.audio_output import MAX_VOICES, Speaker
+from stunecs.view.desktop.audio_output import MAX_VOICES, AudioOutput
 
 RATE = 16000
 
@@ -22,7 +22,7 @@ def tone(tmp_path):
 
 @pytest.fixture
 def speaker(offscreen):
-    speaker = Speaker()
+    speaker = AudioOutput()
     yield speaker
     speaker.close()
 

@@ -147,7 +147,10 @@ def spelt_out(path):
     """The document, with arrays' numbers and processors' names in place of their indices."""
     document, arrays = container.read("save", path)
     document["physics"].pop("cache", None)
-    order = [entry["name"] for entry in document["processors"]]
+    order = []
+    for entry in document["processors"]:  # a built-in goes by its key, and may be renamed
+        name = entry["key"] if entry.get("optional") and entry.pop("name") else entry["name"]
+        order.append(name + "'" * sum(other.startswith(name) for other in order))
     document["processors"] = dict(zip(order, document["processors"], strict=True))
     for scene in document["world"]["parts"]["scenes"]["stack"]:
         scene["processors"] = [order[number] for number in scene["processors"]]

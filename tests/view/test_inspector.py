@@ -31,7 +31,7 @@ from stunecs.rigid import queries
 from stunecs.tools import catalogue
 from stunecs.view.auto_camera import frame_bodies
 from stunecs.view.canvas import Pen
-from stunecs.view.fixed_timestep import Pacer
+from stunecs.view.fixed_timestep import FixedTimestep
 from stunecs.view.inspector import Inspector, style
 from stunecs.view.inspector.overlay import LONGEST, paint_overlay
 from stunecs.view.inspector.panels import describe, entity_lines
@@ -46,14 +46,14 @@ class Seat:
     """A window's loop with the inspector open, and no window."""
 
     def __init__(self, world):
-        self.world, self.pacer = world, Pacer(world)
-        self.inspector = Inspector(self.pacer)
+        self.world, self.timestep = world, FixedTimestep(world)
+        self.inspector = Inspector(self.timestep)
         self.frames(0)
 
     def frames(self, count, *keys_down):
         for _ in range(count):
             self.inspector.timeline._rested_at = 0.0  # as if each frame took its time
-            self.pacer.advance(FRAME)
+            self.timestep.advance(FRAME)
             self.inspector.update(FRAME, keys_down)
         self.inspector.paint(canvas := paint(self.world, SIZE))
         return canvas
@@ -278,7 +278,7 @@ def test_slow_motion_leaves_the_games_own_scale_alone_and_ends_on_closing(world)
     seat.frames(40)
     assert (world.time, world.time_scale) == (pytest.approx(10 / 60), 1)
     seat.inspector.close()
-    assert seat.pacer.speed == 1
+    assert seat.timestep.speed == 1
 
 
 @pytest.mark.kernels

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from stunecs import Force, Mass, Position, Stage, Velocity, World
-from stunecs.view.fixed_timestep import LONGEST_FRAME, Pacer
+from stunecs.view.fixed_timestep import LONGEST_FRAME, FixedTimestep
 from stunecs.view.painters import paint
 
 
@@ -30,7 +30,7 @@ def test_the_state_at_step_120_is_the_same_at_any_frame_rate(hertz):
     paced, _ = orbiting_world()
     with plain, paced:
         plain.run(seconds=2)
-        pacer = Pacer(paced, seconds=2)
+        pacer = FixedTimestep(paced, seconds=2)
         for number, elapsed in enumerate(frame_times(hertz)):
             pacer.advance(1.0 if number == 20 else elapsed)
             paint(paced, (96, 60), pacer.alpha)
@@ -44,7 +44,7 @@ def test_the_state_at_step_120_is_the_same_at_any_frame_rate(hertz):
 @pytest.mark.parametrize("hertz", [30, 60, 144, 240])
 def test_a_steady_body_is_drawn_advancing_evenly(world, hertz):
     world.spawn(Position(-4, 0), Velocity(3, 0))
-    pacer = Pacer(world)
+    pacer = FixedTimestep(world)
     pacer.advance(world.dt)
     for _, elapsed in zip(range(hertz), frame_times(hertz), strict=False):
         before = drawn_x(world, pacer)
@@ -53,12 +53,12 @@ def test_a_steady_body_is_drawn_advancing_evenly(world, hertz):
 
 
 def test_a_stall_is_clamped(world):
-    Pacer(world).advance(60.0)
+    FixedTimestep(world).advance(60.0)
     assert world.time == pytest.approx(LONGEST_FRAME)
 
 
 def test_steps_past_the_budget_are_dropped_not_owed(world):
-    pacer = Pacer(world)
+    pacer = FixedTimestep(world)
     pacer.advance(0.09, budget=0)
     pacer.advance(0.0)
     assert world.time == world.dt
@@ -67,7 +67,7 @@ def test_steps_past_the_budget_are_dropped_not_owed(world):
 def test_a_teleport_is_not_smeared(world):
     body = world.spawn(Position(0, 0), Velocity(3, 0))
     world.add_processor(lambda world, dt: world.get(body, Position).set((5, 0)), Stage.LATE)
-    pacer = Pacer(world)
+    pacer = FixedTimestep(world)
     pacer.advance(1.5 * world.dt)
     assert drawn_x(world, pacer) == 5 * 48
 
@@ -77,7 +77,7 @@ def test_the_first_step_after_a_pause_adds_one_step_of_force(world, how):
     world.gravity = (0, 0)
     body = world.spawn(Mass(2))
     world.add_processor(lambda world, dt: world.apply_force(body, (10, 0)))
-    pacer = Pacer(world)
+    pacer = FixedTimestep(world)
     pacer.paused, world.enabled = how == "paused", how == "paused"
     for _ in range(300):
         pacer.advance(1 / 60)
@@ -88,7 +88,7 @@ def test_the_first_step_after_a_pause_adds_one_step_of_force(world, how):
 
 
 def test_a_single_step_takes_one_and_stays_paused(world):
-    pacer = Pacer(world)
+    pacer = FixedTimestep(world)
     pacer.single_step()
     pacer.advance(0.1)
     assert (world.time, pacer.alpha) == (world.dt, 1)
@@ -98,13 +98,13 @@ def test_time_scale_changes_the_number_of_steps_not_their_length(world):
     lengths = []
     world.add_processor(lambda world, dt: lengths.append(dt))
     world.time_scale = 10
-    Pacer(world).advance(0.051)
+    FixedTimestep(world).advance(0.051)
     assert lengths == [world.dt] * 30
 
 
 def test_quitting_ends_the_frame_at_once(world):
     world.add_processor(lambda world, dt: world.quit())
-    pacer = Pacer(world)
+    pacer = FixedTimestep(world)
     pacer.advance(0.1)
     assert pacer.over
     assert world.time == world.dt
@@ -114,7 +114,7 @@ def test_quitting_ends_the_frame_at_once(world):
 def test_a_tap_is_pressed_in_exactly_one_step(world, steps_per_frame):
     seen = []
     world.add_processor(lambda world, dt: seen.append(world.input.pressed("space")))
-    pacer = Pacer(world)
+    pacer = FixedTimestep(world)
     world.input.tap("space")
     for _ in range(12):
         pacer.advance(steps_per_frame * world.dt)
@@ -126,7 +126,7 @@ def test_a_tap_is_pressed_in_exactly_one_step(world, steps_per_frame):
 def test_a_camera_locked_on_a_body_keeps_it_on_one_pixel(world):
     body = world.spawn(Position(1e6, 0), Velocity(37, 21), Mass(1))
     world.camera.follow(body, offset=(1, 0))
-    pacer = Pacer(world)
+    pacer = FixedTimestep(world)
     for number in range(200):
         if number == 100:
             world.get(body, Position).x += 500
@@ -139,7 +139,7 @@ def test_a_smoothed_camera_holds_a_steady_body_still(world):
     body = world.spawn(Position(0, 0), Velocity(6, 0))
     world.camera.follow(body, smoothing=0.1)
     world.run(seconds=3)
-    pacer, places = Pacer(world), []
+    pacer, places = FixedTimestep(world), []
     for _ in range(50):
         pacer.advance(1 / 144)
         places.append(drawn_x(world, pacer))
@@ -148,6 +148,6 @@ def test_a_smoothed_camera_holds_a_steady_body_still(world):
 
 def test_a_run_ends_on_time_under_a_scene_that_holds_time_still(world):
     world.scenes.push(lambda world: None)
-    pacer = Pacer(world, seconds=0.05)
+    pacer = FixedTimestep(world, seconds=0.05)
     pacer.advance(0.1)
     assert (pacer.over, pacer.played) == (True, pytest.approx(0.05))

@@ -1,4 +1,4 @@
-"""Teaches Numba the types behind the solver's `lanes.py`, as LLVM vectors.
+"""Teaches Numba the types behind the solver's `simd.py`, as LLVM vectors.
 
 LLVM makes of them whatever the processor has, down to scalar code, and the results are the
 same everywhere: each lane does plain IEEE arithmetic.

@@ -17,7 +17,7 @@ from ...ecs.scope import rows_in_play
 from ...ecs.vector import Vec2
 from ...rigid.collider import Collider
 from .component import Character
-from .probes import SHEER, UP, Senses, Touch, along_slope, dot, length
+from .probes import SHEER, UP, Probes, Touch, along_slope, dot, length
 
 if TYPE_CHECKING:
     from ...world import World
@@ -33,20 +33,20 @@ def _clamp(value: float, a: float, b: float) -> float:
     return max(min(a, b), min(value, max(a, b)))
 
 
-class Walker:
-    """Vectors are in the frame of its `Senses`: real is to the right, and imaginary is up."""
+class Controller:
+    """Vectors are in the frame of its `Probes`: real is to the right, and imaginary is up."""
 
     def __init__(self, world: World, entity: int, dt: float) -> None:
         self.world, self.entity, self.dt = world, entity, dt
         self.character = world.get(entity, Character)
-        self.senses = Senses(world, entity, self.character)
+        self.probes = Probes(world, entity, self.character)
         self.gravity = 0.0 if world.has(entity, IgnoreGravity) else world.gravity.length
-        self.velocity = self.senses.local(world.get(entity, Velocity))
+        self.velocity = self.probes.local(world.get(entity, Velocity))
 
     def steer(self) -> None:
         character = self.character
-        if self.senses.collider.friction:
-            self.senses.collider.friction = 0.0
+        if self.probes.collider.friction:
+            self.probes.collider.friction = 0.0
         character.jumped = False
         ground = self._find_ground(deflected=False)
         if self.gravity:
@@ -61,58 +61,58 @@ class Walker:
         self._store(ground)
 
     def settle(self) -> None:
-        character, senses = self.character, self.senses
-        contacts = senses.contacts if self.gravity else []
+        character, probes = self.character, self.probes
+        contacts = probes.contacts if self.gravity else []
         ground = self._find_ground(any(c.pushed and c.normal.imag > SHEER for c in contacts))
         # Without friction, landing on a slope turns the fall into a slide.
-        slid = ground and ground.normal.real and not (character.on_ground or senses.walls)
-        if ground and (slid or senses.is_snagged(ground)):
-            change = self.velocity.real - senses.local(character._last_velocity).real
+        slid = ground and ground.normal.real and not (character.on_ground or probes.walls)
+        if ground and (slid or probes.is_snagged(ground)):
+            change = self.velocity.real - probes.local(character._last_velocity).real
             self.velocity -= change * _along(ground.normal)
         character.air_time = 0.0 if ground or not self.gravity else character.air_time + self.dt
         self._store(ground)
 
     def _store(self, ground: Touch | None) -> None:
-        character, velocity = self.character, self.senses.in_world(self.velocity)
+        character, velocity = self.character, self.probes.in_world(self.velocity)
         character.ground = ground.entity if ground else 0
-        character.ground_normal = self.senses.in_world(ground.normal) if ground else Vec2()
+        character.ground_normal = self.probes.in_world(ground.normal) if ground else Vec2()
         character._last_velocity = velocity
         self.world.get(self.entity, Velocity).set(velocity)
 
     def _find_ground(self, deflected: bool) -> Touch | None:
         """`deflected` says that any upward speed it has gained came from running over things."""
-        character, senses, skin = self.character, self.senses, self.senses.skin
+        character, probes, skin = self.character, self.probes, self.probes.skin
         if not self.gravity:
             return None
-        last, reach = senses.local(character._last_velocity), skin
+        last, reach = probes.local(character._last_velocity), skin
         if character.on_ground:
             slope = along_slope(character.max_slope)
             run = abs(last.real - character._carried_speed) * slope.imag / slope.real
             reach += character.step_height + (run + max(last.imag, 0.0)) * self.dt
-        ground = senses.ground(reach)
+        ground = probes.ground(reach)
         if ground is None:
             return None
-        leaving = dot(self.velocity - senses.velocity_of(ground), ground.normal)
+        leaving = dot(self.velocity - probes.velocity_of(ground), ground.normal)
         tick = self.gravity * self.dt
         if not character.on_ground:
-            has_arrived = ground.distance < 0.1 * skin or senses.touches(ground.entity)
+            has_arrived = ground.distance < 0.1 * skin or probes.touches(ground.entity)
             stays = leaving <= (_REBOUND if deflected else _LIFT_OFF) * tick
             return ground if has_arrived and stays else None
         if not deflected and min(leaving, (self.velocity - last).imag) > _LIFT_OFF * tick:
             return None  # thrown, by a force or by the game
-        if ground.distance > skin * (0.1 + bool(senses.walls)):
+        if ground.distance > skin * (0.1 + bool(probes.walls)):
             self._shift(-ground.distance * UP)
         return ground
 
     def _shift(self, offset: complex) -> None:
         """Move at once, but let the picture glide there as it does for any other motion."""
-        self.senses.position += offset
-        self.world.get(self.entity, Position).set(self.senses.in_world(self.senses.position))
+        self.probes.position += offset
+        self.world.get(self.entity, Position).set(self.probes.in_world(self.probes.position))
         Motion.of(self.world).placed.discard(registry_of(self.world).row(self.entity))
 
     def _glide(self) -> None:
         character = self.character
-        move = self.senses.local(character.move)
+        move = self.probes.local(character.move)
         change = move / max(length(move), 1.0) * character.speed - self.velocity
         if change:
             self.velocity += change * min(character.acceleration * self.dt / length(change), 1.0)
@@ -124,13 +124,13 @@ class Walker:
         wanted = _clamp(character.move.x, -1.0, 1.0) * character.speed
         if ground:
             # Feet do not slip, so a change in the ground's speed is taken over at once.
-            before, now = character._carried_speed, self.senses.velocity_of(ground).real
+            before, now = character._carried_speed, self.probes.velocity_of(ground).real
             speed = _clamp(wanted + now, speed, speed + now - before)
             character._carried_speed = now
         most = (character.acceleration if ground else character.air_acceleration) * self.dt
         change = _clamp(wanted + character._carried_speed - speed, -most, most)
         if not ground and any(
-            wall.normal.imag > SHEER and wall.normal.real * change < 0 for wall in self.senses.walls
+            wall.normal.imag > SHEER and wall.normal.real * change < 0 for wall in self.probes.walls
         ):
             change = 0.0  # pressing on a steep slope would wedge it upwards
         self.velocity = complex(speed + change, self.velocity.imag)
@@ -140,14 +140,14 @@ class Walker:
         character, rise = self.character, self.velocity.imag
         if ground:
             character._coyote_left = character.coyote_time + _ROUNDING
-        elif rise - self.senses.local(character._last_velocity).imag > self.gravity * self.dt:
+        elif rise - self.probes.local(character._last_velocity).imag > self.gravity * self.dt:
             character._coyote_left, character._rising = 0.0, False  # something else has thrown it
         if character.jump and not character._jump_was_down:
             character._buffer_left = character.jump_buffer + _ROUNDING
         if character._buffer_left > 0 and character._coyote_left > 0 and character.jump_height:
             rise = math.sqrt(2 * self.gravity * character.jump_height)
             rise += VELOCITY_LAG[self.world.integrator] * self.gravity * self.dt
-            rise += max(self.senses.velocity_of(ground).imag, 0.0) if ground else 0.0
+            rise += max(self.probes.velocity_of(ground).imag, 0.0) if ground else 0.0
             character._buffer_left = character._coyote_left = 0.0
             character.jumped = character._rising = True
         elif character._rising and (ground or rise <= 0 or not character.jump):
@@ -160,19 +160,19 @@ class Walker:
 
     def _follow(self, ground: Touch) -> None:
         """Aim along the ground, and up whatever lies ahead that it can climb."""
-        senses = self.senses
-        carried = senses.velocity_of(ground)
-        face = ground.face if senses.is_gentle(ground.face) else ground.normal
+        probes = self.probes
+        carried = probes.velocity_of(ground)
+        face = ground.face if probes.is_gentle(ground.face) else ground.normal
         travel = (self.velocity - carried).real * self.dt * _along(face)
         # The ground bears the weight across it, and the legs bear the rest.
         borne = ground.normal * ground.normal.imag
-        ahead = travel and senses.sweep(senses.lift, travel + senses.skin * travel / length(travel))
+        ahead = travel and probes.sweep(probes.lift, travel + probes.skin * travel / length(travel))
         if not ahead or self._runs_onto(ground, ahead, travel.real):
             if ahead:
                 clear = travel * min(ahead.distance / length(travel), 1.0)
                 travel = clear + (travel - clear).real * _along(ahead.normal)
-            if travel and senses.is_snagged(ground):
-                self._shift(senses.lift)
+            if travel and probes.is_snagged(ground):
+                self._shift(probes.lift)
                 borne = 0j
         elif (top := self._step_up(ground, ahead, travel.real)) is not None:
             travel, borne = complex(travel.real), 0j
@@ -183,11 +183,11 @@ class Walker:
         weight = self.world.get(self.entity, Mass).value * self.gravity
         if held := (UP - borne) * weight:
             force = self.world.get(self.entity, Force)
-            force.set(force + senses.in_world(held))
+            force.set(force + probes.in_world(held))
 
     def _runs_onto(self, ground: Touch, ahead: Touch, run: float) -> bool:
         """Whether it is a gentle slope or a low crest, behind which a step up finds no floor."""
-        if not self.senses.is_gentle(ahead.normal):
+        if not self.probes.is_gentle(ahead.normal):
             return False
         falls_away = max(ahead.face.real * run, ahead.normal.real * run) > SHEER * abs(run)
         is_low = (ahead.point - ground.point).imag <= self.character.step_height
@@ -195,28 +195,28 @@ class Walker:
 
     def _stop_at(self, slope: Touch, travel: complex) -> complex:
         """The travel that just reaches a slope, up which its speed would otherwise carry it."""
-        senses, way = self.senses, travel / length(travel)
-        room = slope.distance + dot(senses.lift, slope.normal) / dot(way, slope.normal)
-        if senses.is_gentle(slope.normal):  # a corner that it would stand on, once it leans on it
-            room -= senses.skin
+        probes, way = self.probes, travel / length(travel)
+        room = slope.distance + dot(probes.lift, slope.normal) / dot(way, slope.normal)
+        if probes.is_gentle(slope.normal):  # a corner that it would stand on, once it leans on it
+            room -= probes.skin
         else:  # enough to count as touching, and too little to beat gravity
             room += 0.05 * self.gravity * (self.dt * self.dt)
         return way * _clamp(room, 0.0, length(travel))
 
     def _step_up(self, ground: Touch, ahead: Touch, run: float) -> complex | None:
         """Feel up, forward and down for a place on top of what is ahead, and give the way there."""
-        senses, skin = self.senses, self.senses.skin
+        probes, skin = self.probes, self.probes.skin
         height = self.character.step_height + 0.1 * skin
-        if ceiling := senses.sweep(-math.copysign(skin, run), height * UP):
+        if ceiling := probes.sweep(-math.copysign(skin, run), height * UP):
             height = ceiling.distance - 0.1 * skin
         run = math.copysign(max(abs(run), ahead.distance + skin), run)  # well onto it
-        if height <= 0 or senses.sweep(height * UP, run):
+        if height <= 0 or probes.sweep(height * UP, run):
             return None
-        top = senses.sweep(height * UP + run, -(height + skin) * UP)
-        if top is None or not senses.is_footing(top):
+        top = probes.sweep(height * UP + run, -(height + skin) * UP)
+        if top is None or not probes.is_footing(top):
             return None
         is_low = (top.point - ground.point).imag <= self.character.step_height
-        if top.is_corner and not (is_low or senses.is_step(top)):
+        if top.is_corner and not (is_low or probes.is_step(top)):
             return None  # a round shape would roll over it, but it is too high
         return complex(run, height - top.distance + 0.05 * skin)
 
@@ -235,8 +235,8 @@ class SteerCharacters(TickingProcessor):
     """Turns each `Character`'s `move` and `jump` into a velocity."""
 
     def tick(self, world: World, dt: float) -> None:
-        for walker in _walkers(world, dt):
-            walker.steer()
+        for controller in _controllers(world, dt):
+            controller.steer()
 
 
 @listed_as("SettleCharacters")
@@ -245,11 +245,11 @@ class SettleCharacters(TickingProcessor):
     """Finds each `Character`'s ground, and keeps it there over crests and down steps."""
 
     def tick(self, world: World, dt: float) -> None:
-        for walker in _walkers(world, dt):
-            walker.settle()
+        for controller in _controllers(world, dt):
+            controller.settle()
 
 
-def _walkers(world: World, dt: float) -> Iterator[Walker]:
+def _controllers(world: World, dt: float) -> Iterator[Controller]:
     Motion.of(world).refresh()
     for entity in (
         table_of(world).entities[rows_in_play(world, Character, Position, Mass, Velocity)].tolist()
@@ -260,4 +260,4 @@ def _walkers(world: World, dt: float) -> Iterator[Walker]:
                 "give it one, such as Collider(Capsule(0.6, 1.8))"
             )
         if not world.has(entity, Static):
-            yield Walker(world, entity, dt)
+            yield Controller(world, entity, dt)

@@ -74,7 +74,7 @@ def _breadth(shape: Shape) -> float:
     return min(sides) or max(sides)
 
 
-class Senses:
+class Probes:
     """Asks the world about one character's surroundings, at one moment."""
 
     def __init__(self, world: World, entity: int, character: Character) -> None:

@@ -87,7 +87,7 @@ KEEPERS[Strokes] = append_only("_strokes", "_count")
 
 @listed_as("LayTrails")
 @world_processor(joins_with=Trail, acts_on=MOTION)
-class LayTrails(TickingProcessor):
+class UpdateTrails(TickingProcessor):
     """Adds the path that each entity with a `Trail` took in this step."""
 
     def tick(self, world: World, dt: float) -> None:

@@ -25,7 +25,7 @@ class Flipbook(Component):
 
 @listed_as("TurnPages")
 @world_processor(joins_with=Flipbook, acts_on=MOTION)
-class TurnPages(TickingProcessor):
+class AnimateTiles(TickingProcessor):
     """Shows on each `Sprite` the page of its `Flipbook` that is due."""
 
     def tick(self, world: World, dt: float) -> None:

@@ -1,6 +1,6 @@
 """Timers and lifetimes, on simulation time.
 
-Clocks are wound at the start of a step and read at its end. So one that is set during a step
+Clocks advance at the start of a step and read at its end. So one that is set during a step
 counts from the end of that step, whichever stage set it.
 """
 
@@ -78,7 +78,7 @@ class Timer(Component):
 
     @classmethod
     def _prepare(cls, world: World) -> None:
-        world.add_processor(WindClocks(Timer))
+        world.add_processor(AdvanceClocks(Timer))
 
     def _admit(self, world: World) -> None:
         if self.repeat and self.seconds * MAX_CALLS_PER_STEP < world.dt:
@@ -104,17 +104,17 @@ class Lifetime(Component):
 
     @classmethod
     def _prepare(cls, world: World) -> None:
-        world.add_processor(WindClocks(Lifetime))
+        world.add_processor(AdvanceClocks(Lifetime))
 
 
 @listed_as("WindClocks")
 @world_processor()
-class WindClocks(TickingProcessor):
+class AdvanceClocks(TickingProcessor):
     """Adds the step to the `elapsed` field of one type of component."""
 
     def __init__(self, kind: type) -> None:
         self._kind = kind
-        self.name = f"Wind{kind.__name__}s"
+        self.name = f"Advance{kind.__name__}s"
 
     def tick(self, world: World, dt: float) -> None:
         if len(rows := rows_in_play(world, self._kind)):
@@ -142,7 +142,7 @@ class EndLifetimes(TickingProcessor):
 
 @listed_as("RingTimers")
 @world_processor(joins_with=Timer)
-class RingTimers(TickingProcessor):
+class FireTimers(TickingProcessor):
     """Calls back for each `Timer` that is due: the earliest first, then in entity order."""
 
     def tick(self, world: World, dt: float) -> None:
@@ -150,10 +150,10 @@ class RingTimers(TickingProcessor):
         if len(entities):
             entities = entities[(-late / ROUNDING).round().argsort(kind="stable")].tolist()
             for entity, timer in [(entity, world.get(entity, Timer)) for entity in entities]:
-                _ring(world, entity, timer, dt)
+                _fire(world, entity, timer, dt)
 
 
-def _ring(world: World, entity: int, timer: Timer, dt: float) -> None:
+def _fire(world: World, entity: int, timer: Timer, dt: float) -> None:
     for _ in range(MAX_CALLS_PER_STEP):
         # A callback may have cancelled, replaced or reset it.
         if not world.has(entity, Timer) or world.get(entity, Timer) is not timer:

@@ -19,7 +19,7 @@ from ...ecs.vector import Vec2
 from ...history.container import require
 from ...portable import cos, exp
 from ..fields import Size, field_of, lanes
-from .timers import ROUNDING, Callback, WindClocks, as_call_or_none
+from .timers import ROUNDING, AdvanceClocks, Callback, as_call_or_none
 
 if TYPE_CHECKING:
     from ...world import World
@@ -77,7 +77,7 @@ class Tween(Component):
 
     @classmethod
     def _prepare(cls, world: World) -> None:
-        world.add_processor(WindClocks(Tween))
+        world.add_processor(AdvanceClocks(Tween))
 
     def _check_loaded(self, world: World) -> None:
         require(not any(name.startswith("__") for name, *_ in self.tracks), "a tween")

@@ -5,7 +5,7 @@ Each is kinematic, and takes its path from its carrier's whenever that changes.
 
 from ...kernels import helper, inline
 from ..records import DYNAMIC, KINEMATIC, Columns, Record, Space
-from .collision.broad_phase import cover_path, keep_covered
+from .collision.broad_phase import bound_path, update_bounds
 from .math2d import centre_at, left_of, redirect, times, unit
 from .solver.islands import wake_jointed
 
@@ -43,44 +43,51 @@ def carry_all(s: Space, guessing: bool) -> None:
         if guessing and is_held and not carrier.changed:
             _carry(s, carrier, 0.0, carrier.start_velocity, 0j, carrier.start_spin)
         else:
-            _carry(s, carrier, 0.0, carrier.drift, carrier.curve, carrier.twirl)
+            _carry(
+                s, carrier, 0.0, carrier.path_velocity, carrier.path_acceleration, carrier.path_spin
+            )
 
 
 @inline
 def carry_on(s: Space, carrier: Record, time: float) -> None:
     """After an impact has redirected the carrier."""
-    _carry(s, carrier, time, carrier.drift, carrier.curve, carrier.twirl)
+    _carry(s, carrier, time, carrier.path_velocity, carrier.path_acceleration, carrier.path_spin)
     index = carrier.first_carried
     while index:
-        cover_path(s, s.bodies[index], time, False)
+        bound_path(s, s.bodies[index], time, False)
         s.replans[s.header[0].replans], index = index, s.bodies[index].next_carried
         s.header[0].replans += 1
 
 
 @helper
 def _carry(
-    s: Space, carrier: Record, time: float, drift: complex, curve: complex, twirl: float
+    s: Space,
+    carrier: Record,
+    time: float,
+    path_velocity: complex,
+    path_acceleration: complex,
+    path_spin: float,
 ) -> None:
     """The pivot's arc becomes a parabola through its ends, curved by its mean acceleration."""
     header, index = s.header[0], carrier.first_carried
     dt, rest = header.dt, header.dt - time
-    first, last = unit(carrier.angle + twirl * time), unit(carrier.angle + twirl * dt)
+    first, last = unit(carrier.angle + path_spin * time), unit(carrier.angle + path_spin * dt)
     while index:
         body = s.bodies[index]
         arm, turns = first * body.pivot, body.pivot_row == body.row
-        bend = times(arm + last * body.pivot, -twirl * twirl / 2)
+        bend = times(arm + last * body.pivot, -path_spin * path_spin / 2)
         swing = times(last * body.pivot - arm, 1 / rest) if rest > 0.0 else 0j
-        velocity = drift + times(curve, time) + swing - times(bend, rest / 2)
-        redirect(body, time, velocity, curve + bend, twirl * turns)
-        body.velocity = body.drift + times(body.curve, dt - header.lag * dt)
-        body.spin, body.lag = body.twirl, header.lag
+        velocity = path_velocity + times(path_acceleration, time) + swing - times(bend, rest / 2)
+        redirect(body, time, velocity, path_acceleration + bend, path_spin * turns)
+        body.velocity = body.path_velocity + times(body.path_acceleration, dt - header.lag * dt)
+        body.spin, body.lag = body.path_spin, header.lag
         if not time:
             body.start_spin = carrier.start_spin * turns
             body.start_velocity = carrier.start_velocity + times(left_of(arm), carrier.start_spin)
-        if body.drift or body.curve or body.twirl:
+        if body.path_velocity or body.path_acceleration or body.path_spin:
             body.active_step = header.step
             if not time:
-                keep_covered(s, body)
+                update_bounds(s, body)
                 wake_jointed(s, index)
         index = body.next_carried
 
@@ -88,7 +95,7 @@ def _carry(
 @inline
 def store_carried(body: Record, columns: Columns, dt: float) -> None:
     """Only its pose is written, since it has no velocity of its own."""
-    body.position, body.angle = centre_at(body, dt), body.angle + body.twirl * dt
+    body.position, body.angle = centre_at(body, dt), body.angle + body.path_spin * dt
     columns.pose[0, body.row], columns.pose[1, body.row] = body.position.real, body.position.imag
     columns.pose[2, body.row], body.next_carried = body.angle, 0
     body.velocity = body.start_velocity = 0j

@@ -6,7 +6,7 @@ from ...ecs.fields import Array
 from ...kernels import helper, inline, kernel
 from ..records import DYNAMIC, STATIC, Columns, Record, Space
 from . import tuning
-from .collision.broad_phase import cover_path, destroy_pair, requery
+from .collision.broad_phase import bound_path, destroy_pair, requery
 from .collision.dynamic_tree import remove_leaf
 from .math2d import length, unit
 from .solver.islands import disturb, wake
@@ -67,7 +67,7 @@ def _follow(s: Space, columns: Columns, index: int, mid_step: bool, always: bool
         disturb(s, index)
         body.position, body.angle, body.turn = position, angle, unit(angle)
         body.centre = position + body.turn * body.local_centre
-        cover_path(s, body, 0.0, True)
+        bound_path(s, body, 0.0, True)
 
 
 @inline
@@ -126,7 +126,7 @@ def _set_kind(s: Space, index: int, kind: int) -> None:
         header.movers -= 1
         s.movers[body.mover] = last = s.movers[header.movers]
         s.bodies[last].mover = body.mover
-    body.kind, body.seat = kind, 0
+    body.kind, body.state = kind, 0
     body.velocity = body.start_velocity = body.acceleration = body.push = 0j
     body.spin = body.start_spin = body.inverse_mass = body.inverse_inertia = body.travel = 0.0
     body.supported = body.was_supported = body.held = body.jammed = False
@@ -209,7 +209,7 @@ def edit_joints(s: Space, edits: Array, places: Array) -> None:
             if edit.body_a:
                 a.first_joint = index
             if not edit.collide:
-                _part(s, edit.body_b, edit.body_a)
+                _drop_pairs(s, edit.body_b, edit.body_a)
             # A body without a shape takes its sense of scale from its joints.
             span = max(length(a.centre - b.centre) if edit.body_a else 0.0, edit.length)
             for body in (a, b):
@@ -222,7 +222,7 @@ def edit_joints(s: Space, edits: Array, places: Array) -> None:
 
 
 @inline
-def _part(s: Space, index: int, other: int) -> None:
+def _drop_pairs(s: Space, index: int, other: int) -> None:
     """Drop the pairs between two bodies."""
     piece = s.bodies[index].first_piece
     while piece:

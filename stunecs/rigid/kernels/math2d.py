@@ -60,39 +60,50 @@ def clamp(value: float, low: float, high: float) -> float:
 
 @inline
 def centre_at(body: Record, time: float) -> complex:
-    centre: complex = body.centre + times(body.drift + times(body.curve, time / 2), time)
+    centre: complex = body.centre + times(
+        body.path_velocity + times(body.path_acceleration, time / 2), time
+    )
     return centre
 
 
 @inline
 def farthest_travel(body: Record, dt: float) -> float:
     """No point of the body gets farther than this from where it began the step."""
-    chord, bulge = body.drift + times(body.curve, dt / 2), length(body.curve) * (dt / 8)
-    return float((length(chord) + bulge + abs(body.twirl) * body.reach) * dt)
+    chord, bulge = (
+        body.path_velocity + times(body.path_acceleration, dt / 2),
+        length(body.path_acceleration) * (dt / 8),
+    )
+    return float((length(chord) + bulge + abs(body.path_spin) * body.reach) * dt)
 
 
 @inline
 def pose_at(body: Record, time: float) -> tuple[complex, complex]:
     """The origin and the turn of the body's frame."""
     turn = body.turn
-    if body.twirl * time != 0.0 and body.reach > 0.0:  # a plain ball looks the same all round
-        turn = unit(body.angle + body.twirl * time)
+    if body.path_spin * time != 0.0 and body.reach > 0.0:  # a plain ball looks the same all round
+        turn = unit(body.angle + body.path_spin * time)
     return centre_at(body, time) - turn * body.local_centre, turn
 
 
 @inline
-def redirect(body: Record, time: float, velocity: complex, curve: complex, twirl: float) -> None:
+def redirect(
+    body: Record, time: float, velocity: complex, path_acceleration: complex, path_spin: float
+) -> None:
     """From `time` on, the body follows a new path. Its start is extrapolated backwards."""
     centre = centre_at(body, time)
-    body.angle += (body.twirl - twirl) * time
-    body.turn, body.twirl, body.curve = unit(body.angle), twirl, curve
-    body.drift = velocity - times(curve, time)
-    body.centre = centre - times(body.drift + times(curve, time / 2), time)
+    body.angle += (body.path_spin - path_spin) * time
+    body.turn, body.path_spin, body.path_acceleration = (
+        unit(body.angle),
+        path_spin,
+        path_acceleration,
+    )
+    body.path_velocity = velocity - times(path_acceleration, time)
+    body.centre = centre - times(body.path_velocity + times(path_acceleration, time / 2), time)
     body.changed = True
 
 
 @inline
 def true_velocity(body: Record, time: float, dt: float) -> complex:
     """On the parabola through the stored positions. Bouncing on it keeps energy exactly."""
-    velocity: complex = body.velocity + times(body.curve, time - dt + body.lag * dt)
+    velocity: complex = body.velocity + times(body.path_acceleration, time - dt + body.lag * dt)
     return velocity

@@ -18,12 +18,12 @@ from ..records import (
 )
 from .ccd.impact_queue import plan_impacts, run_impacts
 from .children import carry_all, is_carried, load_carried, store_carried
-from .collision.broad_phase import find_pairs, keep_covered, tidy_pairs
+from .collision.broad_phase import compact_pairs, find_pairs, update_bounds
 from .collision.contact_events import update_touching
-from .collision.narrow_phase import refine_contacts, sort_pairs
+from .collision.narrow_phase import classify_pairs, refine_contacts
 from .math2d import centre_at, dot, length, times, unit
 from .solver.forces import finish_forces, load_forces, write_deviations
-from .solver.islands import build_islands, feels_a_new_force, settle, wake, wake_jointed
+from .solver.islands import build_islands, feels_a_new_force, update_sleep, wake, wake_jointed
 
 _FINDING, _SOLVING, _FOLLOWING, _CORRECTING = range(1, 5)
 
@@ -44,26 +44,26 @@ def load_body(s: Space, columns: Columns, index: int) -> None:
             return
         body.checked_step = header.step
         altered = inverse_mass != body.inverse_mass or inverse_inertia != body.inverse_inertia
-        shoved = body.start_velocity != 0 or body.start_spin != 0
-        if header.may_sleep and not (altered or shoved or feels_a_new_force(body)):
+        corrected = body.start_velocity != 0 or body.start_spin != 0
+        if header.may_sleep and not (altered or corrected or feels_a_new_force(body)):
             return
         wake(header, s.bodies, index)
 
     body.inverse_mass, body.inverse_inertia = inverse_mass, inverse_inertia
-    body.gravity_scale = columns.heavy[0, row] * inverse_mass
+    body.gravity_scale = columns.gravitational_mass[0, row] * inverse_mass
     body.velocity = complex(columns.velocity[0, row], columns.velocity[1, row])
     body.spin, body.lag = columns.velocity[2, row] if turns else 0.0, header.lag
     chord = complex(columns.pose[0, row], columns.pose[1, row]) - body.position
-    body.curve = body.acceleration
+    body.path_acceleration = body.acceleration
     if header.forced and body.kind == DYNAMIC:
-        body.curve = load_forces(s, columns, index, chord)
+        body.path_acceleration = load_forces(s, columns, index, chord)
         s.forcing[index].free_centre = body.centre + chord
-    body.drift = times(chord, 1 / dt) - times(body.curve, dt / 2)
-    body.twirl = (columns.pose[2, row] - body.angle) / dt
+    body.path_velocity = times(chord, 1 / dt) - times(body.path_acceleration, dt / 2)
+    body.path_spin = (columns.pose[2, row] - body.angle) / dt
     body.loaded_step = header.step
-    if body.kind == DYNAMIC or chord or body.curve or body.twirl:
+    if body.kind == DYNAMIC or chord or body.path_acceleration or body.path_spin:
         body.active_step = header.step
-        keep_covered(s, body)
+        update_bounds(s, body)
         if body.kind != DYNAMIC:
             wake_jointed(s, index)
 
@@ -79,9 +79,9 @@ def store_body(header: Record, body: Record, columns: Columns) -> None:
         return
     if is_carried(body):
         store_carried(body, columns, dt)
-    elif body.changed or (body.twirl and body.local_centre):
+    elif body.changed or (body.path_spin and body.local_centre):
         # The integrator moved the origin as if it were the centre of mass.
-        angle = body.angle + body.twirl * dt
+        angle = body.angle + body.path_spin * dt
         position = centre_at(body, dt)
         if body.local_centre:
             position -= unit(angle) * body.local_centre
@@ -98,8 +98,8 @@ def store_body(header: Record, body: Record, columns: Columns) -> None:
     if body.reach:
         body.turn = unit(body.angle)
     body.centre = body.position + body.turn * body.local_centre
-    body.drift = body.curve = 0j
-    body.twirl = body.travel = 0.0
+    body.path_velocity = body.path_acceleration = 0j
+    body.path_spin = body.travel = 0.0
     body.was_supported, body.jammed = body.supported, body.will_jam
     body.substeps *= body.supported or body.first_joint != 0
     body.changed = body.supported = body.touched = False
@@ -143,7 +143,7 @@ def take_step(
         if header.forced:
             header.forcing_used = header.bodies_used
         header.step, header.phase, header.contacts = header.step + 1, _FINDING, 0
-        tidy_pairs(s)
+        compact_pairs(s)
 
     # Read each body's free path, and find what it touches.
     if header.phase == _FINDING:
@@ -161,7 +161,7 @@ def take_step(
         if not find_pairs(s):
             return NEEDS_ROOM
         header.phase, header.now = _FOLLOWING, 0.0
-        header.impacts = header.strides = 0
+        header.impacts = header.toi_iterations = 0
         plan_impacts(s)
     if header.phase == _FOLLOWING and not run_impacts(s):
         return NEEDS_ROOM
@@ -199,7 +199,7 @@ def _find_contacts(s: Space, columns: Columns) -> bool:
             continue
         if not find_pairs(s):
             return False
-        sort_pairs(s)
+        classify_pairs(s)
         if not header.woken:
             refine_contacts(s)
             return True
@@ -212,7 +212,7 @@ def _store_results(s: Space, columns: Columns) -> bool:
     if header.may_sleep and _has_islands(header):
         for island in s.islands[1 : header.movers + 1]:
             if island.real:
-                settle(header, s.bodies, island)
+                update_sleep(header, s.bodies, island)
     for index in s.movers[: header.movers]:
         body = s.bodies[index]
         is_corrected = header.order > 1 and body.changed and body.loaded_step == header.step
@@ -231,18 +231,18 @@ def _store_results(s: Space, columns: Columns) -> bool:
 def abandon_step(s: Space, columns: Columns) -> None:
     """Put the bodies back where the step began, rather than let them through each other."""
     header = s.header[0]
-    for appointment in s.heap[1 : header.queued + 1]:
-        s.pairs[appointment.pair].heap_place = 0
+    for event in s.heap[1 : header.queued + 1]:
+        s.pairs[event.pair].heap_place = 0
     header.queued = header.replans = header.phase = 0
     for index in s.movers[: header.movers]:
         body = s.bodies[index]
         if is_carried(body):
             body.loaded_step, body.centre = header.step, body.position
-            body.drift, body.curve, body.twirl = 0j, 0j, 0.0
+            body.path_velocity, body.path_acceleration, body.path_spin = 0j, 0j, 0.0
         elif body.loaded_step == header.step:
             turned = columns.start_pose if header.spinning else columns.pose
             body.angle, body.spin = turned[2, body.row], body.start_spin
             body.centre = body.position + unit(body.angle) * body.local_centre
-            body.drift, body.curve, body.twirl = 0j, 0j, 0.0
+            body.path_velocity, body.path_acceleration, body.path_spin = 0j, 0j, 0.0
             body.velocity, body.changed = body.start_velocity, True
         store_body(header, body, columns)

@@ -17,7 +17,7 @@ MAX_VOICES = 32
 _TAIL = 0.5
 
 
-class Speaker:
+class AudioOutput:
     """Follows one world after another, a frame at a time."""
 
     def __init__(self) -> None:

@@ -19,12 +19,12 @@ from ...play.input import Input, device_state, set_device_state
 from ...world import World
 from ..auto_camera import frame_bodies
 from ..canvas import Canvas, Viewport
-from ..fixed_timestep import Pacer
+from ..fixed_timestep import FixedTimestep
 from ..inspector import Inspector
 from ..painters import paint
 from ..render import Render
 from ..rewinding import go_back
-from .audio_output import Speaker
+from .audio_output import AudioOutput
 from .capture import save_picture
 from .devices import Devices
 from .gpu import Gpu
@@ -84,14 +84,14 @@ class GameWindow:
     ) -> None:
         self._on_open = on_open
         self.window, self._build, self._seconds = window, build, seconds
-        self._gpu, self._render, self._speaker = Gpu(), Render(), Speaker()
+        self._gpu, self._render, self._audio_output = Gpu(), Render(), AudioOutput()
         self._loop, self._closing = Loop(), False
         self._inspector: Inspector | None = None
         self._beginning: Snapshot | None = None
         self._commands: dict[str, Callable[[], object]] = {
             "escape": self.on_close,
-            "p": lambda: self.pacer.toggle_pause(),
-            "n": lambda: self.pacer.single_step(),
+            "p": lambda: self.timestep.toggle_pause(),
+            "n": lambda: self.timestep.single_step(),
             "f11": lambda: self.set_fullscreen(not window.fullscreen),
             "r": self._restart,
             "f1": self._toggle_inspector,
@@ -125,7 +125,7 @@ class GameWindow:
         # Windows reports a loss of focus as it destroys the window, when the world is closed.
         self._pop_handlers(self._foreign_handlers)
         self._quirks.close()
-        self._speaker.close()
+        self._audio_output.close()
         self._devices.close()
         self.window.switch_to()
         self._gpu.close()
@@ -155,7 +155,7 @@ class GameWindow:
             self._inspector.release()
 
     def _start(self, world: World) -> None:
-        self.world, self.pacer = world, Pacer(world, self._seconds)
+        self.world, self.timestep = world, FixedTimestep(world, self._seconds)
         world.activate()
         Input.of(world)  # so that the first step is latched too
         frame_bodies(world)
@@ -199,11 +199,11 @@ class GameWindow:
     def _toggle_inspector(self) -> None:
         if self._inspector:
             self._inspector.close()
-        self._inspector = None if self._inspector else Inspector(self.pacer)
+        self._inspector = None if self._inspector else Inspector(self.timestep)
 
     def _command(self, key: str) -> bool:
         commands = self._commands | (self._inspector.commands if self._inspector else {})
-        ours = key not in self.world.input._asked or (self.pacer.paused and key in _WHILE_PAUSED)
+        ours = key not in self.world.input._asked or (self.timestep.paused and key in _WHILE_PAUSED)
         if key not in commands or not ours:
             return False
         commands[key]()
@@ -212,14 +212,14 @@ class GameWindow:
     def _tick(self, _: float) -> None:
         now = perf_counter()
         elapsed, self._last_frame = now - (self._last_frame or now), now
-        if self._closing or self._loop.failed or self.pacer.over:
+        if self._closing or self._loop.failed or self.timestep.over:
             pyglet.app.exit()
             return
-        self.pacer.advance(elapsed, _STEP_BUDGET)
+        self.timestep.advance(elapsed, _STEP_BUDGET)
         if self._inspector:
             self._inspector.update(elapsed, self._devices.commands_down)
-        self._speaker.update(self.world, paused=self.pacer.paused)
-        self._draw(elapsed, self.pacer.alpha)
+        self._audio_output.update(self.world, paused=self.timestep.paused)
+        self._draw(elapsed, self.timestep.alpha)
         self.window.flip()
 
     def _draw(self, elapsed: float, alpha: float) -> None:
@@ -231,7 +231,7 @@ class GameWindow:
             canvas = paint(self.world, window.get_framebuffer_size(), alpha)
             if self._inspector:
                 self._inspector.paint(canvas)
-            elif self.pacer.paused:
+            elif self.timestep.paused:
                 _paint_pause(canvas)
             self._gpu.draw(canvas)
             if self.world.processors[-1] is not self._render:

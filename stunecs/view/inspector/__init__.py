@@ -7,7 +7,7 @@ from collections.abc import Collection
 from ...ecs.resources import registry_of
 from ...ecs.vector import Vec2
 from ..canvas import Canvas
-from ..fixed_timestep import Pacer
+from ..fixed_timestep import FixedTimestep
 from ..rewinding import Timeline
 from .bar import Bar
 from .overlay import LAYERS, paint_overlay
@@ -24,19 +24,19 @@ _LINES_PER_CLICK = 3
 class Inspector:
     """Exists only while it is open, so that a closed one costs nothing."""
 
-    def __init__(self, pacer: Pacer) -> None:
-        self._pacer, self._world = pacer, pacer.world
+    def __init__(self, timestep: FixedTimestep) -> None:
+        self._pacer, self._world = timestep, timestep.world
         self.timeline = Timeline(self._world)
         self.selected: int | None = None
         self.layers = {*LAYERS, "timings"}
         self.commands = {
-            "f2": pacer.toggle_pause,
+            "f2": timestep.toggle_pause,
             "f3": self._next_speed,
             "comma": lambda: self._scrub(-1),
             "period": lambda: self._scrub(1),
         }
         self.stopwatch = registry_of(self._world).stopwatch = Stopwatch()
-        self._steps_seen = pacer.steps
+        self._steps_seen = timestep.steps
         self._held_for = 0.0
         self._scrolled = 0
         self._dragging = False

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ...ecs.vector import Vec2
 from ..canvas import Canvas
-from ..fixed_timestep import Pacer
+from ..fixed_timestep import FixedTimestep
 from ..rewinding import Timeline
 from . import style
 from .overlay import LAYERS
@@ -56,13 +56,13 @@ class Bar:
         }
 
     def paint(
-        self, canvas: Canvas, pacer: Pacer, timeline: Timeline, layers: Collection[str]
+        self, canvas: Canvas, timestep: FixedTimestep, timeline: Timeline, layers: Collection[str]
     ) -> None:
         pen, (start, end), left = canvas.screen(z=style.TOP), self.track, _MARGIN - self.half.x
         pen.boxes(-self.half - (2, 2), (self.half.x + 2, BAR_HEIGHT - self.half.y), style.PANEL)
-        pace = "paused" if pacer.paused else "playing" if pacer.speed == 1 else ""
-        slowed = "" if pacer.speed == 1 else f" 1/{1 / pacer.speed:g}"
-        clock = f"{pacer.world.time:.3f} s  {pace or 'speed'}{slowed}"
+        pace = "paused" if timestep.paused else "playing" if timestep.speed == 1 else ""
+        slowed = "" if timestep.speed == 1 else f" 1/{1 / timestep.speed:g}"
+        clock = f"{timestep.world.time:.3f} s  {pace or 'speed'}{slowed}"
         pen.label(clock, (left, start.y), style.INK, _SIZE, "left", "mono")
         first, last = timeline.span
         if timeline.moments:

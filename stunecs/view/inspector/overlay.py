@@ -20,7 +20,7 @@ from ..canvas import Canvas, PixelPen
 from ..instances import SHAPE, Batch, Form, faded
 from ..painters.joints import links_of
 from ..painters.shapes import ShapePainter, reach_of
-from ..painters.visibility import Placement, in_view, staging_of
+from ..painters.visibility import Placement, in_view, visibility_of
 from . import style
 
 LONGEST = 96.0
@@ -109,7 +109,7 @@ def _paint_colliders(world: World, canvas: Canvas, selected: int | None) -> None
     styles["form"] = np.where(spokeless, Form.SOLID, parts[:, 6])
     styles["stroke"] = _OUTLINES[states]
     styles["fill"] = faded(_OUTLINES, _FILL_OPACITY)[states]
-    staging_of(world)
+    visibility_of(world)
     batch = Batch(Placement(world, rows, hud=False).poses(canvas.view), styles, style.TOP)
     canvas.add(batch[in_view(batch.poses, reach_of(parts), canvas.view)])
 
@@ -136,7 +136,7 @@ def _paint_velocities(world: World, canvas: Canvas, selected: int | None) -> Non
     table, zoom = table_of(world), world.camera.zoom
     Motion.of(world).refresh()
     rows = table.select(Velocity, Position)
-    rows = rows[table[FREE][0, rows] & ~staging_of(world).hud[rows]]
+    rows = rows[table[FREE][0, rows] & ~visibility_of(world).hud[rows]]
     spans = table[VELOCITY][:2, rows].T * (_VELOCITY_SECONDS * world.time_scale * zoom)
     lengths = np.hypot(*spans.T)
     view = canvas.view

@@ -18,7 +18,7 @@ from ...rigid.shapes import Box, Shape
 from ...world import World
 from ..canvas import Viewport
 from ..painters.shapes import parts_of, reach_of
-from ..painters.visibility import staging_of
+from ..painters.visibility import visibility_of
 
 _NEAR = 10.0
 """A click may miss by this many screen units."""
@@ -27,9 +27,9 @@ _NEAR = 10.0
 def entity_at(world: World, view: Viewport, point: Vec2) -> int | None:
     """At a point of the screen. Of several: one that moves, then the nearest, then the smallest."""
     place, near = view.centre + point * (view.unit / view.scale), _NEAR * view.unit / view.scale
-    table, staging = table_of(world), staging_of(world)
+    table, visibility = table_of(world), visibility_of(world)
     rows = table.select(Position)
-    rows = rows[~staging.hud[rows] & ~staging.distant[rows]]
+    rows = rows[~visibility.hud[rows] & ~visibility.distant[rows]]
     x, y, angles = drawn_pose(world, rows, view.alpha)
     distances = np.hypot(x - place.x, y - place.y)
     shaped = (table.mask(Collider) | table.mask(Look) | table.mask(Sprite))[rows]

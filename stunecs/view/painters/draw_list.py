@@ -11,7 +11,7 @@ from ...dynamics.components import Position
 from ...ecs.fields import Array
 from ...ecs.resources import table_of
 from ...world import World
-from .visibility import Placement, staging_of
+from .visibility import Placement, visibility_of
 
 Instances: TypeAlias = dict[str, Array]
 """Arrays of one length. `"row"` and `"z"` are required; a row's instances lie together."""
@@ -60,7 +60,7 @@ def _joined(arrays: list[Array]) -> Array:
     return np.concatenate([array.view(f"V{kind.itemsize}") for array in arrays]).view(kind)
 
 
-class Roster:
+class DrawList:
     """The groups of one painter: for the world and for the HUD, one for each page."""
 
     def __init__(
@@ -82,16 +82,16 @@ class Roster:
 
     def __iter__(self) -> Iterator[tuple[Placement, int, Instances]]:
         """Each group's placement, page and instances, up to date."""
-        staging = staging_of(self._world)
-        if staging.version != self._staged:
-            planes = staging.shown.view(np.int8) << staging.hud.view(np.int8)
+        visibility = visibility_of(self._world)
+        if visibility.version != self._staged:
+            planes = visibility.shown.view(np.int8) << visibility.hud.view(np.int8)
             known = min(len(planes), len(self._planes))
             if len(moved := np.flatnonzero(planes[:known] != self._planes[:known])):
                 self._changed.add_many(moved)
-            self._planes, self._staged = planes, staging.version
+            self._planes, self._staged = planes, visibility.version
             for group in self._groups.values():
                 if group.placement:
-                    group.placement.restage()
+                    group.placement.refresh_anchors()
         if self._changed:
             self._restyle(self._changed.peek())
             self._changed.clear()  # only now, so that a refusal is made again

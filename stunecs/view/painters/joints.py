@@ -20,7 +20,7 @@ from ...rigid.collider import Collider
 from ...rigid.joints import JOINTS, DistanceJoint, MouseJoint, SliderJoint, WeldJoint, WheelJoint
 from ...world import World
 from ..canvas import Canvas, PixelPen
-from .visibility import staging_of
+from .visibility import visibility_of
 
 _COLOR = (170, 182, 204)
 _MOST_ZIGZAGS = 200
@@ -154,7 +154,7 @@ _PIN = 3.5
 def paint_joints(world: World, canvas: Canvas) -> None:
     if not (links := links_of(world, canvas.view.alpha)):
         return
-    shown = np.flatnonzero(staging_of(world).shown[links.rows])
+    shown = np.flatnonzero(visibility_of(world).shown[links.rows])
     kinds = links.kinds[shown]
     bodies, origins, anchors = (
         ends.take(shown, axis=1) for ends in (links.body_rows, links.origins, links.anchors)

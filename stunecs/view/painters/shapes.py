@@ -23,8 +23,8 @@ from ...rigid.shapes import Circle, Compound, Shape
 from ...world import World
 from ..canvas import Canvas
 from ..instances import SHAPE, Batch, Form, faded
-from .draw_list import Instances, Roster
-from .visibility import Numbers, color_numbers, in_view, staging_of
+from .draw_list import DrawList, Instances
+from .visibility import Numbers, color_numbers, in_view, visibility_of
 
 Part = tuple[float, float, float, float, float, float, float]
 """An instance's geometry, then its form."""
@@ -104,7 +104,7 @@ class ShapePainter(Resource):
 
     def __init__(self, world: World) -> None:
         self._world, table = world, table_of(world)
-        self._roster = Roster(
+        self._draw_list = DrawList(
             world,
             self._style,
             Mass,
@@ -122,7 +122,7 @@ class ShapePainter(Resource):
 
     def paint(self, canvas: Canvas) -> None:
         view = canvas.view
-        for placement, _, group in self._roster:
+        for placement, _, group in self._draw_list:
             poses = placement.poses(view, group["scale"])
             np.multiply(group["scale"], view.unit, out=poses[:, 3], where=group["dot"])
             batch = Batch(poses, group["style"], group["z"])
@@ -130,9 +130,9 @@ class ShapePainter(Resource):
 
     def rows_in_world(self) -> Array:
         """The rows that have a shape or sprite, other than on the HUD or in the distance."""
-        staging, table = staging_of(self._world), table_of(self._world)
+        visibility, table = visibility_of(self._world), table_of(self._world)
         rows = np.flatnonzero(self._drawn() | table.mask(Sprite, Position))
-        return np.extract((staging.shown & ~staging.hud & ~staging.distant)[rows], rows)
+        return np.extract((visibility.shown & ~visibility.hud & ~visibility.distant)[rows], rows)
 
     def collider_parts(self, rows: Array) -> tuple[Array, Array]:
         """All parts of these rows' colliders, and the row of each."""

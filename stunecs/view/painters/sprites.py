@@ -19,8 +19,8 @@ from ...play.graphics.tiles import ID_BITS, TileLayer, Tileset
 from ...world import World
 from ..canvas import Canvas, Viewport
 from ..instances import QUAD, SHRUNKEN, Atlas, Batch, faded
-from .draw_list import Instances, Roster
-from .visibility import Numbers, Placement, by_plane, color_numbers, in_view, staging_of
+from .draw_list import DrawList, Instances
+from .visibility import Numbers, Placement, by_plane, color_numbers, in_view, visibility_of
 
 IMAGES = Atlas()
 """Every image drawn so far, by any world."""
@@ -58,13 +58,13 @@ class SpritePainter(Resource):
 
     def __init__(self, world: World) -> None:
         self._world, table = world, table_of(world)
-        self._roster = Roster(world, self._style, writes=(Sprite, Parallax))
+        self._draw_list = DrawList(world, self._style, writes=(Sprite, Parallax))
         self._sheets = Numbers(table, Sprite, "image", sheet_record, SHEET)
         self._tints = color_numbers(table, Sprite, "tint")
 
     def paint(self, canvas: Canvas) -> None:
         view = canvas.view
-        for placement, page, group in self._roster:
+        for placement, page, group in self._draw_list:
             poses = placement.poses(view, group["scale"])
             batch = Batch(poses, group["style"], group["z"], IMAGES.pages[page])
             batch.filtered = (view.unit if placement.hud else view.scale) < group[
@@ -146,7 +146,7 @@ def paint_tiles(world: World, canvas: Canvas) -> None:
     table = table_of(world)
     if TileLayer not in table.stores:
         return
-    staging_of(world)
+    visibility_of(world)
     for hud, rows in by_plane(world, table.select(TileLayer, Position)):
         for row, pose in zip(rows, Placement(world, rows, hud).poses(canvas.view), strict=True):
             layer = world.get(int(table.entities[row]), TileLayer)

@@ -16,7 +16,7 @@ from ...play.menus import TITLE_SIZE, Layout, active_menu
 from ...world import World
 from ..canvas import Canvas, Viewport
 from ..glyphs import LARGEST
-from .visibility import Numbers, Placement, by_plane, staging_of
+from .visibility import Numbers, Placement, by_plane, visibility_of
 
 # In screen units:
 _MARGIN = 16
@@ -30,14 +30,14 @@ def paint_text(world: World, canvas: Canvas) -> None:
     table = table_of(world)
     if Text not in table.stores:
         return
-    staging, texts = staging_of(world), table.store(Text).objects
+    visibility, texts = visibility_of(world), table.store(Text).objects
     rows = table.select(Text)
     placed = table.store(Position).present[rows]
     for hud, chosen in by_plane(world, rows[placed]):
         for row, pixel, pixels in Labels.of(world).in_view(chosen, hud, canvas.view):
             _paint_placed(texts[row], Vec2(*pixel), pixels, hud, canvas)
     stacks: dict[str, list[Text]] = {}
-    for row in rows[~placed & staging.shown[rows]]:
+    for row in rows[~placed & visibility.shown[rows]]:
         if texts[row].text and texts[row].size:
             stacks.setdefault(texts[row].anchor or "top-left", []).append(texts[row])
     for anchor, stack in stacks.items():

@@ -49,7 +49,7 @@ def color_numbers(table: Table, kind: type, name: str) -> Numbers:
     return Numbers(table, kind, name, lambda color: color or (0, 0, 0, 0), np.uint8)
 
 
-class Staging(Resource):
+class Visibility(Resource):
     """By row: whether it is shown, and whether on the HUD. Children take after their parents."""
 
     scope = "derived"
@@ -96,10 +96,10 @@ class Staging(Resource):
         return self._ancestors[rows] if len(self._ancestors) else rows
 
 
-def staging_of(world: World) -> Staging:
-    staging = Staging.of(world)
-    staging.refresh()
-    return staging
+def visibility_of(world: World) -> Visibility:
+    visibility = Visibility.of(world)
+    visibility.refresh()
+    return visibility
 
 
 class Placement:
@@ -108,14 +108,14 @@ class Placement:
     def __init__(self, world: World, rows: Array, hud: bool) -> None:
         self._world, self.hud, self._listed = world, hud, rows
         self._rows = as_slice(rows) if (rows[1:] - rows[:-1] == 1).all() else rows
-        self.restage()
+        self.refresh_anchors()
 
-    def restage(self) -> None:
+    def refresh_anchors(self) -> None:
         """Look up the anchors and the parallax again."""
-        staging, rows = Staging.of(self._world), self._listed
-        self._anchor = staging.anchors(rows) if self.hud else None
-        self._distant = np.flatnonzero(staging.distant[self._rows])
-        self._scroll = staging.scroll(rows[self._distant])
+        visibility, rows = Visibility.of(self._world), self._listed
+        self._anchor = visibility.anchors(rows) if self.hud else None
+        self._distant = np.flatnonzero(visibility.distant[self._rows])
+        self._scroll = visibility.scroll(rows[self._distant])
 
     def poses(self, view: Viewport, scale: Array | float = 1.0) -> Array:
         """(n, 4) poses for a batch. Far places lose no precision, since the camera goes first."""
@@ -138,10 +138,10 @@ class Placement:
 
 def by_plane(world: World, rows: Array) -> Iterator[tuple[bool, Array]]:
     """The rows that are shown, for the world and for the HUD, in the order given."""
-    staging = Staging.of(world)
-    rows = rows[staging.shown[rows]]
+    visibility = Visibility.of(world)
+    rows = rows[visibility.shown[rows]]
     for hud in (False, True):
-        chosen = rows[staging.hud[rows] == hud]
+        chosen = rows[visibility.hud[rows] == hud]
         if len(chosen):
             yield hud, chosen
 

@@ -1,7 +1,7 @@
 """Bounces, fast hits and sensor crossings, one by one in the order that they happen.
 
 Each impact sends its bodies off on new paths, which are searched again. So a bullet cannot
-tunnel even after a ricochet, and a blow travels down a row of balls as in Newton's cradle.
+tunnel even after a ricochet, and an impact travels down a row of balls as in Newton's cradle.
 """
 
 import math
@@ -11,17 +11,17 @@ from ....kernels import helper, inline
 from ...records import DYNAMIC, Record, Space
 from .. import tuning
 from ..children import carry_on
-from ..collision.broad_phase import cover_path, find_pairs
-from ..collision.ghost_collisions import flushed
+from ..collision.broad_phase import bound_path, find_pairs
+from ..collision.ghost_collisions import smoothed_manifold
 from ..collision.manifold import Manifold
 from ..math2d import dot, length, redirect
-from .impact_solver import strike
-from .time_of_impact import closing_speed, first_touch, manifold_at, reach_along, slowest_bounce
+from .impact_solver import solve_impact
+from .time_of_impact import closing_speed, manifold_at, reach_along, slowest_bounce, time_of_impact
 
 
 @helper
 def schedule(header: Record, pairs: Array, heap: Array, index: int, time: float) -> None:
-    """Put a pair on the agenda, move it, or take it off with a time of infinity."""
+    """Put a pair in the binary heap, move it, or take it out with a time of infinity."""
     place = pairs[index].heap_place
     if time == math.inf:
         if not place:
@@ -57,9 +57,9 @@ def plan_impacts(s: Space) -> None:
         pair = s.pairs[index]
         a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
         if pair.step == header.step:
-            # No branch on `solving` before this: in a pile it is a coin toss.
+            # No branch on `solving` before this: a pile would mispredict it.
             room = max(pair.distance, pair.solving * tuning.STEADY_TURN * pair.size)
-            if a.travel + b.travel < room or (pair.ghost and pair.touching):
+            if a.travel + b.travel < room or (pair.is_sensor_pair and pair.touching):
                 continue
             speed, bend, swing = reach_along(s, pair, pair.axis, 0.0)
             if pair.solving and (pair.tracked or swing * dt <= tuning.STEADY_TURN * pair.size):
@@ -79,14 +79,14 @@ def _plan(s: Space, index: int) -> None:
         pair.solving = pair.forced = pair.hit = pair.pushed = False
     a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
     waiting = (a.held or a.kind != DYNAMIC) and (b.held or b.kind != DYNAMIC)
-    settled = pair.hit or pair.touching if pair.ghost else waiting
-    time = math.inf if settled else first_touch(s, index, header.now, False)
+    settled = pair.hit or pair.touching if pair.is_sensor_pair else waiting
+    time = math.inf if settled else time_of_impact(s, index, header.now, False)
     schedule(header, s.pairs, s.heap, index, time)
 
 
 @helper
 def run_impacts(s: Space) -> bool:
-    """Work through the agenda. False if the pairs' pool is full: grow it and call again."""
+    """Work through the queue. False if the pairs' pool is full: grow it and call again."""
     header = s.header[0]
     while True:
         if not find_pairs(s):
@@ -104,21 +104,23 @@ def run_impacts(s: Space) -> bool:
             return True
         index, header.now = s.heap[1].pair, s.heap[1].time
         schedule(header, s.pairs, s.heap, index, math.inf)
-        _meet(s, index)
+        _handle_impact(s, index)
 
 
 @inline
-def _meet(s: Space, index: int) -> None:
+def _handle_impact(s: Space, index: int) -> None:
     header, pair = s.header[0], s.pairs[index]
     a, b, time = s.bodies[pair.body_a], s.bodies[pair.body_b], header.now
     m = manifold_at(s, pair, time, math.inf)
     header.impacts += 1
-    exhausted = header.strides > tuning.TOI_BUDGET + tuning.TOI_BUDGET_PER_MOVER * header.movers
-    if pair.ghost:
+    exhausted = (
+        header.toi_iterations > tuning.TOI_BUDGET + tuning.TOI_BUDGET_PER_MOVER * header.movers
+    )
+    if pair.is_sensor_pair:
         if m.distance < 0.0:
             pair.hit, pair.met, pair.normal = True, time, m.normal
             pair.point = m.point_1 if m.gap_1 <= m.gap_2 else m.point_2
-        elif not exhausted:  # the search ran out of strides
+        elif not exhausted:  # the search ran out of iterations
             _plan(s, index)
         return
 
@@ -127,24 +129,24 @@ def _meet(s: Space, index: int) -> None:
     most = tuning.ELASTIC_IMPACTS_PER_BODY if is_elastic else tuning.IMPACTS_PER_BODY
     stuck = exhausted or a.held or b.held or max(a.impacts, b.impacts) >= most
     if bounce >= 0.0:
-        count = strike(s, 1 if stuck else join_hits(s, bounce), bounce)
-    else:  # the search ran out of strides
+        count = solve_impact(s, 1 if stuck else join_hits(s, bounce), bounce)
+    else:  # the search ran out of iterations
         count = 0
         for body in (pair.body_a, pair.body_b):
             if s.bodies[body].kind == DYNAMIC:
                 count += 1
-                s.seated[count].body = body
+                s.members[count].body = body
 
     for i in range(1, count + 1):
-        body = s.bodies[s.seated[i].body]
+        body = s.bodies[s.members[i].body]
         body.impacts += 1
         # Many slow bounces in a step mean a heap, which the solver should take over.
         slow = length(body.velocity) < 2 * body.impacts * length(body.acceleration) * header.dt
         body.will_jam |= restitution < 1.0 and slow and body.impacts > tuning.RATTLE
         if stuck or body.held:
             _hold(body, time, restitution)
-        cover_path(s, body, time, False)
-        s.replans[header.replans] = s.seated[i].body
+        bound_path(s, body, time, False)
+        s.replans[header.replans] = s.members[i].body
         header.replans += 1
         if body.first_carried:
             carry_on(s, body, time)
@@ -154,7 +156,7 @@ def _meet(s: Space, index: int) -> None:
 def _hold(body: Record, time: float, restitution: float) -> None:
     redirect(body, time, 0j, 0j, 0.0)
     body.held = True
-    # Endless dull impacts are really one lasting contact: next step, the solver takes them.
+    # Endless inelastic impacts are one lasting contact, which the next step solves.
     body.will_jam = restitution < 1.0
 
 
@@ -162,7 +164,7 @@ def _hold(body: Record, time: float, restitution: float) -> None:
 def note_hit(s: Space, place: int, index: int, m: Manifold) -> float:
     """Fill in that place of `hits`. Returns its restitution, or -1 if they do not collide now."""
     pair, hit, time = s.pairs[index], s.hits[place], s.header[0].now
-    a, b, m = s.bodies[pair.body_a], s.bodies[pair.body_b], flushed(s, pair, m, time)
+    a, b, m = s.bodies[pair.body_a], s.bodies[pair.body_b], smoothed_manifold(s, pair, m, time)
     near = tuning.TOUCHING * pair.size
     closing = closing_speed(a, b, m.point_1, m.normal, time) if m.gap_1 <= near else -math.inf
     if m.gap_2 <= near:
@@ -172,15 +174,20 @@ def note_hit(s: Space, place: int, index: int, m: Manifold) -> float:
     gap = max(min(m.gap_1, m.gap_2), 0.0) + 10 * near
     hit.pair, hit.normal, hit.flat = index, m.normal, m.points == 2 and max(m.gap_1, m.gap_2) <= gap
     hit.point, hit.other_point = m.point_1 if m.gap_1 <= gap else m.point_2, m.point_2
-    hit.first = hit.second = hit.grip = 0.0
+    hit.first = hit.second = hit.tangent_impulse = 0.0
     hit.closing = closing
-    bounces = closing > slowest_bounce(s, index, dot(a.curve - b.curve, m.normal))
+    bounces = closing > slowest_bounce(
+        s, index, dot(a.path_acceleration - b.path_acceleration, m.normal)
+    )
     return float(max(a.restitution, b.restitution) if bounces else 0.0)
 
 
 @inline
 def join_hits(s: Space, restitution: float) -> int:
-    """Add the pairs that are linked to the first hit and bounce with it. Returns the count."""
+    """Add the pairs that are linked to the first hit and bounce with it. Returns the count.
+
+    A table lands on both feet at once. Taken in turn, such hits would break the symmetry.
+    """
     header, count, end = s.header[0], 1, 0
     latest = header.now + tuning.AT_ONCE * header.dt
     while restitution and end < 2 * count and header.queued and s.heap[1].time <= latest:
@@ -203,7 +210,7 @@ def join_hits(s: Space, restitution: float) -> int:
 
 @inline
 def _are_alike(s: Space, place: int) -> bool:
-    """Or two balls that barely creep together would take a blow as one."""
+    """A pair that barely closes must not share a fast impact, which would move both as one."""
     return bool(
         1 / tuning.ALIKE_SPEEDS < s.hits[place].closing / s.hits[0].closing < tuning.ALIKE_SPEEDS
     )
@@ -213,4 +220,4 @@ def _are_alike(s: Space, place: int) -> bool:
 def _is_due(s: Space, pair: Record, latest: float) -> bool:
     if not pair.heap_place or s.heap[pair.heap_place].time > latest:
         return False
-    return not (pair.ghost or s.bodies[pair.body_a].held or s.bodies[pair.body_b].held)
+    return not (pair.is_sensor_pair or s.bodies[pair.body_a].held or s.bodies[pair.body_b].held)

@@ -1,4 +1,4 @@
-"""One impact: the impulses of its hits, and the new paths."""
+"""One impact: the impulses at its hits and through their joints, and the new paths."""
 
 import math
 
@@ -9,46 +9,49 @@ from .. import tuning
 from ..math2d import centre_at, clamp, cross, dot, left_of, redirect, times, true_velocity
 from ..solver.forces import forcing_of, jerk_weight, note_bounce, repaying
 from ..solver.islands import wake
-from ..solver.joint_solver import add_load, aim_rows, push_seats, row_speed, rows_of
+from ..solver.joint_solver import add_load, apply_impulse, prepare_rows, row_speed, rows_of
 
 
 @helper
-def _seat(s: Space, index: int, count: int, time: float) -> int:
-    """Seats hold the change of velocity here, so they start at rest."""
+def _add_state(s: Space, index: int, count: int, time: float) -> int:
+    """States hold the change of velocity here, so they start at rest."""
     body = s.bodies[index]
-    if body.kind != DYNAMIC or body.seat:
+    if body.kind != DYNAMIC or body.state:
         return count
     wake(s.header[0], s.bodies, index)
     count += 1
-    seat = s.seats[count]
-    body.seat, s.seated[count].body = count, index
-    seat.velocity, seat.spin = 0j, 0.0
-    seat.shift, seat.turned = centre_at(body, time) - body.centre, body.twirl * time
-    seat.inverse_mass, seat.inverse_inertia = body.inverse_mass, body.inverse_inertia
+    state = s.states[count]
+    body.state, s.members[count].body = count, index
+    state.velocity, state.spin = 0j, 0.0
+    state.delta_position, state.delta_angle = (
+        centre_at(body, time) - body.centre,
+        body.path_spin * time,
+    )
+    state.inverse_mass, state.inverse_inertia = body.inverse_mass, body.inverse_inertia
     return count
 
 
 @inline
-def gather(s: Space, hits: Array, time: float) -> tuple[int, int]:
-    """Seat the bodies hit and those jointed to them, nearest first. Gives (seats, joints)."""
+def gather_cluster(s: Space, hits: Array, time: float) -> tuple[int, int]:
+    """Collect the bodies hit and those jointed to them, nearest first. Gives both counts."""
     count = 0
     for hit in hits:
         pair = s.pairs[hit.pair]
-        count = _seat(s, pair.body_b, _seat(s, pair.body_a, count, time), time)
+        count = _add_state(s, pair.body_b, _add_state(s, pair.body_a, count, time), time)
     joints = visited = 0
     while visited < count:
         visited += 1
-        own = s.seated[visited].body
+        own = s.members[visited].body
         index = s.bodies[own].first_joint
         while index and joints < len(s.cluster):
             joint = s.joints[index]
             if not joint.gathered:
                 joint.gathered, s.cluster[joints] = True, index
                 joints += 1
-                count = _seat(s, joint.body_a + joint.body_b - own, count, time)
-                aim_rows(s, index, s.seats, time, False)
+                count = _add_state(s, joint.body_a + joint.body_b - own, count, time)
+                prepare_rows(s, index, s.states, time, False)
                 for row in s.rows[rows_of(s, index)]:
-                    row.jolt = 0.0
+                    row.impact_impulse = 0.0
             index = joint.next_a if joint.body_a == own else joint.next_b
     return count, joints
 
@@ -57,7 +60,7 @@ def gather(s: Space, hits: Array, time: float) -> tuple[int, int]:
 def _spring_hold(s: Space, row: Record) -> float:
     """A spring's impulse in the rest of the step, per speed of stretching.
 
-    So the blow pays for the energy that the new paths put into the spring.
+    So the impact pays for the energy that the new paths put into the spring.
     """
     rest = s.header[0].dt - s.header[0].now
     if row.kind != SPRING or row.bound < math.inf or not row.mass:
@@ -69,30 +72,30 @@ def _spring_hold(s: Space, row: Record) -> float:
 def added_stretch(s: Space, row: Record) -> float:
     """Of a spring at the end of the step, by the impulse that it has taken."""
     hold = _spring_hold(s, row)
-    return -row.jolt / hold * (s.header[0].dt - s.header[0].now) if hold > 0.0 else 0.0
+    return -row.impact_impulse / hold * (s.header[0].dt - s.header[0].now) if hold > 0.0 else 0.0
 
 
 @helper
-def pass_on(s: Space, joints: int) -> None:
-    """One sweep that keeps the joints whole. Motors are too weak for a blow."""
+def solve_impact_joints(s: Space, joints: int) -> None:
+    """One iteration that keeps the joints whole. Motors are too weak for an impact."""
     for index in s.cluster[:joints]:
         joint = s.joints[index]
         a, b = (
-            s.seats[s.bodies[joint.body_a].seat],
-            s.seats[s.bodies[joint.body_b].seat],
+            s.states[s.bodies[joint.body_a].state],
+            s.states[s.bodies[joint.body_b].state],
         )
         for row in s.rows[rows_of(s, index)]:
             hold = _spring_hold(s, row)
             if row.kind == RIGID or (row.kind == LIMIT and row.error <= 0.0):
                 change = -row.mass * row_speed(a, b, row)
                 if row.kind == LIMIT:
-                    change = max(change, -row.jolt)
+                    change = max(change, -row.impact_impulse)
             elif hold > 0.0:
-                change = -(hold * row_speed(a, b, row) + row.jolt) / (1 + hold / row.mass)
+                change = -(hold * row_speed(a, b, row) + row.impact_impulse) / (1 + hold / row.mass)
             else:
                 continue
-            row.jolt += change
-            push_seats(a, b, row.along, row.lever_a, row.lever_b, change)
+            row.impact_impulse += change
+            apply_impulse(a, b, row.along, row.lever_a, row.lever_b, change)
 
 
 @inline
@@ -121,27 +124,27 @@ def _motion(s: Space, body: Record) -> tuple[complex, float]:
     A jointed body goes by its path, which the solver has made to end with the joints whole.
     """
     if body.first_joint and body.kind == DYNAMIC:
-        return body.drift + times(body.curve, s.header[0].now), body.twirl
+        return body.path_velocity + times(body.path_acceleration, s.header[0].now), body.path_spin
     return _true_motion(s, body)
 
 
 @helper
-def _arrest(
+def _solve_direction(
     s: Space, pair: Record, point: complex, along: complex,
     bias: float, total: float, low: float, high: float,
 ) -> float:  # fmt: skip
     """Add the impulse that stops the motion along a direction, and return the new total."""
     a, b, time = s.bodies[pair.body_a], s.bodies[pair.body_b], s.header[0].now
-    seat_a, seat_b = s.seats[a.seat], s.seats[b.seat]
+    state_a, state_b = s.states[a.state], s.states[b.state]
     lever_a = cross(point - centre_at(a, time), along)
     lever_b = cross(point - centre_at(b, time), along)
     (velocity_a, spin_a), (velocity_b, spin_b) = _motion(s, a), _motion(s, b)
-    speed = dot(velocity_b - velocity_a + (seat_b.velocity - seat_a.velocity), along)
-    speed += (spin_b + seat_b.spin) * lever_b - (spin_a + seat_a.spin) * lever_a
-    give = a.inverse_mass + b.inverse_mass
-    give += a.inverse_inertia * lever_a * lever_a + b.inverse_inertia * lever_b * lever_b
-    impulse = clamp(total - (speed + bias) / give, low, high)
-    push_seats(seat_a, seat_b, along, lever_a, lever_b, impulse - total)
+    speed = dot(velocity_b - velocity_a + (state_b.velocity - state_a.velocity), along)
+    speed += (spin_b + state_b.spin) * lever_b - (spin_a + state_a.spin) * lever_a
+    inverse_mass = a.inverse_mass + b.inverse_mass
+    inverse_mass += a.inverse_inertia * lever_a * lever_a + b.inverse_inertia * lever_b * lever_b
+    impulse = clamp(total - (speed + bias) / inverse_mass, low, high)
+    apply_impulse(state_a, state_b, along, lever_a, lever_b, impulse - total)
     return impulse
 
 
@@ -152,13 +155,15 @@ def _stop(s: Space, hits: Array, joints: int) -> None:
         change = total = 0.0
         for hit in hits:
             pair, first, second = s.pairs[hit.pair], hit.first, hit.second
-            hit.first = _arrest(s, pair, hit.point, hit.normal, 0.0, first, 0.0, math.inf)
+            hit.first = _solve_direction(s, pair, hit.point, hit.normal, 0.0, first, 0.0, math.inf)
             if hit.flat:
                 point = hit.other_point
-                hit.second = _arrest(s, pair, point, hit.normal, 0.0, second, 0.0, math.inf)
+                hit.second = _solve_direction(
+                    s, pair, point, hit.normal, 0.0, second, 0.0, math.inf
+                )
             change += abs(hit.first - first) + abs(hit.second - second)
             total += hit.first + hit.second
-        pass_on(s, joints)
+        solve_impact_joints(s, joints)
         if change <= tuning.CONVERGED * total:
             break
     for hit in hits:  # two impulses along one normal act as one between them
@@ -174,34 +179,35 @@ def _best_factor(
     """The factor on the impulses with which they take out the most energy, and that energy.
 
     With x times them it changes by x work + x² own / 2. That is least at x = -work / own, which
-    is 1 if the sweeps have converged, and is back to zero at twice that.
+    is 1 if the iterations have converged, and is back to zero at twice that.
     """
     time, dt, work, own = s.header[0].now, s.header[0].dt, 0.0, 0.0
     for i in range(1, count + 1):
-        body, seat = s.bodies[s.seated[i].body], s.seats[i]
-        momentum = times(seat.velocity, 1 / seat.inverse_mass)
-        turning = seat.spin / seat.inverse_inertia if seat.spin else 0.0
+        body, state = s.bodies[s.members[i].body], s.states[i]
+        momentum = times(state.velocity, 1 / state.inverse_mass)
+        turning = state.spin / state.inverse_inertia if state.spin else 0.0
         velocity, spin = _motion(s, body) if of_paths else _true_motion(s, body)
         work += dot(momentum, velocity) + turning * spin
-        own += dot(momentum, seat.velocity) + turning * seat.spin
+        own += dot(momentum, state.velocity) + turning * state.spin
     for hit in hits:  # what a conveyor or a kinematic body puts in does not count
         a, b = s.bodies[s.pairs[hit.pair].body_a], s.bodies[s.pairs[hit.pair].body_b]
-        work += hit.grip * (a.surface_speed + b.surface_speed)
+        work += hit.tangent_impulse * (a.surface_speed + b.surface_speed)
         if a.kind != DYNAMIC:
             swing = times(left_of(hit.point - centre_at(a, time)), a.spin)
             work -= dot(
-                true_velocity(a, time, dt) + swing, hit.normal * complex(hit.first, hit.grip)
+                true_velocity(a, time, dt) + swing,
+                hit.normal * complex(hit.first, hit.tangent_impulse),
             )
     for index in s.cluster[:joints]:
         for row in s.rows[rows_of(s, index)]:
             stretch = added_stretch(s, row)
-            work += row.jolt * row.drift + row.stiffness * row.seen * stretch
+            work += row.impact_impulse * row.kinematic_speed + row.stiffness * row.seen * stretch
             own += row.stiffness * stretch * stretch
     return (-work / own, work * work / (2 * own)) if own else (1.0, 0.0)
 
 
 @inline
-def _rub(s: Space, hits: Array, joints: int) -> None:
+def _solve_friction(s: Space, hits: Array, joints: int) -> None:
     for _ in range(tuning.IMPACT_ITERATIONS // 4 if joints or len(hits) > 1 else 1):
         for hit in hits:
             pair = s.pairs[hit.pair]
@@ -209,8 +215,10 @@ def _rub(s: Space, hits: Array, joints: int) -> None:
             limit = math.sqrt(a.friction * b.friction) * hit.first
             if limit:
                 conveyor = a.surface_speed + b.surface_speed
-                hit.grip = _arrest(s, pair, hit.point, along, conveyor, hit.grip, -limit, limit)
-                pass_on(s, joints)
+                hit.tangent_impulse = _solve_direction(
+                    s, pair, hit.point, along, conveyor, hit.tangent_impulse, -limit, limit
+                )
+                solve_impact_joints(s, joints)
 
 
 @inline
@@ -225,8 +233,8 @@ def _is_first_of_its_bodies(s: Space, hits: Array, place: int) -> bool:
 
 
 @helper
-def strike(s: Space, pairs: int, restitution: float) -> int:
-    """Resolve that many `hits`, and redirect the bodies. They are the first `result` of `seated`.
+def solve_impact(s: Space, pairs: int, restitution: float) -> int:
+    """Resolve that many `hits`, and redirect the bodies. They are the first `result` of `members`.
 
     Poisson's hypothesis: find the impulses that just stop the approach, then add
     `restitution` times as much. Friction comes after, so neither part can add energy.
@@ -239,9 +247,9 @@ def strike(s: Space, pairs: int, restitution: float) -> int:
         pair = s.pairs[hits[0].pair]
         for body in (s.bodies[pair.body_a], s.bodies[pair.body_b]):
             if body.kind == DYNAMIC and not body.first_joint:
-                redirect(body, time, body.velocity, 0j, body.twirl)
-    count, joints = gather(s, hits, time)
-    seats = s.seats[1 : count + 1]
+                redirect(body, time, body.velocity, 0j, body.path_spin)
+    count, joints = gather_cluster(s, hits, time)
+    states = s.states[1 : count + 1]
 
     _stop(s, hits, joints)
     factor, widest = 1 + restitution, 2.0
@@ -256,11 +264,11 @@ def strike(s: Space, pairs: int, restitution: float) -> int:
     if joints and s.bodies[s.pairs[hits[0].pair].body_b].impacts > 1:
         # Joints may forbid the parting. Each further try would then add energy to the paths.
         factor = clamp(2 * _best_factor(s, hits, count, joints, True)[0], 0.0, factor)
-    for seat in seats:
-        seat.velocity, seat.spin = times(seat.velocity, factor), seat.spin * factor
+    for state in states:
+        state.velocity, state.spin = times(state.velocity, factor), state.spin * factor
     for index in s.cluster[:joints]:
         for row in s.rows[rows_of(s, index)]:
-            row.jolt *= factor
+            row.impact_impulse *= factor
     for place, hit in enumerate(hits):
         pair, hit.first = s.pairs[hit.pair], hit.first * factor
         pair.forced = False
@@ -269,30 +277,30 @@ def strike(s: Space, pairs: int, restitution: float) -> int:
                 pair.met, pair.point = time, hit.point
             pair.hit, pair.normal, pair.impulse = True, hit.normal, pair.impulse + hit.first
             pair.bounces += restitution > 0.0 and _is_first_of_its_bodies(s, hits, place)
-    _rub(s, hits, joints)
+    _solve_friction(s, hits, joints)
     # What turns a jointed body's path aside can be too much for its velocity at the step's end.
     share = 1.0
     if joints:
         share = clamp(widest * _best_factor(s, hits, count, joints, False)[0], 0.0, 1.0)
 
     for index in s.cluster[:joints]:
-        s.joints[index].gathered, s.joints[index].struck = False, True
+        s.joints[index].gathered, s.joints[index].impacted = False, True
         for row in s.rows[rows_of(s, index)]:
-            add_load(s.joints[index], row, row.jolt / dt)
+            add_load(s.joints[index], row, row.impact_impulse / dt)
             row.seen += added_stretch(s, row)
     for i in range(1, count + 1):
-        body, seat = s.bodies[s.seated[i].body], s.seats[i]
-        body.velocity += times(seat.velocity, share)
-        body.spin += seat.spin * share
-        body.seat = 0
+        body, state = s.bodies[s.members[i].body], s.states[i]
+        body.velocity += times(state.velocity, share)
+        body.spin += state.spin * share
+        body.state = 0
         if restitution and header.forced and body.loaded_step == header.step:
-            note_bounce(s, body, seat)
+            note_bounce(s, body, state)
         # Adding to the path keeps the energy. But a path that differs a little from the true
         # velocity may then still approach, so after another try it is replaced.
         if body.first_joint or (restitution and header.forced and body.impacts < 2):
-            velocity = body.drift + times(body.curve, time) + seat.velocity
-            spin = body.twirl + seat.spin
+            velocity = body.path_velocity + times(body.path_acceleration, time) + state.velocity
+            spin = body.path_spin + state.spin
         else:
             velocity, spin = _true_motion(s, body)
-        redirect(body, time, velocity, body.curve, spin)
+        redirect(body, time, velocity, body.path_acceleration, spin)
     return count

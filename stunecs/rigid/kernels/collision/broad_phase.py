@@ -1,4 +1,4 @@
-"""The pairs of pieces whose padded boxes overlap. They last from step to step."""
+"""The broad phase: the pairs of pieces whose enlarged boxes overlap, kept from step to step."""
 
 import math
 
@@ -12,27 +12,27 @@ from .manifold import bounds
 
 
 @inline
-def keep_covered(s: Space, body: Record) -> None:
+def update_bounds(s: Space, body: Record) -> None:
     """Measure a new path, and cover it unless it is sure to stay within the body's clearance."""
     body.travel, moved = farthest_travel(body, s.header[0].dt), body.centre - body.boxed_centre
     strayed = max(abs(moved.real), abs(moved.imag))
     strayed += abs(body.angle - body.boxed_angle) * body.reach
     if strayed + body.travel >= body.clearance:
-        cover_path(s, body, 0.0, True)
+        bound_path(s, body, 0.0, True)
 
 
 @helper
-def cover_path(s: Space, body: Record, start: float, may_shrink: bool) -> None:
+def bound_path(s: Space, body: Record, start: float, may_shrink: bool) -> None:
     """Make the boxes of the body's pieces hold its path from `start` to the end of the step."""
     header = s.header[0]
     rest = header.dt - start
     first, last = pose_at(body, start), pose_at(body, header.dt)
     # How far an arc strays from its chord.
-    bulge = length(body.curve) * rest * rest / 8
-    swing = min((body.twirl * rest) ** 2 / 8, 2.0)
+    bulge = length(body.path_acceleration) * rest * rest / 8
+    swing = min((body.path_spin * rest) ** 2 / 8, 2.0)
     body.boxed_centre, body.boxed_angle = (
         centre_at(body, header.dt),
-        body.angle + body.twirl * header.dt,
+        body.angle + body.path_spin * header.dt,
     )
     body.clearance, index = math.inf, body.first_piece
     while index:
@@ -171,11 +171,11 @@ def _create_pair(s: Space, a: int, b: int) -> None:
     pair.solving = pair.forced = pair.hit = pair.touching = pair.reported = pair.passing = False
     pair.impulse = 0.0
     body_a, body_b = s.bodies[pair.body_a], s.bodies[pair.body_b]
-    pair.ghost = body_a.sensor or body_b.sensor or max(body_a.kind, body_b.kind) != DYNAMIC
+    pair.is_sensor_pair = body_a.sensor or body_b.sensor or max(body_a.kind, body_b.kind) != DYNAMIC
     pair.heard = is_heard(body_a, body_b)
     # How finely the ground is cut up does not matter to what rolls on it.
     pair.size, pair.distance = s.pieces[b].size, math.inf
-    if pair.ghost or body_a.kind == DYNAMIC:
+    if pair.is_sensor_pair or body_a.kind == DYNAMIC:
         pair.size = min(pair.size, s.pieces[a].size)
     for side in range(2):
         piece, link = s.pieces[b if side else a], s.links[2 * index + side]
@@ -222,8 +222,8 @@ def report(s: Space, pair: Record, kind: int) -> None:
 
 
 @helper
-def tidy_pairs(s: Space) -> None:
-    """Tidy once the disorder has cost as much as tidying will."""
+def compact_pairs(s: Space) -> None:
+    """Sort the pairs by body, without holes, once their disorder has cost as much as that will."""
     header = s.header[0]
     if header.pairs_used <= tuning.FEW_PAIRS:
         header.churn = header.disorder = 0

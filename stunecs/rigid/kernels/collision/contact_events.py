@@ -25,7 +25,7 @@ def _update(s: Space, pair: Record) -> None:
     met = False
     if pair.step == header.step:
         met = pair.hit | pair.pushed
-        if not pair.ghost:  # without branches, which in a pile are coin tosses
+        if not pair.is_sensor_pair:  # without branches, which a pile mispredicts
             stays = (
                 pair.touching & (pair.distance < tuning.STILL_TOUCHING * pair.size) & ~pair.passing
             )

@@ -18,7 +18,7 @@ from .manifold import Pose, collide
 
 
 @inline
-def lead_contact(s: Space, index: int) -> None:
+def predict_contact(s: Space, index: int) -> None:
     pair, touch = s.pairs[index], s.firsts[index]
     a, b, normal, gap = s.bodies[pair.body_a], s.bodies[pair.body_b], pair.axis, pair.distance
     # A held force moves a body by (n + 1) / 2n of its gain in velocity over n substeps. Taking
@@ -41,10 +41,10 @@ def lead_contact(s: Space, index: int) -> None:
     if flat_b:
         faced, pointed, vertex, reach = b, a, vertex_a, s.pieces[pair.a].radius + gap / 2
     # The pair may have been stored as it is later in the step, with another corner or face.
-    swung = length(pair.normal - normal) - abs(faced.twirl) * s.header[0].dt
+    swung = length(pair.normal - normal) - abs(faced.path_spin) * s.header[0].dt
     strayed = length(vertex + times(normal, reach) - pair.point) - a.travel - b.travel
     if swung < tuning.ROUNDING and strayed < tuning.SAME_POINT * pair.size:
-        pair.normal, touch.gap = normal * unit(faced.start_spin * time), gap
+        pair.normal, touch.separation = normal * unit(faced.start_spin * time), gap
         arm = (vertex - pointed.centre) * unit(pointed.start_spin * time)
         point = pointed.centre + times(pointed.start_velocity, time) + arm
         point += times(pair.normal, reach)
@@ -63,10 +63,11 @@ def choose_tracked(s: Space, island: Record) -> bool:
         a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
         if pair.count == 1 and not contact.smoothed and (a.first_joint or b.first_joint):
             radius = s.pieces[pair.a].radius + s.pieces[pair.b].radius
-            give = (a.inverse_inertia + b.inverse_inertia) * radius
-            give += (a.inverse_mass + b.inverse_mass) / pair.size
+            inverse_mass = (a.inverse_inertia + b.inverse_inertia) * radius
+            inverse_mass += (a.inverse_mass + b.inverse_mass) / pair.size
             pair.tracked = (
-                max(load, s.firsts[contact.pair].load) * give * dt * dt > tuning.SLOW_ROCKING
+                max(load, s.firsts[contact.pair].normal_force) * inverse_mass * dt * dt
+                > tuning.SLOW_ROCKING
             )
             found |= pair.tracked > 0
     return found
@@ -87,11 +88,11 @@ def track_contacts(s: Space, index: int, time: float) -> None:
         if not pair.tracked:
             continue
         a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
-        centre_a, angle_a = solved_pose(a, s.seats, time)
-        centre_b, angle_b = solved_pose(b, s.seats, time)
+        centre_a, angle_a = solved_pose(a, s.states, time)
+        centre_b, angle_b = solved_pose(b, s.states, time)
         pose_a, pose_b = _frame(a, centre_a, angle_a), _frame(b, centre_b, angle_b)
         piece_a, piece_b, bias = s.pieces[pair.a], s.pieces[pair.b], tuning.FACE_BIAS * pair.size
         m = collide(s.corners, piece_a, pose_a, piece_b, pose_b, math.inf, bias)
-        pair.normal, touch.gap = m.normal, min(m.gap_1, m.gap_2)
+        pair.normal, touch.separation = m.normal, min(m.gap_1, m.gap_2)
         pair.point = m.point_1 if m.gap_1 <= m.gap_2 else m.point_2
         touch.arm_a, touch.arm_b = pair.point - centre_a, pair.point - centre_b

@@ -1,4 +1,4 @@
-"""The broad phase: a tree of bounding boxes, kept shallow by rotations.
+"""A dynamic tree of bounding boxes, kept shallow by rotations, as in Box2D.
 
 It needs no cell size, so mixed sizes and far-flung bodies cost nothing extra.
 """
@@ -150,7 +150,7 @@ def _refit(nodes: Array, index: int) -> None:
 def find_pieces(nodes: Array, root: int, found: Array, low: complex, high: complex) -> int:
     """Put the pieces whose boxes overlap this one first in `found`, and return their count.
 
-    Breadth first and without branches, since each test is a coin toss. `found` is the queue too.
+    Breadth first and without branches, which would be mispredicted. `found` is the queue too.
     """
     if not nodes[root].left:
         found[0] = nodes[root].piece

@@ -1,4 +1,4 @@
-"""Why nothing snags where two flush pieces meet.
+"""Removes ghost collisions, where a body would snag on the seam between two flush pieces.
 
 A body on one piece is held outside that piece's plane. A neighbour that lies wholly behind
 the same plane cannot be reached, so its corner or side, which the body seems about to hit
@@ -35,11 +35,12 @@ def _move_as_one(s: Space, index_a: int, index_b: int) -> bool:
         return True
     if a.kind == DYNAMIC or b.kind == DYNAMIC:
         return False
-    swing = times(left_of(b.centre - a.centre), a.twirl)
-    slip = length(b.drift - a.drift - swing)
-    is_turning_alike = abs(a.twirl - b.twirl) <= tuning.LEVEL * abs(a.twirl)
+    swing = times(left_of(b.centre - a.centre), a.path_spin)
+    slip = length(b.path_velocity - a.path_velocity - swing)
+    is_turning_alike = abs(a.path_spin - b.path_spin) <= tuning.LEVEL * abs(a.path_spin)
     return bool(
-        is_turning_alike and slip <= tuning.LEVEL * length(a.drift) + tuning.FLUSH * length(swing)
+        is_turning_alike
+        and slip <= tuning.LEVEL * length(a.path_velocity) + tuning.FLUSH * length(swing)
     )
 
 
@@ -50,19 +51,19 @@ def _extent(s: Space, index: int, time: float, direction: complex) -> float:
 
 
 @helper
-def flushed(s: Space, pair: Record, m: Manifold, time: float) -> Manifold:
+def smoothed_manifold(s: Space, pair: Record, m: Manifold, time: float) -> Manifold:
     """The manifold or, if it comes from a seam, that with the surface the seam is in."""
-    normal = flush_normal(s, pair, m.normal, m.points == 2, time)
+    normal = surface_normal(s, pair, m.normal, m.points == 2, time)
     if normal == m.normal:
         return m
-    distance, shift = gap_along(s, pair, normal, time), 0j
+    distance, shift = separation_along(s, pair, normal, time), 0j
     if m.points == 1:
         shift = slide_round(s, pair, m.normal, normal)
     return Manifold(distance, normal, m.points, m.point_1 + shift, m.gap_1, m.point_2, m.gap_2)
 
 
 @inline
-def gap_along(s: Space, pair: Record, normal: complex, time: float) -> float:
+def separation_along(s: Space, pair: Record, normal: complex, time: float) -> float:
     return -_extent(s, pair.a, time, normal) - _extent(s, pair.b, time, -normal)
 
 
@@ -82,7 +83,7 @@ def rest_on_face(s: Space, index: int, normal: complex) -> bool:
     A wedge pressed into a hollow has nothing else to hold it.
     """
     pair, touch = s.pairs[index], s.firsts[index]
-    gap, along = gap_along(s, pair, normal, 0.0), left_of(normal)
+    gap, along = separation_along(s, pair, normal, 0.0), left_of(normal)
     if gap >= 0.0:
         return False
     for side in range(2):
@@ -97,7 +98,7 @@ def rest_on_face(s: Space, index: int, normal: complex) -> bool:
             -dot(point, along) - _extent(s, faced, 0.0, -along),
         )
         if beyond < tuning.SUNK * pair.size - gap:
-            pair.normal, pair.point, touch.gap = normal, point, gap
+            pair.normal, pair.point, touch.separation = normal, point, gap
             touch.arm_a = point - s.bodies[pair.body_a].centre
             touch.arm_b = point - s.bodies[pair.body_b].centre
             return True
@@ -116,7 +117,7 @@ def is_buried(s: Space, pair: Record) -> bool:
         face = nearest_face(s, obstacle, 0.0, outward)[0]
         if (
             not face
-            or length(face - outward) > abs(s.bodies[own].twirl) * s.header[0].dt + tuning.LEVEL
+            or length(face - outward) > abs(s.bodies[own].path_spin) * s.header[0].dt + tuning.LEVEL
         ):
             continue
         aside, link = times(left_of(face), tuning.LEVEL), s.pieces[mover].first_link
@@ -141,7 +142,7 @@ def is_buried(s: Space, pair: Record) -> bool:
 
 
 @helper
-def flush_normal(s: Space, pair: Record, normal: complex, flat: bool, time: float) -> complex:
+def surface_normal(s: Space, pair: Record, normal: complex, flat: bool, time: float) -> complex:
     """The pair's `normal` or, if it comes from a seam, that of the surface the seam is in."""
     for side in range(2):
         mover, obstacle = (pair.a, pair.b) if side else (pair.b, pair.a)
@@ -167,7 +168,7 @@ def _surface(
         held, other = s.pairs[link // 2], s.links[link].other
         plane = times(held.normal, 1.0 if link % 2 else -1.0)
         link = s.links[link].next
-        if other == obstacle or held.ghost:
+        if other == obstacle or held.is_sensor_pair:
             continue
         if not _move_as_one(s, s.pieces[obstacle].body, s.pieces[other].body):
             continue

@@ -1,4 +1,4 @@
-"""Where two convex pieces touch, or how far apart they are."""
+"""Contact manifolds of convex pieces, by the separating axis test and edge clipping."""
 
 import math
 from typing import NamedTuple
@@ -73,7 +73,7 @@ def between_balls(centre: complex, radius: float, to_other: complex, other: floa
 
 @helper
 def _scatter(a: int, b: int) -> complex:
-    """For balls on one spot: part them as if they lay on a sunflower, so all pairs agree."""
+    """A normal for concentric balls, from their places on a Fermat spiral, so all pairs agree."""
     between = times(unit(b * _GOLDEN_ANGLE), math.sqrt(b))
     between -= times(unit(a * _GOLDEN_ANGLE), math.sqrt(a))
     return times(between, 1.0 / length(between)) if a != b else 1j

@@ -11,21 +11,21 @@ from ...records import DYNAMIC, Record, Space
 from .. import tuning
 from ..ccd.time_of_impact import (
     closing_speed,
-    first_touch,
     manifold_at,
     passes_one_way,
     pressing_force,
     slowest_bounce,
+    time_of_impact,
 )
 from ..math2d import centre_at, cross, dot, left_of, length, times
 from ..solver.islands import wake
-from .contact_prediction import lead_contact
-from .ghost_collisions import flush_normal, gap_along, is_buried, rest_on_face, slide_round
+from .contact_prediction import predict_contact
+from .ghost_collisions import is_buried, rest_on_face, separation_along, slide_round, surface_normal
 from .manifold import Manifold, between_balls
 
 
 @helper
-def sort_pairs(s: Space) -> None:
+def classify_pairs(s: Space) -> None:
     """Look at each pair with an active body once per step, and wake the sleepers touched."""
     header = s.header[0]
     step = header.step
@@ -36,7 +36,7 @@ def sort_pairs(s: Space) -> None:
             continue
         if header.woken and (_was_just_woken(a, step) or _was_just_woken(b, step)):
             continue
-        _sort_pair(s, index, pair, a, b)
+        _classify_pair(s, index, pair, a, b)
         if pair.solving and (a.asleep or b.asleep):
             pair.solving = False
             if pair.real:
@@ -48,7 +48,10 @@ def sort_pairs(s: Space) -> None:
             header.contacts += 1
             contact.pair, contact.points, contact.real = index, pair.count, pair.real
             contact.a, contact.b = a.mover + 1 if a.kind == DYNAMIC else 0, b.mover + 1
-            contact.seamy, contact.smoothed = a.kind != DYNAMIC or a.compound or b.compound, False
+            contact.near_seams, contact.smoothed = (
+                a.kind != DYNAMIC or a.compound or b.compound,
+                False,
+            )
             plain = b.ball and (a.ball or not (a.kind == DYNAMIC or a.start_spin))
             contact.rocking = not plain and pair.real and pair.count == 1
 
@@ -60,7 +63,7 @@ def _was_just_woken(body: Record, step: int) -> bool:
 
 
 @inline
-def _sort_pair(s: Space, index: int, pair: Record, a: Record, b: Record) -> None:
+def _classify_pair(s: Space, index: int, pair: Record, a: Record, b: Record) -> None:
     dt = s.header[0].dt
     pair.solving = pair.real = pair.forced = pair.hit = pair.pushed = pair.tracked = False
     pair.impulse = pair.met = time = 0.0
@@ -73,14 +76,14 @@ def _sort_pair(s: Space, index: int, pair: Record, a: Record, b: Record) -> None
         m = manifold_at(s, pair, 0.0, margin)
     pair.distance, pair.axis = m.distance, m.normal
     pair.passing &= m.distance < tuning.SPECULATIVE_MARGIN * pair.size
-    if pair.ghost or m.distance > margin or not m.points:
+    if pair.is_sensor_pair or m.distance > margin or not m.points:
         pair.count = 0
         return
 
     pair.real = m.distance <= 0.0
     if not pair.real and _may_close(s, pair, a, b, m):
         # The gap now says little about a passing corner. What counts is how they would meet.
-        time = first_touch(s, index, 0.0, True)
+        time = time_of_impact(s, index, 0.0, True)
         if time == math.inf:
             pair.count = 0
             return
@@ -90,7 +93,7 @@ def _sort_pair(s: Space, index: int, pair: Record, a: Record, b: Record) -> None
     plain = margin < pair.size and not (a.restitution + b.restitution + a.one_way + b.one_way)
     if (
         not m.points
-        or _only_brushes_past(pair, a, b, m, dt)
+        or _only_grazes(pair, a, b, m, dt)
         or (not plain and _is_left_to_impacts(s, index, a, b, m, time))
     ):
         pair.count = 0
@@ -102,15 +105,15 @@ def _sort_pair(s: Space, index: int, pair: Record, a: Record, b: Record) -> None
 @inline
 def _may_close(s: Space, pair: Record, a: Record, b: Record, m: Manifold) -> bool:
     dt = s.header[0].dt
-    bend = max(dot(a.curve - b.curve, m.normal), 0.0) * dt / 2
+    bend = max(dot(a.path_acceleration - b.path_acceleration, m.normal), 0.0) * dt / 2
     first = (closing_speed(a, b, m.point_1, m.normal, 0.0) + bend) * dt > m.gap_1
     return bool(first or (closing_speed(a, b, m.point_2, m.normal, 0.0) + bend) * dt > m.gap_2)
 
 
 @inline
-def _only_brushes_past(pair: Record, a: Record, b: Record, m: Manifold, dt: float) -> bool:
-    """Past something round, a plane that stands ready would soon lie across the way."""
-    sideways = abs(cross(b.drift - a.drift, m.normal)) * dt
+def _only_grazes(pair: Record, a: Record, b: Record, m: Manifold, dt: float) -> bool:
+    """Past something round, a speculative contact would soon lie across the way."""
+    sideways = abs(cross(b.path_velocity - a.path_velocity, m.normal)) * dt
     return bool(not pair.real and m.points == 1 and sideways > tuning.GRAZING * pair.size)
 
 
@@ -120,7 +123,10 @@ def _is_left_to_impacts(
 ) -> bool:
     pair, dt = s.pairs[index], s.header[0].dt
     # What rests on something does not fall, whatever its free path says.
-    fall_a, fall_b = 0j if a.was_supported else a.curve, 0j if b.was_supported else b.curve
+    fall_a, fall_b = (
+        0j if a.was_supported else a.path_acceleration,
+        0j if b.was_supported else b.path_acceleration,
+    )
     press = dot(fall_a - fall_b, m.normal)
     closing = -math.inf
     for k in range(m.points):
@@ -139,7 +145,10 @@ def _is_left_to_impacts(
         pair.forced = True
         return True
     # A plane that is far off is a poor guess at what a deflected body would meet.
-    reach = tuning.SUDDEN * pair.size + (length(a.curve) + length(b.curve)) * dt * dt
+    reach = (
+        tuning.SUDDEN * pair.size
+        + (length(a.path_acceleration) + length(b.path_acceleration)) * dt * dt
+    )
     return bool(pair.distance > reach + tuning.TOUCHING * pair.size)
 
 
@@ -156,13 +165,23 @@ def _store_points(s: Space, index: int, m: Manifold, time: float, margin: float)
     point, gap = (m.point_1, m.gap_1) if both or m.gap_1 <= m.gap_2 else (m.point_2, m.gap_2)
 
     if not pair.count or dot(pair.normal, m.normal) < tuning.SAME_NORMAL:
-        first.load = first.grip = first.roll = second.load = second.grip = second.roll = 0.0
+        first.normal_force = first.tangent_force = first.rolling_torque = second.normal_force = (
+            second.tangent_force
+        ) = second.rolling_torque = 0.0
     elif pair.count == 2 and not both:
-        first.load, first.grip = first.load + second.load, first.grip + second.grip
+        first.normal_force, first.tangent_force = (
+            first.normal_force + second.normal_force,
+            first.tangent_force + second.tangent_force,
+        )
     elif pair.count == 1 and both:
-        second.load = second.grip = second.roll = 0.0
+        second.normal_force = second.tangent_force = second.rolling_torque = 0.0
         if dot(first.arm_b + centre_b - (m.point_1 + m.point_2) * 0.5, along) > 0.0:
-            second.load, second.grip, first.load, first.grip = first.load, first.grip, 0.0, 0.0
+            second.normal_force, second.tangent_force, first.normal_force, first.tangent_force = (
+                first.normal_force,
+                first.tangent_force,
+                0.0,
+                0.0,
+            )
 
     pair.count, pair.normal = 2 if both else 1, m.normal
     pair.point = times(m.point_1 + m.point_2, 0.5) if both else point
@@ -170,35 +189,37 @@ def _store_points(s: Space, index: int, m: Manifold, time: float, margin: float)
         touch = second if k else first
         if k:
             point, gap = m.point_2, m.gap_2
-        touch.arm_a, touch.arm_b, touch.gap = point - centre_a, point - centre_b, gap
+        touch.arm_a, touch.arm_b, touch.separation = point - centre_a, point - centre_b, gap
         if time:  # the solver starts at time 0, so take back what the paths closed since
             moved = dot(centre_b - b.centre - centre_a + a.centre, m.normal)
-            turned = b.twirl * cross(touch.arm_b, m.normal) - a.twirl * cross(touch.arm_a, m.normal)
-            touch.gap -= moved + turned * time
+            turned = b.path_spin * cross(touch.arm_b, m.normal) - a.path_spin * cross(
+                touch.arm_a, m.normal
+            )
+            touch.separation -= moved + turned * time
 
 
 @helper
 def refine_contacts(s: Space) -> None:
     """Smooth the seams, and lead the contacts that rock."""
     for contact in s.contacts[: s.header[0].contacts]:
-        if not (contact.seamy or contact.rocking):
+        if not (contact.near_seams or contact.rocking):
             continue
         pair = s.pairs[contact.pair]
         normal = pair.normal
-        if contact.seamy:
-            normal = flush_normal(s, pair, normal, pair.count == 2, 0.0)
+        if contact.near_seams:
+            normal = surface_normal(s, pair, normal, pair.count == 2, 0.0)
         if normal == pair.normal:
             # Its plane would stand out of the solid. Impacts still find whatever is really hit.
-            if contact.seamy and pair.real and pair.distance > 0.0 and is_buried(s, pair):
+            if contact.near_seams and pair.real and pair.distance > 0.0 and is_buried(s, pair):
                 pair.solving, pair.count, contact.points = False, 0, 0
             elif contact.rocking:
-                lead_contact(s, contact.pair)
+                predict_contact(s, contact.pair)
             continue
         shift, contact.smoothed = slide_round(s, pair, pair.normal, normal), True
         if pair.count == 1 and shift:
             touch = s.firsts[contact.pair]
             touch.arm_a, touch.arm_b, pair.normal = touch.arm_a + shift, touch.arm_b + shift, normal
-            touch.gap = gap_along(s, pair, normal, 0.0)
+            touch.separation = separation_along(s, pair, normal, 0.0)
         else:
             pair.solving = pair.distance < 0.0 and rest_on_face(s, contact.pair, normal)
             pair.count = contact.points = int(pair.solving)

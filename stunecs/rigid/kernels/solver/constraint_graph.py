@@ -1,8 +1,8 @@
-"""Deals an island's contacts into batches of four that share no movable body.
+"""Sorts an island's contacts into batches of four that share no movable body.
 
 This is greedy graph colouring: a contact takes the first colour that neither of its bodies has,
-and each colour fills its own batches. It goes block by block, so that a sweep finds the bodies
-of one colour still in the cache from the last.
+and each colour fills its own batches. It goes block by block, so that the solver finds the
+bodies of one colour still in the cache from the last.
 """
 
 from numba.cpython.unsafe.numbers import trailing_zeros
@@ -14,14 +14,14 @@ from .. import tuning
 
 
 @helper
-def deal(s: Space, index: int) -> int:
-    """Deal a list of contacts. Returns the count of batches, or -1 if there is no room."""
+def colour_contacts(s: Space, index: int) -> int:
+    """Colour a list of contacts. Returns the count of batches, or -1 if there is no room."""
     batches = 0
     while index >= 0:
         end, colours = _colour_block(s, index)
         first = batches
         for colour in range(colours):  # from its count of contacts to its first place
-            count, s.palette[colour] = s.palette[colour], batches * LANES
+            count, s.colour_counts[colour] = s.colour_counts[colour], batches * LANES
             batches += (count + LANES - 1) // LANES
         fits = batches <= len(s.batches)
         if fits:
@@ -31,10 +31,10 @@ def deal(s: Space, index: int) -> int:
                     batch.pair[lane] = batch.a[lane] = batch.b[lane] = 0
         while index != end:
             contact = s.contacts[index]
-            s.ties[contact.a].colours = s.ties[contact.b].colours = 0
+            s.sets[contact.a].colours = s.sets[contact.b].colours = 0
             if fits:
-                place = s.palette[contact.colour]
-                s.palette[contact.colour] = place + 1
+                place = s.colour_counts[contact.colour]
+                s.colour_counts[contact.colour] = place + 1
                 batch, lane = s.batches[place // LANES], place % LANES
                 batch.pair[lane], batch.a[lane], batch.b[lane] = contact.pair, contact.a, contact.b
             index = contact.next
@@ -48,13 +48,13 @@ def _colour_block(s: Space, index: int) -> tuple[int, int]:
     colours = 0
     for _ in range(tuning.COLOURING_BLOCK):
         contact = s.contacts[index]
-        a, b = s.ties[contact.a], s.ties[contact.b]
+        a, b = s.sets[contact.a], s.sets[contact.b]
         colour = trailing_zeros(~(a.colours | b.colours))
         if colour == COLOURS:
             break
         if colour == colours:
-            s.palette[colour], colours = 0, colours + 1
-        s.palette[colour] += 1
+            s.colour_counts[colour], colours = 0, colours + 1
+        s.colour_counts[colour] += 1
         a.colours |= (contact.a != 0) << colour
         b.colours |= 1 << colour
         contact.colour, index = colour, contact.next

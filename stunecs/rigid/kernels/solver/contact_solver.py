@@ -1,8 +1,8 @@
-"""Turns touching pairs into the solver's contact points, and its results back.
+"""Sequential impulses for contacts: no overlap, Coulomb friction and rolling resistance.
 
-Seat 0 stands for every immovable body, which is always a pair's first. A kinematic body's motion
-enters as a point's `drift`. A lane without a contact, or without a second point, has no `mass`
-and so takes no impulse.
+State 0 stands for every immovable body, which is always a pair's first. A kinematic body's motion
+enters as a point's `kinematic_speed`. A lane without a contact, or without a second point, has no
+`mass` and so takes no impulse.
 """
 
 import math
@@ -15,13 +15,13 @@ from ...records import DYNAMIC, STATIC, Record, Space
 from .. import tuning
 from ..math2d import cross, dot, left_of, times
 from .joint_solver import Softness
-from .position_correction import Overlap, gap_of, set_overlap_aside
+from .position_correction import Overlap, separation_at, split_overlap
 from .simd import Lanes, each, how_many, larger, prefetch, smaller, where
 
 
 @helper
 def prepare_points(s: Space, batches: Array, h: float) -> Overlap:
-    """Fill the batches, which know only their pairs and seats so far."""
+    """Fill the batches, which know only their pairs and states so far."""
     end = unexplained = deep = 0
     worst = total = 0.0
     for i, batch in enumerate(batches):
@@ -43,20 +43,24 @@ def prepare_points(s: Space, batches: Array, h: float) -> Overlap:
         for k in range(end - batch.first):
             p, touch = s.points[batch.first + k], each(s.seconds if k else s.firsts, batch.pair)
             present, arm_a, weight = count > float(k), touch.arm_a, 0.0
-            _aim(batch, p, present, arm_a, touch.arm_b)
-            p.gap, p.drift, p.slide_drift = where(present, touch.gap, 0.0), 0.0, conveyor
-            p.load = where(present, touch.load * h, 0.0)
-            p.grip = where(present, touch.grip * h, 0.0)
+            _prepare_point(batch, p, present, arm_a, touch.arm_b)
+            p.base_separation, p.kinematic_speed, p.tangent_speed = (
+                where(present, touch.separation, 0.0),
+                0.0,
+                conveyor,
+            )
+            p.normal_impulse = where(present, touch.normal_force * h, 0.0)
+            p.tangent_impulse = where(present, touch.tangent_force * h, 0.0)
             p.total = p.peak = 0.0
             if batch.rolls:
-                p.roll = where(present, touch.roll * h, 0.0)
+                p.rolling_impulse = where(present, touch.rolling_torque * h, 0.0)
             if batch.grounded:
                 carried = _carried(a, arm_a, s.header[0].dt)
-                p.drift = where(grounded, -dot(carried, batch.normal), 0.0)
-                p.slide_drift -= where(grounded, cross(batch.normal, carried), 0.0)
+                p.kinematic_speed = where(grounded, -dot(carried, batch.normal), 0.0)
+                p.tangent_speed -= where(grounded, cross(batch.normal, carried), 0.0)
                 pressing = -dot(b.acceleration, batch.normal) / batch.inverse_mass_b
                 weight = where(grounded, pressing, 0.0)
-            found = set_overlap_aside(p, weight, size, phase, h)
+            found = split_overlap(p, weight, size, phase, h)
             unexplained, deep = unexplained + found.unexplained, deep + found.deep
             worst, total = max(worst, found.worst), total + found.total
         if batch.rolls:
@@ -65,7 +69,7 @@ def prepare_points(s: Space, batches: Array, h: float) -> Overlap:
 
 
 @helper
-def aim_tracked_points(s: Space, batches: Array, time: float) -> None:
+def prepare_tracked_points(s: Space, batches: Array, time: float) -> None:
     """Take in what `track_contacts` has measured. Gaps go on being reckoned from time 0."""
     for batch in batches:
         pair, touch, p = (
@@ -77,16 +81,18 @@ def aim_tracked_points(s: Space, batches: Array, time: float) -> None:
         if not how_many(tracked):
             continue
         batch.normal = pair.normal
-        _aim(batch, p, pair.count > 0.0, touch.arm_a, touch.arm_b)
+        _prepare_point(batch, p, pair.count > 0.0, touch.arm_a, touch.arm_b)
         if batch.grounded:
             a, b = each(s.bodies, pair.body_a), each(s.bodies, pair.body_b)
             carried = _carried(a, touch.arm_a, s.header[0].dt)
             grounded = where(batch.inverse_mass_a == 0.0, pair.count, 0.0) > 0.0
-            p.drift = where(grounded, -dot(carried, batch.normal), 0.0)
+            p.kinematic_speed = where(grounded, -dot(carried, batch.normal), 0.0)
             conveyor = a.surface_speed + b.surface_speed
-            p.slide_drift = conveyor - where(grounded, cross(batch.normal, carried), 0.0)
-        reckoned = gap_of(each(s.seats, batch.a), each(s.seats, batch.b), batch.normal, p, time)
-        p.gap += where(tracked, touch.gap + p.hidden - reckoned, 0.0)
+            p.tangent_speed = conveyor - where(grounded, cross(batch.normal, carried), 0.0)
+        reckoned = separation_at(
+            each(s.states, batch.a), each(s.states, batch.b), batch.normal, p, time
+        )
+        p.base_separation += where(tracked, touch.separation + p.hidden - reckoned, 0.0)
 
 
 @inline
@@ -104,56 +110,77 @@ def _look_ahead(s: Space, batches: Array, index: int) -> None:
 
 
 @inline
-def _aim(batch: Record, p: Record, present: Lanes, arm_a: Lanes, arm_b: Lanes) -> None:
+def _prepare_point(batch: Record, p: Record, present: Lanes, arm_a: Lanes, arm_b: Lanes) -> None:
     normal, masses = batch.normal, batch.inverse_mass_a + batch.inverse_mass_b
     inertia_a, inertia_b = batch.inverse_inertia_a, batch.inverse_inertia_b
     p.lever_a, p.lever_b = lever_a, lever_b = cross(arm_a, normal), cross(arm_b, normal)
-    p.slide_a, p.slide_b = slide_a, slide_b = dot(arm_a, normal), dot(arm_b, normal)
-    give = masses + inertia_a * lever_a * lever_a + inertia_b * lever_b * lever_b
-    slide_give = masses + inertia_a * slide_a * slide_a + inertia_b * slide_b * slide_b
-    p.mass, p.slide_mass = where(present, 1.0 / give, 0.0), where(present, 1.0 / slide_give, 0.0)
-    p.coupling = inertia_a * lever_a * slide_a + inertia_b * lever_b * slide_b
+    p.tangent_lever_a, p.tangent_lever_b = tangent_lever_a, tangent_lever_b = (
+        dot(arm_a, normal),
+        dot(arm_b, normal),
+    )
+    inverse_mass = masses + inertia_a * lever_a * lever_a + inertia_b * lever_b * lever_b
+    inverse_tangent_mass = (
+        masses
+        + inertia_a * tangent_lever_a * tangent_lever_a
+        + inertia_b * tangent_lever_b * tangent_lever_b
+    )
+    p.mass, p.tangent_mass = (
+        where(present, 1.0 / inverse_mass, 0.0),
+        where(present, 1.0 / inverse_tangent_mass, 0.0),
+    )
+    p.coupling = inertia_a * lever_a * tangent_lever_a + inertia_b * lever_b * tangent_lever_b
 
 
 @inline
 def _carried(body: Record, arm: Lanes, dt: float) -> Lanes:
     """The mean velocity of a point of an immovable or kinematic body."""
-    return body.drift + times(body.curve, dt / 2) + times(left_of(arm), body.twirl)
+    return (
+        body.path_velocity
+        + times(body.path_acceleration, dt / 2)
+        + times(left_of(arm), body.path_spin)
+    )
 
 
 @helper
 def _prepare_rolling(s: Space, batch: Record) -> None:
     pair = each(s.pairs, batch.pair)
     a, b = each(s.bodies, pair.body_a), each(s.bodies, pair.body_b)
-    movable, give = a.kind == float(DYNAMIC), a.inverse_inertia + b.inverse_inertia
+    movable, inverse_mass = a.kind == float(DYNAMIC), a.inverse_inertia + b.inverse_inertia
     radius_a, radius_b = each(s.pieces, pair.a).radius, each(s.pieces, pair.b).radius
     radius = larger(where(movable, radius_a, 0.0), radius_b)
     resistance = larger(a.rolling_resistance, b.rolling_resistance)
-    batch.rolling = where(give > 0.0, resistance * radius, 0.0)
-    batch.roll_mass = where(give > 0.0, 1.0 / give, 0.0)
-    batch.roll_drift = where(movable, 0.0, -a.twirl)
+    batch.rolling = where(inverse_mass > 0.0, resistance * radius, 0.0)
+    batch.roll_mass = where(inverse_mass > 0.0, 1.0 / inverse_mass, 0.0)
+    batch.kinematic_spin = where(movable, 0.0, -a.path_spin)
 
 
 @helper
-def finish_points(s: Space, batches: Array, h: float, most: float, shoved: bool) -> None:
+def finish_points(s: Space, batches: Array, h: float, most: float, corrected: bool) -> None:
     """Keep forces of up to `most` for the next step, and mark the bodies that took an impulse."""
     dt = s.header[0].dt
     for i, batch in enumerate(batches):
         _look_ahead(s, batches, i)
-        impulse = effort = shove = 0.0
+        impulse = effort = push = 0.0
         for k in range(batch.end - batch.first):
             p, touch = s.points[batch.first + k], each(s.seconds if k else s.firsts, batch.pair)
-            # A blow in the last substep is no force to start the next step with.
-            lasting = smaller(smaller(p.load * (1 / h), p.total * (tuning.STEADY_FORCE / dt)), most)
-            loaded, share = p.load > 0.0, lasting / p.load
-            touch.load, touch.grip = where(loaded, lasting, 0.0), where(loaded, p.grip * share, 0.0)
-            touch.roll = where(loaded, p.roll * share if batch.rolls else 0.0, 0.0)
+            # A shock in the last substep is no force to start the next step with.
+            lasting = smaller(
+                smaller(p.normal_impulse * (1 / h), p.total * (tuning.STEADY_FORCE / dt)), most
+            )
+            loaded, share = p.normal_impulse > 0.0, lasting / p.normal_impulse
+            touch.normal_force, touch.tangent_force = (
+                where(loaded, lasting, 0.0),
+                where(loaded, p.tangent_impulse * share, 0.0),
+            )
+            touch.rolling_torque = where(
+                loaded, p.rolling_impulse * share if batch.rolls else 0.0, 0.0
+            )
             impulse, effort = impulse + p.total, effort + p.peak
-            if shoved:
-                shove += p.shove
+            if corrected:
+                push += p.push
             if batch.grounded:
-                _keep_out_of_walls(s, batch, p, dt, shoved)
-        effort += impulse + shove
+                _keep_out_of_walls(s, batch, p, dt, corrected)
+        effort += impulse + push
         for lane in range(LANES):
             pair, pushed = s.pairs[batch.pair[lane]], effort[lane] > 0.0  # type: ignore[index]
             a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
@@ -163,18 +190,18 @@ def finish_points(s: Space, batches: Array, h: float, most: float, shoved: bool)
 
 
 @helper
-def _keep_out_of_walls(s: Space, batch: Record, p: Record, dt: float, shoved: bool) -> None:
+def _keep_out_of_walls(s: Space, batch: Record, p: Record, dt: float, corrected: bool) -> None:
     """Contacts are soft, so a great enough weight could press a body through a thin wall."""
     pair, normal = each(s.pairs, batch.pair), batch.normal
-    wall, seat = each(s.seats, batch.a), each(s.seats, batch.b)
-    deepest = smaller(p.gap, p.hidden - tuning.DEEPEST * each(s.pieces, pair.b).core)
-    pressed = p.peak + p.total + (p.shove if shoved else p.total)
-    excess = where(pressed > 0.0, deepest - gap_of(wall, seat, normal, p, dt), 0.0)
+    wall, state = each(s.states, batch.a), each(s.states, batch.b)
+    deepest = smaller(p.base_separation, p.hidden - tuning.DEEPEST * each(s.pieces, pair.b).core)
+    pressed = p.peak + p.total + (p.push if corrected else p.total)
+    excess = where(pressed > 0.0, deepest - separation_at(wall, state, normal, p, dt), 0.0)
     excess = where(each(s.bodies, pair.body_a).kind == float(STATIC), excess, 0.0)
     if how_many(excess > 0.0):
-        inward = where(excess > 0.0, smaller(dot(seat.velocity, normal), 0.0), 0.0)
-        seat.shift += times(normal, larger(excess, 0.0))
-        seat.velocity -= times(normal, inward)
+        inward = where(excess > 0.0, smaller(dot(state.velocity, normal), 0.0), 0.0)
+        state.delta_position += times(normal, larger(excess, 0.0))
+        state.velocity -= times(normal, inward)
 
 
 class _Motion(NamedTuple):
@@ -197,13 +224,13 @@ def _write(a: Record, b: Record, m: _Motion) -> None:
 
 
 @inline
-def _push(m: _Motion, batch: Record, p: Record, load: Lanes, grip: Lanes) -> _Motion:
-    impulse = times(batch.normal, load) + times(left_of(batch.normal), grip)
+def _push(m: _Motion, batch: Record, p: Record, load: Lanes, friction: Lanes) -> _Motion:
+    impulse = times(batch.normal, load) + times(left_of(batch.normal), friction)
     return _Motion(
         m.velocity_a - times(impulse, batch.inverse_mass_a),
         m.velocity_b + times(impulse, batch.inverse_mass_b),
-        m.spin_a - batch.inverse_inertia_a * (load * p.lever_a + grip * p.slide_a),
-        m.spin_b + batch.inverse_inertia_b * (load * p.lever_b + grip * p.slide_b),
+        m.spin_a - batch.inverse_inertia_a * (load * p.lever_a + friction * p.tangent_lever_a),
+        m.spin_b + batch.inverse_inertia_b * (load * p.lever_b + friction * p.tangent_lever_b),
     )
 
 
@@ -219,68 +246,79 @@ def _within(value: Lanes, limit: Lanes) -> Lanes:
 
 
 @inline
-def _settle(
+def _solve_point(
     m: _Motion, batch: Record, p: Record, bias: Lanes, mass: Lanes, kept_load: Lanes
 ) -> _Motion:
     """Correct one point's impulses so that it separates at `-bias`, and does not slide."""
     relative = m.velocity_b - m.velocity_a
     speed = dot(relative, batch.normal) + (m.spin_b * p.lever_b - m.spin_a * p.lever_a)
-    slide = cross(batch.normal, relative) + (m.spin_b * p.slide_b - m.spin_a * p.slide_a)
-    load = larger(kept_load - mass * (p.drift + bias) - mass * speed, 0.0)
-    pushed = load - p.load
+    slide = cross(batch.normal, relative) + (
+        m.spin_b * p.tangent_lever_b - m.spin_a * p.tangent_lever_a
+    )
+    load = larger(kept_load - mass * (p.kinematic_speed + bias) - mass * speed, 0.0)
+    pushed = load - p.normal_impulse
     # Friction sees the sliding that this push has just added by turning the bodies.
-    grip = p.grip - p.slide_mass * (slide + p.slide_drift) - p.slide_mass * p.coupling * pushed
-    grip = _within(grip, batch.friction * load)
-    m = _push(m, batch, p, pushed, grip - p.grip)
-    p.load, p.grip = load, grip
+    friction = (
+        p.tangent_impulse
+        - p.tangent_mass * (slide + p.tangent_speed)
+        - p.tangent_mass * p.coupling * pushed
+    )
+    friction = _within(friction, batch.friction * load)
+    m = _push(m, batch, p, pushed, friction - p.tangent_impulse)
+    p.normal_impulse, p.tangent_impulse = load, friction
     if batch.rolls:
-        stop = (m.spin_b - m.spin_a + batch.roll_drift) * batch.roll_mass
-        roll = _within(p.roll - stop, batch.rolling * load)
-        m, p.roll = _twist(m, batch, roll - p.roll), roll
+        stop = (m.spin_b - m.spin_a + batch.kinematic_spin) * batch.roll_mass
+        roll = _within(p.rolling_impulse - stop, batch.rolling * load)
+        m, p.rolling_impulse = _twist(m, batch, roll - p.rolling_impulse), roll
     return m
 
 
 @helper
-def warm_start_points(s: Space, batches: Array, memory: float) -> None:
+def warm_start_points(s: Space, batches: Array, warm_share: float) -> None:
     for batch in batches:
-        a, b = each(s.seats, batch.a), each(s.seats, batch.b)
+        a, b = each(s.states, batch.a), each(s.states, batch.b)
         m = _read(a, b)
         for index in range(batch.first, batch.end):
             p = s.points[index]
-            if memory < 1.0:
-                p.load, p.grip = memory * p.load, memory * p.grip
-            m = _push(m, batch, p, p.load, p.grip)
+            if warm_share < 1.0:
+                p.normal_impulse, p.tangent_impulse = (
+                    warm_share * p.normal_impulse,
+                    warm_share * p.tangent_impulse,
+                )
+            m = _push(m, batch, p, p.normal_impulse, p.tangent_impulse)
             if batch.rolls:
-                m = _twist(m, batch, p.roll)
+                m = _twist(m, batch, p.rolling_impulse)
         _write(a, b, m)
 
 
 @helper
-def solve_points(s: Space, batches: Array, h: float, soft: Softness, firm: Softness) -> None:
-    """One sweep in which overlap pushes back. `firm` is for contacts with the immovable."""
+def solve_points(s: Space, batches: Array, h: float, soft: Softness, static: Softness) -> None:
+    """One iteration in which overlap pushes back. `static` is for contacts with the immovable."""
     for batch in batches:
-        a, b = each(s.seats, batch.a), each(s.seats, batch.b)
+        a, b = each(s.states, batch.a), each(s.states, batch.b)
         m, movable = _read(a, b), batch.inverse_mass_a > 0.0
-        rate = where(movable, soft.rate, firm.rate)
-        scale = where(movable, soft.mass_scale, firm.mass_scale)
+        rate = where(movable, soft.rate, static.rate)
+        scale = where(movable, soft.mass_scale, static.mass_scale)
         for index in range(batch.first, batch.end):
             p = s.points[index]
-            apart = p.gap_now > 0.0  # then it may close its gap and no more
-            bias, share = p.gap_now * where(apart, 1 / h, rate), where(apart, 1.0, scale)
-            m = _settle(m, batch, p, bias, share * p.mass, share * p.load)
-            p.peak = larger(p.peak, p.load)
+            apart = p.separation > 0.0  # then it may close its gap and no more
+            bias, share = p.separation * where(apart, 1 / h, rate), where(apart, 1.0, scale)
+            m = _solve_point(m, batch, p, bias, share * p.mass, share * p.normal_impulse)
+            p.peak = larger(p.peak, p.normal_impulse)
         _write(a, b, m)
 
 
 @helper
 def relax_points(s: Space, batches: Array, time: float, h: float) -> None:
-    """One sweep without that push, which must not leave speed behind."""
+    """One iteration without that push, which must not leave speed behind."""
     for batch in batches:
-        a, b = each(s.seats, batch.a), each(s.seats, batch.b)
+        a, b = each(s.states, batch.a), each(s.states, batch.b)
         m = _read(a, b)
         for index in range(batch.first, batch.end):
             p = s.points[index]
-            p.gap_now = gap_of(a, b, batch.normal, p, time)
-            m = _settle(m, batch, p, larger(p.gap_now, 0.0) * (1 / h), p.mass, p.load)
-            p.total += p.load
+            p.separation = separation_at(a, b, batch.normal, p, time)
+            m = _solve_point(
+                m, batch, p, larger(p.separation, 0.0) * (1 / h), p.mass, p.normal_impulse
+            )
+            p.total += p.normal_impulse
         _write(a, b, m)

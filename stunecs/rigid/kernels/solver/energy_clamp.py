@@ -14,22 +14,26 @@ from ..math2d import cross, dot, left_of, times
 
 
 @helper
-def spare_energy(seated: Array, seats: Array) -> float:
+def energy_less_work(members: Array, states: Array) -> float:
     """The kinetic energy, less the work that the forces have done in this step."""
     energy = 0.0
-    for member in seated:
-        seat = seats[member.seat]
-        moving = dot(seat.velocity, seat.velocity) / 2 - dot(member.acceleration, seat.shift)
-        energy += moving / seat.inverse_mass
-        if seat.inverse_inertia:
-            turning = seat.spin * seat.spin / 2 - member.spin_acceleration * seat.turned
-            energy += turning / seat.inverse_inertia
+    for member in members:
+        state = states[member.state]
+        moving = dot(state.velocity, state.velocity) / 2 - dot(
+            member.acceleration, state.delta_position
+        )
+        energy += moving / state.inverse_mass
+        if state.inverse_inertia:
+            turning = state.spin * state.spin / 2 - member.spin_acceleration * state.delta_angle
+            energy += turning / state.inverse_inertia
     return energy
 
 
 @inline
 def _drives(body: Record) -> bool:
-    return bool(body.surface_speed or (body.kind != DYNAMIC and (body.drift or body.twirl)))
+    return bool(
+        body.surface_speed or (body.kind != DYNAMIC and (body.path_velocity or body.path_spin))
+    )
 
 
 @inline
@@ -48,50 +52,50 @@ def _is_driven(s: Space, island: Record) -> bool:
 
 
 @inline
-def _rigid_motion(s: Space, seated: Array) -> tuple[complex, complex, float]:
+def _rigid_motion(s: Space, members: Array) -> tuple[complex, complex, float]:
     """The centre of mass, its velocity, and the spin that has the same angular momentum."""
     mass, centre, velocity = 0.0, 0j, 0j
-    for member in seated:
-        seat = s.seats[member.seat]
-        mass += 1 / seat.inverse_mass
-        centre += times(s.bodies[member.body].centre + seat.shift, 1 / seat.inverse_mass)
-        velocity += times(seat.velocity, 1 / seat.inverse_mass)
+    for member in members:
+        state = s.states[member.state]
+        mass += 1 / state.inverse_mass
+        centre += times(s.bodies[member.body].centre + state.delta_position, 1 / state.inverse_mass)
+        velocity += times(state.velocity, 1 / state.inverse_mass)
     centre, velocity, inertia, momentum = (
         times(centre, 1 / mass),
         times(velocity, 1 / mass),
         0.0,
         0.0,
     )
-    for member in seated:
-        seat = s.seats[member.seat]
-        arm = s.bodies[member.body].centre + seat.shift - centre
-        own = 1 / seat.inverse_inertia if seat.inverse_inertia else 0.0
-        inertia += own + dot(arm, arm) / seat.inverse_mass
-        momentum += own * seat.spin + cross(arm, seat.velocity - velocity) / seat.inverse_mass
+    for member in members:
+        state = s.states[member.state]
+        arm = s.bodies[member.body].centre + state.delta_position - centre
+        own = 1 / state.inverse_inertia if state.inverse_inertia else 0.0
+        inertia += own + dot(arm, arm) / state.inverse_mass
+        momentum += own * state.spin + cross(arm, state.velocity - velocity) / state.inverse_mass
     return centre, velocity, momentum / inertia if inertia else 0.0
 
 
 @helper
-def shed_surplus(s: Space, island: Record, before: float) -> None:
+def clamp_energy(s: Space, island: Record, before: float) -> None:
     """Slow the bodies against the ground or, with none, against their motion as one."""
-    seated, seats, mass = s.seated[: island.bodies], s.seats, 0.0
-    for member in seated:
-        mass += 1 / seats[member.seat].inverse_mass
-    surplus, kick = spare_energy(seated, seats) - before, island.weight * s.header[0].dt
+    members, states, mass = s.members[: island.bodies], s.states, 0.0
+    for member in members:
+        mass += 1 / states[member.state].inverse_mass
+    surplus, kick = energy_less_work(members, states) - before, island.weight * s.header[0].dt
     if not surplus > tuning.ENERGY_LEEWAY * before + kick * kick / mass or _is_driven(s, island):
         return
-    centre, velocity, spin = (0j, 0j, 0.0) if island.supports else _rigid_motion(s, seated)
+    centre, velocity, spin = (0j, 0j, 0.0) if island.supports else _rigid_motion(s, members)
     inner = kept = 0.0
     for slowing in (False, True):
-        for member in seated:
-            seat = seats[member.seat]
-            arm = s.bodies[member.body].centre + seat.shift - centre
-            own = seat.velocity - velocity - times(left_of(arm), spin)
-            own_spin = seat.spin - spin if seat.inverse_inertia else 0.0
+        for member in members:
+            state = states[member.state]
+            arm = s.bodies[member.body].centre + state.delta_position - centre
+            own = state.velocity - velocity - times(left_of(arm), spin)
+            own_spin = state.spin - spin if state.inverse_inertia else 0.0
             if slowing:
-                seat.velocity -= times(own, 1 - kept)
-                seat.spin -= own_spin * (1 - kept)
+                state.velocity -= times(own, 1 - kept)
+                state.spin -= own_spin * (1 - kept)
             else:
-                inner += dot(own, own) / seat.inverse_mass
-                inner += own_spin * own_spin / seat.inverse_inertia if own_spin else 0.0
+                inner += dot(own, own) / state.inverse_mass
+                inner += own_spin * own_spin / state.inverse_inertia if own_spin else 0.0
         kept = math.sqrt(1 - 2 * surplus / inner) if inner > 2 * surplus else 0.0

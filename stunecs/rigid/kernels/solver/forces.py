@@ -36,10 +36,10 @@ def _rotation(angle: float) -> complex:
 def load_forces(s: Space, columns: Columns, index: int, chord: complex) -> complex:
     """Sort out a dynamic body's forces. Returns the acceleration that curves its path."""
     header, body, f = s.header[0], s.bodies[index], s.forcing[index]
-    curve: complex = body.acceleration
-    f.turning, f.turned, f.factor, f.offset, f.jerk, f.spin_jerk = 0.0, 0j, 1 + 0j, 0j, 0j, 0.0
+    path_acceleration: complex = body.acceleration
+    f.turning, f.deflection, f.factor, f.offset, f.jerk, f.spin_jerk = 0.0, 0j, 1 + 0j, 0j, 0j, 0.0
     if header.dragged:
-        curve -= _split_off_drag(header, body, f, columns, chord)
+        path_acceleration -= _split_off_drag(header, body, f, columns, chord)
     if header.order > 1:
         f.jerk = times(_vector(columns.change, 0, body.row), 1 / header.dt)
         f.spin_jerk = columns.change[2, body.row] / header.dt if header.spinning else 0.0
@@ -48,11 +48,11 @@ def load_forces(s: Space, columns: Columns, index: int, chord: complex) -> compl
         f.last, f.last_spin = times(header.gravity, body.gravity_scale), 0.0
         f.reaction, f.spin_reaction, f.last_change, f.usual_change = 0j, 0.0, 0.0, 0.0
         f.moment, f.spin_moment, f.energy_error = 0j, 0.0, 0.0
-    _follow_change(header, body, f, curve)
+    _follow_change(header, body, f, path_acceleration)
     f.step, f.moment, f.spin_moment = header.step, 0j, 0.0
     f.third_moment, f.spin_third_moment, f.correction, f.solved = 0j, 0.0, 0j, False
     f.spin_offset = 0.0
-    return curve
+    return path_acceleration
 
 
 @inline
@@ -69,13 +69,13 @@ def _split_off_drag(
     damped = end if header.order == 1 or rate * dt > tuning.STIFF_DAMPING else mean
     damping = _vector(columns.drag, 1, body.row) - times(damped, rate)
     f.turning = columns.drag[3, body.row]
-    f.turned = times(left_of(mean), f.turning)
+    f.deflection = times(left_of(mean), f.turning)
     time = (0.5 - header.lag) * dt
     rotation = _rotation(f.turning * time)
     body.velocity = (end - times(damping, time)) * rotation.conjugate()
     f.factor = times(rotation, 1 / (1 + rate * time))
     f.offset = end - f.factor * body.velocity
-    acceleration: complex = damping + f.turned
+    acceleration: complex = damping + f.deflection
     return acceleration
 
 
@@ -98,17 +98,17 @@ def _follow_change(header: Record, body: Record, f: Record, acceleration: comple
 
 
 @inline
-def note_bounce(s: Space, body: Record, seat: Record) -> None:
-    """Add the seat's impulse to the body's moment in time, which says what the force missed."""
+def note_bounce(s: Space, body: Record, state: Record) -> None:
+    """Add the state's impulse to the body's moment in time, which says what the force missed."""
     header, f = s.header[0], forcing_of(s, body)
     weight = header.now if header.order == 1 else header.now * (header.dt - header.now)
-    f.moment += times(seat.velocity, weight / seat.inverse_mass)
+    f.moment += times(state.velocity, weight / state.inverse_mass)
     rest = 1 - header.now / header.dt
     third = header.dt * rest * (rest * rest - (header.order == 2)) / 6
-    f.third_moment += times(seat.velocity, third)
-    f.spin_third_moment += seat.spin * third
-    if seat.inverse_inertia:
-        f.spin_moment += seat.spin * weight / seat.inverse_inertia
+    f.third_moment += times(state.velocity, third)
+    f.spin_third_moment += state.spin * third
+    if state.inverse_inertia:
+        f.spin_moment += state.spin * weight / state.inverse_inertia
     header.bounced = True
 
 
@@ -116,13 +116,13 @@ def note_bounce(s: Space, body: Record, seat: Record) -> None:
 def repaying(s: Space, count: int, restitution: float, energy: float) -> float:
     """The restitution at which a bounce of that `energy` takes back earlier bounces' errors."""
     error = 0.0
-    for member in s.seated[1 : count + 1]:
+    for member in s.members[1 : count + 1]:
         error += s.forcing[member.body].energy_error
     kept = restitution * restitution * energy
     if not (error and kept > 0.0):
         return restitution
     repaid = clamp(error, -tuning.MOST_REPAID * kept, tuning.MOST_REPAID * kept)
-    for member in s.seated[1 : count + 1]:
+    for member in s.members[1 : count + 1]:
         s.forcing[member.body].energy_error *= 1 - repaid / error
     return restitution * math.sqrt(1 - repaid / kept)
 
@@ -140,7 +140,7 @@ def write_deviations(s: Space, columns: Columns) -> bool:
         if not (body.kind == DYNAMIC and body.changed and body.loaded_step == header.step):
             continue
         row, strayed = body.row, True
-        shift, turned = centre_at(body, dt) - f.free_centre, body.angle + body.twirl * dt
+        shift, turned = centre_at(body, dt) - f.free_centre, body.angle + body.path_spin * dt
         turned = turned - columns.pose[2, row] if body.inverse_inertia else 0.0
         mean = shift - times(f.moment, body.inverse_mass / dt)
         deviation[0, row], deviation[1, row] = mean.real, mean.imag
@@ -178,7 +178,7 @@ def _correct(s: Space, columns: Columns, moving: bool) -> None:
     header, lane = s.header[0], 3 * moving
     for index in s.movers[: header.movers]:
         body = s.bodies[index]
-        share = s.shares[body.mover + 1]
+        share = s.corrections[body.mover + 1]
         share.velocity = _vector(columns.change, lane, body.row)
         share.spin = columns.change[lane + 2, body.row] if header.spinning else 0.0
         if not moving:
@@ -189,7 +189,7 @@ def _correct(s: Space, columns: Columns, moving: bool) -> None:
                 project(s, island)
     for index in s.movers[: header.movers]:
         body = s.bodies[index]
-        share = s.shares[body.mover + 1]
+        share = s.corrections[body.mover + 1]
         if body.kind != DYNAMIC or body.loaded_step != header.step:
             continue
         if moving:
@@ -203,10 +203,10 @@ def _correct(s: Space, columns: Columns, moving: bool) -> None:
 def variation_of(s: Space, island: Record) -> int:
     """An island that has met a smooth force keeps its lag, since each switch costs energy."""
     variation = CONSTANT
-    for member in s.seated[: island.bodies]:
+    for member in s.members[: island.bodies]:
         f = s.forcing[member.body]
         variation = max(variation, f.variation, SMOOTH if f.lagging else CONSTANT)
-        member.acceleration -= f.turned  # the substeps turn the velocity instead
+        member.acceleration -= f.deflection  # the substeps turn the velocity instead
     return variation
 
 
@@ -228,11 +228,11 @@ def add_lag(s: Space, island: Record, lag: float) -> None:
     """Turn the integrator's velocities into the substeps', which lag by `lag` steps less."""
     header = s.header[0]
     time, lead = lag * header.dt, -_chord_share(header) * header.dt * header.dt
-    for member in s.seated[: island.bodies]:
-        f, seat = s.forcing[member.body], s.seats[member.seat]
-        seat.velocity += times(member.acceleration + f.reaction, time) + times(f.jerk, lead)
-        seat.spin += (member.spin_acceleration + f.spin_reaction) * time + f.spin_jerk * lead
-        member.first_velocity, member.first_spin = seat.velocity, seat.spin
+    for member in s.members[: island.bodies]:
+        f, state = s.forcing[member.body], s.states[member.state]
+        state.velocity += times(member.acceleration + f.reaction, time) + times(f.jerk, lead)
+        state.spin += (member.spin_acceleration + f.spin_reaction) * time + f.spin_jerk * lead
+        member.first_velocity, member.first_spin = state.velocity, state.spin
 
 
 @helper
@@ -243,24 +243,32 @@ def remove_lag(s: Space, island: Record, lag: float, variation: int) -> None:
     A force that has jumped has no history to start from. Moving the bodies comes to the same.
     """
     header = s.header[0]
-    dt, seated = header.dt, s.seated[: island.bodies]
+    dt, members = header.dt, s.members[: island.bodies]
     lead = -_chord_share(header) * dt * dt
     if variation != CONSTANT:
         lasting = _lasting_share(s, island)
-        for member in seated:
-            f, seat, share = s.forcing[member.body], s.seats[member.seat], s.shares[member.seat]
+        for member in members:
+            f, state, share = (
+                s.forcing[member.body],
+                s.states[member.state],
+                s.corrections[member.state],
+            )
             free, free_spin = (
-                times(member.acceleration + f.turned, dt),
+                times(member.acceleration + f.deflection, dt),
                 member.spin_acceleration * dt,
             )
-            gained = free + times(seat.velocity - member.first_velocity - free, lasting)
-            spun = free_spin + (seat.spin - member.first_spin - free_spin) * lasting
+            gained = free + times(state.velocity - member.first_velocity - free, lasting)
+            spun = free_spin + (state.spin - member.first_spin - free_spin) * lasting
             share.velocity = times(gained, lag) + times(f.jerk, lead)
             share.spin = spun * lag + f.spin_jerk * lead
         project(s, island)
     stray = _stray_reaction(s, island) if variation == SMOOTH else 0j
-    for member in seated:
-        f, seat, share = s.forcing[member.body], s.seats[member.seat], s.shares[member.seat]
+    for member in members:
+        f, state, share = (
+            s.forcing[member.body],
+            s.states[member.state],
+            s.corrections[member.state],
+        )
         body = s.bodies[member.body]
         f.solved = body.supported or body.first_joint != 0
         f.reaction, f.spin_reaction = -member.acceleration, -member.spin_acceleration
@@ -274,27 +282,27 @@ def remove_lag(s: Space, island: Record, lag: float, variation: int) -> None:
             f.lagging, f.offset, f.spin_offset = True, -share.velocity, -share.spin
             f.offset -= times(stray, lag * dt)
         else:
-            seat.shift += times(share.velocity, dt)
-            seat.turned += share.spin * dt
+            state.delta_position += times(share.velocity, dt)
+            state.delta_angle += share.spin * dt
 
 
 @inline
 def _lasting_share(s: Space, island: Record) -> float:
-    """Of the constraints' impulses. What is far more than the forces can explain was a blow."""
+    """Of the constraints' impulses. What is far more than the forces can explain was a shock."""
     dt, applied, answered = s.header[0].dt, 0.0, 0.0
-    for member in s.seated[: island.bodies]:
-        seat = s.seats[member.seat]
-        free = times(member.acceleration + s.forcing[member.body].turned, dt)
+    for member in s.members[: island.bodies]:
+        state = s.states[member.state]
+        free = times(member.acceleration + s.forcing[member.body].deflection, dt)
         rest, free_spin = (
-            seat.velocity - member.first_velocity - free,
+            state.velocity - member.first_velocity - free,
             member.spin_acceleration * dt,
         )
-        applied += dot(free, free) / seat.inverse_mass
-        answered += dot(rest, rest) / seat.inverse_mass
-        if seat.inverse_inertia:
-            spun = seat.spin - member.first_spin - free_spin
-            applied += free_spin * free_spin / seat.inverse_inertia
-            answered += spun * spun / seat.inverse_inertia
+        applied += dot(free, free) / state.inverse_mass
+        answered += dot(rest, rest) / state.inverse_mass
+        if state.inverse_inertia:
+            spun = state.spin - member.first_spin - free_spin
+            applied += free_spin * free_spin / state.inverse_inertia
+            answered += spun * spun / state.inverse_inertia
     return (
         math.sqrt(tuning.SHOCK_ENERGY * applied / answered)
         if answered > tuning.SHOCK_ENERGY * applied
@@ -306,7 +314,7 @@ def _lasting_share(s: Space, island: Record) -> float:
 def _stray_reaction(s: Space, island: Record) -> complex:
     """The mean of a free island's last reactions, which is 0 unless a partner has left since."""
     total, mass = 0j, 0.0
-    for member in s.seated[: island.bodies]:
+    for member in s.members[: island.bodies]:
         body = s.bodies[member.body]
         if body.supported or body.first_joint:
             total += times(s.forcing[member.body].reaction, 1 / body.inverse_mass)
@@ -317,7 +325,7 @@ def _stray_reaction(s: Space, island: Record) -> complex:
 @helper
 def is_turning(s: Space, island: Record) -> bool:
     turning = False
-    for member in s.seated[: island.bodies]:
+    for member in s.members[: island.bodies]:
         turning |= s.forcing[member.body].turning != 0.0
     return turning
 
@@ -325,8 +333,8 @@ def is_turning(s: Space, island: Record) -> bool:
 @helper
 def turn_velocities(s: Space, island: Record, h: float, before: bool) -> None:
     """The explicit half of Boris's rotation before a substep's impulses, or the implicit after."""
-    for member in s.seated[: island.bodies]:
-        seat, half = s.seats[member.seat], s.forcing[member.body].turning * h / 2
-        seat.velocity += times(left_of(seat.velocity), half)
+    for member in s.members[: island.bodies]:
+        state, half = s.states[member.state], s.forcing[member.body].turning * h / 2
+        state.velocity += times(left_of(state.velocity), half)
         if not before:
-            seat.velocity = times(seat.velocity, 1 / (1 + half * half))
+            state.velocity = times(state.velocity, 1 / (1 + half * half))

@@ -8,19 +8,19 @@ from ..math2d import length, times
 
 
 @inline
-def _root(ties: Array, seat: int) -> int:
+def _root(sets: Array, state: int) -> int:
     """Two hops nearly always get there, so they are taken without asking."""
-    root: int = ties[ties[seat].parent].parent
-    while ties[root].parent != root:
-        ties[root].parent = root = ties[ties[root].parent].parent
-    ties[seat].parent = root
+    root: int = sets[sets[state].parent].parent
+    while sets[root].parent != root:
+        sets[root].parent = root = sets[sets[root].parent].parent
+    sets[state].parent = root
     return root
 
 
 @inline
-def _unite(ties: Array, a: int, b: int) -> None:
-    a, b = _root(ties, a), _root(ties, b)
-    ties[max(a, b)].parent = min(a, b)
+def _unite(sets: Array, a: int, b: int) -> None:
+    a, b = _root(sets, a), _root(sets, b)
+    sets[max(a, b)].parent = min(a, b)
 
 
 @inline
@@ -30,36 +30,36 @@ def _is_awake(body: Record) -> bool:
 
 @helper
 def build_islands(s: Space) -> bool:
-    """File each island under the lowest seat of its bodies. Returns whether any is real."""
-    header, bodies, ties, real = s.header[0], s.bodies, s.ties, False
-    for seat in range(1, header.movers + 1):
-        island = s.islands[seat]
-        ties[seat].parent = seat
+    """Union-find. An island has the lowest index of its bodies. Returns whether any is real."""
+    header, bodies, sets, real = s.header[0], s.bodies, s.sets, False
+    for state in range(1, header.movers + 1):
+        island = s.islands[state]
+        sets[state].parent = state
         island.first_body = island.first_joint = 0
         island.bodies = island.points = island.joints = island.supports = 0
         island.first_contact, island.real, island.solved = -1, False, False
     for contact in s.contacts[: header.contacts]:
         if contact.a and contact.points:
-            _unite(ties, contact.a, contact.b)
+            _unite(sets, contact.a, contact.b)
     for joint in s.joints[1 : header.joints_used + 1]:
         a, b = bodies[joint.body_a], bodies[joint.body_b]
         joint.step = header.step if joint.kind and (_is_awake(a) or _is_awake(b)) else 0
         if joint.step and a.kind == DYNAMIC and b.kind == DYNAMIC:
-            _unite(ties, a.mover + 1, b.mover + 1)
-    for tie in ties[1 : header.movers + 1]:  # a parent comes before its children
-        tie.parent = ties[tie.parent].parent
+            _unite(sets, a.mover + 1, b.mover + 1)
+    for node in sets[1 : header.movers + 1]:  # a parent comes before its children
+        node.parent = sets[node.parent].parent
 
     # Backwards, since each goes to the front of its list.
-    for seat in range(header.movers, 0, -1):
-        index = s.movers[seat - 1]
+    for state in range(header.movers, 0, -1):
+        index = s.movers[state - 1]
         if _is_awake(bodies[index]):
-            island = s.islands[ties[seat].parent]
+            island = s.islands[sets[state].parent]
             bodies[index].next_in_island, island.first_body = island.first_body, index
             island.bodies += 1
     for index in range(header.contacts - 1, -1, -1):
         contact = s.contacts[index]
         if contact.points:
-            island = s.islands[ties[contact.b].parent]
+            island = s.islands[sets[contact.b].parent]
             contact.next, island.first_contact = island.first_contact, index
             island.points += contact.points
             island.real |= contact.real
@@ -69,7 +69,7 @@ def build_islands(s: Space) -> bool:
         joint = s.joints[index]
         if joint.step:
             a, b = bodies[joint.body_a], bodies[joint.body_b]
-            island = s.islands[ties[(b if b.kind == DYNAMIC else a).mover + 1].parent]
+            island = s.islands[sets[(b if b.kind == DYNAMIC else a).mover + 1].parent]
             joint.next, island.first_joint = island.first_joint, index
             island.joints += 1
             island.real = real = True
@@ -99,7 +99,7 @@ def disturb(s: Space, index: int) -> None:
         link = s.pieces[piece].first_link
         while link:
             pair = s.pairs[link // 2]
-            if pair.touching and not pair.ghost:
+            if pair.touching and not pair.is_sensor_pair:
                 wake(header, s.bodies, pair.body_a + pair.body_b - index)
             link = s.links[link].next
         piece = s.pieces[piece].next
@@ -133,13 +133,16 @@ def feels_a_new_force(body: Record) -> bool:
 @inline
 def _speed(header: Record, body: Record) -> float:
     """In sizes per second. The path counts too, since undoing overlap gives no velocity."""
-    pace = max(length(body.velocity), length(body.drift + times(body.curve, header.dt / 2)))
-    spin = max(abs(body.spin), abs(body.twirl))
+    pace = max(
+        length(body.velocity),
+        length(body.path_velocity + times(body.path_acceleration, header.dt / 2)),
+    )
+    spin = max(abs(body.spin), abs(body.path_spin))
     return float(pace / body.size + spin * (1 + body.reach / body.size))
 
 
 @inline
-def settle(header: Record, bodies: Array, island: Record) -> None:
+def update_sleep(header: Record, bodies: Array, island: Record) -> None:
     """Put the island to sleep if it has been slow for a while, and is getting slower."""
     ready, still, speeds, earlier = True, True, 0.0, 0.0
     index, calm = island.first_body, 0

@@ -1,7 +1,7 @@
 """Solves joints, whatever their kind, one row at a time.
 
 A joint's rows are made orthogonal to its rigid rows (Gram-Schmidt, weighted by inverse
-mass). Then one sweep solves the joint exactly, and a motor or spring feels the true
+mass). Then one iteration solves the joint exactly, and a motor or spring feels the true
 inertia about its hinge.
 """
 
@@ -49,11 +49,11 @@ def rows_of(s: Space, index: int) -> slice:
 
 
 @inline
-def solved_pose(body: Record, seats: Array, time: float) -> tuple[complex, float]:
-    if body.seat:
-        seat = seats[body.seat]
-        return body.centre + seat.shift, body.angle + seat.turned
-    return centre_at(body, time), body.angle + body.twirl * time
+def solved_pose(body: Record, states: Array, time: float) -> tuple[complex, float]:
+    if body.state:
+        state = states[body.state]
+        return body.centre + state.delta_position, body.angle + state.delta_angle
+    return centre_at(body, time), body.angle + body.path_spin * time
 
 
 @inline
@@ -64,14 +64,14 @@ def _inner(a: Record, b: Record, one: Record, two: Record) -> float:
 
 
 @inline
-def _ease_in(row: Record, progress: float, struck: bool) -> None:
-    """Show the row bit by bit what an impact, a shove or a teleport has added to its error.
+def _ease_in(row: Record, progress: float, impacted: bool) -> None:
+    """Show the row bit by bit what an impact, a correction or a teleport has added to its error.
 
     All at once, its stiff spring would be loaded with energy that nobody put in.
     """
     if not progress:
         # Who moves a spring's end by hand means to load it.
-        row.hidden = row.error - row.seen if struck or row.kind != SPRING else 0.0
+        row.hidden = row.error - row.seen if impacted or row.kind != SPRING else 0.0
         if row.kind == LIMIT:
             row.hidden = min(row.error - min(row.seen, 0.0), 0.0)
     row.seen = row.error
@@ -79,13 +79,13 @@ def _ease_in(row: Record, progress: float, struck: bool) -> None:
 
 
 @helper
-def aim_rows(s: Space, index: int, seats: Array, time: float, solving: bool) -> None:
+def prepare_rows(s: Space, index: int, states: Array, time: float, solving: bool) -> None:
     """Rebuild the joint's rows for the bodies' present poses, keeping its impulses."""
     joint, rows = s.joints[index], s.rows
     a, b = s.bodies[joint.body_a], s.bodies[joint.body_b]
     (centre_a, angle_a), (centre_b, angle_b) = (
-        solved_pose(a, seats, time),
-        solved_pose(b, seats, time),
+        solved_pose(a, states, time),
+        solved_pose(b, states, time),
     )
     turn_a = unit(angle_a)
     arm_a = turn_a * (joint.anchor_a - a.local_centre)
@@ -107,11 +107,17 @@ def aim_rows(s: Space, index: int, seats: Array, time: float, solving: bool) -> 
         if fresh:
             row.impulse = row.seen = 0.0
         if solving and row.kind != MOTOR:
-            _ease_in(row, time / s.header[0].dt, joint.struck)
+            _ease_in(row, time / s.header[0].dt, joint.impacted)
         if a.kind != DYNAMIC:
-            row.drift -= dot(row.along, a.drift + times(a.curve, time)) + row.lever_a * a.twirl
+            row.kinematic_speed -= (
+                dot(row.along, a.path_velocity + times(a.path_acceleration, time))
+                + row.lever_a * a.path_spin
+            )
         if b.kind != DYNAMIC:
-            row.drift += dot(row.along, b.drift + times(b.curve, time)) + row.lever_b * b.twirl
+            row.kinematic_speed += (
+                dot(row.along, b.path_velocity + times(b.path_acceleration, time))
+                + row.lever_b * b.path_spin
+            )
         plain = _inner(a, b, row, row)
         for j in range(first, min(i, first + 3)):
             rigid = rows[j]
@@ -119,23 +125,23 @@ def aim_rows(s: Space, index: int, seats: Array, time: float, solving: bool) -> 
             row.along -= times(rigid.along, mix)
             row.lever_a -= mix * rigid.lever_a
             row.lever_b -= mix * rigid.lever_b
-            row.drift -= mix * rigid.drift
+            row.kinematic_speed -= mix * rigid.kinematic_speed
             if row.kind in (RIGID, LIMIT):
                 row.error -= mix * rigid.error
             rigid.impulse += mix * row.impulse
-        give = _inner(a, b, row, row)
-        row.mass = 1 / give if give > 1e-12 * plain else 0.0
+        inverse_mass = _inner(a, b, row, row)
+        row.mass = 1 / inverse_mass if inverse_mass > 1e-12 * plain else 0.0
 
 
 @inline
 def row_speed(a: Record, b: Record, row: Record) -> float:
-    """How fast two seats separate along the row, without its drift."""
+    """How fast two states separate along the row, without its kinematic speed."""
     sliding = dot(b.velocity - a.velocity, row.along)
     return float(sliding + b.spin * row.lever_b - a.spin * row.lever_a)
 
 
 @inline
-def push_seats(
+def apply_impulse(
     a: Record, b: Record, along: complex, lever_a: float, lever_b: float, impulse: float
 ) -> None:
     a.velocity -= times(along, a.inverse_mass * impulse)
@@ -152,14 +158,14 @@ def add_load(joint: Record, row: Record, force: float) -> None:
 
 
 @helper
-def warm_start_joints(s: Space, index: int, seats: Array) -> None:
+def warm_start_joints(s: Space, index: int, states: Array) -> None:
     while index:
         joint = s.joints[index]
-        a, b = seats[s.bodies[joint.body_a].seat], seats[s.bodies[joint.body_b].seat]
+        a, b = states[s.bodies[joint.body_a].state], states[s.bodies[joint.body_b].state]
         if joint.motor_limit and joint.kind != WHEEL:
             _relieve_limits(s.rows[rows_of(s, index)])
         for row in s.rows[rows_of(s, index)]:
-            push_seats(a, b, row.along, row.lever_a, row.lever_b, row.impulse)
+            apply_impulse(a, b, row.along, row.lever_a, row.lever_b, row.impulse)
         index = joint.next
 
 
@@ -178,14 +184,14 @@ def _relieve_limits(rows: Array) -> None:
 
 
 @helper
-def solve_joints(s: Space, index: int, seats: Array, h: float, soft: Softness) -> None:
-    """One sweep over a list of joints. A rate of 0 is the relaxing sweep."""
+def solve_joints(s: Space, index: int, states: Array, h: float, soft: Softness) -> None:
+    """One iteration over a list of joints. A rate of 0 relaxes."""
     relaxing = soft.rate == 0.0
     while index:
         joint = s.joints[index]
-        a, b = seats[s.bodies[joint.body_a].seat], seats[s.bodies[joint.body_b].seat]
+        a, b = states[s.bodies[joint.body_a].state], states[s.bodies[joint.body_b].state]
         for row in s.rows[rows_of(s, index)]:
-            speed = row_speed(a, b, row) + row.drift
+            speed = row_speed(a, b, row) + row.kinematic_speed
             if not row.mass:
                 change = -row.impulse
             elif row.kind == LIMIT and row.error > 0.0:
@@ -199,7 +205,7 @@ def solve_joints(s: Space, index: int, seats: Array, h: float, soft: Softness) -
                 change = 0.0 if relaxing else _spring_change(row, speed, h)
             low = 0.0 if row.kind == LIMIT else -row.bound * h
             impulse = clamp(row.impulse + change, low, row.bound * h)
-            push_seats(a, b, row.along, row.lever_a, row.lever_b, impulse - row.impulse)
+            apply_impulse(a, b, row.along, row.lever_a, row.lever_b, impulse - row.impulse)
             row.impulse = impulse
             if relaxing:
                 add_load(joint, row, impulse / s.header[0].dt)

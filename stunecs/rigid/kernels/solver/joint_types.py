@@ -50,7 +50,7 @@ def _add(rows: Array, at: int, kind: int, d: _Direction, sign: float, target: fl
     row = rows[at]
     row.kind, row.along, row.error = kind, times(d.along, sign), sign * (d.error - target)
     row.lever_a, row.lever_b = sign * d.lever_a, sign * d.lever_b
-    row.drift, row.bound = 0.0, math.inf
+    row.kinematic_speed, row.bound = 0.0, math.inf
     return at + 1
 
 
@@ -86,7 +86,7 @@ def describe(joint: Record, f: Frame, rows: Array, at: int) -> int:
         for along in (1 + 0j, 1j):
             at = _add_spring(rows, at, joint, _pinned(f, along), 0.0)
             rows[at - 1].bound = joint.motor_limit
-        # Fingers keep what they hold from spinning for ever.
+        # Damping keeps the body from spinning for ever.
         rows[at].stiffness, rows[at].damping = (
             0.0,
             tuning.MOUSE_GRIP * joint.damping * dot(f.arm_b, f.arm_b),

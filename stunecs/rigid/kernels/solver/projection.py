@@ -4,21 +4,21 @@ from ....kernels import helper, inline
 from ...records import DYNAMIC, LIMIT, MOTOR, RIGID, Record, Space
 from .. import tuning
 from ..math2d import cross, dot, left_of
-from .joint_solver import push_seats, row_speed, rows_of
+from .joint_solver import apply_impulse, row_speed, rows_of
 
 
 @helper
 def project(s: Space, island: Record) -> None:
-    """Gauss-Seidel on `shares`, by the constraints that ended the step under load.
+    """Gauss-Seidel on `corrections`, by the constraints that ended the step under load.
 
     It need not converge: it adds only impulses that the constraints would take back.
     """
     index = island.first_body
     while index:
         body = s.bodies[index]
-        share, index = s.shares[body.mover + 1], body.next_in_island
+        share, index = s.corrections[body.mover + 1], body.next_in_island
         share.inverse_mass, share.inverse_inertia = body.inverse_mass, body.inverse_inertia
-    s.shares[0].velocity, s.shares[0].spin = 0j, 0.0
+    s.corrections[0].velocity, s.corrections[0].spin = 0j, 0.0
     constraints = island.points + island.joints
     for _ in range(
         max(1, min(tuning.PROJECTION_ITERATIONS, tuning.PROJECTION_WORK // constraints))
@@ -36,19 +36,19 @@ def project(s: Space, island: Record) -> None:
 
 
 @inline
-def _share_of(s: Space, index: int) -> Record:
-    return s.shares[s.bodies[index].mover + 1 if s.bodies[index].kind == DYNAMIC else 0]
+def _correction_of(s: Space, index: int) -> Record:
+    return s.corrections[s.bodies[index].mover + 1 if s.bodies[index].kind == DYNAMIC else 0]
 
 
 @inline
 def _project_joint(s: Space, index: int) -> None:
     joint = s.joints[index]
-    a, b = _share_of(s, joint.body_a), _share_of(s, joint.body_b)
+    a, b = _correction_of(s, joint.body_a), _correction_of(s, joint.body_b)
     for row in s.rows[rows_of(s, index)]:
         holds = row.kind == MOTOR and abs(row.impulse) < tuning.STICKING * row.bound * joint.substep
         if holds or row.kind == RIGID or (row.kind == LIMIT and row.impulse > 0.0):
             impulse = -row.mass * row_speed(a, b, row)
-            push_seats(a, b, row.along, row.lever_a, row.lever_b, impulse)
+            apply_impulse(a, b, row.along, row.lever_a, row.lever_b, impulse)
 
 
 @inline
@@ -56,13 +56,16 @@ def _project_contact(s: Space, contact: Record) -> None:
     pair = s.pairs[contact.pair]
     if pair.hit or not (pair.solving and pair.body_a):  # an impact has since turned or ended it
         return
-    a, b = s.shares[contact.a], s.shares[contact.b]
+    a, b = s.corrections[contact.a], s.corrections[contact.b]
     squared = tuning.STICKING * s.bodies[pair.body_a].friction * s.bodies[pair.body_b].friction
     for k in range(pair.count):
         touch = s.seconds[contact.pair] if k else s.firsts[contact.pair]
-        if touch.load > 0.0:
+        if touch.normal_force > 0.0:
             _stop(a, b, touch, pair.normal)
-            if touch.grip * touch.grip < squared * touch.load * touch.load:
+            if (
+                touch.tangent_force * touch.tangent_force
+                < squared * touch.normal_force * touch.normal_force
+            ):
                 _stop(a, b, touch, left_of(pair.normal))
 
 
@@ -70,6 +73,6 @@ def _project_contact(s: Space, contact: Record) -> None:
 def _stop(a: Record, b: Record, touch: Record, along: complex) -> None:
     lever_a, lever_b = cross(touch.arm_a, along), cross(touch.arm_b, along)
     speed = dot(b.velocity - a.velocity, along) + b.spin * lever_b - a.spin * lever_a
-    give = a.inverse_mass + b.inverse_mass
-    give += a.inverse_inertia * lever_a * lever_a + b.inverse_inertia * lever_b * lever_b
-    push_seats(a, b, along, lever_a, lever_b, -speed / give)
+    inverse_mass = a.inverse_mass + b.inverse_mass
+    inverse_mass += a.inverse_inertia * lever_a * lever_a + b.inverse_inertia * lever_b * lever_b
+    apply_impulse(a, b, along, lever_a, lever_b, -speed / inverse_mass)

@@ -1,7 +1,7 @@
-"""Spots a blow that is about to pass through an island.
+"""Detects a shock that is about to pass through an island.
 
-Contacts are springs, so those behind a blow would be squeezed and throw it back, even with no
-restitution. For that step the solver makes them rigid, and forgets part of its warm starts.
+Contacts are springs, so those behind a shock would be squeezed and throw it back, even with no
+restitution. For that step the solver makes them rigid, and scales its warm starts down.
 """
 
 import math
@@ -13,11 +13,11 @@ from ..math2d import dot, times
 
 
 @inline
-def hardest_blow(s: Space, island: Record, substeps: int) -> tuple[float, float]:
+def strongest_shock(s: Space, island: Record, substeps: int) -> tuple[float, float]:
     """Its force, or 0, and the share of its impulses that each substep should start from."""
-    blow, memory = 0.0, 1.0
+    shock, warm_share = 0.0, 1.0
     if island.points < 2 or island.bodies < 2:
-        return blow, memory
+        return shock, warm_share
     mass, momentum, lightest = _totals(s, island)
     index = island.first_contact
     while index >= 0:
@@ -38,13 +38,13 @@ def hardest_blow(s: Space, island: Record, substeps: int) -> tuple[float, float]
                 own = a.start_velocity if a.inverse_mass < b.inverse_mass else -b.start_velocity
                 closing = max(closing, dot(own, pair.normal))
         force = closing * heavy / s.header[0].dt
-        # Forgetting lets a body creep under its weight, which must not pass for a blow.
+        # Less warm starting lets a body creep under its weight, which must not pass for a shock.
         creep = 6 * math.sqrt(heavy / light) / substeps
-        if force > max(blow, island.weight * max(tuning.SHOCK_FORCE, creep)):
-            # Each sweep passes light / heavy of a blow through the light body. With warm
-            # starts that is a spring, which this much forgetting damps critically.
-            blow, memory = force, max(0.5, 1 - 2 * math.sqrt(2 * light / heavy))
-    return blow, memory
+        if force > max(shock, island.weight * max(tuning.SHOCK_FORCE, creep)):
+            # Each iteration passes light / heavy of a shock through the light body. With warm
+            # starts that is a spring, which this share damps critically.
+            shock, warm_share = force, max(0.5, 1 - 2 * math.sqrt(2 * light / heavy))
+    return shock, warm_share
 
 
 @inline

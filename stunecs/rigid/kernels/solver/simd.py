@@ -1,7 +1,7 @@
 """Four numbers at a time, so that one instruction serves four contacts.
 
 A field of a batch holds one value for each lane. Such values take + - * / > ==, `math.sqrt`
-and the vector algebra of `plane.py`, and `value[lane]` reads one. They cannot branch: `where`
+and the vector algebra of `math2d.py`, and `value[lane]` reads one. They cannot branch: `where`
 chooses instead. `each(pool, indices)` reads and writes the fields of four records as lanes.
 """
 

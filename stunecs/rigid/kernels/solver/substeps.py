@@ -1,6 +1,6 @@
 """How many substeps an island needs. This is why no scene needs tuning.
 
-A constraint of frequency w gives way by force * give / w², and w grows with the substeps.
+A constraint of frequency w yields by force / (effective mass * w²), and substeps raise w.
 """
 
 import math
@@ -11,27 +11,27 @@ from ...records import DYNAMIC, FEWEST_SUBSTEPS, LIMIT, RIGID, SPRING, Record, S
 from .. import tuning
 from ..math2d import clamp, cross, dot, length
 from .joint_solver import rows_of
-from .shock_detection import hardest_blow
+from .shock_detection import strongest_shock
 
 
-class Pace(NamedTuple):
+class Substeps(NamedTuple):
     substeps: int
     steady: int
-    """The count without blows, and without jerks that have stretched a joint. Joints take
+    """The count without shocks, and without jerks that have stretched a joint. Joints take
     their stiffness from it, since stiffening a stretched joint would put energy in."""
-    memory: float
+    warm_share: float
     """The share of its contact impulses that each substep starts from."""
 
 
 @inline
-def _give(a: Record, b: Record, lever_a: float, lever_b: float) -> float:
+def _inverse_mass(a: Record, b: Record, lever_a: float, lever_b: float) -> float:
     """The acceleration of a constraint per unit of its force."""
     turning = a.inverse_inertia * lever_a * lever_a + b.inverse_inertia * lever_b * lever_b
     return float(a.inverse_mass + b.inverse_mass + turning)
 
 
 @helper
-def choose_pace(s: Space, island: Record) -> Pace:
+def choose_substeps(s: Space, island: Record) -> Substeps:
     most = min(
         tuning.MOST_SUBSTEPS,
         tuning.WORK_LIMIT // (island.points + tuning.JOINT_WORK * island.joints),
@@ -41,11 +41,11 @@ def choose_pace(s: Space, island: Record) -> Pace:
     ):  # a net shows its stretch more than a pile
         most = max(most, tuning.NET_SUBSTEPS)
     elif most < 2 * FEWEST_SUBSTEPS:
-        return Pace(FEWEST_SUBSTEPS, FEWEST_SUBSTEPS, 1.0)
+        return Substeps(FEWEST_SUBSTEPS, FEWEST_SUBSTEPS, 1.0)
     load = island.weight / max(island.supports, 1)
     for_joints, for_tension, drive = _for_joints(s, island, load)
     load = max(load, drive)  # a piston presses as a weight does
-    for_contacts, for_blows, memory = _for_contacts(
+    for_contacts, for_shocks, warm_share = _for_contacts(
         s, island, load, min(most, tuning.SHOCK_SUBSTEPS)
     )
     steady = int(clamp(math.sqrt(max(for_contacts, for_joints)) + 1, FEWEST_SUBSTEPS, most))
@@ -56,12 +56,14 @@ def choose_pace(s: Space, island: Record) -> Pace:
         previous, index = max(previous, s.bodies[index].substeps), s.bodies[index].next_in_island
     if steady <= previous <= min(3 * steady, most):
         steady = previous
-    return Pace(int(clamp(math.sqrt(max(for_blows, for_tension)), steady, most)), steady, memory)
+    return Substeps(
+        int(clamp(math.sqrt(max(for_shocks, for_tension)), steady, most)), steady, warm_share
+    )
 
 
 @inline
 def _for_contacts(s: Space, island: Record, load: float, fewest: int) -> tuple[float, float, float]:
-    """Squared counts, for the weight, and for blows and bends, and `memory`."""
+    """Squared counts, for the weight, and for shocks and bends, and `warm_share`."""
     dt = s.header[0].dt
     height = island.bodies / max(island.supports, 1)
     # A column of n blocks on springs buckles once its base sags by about 4 / n² of a size.
@@ -71,15 +73,19 @@ def _for_contacts(s: Space, island: Record, load: float, fewest: int) -> tuple[f
     while index >= 0:
         pair, touch = s.pairs[s.contacts[index].pair], s.firsts[s.contacts[index].pair]
         a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
-        give = _give(a, b, cross(touch.arm_a, pair.normal), cross(touch.arm_b, pair.normal))
-        weakest = max(weakest, give / ((flat_sag if pair.count == 2 else tuning.SAG) * pair.size))
+        inverse_mass = _inverse_mass(
+            a, b, cross(touch.arm_a, pair.normal), cross(touch.arm_b, pair.normal)
+        )
+        weakest = max(
+            weakest, inverse_mass / ((flat_sag if pair.count == 2 else tuning.SAG) * pair.size)
+        )
         if a.kind != DYNAMIC and b.travel > tuning.SWIFT * pair.size:
             bend = max(bend, _bend_ahead(pair, touch, b.start_velocity - a.start_velocity))
         index = s.contacts[index].next
     weakest *= (dt / tuning.CONTACT_PHASE) ** 2
-    blow, memory = hardest_blow(s, island, fewest)
-    passing = max(blow * weakest, fewest * fewest) if blow else 0.0
-    return load * weakest, max(passing, (bend / tuning.BEND_ANGLE) ** 2), memory
+    shock, warm_share = strongest_shock(s, island, fewest)
+    passing = max(shock * weakest, fewest * fewest) if shock else 0.0
+    return load * weakest, max(passing, (bend / tuning.BEND_ANGLE) ** 2), warm_share
 
 
 @inline
@@ -89,7 +95,7 @@ def _bend_ahead(pair: Record, touch: Record, velocity: complex) -> float:
     Several bends taken in one substep cost more speed than they do one by one.
     """
     angle = -dot(velocity, pair.normal) / length(velocity) if velocity else 0.0
-    return angle if pair.real and touch.gap > 0.0 and angle < tuning.STEEPEST_BEND else 0.0
+    return angle if pair.real and touch.separation > 0.0 and angle < tuning.STEEPEST_BEND else 0.0
 
 
 @inline
@@ -108,14 +114,16 @@ def _for_joints(s: Space, island: Record, load: float) -> tuple[float, float, fl
         arm_a = length(joint.anchor_a - a.local_centre)
         arm_b = length(joint.anchor_b - b.local_centre)
         span = arm_a + arm_b + joint.length + b.size
-        give = _give(a, b, 0.0, 0.0)
-        # A small body gives way to a far anchor by turning. A rod held at its end has a give of 4.
-        weakest = max(give, _give(a, b, arm_a, arm_b) / 4) if crowded else give
+        inverse_mass = _inverse_mass(a, b, 0.0, 0.0)
+        # A small body yields to a far anchor by turning. At its end, a rod has 1/4 of its mass.
+        weakest = (
+            max(inverse_mass, _inverse_mass(a, b, arm_a, arm_b) / 4) if crowded else inverse_mass
+        )
         steady = max(
             steady, load * weakest / (tuning.STRETCH * span) * (dt / tuning.JOINT_PHASE) ** 2
         )
         # Tension makes a light link quiver sideways, at a frequency the substeps must follow.
-        quiver = a.inverse_inertia * arm_a + b.inverse_inertia * arm_b + give / span
+        quiver = a.inverse_inertia * arm_a + b.inverse_inertia * arm_b + inverse_mass / span
         passing = max(passing, length(joint.force) * quiver * (dt / tuning.SPRING_PHASE) ** 2)
         # A swing keeps its energy only if it is cut into small angles.
         whirl = b.start_velocity - a.start_velocity
