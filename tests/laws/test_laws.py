@@ -28,3 +28,10 @@ def law_of(seed):
 @pytest.mark.parametrize("seed", range(SCENES), ids=lambda seed: f"{law_of(seed).__name__}-{seed}")
 def test_a_generated_scene_keeps_its_law(seed):
     law_of(seed)(Dice(seed))
+
+
+@pytest.mark.kernels
+@pytest.mark.parametrize("seed", [3512, 3513, 7075, 7138, 11094, 12393, 12947])
+def test_a_rare_scene_keeps_its_law(seed):
+    """Round pieces at seams, impacts near a corner, and a jam that uses up the search."""
+    law_of(seed)(Dice(seed))

@@ -112,6 +112,7 @@ TOI_BUDGET = 40_000  # iterations a step, which bounds its cost
 TOI_BUDGET_PER_MOVER = 48  # further iterations, so that a large gas is not cut short
 IMPACTS_PER_BODY = 1024  # a step, since a squeezed body could be hit without end
 ELASTIC_IMPACTS_PER_BODY = 4096  # more, since those do end: Galperin's blocks take 3,141
+FEW_IMPACTS = 8  # once the budget is spent, so that one jam does not stop the bodies elsewhere
 RATTLE = 4  # slow impacts in a step that mark a heap, for the solver to take over
 STEADY_TURN = 0.25  # sizes a step that a vertex may swing before the solver's plane misleads
 AT_ONCE = 1e-6  # steps between hits that count as simultaneous, above rounding

@@ -111,7 +111,7 @@ def run_impacts(s: Space) -> bool:
 def _handle_impact(s: Space, index: int) -> None:
     header, pair = s.header[0], s.pairs[index]
     a, b, time = s.bodies[pair.body_a], s.bodies[pair.body_b], header.now
-    m = manifold_at(s, pair, time, math.inf)
+    m = manifold_at(s, pair, time, math.inf, False)
     header.impacts += 1
     exhausted = (
         header.toi_iterations > tuning.TOI_BUDGET + tuning.TOI_BUDGET_PER_MOVER * header.movers
@@ -127,7 +127,8 @@ def _handle_impact(s: Space, index: int) -> None:
     restitution, bounce = max(a.restitution, b.restitution), note_hit(s, 0, index, m)
     is_elastic = restitution == 1.0 and not b.first_joint
     most = tuning.ELASTIC_IMPACTS_PER_BODY if is_elastic else tuning.IMPACTS_PER_BODY
-    stuck = exhausted or a.held or b.held or max(a.impacts, b.impacts) >= most
+    most = tuning.FEW_IMPACTS if exhausted else most
+    stuck = a.held or b.held or max(a.impacts, b.impacts) >= most
     if bounce >= 0.0:
         count = solve_impact(s, 1 if stuck else join_hits(s, bounce), bounce)
     else:  # the search ran out of iterations
@@ -200,7 +201,7 @@ def join_hits(s: Space, restitution: float) -> int:
                 index, link = link // 2, s.links[link].next
                 if not _is_due(s, s.pairs[index], latest):
                     continue
-                m = manifold_at(s, s.pairs[index], header.now, math.inf)
+                m = manifold_at(s, s.pairs[index], header.now, math.inf, False)
                 # Scaled by two restitutions, the impulses together could add energy.
                 if note_hit(s, count, index, m) == restitution and _are_alike(s, count):
                     schedule(header, s.pairs, s.heap, index, math.inf)

@@ -83,10 +83,12 @@ def reach_along(s: Space, pair: Record, normal: complex, time: float) -> tuple[f
 
 
 @helper
-def manifold_at(s: Space, pair: Record, time: float, margin: float) -> Manifold:
+def manifold_at(s: Space, pair: Record, time: float, margin: float, lasting: bool) -> Manifold:
+    """An impact has no flicker to avoid, so it takes the face that is really hit."""
+    bias = tuning.FACE_BIAS if lasting else tuning.TOUCHING
     pose_a, pose_b = pose_at(s.bodies[pair.body_a], time), pose_at(s.bodies[pair.body_b], time)
     a, b = s.pieces[pair.a], s.pieces[pair.b]
-    return collide(s.corners, a, pose_a, b, pose_b, margin, tuning.FACE_BIAS * pair.size)
+    return collide(s.corners, a, pose_a, b, pose_b, margin, bias * pair.size)
 
 
 @inline
@@ -131,7 +133,7 @@ def time_of_impact(s: Space, index: int, time: float, eager: bool) -> float:
     for _ in range(tuning.TOI_ITERATIONS):
         s.header[0].toi_iterations += 1
         rest = dt - time
-        m = manifold_at(s, pair, time, fastest * rest + near)
+        m = manifold_at(s, pair, time, fastest * rest + near, eager)
         speed, bend, swing = reach_along(s, pair, m.normal, time)
         if m.distance > max(0.0, (speed + swing + max(bend, 0.0) * rest / 2) * rest):
             return math.inf

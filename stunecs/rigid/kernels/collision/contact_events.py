@@ -34,7 +34,7 @@ def _update(s: Space, pair: Record) -> None:
                 s.bodies[pair.body_a].touched |= pair.touching
                 s.bodies[pair.body_b].touched |= pair.touching
         elif met or pair.touching:
-            m = manifold_at(s, pair, header.dt, 0.0)
+            m = manifold_at(s, pair, header.dt, 0.0, True)
             pair.touching = m.distance < (0.0 if pair.touching else -tuning.TOUCHING * pair.size)
     if pair.heard and (met or pair.touching) and not pair.reported:
         lasts = pair.touching or s.bodies[pair.body_a].compound or s.bodies[pair.body_b].compound

@@ -77,6 +77,25 @@ def slide_round(s: Space, pair: Record, old: complex, new: complex) -> complex:
 
 
 @inline
+def roll_onto_face(s: Space, index: int, normal: complex) -> None:
+    """Make the contact that of a ball, at the nearest point of the round piece, with this plane."""
+    pair, touch = s.pairs[index], s.firsts[index]
+    shift, gap = slide_round(s, pair, pair.normal, normal), separation_along(s, pair, normal, 0.0)
+    is_b = dot(shift, pair.normal - normal) > 0.0
+    side, ball = (1.0, s.pieces[pair.b]) if is_b else (-1.0, s.pieces[pair.a])
+    apart = 0.0 if pair.real else pair.distance / 2
+    if ball.count > 1:  # a capsule's deepest end may be far from here
+        point = s.bodies[ball.body].centre + (touch.arm_b if is_b else touch.arm_a)
+        height = side * dot(point, normal) + (ball.radius + apart) * dot(pair.normal, normal)
+        level = _extent(s, pair.a if is_b else pair.b, 0.0, times(normal, side))
+        gap = max(gap, height - ball.radius - level)
+    if apart:  # the point lay midway to the corner
+        shift += times(times(pair.normal, apart) - times(normal, gap / 2), side)
+    touch.arm_a, touch.arm_b = touch.arm_a + shift, touch.arm_b + shift
+    pair.normal, touch.separation = normal, gap
+
+
+@inline
 def rest_on_face(s: Space, index: int, normal: complex) -> bool:
     """Make the contact that of a corner behind a face with this normal, if there is one.
 

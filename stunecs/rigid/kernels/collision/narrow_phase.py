@@ -20,7 +20,13 @@ from ..ccd.time_of_impact import (
 from ..math2d import centre_at, cross, dot, left_of, length, times
 from ..solver.islands import wake
 from .contact_prediction import predict_contact
-from .ghost_collisions import is_buried, rest_on_face, separation_along, slide_round, surface_normal
+from .ghost_collisions import (
+    is_buried,
+    rest_on_face,
+    roll_onto_face,
+    slide_round,
+    surface_normal,
+)
 from .manifold import Manifold, between_balls
 
 
@@ -73,7 +79,7 @@ def _classify_pair(s: Space, index: int, pair: Record, a: Record, b: Record) -> 
     if a.ball * b.ball * dot(between, between):  # spares the cache their pieces
         m = between_balls(a.position, a.ball, between, b.ball)
     else:
-        m = manifold_at(s, pair, 0.0, margin)
+        m = manifold_at(s, pair, 0.0, margin, True)
     pair.distance, pair.axis = m.distance, m.normal
     pair.passing &= m.distance < tuning.SPECULATIVE_MARGIN * pair.size
     if pair.is_sensor_pair or m.distance > margin or not m.points:
@@ -89,7 +95,7 @@ def _classify_pair(s: Space, index: int, pair: Record, a: Record, b: Record) -> 
             return
         pair.real = True
         if time:
-            m = manifold_at(s, pair, time, margin)
+            m = manifold_at(s, pair, time, margin, True)
     plain = margin < pair.size and not (a.restitution + b.restitution + a.one_way + b.one_way)
     if (
         not m.points
@@ -215,11 +221,9 @@ def refine_contacts(s: Space) -> None:
             elif contact.rocking:
                 predict_contact(s, contact.pair)
             continue
-        shift, contact.smoothed = slide_round(s, pair, pair.normal, normal), True
-        if pair.count == 1 and shift:
-            touch = s.firsts[contact.pair]
-            touch.arm_a, touch.arm_b, pair.normal = touch.arm_a + shift, touch.arm_b + shift, normal
-            touch.separation = separation_along(s, pair, normal, 0.0)
+        contact.smoothed = True
+        if pair.count == 1 and slide_round(s, pair, pair.normal, normal):
+            roll_onto_face(s, contact.pair, normal)
         else:
             pair.solving = pair.distance < 0.0 and rest_on_face(s, contact.pair, normal)
             pair.count = contact.points = int(pair.solving)

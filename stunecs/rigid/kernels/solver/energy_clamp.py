@@ -52,6 +52,16 @@ def _is_driven(s: Space, island: Record) -> bool:
 
 
 @inline
+def _is_grounded(s: Space, island: Record) -> bool:
+    """A speculative contact counts too: a limb that snaps back can push off from it."""
+    grounded, index = island.supports > 0, island.first_contact
+    while index >= 0:
+        grounded |= s.bodies[s.pairs[s.contacts[index].pair].body_a].kind != DYNAMIC
+        index = s.contacts[index].next
+    return bool(grounded)
+
+
+@inline
 def _rigid_motion(s: Space, members: Array) -> tuple[complex, complex, float]:
     """The centre of mass, its velocity, and the spin that has the same angular momentum."""
     mass, centre, velocity = 0.0, 0j, 0j
@@ -84,7 +94,7 @@ def clamp_energy(s: Space, island: Record, before: float) -> None:
     surplus, kick = energy_less_work(members, states) - before, island.weight * s.header[0].dt
     if not surplus > tuning.ENERGY_LEEWAY * before + kick * kick / mass or _is_driven(s, island):
         return
-    centre, velocity, spin = (0j, 0j, 0.0) if island.supports else _rigid_motion(s, members)
+    centre, velocity, spin = (0j, 0j, 0.0) if _is_grounded(s, island) else _rigid_motion(s, members)
     inner = kept = 0.0
     for slowing in (False, True):
         for member in members:
