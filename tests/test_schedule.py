@@ -3,14 +3,14 @@ from itertools import permutations
 import esper
 
 from stunecs import Circle, Collider, Mass, Position, Stage, World
-from stunecs.ecs.declarations import NAMES
+from stunecs.ecs.declarations import NAMES, is_built_in
 from stunecs.schedule import SCHEDULE
 
 
 def test_the_schedule_has_every_built_in_processor_in_order_and_without_ties():
     priorities = [kind.priority for kind in SCHEDULE]
     assert priorities == sorted(set(priorities), reverse=True)
-    for kind in NAMES:
+    for kind in filter(is_built_in, NAMES):
         if isinstance(kind, type) and issubclass(kind, esper.Processor):
             assert issubclass(kind, tuple(SCHEDULE)), kind
 

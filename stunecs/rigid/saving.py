@@ -100,6 +100,8 @@ def _write_cache(engine: Engine, encode: Encoder) -> dict[str, Any]:
 
 def read(engine: Engine, file: Reader) -> None:
     world, section, decode = engine.world, file.document["physics"], file.decode
+    for stale in [p for p in world.processors if isinstance(p, ColdStart)]:  # the last engine's
+        registry_of(world).context.remove_processor(stale)
     engine.events.orphans = [*map(natural, section.get("orphans", ()))]
     for entry in section.get("touches", ()):
         _read_touch(engine, entry, decode)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from stunecs import Component, Force, IgnoreGravity, Mass, Position, Static, Velocity, World
-from stunecs.pytest_plugin import world
+from stunecs.ecs.resources import registry_of
 
 
 class Charge(Component):
@@ -84,7 +84,7 @@ class TwoWorlds(RuleBasedStateMachine):
         return self.held[-1]
 
     def use_esper(self):
-        esper.switch_world(self.model.registry_of(world).context.name)
+        esper.switch_world(registry_of(self.model.world).context.name)
 
     def pick(self, index):
         entities = list(self.model.entities)

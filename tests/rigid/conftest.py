@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from stunecs import Box, Circle, Collider, Mass, Position, Rotation, Velocity, World
+from stunecs.rigid.engine import Engine
 
 
 class Scene(World):
@@ -50,7 +51,7 @@ class Scene(World):
         return [self.step() or measure() for _ in range(round(seconds / self.dt))]
 
     def asleep(self, entity):
-        engine = self._engine
+        engine = Engine.of(self)
         slot = engine.columns.slot[0, self._registry.row(entity)]
         return bool(engine.pools.space.bodies["asleep"][slot])
 

@@ -29,7 +29,8 @@ def test_pytest_finds_the_world_fixture_in_any_project(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "module", ["world", "testing", "cli", "play.scenes", "history", "rigid.engine", "games.lander"]
+    "module",
+    ["world", "testing", "tools.cli", "play.scenes", "history", "rigid.engine", "games.lander"],
 )
 def test_the_lazy_top_level_lets_any_module_be_imported_first(module):
     program = f"import stunecs.{module}; from stunecs import *; World().step()"

@@ -60,9 +60,10 @@ def change_scene(world, dt):
 
 def open_throttle(world, window):
     # One step in every frame, and no waiting for the screen.
-    from stunecs.view import pacing, window as playing
+    from stunecs.view import fixed_timestep
+    from stunecs.view.desktop import window as playing
     playing._refresh_rate = lambda _: 1e4
-    pacing.LONGEST_FRAME = 1e-9
+    fixed_timestep.LONGEST_FRAME = 1e-9
     window.set_vsync(False)
 
 world = World()

@@ -22,7 +22,7 @@ SHARED = """
 
 
 def test_it_calls_nothing_that_webgl_lacks():
-    source = Path(view.__file__).with_name("gpu.py").read_text("utf-8")
+    source = Path(view.__file__).with_name("desktop").joinpath("gpu.py").read_text("utf-8")
     assert set(re.findall(r"\bgl\.gl([A-Z]\w+)", source)) <= set(SHARED.split())
 
 
