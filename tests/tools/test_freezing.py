@@ -18,7 +18,7 @@ from PIL import Image
 from stunecs.native import sources
 from stunecs.native.platforms import host
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
 [HOOKS] = map(Path, resolve_name(PROJECT["entry-points"]["pyinstaller40"]["hook-dirs"])())
 hook = runpy.run_path(str(HOOKS / "hook-stunecs.py"))["hook"]
