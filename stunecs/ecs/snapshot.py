@@ -149,11 +149,9 @@ class RegistrySnapshot:
         presences = {image.store.presence for image in self._stores}
         for column in self._arrays.keys() - presences:
             table[column][...] = self._arrays[column]
-        other.prepared, other._plans, other._spawned = (
-            self._plans[0].copy(),
-            self._plans[1].copy(),
-            self._plans[2].copy(),
-        )
+        other.prepared = self._plans[0].copy()
+        other._plans = self._plans[1].copy()
+        other._spawned = self._plans[2].copy()
         other.context.next_entity = self._next_entity
 
     def finish_filling(

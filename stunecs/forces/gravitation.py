@@ -8,7 +8,7 @@ centres of mass. Both directions come from the same terms, so momentum is kept.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,9 +19,6 @@ from ..ecs.declarations import listed_as, saved_as, world_processor
 from ..ecs.fields import Array
 from ..ecs.required_components import bring
 from ..native.loader import load
-
-if TYPE_CHECKING:
-    pass
 
 # Pairs are taken this many at a time, which bounds memory and stays in the cache.
 _BLOCK = 16_384

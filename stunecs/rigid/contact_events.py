@@ -41,6 +41,7 @@ class Events:
     def __init__(self, engine: Engine) -> None:
         self._engine, self._listeners, self._edited_bodies = engine, engine.listeners, engine.edited
         self._world = world = engine.world
+        self._registry = registry_of(world)
         self.touching: dict[Pair, int] = {}
         """How many pairs of their pieces touch."""
         self.owed: dict[Pair, Touch] = {}
@@ -48,7 +49,7 @@ class Events:
         self._calls: deque[tuple[Any, ...]] = deque()
         self.orphans: list[int] = []
         """Handlers of an entity that has gone. They stay until they have had their ends."""
-        registry_of(world).on_despawn.append(self._note_orphans)
+        self._registry.on_despawn.append(self._note_orphans)
 
     def _note_orphans(self, entity: int, *_: object) -> None:
         self.orphans += self._listeners.forget(entity)
@@ -65,8 +66,8 @@ class Events:
         # Ends have an infinite time. So one that a begin makes good never brings a count to 0.
         reports.sort()
         touching, owed, calls = self.touching, self.owed, self._calls
-        living, first = registry_of(self._world).context.entities, first_in_play(self._world)
-        waiting = len(calls)
+        living, first = self._registry.context.entities, first_in_play(self._world)
+        waiting, interested = len(calls), self._listeners.interested
         begun: dict[Pair, tuple[float, int]] = {}  # the impulse and bounces of all their pieces
         summed = False
         for report in reports:
@@ -88,7 +89,7 @@ class Events:
                     calls.append(("end", owed.pop(pair), x, y, nx, ny))
                 begun[pair] = impulse, hits
                 of_a, of_b = living.get(a, _GONE), living.get(b, _GONE)
-                for handler, swapped, begin, has_end in self._listeners.interested(a, b):
+                for handler, swapped, begin, has_end in interested(a, b):
                     if handler < first:
                         continue
                     if swapped:
@@ -142,7 +143,7 @@ class Events:
         world, calls = self._world, self._calls
         # Asking esper itself saves catching up after each handler. Ids can come again, after
         # `clear_database`, so an entity is known by its dictionary of components.
-        living, dead = registry_of(world).context.entities, registry_of(world).context.dead
+        living, dead = self._registry.context.entities, self._registry.context.dead
         while calls:
             call = calls.popleft()
             if call[0] == "begin":
@@ -172,4 +173,4 @@ class Events:
                 _, handler, entity, joint, point = call
                 if world.exists(handler):
                     world.get(handler, BreakHandler).function(world, entity, joint, point)
-        registry_of(world).sync()
+        self._registry.sync()

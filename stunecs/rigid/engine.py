@@ -23,7 +23,7 @@ from ..dynamics.processors import PhysicsProcessor
 from ..ecs.declarations import listed_as, world_processor
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
-from ..ecs.interrupts import guarded
+from ..ecs.interrupts import blame_interrupt, guarded
 from ..ecs.processor import Processor, fused
 from ..ecs.resources import InternalResource, table_of
 from ..ecs.table import Table
@@ -137,10 +137,8 @@ class Engine(InternalResource):
         behind = motion.steps - self._solved_steps
         if behind > motion.log.integrated:  # steps were taken without the solver
             self._moved.add_many(np.flatnonzero(self.columns.slot))
-            self._solved_steps, behind = (
-                motion.steps - motion.log.integrated,
-                motion.log.integrated,
-            )
+            self._solved_steps = motion.steps - motion.log.integrated
+            behind = motion.log.integrated
         if behind and motion.placed:
             self._restart(motion.placed.peek())
         if joints.watch:
@@ -252,6 +250,9 @@ class ContactSolver(PhysicsProcessor):
 class CallHandlers(Processor):
     """Calls the collision and break handlers, once the solver has finished."""
 
-    @guarded
     def process(self, *_: Any, **__: Any) -> None:
-        Engine.of(self.world).events.dispatch()
+        try:
+            Engine.of(self.world).events.dispatch()
+        except BaseException as error:
+            blame_interrupt(self.world, error)
+            raise

@@ -35,11 +35,11 @@ def test_any_name_gives_a_module_that_can_be_imported(tmp_path, name, module):
     assert {path.stem for path in (tmp_path / name).iterdir()} == {module, f"test_{module}"}
 
 
-@pytest.mark.parametrize("taken", ["mine", "mine/mine.py", "mine/test_mine.py"])
+@pytest.mark.parametrize("taken", ["kept", "kept/kept.py", "kept/test_kept.py"])
 def test_nothing_is_overwritten(tmp_path, capsys, taken):
     (tmp_path / taken).parent.mkdir(exist_ok=True)
     (tmp_path / taken).write_text("precious")
     before = set(tmp_path.rglob("*"))
-    assert main(["new", str(tmp_path / "mine")]) == 1
+    assert main(["new", str(tmp_path / "kept")]) == 1
     assert "exists" in capsys.readouterr().err
     assert ((tmp_path / taken).read_text(), set(tmp_path.rglob("*"))) == ("precious", before)

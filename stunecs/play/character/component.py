@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import KW_ONLY
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from ...dynamics.components import FixedRotation, Mass
 from ...ecs.checks import Range, fraction
@@ -13,9 +13,6 @@ from ...ecs.declarations import saved_as
 from ...ecs.required_components import bring
 from ...ecs.vector import Vec2
 from ..fields import Offset, Size
-
-if TYPE_CHECKING:
-    pass
 
 _slope = Range(0.0, math.radians(85), "in radians, from 0 to math.radians(85)")
 

@@ -205,10 +205,8 @@ class Animate(TickingProcessor):
     def tick(self, world: World, dt: float) -> None:
         table = table_of(world)
         rows = rows_in_play(world, Animation, Sprite)
-        elapsed, fps = (
-            lanes(table, Animation, "elapsed")[0],
-            lanes(table, Animation, "fps")[0, rows],
-        )
+        elapsed = lanes(table, Animation, "elapsed")[0]
+        fps = lanes(table, Animation, "fps")[0, rows]
         before = elapsed[rows]
         elapsed[rows] = before + dt
         count = np.floor((before + dt) * fps + _ROUNDING)

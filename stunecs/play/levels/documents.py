@@ -172,10 +172,8 @@ def _parse_xml(text: str, path: Path, lines_before: int) -> Element:
             raise LevelError(f"{path} defines XML entities or attributes, which are not read")
 
     parser.buffer_text = True
-    parser.StartElementHandler, parser.EndElementHandler = (
-        start,
-        lambda _: builder.end(open_tags.pop()),
-    )
+    parser.StartElementHandler = start
+    parser.EndElementHandler = lambda _: builder.end(open_tags.pop())
     parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = builder.data, doctype
     try:
         parser.Parse(text, True)

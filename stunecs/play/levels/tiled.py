@@ -201,10 +201,8 @@ def _in_depth(layers: list[Layer]) -> list[Layer]:
 
 def _tile(node: Node, layer: Layer, origin: complex, flipped: FlippedTile) -> LevelObject:
     natural, tileset, turn = flipped.tile.size, flipped.tile.tileset, turn_of(node)
-    width, height = (
-        node.number("width", 0) or natural.real,
-        node.number("height", 0) or natural.imag,
-    )
+    width = node.number("width", 0) or natural.real
+    height = node.number("height", 0) or natural.imag
     size = complex(width, height) * layer.scale
     zoom = complex(size.real / natural.real, size.imag / natural.imag)
     middle = origin + turned(

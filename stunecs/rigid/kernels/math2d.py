@@ -69,10 +69,8 @@ def centre_at(body: Record, time: float) -> complex:
 @inline
 def farthest_travel(body: Record, dt: float) -> float:
     """No point of the body gets farther than this from where it began the step."""
-    chord, bulge = (
-        body.path_velocity + times(body.path_acceleration, dt / 2),
-        length(body.path_acceleration) * (dt / 8),
-    )
+    chord = body.path_velocity + times(body.path_acceleration, dt / 2)
+    bulge = length(body.path_acceleration) * (dt / 8)
     return float((length(chord) + bulge + abs(body.path_spin) * body.reach) * dt)
 
 
@@ -92,11 +90,9 @@ def redirect(
     """From `time` on, the body follows a new path. Its start is extrapolated backwards."""
     centre = centre_at(body, time)
     body.angle += (body.path_spin - path_spin) * time
-    body.turn, body.path_spin, body.path_acceleration = (
-        unit(body.angle),
-        path_spin,
-        path_acceleration,
-    )
+    body.turn = unit(body.angle)
+    body.path_spin = path_spin
+    body.path_acceleration = path_acceleration
     body.path_velocity = velocity - times(path_acceleration, time)
     body.centre = centre - times(body.path_velocity + times(path_acceleration, time / 2), time)
     body.changed = True

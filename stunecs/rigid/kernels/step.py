@@ -114,10 +114,8 @@ def _write(body: Record, columns: Columns, dt: float) -> None:
     body.push = acceleration - body.acceleration
     columns.pose[0, row], columns.pose[1, row] = body.position.real, body.position.imag
     columns.velocity[0, row], columns.velocity[1, row] = body.velocity.real, body.velocity.imag
-    columns.acceleration[0, row], columns.acceleration[1, row] = (
-        acceleration.real,
-        acceleration.imag,
-    )
+    columns.acceleration[0, row] = acceleration.real
+    columns.acceleration[1, row] = acceleration.imag
     if body.inverse_inertia:  # else nothing has changed its spin
         columns.velocity[2, row] = body.spin
         columns.acceleration[2, row] = (body.spin - body.start_spin) / dt

@@ -23,10 +23,8 @@ def _add_state(s: Space, index: int, count: int, time: float) -> int:
     state = s.states[count]
     body.state, s.members[count].body = count, index
     state.velocity, state.spin = 0j, 0.0
-    state.delta_position, state.delta_angle = (
-        centre_at(body, time) - body.centre,
-        body.path_spin * time,
-    )
+    state.delta_position = centre_at(body, time) - body.centre
+    state.delta_angle = body.path_spin * time
     state.inverse_mass, state.inverse_inertia = body.inverse_mass, body.inverse_inertia
     return count
 
@@ -80,10 +78,8 @@ def solve_impact_joints(s: Space, joints: int) -> None:
     """One iteration that keeps the joints whole. Motors are too weak for an impact."""
     for index in s.cluster[:joints]:
         joint = s.joints[index]
-        a, b = (
-            s.states[s.bodies[joint.body_a].state],
-            s.states[s.bodies[joint.body_b].state],
-        )
+        a = s.states[s.bodies[joint.body_a].state]
+        b = s.states[s.bodies[joint.body_b].state]
         for row in s.rows[rows_of(s, index)]:
             hold = _spring_hold(s, row)
             if row.kind == RIGID or (row.kind == LIMIT and row.error <= 0.0):

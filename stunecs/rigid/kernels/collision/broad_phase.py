@@ -30,10 +30,8 @@ def bound_path(s: Space, body: Record, start: float, may_shrink: bool) -> None:
     # How far an arc strays from its chord.
     bulge = length(body.path_acceleration) * rest * rest / 8
     swing = min((body.path_spin * rest) ** 2 / 8, 2.0)
-    body.boxed_centre, body.boxed_angle = (
-        centre_at(body, header.dt),
-        body.angle + body.path_spin * header.dt,
-    )
+    body.boxed_centre = centre_at(body, header.dt)
+    body.boxed_angle = body.angle + body.path_spin * header.dt
     body.clearance, index = math.inf, body.first_piece
     while index:
         piece = s.pieces[index]

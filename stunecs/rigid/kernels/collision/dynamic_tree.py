@@ -76,10 +76,8 @@ def insert_leaf(header: Record, nodes: Array, piece: int, low: complex, high: co
         if inherited + min(via_left, via_right) >= best:
             break
         if via_left == via_right:  # both hold it already: take the nearer
-            to_left, to_right = (
-                left.low + left.high - low - high,
-                right.low + right.high - low - high,
-            )
+            to_left = left.low + left.high - low - high
+            to_right = right.low + right.high - low - high
             via_left, via_right = dot(to_left, to_left), dot(to_right, to_right)
         at = node.left if via_left < via_right else node.right
         cost = inherited + _joint_perimeter(nodes[at], leaf)

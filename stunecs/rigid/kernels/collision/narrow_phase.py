@@ -54,10 +54,8 @@ def classify_pairs(s: Space) -> None:
             header.contacts += 1
             contact.pair, contact.points, contact.real = index, pair.count, pair.real
             contact.a, contact.b = a.mover + 1 if a.kind == DYNAMIC else 0, b.mover + 1
-            contact.near_seams, contact.smoothed = (
-                a.kind != DYNAMIC or a.compound or b.compound,
-                False,
-            )
+            contact.near_seams = a.kind != DYNAMIC or a.compound or b.compound
+            contact.smoothed = False
             plain = b.ball and (a.ball or not (a.kind == DYNAMIC or a.start_spin))
             contact.rocking = not plain and pair.real and pair.count == 1
 
@@ -129,10 +127,8 @@ def _is_left_to_impacts(
 ) -> bool:
     pair, dt = s.pairs[index], s.header[0].dt
     # What rests on something does not fall, whatever its free path says.
-    fall_a, fall_b = (
-        0j if a.was_supported else a.path_acceleration,
-        0j if b.was_supported else b.path_acceleration,
-    )
+    fall_a = 0j if a.was_supported else a.path_acceleration
+    fall_b = 0j if b.was_supported else b.path_acceleration
     press = dot(fall_a - fall_b, m.normal)
     closing = -math.inf
     for k in range(m.points):
@@ -171,23 +167,16 @@ def _store_points(s: Space, index: int, m: Manifold, time: float, margin: float)
     point, gap = (m.point_1, m.gap_1) if both or m.gap_1 <= m.gap_2 else (m.point_2, m.gap_2)
 
     if not pair.count or dot(pair.normal, m.normal) < tuning.SAME_NORMAL:
-        first.normal_force = first.tangent_force = first.rolling_torque = second.normal_force = (
-            second.tangent_force
-        ) = second.rolling_torque = 0.0
+        first.normal_force = first.tangent_force = first.rolling_torque = 0.0
+        second.normal_force = second.tangent_force = second.rolling_torque = 0.0
     elif pair.count == 2 and not both:
-        first.normal_force, first.tangent_force = (
-            first.normal_force + second.normal_force,
-            first.tangent_force + second.tangent_force,
-        )
+        first.normal_force += second.normal_force
+        first.tangent_force += second.tangent_force
     elif pair.count == 1 and both:
         second.normal_force = second.tangent_force = second.rolling_torque = 0.0
         if dot(first.arm_b + centre_b - (m.point_1 + m.point_2) * 0.5, along) > 0.0:
-            second.normal_force, second.tangent_force, first.normal_force, first.tangent_force = (
-                first.normal_force,
-                first.tangent_force,
-                0.0,
-                0.0,
-            )
+            second.normal_force, second.tangent_force = first.normal_force, first.tangent_force
+            first.normal_force = first.tangent_force = 0.0
 
     pair.count, pair.normal = 2 if both else 1, m.normal
     pair.point = times(m.point_1 + m.point_2, 0.5) if both else point

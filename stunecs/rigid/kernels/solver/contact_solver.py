@@ -34,21 +34,17 @@ def prepare_points(s: Space, batches: Array, h: float) -> Overlap:
         batch.rolls = how_many(a.rolling_resistance + b.rolling_resistance > 0.0) > 0
         count, size, conveyor = pair.count, pair.size, a.surface_speed + b.surface_speed
         grounded = where(batch.inverse_mass_a == 0.0, count, 0.0) > 0.0
-        batch.grounded, phase = (
-            how_many(grounded) > 0,
-            where(grounded, tuning.STATIC_PHASE, tuning.CONTACT_PHASE),
-        )
+        batch.grounded = how_many(grounded) > 0
+        phase = where(grounded, tuning.STATIC_PHASE, tuning.CONTACT_PHASE)
         batch.first = end
         batch.end = end = end + 1 + (how_many(count > 1.0) > 0)
         for k in range(end - batch.first):
             p, touch = s.points[batch.first + k], each(s.seconds if k else s.firsts, batch.pair)
             present, arm_a, weight = count > float(k), touch.arm_a, 0.0
             _prepare_point(batch, p, present, arm_a, touch.arm_b)
-            p.base_separation, p.kinematic_speed, p.tangent_speed = (
-                where(present, touch.separation, 0.0),
-                0.0,
-                conveyor,
-            )
+            p.base_separation = where(present, touch.separation, 0.0)
+            p.kinematic_speed = 0.0
+            p.tangent_speed = conveyor
             p.normal_impulse = where(present, touch.normal_force * h, 0.0)
             p.tangent_impulse = where(present, touch.tangent_force * h, 0.0)
             p.total = p.peak = 0.0
@@ -72,11 +68,9 @@ def prepare_points(s: Space, batches: Array, h: float) -> Overlap:
 def prepare_tracked_points(s: Space, batches: Array, time: float) -> None:
     """Take in what `track_contacts` has measured. Gaps go on being reckoned from time 0."""
     for batch in batches:
-        pair, touch, p = (
-            each(s.pairs, batch.pair),
-            each(s.firsts, batch.pair),
-            s.points[batch.first],
-        )
+        pair = each(s.pairs, batch.pair)
+        touch = each(s.firsts, batch.pair)
+        p = s.points[batch.first]
         tracked = pair.tracked > 0.0
         if not how_many(tracked):
             continue
@@ -124,10 +118,8 @@ def _prepare_point(batch: Record, p: Record, present: Lanes, arm_a: Lanes, arm_b
         + inertia_a * tangent_lever_a * tangent_lever_a
         + inertia_b * tangent_lever_b * tangent_lever_b
     )
-    p.mass, p.tangent_mass = (
-        where(present, 1.0 / inverse_mass, 0.0),
-        where(present, 1.0 / inverse_tangent_mass, 0.0),
-    )
+    p.mass = where(present, 1.0 / inverse_mass, 0.0)
+    p.tangent_mass = where(present, 1.0 / inverse_tangent_mass, 0.0)
     p.coupling = inertia_a * lever_a * tangent_lever_a + inertia_b * lever_b * tangent_lever_b
 
 
@@ -168,10 +160,8 @@ def finish_points(s: Space, batches: Array, h: float, most: float, corrected: bo
                 smaller(p.normal_impulse * (1 / h), p.total * (tuning.STEADY_FORCE / dt)), most
             )
             loaded, share = p.normal_impulse > 0.0, lasting / p.normal_impulse
-            touch.normal_force, touch.tangent_force = (
-                where(loaded, lasting, 0.0),
-                where(loaded, p.tangent_impulse * share, 0.0),
-            )
+            touch.normal_force = where(loaded, lasting, 0.0)
+            touch.tangent_force = where(loaded, p.tangent_impulse * share, 0.0)
             touch.rolling_torque = where(
                 loaded, p.rolling_impulse * share if batch.rolls else 0.0, 0.0
             )
@@ -281,10 +271,8 @@ def warm_start_points(s: Space, batches: Array, warm_share: float) -> None:
         for index in range(batch.first, batch.end):
             p = s.points[index]
             if warm_share < 1.0:
-                p.normal_impulse, p.tangent_impulse = (
-                    warm_share * p.normal_impulse,
-                    warm_share * p.tangent_impulse,
-                )
+                p.normal_impulse = warm_share * p.normal_impulse
+                p.tangent_impulse = warm_share * p.tangent_impulse
             m = _push(m, batch, p, p.normal_impulse, p.tangent_impulse)
             if batch.rolls:
                 m = _twist(m, batch, p.rolling_impulse)

@@ -70,12 +70,8 @@ def _rigid_motion(s: Space, members: Array) -> tuple[complex, complex, float]:
         mass += 1 / state.inverse_mass
         centre += times(s.bodies[member.body].centre + state.delta_position, 1 / state.inverse_mass)
         velocity += times(state.velocity, 1 / state.inverse_mass)
-    centre, velocity, inertia, momentum = (
-        times(centre, 1 / mass),
-        times(velocity, 1 / mass),
-        0.0,
-        0.0,
-    )
+    centre, velocity = times(centre, 1 / mass), times(velocity, 1 / mass)
+    inertia, momentum = 0.0, 0.0
     for member in members:
         state = s.states[member.state]
         arm = s.bodies[member.body].centre + state.delta_position - centre

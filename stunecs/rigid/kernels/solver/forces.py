@@ -248,15 +248,11 @@ def remove_lag(s: Space, island: Record, lag: float, variation: int) -> None:
     if variation != CONSTANT:
         lasting = _lasting_share(s, island)
         for member in members:
-            f, state, share = (
-                s.forcing[member.body],
-                s.states[member.state],
-                s.corrections[member.state],
-            )
-            free, free_spin = (
-                times(member.acceleration + f.deflection, dt),
-                member.spin_acceleration * dt,
-            )
+            f = s.forcing[member.body]
+            state = s.states[member.state]
+            share = s.corrections[member.state]
+            free = times(member.acceleration + f.deflection, dt)
+            free_spin = member.spin_acceleration * dt
             gained = free + times(state.velocity - member.first_velocity - free, lasting)
             spun = free_spin + (state.spin - member.first_spin - free_spin) * lasting
             share.velocity = times(gained, lag) + times(f.jerk, lead)
@@ -264,11 +260,9 @@ def remove_lag(s: Space, island: Record, lag: float, variation: int) -> None:
         project(s, island)
     stray = _stray_reaction(s, island) if variation == SMOOTH else 0j
     for member in members:
-        f, state, share = (
-            s.forcing[member.body],
-            s.states[member.state],
-            s.corrections[member.state],
-        )
+        f = s.forcing[member.body]
+        state = s.states[member.state]
+        share = s.corrections[member.state]
         body = s.bodies[member.body]
         f.solved = body.supported or body.first_joint != 0
         f.reaction, f.spin_reaction = -member.acceleration, -member.spin_acceleration
@@ -293,10 +287,8 @@ def _lasting_share(s: Space, island: Record) -> float:
     for member in s.members[: island.bodies]:
         state = s.states[member.state]
         free = times(member.acceleration + s.forcing[member.body].deflection, dt)
-        rest, free_spin = (
-            state.velocity - member.first_velocity - free,
-            member.spin_acceleration * dt,
-        )
+        rest = state.velocity - member.first_velocity - free
+        free_spin = member.spin_acceleration * dt
         applied += dot(free, free) / state.inverse_mass
         answered += dot(rest, rest) / state.inverse_mass
         if state.inverse_inertia:

@@ -137,12 +137,8 @@ def _load_states(s: Space, island: Record) -> None:
         member.body = index
         member.state = body.state = body.mover + 1
         state = s.states[body.state]
-        state.velocity, state.spin, state.delta_position, state.delta_angle = (
-            body.start_velocity,
-            body.start_spin,
-            0j,
-            0.0,
-        )
+        state.velocity, state.spin = body.start_velocity, body.start_spin
+        state.delta_position, state.delta_angle = 0j, 0.0
         state.inverse_mass, state.inverse_inertia = body.inverse_mass, body.inverse_inertia
         member.acceleration, member.spin_acceleration = body.acceleration, body.spin_acceleration
         member.first_velocity, member.first_spin = state.velocity, state.spin

@@ -83,10 +83,8 @@ def prepare_rows(s: Space, index: int, states: Array, time: float, solving: bool
     """Rebuild the joint's rows for the bodies' present poses, keeping its impulses."""
     joint, rows = s.joints[index], s.rows
     a, b = s.bodies[joint.body_a], s.bodies[joint.body_b]
-    (centre_a, angle_a), (centre_b, angle_b) = (
-        solved_pose(a, states, time),
-        solved_pose(b, states, time),
-    )
+    centre_a, angle_a = solved_pose(a, states, time)
+    centre_b, angle_b = solved_pose(b, states, time)
     turn_a = unit(angle_a)
     arm_a = turn_a * (joint.anchor_a - a.local_centre)
     joint.arm_b = unit(angle_b) * (joint.anchor_b - b.local_centre)

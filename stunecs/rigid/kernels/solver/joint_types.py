@@ -87,10 +87,8 @@ def describe(joint: Record, f: Frame, rows: Array, at: int) -> int:
             at = _add_spring(rows, at, joint, _pinned(f, along), 0.0)
             rows[at - 1].bound = joint.motor_limit
         # Damping keeps the body from spinning for ever.
-        rows[at].stiffness, rows[at].damping = (
-            0.0,
-            tuning.MOUSE_GRIP * joint.damping * dot(f.arm_b, f.arm_b),
-        )
+        rows[at].stiffness = 0.0
+        rows[at].damping = tuning.MOUSE_GRIP * joint.damping * dot(f.arm_b, f.arm_b)
         return _add(rows, at, SPRING, driven, 1.0, 0.0)
     if joint.kind == DISTANCE:  # a rope has an upper limit, a spring a stiffness, a rod neither
         span = length(f.between)

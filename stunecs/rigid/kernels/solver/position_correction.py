@@ -87,10 +87,8 @@ def correct_positions(s: Space, island: Record, batches: Array, overlap: Overlap
         tuning.POSITION_ITERATIONS,
         hard * min(tuning.CROWD_ITERATIONS, tuning.CROWD_WORK // island.points),
     )
-    share, inverse_mass = (
-        min(tuning.SHARE_PER_STEP, tuning.PUSH_PER_STEP / overlap.worst),
-        tuning.COMPLIANCE / iterations,
-    )
+    share = min(tuning.SHARE_PER_STEP, tuning.PUSH_PER_STEP / overlap.worst)
+    inverse_mass = tuning.COMPLIANCE / iterations
     dt = s.header[0].dt
     _hold_joints(s, island.first_joint, True)
     for iteration in range(iterations):
