@@ -20,6 +20,8 @@ from ..ecs.required_components import bring
 from ..ecs.resources import InternalResource, registry_of, table_of
 from ..ecs.table import Rows, Table
 from ..ecs.vector import Vec2
+from ..history.container import natural
+from ..history.saves import Reader, Writer
 from .fields import Offset, lanes
 
 if TYPE_CHECKING:
@@ -91,6 +93,14 @@ class Hierarchy(InternalResource):
         self._doomed: list[int] = []
         registry_of(world).on_despawn.append(self.orphan)
         Motion.of(world).hierarchy = self
+
+    def save(self, file: Writer) -> None:
+        file.document["physics"]["displaced"] = self._displaced.peek().tolist()
+
+    def load(self, file: Reader) -> None:
+        if (rows := file.document["physics"].get("displaced")) is not None:
+            self._displaced.forget()
+            self._displaced.update(natural(row, self._table.size - 1) for row in rows)
 
     def _refresh(self) -> None:
         if not self._changed:

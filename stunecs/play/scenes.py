@@ -14,7 +14,7 @@ from ..dynamics.bodies import Bodies
 from ..dynamics.components import MOTION, AngularVelocity, Static, Velocity
 from ..dynamics.processors import PhysicsProcessor
 from ..ecs.attribute_guard import OnlySettings
-from ..ecs.checks import Check, instance, positive, vector
+from ..ecs.checks import Check, instance, optional, positive, vector
 from ..ecs.component import Component
 from ..ecs.declarations import (
     WORLD_PROCESSORS,
@@ -263,7 +263,11 @@ class SceneStack(InternalResource):
                 }
                 for scene in self.scenes
             ]
-        file.document["world"]["parts"]["scenes"] = {"stack": stack}
+        section: dict[str, Any] = {"stack": stack}
+        if self._changes and file.between_steps:  # the step that asked for them has failed
+            with within("a scene"):
+                section["changes"] = [[change, encode(setup)] for change, setup in self._changes]
+        file.document["world"]["parts"]["scenes"] = section
 
     def load(self, file: Reader) -> None:
         decode, section = file.decode, file.document["world"]["parts"].get("scenes", {"stack": ()})
@@ -281,6 +285,9 @@ class SceneStack(InternalResource):
                 tuple((usual | read_fields(entry["camera"], CAMERA_FIELDS, decode)).items()),
             )
             self._push(scene)
+        for change, setup in section.get("changes", ()):
+            require(change in ("switch", "push", "pop", "restart", "reset"), "a change of scene")
+            self._changes.append((change, optional(instance(Call))("a scene", decode(setup))))
 
 
 def in_play(world: World, *kinds: type) -> Bodies:

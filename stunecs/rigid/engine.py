@@ -211,10 +211,11 @@ class Engine(InternalResource):
         return [*REPORT.iter_unpack(space.event_bytes[: count * REPORT.size])], trouble
 
     def _see_to_trouble(self, reports: list[Report]) -> None:
+        listings = self.joints.listings
         broken = np.flatnonzero(self.pools.space.joints["broken"]).tolist()
-        for index in [index for index in broken if index in self.joints.listings]:
-            entity = self.joints.listings[index].entity
-            self.events.joint_broke(entity, self.joints.component(index))
+        for index in filter(listings.__contains__, broken):
+            self.events.joint_broke(listings[index].entity, self.joints.component(index))
+        for index in filter(listings.__contains__, broken):  # one may take another with it
             self.joints.remove(index)
         self.events.take_in(reports)
         if entity := int(self.pools.header["runaway"]):
