@@ -19,7 +19,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .native.loader import load
 
-__all__ = ["atan2", "cos", "exp", "sin"]
+__all__ = ["atan2", "cos", "exp", "log", "sin"]
 
 _kernels = partial(load, "stunecs.kernels")
 _NUMBERS = (float, int)
@@ -50,6 +50,15 @@ def exp(x: ArrayLike) -> NDArray[np.float64]: ...
 def exp(x: Any) -> Any:
     """e to the power x, within one unit in the last place. It overflows to infinity."""
     return _kernels().exp(x) if isinstance(x, _NUMBERS) else _of_each("exp", x)
+
+
+@overload
+def log(x: float) -> float: ...
+@overload
+def log(x: ArrayLike) -> NDArray[np.float64]: ...
+def log(x: Any) -> Any:
+    """The natural logarithm, within one unit in the last place. Of a negative number, NaN."""
+    return _kernels().log(x) if isinstance(x, _NUMBERS) else _of_each("log", x)
 
 
 @overload

@@ -24,6 +24,7 @@ from .play.scenes import ChangeScenes
 from .play.timing.events import DeliverEvents
 from .play.timing.timers import AdvanceClocks, EndLifetimes, FireTimers
 from .play.timing.tweens import AdvanceTweens
+from .play.wrapping import WrapPositions
 from .rigid.engine import CallHandlers, ContactSolver
 from .rigid.saving import ColdStart
 
@@ -40,6 +41,7 @@ SCHEDULE: dict[Any, float] = {
     ContactSolver: Stage.CONTACTS,
     ClearForces: Stage.CLEAR,
     SettleCharacters: Stage.CLEAR - 1.1,  # by then even a solver added in this step has run
+    WrapPositions: Stage.CLEAR - 1.2,
     CallHandlers: Stage.LATE + 0.3,
     FireTimers: Stage.LATE + 0.2,
     AdvanceTweens: Stage.LATE + 0.1,

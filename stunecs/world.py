@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from functools import partial
@@ -12,6 +13,7 @@ import esper
 from numpy.typing import ArrayLike
 
 from . import schedule  # noqa: F401 (gives the built-in processors their order)
+from .dynamics import adaptive
 from .dynamics.bodies import Bodies
 from .dynamics.components import (
     AngularVelocity,
@@ -22,11 +24,11 @@ from .dynamics.components import (
 )
 from .dynamics.conserved_quantities import ConservedQuantities, Energy
 from .dynamics.crossing import Crossing, run_until
-from .dynamics.force_processor import ForceProcessor, FunctionForce
+from .dynamics.force_processor import ForceFunction, ForceProcessor, FunctionForce
 from .dynamics.integrators import known_integrator
 from .dynamics.motion import ACCELERATION, INVERSE, MOVING, Motion
 from .dynamics.processors import ClearForces, ForceIntegrator, GravityProcessor
-from .ecs.checks import finite, non_negative, positive, vector, whole
+from .ecs.checks import boolean, finite, non_negative, positive, vector, whole
 from .ecs.declarations import saved_as
 from .ecs.errors import (
     InvalidTypeError,
@@ -66,13 +68,14 @@ from .play.status import Status
 from .play.timing import tweens
 from .play.timing.events import Events, Listener
 from .play.timing.timers import Callback, Timer
-from .rigid import queries
+from .rigid import actions, queries
 from .rigid.collider import ALL_LAYERS
 from .rigid.collision_listeners import BreakHandler, CollisionHandler, Selector
-from .rigid.contact import Contact, Hit
+from .rigid.contact import Contact, Hit, Hits
 from .rigid.engine import Engine
 from .rigid.joints import Joint
 from .rigid.pools import kernels
+from .rigid.queries import filter_of
 from .rigid.shapes import Shape, as_shape
 
 A = TypeVar("A")
@@ -95,10 +98,13 @@ class World(Owner):
 
     sleep = True
     """Whether bodies at rest on something stop costing time until they are disturbed."""
+    tolerance = 1e-11
+    """For `"adaptive"`: the error that a substep may make, as a share of the greatest speed."""
     random: Random
     """This world's own generator, so that a game repeats exactly and can be rewound."""
 
     _plain_settings = ("enabled", "random", "sleep")
+    _newer = ("blast", "is_asleep", "nearest", "raycast_all", "raycast_many", "set_asleep")
     transient: ClassVar[Any] = ("_registry", "_at_end_of_step", "_tape")
     """A subclass names here the attributes that snapshots, forks and saves leave alone."""
 
@@ -110,12 +116,15 @@ class World(Owner):
         integrator: str = "semi_implicit",
         seed: int | None = 0,
         sleep: bool = True,
+        tolerance: float | None = None,
     ) -> None:
         # All is checked first, so that a refused world leaves no esper context behind.
         self._seed = replays.fresh_seed() if seed is None else None
         self.random = Random(self._seed if seed is None else whole("seed", seed))
         gravity, integrator = vector("gravity", gravity), known_integrator(integrator)
         self.dt, self.sleep = dt, sleep
+        if tolerance is not None:
+            self.tolerance = adaptive.tolerance("tolerance", tolerance)
         self.enabled = True
         """While this is false, `step` does nothing."""
         self._steps_taken = 0
@@ -379,7 +388,7 @@ class World(Owner):
 
     @property
     def integrator(self) -> str:
-        """One of `"semi_implicit"`, `"euler"`, `"verlet"` and `"rk4"`."""
+        """One of `"semi_implicit"`, `"euler"`, `"verlet"`, `"rk4"` and `"adaptive"`."""
         return Motion.of(self).integrator
 
     @integrator.setter
@@ -399,7 +408,7 @@ class World(Owner):
         table = table_of(self)
         return Bodies(table, table.select(*kinds), kinds, self.time, self.dt)
 
-    def add_force(self, force: Callable[[Bodies], ArrayLike], *requires: type) -> ForceProcessor:
+    def add_force(self, force: ForceFunction, *requires: type) -> ForceProcessor:
         """Let `force(bodies)` act on the dynamic bodies that have all of `requires`."""
         if not callable(force) or isinstance(force, type):
             raise InvalidTypeError(
@@ -525,6 +534,26 @@ class World(Owner):
         if slot := int(engine.columns.slot[0, row]):
             kernels().pass_through_platforms(engine.pools.space, slot)
 
+    @guarded
+    def blast(
+        self, center: VectorLike, radius: float, impulse: float, *, mask: int = ALL_LAYERS
+    ) -> list[int]:
+        """Push the dynamic bodies within `radius` away, each at its nearest point, and list them.
+
+        `impulse`, in N s, fades evenly to nothing at `radius`. A negative one pulls.
+        """
+        where = vector("center", center), positive("radius", radius)
+        return actions.blast(self, *where, finite("impulse", impulse), mask)
+
+    def is_asleep(self, entity: int) -> bool:
+        """Whether the body sleeps."""
+        return actions.is_asleep(self, entity)
+
+    @guarded
+    def set_asleep(self, entity: int, asleep: bool = True) -> None:
+        """Stop a body and those jointed to it until they are disturbed, or else wake it."""
+        actions.set_asleep(self, entity, boolean("asleep", asleep))
+
     def raycast(
         self,
         start: VectorLike,
@@ -540,8 +569,48 @@ class World(Owner):
         `mask` picks layers, and `ignore` is an entity to pass through. With a `layer`, it also
         passes through colliders whose own mask leaves that layer out.
         """
-        queries.aim_probe(Engine.of(self), None, start, end, 0.0, mask, ignore, sensors, layer)
-        return queries.first_hit(Engine.of(self))
+        return queries.raycast(Engine.of(self), start, end, filter_of(mask, layer, ignore, sensors))
+
+    def raycast_all(
+        self,
+        start: VectorLike,
+        end: VectorLike,
+        *,
+        mask: int = ALL_LAYERS,
+        layer: int | None = None,
+        ignore: int | None = None,
+        sensors: bool = False,
+    ) -> list[Hit]:
+        """Like `raycast`, but where it first meets each entity on its way, the nearest first."""
+        only = filter_of(mask, layer, ignore, sensors)
+        return queries.raycast_all(Engine.of(self), start, end, only)
+
+    def raycast_many(
+        self,
+        starts: ArrayLike,
+        ends: ArrayLike,
+        *,
+        mask: int = ALL_LAYERS,
+        layer: int | None = None,
+        ignore: int | None = None,
+        sensors: bool = False,
+    ) -> Hits:
+        """Many rays at array speed. `starts` and `ends` are each `(n, 2)`, or one point for all."""
+        only = filter_of(mask, layer, ignore, sensors)
+        return queries.raycast_many(Engine.of(self), starts, ends, only)
+
+    def nearest(
+        self,
+        point: VectorLike,
+        *,
+        within: float = math.inf,
+        mask: int = ALL_LAYERS,
+        ignore: int | None = None,
+        sensors: bool = False,
+    ) -> Hit | None:
+        """The nearest point of any collider `within` reach. Inside one, that is `point`."""
+        only = filter_of(mask, None, ignore, sensors)
+        return queries.nearest(Engine.of(self), point, within, only)
 
     def shape_cast(
         self,
@@ -556,16 +625,15 @@ class World(Owner):
         sensors: bool = False,
     ) -> Hit | None:
         """The first collider that a shape would run into on its way from `start` to `end`."""
-        shape = as_shape("shape", shape)
-        queries.aim_probe(Engine.of(self), shape, start, end, angle, mask, ignore, sensors, layer)
-        return queries.first_hit(Engine.of(self))
+        shape, only = as_shape("shape", shape), filter_of(mask, layer, ignore, sensors)
+        return queries.shape_cast(Engine.of(self), shape, start, end, angle, only)
 
     def at_point(
         self, point: VectorLike, *, mask: int = ALL_LAYERS, sensors: bool = True
     ) -> list[int]:
         """The entities whose colliders cover a point, in entity order."""
-        queries.aim_probe(Engine.of(self), None, point, None, 0.0, mask, None, sensors)
-        return queries.overlaps(Engine.of(self))
+        only = filter_of(mask, None, None, sensors)
+        return queries.overlaps(Engine.of(self), None, point, 0.0, only)
 
     def overlapping(
         self,
@@ -577,9 +645,8 @@ class World(Owner):
         sensors: bool = True,
     ) -> list[int]:
         """The entities whose colliders overlap a shape, in entity order."""
-        shape = as_shape("shape", shape)
-        queries.aim_probe(Engine.of(self), shape, position, None, angle, mask, None, sensors)
-        return queries.overlaps(Engine.of(self))
+        shape, only = as_shape("shape", shape), filter_of(mask, None, None, sensors)
+        return queries.overlaps(Engine.of(self), shape, position, angle, only)
 
     # The game
 

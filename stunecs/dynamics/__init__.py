@@ -6,6 +6,7 @@ from .components import (
     AngularVelocity,
     FixedRotation,
     Force,
+    GravityScale,
     IgnoreGravity,
     Inertia,
     Mass,
@@ -17,7 +18,10 @@ from .components import (
 )
 from .conserved_quantities import Energy
 from .crossing import Crossing
+from .force_accumulation import ForceAt
 from .force_processor import ForceProcessor
+from .pairs import Pairs
+from .periodic import WrapAround
 from .processors import ClearForces, ForceIntegrator, GravityProcessor
 
 __all__ = [
@@ -29,15 +33,19 @@ __all__ = [
     "Energy",
     "FixedRotation",
     "Force",
+    "ForceAt",
     "ForceIntegrator",
     "ForceProcessor",
     "GravityProcessor",
+    "GravityScale",
     "IgnoreGravity",
     "Inertia",
     "Mass",
+    "Pairs",
     "Position",
     "Rotation",
     "Static",
     "Torque",
     "Velocity",
+    "WrapAround",
 ]

@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
+import math
+import sys
+
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..ecs.arrays import Arrays, LaneAttribute, read_only
+from ..ecs.checks import Range
+from ..ecs.errors import InvalidTypeError, StateError
 from ..ecs.fields import Array
 from ..ecs.table import Rows, Table
 from .components import (
@@ -18,6 +24,10 @@ from .components import (
     Velocity,
 )
 from .motion import Motion
+from .pairs import Pairs, kernels
+from .periodic import periods_of
+
+_reach = Range(sys.float_info.min, math.inf, "positive")
 
 
 class Bodies(Arrays):
@@ -27,7 +37,7 @@ class Bodies(Arrays):
     `angular_velocity` and `mass`. Your own components' fields are at `bodies[Charge].coulombs`.
     """
 
-    __slots__ = ("dt", "time")  # so that assigning to a misspelt name is an error
+    __slots__ = ("_draws", "_force", "dt", "time")  # so that a misspelt name is an error
 
     position = LaneAttribute(Position, POSE, 0, 2)
     x = LaneAttribute(Position, POSE, 0)
@@ -47,6 +57,9 @@ class Bodies(Arrays):
         """The moment that the state belongs to. Integrators try moments inside the step."""
         self.dt = dt
         """The length of the step."""
+        self._force: object = None
+        """The force that is being evaluated for a step, if one is."""
+        self._draws = 0
 
     @property
     def speed(self) -> Array:
@@ -81,3 +94,39 @@ class Bodies(Arrays):
         """
         kinds = (Position, *kinds)
         return Bodies(self._table, self._table.select(*kinds), kinds, self.time, self.dt)
+
+    def velocity_at(self, points: ArrayLike) -> Array:
+        """The velocity of each body's material at a world point, with its spin."""
+        (x, y), (spin,) = (points - self.center_of_mass).T, self.angular_velocity.T
+        moving: Array = self.velocity + np.array([-spin * y, spin * x]).T
+        return moving
+
+    def pairs(self, within: float, *, others: Bodies | None = None) -> Pairs:
+        """Each pair of these bodies whose centres of mass are at most `within` apart, once.
+
+        With `others`, such as `bodies.others(Wall)`, each pair of one of these and one of those.
+        Past 20,000,000 pairs it raises `SimulationError`.
+        """
+        if not (others is None or isinstance(others, Bodies)):
+            raise InvalidTypeError(f"others must be bodies.others(...), not {others!r}")
+        return Pairs(self, others, _reach("within", within), periods_of(self._table))
+
+    def noise(self) -> Array:
+        """White noise for a force: `(n, 2)` normal numbers of variance `1 / dt`, new at each call.
+
+        It comes from `world.random` once a step, and is the same at each of its trial states.
+        """
+        log, world = self._motion.log, self._motion.world
+        if self._force is None:
+            raise StateError("noise is for a force or a torque; elsewhere use world.random")
+        if log.noise_key is None:
+            log.noise_key = world.random.getrandbits(63)
+        place = next((n for n, force in enumerate(log.forces) if force is self._force), 0)
+        normals, self._draws = np.empty((2, len(self))), self._draws + 1
+        kernels().fill_with_noise(log.noise_key, place, self._draws, self.entities, normals)
+        return normals.T / math.sqrt(self.dt)
+
+    def _at(self, indices: Array) -> Bodies:
+        rows = self._rows
+        chosen = indices + rows.start if isinstance(rows, slice) else rows.take(indices)
+        return Bodies(self._table, chosen, self._kinds, self.time, self.dt)

@@ -16,6 +16,7 @@ FORCE = Column("force", 3)
 MASS = Column("mass")
 INERTIA = Column("inertia")
 DRIVE = Column("drive", 2)
+GRAVITY_SCALE = Column("gravity scale")
 
 
 @saved_as("Position")
@@ -120,6 +121,13 @@ class Static(Component):
 @final
 class IgnoreGravity(Component):
     """The body has no weight, but keeps its inertia."""
+
+
+@saved_as("GravityScale")
+class GravityScale(Component):
+    """Multiplies the body's weight. A negative one makes it rise."""
+
+    value: Annotated[float, Lane(GRAVITY_SCALE)] = 1.0
 
 
 @saved_as("FixedRotation")

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..ecs.arrays import rows_of
 from ..ecs.errors import InvalidTypeError, SimulationError
@@ -19,15 +21,26 @@ from .motion import ACCELERATION, CENTRE, CHANGE, INVERSE, START_POSE, Motion
 if TYPE_CHECKING:
     from .force_processor import ForceProcessor
 
-DRAG = Column("damping", 4)
-"""The step's rate, pull and turning, which the solver reads too."""
-_RATE, _PULL, _TURNING = slice(0, 1), slice(1, 3), slice(3, 4)
+DRAG = Column("damping", 5)
+"""The step's rate, pull and turning, which the solver reads too, and the angular rate."""
+_RATE, _PULL, _TURNING, _SPIN_RATE = slice(0, 1), slice(1, 3), slice(3, 4), slice(4, 5)
 
 DEVIATION = Column("deviation", 9)
 """Twice the step's mean of how far a pose is off its free path, and the same for its velocity.
 
 Then the bounces' part of the first, integrated twice over the step and divided by dt².
 """
+
+
+@dataclass(frozen=True)
+class ForceAt:
+    """What a force returns to act at world points, and so give a torque too.
+
+    `force` and `point` are each `(n, 2)`, or one pair for all bodies alike.
+    """
+
+    force: ArrayLike
+    point: ArrayLike
 
 
 def bodies_of(processor: ForceProcessor, motion: Motion, time: float, dt: float) -> Bodies:
@@ -119,14 +132,45 @@ def add_forces(
     if not len(bodies):
         return
     with blaming(processor, bodies):
-        if processor._gives("force"):
-            force = checked("force", processor.force(bodies), 2, bodies)
-            add_lanes(motion.table[FORCE][:2], rows_of(bodies), force)
-            motion.log.note(processor.name, rows_of(bodies), force.T.__getitem__, weight)
-        if processor._gives("torque"):
-            torque = checked("torque", processor.torque(bodies), 1, bodies)
-            if motion.axes == 3:
-                add_lanes(motion.table[FORCE][2:], rows_of(bodies), torque)
+        force, torque = evaluate(processor, bodies)
+    if force is not None:
+        add_lanes(motion.table[FORCE][:2], rows_of(bodies), force)
+        motion.log.note(processor.name, rows_of(bodies), force.T.__getitem__, weight)
+    if torque is not None and motion.axes == 3:
+        add_lanes(motion.table[FORCE][2:], rows_of(bodies), torque)
+
+
+def gives(processor: ForceProcessor, method: str) -> bool:
+    return processor._gives(method)
+
+
+def evaluate(processor: ForceProcessor, bodies: Bodies) -> tuple[Array | None, Array | None]:
+    """The lanes of its force, and of its torque about the centres of mass, if it gives those."""
+    bodies._force, force, torque = processor, None, None
+    if processor._gives("force"):
+        if isinstance(result := processor.force(bodies), ForceAt):
+            force = checked("force", result.force, 2, bodies)
+            arm = checked("force's point", result.point, 2, bodies) - bodies.center_of_mass.T
+            torque = arm[:1] * force[1:] - arm[1:] * force[:1]
+        else:
+            force = checked("force", result, 2, bodies)
+    if processor._gives("torque"):
+        own = checked("torque", processor.torque(bodies), 1, bodies)
+        torque = own if torque is None else torque + own
+    return force, torque
+
+
+def damping_of(processor: ForceProcessor, bodies: Bodies) -> tuple[Array, Array, Array | None]:
+    """The lanes of its rate, of its velocity, and of its angular rate if it gives one."""
+    result: Any = processor.damping(bodies)
+    if not isinstance(result, tuple) or len(result) not in (2, 3):
+        raise SimulationError("damping must return a pair, (rate, velocity), or three values")
+    rate, *angular = [checked("damping rate", given, 1, bodies) for given in result[::2]]
+    for lane in (rate, *angular):
+        if lane.min() < 0:
+            entity = bodies.entities[lane.argmin()]
+            raise SimulationError(f"the damping rate on entity {entity} is {lane.min()} < 0")
+    return rate, checked("damping velocity", result[1], 2, bodies), angular[0] if angular else None
 
 
 def add_all_forces(motion: Motion, time: float, dt: float, weight: float) -> None:
@@ -159,7 +203,7 @@ class Damping:
     """The summed terms of `a = pull - rate * v + turning * perpendicular(v)` on the moving rows.
 
     They are kept apart from other forces so that integrators can treat them implicitly.
-    `pull` and `turning` are None where nothing gives them, as in still air.
+    `pull`, `turning` and the angular `spin_rate` are None where nothing gives them.
     """
 
     def __init__(
@@ -168,7 +212,7 @@ class Damping:
         self._motion = motion
         self._terms: list[tuple[str, Rows, Array | None, Array]] = []
         self._sums: dict[int, Array] = {}
-        motion.table[DRAG][: 4 if motion.shape_bodies else 1, motion.active_rows] = 0.0
+        motion.table[DRAG][: 5 if motion.shape_bodies else 1, motion.active_rows] = 0.0
         for processor in processors:
             bodies = bodies_of(processor, motion, time, dt)
             if len(bodies):
@@ -178,6 +222,13 @@ class Damping:
         totals = {start: gather(lanes, motion.active_rows) for start, lanes in self._sums.items()}
         self.rate = totals[_RATE.start]
         self.pull, self.turning = totals.get(_PULL.start), totals.get(_TURNING.start)
+        self.spin_rate = totals.get(_SPIN_RATE.start) if motion.axes == 3 else None
+
+    def terms(self) -> Array:
+        """The first four lanes of `DRAG`."""
+        none = np.zeros_like(self.rate)
+        pull = [none, none] if self.pull is None else [self.pull]
+        return np.vstack([self.rate, *pull, none if self.turning is None else self.turning])
 
     def _sum(self, lanes: slice) -> Array:
         """Zeroed on first use, unless that has been done for the solver's sake."""
@@ -190,17 +241,13 @@ class Damping:
     def _add(self, processor: ForceProcessor, bodies: Bodies) -> None:
         rows = rows_of(bodies)
         if processor._gives("damping"):
-            result = processor.damping(bodies)
-            if not isinstance(result, tuple) or len(result) != 2:
-                raise SimulationError("damping must return a pair: (rate, velocity)")
-            rate = checked("damping rate", result[0], 1, bodies)
-            toward = checked("damping velocity", result[1], 2, bodies)
-            if rate.min() < 0:
-                entity = bodies.entities[rate.argmin()]
-                raise SimulationError(f"the damping rate on entity {entity} is {rate.min()} < 0")
+            rate, toward, spin_rate = damping_of(processor, bodies)
             add_lanes(self._sum(_RATE), rows, rate)
-            if np.count_nonzero(result[1]):
+            if np.count_nonzero(toward if toward.strides[1] else toward[:, 0]):
                 add_lanes(self._sum(_PULL), rows, rate * toward)
+            if spin_rate is not None:
+                turns = gather(self._motion.table[INVERSE][2:], rows) > 0
+                add_lanes(self._sum(_SPIN_RATE), rows, spin_rate * turns)
             self._terms.append((processor.name, rows, toward, rate[0]))
         if processor._gives("turning"):
             rate = checked("turning rate", processor.turning(bodies), 1, bodies)

@@ -1,6 +1,7 @@
 """Who pushed whom in one step. It only keeps references, so it is free until asked."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -27,6 +28,7 @@ class ForceLog:
     """The force processors among `sources`."""
     drags: tuple[Any, ...] = ()
     """Those of them that give damping or turning."""
+    noise_key: int | None = None
     solver: Any = None
     """What solved the step's contacts. It has a `forces_on` of its own."""
     _old_masses: tuple[tuple[Array, Array], ...] = ()
@@ -39,8 +41,12 @@ class ForceLog:
     def __deepcopy__(self, memo: Any) -> "ForceLog":
         """Without the entries, which read the original world."""
         copy = ForceLog()
-        copy.newest_entity = self.newest_entity
+        copy.newest_entity, copy.integrated = self.newest_entity, self.integrated
+        copy.sources, copy.forces, copy.drags = deepcopy(self.turns(), memo)
         return copy
+
+    def turns(self) -> tuple[list[Any], tuple[Any, ...], tuple[Any, ...]]:
+        return self.sources, self.forces, self.drags
 
     def enlist(self, source: object) -> bool:
         """False if `source` is in already: `esper.process` was cut short and has restarted."""
@@ -52,6 +58,13 @@ class ForceLog:
 
     def note(self, name: str, rows: Rows, share: Share, weight: float = 1.0) -> None:
         self._entries.append((name, rows, share, weight))
+
+    def mark(self) -> int:
+        return len(self._entries)
+
+    def forget_since(self, mark: int) -> None:
+        """For a substep that was rejected."""
+        del self._entries[mark:]
 
     def keep_masses(self, rows: Array, masses: Array) -> None:
         """Remember a column's values on rows that are about to change. The first ones count."""

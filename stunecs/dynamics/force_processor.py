@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 from numpy.typing import ArrayLike
 
 from ..ecs.processor import WRAPPERS, name_of
 from .bodies import Bodies
-from .force_accumulation import add_forces
+from .force_accumulation import ForceAt, add_forces
 from .integrators import SINGLE_EVALUATION
 from .motion import Motion
 from .processors import PhysicsProcessor
+
+ForceFunction: TypeAlias = Callable[[Bodies], ArrayLike | ForceAt]
 
 
 class ForceProcessor(PhysicsProcessor):
@@ -27,8 +29,8 @@ class ForceProcessor(PhysicsProcessor):
     enabled = True
     """Set it to false to switch the force off."""
 
-    def force(self, bodies: Bodies) -> ArrayLike:
-        """The force on each body, in newtons."""
+    def force(self, bodies: Bodies) -> ArrayLike | ForceAt:
+        """The force on each body, in newtons. It acts at the centre of mass, or is a `ForceAt`."""
         return (0.0, 0.0)
 
     def torque(self, bodies: Bodies) -> ArrayLike:
@@ -39,10 +41,11 @@ class ForceProcessor(PhysicsProcessor):
         """Each body's potential energy in joules, for `World.energy`."""
         return 0.0
 
-    def damping(self, bodies: Bodies) -> tuple[ArrayLike, ArrayLike]:
+    def damping(self, bodies: Bodies) -> tuple[ArrayLike, ...]:
         """A rate c (1/s) and a velocity w, for the force `mass * c * (w - velocity)`.
 
-        Given this way, drag is stable however stiff, and its terminal speed is exact.
+        Given this way, drag is stable however stiff, and its terminal speed is exact. A third
+        value is a rate for the spin: the torque `-inertia * c * angular_velocity`.
         """
         return 0.0, (0.0, 0.0)
 
@@ -79,8 +82,8 @@ class FunctionForce(ForceProcessor):
         self.requires = requires
         self.name = name_of(function)
 
-    def force(self, bodies: Bodies) -> ArrayLike:
-        result: ArrayLike = self.function(bodies)
+    def force(self, bodies: Bodies) -> ArrayLike | ForceAt:
+        result: ArrayLike | ForceAt = self.function(bodies)
         return result
 
 

@@ -1,4 +1,4 @@
-"""The four ways to advance a step. Each leaves the new state, and the mean acceleration."""
+"""The ways to advance a step. Each leaves the new state, and the mean acceleration."""
 
 from collections.abc import Callable
 from functools import partial, reduce
@@ -8,13 +8,12 @@ import numpy as np
 from ..ecs.errors import InvalidValueError, suggestion
 from ..ecs.fields import Array
 from ..ecs.table import gather
-from ..native.loader import load
+from .adaptive import adaptive
 from .components import VELOCITY
 from .force_accumulation import Damping
 from .motion import START_VELOCITY, Motion
-from .step import DAMPED, DRIVEN, PULLED, TURNED, Step, not_finite, state_of
-
-_kernels = partial(load, "stunecs.dynamics.kernels")
+from .pairs import kernels
+from .step import DAMPED, DRIVEN, PULLED, SPIN_DAMPED, TURNED, Step, not_finite, state_of
 
 # Past this damping rate times dt, an explicit stage could reverse the velocity.
 _STIFF = 0.5
@@ -28,7 +27,8 @@ def semi_implicit(motion: Motion, dt: float) -> None:
         with np.errstate(all="ignore"):  # each result is checked
             drag = Damping(motion.log.drags, motion, motion.time, dt)
         terms |= DAMPED | PULLED * (drag.pull is not None) | TURNED * (drag.turning is not None)
-    row = _kernels().semi_implicit(state_of(table, rows, terms), motion.axes, dt, terms)
+        terms |= SPIN_DAMPED * (drag.spin_rate is not None)
+    row = kernels().semi_implicit(state_of(table, rows, terms), motion.axes, dt, terms)
     if row >= 0:
         raise not_finite(table.entities[row], dt)
     if drag:
@@ -128,6 +128,10 @@ class _Stages:
             final = (step.v0[:2] + step.dt * (a[:2] + pull)) / (1.0 + step.dt * rate)
             damped = np.where(stiff, final, v)
         a[:2] += pull - rate * damped
+        if drag.spin_rate is not None:
+            (spin_rate,) = drag.spin_rate
+            final = (step.v0[2] + step.dt * a[2]) / (1.0 + step.dt * spin_rate)
+            a[2] -= spin_rate * np.where(spin_rate * step.dt > _STIFF, final, step.v[2])
         drag.note(damped, v, weight)
         if step.motion.shape_bodies:
             turning = np.zeros_like(rate) if drag.turning is None else drag.turning
@@ -153,10 +157,11 @@ INTEGRATORS: dict[str, Callable[[Motion, float], None]] = {
     "euler": euler,
     "verlet": partial(_in_stages, verlet),
     "rk4": partial(_in_stages, rk4),
+    "adaptive": partial(_in_stages, adaptive),
 }
 SINGLE_EVALUATION = ("semi_implicit", "euler")
-ORDER = {"semi_implicit": 1, "euler": 1, "verlet": 2, "rk4": 4}
-VELOCITY_LAG = {"semi_implicit": 0.5, "euler": -0.5, "verlet": 0.0, "rk4": 0.0}
+ORDER = {"semi_implicit": 1, "euler": 1, "verlet": 2, "rk4": 4, "adaptive": 5}
+VELOCITY_LAG = {"semi_implicit": 0.5, "euler": -0.5, "verlet": 0.0, "rk4": 0.0, "adaptive": 0.0}
 """How many steps a stored velocity lags the true one by: the true one is v + lag * a * dt."""
 
 

@@ -19,6 +19,7 @@ from ..history.saves import Reader, Writer
 from .components import (
     BODY,
     FORCE,
+    GRAVITY_SCALE,
     INERTIA,
     MASS,
     POSE,
@@ -26,6 +27,7 @@ from .components import (
     AngularVelocity,
     FixedRotation,
     Force,
+    GravityScale,
     IgnoreGravity,
     Inertia,
     Mass,
@@ -72,9 +74,9 @@ _FEW_ROWS = 24
 
 _SHAPING = (
     *(Position, Velocity, Force, Rotation, AngularVelocity, Acceleration),
-    *(Static, IgnoreGravity, FixedRotation),
+    *(Static, IgnoreGravity, FixedRotation, GravityScale),
 )
-_READ = (MASS, INERTIA, GYRATION)
+_READ = (MASS, INERTIA, GYRATION, GRAVITY_SCALE)
 _DERIVED = (INVERSE, GRAVITATIONAL_MASS, WEIGHT, FREE, MOVING, PINNED)
 
 
@@ -111,7 +113,7 @@ class Motion(InternalResource):
         """Places the children, once the world has some."""
 
         self._presence = [table.store(kind).presence for kind in _SHAPING]
-        self.stale = table.watch(*_SHAPING, writes=(Mass, Inertia))
+        self.stale = table.watch(*_SHAPING, writes=(Mass, Inertia, GravityScale))
         self.placed = table.watch(Velocity, AngularVelocity, Static, writes=(Position, Rotation))
         """Rows that were put somewhere, or set moving, since the last integration."""
         self.pushed = table.watch(writes=(Force, Torque))
@@ -122,7 +124,13 @@ class Motion(InternalResource):
         file.document["physics"] = {
             "acceleration": file.encode.arrays.add(self.table[ACCELERATION][:, : self.table.size]),
             "newest_entity": self.last_log.newest_entity,
+            "pushed": bool(self.pushed),
         }
+        if file.between_steps and self.log.sources:  # a bare `esper.process` was cut short
+            file.document["physics"]["turns"] = [
+                [file.numbers[id(one)] for one in group if id(one) in file.numbers]
+                for group in self.log.turns()
+            ]
 
     def load(self, file: Reader) -> None:
         time, steps, since, count, length = file.document["world"]["clock"]
@@ -133,9 +141,17 @@ class Motion(InternalResource):
         require(saved.shape == (3, size), "the accelerations")
         self.table[ACCELERATION][:, :size] = np.where(np.isfinite(saved), saved, 0.0)
         self.last_log.newest_entity = natural(section["newest_entity"])
+        if not section.get("pushed", True):
+            self.pushed.forget()
+        sources, forces, drags = (
+            [one for number in group if (one := file.processors[natural(number)])]
+            for group in section.get("turns", ((), (), ()))
+        )
+        require(all(hasattr(one, "force") for one in forces + drags), "a step's forces")
+        self.log.sources, self.log.forces, self.log.drags = sources, (*forces,), (*drags,)
 
     def after_fork(self, original: Motion) -> None:
-        if original.log.sources:  # in the midst of a step, whose forces the copy gathers afresh
+        if original.log.sources and original.world._in_step:  # the copy gathers them afresh
             self.clear_forces()
 
     @guarded
@@ -174,8 +190,8 @@ class Motion(InternalResource):
         (position,), (velocity,), (force,), (rotation,), (spin,), (drive,), *tags = map(
             lanes, self._presence
         )
-        (static,), (weightless,), (fixed,) = tags
-        (masses,), (inertias,), (gyration,) = map(lanes, _READ)
+        (static,), (weightless,), (fixed,), (scaled,) = tags
+        (masses,), (inertias,), (gyration,), (scales,) = map(lanes, _READ)
         inverse, (heavy,), weight, free, (moving,), (pinned,) = map(lanes, _DERIVED)
         gravity_x, gravity_y = self.gravity
         for at in places:
@@ -186,7 +202,7 @@ class Motion(InternalResource):
             inertia *= turns & (mass > 0) & (fixed[at] ^ True)
             inverse[0][at] = inverse[1][at] = (mass > 0) / (mass + (mass == 0))
             inverse[2][at] = (inertia > 0) / (inertia + (inertia == 0))
-            heavy[at] = pulled = mass * (weightless[at] ^ True)
+            heavy[at] = pulled = mass * (weightless[at] ^ True) * (scales[at] + (scaled[at] ^ True))
             weight[0][at], weight[1][at] = pulled * gravity_x, pulled * gravity_y
             free[0][at] = free[1][at] = moves
             free[2][at], moving[at] = turns, moves | turns

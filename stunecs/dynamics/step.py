@@ -18,8 +18,8 @@ _STATE = (POSE, VELOCITY, START_POSE, START_VELOCITY, ACCELERATION)
 # NumPy takes twice as long to start on a Python float.
 _as_array = lru_cache(maxsize=16)(np.array)
 
-DRIVEN, DAMPED, PULLED, TURNED = 1, 2, 4, 8
-"""The terms that a step has: an `Acceleration`, and drag's rate, pull and turning."""
+DRIVEN, DAMPED, PULLED, TURNED, SPIN_DAMPED = 1, 2, 4, 8, 16
+"""The terms that a step has: an `Acceleration`, and drag's rate, pull, turning and angular rate."""
 
 _USUAL = (POSE, VELOCITY, START_POSE, START_VELOCITY, ACCELERATION, FORCE, INVERSE, FREE)
 _RARE = (DRIVE, DRAG)
@@ -92,7 +92,7 @@ class Step:
         """Leave the forces' change over the step, and the mean terms of their damping."""
         self._section.put(CHANGE, change)
         if drag is not None:
-            scatter(self.motion.table[DRAG], self._section.rows, drag)
+            scatter(self.motion.table[DRAG][:4], self._section.rows, drag)
 
     def move(self, velocity: Array, duration: float) -> None:
         """x = x0 + velocity * duration, in the lanes that are free."""
@@ -109,7 +109,10 @@ class Step:
     def require_finite(self, array: Array) -> None:
         if not all_finite(array):
             index = np.flatnonzero(~np.isfinite(array).all(axis=0))[0]
-            raise not_finite(self.motion.table.entities[self._section.rows][index], self.dt)
+            raise not_finite(self.entity(index), self.dt)
+
+    def entity(self, index: int) -> int:
+        return int(self.motion.table.entities[self._section.rows][index])
 
     def _undo(self) -> None:
         self._section.put(POSE, self.x0)
@@ -142,8 +145,8 @@ class State(Bundle):
     """The start and the stop of each run of moving rows."""
 
 
-BUNDLES = (
-    State(*(np.zeros((c.lanes, 1), c.storage) for c in _USUAL + _RARE), np.zeros((1, 2), np.int64)),
+BLANK_STATE = State(
+    *(np.zeros((c.lanes, 1), c.storage) for c in _USUAL + _RARE), np.zeros((1, 2), np.int64)
 )
 
 
@@ -152,8 +155,8 @@ def state_of(table: Table, rows: Rows, terms: int) -> State:
     kept = table.view(_nothing_yet)
     if not (kept and kept[0] is rows and kept[1] == terms):
         runs = [(rows.start, rows.stop)] if isinstance(rows, slice) else np.c_[rows, rows + 1]
-        drive = table[DRIVE] if terms & DRIVEN else BUNDLES[0].drive
-        drag = table[DRAG] if terms & DAMPED else BUNDLES[0].drag
+        drive = table[DRIVE] if terms & DRIVEN else BLANK_STATE.drive
+        drag = table[DRAG] if terms & DAMPED else BLANK_STATE.drag
         usual = [table[column] for column in _USUAL]
         kept[:] = rows, terms, State(*usual, drive, drag, np.array(runs, np.int64))
     state: State = kept[2]

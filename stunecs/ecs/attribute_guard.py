@@ -19,6 +19,8 @@ class HasSettings:
 
     _plain_settings: ClassVar[tuple[str, ...]] = ()
     """The settings that are not properties."""
+    _newer: ClassVar[tuple[str, ...]] = ()
+    """Methods that 0.1.0 lacked. A game may have such an attribute, so we never call them."""
 
     if not TYPE_CHECKING:  # a checker that saw it would accept every name
 
@@ -32,10 +34,16 @@ class OnlySettings(HasSettings):
     """Refuses every name that is not a setting."""
 
 
+def is_reserved(kind: type[HasSettings], name: str) -> bool:
+    """Whether it is a method that no attribute may hide."""
+    member = getattr(kind, name, None)
+    return isroutine(member) and callable(member) and name not in kind._newer
+
+
 @lru_cache(maxsize=1024)
 def _objection(kind: type[HasSettings], name: str) -> str | None:
     owner = kind.__name__
-    if isroutine(member := getattr(kind, name, None)) and callable(member):
+    if is_reserved(kind, name):
         return f"{owner}.{name} is a method: call it, as in {name}(...), or choose another name"
     if name in kind._plain_settings or hasattr(kind, name):
         return None

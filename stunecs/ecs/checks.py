@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import Any, TypeAlias
 
+import numpy as np
+
 from .errors import InvalidTypeError, InvalidValueError
 from .vector import Vec2
 
@@ -61,6 +63,12 @@ def whole(label: str, value: Any, low: int = -(2**63), high: int = 2**63 - 1) ->
     if not low <= int(value) <= high:
         raise InvalidValueError(f"{label} must be between {low} and {high}, not {value}")
     return int(value)
+
+
+def boolean(label: str, value: Any) -> bool:
+    if not isinstance(value, (int, np.bool_)) or value not in (0, 1):
+        raise InvalidTypeError(f"{label} must be True or False, not {value!r}")
+    return bool(value)
 
 
 def rectangle(label: str, edges: Any, edge: Range = finite) -> tuple[float, float, float, float]:

@@ -92,12 +92,6 @@ class Field:
         return array.reshape(-1, self.width).T
 
 
-def _flag(label: str, value: Any) -> bool:
-    if not isinstance(value, (int, np.bool_)) or value not in (0, 1):
-        raise InvalidTypeError(f"{label} must be True or False, not {value!r}")
-    return bool(value)
-
-
 def _immutable(label: str, value: Any) -> Any:
     try:
         hash(value)
@@ -112,7 +106,7 @@ def _immutable(label: str, value: Any) -> Any:
 _LAYOUTS: dict[Any, tuple[type, int, Check]] = {
     float: (float, 1, checks.finite),
     int: (int, 1, checks.whole),
-    bool: (bool, 1, _flag),
+    bool: (bool, 1, checks.boolean),
     Vec2: (float, 2, checks.vector),
     tuple[float, float]: (float, 2, checks.vector),
 }

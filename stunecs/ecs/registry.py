@@ -15,7 +15,7 @@ import numpy as np
 
 from .bridge import Context
 from .checks import whole
-from .component import DETACHED, Component, ComponentType, Many, require_storable
+from .component import DETACHED, Component, ComponentType, Many, require_storable, set_detached
 from .declarations import WORLD_PROCESSORS
 from .errors import InvalidTypeError, InvalidValueError, NotFoundError, StateError, StunecsError
 from .esper_diff import components_changed, entities_changed
@@ -26,6 +26,7 @@ from .resources import Resource
 from .scope import add_once
 from .store import Store
 from .table import MAX_ENTITIES, Table, scatter
+from .vector import Vec2
 
 # Tags that come and go in any order make ever new combinations of types.
 _MAX_PLANS = 4096
@@ -107,15 +108,33 @@ class Registry:
         self._check_kinds(samples)
         parts = [*parts, *(kind() for kind in self._plan(tuple(map(type, samples))))]
         for part in parts:
-            if isinstance(part, Many) and _checks_world(part.kind):
-                raise InvalidTypeError(f"spawn each {part.kind.__name__} by itself")
-            if isinstance(part, Component):
+            if isinstance(part, Component) and not type(part)._fields:
                 part._admit(self.world)
         parts = [_as_many(part) for part in parts]
         count = _common_length(parts, count)
+        parts = [self._admitted(part, count) if _checks_many(part) else part for part in parts]
         self.table.reserve(count)
         with collector_paused():
             return self._fill(parts, count)
+
+    def _admitted(self, part: Many, count: int) -> Many:
+        """Each is checked by itself, and may fill in its own fields as it is."""
+        fields = part.kind._fields
+        columns = [
+            [*map(Vec2, *lanes)] if len(lanes) == 2 else lanes[0]
+            for array in part.arrays
+            for lanes in [np.broadcast_to(array, (len(array), count)).tolist()]
+        ]
+        rows = [[*values] for values in zip(*columns, strict=True)]
+        for index, values in enumerate(rows):
+            try:
+                set_detached(object.__new__(part.kind), values)._admit(self.world)
+            except StunecsError as error:
+                raise type(error)(f"{part.kind.__name__} {index} of {count}: {error}") from None
+        if not rows:
+            return part
+        filled = zip(fields, zip(*rows, strict=True), strict=True)
+        return Many(part.kind, tuple(field.check_many([*column]) for field, column in filled))
 
     def _fill(self, parts: Sequence[Any], count: int) -> list[int]:
         table = self.table
@@ -374,6 +393,10 @@ def collector_paused() -> Iterator[None]:
 
 def _checks_world(kind: Any) -> bool:
     return getattr(kind, "_admit", None) is not Component._admit and isinstance(kind, ComponentType)
+
+
+def _checks_many(part: Any) -> bool:
+    return isinstance(part, Many) and bool(part.arrays) and _checks_world(part.kind)
 
 
 def _hooked(kinds: Iterable[type]) -> list[Any]:

@@ -1,11 +1,11 @@
 """The built-in forces, and vector maths for writing your own."""
 
-from .electromagnetism import Charge, ElectricField, MagneticField
+from .electromagnetism import Charge, Coulomb, ElectricField, MagneticField
 from .fluids import Buoyancy, Buoyant, Drag
 from .gravitation import Attractor, MutualGravity
 from .regions import Confined
 from .springs import Spring, SpringTo
-from .vectors import dot, length, normalized, perpendicular, vector
+from .vectors import dot, length, normalized, perpendicular, rotated, vector
 
 __all__ = [
     "Attractor",
@@ -13,6 +13,7 @@ __all__ = [
     "Buoyant",
     "Charge",
     "Confined",
+    "Coulomb",
     "Drag",
     "ElectricField",
     "MagneticField",
@@ -23,5 +24,6 @@ __all__ = [
     "length",
     "normalized",
     "perpendicular",
+    "rotated",
     "vector",
 ]

@@ -17,8 +17,11 @@ from .vectors import ForceAtPosition, dot, length
 class Drag(ForceProcessor):
     """The force `-(linear + quadratic * |u|) * u`, where u is the velocity less the `wind`.
 
-    It never reverses a body, however light or fast.
+    With `angular`, also the torque `-angular * angular_velocity`. It never reverses a body,
+    however light or fast.
     """
+
+    angular = 0.0  # for saves from before there was one
 
     def __init__(
         self,
@@ -26,18 +29,24 @@ class Drag(ForceProcessor):
         linear: float = 0.0,
         quadratic: float = 0.0,
         wind: VectorLike = (0.0, 0.0),
+        angular: float = 0.0,
         requires: tuple[type, ...] = (),
     ) -> None:
         self.linear = checks.non_negative("Drag.linear", linear)
         self.quadratic = checks.non_negative("Drag.quadratic", quadratic)
         self.wind = checks.vector("Drag.wind", wind)
+        self.angular = checks.non_negative("Drag.angular", angular)
         self.requires = requires
 
-    def damping(self, bodies: Bodies) -> tuple[ArrayLike, ArrayLike]:
-        if not self.quadratic:
-            return self.linear / bodies.mass, self.wind
-        airspeed = length(bodies.velocity - self.wind) if any(self.wind) else bodies.speed
-        return (self.linear + self.quadratic * airspeed) / bodies.mass, self.wind
+    def damping(self, bodies: Bodies) -> tuple[ArrayLike, ...]:
+        resistance: Array | float = self.linear
+        if self.quadratic:
+            airspeed = length(bodies.velocity - self.wind) if any(self.wind) else bodies.speed
+            resistance = self.linear + self.quadratic * airspeed
+        if not self.angular:
+            return resistance / bodies.mass, self.wind
+        inertia = np.where(bodies.inertia > 0, bodies.inertia, np.inf)
+        return resistance / bodies.mass, self.wind, self.angular / inertia
 
 
 @saved_as("Buoyant")

@@ -132,11 +132,11 @@ class MutualGravity(ForceProcessor):
 
     def _field(self, position: Array, mass: Array) -> tuple[Array, Array]:
         if len(mass) <= self.exact_up_to:
-            return _exact_field(position, mass, self.softening)
+            return exact_field(position, mass, self.softening)
         return tree_field(position, mass, self.softening)
 
 
-def _exact_field(position: Array, mass: Array, softening: float) -> tuple[Array, Array]:
+def exact_field(position: Array, mass: Array, softening: float) -> tuple[Array, Array]:
     """At each body, the sums over the others of `m * offset / r³` and of `m / r`."""
     pull, depth = np.empty((len(mass), 2)), np.empty(len(mass))
     for block, dx, dy in _offsets(position, position):

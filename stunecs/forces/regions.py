@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..dynamics import Bodies, ForceProcessor
+from ..dynamics import Bodies, ForceAt, ForceProcessor
 from ..ecs import InvalidTypeError, SimulationError
 from ..ecs.checks import any_number, rectangle
 from ..ecs.declarations import saved_as
@@ -35,8 +35,10 @@ class Confined(ForceProcessor):
         self.requires = inner.requires
         self.name = inner.name
 
-    def force(self, bodies: Bodies) -> ArrayLike:
-        return self._masked(bodies, self.inner.force(bodies), 2)
+    def force(self, bodies: Bodies) -> ArrayLike | ForceAt:
+        if isinstance(force := self.inner.force(bodies), ForceAt):
+            return ForceAt(self._masked(bodies, force.force, 2), force.point)
+        return self._masked(bodies, force, 2)
 
     def torque(self, bodies: Bodies) -> ArrayLike:
         return self._masked(bodies, self.inner.torque(bodies), 1)
@@ -44,9 +46,9 @@ class Confined(ForceProcessor):
     def turning(self, bodies: Bodies) -> ArrayLike:
         return self._masked(bodies, self.inner.turning(bodies), 1)
 
-    def damping(self, bodies: Bodies) -> tuple[ArrayLike, ArrayLike]:
-        rate, toward = self.inner.damping(bodies)
-        return self._masked(bodies, rate, 1), toward
+    def damping(self, bodies: Bodies) -> tuple[ArrayLike, ...]:
+        rate, toward, *angular = self.inner.damping(bodies)
+        return self._masked(bodies, rate, 1), toward, *(self._masked(bodies, r, 1) for r in angular)
 
     def _gives(self, method: str) -> bool:
         return super()._gives(method) and self.inner._gives(method)

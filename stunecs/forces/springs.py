@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from ..dynamics import Bodies, Position
 from ..dynamics.components import MOTION, POSE
 from ..dynamics.motion import Motion
+from ..dynamics.periodic import nearest_image
 from ..ecs import Component, InvalidValueError, Processor
 from ..ecs.arrays import rows_of
 from ..ecs.checks import non_negative
@@ -87,11 +88,13 @@ class SpringsToPoints(ForceAtPosition):
     def force(self, bodies: Bodies) -> ArrayLike:
         spring = bodies[SpringTo]
         velocity = velocity_at_position(Motion.of(self.world), rows_of(bodies))
-        return _pull(spring, spring.point - bodies.position, -velocity)
+        return _pull(spring, self._reach(bodies), -velocity)
 
     def potential(self, bodies: Bodies) -> ArrayLike:
-        spring = bodies[SpringTo]
-        return _energy(spring, spring.point - bodies.position)
+        return _energy(bodies[SpringTo], self._reach(bodies))
+
+    def _reach(self, bodies: Bodies) -> Array:
+        return nearest_image(table_of(self.world), bodies[SpringTo].point - bodies.position)
 
 
 @listed_as("Springs")
@@ -133,8 +136,7 @@ def _wiring(world: World) -> tuple[Any, Array, Array]:
 
 def _reach(world: World, a: Array, b: Array) -> Array:
     lanes = table_of(world)[POSE][:2]
-    difference: Array = (gather(lanes, b) - gather(lanes, a)).T
-    return difference
+    return nearest_image(table_of(world), (gather(lanes, b) - gather(lanes, a)).T)
 
 
 def _places(bodies: Bodies, rows: Array) -> Array:

@@ -9,6 +9,7 @@ from ..dynamics.motion import INVERSE, Motion
 from ..ecs.errors import InvalidValueError
 from ..ecs.fields import Array
 from ..ecs.table import Rows, gather
+from ..portable import cos, sin
 
 
 def vector(x: ArrayLike, y: ArrayLike) -> Array:
@@ -28,20 +29,23 @@ def vector(x: ArrayLike, y: ArrayLike) -> Array:
 def dot(a: ArrayLike, b: ArrayLike) -> Array:
     """The scalar products."""
     (ax, ay), (bx, by) = _parts(a), _parts(b)
-    product: Array = ax * bx + ay * by
+    product: Array = ax * bx
+    product += ay * by
     return product
 
 
 def length(vectors: ArrayLike) -> Array:
     """The magnitudes."""
-    magnitude: Array = np.sqrt(dot(vectors, vectors))
+    squared = dot(vectors, vectors)
+    magnitude: Array = np.sqrt(squared, out=squared if squared.ndim else None)
     return magnitude
 
 
 def normalized(vectors: ArrayLike) -> Array:
     """The same directions at length 1. Zero vectors stay zero."""
     size = length(vectors)
-    unit: Array = np.asarray(vectors, float) / np.where(size > 0, size, 1.0)
+    size += size == 0
+    unit: Array = np.asarray(vectors, float) / size
     return unit
 
 
@@ -49,6 +53,13 @@ def perpendicular(vectors: ArrayLike) -> Array:
     """The vectors turned a quarter turn counter-clockwise."""
     x, y = _parts(vectors)
     return vector(-y, x)
+
+
+def rotated(vectors: ArrayLike, angle: ArrayLike) -> Array:
+    """The vectors turned counter-clockwise: by `bodies.angle`, from their frames to the world's."""
+    (x, y), turn = _parts(vectors), np.asarray(angle, float)
+    turn = turn.reshape(-1, 1) if turn.ndim == 1 else turn
+    return vector(x * cos(turn) - y * sin(turn), x * sin(turn) + y * cos(turn))
 
 
 def _parts(vectors: ArrayLike) -> tuple[Array, Array]:
@@ -59,7 +70,10 @@ def _parts(vectors: ArrayLike) -> tuple[Array, Array]:
 
 
 class ForceAtPosition(ForceProcessor):
-    """Gives the torque of its force's arm."""
+    """Gives the torque of its force's arm. Subclasses rely on `force` being a plain array."""
+
+    def force(self, bodies: Bodies) -> ArrayLike:
+        raise NotImplementedError
 
     def torque(self, bodies: Bodies) -> ArrayLike:
         return dot(perpendicular(bodies.position - bodies.center_of_mass), self.force(bodies))

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ..ecs.attribute_guard import is_reserved
 from ..ecs.checks import Check
 from ..ecs.declarations import OWN_PREFIX, SAVED_FIELDS
 from ..ecs.registry import collector_paused
@@ -117,7 +118,7 @@ def read_world(world: World, file: Reader) -> None:
         setattr(world, name, bool(value) if name in ("enabled", "sleep") else value)
     world.random.setstate(decode(section["random"]))
     for name, code in section["attributes"].items():
-        shadows = name in ("random", *_SETTINGS) or callable(getattr(type(world), name, None))
+        shadows = name in ("random", *_SETTINGS) or is_reserved(type(world), name)
         require(name[0] != "_" and not shadows, f"world.{name}")
         vars(world)[name] = decode(code, vars(world).get(name))
     for name, codes in section["parts"].items():

@@ -1,4 +1,4 @@
-"""Sine, cosine, arctangent and exponential from + - * / alone, so the same on every machine.
+"""Elementary functions from + - * / alone, so the same on every machine.
 
 Each brings its argument near 0 and sums a Taylor series there.
 """
@@ -17,6 +17,7 @@ _SINE = tuple((-1) ** (n // 2) / math.factorial(n) for n in range(17, 1, -2))
 _COSINE = tuple((-1) ** (n // 2) / math.factorial(n) for n in range(18, 2, -2))
 _ARCTANGENT = tuple((-1) ** (n // 2) / n for n in range(19, 1, -2))
 _EXPONENTIAL = tuple(1 / math.factorial(n) for n in range(14, 1, -1))
+_LOGARITHM = tuple(2 / n for n in range(25, 1, -2))
 
 _NEGLIGIBLE = 2.0**-27  # an angle whose square is lost beside 1
 _EIGHTHS = 8
@@ -98,6 +99,21 @@ def exp(x: float) -> float:
     value = rough + (error + (tail * rough + rest * rest * _polynomial(_EXPONENTIAL, rest)))
     # In two steps, since 2 ** doublings itself may be out of range.
     return value * _power_of_two(doublings >> 1) * _power_of_two(doublings - (doublings >> 1))
+
+
+@kernel
+def log(x: float) -> float:
+    """Within one unit in the last place. Of 0 it is minus infinity, and of less NaN."""
+    if not 0 < x < math.inf:
+        return -math.inf if x == 0 else x if x > 0 else math.nan
+    lift = 64 if x < 2.0**-1000 else 0  # a subnormal number has no exponent of its own
+    x *= _power_of_two(lift)
+    doublings = int(np.float64(x * math.sqrt(0.5)).view(np.int64) >> 52) - 1022
+    f = x * _power_of_two(-(doublings >> 1)) * _power_of_two((doublings >> 1) - doublings) - 1
+    # log(1 + f) = 2 artanh(s), in which 2 s = f - s f.
+    s, half, k = f / (2 + f), f * f / 2, doublings - lift
+    small = s * (half + s * s * _polynomial(_LOGARITHM, s * s)) + k * _LN2_PARTS[1]
+    return float(k * _LN2_PARTS[0] - ((half - small) - f))
 
 
 @helper

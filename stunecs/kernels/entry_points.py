@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from . import kernel
-from .elementary import atan2, cos, exp, sin, unit
+from .elementary import atan2, cos, exp, log, sin, unit
 
 __all__ = [
     "atan2",
@@ -14,6 +14,8 @@ __all__ = [
     "cos_of_each",
     "exp",
     "exp_of_each",
+    "log",
+    "log_of_each",
     "sin",
     "sin_of_each",
     "unit",
@@ -38,6 +40,12 @@ def cos_of_each(values: Any) -> None:
 def exp_of_each(values: Any) -> None:
     for i in range(len(values)):
         values[i] = exp(values[i])
+
+
+@kernel
+def log_of_each(values: Any) -> None:
+    for i in range(len(values)):
+        values[i] = log(values[i])
 
 
 @kernel

@@ -1,10 +1,12 @@
 """Shapes, colliders, contacts, joints and queries."""
 
-from .collider import Collider
-from .contact import Contact, Hit
+from .buoyancy import Liquid
+from .collider import Collider, Density
+from .contact import Contact, Hit, Hits
 from .engine import ContactSolver
 from .joints import DistanceJoint, HingeJoint, Joint, MouseJoint, SliderJoint, WeldJoint, WheelJoint
-from .shapes import Box, Capsule, Chain, Circle, Polygon, Segment, Shape, arc
+from .shapes import Box, Capsule, Chain, Circle, Fixture, Polygon, Segment, Shape, arc
+from .transmissions import GearJoint, PulleyJoint, RackJoint
 
 __all__ = [
     "Box",
@@ -14,12 +16,19 @@ __all__ = [
     "Collider",
     "Contact",
     "ContactSolver",
+    "Density",
     "DistanceJoint",
+    "Fixture",
+    "GearJoint",
     "HingeJoint",
     "Hit",
+    "Hits",
     "Joint",
+    "Liquid",
     "MouseJoint",
     "Polygon",
+    "PulleyJoint",
+    "RackJoint",
     "Segment",
     "Shape",
     "SliderJoint",

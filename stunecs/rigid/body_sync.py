@@ -10,9 +10,10 @@ import numpy as np
 from ..dynamics.components import Position
 from ..dynamics.motion import INVERSE, MOVING
 from ..ecs.fields import Array
-from .collider import Collider
-from .records import DYNAMIC, EDIT, KINEMATIC, STATIC
+from .collider import Collider, setting_of
+from .records import DYNAMIC, EDIT, KINEMATIC, MATERIAL, STATIC
 from .shape_cache import Entry
+from .shapes import MATERIAL_CHECKS
 
 if TYPE_CHECKING:
     from ..play.hierarchy import Hierarchy
@@ -24,11 +25,11 @@ def _maker(record: Any) -> Any:
     return namedtuple("Record", record.names, defaults=[0] * len(record))
 
 
-_edit = _maker(EDIT)
+_edit, _material = _maker(EDIT), _maker(MATERIAL)
 
 
-def body_edits(engine: Engine) -> Array:
-    """What the body on each edited row should now be. It makes room for them too."""
+def body_edits(engine: Engine) -> tuple[Array, Array]:
+    """What the body on each edited row should now be, and the materials. It makes room too."""
     table, rows = engine.table, engine.edited.take()
     relevant = (engine.columns.slot[0, rows] != 0) | table.stores[Collider].present[rows]
     if engine.joints.holding:
@@ -41,6 +42,7 @@ def body_edits(engine: Engine) -> Array:
     kinds = np.where(table[INVERSE][0, rows] > 0, DYNAMIC, table[MOVING][0, rows] * KINEMATIC)
     colliders, placed = table.stores[Collider].objects, table.stores[Position].present
     edits, pieces = [], 0
+    materials: list[tuple[Any, ...]] = []
     for row, entity, kind in zip(
         rows.tolist(), table.entities[rows].tolist(), kinds.tolist(), strict=True
     ):
@@ -52,7 +54,8 @@ def body_edits(engine: Engine) -> Array:
         if colliders[row] is not None and placed[row]:
             entry = engine.shapes.entry(colliders[row].shape)
             pieces += entry.pieces
-            edits.append(_solid(engine, row, entity, kind, colliders[row], entry))
+            edits.append(_solid(engine, row, entity, kind, colliders[row], entry, len(materials)))
+            materials += _materials(colliders[row])
         elif entity in engine.joints.holding or row in mounts.carrier_rows:
             edits.append(_edit(row=row, entity=entity, kind=kind))
         else:
@@ -62,10 +65,22 @@ def body_edits(engine: Engine) -> Array:
     header = engine.pools.header
     engine.pools.reserve("bodies", max(header["bodies_used"], header["live_bodies"] + len(edits)))
     engine.pools.reserve("pieces", max(header["pieces_used"], header["live_pieces"] + pieces))
-    return np.array(edits, EDIT)
+    return np.array(edits, EDIT), np.array(materials, MATERIAL)
 
 
-def _solid(engine: Engine, row: int, entity: int, kind: int, collider: Any, entry: Entry) -> Any:
+def _materials(c: Any) -> list[tuple[Any, ...]]:
+    """The collider's own, and then those of its fixtures."""
+    surface = c.friction, c.restitution, c.rolling_resistance, c.surface_speed
+    materials = [(*surface, c.layer, c.mask, 0, c.sensor, c.one_way)]
+    for number, fixture in enumerate(c.shape._fixtures, 1):
+        own = {name: setting_of(c, fixture, name) for name in MATERIAL_CHECKS}
+        materials.append(_material(**own, fixture=number))
+    return materials
+
+
+def _solid(
+    engine: Engine, row: int, entity: int, kind: int, collider: Any, entry: Entry, material: int
+) -> Any:
     hears_first, hears_second = engine.listeners.enrol(entity)
     return _edit(
         row=row,
@@ -75,14 +90,8 @@ def _solid(engine: Engine, row: int, entity: int, kind: int, collider: Any, entr
         first_corner=entry.first_corner,
         last_corner=entry.last_corner,
         centroid=complex(*collider.shape.centroid),
-        friction=collider.friction,
-        restitution=collider.restitution,
-        rolling_resistance=collider.rolling_resistance,
-        surface_speed=collider.surface_speed,
-        sensor=collider.sensor,
-        one_way=collider.one_way,
-        layer=collider.layer,
-        mask=collider.mask,
+        first_material=material,
+        group=collider.group,
         hears_first=hears_first,
         hears_second=hears_second,
     )

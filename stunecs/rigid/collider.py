@@ -5,16 +5,19 @@ from dataclasses import KW_ONLY
 from typing import Annotated, Any
 
 from ..dynamics.components import AngularVelocity, Mass, Position
-from ..ecs.checks import fraction, non_negative
+from ..ecs.checks import Range, fraction, non_negative
 from ..ecs.component import Component
 from ..ecs.declarations import saved_as
 from ..ecs.fields import Column, Lane
 from ..ecs.required_components import bring
-from .shapes import Shape, as_shape
+from .shapes import Fixture, Shape, as_shape
 
 ALL_LAYERS = -1
 
 SHAPE = Column("shape", dtype=object)
+DENSITY = Column("density")
+
+_density = Range(1e-100, 1e100, "positive and finite (1e-100 to 1e100)")
 
 
 @saved_as("Collider")
@@ -43,13 +46,44 @@ class Collider(Component):
     """The layers it is on, as bits."""
     mask: int = ALL_LAYERS
     """The layers it collides with, as bits. Both sides of a pair must agree."""
+    group: int = 0
+    """Colliders with the same number, other than 0, ignore each other."""
 
     @classmethod
     def _prepare(cls, world: Any) -> None:
-        from .engine import Engine  # which imports this module
-
-        Engine.of(world).start()
+        _engine(world).start()
 
 
+@saved_as("Density")
+class Density(Component):
+    """Keeps `Mass` at this many kilograms per square metre of the collider's shape. Brings `Mass`.
+
+    For bare segments it is per metre.
+    """
+
+    value: Annotated[float, _density, Lane(DENSITY)] = 1.0
+
+    @classmethod
+    def _prepare(cls, world: Any) -> None:
+        _engine(world).watch_densities()
+
+    @classmethod
+    def _attached(cls, world: Any, rows: Any) -> None:
+        _engine(world).weigh_shapes()
+
+
+def setting_of(collider: Collider, fixture: Fixture | None, name: str) -> Any:
+    """A field of the material or the filter, as it is for that part of the collider."""
+    own = getattr(fixture, name, None)
+    return getattr(collider, name) if own is None else own
+
+
+def _engine(world: Any) -> Any:
+    from .engine import Engine  # which imports this module
+
+    return Engine.of(world)
+
+
+bring(Mass, along_with=[Density])
 bring(Position, along_with=[Collider])
 bring(AngularVelocity, along_with=[Collider, Mass])

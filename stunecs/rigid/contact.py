@@ -5,8 +5,11 @@ from typing import Any, TypeVar
 
 from ..ecs.declarations import saved_as
 from ..ecs.errors import NotFoundError
+from ..ecs.fields import Array
 from ..ecs.vector import Vec2
 from ..history.encoding import RECORD_CODECS, RecordCodec
+from .collider import Collider
+from .shapes import Fixture, fixture_of
 
 C = TypeVar("C")
 
@@ -31,6 +34,12 @@ class Contact:
     _normal_y: float
     _of_a: dict[type, Any] = field(compare=False)
     _of_b: dict[type, Any] = field(compare=False)
+    speed: float = 0.0
+    """At which they were closing along the normal, in m/s. 0 unless they met in this step."""
+    fixture_a: Fixture | None = None
+    """The `Fixture` of `a` that touches, or None for its plain shapes."""
+    fixture_b: Fixture | None = None
+    """The same for `b`."""
 
     @property
     def point(self) -> Vec2:
@@ -43,7 +52,7 @@ class Contact:
         return Vec2(self._normal_x, self._normal_y)
 
     def __repr__(self) -> str:
-        shown = ("a", "b", "point", "normal", "impulse", "hits")
+        shown = ("a", "b", "point", "normal", "impulse", "hits", "speed")
         return f"Contact({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
 
     def get(self, entity: int, kind: type[C]) -> C:
@@ -67,6 +76,30 @@ class Hit:
     """How far it travelled."""
     fraction: float
     """The same, as a share of the whole way."""
+    fixture: Fixture | None = field(default=None, repr=False)
+    """The `Fixture` that it met, or None for a plain shape."""
+
+
+@saved_as("Hits")
+@dataclass(frozen=True, eq=False)
+class Hits:
+    """What `World.raycast_many` gives: the fields of a `Hit` as arrays, with a row for each ray.
+
+    `entities` is `(n,)`, `point` and `normal` are `(n, 2)`, and `distance` and `fraction` `(n, 1)`.
+    A ray that meets nothing has the entity 0, its end as its point, and a zero normal.
+    """
+
+    entities: Array
+    point: Array
+    normal: Array
+    distance: Array
+    fraction: Array
+
+
+def fixture_in(components: dict[type, Any], number: int) -> Fixture | None:
+    """An entity's fixture by its number."""
+    collider = number and components.get(Collider)
+    return fixture_of(collider.shape, number) if collider else None
 
 
 def as_vector(value: complex) -> Vec2:
@@ -77,14 +110,24 @@ def _saved_fields(contact: Contact) -> dict[str, Any]:
     """As users see it, since its layout is a matter of speed."""
     seen = {name: getattr(contact, name) for name in ("a", "b", "point", "normal", "impulse")}
     seen |= {"hits": contact.hits} if contact.hits != 1 else {}
+    seen |= {
+        name: v for name in ("speed", "fixture_a", "fixture_b") if (v := getattr(contact, name))
+    }
     return seen | {"components": (tuple(contact._of_a.values()), tuple(contact._of_b.values()))}
 
 
 def _loaded(
-    a: int, b: int, point: Vec2, normal: Vec2, impulse: float, components: Any, hits: int = 1
+    a: int,
+    b: int,
+    point: Vec2,
+    normal: Vec2,
+    impulse: float,
+    components: Any,
+    hits: int = 1,
+    **newer: Any,
 ) -> Contact:
     of_a, of_b = ({type(one): one for one in own} for own in components)
-    return Contact(a, b, impulse, hits, point.x, point.y, normal.x, normal.y, of_a, of_b)
+    return Contact(a, b, impulse, hits, point.x, point.y, normal.x, normal.y, of_a, of_b, **newer)
 
 
 RECORD_CODECS[Contact] = RecordCodec(_saved_fields, _loaded)

@@ -6,24 +6,25 @@ import math
 from bisect import insort
 from collections import deque
 from dataclasses import dataclass
-from itertools import compress, islice
+from itertools import compress
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..ecs.resources import registry_of
 from ..ecs.scope import first_in_play
 from .collision_listeners import BreakHandler, CollisionHandler, Components
-from .contact import Contact
-from .records import BEGAN, ENDED
+from .contact import Contact, fixture_in
+from .records import BEGAN, ENDED, FIXTURES
+from .shapes import Fixture
 
 if TYPE_CHECKING:
     from .engine import Engine
 
 _GONE: Components = {}
 
-Pair: TypeAlias = tuple[int, int]
-"""Two entities, the older first."""
-Report: TypeAlias = tuple[float, int, int, float, float, float, float, float, int, int]
-"""The time, the pair, the point's x and y, the normal's, the impulse, the bounces, and the kind."""
+Pair: TypeAlias = tuple[int, int, int]
+"""Two entities, the older first, and the numbers of their fixtures in one."""
+Report: TypeAlias = tuple[float, int, int, int, float, float, float, float, float, float, int, int]
+"""The time, the pair, the point, the normal, the impulse, the speed, the bounces, and the kind."""
 
 
 @dataclass
@@ -33,6 +34,20 @@ class Touch:
     components: dict[int, Components]
     begun: list[tuple[int, int, int]]
     """The handlers that are owed an end, each with its a and b."""
+    fixtures: dict[int, Fixture | None] | None = None
+    """By entity, if either touches with one."""
+
+
+def ended(pair: Pair, x: float = 0.0, y: float = 0.0, nx: float = 0.0, ny: float = 0.0) -> Report:
+    return math.inf, *pair, x, y, nx, ny, 0.0, 0.0, 0, ENDED
+
+
+def _name_fixtures(contact: Contact, touch: Touch | bool, numbers: int) -> None:
+    of_a, of_b = divmod(numbers, FIXTURES)[:: 1 if contact.a < contact.b else -1]
+    contact.fixture_a = fixture_in(contact._of_a, of_a)
+    contact.fixture_b = fixture_in(contact._of_b, of_b)
+    if isinstance(touch, Touch):
+        touch.fixtures = {contact.a: contact.fixture_a, contact.b: contact.fixture_b}
 
 
 class Events:
@@ -67,12 +82,11 @@ class Events:
         reports.sort()
         touching, owed, calls = self.touching, self.owed, self._calls
         living, first = self._registry.context.entities, first_in_play(self._world)
-        waiting, interested = len(calls), self._listeners.interested
-        begun: dict[Pair, tuple[float, int]] = {}  # the impulse and bounces of all their pieces
-        summed = False
+        interested = self._listeners.interested
+        begun: dict[Pair, list[Any]] = {}  # their bounces, and then the contacts made
         for report in reports:
-            _, a, b, x, y, nx, ny, impulse, hits, kind = report
-            pair = a, b
+            _, a, b, fixtures, x, y, nx, ny, impulse, speed, hits, kind = report
+            pair = a, b, fixtures
             if b < first:  # pinning ends their touch, and resuming cancels that
                 self.held_back.append(report)
             elif kind == ENDED:
@@ -82,36 +96,33 @@ class Events:
                     calls.append(("end", owed.pop(pair), x, y, nx, ny))
             elif (is_open := pair in touching) and (pair in begun or not hits):
                 touching[pair] += kind == BEGAN
-                if pair in begun:
-                    begun[pair], summed = (begun[pair][0] + impulse, begun[pair][1] + hits), True
+                if made := begun.get(pair):  # a begin stands for all their pieces
+                    made[0] += hits
+                    for contact in made[1:]:
+                        contact.impulse, contact.hits = contact.impulse + impulse, made[0] or 1
             else:
                 if is_open and pair in owed:  # a bounce ends the touch before it
                     calls.append(("end", owed.pop(pair), x, y, nx, ny))
-                begun[pair] = impulse, hits
+                made = begun[pair] = [hits]
                 of_a, of_b = living.get(a, _GONE), living.get(b, _GONE)
                 for handler, swapped, begin, has_end in interested(a, b):
                     if handler < first:
                         continue
+                    hits = hits or 1
                     if swapped:
-                        contact = Contact(b, a, impulse, hits or 1, x, y, -nx, -ny, of_b, of_a)
+                        contact = Contact(b, a, impulse, hits, x, y, -nx, -ny, of_b, of_a, speed)
                     else:
-                        contact = Contact(a, b, impulse, hits or 1, x, y, nx, ny, of_a, of_b)
+                        contact = Contact(a, b, impulse, hits, x, y, nx, ny, of_a, of_b, speed)
                     touch = has_end and owed.setdefault(pair, Touch({a: of_a, b: of_b}, []))
+                    if fixtures:
+                        _name_fixtures(contact, touch, fixtures)
+                    made.append(contact)
                     calls.append(("begin", handler, begin, contact, touch))
                 if kind == BEGAN:
                     touching[pair] = touching.get(pair, 0) + 1
                 elif not is_open and pair in owed:  # its end takes its turn among the others
                     touching[pair] = 1
-                    insort(reports, (math.inf, a, b, x, y, nx, ny, 0.0, 0, ENDED))
-        if summed:
-            self._give_totals(begun, waiting)
-
-    def _give_totals(self, totals: dict[Pair, tuple[float, int]], skipped: int) -> None:
-        for call in islice(self._calls, skipped, None):
-            if call[0] == "begin":
-                contact = call[3]
-                contact.impulse, hits = totals[min(contact.a, contact.b), max(contact.a, contact.b)]
-                contact.hits = hits or 1
+                    insort(reports, ended(pair, x, y, nx, ny))
 
     def dispatch(self) -> None:
         """Make the calls. If a handler raises, the rest wait for the next step."""
@@ -168,7 +179,10 @@ class Events:
                 handler, a, b = touch.begun.pop(0)
                 if world.exists(handler) and (end := world.get(handler, CollisionHandler).end):
                     normal, of = (nx, ny) if a < b else (-nx, -ny), touch.components
-                    end(world, a, b, Contact(a, b, 0.0, 0, x, y, *normal, of[a], of[b]))
+                    contact = Contact(a, b, 0.0, 0, x, y, *normal, of[a], of[b])
+                    if touch.fixtures:
+                        contact.fixture_a, contact.fixture_b = touch.fixtures[a], touch.fixtures[b]
+                    end(world, a, b, contact)
             else:
                 _, handler, entity, joint, point = call
                 if world.exists(handler):

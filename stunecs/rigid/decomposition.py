@@ -3,7 +3,8 @@
 import math
 from collections.abc import Sequence
 from math import fsum
-from typing import NamedTuple
+from operator import mul
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -100,6 +101,8 @@ class Piece(NamedTuple):
 
     points: tuple[Vec2, ...]
     radius: float
+    fixture: Any = None
+    """The `Fixture` that it belongs to, if any."""
 
 
 class MassProperties(NamedTuple):
@@ -107,17 +110,18 @@ class MassProperties(NamedTuple):
     centroid: Vec2
     gyration: float
     """The moment of inertia about the centroid, per kilogram."""
+    weight: float = 0.0
+    """The mass at a density of 1."""
 
 
 def mass_properties(pieces: Sequence[Piece]) -> MassProperties:
-    """At even density. A shape of bare segments is a wire, weighed by length."""
+    """A shape of bare segments is a wire, weighed by length."""
     parts = [_of_polygon(p.points) if len(p.points) > 2 else _of_capsule(p) for p in pieces]
-    whole = _combined(
-        parts,
-        [part.area for part in parts]
-        if any(p.area for p in parts)
-        else [(piece.points[-1] - piece.points[0]).length for piece in pieces],
-    )
+    sizes = [part.area for part in parts]
+    if not any(sizes):
+        sizes = [(piece.points[-1] - piece.points[0]).length for piece in pieces]
+    densities = [piece.fixture.relative_density if piece.fixture else 1.0 for piece in pieces]
+    whole = _combined(parts, [*map(mul, sizes, densities)])
     # A symmetric shape must spin about its Position exactly, not about a rounding error.
     if whole.centroid.length < 1e-12 * math.sqrt(whole.gyration):
         return whole._replace(centroid=Vec2())
@@ -130,7 +134,7 @@ def _combined(parts: Sequence[MassProperties], weights: Sequence[float]) -> Mass
     centroid = sum((part.centroid * share for share, part in shares), Vec2())
     arms = [(share, part.gyration, part.centroid - centroid) for share, part in shares]
     gyration = math.fsum(share * (own + arm.dot(arm)) for share, own, arm in arms)
-    return MassProperties(math.fsum(part.area for part in parts), centroid, gyration)
+    return MassProperties(math.fsum(part.area for part in parts), centroid, gyration, total)
 
 
 def _of_capsule(piece: Piece) -> MassProperties:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..dynamics.components import (
+    MASS,
     MOTION,
     AngularVelocity,
     Force,
@@ -31,7 +32,7 @@ from ..ecs.vector import Vec2
 from ..history.saves import Reader, Writer
 from . import saving
 from .body_sync import Mounts, body_edits
-from .collider import SHAPE, Collider
+from .collider import DENSITY, SHAPE, Collider, Density
 from .collision_listeners import BreakHandler, CollisionHandler, CollisionListeners
 from .contact import as_vector
 from .contact_events import Events, Report
@@ -43,6 +44,7 @@ from .records import (
     EDIT,
     FORCE_COLUMNS,
     FORCED,
+    MATERIAL,
     NEEDS_FORCES,
     NEEDS_PYTHON,
     NEEDS_ROOM,
@@ -55,7 +57,7 @@ from .shapes import Shape
 if TYPE_CHECKING:
     from ..world import World
 
-_NO_EDITS = np.zeros(0, EDIT)
+_NO_EDITS = np.zeros(0, EDIT), np.zeros(0, MATERIAL)
 
 
 def _columns_of(table: Table) -> Columns:
@@ -86,7 +88,7 @@ class Engine(InternalResource):
         self.mounts = Mounts()
         self.has_solver = False
         self._solved_steps = motion.steps - motion.log.integrated
-        motion.shape_bodies = self._weigh_shapes
+        motion.shape_bodies = self.weigh_shapes
 
     def start(self) -> None:
         """Add the solver, unless the game has taken it out."""
@@ -109,13 +111,21 @@ class Engine(InternalResource):
         columns: Columns = self.table.view(_columns_of)
         return columns
 
-    def _weigh_shapes(self) -> None:
+    def watch_densities(self) -> None:
+        for kind in (Density, Mass):
+            self.table.store(kind).watch(self._shaped, writes=True)
+
+    def weigh_shapes(self) -> None:
         if not self._shaped:
             return
         rows = self._shaped.peek()
         masses = [shape and shape._mass for shape in self.table[SHAPE][0, rows]]
         self.table[GYRATION][0, rows] = [mass.gyration if mass else 0.0 for mass in masses]
         self.table[CENTRE].T[rows] = [mass.centroid if mass else (0.0, 0.0) for mass in masses]
+        if Density in self.table.stores:
+            weights = self.table[DENSITY][0, rows] * [mass.weight if mass else 0 for mass in masses]
+            dense = (weights > 0) & self.table.stores[Mass].present[rows]
+            self.table[MASS][0, rows[dense]] = weights[dense]
         self.motion.stale.update(rows.tolist())
         self._shaped.forget()
 
@@ -150,12 +160,11 @@ class Engine(InternalResource):
         if self.edited or self._moved:
             self.shapes.tidy()
             edits = body_edits(self) if self.edited else _NO_EDITS
-            kernels().edit_bodies(
-                self.pools.space, self.columns, edits, self._moved.take(), bool(behind)
-            )
+            moved = self._moved.take()
+            kernels().edit_bodies(self.pools.space, self.columns, *edits, moved, bool(behind))
         if joints.unsent:
-            edits, indices = joints.edits(self.columns.slot[0])
-            kernels().edit_joints(self.pools.space, edits, indices)
+            changes = joints.edits(self.columns.slot[0])  # which may replace the space
+            kernels().edit_joints(self.pools.space, *changes)
 
     def _restart(self, rows: Array) -> None:
         """These were placed after the integrator's turn, so they have no path in this step."""

@@ -10,11 +10,11 @@ import numpy as np
 from ..dynamics.components import Position
 from ..ecs.fields import Array
 from ..ecs.interrupts import guarded
-from ..ecs.resources import registry_of, table_of
+from ..ecs.resources import registry_of
 from ..ecs.store import Watch
 from ..ecs.vector import Vec2
 from .contact import as_vector
-from .joints import JOINTS, Joint
+from .joints import Joint
 from .pools import Pools
 from .records import JOINT
 
@@ -37,7 +37,9 @@ class JointSync:
 
     def __init__(self, world: World, pools: Pools, edited_bodies: Watch) -> None:
         self.world, self._pools, self._edited_bodies = world, pools, edited_bodies
-        self.watch = table_of(world).watch(writes=JOINTS)
+        self.watch = Watch()
+        self.kinds: list[type[Joint]] = []
+        """Those that the world has had, so that the others take no columns."""
         self.listings: dict[int, Listing] = {}
         self.holding: dict[int, dict[int, None]] = {}
         """For each jointed body's entity, the indices of its joints."""
@@ -45,6 +47,10 @@ class JointSync:
         self.index_of: dict[tuple[int, type], int] = {}
         self.free: list[int] = []
         registry_of(world).on_despawn.append(self._release)
+
+    def add_kind(self, kind: type[Joint]) -> None:
+        self.kinds.append(kind)
+        registry_of(self.world).table.store(kind).watch(self.watch, writes=True)
 
     def component(self, index: int) -> Any:
         _, row, kind, _ = self.listings[index]
@@ -54,7 +60,7 @@ class JointSync:
         """Take in the components' changes."""
         table = registry_of(self.world).table
         for row in self.watch.take().tolist() if self.watch else ():
-            for kind in JOINTS:
+            for kind in self.kinds:
                 joint, index = table.stores[kind].objects[row], self.index_of.get((row, kind))
                 listing = joint and Listing(int(table.entities[row]), row, kind, joint._bodies())
                 if index and self.listings[index] == listing:
@@ -153,5 +159,8 @@ class JointSync:
         total = 0j
         for index in self.holding.get(entity, ()):
             _, row, kind, bodies = self.listings[index]
-            total += (1 if bodies[-1] == entity else -1) * complex(self.carried(row, kind, "force"))
+            if bodies[-1] == entity:
+                total += complex(self.carried(row, kind, "force"))
+            else:
+                total -= complex(self.carried(row, kind, "force_a"))
         return as_vector(total)

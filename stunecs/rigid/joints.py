@@ -8,17 +8,20 @@ from __future__ import annotations
 
 import math
 from dataclasses import KW_ONLY
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, TypeVar
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, TypeVar, cast
 
-from ..dynamics.components import Mass, Position, Rotation
+from ..dynamics.components import Mass, Position
 from ..ecs.checks import Range, any_number, non_negative, optional, positive, vector
 from ..ecs.component import Component, location_of
 from ..ecs.declarations import saved_as
 from ..ecs.errors import InvalidValueError, NotFoundError, StateError
+from ..ecs.store import Store
 from ..ecs.vector import Vec2
 from ..history.container import require
 from ..portable import hypot
 from . import records
+from .joint_ends import End, end_of, pose_of, separation
 
 if TYPE_CHECKING:
     from ..world import World
@@ -27,7 +30,7 @@ if TYPE_CHECKING:
 J = TypeVar("J", bound=type["Joint"])
 
 _Bound = Annotated[float, any_number]
-_Strength = Annotated[float, Range(0.0, math.inf, "at least 0")]
+Strength = Annotated[float, Range(0.0, math.inf, "at least 0")]
 _Amount = Annotated[float, non_negative]
 
 
@@ -38,8 +41,8 @@ def _direction(label: str, value: Any) -> Vec2:
 
 
 _Point = Annotated[tuple[float, float] | None, optional(vector)]
-_Axis = Annotated[tuple[float, float], _direction]
-_Chosen = Annotated[float | None, optional(non_negative)]
+Axis = Annotated[tuple[float, float], _direction]
+Chosen = Annotated[float | None, optional(non_negative)]
 
 
 @saved_as("Placement")
@@ -58,11 +61,6 @@ def _engine(world: World) -> Engine:
     return Engine.of(world)
 
 
-def _pose(world: World, entity: int) -> tuple[Vec2, float]:
-    angle = world.get(entity, Rotation).angle if world.has(entity, Rotation) else 0.0
-    return Vec2(*world.get(entity, Position)), angle
-
-
 @saved_as("Joint")
 class Joint(Component):
     """The base of all joints. Spawn one as an entity of its own; it goes when a body goes.
@@ -72,6 +70,53 @@ class Joint(Component):
     """
 
     _kind: ClassVar[int]
+    _fixed: ClassVar[tuple[str, ...]] = ()
+    """Its own fields that cannot change."""
+    _turns: ClassVar[bool] = False
+    """Whether its `speed` is that of its angle."""
+
+    @property
+    def angle(self) -> float:
+        """The radians that the second body has turned against the first since they were placed."""
+        return self._reading(True)[0]
+
+    @property
+    def travel(self) -> float:
+        """How far it has slid or been drawn out, in metres: see each kind of joint."""
+        return self._reading(False)[0]
+
+    @property
+    def speed(self) -> float:
+        """The rate of `angle` for a hinge, a weld, a wheel or a gear, and otherwise of `travel`."""
+        return self._reading(self._turns)[1]
+
+    def _reading(self, of_angle: bool) -> tuple[float, float]:
+        """The value and its rate, or zeros while it is on no entity or lies idle."""
+        if not (place := self._location()):
+            return 0.0, 0.0
+        world, joint = place[0].table.owner.world, cast(Any, self)
+        if not all(world.has(body, Position) for body in self._bodies()):
+            return 0.0, 0.0
+        a, b = self._ends(world)
+        if of_angle:
+            return b.angle - a.angle - joint._placement.angle, b.spin - a.spin
+        return self._travel(a, b)
+
+    def _ends(self, world: World) -> tuple[End, End]:
+        joint, engine = cast(Any, self), _engine(world)
+        a, b = map(partial(end_of, engine), self._bodies(), joint._placement)
+        return a, b
+
+    def _travel(self, a: End, b: End) -> tuple[float, float]:
+        """Along the axis, which turns with a."""
+        axis, between = cast(Any, self)._placement.axis.rotated(a.angle), b.point - a.point
+        rate = (b.velocity - a.velocity).dot(axis) + a.spin * axis.cross(between)
+        return between.dot(axis), rate
+
+    def _location(self) -> tuple[Store, int] | None:
+        if place := location_of(self):
+            place[0].table.owner.sync()
+        return location_of(self)
 
     @property
     def load(self) -> float:
@@ -84,15 +129,14 @@ class Joint(Component):
         return float(self._carried("torque"))
 
     def _carried(self, name: str) -> Any:
-        if place := location_of(self):
-            place[0].table.owner.sync()
-        if not (place := location_of(self)):
+        if not (place := self._location()):
             return 0.0
         return _engine(place[0].table.owner.world).joints.carried(place[1], type(self), name)
 
     @classmethod
     def _prepare(cls, world: World) -> None:
         _engine(world).start()
+        _engine(world).joints.add_kind(cls)
 
     def _bodies(self) -> tuple[int, ...]:
         joint: Any = self
@@ -132,7 +176,7 @@ class Joint(Component):
     def _place(self, world: World) -> Placement:
         """One shared anchor at the world point `at`, or else at the second body."""
         bodies = self._bodies()
-        (start, angle_a), (end, angle_b) = _pose(world, bodies[0]), _pose(world, bodies[-1])
+        (start, angle_a), (end, angle_b) = pose_of(world, bodies[0]), pose_of(world, bodies[-1])
         at = Vec2(*(getattr(self, "at", None) or end))
         axis = Vec2(*getattr(self, "axis", (1.0, 0.0))).rotated(-angle_a)
         return Placement(
@@ -144,7 +188,7 @@ class Joint(Component):
         joint: Any = self
         bodies, points = self._bodies(), []
         for body, anchor in zip((bodies[0], bodies[-1]), joint._placement[:2], strict=True):
-            origin, angle = _pose(world, body)
+            origin, angle = pose_of(world, body)
             points.append(origin + anchor.rotated(angle))
         return points
 
@@ -156,7 +200,7 @@ class Joint(Component):
         return {}
 
 
-def _fixed_once_spawned(kind: J) -> J:
+def fixed_once_spawned(kind: J) -> J:
     def freeze(name: str, field: property) -> property:
         def write(joint: Joint, value: Any) -> None:
             if location_of(joint):
@@ -165,22 +209,35 @@ def _fixed_once_spawned(kind: J) -> J:
 
         return field.setter(write)
 
-    for name in ("a", "b", "body", "at", "axis", "offset_a", "offset_b", "_placement"):
+    for name in (
+        "a",
+        "b",
+        "body",
+        "at",
+        "axis",
+        "offset_a",
+        "offset_b",
+        "_placement",
+        *kind._fixed,
+    ):
         if hasattr(kind, name):
             setattr(kind, name, freeze(name, getattr(kind, name)))
     return kind
 
 
 @saved_as("DistanceJoint")
-@_fixed_once_spawned
+@fixed_once_spawned
 class DistanceJoint(Joint):
-    """A rod between two bodies. With `rope` it can go slack; with `stiffness` it is a spring."""
+    """A rod between two bodies. With `rope` it can go slack; with `stiffness` it is a spring.
+
+    Its `travel` is how much longer than `length` it is.
+    """
 
     _kind = records.DISTANCE
 
     a: int
     b: int
-    length: _Chosen = None
+    length: Chosen = None
     """In metres. By default, as placed."""
     _: KW_ONLY
     rope: bool = False
@@ -192,7 +249,7 @@ class DistanceJoint(Joint):
     """Where it is tied, in the body's own frame."""
     offset_b: tuple[float, float] = (0.0, 0.0)
     """The same for `b`."""
-    break_force: _Strength = math.inf
+    break_force: Strength = math.inf
     collide: bool = True
     """Whether the two bodies collide with each other."""
     _placement: Placement | None = None
@@ -203,13 +260,17 @@ class DistanceJoint(Joint):
 
     def _place(self, world: World) -> Placement:
         offset_a, offset_b = Vec2(*self.offset_a), Vec2(*self.offset_b)
-        (start, angle_a), (end, angle_b) = _pose(world, self.a), _pose(world, self.b)
+        (start, angle_a), (end, angle_b) = pose_of(world, self.a), pose_of(world, self.b)
         span = (end + offset_b.rotated(angle_b) - start - offset_a.rotated(angle_a)).length
         length = span if self.length is None else self.length
         if not (length or self.stiffness):
             raise InvalidValueError("a rod or rope needs a length; a HingeJoint pins two points")
         self.length = length
-        return Placement(offset_a, offset_b, Vec2(1.0, 0.0), 0.0)
+        return Placement(offset_a, offset_b, Vec2(1.0, 0.0), angle_b - angle_a)
+
+    def _travel(self, a: End, b: End) -> tuple[float, float]:
+        span, rate = separation(a, b)
+        return span - (self.length or 0.0), rate
 
     def _settings(self, world: World) -> dict[str, Any]:
         length = self.length or 0.0
@@ -217,11 +278,11 @@ class DistanceJoint(Joint):
 
 
 @saved_as("HingeJoint")
-@_fixed_once_spawned
+@fixed_once_spawned
 class HingeJoint(Joint):
     """Pins two bodies together at the world point `at`, about which they turn."""
 
-    _kind = records.HINGE
+    _kind, _turns = records.HINGE, True
 
     a: int
     b: int
@@ -233,20 +294,20 @@ class HingeJoint(Joint):
     upper: _Bound = math.inf
     motor_speed: float = 0.0
     """In rad/s."""
-    max_torque: _Strength = 0.0
+    max_torque: Strength = 0.0
     """The motor's strength. 0 is no motor; with `motor_speed` 0 it is friction."""
     stiffness: _Amount = 0.0
     """A spring back to the placed angle, in N m/rad."""
     damping: _Amount = 0.0
     """In N m s/rad."""
-    break_force: _Strength = math.inf
-    break_torque: _Strength = math.inf
+    break_force: Strength = math.inf
+    break_torque: Strength = math.inf
     collide: bool = False
     _placement: Placement | None = None
 
 
 @saved_as("SliderJoint")
-@_fixed_once_spawned
+@fixed_once_spawned
 class SliderJoint(Joint):
     """Lets `b` slide along `axis`, which turns with `a`, and nothing else."""
 
@@ -254,65 +315,65 @@ class SliderJoint(Joint):
 
     a: int
     b: int
-    axis: _Axis = (1.0, 0.0)
+    axis: Axis = (1.0, 0.0)
     _: KW_ONLY
     lower: _Bound = -math.inf
     """With `upper`, the limits of the slide, in metres from how they were placed."""
     upper: _Bound = math.inf
     motor_speed: float = 0.0
     """In m/s."""
-    max_force: _Strength = 0.0
+    max_force: Strength = 0.0
     """The motor's strength. 0 is no motor."""
     stiffness: _Amount = 0.0
     """A spring back to the placed position, in N/m."""
     damping: _Amount = 0.0
     """In N s/m."""
-    break_force: _Strength = math.inf
-    break_torque: _Strength = math.inf
+    break_force: Strength = math.inf
+    break_torque: Strength = math.inf
     collide: bool = False
     _placement: Placement | None = None
 
 
 @saved_as("WeldJoint")
-@_fixed_once_spawned
+@fixed_once_spawned
 class WeldJoint(Joint):
     """Holds two bodies together as one. Its load is measured at the world point `at`."""
 
-    _kind = records.WELD
+    _kind, _turns = records.WELD, True
 
     a: int
     b: int
     at: _Point = None
     _: KW_ONLY
-    break_force: _Strength = math.inf
-    break_torque: _Strength = math.inf
+    break_force: Strength = math.inf
+    break_torque: Strength = math.inf
     collide: bool = False
     _placement: Placement | None = None
 
 
 @saved_as("WheelJoint")
-@_fixed_once_spawned
+@fixed_once_spawned
 class WheelJoint(Joint):
     """The wheel `b` spins on the chassis `a`, and rides on a spring along `axis`."""
 
-    _kind = records.WHEEL
+    _kind, _turns = records.WHEEL, True
 
     a: int
     b: int
-    axis: _Axis = (0.0, 1.0)
+    axis: Axis = (0.0, 1.0)
     _: KW_ONLY
-    stiffness: _Chosen = None
+    stiffness: Chosen = None
     """In N/m. By default, what bounces the chassis on this wheel alone at 1.5 Hz."""
-    damping: _Chosen = None
+    damping: Chosen = None
     """In N s/m. By default, half of critical."""
     lower: _Bound = -math.inf
     """With `upper`, the limits of the spring's travel, in metres."""
     upper: _Bound = math.inf
     motor_speed: float = 0.0
     """In rad/s. Negative drives to the right."""
-    max_torque: _Strength = 0.0
+    max_torque: Strength = 0.0
     """The motor's strength. 0 is no motor."""
-    break_force: _Strength = math.inf
+    break_force: Strength = math.inf
     collide: bool = False
     _placement: Placement | None = None
 
@@ -326,26 +387,37 @@ class WheelJoint(Joint):
 
 
 @saved_as("MouseJoint")
-@_fixed_once_spawned
+@fixed_once_spawned
 class MouseJoint(Joint):
-    """Grabs `body` at the world point `target`, and drags it wherever you then set `target`."""
+    """Grabs `body` at the world point `target`, and drags it wherever you then set `target`.
+
+    Its `travel` is how far the body lags behind.
+    """
 
     _kind = records.MOUSE
 
     body: int
     target: tuple[float, float]
     _: KW_ONLY
-    max_force: _Chosen = None
+    max_force: Chosen = None
     """Along each axis. By default, enough to accelerate the body at 1000 m/s²."""
-    break_force: _Strength = math.inf
+    break_force: Strength = math.inf
     _placement: Placement | None = None
 
     def _bodies(self) -> tuple[int, ...]:
         return (self.body,)
 
     def _place(self, world: World) -> Placement:
-        origin, angle = _pose(world, self.body)
-        return Placement(Vec2(), (Vec2(*self.target) - origin).rotated(-angle), Vec2(1.0, 0.0), 0.0)
+        origin, angle = pose_of(world, self.body)
+        anchor = (Vec2(*self.target) - origin).rotated(-angle)
+        return Placement(Vec2(), anchor, Vec2(1.0, 0.0), angle)
+
+    def _ends(self, world: World) -> tuple[End, End]:
+        anchor = cast(Placement, self._placement).anchor_b
+        return End(Vec2(*self.target)), end_of(_engine(world), self.body, anchor)
+
+    def _travel(self, a: End, b: End) -> tuple[float, float]:
+        return separation(a, b)
 
     def _settings(self, world: World) -> dict[str, Any]:
         mass, frequency = _mass(world, self.body), 5 * math.tau
@@ -360,6 +432,3 @@ class MouseJoint(Joint):
 
 def _mass(world: World, entity: int) -> float:
     return world.get(entity, Mass).value if world.has(entity, Mass) else 0.0
-
-
-JOINTS = (DistanceJoint, HingeJoint, SliderJoint, WeldJoint, WheelJoint, MouseJoint)

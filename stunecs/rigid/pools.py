@@ -29,6 +29,7 @@ POOL_LAYOUT: dict[str, tuple[Any, str, int]] = {
     "movers": (np.int64, "bodies", 1),
     "corners": (records.CORNER, "corners", 1),
     "pieces": (records.PIECE, "pieces", 1),
+    "materials": (records.MATERIAL, "pieces", 1),
     "nodes": (records.NODE, "pieces", 2),
     "requeries": (np.int64, "pieces", 1),
     "stack": (np.uint32, "pieces", 2),
@@ -36,6 +37,7 @@ POOL_LAYOUT: dict[str, tuple[Any, str, int]] = {
     "links": (records.LINK, "pairs", 2),
     "firsts": (records.MANIFOLD_POINT, "pairs", 1),
     "seconds": (records.MANIFOLD_POINT, "pairs", 1),
+    "meetings": (records.MEETING, "pairs", 1),
     # Between two readings a place can see the end of one pair, and a whole other one.
     "events": (records.EVENT, "pairs", 3),
     "joints": (records.JOINT, "joints", 1),
@@ -52,6 +54,7 @@ POOL_LAYOUT: dict[str, tuple[Any, str, int]] = {
     "points": (records.POINT, "batches", 2),
     "heap": (records.TOI_EVENT, "pairs", 1),
     "probe": (records.PROBE, "one", 1),
+    "findings": (records.FINDING, "one", 32),
     "cluster": (np.int64, "one", _JOINTS_PER_IMPACT),
     "hits": (records.HIT, "one", _PAIRS_PER_IMPACT),
 }

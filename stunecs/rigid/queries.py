@@ -2,58 +2,138 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import replace
+from functools import partial
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from ..ecs.checks import finite, vector, whole
-from ..ecs.fields import Array
+from ..ecs.checks import Range, finite, vector, whole
+from ..ecs.errors import InvalidValueError
+from ..ecs.fields import REQUIRED, Array, declare
 from ..ecs.resources import find_resource, registry_of, table_of
-from ..ecs.vector import VectorLike
+from ..ecs.vector import Vec2, VectorLike
+from ..forces import length
 from ..portable import unit
-from .contact import Contact, Hit, as_vector
+from .contact import Contact, Hit, Hits, as_vector, fixture_in
 from .engine import Engine
 from .pools import kernels
+from .records import FINDING
 from .shapes import Shape
 
 if TYPE_CHECKING:
     from ..world import World
 
 
-def aim_probe(
-    engine: Engine,
-    shape: Shape | None,
-    start: VectorLike,
-    end: VectorLike | None,
-    angle: float,
-    mask: int,
-    ignore: int | None,
-    sensors: bool,
-    layer: int | None = None,
-) -> None:
-    origin = complex(*vector("position" if end is None else "start", start))
-    travel = 0j if end is None else complex(*vector("end", end)) - origin
+Filter: TypeAlias = tuple[int, int, int, int, bool]
+"""The mask, the layer or 0, the entity and the group to pass through, and whether sensors count."""
+
+MAX_RAYS = 10_000_000
+
+_reach = Range(0.0, math.inf, "at least 0")
+
+
+def filter_of(mask: int, layer: int | None, ignore: int | None, sensors: bool) -> Filter:
+    if type(mask) is int and abs(mask) < 2**63 and layer is None and ignore is None:
+        return mask, 0, 0, 0, sensors  # the usual case
+    return whole("mask", mask), whole("layer", layer or 0), whole("ignore", ignore or 0), 0, sensors
+
+
+def _point(label: str, value: VectorLike) -> complex:
+    return complex(*vector(label, value))
+
+
+def _aim(engine: Engine, shape: Shape | None, origin: complex, angle: float, only: Filter) -> None:
     turn = unit(finite("angle", angle))
-    filters = whole("mask", mask), whole("layer", layer or 0), whole("ignore", ignore or 0)
     _, first, last, _ = engine.prepare_query(shape)
-    path, answer = (origin, turn, travel), (0j, 0j, 0.0, 0)
-    engine.pools.space.probe[0] = (*path, first, last, *filters, sensors, *answer)
+    kernels().aim(engine.pools.space, origin, turn, first, last, *only)
 
 
-def first_hit(engine: Engine) -> Hit | None:
-    space = engine.pools.space
-    if not kernels().cast(space):
+def _hit(engine: Engine, finding: Any, whole_way: float) -> Hit:
+    point, normal, fraction, entity, fixture = finding
+    own = fixture_in(registry_of(engine.world).context.entities[entity], fixture)
+    return Hit(entity, as_vector(point), as_vector(normal), whole_way * fraction, fraction, own)
+
+
+def raycast(engine: Engine, start: VectorLike, end: VectorLike, only: Filter) -> Hit | None:
+    origin, goal, corner = _point("start", start), _point("end", end), engine.prepare_query(None)[1]
+    x, y, nx, ny, *rest = kernels().cast_ray(engine.pools.space, origin, goal, corner, *only)
+    if not rest[1]:
         return None
-    _, _, travel, *_, point, normal, fraction, entity = space.probe[0].tolist()
-    return Hit(
-        entity, as_vector(point), as_vector(normal), as_vector(travel).length * fraction, fraction
-    )
+    return _hit(engine, (complex(x, y), complex(nx, ny), *rest), as_vector(goal - origin).length)
 
 
-def overlaps(engine: Engine) -> list[int]:
-    space = engine.pools.space
-    return sorted(set(_all(lambda found: kernels().find_overlaps(space, found))))
+def shape_cast(
+    engine: Engine, shape: Shape, start: VectorLike, end: VectorLike, angle: float, only: Filter
+) -> Hit | None:
+    travel = _point("end", end) - (origin := _point("start", start))
+    _aim(engine, shape, origin, angle, only)
+    if not kernels().cast(space := engine.pools.space, travel, space.findings[:0]):
+        return None
+    return _hit(engine, space.probe[0].tolist()[-5:], as_vector(travel).length)
+
+
+def raycast_all(engine: Engine, start: VectorLike, end: VectorLike, only: Filter) -> list[Hit]:
+    travel = _point("end", end) - (origin := _point("start", start))
+    _aim(engine, None, origin, 0.0, only)
+    found = _all(partial(kernels().cast, engine.pools.space, travel), FINDING)
+    return [_hit(engine, one, as_vector(travel).length) for one in _nearest_of_each(found)]
+
+
+def _nearest_of_each(findings: list[Any]) -> list[Any]:
+    """One for each entity, the nearest first."""
+    first: dict[int, Any] = {}
+    for finding in sorted(findings, key=itemgetter(2, 3, 4)):
+        first.setdefault(finding[3], finding)
+    return [*first.values()]
+
+
+def raycast_many(engine: Engine, starts: ArrayLike, ends: ArrayLike, only: Filter) -> Hits:
+    origins, goals = _points("starts", starts), _points("ends", ends)
+    if 1 not in (len(origins), len(goals)) and len(origins) != len(goals):
+        raise InvalidValueError(f"there are {len(origins):,} starts but {len(goals):,} ends")
+    origins, goals = map(np.array, np.broadcast_arrays(origins, goals))
+    found, travel = np.empty(len(goals), FINDING), goals - origins
+    _aim(engine, None, 0j, 0.0, only)
+    kernels().cast_rays(engine.pools.space, origins, goals, found)
+    point, normal = (found[name].copy().view(float).reshape(-1, 2) for name in ("point", "normal"))
+    fraction = found["fraction"].copy()[:, None]
+    distance = length(travel.view(float).reshape(-1, 2)) * fraction
+    return Hits(found["entity"].copy(), point, normal, distance, fraction)
+
+
+def _points(label: str, values: ArrayLike) -> Array:
+    x, y = declare("raycast_many", label, Vec2, REQUIRED).check_many(values)
+    if len(x) > MAX_RAYS:
+        raise InvalidValueError(f"raycast_many takes at most {MAX_RAYS:,} rays")
+    return np.column_stack([x, y]).view(complex)[:, 0]
+
+
+def nearest(engine: Engine, point: VectorLike, within: float, only: Filter) -> Hit | None:
+    within = _reach("within", within)
+    _aim(engine, None, _point("point", point), 0.0, only)
+    if not kernels().find_nearest(space := engine.pools.space, within, space.findings[:0]):
+        return None
+    hit = _hit(engine, space.probe[0].tolist()[-5:], 1.0)
+    return replace(hit, fraction=hit.distance / within if within else 0.0)
+
+
+def all_within(engine: Engine, point: Vec2, within: float, only: Filter) -> list[Hit]:
+    """The nearest point of each collider."""
+    _aim(engine, None, complex(*point), 0.0, only)
+    found = _all(partial(kernels().find_nearest, engine.pools.space, within), FINDING)
+    return [_hit(engine, one, 1.0) for one in _nearest_of_each(found)]
+
+
+def overlaps(
+    engine: Engine, shape: Shape | None, position: VectorLike, angle: float, only: Filter
+) -> list[int]:
+    _aim(engine, shape, _point("position", position), angle, only)
+    return sorted(set(_all(partial(kernels().find_overlaps, engine.pools.space))))
 
 
 def contacts_of(engine: Engine, entity: int, row: int) -> list[Contact]:
@@ -68,15 +148,19 @@ def contacts_of(engine: Engine, entity: int, row: int) -> list[Contact]:
         both = components[entity], components[other]
         place = point.real, point.imag, normal.real, normal.imag
         blow = float(pair["impulse"]), max(int(pair["bounces"]), 1)
-        contacts.append(Contact(entity, other, *blow, *place, *both))
+        speed, step = space.meetings[link // 2].tolist()
+        numbers = space.materials["fixture"][[pair["a"], pair["b"]][:: -1 if is_b else 1]].tolist()
+        speed = speed if step == engine.pools.header["step"] else 0.0
+        ours, theirs = map(fixture_in, both, numbers)
+        contacts.append(Contact(entity, other, *blow, *place, *both, speed, ours, theirs))
     return sorted(contacts, key=lambda contact: contact.b)
 
 
-def _all(search: Callable[[Array], int]) -> list[Any]:
+def _all(search: Callable[[Array], int], kind: Any = np.int64) -> list[Any]:
     """Run a kernel that fills a buffer, again with a larger one if that was too small."""
-    found = np.empty(32, np.int64)
+    found = np.empty(32, kind)
     while (count := search(found)) > len(found):
-        found = np.empty(count, np.int64)
+        found = np.empty(count, kind)
     return list(found[:count].tolist())
 
 

@@ -27,7 +27,7 @@ from ..native.bundle import CACHE_LINE, LANES, Bundle
 Record: TypeAlias = Any
 
 STATIC, KINEMATIC, DYNAMIC = range(3)
-DISTANCE, HINGE, SLIDER, WELD, WHEEL, MOUSE = range(1, 7)
+DISTANCE, HINGE, SLIDER, WELD, WHEEL, MOUSE, PULLEY, GEAR, RACK = range(1, 10)
 RIGID, LIMIT, MOTOR, SPRING = range(4)
 ENDED, BEGAN, BOUNCED = range(3)
 """Kinds of event. The last leaves two pieces as they were, whether touching or apart."""
@@ -87,7 +87,7 @@ HEADER = _record(
         bodies_used pieces_used nodes_used pairs_used joints_used forcing_used
         free_body free_piece free_node free_pair
         live_bodies live_pieces live_pairs broken_joints runaway""",
-    flags="may_sleep spinning reheard forced dragged bouncing bounced",
+    flags="may_sleep spinning reheard forced dragged bouncing bounced fixtures",
 )
 
 # During a step the centre of mass follows centre + path_velocity t + path_acceleration t² / 2, and
@@ -96,6 +96,8 @@ HEADER = _record(
 # carrier: the entity that it rides on. It keeps a fixed distance from `pivot`, a point of that.
 # spot: it has stayed near there for `spot_time`.
 # overlap: its island's, when that last shrank. stalled: the steps since then.
+# Its material is a copy for speed, which holds while the world has no `fixtures`. `restitution`
+# and `one_way` are the most of any piece's.
 # The count of lines is odd, since with a power of two most of the cache would lie idle.
 BODY = _in_lines(
     _record(
@@ -118,7 +120,7 @@ BODY = _in_lines(
         numbers="lag",
         counts="loaded_step",
         indices="row first_joint first_piece state impacts substeps first_carried",
-        flags="changed held will_jam sensor",
+        flags="changed held will_jam",
     ),
     _record(vectors="resting_acceleration spot", numbers="size calm_time calm_speed spot_time"),
     _record(
@@ -126,7 +128,7 @@ BODY = _in_lines(
         counts="checked_step slept_steps carrier",
         indices="next_asleep next_free carrier_row pivot_row next_carried stalled",
     ),
-    _record(vectors="pivot", counts="entity shape layer mask hears_first hears_second"),
+    _record(vectors="pivot", counts="entity shape group hears_first hears_second"),
 )
 
 # A body's forces, in worlds that have some besides gravity. It has the body's index.
@@ -136,25 +138,32 @@ BODY = _in_lines(
 # correction: what the forces' second evaluation adds to the velocity.
 FORCING = _record(
     vectors="""last reaction jerk deflection factor offset moment third_moment correction
-        free_centre""",
+        free_centre held""",
     numbers="""last_spin spin_reaction spin_jerk spin_offset spin_moment spin_third_moment
-        turning last_change usual_change energy_error""",
+        turning last_change usual_change energy_error spin_held""",
     counts="entity step",
     codes="variation",
     flags="lagging solved",
 )
 
-# What a table row's body should be. Entity 0 removes it.
-EDIT = _record(
-    vectors="centroid",
+# A piece's material and filter, at the piece's index. fixture: its number in the shape, or 0.
+MATERIAL = _record(
     numbers="friction restitution rolling_resistance surface_speed",
-    counts="""row entity kind shape first_corner last_corner layer mask hears_first hears_second
-        carrier carrier_row pivot_row""",
+    counts="layer mask",
+    indices="fixture",
     flags="sensor one_way",
 )
 
+# What a table row's body should be. Entity 0 removes it. Its materials come with the edits:
+# the collider's own at `first_material`, and then those of its fixtures.
+EDIT = _record(
+    vectors="centroid",
+    counts="""row entity kind shape first_corner last_corner first_material group hears_first
+        hears_second carrier carrier_row pivot_row""",
+)
+
 # One vertex of a convex piece. A piece's first corner also describes the piece.
-CORNER = _record(vectors="point normal", numbers="radius size core", indices="count")
+CORNER = _record(vectors="point normal", numbers="radius size core", indices="count fixture")
 
 # size: the length that tolerances scale with. core: the radius of a circle that fits inside.
 # reach: the farthest vertex from the centre of mass. low, high: the padded bounding box.
@@ -182,6 +191,9 @@ PAIR = _in_lines(
     _record(vectors="normal point", numbers="impulse met", indices="a b next heap_place"),
 )
 
+# How fast a pair closed when it met in that step. It has the pair's index.
+MEETING = _record(numbers="speed", counts="step")
+
 # A pair that may meet at that time of the step.
 TOI_EVENT = _record(numbers="time", counts="pair")
 
@@ -191,27 +203,31 @@ LINK = _record(indices="next previous other")
 # A pair's first or second contact point. Its forces are the last step's, for warm starting.
 MANIFOLD_POINT = _record("arm_a arm_b", "separation normal_force tangent_force rolling_torque")
 
+# fixtures: a's number times `FIXTURES`, plus b's.
+FIXTURES = 2**31
 EVENT = _joined(
-    _record(numbers="time", counts="a b"),
-    _record(vectors="point normal", numbers="impulse", indices="hits", codes="kind"),
+    _record(numbers="time", counts="a b fixtures"),
+    _record(vectors="point normal", numbers="impulse speed", indices="hits", codes="kind"),
 )
-REPORT = Struct("d qq dddd d i b 0q")
+REPORT = Struct("d qqq dddd dd i b 0q")
 """Reads an `EVENT` as a flat tuple, much faster than NumPy. Those sort by time and pair."""
 
+# force, torque: what it put on b in the last step. force_a: the opposite of what it put on a.
 JOINT = _record(
-    vectors="anchor_a anchor_b axis target arm_b force",
-    numbers="""reference_angle length stiffness damping lower upper motor_speed motor_limit
+    vectors="anchor_a anchor_b axis target over_a over_b arm_b force force_a",
+    numbers="""reference_angle length ratio stiffness damping lower upper motor_speed motor_limit
         break_force break_torque torque substep""",
     counts="kind body_a body_b next_a next_b next rows step",
     flags="collide broken gathered impacted",
 )
 
 # One constrained direction of a joint, in which the bodies separate at the speed
-# along . (v_b - v_a) + lever_b w_b - lever_a w_a + kinematic_speed.
+# along . v_b - along_a . v_a + lever_b w_b - lever_a w_a + kinematic_speed.
+# Only a pulley has two different directions.
 # seen: the error that the solver left. hidden: what was added to it from outside.
 ROW = _joined(
     _record(
-        vectors="along",
+        vectors="along along_a",
         numbers="""lever_a lever_b kinematic_speed error seen hidden mass impulse impact_impulse
             bound stiffness damping""",
         indices="kind",
@@ -219,14 +235,17 @@ ROW = _joined(
     np.dtype([("mix", "f8", (3,))]),
 )
 
-# A query: a shape with its pose and filter, and what a cast has hit.
+# What a query has found. fraction: of a cast's way, or else the distance.
+FINDING = _record(vectors="point normal", numbers="fraction", counts="entity fixture")
+
+# A query: a shape with its pose and filter, and the best finding so far.
 PROBE = _joined(
     _record(
         vectors="origin turn travel",
-        counts="first_corner last_corner mask layer ignored",
+        counts="first_corner last_corner mask layer ignored group found",
         flags="sensors",
     ),
-    _record(vectors="point normal", numbers="fraction", counts="entity"),
+    FINDING,
 )
 
 # A pair that the solver takes in this step. a and b index the states: a body's place among the
@@ -283,11 +302,13 @@ class Space(Bundle):
     movers: Array
     corners: Array
     pieces: Array
+    materials: Array
     nodes: Array
     pairs: Array
     links: Array
     firsts: Array
     seconds: Array
+    meetings: Array
     joints: Array
     rows: Array
     requeries: Array
@@ -308,6 +329,7 @@ class Space(Bundle):
     heap: Array
     cluster: Array
     hits: Array
+    findings: Array
 
     @cached_property
     def event_bytes(self) -> memoryview:

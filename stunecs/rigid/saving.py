@@ -17,6 +17,7 @@ import numpy as np
 from .. import __version__
 from ..dynamics.motion import Motion
 from ..dynamics.processors import PhysicsProcessor
+from ..ecs.checks import each, instance, optional
 from ..ecs.declarations import listed_as, world_processor
 from ..ecs.resources import registry_of, table_of
 from ..ecs.scope import all_processors, first_in_play
@@ -27,12 +28,12 @@ from ..history.saves import Reader, Writer
 from ..history.snapshots import Snapshot, put_back, take
 from . import validation
 from .collision_listeners import _BITS
-from .contact_events import Touch
+from .contact_events import Pair, Touch, ended
 from .joint_sync import Listing
-from .joints import JOINTS, Joint
+from .joints import Joint
 from .pools import LASTING, POOL_LAYOUT, in_use
-from .records import ENDED, REPORT, SLOT
-from .shapes import as_shape
+from .records import REPORT, SLOT
+from .shapes import Fixture, as_shape
 
 if TYPE_CHECKING:
     from ..world import World
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
 # Corners follow from the shapes, and the probe is aimed afresh for each query.
 _STORED = tuple(name for name in LASTING if name not in ("corners", "probe"))
 _COLD_STEPS = 30
+_fixture = optional(instance(Fixture))
 _MALFORMED = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, struct.error)
 # With the release, since the same bytes may come to mean something else.
 LAYOUT = (
@@ -58,8 +60,9 @@ LAYOUT = (
 
 def write(engine: Engine, file: Writer) -> None:
     world, events, section = engine.world, engine.events, file.document["physics"]
-    touches = [events.owed.get((a, b)) or Touch({a: {}, b: {}}, []) for a, b in events.touching]
-    section["touches"] = [_write_touch(world, touch, file.encode) for touch in touches]
+    section["touches"] = [
+        _write_touch(world, pair, events.owed.get(pair), file.encode) for pair in events.touching
+    ]
     section["orphans"] = events.orphans
     cold = [p for p in all_processors(world) if isinstance(p, ColdStart)]
     section["dropping"] = [*dropping(engine), *(e for p in cold for e in p.dropping)]
@@ -67,14 +70,18 @@ def write(engine: Engine, file: Writer) -> None:
         section["cache"] = _write_cache(engine, file.encode)
 
 
-def _write_touch(world: World, touch: Touch, encode: Encoder) -> dict[str, Any]:
+def _write_touch(world: World, pair: Pair, touch: Touch | None, encode: Encoder) -> dict[str, Any]:
     """The end of a contact can still ask for the components of an entity that has gone."""
+    touch = touch or Touch({pair[0]: {}, pair[1]: {}}, [])
     with within(f"the contact of entities {list(touch.components)}"):
         gone = [
             None if world.exists(entity) else encode(tuple(components.values()))
             for entity, components in touch.components.items()
         ]
-    return {"entities": [*touch.components], "gone": gone, "begun": touch.begun}
+    entry: dict[str, Any] = {"entities": [*touch.components], "gone": gone, "begun": touch.begun}
+    if pair[2]:
+        entry["fixtures"] = [pair[2], encode((*map((touch.fixtures or {}).get, pair[:2]),))]
+    return entry
 
 
 def _write_cache(engine: Engine, encode: Encoder) -> dict[str, Any]:
@@ -112,9 +119,7 @@ def read(engine: Engine, file: Reader) -> None:
         except (SaveError, *_MALFORMED):
             put_back(afresh)
     # Each open contact ends after the next step, unless the new solver finds it again.
-    engine.events.held_back = [
-        (math.inf, *pair, 0.0, 0.0, 0.0, 0.0, 0.0, 0, ENDED) for pair in engine.events.touching
-    ]
+    engine.events.held_back = [*map(ended, engine.events.touching)]
     falling = [*map(natural, section.get("dropping", ()))]
     if falling or table_of(world).select(Joint).size:
         world.add_processor(ColdStart(engine, falling))
@@ -130,9 +135,11 @@ def _read_touch(engine: Engine, entry: dict[str, Any], decode: Decoder) -> None:
     }
     begun = [(natural(handler), natural(one), natural(two)) for handler, one, two in entry["begun"]]
     require(all({one, two} == {a, b} for _, one, two in begun), "a contact")
-    engine.events.touching[a, b] = 1
+    numbers, code = entry.get("fixtures", (0, None))
+    fixtures = code and dict(zip((a, b), each(_fixture)("a fixture", decode(code)), strict=True))
+    engine.events.touching[a, b, natural(numbers)] = 1
     if begun:
-        engine.events.owed[a, b] = Touch(components, begun)
+        engine.events.owed[a, b, numbers] = Touch(components, begun, fixtures)
 
 
 def _read_cache(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None:
@@ -152,7 +159,7 @@ def _read_cache(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None:
     (pools.space.header[0],) = arrays["header"]
     for name, records in arrays.items():
         require(len(records) == len(in_use(pools, name)), name)
-    validation.check(arrays, shapes.corners_used, table.size)
+    validation.check(arrays, pools.space.corners[: shapes.corners_used], table.size)
     for name, records in arrays.items():
         in_use(pools, name).view(np.uint8)[:] = records.view(np.uint8)
     live = np.flatnonzero(arrays["bodies"]["entity"])
@@ -175,7 +182,7 @@ def _read_joints(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None
     joints, table = engine.joints, engine.table
     for index, entity, row, code, bodies in cache["joints"]:
         kind, row = decode(code), natural(row, table.size - 1)
-        require(kind in JOINTS and (row, kind) not in joints.index_of, "a joint")
+        require(kind in joints.kinds and (row, kind) not in joints.index_of, "a joint")
         require(len(set(bodies)) == len(bodies) and index not in joints.listings, "a joint")
         joints.free.append(natural(index))
         joints.enlist(Listing(natural(entity), row, kind, tuple(map(natural, bodies))))
@@ -189,7 +196,7 @@ def _read_joints(engine: Engine, cache: dict[str, Any], decode: Decoder) -> None
     }
     present = {
         (row, kind): (table.entities[row], table.stores[kind].objects[row]._bodies())
-        for kind in JOINTS
+        for kind in joints.kinds
         for row in np.flatnonzero(table.stores[kind].present).tolist()
     }
     joints.watch.clear()
@@ -201,8 +208,9 @@ def dropping(engine: Engine) -> list[int]:
     """The entities that `drop_through` is letting through a platform."""
     space = engine.pools.space
     pairs = space.pairs[np.flatnonzero(space.pairs["passing"] & (space.pairs["body_a"] != 0))]
-    a, b = space.bodies[pairs["body_a"]], space.bodies[pairs["body_b"]]
-    return sorted({*a["entity"][b["one_way"]].tolist(), *b["entity"][a["one_way"]].tolist()})
+    entities, one_way = space.bodies["entity"], space.materials["one_way"]
+    a, b = pairs["body_a"][one_way[pairs["b"]]], pairs["body_b"][one_way[pairs["a"]]]
+    return sorted({*entities[a].tolist(), *entities[b].tolist()})
 
 
 @listed_as("ColdStart")

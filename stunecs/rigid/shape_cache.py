@@ -1,14 +1,17 @@
 """The shapes in use, as corner records. Equal shapes share theirs."""
 
+from collections.abc import Iterable
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..ecs.fields import Array
 from ..ecs.vector import Vec2
 from .decomposition import Piece, edges
 from .pools import Pools
 from .records import CORNER
-from .shapes import Shape
+from .shapes import Fixture, Shape
 
 _POINT = Piece((Vec2(),), 0.0)
 
@@ -35,7 +38,7 @@ class ShapeCache:
         entry = self.entries.get(shape)
         if entry is None:
             pieces = shape._pieces if shape else (_POINT,)
-            corners = np.array([corner for piece in pieces for corner in _corners(piece)], CORNER)
+            corners = corners_of(pieces, shape._fixtures if shape else ())
             first, self.corners_used = self.corners_used, self.corners_used + len(corners)
             self._pools.reserve("corners", self.corners_used)
             self._pools.space.corners[first : self.corners_used] = corners
@@ -65,7 +68,13 @@ class ShapeCache:
         self.tidy_at = 2 * self.corners_used + max(4096, len(space.pieces))
 
 
-def _corners(piece: Piece) -> list[tuple[Any, ...]]:
+def corners_of(pieces: Iterable[Piece], fixtures: Iterable[Fixture] = ()) -> Array:
+    numbers = {fixture: number for number, fixture in enumerate(fixtures, 1)}
+    corners = [_corners(piece, numbers.get(piece.fixture, 0)) for piece in pieces]
+    return np.array([*chain.from_iterable(corners)], CORNER)
+
+
+def _corners(piece: Piece, fixture: int) -> list[tuple[Any, ...]]:
     points, sides = piece.points, [end - start for start, end in edges(piece.points)]
     normals = [Vec2(side.y, -side.x).normalized() if any(side) else Vec2(0, 1) for side in sides]
     middle = sum(points, Vec2()) / len(points)
@@ -73,6 +82,6 @@ def _corners(piece: Piece) -> list[tuple[Any, ...]]:
     core = piece.radius + (inside if len(points) > 2 else 0.0)
     size = max(core, 0.1 * max((point - middle).length for point in points))
     return [
-        (complex(*p), complex(*n), piece.radius, size, core, len(points))
+        (complex(*p), complex(*n), piece.radius, size, core, len(points), fixture)
         for p, n in zip(points, normals, strict=True)
     ]

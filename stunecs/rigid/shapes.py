@@ -3,13 +3,24 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
-from ..ecs.checks import Range, finite, positive, vector, whole
+from ..ecs.checks import (
+    Check,
+    Range,
+    boolean,
+    finite,
+    fraction,
+    non_negative,
+    optional,
+    positive,
+    vector,
+    whole,
+)
 from ..ecs.declarations import immutable, saved_as
 from ..ecs.errors import InvalidTypeError, InvalidValueError
 from ..ecs.vector import Vec2, VectorLike
@@ -29,6 +40,18 @@ MAX_CHAIN_POINTS = 1_000_000
 # Fourth powers of lengths appear in inertia, and must neither overflow nor vanish.
 _size = Range(1e-30, 1e30, "positive and finite (1e-30 to 1e30)")
 _thickness = Range(0.0, 1e30, "finite and at least 0")
+
+MATERIAL_CHECKS: dict[str, Check] = {
+    "friction": non_negative,
+    "restitution": fraction,
+    "rolling_resistance": non_negative,
+    "surface_speed": finite,
+    "layer": whole,
+    "mask": whole,
+    "sensor": boolean,
+    "one_way": boolean,
+}
+"""What a `Fixture` may have in place of its collider's."""
 
 _BEND = math.radians(2)
 _sweep = Range(-math.tau - 1e-9, math.tau + 1e-9, "in radians, and at most one turn")
@@ -53,7 +76,17 @@ class Shape:
 
     @cached_property
     def _mass(self) -> MassProperties:
-        return mass_properties(self._pieces)
+        return mass_properties(self._solid._pieces)
+
+    @property
+    def _solid(self) -> Shape:
+        """Without its sensor fixtures, unless it has nothing else."""
+        return self
+
+    @property
+    def _fixtures(self) -> tuple[Fixture, ...]:
+        """They are numbered from 1 in this order."""
+        return ()
 
     @property
     def area(self) -> float:
@@ -62,8 +95,11 @@ class Shape:
 
     @property
     def centroid(self) -> Vec2:
-        """The centre of mass at even density."""
+        """The centre of mass."""
         return self._mass.centroid
+
+    def _only_senses(self) -> bool:
+        return False
 
     def _check(self, **checks: Any) -> None:
         for name, check in checks.items():
@@ -222,11 +258,87 @@ class Compound(Shape):
 
     @cached_property
     def _outline(self) -> tuple[Piece, ...]:
-        return tuple(piece for shape in self.shapes for piece in shape._outline)
+        return tuple(piece for shape in self._solid.shapes for piece in shape._outline)
 
     @cached_property
     def _pieces(self) -> tuple[Piece, ...]:
         return tuple(piece for shape in self.shapes for piece in shape._pieces)
+
+    @cached_property
+    def _solid(self) -> Compound:
+        solids = [shape._solid for shape in self.shapes]
+        kept = tuple(shape for shape in solids if not shape._only_senses())
+        return self if kept in ((), self.shapes) else Compound(kept)
+
+    @cached_property
+    def _fixtures(self) -> tuple[Fixture, ...]:
+        return tuple(dict.fromkeys(one for shape in self.shapes for one in shape._fixtures))
+
+    def _only_senses(self) -> bool:
+        return all(shape._only_senses() for shape in self.shapes)
+
+
+@saved_as("Fixture")
+@dataclass(frozen=True)
+class Fixture(Shape):
+    """One of a collider's shapes, with a material, a filter and collision events of its own.
+
+    It gives its `shape` a `friction`, `restitution`, `sensor`, `one_way`, `rolling_resistance`,
+    `surface_speed`, `layer` or `mask`. What is left as None is the `Collider`'s. A sensor has no
+    mass and is not drawn.
+    """
+
+    shape: Shape | Sequence[Shape]
+    _: KW_ONLY
+    friction: float | None = None
+    restitution: float | None = None
+    sensor: bool | None = None
+    one_way: bool | None = None
+    rolling_resistance: float | None = None
+    surface_speed: float | None = None
+    layer: int | None = None
+    mask: int | None = None
+    relative_density: float = 1.0
+    """Its density over that of the body's plain shapes."""
+
+    def __post_init__(self) -> None:
+        self._check(shape=as_shape, relative_density=_size)
+        self._check(**{name: optional(check) for name, check in MATERIAL_CHECKS.items()})
+        if self._inner._fixtures:
+            raise InvalidValueError("Fixture.shape cannot hold another Fixture")
+
+    @property
+    def _inner(self) -> Shape:
+        return cast(Shape, self.shape)
+
+    @cached_property
+    def _outline(self) -> tuple[Piece, ...]:
+        return self._inner._outline
+
+    @cached_property
+    def _pieces(self) -> tuple[Piece, ...]:
+        return tuple(piece._replace(fixture=self) for piece in self._inner._pieces)
+
+    @property
+    def _fixtures(self) -> tuple[Fixture, ...]:
+        return (self,)
+
+    def _only_senses(self) -> bool:
+        return bool(self.sensor)
+
+
+def members_of(shape: Compound | Fixture) -> tuple[Shape, ...]:
+    """Those that are drawn."""
+    return shape._solid.shapes if isinstance(shape, Compound) else (shape._inner,)
+
+
+def solid_part(shape: Shape) -> Shape:
+    return shape._solid
+
+
+def fixture_of(shape: Shape, number: int) -> Fixture | None:
+    """The one that the solver knows by that number."""
+    return shape._fixtures[number - 1] if 0 < number <= len(shape._fixtures) else None
 
 
 def as_shape(label: str, value: Any) -> Shape:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..ecs.fields import Array
 from ..history.container import require
-from .records import BOUNCED, DYNAMIC, MOUSE, ROWS_PER_JOINT, SPRING, STATIC
+from .records import BOUNCED, DYNAMIC, RACK, ROWS_PER_JOINT, SPRING, STATIC
 
 _HUGE = 2**62
 # Array -> fields -> the most that they may be: a number, a count in the header, or None for bits.
@@ -19,7 +19,7 @@ LIMITS: dict[str, dict[str, int | str | None]] = {
         "phase replans queued runaway": 0,
         "step contacts searches woken impacts toi_iterations broken_joints churn disorder": _HUGE,
         "batches_wanted carried": _HUGE,
-        "order": 4,
+        "order": 5,
         "bodies_used pieces_used nodes_used pairs_used joints_used": _HUGE,
         "movers free_body live_bodies forcing_used": "bodies_used",
         "requeries free_piece live_pieces": "pieces_used",
@@ -35,8 +35,10 @@ LIMITS: dict[str, dict[str, int | str | None]] = {
         "next_in_island mover next_asleep next_free": "bodies_used",
         "first_piece": "pieces_used",
         "first_joint": "joints_used",
-        "layer mask hears_first hears_second": None,
+        "group hears_first hears_second": None,
     },
+    "materials": {"layer mask": None, "fixture": _HUGE},
+    "meetings": {"step": "step"},
     "forcing": {"entity": _HUGE, "step": "step", "variation": 2},
     "pieces": {
         "first count first_link moves": _HUGE,
@@ -57,14 +59,14 @@ LIMITS: dict[str, dict[str, int | str | None]] = {
     },
     "links": {"next previous": _HUGE, "other": "pieces_used"},
     "joints": {
-        "kind": MOUSE,
+        "kind": RACK,
         "rows": ROWS_PER_JOINT,
         "step": "step",
         "body_a body_b": "bodies_used",
         "next_a next_b next": "joints_used",
     },
     "rows": {"kind": SPRING},
-    "events": {"a b hits": _HUGE, "kind": BOUNCED},
+    "events": {"a b fixtures hits": _HUGE, "kind": BOUNCED},
 }
 _MAY_BE_INFINITE = """size clearance distance time lower upper motor_limit bound
     break_force break_torque"""
@@ -72,7 +74,7 @@ _POOLS = ("bodies", "pieces", "nodes", "pairs", "joints")
 _LARGEST = 1e100
 
 
-def check(arrays: dict[str, Array], corners: int, rows: int) -> None:
+def check(arrays: dict[str, Array], corners: Array, rows: int) -> None:
     """Raises ValueError unless the arrays are as a step could have left them."""
     header = arrays["header"][0]
     _check_ranges(arrays)
@@ -88,7 +90,11 @@ def check(arrays: dict[str, Array], corners: int, rows: int) -> None:
     own = pieces[live_pieces]
     require(bodies["entity"][own["body"]].all(), "a piece's body")
     _lists(bodies["first_piece"], live_pieces, pieces["next"], pieces["body"])
-    require((own["count"] > 0).all() and (own["first"] <= corners - own["count"]).all(), "a piece")
+    require(
+        (own["count"] > 0).all() and (own["first"] <= len(corners) - own["count"]).all(), "a piece"
+    )
+    numbers = arrays["materials"]["fixture"][live_pieces]
+    require((numbers == corners["fixture"][own["first"]]).all(), "a piece's fixture")
     waiting = arrays["requeries"][: header["requeries"]]
     require(_same(waiting, np.flatnonzero(pieces["to_requery"])), "the list of moved pieces")
     for records, live in ((bodies, live_bodies), (pieces, live_pieces), (pairs, live_pairs)):

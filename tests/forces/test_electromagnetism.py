@@ -3,8 +3,17 @@ import math
 import numpy as np
 import pytest
 
-from stunecs import Charge, ElectricField, IgnoreGravity, MagneticField, Mass, Position, Velocity
-from stunecs.testing import assert_conserved, assert_trajectory, evaluate_force
+from stunecs import (
+    Charge,
+    Coulomb,
+    ElectricField,
+    IgnoreGravity,
+    MagneticField,
+    Mass,
+    Position,
+    Velocity,
+)
+from stunecs.testing import assert_conserved, assert_force, assert_trajectory, evaluate_force
 
 
 def test_a_charge_accelerates_along_the_field_and_does_not_fall(world, integrator):
@@ -46,3 +55,21 @@ def test_crossed_fields_pass_one_speed_straight_through(space, integrator):
     space.add_processor(ElectricField((0, 2)))
     space.add_processor(MagneticField(0.5))
     assert_trajectory(space, ion, lambda t: (4 * t, 0), seconds=1)
+
+
+def test_coulombs_law_and_its_potential():
+    nucleus = Position(3, 4), Charge(2)
+    assert evaluate_force(Coulomb(10), Charge(5), others=[nucleus]) == pytest.approx((-2.4, -3.2))
+    ions = [[Position(x, x * x), Charge(q)] for x, q in ((0, 1), (1, -2), (-1, 3))]
+    assert_force(Coulomb(softening=0.3), *ions, mutual=True)
+    assert_force(Coulomb(), *ions, others=[nucleus])
+
+
+def test_rutherford_scattering(space):
+    """tan(angle / 2) = k q Q / (m v² b), which is 1 here."""
+    space.integrator, space.dt = "adaptive", 100
+    space.spawn(Position(), Charge(2))
+    alpha = space.spawn(Position(-1e4, 1), Velocity(1, 0), Mass(4), Charge(2))
+    space.add_processor(Coulomb(1))
+    space.run(seconds=2e4)
+    assert space.get(alpha, Velocity) == pytest.approx((0, 1), abs=1e-3)

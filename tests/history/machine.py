@@ -71,15 +71,19 @@ def meddle(world, *_):
         act(world, IN_HANDLERS)
 
 
+def key_of(contact):
+    return contact.a, contact.b, repr(contact.fixture_a), repr(contact.fixture_b)
+
+
 def began(world, a, b, contact):
-    Books.of(world).open[a, b] += 1
-    assert Books.of(world).open[a, b] == 1, "a second begin with no end between"
-    note(world, a, b, contact.impulse)
+    Books.of(world).open[key := key_of(contact)] += 1
+    assert Books.of(world).open[key] == 1, "a second begin with no end between"
+    note(world, a, b, contact.impulse, contact.speed)
     meddle(world)
 
 
 def ended(world, a, b, contact):
-    assert Books.of(world).open.pop((a, b), 0) == 1, "an end with no begin"
+    assert Books.of(world).open.pop(key_of(contact), 0) == 1, "an end with no begin"
     meddle(world)
 
 
@@ -106,11 +110,14 @@ def shape(dice):
     size = dice.uniform(0.3, 0.8)
     wedge = s.Polygon([(0, 0), (size, 0), (0, size)])
     two = [s.Circle(0.2, offset=(0.3, 0)), s.Box(size, 0.2)]
-    return dice.choice([s.Circle(size / 2), s.Box(size, 0.5), s.Capsule(size, 0.2), wedge, two])
+    own = [s.Fixture(two[0], sensor=dice.random() < 0.5, restitution=0.5), two[1]]
+    plain = [s.Circle(size / 2), s.Box(size, 0.5), s.Capsule(size, 0.2)]
+    return dice.choice([*plain, wedge, two, own])
 
 
 def collider(dice):
     rare = {name: dice.random() < 0.1 for name in ("sensor", "one_way")}
+    rare["group"] = dice.choice([0, 0, 0, 1])
     return s.Collider(shape(dice), restitution=dice.choice([0, 0, 0.7]), **rare)
 
 
@@ -118,8 +125,12 @@ def two_bodies(kind, *arguments):
     return lambda w, d: kind(pick(w, s.Mass), pick(w, s.Position), *arguments)
 
 
-def joint(kind):
-    return lambda w, d: kind(pick(w, s.Position), pick(w, s.Mass), break_force=d.choice([20, 1e6]))
+def joint(kind, *more):
+    def make(world, dice):
+        ends = pick(world, s.Position), pick(world, s.Mass)
+        return kind(*ends, *more, break_force=dice.choice([20, 1e6]))
+
+    return make
 
 
 COMPONENTS = {
@@ -131,8 +142,11 @@ COMPONENTS = {
     s.Character: lambda w, d: s.Character(move=(1, 0), jump=d.random() < 0.5),
     s.Charge: lambda w, d: s.Charge(d.uniform(-1, 1)),
     s.Collider: lambda w, d: collider(d),
+    s.Density: lambda w, d: s.Density(d.uniform(1, 9)),
     s.Emitter: lambda w, d: s.Emitter(30, burst=2, once=d.random() < 0.2),
     s.Force: lambda w, d: s.Force(*point(d)),
+    s.GearJoint: joint(s.GearJoint, -2),
+    s.GravityScale: lambda w, d: s.GravityScale(d.uniform(-1, 2)),
     s.Inertia: lambda w, d: s.Inertia(0.3),
     s.Lifetime: lambda w, d: s.Lifetime(d.uniform(0, 0.2)),
     s.Mass: lambda w, d: s.Mass(d.uniform(0.5, 3)),
@@ -140,6 +154,8 @@ COMPONENTS = {
     s.MouseJoint: lambda w, d: s.MouseJoint(pick(w, s.Mass), point(d)),
     s.Parent: lambda w, d: s.Parent(pick(w, s.Position), point(d, 1), upright=d.random() < 0.3),
     s.Position: lambda w, d: s.Position(*point(d)),
+    s.PulleyJoint: joint(s.PulleyJoint, (-1, 4), (1, 4)),
+    s.RackJoint: joint(s.RackJoint, 0.3),
     s.Rotation: lambda w, d: s.Rotation(d.uniform(-3, 3)),
     s.Spring: two_bodies(s.Spring, 5),
     s.SpringTo: lambda w, d: s.SpringTo(point(d), 5),
@@ -148,6 +164,7 @@ COMPONENTS = {
     s.Timer: lambda w, d: s.Timer(0.05, meddle, repeat=True),
     s.Torque: lambda w, d: s.Torque(0.1),
     s.Velocity: lambda w, d: s.Velocity(*point(d, 6)),
+    s.WrapAround: lambda w, d: s.WrapAround((-2, -2, 2, 3)),
     Tag: lambda w, d: Tag([d.random()]),
     **{
         kind: joint(kind)
@@ -181,7 +198,9 @@ def spawn(world, dice):
 @action()
 def spawn_many(world, dice):
     places = s.Position.many([point(dice) for _ in range(3)])
-    world.spawn_many(places, s.Mass(1), collider(dice), Tag([]))
+    bodies = world.spawn_many(places, s.Mass(1), collider(dice), Tag([]))
+    if dice.random() < 0.3:
+        world.spawn_many(s.DistanceJoint.many(bodies[:-1], bodies[1:]))
 
 
 @action(4)
@@ -231,6 +250,8 @@ def push(world, dice):
     world.apply_impulse(body, point(dice), at=dice.choice([None, point(dice)]))
     world.drop_through(body)
     world.apply_torque(body, 0.1)
+    note(world, world.blast(point(dice), 1, 1), world.is_asleep(body))
+    world.set_asleep(pick(world, s.Collider, s.Mass), dice.random() < 0.7)
 
 
 @action(3)
@@ -240,13 +261,17 @@ def look(world, dice):
     note(world, world.at_point(start), world.overlapping(shape(dice), end))
     note(world, world.energy().kinetic, world.momentum(), world.angular_momentum())
     note(world, world.contacts(body), world.acceleration(body), s.in_play(world).entities.tolist())
+    note(world, world.raycast_all(start, end), world.nearest(start))
+    note(world, world.raycast_many(start, [end]).entities.tolist())
+    note(world, [(one.angle, one.travel, one.speed) for _, (one,) in world.query(s.Joint)])
     world.forces_on(body)
     note(world, world.single(Health))
 
 
 @action()
 def change_settings(world, dice):
-    world.integrator = dice.choice(["semi_implicit", "euler", "verlet", "rk4"])
+    world.integrator = dice.choice(["semi_implicit", "euler", "verlet", "rk4", "adaptive"])
+    world.tolerance = 1e-3
     world.gravity = dice.choice([(0, -9.8), (0, 0), (2, -5)])
     world.sleep, world.time_scale, world.enabled = dice.random() < 0.8, dice.uniform(0.5, 2), True
     world.dt, world.outcome = dice.choice([1 / 60, 1 / 90]), dice.choice([None, "won"])
@@ -254,13 +279,17 @@ def change_settings(world, dice):
 
 
 def drag(bodies):
-    return -0.1 * bodies.velocity
+    near = bodies.pairs(within=1)
+    return near.total(-near.offset) - 0.1 * bodies.velocity + 0.1 * bodies.noise()
+
+
+FORCES = (s.MagneticField, 1), (s.Buoyancy, 0), (s.Coulomb, 0.1), (s.Liquid, 0)
 
 
 @action(2)
 def change_processors(world, dice):
     own = [p for p in world.processors if getattr(p, "function", 0) in (drag, meddle)]
-    own += [p for p in world.processors if isinstance(p, (s.MagneticField, s.Buoyancy, s.Drag))]
+    own += [p for p in world.processors if type(p) in (*dict(FORCES), s.Drag)]
     if own and dice.random() < 0.5:
         world.remove_processor(dice.choice(own))
     elif dice.random() < 0.3:
@@ -268,7 +297,8 @@ def change_processors(world, dice):
     elif dice.random() < 0.5:
         world.add_processor(meddle, dice.choice([*s.Stage][:-1]))
     else:
-        world.add_processor(dice.choice([s.MagneticField(1), s.Buoyancy(), s.Drag(linear=0.1)]))
+        forces = [kind(setting) for kind, setting in FORCES]
+        world.add_processor(dice.choice([*forces, s.Drag(linear=0.1, angular=0.1)]))
 
 
 @action(3)

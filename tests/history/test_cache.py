@@ -29,7 +29,8 @@ def test_an_honest_cache_is_sound(seed):
             play(world, step, step + 10)
             engine = Engine.of(world)
             arrays = {name: in_use(engine.pools, name) for name in saving._STORED}
-            validation.check(arrays, engine.shapes.corners_used, table_of(world).size)
+            corners = engine.pools.space.corners[: engine.shapes.corners_used]
+            validation.check(arrays, corners, table_of(world).size)
         assert arrays["header"]["pairs_used"] > 0
 
 
@@ -152,5 +153,6 @@ def test_a_record_that_points_to_itself_is_found(array, field):
         arrays = {name: in_use(engine.pools, name).copy() for name in saving._STORED}
         index = np.flatnonzero(arrays[array][field])[-1]
         arrays[array][field][index] = index
+        corners = engine.pools.space.corners[: engine.shapes.corners_used]
         with pytest.raises(ValueError, match=r"list|tree"):
-            validation.check(arrays, engine.shapes.corners_used, table_of(world).size)
+            validation.check(arrays, corners, table_of(world).size)

@@ -16,6 +16,7 @@ import pytest
 from doctoring import doctored, places
 from games_1 import Hero, Purse, Typist, build_dungeon, build_typist, dungeon, pause
 from museum_1 import Cabinet, museum, ring, values
+from workshop_1 import BLADE, Findings, workshop
 
 import stunecs
 from stunecs import (
@@ -41,7 +42,7 @@ from stunecs.history.saves import field_key
 
 SAMPLES = Path(__file__).parent / "samples"
 SIMULATING = ("ecs", "dynamics", "forces", "rigid", "play", "history")
-SAVES = {"museum_1.save": World, "dungeon_1.save": build_dungeon}
+SAVES = {"museum_1.save": World, "dungeon_1.save": build_dungeon, "workshop_1.save": World}
 
 pytestmark = pytest.mark.kernels
 
@@ -62,10 +63,14 @@ def contents(world):
     def plain(thing):
         if isinstance(thing, TileLayer):
             return attributes_of(thing) | {"tiles": thing.tiles.tolist()}
+        if isinstance(thing, Findings):
+            return repr(thing.things)
         if isinstance(thing, Cabinet):
             return [(type(value), value) for value in thing.things["values"]]
         if isinstance(thing, esper.Processor):
             state = {k: plain(v) for k, v in attributes_of(thing).items() if k != "name"}
+            if isinstance(thing, stunecs.Drag):  # the class supplies what the file predates
+                state["angular"] = thing.angular
             return key_of(thing), getattr(thing, "name", None), state
         return thing
 
@@ -84,7 +89,7 @@ def contents(world):
             for entity, _ in world.query(object)
         },
         "processors": [plain(p) for p in world.processors if not belongs_to_world(p)],
-        "world": [world.gravity, world.dt, world.integrator, world.sleep, world.best],
+        "world": [world.gravity, world.dt, world.integrator, world.sleep, vars(world).get("best")],
         "status": [world.outcome, world.time_scale, world.random.getstate()],
     } | settings
 
@@ -111,6 +116,17 @@ def test_every_exhibit_comes_back_as_the_code_would_make_it(sample):
         for world in (made, loaded):
             world.run(seconds=0.1)
         assert loaded.input.axis("turn") == 1
+        assert loaded.arrays(Position).position == pytest.approx(made.arrays(Position).position)
+
+
+def test_the_workshop_comes_back_as_the_code_would_make_it(sample):
+    with World() as made, World() as loaded:
+        made.scenes.switch(workshop)
+        loaded.load(sample("workshop_1.save"))
+        assert contents(loaded) == contents(made)
+        assert (loaded.tolerance, loaded.single(Findings).things[0].fixture) == (1e-6, BLADE)
+        for world in (made, loaded):
+            world.run(seconds=0.2)
         assert loaded.arrays(Position).position == pytest.approx(made.arrays(Position).position)
 
 
@@ -159,6 +175,10 @@ def spelt_out(path):
             del code[2]  # any module in its folder
         elif code[:1] == ["processor"]:
             code[1] = order[code[1]]
+    kinds, section = document["entities"]["kinds"], document["entities"]
+    section["layouts"] = [[kinds[n]["name"] for n in layout] for layout in section["layouts"]]
+    used = {name for layout in section["layouts"] for name in layout}
+    section["kinds"] = {kind["name"]: kind for kind in kinds if kind["name"] in used}
     del document["release"]
     for node, key in list(places(document)):
         if isinstance(place := node[key], dict) and place.keys() == {"type", "shape", "at"}:

@@ -60,11 +60,43 @@ class Cohesion(s.ForceProcessor):
         return len(bodies) * (offset * offset).sum(axis=1, keepdims=True)
 
 
+class Neighbours(s.ForceProcessor):
+    """A push that fades to nothing at `reach`."""
+
+    def __init__(self, reach):
+        self.reach = reach
+
+    def force(self, bodies):
+        near = bodies.pairs(self.reach)
+        return near.total(5 * (near.distance - self.reach) * s.normalized(near.offset))
+
+    def potential(self, bodies):
+        near = bodies.pairs(self.reach)
+        half = 5 * (near.distance - self.reach) ** 2 / 4
+        return near.total(half, half)
+
+
+class Leash(s.ForceProcessor):
+    """A spring from `post` to the point `collar` of every body."""
+
+    def __init__(self, post, collar):
+        self.post, self.collar = post, collar
+
+    def _stretch(self, bodies):
+        return self.post - bodies.position - s.rotated(self.collar, bodies.angle)
+
+    def force(self, bodies):
+        return s.ForceAt(bodies.mass * self._stretch(bodies), self.post - self._stretch(bodies))
+
+    def potential(self, bodies):
+        return bodies.mass * s.length(self._stretch(bodies)) ** 2 / 2
+
+
 class Built(s.World):
     """`bodies` are the entities of the scene's bodies, and `walls` all the other colliders."""
 
     def __init__(self, scene, frame=None, dt=1 / 60):
-        super().__init__((0, 0), dt=dt, integrator=scene.integrator)
+        super().__init__((0, 0), dt=dt, integrator=scene.integrator, tolerance=1e-6)
         self.sleep, self.scene, self.frame = False, scene, frame or Frame()
         self.k, self.sign = scene.scale * self.frame.scale, -1 if self.frame.mirrored else 1
         self.material = {"friction": scene.friction, "restitution": scene.restitution}
@@ -122,13 +154,18 @@ class Built(s.World):
 
     def _add_body(self, index):
         body = self.scene.bodies[index]
+        shape = s.Collider(self._shape(body)).shape
+        aura = s.Fixture(s.Circle(self.k), sensor=True)
+        shapes = {"fixture": [s.Fixture(shape, **self.material)], "sensing fixture": [shape, aura]}
+        extras = {"density": s.Density(body.mass / shape.area), "gravity scale": s.GravityScale(-1)}
         self.bodies[index] = self.spawn(
             *self.pose(body.at, body.angle),
             s.Velocity(*self.velocity(body.velocity)),
             s.AngularVelocity(self.sign * body.spin),
             s.Mass(body.mass),
             s.Charge(body.charge * body.mass),
-            s.Collider(self._shape(body), **self.material),
+            s.Collider(shapes.get(body.extra, shape), **self.material),
+            *[extras[body.extra]] if body.extra in extras else [],
         )
 
     def _add_obstacle(self, obstacle):
@@ -184,9 +221,14 @@ class Built(s.World):
             "wheel": lambda: s.WheelJoint(a, b, axis, stiffness=40, damping=1),
             "motor": lambda: s.HingeJoint(a, b, at, motor_speed=self.sign, max_torque=9 * k * k),
             "piston": lambda: s.SliderJoint(a, b, axis, motor_speed=k, max_force=9 * mass * k),
+            "gear": lambda: s.GearJoint(a, b, -2),
+            "rack": lambda: s.RackJoint(a, b, k / 2, axis),
+            "pulley": lambda: s.PulleyJoint(a, b, self.point(-1 + 9j), self.point(9j), ratio=2),
             "mouse": lambda: s.MouseJoint(b, self.get(b, s.Position), max_force=1e4 * mass * k),
         }
         self.spawn(makers[joint.kind]())
+        if joint.kind == "gear":  # its axles need a carrier
+            self.spawn(s.DistanceJoint(a, b))
 
     def _add_force(self, kind):
         k, first = self.k, self.bodies[0]
@@ -205,6 +247,9 @@ class Built(s.World):
             self.gravity = self.vector(_GRAVITY)
             self.add(first, s.Buoyant(self.scene.bodies[0].mass / 500, k))
             self.add_processor(s.Buoyancy(self.point(0j)[1]))
+        elif kind == "liquid":
+            self.gravity = self.vector(_GRAVITY)
+            self.add_processor(s.Liquid(self.point(0j)[1], density=4 / k**2, drag=0))
         elif kind == "user's wave":
             push = np.array(self.vector(5 + 2j))
             self.add_force(lambda bodies: bodies.mass * math.sin(6 * bodies.time) * push)
@@ -212,6 +257,10 @@ class Built(s.World):
             makers = {
                 "mutual gravity": lambda: s.MutualGravity(0.1 * k**3, softening=0.3 * k),
                 "user's pair": Cohesion,
+                "coulomb": lambda: s.Coulomb(0.1 * k**3, softening=0.3 * k),
+                "neighbours": lambda: Neighbours(2.5 * k),
+                "force at a point": lambda: Leash(self.point(_WELL), self.local(0.2 + 0.1j)),
+                "angular drag": lambda: s.Drag(angular=0.2 * k * k),
                 "electric": lambda: s.ElectricField(self.vector(6 + 3j)),
                 "magnetic": lambda: s.MagneticField(3 * self.sign),
                 "user's well": lambda: Well(self.point(_WELL), 3 * k),

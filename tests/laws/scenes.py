@@ -15,6 +15,12 @@ INNER_FORCES = ("springs", "mutual gravity", "user's pair")
 """Between the bodies, so they keep momentum."""
 FIELDS = ("gravity", "tether", "attractor", "electric", "magnetic", "user's well", "buoyancy")
 OTHER_FORCES = ("drag", "user's wave")
+EXTRAS = {
+    "joint": ("gear", "rack", "pulley"),
+    "force": ("coulomb", "neighbours", "liquid", "force at a point", "angular drag"),
+    "body": ("fixture", "sensing fixture", "density", "gravity scale"),
+}
+"""These replace parts of every other scene."""
 ROOM = 4.0
 """Half the width of the room."""
 _CELL = 2.0
@@ -32,6 +38,7 @@ class Body:
     spin: float
     mass: float
     charge: float
+    extra: str | None = None
 
 
 @dataclass
@@ -72,6 +79,10 @@ class Scene:
 
 
 class Dice(Random):
+    def __init__(self, seed, extras=False):
+        super().__init__(seed)
+        self.extras = extras
+
     def vector(self, most):
         return cmath.rect(self.uniform(0, most), self.uniform(0, math.tau))
 
@@ -136,4 +147,18 @@ class Dice(Random):
             middle = (start + scene.bodies[b].at) / 2
             axis = cmath.rect(1, self.uniform(0, math.tau))
             scene.joints.append(Joint(self.choice(joints), a, b, middle, axis))
+        if self.extras:
+            self.add_extras(scene, forces, joints)
         return scene
+
+    def add_extras(self, scene, forces, joints):
+        """Each only where the law has allowed one of its kind."""
+        if self.random() < 0.2:
+            scene.integrator = "adaptive"
+        for body in scene.bodies:
+            body.extra = self.choice([None, *EXTRAS["body"]])
+        for joint in scene.joints[:1]:  # a pulley is tied to the world, as a mouse joint is
+            joint.kind = self.choice(EXTRAS["joint"][: 3 if "mouse" in joints else 2])
+        kin = "mutual gravity", "user's pair", "buoyancy", "user's well", "drag"
+        allowed = [new for new, old in zip(EXTRAS["force"], kin, strict=True) if old in forces]
+        scene.forces[:1] = self.sample(allowed, min(1, len(allowed)))

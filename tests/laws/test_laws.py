@@ -27,7 +27,7 @@ def law_of(seed):
 @pytest.mark.kernels
 @pytest.mark.parametrize("seed", range(SCENES), ids=lambda seed: f"{law_of(seed).__name__}-{seed}")
 def test_a_generated_scene_keeps_its_law(seed):
-    law_of(seed)(Dice(seed))
+    law_of(seed)(Dice(seed, extras=seed // len(LAWS) % 2))
 
 
 @pytest.mark.kernels

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from stunecs import Vec2
-from stunecs.portable import atan2, cos, exp, sin
+from stunecs.portable import atan2, cos, exp, log, sin
 
 pytestmark = pytest.mark.kernels
 
@@ -98,3 +98,9 @@ def test_what_is_no_real_number_is_refused(wrong):
 @pytest.mark.parametrize("scale", [5e-324, 2.0**-500, 1, 2.0**500, 2.0**1020])
 def test_a_length_neither_overflows_nor_vanishes(scale):
     assert Vec2(3 * scale, -4 * scale).length == 5 * scale
+
+
+def test_the_logarithm_is_within_one_unit():
+    values = [abs(x) for x in spread(-1060, 1024)] + [1 + x for x in spread(-50, -1)]
+    assert worst_error(log, mpmath.log, [x for x in values if x not in (0, 1)]) < 1
+    assert log(np.array([1, 0, math.inf])).tolist() == [0, -math.inf, math.inf]

@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 from stunecs import Box, Circle, Collider, Mass, Position, Rotation, Velocity, World
-from stunecs.rigid.engine import Engine
 
 
 class Scene(World):
@@ -49,11 +48,6 @@ class Scene(World):
     def watch(self, seconds, measure):
         """`measure()` after each step."""
         return [self.step() or measure() for _ in range(round(seconds / self.dt))]
-
-    def asleep(self, entity):
-        engine = Engine.of(self)
-        slot = engine.columns.slot[0, self._registry.row(entity)]
-        return bool(engine.pools.space.bodies["asleep"][slot])
 
 
 def _maker(**defaults):

@@ -48,7 +48,7 @@ def test_every_integrator_bounces_true_and_comes_to_rest(make, integrator):
     heights = world.watch(8, lambda: world.at(ball).y - 0.25)
     assert peaks(heights)[0] / (0.49 * 2) == pytest.approx(1, abs=0.02)
     assert heights[-1] == pytest.approx(0, abs=1e-3)
-    assert world.asleep(ball)
+    assert world.is_asleep(ball)
 
 
 @pytest.mark.parametrize("gap", [0, 0.001, -0.001])

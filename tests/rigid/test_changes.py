@@ -64,7 +64,7 @@ def test_free_flight_is_the_same_to_the_bit_in_a_world_with_colliders(make):
 def sleeper(world, **material):
     ledge, box = world.wall(0, -0.5, 4, 1, **material), world.box(0, 0.5)
     world.run(2)
-    assert world.asleep(box)
+    assert world.is_asleep(box)
     return ledge, box
 
 
@@ -125,7 +125,7 @@ def test_a_slow_glide_never_falls_asleep_and_a_free_body_neither(make):
     world.add_force(lambda bodies: (bodies.y > 5) * np.array([0, 9.8]))
     world.run(5)
     assert world.at(glider).x == pytest.approx(0.01, rel=0.01)
-    assert not world.asleep(floater)
+    assert not world.is_asleep(floater)
 
 
 @pytest.mark.parametrize("speed", [3, 100])
@@ -134,13 +134,13 @@ def test_a_whole_stack_wakes_when_one_is_hit_and_sleeps_again(make, speed):
     world.floor()
     stack = [world.box(0, i + 0.5) for i in range(4)]
     world.run(3)
-    assert all(map(world.asleep, stack))
+    assert all(map(world.is_asleep, stack))
     ball = world.ball(-0.7, 0.5, 0.1, v=(speed, 0), mass=0.01)
     world.run(0.1)
-    assert not any(map(world.asleep, stack))
+    assert not any(map(world.is_asleep, stack))
     world.despawn(ball)
     world.run(4)
-    assert all(map(world.asleep, stack))
+    assert all(map(world.is_asleep, stack))
 
 
 def test_a_body_can_be_frozen_and_released(make):

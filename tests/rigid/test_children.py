@@ -167,7 +167,7 @@ def test_a_child_stops_and_starts_with_its_parent_and_stays_when_set_free(make):
     deck = world.spawn(Parent(root), Collider(Box(4, 0.2), friction=1))
     box = world.box(0, 0.6, friction=1)
     world.run(2)
-    assert world.asleep(box)
+    assert world.is_asleep(box)
     world.remove(root, Static)
     world.run(1)
     assert world.v(box).x == pytest.approx(1)

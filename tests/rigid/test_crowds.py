@@ -81,7 +81,7 @@ def test_mixed_shapes_poured_into_a_bin_fall_asleep(make, count, seed):
     world = make()
     bodies = pour(world, count, seed)
     world.run(10)
-    assert all(map(world.asleep, bodies))
+    assert all(map(world.is_asleep, bodies))
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -134,7 +134,7 @@ def test_resting_sleeping_and_reshaping_are_one_long_touch(make):
     body = world.body(pair, 0, 1)
     events = log(world, body, floor)
     world.run(3)
-    assert world.asleep(body)
+    assert world.is_asleep(body)
     world.get(body, Collider).shape = Circle(0.5)
     world.run(1)
     assert events == [("begin", body, floor)]

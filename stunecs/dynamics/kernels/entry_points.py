@@ -1,6 +1,22 @@
 """The kernels that Python calls."""
 
-from ..step import BUNDLES as BUNDLES
+import numpy as np
+
+from ..pairs import Grid
+from ..step import BLANK_STATE
+from .cell_list import add_by_index, find_pairs, measure_pairs
+from .noise import fill_with_noise
 from .semi_implicit import semi_implicit
 
-__all__ = ["semi_implicit"]
+__all__ = ["add_by_index", "fill_with_noise", "find_pairs", "measure_pairs", "semi_implicit"]
+
+BUNDLES = (BLANK_STATE, Grid.blank(0, (0.0, 0.0)))
+
+_LANES = (np.float64, 2)
+_SEARCH = {"points": _LANES, "others": _LANES, "found": (np.int32, 2)}
+ARRAYS = {
+    "add_by_index": {"totals": _LANES, "indices": np.int64, "amounts": _LANES},
+    "fill_with_noise": {"entities": np.int64, "normals": _LANES},
+    "find_pairs": _SEARCH,
+    "measure_pairs": _SEARCH | {"ends": (np.int64, 2), "spans": _LANES},
+}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...kernels import helper, inline, kernel
-from ..step import DAMPED, DRIVEN, PULLED, TURNED, State
+from ..step import DAMPED, DRIVEN, PULLED, SPIN_DAMPED, TURNED, State
 
 
 @kernel
@@ -11,7 +11,8 @@ def semi_implicit(s: State, lanes: int, dt: float, terms: int) -> int:
     """Advance the moving rows and return -1, or else none, and return a row that is not finite."""
     finite = True
     for lane in range(lanes):
-        driven, damped = lane < 2 and terms & DRIVEN != 0, lane < 2 and terms & DAMPED != 0
+        driven = lane < 2 and terms & DRIVEN != 0
+        damped = terms & (DAMPED if lane < 2 else SPIN_DAMPED) != 0
         for run in range(len(s.runs)):
             # Unsigned indices are quicker.
             for row in range(np.uintp(s.runs[run, 0]), np.uintp(s.runs[run, 1])):
@@ -41,6 +42,8 @@ def _acceleration(s: State, lane: int, row: int, driven: bool) -> float:
 @inline
 def _with_drag(s: State, lane: int, row: int, v: float, dt: float, terms: int) -> float:
     """Damping acts on the new velocity, so it is stable, and turning on the mean (Boris)."""
+    if lane == 2:
+        return float(v / (1.0 + dt * s.drag[4, row]))
     scale: float = 1.0 + dt * s.drag[0, row]
     if terms & PULLED:
         v += dt * s.drag[1 + lane, row]

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ...dynamics.components import Force, IgnoreGravity, Mass, Position, Static, Velocity
+from ...dynamics.components import Force, Mass, Position, Static, Velocity
 from ...dynamics.integrators import VELOCITY_LAG
 from ...dynamics.motion import Motion
 from ...ecs.declarations import listed_as, world_processor
@@ -40,7 +40,7 @@ class Controller:
         self.world, self.entity, self.dt = world, entity, dt
         self.character = world.get(entity, Character)
         self.probes = Probes(world, entity, self.character)
-        self.gravity = 0.0 if world.has(entity, IgnoreGravity) else world.gravity.length
+        self.gravity = self.probes.gravity.length
         self.velocity = self.probes.local(world.get(entity, Velocity))
 
     def steer(self) -> None:

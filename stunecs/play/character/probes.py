@@ -6,20 +6,29 @@ Vectors are complex numbers in the character's own frame, where gravity points a
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
-from ...dynamics.components import POSE, AngularVelocity, Position, Rotation, Static, Velocity
+from ...dynamics.components import (
+    POSE,
+    AngularVelocity,
+    GravityScale,
+    IgnoreGravity,
+    Position,
+    Rotation,
+    Static,
+    Velocity,
+)
 from ...dynamics.motion import Motion
 from ...ecs.resources import registry_of, table_of
 from ...ecs.vector import Vec2, VectorLike
 from ...portable import hypot, unit
-from ...rigid.collider import Collider
+from ...rigid.collider import Collider, setting_of
 from ...rigid.contact import as_vector
 from ...rigid.engine import Engine
-from ...rigid.shapes import Shape
+from ...rigid.queries import raycast, shape_cast
+from ...rigid.shapes import Fixture, Shape, as_shape, solid_part
 from .component import Character
 
 if TYPE_CHECKING:
@@ -60,6 +69,7 @@ class Touch:
     pushed: bool = False
     face: complex = 0j
     """The normal of the surface just beyond the point. On a corner it differs from `normal`."""
+    fixture: Fixture | None = None
 
     @property
     def is_corner(self) -> bool:
@@ -74,16 +84,24 @@ def _breadth(shape: Shape) -> float:
     return min(sides) or max(sides)
 
 
+def gravity_scale(world: World, entity: int) -> float:
+    if world.has(entity, IgnoreGravity):
+        return 0.0
+    return world.get(entity, GravityScale).value if world.has(entity, GravityScale) else 1.0
+
+
 class Probes:
     """Asks the world about one character's surroundings, at one moment."""
 
     def __init__(self, world: World, entity: int, character: Character) -> None:
         self.world, self.entity, self.character = world, entity, character
         self.collider = world.get(entity, Collider)
-        gravity = complex(*world.gravity)
+        self.gravity = world.gravity * gravity_scale(world, entity)
+        gravity = complex(*(self.gravity if any(self.gravity) else world.gravity))
         self._right = UP * gravity / length(gravity) if gravity else 1 + 0j
         self.position = self.local(world.get(entity, Position))
-        self.skin = 0.01 * _breadth(self.collider.shape)
+        self.shape = solid_part(as_shape("shape", self.collider.shape))
+        self.skin = 0.01 * _breadth(self.shape)
         """The length that tolerances scale with."""
         self.lift = 0.1 * self.skin * UP
         """More than a body at rest sinks into the ground."""
@@ -98,9 +116,17 @@ class Probes:
     def contacts(self) -> list[Touch]:
         """The solid things that it touched in the last solve."""
         return [
-            Touch(c.b, self.local(c.point), -self.local(c.normal), pushed=c.impulse > 0)
+            Touch(
+                c.b,
+                self.local(c.point),
+                -self.local(c.normal),
+                0.0,
+                c.impulse > 0,
+                fixture=c.fixture_b,
+            )
             for c in self.world.contacts(self.entity)
-            if not (self.collider.sensor or self.world.get(c.b, Collider).sensor)
+            if not setting_of(self.collider, c.fixture_a, "sensor")
+            if not setting_of(self.world.get(c.b, Collider), c.fixture_b, "sensor")
         ]
 
     def touches(self, entity: int) -> bool:
@@ -108,25 +134,24 @@ class Probes:
 
     def sweep(self, offset: complex, travel: complex) -> Touch | None:
         """What the character would run into, starting `offset` from where it is."""
-        touch = self._cast(self.collider.shape, self.position + offset, travel)
+        touch = self._cast(self.shape, self.position + offset, travel)
         return touch and self._with_face(touch)
 
-    def _cast(
-        self, shape: Shape | Sequence[Shape] | None, start: complex, travel: complex
-    ) -> Touch | None:
+    def _cast(self, shape: Shape | None, start: complex, travel: complex) -> Touch | None:
         world, own = self.world, self.collider
         if own.sensor:
             return None
         ends = self.in_world(start), self.in_world(start + travel)
-        filters: dict[str, Any] = {"mask": own.mask, "layer": own.layer, "ignore": self.entity}
+        engine, only = Engine.of(world), (own.mask, own.layer, self.entity, own.group, False)
         if shape is None:
-            hit = world.raycast(*ends, **filters)
+            hit = raycast(engine, *ends, only)
         else:
             angle = world.get(self.entity, Rotation).angle
-            hit = world.shape_cast(shape, *ends, angle=angle, **filters)
+            hit = shape_cast(engine, shape, *ends, angle, only)
         if hit is None:
             return None
-        return Touch(hit.entity, self.local(hit.point), self.local(hit.normal), hit.distance)
+        point, normal = self.local(hit.point), self.local(hit.normal)
+        return Touch(hit.entity, point, normal, hit.distance, fixture=hit.fixture)
 
     def _with_face(self, touch: Touch) -> Touch:
         if not touch.face:
@@ -185,12 +210,15 @@ class Probes:
             return None
         touch.distance -= self.skin
         is_inside = touch.distance < -0.01 * self.skin and not self.touches(touch.entity)
-        return None if is_inside and self.world.get(touch.entity, Collider).one_way else touch
+        return None if is_inside and self._setting(touch, "one_way") else touch
+
+    def _setting(self, touch: Touch, name: str) -> Any:
+        return setting_of(self.world.get(touch.entity, Collider), touch.fixture, name)
 
     def _still_bears(self, contact: Touch) -> bool:
         """Contacts date from before the last move, so check that it has not left this one."""
         near = self.world.overlapping(
-            self.collider.shape,
+            self.shape,
             self.in_world(self.position - self.skin * contact.normal),
             angle=self.world.get(self.entity, Rotation).angle,
         )
@@ -206,7 +234,7 @@ class Probes:
     def velocity_of(self, touch: Touch) -> complex:
         """How the surface moves at that point, as a platform, a wheel or a conveyor."""
         world, entity = self.world, touch.entity
-        velocity = world.get(entity, Collider).surface_speed * touch.normal / UP
+        velocity: complex = self._setting(touch, "surface_speed") * touch.normal / UP
         point, row = touch.point, registry_of(world).row(entity)
         if mount := Engine.of(world).mounts.of.get(row):
             entity = mount.carrier

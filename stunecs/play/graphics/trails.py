@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 
 from ...dynamics.components import MOTION, Position
+from ...dynamics.periodic import periods_of, wrap_of
 from ...ecs.checks import positive
 from ...ecs.component import Component
 from ...ecs.declarations import listed_as, saved_as, world_processor
@@ -15,6 +16,7 @@ from ...ecs.fields import Array
 from ...ecs.processor import TickingProcessor
 from ...ecs.required_components import bring
 from ...ecs.resources import InternalResource, table_of
+from ...ecs.table import Table
 from ...history.object_snapshot import KEEPERS, append_only
 from ..fields import Size, lanes
 from ..hierarchy import drawn_pose
@@ -107,4 +109,17 @@ class UpdateTrails(TickingProcessor):
         strokes["color"] = [
             first or second or WHITE for first, second in zip(own, look, strict=True)
         ]
-        Strokes.of(world).add(strokes)
+        Strokes.of(world).add(_with_exits(table, strokes))
+
+
+def _with_exits(table: Table, strokes: Array) -> Array:
+    """A stroke that comes in over an edge of a `WrapAround` also goes out over the other."""
+    if not (found := wrap_of(table)):
+        return strokes
+    low, high = np.reshape(found[1].bounds, (2, 2))
+    before, after = ((strokes[end] < low) * 1 - (strokes[end] >= high) for end in ("start", "end"))
+    shifts = np.where(after == 0, before, 0) * periods_of(table)
+    exits = strokes[crossing := shifts.any(axis=1)]
+    for end in ("start", "end"):
+        exits[end] += shifts[crossing]
+    return np.concatenate([strokes, exits])

@@ -7,7 +7,7 @@ from ...kernels import helper, inline
 from ..records import DYNAMIC, KINEMATIC, Columns, Record, Space
 from .collision.broad_phase import bound_path, update_bounds
 from .math2d import centre_at, left_of, redirect, times, unit
-from .solver.islands import wake_jointed
+from .solver.sleep import wake_jointed
 
 
 @inline

@@ -9,11 +9,13 @@ from . import tuning
 from .collision.broad_phase import bound_path, destroy_pair, requery
 from .collision.dynamic_tree import remove_leaf
 from .math2d import length, unit
-from .solver.islands import disturb, wake
+from .solver.sleep import disturb, wake
 
 
 @kernel
-def edit_bodies(s: Space, columns: Columns, edits: Array, moved: Array, mid_step: bool) -> None:
+def edit_bodies(
+    s: Space, columns: Columns, edits: Array, materials: Array, moved: Array, mid_step: bool
+) -> None:
     """Create, change or remove the edited rows' bodies, and follow the rows that were moved."""
     slots = columns.slot[0]
     for edit in edits:
@@ -30,25 +32,25 @@ def edit_bodies(s: Space, columns: Columns, edits: Array, moved: Array, mid_step
         if body.hears_first != edit.hears_first or body.hears_second != edit.hears_second:
             body.hears_first, body.hears_second = edit.hears_first, edit.hears_second
             s.header[0].reheard |= not fresh
+        own = materials[edit.first_material :]
         rebuilt = fresh or (
             body.kind != edit.kind
             or body.shape != edit.shape
-            or body.sensor != edit.sensor
-            or body.layer != edit.layer
-            or body.mask != edit.mask
+            or body.group != edit.group
             or body.carrier != edit.carrier
+            or _has_new_filter(s, body, own)
         )
         body.carrier, body.carrier_row = edit.carrier, edit.carrier_row
         body.pivot_row = edit.pivot_row
-        if _copy_material(body, edit) or rebuilt:
+        if rebuilt or _set_materials(s, body, own):
             disturb(s, index)
         if rebuilt:
             _remove_pieces(s, body)
             _set_kind(s, index, edit.kind)
-            body.shape, body.sensor = edit.shape, edit.sensor
-            body.layer, body.mask = edit.layer, edit.mask
+            body.shape, body.group = edit.shape, edit.group
             body.local_centre = edit.centroid if edit.kind == DYNAMIC else 0j
-            _add_pieces(s, index, edit.first_corner, edit.last_corner)
+            _add_pieces(s, index, edit.first_corner, edit.last_corner, own)
+            _set_materials(s, body, own)
             _follow(s, columns, index, mid_step, rebuilt)
     for row in moved:
         if slots[row]:
@@ -71,18 +73,36 @@ def _follow(s: Space, columns: Columns, index: int, mid_step: bool, always: bool
 
 
 @inline
-def _copy_material(body: Record, edit: Record) -> bool:
+def _has_new_filter(s: Space, body: Record, materials: Array) -> bool:
+    differs, index = False, body.first_piece
+    while index:
+        old, index = s.materials[index], s.pieces[index].next
+        new = materials[old.fixture]
+        differs |= old.sensor != new.sensor or old.layer != new.layer or old.mask != new.mask
+    return differs
+
+
+@inline
+def _set_materials(s: Space, body: Record, materials: Array) -> bool:
     """True if anything differed."""
-    differs: bool = (
-        body.friction != edit.friction
-        or body.restitution != edit.restitution
-        or body.rolling_resistance != edit.rolling_resistance
-        or body.surface_speed != edit.surface_speed
-        or body.one_way != edit.one_way
-    )
-    body.friction, body.restitution = edit.friction, edit.restitution
-    body.rolling_resistance, body.surface_speed = edit.rolling_resistance, edit.surface_speed
-    body.one_way = edit.one_way
+    differs, index = False, body.first_piece
+    body.restitution, body.one_way = 0.0, False
+    body.friction = body.rolling_resistance = body.surface_speed = 0.0
+    while index:
+        old = s.materials[index]
+        new = materials[old.fixture]
+        differs |= (
+            old.friction != new.friction
+            or old.restitution != new.restitution
+            or old.rolling_resistance != new.rolling_resistance
+            or old.surface_speed != new.surface_speed
+            or old.one_way != new.one_way
+        )
+        s.materials[index], index = new, s.pieces[index].next
+        body.restitution = max(body.restitution, new.restitution)
+        body.one_way |= new.one_way
+        body.friction, body.rolling_resistance = new.friction, new.rolling_resistance
+        body.surface_speed = new.surface_speed or body.surface_speed
     return differs
 
 
@@ -133,9 +153,9 @@ def _set_kind(s: Space, index: int, kind: int) -> None:
 
 
 @inline
-def _add_pieces(s: Space, index: int, corner: int, end: int) -> None:
+def _add_pieces(s: Space, index: int, corner: int, end: int, materials: Array) -> None:
     header, body = s.header[0], s.bodies[index]
-    body.reach = length(body.local_centre)
+    body.reach = solid_reach = length(body.local_centre)
     body.compound = corner < end and corner + s.corners[corner].count < end
     body.size = math.inf if corner < end or not body.first_joint else body.size
     while corner < end:
@@ -148,6 +168,8 @@ def _add_pieces(s: Space, index: int, corner: int, end: int) -> None:
         header.live_pieces += 1
         piece, model = s.pieces[at], s.corners[corner]
         piece.body, piece.first, piece.count = index, corner, model.count
+        s.materials[at] = materials[model.fixture]
+        header.fixtures |= model.fixture != 0
         piece.radius, piece.size, piece.core = model.radius, model.size, model.core
         if body.kind == DYNAMIC and not piece.core:
             piece.radius = piece.core = tuning.WIRE_SKIN * piece.size
@@ -155,13 +177,15 @@ def _add_pieces(s: Space, index: int, corner: int, end: int) -> None:
         for vertex in range(corner, corner + model.count):
             piece.reach = max(piece.reach, length(s.corners[vertex].point - body.local_centre))
         body.reach = max(body.reach, piece.reach)
+        if not (model.fixture and s.materials[at].sensor):
+            solid_reach = max(solid_reach, piece.reach)
         piece.next, body.first_piece = body.first_piece, at
         corner += model.count
     at = body.first_piece
     while at:
         piece = s.pieces[at]
         if body.kind == DYNAMIC:  # a sliver of a large body does not make the body small
-            piece.size = max(piece.size, tuning.SMALLEST_SIZE * body.reach)
+            piece.size = max(piece.size, tuning.SMALLEST_SIZE * solid_reach)
         body.size, at = min(body.size, piece.size), piece.next
     piece = s.pieces[body.first_piece]
     is_ball = body.first_piece and not body.compound and piece.count == 1
@@ -201,7 +225,8 @@ def edit_joints(s: Space, edits: Array, places: Array) -> None:
             continue
         if joint.kind:
             edit.next_a, edit.next_b, edit.rows = joint.next_a, joint.next_b, joint.rows
-            edit.force, edit.torque, edit.substep = joint.force, joint.torque, joint.substep
+            edit.force, edit.force_a = joint.force, joint.force_a
+            edit.torque, edit.substep = joint.torque, joint.substep
         else:
             a, b = s.bodies[edit.body_a], s.bodies[edit.body_b]
             edit.next_a, edit.next_b = a.first_joint, b.first_joint
@@ -270,7 +295,7 @@ def pass_through_platforms(s: Space, index: int) -> None:
     while piece:
         link = s.pieces[piece].first_link
         while link:
-            if s.bodies[s.pieces[s.links[link].other].body].one_way:
+            if s.materials[s.links[link].other].one_way:
                 s.pairs[link // 2].passing = True
             link = s.links[link].next
         piece = s.pieces[piece].next

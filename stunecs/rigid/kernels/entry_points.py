@@ -3,29 +3,49 @@
 import numpy as np
 
 from ..pools import BUNDLES as BUNDLES
-from ..records import EDIT, JOINT
+from ..records import CORNER, EDIT, FINDING, JOINT, MATERIAL
+from .buoyancy import measure_submerged
 from .collision.contact_events import hand_over_events
-from .collision.queries import cast, find_overlaps, find_touching
+from .collision.queries import (
+    aim,
+    cast,
+    cast_ray,
+    cast_rays,
+    find_nearest,
+    find_overlaps,
+    find_touching,
+)
 from .edits import edit_bodies, edit_joints, pass_through_platforms
 from .solver.island_solver import solve_islands
+from .solver.sleep import set_asleep
 from .step import abandon_step, take_step
 
 __all__ = [
     "abandon_step",
+    "aim",
     "cast",
+    "cast_ray",
+    "cast_rays",
     "edit_bodies",
     "edit_joints",
+    "find_nearest",
     "find_overlaps",
     "find_touching",
     "hand_over_events",
+    "measure_submerged",
     "pass_through_platforms",
+    "set_asleep",
     "solve_islands",
     "take_step",
 ]
 
 ARRAYS = {
-    "edit_bodies": {"edits": EDIT, "moved": np.int64},
+    "cast": {"found": FINDING},
+    "cast_rays": {"starts": np.complex128, "ends": np.complex128, "found": FINDING},
+    "edit_bodies": {"edits": EDIT, "materials": MATERIAL, "moved": np.int64},
     "edit_joints": {"edits": JOINT, "places": np.int64},
+    "find_nearest": {"found": FINDING},
     "find_overlaps": {"found": np.int64},
     "find_touching": {"found": np.int64},
+    "measure_submerged": {"corners": CORNER, "poses": (np.float64, 2), "moments": (np.float64, 2)},
 }

@@ -23,7 +23,8 @@ from .collision.contact_events import update_touching
 from .collision.narrow_phase import classify_pairs, refine_contacts
 from .math2d import centre_at, dot, length, times, unit
 from .solver.forces import finish_forces, load_forces, write_deviations
-from .solver.islands import build_islands, feels_a_new_force, update_sleep, wake, wake_jointed
+from .solver.islands import build_islands
+from .solver.sleep import feels_a_new_force, update_sleep, wake, wake_jointed
 
 _FINDING, _SOLVING, _FOLLOWING, _CORRECTING = range(1, 5)
 

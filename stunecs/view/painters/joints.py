@@ -9,18 +9,23 @@ import numpy as np
 
 from ...dynamics.components import Position, Velocity
 from ...dynamics.motion import Motion
+from ...dynamics.periodic import nearest_image
 from ...ecs.fields import Array
 from ...ecs.resources import Resource, table_of
+from ...ecs.vector import Vec2
 from ...forces import Spring, SpringTo, normalized, perpendicular
 from ...forces.springs import spring_ends
 from ...play.fields import lanes
 from ...play.graphics.looks import Hidden
 from ...play.hierarchy import drawn_pose
 from ...rigid.collider import Collider
-from ...rigid.joints import JOINTS, DistanceJoint, MouseJoint, SliderJoint, WeldJoint, WheelJoint
+from ...rigid.joints import DistanceJoint, Joint, MouseJoint, SliderJoint, WeldJoint, WheelJoint
+from ...rigid.transmissions import GearJoint, PulleyJoint, RackJoint
 from ...world import World
 from ..canvas import Canvas, PixelPen
 from .visibility import visibility_of
+
+JOINTS = tuple(Joint.__subclasses__())
 
 _COLOR = (170, 182, 204)
 _MOST_ZIGZAGS = 200
@@ -53,13 +58,14 @@ def _ends(world: World, alpha: float) -> tuple[Array, Array]:
     links, ends, whole = spring_ends(table)
     tied, (a, b) = tied[shown[tied]], ends[:, whole & shown[links]]
     starts = np.hstack([lanes(table, SpringTo, "point")[:, tied], drawn_pose(world, a, alpha)[:2]])
-    return starts.T, drawn_pose(world, np.concatenate([tied, b]), alpha)[:2].T
+    stops = drawn_pose(world, np.concatenate([tied, b]), alpha)[:2].T
+    return stops + nearest_image(table, starts.T - stops), stops
 
 
 class Link(IntEnum):
     """What a joint is drawn as."""
 
-    ROD, ROPE, SPRING, HINGE, SLIDER, WELD = range(6)
+    ROD, ROPE, SPRING, HINGE, SLIDER, WELD, PULLEY, GEAR = range(8)
 
 
 class Links(NamedTuple):
@@ -71,6 +77,7 @@ class Links(NamedTuple):
     origins: Array
     """(2, n, 2): where the bodies are. A mouse joint's end a is its target."""
     anchors: Array
+    pulleys: Array
 
 
 _KINDS: dict[type, Link] = {
@@ -78,11 +85,14 @@ _KINDS: dict[type, Link] = {
     WheelJoint: Link.SLIDER,
     WeldJoint: Link.WELD,
     MouseJoint: Link.ROPE,
+    PulleyJoint: Link.PULLEY,
+    GearJoint: Link.GEAR,
+    RackJoint: Link.GEAR,
 }
 _RECORD = np.dtype(
     [
         *((name, int) for name in ("row", "kind", "row_a", "row_b")),
-        *((name, complex) for name in ("anchor_a", "anchor_b")),
+        *((name, complex) for name in ("anchor_a", "anchor_b", "over_a", "over_b")),
         ("dragged", bool),
     ]
 )
@@ -109,7 +119,8 @@ class Linkage(Resource):
         origins, dragged = x + 1j * y, records["dragged"]
         anchors = origins + np.exp(1j * angle) * (records["anchor_a"], records["anchor_b"])
         origins[0, dragged] = anchors[0, dragged] = records["anchor_a"][dragged]
-        points = (np.stack([ends.real, ends.imag], axis=-1) for ends in (origins, anchors))
+        pulleys = np.stack([records["over_a"], records["over_b"]])
+        points = (np.stack([ends.real, ends.imag], axis=-1) for ends in (origins, anchors, pulleys))
         return Links(records["row"], records["kind"], bodies, *points)
 
     def _refresh(self) -> None:
@@ -127,8 +138,11 @@ class Linkage(Resource):
         rows = [self._table.row_of[joint._bodies()[end]] for end in (0, -1)]
         dragged = isinstance(joint, MouseJoint)
         anchor_a, anchor_b, *_ = joint._placement
+        if isinstance(joint, RackJoint):  # its anchor is only where the pinion began
+            anchor_a = Vec2()
         anchors = complex(*(joint.target if dragged else anchor_a)), complex(*anchor_b)
-        return row, _kind(joint), *rows, *anchors, dragged
+        pulleys = [complex(*getattr(joint, name, (0, 0))) for name in ("over_a", "over_b")]
+        return row, _kind(joint), *rows, *anchors, *pulleys, dragged
 
 
 def _kind(joint: Any) -> Link:
@@ -146,7 +160,12 @@ def links_of(world: World, alpha: float) -> Links | None:
 
 
 _STEEL, _FAINT, _HEMP, _HOLE = (200, 210, 228), (200, 210, 228, 70), (214, 178, 120), (22, 26, 36)
-_LINES = ((Link.ROD, _STEEL, 2.5), (Link.ROPE, _HEMP, 1.5), (Link.SLIDER, _STEEL, 1.5))
+_LINES = (
+    (Link.ROD, _STEEL, 2.5),
+    (Link.ROPE, _HEMP, 1.5),
+    (Link.SLIDER, _STEEL, 1.5),
+    (Link.GEAR, _FAINT, 2.0),
+)
 _PIN = 3.5
 """Its radius in screen units."""
 
@@ -176,6 +195,11 @@ def paint_joints(world: World, canvas: Canvas) -> None:
         draw_springs(behind, *anchors[:, springs])
 
     radius, welded = _PIN / world.camera.zoom, kinds == Link.WELD
+    if (reeved := kinds == Link.PULLEY).any():
+        over = links.pulleys.take(shown, axis=1)[:, reeved]
+        behind.lines(anchors[:, reeved], over, _HEMP, 1.5)
+        behind.lines(over[0], over[1], _HEMP, 1.5)
+        in_front.circles(over.reshape(-1, 2), 2 * radius, _HOLE, _STEEL)
     if welded.any():
         in_front.boxes(anchors[1, welded] - radius, anchors[1, welded] + radius, _STEEL)
     in_front.circles(anchors[np.stack([~pinned, ~welded])], radius, _HOLE, _STEEL)

@@ -19,7 +19,7 @@ from ...play.graphics.sprites import Sprite
 from ...play.graphics.tiles import TileLayer
 from ...rigid.collider import Collider
 from ...rigid.decomposition import edges
-from ...rigid.shapes import Circle, Compound, Shape
+from ...rigid.shapes import Circle, Compound, Fixture, Shape, members_of
 from ...world import World
 from ..canvas import Canvas
 from ..instances import SHAPE, Batch, Form, faded
@@ -56,8 +56,8 @@ def reach_of(parts: Array) -> Array:
 
 
 def _parts(shape: Shape) -> Iterator[Part]:
-    if isinstance(shape, Compound):
-        for member in shape.shapes:
+    if isinstance(shape, (Compound, Fixture)):
+        for member in members_of(shape):
             yield from _parts(member)
         return
     for piece in shape._outline:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import games_1
 import museum_1
+import workshop_1
 
 from stunecs import World
 
@@ -13,6 +14,10 @@ if __name__ == "__main__":
     if not (path := HERE / "museum_1.save").exists():
         with World() as world:
             world.scenes.switch(museum_1.museum)
+            world.save(path)
+    if not (path := HERE / "workshop_1.save").exists():
+        with World() as world:
+            world.scenes.switch(workshop_1.workshop)
             world.save(path)
     if not (path := HERE / "dungeon_1.save").exists():
         with games_1.build_dungeon() as world:

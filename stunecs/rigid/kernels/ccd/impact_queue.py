@@ -11,12 +11,19 @@ from ....kernels import helper, inline
 from ...records import DYNAMIC, Record, Space
 from .. import tuning
 from ..children import carry_on
-from ..collision.broad_phase import bound_path, find_pairs
+from ..collision.broad_phase import bound_path, find_pairs, note_meeting
 from ..collision.ghost_collisions import smoothed_manifold
 from ..collision.manifold import Manifold
 from ..math2d import dot, length, redirect
 from .impact_solver import solve_impact
-from .time_of_impact import closing_speed, manifold_at, reach_along, slowest_bounce, time_of_impact
+from .time_of_impact import (
+    closing_speed,
+    manifold_at,
+    reach_along,
+    restitution_of,
+    slowest_bounce,
+    time_of_impact,
+)
 
 
 @helper
@@ -120,11 +127,12 @@ def _handle_impact(s: Space, index: int) -> None:
         if m.distance < 0.0:
             pair.hit, pair.met, pair.normal = True, time, m.normal
             pair.point = m.point_1 if m.gap_1 <= m.gap_2 else m.point_2
+            note_meeting(s, index, closing_speed(a, b, pair.point, m.normal, time))
         elif not exhausted:  # the search ran out of iterations
             _plan(s, index)
         return
 
-    restitution, bounce = max(a.restitution, b.restitution), note_hit(s, 0, index, m)
+    restitution, bounce = restitution_of(s, pair), note_hit(s, 0, index, m)
     is_elastic = restitution == 1.0 and not b.first_joint
     most = tuning.ELASTIC_IMPACTS_PER_BODY if is_elastic else tuning.IMPACTS_PER_BODY
     most = tuning.FEW_IMPACTS if exhausted else most
@@ -180,7 +188,7 @@ def note_hit(s: Space, place: int, index: int, m: Manifold) -> float:
     bounces = closing > slowest_bounce(
         s, index, dot(a.path_acceleration - b.path_acceleration, m.normal)
     )
-    return float(max(a.restitution, b.restitution) if bounces else 0.0)
+    return restitution_of(s, pair) if bounces else 0.0
 
 
 @inline

@@ -6,10 +6,18 @@ from ....ecs.fields import Array
 from ....kernels import helper, inline
 from ...records import DYNAMIC, LIMIT, RIGID, SPRING, Record, Space
 from .. import tuning
+from ..collision.broad_phase import note_meeting
 from ..math2d import centre_at, clamp, cross, dot, left_of, redirect, times, true_velocity
 from ..solver.forces import forcing_of, jerk_weight, note_bounce, repaying
-from ..solver.islands import wake
-from ..solver.joint_solver import add_load, apply_impulse, prepare_rows, row_speed, rows_of
+from ..solver.joint_solver import (
+    add_load,
+    apply_impulse,
+    apply_row,
+    prepare_rows,
+    row_speed,
+    rows_of,
+)
+from ..solver.sleep import wake
 
 
 @helper
@@ -91,7 +99,7 @@ def solve_impact_joints(s: Space, joints: int) -> None:
             else:
                 continue
             row.impact_impulse += change
-            apply_impulse(a, b, row.along, row.lever_a, row.lever_b, change)
+            apply_row(a, b, row, change)
 
 
 @inline
@@ -168,6 +176,11 @@ def _stop(s: Space, hits: Array, joints: int) -> None:
             hit.point += times(hit.other_point - hit.point, hit.second / hit.first)
 
 
+@inline
+def _conveyor(s: Space, pair: Record) -> float:
+    return float(s.materials[pair.a].surface_speed + s.materials[pair.b].surface_speed)
+
+
 @helper
 def _best_factor(
     s: Space, hits: Array, count: int, joints: int, of_paths: bool
@@ -186,8 +199,8 @@ def _best_factor(
         work += dot(momentum, velocity) + turning * spin
         own += dot(momentum, state.velocity) + turning * state.spin
     for hit in hits:  # what a conveyor or a kinematic body puts in does not count
-        a, b = s.bodies[s.pairs[hit.pair].body_a], s.bodies[s.pairs[hit.pair].body_b]
-        work += hit.tangent_impulse * (a.surface_speed + b.surface_speed)
+        a = s.bodies[s.pairs[hit.pair].body_a]
+        work += hit.tangent_impulse * _conveyor(s, s.pairs[hit.pair])
         if a.kind != DYNAMIC:
             swing = times(left_of(hit.point - centre_at(a, time)), a.spin)
             work -= dot(
@@ -207,10 +220,10 @@ def _solve_friction(s: Space, hits: Array, joints: int) -> None:
     for _ in range(tuning.IMPACT_ITERATIONS // 4 if joints or len(hits) > 1 else 1):
         for hit in hits:
             pair = s.pairs[hit.pair]
-            a, b, along = s.bodies[pair.body_a], s.bodies[pair.body_b], left_of(hit.normal)
+            a, b, along = s.materials[pair.a], s.materials[pair.b], left_of(hit.normal)
             limit = math.sqrt(a.friction * b.friction) * hit.first
             if limit:
-                conveyor = a.surface_speed + b.surface_speed
+                conveyor = _conveyor(s, pair)
                 hit.tangent_impulse = _solve_direction(
                     s, pair, hit.point, along, conveyor, hit.tangent_impulse, -limit, limit
                 )
@@ -271,6 +284,7 @@ def solve_impact(s: Space, pairs: int, restitution: float) -> int:
         if hit.first or not place:
             if not pair.hit:
                 pair.met, pair.point = time, hit.point
+                note_meeting(s, hit.pair, hit.closing)
             pair.hit, pair.normal, pair.impulse = True, hit.normal, pair.impulse + hit.first
             pair.bounces += restitution > 0.0 and _is_first_of_its_bodies(s, hits, place)
     _solve_friction(s, hits, joints)

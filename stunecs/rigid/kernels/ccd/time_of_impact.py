@@ -30,11 +30,18 @@ def pressing_force(s: Space, index: int) -> float:
 
 
 @inline
+def restitution_of(s: Space, pair: Record) -> float:
+    if s.header[0].fixtures:
+        return float(max(s.materials[pair.a].restitution, s.materials[pair.b].restitution))
+    return float(max(s.bodies[pair.body_a].restitution, s.bodies[pair.body_b].restitution))
+
+
+@inline
 def slowest_bounce(s: Space, index: int, acceleration: float) -> float:
     """Below this speed a rebound would be pressed back within a step or two: a resting contact."""
     pair, dt = s.pairs[index], s.header[0].dt
     a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
-    if a.jammed or b.jammed or a.will_jam or b.will_jam or not (a.restitution or b.restitution):
+    if a.jammed or b.jammed or a.will_jam or b.will_jam or not restitution_of(s, pair):
         return math.inf
     pressed = max(abs(acceleration), pressing_force(s, index) * (a.inverse_mass + b.inverse_mass))
     speed: float = 2 * pressed * dt + tuning.SLOWEST_BOUNCE * pair.size / dt
@@ -47,7 +54,9 @@ def passes_one_way(s: Space, pair: Record, normal: complex, gap: float, closing:
     a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
     if not (a.one_way or b.one_way):
         return False
-    up = 1j * unit(a.angle) if a.one_way else -1j * unit(b.angle)
+    if not (s.materials[pair.a].one_way or s.materials[pair.b].one_way):
+        return False
+    up = 1j * unit(a.angle) if s.materials[pair.a].one_way else -1j * unit(b.angle)
     if pair.passing or dot(normal, up) < 0.5:
         return True
     rising = closing * s.header[0].dt < -tuning.TOUCHING * pair.size

@@ -4,7 +4,7 @@ import math
 
 from ....ecs.fields import Array
 from ....kernels import helper, inline
-from ...records import BOUNCED, DYNAMIC, ENDED, STATIC, Record, Space
+from ...records import BOUNCED, DYNAMIC, ENDED, FIXTURES, STATIC, Record, Space
 from .. import tuning
 from ..math2d import centre_at, farthest_travel, highest, length, lowest, overlaps, pose_at, times
 from .dynamic_tree import find_pieces, insert_leaf, move_leaf, remove_leaf
@@ -108,7 +108,7 @@ def _pair_up(s: Space, index: int) -> bool:
         link = following
     for found in s.stack[: _find_neighbours(s, piece.low, piece.high)]:
         other = s.pieces[found]
-        if other.seen_by != header.searches and may_collide(s, piece.body, other.body):
+        if other.seen_by != header.searches and may_collide(s, index, found):
             if not header.free_pair and header.pairs_used + 2 >= len(s.pairs):  # one is spare
                 return False
             # The less mobile piece is `a`, whose faces the manifold prefers.
@@ -129,13 +129,15 @@ def _find_neighbours(s: Space, low: complex, high: complex) -> int:
 
 
 @inline
-def may_collide(s: Space, index_a: int, index_b: int) -> bool:
-    a, b = s.bodies[index_a], s.bodies[index_b]
-    if index_a == index_b or not (a.layer & b.mask and b.layer & a.mask):
+def may_collide(s: Space, piece_a: int, piece_b: int) -> bool:
+    one, two = s.materials[piece_a], s.materials[piece_b]
+    index_a, index_b = s.pieces[piece_a].body, s.pieces[piece_b].body
+    if index_a == index_b or not (one.layer & two.mask and two.layer & one.mask):
         return False
-    if a.kind == STATIC and b.kind == STATIC and not (a.sensor or b.sensor):
+    a, b, senses = s.bodies[index_a], s.bodies[index_b], one.sensor or two.sensor
+    if (a.group and a.group == b.group) or (a.kind == STATIC and b.kind == STATIC and not senses):
         return False
-    if min(a.kind, b.kind) != DYNAMIC and _ride_together(a, b) and not (a.sensor or b.sensor):
+    if min(a.kind, b.kind) != DYNAMIC and _ride_together(a, b) and not senses:
         return False
     own = index_a if a.kind > b.kind else index_b  # the ground may have very many joints
     index = s.bodies[own].first_joint
@@ -169,7 +171,9 @@ def _create_pair(s: Space, a: int, b: int) -> None:
     pair.solving = pair.forced = pair.hit = pair.touching = pair.reported = pair.passing = False
     pair.impulse = 0.0
     body_a, body_b = s.bodies[pair.body_a], s.bodies[pair.body_b]
-    pair.is_sensor_pair = body_a.sensor or body_b.sensor or max(body_a.kind, body_b.kind) != DYNAMIC
+    senses = s.materials[a].sensor or s.materials[b].sensor
+    pair.is_sensor_pair = senses or max(body_a.kind, body_b.kind) != DYNAMIC
+    s.meetings[index].step = 0
     pair.heard = is_heard(body_a, body_b)
     # How finely the ground is cut up does not matter to what rolls on it.
     pair.size, pair.distance = s.pieces[b].size, math.inf
@@ -185,7 +189,7 @@ def _create_pair(s: Space, a: int, b: int) -> None:
 def destroy_pair(s: Space, index: int) -> None:
     pair = s.pairs[index]
     if pair.reported:
-        report(s, pair, ENDED)
+        report(s, index, ENDED)
     for side in range(2):
         link = s.links[2 * index + side]
         s.links[link.next].previous = link.previous
@@ -205,15 +209,24 @@ def is_heard(a: Record, b: Record) -> bool:
 
 
 @inline
-def report(s: Space, pair: Record, kind: int) -> None:
+def note_meeting(s: Space, index: int, speed: float) -> None:
+    """The first in a step counts."""
+    if s.meetings[index].step != s.header[0].step:
+        s.meetings[index].step, s.meetings[index].speed = s.header[0].step, max(speed, 0.0)
+
+
+@inline
+def report(s: Space, index: int, kind: int) -> None:
     """Leave an event for Python."""
-    header = s.header[0]
+    header, pair, meeting = s.header[0], s.pairs[index], s.meetings[index]
     event = s.events[header.events]
     header.events += 1
     event.kind, began = kind, kind != ENDED
     if kind != BOUNCED:
         pair.reported = began
     event.a, event.b = s.bodies[pair.body_a].entity, s.bodies[pair.body_b].entity
+    event.fixtures = s.materials[pair.a].fixture * FIXTURES + s.materials[pair.b].fixture
+    event.speed = meeting.speed if began and meeting.step == header.step else 0.0
     event.point, event.normal = pair.point, pair.normal
     event.impulse, event.hits = (pair.impulse, pair.bounces) if began else (0.0, 0)
     event.time = pair.met if began else math.inf

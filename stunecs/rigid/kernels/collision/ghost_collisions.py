@@ -148,7 +148,7 @@ def is_buried(s: Space, pair: Record) -> bool:
         while link and not buried:
             other, link = s.links[link].other, s.links[link].next
             piece = s.pieces[other]
-            if other == obstacle or s.bodies[piece.body].sensor or s.bodies[piece.body].one_way:
+            if other == obstacle or s.materials[other].sensor or s.materials[other].one_way:
                 continue
             if _move_as_one(s, own, piece.body):
                 pose, buried = pose_at(s.bodies[piece.body], 0.0), True

@@ -18,7 +18,7 @@ from ..ccd.time_of_impact import (
     time_of_impact,
 )
 from ..math2d import centre_at, cross, dot, left_of, length, times
-from ..solver.islands import wake
+from ..solver.sleep import rest_together, wake
 from .contact_prediction import predict_contact
 from .ghost_collisions import (
     is_buried,
@@ -45,7 +45,7 @@ def classify_pairs(s: Space) -> None:
         _classify_pair(s, index, pair, a, b)
         if pair.solving and (a.asleep or b.asleep):
             pair.solving = False
-            if pair.real:
+            if not rest_together(s, pair) and pair.real:
                 wake(header, s.bodies, pair.body_a if a.asleep else pair.body_b)
                 continue
         pair.step = step

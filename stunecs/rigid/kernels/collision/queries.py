@@ -11,12 +11,42 @@ from .dynamic_tree import find_pieces
 from .manifold import Manifold, Pose, bounds, collide, distance_to
 
 
+@kernel
+def aim(
+    s: Space, origin: complex, turn: complex, first_corner: int, last_corner: int,
+    mask: int, layer: int, ignored: int, group: int, sensors: bool,
+) -> None:  # fmt: skip
+    """Give the probe its shape, pose and filter."""
+    probe = s.probe[0]
+    probe.origin, probe.turn, probe.group, probe.sensors = origin, turn, group, sensors
+    probe.first_corner, probe.last_corner = first_corner, last_corner
+    probe.mask, probe.layer, probe.ignored = mask, layer, ignored
+
+
 @inline
-def _wanted(body: Record, probe: Record) -> bool:
-    visible = body.layer & probe.mask and (probe.sensors or not body.sensor)
-    return bool(
-        visible and (not probe.layer or body.mask & probe.layer) and body.entity != probe.ignored
-    )
+def _wanted(s: Space, index: int, probe: Record) -> bool:
+    own = s.materials[index]
+    if not (own.layer & probe.mask and (probe.sensors or not own.sensor)):
+        return False
+    body = s.bodies[s.pieces[index].body]
+    is_kin = body.entity == probe.ignored or (probe.group and body.group == probe.group)
+    return bool((not probe.layer or own.mask & probe.layer) and not is_kin)
+
+
+@inline
+def _note(
+    s: Space, index: int, point: complex, normal: complex, fraction: float, found: Array
+) -> None:  # fmt: skip
+    """Add a finding to `found` or, if that is empty, make it the best so far."""
+    probe, entity = s.probe[0], s.bodies[s.pieces[index].body].entity
+    if not len(found):
+        probe.point, probe.normal, probe.fraction = point, normal, fraction
+        probe.entity, probe.fixture = entity, s.materials[index].fixture
+    elif probe.found < len(found):
+        one = found[probe.found]
+        one.point, one.normal, one.fraction = point, normal, fraction
+        one.entity, one.fixture = entity, s.materials[index].fixture
+    probe.found += 1
 
 
 @inline
@@ -44,7 +74,7 @@ def find_overlaps(s: Space, found: Array) -> int:
         for index in s.stack[: find_pieces(s.nodes, s.header[0].root, s.stack, low, high)]:
             other = s.pieces[index]
             body = s.bodies[other.body]
-            if _wanted(body, probe) and _measure(s, other, probe, own, 0j).distance <= 0.0:
+            if _wanted(s, index, probe) and _measure(s, other, probe, own, 0j).distance <= 0.0:
                 if count < len(found):
                     found[count] = body.entity
                 count += 1
@@ -53,10 +83,64 @@ def find_overlaps(s: Space, found: Array) -> int:
 
 
 @kernel
-def cast(s: Space) -> bool:
-    """Move the probe along its `travel`, and note the first thing that it meets."""
+def find_nearest(s: Space, within: float, found: Array) -> int:
+    """Note the pieces within a distance of the probe, which is a point, and return the count."""
     probe = s.probe[0]
-    probe.fraction, probe.entity = 1.0, 0
+    own, point = _load_piece(s, probe.first_corner), probe.origin
+    probe.fraction, probe.entity, probe.found = within, 0, 0
+    s.stack[0], depth = s.header[0].root, int(s.header[0].root != 0)
+    while depth:
+        depth -= 1
+        node = s.nodes[s.stack[depth]]
+        if _distance_to_box(node, point) > probe.fraction:
+            continue
+        if node.left:
+            left, right = s.nodes[node.left], s.nodes[node.right]
+            swap = _distance_to_box(left, point) < _distance_to_box(right, point)
+            s.stack[depth + swap], s.stack[depth + 1 - swap] = node.left, node.right
+            depth += 2
+        elif _wanted(s, node.piece, probe):
+            m = _measure(s, s.pieces[node.piece], probe, own, 0j)
+            gap = max(m.distance, 0.0)
+            if gap <= probe.fraction:
+                _note(s, node.piece, point - times(m.normal, gap), m.normal, gap, found)
+    return int(probe.found)
+
+
+@inline
+def _distance_to_box(node: Record, point: complex) -> float:
+    return length(point - highest(node.low, lowest(point, node.high)))
+
+
+@kernel
+def cast_ray(
+    s: Space, start: complex, end: complex, corner: int,
+    mask: int, layer: int, ignored: int, group: int, sensors: bool,
+) -> tuple[float, float, float, float, float, int, int]:  # fmt: skip
+    """`aim` and `cast` in one call, which gives the finding's fields."""
+    p = s.probe[0]
+    aim(s, start, 1 + 0j, corner, corner + 1, mask, layer, ignored, group, sensors)
+    cast(s, end - start, s.findings[:0])
+    point, normal = p.point, p.normal
+    return point.real, point.imag, normal.real, normal.imag, p.fraction, p.entity, p.fixture
+
+
+@kernel
+def cast_rays(s: Space, starts: Array, ends: Array, found: Array) -> None:
+    probe = s.probe[0]
+    for k, one in enumerate(found):
+        probe.origin = starts[k]
+        if not cast(s, ends[k] - starts[k], found[:0]):
+            probe.point, probe.normal = ends[k], 0j
+        one.point, one.normal = probe.point, probe.normal
+        one.fraction, one.entity = probe.fraction, probe.entity
+
+
+@kernel
+def cast(s: Space, travel: complex, found: Array) -> int:
+    """Move the probe, note what it meets, and return the count."""
+    probe = s.probe[0]
+    probe.travel, probe.fraction, probe.entity, probe.found = travel, 1.0, 0, 0
     corner = probe.first_corner
     while corner < probe.last_corner and s.header[0].root:
         own = _load_piece(s, corner)
@@ -65,17 +149,17 @@ def cast(s: Space) -> bool:
         while depth:
             depth -= 1
             node = s.nodes[s.stack[depth]]
-            if not _is_on_the_way(node, low, high, times(probe.travel, probe.fraction)):
+            if not _is_on_the_way(node, low, high, times(travel, probe.fraction)):
                 continue
             if node.left:  # the nearer child last, so that it is first to shorten the way
                 left, right = s.nodes[node.left], s.nodes[node.right]
-                swap = dot(left.low + left.high - right.low - right.high, probe.travel) < 0.0
+                swap = dot(left.low + left.high - right.low - right.high, travel) < 0.0
                 s.stack[depth + swap], s.stack[depth + 1 - swap] = node.left, node.right
                 depth += 2
-            elif _wanted(s.bodies[s.pieces[node.piece].body], probe):
-                _cast_at(s, node.piece, probe, own, depth)
+            elif _wanted(s, node.piece, probe):
+                _cast_at(s, node.piece, own, depth, found)
         corner += own.count
-    return bool(probe.entity)
+    return int(probe.found)
 
 
 @inline
@@ -92,9 +176,9 @@ def _is_on_the_way(node: Record, low: complex, high: complex, travel: complex) -
 
 
 @inline
-def _cast_at(s: Space, index: int, probe: Record, own: Record, depth: int) -> None:
+def _cast_at(s: Space, index: int, own: Record, depth: int, found: Array) -> None:
     """Newton's method on the gap, which is convex in the distance moved: it never overshoots."""
-    other = s.pieces[index]
+    other, probe = s.pieces[index], s.probe[0]
     near = 1e-10 * other.size + 1e-14 * (length(probe.origin) + length(probe.travel))
     m = _measure(s, other, probe, own, 0j)
     if m.distance < -near and not own.size:  # a ray sees out of the shape that it starts in
@@ -112,9 +196,8 @@ def _cast_at(s: Space, index: int, probe: Record, own: Record, depth: int) -> No
         if fraction > probe.fraction:
             return
         m = _measure(s, other, probe, own, times(probe.travel, fraction))
-    body = s.bodies[other.body]
-    if body.one_way:
-        up = 1j * pose_at(body, 0.0)[1]
+    if s.materials[index].one_way:
+        up = 1j * pose_at(s.bodies[other.body], 0.0)[1]
         if (
             dot(normal, up) < 0.5
             or m.distance < -tuning.PLATFORM_DEPTH * min(own.size, other.size) - near
@@ -128,7 +211,7 @@ def _cast_at(s: Space, index: int, probe: Record, own: Record, depth: int) -> No
         return
     if is_flat:
         point = times(m.point_1 + m.point_2, 0.5)
-    probe.fraction, probe.entity, probe.point, probe.normal = fraction, body.entity, point, normal
+    _note(s, index, point, normal, fraction, found)
 
 
 @helper
@@ -172,10 +255,14 @@ def _is_covered(s: Space, index: int, point: complex, ahead: complex, bottom: in
             depth += 2
         elif node.piece != index and _distance(s, node.piece, before) <= flush:
             other = s.bodies[s.pieces[node.piece].body]
-            if other.entity == body.entity or (
-                _are_alike(body, other)
-                and _wanted(other, s.probe[0])
-                and _distance(s, node.piece, point + ahead) >= -flush
+            is_alike = _are_alike(s.materials[index], s.materials[node.piece])
+            if (is_alike and _wanted(s, node.piece, s.probe[0])) and (
+                other.entity == body.entity
+                or (
+                    body.kind == STATIC
+                    and other.kind == STATIC
+                    and _distance(s, node.piece, point + ahead) >= -flush
+                )
             ):
                 return True
     return False
@@ -183,8 +270,7 @@ def _is_covered(s: Space, index: int, point: complex, ahead: complex, bottom: in
 
 @inline
 def _are_alike(a: Record, b: Record) -> bool:
-    same = a.layer == b.layer and a.sensor == b.sensor and a.one_way == b.one_way
-    return bool(same and a.kind == STATIC and b.kind == STATIC)
+    return bool(a.layer == b.layer and a.sensor == b.sensor and a.one_way == b.one_way)
 
 
 @kernel

@@ -28,11 +28,13 @@ def prepare_points(s: Space, batches: Array, h: float) -> Overlap:
         _look_ahead(s, batches, i)
         pair = each(s.pairs, batch.pair)
         a, b = each(s.bodies, pair.body_a), each(s.bodies, pair.body_b)
-        batch.normal, batch.friction = pair.normal, math.sqrt(a.friction * b.friction)
+        if s.header[0].fixtures:
+            conveyor = _mix(batch, each(s.materials, pair.a), each(s.materials, pair.b))
+        else:  # the bodies' copies are in the cache already
+            conveyor = _mix(batch, a, b)
         batch.inverse_mass_a, batch.inverse_inertia_a = a.inverse_mass, a.inverse_inertia
         batch.inverse_mass_b, batch.inverse_inertia_b = b.inverse_mass, b.inverse_inertia
-        batch.rolls = how_many(a.rolling_resistance + b.rolling_resistance > 0.0) > 0
-        count, size, conveyor = pair.count, pair.size, a.surface_speed + b.surface_speed
+        batch.normal, count, size = pair.normal, pair.count, pair.size
         grounded = where(batch.inverse_mass_a == 0.0, count, 0.0) > 0.0
         batch.grounded = how_many(grounded) > 0
         phase = where(grounded, tuning.STATIC_PHASE, tuning.CONTACT_PHASE)
@@ -64,6 +66,14 @@ def prepare_points(s: Space, batches: Array, h: float) -> Overlap:
     return Overlap(unexplained, deep, worst, total)
 
 
+@inline
+def _mix(batch: Record, a: Record, b: Record) -> Lanes:
+    """Combine two materials, and return the speed of their conveyors."""
+    batch.friction = math.sqrt(a.friction * b.friction)
+    batch.rolls = how_many(a.rolling_resistance + b.rolling_resistance > 0.0) > 0
+    return a.surface_speed + b.surface_speed
+
+
 @helper
 def prepare_tracked_points(s: Space, batches: Array, time: float) -> None:
     """Take in what `track_contacts` has measured. Gaps go on being reckoned from time 0."""
@@ -77,8 +87,8 @@ def prepare_tracked_points(s: Space, batches: Array, time: float) -> None:
         batch.normal = pair.normal
         _prepare_point(batch, p, pair.count > 0.0, touch.arm_a, touch.arm_b)
         if batch.grounded:
-            a, b = each(s.bodies, pair.body_a), each(s.bodies, pair.body_b)
-            carried = _carried(a, touch.arm_a, s.header[0].dt)
+            a, b = each(s.materials, pair.a), each(s.materials, pair.b)
+            carried = _carried(each(s.bodies, pair.body_a), touch.arm_a, s.header[0].dt)
             grounded = where(batch.inverse_mass_a == 0.0, pair.count, 0.0) > 0.0
             p.kinematic_speed = where(grounded, -dot(carried, batch.normal), 0.0)
             conveyor = a.surface_speed + b.surface_speed
@@ -140,7 +150,8 @@ def _prepare_rolling(s: Space, batch: Record) -> None:
     movable, inverse_mass = a.kind == float(DYNAMIC), a.inverse_inertia + b.inverse_inertia
     radius_a, radius_b = each(s.pieces, pair.a).radius, each(s.pieces, pair.b).radius
     radius = larger(where(movable, radius_a, 0.0), radius_b)
-    resistance = larger(a.rolling_resistance, b.rolling_resistance)
+    of_a, of_b = each(s.materials, pair.a), each(s.materials, pair.b)
+    resistance = larger(of_a.rolling_resistance, of_b.rolling_resistance)
     batch.rolling = where(inverse_mass > 0.0, resistance * radius, 0.0)
     batch.roll_mass = where(inverse_mass > 0.0, 1.0 / inverse_mass, 0.0)
     batch.kinematic_spin = where(movable, 0.0, -a.path_spin)

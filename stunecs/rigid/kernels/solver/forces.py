@@ -8,6 +8,7 @@ a constraint which does nothing changes nothing. docs/solver.md explains each te
 import math
 
 from ....kernels import helper, inline
+from ....kernels.elementary import exp
 from ...records import DYNAMIC, Columns, Record, Space
 from .. import tuning
 from ..math2d import centre_at, clamp, dot, left_of, length, times
@@ -47,7 +48,11 @@ def load_forces(s: Space, columns: Columns, index: int, chord: complex) -> compl
         f.entity, f.lagging = body.entity, False
         f.last, f.last_spin = times(header.gravity, body.gravity_scale), 0.0
         f.reaction, f.spin_reaction, f.last_change, f.usual_change = 0j, 0.0, 0.0, 0.0
-        f.moment, f.spin_moment, f.energy_error = 0j, 0.0, 0.0
+        f.moment, f.spin_moment, f.energy_error, f.solved = 0j, 0.0, 0.0, False
+    if header.dragged and f.solved:
+        _damp_reaction(header, body, f, columns)
+    else:
+        f.held, f.spin_held = 0j, 0.0
     _follow_change(header, body, f, path_acceleration)
     f.step, f.moment, f.spin_moment = header.step, 0j, 0.0
     f.third_moment, f.spin_third_moment, f.correction, f.solved = 0j, 0.0, 0j, False
@@ -65,7 +70,7 @@ def _split_off_drag(
     and `factor` and `offset` give the stored one. Returns their mean acceleration.
     """
     dt, rate, end = header.dt, columns.drag[0, body.row], body.velocity
-    mean = times(chord, 1 / dt) if header.order == 4 else times(body.start_velocity + end, 0.5)
+    mean = times(chord, 1 / dt) if header.order >= 4 else times(body.start_velocity + end, 0.5)
     damped = end if header.order == 1 or rate * dt > tuning.STIFF_DAMPING else mean
     damping = _vector(columns.drag, 1, body.row) - times(damped, rate)
     f.turning = columns.drag[3, body.row]
@@ -77,6 +82,27 @@ def _split_off_drag(
     f.offset = end - f.factor * body.velocity
     acceleration: complex = damping + f.deflection
     return acceleration
+
+
+@inline
+def _damp_reaction(header: Record, body: Record, f: Record, columns: Columns) -> None:
+    """Turn the constraints' last acceleration into the damping of the velocity that it adds.
+
+    The integrator has damped the free velocity, which a held body never has.
+    """
+    f.held = times(f.held, -_damped_share(header, columns.drag[0, body.row]))
+    f.spin_held *= -_damped_share(header, columns.drag[4, body.row])
+
+
+@helper
+def _damped_share(header: Record, rate: float) -> float:
+    """What the integrator's damping takes from a constant acceleration. `"adaptive"` is exact."""
+    z: float = rate * header.dt
+    if header.order == 1 or (z > tuning.STIFF_DAMPING and header.order < 5):
+        return z / (1 + z)
+    if z > tuning.STIFF_DAMPING:
+        return 1 - (1 - exp(-z)) / z
+    return z / 2 if header.order == 2 else z / 2 * (1 - z / 3 * (1 - z / 4))
 
 
 @inline
@@ -206,7 +232,8 @@ def variation_of(s: Space, island: Record) -> int:
     for member in s.members[: island.bodies]:
         f = s.forcing[member.body]
         variation = max(variation, f.variation, SMOOTH if f.lagging else CONSTANT)
-        member.acceleration -= f.deflection  # the substeps turn the velocity instead
+        member.acceleration += f.held - f.deflection  # the substeps turn the velocity instead
+        member.spin_acceleration += f.spin_held
     return variation
 
 
@@ -245,7 +272,7 @@ def remove_lag(s: Space, island: Record, lag: float, variation: int) -> None:
     header = s.header[0]
     dt, members = header.dt, s.members[: island.bodies]
     lead = -_chord_share(header) * dt * dt
-    if variation != CONSTANT:
+    if variation != CONSTANT or header.dragged:
         lasting = _lasting_share(s, island)
         for member in members:
             f = s.forcing[member.body]
@@ -253,10 +280,12 @@ def remove_lag(s: Space, island: Record, lag: float, variation: int) -> None:
             share = s.corrections[member.state]
             free = times(member.acceleration + f.deflection, dt)
             free_spin = member.spin_acceleration * dt
-            gained = free + times(state.velocity - member.first_velocity - free, lasting)
-            spun = free_spin + (state.spin - member.first_spin - free_spin) * lasting
-            share.velocity = times(gained, lag) + times(f.jerk, lead)
-            share.spin = spun * lag + f.spin_jerk * lead
+            held = times(state.velocity - member.first_velocity - free, lasting)
+            spin_held = (state.spin - member.first_spin - free_spin) * lasting
+            share.velocity = times(free + held, lag) + times(f.jerk, lead)
+            share.spin = (free_spin + spin_held) * lag + f.spin_jerk * lead
+            f.held, f.spin_held = times(held, 1 / dt), spin_held / dt
+    if variation != CONSTANT:
         project(s, island)
     stray = _stray_reaction(s, island) if variation == SMOOTH else 0j
     for member in members:

@@ -179,7 +179,8 @@ def _rescale_joints(s: Space, index: int, h: float) -> None:
         joint = s.joints[index]
         for row in s.rows[rows_of(s, index)]:
             row.impulse *= h / joint.substep if joint.substep else 0.0
-        joint.substep, joint.force, joint.torque, joint.impacted = h, 0j, 0.0, False
+        joint.substep, joint.torque, joint.impacted = h, 0.0, False
+        joint.force = joint.force_a = 0j
         index = joint.next
 
 

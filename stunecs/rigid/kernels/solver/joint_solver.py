@@ -60,7 +60,8 @@ def solved_pose(body: Record, states: Array, time: float) -> tuple[complex, floa
 def _inner(a: Record, b: Record, one: Record, two: Record) -> float:
     turning = a.inverse_inertia * one.lever_a * two.lever_a
     turning += b.inverse_inertia * one.lever_b * two.lever_b
-    return float((a.inverse_mass + b.inverse_mass) * dot(one.along, two.along) + turning)
+    sliding = a.inverse_mass * dot(one.along_a, two.along_a)
+    return float(sliding + b.inverse_mass * dot(one.along, two.along) + turning)
 
 
 @inline
@@ -96,7 +97,7 @@ def prepare_rows(s: Space, index: int, states: Array, time: float, solving: bool
         for j in range(first, min(i, first + 3)):
             rows[j].impulse -= rows[i].mix[j - first] * rows[i].impulse
     end = describe(
-        joint, Frame(arm_a, joint.arm_b, between, turn_a * joint.axis, angle), rows, first
+        joint, Frame(start, arm_a, joint.arm_b, between, turn_a * joint.axis, angle), rows, first
     )
     fresh, joint.rows = end - first != joint.rows, end - first
 
@@ -108,7 +109,7 @@ def prepare_rows(s: Space, index: int, states: Array, time: float, solving: bool
             _ease_in(row, time / s.header[0].dt, joint.impacted)
         if a.kind != DYNAMIC:
             row.kinematic_speed -= (
-                dot(row.along, a.path_velocity + times(a.path_acceleration, time))
+                dot(row.along_a, a.path_velocity + times(a.path_acceleration, time))
                 + row.lever_a * a.path_spin
             )
         if b.kind != DYNAMIC:
@@ -121,6 +122,7 @@ def prepare_rows(s: Space, index: int, states: Array, time: float, solving: bool
             rigid = rows[j]
             mix = row.mix[j - first] = _inner(a, b, row, rigid) * rigid.mass * (rigid.kind == RIGID)
             row.along -= times(rigid.along, mix)
+            row.along_a -= times(rigid.along_a, mix)
             row.lever_a -= mix * rigid.lever_a
             row.lever_b -= mix * rigid.lever_b
             row.kinematic_speed -= mix * rigid.kinematic_speed
@@ -134,7 +136,7 @@ def prepare_rows(s: Space, index: int, states: Array, time: float, solving: bool
 @inline
 def row_speed(a: Record, b: Record, row: Record) -> float:
     """How fast two states separate along the row, without its kinematic speed."""
-    sliding = dot(b.velocity - a.velocity, row.along)
+    sliding = dot(b.velocity, row.along) - dot(a.velocity, row.along_a)
     return float(sliding + b.spin * row.lever_b - a.spin * row.lever_a)
 
 
@@ -149,9 +151,18 @@ def apply_impulse(
 
 
 @inline
+def apply_row(a: Record, b: Record, row: Record, impulse: float) -> None:
+    a.velocity -= times(row.along_a, a.inverse_mass * impulse)
+    b.velocity += times(row.along, b.inverse_mass * impulse)
+    a.spin -= a.inverse_inertia * impulse * row.lever_a
+    b.spin += b.inverse_inertia * impulse * row.lever_b
+
+
+@inline
 def add_load(joint: Record, row: Record, force: float) -> None:
     """Count a row's force towards what the joint puts on body b, about its anchor."""
     joint.force += times(row.along, force)
+    joint.force_a += times(row.along_a, force)
     joint.torque += force * (row.lever_b - cross(joint.arm_b, row.along))
 
 
@@ -163,7 +174,7 @@ def warm_start_joints(s: Space, index: int, states: Array) -> None:
         if joint.motor_limit and joint.kind != WHEEL:
             _relieve_limits(s.rows[rows_of(s, index)])
         for row in s.rows[rows_of(s, index)]:
-            apply_impulse(a, b, row.along, row.lever_a, row.lever_b, row.impulse)
+            apply_row(a, b, row, row.impulse)
         index = joint.next
 
 
@@ -203,7 +214,7 @@ def solve_joints(s: Space, index: int, states: Array, h: float, soft: Softness) 
                 change = 0.0 if relaxing else _spring_change(row, speed, h)
             low = 0.0 if row.kind == LIMIT else -row.bound * h
             impulse = clamp(row.impulse + change, low, row.bound * h)
-            apply_impulse(a, b, row.along, row.lever_a, row.lever_b, impulse - row.impulse)
+            apply_row(a, b, row, impulse - row.impulse)
             row.impulse = impulse
             if relaxing:
                 add_load(joint, row, impulse / s.header[0].dt)

@@ -5,7 +5,22 @@ from typing import NamedTuple
 
 from ....ecs.fields import Array
 from ....kernels import helper, inline
-from ...records import DISTANCE, HINGE, LIMIT, MOTOR, MOUSE, RIGID, SLIDER, SPRING, WELD, Record
+from ....kernels.elementary import atan2
+from ...records import (
+    DISTANCE,
+    GEAR,
+    HINGE,
+    LIMIT,
+    MOTOR,
+    MOUSE,
+    PULLEY,
+    RACK,
+    RIGID,
+    SLIDER,
+    SPRING,
+    WELD,
+    Record,
+)
 from .. import tuning
 from ..math2d import cross, dot, left_of, length, times
 
@@ -13,6 +28,7 @@ from ..math2d import cross, dot, left_of, length, times
 class Frame(NamedTuple):
     """A joint's geometry at one moment. The arms run from each centre of mass to its anchor."""
 
+    start: complex
     arm_a: complex
     arm_b: complex
     between: complex
@@ -50,7 +66,7 @@ def _add(rows: Array, at: int, kind: int, d: _Direction, sign: float, target: fl
     row = rows[at]
     row.kind, row.along, row.error = kind, times(d.along, sign), sign * (d.error - target)
     row.lever_a, row.lever_b = sign * d.lever_a, sign * d.lever_b
-    row.kinematic_speed, row.bound = 0.0, math.inf
+    row.along_a, row.kinematic_speed, row.bound = row.along, 0.0, math.inf
     return at + 1
 
 
@@ -78,10 +94,59 @@ def _add_limits(rows: Array, at: int, joint: Record, d: _Direction) -> int:
     return at
 
 
+@inline
+def _add_rope(rows: Array, at: int, f: Frame, to_a: complex, to_b: complex, slack: float) -> int:
+    """The rope pulls a along `to_a` and b along `to_b`."""
+    d = _Direction(to_b, -cross(f.arm_a, to_a), cross(f.arm_b, to_b), slack)
+    _add(rows, at, LIMIT, d, 1.0, 0.0)
+    rows[at].along_a = -to_a
+    return at + 1
+
+
+@inline
+def _add_pulley(rows: Array, at: int, joint: Record, f: Frame) -> int:
+    """Each end stops `lower` short of its pulley, where it would have no direction."""
+    to_a, to_b = joint.over_a - f.start, joint.over_b - f.start - f.between
+    drop_a, drop_b, ratio, stop = length(to_a), length(to_b), joint.ratio, joint.lower
+    to_a = times(to_a, 1 / drop_a) if drop_a else 1j
+    to_b = times(to_b, ratio / drop_b) if drop_b else 1j
+    at = _add_rope(rows, at, f, to_a, to_b, joint.length - drop_a - ratio * drop_b)
+    at = _add_rope(rows, at, f, to_a, 0j, joint.length - drop_a - ratio * stop)
+    return _add_rope(rows, at, f, 0j, to_b, joint.length - stop - ratio * drop_b)
+
+
+@inline
+def _meshed(joint: Record, f: Frame) -> _Direction:
+    """Both turns count from the line between the axles, so gears work on a carrier that turns.
+
+    On one axle there is no such line, and they count from the world's x.
+    """
+    apart, share = joint.length and dot(f.between, f.between), 1 - joint.ratio
+    line = (f.between if apart else 1 + 0j) * f.axis.conjugate()
+    error, period = f.angle - share * atan2(line.imag, line.real), math.tau * abs(share)
+    if period:  # the line's own count of turns is not kept
+        error -= period * float(math.floor(error / period + 0.5))
+    along = times(left_of(f.between), -share / apart) if apart else 0j
+    return _Direction(along, joint.ratio + cross(f.arm_a, along), 1 + cross(f.arm_b, along), error)
+
+
+@inline
+def _rolled(joint: Record, f: Frame) -> _Direction:
+    """The pinion b rolls along the rack a, on the side where it was placed."""
+    d = _guided(f, f.axis)
+    radius = math.copysign(joint.length, cross(joint.axis, joint.anchor_a))
+    return _Direction(d.along, d.lever_a + radius, d.lever_b + radius, d.error + radius * f.angle)
+
+
 @helper
 def describe(joint: Record, f: Frame, rows: Array, at: int) -> int:
     """Write the joint's rows from `at` on, and return where they end."""
     rest, driven = 0.0, _turning(f)
+    if joint.kind == PULLEY:
+        return _add_pulley(rows, at, joint, f)
+    if joint.kind in (GEAR, RACK):
+        d = _meshed(joint, f) if joint.kind == GEAR else _rolled(joint, f)
+        return _add(rows, at, RIGID, d, 1.0, 0.0)
     if joint.kind == MOUSE:
         for along in (1 + 0j, 1j):
             at = _add_spring(rows, at, joint, _pinned(f, along), 0.0)

@@ -120,13 +120,13 @@ def _hold_joints(s: Space, index: int, noting: bool) -> None:
         joint = s.joints[index]
         a, b = s.states[s.bodies[joint.body_a].state], s.states[s.bodies[joint.body_b].state]
         for row in s.rows[rows_of(s, index)]:
-            moved = dot(b.delta_position - a.delta_position, row.along)
+            moved = dot(b.delta_position, row.along) - dot(a.delta_position, row.along_a)
             moved += b.delta_angle * row.lever_b - a.delta_angle * row.lever_a
             if noting:
                 row.impact_impulse = moved
             elif row.kind == RIGID:
                 push = row.mass * (row.impact_impulse - moved)
-                a.delta_position -= times(row.along, a.inverse_mass * push)
+                a.delta_position -= times(row.along_a, a.inverse_mass * push)
                 b.delta_position += times(row.along, b.inverse_mass * push)
                 a.delta_angle -= a.inverse_inertia * push * row.lever_a
                 b.delta_angle += b.inverse_inertia * push * row.lever_b

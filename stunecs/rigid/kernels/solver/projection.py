@@ -4,7 +4,7 @@ from ....kernels import helper, inline
 from ...records import DYNAMIC, LIMIT, MOTOR, RIGID, Record, Space
 from .. import tuning
 from ..math2d import cross, dot, left_of
-from .joint_solver import apply_impulse, row_speed, rows_of
+from .joint_solver import apply_impulse, apply_row, row_speed, rows_of
 
 
 @helper
@@ -48,7 +48,7 @@ def _project_joint(s: Space, index: int) -> None:
         holds = row.kind == MOTOR and abs(row.impulse) < tuning.STICKING * row.bound * joint.substep
         if holds or row.kind == RIGID or (row.kind == LIMIT and row.impulse > 0.0):
             impulse = -row.mass * row_speed(a, b, row)
-            apply_impulse(a, b, row.along, row.lever_a, row.lever_b, impulse)
+            apply_row(a, b, row, impulse)
 
 
 @inline
@@ -57,7 +57,7 @@ def _project_contact(s: Space, contact: Record) -> None:
     if pair.hit or not (pair.solving and pair.body_a):  # an impact has since turned or ended it
         return
     a, b = s.corrections[contact.a], s.corrections[contact.b]
-    squared = tuning.STICKING * s.bodies[pair.body_a].friction * s.bodies[pair.body_b].friction
+    squared = tuning.STICKING * s.materials[pair.a].friction * s.materials[pair.b].friction
     for k in range(pair.count):
         touch = s.seconds[contact.pair] if k else s.firsts[contact.pair]
         if touch.normal_force > 0.0:
