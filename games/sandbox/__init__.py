@@ -1,4 +1,4 @@
-"""Drag things about with the mouse: a pyramid, Newton's cradle, a bridge, a car and machines.
+"""Drag things with the mouse: a pyramid, Newton's cradle, a bridge, a car, machines and gears.
 
 The number keys or the tabs choose an exhibit. The right button drops in a new shape.
 """

@@ -10,13 +10,19 @@ from stunecs import (
     Circle,
     Collider,
     Component,
+    Density,
     DistanceJoint,
+    FixedRotation,
+    GearJoint,
+    Hidden,
     HingeJoint,
     Look,
     Mass,
     Parent,
     Polygon,
     Position,
+    PulleyJoint,
+    RackJoint,
     Shape,
     SliderJoint,
     Vec2,
@@ -29,6 +35,7 @@ COLORS = ["#ff6b81", "#ff9f4a", "#ffd75e", "#5fe0a0", "#4fb4ff", "#b085ff"]
 RED, ORANGE, YELLOW, GREEN, BLUE, VIOLET = COLORS
 STEEL, TIMBER, SLATE, INK = "#c9d3e6", "#d09a5b", "#39445c", "#141925"
 TOP_SPEED, ENGINE_TORQUE = 28.0, 55.0  # rad/s and N m, at each wheel
+PITCH = 0.5  # metres from one tooth to the next
 
 
 class Chime(Component):
@@ -41,12 +48,10 @@ def fixture(world: World, x: float, y: float, shape: Shape, **material: Any) -> 
 
 
 def body(
-    world: World, x: float, y: float, shape: Shape, color: str, density: float = 10, **material: Any
+    world: World, x: float, y: float, shape: Any, color: str, density: float = 10, **material: Any
 ) -> int:
     look = Look(color=color, outline=INK, outline_width=1.5)
-    return world.spawn(
-        Position(x, y), Mass(density * shape.area), Collider(shape, **material), look
-    )
+    return world.spawn(Position(x, y), Density(density), Collider(shape, **material), look)
 
 
 def room(world: World) -> None:
@@ -170,10 +175,52 @@ def machines(world: World) -> None:
     world.spawn(WeldJoint(wall, board, at=(9.3, 3), break_torque=1500))
 
 
+def gear(world: World, place: Vec2, teeth: int, color: str, phase: float, **motor: float) -> int:
+    """The teeth are only drawn. A joint does the meshing."""
+    radius = teeth * PITCH / math.tau
+    profile = [(-0.3, -0.11), (-0.14, 0.11), (0.14, 0.11), (0.3, -0.11)]
+    outline = [
+        Vec2(radius + height, 0).rotated((tooth + share + phase) * math.tau / teeth)
+        for tooth in range(teeth)
+        for share, height in profile
+    ]
+    wheel = body(world, place.x, place.y, Circle(radius), color)
+    world.get(wheel, Look).shape = Polygon(outline)
+    world.spawn(Parent(wheel, (0.6 * radius, 0)), Look(Circle(0.14 * radius), INK))
+    world.spawn(HingeJoint(world.spawn(Position(*place)), wheel, **motor))
+    return wheel
+
+
+def gears(world: World) -> None:
+    room(world)
+    wheels, x = [], -8.8
+    for number, (teeth, color) in enumerate([(24, BLUE), (10, YELLOW), (16, GREEN)]):
+        radius = teeth * PITCH / math.tau
+        wheels.append(gear(world, Vec2(x + radius, 5), teeth, color, number % 2 / 2, max_torque=2))
+        x += 2 * radius
+    world.spawn(GearJoint(wheels[0], wheels[1], -24 / 10))
+    world.spawn(GearJoint(wheels[1], wheels[2], -10 / 16))
+    rack = body(world, x + 0.27, 5, Box(0.3, 12 * PITCH), ORANGE, 4)
+    cogs = [Box(0.24, 0.4 * PITCH, offset=(-0.26, (n + 0.5) * PITCH)) for n in range(-6, 6)]
+    world.spawn(Parent(rack), Look(cogs, ORANGE))
+    rail = world.spawn(Position(x + 0.27, 5))
+    world.spawn(SliderJoint(rail, rack, axis=(0, 1), lower=-1.9, upper=2.4), Hidden())
+    world.spawn(RackJoint(rack, wheels[2], radius, axis=(0, 1)))
+
+    tray = [Box(2.2, 0.2), *(Box(0.2, 0.7, offset=(side, 0.25)) for side in (-1, 1))]
+    left, right = (body(world, x, 4, tray, TIMBER) for x in (3.5, 7.5))
+    for pan in (left, right):
+        world.add(pan, FixedRotation())
+    world.spawn(PulleyJoint(left, right, over_a=(3.5, 9), over_b=(7.5, 9)))
+    for n in range(3):
+        body(world, 5.5, 0.3 + 0.6 * n, Box(0.6, 0.6), COLORS[2 * n + 1])
+
+
 EXHIBITS = [
     ("Pyramid", pyramid, "Swing the wrecking ball"),
     ("Cradle", cradle, "Lift one ball, or two, and let go"),
     ("Bridge", bridge, "Load the bridge until it breaks"),
     ("Car", car, "Drive with ← and →, over the hills and the bridge"),
     ("Machines", machines, "A belt, a mill, a piston, a spring and a weld that can snap"),
+    ("Gears", gears, "Turn a gear, lift the rack, or load a pan of the pulley"),
 ]

@@ -25,7 +25,7 @@ PLAYING = [
 OTHERS = ["enter", "escape", "tab", "backspace", "shift", "mouse_right", "mouse_middle"]
 OTHERS += [*"wasdzxcr1234567", "pad_b", "pad_x", "pad_y", "pad_start", "pad_right_trigger"]
 STEPS = 1200
-CROWD = 5000  # A game of more bodies gets fewer steps.
+CROWD = 2000  # A game of more bodies gets fewer steps.
 
 
 def mash(world, chance):

@@ -1,8 +1,20 @@
+import math
 import random
 
 import pytest
 
-from stunecs import HingeJoint, Mass, MouseJoint, Position, Vec2, Velocity, WeldJoint
+from stunecs import (
+    GearJoint,
+    HingeJoint,
+    Mass,
+    MouseJoint,
+    Position,
+    PulleyJoint,
+    Rotation,
+    Vec2,
+    Velocity,
+    WeldJoint,
+)
 from stunecs.games import sandbox
 from stunecs.testing import click, drag_mouse, hold
 
@@ -80,7 +92,18 @@ def test_the_welded_board_snaps_when_it_is_bent(world):
     assert not world.query(WeldJoint)
 
 
-@pytest.mark.parametrize("name", ["Pyramid", "Cradle", "Bridge", "Machines"])
+def test_the_rack_drives_the_gears_and_a_load_tips_the_pans(world):
+    open_exhibit(world, "Gears")
+    world.run(seconds=4)
+    first, second = (joint for _, (joint,) in world.query(GearJoint))
+    large, last = (world.get(gear, Rotation).angle for gear in (first.a, second.b))
+    assert (last, large) == pytest.approx((-1.9 / (8 / math.tau), last * 16 / 24), rel=0.02)
+    carry(world, (5.5, 1.5), (5.5, 5.5), (7.5, 5.5))
+    world.run(seconds=4)
+    assert world.single(PulleyJoint).travel > 3
+
+
+@pytest.mark.parametrize("name", ["Pyramid", "Cradle", "Bridge", "Machines", "Gears"])
 def test_nothing_leaves_the_room_in_a_minute_of_rough_handling(world, name):
     dice = random.Random(name)
     open_exhibit(world, name)

@@ -19,8 +19,10 @@ _SCRIPTS = {
     "asteroids": [("", 1.5), ("space left", 3.35), ("space up", 0.3)],
     "billiards": [("space", 1.5), ("", 0.8)],
     "breakout": [("", 2.0), ("space", 0.1), ("", 0.9)],
+    "flock": [("", 8.0)],
     "galaxy": [("", 11.0)],
     "galileo": [("", 2.4)],
+    "gas": [("", 4.0)],
     "integrators": [("", 11.0)],
     "lander": [("", 3.5), ("up", 0.7)],
     "orbit-golf": [("left", 0.6), ("up", 0.3)],
@@ -29,6 +31,7 @@ _SCRIPTS = {
     "satellite": [("", 9.0)],
     "siege": [("", 2.0), ("left down", 0.25), ("left", 0.8)],
     "spring": [("", 11.0)],
+    "water": [("", 1.5)],
 }
 
 

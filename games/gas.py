@@ -1,0 +1,120 @@
+"""Experiment: atoms that start at one speed collide their way to Maxwell and Boltzmann's curve."""
+
+import math
+
+import numpy as np
+
+from stunecs import (
+    Bodies,
+    Box,
+    Circle,
+    ForceProcessor,
+    Look,
+    Mass,
+    Pen,
+    Position,
+    Resource,
+    Stage,
+    Trail,
+    Velocity,
+    World,
+    WrapAround,
+    normalized,
+)
+
+from ._lab import BLUE, FAINT, GOLD, MUTED, conclude, report, set_up
+
+# An atom's mass and width, the depth of its well and Boltzmann's constant are all 1.
+ROWS, SIDE, SPEED, REACH = 28, 64.0, 2.0, 2.5
+COOLEST, HOTTEST = 0.1, 3.5
+BINS, FASTEST = 30, 6.0
+CHART, UNITS = np.array([72.0, 6.0]), np.array([48 / FASTEST, 52.0])
+
+
+class LennardJones(ForceProcessor):
+    """The potential 4 (1 / r¹² - 1 / r⁶), cut off at `REACH`."""
+
+    def force(self, atoms: Bodies) -> np.ndarray:
+        near = atoms.pairs(within=REACH)
+        sixth = self.sixth(near.distance)
+        return near.total(24 * sixth * (1 - 2 * sixth) * near.offset / near.distance**2)
+
+    def potential(self, atoms: Bodies) -> np.ndarray:
+        near = atoms.pairs(within=REACH)
+        sixth, last = self.sixth(near.distance), REACH**-6
+        half = 2 * (sixth * (sixth - 1) - last * (last - 1))
+        return near.total(half, half)
+
+    @staticmethod
+    def sixth(distance: np.ndarray) -> np.ndarray:
+        return 1 / (distance * distance * distance) ** 2
+
+
+class Speeds(Resource):
+    """The share of the atoms at each speed, averaged over the last moments."""
+
+    def __init__(self, world: World) -> None:
+        self.shares, self.temperature = np.zeros(BINS), SPEED**2 / 2
+
+    def draw(self, pen: Pen) -> None:
+        edges, fine = np.linspace(0, FASTEST, BINS + 1), np.linspace(0, FASTEST, 200)
+
+        def at(speed: np.ndarray | float, share: np.ndarray | float) -> np.ndarray:
+            return CHART + UNITS * np.stack(np.broadcast_arrays(speed, np.minimum(share, 1)), -1)
+
+        pen.boxes(at(edges[:-1] + 0.015, 0), at(edges[1:] - 0.015, self.shares), BLUE)
+        pen.at_depth(1).path(at(fine, maxwell(fine, self.temperature)), GOLD, 2.5)
+        pen.lines(at(0, 0), at(FASTEST, 0), FAINT)
+        for speed in range(int(FASTEST) + 1):
+            pen.label(str(speed), at(speed, -0.04), MUTED, 13)
+        pen.label("speed", at(FASTEST / 2, -0.09), MUTED, 13)
+        pen.label("the atoms", at(FASTEST, 0.7), BLUE, 15, "right")
+        pen.label("Maxwell-Boltzmann", at(FASTEST, 0.63), GOLD, 15, "right")
+
+
+def maxwell(speed: np.ndarray, temperature: float) -> np.ndarray:
+    """In two dimensions."""
+    return speed / temperature * np.exp(-(speed**2) / (2 * temperature))
+
+
+def heat(world: World, dt: float) -> None:
+    push, temperature = world.input.axis("vertical"), Speeds.of(world).temperature
+    if (push > 0 and temperature < HOTTEST) or (push < 0 and temperature > COOLEST):
+        with world.arrays(Mass, Velocity) as atoms:
+            atoms.velocity *= 1 + 0.3 * push * dt
+
+
+def observe(world: World, dt: float) -> None:
+    speeds, seen = world.arrays(Mass, Velocity).speed, Speeds.of(world)
+    shares = np.histogram(speeds, BINS, (0, FASTEST), density=True)[0]
+    seen.shares += (shares - seen.shares) * 1.5 * dt
+    seen.temperature = float(np.square(speeds).mean() / 2)
+    rows = {
+        "temperature": (seen.temperature, ""),
+        "mean speed": (float(speeds.mean()), math.sqrt(math.pi * seen.temperature / 2)),
+    }
+    report(world, rows)
+    if world.time > 10:
+        conclude(world, "the gas has settled")
+
+
+def build() -> World:
+    world, dice = World(gravity=(0, 0), dt=1 / 150, integrator="verlet"), np.random.default_rng(1)
+    world.spawn(WrapAround((0, 0, SIDE, SIDE)))
+    atoms = world.spawn_many(
+        Position.many((np.indices((ROWS, ROWS)).reshape(2, -1).T + 0.5) * SIDE / ROWS),
+        Velocity.many(SPEED * normalized(dice.normal(size=(ROWS * ROWS, 2)))),
+        Mass(1),
+        Look(Circle(0.5), BLUE),
+    )
+    world.add(atoms[ROWS * (ROWS + 1) // 2], Look(Circle(0.5), GOLD, z=1), Trail(40, z=1))
+    world.add_processor(LennardJones())
+    world.add_processor(heat)
+    world.add_processor(observe, Stage.LATE)
+    world.time_scale = 2
+
+    set_up(world, "A gas", "784 Lennard-Jones atoms. Hold ↑ to heat it, and ↓ until it condenses.")
+    walls = Look(Box(SIDE + 1, SIDE + 1), "#1d2433", outline=FAINT, outline_width=1, z=-5)
+    world.spawn(Position(SIDE / 2, SIDE / 2), walls)
+    world.camera.show(-6, -3, 126, 88)
+    return world
