@@ -16,14 +16,14 @@ from .play.graphics.particles import Emit
 from .play.graphics.sprites import Animate
 from .play.graphics.trails import UpdateTrails
 from .play.hierarchy import PropagatePoses
-from .play.input import LatchInput
+from .play.input.state import LatchInput
 from .play.levels.flipbook import AnimateTiles
-from .play.menus import UpdateMenus
 from .play.recording import Recording
 from .play.scenes import ChangeScenes
 from .play.timing.events import DeliverEvents
 from .play.timing.timers import AdvanceClocks, EndLifetimes, FireTimers
 from .play.timing.tweens import AdvanceTweens
+from .play.ui.menus import UpdateMenus
 from .play.wrapping import WrapPositions
 from .rigid.engine import CallHandlers, ContactSolver
 from .rigid.saving import ColdStart

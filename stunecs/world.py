@@ -61,7 +61,7 @@ from .play import replays
 from .play.audio import Audio
 from .play.graphics.camera import Camera
 from .play.graphics.colors import ColorLike
-from .play.input import Input
+from .play.input.state import Input
 from .play.recording import Graph, Quantities, Recording
 from .play.scenes import Scenes, SceneStack
 from .play.status import Status

@@ -10,13 +10,13 @@ from .graphics.sprites import Animation, Sheet, Sprite
 from .graphics.tiles import TileLayer, Tileset
 from .graphics.trails import Trail
 from .hierarchy import Parent
-from .input import Input
+from .input.state import Input
 from .levels import Level, LevelError, LevelObject, Tile
-from .menus import Menu
 from .recording import Recording
 from .replays import DivergenceError, replay
 from .scenes import Persistent, Scenes, in_play
 from .timing.timers import Lifetime, Timer
+from .ui.menus import Menu
 
 __all__ = [
     "Animation",

@@ -35,7 +35,7 @@ from ..history.container import Arrays, PathLike, natural, require, text
 from ..history.encoding import record_fields
 from ..history.object_snapshot import attributes_of, keeps_attributes
 from ..history.saves import own_attributes
-from .input import InputFrame, frame_from
+from .input.state import InputFrame, frame_from
 from .status import Status
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ import pyglet
 from pyglet.window import key, mouse
 
 from ...ecs.vector import Vec2
-from ...play.input import CONTROLS, KEYS, MOUSE_BUTTONS, Input
+from ...play.input.state import CONTROLS, KEYS, MOUSE_BUTTONS, Input
 from ...world import World
 from .quirks import watch_for_gamepads
 

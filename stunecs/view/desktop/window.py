@@ -15,7 +15,7 @@ from pyglet.math import Mat4
 
 from ...ecs.resources import registry_of
 from ...history import Snapshot
-from ...play.input import Input, device_state, set_device_state
+from ...play.input.state import Input, device_state, set_device_state
 from ...world import World
 from ..auto_camera import frame_bodies
 from ..canvas import Canvas, Viewport

@@ -12,7 +12,7 @@ from ...ecs.vector import Vec2
 from ...play.fields import ANCHORS, lanes
 from ...play.graphics.colors import CLEAR, rgba
 from ...play.graphics.looks import Text
-from ...play.menus import TITLE_SIZE, Layout, active_menu
+from ...play.ui.menus import TITLE_SIZE, Layout, active_menu
 from ...world import World
 from ..canvas import Canvas, Viewport
 from ..glyphs import LARGEST

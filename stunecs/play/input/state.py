@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from string import ascii_lowercase, digits
 from typing import TYPE_CHECKING, Any
 
-from ..ecs.attribute_guard import OnlySettings
-from ..ecs.checks import Check, finite, fraction, instance, vector
-from ..ecs.declarations import immutable, listed_as, saved_as, world_processor
-from ..ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
-from ..ecs.processor import TickingProcessor
-from ..ecs.resources import Resource
-from ..ecs.vector import Vec2, VectorLike
-from ..history.encoding import record_fields
+from ...ecs.attribute_guard import OnlySettings
+from ...ecs.checks import Check, finite, fraction, instance, vector
+from ...ecs.declarations import immutable, listed_as, saved_as, world_processor
+from ...ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
+from ...ecs.processor import TickingProcessor
+from ...ecs.resources import Resource
+from ...ecs.vector import Vec2, VectorLike
+from ...history.encoding import record_fields
 
 if TYPE_CHECKING:
-    from ..world import World
+    from ...world import World
 
 DIRECTIONS = ("left", "right", "up", "down")
 

@@ -1,7 +1,7 @@
 import pytest
 
 from stunecs import Hidden, InvalidTypeError, InvalidValueError, Menu
-from stunecs.play.menus import Layout
+from stunecs.play.ui.menus import Layout
 from stunecs.testing import hold
 from stunecs.tools import catalogue, launcher
 

@@ -8,21 +8,21 @@ from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
-from ..ecs.checks import any_number, finite, positive, vector, whole
-from ..ecs.component import Component
-from ..ecs.declarations import listed_as, saved_as, world_processor
-from ..ecs.errors import InvalidTypeError, InvalidValueError
-from ..ecs.processor import TickingProcessor
-from ..ecs.resources import InternalResource, table_of
-from ..ecs.scope import rows_in_play
-from ..ecs.vector import Vec2
-from .fields import Offset, Size
-from .graphics.colors import Color, OptionalColor
-from .graphics.looks import Hidden, as_text
-from .timing.timers import Call, Callback, as_call, as_call_or_none
+from ...ecs.checks import any_number, finite, positive, vector, whole
+from ...ecs.component import Component
+from ...ecs.declarations import listed_as, saved_as, world_processor
+from ...ecs.errors import InvalidTypeError, InvalidValueError
+from ...ecs.processor import TickingProcessor
+from ...ecs.resources import InternalResource, table_of
+from ...ecs.scope import rows_in_play
+from ...ecs.vector import Vec2
+from ..fields import Offset, Size
+from ..graphics.colors import Color, OptionalColor
+from ..graphics.looks import Hidden, as_text
+from ..timing.timers import Call, Callback, as_call, as_call_or_none
 
 if TYPE_CHECKING:
-    from ..world import World
+    from ...world import World
 
 _CHOOSE = ("enter", "space", "pad_a", "pad_start")
 _BACK = ("escape", "pad_b")
