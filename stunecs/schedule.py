@@ -10,6 +10,7 @@ from .dynamics.force_processor import ForceProcessor
 from .dynamics.processors import ClearForces, ForceIntegrator, GravityProcessor
 from .ecs.processor import Stage
 from .forces.springs import DespawnLooseSprings
+from .play.audio import AdvanceSounds
 from .play.character.controller import SettleCharacters, SteerCharacters
 from .play.graphics.camera import FollowCamera
 from .play.graphics.particles import Emit
@@ -20,9 +21,13 @@ from .play.input.state import LatchInput
 from .play.levels.flipbook import AnimateTiles
 from .play.recording import Recording
 from .play.scenes import ChangeScenes
+from .play.settings import KeepSettings
 from .play.timing.events import DeliverEvents
+from .play.timing.scripts import RunScripts
 from .play.timing.timers import AdvanceClocks, EndLifetimes, FireTimers
 from .play.timing.tweens import AdvanceTweens
+from .play.ui.clickable import UpdateClickables
+from .play.ui.interaction import LayOutPanels, UpdateWidgets
 from .play.ui.menus import UpdateMenus
 from .play.wrapping import WrapPositions
 from .rigid.engine import CallHandlers, ContactSolver
@@ -31,7 +36,9 @@ from .rigid.saving import ColdStart
 SCHEDULE: dict[Any, float] = {
     AdvanceClocks: Stage.INPUT + 2.1,
     LatchInput: Stage.INPUT + 1.2,
+    UpdateWidgets: Stage.INPUT + 1.15,  # before the menus, so that it can take their keys
     UpdateMenus: Stage.INPUT + 1.1,
+    UpdateClickables: Stage.INPUT + 1.05,
     # A game's Stage.INPUT, and then its Stage.UPDATE.
     SteerCharacters: Stage.GRAVITY + 1.1,
     GravityProcessor: Stage.GRAVITY,
@@ -55,7 +62,11 @@ SCHEDULE: dict[Any, float] = {
     UpdateTrails: Stage.LATE - 3.1,
     Emit: Stage.LATE - 3.2,
     EndLifetimes: Stage.LATE - 10.1,
+    AdvanceSounds: Stage.LATE - 10.2,
+    RunScripts: Stage.LATE - 10.3,  # once what they wait for has ended
     ChangeScenes: Stage.LATE - 999.9,
+    LayOutPanels: Stage.LATE - 999.92,  # those of a new scene too
+    KeepSettings: Stage.LATE - 999.94,
     Recording: Stage.LATE - 1000,  # it sees the finished step
     # Stage.RENDER, once for each frame.
 }

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from functools import partial
 from random import Random
-from typing import Any, ClassVar, Self, TypeVar, overload
+from typing import Any, ClassVar, Self, TypeAlias, TypeVar, overload
 
 import esper
 from numpy.typing import ArrayLike
@@ -64,10 +64,12 @@ from .play.graphics.colors import ColorLike
 from .play.input.state import Input
 from .play.recording import Graph, Quantities, Recording
 from .play.scenes import Scenes, SceneStack
+from .play.settings import Settings, detached
 from .play.status import Status
 from .play.timing import tweens
 from .play.timing.events import Events, Listener
 from .play.timing.timers import Callback, Timer
+from .play.ui import layout
 from .rigid import actions, queries
 from .rigid.collider import ALL_LAYERS
 from .rigid.collision_listeners import BreakHandler, CollisionHandler, Selector
@@ -83,6 +85,7 @@ B = TypeVar("B")
 C = TypeVar("C")
 D = TypeVar("D")
 E = TypeVar("E")
+Without: TypeAlias = type | tuple[type, ...] | list[type]
 
 
 class World(Owner):
@@ -104,8 +107,11 @@ class World(Owner):
     """This world's own generator, so that a game repeats exactly and can be rewound."""
 
     _plain_settings = ("enabled", "random", "sleep")
-    _newer = ("blast", "is_asleep", "nearest", "raycast_all", "raycast_many", "set_asleep")
-    transient: ClassVar[Any] = ("_registry", "_at_end_of_step", "_tape")
+    _newer = (
+        *("blast", "hit_stop", "is_asleep", "nearest", "raycast_all", "raycast_many"),
+        *("set_asleep", "spawn_children"),
+    )
+    transient: ClassVar[Any] = ("_registry", "_at_end_of_step", "_tape", "_settings")
     """A subclass names here the attributes that snapshots, forks and saves leave alone."""
 
     def __init__(
@@ -142,6 +148,7 @@ class World(Owner):
         self._at_end_of_step: list[Callable[[], object]] | None = None
         """A list while a step is under way."""
         self._tape: replays.Tape | None = None
+        self._settings: Settings | None = detached(vars(self).get("_settings"))
         self._registry = Registry(self)
 
     @property
@@ -249,6 +256,14 @@ class World(Owner):
         """
         return self._registry.spawn_many(components, count)
 
+    @guarded
+    def spawn_children(self, parent: int, *children: object) -> list[int]:
+        """Give an entity a child for each component, or for each list of components.
+
+        That is how a `Panel` gets its rows. If one is refused, none is spawned.
+        """
+        return layout.spawn_children(self, parent, children)
+
     @saved_as("World.despawn")
     def despawn(self, entity: int) -> None:
         """Remove an entity at once. Safe twice, and from anywhere."""
@@ -298,26 +313,35 @@ class World(Owner):
         raise NotFoundError(f"entity {entity} has no {kind.__name__}")
 
     @overload
-    def query(self, a: type[A], /) -> list[tuple[int, tuple[A]]]: ...
-    @overload
-    def query(self, a: type[A], b: type[B], /) -> list[tuple[int, tuple[A, B]]]: ...
-    @overload
-    def query(self, a: type[A], b: type[B], c: type[C], /) -> list[tuple[int, tuple[A, B, C]]]: ...
+    def query(self, a: type[A], /, *, without: Without = ()) -> list[tuple[int, tuple[A]]]: ...
     @overload
     def query(
-        self, a: type[A], b: type[B], c: type[C], d: type[D], /
+        self, a: type[A], b: type[B], /, *, without: Without = ()
+    ) -> list[tuple[int, tuple[A, B]]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], c: type[C], /, *, without: Without = ()
+    ) -> list[tuple[int, tuple[A, B, C]]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], c: type[C], d: type[D], /, *, without: Without = ()
     ) -> list[tuple[int, tuple[A, B, C, D]]]: ...
     @overload
-    def query(self, *kinds: type) -> list[tuple[int, tuple[Any, ...]]]: ...
-    def query(self, *kinds: type) -> list[Any]:
+    def query(self, *kinds: type, without: Without = ()) -> list[tuple[int, tuple[Any, ...]]]: ...
+    def query(self, *kinds: type, without: Without = ()) -> list[Any]:
         """`(entity, components)` for each entity that has all of `kinds`, in entity order.
 
-        A subclass matches its base. The list is yours: spawn and despawn while you loop.
+        It leaves out those with the kind, or any of the kinds, in `without`. A subclass matches
+        its base. The list is yours: spawn and despawn while you loop.
         """
         registry = self._registry
         registry.sync()
         table = registry.table
-        return table.cached(matches, kinds).copy() if kinds else matches(table, ())
+        found: list[Any] = table.cached(matches, kinds) if kinds else matches(table, ())
+        if without == ():
+            return found.copy()
+        kept = set(table.entities[table.select_without(kinds, _kinds(without))].tolist())
+        return [match for match in found if match[0] in kept]
 
     def single(self, kind: type[A]) -> A:
         """The component of a type that exactly one entity has, such as the score."""
@@ -400,13 +424,15 @@ class World(Owner):
         """The seconds simulated so far."""
         return Motion.of(self).time
 
-    def arrays(self, *kinds: type) -> Bodies:
-        """The entities that have all of `kinds` as arrays, in entity order.
+    def arrays(self, *kinds: type, without: Without = ()) -> Bodies:
+        """The entities that have all of `kinds` and none of `without` as arrays, in entity order.
 
         To write to them, use `with world.arrays(...) as bodies:`.
         """
         table = table_of(self)
-        return Bodies(table, table.select(*kinds), kinds, self.time, self.dt)
+        return Bodies(
+            table, table.select_without(kinds, _kinds(without)), kinds, self.time, self.dt
+        )
 
     def add_force(self, force: ForceFunction, *requires: type) -> ForceProcessor:
         """Let `force(bodies)` act on the dynamic bodies that have all of `requires`."""
@@ -587,8 +613,8 @@ class World(Owner):
 
     def raycast_many(
         self,
-        starts: ArrayLike,
-        ends: ArrayLike,
+        starts: ArrayLike | VectorLike,
+        ends: ArrayLike | VectorLike,
         *,
         mask: int = ALL_LAYERS,
         layer: int | None = None,
@@ -690,6 +716,11 @@ class World(Owner):
     def time_scale(self, factor: float) -> None:
         Status.of(self).time_scale = positive("time_scale", factor)
 
+    def hit_stop(self, seconds: float) -> None:
+        """Freeze a window's picture for this many real seconds. The steps stay the same."""
+        status = Status.of(self)
+        status.frozen = max(status.frozen, non_negative("seconds", seconds))
+
     @saved_as("World.quit")
     def quit(self) -> None:
         """End the run after this step: close the window, or stop a headless game."""
@@ -706,7 +737,7 @@ class World(Owner):
     @guarded
     def tween(
         self,
-        entity: int,
+        entity: int | None,
         kind: type,
         /,
         seconds: float,
@@ -714,14 +745,19 @@ class World(Owner):
         ease: str = "in_out",
         loop: bool = False,
         then: Callback | None = None,
+        delay: float | None = None,
         **goals: Any,
     ) -> int:
         """Take fields of a component to `goals`, and call `then`. Despawn the result to stop.
 
-        With `loop` they go there and back without end.
+        With `loop` they go there and back without end. With a `delay`, they start from where they
+        are then. With None for the entity, `kind` is `Camera`, `Audio` or another `Resource`.
         """
-        tracks = tweens.tracks_for(self.get(entity, kind), goals)
-        return tweens.start(self, tweens.Tween(entity, kind, tracks, seconds, ease, loop, then))
+        subject = tweens.subject_of(self, entity, kind)
+        if delay is not None and hasattr(subject, "delay"):  # a field, as it was in 0.1.0
+            goals["delay"], delay = delay, None
+        settings = tweens.tracks_for(subject, goals), seconds, ease, loop, then
+        return tweens.start(self, tweens.Tween(entity or 0, kind, *settings, delay=delay or 0.0))
 
     def on(self, kind: type[E], handler: Callable[[Self, E], object]) -> int:
         """Call `handler(world, event)` for each event of a class. Despawn the result to stop."""
@@ -846,3 +882,7 @@ class World(Owner):
             self._registry.context.after_processing(action)
         else:
             action()
+
+
+def _kinds(given: Without) -> Sequence[type]:
+    return given if isinstance(given, (tuple, list)) else (given,)

@@ -26,6 +26,7 @@ from .components import (
 from .motion import Motion
 from .pairs import Pairs, kernels
 from .periodic import periods_of
+from .screen import OnScreen
 
 _reach = Range(sys.float_info.min, math.inf, "positive")
 
@@ -88,12 +89,13 @@ class Bodies(Arrays):
         return motion
 
     def others(self, *kinds: type) -> Bodies:
-        """All entities with `Position` and `kinds`, static ones too, at the same moment.
+        """All entities in the world with `Position` and `kinds`, static ones too, at this moment.
 
         They are in entity order, and include these bodies where they match.
         """
         kinds = (Position, *kinds)
-        return Bodies(self._table, self._table.select(*kinds), kinds, self.time, self.dt)
+        rows = self._table.select_without(kinds, [OnScreen])
+        return Bodies(self._table, rows, kinds, self.time, self.dt)
 
     def velocity_at(self, points: ArrayLike) -> Array:
         """The velocity of each body's material at a world point, with its spin."""

@@ -38,6 +38,7 @@ from .components import (
     Velocity,
 )
 from .force_log import ForceLog
+from .screen import OnScreen
 
 if TYPE_CHECKING:
     from ..world import World
@@ -74,7 +75,7 @@ _FEW_ROWS = 24
 
 _SHAPING = (
     *(Position, Velocity, Force, Rotation, AngularVelocity, Acceleration),
-    *(Static, IgnoreGravity, FixedRotation, GravityScale),
+    *(Static, IgnoreGravity, FixedRotation, GravityScale, OnScreen),
 )
 _READ = (MASS, INERTIA, GYRATION, GRAVITY_SCALE)
 _DERIVED = (INVERSE, GRAVITATIONAL_MASS, WEIGHT, FREE, MOVING, PINNED)
@@ -190,14 +191,14 @@ class Motion(InternalResource):
         (position,), (velocity,), (force,), (rotation,), (spin,), (drive,), *tags = map(
             lanes, self._presence
         )
-        (static,), (weightless,), (fixed,), (scaled,) = tags
+        (static,), (weightless,), (fixed,), (scaled,), (on_screen,) = tags
         (masses,), (inertias,), (gyration,), (scales,) = map(lanes, _READ)
         inverse, (heavy,), weight, free, (moving,), (pinned,) = map(lanes, _DERIVED)
         gravity_x, gravity_y = self.gravity
         for at in places:
             loose, slides, spins, given = static[at] ^ True, velocity[at], spin[at], inertias[at]
             moves, turns = loose & slides & position[at], loose & spins & rotation[at]
-            mass = masses[at] * (moves & force[at])
+            mass = masses[at] * (moves & force[at] & (on_screen[at] ^ True))
             inertia = given + mass * gyration[at] * (given == 0)
             inertia *= turns & (mass > 0) & (fixed[at] ^ True)
             inverse[0][at] = inverse[1][at] = (mass > 0) / (mass + (mass == 0))
@@ -239,7 +240,7 @@ class Motion(InternalResource):
 
     def dynamic_rows(self, kinds: tuple[type, ...] = ()) -> Rows:
         """The rows that forces act on and that have all of `kinds`, ascending."""
-        return self.table.cached(_without_the_last, (*BODY, *kinds, Static))
+        return self.table.cached(_without_the_last_two, (*BODY, *kinds, Static, OnScreen))
 
     def tick(self, dt: float) -> None:
         # Multiplying a count keeps 360 steps of 1/60 at exactly 6 s, where summing drifts.
@@ -316,5 +317,7 @@ class Motion(InternalResource):
         return Vec2(*centre.tolist()).rotated(angle) + Vec2(x, y)
 
 
-def _without_the_last(table: Table, kinds: Kinds) -> Rows:
-    return as_slice(np.flatnonzero(table.mask(*kinds[:-1]) & ~table.mask(kinds[-1])))
+def _without_the_last_two(table: Table, kinds: Kinds) -> Rows:
+    *wanted, static, on_screen = kinds
+    left_out = table.mask(static) | table.mask(on_screen)
+    return as_slice(np.flatnonzero(table.mask(*wanted) & ~left_out))

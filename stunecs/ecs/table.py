@@ -3,7 +3,7 @@
 Rows never move, so anything may index by row. A freed row is blank and is reused.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache, reduce
 from typing import Any, Self, TypeAlias, TypeVar
 
@@ -175,6 +175,13 @@ class Table:
     def select(self, *kinds: type) -> Array:
         """The rows that have all of `kinds`, in entity order. Shared: do not change it."""
         return self.cached(Table._in_entity_order, kinds) if kinds else self._in_entity_order(())
+
+    def select_without(self, kinds: Kinds, without: Iterable[type]) -> Array:
+        """Like `select`, less the rows that have any of `without`."""
+        rows = self.select(*kinds)
+        for store in (store for kind in without for store in self.family(kind) if store.count):
+            rows = rows[~store.present[rows]]
+        return rows
 
     def _in_entity_order(self, kinds: Kinds) -> Array:
         rows = np.flatnonzero(self.mask(*kinds))

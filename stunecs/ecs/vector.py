@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from numbers import Real
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeAlias
 
 from ..portable import atan2, hypot, unit
 from .declarations import saved_as
@@ -106,9 +106,22 @@ def _is_many(operand: Any) -> bool:
     return getattr(operand, "ndim", 1) > 1
 
 
-class _Pair(NamedTuple):
-    x: float = 0.0
-    y: float = 0.0
+if TYPE_CHECKING:  # mypy applies no descriptor to a tuple of fixed length
+
+    class _Pair(tuple[Any, ...]):
+        def __new__(cls, x: float = 0.0, y: float = 0.0) -> Self: ...
+        @property
+        def x(self) -> float: ...
+        @property
+        def y(self) -> float: ...
+        def __iter__(self) -> Iterator[float]: ...
+        def _replace(self, **parts: float) -> Self: ...
+
+else:
+
+    class _Pair(NamedTuple):
+        x: float = 0.0
+        y: float = 0.0
 
 
 @saved_as("Vec2")
@@ -116,3 +129,8 @@ class Vec2(VectorMath, _Pair):  # type: ignore[misc]  # + and * are arithmetic, 
     """An immutable vector: a tuple `(x, y)` with arithmetic."""
 
     __slots__ = ()
+
+    if TYPE_CHECKING:  # as a component's field, it takes any pair and reads back a Vec2
+
+        def __get__(self, instance: object, owner: type | None = None) -> Vec2: ...
+        def __set__(self, instance: object, value: VectorLike) -> None: ...

@@ -1,10 +1,11 @@
 """What a game needs besides physics, as plain data in the world. No pyglet."""
 
+from ..dynamics.screen import OnScreen
 from .assets import AssetError
-from .audio import Audio
+from .audio import Audio, Sound
 from .character import Character
 from .graphics.camera import Camera
-from .graphics.looks import Hidden, Look, OnScreen, Parallax, Text
+from .graphics.looks import Hidden, Look, Parallax, Text
 from .graphics.particles import Emitter
 from .graphics.sprites import Animation, Sheet, Sprite
 from .graphics.tiles import TileLayer, Tileset
@@ -12,42 +13,62 @@ from .graphics.trails import Trail
 from .hierarchy import Parent
 from .input.state import Input
 from .levels import Level, LevelError, LevelObject, Tile
+from .navigation import FlowField, NavGrid
 from .recording import Recording
 from .replays import DivergenceError, replay
 from .scenes import Persistent, Scenes, in_play
+from .settings import Settings
+from .timing.scripts import Script
 from .timing.timers import Lifetime, Timer
+from .ui.clickable import Clickable
 from .ui.menus import Menu
+from .ui.widgets import Bar, Button, KeyBinding, Panel, Slider, Style, TextField, Toggle, Widget
 
 __all__ = [
     "Animation",
     "AssetError",
     "Audio",
+    "Bar",
+    "Button",
     "Camera",
     "Character",
+    "Clickable",
     "DivergenceError",
     "Emitter",
+    "FlowField",
     "Hidden",
     "Input",
+    "KeyBinding",
     "Level",
     "LevelError",
     "LevelObject",
     "Lifetime",
     "Look",
     "Menu",
+    "NavGrid",
     "OnScreen",
+    "Panel",
     "Parallax",
     "Parent",
     "Persistent",
     "Recording",
     "Scenes",
+    "Script",
+    "Settings",
     "Sheet",
+    "Slider",
+    "Sound",
     "Sprite",
+    "Style",
     "Text",
+    "TextField",
     "Tile",
     "TileLayer",
     "Tileset",
     "Timer",
+    "Toggle",
     "Trail",
+    "Widget",
     "in_play",
     "replay",
 ]

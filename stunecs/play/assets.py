@@ -50,6 +50,29 @@ def find_asset(name: Any, kind: str, also: Iterable[str] = ()) -> Asset:
     return _find(os.fspath(name), kind, calling_files(), tuple(also))
 
 
+FOUND: set[Path] = set()
+"""Every file that has been asked for, for live reload to watch."""
+
+
+def stamp(path: Path) -> tuple[int, ...]:
+    """What changes when a file is written, for caches to go by. Empty if it is not there."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return ()
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def kind_of(path: Path) -> str:
+    """Any other file that a level names counts as part of it."""
+    known = (kind for kind, suffixes in SUFFIXES.items() if path.suffix.lower() in suffixes)
+    return "source" if path.suffix == ".py" else next(known, "level")
+
+
+def forget_names() -> None:
+    _find.cache_clear()
+
+
 def subfolders(kind: str) -> tuple[str, ...]:
     """Where files of a kind may lie, besides right beside the source."""
     return "assets", f"{kind}s", f"assets/{kind}s"
@@ -68,6 +91,7 @@ def _find(name: str, kind: str, sources: tuple[str, ...], also: tuple[str, ...])
                 if os.path.isfile(path := folder / (spelling + suffix)):
                     asset = Asset(name)
                     asset.path = path
+                    FOUND.add(path)
                     return asset
     known = [*also, *_neighbours(folders, Path(relative).parent, kind)]
     place = (

@@ -5,18 +5,22 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import KW_ONLY, dataclass
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from ..ecs.attribute_guard import OnlySettings
-from ..ecs.checks import Check, Range, flag, fraction, instance, optional
-from ..ecs.declarations import immutable, saved_as
+from ..ecs.checks import Check, Range, flag, fraction, instance, non_negative, optional, vector
+from ..ecs.component import Component
+from ..ecs.declarations import immutable, listed_as, saved_as, world_processor
 from ..ecs.fields import Array
-from ..ecs.resources import Resource
-from ..ecs.scope import time_played
-from .assets import Asset, AssetError, find_asset
+from ..ecs.processor import TickingProcessor
+from ..ecs.resources import Resource, table_of
+from ..ecs.scope import rows_in_play, time_played
+from ..ecs.vector import VectorLike
+from .assets import Asset, AssetError, find_asset, stamp
+from .timing.timers import finish
 
 if TYPE_CHECKING:
     from ..world import World
@@ -37,6 +41,7 @@ class Effect:
     time: float
     volume: float
     pitch: float
+    pan: float = 0.0
 
 
 _SAVED: dict[str, Check] = {
@@ -44,6 +49,7 @@ _SAVED: dict[str, Check] = {
     "_loop": flag,
     "_volume": fraction,
     "_music_volume": fraction,
+    "_effects_volume": fraction,
 }
 
 
@@ -64,14 +70,20 @@ class Audio(Resource, OnlySettings):
         self._music: str | None = None
         self._loop = True
         self._music_starts = 0
-        self._volume = self._music_volume = 1.0
+        self._volume = self._music_volume = self._effects_volume = 1.0
 
-    def play(self, name: str, *, volume: float = 1.0, pitch: float = 1.0) -> None:
-        """Play an effect, over whatever is playing. A `pitch` of 2 is an octave up."""
+    def play(
+        self, name: str, *, volume: float = 1.0, pitch: float = 1.0, at: VectorLike | None = None
+    ) -> None:
+        """Play an effect, over whatever is playing. A `pitch` of 2 is an octave up.
+
+        It comes from the side of the view on which the world point `at` lies. For one that you can
+        loop, change or stop, spawn a `Sound`.
+        """
         volume, pitch = fraction("volume", volume), _pitch("pitch", pitch)
-        asset = find_asset(name, "sound")
-        decoded(asset.path)
-        self._effects.append(Effect(asset, time_played(self._world), volume, pitch))
+        asset = _effect("name", name)
+        pan = 0.0 if at is None else pan_at(self._world, vector("at", at))
+        self._effects.append(Effect(asset, time_played(self._world), volume, pitch, pan))
         self._count += 1
 
     def play_music(self, name: str, *, loop: bool = True) -> None:
@@ -99,7 +111,7 @@ class Audio(Resource, OnlySettings):
 
     @property
     def history(self) -> list[Effect]:
-        """The same effects, each with its `name`, `time`, `volume` and `pitch`."""
+        """The same effects, each with its `name`, `time`, `volume`, `pitch` and `pan`."""
         return list(self._effects)
 
     @property
@@ -120,6 +132,67 @@ class Audio(Resource, OnlySettings):
     def music_volume(self, share: float) -> None:
         self._music_volume = fraction("audio.music_volume", share)
 
+    @property
+    def effects_volume(self) -> float:
+        """From 0 to 1: the effects' share of `volume`."""
+        return self._effects_volume
+
+    @effects_volume.setter
+    def effects_volume(self, share: float) -> None:
+        self._effects_volume = fraction("audio.effects_volume", share)
+
+
+def _effect(label: str, name: Any) -> Asset:
+    decoded((asset := find_asset(name, "sound")).path)
+    return asset
+
+
+def pan_at(world: World, point: VectorLike) -> float:
+    """From -1 at the left edge of the view to 1 at the right."""
+    camera = world.camera
+    return min(max(2 * camera.to_screen(point).x / camera.screen.x, -1.0), 1.0)
+
+
+@saved_as("Sound")
+class Sound(Component):
+    """The effect `name`, which plays while the entity has it, and is held under a pushed scene.
+
+    `volume` and `pitch` can change as it plays. It comes from the entity's `Position`, if there is
+    one. Unless it is to `loop`, it leaves the entity when it ends.
+    """
+
+    name: Annotated[str, _effect]
+    _: KW_ONLY
+    volume: Annotated[float, fraction] = 1.0
+    pitch: Annotated[float, _pitch] = 1.0
+    loop: bool = False
+    elapsed: Annotated[float, non_negative] = 0.0
+    """The seconds of the file that have been played."""
+
+    @classmethod
+    def _prepare(cls, world: World) -> None:
+        Audio.of(world)
+
+
+@listed_as("AdvanceSounds")
+@world_processor(joins_with=Sound)
+class AdvanceSounds(TickingProcessor):
+    """Ends each `Sound` that has been played through."""
+
+    def tick(self, world: World, dt: float) -> None:
+        for entity, sound in sounds_in_play(world):
+            sound.elapsed += sound.pitch * dt / world.time_scale
+            if not sound.loop:
+                samples, rate = decoded(find_asset(sound.name, "sound").path)
+                if sound.elapsed * rate >= len(samples):
+                    finish(world, entity, Sound)
+
+
+def sounds_in_play(world: World) -> list[tuple[int, Sound]]:
+    table = table_of(world)
+    rows = rows_in_play(world, Sound).tolist() if Sound in table.stores else []
+    return [(int(table.entities[row]), table.stores[Sound].objects[row]) for row in rows]
+
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Any]:
@@ -132,9 +205,13 @@ def _opened(path: Path) -> Iterator[Any]:
         raise AssetError(f"{path} cannot be read as a sound: {error.error_string}") from None
 
 
-@cache
 def decoded(path: Path) -> tuple[Array, int]:
     """An effect's (frames, channels) samples and their rate. Headless too, so tests find faults."""
+    return _decoded(path, stamp(path))
+
+
+@lru_cache(maxsize=256)
+def _decoded(path: Path, version: object) -> tuple[Array, int]:
     with _opened(path) as file:
         if file.frames * file.channels > MAX_EFFECT_SAMPLES:  # known from the header
             raise AssetError(f"{path} has over {MAX_EFFECT_SAMPLES:,} samples: play it as music")

@@ -22,7 +22,7 @@ from ..ecs.table import Rows, Table
 from ..ecs.vector import Vec2
 from ..history.container import natural
 from ..history.saves import Reader, Writer
-from .fields import Offset, lanes
+from .fields import lanes
 
 if TYPE_CHECKING:
     from ..world import World
@@ -38,7 +38,7 @@ class Parent(Component):
     """
 
     entity: int
-    offset: Offset = Vec2()
+    offset: Vec2 = Vec2()
     _: KW_ONLY
     angle: float = 0.0
     upright: bool = False
@@ -220,3 +220,12 @@ def drawn_pose(world: World, rows: Rows, alpha: float) -> Array:
         by_row[:, needed] = Motion.of(world).drawn_pose(needed, alpha)
     hierarchy.carry(by_row)
     return by_row[:, rows]
+
+
+def children_of(world: World, entity: int) -> list[int]:
+    """In entity order."""
+    table = table_of(world)
+    if Parent not in table.stores:
+        return []
+    (hierarchy := Hierarchy.of(world))._refresh()
+    return sorted(int(table.entities[row]) for row in hierarchy._child_rows.get(entity, ()))

@@ -64,7 +64,7 @@ class Recording(Processor):
     def process(self, dt: float | None = None, *_: Any, **__: Any) -> None:
         world = self.world
         self._calls += 1
-        if self._calls % self._every:
+        if self._calls % self._every or self not in world.processors:  # its scene may have ended
             return
         values = [self._measure(name, world) for name in self._quantities]
         for (name, shape), value in zip(self._shapes.items(), values, strict=True):

@@ -23,7 +23,7 @@ import numpy as np
 from .. import __version__
 from ..dynamics.components import POSE, VELOCITY
 from ..ecs.callers import is_framework
-from ..ecs.checks import positive, vector
+from ..ecs.checks import instance, positive, vector
 from ..ecs.component import Component, ComponentType, VectorComponent, values_of
 from ..ecs.errors import InvalidTypeError, InvalidValueError, StateError, StunecsError
 from ..ecs.resources import Owner, find_resource, table_of
@@ -35,8 +35,10 @@ from ..history.container import Arrays, PathLike, natural, require, text
 from ..history.encoding import record_fields
 from ..history.object_snapshot import attributes_of, keeps_attributes
 from ..history.saves import own_attributes
-from .input.state import InputFrame, frame_from
+from . import settings
+from .input.state import InputFrame, frame_from, with_places
 from .status import Status
+from .ui.interaction import feed_widgets
 
 if TYPE_CHECKING:
     from ..world import World
@@ -135,6 +137,16 @@ def fresh_seed() -> int:
     return int.from_bytes(os.urandom(7)) if recorded is None else recorded
 
 
+@contextmanager
+def seeded(like: World) -> Iterator[None]:
+    """A world that asks for a fresh seed gets that world's."""
+    token = _RECORDED_SEED.set(like._seed)
+    try:
+        yield
+    finally:
+        _RECORDED_SEED.reset(token)
+
+
 class Tape:
     """Sits on a world, and hears of each step. Steps count from 1, and follow a restore."""
 
@@ -163,6 +175,10 @@ class Tape:
     def after(self, dt: float, *, failed: bool) -> None:
         raise NotImplementedError
 
+    def between(self, frame: InputFrame) -> bool:
+        """Hear of input that widgets get between steps. Returns whether they may have it."""
+        return False
+
     def close(self) -> None:
         if hasattr(self, "_world"):
             self._world._tape = None
@@ -181,14 +197,31 @@ class Recorder(Tape):
         self._start: dict[str, Any] = {}
         self._inputs: list[tuple[int, float, InputFrame]] = []
         """Each step that differs from the one before it in its length or its input."""
+        self._between: list[tuple[int, InputFrame]] = []
+        """What the widgets got while the game stood still, and after which step."""
         self._digests = array("I")
         self._steps = 0
 
+    def between(self, frame: InputFrame) -> bool:
+        if self._step:  # before the first step, the world must be as it was built
+            self._forget_the_future()
+            self._between.append((self._step, frame))
+        return self._step > 0
+
+    def _forget_the_future(self) -> None:
+        if self._step < self._steps:
+            self._between = [entry for entry in self._between if entry[0] < self._step]
+            self._steps = self._step
+            del self._inputs[bisect_right(self._inputs, self._step, key=lambda one: one[0]) :]
+            del self._digests[(self._step + 1) * len(ASPECTS) :]
+
     def before(self, dt: float) -> float:
         step, world = self._step + 1, self._world
+        self._forget_the_future()
         if step == 1:
             camera = world.camera
             self._start = {"seed": world._seed, "camera": [*camera._position, camera._zoom]}
+            self._start["settings"] = settings.as_first_read(world)
             self._digests = array("I", digest(world))
         if not 0 < step * len(ASPECTS) <= len(self._digests):
             raise StateError("a replay cannot go on from a step that failed, or that it lacks")
@@ -213,6 +246,7 @@ class Recorder(Tape):
             "inputs": [
                 {"step": step, "dt": dt, **record_fields(f)} for step, dt, f in self._inputs
             ],
+            "between": [{"step": step, **record_fields(f)} for step, f in self._between],
             "checksums": arrays.add(np.array(self._digests, np.uint32).reshape(-1, len(ASPECTS))),
         }
         container.write(self._path, container.pack("replay", document, arrays))
@@ -242,6 +276,13 @@ class Player(Tape):
             inputs = document["inputs"]
             self._changes = [natural(entry["step"]) for entry in inputs]
             self._inputs = [(positive("dt", e["dt"]), frame_from("input", e)) for e in inputs]
+            self._settings = instance(dict)("settings", document.get("settings", {}))
+            self._between: dict[int, list[InputFrame]] = {}
+            for entry in document.get("between", ()):
+                frames = self._between.setdefault(natural(entry["step"]), [])
+                frames.append(frame_from("input", entry))
+            if self._release == "0.1.0":
+                self._inputs = [(dt, with_places(frame)) for dt, frame in self._inputs]
             require(self._changes == sorted({1, *self._changes} - {0}), "the order of the steps")
 
     @property
@@ -254,11 +295,12 @@ class Player(Tape):
         return math.fsum(spans * [dt for dt, _ in self._inputs])
 
     def build(self, build: Callable[[], World]) -> World:
-        """With the recorded seed, if the game asks for a fresh one."""
-        token = _RECORDED_SEED.set(self._seed)
+        """With the recorded settings, and the recorded seed if the game asks for a fresh one."""
+        token, other = _RECORDED_SEED.set(self._seed), settings.RECORDED.set(self._settings)
         try:
             return super().build(build)
         finally:
+            settings.RECORDED.reset(other)
             _RECORDED_SEED.reset(token)
 
     def attach(self, world: World) -> None:
@@ -271,6 +313,8 @@ class Player(Tape):
         if self._step == 0:
             self._compare()
         if not self.finished:
+            for frame in self._between.get(self._step, ()):
+                self._feed(frame)
             change = bisect_right(self._changes, self._step + 1) - 1
             dt, self._world.input._scripted = self._inputs[change]
         return dt
@@ -279,6 +323,9 @@ class Player(Tape):
         self._world.input._scripted = None
         if not failed:
             self._compare()
+
+    def _feed(self, frame: InputFrame) -> None:
+        feed_widgets(self._world, frame)
 
     def _compare(self) -> None:
         if self._check and self._step < len(self._digests):
@@ -316,6 +363,10 @@ class _Rerecorder(Player):
     def attach(self, world: World) -> None:
         super().attach(world)
         self.recorder._world, self.recorder._offset = world, self._offset
+
+    def _feed(self, frame: InputFrame) -> None:
+        self.recorder.between(frame)
+        super()._feed(frame)
 
     def before(self, dt: float) -> float:
         return self.recorder.before(super().before(dt))

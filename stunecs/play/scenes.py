@@ -14,7 +14,7 @@ from ..dynamics.bodies import Bodies
 from ..dynamics.components import MOTION, AngularVelocity, Static, Velocity
 from ..dynamics.processors import PhysicsProcessor
 from ..ecs.attribute_guard import OnlySettings
-from ..ecs.checks import Check, instance, optional, positive, vector
+from ..ecs.checks import Check, fraction, instance, non_negative, optional, positive, vector
 from ..ecs.component import Component
 from ..ecs.declarations import (
     WORLD_PROCESSORS,
@@ -26,7 +26,7 @@ from ..ecs.declarations import (
 from ..ecs.errors import InvalidValueError, StateError
 from ..ecs.interrupts import guarded
 from ..ecs.processor import Stage, TickingProcessor, is_nested, runs_per_frame, stepping
-from ..ecs.resources import InternalResource, Resource, registry_of, table_of
+from ..ecs.resources import InternalResource, Resource, find_resource, registry_of, table_of
 from ..ecs.scope import SceneScope, all_processors, first_in_play, rows_in_play
 from ..history.container import natural, require
 from ..history.encoding import within
@@ -34,7 +34,7 @@ from ..history.saves import Reader, Writer, read_fields, write_fields
 from ..history.snapshots import reset, stateful_resources
 from .graphics.camera import CAMERA_FIELDS, Camera
 from .hierarchy import Parent
-from .timing.timers import Call, as_call
+from .timing.timers import ROUNDING, Call, as_call
 from .timing.tweens import Tween
 
 if TYPE_CHECKING:
@@ -71,7 +71,8 @@ class Scenes(Resource, OnlySettings):
 
     The entities, timers, handlers, processors and forces added while a scene is on top go
     when it ends, and the camera and gravity are put back. A change asked for during a step
-    is made at the end of that step.
+    is made at the end of that step. With `fade`, it is made halfway through that many seconds of
+    fading to black and back, and other changes with a fade are ignored until then.
 
     >>> from stunecs import Text, World
     >>> def title(world):
@@ -99,28 +100,67 @@ class Scenes(Resource, OnlySettings):
         """The scenes' functions, with the one on top last."""
         return tuple(scene.setup.function for scene in SceneStack.of(self._world).scenes)
 
-    def switch(self, scene: Callable[..., object], *arguments: Any) -> None:
+    def switch(self, scene: Callable[..., object], *arguments: Any, fade: float = 0.0) -> None:
         """End the scene on top, if there is one, and start another in its place."""
-        self._ask("switch", as_call("a scene", (scene, *arguments)))
+        self._ask("switch", as_call("a scene", (scene, *arguments)), fade)
 
-    def push(self, scene: Callable[..., object], *arguments: Any) -> None:
+    def push(self, scene: Callable[..., object], *arguments: Any, fade: float = 0.0) -> None:
         """Start a scene over the rest of the game, which is still drawn but stands still."""
-        self._ask("push", as_call("a scene", (scene, *arguments)))
+        self._ask("push", as_call("a scene", (scene, *arguments)), fade)
 
-    def pop(self) -> None:
+    def pop(self, *, fade: float = 0.0) -> None:
         """End the scene on top, and go on with what is under it."""
-        self._ask("pop")
+        self._ask("pop", None, fade)
 
-    def restart(self) -> None:
+    def restart(self, *, fade: float = 0.0) -> None:
         """End the scene on top, and start it again with the same arguments."""
-        self._ask("restart")
+        self._ask("restart", None, fade)
 
-    def reset(self, scene: Callable[..., object], *arguments: Any) -> None:
+    def reset(self, scene: Callable[..., object], *arguments: Any, fade: float = 0.0) -> None:
         """End every scene, and start this one."""
-        self._ask("reset", as_call("a scene", (scene, *arguments)))
+        self._ask("reset", as_call("a scene", (scene, *arguments)), fade)
 
-    def _ask(self, change: str, setup: Call | None = None) -> None:
-        SceneStack.of(self._world).ask(change, setup)
+    def _ask(self, change: str, setup: Call | None, fade: float) -> None:
+        if not non_negative("fade", fade):
+            SceneStack.of(self._world).ask(change, setup)
+        elif setup is None and not self.stack:
+            raise StateError(f"there is no scene to {change}")
+        elif (transition := Transition.of(self._world)).change is None:
+            transition.change, transition.setup, transition.rate = change, setup, 2 / fade
+
+
+def _known_change(label: str, change: Any) -> Any:
+    require(change in ("switch", "push", "pop", "restart", "reset"), "a change of scene")
+    return change
+
+
+@saved_as(
+    "transition",
+    fields={
+        "darkness": fraction,
+        "rate": positive,
+        "change": optional(_known_change),
+        "setup": optional(instance(Call)),
+    },
+)
+class Transition(InternalResource):
+    """A fade to black, the change of scene that waits for it, and the fade back."""
+
+    def __init__(self, world: World) -> None:
+        self.darkness, self.rate = 0.0, 1.0
+        self.change: str | None = None
+        self.setup: Call | None = None
+
+    def advance(self, stack: SceneStack, dt: float) -> None:
+        if self.change is None:
+            self.darkness = max(self.darkness - self.rate * dt, 0.0)
+        elif (darkness := self.darkness + self.rate * dt) < 1 - ROUNDING:
+            self.darkness = darkness
+        else:
+            change, setup = self.change, self.setup
+            self.darkness, self.change, self.setup = 1.0, None, None
+            if setup or stack.scenes:
+                stack.ask(change, setup)
 
 
 class SceneStack(InternalResource):
@@ -286,7 +326,7 @@ class SceneStack(InternalResource):
             )
             self._push(scene)
         for change, setup in section.get("changes", ()):
-            require(change in ("switch", "push", "pop", "restart", "reset"), "a change of scene")
+            _known_change("", change)
             self._changes.append((change, optional(instance(Call))("a scene", decode(setup))))
 
 
@@ -316,7 +356,7 @@ def _persists(world: World, entity: int) -> bool:
         seen.add(entity)
         if world.has(entity, Parent):
             entity = world.get(entity, Parent).entity
-        elif world.has(entity, Tween):
+        elif world.has(entity, Tween) and world.get(entity, Tween).target:
             entity = world.get(entity, Tween).target
     return entity not in seen
 
@@ -330,4 +370,6 @@ class ChangeScenes(TickingProcessor):
         scope = SceneScope.of(world)
         if scope.still:
             scope.seconds += dt
+        if transition := find_resource(world, Transition):
+            transition.advance(SceneStack.of(world), dt)
         SceneStack.of(world).settle()

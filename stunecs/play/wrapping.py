@@ -9,6 +9,7 @@ import numpy as np
 from ..dynamics.components import MOTION, POSE, Position
 from ..dynamics.motion import FREE, START_POSE, Motion
 from ..dynamics.periodic import WrapAround, periods_of, wrap_of
+from ..dynamics.screen import OnScreen
 from ..ecs.declarations import listed_as, world_processor
 from ..ecs.processor import TickingProcessor
 from ..ecs.resources import find_resource
@@ -29,7 +30,7 @@ class WrapPositions(TickingProcessor):
         motion.refresh()
         if not (found := wrap_of(table := motion.table)):
             return
-        movable = table[FREE][0] & ~table.store(Parent).present
+        movable = table[FREE][0] & ~table.store(Parent).present & ~table.store(OnScreen).present
         if engine := find_resource(world, Engine):  # a joint would be torn apart
             engine.joints.read()
             movable[[table.row_of[entity] for entity in engine.joints.holding]] = False

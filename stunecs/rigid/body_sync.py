@@ -9,6 +9,7 @@ import numpy as np
 
 from ..dynamics.components import Position
 from ..dynamics.motion import INVERSE, MOVING
+from ..dynamics.screen import OnScreen
 from ..ecs.fields import Array
 from .collider import Collider, setting_of
 from .records import DYNAMIC, EDIT, KINEMATIC, MATERIAL, STATIC
@@ -41,7 +42,7 @@ def body_edits(engine: Engine) -> tuple[Array, Array]:
     rows = rows[relevant]
     kinds = np.where(table[INVERSE][0, rows] > 0, DYNAMIC, table[MOVING][0, rows] * KINEMATIC)
     colliders, placed = table.stores[Collider].objects, table.stores[Position].present
-    edits, pieces = [], 0
+    edits, pieces, on_screen = [], 0, table.stores[OnScreen].present
     materials: list[tuple[Any, ...]] = []
     for row, entity, kind in zip(
         rows.tolist(), table.entities[rows].tolist(), kinds.tolist(), strict=True
@@ -51,7 +52,8 @@ def body_edits(engine: Engine) -> tuple[Array, Array]:
         mount = mounts.of.get(row)
         if mount:
             kind = KINEMATIC if table[MOVING][0, mount.carrier_row] else STATIC
-        if colliders[row] is not None and placed[row]:
+        in_world = placed[row] and not on_screen[mount.carrier_row if mount else row]
+        if colliders[row] is not None and in_world:
             entry = engine.shapes.entry(colliders[row].shape)
             pieces += entry.pieces
             edits.append(_solid(engine, row, entity, kind, colliders[row], entry, len(materials)))

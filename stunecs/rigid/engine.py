@@ -21,6 +21,7 @@ from ..dynamics.force_accumulation import DRAG, respond
 from ..dynamics.integrators import ORDER, VELOCITY_LAG
 from ..dynamics.motion import CENTRE, CHANGE, GYRATION, Motion
 from ..dynamics.processors import PhysicsProcessor
+from ..dynamics.screen import OnScreen
 from ..ecs.declarations import listed_as, world_processor
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
@@ -80,7 +81,7 @@ class Engine(InternalResource):
         self._shaped = table.watch(writes=(Collider,))
         self._moved = table.watch(writes=(Position, Rotation))
         self.edited = table.watch(
-            Position, Velocity, Mass, Force, Static, AngularVelocity, writes=(Collider,)
+            Position, Velocity, Mass, Force, Static, AngularVelocity, OnScreen, writes=(Collider,)
         )
         self.joints = JointSync(world, self.pools, self.edited)
         self.listeners = CollisionListeners(world, self.edited)

@@ -10,7 +10,6 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..ecs.checks import Range, finite, vector, whole
 from ..ecs.errors import InvalidValueError
@@ -92,7 +91,7 @@ def _nearest_of_each(findings: list[Any]) -> list[Any]:
     return [*first.values()]
 
 
-def raycast_many(engine: Engine, starts: ArrayLike, ends: ArrayLike, only: Filter) -> Hits:
+def raycast_many(engine: Engine, starts: Any, ends: Any, only: Filter) -> Hits:
     origins, goals = _points("starts", starts), _points("ends", ends)
     if 1 not in (len(origins), len(goals)) and len(origins) != len(goals):
         raise InvalidValueError(f"there are {len(origins):,} starts but {len(goals):,} ends")
@@ -106,7 +105,7 @@ def raycast_many(engine: Engine, starts: ArrayLike, ends: ArrayLike, only: Filte
     return Hits(found["entity"].copy(), point, normal, distance, fraction)
 
 
-def _points(label: str, values: ArrayLike) -> Array:
+def _points(label: str, values: Any) -> Array:
     x, y = declare("raycast_many", label, Vec2, REQUIRED).check_many(values)
     if len(x) > MAX_RAYS:
         raise InvalidValueError(f"raycast_many takes at most {MAX_RAYS:,} rays")

@@ -3,7 +3,7 @@
 from .assertions import assert_conserved, assert_trajectory
 from .evaluation import assert_force, evaluate_force, evaluate_torque
 from .pictures import assert_picture
-from .playing import assert_replay, click, drag_mouse, hold, wait_for
+from .playing import assert_replay, click, click_on, drag_mouse, hold, wait_for
 
 __all__ = [
     "assert_conserved",
@@ -12,6 +12,7 @@ __all__ = [
     "assert_replay",
     "assert_trajectory",
     "click",
+    "click_on",
     "drag_mouse",
     "evaluate_force",
     "evaluate_torque",

@@ -7,12 +7,16 @@ from typing import TypeVar
 
 from ..ecs import InvalidValueError
 from ..ecs.callers import calling_files
-from ..ecs.checks import non_negative, vector
+from ..ecs.checks import finite, non_negative, vector
 from ..ecs.processor import name_of
-from ..ecs.vector import VectorLike
+from ..ecs.vector import Vec2, VectorLike
 from ..history.container import as_path
 from ..play import DivergenceError, replay
 from ..play.status import hud_texts
+from ..play.ui.interaction import box_at, middle_of, screen_half, usable, work_widgets_between_steps
+from ..play.ui.layout import Layouts
+from ..play.ui.menus import Layout, active_menu, covers
+from ..play.ui.widgets import Slider, shown_value
 from ..world import World
 
 T = TypeVar("T")
@@ -40,6 +44,42 @@ def click(world: World, point: VectorLike) -> None:
     world.input.move_mouse(point)
     hold(world, "mouse_left", seconds=0)
     world.step()
+
+
+def click_on(world: World, label: str, *, value: float | None = None) -> None:
+    """Click the widget or the menu's item with this label, or drag its slider to `value`.
+
+    It fails if none can be used, as when it is disabled, hidden, covered or off the screen.
+    """
+    __tracebackhide__ = True
+    world.input.move_mouse(_point_of(world, label, value), on_screen=True)
+    for change in (world.input.press, world.input.release):
+        change("mouse_left")
+        world.step() if world.enabled else work_widgets_between_steps(world)
+
+
+def _point_of(world: World, label: str, value: float | None) -> Vec2:
+    __tracebackhide__ = True
+    trees, menu = Layouts.of(world).trees(), active_menu(world)
+    boxes = [box for tree in reversed(trees) for box in usable(world, tree)]
+    if menu and label in menu.labels:
+        menu.selected = menu.labels.index(label)  # which scrolls to it
+        return Layout.of(menu, world.camera.screen).middle(menu.selected)
+    for box in (
+        box for box in boxes if label in (box.part.label, *box.part.label.splitlines()[:1])
+    ):
+        point, half = middle_of(world, box), screen_half(world)
+        if isinstance(slider := box.part, Slider):
+            left, right = box.track()
+            wanted = shown_value(slider) if value is None else finite("value", value)
+            share = min(max((wanted - slider.low) / (slider.high - slider.low), 0), 1)
+            point += (left + share * (right - left), 0)
+        on_screen = abs(point.x) <= half.x and abs(point.y) <= half.y
+        if on_screen and box_at(world, trees, point) is box and not covers(world, point, box.z):
+            return point
+        raise AssertionError(f"{label!r} is covered, or off the screen")
+    labels = [box.part.label for box in boxes] + [*(menu.labels if menu else ())]
+    raise AssertionError(f"nothing that can be used says {label!r}; there are {labels}")
 
 
 def drag_mouse(world: World, start: VectorLike, end: VectorLike, *, seconds: float = 0.2) -> None:

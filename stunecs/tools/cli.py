@@ -12,13 +12,15 @@ from ..ecs.checks import non_negative, whole
 from ..ecs.errors import InvalidValueError, StunecsError
 from ..play.graphics.camera import MAX_SCREEN
 from ..play.replays import Player, built, rerecord, tape_for
-from ..view import DisplayError, run, screenshot
+from ..view import DisplayError, screenshot
 from ..view.auto_camera import frame_bodies
 from ..view.desktop.capture import picture_path
+from ..view.desktop.running import play as play_in_window
 from ..view.fixed_timestep import play_headless, report
 from ..view.pictures import GifWriter
 from ..world import World
 from . import catalogue, launcher
+from .live import LiveGame
 from .starter import quoted, write_starter
 
 # How long a headless run lasts without --seconds: as if played, and by the clock.
@@ -27,6 +29,7 @@ _HEADLESS_PATIENCE = 20.0
 _GIF_SECONDS = 8.0
 
 _WITHOUT_MENU = "lander"
+_WINDOW_OPTIONS = ("fullscreen", "seconds", "screenshot", "record", "replay")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -131,22 +134,20 @@ def _play(options: argparse.Namespace) -> None:
         return _browse(options)
     if options.screenshot:
         picture_path(options.screenshot)
-    build = catalogue.builder(options.name)
+    game = LiveGame(options.name)
     if not options.headless:
+        # A run that is timed or taped must end with its error, and stay the same game.
+        is_live = options.seconds is None and not (options.record or options.replay)
+        given = {name: getattr(options, name) for name in _WINDOW_OPTIONS}
         try:
-            run(
-                build,
-                Path(options.name).stem,
-                fullscreen=options.fullscreen,
-                seconds=options.seconds,
-                screenshot=options.screenshot,
-                record=options.record,
-                replay=options.replay,
-            )
+            with closing(game):
+                play_in_window(
+                    game.build, Path(options.name).stem, **given, live=game if is_live else None
+                )
             return
         except DisplayError as error:
             print(f"stunecs: {error}; playing {options.name} headless", file=sys.stderr)
-    _play_headless(build, options)
+    _play_headless(game.build, options)
 
 
 def _play_headless(build: Callable[[], World], options: argparse.Namespace) -> None:

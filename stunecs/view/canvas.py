@@ -5,21 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..dynamics.screen import ANCHORS, known_anchor
 from ..ecs.checks import finite
 from ..ecs.fields import Array
 from ..ecs.vector import Vec2, VectorLike
-from ..play.fields import ANCHORS, known_anchor
+from ..play.graphics.camera import Camera, half_extent
 from ..play.graphics.colors import CLEAR, WHITE, rgba
 from .glyphs import LARGEST, Layout, font_key, typesetter
 from .instances import SHAPE, Batch, Form, faded, in_draw_order, strokes
-
-if TYPE_CHECKING:
-    from ..play.graphics.camera import Camera
 
 
 @dataclass(frozen=True)
@@ -43,9 +41,7 @@ class Viewport:
     def of(cls, camera: Camera, size: tuple[int, int], alpha: float = 1.0) -> Viewport:
         width, height = max(size[0], 1), max(size[1], 1)
         unit = min(width / camera.screen.x, height / camera.screen.y)
-        # A wider window would otherwise see past the camera's bounds.
-        boxed = camera.letterbox or camera.bounds is not None
-        half = (camera.screen * unit if boxed else Vec2(width, height)) / 2
+        half = Vec2(*(round(side * unit, 9) for side in half_extent(camera, Vec2(width, height))))
         centre = camera._drawn_position(alpha)
         return cls((width, height), half, unit, camera.zoom * unit, centre, alpha)
 
@@ -71,16 +67,29 @@ class Canvas:
         """A pen whose points are metres in the world."""
         return PixelPen(self, self.view.centre, self.view.scale, z, hud=False)
 
-    def screen(self, anchor: str = "center", z: float = 0.0) -> PixelPen:
+    def screen(self, anchor: str = "center", z: float = 0.0, hud: bool = True) -> PixelPen:
         """A pen on the HUD whose points are screen units from `anchor`, y up."""
         (x, y), half, unit = ANCHORS[anchor], self.view.half, self.view.unit
-        return PixelPen(self, Vec2(-x * half.x, -y * half.y) / unit, unit, z, hud=True)
+        return PixelPen(self, Vec2(-x * half.x, -y * half.y) / unit, unit, z, hud)
 
-    def set_text(self, text: str, font: str, pixels: float, anchor: Vec2) -> tuple[Layout, float]:
-        """A layout, and the factor that brings it to a letter size of `pixels`."""
+    def set_text(
+        self,
+        text: str,
+        font: str,
+        pixels: float,
+        anchor: Vec2,
+        width: float = 0.0,
+        aligned: bool = False,
+    ) -> tuple[Layout, float]:
+        """A layout, and the factor that brings it to a letter size of `pixels`.
+
+        It wraps at `width` letter sizes. Columns in "mono" stay lined up unless it is `aligned`.
+        """
         drawn = min(max(round(pixels), 1), LARGEST)
-        align = 0.0 if font == "mono" else (anchor.x + 1) / 2  # columns must stay lined up
-        layout = self.typesetter.layout(text, font_key(font), drawn, align)
+        align = 0.0 if font == "mono" and not aligned else (anchor.x + 1) / 2
+        layout = self.typesetter.layout(
+            text, font_key(font), drawn, align, width * min(pixels, LARGEST)
+        )
         return layout, max(pixels / LARGEST, 1.0)
 
 

@@ -9,6 +9,7 @@ from ..ecs.interrupts import ctrl_c_deferred
 from ..ecs.scope import time_played
 from ..play.replays import Player, tape_of
 from ..play.status import Status, hud_texts
+from ..play.ui.interaction import work_widgets_between_steps
 from ..world import World
 from .desktop.signals import unwinding_on_signals
 
@@ -58,14 +59,20 @@ class FixedTimestep:
         """
         world, deadline = self.world, perf_counter() + budget
         if not self.paused:
-            self._owed += min(elapsed, LONGEST_FRAME) * self.speed * world.time_scale / world.dt
+            status, elapsed = Status.of(world), min(elapsed, LONGEST_FRAME) * self.speed
+            status.frozen, elapsed = (
+                max(status.frozen - elapsed, 0),
+                max(elapsed - status.frozen, 0),
+            )
+            self._owed += elapsed * world.time_scale / world.dt
         while self._owed >= 1 and not self.paused and world.enabled and not self.over:
             self._step()
             self._owed -= 1
-            if self._owed >= 1 and perf_counter() > deadline:
+            if self._owed >= 1 and (perf_counter() > deadline or Status.of(world).frozen):
                 self._owed %= 1
         if self.paused or not world.enabled:
             self._owed = 1.0  # so the picture shows the true state, and goes on from there
+            work_widgets_between_steps(world)
 
     def single_step(self) -> None:
         """Pause, and take one step."""

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
+import re
 import unicodedata
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -12,6 +14,7 @@ import numpy as np
 from ..ecs.fields import Array
 from ..play.assets import Asset, AssetError
 from .instances import QUAD, Atlas
+from .shaping import coverage, is_right_to_left, needs_shaping, shaped
 
 if TYPE_CHECKING:
     from PIL.ImageFont import FreeTypeFont
@@ -19,6 +22,8 @@ if TYPE_CHECKING:
 LARGEST = 256
 """Larger letters are drawn at this many pixels and scaled up."""
 LINE_SPACING = 1.3
+
+_WORDS = re.compile(r"(?:[\u2e80-\u9fff][、。，！？」』）ー]*|[^ \u2e80-\u9fff-]+-?|-|(?= )) *")  # noqa: RUF001
 
 # The first that is installed is used: Linux, Windows and macOS each have one.
 _FAMILIES = {
@@ -38,6 +43,10 @@ _FAMILIES = {
         "msyh",
         "Arial Unicode",
     ),
+    "arabic": ("NotoSansArabic-Regular", "segoeui", "GeezaPro"),
+    "hebrew": ("NotoSansHebrew-Regular", "segoeui", "ArialHB"),
+    "indic": ("NotoSansDevanagari-Regular", "Lohit-Devanagari", "Nirmala", "Kohinoor"),
+    "thai": ("NotoSansThai-Regular", "LeelawUI", "Thonburi"),
 }
 
 
@@ -64,42 +73,84 @@ class Typesetter:
         self._glyph = cache(self._draw_glyph)
         self.layout = lru_cache(maxsize=4096)(self._lay_out)
 
-    def _lay_out(self, text: str, font: str, pixels: int, align: float) -> Layout:
-        """`align` is 0 for flush left, 1 for flush right. `font` is a family or a path."""
-        placed, ends, pitch = [], [], round(pixels * LINE_SPACING)
-        lines = unicodedata.normalize("NFC", text).expandtabs(4).splitlines() or [""]
-        for number, line in enumerate(lines):
-            letters = [c for c in line if unicodedata.category(c) not in ("Cc", "Cf", "Cs")]
-            x = 0.0
-            for letter, following in zip(letters, [*letters[1:], ""], strict=False):
-                if not letter.isspace():
-                    placed.append((round(x), number, self._glyph(font, pixels, letter)))
-                x += _advance(font, pixels, letter, following)
-            ends.append(x)
+    def _lay_out(self, text: str, font: str, pixels: int, align: float, most: float = 0) -> Layout:
+        """`align` is 0 for flush left, 1 for flush right. Lines wrap at `most` pixels, unless 0."""
+        ends: list[float] = []
+        placed, pitch = [], round(pixels * LINE_SPACING)
+        for paragraph in unicodedata.normalize("NFC", text).expandtabs(4).splitlines() or [""]:
+            paragraph = "".join(c for c in paragraph if unicodedata.category(c) not in ("Cc", "Cs"))
+            set_line = partial(self._set_line, font, pixels, is_right_to_left(paragraph))
+            for line in _wrapped(paragraph, most, set_line) if most else [paragraph]:
+                glyphs, end = set_line(line)
+                placed += [(x, y, len(ends), self._glyph(*key)) for x, y, key in glyphs]
+                ends.append(end)
         width = math.ceil(max(ends))
         quads = np.zeros(len(placed), QUAD)
         if placed:
-            xs, rows, glyphs = zip(*placed, strict=True)
+            xs, ys, rows, drawn = zip(*placed, strict=True)
             lefts = np.array(xs) + np.round((width - np.array(ends)) * align)[list(rows)]
-            baselines = -pitch * np.array(rows) - round(pixels * (LINE_SPACING + 0.72) / 2)
+            baselines = ys - pitch * np.array(rows) - round(pixels * (LINE_SPACING + 0.72) / 2)
             origins = np.array([lefts, baselines, lefts, baselines]).T
-            quads["corners"] = origins + [glyph.corners for glyph in glyphs]
-            quads["texels"] = [glyph.texels for glyph in glyphs]
-        return Layout(quads, np.array([g.page for *_, g in placed]), width, pitch * len(lines))
+            quads["corners"] = origins + [glyph.corners for glyph in drawn]
+            quads["texels"] = [glyph.texels for glyph in drawn]
+        return Layout(quads, np.array([g.page for *_, g in placed]), width, pitch * len(ends))
 
-    def _draw_glyph(self, font: str, pixels: int, letter: str) -> _Glyph:
-        from PIL import Image, ImageDraw
+    @staticmethod
+    def _set_line(
+        font: str, pixels: int, right_to_left: bool, line: str
+    ) -> tuple[list[Any], float]:
+        """Each glyph's place and what names it, and the line's width."""
+        glyphs: list[Any] = []
+        x = 0.0
+        if (right_to_left or needs_shaping(line)) and _file(font):
+            file_with = partial(_file_with, font)
+            for file, glyph, right, up, advance in shaped(line, right_to_left, pixels, file_with):
+                glyphs.append((round(x + right), round(up), (file, pixels, glyph)))
+                x += advance
+            return glyphs, x
+        letters = [c for c in line if unicodedata.category(c) != "Cf"]
+        for letter, following in zip(letters, [*letters[1:], ""], strict=False):
+            if not letter.isspace():
+                glyphs.append((round(x), 0, (font, pixels, letter)))
+            x += _advance(font, pixels, letter, following)
+        return glyphs, x
 
-        face = _face_with(font, pixels, letter)
-        left, top, right, bottom = map(int, face.getbbox(letter, anchor="ls"))
-        left, top, right, bottom = left - 1, top - 1, right + 1, bottom + 1  # room to filter in
-        width, height = right - left, bottom - top
-        mask = Image.new("L", (width, height))
-        ImageDraw.Draw(mask).text((-left, -top), letter, 255, face, anchor="ls")
+    def _draw_glyph(self, font: str, pixels: int, glyph: str | int) -> _Glyph:
+        """A letter of a font, or a numbered glyph of a file."""
+        draw: Any = _letter if isinstance(glyph, str) else coverage
+        mask, left, top = draw(font, pixels, glyph)
+        mask, left, top = np.pad(mask, 1), left - 1, top + 1  # room to filter in
+        height, width = mask.shape
         picture = np.full((height, width, 4), 255, np.uint8)
-        picture[..., 3] = np.asarray(mask)
-        page, x, y = self.atlas.spot((font, pixels, letter), lambda: picture)
-        return _Glyph(page, (left, -top, right, -bottom), (x, y, x + width, y + height))
+        picture[..., 3] = mask
+        page, x, y = self.atlas.spot((font, pixels, glyph), lambda: picture)
+        return _Glyph(page, (left, top, left + width, top - height), (x, y, x + width, y + height))
+
+
+def _letter(font: str, pixels: int, letter: str) -> tuple[Array, int, int]:
+    from PIL import Image, ImageDraw
+
+    face = _face_with(font, pixels, letter)
+    left, top, right, bottom = map(int, face.getbbox(letter, anchor="ls"))
+    mask = Image.new("L", (right - left, bottom - top))
+    ImageDraw.Draw(mask).text((-left, -top), letter, 255, face, anchor="ls")
+    return np.asarray(mask).reshape(mask.size[::-1]), left, -top
+
+
+def _wrapped(paragraph: str, most: float, set_line: Callable[[str], Any]) -> Iterator[str]:
+    """A line ends at a space, after a hyphen or an ideograph, or else where it must."""
+    line, words = "", _WORDS.findall(paragraph)[::-1]
+    while words:
+        word = words.pop()
+        if set_line((line + word).rstrip(" "))[1] <= most or not (line or word.rstrip(" ")[1:]):
+            line += word
+        elif line:
+            yield line.rstrip(" ")
+            line = ""
+            words.append(word)
+        else:
+            words += reversed(word)
+    yield line.rstrip(" ")
 
 
 _typesetter = Typesetter()
@@ -124,7 +175,20 @@ def _advance(font: str, pixels: int, letter: str, following: str) -> float:
 
 
 def _face_with(font: str, pixels: int, letter: str) -> FreeTypeFont:
-    return _face(next((f for f in (font, "sans", "wide") if _has(f, letter)), font), pixels)
+    return _face(_font_with(font, letter), pixels)
+
+
+def _font_with(font: str, letter: str) -> str:
+    fonts = font, "sans", "wide", "arabic", "hebrew", "indic", "thai"
+    return next((one for one in fonts if _has(one, letter)), font)
+
+
+def _file(font: str) -> str | None:
+    return _installed(font) if font in _FAMILIES else font
+
+
+def _file_with(font: str, letter: str) -> str:
+    return _file(_font_with(font, letter)) or _file(font) or ""
 
 
 @lru_cache(maxsize=65536)
@@ -137,7 +201,7 @@ def _has(font: str, letter: str) -> bool:
 def _face(font: str, pixels: int) -> FreeTypeFont:
     from PIL import ImageFont
 
-    file = _installed(font) if font in _FAMILIES else font
+    file = _file(font)
     try:
         face: Any = (
             ImageFont.truetype(file, pixels, layout_engine=ImageFont.Layout.BASIC)

@@ -234,5 +234,6 @@ def _node(thing):
     """Its definition. Of a function with overloads, that is the last."""
     node = _tree(thing.__module__)
     for part in thing.__qualname__.split("."):
-        node = [below for below in node.body if getattr(below, "name", "") == part][-1]
+        body = [one for top in node.body for one in getattr(top, "orelse", None) or [top]]
+        node = [below for below in body if getattr(below, "name", "") == part][-1]
     return node

@@ -90,6 +90,7 @@ def ended(world, a, b, contact):
 def build(seed):
     world = s.World(seed=seed)
     Books.of(world)
+    world.input.bind("fire", "space")
     world.on_collision(s.Collider, None, began, ended)
     world.spawn(s.Collider(s.Chain([(-3, 9), (-3, -1), (3, -1), (3, 9)])))
     for _ in range(4):
@@ -133,11 +134,28 @@ def joint(kind, *more):
     return make
 
 
+def script(world, dice):
+    start = s.Script(loop=dice.random() < 0.2).wait(0.03).call(meddle)
+    start = start.move(pick(world, s.Position), point(dice), 0.05).fade(dice.random(), 0.02)
+    return start.say("hello", seconds=dice.choice([None, 0.05])).until(height)
+
+
 COMPONENTS = {
     s.Acceleration: lambda w, d: s.Acceleration(*point(d)),
     s.AngularVelocity: lambda w, d: s.AngularVelocity(d.uniform(-3, 3)),
     s.Animation: lambda w, d: s.Animation([0]),
     s.Attractor: lambda w, d: s.Attractor(2, 1),
+    s.Bar: lambda w, d: s.Bar(of=(w, "time_scale")),
+    s.Button: lambda w, d: s.Button("go", meddle),
+    s.Clickable: lambda w, d: s.Clickable(meddle, on_release=meddle, draggable=True),
+    s.KeyBinding: lambda w, d: s.KeyBinding("fire", "fire"),
+    s.NavGrid: lambda w, d: s.NavGrid((-4, -2, 4, 4), 0.5),
+    s.Panel: lambda w, d: s.Panel(row=d.random() < 0.5, back=meddle),
+    s.Script: lambda w, d: script(w, d),
+    s.Slider: lambda w, d: s.Slider("g", -9, 0, of=(w, "gravity.y"), on_change=meddle),
+    s.Sound: lambda w, d: s.Sound(SOUND, pitch=8, loop=d.random() < 0.5),
+    s.TextField: lambda w, d: s.TextField("name", on_submit=meddle),
+    s.Toggle: lambda w, d: s.Toggle("sleep", of=(w, "sleep")),
     s.Buoyant: lambda w, d: s.Buoyant(0.001),
     s.Character: lambda w, d: s.Character(move=(1, 0), jump=d.random() < 0.5),
     s.Charge: lambda w, d: s.Charge(d.uniform(-1, 1)),
@@ -174,7 +192,7 @@ COMPONENTS = {
         kind: lambda w, d, kind=kind: kind()
         for kind in (
             *(s.FixedRotation, s.Hidden, s.IgnoreGravity, s.Look, s.OnScreen, s.Parallax),
-            *(s.Persistent, s.Static, s.Text, s.Trail, Health),
+            *(s.Persistent, s.Static, s.Style, s.Text, s.Trail, Health),
         )
     },
 }
@@ -201,6 +219,15 @@ def spawn_many(world, dice):
     bodies = world.spawn_many(places, s.Mass(1), collider(dice), Tag([]))
     if dice.random() < 0.3:
         world.spawn_many(s.DistanceJoint.many(bodies[:-1], bodies[1:]))
+
+
+@action(2)
+def fill_panel(world, dice):
+    panel = dice.choice([pick(world, s.Panel), world.spawn(s.Panel())])
+    kinds = dice.sample(
+        [s.Button, s.Slider, s.Toggle, s.TextField, s.KeyBinding, s.Text, s.Panel], 2
+    )
+    world.spawn_children(panel, *(COMPONENTS[kind](world, dice) for kind in kinds))
 
 
 @action(4)
@@ -264,6 +291,7 @@ def look(world, dice):
     note(world, world.raycast_all(start, end), world.nearest(start))
     note(world, world.raycast_many(start, [end]).entities.tolist())
     note(world, [(one.angle, one.travel, one.speed) for _, (one,) in world.query(s.Joint)])
+    note(world, [grid.path(start, end) for _, (grid,) in world.query(s.NavGrid, without=Tag)])
     world.forces_on(body)
     note(world, world.single(Health))
 
@@ -310,6 +338,7 @@ def schedule(world, dice):
             world.every(0.1, meddle)
         case 2:
             world.tween(pick(world, s.Position), s.Position, 0.1, x=dice.random(), then=meddle)
+            world.tween(None, s.Camera, 0.05, zoom=dice.uniform(30, 60), delay=0.02)
         case 3:
             world.on(Bang, meddle)
         case 4:
@@ -320,9 +349,13 @@ def schedule(world, dice):
             world.on_collision(pick(world, s.Collider), s.Mass, meddle, meddle)
 
 
-@action()
+@action(3)
 def use_devices(world, dice):
-    world.input.tap(dice.choice(["enter", "left"]))
+    world.input.move_mouse(dice.choice([(0, 0), (400, 0), point(dice, 50)]), on_screen=True)
+    world.input.tap(dice.choice(["enter", "left", "tab", "escape", "pad_a"]), player=1)
+    world.input.press("mouse_left", dice.randrange(2))
+    world.input.write("é")
+    world.hit_stop(0.1)
     world.audio.play(SOUND)
     world.camera.follow(pick(world, s.Position), smoothing=dice.choice([0, 0.2]))
 
@@ -337,7 +370,10 @@ def scene(world, bodies):
 def change_scene(world, dice):
     scenes, bodies = world.scenes, dice.choice([0, 2])
     change = dice.choice([scenes.push, scenes.switch, scenes.reset, None, None, None])
-    change(scene, bodies) if change else dice.choice([scenes.pop, scenes.pop, scenes.restart])()
+    fade = dice.choice([0, 0, 0.1])
+    change(scene, bodies, fade=fade) if change else dice.choice(
+        [scenes.pop, scenes.pop, scenes.restart]
+    )()
 
 
 def height(world):

@@ -5,6 +5,7 @@ A failure here means that users' files would break. Mend the reader, and leave t
 
 import dataclasses
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -63,6 +64,8 @@ def contents(world):
     def plain(thing):
         if isinstance(thing, TileLayer):
             return attributes_of(thing) | {"tiles": thing.tiles.tolist()}
+        if getattr(thing, "of", None) and isinstance(thing, stunecs.Widget):
+            return re.sub("0x\\w+", "", repr(thing))
         if isinstance(thing, Findings):
             return repr(thing.things)
         if isinstance(thing, Cabinet):

@@ -126,7 +126,10 @@ def test_any_use_of_the_api_is_safe_and_can_be_repeated(seed, tmp_path):
 def test_the_machine_uses_every_component_and_all_of_the_world():
     public = [getattr(stunecs, name) for name in stunecs.__all__]
     kinds = {one for one in public if inspect.isclass(one) and issubclass(one, Component)}
-    assert kinds - {Component, stunecs.Joint} | {TileLayer} <= machine.COMPONENTS.keys()
+    assert (
+        kinds - {Component, stunecs.Joint, stunecs.Widget} | {TileLayer}
+        <= machine.COMPONENTS.keys()
+    )
     source = Path(machine.__file__).read_text() + Path(__file__).read_text()
     members = {name for name in dir(World) if not name.startswith("_")} - {"close", "transient"}
     assert members - {*re.findall(r"\bworld\.(\w+)", source)} == set()

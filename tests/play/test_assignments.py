@@ -31,9 +31,9 @@ def test_a_method_cannot_be_overwritten(world, method):
 @pytest.mark.parametrize(
     ("kind", "name", "advice"),
     [
-        ("Camera", "target", "settings are: background, bounds, letterbox, position, screen, zoom"),
-        ("Audio", "muted", "settings are: music_volume, volume"),
-        ("Input", "jump", "settings are: none"),
+        ("Camera", "target", "settings are: background, bounds, fade, letterbox, position"),
+        ("Audio", "muted", "settings are: effects_volume, music_volume, volume"),
+        ("Input", "jump", "settings are: bindings, window_keys"),
         ("TileLayer", "opacty", "did you mean 'opacity'"),
     ],
 )

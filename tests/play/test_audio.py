@@ -1,8 +1,10 @@
+from unittest.mock import MagicMock
+
 import numpy as np
 import pytest
 import soundfile
 
-from stunecs import AssetError, InvalidValueError, World
+from stunecs import AssetError, InvalidValueError, Position, Sound, World
 from stunecs.view.desktop.audio_output import MAX_VOICES, AudioOutput
 
 RATE = 16000
@@ -173,3 +175,35 @@ def test_music_that_does_not_loop_ends_and_the_game_goes_on(play, tone):
     assert player.line() == "ended"
     player.xdotool("key", "Escape")
     assert player.exit_status() == 0
+
+
+def test_a_sound_loops_and_follows_its_pitch_and_place_as_it_plays(
+    world, speaker, tone, monkeypatch
+):
+    monkeypatch.setattr("stunecs.view.desktop.sources.Player", MagicMock)
+    entity = world.spawn(Position(-10, 0), sound := Sound(tone(), loop=True, volume=0.5))
+    world.audio.effects_volume = 0.5
+    for pitch, x, gains in ((1, -10, (1, 0.2)), (1.5, 5, (0.6, 1))):
+        sound.pitch, world.get(entity, Position).x = pitch, x
+        world.run(seconds=1)
+        speaker.update(world)
+        [(player, voice)] = speaker.sounds.values()
+        voice.get_audio_data(400)
+        both = np.frombuffer(voice.get_audio_data(4 * RATE).data, "<i2").reshape(-1, 2) / 32767
+        assert abs(np.fft.rfft(both[:, 0])).argmax() == 500 * pitch
+        assert (player.volume, *both.max(axis=0)) == pytest.approx(
+            (0.25, *np.multiply(gains, 0.5)), abs=0.01
+        )
+    world.scenes.push(lambda world: None)
+    speaker.update(world)
+    assert (speaker.sounds, player.delete.call_count) == ({}, 1)
+
+
+def test_a_sound_that_does_not_loop_ends_and_an_effect_is_panned(world, speaker, tone):
+    world.spawn(Sound(tone(), pitch=0.5))
+    world.audio.play(tone(), at=(5, 0))
+    world.run(seconds=0.45)
+    speaker.update(world)
+    assert (len(speaker.sounds), world.audio.history[0].pan) == (1, 0.5)
+    world.run(seconds=0.1)
+    assert world.query() == []

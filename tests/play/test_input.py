@@ -1,6 +1,8 @@
+import json
+
 import pytest
 
-from stunecs import InvalidTypeError, InvalidValueError, NotFoundError, Stage
+from stunecs import InvalidTypeError, InvalidValueError, NotFoundError, Stage, World
 
 
 def steps(world, name, count):
@@ -116,3 +118,42 @@ def test_bad_input_is_named_and_changes_nothing(world, call, error, words):
         call(world.input)
     world.input.tap("space")
     assert steps(world, "jump", 1) == ["PH"]
+
+
+def test_each_player_has_her_own_pad_and_her_own_keys(world):
+    keys = world.input
+    keys.bind("fire", "space", "pad_a")
+    keys.bind("fire", "enter", "pad_a", player=2)
+    keys.press("stick_left", 0.75, player=3)
+    keys.press("pad_a", player=2)
+    keys.press("d")
+    keys.press("up")
+    world.step()
+    assert [keys.axis("horizontal", player=n) for n in (1, 2, 3, 4)] == [1, 0, -0.75, 0]
+    assert [keys.axis("vertical", player=n) for n in (1, 2, 3)] == [0, 1, 0]
+    assert [keys.pressed("fire", player=n) for n in (None, 1, 2, 3)] == [True, False, True, False]
+    assert keys.just_pressed == ("d", "pad_a", "stick_left", "up")
+    keys.tap("space")
+    keys.release("pad_a", player=1)
+    world.step()
+    assert [keys.held("fire", player=n) for n in (1, 2, 3)] == [True, True, False]
+    assert keys.held("pad_a")
+
+
+def test_an_action_named_like_a_key_leaves_that_key_working(world):
+    world.input.bind("jump", "up")
+    world.input.bind("up", "i")
+    for key, jumps in (("up", True), ("i", False)):
+        world.input.tap(key)
+        world.step()
+        assert (world.input.held("up"), world.input.held("jump")) == (True, jumps)
+
+
+def test_bindings_go_through_json_and_bad_ones_change_nothing(world):
+    world.input.bind("fire", "key_z", player=2)
+    stored = json.loads(json.dumps(world.input.bindings))
+    with World() as other:
+        other.input.bindings = stored
+        with pytest.raises(InvalidValueError, match="nokey"):
+            other.input.bindings = {"actions": {"a": ["x"]}, "axes": {"b": [["nokey"], ["y"]]}}
+        assert other.input.bindings == stored

@@ -122,3 +122,14 @@ def test_bad_graphs_are_refused(world):
         world.graph("x", {"x": lambda world: np.zeros(40)})
     with pytest.raises(InvalidValueError, match="one colour for each"):
         world.graph("x", {"x": lambda world: (1, 2)}, colors=["red"])
+
+
+def test_a_recording_ends_with_its_scene_in_mid_step(world):
+    def scene(world):
+        ball = world.spawn(Position())
+        world.record({"x": lambda world: world.get(ball, Position).x})
+        world.after(0, lambda world: world.scenes.pop())
+
+    world.scenes.switch(scene)
+    world.step()
+    assert world.query() == []

@@ -332,3 +332,11 @@ def test_a_sheets_transparent_colour_is_left_out_of_that_sheet_only(world, pictu
     pixels = picture(world)
     assert pixels[204, [460, 500]].tolist() == [[0, 0, 0], [255, 0, 0]]
     assert tuple(pixels[396, 460]) == MAGENTA
+
+
+def test_a_picture_that_is_written_again_is_read_again(picture, tmp_path):
+    for color in ((255, 0, 0), (0, 0, 255)):
+        Image.new("RGB", (4, 4), color).save(tmp_path / "map.png")
+        with World() as world:
+            world.spawn(Sprite(tmp_path / "map.png", height=5))
+            assert tuple(picture(world)[300, 480]) == color

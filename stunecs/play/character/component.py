@@ -12,7 +12,7 @@ from ...ecs.component import Component
 from ...ecs.declarations import saved_as
 from ...ecs.required_components import bring
 from ...ecs.vector import Vec2
-from ..fields import Offset, Size
+from ..fields import Size
 
 _slope = Range(0.0, math.radians(85), "in radians, from 0 to math.radians(85)")
 
@@ -45,14 +45,14 @@ class Character(Component):
     jump_cut: Annotated[float, fraction] = 0.5
     """The share of its upward speed that is left when `jump` is let go."""
 
-    move: Offset = Vec2()
+    move: Vec2 = Vec2()
     """Which way to go, as a share of `speed`. It lasts until it is changed."""
     jump: bool = False
     """Whether the jump button is down. Each press is one jump."""
 
     ground: int = 0
     """The entity that it stands on, or 0."""
-    ground_normal: Offset = Vec2()
+    ground_normal: Vec2 = Vec2()
     """The unit vector out of the ground."""
     jumped: bool = False
     """Whether it took off in the last step."""
@@ -60,7 +60,7 @@ class Character(Component):
     """Seconds since it last stood on something."""
 
     # The controller's memory.
-    _last_velocity: Offset = Vec2()
+    _last_velocity: Vec2 = Vec2()
     _carried_speed: float = 0.0
     _coyote_left: float = 0.0
     _buffer_left: float = 0.0

@@ -28,7 +28,7 @@ from ...rigid.collider import Collider, setting_of
 from ...rigid.contact import as_vector
 from ...rigid.engine import Engine
 from ...rigid.queries import raycast, shape_cast
-from ...rigid.shapes import Fixture, Shape, as_shape, solid_part
+from ...rigid.shapes import Fixture, Shape, as_shape, pieces_of, solid_part
 from .component import Character
 
 if TYPE_CHECKING:
@@ -79,9 +79,9 @@ class Touch:
 @lru_cache(256)
 def _breadth(shape: Shape) -> float:
     """The shorter side of the shape's bounding box, or the longer if it is a bare line."""
-    balls = [(point, piece.radius) for piece in shape._pieces for point in piece.points]
+    balls = [(point, piece.radius) for piece in pieces_of(shape) for point in piece.points]
     sides = [max(p[k] + r for p, r in balls) - min(p[k] - r for p, r in balls) for k in (0, 1)]
-    return min(sides) or max(sides)
+    return float(min(sides) or max(sides))
 
 
 def gravity_scale(world: World, entity: int) -> float:

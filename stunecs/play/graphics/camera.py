@@ -13,6 +13,7 @@ from ...ecs.checks import (
     Check,
     finite,
     flag,
+    fraction,
     non_negative,
     optional,
     positive,
@@ -52,6 +53,7 @@ CAMERA_FIELDS: dict[str, Check] = {
     "_screen": _screen,
     "_background": rgba,
     "_zoom": positive,
+    "_fade": fraction,
     "_bounds": optional(rectangle),
     "_target": optional(whole),
     "_smoothing": non_negative,
@@ -82,7 +84,7 @@ class Camera(Resource, OnlySettings):
         self._screen = Vec2(960.0, 600.0)
         self._background: Rgba = (22, 26, 36, 255)
         self._position = self._previous = Vec2()
-        self._zoom = 48.0
+        self._zoom, self._fade = 48.0, 0.0
         self._bounds: Rectangle | None = None
         self._aimed = False
         self._target: int | None = None
@@ -107,6 +109,15 @@ class Camera(Resource, OnlySettings):
     @zoom.setter
     def zoom(self, value: float) -> None:
         self._zoom, self._aimed = positive("camera.zoom", value), True
+
+    @property
+    def fade(self) -> float:
+        """From 0 to 1: how far the whole picture, the HUD too, has faded to black."""
+        return self._fade
+
+    @fade.setter
+    def fade(self, share: float) -> None:
+        self._fade = fraction("camera.fade", share)
 
     @property
     def size(self) -> Vec2:
@@ -237,3 +248,11 @@ def _confine(middle: float, extent: float, low: float, high: float) -> float:
     if extent >= high - low:
         return (low + high) / 2
     return min(max(middle, low + extent / 2), high - extent / 2)
+
+
+def half_extent(camera: Camera, size: Vec2) -> Vec2:
+    """From the middle to the top right corner, in screen units, in a window of that shape."""
+    screen = camera.screen
+    if camera.letterbox or camera.bounds is not None:  # a wider one would see past the bounds
+        return screen / 2
+    return size / (2 * min(size.x / screen.x, size.y / screen.y))

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
+from functools import lru_cache
+from io import BytesIO
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, final
 
 from ...dynamics.components import Position
+from ...dynamics.screen import known_anchor
 from ...ecs.component import Component
 from ...ecs.declarations import saved_as
 from ...ecs.errors import InvalidValueError
@@ -15,8 +19,8 @@ from ...ecs.required_components import bring
 from ...ecs.resources import table_of
 from ...ecs.vector import Vec2
 from ...rigid.shapes import Shape, as_shape
-from ..assets import find_asset
-from ..fields import Offset, Opacity, Size, known_anchor
+from ..assets import AssetError, find_asset, stamp
+from ..fields import Opacity, Size
 from ..hierarchy import generations
 from .colors import WHITE, Color, OptionalColor
 
@@ -59,8 +63,28 @@ def as_text(label: str, value: Any) -> str:
     return text
 
 
-def _font(label: str, name: Any) -> str:
-    return name if name in FONT_FAMILIES else find_asset(name, "font", also=FONT_FAMILIES)
+def known_font(label: str, name: Any) -> str:
+    if name in FONT_FAMILIES:
+        return str(name)
+    asset = find_asset(name, "font", also=FONT_FAMILIES)
+    _try_font(asset.path, stamp(asset.path))
+    return asset
+
+
+@lru_cache(maxsize=256)
+def _try_font(path: Path, version: object) -> None:
+    from PIL import ImageFont
+
+    try:
+        ImageFont.truetype(BytesIO(path.read_bytes()), 24).getmask("a")
+    except OSError as error:
+        raise AssetError(f"{path} cannot be read as a font: {error}") from None
+
+
+def _alignment(label: str, name: Any) -> Any:
+    if name not in (None, "left", "center", "right"):
+        raise InvalidValueError(f'{label} must be "left", "center" or "right", not {name!r}')
+    return name
 
 
 def _anchor_or_none(label: str, name: Any) -> str | None:
@@ -82,26 +106,23 @@ class Text(Component):
     _: KW_ONLY
     size: Size = 18.0
     color: Color = WHITE
-    font: Annotated[str, _font] = "sans"
-    offset: Offset = Vec2()
+    font: Annotated[str, known_font] = "sans"
+    offset: Vec2 = Vec2()
     backdrop: OptionalColor = None
     """The colour of a panel behind it."""
     opacity: Opacity = 1.0
     z: float = 0.0
     height: Size = 0.0
+    width: Size = 0.0
+    """Longer lines wrap, unless it is 0. In screen units, or in metres with a `height`."""
+    align: Annotated[str | None, _alignment] = None
+    """`"left"`, `"center"` or `"right"`. By default, lines keep to the anchor's side."""
 
 
 @saved_as("Hidden")
 @final
 class Hidden(Component):
     """Nothing is drawn for the entity, or for its children."""
-
-
-@saved_as("OnScreen")
-class OnScreen(Component):
-    """Puts the entity's looks on the HUD: `Position` and sizes are screen units from `anchor`."""
-
-    anchor: Annotated[str, known_anchor] = "center"
 
 
 @saved_as("Parallax")
@@ -126,4 +147,3 @@ def shown_rows(world: World) -> Array:
 
 
 bring(Position, along_with=[Look])
-bring(Position, along_with=[OnScreen])

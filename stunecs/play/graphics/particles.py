@@ -22,7 +22,7 @@ from ...ecs.required_components import bring
 from ...ecs.resources import InternalResource, table_of
 from ...ecs.scope import rows_in_play
 from ...ecs.vector import Vec2
-from ..fields import Offset, Size, lanes
+from ..fields import Size, lanes
 from .colors import WHITE, Color, OptionalColor
 from .looks import Hidden, shown_rows
 
@@ -67,7 +67,7 @@ class Emitter(Component):
     color: Color = WHITE
     end_color: OptionalColor = None
     variety: Annotated[float, fraction] = 0.5
-    offset: Offset = Vec2()
+    offset: Vec2 = Vec2()
     inherit: float = 0.0
     gravity: float = 0.0
     drag: Size = 0.0

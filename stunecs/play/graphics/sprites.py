@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterable, Sequence
-from dataclasses import KW_ONLY, dataclass
-from functools import cache, cached_property, partial
+from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property, lru_cache, partial
 from operator import getitem
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -24,8 +24,8 @@ from ...ecs.resources import table_of
 from ...ecs.scope import rows_in_play
 from ...ecs.table import Table
 from ...ecs.vector import Vec2
-from ..assets import AssetError, find_asset
-from ..fields import Offset, Opacity, Size, lanes
+from ..assets import FOUND, AssetError, find_asset, stamp
+from ..fields import Opacity, Size, lanes
 from .colors import WHITE, Color, ColorLike, rgba_or_none
 
 if TYPE_CHECKING:
@@ -70,6 +70,7 @@ class Sheet:
                 f"{self.image} is {width} x {height} pixels: no frame of "
                 f"{self.width} x {self.height} fits inside a margin of {self.margin}"
             )
+        len(self)  # which notes the count as it is now
 
     def __len__(self) -> int:
         return self._count
@@ -105,17 +106,39 @@ def as_sheet(label: str, image: Any) -> Sheet:
     if isinstance(image, Sheet):
         return image
     asset = find_asset(image, "image")
-    return _whole_image(asset, asset.path)
+    return _whole_image(asset, asset.path, stamp(asset.path))
 
 
-@cache
-def _whole_image(name: str, path: Path) -> Sheet:
+@lru_cache(maxsize=4096)
+def _whole_image(name: str, path: Path, version: object) -> Sheet:
     return Sheet(name)  # `path` is in the key since two games may use one name
 
 
-@cache
+_PIXELS: dict[Path, tuple[object, Array]] = {}
+
+
 def load_pixels(path: Path) -> Array:
-    """An image as (height, width, 4) bytes, top row first, whatever its mode and orientation."""
+    """An image as (height, width, 4) bytes, top row first. It is read again once it has changed."""
+    version, known = stamp(path), _PIXELS.get(path)
+    if known is None or (version and version != known[0]):
+        FOUND.add(path)
+        known = _PIXELS[path] = version, _decoded(path)
+    return known[1]
+
+
+def refresh_pictures(world: World, changed: set[Path]) -> None:
+    """Have the sprites show these files as they are now."""
+    for path in changed & _PIXELS.keys():
+        load_pixels(path)
+    for _, (sprite,) in world.query(Sprite):
+        sheet: Any = sprite.image
+        if sheet._path in changed:
+            is_whole = len(sheet) == 1 and not sheet.margin
+            sprite.image = replace(sheet, width=0, height=0) if is_whole else replace(sheet)
+
+
+def _decoded(path: Path) -> Array:
+    """Whatever its mode and orientation."""
     from PIL import Image, ImageOps
 
     too_large = AssetError(f"{path} is too large: at most {MAX_SIDE} pixels a side")
@@ -158,9 +181,17 @@ class Sprite(Component):
     z: float = 0.0
     scale: Size = 1.0
     """Multiplies its size."""
-    offset: Offset = Vec2()
+    offset: Vec2 = Vec2()
     """In metres from the entity, in its frame."""
     smooth: bool = False
+
+
+def size_of(sprite: Sprite) -> Vec2:
+    """Before its `scale`."""
+    sheet: Any = sprite.image
+    aspect = sheet.width / sheet.height
+    height = sprite.height or sprite.width / aspect or 1.0
+    return Vec2(sprite.width or height * aspect, height)
 
 
 def _frame_numbers(label: str, frames: Any) -> tuple[int, ...]:

@@ -2,49 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
-from string import ascii_lowercase, digits
 from typing import TYPE_CHECKING, Any
 
 from ...ecs.attribute_guard import OnlySettings
-from ...ecs.checks import Check, finite, fraction, instance, vector
+from ...ecs.checks import Check, finite, fraction, instance, non_negative, positive, vector, whole
 from ...ecs.declarations import immutable, listed_as, saved_as, world_processor
 from ...ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
 from ...ecs.processor import TickingProcessor
 from ...ecs.resources import Resource
 from ...ecs.vector import Vec2, VectorLike
 from ...history.encoding import record_fields
+from .controls import (
+    ANY_PAD,
+    CONTROLS,
+    KEYS,
+    MAX_PLAYERS,
+    OF_EACH_PAD,
+    PLACES,
+    TWINS,
+    TYPING_KEYS,
+    checked_name,
+    known_controls,
+    of_player,
+)
 
 if TYPE_CHECKING:
     from ...world import World
 
-DIRECTIONS = ("left", "right", "up", "down")
-
-TYPING_KEYS = (
-    *ascii_lowercase,
-    *digits,
-    *("space", "comma", "period", "slash", "backslash", "semicolon", "apostrophe", "grave"),
-    *("minus", "plus", "equal", "bracketleft", "bracketright"),
-)
-KEYS = (
-    *TYPING_KEYS,
-    *DIRECTIONS,
-    *("enter", "escape", "tab", "backspace", "delete", "insert"),
-    *("home", "end", "pageup", "pagedown", "shift", "ctrl", "alt"),
-    *(f"f{number}" for number in range(1, 13)),
-)
-MOUSE_BUTTONS = ("mouse_left", "mouse_right", "mouse_middle")
-PAD_CONTROLS = (
-    *("pad_a", "pad_b", "pad_x", "pad_y", "pad_start", "pad_back"),
-    *("pad_left_shoulder", "pad_right_shoulder", "pad_left_trigger", "pad_right_trigger"),
-    *(f"{part}_{way}" for part in ("pad", "stick", "right_stick") for way in DIRECTIONS),
-)
-CONTROLS = frozenset((*KEYS, *MOUSE_BUTTONS, *PAD_CONTROLS))
-
 # A stick or trigger counts as held from this far on.
 _HELD = 0.5
 _ORIGIN = Vec2()
+_SECOND_NAMES = ("key_", "num_", "left_", "right_shift", "right_ctrl", "right_alt")
 
 
 @immutable
@@ -60,26 +52,14 @@ class InputFrame:
     """In screen units from the middle, so it does not depend on the window's size."""
     wheel: float = 0.0
     text: str = ""
-
-
-def _name(name: str) -> str:
-    if not isinstance(name, str):
-        raise InvalidTypeError(f"keys, actions and axes go by name, such as 'space', not {name!r}")
-    return name
-
-
-def known_controls(controls: str | Iterable[str]) -> tuple[str, ...]:
-    names = (controls,) if isinstance(controls, str) else tuple(controls)
-    if not names:
-        raise InvalidValueError("bind at least one key or button")
-    for name in names:
-        if _name(name) not in CONTROLS:
-            raise NotFoundError(f"unknown key {name!r}{suggestion(name.lower(), sorted(CONTROLS))}")
-    return names
+    aspect: float = 0.0
+    """The window's width over its height, or 0 without a window."""
 
 
 def _by_name(check: Check) -> Check:
-    return lambda label, given: {_name(name): check(label, v) for name, v in dict(given).items()}
+    return lambda label, given: {
+        checked_name(name): check(label, v) for name, v in dict(given).items()
+    }
 
 
 def _controls(label: str, names: Any) -> tuple[str, ...]:
@@ -106,6 +86,7 @@ def frame_from(label: str, given: Mapping[str, Any]) -> InputFrame:
         vector(label, given["mouse"]),
         finite(label, given["wheel"]),
         instance(str)(label, given["text"]),
+        non_negative(label, given.get("aspect", 0.0)),
     )
 
 
@@ -126,7 +107,8 @@ class Input(Resource, OnlySettings):
     """`world.input`: what the player is doing in this step.
 
     A name is a key (`"space"`), a mouse button (`"mouse_left"`), a gamepad control
-    (`"pad_a"`) or an action given to `bind`.
+    (`"pad_a"`) or an action given to `bind`. With a `player`, from 1 to 8, only that player's
+    pad counts, and the keys bound for that player. Keys bound for no player are the first one's.
 
     >>> from stunecs import World
     >>> with World() as world:
@@ -137,8 +119,15 @@ class Input(Resource, OnlySettings):
     True
     """
 
+    _plain_settings = ("window_keys",)
+
     def __init__(self, world: World) -> None:
         self._world = world
+        self.window_keys = not getattr(sys, "frozen", False)
+        """Whether F1, F11, P, N, R and Escape work the window. In an exported game they do not."""
+        self._aspect = 0.0
+        self._taken: set[str] = set()
+        """The controls that the interface has used in this step, so that the game sees none."""
         self._frame = InputFrame()
         self._actions: dict[str, tuple[str, ...]] = {}
         self._axes: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {}
@@ -150,45 +139,81 @@ class Input(Resource, OnlySettings):
         """The controls that the game read in the last step. The window leaves those alone."""
         self._scripted: InputFrame | None = None
         """In a replay, what the next latch gives whatever the devices do."""
-        self.bind_axis("horizontal", _steering("left", "a"), _steering("right", "d"))
-        self.bind_axis("vertical", _steering("down", "s"), _steering("up", "w"))
+        for axis, ends in _STEERING.items():
+            for player, keys in ((None, slice(2)), (1, slice(1, 2)), (2, slice(1))):
+                both = [(*end[keys], f"pad_{end[0]}", f"stick_{end[0]}") for end in ends]
+                self._axes[_key(axis, player)] = both[0], both[1]
         world.add_processor(LatchInput())
 
-    def bind(self, action: str, *controls: str) -> None:
+    def bind(self, action: str, *controls: str, player: int | None = None) -> None:
         """Name an action that any of `controls` performs. Binding it again replaces them."""
-        self._actions[_name(action)] = known_controls(controls)
+        self._actions[_key(action, player)] = known_controls(controls)
 
     def bind_axis(
-        self, axis: str, negative: str | Iterable[str], positive: str | Iterable[str]
+        self,
+        axis: str,
+        negative: str | Iterable[str],
+        positive: str | Iterable[str],
+        *,
+        player: int | None = None,
     ) -> None:
         """Name an axis, with the controls that push it toward -1 and toward 1."""
-        self._axes[_name(axis)] = (known_controls(negative), known_controls(positive))
+        self._axes[_key(axis, player)] = (known_controls(negative), known_controls(positive))
 
-    def held(self, name: str) -> bool:
+    @property
+    def bindings(self) -> dict[str, Any]:
+        """A copy of the `"actions"` and the `"axes"`, fit for JSON. Assign it to bind them."""
+        return {
+            "actions": {name: [*controls] for name, controls in self._actions.items()},
+            "axes": {name: [*map(list, ends)] for name, ends in self._axes.items()},
+        }
+
+    @bindings.setter
+    def bindings(self, given: Mapping[str, Any]) -> None:
+        try:
+            actions = _by_name(lambda _, names: known_controls(names))("", given["actions"])
+            axes = _by_name(_axis)("", given["axes"])
+        except (KeyError, TypeError, ValueError) as error:
+            raise InvalidValueError(f"input.bindings cannot be {given!r:.60}: {error}") from None
+        self._actions, self._axes = self._actions | actions, self._axes | axes
+
+    def held(self, name: str, *, player: int | None = None) -> bool:
         """Whether it is down. Even the briefest tap is held for one step."""
-        return self.strength(name) >= _HELD
+        return self.strength(name, player=player) >= _HELD
 
-    def pressed(self, name: str) -> bool:
+    def pressed(self, name: str, *, player: int | None = None) -> bool:
         """Whether it went down since the step before."""
-        return any(control in self._frame.pressed for control in self._ask(name))
+        pressed, taken = self._frame.pressed, self._taken
+        return any(one in pressed and one not in taken for one in self._ask(name, player))
 
-    def released(self, name: str) -> bool:
+    def released(self, name: str, *, player: int | None = None) -> bool:
         """Whether it was let go since the step before. An action waits for its last control."""
-        controls, frame = self._ask(name), self._frame
-        others = [control for control in controls if control not in frame.released]
+        controls = [one for one in self._ask(name, player) if one not in self._taken]
+        others = [control for control in controls if control not in self._frame.released]
         return len(others) < len(controls) and self._strongest(others) < _HELD
 
-    def strength(self, name: str) -> float:
+    def strength(self, name: str, *, player: int | None = None) -> float:
         """From 0 to 1: how far a stick or trigger is pushed. A key gives 0 or 1."""
-        return self._strongest(self._ask(name))
+        return self._strongest(self._ask(name, player))
 
-    def axis(self, name: str) -> float:
+    def axis(self, name: str, *, player: int | None = None) -> float:
         """From -1 to 1. `"horizontal"` and `"vertical"` come bound to arrows, WASD and pad."""
-        if _name(name) not in self._axes:
+        own = self._axes.get(_key(name, player))
+        if own is None and name not in self._axes:
             raise NotFoundError(f"unknown axis {name!r}{suggestion(name, self._axes)}")
-        negative, positive = self._axes[name]
+        negative, positive = (_for(player, end, bool(own)) for end in own or self._axes[name])
         self._asked.update(negative, positive)
         return self._strongest(positive) - self._strongest(negative)
+
+    @property
+    def just_pressed(self) -> tuple[str, ...]:
+        """The keys and buttons that went down since the step before, each by its usual name."""
+        self._asked.update(KEYS)
+        pressed = [name for name in self._frame.pressed if name not in self._taken]
+        usual = [
+            name for name in pressed if name in CONTROLS and not name.startswith(_SECOND_NAMES)
+        ]
+        return tuple(usual or [name for name in pressed if name in CONTROLS])
 
     @property
     def mouse(self) -> Vec2:
@@ -209,22 +234,31 @@ class Input(Resource, OnlySettings):
     def text(self) -> str:
         """The characters typed since the step before."""
         self._asked.update(TYPING_KEYS)
-        return self._frame.text
+        return "" if "key_q" in self._taken else self._frame.text
 
-    def press(self, name: str, strength: float = 1.0) -> None:
+    def press(self, name: str, strength: float = 1.0, *, player: int | None = None) -> None:
         """Put a control, or an action's first control, down from the next step on."""
-        self._set(self._controls(name)[0], fraction("strength", strength))
+        strength = fraction("strength", strength)
+        for control in self._controls(name, player)[:1]:
+            self._set(control, strength)
+            self._set(TWINS.get(control, control), strength)
 
-    def release(self, name: str) -> None:
+    def release(self, name: str, *, player: int | None = None) -> None:
         """Let go of a control, or of all an action's controls."""
-        for control in self._controls(name):
+        for control in self._controls(name, player):
             self._set(control, 0.0)
+            self._set(TWINS.get(control, control), 0.0)
 
-    def tap(self, name: str) -> None:
+    def tap(self, name: str, *, player: int | None = None) -> None:
         """Press and release, so that it is held for exactly the next step."""
-        self.release(name)
-        self.press(name)
-        self.release(name)
+        self.release(name, player=player)
+        self.press(name, player=player)
+        self.release(name, player=player)
+
+    def resize_window(self, size: VectorLike) -> None:
+        """Say what shape the window has, which decides where the HUD's edges are."""
+        width, height = (positive("size", side) for side in vector("size", size))
+        self._aspect = width / height
 
     def move_mouse(self, point: VectorLike, *, on_screen: bool = False) -> None:
         """Put the mouse over a point of the world or, if `on_screen`, of the screen."""
@@ -242,7 +276,8 @@ class Input(Resource, OnlySettings):
 
     @property
     def _saved_frame(self) -> Any:
-        return record_fields(self._frame)
+        fields = record_fields(self._frame)
+        return {name: value for name, value in fields.items() if name != "aspect" or value}
 
     @_saved_frame.setter
     def _saved_frame(self, frame: InputFrame) -> None:
@@ -253,39 +288,47 @@ class Input(Resource, OnlySettings):
             self._struck[control] = strength
         if strength:
             self._down[control] = strength
+        if shared := ANY_PAD.get(control):
+            self._set(shared, max(self._down.get(own, 0.0) for own in OF_EACH_PAD[shared]))
+            if control in self._struck:
+                self._struck.setdefault(shared, self._struck[control])
 
     def _forget_news(self) -> None:
         """Drop the taps, turns and typing since the last latch. What is held stays held."""
         self._struck, self._wheel, self._text = {}, 0.0, ""
 
-    def _controls(self, name: str) -> tuple[str, ...]:
-        if _name(name) in self._actions:
-            return self._actions[name]
-        if name not in CONTROLS:
+    def _controls(self, name: str, player: int | None = None) -> tuple[str, ...]:
+        """An action that is named like a key leaves that key working."""
+        own = self._actions.get(_key(name, player))
+        bound = own or self._actions.get(name, ())
+        if not bound and name not in CONTROLS:
             hint = suggestion(name.lower(), [*self._actions, *sorted(CONTROLS)])
             raise NotFoundError(f"unknown key or action {name!r}{hint}")
-        return (name,)
+        itself = _for(player, (name,), True) if name in CONTROLS else ()
+        return itself + _for(player, bound, bool(own))
 
-    def _ask(self, name: str) -> tuple[str, ...]:
-        controls = self._controls(name)
+    def _ask(self, name: str, player: int | None) -> tuple[str, ...]:
+        controls = self._controls(name, player)
         self._asked.update(controls)
         return controls
 
     def _strongest(self, controls: Iterable[str]) -> float:
         strongest = 0.0
         for control, strength in self._frame.strengths:
-            if strength > strongest and control in controls:
+            if strength > strongest and control in controls and control not in self._taken:
                 strongest = strength
         return strongest
 
     def _latch(self) -> None:
         last, struck = self._frame, self._struck
         self._asked.clear()
+        self._taken.clear()
         if self._scripted:
             self._frame = self._scripted
             self._forget_news()
             return
         busy = self._down or struck or self._wheel or self._text or self._mouse != last.mouse
+        busy = busy or self._aspect != last.aspect
         if not (busy or last.strengths or last.released or last.wheel or last.text):
             return
         strengths = self._down | {
@@ -304,6 +347,7 @@ class Input(Resource, OnlySettings):
             self._mouse,
             self._wheel,
             self._text,
+            self._aspect,
         )
         self._forget_news()
 
@@ -317,8 +361,42 @@ class LatchInput(TickingProcessor):
         world.input._latch()
 
 
-def _steering(direction: str, letter: str) -> tuple[str, ...]:
-    return direction, letter, f"pad_{direction}", f"stick_{direction}"
+_STEERING = {
+    "horizontal": (("left", "key_a"), ("right", "key_d")),
+    "vertical": (("down", "key_s"), ("up", "key_w")),
+}
+
+
+def _key(name: str, player: int | None) -> str:
+    if player is None:
+        return checked_name(name)
+    return of_player(checked_name(name), whole("player", player, 1, MAX_PLAYERS))
+
+
+def _for(player: int | None, controls: tuple[str, ...], own: bool) -> tuple[str, ...]:
+    """Bound controls, as they are for a player. `own` says that they were bound for that one."""
+    if player is None:
+        return controls
+    return tuple(
+        of_player(name, player) if name in OF_EACH_PAD else name
+        for name in controls
+        if own or player == 1 or name in OF_EACH_PAD
+    )
+
+
+def with_places(frame: InputFrame) -> InputFrame:
+    """A frame of release 0.1.0, which knew keys only by their letters."""
+
+    def both(names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(sorted({*names, *(PLACES.get(name, name) for name in names)}))
+
+    strengths = {name: value for key, value in frame.strengths for name in both([key])}
+    lists = tuple(sorted(strengths.items())), both(frame.pressed), both(frame.released)
+    return InputFrame(*lists, frame.mouse, frame.wheel, frame.text)
+
+
+def frame_of(controls: Input) -> InputFrame:
+    return controls._frame
 
 
 def device_state(controls: Input) -> tuple[dict[str, float], Vec2]:
@@ -326,7 +404,42 @@ def device_state(controls: Input) -> tuple[dict[str, float], Vec2]:
     return dict(controls._down), controls._mouse
 
 
+def set_control(controls: Input, name: str, strength: float) -> None:
+    """For a device, which knows a key's letter and its place apart."""
+    controls._set(name, strength)
+
+
+def is_read(controls: Input, key: str) -> bool:
+    """Whether the game has looked at that key in the last step."""
+    return not controls._asked.isdisjoint((key, TWINS.get(key)))
+
+
 def set_device_state(controls: Input, held: dict[str, float], mouse: Vec2) -> None:
     """It also drops the taps, turns and typing since the last step."""
     controls._down, controls._mouse = held, mouse
     controls._forget_news()
+
+
+def take(controls: Input, names: Iterable[str]) -> None:
+    """Hide these from the rest of the step, under all their names."""
+    for name in names:
+        controls._taken.update((name, TWINS.get(name, name), *OF_EACH_PAD.get(name, ())))
+
+
+def input_between_steps(controls: Input) -> InputFrame:
+    """The left button and the mouse since the last look. The game gets no such click."""
+    is_new = controls._struck.pop("mouse_left", None) is not None
+    strengths = (("mouse_left", 1.0),) * (is_new or "mouse_left" in controls._down)
+    return InputFrame(
+        strengths, ("mouse_left",) * is_new, mouse=controls._mouse, aspect=controls._aspect
+    )
+
+
+@contextmanager
+def seeing(controls: Input, frame: InputFrame) -> Iterator[None]:
+    before = controls._frame, controls._taken, controls._asked
+    controls._frame, controls._taken, controls._asked = frame, set(), set()
+    try:
+        yield
+    finally:
+        controls._frame, controls._taken, controls._asked = before

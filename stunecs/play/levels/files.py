@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from ...ecs.errors import StunecsError, suggestion
-from ..assets import AssetError
+from ..assets import FOUND, AssetError
 
 MAX_BYTES = 2**25
 MAX_CELLS = 2**25
@@ -41,6 +41,7 @@ def blaming(place: str) -> Iterator[None]:
 
 
 def read_text(path: Path) -> str:
+    FOUND.add(path)
     try:
         data = path.read_bytes() if path.stat().st_size <= MAX_BYTES else None
     except OSError as error:

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from ...dynamics.components import Position, Rotation
+from ...dynamics.screen import ANCHORS
 from ...ecs.checks import finite
 from ...ecs.errors import InvalidTypeError, suggestion
 from ...rigid.collider import Collider
-from ..fields import ANCHORS
 from ..graphics.looks import Hidden, Text
 from ..graphics.sprites import Sprite
 from .documents import Node, read_document

@@ -13,18 +13,19 @@ from ...ecs.component import Component
 from ...ecs.declarations import listed_as, saved_as, world_processor
 from ...ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
 from ...ecs.processor import TickingProcessor
-from ...ecs.resources import InternalResource, table_of
+from ...ecs.resources import InternalResource, Resource, table_of
 from ...ecs.scope import rows_in_play
 from ...ecs.vector import Vec2
 from ...history.container import require
 from ...portable import cos, exp
 from ..fields import Size, field_of, lanes
+from ..graphics.camera import Camera
 from .timers import ROUNDING, AdvanceClocks, Callback, as_call_or_none
 
 if TYPE_CHECKING:
     from ...world import World
 
-_READ_EACH_STEP = ("target", "kind", "tracks", "seconds", "ease", "loop", "elapsed")
+_READ_EACH_STEP = ("target", "kind", "tracks", "seconds", "ease", "loop", "elapsed", "delay")
 
 
 def _back(t: float) -> float:
@@ -67,6 +68,7 @@ class Tween(Component):
     """What `world.tween` spawns. Each track is a field's name, its start and its goal."""
 
     target: int
+    """An entity, or 0 for a resource."""
     kind: type
     tracks: tuple[tuple[str, Any, Any], ...]
     seconds: Size
@@ -74,6 +76,7 @@ class Tween(Component):
     loop: bool
     then: Annotated[Callback | None, as_call_or_none]
     elapsed: float = 0.0
+    delay: Size = 0.0
 
     @classmethod
     def _prepare(cls, world: World) -> None:
@@ -81,6 +84,14 @@ class Tween(Component):
 
     def _check_loaded(self, world: World) -> None:
         require(not any(name.startswith("__") for name, *_ in self.tracks), "a tween")
+
+
+def subject_of(world: World, entity: int | None, kind: Any) -> Any:
+    if entity is not None:
+        return world.get(entity, kind)
+    if not (isinstance(kind, type) and issubclass(kind, Resource)):
+        raise InvalidTypeError(f"a tween with no entity takes a Resource class, not {kind!r}")
+    return kind.of(world)
 
 
 def tracks_for(component: Any, goals: Mapping[str, Any]) -> tuple[tuple[str, Any, Any], ...]:
@@ -128,7 +139,7 @@ class TweensByTarget(InternalResource):
     def __getitem__(self, target: int) -> list[int]:
         tweens = self._table.store(Tween).objects
         for row in self._changed.take().tolist():
-            if old := self._target_of.pop(row, None):
+            if (old := self._target_of.pop(row, None)) is not None:
                 self._rows[old].remove(row)
                 if not self._rows[old]:
                     del self._rows[old]
@@ -139,15 +150,28 @@ class TweensByTarget(InternalResource):
 
 
 def start(world: World, tween: Tween) -> int:
-    """Spawn it, taking its fields over from older tweens."""
+    if not tween.delay:
+        _take_over(world, tween)
+    return world.spawn(tween)
+
+
+def _take_over(world: World, tween: Tween) -> None:
+    """Take its fields from the other tweens, and the camera from what it follows."""
     names, table = {name for name, _, _ in tween.tracks}, table_of(world)
     for row in TweensByTarget.of(world)[tween.target]:
         older = table.store(Tween).objects[row]
-        if older.kind is tween.kind:
+        if older.kind is tween.kind and not older.delay:
             older.tracks = tuple(track for track in older.tracks if track[0] not in names)
             if not older.tracks:
                 world.despawn(int(table.entities[row]))
-    return world.spawn(tween)
+    if tween.kind is Camera and "position" in names:
+        world.camera.follow(None)
+
+
+def _end_delay(world: World, tween: Tween, subject: Any) -> None:
+    tween.tracks = tracks_for(subject, {name: goal for name, _, goal in tween.tracks})
+    _take_over(world, tween)
+    tween.elapsed, tween.delay = max(tween.elapsed - tween.delay, 0.0), 0.0
 
 
 @listed_as("AdvanceTweens")
@@ -163,20 +187,23 @@ class AdvanceTweens(TickingProcessor):
         fields = [lanes(table, Tween, name)[0][rows].tolist() for name in _READ_EACH_STEP]
         entities, store = table.entities[rows].tolist(), table.store(Tween)
         version = store.version
-        for entity, target, kind, tracks, seconds, ease, loop, elapsed in zip(
+        for entity, target, kind, tracks, seconds, ease, loop, elapsed, delay in zip(
             entities, *fields, strict=True
         ):
             if store.version != version:  # an earlier callback may have ended or trimmed this one
                 if not world.has(entity, Tween):
                     continue
                 tracks = world.get(entity, Tween).tracks
-            if not elapsed:
+            if not elapsed or elapsed < delay - ROUNDING * dt:
                 continue
             try:
-                component = world.get(target, kind)
+                component = subject_of(world, target or None, kind)
             except NotFoundError:
                 world.despawn(entity)
                 continue
+            if delay:
+                _end_delay(world, tween := world.get(entity, Tween), component)
+                tracks, elapsed, version = tween.tracks, tween.elapsed, -1
             if not loop and elapsed >= seconds - ROUNDING * dt:
                 _arrive(world, entity, component)
                 continue
@@ -204,6 +231,10 @@ def _between(component: Any, name: str, origin: Any, goal: Any, share: float) ->
         return tuple([a + (b - a) * share for a, b in zip(origin, goal, strict=True)])
     value, field = origin + (goal - origin) * share, field_of(component.__class__, name)
     if field is None:
+        try:
+            setattr(component, name, value)
+        except InvalidValueError:  # a resource's setting, such as a zoom
+            return goal
         return value
     if isinstance(limits := field.check, Range):
         return limits.low if value < limits.low else limits.high if value > limits.high else value

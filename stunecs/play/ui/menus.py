@@ -16,7 +16,7 @@ from ...ecs.processor import TickingProcessor
 from ...ecs.resources import InternalResource, table_of
 from ...ecs.scope import rows_in_play
 from ...ecs.vector import Vec2
-from ..fields import Offset, Size
+from ..fields import Size
 from ..graphics.colors import Color, OptionalColor
 from ..graphics.looks import Hidden, as_text
 from ..timing.timers import Call, Callback, as_call, as_call_or_none
@@ -24,10 +24,10 @@ from ..timing.timers import Call, Callback, as_call, as_call_or_none
 if TYPE_CHECKING:
     from ...world import World
 
-_CHOOSE = ("enter", "space", "pad_a", "pad_start")
-_BACK = ("escape", "pad_b")
-_WAYS = {-1: ("up", "w", "pad_up", "stick_up"), 1: ("down", "s", "pad_down", "stick_down")}
-_REPEAT_AFTER, _REPEAT_EVERY = 0.4, 0.09
+CHOOSE = ("enter", "space", "pad_a", "pad_start")
+BACK = ("escape", "pad_b")
+_WAYS = {-1: ("up", "key_w", "pad_up", "stick_up"), 1: ("down", "key_s", "pad_down", "stick_down")}
+REPEAT_AFTER, REPEAT_EVERY = 0.4, 0.09
 
 # As multiples of the letters' size:
 ROW_HEIGHT = 1.8
@@ -71,10 +71,11 @@ class Menu(Component):
     """The colour of the selected item."""
     backdrop: OptionalColor = "#10141fee"
     """The colour of the panel."""
-    offset: Offset = Vec2()
+    offset: Vec2 = Vec2()
     width: Size = 0.0
     """In screen units. 0 fits the labels."""
     rows: Annotated[int, partial(whole, low=0)] = 0
+    z: float = 1000.0
     _scrolled: Annotated[int, partial(whole, low=0)] = 0
 
     @property
@@ -132,12 +133,24 @@ class Layout:
         return index if index in self.shown and self.low.x <= point.x <= self.high.x else None
 
 
-def active_menu(world: World) -> Menu | None:
+def active_menu_entity(world: World) -> int:
     if Menu in table_of(world).stores:
         for entity in table_of(world).entities[rows_in_play(world, Menu)[::-1]].tolist():
             if not world.has(entity, Hidden):
-                return world.get(entity, Menu)
-    return None
+                return int(entity)
+    return 0
+
+
+def active_menu(world: World) -> Menu | None:
+    return world.get(entity, Menu) if (entity := active_menu_entity(world)) else None
+
+
+def covers(world: World, point: Vec2, z: float) -> bool:
+    """Whether the menu lies at that point of the screen, in front of `z`."""
+    if (menu := active_menu(world)) is None or menu.z < z:
+        return False
+    layout = Layout.of(menu, world.camera.screen)
+    return layout.low.x <= point.x <= layout.high.x and layout.low.y <= point.y <= layout.high.y
 
 
 @saved_as("menus", fields={"mouse": vector, "until_repeat": any_number, "wheel": finite})
@@ -154,11 +167,11 @@ class Cursor(InternalResource):
         controls = world.input
         pressed = sum(way for way, keys in _WAYS.items() if any([*map(controls.pressed, keys)]))
         held = sum(way for way, keys in _WAYS.items() if any(map(controls.held, keys)))
-        self.until_repeat = _REPEAT_AFTER if pressed or not held else self.until_repeat - dt
+        self.until_repeat = REPEAT_AFTER if pressed or not held else self.until_repeat - dt
         self.wheel -= controls.wheel
         slide, self.wheel = int(self.wheel), math.fmod(self.wheel, 1)
         if self.until_repeat <= 0:
-            slide, self.until_repeat = slide + held, _REPEAT_EVERY
+            slide, self.until_repeat = slide + held, REPEAT_EVERY
         return pressed, slide
 
 
@@ -184,7 +197,7 @@ class UpdateMenus(TickingProcessor):
         menu.selected = selected
         menu._scrolled = Layout.of(menu, world.camera.screen).shown.start
         back = as_call_or_none("Menu.back", menu.back)
-        if back and any([*map(controls.pressed, _BACK)]):
+        if back and any([*map(controls.pressed, BACK)]):
             back(world)
-        elif any(map(controls.pressed, _CHOOSE)) or (clicked and pointed is not None):
+        elif any(map(controls.pressed, CHOOSE)) or (clicked and pointed is not None):
             pairs[selected][1](world)

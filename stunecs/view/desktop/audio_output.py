@@ -7,9 +7,11 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+from ...dynamics import Position
+from ...dynamics.screen import OnScreen
 from ...ecs.resources import find_resource
-from ...play.assets import find_asset
-from ...play.audio import Audio, Effect
+from ...play.assets import find_asset, stamp
+from ...play.audio import Audio, Effect, pan_at, sounds_in_play
 from ...world import World
 
 MAX_VOICES = 32
@@ -23,10 +25,12 @@ class AudioOutput:
     def __init__(self) -> None:
         self.voices: list[tuple[Any, Effect, float]] = []
         """Each effect's player, and when it ends by the clock. The oldest is first."""
+        self.sounds: dict[tuple[Any, ...], tuple[Any, Any]] = {}
+        """The player and the source of each `Sound`, by its entity and file."""
         self.music: Any = None
         self._audio: Audio | None = None
         self._heard = 0
-        self._track: tuple[str | None, int] = (None, 0)
+        self._track: tuple[Any, ...] = ()
         self._paused = False
 
     def update(self, world: World, *, paused: bool = False) -> None:
@@ -36,12 +40,15 @@ class AudioOutput:
             self._audio = audio
         if audio is None:
             return
+        volume = audio.volume * audio.effects_volume
         fresh = min(max(audio._count - self._heard, 0), MAX_VOICES)
         self._heard = audio._count
         # Twins that start together would only be one sound, too loud.
-        effects = {(e.name, e.pitch): e for e in islice(reversed(audio._effects), fresh)}
+        effects = {
+            (e.name, e.pitch, round(e.pan)): e for e in islice(reversed(audio._effects), fresh)
+        }
         for effect in reversed(effects.values()):
-            self._start(effect, audio.volume)
+            self._start(effect, volume)
         now = perf_counter()
         for voice in list(self.voices):
             player, effect, end = voice
@@ -49,27 +56,52 @@ class AudioOutput:
                 self.voices.remove(voice)
                 player.delete()
             else:
-                _set_volume(player, effect.volume * audio.volume)
+                _set_volume(player, effect.volume * volume)
+        self._follow_sounds(world, volume, paused)
         self._follow_music(audio, paused)
 
     def close(self) -> None:
         """Fall silent."""
         for player, _, _ in self.voices:
             player.delete()
+        while self.sounds:
+            self.sounds.popitem()[1][0].delete()
         self._stop_music()
-        self.voices, self._audio, self._heard, self._track = [], None, 0, (None, 0)
+        self.voices, self._audio, self._heard, self._track = [], None, 0, ()
 
     def _start(self, effect: Effect, volume: float) -> None:
         from .sources import Clip, player_of
 
-        source = Clip(_path(effect.name), effect.pitch)
+        source = Clip(_path(effect.name), effect.pitch, effect.pan)
         if source.duration:
             player = player_of(source, effect.volume * volume)
             self.voices.append((player, effect, perf_counter() + source.duration + _TAIL))
 
+    def _follow_sounds(self, world: World, volume: float, paused: bool) -> None:
+        """One that is held or paused ends, and later starts again where the world has it."""
+        from .sources import Voice, player_of
+
+        before, self.sounds = self.sounds, {}
+        for entity, sound in [] if paused else sounds_in_play(world)[-MAX_VOICES:]:
+            key = entity, (path := _path(sound.name)), stamp(path)
+            player, voice = before.pop(key, None) or (None, None)
+            if player and voice and sound.elapsed < voice.seconds:  # it has gone back
+                player.delete()
+                player = voice = None
+            voice = Voice(path, sound.elapsed) if voice is None else voice
+            voice.pitch, voice.loop, voice.seconds = sound.pitch, sound.loop, sound.elapsed
+            is_placed = world.has(entity, Position) and not world.has(entity, OnScreen)
+            voice.pan = pan_at(world, world.get(entity, Position)) if is_placed else 0.0
+            self.sounds[key] = player or player_of(voice, sound.volume * volume), voice
+            _set_volume(self.sounds[key][0], sound.volume * volume)
+        for player, _ in before.values():
+            player.delete()
+
     def _follow_music(self, audio: Audio, paused: bool) -> None:
         volume = audio.volume * audio.music_volume
-        if (track := (audio.music, audio._music_starts)) != self._track:
+        if (
+            track := (audio.music, audio._music_starts, audio.music and stamp(_path(audio.music)))
+        ) != self._track:
             self._stop_music()
             self._track = track
             if audio.music is not None:

@@ -6,37 +6,32 @@ import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 import pyglet
 from pyglet.window import key, mouse
 
 from ...ecs.vector import Vec2
-from ...play.input.state import CONTROLS, KEYS, MOUSE_BUTTONS, Input
+from ...play.input.controls import (
+    DIRECTIONS,
+    KEYS,
+    MAX_PLAYERS,
+    MOUSE_BUTTONS,
+    PAD_CONTROLS,
+    of_player,
+)
+from ...play.input.state import Input, set_control
 from ...world import World
+from .keys import KeyPlaces, names_of
 from .quirks import watch_for_gamepads
 
 DEAD_ZONE = 0.2
 
-_X_KEY_PRESS = 2
 _IGNORES_SHIFT = sys.platform == "win32"
 """Whether a key has one symbol, so that "plus" would be only the number pad's."""
 
-_TWINS = {
-    "shift": ("LSHIFT", "RSHIFT"),
-    "ctrl": ("LCTRL", "RCTRL"),
-    "alt": ("LALT", "RALT", "LOPTION", "ROPTION"),
-    "enter": ("ENTER", "NUM_ENTER"),
-    "plus": ("PLUS", "NUM_ADD"),
-    "minus": ("MINUS", "NUM_SUBTRACT"),
-    "grave": ("GRAVE", "QUOTELEFT"),
-    **{digit: (f"_{digit}", f"NUM_{digit}") for digit in "0123456789"},
-}
-_KEY_NAMES = {
-    getattr(key, symbol): name for name in KEYS for symbol in _TWINS.get(name, [name.upper()])
-}
-_BUTTON_NAMES = dict(zip((mouse.LEFT, mouse.RIGHT, mouse.MIDDLE), MOUSE_BUTTONS, strict=True))
+_BUTTONS = mouse.LEFT, mouse.RIGHT, mouse.MIDDLE, mouse.MOUSE4, mouse.MOUSE5
+_BUTTON_NAMES = dict(zip(_BUTTONS, MOUSE_BUTTONS, strict=True))
 
 
 class Devices:
@@ -47,14 +42,13 @@ class Devices:
     ) -> None:
         """`command(key)` acts on one of the window's own keys, and says whether it was one."""
         self._window, self._world, self._command = window, world, command
-        self._symbols: set[int] = set()
+        self._keys: dict[str | int, list[str]] = {}
+        """The names of each key that is down, by its place or else its symbol."""
         self.commands_down: set[str] = set()
         """The window's own keys that are still held."""
-        self._pads: list[Any] = []
+        self._pads: dict[Any, int] = {}
         self._manager: Any = None
-        self._symbol_of_key: dict[int, int] = {}
-        if hasattr(window, "_event_text_symbol"):
-            window._event_text_symbol = partial(self._steady_symbol, window._event_text_symbol)
+        self._places = KeyPlaces(window)
         window.push_handlers(self)
         with _despite_gamepad_faults():
             self._manager = pyglet.input.ControllerManager()
@@ -77,35 +71,23 @@ class Devices:
             self._manager.remove_handlers(self)
             getattr(pyglet.app.platform_event_loop, "select_devices", set()).discard(self._manager)
 
-    def _steady_symbol(self, read: Callable[[Any], tuple[str, int]], event: Any) -> tuple[str, int]:
-        """On X11, 7 let go under Shift is "&" to pyglet and would stick. Keep the first symbol."""
-        text, symbol = read(event)
-        recall = (
-            self._symbol_of_key.setdefault
-            if event.type == _X_KEY_PRESS
-            else self._symbol_of_key.pop
-        )
-        return text, recall(event.xkey.keycode, symbol)
-
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
-        if _IGNORES_SHIFT and symbol == key.EQUAL and modifiers & key.MOD_SHIFT:
-            symbol = key.PLUS
-        name = _KEY_NAMES.get(symbol)
-        if name and self._command(name):
-            self.commands_down.add(name)
-        elif name:
-            self._symbols.add(symbol)
-            self._input._set(name, 1.0)
+        place, shifted = self._places.take(), symbol == key.EQUAL and modifiers & key.MOD_SHIFT
+        names = names_of(key.PLUS if _IGNORES_SHIFT and shifted else symbol, place)
+        if names and self._command(names[0]):
+            self.commands_down.add(names[0])
+            names = names[:1]
+        else:
+            for name in names:
+                self._set(name, 1.0)
+        self._keys[place or symbol] = names
         return True  # or pyglet would close the window on Escape
 
     def on_key_release(self, symbol: int, modifiers: int) -> None:
-        if _IGNORES_SHIFT and symbol == key.EQUAL and key.PLUS in self._symbols:
-            symbol = key.PLUS
-        self._symbols.discard(symbol)
-        name = _KEY_NAMES.get(symbol)
-        if name and name not in map(_KEY_NAMES.get, self._symbols):
-            self.commands_down.discard(name)
-            self._input._set(name, 0.0)
+        for name in self._keys.pop(self._places.take() or symbol, ()):
+            if not any(name in names for names in self._keys.values()):
+                self.commands_down.discard(name)
+                self._set(name, 0.0)
 
     def on_text(self, text: str) -> None:
         if text.isprintable():
@@ -115,10 +97,11 @@ class Devices:
         # Releases go to whichever window has the focus, so keys would stick. On X11 pyglet
         # would also take their next press for a repeat.
         getattr(self._window, "pressed_keys", set()).clear()
-        self._symbols.clear()
+        self._keys.clear()
         self.commands_down.clear()
-        self._symbol_of_key.clear()
-        self._release(*KEYS, *MOUSE_BUTTONS)
+        self._places.forget()
+        for name in (*KEYS, *MOUSE_BUTTONS):
+            self._set(name, 0.0)
 
     def screen_point(self, x: float, y: float) -> Vec2:
         """A point of the window in screen units from its middle."""
@@ -144,49 +127,48 @@ class Devices:
         self._input.scroll(clicks)
 
     def on_connect(self, pad: Any) -> None:
+        """It takes the first free number, so one that is plugged in again gets its own back."""
+        free = [player for player in range(1, MAX_PLAYERS + 1) if player not in self._pads.values()]
         with _despite_gamepad_faults():
-            pad.open()
-            pad.push_handlers(self)
-            self._pads.append(pad)
+            if free and pad not in self._pads:
+                pad.open()
+                pad.push_handlers(self)
+                self._pads[pad] = free[0]
 
     def on_disconnect(self, pad: Any) -> None:
-        self._pads = [other for other in self._pads if other is not pad]
-        self._release(*CONTROLS.difference(KEYS, MOUSE_BUTTONS))
+        for name in PAD_CONTROLS:
+            self._set_on(pad, name, 0.0)
+        self._pads.pop(pad, None)
 
     def on_button_press(self, pad: Any, button: str) -> None:
-        self._set(_pad_name(button), 1.0)
+        self._set_on(pad, _pad_name(button), 1.0)
 
     def on_button_release(self, pad: Any, button: str) -> None:
-        self._set(_pad_name(button), 0.0)
+        self._set_on(pad, _pad_name(button), 0.0)
 
     def on_trigger_motion(self, pad: Any, trigger: str, value: float) -> None:
-        self._set(_pad_name(trigger), value)
+        self._set_on(pad, _pad_name(trigger), value)
 
     def on_dpad_motion(self, pad: Any, vector: Any) -> None:
-        self._steer("pad", Vec2(*vector))
+        self._steer(pad, "pad", Vec2(*vector))
 
     def on_stick_motion(self, pad: Any, stick: str, vector: Any) -> None:
         # A round dead zone keeps the direction, and the strength rises from 0 at its rim.
         tilt = Vec2(*vector)
         push = tilt.normalized() * max((tilt.length - DEAD_ZONE) / (1 - DEAD_ZONE), 0.0)
-        self._steer("stick" if stick == "leftstick" else "right_stick", push)
+        self._steer(pad, "stick" if stick == "leftstick" else "right_stick", push)
 
-    def _steer(self, part: str, push: Vec2) -> None:
-        for way, amount in (
-            ("left", -push.x),
-            ("right", push.x),
-            ("down", -push.y),
-            ("up", push.y),
-        ):
-            self._set(f"{part}_{way}", amount)
+    def _steer(self, pad: Any, part: str, push: Vec2) -> None:
+        for way, amount in zip(DIRECTIONS, (-push.x, push.x, push.y, -push.y), strict=True):
+            self._set_on(pad, f"{part}_{way}", amount)
+
+    def _set_on(self, pad: Any, name: str, strength: float) -> None:
+        if name in PAD_CONTROLS and pad in self._pads:
+            self._set(of_player(name, self._pads[pad]), strength)
 
     def _set(self, name: str | None, strength: float) -> None:
-        if name and name in CONTROLS:
-            self._input._set(name, min(max(strength, 0.0), 1.0))
-
-    def _release(self, *names: str) -> None:
-        for name in names:
-            self._input._set(name, 0.0)
+        if name:
+            set_control(self._input, name, min(max(strength, 0.0), 1.0))
 
 
 @contextmanager

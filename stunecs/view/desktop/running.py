@@ -39,6 +39,20 @@ def run(
     world that is built anew, which drops them. The last frame is saved as `screenshot`.
     The input since the last restart is written to the file `record`, or taken from `replay`.
     """
+    play(game, title, fullscreen, seconds, screenshot, on_open, record, replay)
+
+
+def play(
+    game: World | Callable[[], World],
+    title: str | None,
+    fullscreen: bool,
+    seconds: float | None = None,
+    screenshot: str | os.PathLike[str] | None = None,
+    on_open: Callable[[World, Any], object] | None = None,
+    record: str | os.PathLike[str] | None = None,
+    replay: str | os.PathLike[str] | None = None,
+    live: Any = None,
+) -> None:
     from .capture import picture_path
 
     limit = math.inf if seconds is None else non_negative("seconds", seconds)
@@ -67,7 +81,7 @@ def run(
         stack.enter_context(unwinding_on_signals())  # again, since on macOS pyglet took them
         from .window import GameWindow
 
-        player = GameWindow(window, world, build, limit, on_open)
+        player = GameWindow(window, world, build, limit, on_open, live)
         stack.callback(player.close)
         if fullscreen:
             player.set_fullscreen(True)

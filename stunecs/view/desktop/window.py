@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import math
 import sys
 import threading
+import traceback
 from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
@@ -15,12 +15,13 @@ from pyglet.math import Mat4
 
 from ...ecs.resources import registry_of
 from ...history import Snapshot
-from ...play.input.state import Input, device_state, set_device_state
+from ...play.input.state import Input, device_state, is_read, set_device_state
 from ...world import World
 from ..auto_camera import frame_bodies
-from ..canvas import Canvas, Viewport
+from ..canvas import Viewport
 from ..fixed_timestep import FixedTimestep
 from ..inspector import Inspector
+from ..notices import error_screen, paint_notice
 from ..painters import paint
 from ..render import Render
 from ..rewinding import go_back
@@ -32,6 +33,7 @@ from .quirks import Quirks
 
 _STEP_BUDGET = 0.05
 """The seconds that one frame may spend on steps."""
+_NOTICE_SECONDS = 2.5
 _WHILE_PAUSED = ("p", "n", "f2", "comma", "period")
 """These are the window's during a pause even if the game reads them, or it could not end."""
 
@@ -81,8 +83,12 @@ class GameWindow:
         build: Callable[[], World] | None,
         seconds: float,
         on_open: Callable[[World, Any], object] | None,
+        live: Any = None,
     ) -> None:
-        self._on_open = on_open
+        """With a `LiveGame`, an edit is loaded at once, and an error is shown until the next."""
+        self._on_open, self._live = on_open, live
+        self._error: Exception | None = None
+        self._notice = ("", 0.0)
         self.window, self._build, self._seconds = window, build, seconds
         self._gpu, self._render, self._audio_output = Gpu(), Render(), AudioOutput()
         self._loop, self._closing = Loop(), False
@@ -91,9 +97,9 @@ class GameWindow:
         self._commands: dict[str, Callable[[], object]] = {
             "escape": self.on_close,
             "p": lambda: self.timestep.toggle_pause(),
-            "n": lambda: self.timestep.single_step(),
+            "n": lambda: self._attempt(self.timestep.single_step),
             "f11": lambda: self.set_fullscreen(not window.fullscreen),
-            "r": self._restart,
+            "r": lambda: self._attempt(self._restart),
             "f1": self._toggle_inspector,
         }
         self._start(world)
@@ -112,6 +118,8 @@ class GameWindow:
         pyglet.clock.schedule_interval(self._tick, 1 / (1.05 * _refresh_rate(self.window)))
         try:
             self._loop.run()
+            if self._error:
+                raise self._error
             if screenshot:
                 self._draw(0.0, 1.0)
                 save_picture(self._gpu.read(self.window.get_framebuffer_size()), screenshot)
@@ -173,17 +181,43 @@ class GameWindow:
     def _restart(self) -> None:
         inspecting = self._inspector is not None
         if self._build:
-            devices = device_state(self.world.input)
-            self._finish()
-            self._start(self._build())
-            set_device_state(self.world.input, *devices)
-            self._introduce()
+            self._replace(self._live.build() if self._live else None)
         elif self._beginning:
             self._finish()
             go_back(self.world, self._beginning)
             self._start(self.world)
         if inspecting:
             self._toggle_inspector()
+
+    def _replace(self, world: World | None) -> None:
+        """By that one, or else by one that is built once this one has been closed."""
+        assert self._build
+        devices = device_state(self.world.input)
+        self._finish()
+        self._start(world or self._build())
+        set_device_state(self.world.input, *devices)
+        self._error = None
+        self._introduce()
+
+    def _attempt(self, action: Callable[[], object]) -> None:
+        try:
+            action()
+        except Exception as error:
+            if not self._live:
+                raise
+            self._error = error
+            self.world.activate()
+            traceback.print_exception(error)
+
+    def _reload(self) -> None:
+        if not (changed := self._live.changes()):
+            return
+        world, notice = self._live.reload(self.world, changed)
+        if world is not self.world:
+            paused = self.timestep.paused
+            self._replace(world)
+            self.timestep.paused = paused
+        self._error, self._notice = None, (notice, perf_counter() + _NOTICE_SECONDS)
 
     def _introduce(self) -> None:
         """Let the user add handlers, in place of any that hold the world before this one."""
@@ -203,8 +237,9 @@ class GameWindow:
 
     def _command(self, key: str) -> bool:
         commands = self._commands | (self._inspector.commands if self._inspector else {})
-        ours = key not in self.world.input._asked or (self.timestep.paused and key in _WHILE_PAUSED)
-        if key not in commands or not ours:
+        controls = self.world.input
+        ours = not is_read(controls, key) or (self.timestep.paused and key in _WHILE_PAUSED)
+        if not (key in commands and ((ours and controls.window_keys) or self._error)):
             return False
         commands[key]()
         return True
@@ -215,12 +250,23 @@ class GameWindow:
         if self._closing or self._loop.failed or self.timestep.over:
             pyglet.app.exit()
             return
+        if self._live:
+            self._attempt(self._reload)
+        if not self._error:
+            self._attempt(lambda: self._frame(elapsed))
+        if self._error:
+            self._audio_output.close()
+            self.window.switch_to()
+            self._gpu.draw(error_screen(self._error, self.window.get_framebuffer_size()))
+        self.window.flip()
+
+    def _frame(self, elapsed: float) -> None:
+        self.world.input.resize_window([max(side, 1) for side in self.window.get_size()])
         self.timestep.advance(elapsed, _STEP_BUDGET)
         if self._inspector:
             self._inspector.update(elapsed, self._devices.commands_down)
         self._audio_output.update(self.world, paused=self.timestep.paused)
         self._draw(elapsed, self.timestep.alpha)
-        self.window.flip()
 
     def _draw(self, elapsed: float, alpha: float) -> None:
         window = self.window
@@ -232,7 +278,9 @@ class GameWindow:
             if self._inspector:
                 self._inspector.paint(canvas)
             elif self.timestep.paused:
-                _paint_pause(canvas)
+                paint_notice(canvas, "Paused    P resumes    N takes one step    F1 inspects")
+            if perf_counter() < self._notice[1]:
+                paint_notice(canvas, self._notice[0], line=1)
             self._gpu.draw(canvas)
             if self.world.processors[-1] is not self._render:
                 window.projection = _in_metres(canvas.view)
@@ -241,11 +289,6 @@ class GameWindow:
         if window.projection is not in_pixels:
             window.projection = in_pixels
         window.dispatch_event("on_draw")
-
-
-def _paint_pause(canvas: Canvas) -> None:
-    words = "Paused    P resumes    N takes one step    F1 inspects"
-    canvas.screen("top", z=math.inf).label(words, (0, -24), size=15, backdrop=(0, 0, 0, 200))
 
 
 def _in_metres(view: Viewport) -> Mat4:

@@ -15,7 +15,8 @@ from .graphs import paint_graphs
 from .joints import paint_joints, paint_springs
 from .shapes import paint_shapes
 from .sprites import paint_sprites, paint_tiles
-from .text import paint_menu, paint_text
+from .text import paint_text
+from .widgets import paint_fade, paint_menu, paint_widgets
 
 
 def paint_resources(world: World, canvas: Canvas) -> None:
@@ -35,7 +36,9 @@ PAINTERS: list[Callable[[World, Canvas], None]] = [
     paint_resources,
     paint_graphs,
     paint_text,
+    paint_widgets,
     paint_menu,
+    paint_fade,
 ]
 """At equal z, later ones draw in front."""
 

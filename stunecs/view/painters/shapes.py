@@ -26,7 +26,7 @@ from ..instances import SHAPE, Batch, Form, faded
 from .draw_list import DrawList, Instances
 from .visibility import Numbers, color_numbers, in_view, visibility_of
 
-Part = tuple[float, float, float, float, float, float, float]
+Part = tuple[float, ...]
 """An instance's geometry, then its form."""
 
 DOT = Circle(1.0)

@@ -11,6 +11,7 @@ import numpy as np
 from ...dynamics.components import Position
 from ...ecs.fields import Array
 from ...ecs.resources import Resource, table_of
+from ...play.assets import stamp
 from ...play.fields import lanes
 from ...play.graphics.colors import rgba
 from ...play.graphics.looks import Parallax
@@ -36,7 +37,9 @@ def sheet_record(sheet: Sheet | None) -> tuple[int, ...]:
     if sheet is None:
         return (0,) * len(SHEET.descr)
     columns, rows = sheet._grid
-    page, left, top = IMAGES.spot((sheet._path, sheet.transparent), sheet._pixels)
+    page, left, top = IMAGES.spot(
+        (sheet._path, stamp(sheet._path), sheet.transparent), sheet._pixels
+    )
     corner = left + sheet.margin, top + sheet.margin
     return page, *corner, sheet.width, sheet.height, sheet.spacing, columns, columns * rows
 

@@ -1,4 +1,4 @@
-"""`Text`, stacked on the HUD or at an entity's position, and the active `Menu`."""
+"""`Text`, stacked on the HUD or at an entity's position."""
 
 import math
 from collections.abc import Iterator
@@ -6,24 +6,22 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...dynamics.components import Position
+from ...dynamics.screen import ANCHORS
+from ...ecs.errors import InvalidTypeError
 from ...ecs.fields import Array
 from ...ecs.resources import Resource, table_of
 from ...ecs.vector import Vec2
-from ...play.fields import ANCHORS, lanes
-from ...play.graphics.colors import CLEAR, rgba
+from ...play.fields import lanes
 from ...play.graphics.looks import Text
-from ...play.ui.menus import TITLE_SIZE, Layout, active_menu
 from ...world import World
 from ..canvas import Canvas, Viewport
-from ..glyphs import LARGEST
+from ..glyphs import LARGEST, Layout
 from .visibility import Numbers, Placement, by_plane, visibility_of
 
 # In screen units:
 _MARGIN = 16
 _GAP = 4
 _BACKDROP = 9
-
-_Z = 1000.0
 
 
 def paint_text(world: World, canvas: Canvas) -> None:
@@ -69,20 +67,39 @@ class Labels(Resource):
         return zip(rows[seen].tolist(), places.T[seen].tolist(), pixels[seen].tolist(), strict=True)
 
 
+def set_text(canvas: Canvas, text: Text, pixels: float, side: Vec2) -> tuple[Layout, float]:
+    side = side if text.align is None else ANCHORS[text.align]
+    width = text.width / (text.height or text.size or 1)
+    return canvas.set_text(text.text, text.font, pixels, side, width, text.align is not None)
+
+
+def measure_text(text: Text) -> Vec2:
+    """The width and height of a `Text` as it is drawn: in screen units, or metres with a `height`.
+
+    That depends on the machine's fonts, so a game that acts on it may not replay elsewhere.
+    """
+    if not isinstance(text, Text):
+        raise InvalidTypeError(f"measure_text takes a Text, not {text!r}")
+    canvas = Canvas(Viewport((1, 1), Vec2(), 1.0, 1.0, Vec2(), 1.0), "black")
+    pixels = 64.0 if text.height else text.size
+    layout, scale = set_text(canvas, text, pixels, Vec2())
+    return Vec2(layout.width, layout.height) * scale * (text.height / pixels if text.height else 1)
+
+
 def _paint_placed(text: Text, pixel: Vec2, pixels: float, hud: bool, canvas: Canvas) -> None:
     side = ANCHORS[text.anchor or "center"]
     if text.height:  # a few sizes serve every zoom
         drawn = min(round(2 ** (math.ceil(2 * math.log2(pixels)) / 2)), LARGEST)
-        layout, stretch = canvas.set_text(text.text, text.font, drawn, side)[0], pixels / drawn
+        layout, stretch = set_text(canvas, text, drawn, side)[0], pixels / drawn
     else:
-        layout, stretch = canvas.set_text(text.text, text.font, pixels, side)
+        layout, stretch = set_text(canvas, text, pixels, side)
     pen = canvas.screen(z=text.z) if hud else canvas.world(text.z)
     pen.block(layout, stretch, pixel, side, text.color, text.backdrop, text.opacity)
 
 
 def _paint_stack(stack: list[Text], side: Vec2, canvas: Canvas) -> None:
     half, unit = canvas.view.half, canvas.view.unit
-    blocks = [canvas.set_text(text.text, text.font, text.size * unit, side) for text in stack]
+    blocks = [set_text(canvas, text, text.size * unit, side) for text in stack]
     pads = [_BACKDROP * unit * (text.backdrop is not None) for text in stack]
     heights = [
         layout.height * scale + 2 * pad for (layout, scale), pad in zip(blocks, pads, strict=True)
@@ -94,34 +111,3 @@ def _paint_stack(stack: list[Text], side: Vec2, canvas: Canvas) -> None:
         pen = canvas.screen(z=text.z)
         pen.block(*block, pixel, Vec2(side.x, 1), text.color, text.backdrop, text.opacity)
         top -= height + _GAP * unit
-
-
-def paint_menu(world: World, canvas: Canvas) -> None:
-    if (menu := active_menu(world)) is None:
-        return
-    layout, pen = Layout.of(menu, world.camera.screen), canvas.screen(z=_Z)
-    low, high, padding, size = layout.low, layout.high, layout.padding, menu.size
-    color, accent = rgba("color", menu.color), rgba("accent", menu.accent)
-    faint = (*color[:3], 40)
-    if menu.backdrop is not None:
-        pen.boxes(low, high, menu.backdrop, faint, 1.0, rounding=0.7 * size)
-    middle = layout.middle(layout.selected)
-    half = Vec2((high.x - low.x) / 2 - padding, 0.46 * layout.row_height)
-    pen.boxes(middle - half, middle + half, accent, CLEAR, rounding=0.35 * size)
-    labels, shown = menu.labels, layout.shown
-    if len(shown) < len(labels):  # a scroll bar
-        each, x = layout.row_height * len(shown) / len(labels), high.x - padding / 2
-        pen.lines((x, layout.top), (x, layout.top - each * len(labels)), faint, 3)
-        pen.lines(
-            (x, layout.top - each * shown.start), (x, layout.top - each * shown.stop), color, 3
-        )
-    pen = canvas.screen(z=_Z + 1)
-    if menu.title:
-        place = (middle.x, high.y - padding - 0.15 * size)
-        pen.label(menu.title, place, color, TITLE_SIZE * size, "top", "bold")
-    ink = "#10141f" if 0.3 * accent[0] + 0.6 * accent[1] + 0.1 * accent[2] > 130 else "#ffffff"
-    for index in shown:
-        if index == layout.selected:
-            pen.label(labels[index], middle, ink, size, font="bold")
-        else:
-            pen.label(labels[index], layout.middle(index), color, size)

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from ...dynamics.components import Position
+from ...dynamics.screen import ANCHORS, OnScreen
 from ...ecs.fields import Array
 from ...ecs.resources import Resource, table_of
 from ...ecs.table import Table, as_slice
-from ...play.fields import ANCHORS, lanes
-from ...play.graphics.looks import Hidden, OnScreen, Parallax, shown_rows
+from ...play.fields import lanes
+from ...play.graphics.looks import Hidden, Parallax, shown_rows
 from ...play.hierarchy import Parent, drawn_pose, generations
 from ...world import World
 from ..canvas import Viewport

@@ -21,6 +21,45 @@ class Findings:
         self.things = things
 
 
+def heard(world, *_):
+    world.outcome = "heard"
+
+
+def add_interface(world, body):
+    world.input.bind("fire", "key_z", "pad_a", player=2)
+    world.audio.effects_volume, world.camera.fade = 0.5, 0.25
+    common = {"width": 200, "enabled": False}
+    changes = {"on_change": heard, **common}
+    style = s.Style(size=9, font="mono", color="red", fill="tan", accent="blue", backdrop=None, z=3)
+    world.spawn_children(
+        world.spawn(s.Panel(row=True, width=90, back=heard, keys=False), style),
+        s.Button("a", (heard, 1), height=30, **common),
+        s.Slider("b", -20, 5, of=(world, "gravity.y"), step=0.5, **changes),
+        s.Toggle("c", True, of=(world, "sleep"), **changes),
+        s.TextField("d", "é", of=(world, "integrator"), on_submit=heard, limit=9, **changes),
+        s.KeyBinding("e", "fire", player=2, **common),
+        s.Bar(
+            1,
+            4,
+            of=(world.get(body, s.Density), "value"),
+            label="f",
+            color="red",
+            width=9,
+            height=3,
+        ),
+        s.Text("g", width=40, align="right"),
+    )
+    world.spawn(
+        s.Menu({"h": heard}, z=7), s.Sound("coin", volume=0.5, pitch=2, loop=True, elapsed=0.1)
+    )
+    world.add(body, s.Clickable(heard, on_release=heard, draggable=True))
+    script = s.Script(loop=True).wait(1).until(heard).call(heard).move(body, (1, 2), 3)
+    world.spawn(script.say("i", "j", seconds=2), s.NavGrid((0, 0, 9, 9), 0.5, radius=0.2, mask=3))
+    world.tween(None, s.Camera, 1, delay=2, zoom=9)
+    world.add_processor(s.FlowField(body, 2, rate=3, requires=(s.Text,)))
+    world.scenes.push(heard, fade=9)
+
+
 def workshop(world):
     world.tolerance, world.integrator = 1e-6, "adaptive"
     a, b, c, d = (
@@ -34,6 +73,7 @@ def workshop(world):
     world.spawn(s.RackJoint(c, d, 2, axis=(0, 1), break_force=1e6, collide=True))
     world.spawn(s.WrapAround((-50, -40, 50, 40)))
     world.spawn(Findings(world.raycast((0, 3), (0, 0)), world.raycast_many((0, 3), [(0, 0)])))
+    add_interface(world, a)
     world.add_processor(s.Drag(angular=0.5))
     world.add_processor(s.Coulomb(2, softening=0.1))
     world.add_processor(s.Liquid(-1, density=3, drag=2, flow=(1, 0), requires=(s.Charge,)))

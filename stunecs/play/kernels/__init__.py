@@ -1,0 +1,1 @@
+"""Compiled searches of a navigation grid."""

@@ -1,0 +1,163 @@
+"""Things that happen one after another, as in a cut scene."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import KW_ONLY
+from typing import TYPE_CHECKING, Annotated, Any
+
+from ...dynamics.components import Position
+from ...dynamics.screen import OnScreen
+from ...ecs.checks import fraction, non_negative, optional, vector, whole
+from ...ecs.component import Component
+from ...ecs.declarations import listed_as, saved_as, world_processor
+from ...ecs.errors import InvalidTypeError
+from ...ecs.processor import TickingProcessor
+from ...ecs.resources import table_of
+from ...ecs.scope import rows_in_play
+from ...ecs.vector import VectorLike
+from ..graphics.camera import Camera
+from ..graphics.looks import Text, as_text
+from ..ui.layout import spawn_children
+from ..ui.widgets import Button, Panel
+from .timers import Call, Lifetime, as_call, finish
+from .tweens import known_curve
+
+if TYPE_CHECKING:
+    from ...world import World
+
+
+def _steps(label: str, steps: Any) -> tuple[Call, ...]:
+    if not (isinstance(steps, tuple) and all(isinstance(step, Call) for step in steps)):
+        raise InvalidTypeError("a Script gets its steps from its methods: Script().wait(1)")
+    return steps
+
+
+@saved_as("Script")
+class Script(Component):
+    """Steps that run in order. Each method returns a longer script, so chain them and spawn that.
+
+    It leaves its entity when it ends, unless it is to `loop`. Despawn it to stop.
+
+    >>> from stunecs import World
+    >>> with World() as world:
+    ...     door = world.spawn(Position(0, 0))
+    ...     _ = world.spawn(Script().wait(1).move(door, (0, 2), 1).call(World.despawn, door))
+    ...     world.run(seconds=2.1)
+    ...     world.exists(door)
+    False
+    """
+
+    _: KW_ONLY
+    loop: bool = False
+    _steps: Annotated[tuple[Call, ...], _steps] = ()
+    _next: Annotated[int, lambda label, value: whole(label, value, 0)] = 0
+    _awaited: int = 0
+    """The step under way lasts as long as this entity."""
+
+    def wait(self, seconds: float) -> Script:
+        """Let this much time pass."""
+        return self._then(_wait, non_negative("seconds", seconds))
+
+    def until(self, condition: Callable[..., object], *arguments: Any) -> Script:
+        """Wait until `condition(world, *arguments)` is true."""
+        return self._then(_until, as_call("a condition", (condition, *arguments)))
+
+    def call(self, function: Callable[..., object], *arguments: Any) -> Script:
+        """Call `function(world, *arguments)`, and go straight on."""
+        return self._then(_call, as_call("a call", (function, *arguments)))
+
+    def tween(
+        self, entity: int | None, kind: type, /, seconds: float, ease: str = "in_out", **goals: Any
+    ) -> Script:
+        """Do as `World.tween` does, and wait for the end. An entity that has gone is skipped."""
+        timing = non_negative("seconds", seconds), known_curve("ease", ease)
+        return self._then(_tween, entity, kind, *timing, tuple(goals.items()))
+
+    def move(self, entity: int, to: VectorLike, seconds: float, ease: str = "in_out") -> Script:
+        """Take an entity to a point."""
+        x, y = vector("to", to)
+        return self.tween(entity, Position, seconds, ease, x=x, y=y)
+
+    def fade(self, to: float, seconds: float) -> Script:
+        """Fade the picture: 1 is black, and 0 is clear."""
+        return self.tween(None, Camera, seconds, "linear", fade=fraction("to", to))
+
+    def say(self, text: str, speaker: str = "", *, seconds: float | None = None) -> Script:
+        """Show words in a box, for `seconds` or else until the player presses its "Next"."""
+        seconds = optional(non_negative)("seconds", seconds)
+        return self._then(_say, as_text("text", text), as_text("speaker", speaker), seconds)
+
+    def _then(self, function: Callable[..., int], *arguments: Any) -> Script:
+        return Script(loop=self.loop, _steps=(*self._steps, Call(function, arguments)))
+
+
+# Each step returns the entity to wait for, or 0 to go on, or _AGAIN.
+_AGAIN = -1
+
+
+@saved_as("Script.wait")
+def _wait(world: World, seconds: float) -> int:
+    return world.spawn(Lifetime(seconds)) if seconds else 0
+
+
+@saved_as("Script.until")
+def _until(world: World, condition: Call) -> int:
+    return 0 if condition.function(world, *condition.arguments) else _AGAIN
+
+
+@saved_as("Script.call")
+def _call(world: World, call: Call) -> int:
+    call(world)
+    return 0
+
+
+@saved_as("Script.tween")
+def _tween(world: World, entity: Any, kind: type, seconds: float, ease: str, goals: Any) -> int:
+    if entity is not None and not world.exists(entity):
+        return 0
+    return world.tween(entity, kind, seconds, ease=ease, **dict(goals))
+
+
+@saved_as("Script.say")
+def _say(world: World, words: str, speaker: str, seconds: float | None) -> int:
+    width = min(620, 0.8 * world.camera.screen.x)
+    box = world.spawn(Panel(), OnScreen("bottom"), *[Lifetime(seconds)] if seconds else [])
+    rows: list[Any] = [Text(speaker, "left", size=16, color="#ffc857", font="bold")] * bool(speaker)
+    rows.append(Text(words, "left", width=width))
+    if not seconds:
+        rows.append(Button("Next", (type(world).despawn, box), width=110))
+    spawn_children(world, box, rows)
+    return box
+
+
+@listed_as("RunScripts")
+@world_processor(joins_with=Script)
+class RunScripts(TickingProcessor):
+    """Starts each script's next steps, once the one under way has ended."""
+
+    def tick(self, world: World, dt: float) -> None:
+        for entity in table_of(world).entities[rows_in_play(world, Script)].tolist():
+            if world.has(entity, Script):
+                _advance(world, entity, world.get(entity, Script))
+
+
+def _advance(world: World, entity: int, script: Script) -> None:
+    may_loop = script._next > 0  # once a step, or a script that never waits would hang
+    while not world.exists(script._awaited):
+        if not world.has(entity, Script) or world.get(entity, Script) is not script:
+            return  # a call has stopped or replaced it
+        if script._next >= len(script._steps):
+            if not script.loop:
+                return finish(world, entity, Script)
+            script._next = 0
+            if not (may_loop and script._steps):
+                return
+            may_loop = False
+        step = script._steps[script._next]
+        script._next += 1  # first, so that a step that raises is not taken again
+        awaited: Any = step.function(world, *step.arguments)
+        if awaited == _AGAIN:
+            script._next -= 1
+            return
+        script._awaited = awaited

@@ -1,0 +1,275 @@
+"""Buttons, sliders and their kin. Sizes are in screen units."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import KW_ONLY
+from functools import partial, reduce
+from numbers import Real
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeAlias
+
+from ...dynamics.screen import OnScreen
+from ...ecs.checks import positive, whole
+from ...ecs.component import Component
+from ...ecs.declarations import saved_as
+from ...ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
+from ...ecs.processor import require_arguments
+from ...ecs.required_components import bring
+from ...ecs.vector import Vec2
+from ..fields import Size
+from ..graphics.colors import Color, OptionalColor
+from ..graphics.looks import MAX_TEXT, as_text, known_font
+from ..timing.timers import Call, Callback, as_call_or_none
+
+if TYPE_CHECKING:
+    from ...world import World
+
+
+def _binding(label: str, given: Any) -> tuple[Any, str] | None:
+    if given is None:
+        return None
+    if not (isinstance(given, tuple) and len(given) == 2 and isinstance(given[1], str)):
+        raise InvalidTypeError(f'{label} must be like (drag, "linear"), not {given!r}')
+    if any(name.startswith("_") for name in given[1].split(".")):
+        raise InvalidValueError(f"{label} cannot be the private {given[1]!r}")
+    return given
+
+
+def with_one_more(names: str) -> Callable[[str, Any], Call | None]:
+    """The check for a callback that is given something after the world."""
+
+    def check(label: str, callback: Any) -> Call | None:
+        if callback is None or isinstance(callback, Call):
+            return callback
+        function, *arguments = callback if isinstance(callback, tuple) and callback else (callback,)
+        require_arguments(label, function, names, tuple(arguments))
+        return Call(function, tuple(arguments))
+
+    return check
+
+
+def notify(callback: Any, world: World, subject: object) -> None:
+    if callback:
+        callback.function(world, subject, *callback.arguments)
+
+
+Label: TypeAlias = Annotated[str, as_text]
+Binding: TypeAlias = Annotated[tuple[Any, str] | None, _binding]
+OnChange: TypeAlias = Annotated[Callback | None, with_one_more("world, value")]
+
+
+@saved_as("Style")
+class Style(Component):
+    """How the widget or panel on this entity looks, and those in it that have no style.
+
+    `size`, `font` and `color` are the letters'. `fill` is a control's own colour, `accent` that
+    of its value and its focus, and `backdrop` the panel's. Higher `z` is in front.
+    """
+
+    _: KW_ONLY
+    size: Annotated[float, positive] = 18.0
+    font: Annotated[str, known_font] = "sans"
+    color: Color = "#e8ecf4"
+    fill: Color = "#2a3347"
+    accent: Color = "#ffc857"
+    backdrop: OptionalColor = "#10141fee"
+    z: float = 100.0
+
+
+@saved_as("Widget")
+class Widget(Component):
+    """The base of all widgets. One without a `Position` or a panel joins a column at the right."""
+
+    _takes: ClassVar[type] = object
+
+    @classmethod
+    def _prepare(cls, world: World) -> None:
+        from .interaction import start  # which imports this module
+
+        start(world)
+
+    def _admit(self, world: World) -> None:
+        widget: Any = self
+        if getattr(self, "of", None) is None:
+            return
+        owner, path = widget.of
+        for name in path.split("."):
+            if not hasattr(owner, name):
+                hint = suggestion(name, [one for one in dir(owner) if one[0] != "_"])
+                raise NotFoundError(f"{type(owner).__name__} has no {name!r}{hint}")
+            owner = getattr(owner, name)
+        if not isinstance(owner, self._takes):
+            raise InvalidTypeError(f"a {type(self).__name__} cannot show {path} = {owner!r}")
+
+
+def shown_value(widget: Any) -> Any:
+    """That of what it is bound to, or else its own."""
+    return widget.value if widget.of is None else _read(*widget.of)
+
+
+def change(world: World, widget: Any, value: Any) -> None:
+    if value != shown_value(widget):
+        if widget.of is not None:
+            _write(widget.of[0], widget.of[1], value)
+        widget.value = value
+        notify(widget.on_change, world, value)
+
+
+def _read(owner: Any, path: str) -> Any:
+    return reduce(getattr, path.split("."), owner)
+
+
+def _write(owner: Any, path: str, value: Any) -> None:
+    rest, _, name = path.rpartition(".")
+    holder = _read(owner, rest) if rest else owner
+    if isinstance(holder, Vec2):
+        _write(owner, rest, holder._replace(**{name: value}))
+    else:
+        setattr(holder, name, value)
+
+
+@saved_as("Button")
+class Button(Widget):
+    """Shows a `label`, and calls back when it is clicked or chosen."""
+
+    label: Label
+    callback: Annotated[Callback | None, as_call_or_none] = None
+    """`fn`, called as `fn(world)`, or `(fn, a, b)`, called as `fn(world, a, b)`."""
+    _: KW_ONLY
+    width: Size = 0.0
+    """0 fits the label, or fills its panel. So does a `height` of 0."""
+    height: Size = 0.0
+    enabled: bool = True
+    """If false, it is greyed out."""
+
+
+@saved_as("Slider")
+class Slider(Widget):
+    """A `value` between `low` and `high`, beside its `label`.
+
+    With `of=(drag, "linear")` it shows and sets that attribute of a force, a component, a resource
+    or the world. `on_change(world, value)` hears of what the player does. A `step` other than 0
+    rounds the value. `width` and `enabled` are as for a `Button`.
+    """
+
+    _takes = Real
+
+    label: Label
+    low: float = 0.0
+    high: float = 1.0
+    value: float = 0.0
+    _: KW_ONLY
+    of: Binding = None
+    on_change: OnChange = None
+    step: Size = 0.0
+    width: Size = 0.0
+    enabled: bool = True
+
+    def _admit(self, world: World) -> None:
+        if not 0 < self.high - self.low < float("inf"):
+            raise InvalidValueError(f"Slider.low must be below high: {self.low} and {self.high}")
+        super()._admit(world)
+        self.value = shown_value(self) if self.of else min(max(self.value, self.low), self.high)
+
+
+@saved_as("Toggle")
+class Toggle(Widget):
+    """Its `label`, `value`, `of`, `on_change`, `width` and `enabled` are as for a `Slider`."""
+
+    _takes = bool
+
+    label: Label
+    value: bool = False
+    _: KW_ONLY
+    of: Binding = None
+    on_change: OnChange = None
+    width: Size = 0.0
+    enabled: bool = True
+
+
+@saved_as("TextField")
+class TextField(Widget):
+    """One line of at most `limit` characters. Enter calls `on_submit(world, value)`.
+
+    `label`, `value`, `of`, `on_change`, `width` and `enabled` are as for a `Slider`.
+    """
+
+    _takes = str
+
+    label: Label
+    value: Label = ""
+    _: KW_ONLY
+    of: Binding = None
+    on_change: OnChange = None
+    on_submit: OnChange = None
+    limit: Annotated[int, partial(whole, low=1, high=MAX_TEXT)] = 40
+    width: Size = 0.0
+    enabled: bool = True
+    _after_caret: Annotated[int, partial(whole, low=0)] = 0
+
+
+@saved_as("KeyBinding")
+class KeyBinding(Widget):
+    """Shows what performs an `action`. Once chosen, it binds the next key or button pressed.
+
+    A key replaces the action's keys, and a pad's button its buttons. Escape cancels. `player` is
+    as for `Input.bind`, and `label`, `width` and `enabled` are as for a `Button`.
+    """
+
+    label: Label
+    action: Label
+    _: KW_ONLY
+    player: Annotated[int, partial(whole, low=0, high=8)] = 0
+    width: Size = 0.0
+    enabled: bool = True
+
+    def _admit(self, world: World) -> None:
+        if not bound_controls(world, self):
+            raise NotFoundError(f"KeyBinding needs an action that is bound, not {self.action!r}")
+
+
+def bound_controls(world: World, widget: KeyBinding) -> list[str]:
+    actions = world.input.bindings["actions"]
+    return [*(actions.get(f"{widget.player}:{widget.action}") or actions.get(widget.action, ()))]
+
+
+@saved_as("Bar")
+class Bar(Widget):
+    """Shows how much of `high` a `value` is, or the attribute that it is `of`, as for a `Slider`.
+
+    On a child of a body, it is a health bar. `label` is written on it, and `color` replaces the
+    style's accent. `width` and `height` are in screen units.
+    """
+
+    _takes = Real
+
+    value: float = 0.0
+    high: Annotated[float, positive] = 1.0
+    _: KW_ONLY
+    of: Binding = None
+    label: Label = ""
+    color: OptionalColor = None
+    width: Size = 180.0
+    height: Size = 18.0
+
+
+@saved_as("Panel")
+class Panel(Component):
+    """Lays out its children in a column, or a `row`: widgets, panels, texts, looks and sprites.
+
+    Brings `OnScreen`. The newest that has something to choose takes the keys and the pad, unless
+    `keys` is false. Escape and the pad's B call `back`. `width` is the least that it has.
+    """
+
+    _: KW_ONLY
+    row: bool = False
+    width: Size = 0.0
+    back: Annotated[Callback | None, as_call_or_none] = None
+    keys: bool = True
+
+    @classmethod
+    def _prepare(cls, world: World) -> None:
+        Widget._prepare(world)
+
+
+bring(OnScreen, along_with=[Panel])

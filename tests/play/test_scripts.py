@@ -1,0 +1,128 @@
+"""Scripts, delayed tweens, tweens of resources, fades and hit-stop."""
+
+import pytest
+
+from stunecs import Audio, Camera, Component, InvalidTypeError, Position, Script, Text, World
+from stunecs.testing import click_on
+from stunecs.view.fixed_timestep import FixedTimestep
+
+
+def mark(world, word):
+    world.marks.append((word, round(world.time, 6)))
+
+
+def is_open(world):
+    return world.door
+
+
+def cut_scene(world):
+    world.marks, world.door, hero = [], False, world.spawn(Position(0, 0))
+    script = (
+        Script().wait(0.5).move(hero, (3, 4), 1).call(mark, "moved").say("Hi", "Ann", seconds=0.5)
+    )
+    world.spawn(
+        script.fade(1, 0.25).until(is_open).tween(hero, Position, 0.25, x=0).call(mark, "end")
+    )
+    return hero
+
+
+@pytest.mark.parametrize("how", ["straight", "restore", "load"])
+def test_steps_follow_one_another_without_gaps(world, tmp_path, how):
+    hero = cut_scene(world)
+    world.run(seconds=1)
+    snapshot = world.snapshot()
+    world.save(tmp_path / "save")
+    if how != "straight":
+        world.run(seconds=0.7)
+        world.restore(snapshot) if how == "restore" else world.load(tmp_path / "save")
+    world.run(seconds=0.7)
+    assert [text.text for _, (text,) in world.query(Text)] == ["Ann", "Hi"]
+    world.run(seconds=1.3)
+    world.door = True
+    world.run(seconds=1)
+    first = world.dt  # it starts at the end of its first step
+    assert world.marks == [("moved", round(1.5 + first, 6)), ("end", round(3.25 + first, 6))]
+    assert (world.get(hero, Position), world.camera.fade, len(world.query())) == ((0, 4), 1, 1)
+
+
+def test_speech_waits_for_the_player_and_a_loop_goes_round(world):
+    world.marks = []
+    world.spawn(Script(loop=True).say("Hello").call(mark, "said"))
+    world.run(seconds=1)
+    click_on(world, "Next")
+    world.step()
+    world.input.tap("pad_a")
+    world.run(seconds=1)
+    assert len(world.marks) == 2
+    world.spawn(Script(loop=True).call(mark, "busy"))
+    world.run(seconds=0.1)
+    assert len(world.marks) == 8
+
+
+def test_a_delayed_tween_starts_from_where_things_are_then(world):
+    thing = world.spawn(Position(0, 0))
+    world.tween(thing, Position, 1, ease="linear", delay=1, x=10)
+    world.tween(thing, Position, 2, ease="linear", x=4)
+    world.run(seconds=1.5)
+    assert world.get(thing, Position).x == pytest.approx(6, abs=0.02)
+    world.run(seconds=0.5)
+    assert (world.get(thing, Position).x, len(world.query())) == (10, 1)
+
+
+def test_a_field_named_delay_is_still_a_goal(world):
+    class Gun(Component):
+        delay: float = 0.0
+
+    world.tween(gun := world.spawn(Gun()), Gun, 0.1, delay=5)
+    world.run(seconds=0.1)
+    assert world.get(gun, Gun).delay == 5
+
+
+def test_the_camera_and_the_volume_can_be_tweened(world, tmp_path):
+    world.camera.follow(world.spawn(Position(2, 0)))
+    world.tween(None, Camera, 1, ease="linear", position=(4, 2), zoom=24)
+    world.tween(None, Audio, 1, ease="elastic", volume=0)
+    world.run(seconds=0.5)
+    assert (*world.camera.position, world.camera.zoom) == pytest.approx((3, 1, 36))
+    world.save(tmp_path / "save")
+    with World() as loaded:
+        loaded.load(tmp_path / "save")
+        loaded.run(seconds=0.5)
+        assert (loaded.camera.position, loaded.audio.volume) == ((4, 2), 0)
+    with pytest.raises(InvalidTypeError, match="Resource"):
+        world.tween(None, Position, 1, x=1)
+
+
+def white(world):
+    world.camera.background = "white"
+
+
+def red(world):
+    world.camera.background = "red"
+
+
+def test_a_scene_changes_in_the_dark_middle_of_its_fade(world, picture, tmp_path):
+    world.scenes.switch(white)
+    seen = []
+    for _ in range(2):
+        world.scenes.switch(red, fade=1)
+        world.run(seconds=0.25)
+        world.save(tmp_path / "save")
+        world.load(tmp_path / "save")
+        seen.append(picture(world, (8, 8))[4, 4])
+    for _ in range(2):
+        world.run(seconds=0.25)
+        seen.append(picture(world, (8, 8))[4, 4])
+    expected = [(128, 128, 128), (0, 0, 0), (128, 0, 0), (255, 0, 0)]
+    assert [tuple(one) for one in seen] == [pytest.approx(one, abs=1) for one in expected]
+
+
+def test_hit_stop_holds_a_window_and_no_test(world):
+    timestep = FixedTimestep(world)
+    world.after(0.1, World.hit_stop, 0.5)
+    for _ in range(100):
+        timestep.advance(0.01)
+    assert world.time == pytest.approx(0.5, abs=0.02)
+    world.hit_stop(9)
+    world.run(seconds=1)
+    assert world.time == pytest.approx(1.5, abs=0.02)

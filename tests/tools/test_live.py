@@ -1,0 +1,60 @@
+"""Live reload, in a real window."""
+
+import pytest
+from PIL import Image
+
+GAME = """
+from stunecs import *
+import rules
+
+class Count(Component):
+    steps: int = 0
+
+def tick(world, dt):
+    world.single(Count).steps += 1
+    world.camera.background = rules.color(world.single(Count).steps)
+
+def build():
+    world = World()
+    world.spawn(Count(), Sprite("dot", 2))
+    Level.load("map.txt", origin=(4, 0)).spawn(world, {"#": Tile(color="white")})
+    world.add_processor(tick)
+    return world
+"""
+
+
+@pytest.fixture
+def game(play, tmp_path):
+    Image.new("RGB", (2, 2), "red").save(tmp_path / "dot.png")
+    (tmp_path / "map.txt").write_text(".#")
+    (tmp_path / "rules.py").write_text("def color(steps): return 'blue' if steps > 60 else 'black'")
+    (tmp_path / "live.py").write_text(GAME)
+    player = play("-m", "stunecs", "play", "live.py")
+    player.shows = lambda x, y, *color: player.until(lambda: tuple(player.pixels()[y, x]) == color)
+    player.shows(5, 590, 0, 0, 255)
+    return player
+
+
+def test_a_saved_picture_level_or_source_shows_and_an_error_waits_for_its_fix(game, tmp_path):
+    Image.new("RGB", (6, 3), "lime").save(tmp_path / "dot.png")
+    game.shows(480, 300, 0, 255, 0)
+    (rules := tmp_path / "rules.py").write_text("def color(steps): return (")
+    game.shows(5, 590, 0x2A, 0x12, 0x18)
+    rules.write_text("def color(steps): return 1 / 0")
+    game.xdotool("sleep", 0.6)
+    rules.write_text(
+        "def color(steps): assert steps > 60; return 'yellow'"
+    )  # so the state was kept
+    game.shows(5, 590, 255, 255, 0)
+    rules.write_text("def color(steps): return 'teal'")
+    (tmp_path / "map.txt").write_text("#.")
+    game.shows(480 + 216, 276, 255, 255, 255)
+    game.xdotool("key", "Escape")
+    assert game.exit_status() == 0
+
+
+def test_closing_on_an_error_fails_with_it(game, tmp_path):
+    (tmp_path / "live.py").write_text(GAME.replace("World()", "Wrold()"))
+    game.shows(5, 590, 0x2A, 0x12, 0x18)
+    game.xdotool("key", "Escape")
+    assert game.exit_status() == 1
