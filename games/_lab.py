@@ -1,8 +1,8 @@
-"""What the experiments share: colours, rulers, the table of results and the ending."""
+"""What the experiments share: colours, rulers, controls, the table of results and the ending."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from stunecs import Look, Position, Segment, Text, Vec2, World
+from stunecs import Look, OnScreen, Panel, Position, Resource, Segment, Style, Text, Vec2, World
 
 BLUE, GOLD, PINK, GREEN = "#4fb4ff", "#ffc857", "#ff6b81", "#5fe0a0"
 FAINT, MUTED = "#4a5468", "#97a3ba"
@@ -14,6 +14,38 @@ class Results:
 
 class Keys:
     """Tags the text that names the window's keys."""
+
+
+class Trial(Resource):
+    """One run of an experiment. The controls lie outside its scene, and start it again."""
+
+    start = 0.0
+
+
+def clock(world: World) -> float:
+    """The seconds since this trial began."""
+    return world.time - Trial.of(world).start
+
+
+def add_controls(
+    world: World, anchor: str, *widgets: object, lift: float = 0, shift: float = 0
+) -> None:
+    panel = world.spawn(Panel(keys=False), OnScreen(anchor), Position(shift, lift), Style(size=13))
+    world.spawn_children(panel, *widgets)
+
+
+def try_out(world: World, apparatus: Callable[[World], object]) -> World:
+    world.scenes.switch(trial, apparatus)
+    return world
+
+
+def trial(world: World, apparatus: Callable[[World], object]) -> None:
+    Trial.of(world).start, world.outcome, world.enabled = world.time, None, True
+    apparatus(world)
+
+
+def again(world: World, value: object = None) -> None:
+    world.scenes.restart()
 
 
 def show_keys(world: World, anchor: str) -> None:

@@ -7,51 +7,84 @@ from stunecs import (
     Capsule,
     Circle,
     Emitter,
+    ForceProcessor,
     Look,
     Mass,
     Parent,
     Polygon,
     Position,
+    Resource,
+    Slider,
     Stage,
     Vec2,
     Velocity,
     World,
 )
 
-from ._lab import BLUE, PINK, conclude, label, report, ruler, set_up
+from ._lab import (
+    BLUE,
+    PINK,
+    add_controls,
+    again,
+    clock,
+    conclude,
+    label,
+    report,
+    ruler,
+    set_up,
+    try_out,
+)
 
-START, FINISH, SPEED, ACCELERATION, MASS = 100.0, 700.0, 25.0, 25.0, 2.0
-ARRIVAL = ((SPEED**2 + 2 * ACCELERATION * (FINISH - START)) ** 0.5 - SPEED) / ACCELERATION
+START, FINISH, SPEED, MASS = 100.0, 700.0, 25.0, 2.0
 HULL = Capsule(36, 13)
 
 
-def push(bodies: Bodies) -> Vec2:
-    return Vec2(MASS * ACCELERATION, 0)
+class Setting(Resource):
+    """What the controls set."""
+
+    newtons = 50.0
+
+
+class Push(ForceProcessor):
+    def force(self, bodies: Bodies) -> Vec2:
+        return Vec2(Setting.of(self.world).newtons, 0)
+
+
+def acceleration(world: World) -> float:
+    return Setting.of(world).newtons / MASS
+
+
+def arrival(world: World) -> float:
+    speed = math.sqrt(SPEED**2 + 2 * acceleration(world) * (FINISH - START))
+    return (speed - SPEED) / acceleration(world)
 
 
 def exact_x(world: World) -> float:
-    return START + SPEED * world.time + ACCELERATION * world.time**2 / 2
+    return START + SPEED * clock(world) + acceleration(world) * clock(world) ** 2 / 2
 
 
 def exact_speed(world: World) -> float:
-    return SPEED + ACCELERATION * world.time
+    return SPEED + acceleration(world) * clock(world)
 
 
 def observe(world: World, dt: float) -> None:
     [(_, (position, velocity, _))] = world.query(Position, Velocity, Mass)
-    if abs(world.time - round(world.time)) < dt / 2:  # a flash photograph each second
+    if abs(clock(world) - round(clock(world))) < dt / 2:  # a flash photograph each second
         world.spawn(Position(*position), Look(HULL, BLUE, opacity=0.25, z=-2))
         world.audio.play("tick", pitch=velocity.x / 100)
-        label(world, position + (0, 26), f"{world.time:.0f} s")
+        label(world, position + (0, 26), f"{clock(world):.0f} s")
     if position.x >= FINISH:
-        conclude(world, f"passed {FINISH:g} m at {world.time:.3f} s")
+        conclude(world, f"passed {FINISH:g} m at {clock(world):.3f} s")
         world.enabled = False
     report(
         world,
         {
             "position (m)": (position.x, exact_x(world)),
             "speed (m/s)": (velocity.x, exact_speed(world)),
-            f"passes {FINISH:g} m at (s)": (world.time if world.outcome else None, ARRIVAL),
+            f"passes {FINISH:g} m at (s)": (
+                clock(world) if world.outcome else None,
+                arrival(world),
+            ),
         },
     )
 
@@ -66,16 +99,26 @@ def dress(world: World, rocket: int) -> None:
     world.spawn(Parent(rocket), Look(Circle(3.5), BLUE, outline="#23344d", z=1))
 
 
-def build() -> World:
-    world = World(gravity=(0, 0))
+def set_out(world: World) -> None:
     position, velocity = Position(START, 0), Velocity(SPEED, 0)
     dress(world, world.spawn(position, velocity, Mass(MASS)))
-    world.add_force(push)
+    world.add_processor(Push())
     world.add_processor(observe, Stage.LATE)
 
-    set_up(world, "Constant acceleration", "50 N on 2 kg, from 100 m at 25 m/s")
+    set_up(world, "Constant acceleration", "A steady force on 2 kg, from 100 m at 25 m/s")
     ruler(world, Vec2(0, -14), Vec2(1, 0), range(100, 701, 100), tick=5)
     world.camera.show(40, -200, 760, 200)
     world.graph("position (m)", {"simulated": lambda _: position.x, "exact": exact_x}, seconds=6)
     world.graph("speed (m/s)", {"simulated": lambda _: velocity.x, "exact": exact_speed}, seconds=6)
-    return world
+
+
+def build() -> World:
+    world = World(gravity=(0, 0))
+    setting = Setting.of(world)
+    add_controls(
+        world,
+        "top-right",
+        Slider("Force (N)", 10, 100, of=(setting, "newtons"), step=5, on_change=again),
+        lift=-66,
+    )
+    return try_out(world, set_out)

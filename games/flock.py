@@ -1,5 +1,7 @@
 """5,000 boids keep apart, keep together and fly alike. The mouse is a hawk."""
 
+from typing import Any
+
 import numpy as np
 
 from stunecs import (
@@ -30,7 +32,7 @@ class Hawk(Component):
     """What the boids flee."""
 
 
-def flock(boids: Bodies) -> np.ndarray:
+def flock(boids: Bodies) -> Any:
     near = boids.pairs(within=SIGHT)
     crowding = np.maximum(1 - near.distance / ROOM, 0)
     apart = near.total(-crowding * normalized(near.offset))
@@ -40,7 +42,7 @@ def flock(boids: Bodies) -> np.ndarray:
     return 30 * apart + (6 * together + 4 * alike) / (1 + near.total(1, 1)) + 2 * cruise
 
 
-def flee(boids: Bodies) -> np.ndarray:
+def flee(boids: Bodies) -> Any:
     near = boids.pairs(within=FEAR, others=boids.others(Hawk))
     return near.total(-90 * (1 - near.distance / FEAR) * normalized(near.offset))
 

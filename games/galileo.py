@@ -2,27 +2,64 @@
 
 import math
 
-from stunecs import Box, Capsule, Circle, Look, Mass, Position, Rotation, Stage, Trail, Vec2, World
+from stunecs import (
+    Box,
+    Capsule,
+    Circle,
+    Look,
+    Mass,
+    Position,
+    Resource,
+    Rotation,
+    Slider,
+    Stage,
+    Trail,
+    Vec2,
+    World,
+)
 
-from ._lab import BLUE, PINK, conclude, label, report, ruler, set_up
+from ._lab import (
+    BLUE,
+    PINK,
+    add_controls,
+    again,
+    clock,
+    conclude,
+    label,
+    report,
+    ruler,
+    set_up,
+    try_out,
+)
 
-HEIGHT, GRAVITY = 50.0, 9.8
-FALL_TIME = math.sqrt(2 * HEIGHT / GRAVITY)
+HEIGHT = 50.0
+
+
+class Setting(Resource):
+    """What the controls set."""
+
+    gravity, kilograms = 9.8, 100
+
+
+def fall_time(world: World) -> float:
+    return math.sqrt(2 * HEIGHT / world.gravity.length)
 
 
 def exact_height(world: World) -> float:
-    return HEIGHT - GRAVITY * world.time**2 / 2
+    return HEIGHT - world.gravity.length * clock(world) ** 2 / 2
 
 
 def observe(world: World, dt: float) -> None:
     rows: dict[str, tuple[float | None, float]] = {}
     for ball, (position, mass) in world.query(Position, Mass):
         rows[f"{mass.value:g} kg: height (m)"] = position.y, exact_height(world)
-        rows[f"{mass.value:g} kg: g (m/s²)"] = -world.acceleration(ball).y, GRAVITY
+        rows[f"{mass.value:g} kg: g (m/s²)"] = -world.acceleration(ball).y, world.gravity.length
     if all(position.y <= 0 for _, (position, _) in world.query(Position, Mass)):
-        conclude(world, f"both landed by {world.time:.3f} s", "thud")
+        conclude(world, f"both landed by {clock(world):.3f} s", "thud")
         world.enabled = False
-    report(world, rows | {"landing (s)": (world.time if world.outcome else None, FALL_TIME)})
+    report(
+        world, rows | {"landing (s)": (clock(world) if world.outcome else None, fall_time(world))}
+    )
 
 
 def build_tower(world: World) -> None:
@@ -41,10 +78,10 @@ def build_tower(world: World) -> None:
     world.spawn(Position(0, -20), Look(Box(400, 40), "#24402f", z=-1))
 
 
-def build() -> World:
-    world = World(gravity=(0, -GRAVITY))
+def set_out(world: World) -> None:
+    world.gravity, most = (0, -Setting.of(world).gravity), Setting.of(world).kilograms
     light, heavy = Position(-1, HEIGHT), Position(6, HEIGHT)
-    for position, kilograms, radius, color in ((light, 1, 0.6, BLUE), (heavy, 100, 1.8, PINK)):
+    for position, kilograms, radius, color in ((light, 1, 0.6, BLUE), (heavy, most, 1.8, PINK)):
         look = Look(Circle(radius, offset=(0, radius)), color)
         world.spawn(position, Mass(kilograms), look, Trail(seconds=2))
         label(world, position + (0, 5.5), f"{kilograms} kg", color)
@@ -54,8 +91,20 @@ def build() -> World:
     build_tower(world)
     ruler(world, Vec2(12, 0), Vec2(0, 1), range(0, 51, 10), tick=0.9)
     world.camera.show(-81, -13, 71, 82)
-    heights = {"1 kg": lambda _: light.y, "100 kg": lambda _: heavy.y, "exact": exact_height}
+    heights = {"1 kg": lambda _: light.y, f"{most} kg": lambda _: heavy.y, "exact": exact_height}
     world.graph(
-        "height (m)", heights, seconds=FALL_TIME, side="right", colors=(BLUE, PINK, "white")
+        "height (m)", heights, seconds=fall_time(world), side="right", colors=(BLUE, PINK, "white")
     )
-    return world
+
+
+def build() -> World:
+    world = World()
+    setting = Setting.of(world)
+    add_controls(
+        world,
+        "bottom-left",
+        Slider("g (m/s²)", 1, 25, of=(setting, "gravity"), step=0.1, on_change=again),
+        Slider("Heavy (kg)", 2, 200, of=(setting, "kilograms"), step=1, on_change=again),
+        lift=66,
+    )
+    return try_out(world, set_out)

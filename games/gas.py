@@ -1,6 +1,7 @@
 """Experiment: atoms that start at one speed collide their way to Maxwell and Boltzmann's curve."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from stunecs import (
     Pen,
     Position,
     Resource,
+    Slider,
     Stage,
     Trail,
     Velocity,
@@ -22,7 +24,7 @@ from stunecs import (
     normalized,
 )
 
-from ._lab import BLUE, FAINT, GOLD, MUTED, conclude, report, set_up
+from ._lab import BLUE, FAINT, GOLD, MUTED, add_controls, conclude, report, set_up
 
 # An atom's mass and width, the depth of its well and Boltzmann's constant are all 1.
 ROWS, SIDE, SPEED, REACH = 28, 64.0, 2.0, 2.5
@@ -34,19 +36,19 @@ CHART, UNITS = np.array([72.0, 6.0]), np.array([48 / FASTEST, 52.0])
 class LennardJones(ForceProcessor):
     """The potential 4 (1 / r¹² - 1 / r⁶), cut off at `REACH`."""
 
-    def force(self, atoms: Bodies) -> np.ndarray:
+    def force(self, atoms: Bodies) -> Any:
         near = atoms.pairs(within=REACH)
         sixth = self.sixth(near.distance)
         return near.total(24 * sixth * (1 - 2 * sixth) * near.offset / near.distance**2)
 
-    def potential(self, atoms: Bodies) -> np.ndarray:
+    def potential(self, atoms: Bodies) -> Any:
         near = atoms.pairs(within=REACH)
         sixth, last = self.sixth(near.distance), REACH**-6
         half = 2 * (sixth * (sixth - 1) - last * (last - 1))
         return near.total(half, half)
 
     @staticmethod
-    def sixth(distance: np.ndarray) -> np.ndarray:
+    def sixth(distance: np.ndarray) -> Any:
         return 1 / (distance * distance * distance) ** 2
 
 
@@ -59,7 +61,7 @@ class Speeds(Resource):
     def draw(self, pen: Pen) -> None:
         edges, fine = np.linspace(0, FASTEST, BINS + 1), np.linspace(0, FASTEST, 200)
 
-        def at(speed: np.ndarray | float, share: np.ndarray | float) -> np.ndarray:
+        def at(speed: np.ndarray | float, share: np.ndarray | float) -> Any:
             return CHART + UNITS * np.stack(np.broadcast_arrays(speed, np.minimum(share, 1)), -1)
 
         pen.boxes(at(edges[:-1] + 0.015, 0), at(edges[1:] - 0.015, self.shares), BLUE)
@@ -72,16 +74,14 @@ class Speeds(Resource):
         pen.label("Maxwell-Boltzmann", at(FASTEST, 0.63), GOLD, 15, "right")
 
 
-def maxwell(speed: np.ndarray, temperature: float) -> np.ndarray:
+def maxwell(speed: np.ndarray, temperature: float) -> Any:
     """In two dimensions."""
     return speed / temperature * np.exp(-(speed**2) / (2 * temperature))
 
 
-def heat(world: World, dt: float) -> None:
-    push, temperature = world.input.axis("vertical"), Speeds.of(world).temperature
-    if (push > 0 and temperature < HOTTEST) or (push < 0 and temperature > COOLEST):
-        with world.arrays(Mass, Velocity) as atoms:
-            atoms.velocity *= 1 + 0.3 * push * dt
+def heat(world: World, temperature: float) -> None:
+    with world.arrays(Mass, Velocity) as atoms:
+        atoms.velocity *= math.sqrt(2 * temperature / np.square(atoms.speed).mean())
 
 
 def observe(world: World, dt: float) -> None:
@@ -89,7 +89,7 @@ def observe(world: World, dt: float) -> None:
     shares = np.histogram(speeds, BINS, (0, FASTEST), density=True)[0]
     seen.shares += (shares - seen.shares) * 1.5 * dt
     seen.temperature = float(np.square(speeds).mean() / 2)
-    rows = {
+    rows: dict[str, tuple[float, float | str]] = {
         "temperature": (seen.temperature, ""),
         "mean speed": (float(speeds.mean()), math.sqrt(math.pi * seen.temperature / 2)),
     }
@@ -109,11 +109,13 @@ def build() -> World:
     )
     world.add(atoms[ROWS * (ROWS + 1) // 2], Look(Circle(0.5), GOLD, z=1), Trail(40, z=1))
     world.add_processor(LennardJones())
-    world.add_processor(heat)
+    warmth = Speeds.of(world), "temperature"
+    thermostat = Slider("Temperature", COOLEST, HOTTEST, of=warmth, on_change=heat)
+    add_controls(world, "top-right", thermostat, lift=-66)
     world.add_processor(observe, Stage.LATE)
     world.time_scale = 2
 
-    set_up(world, "A gas", "784 Lennard-Jones atoms. Hold ↑ to heat it, and ↓ until it condenses.")
+    set_up(world, "A gas", "784 Lennard-Jones atoms. Hold it cold, and it condenses.")
     walls = Look(Box(SIDE + 1, SIDE + 1), "#1d2433", outline=FAINT, outline_width=1, z=-5)
     world.spawn(Position(SIDE / 2, SIDE / 2), walls)
     world.camera.show(-6, -3, 126, 88)

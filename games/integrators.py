@@ -11,6 +11,8 @@ from stunecs import (
     Look,
     Mass,
     Position,
+    Resource,
+    Slider,
     SpringTo,
     Text,
     Trail,
@@ -20,11 +22,32 @@ from stunecs import (
     vector,
 )
 
-from ._lab import BLUE, FAINT, GOLD, GREEN, MUTED, PINK, conclude, label, show_keys, table
+from ._lab import (
+    BLUE,
+    FAINT,
+    GOLD,
+    GREEN,
+    MUTED,
+    PINK,
+    add_controls,
+    again,
+    clock,
+    conclude,
+    label,
+    show_keys,
+    table,
+    try_out,
+)
 
 COLORS = {"euler": PINK, "semi_implicit": GOLD, "verlet": BLUE, "rk4": GREEN}
-WIDE, HIGH, STEPS_PER_ORBIT, ORBITS = 0.85, 0.6, 80, 3
+WIDE, HIGH, ORBITS = 0.85, 0.6, 3
 FRAMES_PER_STEP = 3
+
+
+class Setting(Resource):
+    """What the controls set."""
+
+    steps_per_orbit = 80
 
 
 @dataclass
@@ -50,9 +73,9 @@ def error_table(dt: float, steps: tuple[int, ...]) -> str:
     return table(rows, ("euler", "semi", "verlet", "rk4", "exact"))
 
 
-def orbit(name: str, centre: Vec2) -> Replay:
+def orbit(name: str, centre: Vec2, steps: int) -> Replay:
     """1 kg on a spring of 1 N/m, whose true path is an ellipse."""
-    with World(gravity=(0, 0), dt=math.tau / STEPS_PER_ORBIT, integrator=name) as world:
+    with World(gravity=(0, 0), dt=math.tau / steps, integrator=name) as world:
         position = Position(centre.x + WIDE, centre.y)
         world.spawn(position, Velocity(0, HIGH), Mass(1), SpringTo(centre, stiffness=1))
         recording = world.record({"place": lambda _: position, "E": lambda w: w.energy().total})
@@ -68,7 +91,8 @@ def exact_orbit(centre: Vec2) -> Chain:
 
 
 def step_shown(world: World) -> int:
-    return min(round(world.time / world.dt) // FRAMES_PER_STEP, ORBITS * STEPS_PER_ORBIT)
+    last = ORBITS * Setting.of(world).steps_per_orbit
+    return min(round(clock(world) / world.dt) // FRAMES_PER_STEP, last)
 
 
 def replay(world: World, dt: float) -> None:
@@ -76,7 +100,7 @@ def replay(world: World, dt: float) -> None:
     for _, (velocity, orbit) in world.query(Velocity, Replay):
         start, end = orbit.points[step], orbit.points[min(step + 1, len(orbit.points) - 1)]
         velocity.set((end - start) / (FRAMES_PER_STEP * dt))
-    if step == ORBITS * STEPS_PER_ORBIT:
+    if step == ORBITS * Setting.of(world).steps_per_orbit:
         errors = [
             f"{orbit.name} {max(map(abs, orbit.energy_errors)):.3g}%"
             for _, (orbit,) in world.query(Replay)
@@ -90,8 +114,7 @@ def energy_error(world: World, name: str) -> float:
     return orbit.energy_errors[step_shown(world)]
 
 
-def build() -> World:
-    world = World()
+def set_out(world: World) -> None:
     for anchor, dt, steps in (
         ("top-left", 0.2, (1, 2, 3, 4, 5)),
         ("top-right", 0.02, (1, 20, 30, 40, 50)),
@@ -100,7 +123,7 @@ def build() -> World:
         world.spawn(Text(error_table(dt, steps), anchor, size=13, font="mono"))
     for index, (name, color) in enumerate(COLORS.items()):
         centre = Vec2(3.5 * index - 5.1, 0)
-        path = orbit(name, centre)
+        path = orbit(name, centre, Setting.of(world).steps_per_orbit)
         world.spawn(Look(exact_orbit(centre), FAINT, outline_width=7, z=-2))
         world.spawn(Position(*centre), Look(color=MUTED, dot=2))
         planet = Position(*path.points[0]), Velocity(), Look(color=color, dot=5), Trail(seconds=30)
@@ -108,12 +131,19 @@ def build() -> World:
         label(world, centre + (0, -1.5), name, color)
         curve = {"%": lambda world, name=name: energy_error(world, name)}
         world.graph("energy error (%)", curve, seconds=12, colors=[color])
-    label(
-        world,
-        (0, 1.55),
-        f"A mass on a spring, {STEPS_PER_ORBIT} steps a turn. The exact path is grey.",
-    )
+    label(world, (0, 1.2), "A mass on a spring. The exact path is grey.")
     show_keys(world, "top-right")
     world.add_processor(replay)
     world.camera.show(-7.2, -4.5, 7.2, 4.5)
-    return world
+
+
+def build() -> World:
+    world = World()
+    setting = Setting.of(world)
+    add_controls(
+        world,
+        "center",
+        Slider("Steps a turn", 60, 200, of=(setting, "steps_per_orbit"), step=10, on_change=again),
+        lift=118,
+    )
+    return try_out(world, set_out)

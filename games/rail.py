@@ -12,7 +12,9 @@ from stunecs import (
     Mass,
     Polygon,
     Position,
+    Resource,
     Segment,
+    Slider,
     Stage,
     Trail,
     Vec2,
@@ -21,19 +23,38 @@ from stunecs import (
     dot,
 )
 
-from ._lab import BLUE, GOLD, conclude, label, report, ruler, set_up
+from ._lab import (
+    BLUE,
+    GOLD,
+    add_controls,
+    again,
+    clock,
+    conclude,
+    label,
+    report,
+    ruler,
+    set_up,
+    try_out,
+)
 
 GRAVITY, SLOPE, RUN = 10.0, math.radians(30), 1.15
-TESLA, GAUGE, MASS = 0.8, 0.75, 0.2
+GAUGE, MASS = 0.75, 0.2
 RESISTOR, ROD_RESISTANCE = 1.5, 0.5
 
 DOWNHILL = Vec2(1, 0).rotated(-SLOPE)
 NORMAL = DOWNHILL.rotated(math.pi / 2)
 
 
+class Setting(Resource):
+    """What the controls set."""
+
+    tesla = 0.8
+
+
 class Rod(Component):
     metres: float
     ohms: float
+    tesla: float
 
 
 def support(bodies: Bodies) -> ArrayLike:
@@ -43,18 +64,18 @@ def support(bodies: Bodies) -> ArrayLike:
 
 def magnetic_brake(bodies: Bodies) -> ArrayLike:
     rod = bodies[Rod]
-    voltage = TESLA * rod.metres * dot(bodies.velocity, DOWNHILL)
+    voltage = rod.tesla * rod.metres * dot(bodies.velocity, DOWNHILL)
     current = voltage / (RESISTOR + rod.ohms)
-    force: ArrayLike = -TESLA * current * rod.metres * DOWNHILL
+    force: ArrayLike = -rod.tesla * current * rod.metres * DOWNHILL
     return force
 
 
-def apparatus(integrator: str) -> tuple[World, int]:
-    """The physics alone: the world, and the rod in it."""
-    world = World(gravity=(0, -GRAVITY), integrator=integrator)
+def add_rod(world: World, tesla: float) -> int:
+    """The physics alone."""
+    world.gravity = (0, -GRAVITY)
     world.add_force(support, Rod)
     world.add_force(magnetic_brake, Rod)
-    return world, world.spawn(Mass(MASS), Rod(GAUGE, ROD_RESISTANCE))
+    return world.spawn(Mass(MASS), Rod(GAUGE, ROD_RESISTANCE, tesla))
 
 
 def distance(world: World) -> float:
@@ -73,31 +94,27 @@ def figures(time: float, metres: float, speed: float) -> tuple[float, ...]:
     return time, speed, heat, heat * ROD_RESISTANCE / (RESISTOR + ROD_RESISTANCE)
 
 
-# Solving m dv/dt = m g sin(slope) - B² L² v / (R + r), for comparison only.
-BRAKING = (TESLA * GAUGE) ** 2 / (MASS * (RESISTOR + ROD_RESISTANCE))
-TOP_SPEED = GRAVITY * math.sin(SLOPE) / BRAKING
-
-
-def exact_speed(time: float) -> float:
-    return TOP_SPEED * (1 - math.exp(-BRAKING * time))
-
-
-def exact_distance(time: float) -> float:
-    return TOP_SPEED * time - exact_speed(time) / BRAKING
+def exact(tesla: float, time: float) -> tuple[float, float]:
+    """The distance and speed, from m dv/dt = m g sin(slope) - B² L² v / (R + r)."""
+    braking = (tesla * GAUGE) ** 2 / (MASS * (RESISTOR + ROD_RESISTANCE))
+    top_speed = GRAVITY * math.sin(SLOPE) / braking
+    speed = top_speed * (1 - math.exp(-braking * time))
+    return top_speed * time - speed / braking, speed
 
 
 @cache
-def exact_figures() -> tuple[float, ...]:
+def exact_figures(tesla: float) -> tuple[float, ...]:
     time = 1.0
     for _ in range(8):  # Newton's method
-        time -= (exact_distance(time) - RUN) / exact_speed(time)
-    return figures(time, RUN, exact_speed(time))
+        metres, speed = exact(tesla, time)
+        time -= (metres - RUN) / speed
+    return figures(time, RUN, exact(tesla, time)[1])
 
 
 @cache
-def rk4_figures() -> tuple[float, ...]:
-    world, rod = apparatus("rk4")
-    with world:
+def rk4_figures(tesla: float) -> tuple[float, ...]:
+    with World(integrator="rk4") as world:
+        rod = add_rod(world, tesla)
         end = world.run_until(lambda world: distance(world) - RUN, limit=5)
     assert end is not None
     return figures(end.time, RUN, end.get(rod, Velocity).length)
@@ -105,23 +122,25 @@ def rk4_figures() -> tuple[float, ...]:
 
 def observe(world: World, dt: float) -> None:
     names = ("time (s)", "speed (m/s)", "heat (J)", "in the rod (J)")
-    live = figures(world.time, distance(world), speed(world))
-    rows = dict(zip(names, zip(live, rk4_figures(), exact_figures(), strict=True), strict=True))
+    live = figures(clock(world), distance(world), speed(world))
+    tesla = Setting.of(world).tesla
+    columns = zip(live, rk4_figures(tesla), exact_figures(tesla), strict=True)
+    rows = dict(zip(names, columns, strict=True))
     report(world, rows, ("simulated", "with rk4", "exact"))
     if distance(world) >= RUN:
-        conclude(world, f"reached the end at {world.time:.3f} s")
+        conclude(world, f"reached the end at {clock(world):.3f} s")
         world.enabled = False
 
 
-def build() -> World:
-    world, rod = apparatus("semi_implicit")
+def set_out(world: World) -> None:
+    rod = add_rod(world, tesla := Setting.of(world).tesla)
     world.add_processor(observe, Stage.LATE)
     world.time_scale = 0.2
 
     set_up(
         world,
         "Rod on rails",
-        "0.2 kg, 30°, 0.8 T, 0.75 m across, 1.5 + 0.5 Ω; in slow motion",
+        "0.2 kg, 30°, 0.75 m across, 1.5 + 0.5 Ω; in slow motion",
         "bottom-left",
     )
     world.add(rod, Look(color=GOLD, dot=11), Trail(seconds=1))
@@ -135,9 +154,25 @@ def build() -> World:
     label(world, DOWNHILL * 0.9 + NORMAL * 0.2, "B", BLUE)
     world.camera.show(-0.15, -0.7, 1.85, 0.55)
 
-    for title, simulated, exact in (
-        ("distance (m)", distance, lambda world: exact_distance(world.time)),
-        ("speed (m/s)", speed, lambda world: exact_speed(world.time)),
+    for title, simulated, solved in (
+        ("distance (m)", distance, lambda world: exact(tesla, clock(world))[0]),
+        ("speed (m/s)", speed, lambda world: exact(tesla, clock(world))[1]),
     ):
-        world.graph(title, {"simulated": simulated, "exact": exact}, seconds=0.8, side="right")
-    return world
+        world.graph(
+            title,
+            {"simulated": simulated, "exact": solved},
+            seconds=exact_figures(tesla)[0],
+            side="right",
+        )
+
+
+def build() -> World:
+    world = World()
+    setting = Setting.of(world)
+    add_controls(
+        world,
+        "bottom-left",
+        Slider("B (T)", 0.2, 2.5, of=(setting, "tesla"), step=0.1, on_change=again),
+        lift=66,
+    )
+    return try_out(world, set_out)

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from stunecs import (
     AngularVelocity,
     Attractor,
+    Button,
     Circle,
     Look,
     Mass,
     Polygon,
     Position,
+    Slider,
     Stage,
     Trail,
     Vec2,
@@ -18,7 +20,7 @@ from stunecs import (
     World,
 )
 
-from ._lab import BLUE, FAINT, GOLD, GREEN, conclude, report, set_up
+from ._lab import BLUE, FAINT, GOLD, GREEN, add_controls, conclude, report, set_up
 
 RADIUS, SURFACE_GRAVITY = 6.371e6, 9.8
 STRENGTH = SURFACE_GRAVITY * RADIUS**2
@@ -50,6 +52,11 @@ def observe(world: World, dt: float) -> None:
     report(world, rows)
     if all(satellite.period for _, (*_, satellite) in satellites):
         conclude(world, "both satellites have been round")
+
+
+def boost(world: World, probe: int, factor: float) -> None:
+    velocity = world.get(probe, Velocity)
+    velocity *= factor
 
 
 def paint_earth(world: World) -> None:
@@ -95,11 +102,19 @@ def build() -> World:
     set_up(
         world,
         "Satellites",
-        "Orbits at the Earth's radius R and at 2 R; 20 minutes a second",
+        "Orbits at the Earth's radius R and at 2 R",
         "bottom-left",
     )
     world.spawn(Look(Circle(2 * RADIUS), None, outline=FAINT, outline_width=1, z=-3))
     world.camera.show(-4 * RADIUS, -2.6 * RADIUS, 7 * RADIUS, 4.3 * RADIUS)
+    add_controls(
+        world,
+        "top",
+        Slider("Pace", 100, 6000, of=(world, "time_scale"), step=100),
+        Button("Speed the probe up by 2%", (boost, probe, 1.02)),
+        Button("Slow it by 2%", (boost, probe, 1 / 1.02)),
+        shift=30,
+    )
     world.step()  # so that the probe has an acceleration to graph
     pull = {
         "simulated": lambda world: world.acceleration(probe).length,

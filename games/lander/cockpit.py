@@ -4,10 +4,9 @@ import math
 from dataclasses import dataclass
 
 from stunecs import (
-    Box,
-    Look,
+    Bar,
     OnScreen,
-    Position,
+    Style,
     Text,
     Velocity,
     World,
@@ -34,8 +33,8 @@ class Cockpit:
 
 
 def add_cockpit(world: World) -> Cockpit:
-    world.spawn(OnScreen("top-left"), Position(16 + GAUGE / 2, -22), Look(Box(GAUGE, 8), "#fff3"))
-    gauge = world.spawn(OnScreen("top-left"), Position(16, -22), Look(Box(1, 8), GOLD))
+    tank = Bar(high=FULL_TANK, color=GOLD, width=GAUGE, height=12)
+    gauge = world.spawn(tank, OnScreen("top-left"), Style(fill="#fff3"))
     fuel, fall, drift, tilt = world.spawn_many(Text(size=16, font="mono", offset=(0, -18)), count=4)
     windsock = world.spawn(Text(anchor="top-right", size=16, color=PALE, font="mono"))
     world.spawn(
@@ -57,8 +56,7 @@ def show_state(world: World, dt: float) -> None:
             text = world.get(entity, Text)
             text.text, text.color = words, GOOD if safe else BAD
         world.get(cockpit.wind, Text).text = f"wind {abs(breeze):.1f} m/s {'←→'[breeze > 0]}"
-        width = max(GAUGE * lander.fuel / FULL_TANK, 0.01)
-        world.get(cockpit.gauge, Look).shape = Box(width, 8, offset=(width / 2, 0))
+        world.get(cockpit.gauge, Bar).value = lander.fuel
 
 
 def warn_of_low_fuel(world: World) -> None:

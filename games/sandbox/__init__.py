@@ -7,6 +7,7 @@ import math
 
 from stunecs import (
     Box,
+    Button,
     Capsule,
     Circle,
     Component,
@@ -16,9 +17,11 @@ from stunecs import (
     Mass,
     MouseJoint,
     OnScreen,
+    Panel,
     Polygon,
     Position,
     Segment,
+    Style,
     Text,
     Vec2,
     World,
@@ -27,7 +30,6 @@ from stunecs import (
 from .._arcade import GOLD, MUTED, PALE, allow_pause, burst, sound
 from .exhibits import COLORS, EXHIBITS, INK, Chime, body
 
-TAB_WIDTH, TAB_HEIGHT, TAB_Y = 130, 32, 272
 MOST_TOYS = 200
 STRENGTH = 150.0  # m/s² that the hand can give whatever it holds
 TOYS = [
@@ -68,16 +70,14 @@ def drop_toy(world: World, dt: float) -> None:
         sound(world, "pop", 0.5)
 
 
-def tab_x(number: int) -> float:
-    return (number - (len(EXHIBITS) - 1) / 2) * (TAB_WIDTH + 8)
-
-
 def choose(world: World, dt: float) -> None:
-    x, y = world.input.mouse_on_screen
     for number in range(len(EXHIBITS)):
-        on_tab = abs(x - tab_x(number)) < TAB_WIDTH / 2 and abs(y - TAB_Y) < TAB_HEIGHT / 2
-        if world.input.pressed(str(number + 1)) or (on_tab and world.input.pressed("mouse_left")):
-            world.scenes.reset(show, number)
+        if world.input.pressed(str(number + 1)):
+            open_exhibit(world, number)
+
+
+def open_exhibit(world: World, number: int) -> None:
+    world.scenes.reset(show, number)
 
 
 def bump(world: World, entity: int, other: int, contact: Contact) -> None:
@@ -98,13 +98,13 @@ def snap(world: World, entity: int, joint: Joint, point: Vec2) -> None:
 
 
 def show(world: World, chosen: int) -> None:
+    _, set_up, hint = EXHIBITS[chosen]
+    top = world.spawn(Panel(keys=False), OnScreen("top"), Position(0, 16), Style(backdrop=None))
+    tabs, _ = world.spawn_children(top, Panel(row=True), Text(hint, size=15, color=MUTED))
     for number, (name, _, _) in enumerate(EXHIBITS):
         fill, ink = (GOLD, INK) if number == chosen else ("#2a3347", PALE)
-        tab = Look(Capsule(TAB_WIDTH, TAB_HEIGHT), fill)
-        label = Text(f"{number + 1}  {name}", size=15, color=ink, font="bold")
-        world.spawn(OnScreen(), Position(tab_x(number), TAB_Y), tab, label)
-    _, set_up, hint = EXHIBITS[chosen]
-    world.spawn(OnScreen(), Position(0, TAB_Y - 36), Text(hint, size=15, color=MUTED))
+        tab = Button(f"{number + 1}  {name}", (open_exhibit, number), width=130)
+        world.spawn_children(tabs, [tab, Style(size=15, font="bold", fill=fill, color=ink)])
     set_up(world)
     for processor in (grab, drop_toy, choose):
         world.add_processor(processor)

@@ -175,7 +175,7 @@ def machines(world: World) -> None:
     world.spawn(WeldJoint(wall, board, at=(9.3, 3), break_torque=1500))
 
 
-def gear(world: World, place: Vec2, teeth: int, color: str, phase: float, **motor: float) -> int:
+def gear(world: World, place: Vec2, teeth: int, color: str, phase: float) -> int:
     """The teeth are only drawn. A joint does the meshing."""
     radius = teeth * PITCH / math.tau
     profile = [(-0.3, -0.11), (-0.14, 0.11), (0.14, 0.11), (0.3, -0.11)]
@@ -187,7 +187,7 @@ def gear(world: World, place: Vec2, teeth: int, color: str, phase: float, **moto
     wheel = body(world, place.x, place.y, Circle(radius), color)
     world.get(wheel, Look).shape = Polygon(outline)
     world.spawn(Parent(wheel, (0.6 * radius, 0)), Look(Circle(0.14 * radius), INK))
-    world.spawn(HingeJoint(world.spawn(Position(*place)), wheel, **motor))
+    world.spawn(HingeJoint(world.spawn(Position(*place)), wheel, max_torque=2))  # friction
     return wheel
 
 
@@ -196,7 +196,7 @@ def gears(world: World) -> None:
     wheels, x = [], -8.8
     for number, (teeth, color) in enumerate([(24, BLUE), (10, YELLOW), (16, GREEN)]):
         radius = teeth * PITCH / math.tau
-        wheels.append(gear(world, Vec2(x + radius, 5), teeth, color, number % 2 / 2, max_torque=2))
+        wheels.append(gear(world, Vec2(x + radius, 5), teeth, color, number % 2 / 2))
         x += 2 * radius
     world.spawn(GearJoint(wheels[0], wheels[1], -24 / 10))
     world.spawn(GearJoint(wheels[1], wheels[2], -10 / 16))

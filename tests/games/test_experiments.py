@@ -5,9 +5,10 @@ import re
 
 import pytest
 
-from stunecs import Mass, Position, Velocity
+from stunecs import Mass, Position, Slider, Text, Velocity, World
 from stunecs.games import galaxy, galileo, rail, spring
-from stunecs.testing import assert_conserved, assert_trajectory
+from stunecs.testing import assert_conserved, assert_trajectory, click_on, wait_for
+from stunecs.tools import catalogue
 from stunecs.tools.cli import main
 
 
@@ -62,8 +63,8 @@ def test_the_forces_on_the_rod_add_up_to_the_reduced_formula():
         speed = 50 / 9 * (1 - math.exp(-0.9 * t))
         return speed * math.sqrt(3) / 2, -speed / 2
 
-    world, rod = rail.apparatus("rk4")
-    with world:
+    with World(integrator="rk4") as world:
+        rod = rail.add_rod(world, 0.8)
         assert_trajectory(world, rod, exact, seconds=0.75, within=1e-6, of=Velocity)
 
 
@@ -115,3 +116,31 @@ def test_galaxy_keeps_its_energy_and_momentum():
         energy = world.energy().total
         assert_conserved(world, lambda world: world.momentum(), seconds=3)
         assert world.energy().total == pytest.approx(energy, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "value", "row", "expected"),
+    [
+        ("accelerate", "Force (N)", 100, "passes 700 m at (s)", (math.sqrt(60625) - 25) / 50),
+        ("galileo", "g (m/s²)", 4, "landing (s)", 5),
+        ("spring", "k (N/m)", 8, "period (s)", math.pi),
+        ("charges", "B (T)", 4, "+1 C, 1 kg: radius mv/qB (m)", 0.5),
+        ("rail", "B (T)", 2.4, "speed (m/s)", 5 / 8.1),
+    ],
+)
+def test_a_slider_starts_a_finished_experiment_again(name, label, value, row, expected):
+    with catalogue.builder(name)() as world:
+        wait_for(world, lambda world: world.outcome, limit=10)
+        click_on(world, label, value=value)
+        assert world.outcome is None
+        wait_for(world, lambda world: world.outcome, limit=10)
+        lines = [line for _, (text,) in world.query(Text) for line in text.text.splitlines()]
+    [cells] = [line.removeprefix(row).split() for line in lines if line.startswith(row)]
+    assert [*map(float, cells)] == pytest.approx([expected] * len(cells), rel=0.01)
+
+
+def test_every_experiment_has_a_control():
+    for name, summary in catalogue.games().items():
+        if summary.startswith("Experiment"):
+            with catalogue.builder(name)() as world:
+                assert world.query(Slider), name

@@ -95,11 +95,11 @@ def test_it_plays_in_a_real_window(play):
     def gauge():
         return (player.pixels()[22, :200] == (0xFF, 0xC8, 0x57)).all(axis=1).sum()
 
-    player.until(lambda: gauge() == cockpit.GAUGE)
+    player.until(lambda: gauge() >= cockpit.GAUGE - 2)  # its ends are round
     player.xdotool("key", "r", "keydown", "Up")
     player.until(lambda: gauge() < cockpit.GAUGE - 5)
     player.xdotool("keyup", "Up", "key", "r")
-    player.until(lambda: gauge() == cockpit.GAUGE)
+    player.until(lambda: gauge() >= cockpit.GAUGE - 2)
     for key in ("Escape", "Up", "Return"):  # Quit is last in the pause menu
         player.xdotool("sleep", 0.5, "key", key)
     assert player.exit_status() == 0

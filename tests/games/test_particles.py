@@ -6,7 +6,7 @@ from scipy import stats
 
 from stunecs import Density, Mass, Position, Rotation, Velocity, dot, length, normalized
 from stunecs.games import flock, gas, water
-from stunecs.testing import assert_force, hold
+from stunecs.testing import assert_force, click_on
 
 
 def test_boids_line_up_with_their_neighbours_and_clear_a_ring_round_the_mouse():
@@ -32,8 +32,8 @@ def test_the_gas_finds_maxwells_speeds_and_keeps_its_energy():
         )
         assert world.energy().total == pytest.approx(energy, rel=0.002)
         assert world.outcome
-        hold(world, "down", seconds=1)
-        assert world.energy().total < 0.7 * energy
+        click_on(world, "Temperature", value=0.5)
+        assert world.energy().kinetic == pytest.approx(0.5 * 784, rel=0.05)
 
 
 def test_the_water_finds_its_level_and_the_boat_floats_upright():

@@ -16,7 +16,7 @@ from stunecs import (
     WeldJoint,
 )
 from stunecs.games import sandbox
-from stunecs.testing import click, drag_mouse, hold
+from stunecs.testing import click_on, drag_mouse, hold
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ def world():
 
 def open_exhibit(world, name):
     number = [title for title, *_ in sandbox.EXHIBITS].index(name)
-    click(world, world.camera.to_world((sandbox.tab_x(number), sandbox.TAB_Y)))
+    click_on(world, f"{number + 1}  {name}")
 
 
 def places(world):
