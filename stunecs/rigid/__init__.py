@@ -5,7 +5,7 @@ from .collider import Collider, Density
 from .contact import Contact, Hit, Hits
 from .engine import ContactSolver
 from .joints import DistanceJoint, HingeJoint, Joint, MouseJoint, SliderJoint, WeldJoint, WheelJoint
-from .shapes import Box, Capsule, Chain, Circle, Fixture, Polygon, Segment, Shape, arc
+from .shapes import Box, Capsule, Chain, Circle, Fixture, Polygon, Region, Segment, Shape, arc
 from .transmissions import GearJoint, PulleyJoint, RackJoint
 
 __all__ = [
@@ -29,6 +29,7 @@ __all__ = [
     "Polygon",
     "PulleyJoint",
     "RackJoint",
+    "Region",
     "Segment",
     "Shape",
     "SliderJoint",

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import chain
 from math import fsum
 from operator import mul
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..ecs.errors import InvalidValueError
+from ..ecs.fields import Array
 from ..ecs.vector import Vec2
 
 _STRAIGHT = 1e-12  # the sine of a turn that is only rounding
@@ -39,29 +41,34 @@ def _without_straights(points: Sequence[Vec2]) -> tuple[Vec2, ...]:
 
 def require_simple(points: Sequence[Vec2]) -> None:
     """Refuse an outline that is flat, or that crosses or touches itself."""
-    if max(map(abs, _turns(points))) <= _STRAIGHT:
+    ring, count = np.array(points), len(points)
+    turns = map(_turn, points[-1:], points, points[1:]), map(_turn, points, points[1:], points[2:])
+    if not any(abs(turn) > _STRAIGHT for turn in chain(*turns)):
         raise InvalidValueError("a Polygon's points lie on one line, so it has no area")
-    start = np.array([complex(*point) for point in points])
-    end = np.roll(start, -1)
+    start, end = ring, np.roll(ring, -1, axis=0)
+    low, high = np.minimum(start, end), np.maximum(start, end)
+    # Only edges whose spans overlap along the outline's longer side can meet.
+    axis = int(np.ptp(ring, axis=0).argmax())
+    order = np.argsort(low[:, axis], kind="stable")
+    later = np.searchsorted(low[order, axis], high[order, axis], "right") - np.arange(count) - 1
+    first = np.repeat(np.arange(count), later)
+    second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(later) - later, later)
+    i, j = np.sort([order[first], order[second]], axis=0)
 
-    def side(point: np.ndarray) -> np.ndarray:
-        """[i, j]: which side of edge i point j is on."""
-        arm = point[None, :] - start[:, None]
-        along = (end - start)[:, None]
-        sides: np.ndarray = np.sign(along.real * arm.imag - along.imag * arm.real)
-        return sides
+    def straddles(edge: Array, other: Array) -> Array:
+        (dx, dy), arms = (
+            (end - start)[edge].T,
+            (start[other] - start[edge], end[other] - start[edge]),
+        )
+        sides = [np.sign(dx * arm[:, 1] - dy * arm[:, 0]) for arm in arms]
+        return np.asarray(sides[0] * sides[1] <= 0)
 
-    straddles = side(start) * side(end) <= 0
-    meet = straddles & straddles.T
-    for part in (np.real, np.imag):  # edges on one line meet only if their spans do
-        low, high = np.minimum(part(start), part(end)), np.maximum(part(start), part(end))
-        meet &= (low[:, None] <= high) & (low <= high[:, None])
-    meet = np.triu(meet, 2)
-    meet[0, -1] = False
-    for i, j in np.argwhere(meet)[:1]:
+    meet = (j - i > 1) & (j - i < count - 1) & straddles(i, j) & straddles(j, i)
+    meet &= ((low[i] <= high[j]) & (low[j] <= high[i])).all(axis=1)
+    for a, b in sorted(zip(i[meet].tolist(), j[meet].tolist(), strict=True))[:1]:
         raise InvalidValueError(
-            f"a Polygon must not cross itself, but the edge from {tuple(points[i])} "
-            f"crosses the edge from {tuple(points[j])}"
+            f"a Polygon must not cross itself, but the edge from {tuple(points[a])} "
+            f"crosses the edge from {tuple(points[b])}"
         )
 
 
@@ -157,3 +164,16 @@ def _of_polygon(points: Sequence[Vec2]) -> MassProperties:
         gyration = math.fsum(side.dot(side) for side in sides) / 36
         fan.append(MassProperties(sides[0].cross(sides[1]) / 2, (apex + a + b) / 3, gyration))
     return _combined(fan, [triangle.area for triangle in fan])
+
+
+def mass_of_table(corners: Array) -> MassProperties:
+    """Of (n, 4, 2) quadrilaterals, by Green's theorem."""
+    origin = corners[0, 0]
+    (x, y), (u, v) = (
+        (at - origin).reshape(-1, 2).T for at in (corners, np.roll(corners, -1, axis=1))
+    )
+    cross = x * v - y * u
+    terms = 1 / 2, (x + u) / 6, (y + v) / 6, (x * x + x * u + u * u + y * y + y * v + v * v) / 12
+    area, moment_x, moment_y, polar = (fsum((cross * term).tolist()) for term in terms)
+    arm = Vec2(moment_x, moment_y) / area
+    return MassProperties(area, arm + origin.tolist(), polar / area - arm.dot(arm), area)

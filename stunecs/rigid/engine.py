@@ -238,7 +238,7 @@ class Engine(InternalResource):
         """What contacts and joints did to a body in the last step."""
         entity, body = int(self.table.entities[row]), self.columns.slot[0, row]
         push = complex(self.pools.space.bodies[body]["push"])
-        total = rest = as_vector(push) * self.motion.last_masses(row)[0]
+        total = rest = as_vector(push) * self.motion.last_masses(np.array([row]))[0].item()
         joints = {}
         if entity in self.joints.holding:
             joints["joints"] = self.joints.force_on(entity)

@@ -35,10 +35,14 @@ class ShapeCache:
 
     def entry(self, shape: Shape | None) -> Entry:
         """Valid until the next `tidy`."""
+        pieces: Any
         entry = self.entries.get(shape)
         if entry is None:
-            pieces = shape._pieces if shape else (_POINT,)
-            corners = corners_of(pieces, shape._fixtures if shape else ())
+            if shape and (pieces := shape._table) is not None:
+                corners = _corners_of_table(pieces)
+            else:
+                pieces = shape._pieces if shape else (_POINT,)
+                corners = corners_of(pieces, shape._fixtures if shape else ())
             first, self.corners_used = self.corners_used, self.corners_used + len(corners)
             self._pools.reserve("corners", self.corners_used)
             self._pools.space.corners[first : self.corners_used] = corners
@@ -85,3 +89,20 @@ def _corners(piece: Piece, fixture: int) -> list[tuple[Any, ...]]:
         (complex(*p), complex(*n), piece.radius, size, core, len(points), fixture)
         for p, n in zip(points, normals, strict=True)
     ]
+
+
+def _corners_of_table(points: Array) -> Array:
+    """The same for (n, 4, 2) corners, of which two may lie together."""
+    sides = np.roll(points, -1, axis=1) - points
+    lengths = np.sqrt(np.square(sides).sum(axis=2, keepdims=True))
+    is_corner = lengths[..., 0] > 0
+    counts = is_corner.sum(axis=1, keepdims=True)
+    normals = sides[..., ::-1] * (1, -1) / np.where(lengths > 0, lengths, 1)
+    arms = points - (points * is_corner[..., None]).sum(axis=1, keepdims=True) / counts[..., None]
+    core = np.where(is_corner, (arms * normals).sum(axis=2), np.inf).min(axis=1, keepdims=True)
+    size = np.maximum(core, 0.1 * np.sqrt(np.square(arms).sum(axis=2).max(axis=1, keepdims=True)))
+    vectors = (np.ascontiguousarray(one).view(complex)[..., 0] for one in (points, normals))
+    corners = np.zeros(is_corner.shape, CORNER)
+    for name, values in zip(CORNER.names or (), (*vectors, 0, size, core, counts, 0), strict=True):
+        corners[name] = values
+    return np.asarray(corners[is_corner])

@@ -9,6 +9,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, cast
 
+import numpy as np
+
 from ..ecs.checks import (
     Check,
     Range,
@@ -23,15 +25,20 @@ from ..ecs.checks import (
 )
 from ..ecs.declarations import immutable, saved_as
 from ..ecs.errors import InvalidTypeError, InvalidValueError
+from ..ecs.fields import Array
 from ..ecs.vector import Vec2, VectorLike
 from ..history.encoding import RECORD_CODECS, RecordCodec
+from ..portable import unit
+from .clipping import Trapezoids, ring_edges
 from .decomposition import (
     MassProperties,
     Piece,
     convex_parts,
     edges,
+    mass_of_table,
     mass_properties,
     require_simple,
+    signed_area,
 )
 
 MAX_POLYGON_POINTS = 2_000
@@ -97,6 +104,32 @@ class Shape:
     def centroid(self) -> Vec2:
         """The centre of mass."""
         return self._mass.centroid
+
+    def minus(
+        self, other: Shape | Sequence[Shape], at: VectorLike = (0.0, 0.0), angle: float = 0.0
+    ) -> Region | None:
+        """What is left when `other` is cut away, turned by `angle` and moved to `at`, or None.
+
+        A round edge becomes 24 straight ones. Bare lines and fixtures' materials are dropped.
+        """
+        turn, (x, y) = unit(finite("angle", angle)), vector("at", at)
+        along, across = boundary_of(as_shape("other", other)).reshape(-1, 2).T
+        cut = x + along * turn.real - across * turn.imag, y + along * turn.imag + across * turn.real
+        edges = Trapezoids(boundary_of(self), np.column_stack(cut).reshape(-1, 4)).boundary()
+        try:
+            return Region(edges)
+        except _NoAreaError:
+            return None
+
+    @cached_property
+    def _boundary(self) -> Array:
+        """(n, 4) edges with the solid on their left. A bare line is there in both directions."""
+        return np.concatenate([ring_edges(_rounded(piece)) for piece in self._outline])
+
+    @property
+    def _table(self) -> Array | None:
+        """The pieces as (n, 4, 2) corners, for a shape that has too many for Python's pace."""
+        return None
 
     def _only_senses(self) -> bool:
         return False
@@ -232,21 +265,135 @@ class Chain(Shape):
 @saved_as("Polygon")
 @dataclass(frozen=True)
 class Polygon(Shape):
-    """A solid outline through `points`: convex or concave, in either winding."""
+    """A solid outline through `points`: convex or concave, in either winding.
+
+    Each of its `holes` is such an outline too, and is cut out of it.
+    """
 
     points: Iterable[VectorLike]
+    _: KW_ONLY
+    holes: Iterable[Iterable[VectorLike]] = ()
 
     def __post_init__(self) -> None:
         self._check(points=lambda label, given: _points(label, given, 3, MAX_POLYGON_POINTS, True))
-        require_simple(self._outline[0].points)
+        require_simple(self._ring)
+        self._check(holes=_holes)
+        self._pierced  # noqa: B018 (which refuses holes that leave nothing)
+
+    @cached_property
+    def _ring(self) -> tuple[Vec2, ...]:
+        return tuple(Vec2(*point) for point in self.points)
+
+    @cached_property
+    def _pierced(self) -> Region | None:
+        if not self.holes:
+            return None
+        if (left := Polygon(self.points).minus([*map(Polygon, self.holes)])) is None:
+            raise InvalidValueError("a Polygon's holes leave nothing of it")
+        return left
 
     @cached_property
     def _outline(self) -> tuple[Piece, ...]:
-        return (Piece(tuple(Vec2(*point) for point in self.points), 0.0),)
+        return self._pierced._outline if self._pierced else (Piece(self._ring, 0.0),)
+
+    @cached_property
+    def _boundary(self) -> Array:
+        return self._pierced._boundary if self._pierced else ring_edges(_rounded(self._outline[0]))
+
+    @property
+    def _table(self) -> Array | None:
+        return self._pierced._table if self._pierced else None
 
     @cached_property
     def _pieces(self) -> tuple[Piece, ...]:
-        return tuple(Piece(part, 0.0) for part in convex_parts(self._outline[0].points))
+        if self._pierced:
+            return self._pierced._pieces
+        return tuple(Piece(part, 0.0) for part in convex_parts(self._ring))
+
+
+def _holes(label: str, given: Any) -> tuple[Any, ...]:
+    if not isinstance(given, Iterable):
+        raise InvalidTypeError(f"{label} must be a list of outlines, not {given!r}")
+    return tuple(Polygon(hole).points for hole in given)
+
+
+class _NoAreaError(InvalidValueError):
+    pass
+
+
+@saved_as("Region")
+@dataclass(frozen=True, eq=False, repr=False)
+class Region(Shape):
+    """Any area, as `Shape.minus` gives it. It may have holes and islands.
+
+    Its `edges` are rows of x0, y0, x1, y1. What they wind round is solid, and they may cross.
+    """
+
+    edges: Any
+
+    def __post_init__(self) -> None:
+        self._check(edges=_edge_table)
+        if not len(self.edges) or not len(self._table):
+            raise _NoAreaError("a Region's edges enclose nothing")
+
+    def __repr__(self) -> str:
+        return f"<Region of {len(self.edges)} edges>"
+
+    @cached_property
+    def _trapezoids(self) -> Trapezoids:
+        return Trapezoids(self.edges)
+
+    @cached_property
+    def _table(self) -> Array:
+        corners = self._trapezoids.corners
+        solid: Array = corners[
+            (corners[:, 3, 1] > corners[:, 0, 1]) | (corners[:, 2, 1] > corners[:, 1, 1])
+        ]
+        return solid
+
+    @cached_property
+    def _boundary(self) -> Array:
+        return self._trapezoids.boundary()
+
+    @cached_property
+    def _outline(self) -> tuple[Piece, ...]:
+        rings = (dict.fromkeys(Vec2(*at) for at in ring) for ring in self._table.tolist())
+        return tuple(Piece(tuple(ring), 0.0) for ring in rings)
+
+    @cached_property
+    def _mass(self) -> MassProperties:
+        return mass_of_table(self._table)
+
+
+def _edge_table(label: str, given: Any) -> Array:
+    try:
+        edges = np.array(given, float)
+    except (TypeError, ValueError):
+        raise InvalidTypeError(f"{label} must be rows of four numbers") from None
+    if edges.shape[1:] != (4,) or not (np.abs(edges) <= 1e30).all():
+        raise InvalidValueError(f"{label} must be rows of four numbers, each within 1e30 of 0")
+    edges.flags.writeable = False
+    return edges
+
+
+def _rounded(piece: Piece) -> Array:
+    """Its outline, counter-clockwise."""
+    points, radius = piece.points, piece.radius
+    if not radius:
+        return np.array(points if len(points) < 3 or signed_area(points) > 0 else points[::-1])
+    if len(points) == 1:
+        return np.array([points[0] + Vec2(radius, 0).rotated(math.tau * n / 24) for n in range(24)])
+    out = (points[0] - points[1]).normalized().rotated(-math.pi / 2) * radius
+    turns = [(end, math.pi * (end + n / 12)) for end in (0, 1) for n in range(13)]
+    return np.array([points[end] + out.rotated(turn) for end, turn in turns])
+
+
+def boundary_of(shape: Shape) -> Array:
+    return shape._solid._boundary
+
+
+def table_of_pieces(shape: Shape) -> Array | None:
+    return shape._table
 
 
 @saved_as("Compound")
@@ -263,6 +410,10 @@ class Compound(Shape):
     @cached_property
     def _pieces(self) -> tuple[Piece, ...]:
         return tuple(piece for shape in self.shapes for piece in shape._pieces)
+
+    @cached_property
+    def _boundary(self) -> Array:
+        return np.concatenate([shape._boundary for shape in self.shapes])
 
     @cached_property
     def _solid(self) -> Compound:

@@ -19,6 +19,7 @@ from .edits import edit_bodies, edit_joints, pass_through_platforms
 from .solver.island_solver import solve_islands
 from .solver.sleep import set_asleep
 from .step import abandon_step, take_step
+from .trapezoids import find_crossings, sweep
 
 __all__ = [
     "abandon_step",
@@ -28,6 +29,7 @@ __all__ = [
     "cast_rays",
     "edit_bodies",
     "edit_joints",
+    "find_crossings",
     "find_nearest",
     "find_overlaps",
     "find_touching",
@@ -36,10 +38,17 @@ __all__ = [
     "pass_through_platforms",
     "set_asleep",
     "solve_islands",
+    "sweep",
     "take_step",
 ]
 
 ARRAYS = {
+    "find_crossings": {"edges": (np.float64, 2), "stops": np.float64},
+    "sweep": {
+        "edges": (np.float64, 2),
+        "stops": np.float64,
+        **dict.fromkeys(("windings", "scratch", "found"), (np.int64, 2)),
+    },
     "cast": {"found": FINDING},
     "cast_rays": {"starts": np.complex128, "ends": np.complex128, "found": FINDING},
     "edit_bodies": {"edits": EDIT, "materials": MATERIAL, "moved": np.int64},
