@@ -16,6 +16,7 @@ from .play.graphics.camera import FollowCamera
 from .play.graphics.particles import Emit
 from .play.graphics.sprites import Animate
 from .play.graphics.trails import UpdateTrails
+from .play.graphics.viewports import MoveViewports
 from .play.hierarchy import PropagatePoses
 from .play.input.state import LatchInput
 from .play.levels.flipbook import AnimateTiles
@@ -59,6 +60,7 @@ SCHEDULE: dict[Any, float] = {
     Animate: Stage.LATE - 1.3,
     AnimateTiles: Stage.LATE - 1.4,
     FollowCamera: Stage.LATE - 2.1,  # once everything is in its place
+    MoveViewports: Stage.LATE - 2.2,
     UpdateTrails: Stage.LATE - 3.1,
     Emit: Stage.LATE - 3.2,
     EndLifetimes: Stage.LATE - 10.1,

@@ -6,10 +6,12 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from functools import partial
+from importlib import import_module
 from random import Random
 from typing import Any, ClassVar, Self, TypeAlias, TypeVar, overload
 
 import esper
+import numpy as np
 from numpy.typing import ArrayLike
 
 from . import schedule  # noqa: F401 (gives the built-in processors their order)
@@ -62,7 +64,7 @@ from .play.audio import Audio
 from .play.graphics.camera import Camera
 from .play.graphics.colors import ColorLike
 from .play.input.state import Input
-from .play.recording import Graph, Quantities, Recording
+from .play.recording import Graph, Histogram, Quantities, Recording
 from .play.scenes import Scenes, SceneStack
 from .play.settings import Settings, detached
 from .play.status import Status
@@ -108,7 +110,7 @@ class World(Owner):
 
     _plain_settings = ("enabled", "random", "sleep")
     _newer = (
-        *("blast", "hit_stop", "is_asleep", "nearest", "raycast_all", "raycast_many"),
+        *("blast", "histogram", "hit_stop", "is_asleep", "nearest", "raycast_all", "raycast_many"),
         *("set_asleep", "spawn_children"),
     )
     transient: ClassVar[Any] = ("_registry", "_at_end_of_step", "_tape", "_settings")
@@ -498,7 +500,7 @@ class World(Owner):
         """
         acceleration, motion = self.acceleration(entity), Motion.of(self)
         row, table = self._registry.row(entity), motion.table
-        mass, _ = motion.last_masses(row)
+        mass = motion.last_masses(np.array([row]))[0].item()
         if entity > motion.last_log.newest_entity or not (mass and table[INVERSE][0, row]):
             return {}
         forces = motion.last_log.forces_on(row)
@@ -783,10 +785,36 @@ class World(Owner):
         seconds: float | None = None,
         side: str = "bottom",
         colors: Sequence[ColorLike] | None = None,
+        against: str | None = None,
     ) -> Recording:
-        """Draw the last `seconds` of `{name: fn(world)}` at one side of the window."""
-        self.add_processor(graph := Graph(self, title, quantities, seconds, side, colors))
+        """Draw the last `seconds` of `{name: fn(world)}` at one side of the window.
+
+        They are drawn against time, or for a phase plot `against` the quantity of that name.
+        """
+        self.add_processor(graph := Graph(self, title, quantities, seconds, side, colors, against))
         return graph
+
+    def histogram(
+        self,
+        title: str,
+        values: Callable[[Self], ArrayLike],
+        bins: ArrayLike,
+        *,
+        curve: Callable[[Self, Any], ArrayLike] | None = None,
+        seconds: float = 0.5,
+        side: str = "bottom",
+    ) -> Recording:
+        """Draw the density of `values(world)` between the edges in `bins`, over the last `seconds`.
+
+        `curve(world, x)` is drawn over it, for what theory says.
+        """
+        self.add_processor(graph := Histogram(self, title, values, bins, seconds, side, curve))
+        return graph
+
+    def _repr_png_(self) -> bytes | None:
+        # By name, since the view lies above the world, and only a notebook calls this.
+        png: bytes | None = import_module("stunecs.view.pictures").as_png(self)
+        return png
 
     # Going back and looking ahead
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -135,7 +136,7 @@ def add_forces(
         force, torque = evaluate(processor, bodies)
     if force is not None:
         add_lanes(motion.table[FORCE][:2], rows_of(bodies), force)
-        motion.log.note(processor.name, rows_of(bodies), force.T.__getitem__, weight)
+        motion.log.note(processor.name, rows_of(bodies), partial(gather, force), weight)
     if torque is not None and motion.axes == 3:
         add_lanes(motion.table[FORCE][2:], rows_of(bodies), torque)
 
@@ -258,14 +259,14 @@ class Damping:
         """Enter the terms in the log, given the velocities that they acted on."""
         motion, moving = self._motion, self._motion.active_rows
 
-        def place_of(row: int) -> int:
+        def place_of(row: Array) -> Array:
             if isinstance(moving, slice):
                 return row - int(moving.start)
-            return int(np.searchsorted(moving, row))
+            return np.searchsorted(moving, row)
 
         for name, rows, toward, rate in self._terms:
 
-            def share(i: int, rows: Rows = rows, toward: Any = toward, rate: Array = rate) -> Any:
+            def share(i: Array, rows: Rows = rows, toward: Any = toward, rate: Array = rate) -> Any:
                 row = row_at(rows, i)
                 strength = motion.last_masses(row)[0] * rate[i]
                 if toward is None:

@@ -1,6 +1,6 @@
 """Who pushed whom in one step. It only keeps references, so it is free until asked."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 from typing import Any, TypeAlias
 
@@ -10,8 +10,8 @@ from ..ecs.fields import Array
 from ..ecs.table import MAX_ENTITIES, Rows
 from ..ecs.vector import Vec2
 
-Share: TypeAlias = Callable[[int], Any]
-"""Gives the force on the i-th of an entry's rows, or None if there was none."""
+Share: TypeAlias = Callable[[Array], Any]
+"""Gives the x and the y of the force on those of an entry's rows that have these indices."""
 
 ALL_ROWS = slice(0, MAX_ENTITIES)
 
@@ -75,18 +75,30 @@ class ForceLog:
             batches = ((rows, all_masses[:, first]),)
         self._old_masses = batches
 
-    def kept_masses(self, row: int) -> Array | None:
-        for rows, masses in self._old_masses:
-            if (index := _index_of(row, rows)) is not None:
-                return masses[:, index]
-        return None
+    def kept_masses(self, rows: Array) -> Iterator[tuple[Array, Array]]:
+        """Indices into `rows`, and their masses. The earliest come last."""
+        for changed, masses in reversed(self._old_masses):
+            _, asked, kept = np.intersect1d(rows, changed, return_indices=True)
+            yield asked, masses[:, kept]
+
+    def forces_by_row(self, wanted: Array, capacity: int) -> dict[str, Array]:
+        """(n, 2) for each source but the solver."""
+        forces: dict[str, Array] = {}
+        for name, rows, share, weight in self._entries:
+            places = np.full(capacity, -1)
+            places[rows] = np.arange(len(places[rows]))
+            has = np.flatnonzero(places[wanted] >= 0)
+            if len(has):
+                force = share(places[wanted[has]])
+                total = forces.setdefault(name, np.zeros((len(wanted), 2)))
+                total[has] += weight * np.column_stack(np.broadcast_arrays(*force))
+        return forces
 
     def forces_on(self, row: int) -> dict[str, Vec2]:
         forces: dict[str, Vec2] = {}
         for name, rows, share, weight in self._entries:
-            index = _index_of(row, rows)
-            if index is not None and (force := share(index)) is not None:
-                x, y = force
+            if (index := _index_of(row, rows)) is not None:
+                (x,), (y,) = share(np.array([index]))
                 forces[name] = forces.get(name, Vec2()) + Vec2(float(x), float(y)) * weight
         return forces | self.solver.forces_on(row) if self.solver else forces
 

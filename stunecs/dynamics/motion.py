@@ -229,14 +229,14 @@ class Motion(InternalResource):
         self.any_off_centre = bool(np.count_nonzero(centres))
         self.any_driven = stores[Acceleration].count > 0
 
-    def last_masses(self, row: int) -> tuple[float, float]:
+    def last_masses(self, rows: Array) -> tuple[Array, Array]:
         """What forces and what gravity had to move in the last step, whatever has changed since."""
         table = self.table
-        if (kept := self.last_log.kept_masses(row)) is not None:
-            inverse, heavy = kept.tolist()
-            return inverse and 1 / inverse, heavy
-        mass = table[MASS][0, row] if table[INVERSE][0, row] else 0.0
-        return float(mass), float(table[GRAVITATIONAL_MASS][0, row])
+        mass = np.where(table[INVERSE][0, rows], table[MASS][0, rows], 0.0)
+        heavy = table[GRAVITATIONAL_MASS][0, rows]
+        for which, (inverse, kept) in self.last_log.kept_masses(rows):
+            mass[which], heavy[which] = 1 / np.where(inverse, inverse, np.inf), kept
+        return mass, heavy
 
     def dynamic_rows(self, kinds: tuple[type, ...] = ()) -> Rows:
         """The rows that forces act on and that have all of `kinds`, ascending."""
@@ -286,14 +286,27 @@ class Motion(InternalResource):
         self.refresh()
         table = self.table
         if self.placed:
-            placed = self.placed.peek()
-            table[START_POSE][:, placed] = table[POSE][:, placed]
+            self._cut_paths(self.placed.peek())
         pose = gather(table[POSE], rows)
         travel = pose - gather(table[START_POSE], rows)
         travel *= gather(table[FREE], rows)
         travel *= alpha - 1.0
         travel += pose
         return travel
+
+    def _cut_paths(self, rows: Array) -> None:
+        """Of the rows that were written, those that are not where the last step took them."""
+        dt, (start, end, velocity, gain) = (
+            self._clock[2],
+            (
+                self.table[column][:, rows]
+                for column in (START_POSE, POSE, START_VELOCITY, ACCELERATION)
+            ),
+        )
+        travel, bend = velocity * dt, gain * (dt * dt)
+        strays = abs(end - start - travel) > 1.01 * abs(bend) + 0.01 * abs(travel) + 1e-9 * abs(end)
+        strays[:2] = strays[0] | strays[1]
+        self.table[START_POSE][:, rows] = np.where(strays, end, start)
 
     def arms(self, rows: Rows, pose: Column = POSE) -> Array:
         """(2, n) vectors from each `Position` to the centre of mass. No mass has no centre."""

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from ..ecs.checks import non_negative
 from ..ecs.declarations import listed_as, world_processor
 from ..ecs.fields import Array
@@ -58,7 +60,7 @@ class GravityProcessor(PhysicsProcessor):
                 force += section[WEIGHT, axis]
             else:
                 accumulate(table[FORCE][axis], rows, table[WEIGHT][axis, rows])
-        motion.log.note("gravity", ALL_ROWS, lambda row: gravity * motion.last_masses(row)[1])
+        motion.log.note("gravity", ALL_ROWS, lambda i: np.outer(gravity, motion.last_masses(i)[1]))
 
 
 @listed_as("ForceIntegrator")
@@ -86,7 +88,7 @@ def _note_drives(motion: Motion) -> None:
     rows = motion.dynamic_rows((Acceleration,))
     drives = gather(motion.table[DRIVE], rows).copy()
 
-    def share(index: int) -> Array:
+    def share(index: Array) -> Array:
         force: Array = drives[:, index] * motion.last_masses(row_at(rows, index))[0]
         return force
 

@@ -77,6 +77,8 @@ class Arrays:
         if self._drafts is None:
             raise InvalidValueError(f"{label} is read-only here; write in `with world.arrays(...)`")
         draft = self._read(column, lanes)
+        if column.dtype is object and isinstance(value, np.ndarray) and value.shape[1:] > (1,):
+            value = np.fromiter(map(tuple, value.tolist()), object, len(value))  # such as colours
         value = np.asarray(value, object if column.dtype is object else None)
         if draft.shape[1] == 1 and value.shape == (len(self),):
             value = value[:, None]

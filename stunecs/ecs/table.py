@@ -29,8 +29,8 @@ def as_slice(rows: Array) -> Rows:
     return rows
 
 
-def row_at(rows: Rows, index: int) -> int:
-    return int(rows.start + index if isinstance(rows, slice) else rows[index])
+def row_at(rows: Rows, index: Array) -> Array:
+    return int(rows.start) + index if isinstance(rows, slice) else rows[index]
 
 
 def gather(array: Array, rows: Rows) -> Array:

@@ -5,11 +5,14 @@ from .assets import AssetError
 from .audio import Audio, Sound
 from .character import Character
 from .graphics.camera import Camera
-from .graphics.looks import Hidden, Look, Parallax, Text
+from .graphics.diagrams import Arrows, Axes, FieldMap
+from .graphics.lights import Light
+from .graphics.looks import Hidden, Look, Parallax, SortByY, Text
 from .graphics.particles import Emitter
 from .graphics.sprites import Animation, Sheet, Sprite
-from .graphics.tiles import TileLayer, Tileset
+from .graphics.tiles import Lattice, TileLayer, Tileset
 from .graphics.trails import Trail
+from .graphics.viewports import InViewport, Viewport
 from .hierarchy import Parent
 from .input.state import Input
 from .levels import Level, LevelError, LevelObject, Tile
@@ -26,8 +29,10 @@ from .ui.widgets import Bar, Button, KeyBinding, Panel, Slider, Style, TextField
 
 __all__ = [
     "Animation",
+    "Arrows",
     "AssetError",
     "Audio",
+    "Axes",
     "Bar",
     "Button",
     "Camera",
@@ -35,14 +40,18 @@ __all__ = [
     "Clickable",
     "DivergenceError",
     "Emitter",
+    "FieldMap",
     "FlowField",
     "Hidden",
+    "InViewport",
     "Input",
     "KeyBinding",
+    "Lattice",
     "Level",
     "LevelError",
     "LevelObject",
     "Lifetime",
+    "Light",
     "Look",
     "Menu",
     "NavGrid",
@@ -57,6 +66,7 @@ __all__ = [
     "Settings",
     "Sheet",
     "Slider",
+    "SortByY",
     "Sound",
     "Sprite",
     "Style",
@@ -68,6 +78,7 @@ __all__ = [
     "Timer",
     "Toggle",
     "Trail",
+    "Viewport",
     "Widget",
     "in_play",
     "replay",

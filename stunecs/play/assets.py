@@ -19,7 +19,8 @@ SUFFIXES = {
     "image": (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp"),
     "font": (".ttf", ".otf", ".ttc"),
     "sound": (".wav", ".ogg", ".mp3", ".flac"),
-    "level": (".tmx", ".tmj", ".json", ".txt"),
+    "level": (".tmx", ".tmj", ".json", ".txt", ".ldtk", ".world"),
+    "atlas": (".json", ".xml", ".gif", ".webp", ".png"),
 }
 
 
@@ -75,6 +76,7 @@ def forget_names() -> None:
 
 def subfolders(kind: str) -> tuple[str, ...]:
     """Where files of a kind may lie, besides right beside the source."""
+    kind = "image" if kind == "atlas" else kind
     return "assets", f"{kind}s", f"assets/{kind}s"
 
 

@@ -203,6 +203,8 @@ def _opened(path: Path) -> Iterator[Any]:
             yield file
     except soundfile.LibsndfileError as error:
         raise AssetError(f"{path} cannot be read as a sound: {error.error_string}") from None
+    except (soundfile.SoundFileError, ValueError, TypeError, OverflowError, MemoryError) as error:
+        raise AssetError(f"{path} cannot be read as a sound: {error}") from None
 
 
 def decoded(path: Path) -> tuple[Array, int]:

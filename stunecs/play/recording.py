@@ -6,6 +6,8 @@ import csv
 import math
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -15,6 +17,7 @@ from ..ecs.checks import positive, whole
 from ..ecs.declarations import listed_as
 from ..ecs.errors import suggestion
 from ..ecs.fields import Array
+from ..ecs.processor import require_arguments
 from ..history.atomic_write import replacing
 from ..history.object_snapshot import KEEPERS, append_only
 from .graphics.colors import ColorLike, rgba
@@ -125,6 +128,24 @@ class Recording(Processor):
     def _all_labels(self) -> list[str]:
         return [label for name in self._shapes for label in self._labels(name)]
 
+    @property
+    def data(self) -> dict[str, Array]:
+        """The columns of `to_csv` by their headings, as `pandas.DataFrame` takes them."""
+        return dict(zip([TIME_LABEL, *self._all_labels()], self._table().T.copy(), strict=True))
+
+    def _repr_html_(self) -> str:
+        from base64 import b64encode
+        from html import escape
+        from io import BytesIO
+
+        with suppress(StateError):
+            self.figure().savefig(file := BytesIO(), format="png")
+            picture = b64encode(file.getvalue()).decode()
+            return f'<img alt="A recording" src="data:image/png;base64,{picture}">'
+        rows = [[*self.data][:12], *([f"{x:.6g}" for x in row[:12]] for row in self._table()[-10:])]
+        cells = ("".join(f"<td>{escape(cell)}</td>" for cell in row) for row in rows)
+        return f"<table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table>"
+
     def to_csv(self, path: str | os.PathLike[str]) -> None:
         """Write a header and one line per sample, with a column for each number."""
         # Spreadsheets run a cell that starts like a formula, and need the BOM to assume UTF-8.
@@ -174,6 +195,7 @@ class Graph(Recording):
         seconds: float | None,
         side: str,
         colors: Sequence[ColorLike] | None,
+        against: str | None = None,
     ) -> None:
         if not isinstance(title, str):
             raise InvalidTypeError(f"a graph's title must be text, not {title!r}")
@@ -187,6 +209,14 @@ class Graph(Recording):
         every = math.ceil(steps / _SAMPLES)
         super().__init__(world, quantities, every, keep=math.ceil(steps / every) + 1)
         self.labels = self._all_labels()
+        if against is not None and against not in self.labels:
+            raise NotFoundError(
+                f"against names no quantity: {against!r}{suggestion(against, self.labels)}"
+            )
+        self.against = against
+        self.across = 0 if against is None else 1 + self.labels.index(against)
+        """The column of the samples that runs along the x axis."""
+        self.labels = [label for label in self.labels if label != against]
         if not 0 < len(self.labels) <= len(PALETTE):
             raise InvalidValueError(
                 f"a graph has 1 to {len(PALETTE)} curves, not {len(self.labels)}"
@@ -194,3 +224,29 @@ class Graph(Recording):
         if colors is not None and (isinstance(colors, str) or len(colors) != len(self.labels)):
             raise InvalidValueError(f"colors needs one colour for each of {self.labels}")
         self.colors = [rgba("colors", color) for color in colors or PALETTE[: len(self.labels)]]
+
+
+@listed_as("Histogram")
+class Histogram(Graph):
+    """The shares of some numbers in each bin, over the last `seconds`, for `World.histogram`."""
+
+    def __init__(
+        self, world: Any, title: str, values: Any, bins: Any, seconds: float, side: str, curve: Any
+    ) -> None:
+        super().__init__(world, title, {"": lambda _: 0}, seconds, side, None)
+        require_arguments("a histogram's values", values, "world")
+        if curve is not None:
+            require_arguments("a histogram's curve", curve, "world, x")
+        self.edges, self.curve = np.array(bins, float), curve
+        if not (
+            self.edges.ndim == 1 and 1 < len(self.edges) <= 1001 and (np.diff(self.edges) > 0).all()
+        ):
+            raise InvalidValueError("bins must be 2 to 1,001 rising edges, as from np.linspace")
+        quantities = {title: partial(_density, values, self.edges)}
+        Recording.__init__(self, world, quantities, self._every, self._keep)
+
+
+def _density(values: Any, edges: Array, world: Any) -> Array:
+    numbers = np.ravel(values(world))
+    density: Array = np.histogram(numbers, edges)[0] / max(len(numbers), 1) / np.diff(edges)
+    return density

@@ -12,8 +12,9 @@ from ..ecs.processor import name_of
 from ..ecs.vector import Vec2, VectorLike
 from ..history.container import as_path
 from ..play import DivergenceError, replay
+from ..play.input.state import screen_half
 from ..play.status import hud_texts
-from ..play.ui.interaction import box_at, middle_of, screen_half, usable, work_widgets_between_steps
+from ..play.ui.interaction import box_at, middle_of, usable, work_widgets_between_steps
 from ..play.ui.layout import Layouts
 from ..play.ui.menus import Layout, active_menu, covers
 from ..play.ui.widgets import Slider, shown_value

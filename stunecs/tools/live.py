@@ -7,6 +7,7 @@ import sys
 import tempfile
 import warnings
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -14,7 +15,9 @@ from typing import Any
 from ..ecs.errors import StunecsError
 from ..history import saves
 from ..play import assets
-from ..play.graphics.sprites import refresh_pictures
+from ..play.graphics.looks import Look
+from ..play.graphics.sprites import Sprite, refreshed
+from ..play.graphics.tiles import TileLayer
 from ..play.replays import built, seeded
 from ..world import World
 from . import catalogue
@@ -145,3 +148,16 @@ class LiveGame:
 def _contents(world: World) -> bytes:
     """An edit that changes how the game begins would not show in a state that was kept."""
     return saves.packed(world, saves.names_for(world), between_steps=True)
+
+
+def refresh_pictures(world: World, changed: set[Path]) -> None:
+    holders: list[tuple[Any, str]] = [(Sprite, "image"), (Look, "texture")]
+    for kind, name in holders:
+        for _, (holder,) in world.query(kind):
+            if (sheet := getattr(holder, name)) and (
+                fresh := refreshed(sheet, changed)
+            ) is not sheet:
+                setattr(holder, name, fresh)
+    for _, (layer,) in world.query(TileLayer):
+        sets: Any = layer.tilesets
+        layer.tilesets = tuple(replace(one, sheet=refreshed(one.sheet, changed)) for one in sets)

@@ -4,7 +4,16 @@ from .canvas import Pen
 from .desktop.display import DisplayError
 from .desktop.running import run
 from .painters.text import measure_text
-from .pictures import record_gif, screenshot
+from .pictures import film, record_gif, screenshot
 from .render import Render
 
-__all__ = ["DisplayError", "Pen", "Render", "measure_text", "record_gif", "run", "screenshot"]
+__all__ = [
+    "DisplayError",
+    "Pen",
+    "Render",
+    "film",
+    "measure_text",
+    "record_gif",
+    "run",
+    "screenshot",
+]

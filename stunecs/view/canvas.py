@@ -36,6 +36,8 @@ class Viewport:
     """The point of the world in the middle."""
     alpha: float
     """How far through the last step the picture is."""
+    owner: int = 0
+    """The entity with the `Viewport`, or 0 for the main camera."""
 
     @classmethod
     def of(cls, camera: Camera, size: tuple[int, int], alpha: float = 1.0) -> Viewport:
@@ -53,14 +55,17 @@ class Canvas:
         self.view = view
         self.background = rgba("background", background)
         self.typesetter = typesetter()
+        self.insets: list[Canvas] = []
+        """The viewports' pictures, which go over this one's world and under its HUD."""
+        self.corner, self.lit = (0, 0), True
         self._planes: tuple[list[Batch], list[Batch]] = ([], [])
 
     def add(self, batch: Batch, *, hud: bool = False) -> None:
         if len(batch.poses):
             self._planes[hud].append(batch)
 
-    def runs(self) -> Iterator[Batch]:
-        for plane in self._planes:
+    def runs(self, hud: bool | None = None) -> Iterator[Batch]:
+        for plane in self._planes if hud is None else [self._planes[hud]]:
             yield from in_draw_order(plane)
 
     def world(self, z: float = 0.0) -> PixelPen:
@@ -150,6 +155,20 @@ class Pen:
         geometry[:, 5] = np.minimum(rounding * self._canvas.view.unit, geometry[:, 2:4].min(axis=1))
         self._add(Form.SOLID, geometry, color, outline, width)
 
+    def arrows(self, tails: ArrayLike, vectors: ArrayLike, color: Any, width: float = 2.0) -> None:
+        """Arrows from (n, 2) points. One that would be under two pixels long is left out."""
+        tail = np.ascontiguousarray(self._pixels(tails)).view(complex)[:, 0]
+        way = np.ascontiguousarray(np.reshape(vectors, (-1, 2)) * float(self._scale)).view(complex)[
+            :, 0
+        ]
+        size, tip = np.where(abs(way) < 2, np.nan, abs(way)), tail + way
+        with np.errstate(invalid="ignore"):
+            head = way * np.minimum(4.5 * width * self._canvas.view.unit / size, 0.5)
+        shafts = (np.column_stack([end.real, end.imag]) for end in (tail, tip - 0.8 * head))
+        self._add(Form.BAND, strokes(*shafts), color, CLEAR, width)
+        corners = np.column_stack([tip, tip - head * (1 + 0.42j), tip - head * (1 - 0.42j)])
+        self._add(Form.TRIANGLE, corners.view(float), color, CLEAR, 0.0)
+
     def label(
         self,
         text: str,
@@ -207,7 +226,7 @@ class Pen:
         return result
 
     def _add(self, form: Form, geometry: Array, fill: Any, stroke: Any, width: ArrayLike) -> None:
-        styles, poses = np.empty(len(geometry), SHAPE), np.zeros((len(geometry), 4), np.float32)
+        styles, poses = np.zeros(len(geometry), SHAPE), np.zeros((len(geometry), 4), np.float32)
         with np.errstate(over="ignore"):
             styles["geometry"] = geometry
         styles["form"], styles["width"] = form, width

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from ..ecs.fields import Array
 _FIRST_SIDE = 256
 _LAST_SIDE = 4096
 
+RAYS = 512
+"""The directions in which a light's shadows are found."""
 SHRUNKEN = 1.5
 """Past this many texels to a pixel, even a crisp sprite is filtered."""
 
@@ -23,8 +26,9 @@ class Page:
 
     def __init__(self, width: int, height: int) -> None:
         self.pixels = np.zeros((height, width, 4), np.uint8)
-        self.written: list[tuple[int, int]] = []
-        """The first and last rows of each picture added, for uploading only those."""
+        self.writes = 0
+        self.written: deque[tuple[int, int]] = deque(maxlen=64)
+        """The first and last rows of the latest writes, for uploading only those."""
         self._shelves: list[list[int]] = []  # top, height, width used
 
     def add(self, picture: Array) -> tuple[int, int] | None:
@@ -37,11 +41,23 @@ class Page:
             self.pixels = np.pad(self.pixels, ((0, rows), (0, columns), (0, 0)))
         top, _, left = shelf
         shelf[2] += width
-        target = self.pixels[top : top + height, left : left + width]
-        target[..., :3] = (picture[..., :3] * picture[..., 3:].astype(np.uint16) + 127) // 255
-        target[..., 3] = picture[..., 3]
-        self.written.append((top, top + height))
+        self.write(picture, left, top)
         return left, top
+
+    def write(self, picture: Array, left: int, top: int) -> None:
+        target = self.pixels[top : top + len(picture), left : left + picture.shape[1]]
+        target[:] = picture
+        if picture[..., 3].min(initial=255) < 255:
+            target[..., :3] = (picture[..., :3] * picture[..., 3:].astype(np.uint16) + 127) // 255
+        self._note(top, top + len(picture))
+
+    def replace(self, data: Array) -> None:
+        self.pixels = data
+        self._note(0, len(data))
+
+    def _note(self, top: int, bottom: int) -> None:
+        self.written.append((top, bottom))
+        self.writes += 1
 
     def _shelf_for(self, width: int, height: int) -> list[int] | None:
         rows, columns = self.pixels.shape[:2]
@@ -111,7 +127,8 @@ SHAPE = np.dtype(
         ("width", np.float32),  # of the stroke, in screen units
         ("fill", np.uint8, 4),
         ("stroke", np.uint8, 4),
-        ("unused", np.uint8, 8),  # the GPU fetches 16 bytes at a time
+        ("repeat", np.float32),  # a texture's width, in the units of the geometry
+        ("unused", np.float32),  # the GPU fetches 16 bytes at a time
     ]
 )
 QUAD = np.dtype(
@@ -119,14 +136,14 @@ QUAD = np.dtype(
         ("corners", np.float32, 4),  # left, top, right, bottom
         ("texels", np.uint16, 4),  # where in the page those sides are
         ("tint", np.uint8, 4),
-        ("flags", np.uint8, 4),  # smooth, transposed
+        ("flags", np.uint8, 4),  # smooth + 2 transposed; a flash's RGB565 and its share
     ]
 )
 
 
 @dataclass
 class Batch:
-    """Instances of one kind. With a `page` they are `QUAD`s, without it `SHAPE`s."""
+    """Instances of one kind. They are `QUAD`s of a `page`, or `SHAPE`s that it may texture."""
 
     poses: Array
     """(n, 4) float32: x and y in pixels from the middle, angle, and pixels per local unit."""
@@ -134,9 +151,11 @@ class Batch:
     z: Array | float = 0.0
     """One for all, or one each in ascending order."""
     page: Page | None = None
-    glow: bool = False
+    blend: str = "normal"
     filtered: bool = False
-    """Whether any quad is smooth or shrunken."""
+    """Whether any quad is smooth, shrunken or flashing."""
+    ambient: Any = None
+    """With this colour, the quads are lights, and the page is their shadows."""
 
     def __getitem__(self, chosen: slice | Array) -> Batch:
         z = self.z[chosen] if isinstance(self.z, np.ndarray) else self.z
@@ -145,7 +164,7 @@ class Batch:
         else:  # take() copies whole records, where indexing goes field by field
             chosen = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
             poses, styles = self.poses.take(chosen, axis=0), self.styles.take(chosen)
-        return Batch(poses, styles, z, self.page, self.glow, self.filtered)
+        return Batch(poses, styles, z, self.page, self.blend, self.filtered, self.ambient)
 
 
 def in_draw_order(batches: Sequence[Batch]) -> Iterator[Batch]:

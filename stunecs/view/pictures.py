@@ -5,6 +5,9 @@ from __future__ import annotations
 import math
 import os
 import zlib
+from base64 import b64encode
+from io import BytesIO
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from ..ecs.checks import Range, positive
@@ -15,6 +18,7 @@ from ..ecs.resources import registry_of
 from ..history.atomic_write import replacing
 from ..world import World
 from .desktop.capture import Offscreen, picture_path, picture_size
+from .desktop.display import DisplayError
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -159,3 +163,35 @@ def _check(world: World, inspect: bool | int) -> None:
         raise InvalidTypeError(f"expected a World, not {world!r}")
     if not isinstance(inspect, bool):
         registry_of(world).row(inspect)
+
+
+def as_png(world: World) -> bytes | None:
+    """None where there is no OpenGL, so that a notebook shows the world's name instead."""
+    from PIL import Image
+
+    try:
+        Image.fromarray(screenshot(world)).save(file := BytesIO(), "PNG")
+    except DisplayError:
+        return None
+    return file.getvalue()
+
+
+class _Film(bytes):
+    """The bytes of a GIF, which a notebook plays."""
+
+    def __repr__(self) -> str:
+        return f"<a GIF of {len(self):,} bytes>"
+
+    def _repr_html_(self) -> str:
+        return f'<img alt="A run" src="data:image/gif;base64,{b64encode(self).decode()}">'
+
+
+def film(
+    world: World, seconds: float, *, size: tuple[int, int] | None = (640, 400), fps: float = 25
+) -> bytes:
+    """Like `record_gif`, but it returns the GIF. At the end of a notebook's cell, it plays."""
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory() as folder:
+        record_gif(world, path := Path(folder, "run.gif"), seconds, size=size, fps=fps)
+        return _Film(path.read_bytes())

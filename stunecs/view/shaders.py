@@ -5,7 +5,7 @@ that is quicker than OpenGL's instanced draw calls. After one of the two prelude
 both for OpenGL 3.3 core and for WebGL 2.
 """
 
-from .instances import SHRUNKEN, Form
+from .instances import RAYS, SHRUNKEN, Form
 
 # Nothing is in perspective, so LINEAR changes no pixel. It speeds up software renderers.
 DESKTOP = "#version 330 core\n#define LINEAR noperspective\n"
@@ -55,6 +55,9 @@ flat out vec4 box;  // half size, corner radius, stroke width
 flat out vec4 fill;
 flat out vec4 stroke;
 flat out float form;
+#ifdef TEXTURED
+LINEAR out vec2 repeats;
+#endif
 
 void main() {
     pose = texelFetch(poses, cell(instance()), 0);
@@ -71,6 +74,9 @@ void main() {
         point = vec2(0.0);
         box = vec4(1e3, 1e3, 0.0, 0.0);
         gl_Position = placed(vertex * pose.w);
+#ifdef TEXTURED
+        repeats = vertex / uintBitsToFloat(colors.z);
+#endif
         return;
     }
     bool outlined = stroke.a > 0.0 && width > 0.0;
@@ -92,6 +98,9 @@ void main() {
     point = (corner() * 2.0 - 1.0) * (box.xy + vec2(form >= BAND ? 0.0 : 0.5, 0.5));
     gl_Position = placed(geometry.xy * pose.w + turned(point, details.x));
     if (pose.w == 0.0) gl_Position = vec4(0.0, 0.0, 0.0, 1.0);
+#ifdef TEXTURED
+    repeats = (geometry.xy + turned(point, details.x) / pose.w) / uintBitsToFloat(colors.z);
+#endif
 }
 """
 )
@@ -99,7 +108,10 @@ void main() {
 SHAPE_FRAGMENT = (
     _HEADER
     + """
-uniform float opaque;  // 0 adds light
+#ifdef TEXTURED
+uniform sampler2D page;
+LINEAR in vec2 repeats;
+#endif
 LINEAR in vec2 point;
 flat in vec4 box;
 flat in vec4 fill;
@@ -121,8 +133,12 @@ void main() {
         rim = max(rim, min(cover, inside(spoke)));
     }
     rim = box.w > 0.0 ? rim : 0.0;
-    color = stroke * rim + fill * (cover - rim * stroke.a);
-    color.a *= opaque;
+    vec4 paint = fill;
+#ifdef TEXTURED
+    vec2 size = vec2(textureSize(page, 0)), at = fract(repeats * vec2(1.0, -size.x / size.y));
+    if (form != LINE) paint *= texelFetch(page, ivec2(min(at * size, size - 1.0)), 0);
+#endif
+    color = stroke * rim + paint * (cover - rim * stroke.a);
 }
 """
 )
@@ -135,13 +151,16 @@ LINEAR out vec2 texel;
 flat out vec4 limits;
 LINEAR out vec4 tint;
 flat out float smoothed;  // 2 if it is turned as well
+flat out vec4 flash;
 
 void main() {
     pose = texelFetch(poses, cell(instance()), 0);
     vec4 corners = uintBitsToFloat(style(2 * instance()));
     uvec4 rest = style(2 * instance() + 1);
     vec4 texels = vec4((rest.xxyy >> uvec4(0, 16, 0, 16)) & 65535u);
-    vec4 flags = bytes(rest.w);  // smooth, transposed
+    vec2 flags = vec2(rest.w & 1u, rest.w & 2u);  // smooth, transposed
+    uvec4 flashed = (uvec4(rest.w) >> uvec4(19, 13, 8, 24)) & uvec4(31, 63, 31, 255);
+    flash = vec4(flashed) / vec4(31.0, 63.0, 31.0, 255.0);
     vec2 at = corner();
     // Chosen rather than blended, so that neighbouring tiles get bit-identical corners.
     gl_Position = placed(mix(corners.xy, corners.zw, bvec2(at)) * pose.w);
@@ -182,6 +201,7 @@ SMOOTH_FRAGMENT = (
     + """
 flat in vec4 limits;
 flat in float smoothed;
+flat in vec4 flash;
 
 vec2 confined(vec2 at) { return clamp(at, limits.xy, limits.zw); }
 
@@ -199,10 +219,88 @@ void main() {
             sum += textureLod(page, confined(shrunken ? round(at) : at) / size, 0.0);
         }
     color = sum / (taps.x * taps.y) * tint;
+    color.rgb = mix(color.rgb, flash.rgb * color.a, flash.a);
     if (smoothed == 2.0) {  // upright ones keep hard sides, so that they can be laid side by side
         vec2 depth = (min(texel - limits.xy, limits.zw - texel) + 0.5) / span;
         color *= clamp(min(depth.x, depth.y), 0.0, 1.0);
     }
+#ifdef OVER_WHITE
+    color.rgb += 1.0 - color.a;
+#endif
 }
+"""
+)
+
+TEXTURED, OVER_WHITE = "#define TEXTURED\n", "#define OVER_WHITE\n"
+
+LIGHT_VERTEX = (
+    _HEADER
+    + _PLACING
+    + """
+LINEAR out vec2 point;  // in radii
+flat out vec4 beam;  // direction, half the spread, depth in radii, row of the shadows
+flat out vec4 tint;
+
+void main() {
+    pose = texelFetch(poses, cell(instance()), 0);
+    vec4 light = uintBitsToFloat(style(2 * instance()));
+    point = corner() * 2.0 - 1.0;
+    beam = vec4(light.yzw, instance());
+    tint = premultiplied(style(2 * instance() + 1).z);
+    gl_Position = placed(point * light.x * pose.w);
+}
+"""
+)
+
+LIGHT_FRAGMENT = (
+    _HEADER
+    + f"const int RAYS = {RAYS};"
+    + """
+uniform sampler2D page;  // each texel holds the bytes of a float
+LINEAR in vec2 point;
+flat in vec4 beam;
+flat in vec4 tint;
+out vec4 color;
+const float TAU = 6.2831853;
+
+float reach(int ray) {
+    uvec4 bytes = uvec4(texelFetch(page, ivec2(ray & (RAYS - 1), beam.w), 0) * 255.0 + 0.5);
+    return uintBitsToFloat(bytes.x | bytes.y << 8 | bytes.z << 16 | bytes.w << 24);
+}
+
+void main() {
+    float distance = length(point), angle = atan(point.y, point.x), lit = 0.0;
+    float place = (angle / TAU + 1.5) * float(RAYS) - 0.5;
+    for (int tap = -1; tap < 3; tap++) {  // a tent filter, which softens a shadow's edge
+        float beyond = (distance - reach(int(place) + tap)) / max(beam.z, 1e-4);
+        lit += (2.0 - abs(float(tap) - fract(place))) / 4.0 * (1.0 - smoothstep(0.0, 1.0, beyond));
+    }
+    float aside = abs(mod(angle - beam.x + TAU / 2.0, TAU) - TAU / 2.0);
+    if (beam.y < 3.14) lit *= clamp((beam.y - aside) / 0.1 + 0.5, 0.0, 1.0);
+    float fall = max(1.0 - distance * distance, 0.0);
+    color = tint * lit * fall * fall;
+}
+"""
+)
+
+COVER_VERTEX = (
+    _HEADER
+    + _PLACING
+    + """
+LINEAR out vec2 point;
+void main() {
+    point = corner();
+    gl_Position = vec4(point * 2.0 - 1.0, 0.0, 1.0);
+}
+"""
+)
+
+COVER_FRAGMENT = (
+    _HEADER
+    + """
+uniform sampler2D page;
+LINEAR in vec2 point;
+out vec4 color;
+void main() { color = vec4(textureLod(page, point, 0.0).rgb, 1.0); }
 """
 )

@@ -145,6 +145,13 @@ COMPONENTS = {
     s.AngularVelocity: lambda w, d: s.AngularVelocity(d.uniform(-3, 3)),
     s.Animation: lambda w, d: s.Animation([0]),
     s.Attractor: lambda w, d: s.Attractor(2, 1),
+    s.Arrows: lambda w, d: s.Arrows(1, 1),
+    s.Axes: lambda w, d: s.Axes(),
+    s.FieldMap: lambda w, d: s.FieldMap(s.Drag(linear=1), [s.Charge(1)]),
+    s.InViewport: lambda w, d: s.InViewport(d.randint(1, 9)),
+    s.Light: lambda w, d: s.Light(),
+    s.SortByY: lambda w, d: s.SortByY(),
+    s.Viewport: lambda w, d: s.Viewport((0, 0, 0.5, 1), follow=d.randint(1, 9), smoothing=0.1),
     s.Bar: lambda w, d: s.Bar(of=(w, "time_scale")),
     s.Button: lambda w, d: s.Button("go", meddle),
     s.Clickable: lambda w, d: s.Clickable(meddle, on_release=meddle, draggable=True),
@@ -384,6 +391,7 @@ def height(world):
 def record(world, dice):
     world.remove_processor(world.record({"height": height}))
     world.graph("height", {"height": height})
+    world.histogram("height", height, [-9, 0, 9])
 
 
 @action()

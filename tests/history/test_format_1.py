@@ -63,9 +63,16 @@ def sample(request, tmp_path):
 def contents(world):
     def plain(thing):
         if isinstance(thing, TileLayer):
-            return attributes_of(thing) | {"tiles": thing.tiles.tolist()}
+            return attributes_of(thing) | {
+                "tiles": thing.tiles.tolist(),
+                "tilesets": repr(thing.tilesets),
+            }
+        if "<a picture" in repr(thing) or "<Region" in repr(thing):  # these compare by identity
+            return repr(thing)
         if getattr(thing, "of", None) and isinstance(thing, stunecs.Widget):
             return re.sub("0x\\w+", "", repr(thing))
+        if isinstance(thing, stunecs.FieldMap):
+            return plain(thing.force), thing.probe
         if isinstance(thing, Findings):
             return repr(thing.things)
         if isinstance(thing, Cabinet):
@@ -128,6 +135,8 @@ def test_the_workshop_comes_back_as_the_code_would_make_it(sample):
         loaded.load(sample("workshop_1.save"))
         assert contents(loaded) == contents(made)
         assert (loaded.tolerance, loaded.single(Findings).things[0].fixture) == (1e-6, BLADE)
+        assert loaded.single(stunecs.Sprite).image.image.pixels[1, 1].tolist() == [9, 10, 11, 255]
+        assert loaded.query(stunecs.Look, stunecs.Axes)[0][1][0].shape.area == pytest.approx(39.75)
         for world in (made, loaded):
             world.run(seconds=0.2)
         assert loaded.arrays(Position).position == pytest.approx(made.arrays(Position).position)

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from stunecs import AssetError, Sprite
-from stunecs.play.graphics.sprites import load_pixels
+from stunecs.play.graphics.pictures import read
 
 
 def sprite_made_in(folder, name):
@@ -82,13 +82,13 @@ def test_an_oversized_image_is_refused_from_its_header(tmp_path, size):
 )
 def test_any_mode_loads_alike(tmp_path, mode, value, suffix):
     Image.new(mode, (2, 2), value).save(path := tmp_path / f"grey.{suffix}")
-    assert (load_pixels(path) == (100, 100, 100, 255)).all()
+    assert (read(path).pixels == (100, 100, 100, 255)).all()
 
 
 def test_a_palettes_transparency_and_a_photos_orientation_count(tmp_path):
     Image.new("P", (2, 2)).save(tmp_path / "keyed.png", transparency=0)
-    assert not load_pixels(tmp_path / "keyed.png")[..., 3].any()
+    assert not read(tmp_path / "keyed.png").pixels[..., 3].any()
     exif = Image.Exif()
     exif[0x0112] = 6  # turned a quarter
     Image.new("RGB", (8, 2)).save(tmp_path / "photo.jpg", exif=exif)
-    assert load_pixels(tmp_path / "photo.jpg").shape == (8, 2, 4)
+    assert read(tmp_path / "photo.jpg").pixels.shape == (8, 2, 4)

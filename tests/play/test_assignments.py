@@ -31,7 +31,11 @@ def test_a_method_cannot_be_overwritten(world, method):
 @pytest.mark.parametrize(
     ("kind", "name", "advice"),
     [
-        ("Camera", "target", "settings are: background, bounds, fade, letterbox, position"),
+        (
+            "Camera",
+            "target",
+            "settings are: ambient, background, bounds, fade, letterbox, position",
+        ),
         ("Audio", "muted", "settings are: effects_volume, music_volume, volume"),
         ("Input", "jump", "settings are: bindings, window_keys"),
         ("TileLayer", "opacty", "did you mean 'opacity'"),

@@ -17,7 +17,8 @@ SHARED = """
     DrawElements Enable EnableVertexAttribArray GenBuffers GenerateMipmap GenTextures
     GenVertexArrays GetProgramInfoLog GetProgramiv GetString GetUniformLocation LinkProgram
     PixelStorei ReadPixels Scissor TexImage2D TexParameteri TexSubImage2D Uniform1f Uniform1i
-    Uniform2f UseProgram VertexAttribIPointer Viewport
+    BindFramebuffer BlendEquation BlendFuncSeparate DeleteFramebuffers FramebufferTexture2D
+    GenFramebuffers GetIntegerv Uniform2f UseProgram VertexAttribIPointer Viewport
 """
 
 

@@ -28,7 +28,7 @@ from ...ecs.scope import add_once, first_in_play, stands_still, time_played
 from ...ecs.vector import Vec2, VectorLike
 from ...portable import exp, sin
 from ..hierarchy import drawn_pose
-from .colors import ColorLike, Rgba, rgba
+from .colors import WHITE, ColorLike, Rgba, rgba
 
 if TYPE_CHECKING:
     from ...world import World
@@ -48,10 +48,11 @@ def _shake(label: str, shake: Any) -> tuple[float, float, float]:
 
 
 CAMERA_FIELDS: dict[str, Check] = {
-    **dict.fromkeys(("letterbox", "_aimed"), flag),
+    **dict.fromkeys(("letterbox", "_aimed", "_underway", "_easing"), flag),
     **dict.fromkeys(("_position", "_previous", "_offset"), vector),
     "_screen": _screen,
     "_background": rgba,
+    "_ambient": rgba,
     "_zoom": positive,
     "_fade": fraction,
     "_bounds": optional(rectangle),
@@ -86,7 +87,12 @@ class Camera(Resource, OnlySettings):
         self._position = self._previous = Vec2()
         self._zoom, self._fade = 48.0, 0.0
         self._bounds: Rectangle | None = None
+        self._ambient: Rgba = WHITE
         self._aimed = False
+        self._underway = False
+        """Whether it has followed its target for a step, since it was last placed."""
+        self._easing = False
+        """Whether it is still on its way into new bounds."""
         self._target: int | None = None
         self._offset, self._smoothing = Vec2(), 0.0
         self._shake = (0.0, 1.0, 0.0)
@@ -94,12 +100,12 @@ class Camera(Resource, OnlySettings):
     @property
     def position(self) -> Vec2:
         """The point in the middle of the screen, in metres."""
-        return self._confined(self._position)
+        return self._position if self._easing else self._confined(self._position)
 
     @position.setter
     def position(self, point: VectorLike) -> None:
         self._position = self._previous = vector("camera.position", point)
-        self._aimed = True
+        self._aimed, self._underway, self._easing = True, False, False
 
     @property
     def zoom(self) -> float:
@@ -144,12 +150,24 @@ class Camera(Resource, OnlySettings):
 
     @property
     def bounds(self) -> Rectangle | None:
-        """(left, bottom, right, top) that the view stays inside, or None."""
+        """(left, bottom, right, top) that the view stays in, or None. It eases into new ones."""
         return self._bounds
 
     @bounds.setter
     def bounds(self, edges: Rectangle | None) -> None:
-        self._bounds = None if edges is None else rectangle("camera.bounds", edges)
+        bounds = None if edges is None else rectangle("camera.bounds", edges)
+        if bounds != self._bounds and self._underway and self._smoothing and self._followed():
+            self._position, self._easing = self.position, True
+        self._bounds = bounds
+
+    @property
+    def ambient(self) -> ColorLike:
+        """The light where no `Light` shines. White, as at first, leaves everything as it is."""
+        return self._ambient
+
+    @ambient.setter
+    def ambient(self, color: ColorLike) -> None:
+        self._ambient = rgba("camera.ambient", color)
 
     def show(self, left: float, bottom: float, right: float, top: float) -> None:
         """Move and zoom so that this rectangle just fits."""
@@ -188,11 +206,7 @@ class Camera(Resource, OnlySettings):
         return (vector("point", point) - self.position) * self._zoom
 
     def _confined(self, point: Vec2) -> Vec2:
-        if self._bounds is None:
-            return point
-        left, bottom, right, top = self._bounds
-        width, height = self.size
-        return Vec2(_confine(point.x, width, left, right), _confine(point.y, height, bottom, top))
+        return point if self._bounds is None else confined(point, self.size, self._bounds)
 
     def _followed(self) -> int | None:
         target = self._target
@@ -203,7 +217,10 @@ class Camera(Resource, OnlySettings):
         if (target := self._followed()) is not None:
             goal = self._confined(self._world.get(target, Position) + self._offset)
             lag = exp(-dt / self._smoothing) if self._smoothing else 0.0
-            self._position = goal + (self._position - goal) * lag
+            self._position, self._underway = goal + (self._position - goal) * lag, True
+        if self._easing:
+            outside = (self._confined(self._previous) - self._previous).length * self._zoom
+            self._easing = target is not None and outside > 0.01
 
     def _tremor(self, time: float) -> float:
         start, seconds, metres = self._shake
@@ -218,10 +235,7 @@ class Camera(Resource, OnlySettings):
             centre = self._offset + (float(x), float(y))
         else:
             centre = self._position + (self._previous - self._position) * (1 - alpha)
-        time = time_played(world) + (alpha - 1) * world.dt
-        # Frequencies with no common beat look random, and need no state.
-        wobble = Vec2(sin(71 * time), sin(53 * time + 1)) * math.sqrt(0.5)
-        return self._confined(centre) + wobble * self._tremor(time)
+        return (centre if self._easing else self._confined(centre)) + shake_of(self, alpha)
 
     def _take_in(self, low: Vec2, high: Vec2) -> None:
         """Bring a region into view, unless the game has aimed the camera or it is in view."""
@@ -244,6 +258,14 @@ class FollowCamera(TickingProcessor):
             camera._advance(dt)
 
 
+def confined(point: Vec2, size: Vec2, bounds: Rectangle | None) -> Vec2:
+    """The nearest middle of a view of that size that lies within the bounds."""
+    if bounds is None:
+        return point
+    left, bottom, right, top = bounds
+    return Vec2(_confine(point.x, size.x, left, right), _confine(point.y, size.y, bottom, top))
+
+
 def _confine(middle: float, extent: float, low: float, high: float) -> float:
     if extent >= high - low:
         return (low + high) / 2
@@ -256,3 +278,9 @@ def half_extent(camera: Camera, size: Vec2) -> Vec2:
     if camera.letterbox or camera.bounds is not None:  # a wider one would see past the bounds
         return screen / 2
     return size / (2 * min(size.x / screen.x, size.y / screen.y))
+
+
+def shake_of(camera: Camera, alpha: float) -> Vec2:
+    time = time_played(camera._world) + (alpha - 1) * camera._world.dt
+    # Frequencies with no common beat look random, and need no state.
+    return Vec2(sin(71 * time), sin(53 * time + 1)) * math.sqrt(0.5) * camera._tremor(time)

@@ -21,6 +21,12 @@ def rgba(label: str, value: Any) -> Rgba:
     """`value` as four whole numbers."""
     if isinstance(value, str):
         return _parse(label, value)
+    if (
+        type(value) is tuple
+        and len(value) in (3, 4)
+        and all(type(p) is int and 0 <= p < 256 for p in value)
+    ):
+        return value[0], value[1], value[2], (*value, 255)[3]
     if not hasattr(value, "__len__") or len(value) not in (3, 4):
         raise InvalidTypeError(
             f"{label} must be a colour name, '#rrggbb' or 3 or 4 numbers, not {value!r}"

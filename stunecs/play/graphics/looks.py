@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, final
 
 from ...dynamics.components import Position
 from ...dynamics.screen import known_anchor
+from ...ecs.checks import optional, positive
 from ...ecs.component import Component
 from ...ecs.declarations import saved_as
 from ...ecs.errors import InvalidValueError
@@ -23,6 +24,7 @@ from ..assets import AssetError, find_asset, stamp
 from ..fields import Opacity, Size
 from ..hierarchy import generations
 from .colors import WHITE, Color, OptionalColor
+from .sprites import as_sheet
 
 if TYPE_CHECKING:
     from ...world import World
@@ -54,6 +56,10 @@ class Look(Component):
     scale: Size = 1.0
     """Multiplies the size of what is drawn."""
     dot: Size = 9.0
+    texture: Annotated[Any, optional(as_sheet)] = None
+    """An image, as for a `Sprite`, that is repeated across the shape. `color` multiplies it."""
+    texture_size: Annotated[float, positive] = 1.0
+    """The width of one repeat, in metres."""
 
 
 def as_text(label: str, value: Any) -> str:
@@ -129,13 +135,24 @@ class Hidden(Component):
 class Parallax(Component):
     """The entity scrolls by this share of the camera's motion: 0 is the sky, 1 is the world.
 
-    With `repeat`, its sprite is repeated sideways without end.
+    With `repeat`, its sprite is repeated sideways without end, and with `repeat_y` up and down.
     """
 
     x: float = 0.5
     y: float = 0.5
     _: KW_ONLY
     repeat: bool = False
+    repeat_y: bool = False
+
+
+@saved_as("SortByY")
+class SortByY(Component):
+    """Of the looks and sprites at one `z` that have this, the lower on the screen is in front.
+
+    It is sorted by the point `offset` metres above its position. Its children go with it.
+    """
+
+    offset: float = 0.0
 
 
 def shown_rows(world: World) -> Array:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-import warnings
+import math
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from operator import getitem
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -16,7 +18,13 @@ from ...dynamics.components import Position
 from ...ecs.checks import positive, whole
 from ...ecs.component import Component
 from ...ecs.declarations import immutable, listed_as, saved_as, world_processor
-from ...ecs.errors import InvalidTypeError, InvalidValueError, SimulationError
+from ...ecs.errors import (
+    InvalidTypeError,
+    InvalidValueError,
+    NotFoundError,
+    SimulationError,
+    suggestion,
+)
 from ...ecs.fields import Array
 from ...ecs.processor import TickingProcessor
 from ...ecs.required_components import bring
@@ -24,14 +32,16 @@ from ...ecs.resources import table_of
 from ...ecs.scope import rows_in_play
 from ...ecs.table import Table
 from ...ecs.vector import Vec2
-from ..assets import FOUND, AssetError, find_asset, stamp
+from ..assets import find_asset, stamp
 from ..fields import Opacity, Size, lanes
-from .colors import WHITE, Color, ColorLike, rgba_or_none
+from .atlases import read_atlas
+from .colors import CLEAR, WHITE, Color, ColorLike, rgba_or_none
+from .pictures import MAX_SIDE, Picture, forget, is_in_memory, read
 
 if TYPE_CHECKING:
     from ...world import World
 
-MAX_SIDE = 8192
+BLENDS = ("normal", "add", "multiply", "screen", "darken", "lighten")
 
 # Keeps a sum of steps that is a hair short of a frame's start from missing it.
 _ROUNDING = 1e-9
@@ -46,127 +56,167 @@ class Sheet:
     """An `image` cut into frames of `width` by `height` pixels, numbered in reading order from 0.
 
     `margin` pixels surround the frames and `spacing` pixels lie between them. With no size,
-    the whole image is the one frame. Pixels of the colour `transparent` are left out.
+    the whole image is the one frame. Pixels of the colour `transparent` are left out. With a
+    `region` of left, top, width and height, only that part of the image counts.
     """
 
-    image: str
+    image: Any
     width: int = 0
     height: int = 0
     _: KW_ONLY
     margin: int = 0
     spacing: int = 0
     transparent: ColorLike | None = None
+    region: tuple[int, int, int, int] | None = None
+    packed: bool = False
+    """Whether the file says where its frames are, as with `load`."""
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "image", find_asset(self.image, "image"))
-        object.__setattr__(self, "transparent", rgba_or_none("Sheet.transparent", self.transparent))
+        image, settle = self.image, partial(object.__setattr__, self)
+        if not is_in_memory(image):
+            settle("image", find_asset(image, "atlas" if self.packed else "image"))
+        elif not isinstance(image, Picture):
+            settle("image", Picture(image))
+        settle("transparent", rgba_or_none("Sheet.transparent", self.transparent))
         for name in ("width", "height", "margin", "spacing"):
-            object.__setattr__(self, name, whole(f"Sheet.{name}", getattr(self, name), 0, MAX_SIDE))
-        height, width = load_pixels(self._path).shape[:2]
-        object.__setattr__(self, "width", self.width or width - 2 * self.margin)
-        object.__setattr__(self, "height", self.height or height - 2 * self.margin)
-        if min(self.width, self.height) < 1 or min(self._grid) < 1:
+            settle(name, whole(f"Sheet.{name}", getattr(self, name), 0, MAX_SIDE))
+        if self.region is not None:
+            if not isinstance(self.region, Sequence) or len(self.region) != 4:
+                raise InvalidTypeError(f"Sheet.region must be four numbers, not {self.region!r}")
+            settle("region", tuple(whole("Sheet.region", n, 0, MAX_SIDE) for n in self.region))
+        *_, width, height = self._box(0) if self.packed else self._area
+        settle("width", self.width or width - 2 * self.margin)
+        settle("height", self.height or height - 2 * self.margin)
+        if min(self.width, self.height) < 1 or not (self.packed or min(self._grid) > 0):
             raise InvalidValueError(
                 f"{self.image} is {width} x {height} pixels: no frame of "
                 f"{self.width} x {self.height} fits inside a margin of {self.margin}"
             )
         len(self)  # which notes the count as it is now
 
+    @classmethod
+    def load(cls, name: str | os.PathLike[str]) -> Sheet:
+        """The frames of an animated image, or of an atlas by Aseprite, TexturePacker or Kenney."""
+        return cls(name, packed=True)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Those of a packed sheet's frames."""
+        names: tuple[str, ...] = getattr(self._picture, "names", ())
+        return names
+
+    def frame(self, name: str) -> int:
+        """The number of the frame of that name, whose suffix may be left out."""
+        stems = [one.rpartition(".")[0] for one in self.names]
+        for names in (self.names, stems):
+            if name in names:
+                return names.index(name)
+        raise NotFoundError(f"{self.image} has no frame {name!r}{suggestion(name, self.names)}")
+
+    def animation(self, name: str | None = None, *, loop: bool = True) -> Animation:
+        """The frames of a tag, or those numbered after `name`, or all, at the file's own pace."""
+        known = getattr(self._picture, "animations", {})
+        if name is not None and name not in known:
+            raise NotFoundError(f"{self.image} has no animation {name!r}{suggestion(name, known)}")
+        frames = range(len(self)) if name is None else known[name]
+        lengths = [self._picture.milliseconds[n] if self.packed else 100 for n in frames]
+        tick = max(math.gcd(*lengths), min(*lengths, 10), sum(lengths) // 100_000)
+        repeats = [max(round(length / tick), 1) for length in lengths]
+        return Animation(np.repeat(frames, repeats).tolist(), 1000 / tick, loop=loop)
+
     def __len__(self) -> int:
         return self._count
 
     @cached_property
     def _count(self) -> int:
-        columns, rows = self._grid
-        return columns * rows
+        return len(self.names) if self.packed else math.prod(self._grid)
+
+    @cached_property
+    def _picture(self) -> Any:
+        if isinstance(self.image, Picture):
+            return self.image
+        return read(self.image.path, read_atlas) if self.packed else read(self.image.path)
 
     @property
-    def _path(self) -> Path:
-        return find_asset(self.image, "image").path
-
-    def _pixels(self) -> Array:
-        pixels = load_pixels(self._path)
-        if self.transparent is None:
-            return pixels
-        kept: Array = (pixels[..., :3] != self.transparent[:3]).any(axis=2, keepdims=True) * pixels
-        return kept
+    def _area(self) -> tuple[int, int, int, int]:
+        height, width = self._picture.pixels.shape[:2]
+        left, top, across, down = self.region or (0, 0, width, height)
+        return left, top, min(across, width - left), min(down, height - top)
 
     @property
     def _grid(self) -> tuple[int, int]:
-        height, width = load_pixels(self._path).shape[:2]
+        *_, width, height = self._area
         spare = self.spacing - 2 * self.margin
         return (
             (width + spare) // (self.width + self.spacing),
             (height + spare) // (self.height + self.spacing),
         )
 
+    def _box(self, frame: int) -> list[int]:
+        """Where a frame lies in the picture: left, top, width and height."""
+        if self.packed:
+            return [*self._picture.boxes[min(frame, len(self._picture.boxes) - 1)].tolist()]
+        (left, top, *_), (row, column) = self._area, divmod(frame, self._grid[0])
+        left += self.margin + column * (self.width + self.spacing)
+        top += self.margin + row * (self.height + self.spacing)
+        return [left, top, self.width, self.height]
+
+
+def picture_of(sheet: Sheet) -> Any:
+    return sheet._picture
+
+
+def layout_of(sheet: Sheet) -> tuple[int, ...]:
+    """The first frame's box, the gap, the columns or else 0 if it is packed, and the count."""
+    return *sheet._box(0), sheet.spacing, 0 if sheet.packed else sheet._grid[0], len(sheet)
+
+
+_whole_images: WeakValueDictionary[Any, Sheet] = WeakValueDictionary()
+
 
 def as_sheet(label: str, image: Any) -> Sheet:
-    """A file's name stands for the sheet whose one frame is that whole image."""
+    """A file's name, an array or a PIL image stands for the sheet whose one frame is all of it."""
     if isinstance(image, Sheet):
         return image
+    if is_in_memory(image):
+        return Sheet(image)
     asset = find_asset(image, "image")
-    return _whole_image(asset, asset.path, stamp(asset.path))
+    key = str(asset), asset.path, stamp(asset.path)  # two games may use one name
+    return _whole_images.get(key) or _whole_images.setdefault(key, Sheet(asset))
 
 
-@lru_cache(maxsize=4096)
-def _whole_image(name: str, path: Path, version: object) -> Sheet:
-    return Sheet(name)  # `path` is in the key since two games may use one name
+def refreshed(sheet: Sheet, changed: set[Path]) -> Sheet:
+    """The same sheet, of its file as that is now."""
+    files = getattr(sheet.image, "path", None), *getattr(sheet._picture, "sources", ())
+    if changed.isdisjoint(files):
+        return sheet
+    if sheet.packed:
+        forget(sheet.image.path)
+    is_whole = sheet.packed or (len(sheet) == 1 and not (sheet.margin or sheet.region))
+    return replace(sheet, width=0, height=0) if is_whole else replace(sheet)
 
 
-_PIXELS: dict[Path, tuple[object, Array]] = {}
+def known_blend(label: str, name: Any) -> str:
+    if name not in BLENDS:
+        raise InvalidValueError(f"{label} must be one of {', '.join(BLENDS)}, not {name!r}")
+    return str(name)
 
 
-def load_pixels(path: Path) -> Array:
-    """An image as (height, width, 4) bytes, top row first. It is read again once it has changed."""
-    version, known = stamp(path), _PIXELS.get(path)
-    if known is None or (version and version != known[0]):
-        FOUND.add(path)
-        known = _PIXELS[path] = version, _decoded(path)
-    return known[1]
-
-
-def refresh_pictures(world: World, changed: set[Path]) -> None:
-    """Have the sprites show these files as they are now."""
-    for path in changed & _PIXELS.keys():
-        load_pixels(path)
-    for _, (sprite,) in world.query(Sprite):
-        sheet: Any = sprite.image
-        if sheet._path in changed:
-            is_whole = len(sheet) == 1 and not sheet.margin
-            sprite.image = replace(sheet, width=0, height=0) if is_whole else replace(sheet)
-
-
-def _decoded(path: Path) -> Array:
-    """Whatever its mode and orientation."""
-    from PIL import Image, ImageOps
-
-    too_large = AssetError(f"{path} is too large: at most {MAX_SIDE} pixels a side")
-    try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path) as file:
-            if max(file.size) > MAX_SIDE:  # known from the header, before any decoding
-                raise too_large
-            image = ImageOps.exif_transpose(file) or file
-            if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip
-                image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-            return np.asarray(image.convert("RGBA"))
-    except AssetError:
-        raise
-    except Image.DecompressionBombError:
-        raise too_large from None
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
-        raise AssetError(f"{path} cannot be read as an image: {error}") from None
+Blend: TypeAlias = Annotated[str, known_blend]
 
 
 @saved_as("Sprite")
 class Sprite(Component):
-    """Draws an `image` file, or one `frame` of a `Sheet`, centred on the entity, turning with it.
+    """Draws an `image`, or one `frame` of a `Sheet`, centred on the entity and turning with it.
+
+    An image is a file's name, a PIL image, or an array of bytes or of floats from 0 to 1. The last
+    two are copied, so assign one again to show a change.
 
     `width` and `height` are in metres. One that is left out follows the picture's proportions,
     and with neither it is 1 m high. Pixels stay crisp unless `smooth` is set.
     """
 
-    image: Annotated[str | Sheet, as_sheet]
+    image: Annotated[Any, as_sheet]
     width: Size = 0.0
     height: Size = 0.0
     _: KW_ONLY
@@ -184,14 +234,20 @@ class Sprite(Component):
     offset: Vec2 = Vec2()
     """In metres from the entity, in its frame."""
     smooth: bool = False
+    stretch: Vec2 = Vec2(1.0, 1.0)
+    """Multiplies its width and its height, about the entity."""
+    flash: Color = CLEAR
+    """Its pixels take on this colour, as far as that is opaque."""
+    blend: Blend = "normal"
+    """`"add"` gives light. There are also `"multiply"`, `"screen"`, `"darken"` and `"lighten"`."""
 
 
 def size_of(sprite: Sprite) -> Vec2:
     """Before its `scale`."""
     sheet: Any = sprite.image
-    aspect = sheet.width / sheet.height
-    height = sprite.height or sprite.width / aspect or 1.0
-    return Vec2(sprite.width or height * aspect, height)
+    *_, across, down = sheet._box(sprite.frame)
+    height, (x, y) = sprite.height or sprite.width * down / across or 1.0, sprite.stretch
+    return Vec2((sprite.width or height * across / down) * abs(x), height * abs(y))
 
 
 def _frame_numbers(label: str, frames: Any) -> tuple[int, ...]:
@@ -220,8 +276,12 @@ class Animation(Component):
         """Whether an animation that does not loop has shown its last frame in full."""
         return not self.loop and self.elapsed * self.fps + _ROUNDING >= len(self.frames)
 
-    def play(self, frames: Sequence[int], fps: float | None = None, *, loop: bool = True) -> None:
+    def play(
+        self, frames: Sequence[int] | Animation, fps: float | None = None, *, loop: bool = True
+    ) -> None:
         """Switch to these frames, unless they are playing already. So call it every step."""
+        if isinstance(frames, Animation):
+            fps, loop, frames = fps or frames.fps, loop and frames.loop, frames.frames
         frames = _frame_numbers("Animation.frames", frames)
         self.fps, self.loop = self.fps if fps is None else fps, loop
         if frames != self.frames:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar
@@ -10,16 +11,22 @@ import numpy as np
 
 from ...dynamics.components import Position
 from ...ecs.attribute_guard import OnlySettings
-from ...ecs.checks import finite, fraction, positive, vector, whole
+from ...ecs.checks import finite, fraction, instance, non_negative, positive, vector, whole
 from ...ecs.declarations import immutable, saved_as
 from ...ecs.errors import InvalidTypeError, InvalidValueError
 from ...ecs.fields import Array
 from ...ecs.required_components import bring
 from .colors import WHITE, ColorLike, rgba
-from .sprites import Sheet, as_sheet
+from .sprites import Sheet, as_sheet, known_blend
 
 MAX_TILES = 2**26
 ID_BITS = 0x0FFF_FFFF
+
+_CHOICES = {
+    "orientation": ("orthogonal", "isometric", "oblique", "staggered", "hexagonal"),
+    "stagger": ("odd rows", "even rows", "odd columns", "even columns"),
+    "order": ("right-down", "right-up", "left-down", "left-up"),
+}
 
 
 @immutable
@@ -61,6 +68,72 @@ class Tileset:
             object.__setattr__(self, name, value)
 
 
+@immutable
+@saved_as("Lattice")
+@dataclass(frozen=True)
+class Lattice:
+    """How the cells of a `TileLayer` lie, with Tiled's meanings. Lengths are shares of a cell.
+
+    The `orientation` is `"orthogonal"`, `"isometric"`, `"oblique"`, `"staggered"` or `"hexagonal"`.
+    In the last two, `stagger` shifts the `"odd rows"`, `"even rows"`, `"odd columns"` or
+    `"even columns"`, and `side` is a hexagon's along that axis. `skew` is an oblique one's shift
+    for each row and each column. `order`, such as `"right-up"`, is that of drawing upright cells.
+    """
+
+    orientation: str = "orthogonal"
+    _: KW_ONLY
+    stagger: str = "odd rows"
+    side: float = 0.0
+    skew: tuple[float, float] = (0.0, 0.0)
+    order: str = "right-down"
+
+    def __post_init__(self) -> None:
+        for name, known in _CHOICES.items():
+            if (given := getattr(self, name)) not in known:
+                raise InvalidValueError(f"Lattice.{name} must be one of {known}, not {given!r}")
+        object.__setattr__(self, "side", non_negative("Lattice.side", self.side))
+        object.__setattr__(self, "skew", tuple(vector("Lattice.skew", self.skew)))
+        if math.prod(self.skew) == 1:
+            raise InvalidValueError(f"Lattice.skew {self.skew} puts all cells on one line")
+
+    @property
+    def _steps(self) -> tuple[float, float, float, float]:
+        """How far right the next column and the next row lie, and then how far down."""
+        if self.orientation == "isometric":
+            return 0.5, -0.5, 0.5, 0.5
+        if self.orientation in ("orthogonal", "oblique"):
+            return 1, self.skew[0], self.skew[1], 1
+        step = (1 + self.side) / 2
+        return (1, 0, 0, step) if "rows" in self.stagger else (step, 0, 0, 1)
+
+    def corners(self, rows: Any, columns: Any) -> tuple[Any, Any]:
+        """How far right and down the boxes of these cells lie, in cells. They may be arrays."""
+        a, b, c, d = self._steps
+        x, y = a * columns + b * rows, c * columns + d * rows
+        if self.orientation not in ("staggered", "hexagonal"):
+            return x, y
+        is_even = "even" in self.stagger
+        if "rows" in self.stagger:
+            return x + (rows + is_even) % 2 / 2, y
+        return x, y + (columns + is_even) % 2 / 2
+
+
+def cells_near(lattice: Lattice, x: Array, y: Array) -> tuple[Array, Array]:
+    """The rows and columns of these points, to within a cell."""
+    a, b, c, d = lattice._steps
+    return (a * y - c * x) / (a * d - b * c), (d * x - b * y) / (a * d - b * c)
+
+
+def in_draw_order(lattice: Lattice, rows: Array, columns: Array) -> Array | slice:
+    """For cells that are in reading order."""
+    if lattice.orientation not in ("orthogonal", "oblique"):
+        return np.lexsort(lattice.corners(rows, columns))
+    if lattice.order == "right-down":
+        return slice(None)
+    across, down = (-1 if word in lattice.order else 1 for word in ("left", "up"))
+    return np.lexsort((across * columns, down * rows))
+
+
 @saved_as("TileLayer")
 @dataclass(eq=False)
 class TileLayer(OnlySettings):
@@ -69,10 +142,11 @@ class TileLayer(OnlySettings):
     `tiles[row, column]` counts rows from the top, and may be changed during play. 0 is empty.
     Add `FLIP_X`, `FLIP_Y` or `FLIP_DIAGONAL` to an id to mirror that tile, as Tiled does: the
     diagonal flip comes first. `cell` is a cell's width and height in metres. The `tilesets`
-    give each id its picture, whose colours `tint` multiplies.
+    give each id its picture, whose colours `tint` multiplies. `lattice` says how the cells lie,
+    and `blend` is as for a `Sprite`.
     """
 
-    _plain_settings = ("tiles", "tilesets", "cell", "z", "tint", "opacity")
+    _plain_settings = ("tiles", "tilesets", "cell", "z", "tint", "opacity", "lattice")
 
     FLIP_X: ClassVar[int] = 0x8000_0000
     FLIP_Y: ClassVar[int] = 0x4000_0000
@@ -85,6 +159,8 @@ class TileLayer(OnlySettings):
     z: float = -1.0
     tint: ColorLike = WHITE
     opacity: float = 1.0
+    lattice: Lattice = Lattice()
+    blend: str = "normal"
 
     def __post_init__(self) -> None:
         sets = self.tilesets
@@ -97,6 +173,8 @@ class TileLayer(OnlySettings):
         self.z = finite("TileLayer.z", self.z)
         self.tint = rgba("TileLayer.tint", self.tint)
         self.opacity = fraction("TileLayer.opacity", self.opacity)
+        self.lattice = instance(Lattice)("TileLayer.lattice", self.lattice)
+        self.blend = known_blend("TileLayer.blend", self.blend)
         self._resolve(*np.nonzero(self.tiles & ID_BITS))
 
     def _resolve(self, rows: Array, columns: Array) -> tuple[Array, Array]:

@@ -16,6 +16,7 @@ from ...ecs.processor import TickingProcessor
 from ...ecs.resources import Resource
 from ...ecs.vector import Vec2, VectorLike
 from ...history.encoding import record_fields
+from ..graphics.camera import half_extent
 from .controls import (
     ANY_PAD,
     CONTROLS,
@@ -443,3 +444,9 @@ def seeing(controls: Input, frame: InputFrame) -> Iterator[None]:
         yield
     finally:
         controls._frame, controls._taken, controls._asked = before
+
+
+def screen_half(world: World) -> Vec2:
+    """From the middle to the top right corner, as the window was in this step."""
+    aspect = world.input._frame.aspect
+    return half_extent(world.camera, Vec2(aspect, 1) if aspect else world.camera.screen)

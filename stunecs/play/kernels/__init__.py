@@ -1,1 +1,1 @@
-"""Compiled searches of a navigation grid."""
+"""Compiled searches of a navigation grid, and shadows."""

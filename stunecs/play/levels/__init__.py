@@ -1,4 +1,4 @@
-"""Levels from ASCII text and from Tiled. Reading gives plain data; spawning makes entities."""
+"""Levels from text, Tiled and LDtk. Reading gives plain data; spawning makes entities."""
 
 from .ascii import Tile
 from .files import LevelError

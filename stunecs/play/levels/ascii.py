@@ -86,8 +86,11 @@ class TextMap:
                 f"{source} is too large: {width} x {height} is over {MAX_CELLS:,} cells"
             )
         padded = "".join(line.ljust(width) for line in lines).encode("utf-32-le", "replace")
-        self._codes = np.frombuffer(padded, "<u4").reshape(height, width)
-        self._source, self._first_line, self._indent = source, filled[0] + 1, indent
+        self._first_line, self._indent = filled[0] + 1, indent
+        self._lay(np.frombuffer(padded, "<u4").reshape(height, width), source, cell, origin)
+
+    def _lay(self, codes: Array, source: str, cell: float, origin: complex) -> None:
+        self._codes, self._source, (height, width) = codes, source, codes.shape
         self._cell, self._corner = complex(cell, cell), origin + 1j * cell * height
         self._square = Figure("box", corners(-self._cell / 2, self._cell))
         self.bounds = (*vec(origin), *vec(self._corner + cell * width))
@@ -119,6 +122,9 @@ class TextMap:
             (meanings[o.kind], o) for o in self._objects(np.isin(self._codes, spawned))
         ]
 
+    def _kind(self, code: int) -> str:
+        return chr(code)
+
     def _place(self, row: int, column: int) -> str:
         return f"{self._source}, line {row + self._first_line}, column {column + self._indent + 1}"
 
@@ -146,7 +152,7 @@ class TextMap:
             middle = self._corner + stretched(complex(column + 0.5, -row - 0.5), self._cell)
             found.append(
                 LevelObject(
-                    chr(self._codes[row, column]),
+                    self._kind(int(self._codes[row, column])),
                     vec(middle),
                     vec(self._cell),
                     tuple(vec(middle + point) for point in self._square.points),

@@ -1,4 +1,4 @@
-"""Tiled's files as one kind of tree. XML is rearranged into the layout of the JSON format."""
+"""Level files as one kind of tree. Tiled's XML is rearranged into the layout of its JSON."""
 
 from __future__ import annotations
 
@@ -21,6 +21,16 @@ LARGEST_NUMBER = 1e12
 _NEEDED: Any = object()
 _LAYERS = ("layer", "objectgroup", "imagelayer", "group")
 _LISTS = {"tileset": "tilesets", "tile": "tiles", "object": "objects", "chunk": "chunks"}
+# The keys by which JSON that has no type is known.
+_SIGNS = {
+    "defs jsonVersion": "project",
+    "layerInstances pxWid": "level",
+    "frames meta": "sprite atlas (see Sheet.load)",
+    "ogmoVersion": "level of Ogmo Editor",
+    "automappingRulesFile": "project file of Tiled",
+    "maps": "world",
+    "patterns": "world",
+}
 
 
 @dataclass(frozen=True)
@@ -134,9 +144,10 @@ class Node:
         return self.text("value").replace("\\", "/") if kind == "file" else self.text("value")
 
 
-def read_document(path: Path, expected: str) -> Node:
-    """A `"map"`, `"tileset"` or `"template"`, in either format whatever its suffix."""
-    text = read_text(path)
+def read_document(path: Path, *expected: str) -> Node:
+    """A document of one of these kinds, in XML or JSON whatever its suffix."""
+    text, is_ldtk = read_text(path), expected[0] in ("project", "level")
+    wanted = f"{'an LDtk' if is_ldtk else 'a Tiled'} {expected[0]}"
     if not (body := text.lstrip()):
         raise LevelError(f"{path} is empty")
     try:
@@ -146,13 +157,19 @@ def read_document(path: Path, expected: str) -> Node:
         else:
             values = json.loads(text, strict=False)
     except ValueError as error:
-        raise LevelError(f"{path} is not a Tiled {expected} in XML or JSON: {error}") from None
+        raise LevelError(f"{path} is not {wanted} in XML or JSON: {error}") from None
     except RecursionError:
         raise LevelError(f"{path} is nested too deeply") from None
-    found = values.get("type", expected) if isinstance(values, dict) else type(values).__name__
-    if found != expected:
-        raise LevelError(f"{path} holds a {found!s:.60}, not a Tiled {expected}")
-    return Node(values, path)
+    if (found := _kind_of(values) or expected[0]) not in expected:
+        raise LevelError(f"{path} holds a {found!s:.60}, not {wanted}")
+    return Node(values | {"type": found}, path)
+
+
+def _kind_of(values: Any) -> str:
+    if not isinstance(values, dict):
+        return type(values).__name__
+    telling = (kind for keys, kind in _SIGNS.items() if values.keys() >= set(keys.split()))
+    return next(telling, str(values.get("type") or ""))
 
 
 def _parse_xml(text: str, path: Path, lines_before: int) -> Element:

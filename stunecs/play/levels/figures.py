@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,7 +15,17 @@ from ...ecs.fields import Array
 from ...ecs.vector import Vec2
 from ...portable import atan2, unit
 from ...rigid.collider import Collider
-from ...rigid.shapes import Box, Capsule, Chain, Circle, Polygon, Shape, as_shape
+from ...rigid.shapes import (
+    MAX_POLYGON_POINTS,
+    Box,
+    Capsule,
+    Chain,
+    Circle,
+    Polygon,
+    Region,
+    Shape,
+    as_shape,
+)
 from .files import MAX_OBJECTS
 
 if TYPE_CHECKING:
@@ -109,7 +120,7 @@ class Figure:
         if self.form == "polyline":
             return Chain(map(vec, self.points))
         if self.form == "polygon":
-            return Polygon(map(vec, self.points))
+            return _area(self.points)
         first, second, third, _ = self.points
         middle, across, up = (first + third) / 2, second - first, third - second
         square = abs((across * up.conjugate()).real) <= _ALIKE * abs(across) * abs(up)
@@ -125,6 +136,16 @@ class Figure:
             low, high = self.extent
             return oblong(*vec(high - low), offset=vec(middle))
         return oblong(vec(across).length, vec(up).length, offset=vec(middle), angle=phase(across))
+
+
+def _area(points: tuple[complex, ...]) -> Shape:
+    """Of an outline that may cross itself."""
+    try:
+        return Polygon(map(vec, points))
+    except InvalidValueError:
+        if not 3 < len(points) <= MAX_POLYGON_POINTS:
+            raise
+    return Region([(*vec(a), *vec(b)) for a, b in pairwise((*points, points[0]))])
 
 
 def shape_of(figures: Iterable[Figure]) -> Shape | None:

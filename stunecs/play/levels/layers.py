@@ -6,19 +6,22 @@ import base64
 import math
 import sys
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
+from warnings import warn
 
 import numpy as np
 
 from ...dynamics.components import Position
 from ...ecs.errors import InvalidValueError
 from ...ecs.fields import Array
+from ...ecs.vector import Vec2
 from ...rigid.collider import Collider
+from ...rigid.shapes import Shape
 from ..graphics.colors import WHITE, Rgba, rgba
 from ..graphics.looks import Hidden, Parallax
-from ..graphics.sprites import Sprite
+from ..graphics.sprites import BLENDS, Sprite
 from ..graphics.tiles import ID_BITS, TileLayer, Tileset
 from .documents import Node
 from .figures import (
@@ -35,6 +38,7 @@ from .figures import (
 )
 from .files import MAX_CELLS, MAX_OBJECTS, LevelError, blaming
 from .flipbook import Flipbook
+from .geometry import Geometry
 from .objects import LevelObject
 from .tilesets import WHOLE_TILE, FlippedTile, TiledTileset
 
@@ -58,8 +62,7 @@ class Layer:
     """Where its pixel (0, 0) is, in metres."""
     scale: float
     """Metres per pixel."""
-    cell: complex
-    """In metres."""
+    geometry: Geometry
     parallax_origin: complex
     name: str = ""
     z: float = 0.0
@@ -68,15 +71,25 @@ class Layer:
     tint: Rgba = WHITE
     parallax: complex = 1 + 1j
     properties: Mapping[str, Any] = field(default_factory=dict)
+    blend: str = "normal"
+
+    @property
+    def cell(self) -> complex:
+        """In metres."""
+        return self.geometry.cell * self.scale
 
     def inner(self, node: Node) -> Layer:
         """A layer in this group."""
         shift = complex(node.number("offsetx", 0), -node.number("offsety", 0))
         parallax = complex(node.number("parallaxx", 1), node.number("parallaxy", 1))
         tint = rgba("tintcolor", node.color("tintcolor") or WHITE)
+        if (blend := node.text("mode") or self.blend) not in BLENDS:
+            warn(f"{node.place}: the blend mode {blend!r:.60} is drawn as normal", stacklevel=2)
         return replace(
             self,
             node=node,
+            blend=blend if blend in BLENDS else "normal",
+            geometry=Geometry(node.child("grid")) if "grid" in node else self.geometry,
             origin=self.origin + shift * self.scale,
             name=node.text("name"),
             visible=self.visible and node.flag("visible", True),
@@ -86,12 +99,12 @@ class Layer:
             properties={**self.properties, **node.properties()},
         )
 
-    def shown(self, place: complex, *looks: object, repeat: bool = False) -> list[object]:
+    def shown(self, place: complex, *looks: object, **repeats: bool) -> list[object]:
         """The components that show `looks` at a place, hidden or in the distance as this is."""
         # Tiled draws a distant layer in its true place when the view is on the parallax origin.
         place -= stretched(self.parallax_origin, 1 + 1j - self.parallax)
-        parallax = Parallax(*vec(self.parallax), repeat=repeat)
-        distant = [parallax] * (self.parallax != 1 + 1j or repeat)
+        parallax = Parallax(*vec(self.parallax), **repeats)
+        distant = [parallax] * (self.parallax != 1 + 1j or any(repeats.values()))
         return [Position(*vec(place)), *looks, *distant, *[Hidden()] * (not self.visible)]
 
     def sprite(self, flipped: FlippedTile, size: complex) -> list[object]:
@@ -99,6 +112,7 @@ class Layer:
         sheet, frame = tile.pages[0][:2] if tile.animation else tile.picture
         sprite = Sprite(sheet, *vec(size), tint=self.tint, opacity=self.opacity, z=self.z)
         sprite.frame, sprite.flip_x, sprite.flip_y = frame, mirror.real < 0, mirror.imag < 0
+        sprite.blend = self.blend
         return [sprite, Flipbook(tile.pages)] if tile.animation else [sprite]
 
     def is_near(self) -> bool:
@@ -110,22 +124,32 @@ class TileGrid:
     """A tile layer, or one block of an infinite one."""
 
     def __init__(self, layer: Layer, column: int, row: int, ids: Array, sets: list[TiledTileset]):
+        geometry = layer.geometry
+        if not geometry.is_rectangular:  # staggering goes by even and odd
+            ids = np.pad(ids, ((row % 2, 0), (column % 2, 0)))
+            row, column = row - row % 2, column - column % 2
         self.layer, self.ids, self._column, self._row = layer, ids, column, row
-        self.corner = layer.origin + stretched(complex(column, -row), layer.cell)
+        start = geometry.corner(row, column) - geometry.corner(0, 0) + geometry.first
+        self.corner = layer.origin + start * layer.scale
+        is_hexagon = geometry.lattice.orientation == "hexagonal"
         self.tiles: dict[int, FlippedTile] = {}
         used, firsts = np.unique(ids, return_index=True)
         self._first_cell = dict(zip(used.tolist(), firsts.tolist(), strict=True))
         for tile_id in used[used & ID_BITS != 0].tolist():
             try:
-                self.tiles[tile_id] = FlippedTile.of(tile_id, sets)
+                self.tiles[tile_id] = FlippedTile.of(tile_id, sets, is_hexagon)
             except InvalidValueError as error:
                 raise LevelError(f"{self._place_of(tile_id)}: {error}") from None
 
     def extent(self) -> tuple[complex, ...]:
         """Two opposite corners of the box around the cells that are filled."""
-        rows, columns = (np.flatnonzero(self.ids.any(axis)).tolist() for axis in (1, 0))
-        cells = complex(columns[0], -rows[0]), complex(columns[-1] + 1, -rows[-1] - 1)
-        return tuple(self.corner + stretched(cell, self.layer.cell) for cell in cells)
+        (rows, columns), layer = np.nonzero(self.ids), self.layer
+        ends = layer.geometry.extent(rows + self._row, columns + self._column)
+        return tuple(layer.origin + end * layer.scale for end in ends)
+
+    def _middle(self, row: int, column: int) -> complex:
+        x, y = self.layer.geometry.lattice.corners(row, column)
+        return self.corner + stretched(complex(x + 0.5, -y - 0.5), self.layer.cell)
 
     def _place(self, row: int, column: int) -> str:
         return f"{self.layer.node.place}, tile ({column + self._column}, {row + self._row})"
@@ -136,9 +160,9 @@ class TileGrid:
     def _fit(self, flipped: FlippedTile) -> tuple[complex, complex]:
         """A tile's size, and its middle from that of its cell, on whose corner it stands."""
         tileset, layer = flipped.tile.tileset, self.layer
-        size = tileset.drawn_size(flipped.tile) * layer.scale
-        covered = size if flipped.turn == 1 else complex(size.imag, size.real)
-        return size, (covered - layer.cell) / 2 + tileset.offset * layer.scale
+        size, offset = (pixels * layer.scale for pixels in tileset.on_layer(flipped.tile))
+        covered = complex(size.imag, size.real) if flipped.turn == 1j else size
+        return size, (covered - layer.cell) / 2 + offset
 
     def objects(self, tile_ids: list[int]) -> Iterator[LevelObject]:
         cells, layer = np.isin(self.ids, tile_ids), self.layer
@@ -147,7 +171,7 @@ class TileGrid:
         for row, column in np.argwhere(cells).tolist():
             flipped = self.tiles[int(self.ids[row, column])]
             size, shift = self._fit(flipped)
-            middle = self.corner + stretched(complex(column + 0.5, -row - 0.5), layer.cell) + shift
+            middle = self._middle(row, column) + shift
             yield tile_object(layer, flipped, middle, size, flipped.turn, self._place(row, column))
 
     def scenery(self, taken: list[int]) -> Iterator[list[object]]:
@@ -181,9 +205,7 @@ class TileGrid:
                 ids[self.ids == key] = key & ~ID_BITS | first_id + frame
             if first_id not in sets:
                 per_cell = complex(1 / layer.cell.real, 1 / layer.cell.imag) * layer.scale
-                size, offset = (
-                    stretched(p, per_cell) for p in (tileset.drawn_size(tile), tileset.offset)
-                )
+                size, offset = (stretched(p, per_cell) for p in tileset.on_layer(tile))
                 sets[first_id] = Tileset(
                     sheet,
                     first_id=first_id,
@@ -198,6 +220,8 @@ class TileGrid:
             z=layer.z,
             tint=layer.tint,
             opacity=layer.opacity,
+            lattice=layer.geometry.lattice,
+            blend=layer.blend,
         )
         yield layer.shown(self.corner, look)
 
@@ -208,13 +232,23 @@ class TileGrid:
             size, shift = self._fit(flipped)
             with blaming(self._place_of(key)):
                 for figure, material in hitboxes(flipped, size, flipped.turn, layer, {}):
-                    groups.setdefault((_settled(figure, shift), material), []).append(key)
+                    figure = _settled(figure, shift)
+                    if not (flipped.tile.hitboxes or layer.geometry.is_rectangular):
+                        figure = layer.geometry.outline.mapped(lambda point: point * layer.scale)
+                    groups.setdefault((figure, material), []).append(key)
         for (figure, material), keys in groups.items():
             cells, fields = np.isin(self.ids, keys), dict(material)
-            stack = not fields.get("one_way")
             with blaming(self._place_of(keys[0])):
-                for position, shape in blocks(cells, figure, self.corner, layer.cell, stack):
+                for position, shape in self._blocks(cells, figure, not fields.get("one_way")):
                     yield [Position(*position), Collider(shape, **fields), Hidden()]
+
+    def _blocks(self, cells: Array, figure: Figure, stack: bool) -> Iterable[tuple[Vec2, Shape]]:
+        if self.layer.geometry.is_rectangular:
+            return blocks(cells, figure, self.corner, self.layer.cell, stack)
+        if np.count_nonzero(cells) > MAX_OBJECTS:
+            raise InvalidValueError(f"over {MAX_OBJECTS:,} tiles are solid")
+        shape = figure.shape()
+        return ((vec(self._middle(*cell)), shape) for cell in np.argwhere(cells).tolist())
 
 
 def _settled(figure: Figure, shift: complex) -> Figure:
@@ -255,14 +289,19 @@ def tile_object(
 
 
 class Grids:
-    """Reads the layers of one map, which share one limit on their cells."""
+    """Reads the layers of one map, or of a world of them, which share their limits."""
 
     def __init__(self) -> None:
-        self._cells = 0
+        self._cells = self._objects = 0
+
+    def count_objects(self, more: int) -> int:
+        self._objects += more
+        return self._objects
 
     def read(self, layer: Node) -> list[Patch]:
         if "chunks" not in layer:
-            return [(0, 0, self._grid(layer, layer))] if _has_data(layer) else []
+            x, y = (layer.whole(axis, 0, -math.inf) for axis in "xy")
+            return [(x, y, self._grid(layer, layer))] if _has_data(layer) else []
         chunks = [
             (chunk.whole("x", 0, -math.inf), chunk.whole("y", 0, -math.inf), grid)
             for chunk in layer.children("chunks")
@@ -270,14 +309,14 @@ class Grids:
         ]
         return [self._joined(group, layer) for group in _groups(chunks)]
 
-    def _claim(self, cells: int, node: Node) -> None:
+    def claim(self, cells: int, node: Node) -> None:
         self._cells += cells
         if self._cells > MAX_CELLS:
             raise node.error(f"the map is too large: at most {MAX_CELLS:,} cells in all its layers")
 
     def _grid(self, node: Node, layer: Node) -> Array:
         width, height = node.whole("width"), node.whole("height")
-        self._claim(max(width, 1) * max(height, 1), node)
+        self.claim(max(width, 1) * max(height, 1), node)
         data = node.values["data"]
         if layer.choice("encoding", ("csv", "base64"), "csv") == "base64" and isinstance(data, str):
             compression = layer.choice("compression", ("none", "zlib", "gzip", "zstd"), "none")
@@ -290,7 +329,7 @@ class Grids:
 
     def _joined(self, chunks: list[Patch], layer: Node) -> Patch:
         left, top, width, height = _extent(chunks)
-        self._claim(max(width * height - sum(grid.size for _, _, grid in chunks), 0), layer)
+        self.claim(max(width * height - sum(grid.size for _, _, grid in chunks), 0), layer)
         whole = np.zeros((height, width), np.uint32)
         for x, y, grid in chunks:
             whole[y - top :, x - left :][: len(grid), : grid.shape[1]] = grid

@@ -1,10 +1,11 @@
-"""`Level`, the front of both kinds of level."""
+"""`Level`, the front of every kind of level."""
 
 from __future__ import annotations
 
 import os
 import textwrap
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ...ecs.attribute_guard import OnlySettings
@@ -21,10 +22,18 @@ from .objects import LevelObject
 if TYPE_CHECKING:
     from ...world import World
     from .tiled import TiledMap
+    from .worlds import Maps
 
 Legend: TypeAlias = Mapping[str, Callable[["World", LevelObject], object] | Tile | None]
 
-_TILED_SUFFIXES = (".tmx", ".tmj", ".json", ".xml", ".tsx", ".tsj", ".tx", ".tj")
+_DOCUMENTS = (".tmx", ".tmj", ".json", ".xml", ".tsx", ".tsj", ".tx", ".tj", ".world", ".ldtk")
+_OTHER_FORMATS = {
+    ".ldtkl": "one level of an LDtk project; load the project, and name the level as its part",
+    **dict.fromkeys((".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp"), "an image, not a level"),
+    **dict.fromkeys((".tscn", ".tres"), "a file of Godot, which is not read"),
+    **dict.fromkeys((".oel", ".ogmo"), "a file of Ogmo Editor, which is not read"),
+    ".tiled-project": "a project file of Tiled; load one of its maps or worlds",
+}
 _cell = Range(1e-12, 1e12, "positive and finite (1e-12 to 1e12)")
 
 
@@ -45,28 +54,32 @@ class Level(OnlySettings):
 
     _instead = "its file's name or its text, and load it from that"
 
-    def __init__(self, contents: TextMap | TiledMap, source: str) -> None:
+    def __init__(self, contents: TextMap | TiledMap | Maps, source: str) -> None:
         self._map, self._source = contents, source
         left, bottom, right, top = contents.bounds
         self.bounds = (left, bottom, right, top)
         """(left, bottom, right, top), as the camera takes it."""
         self.properties: Mapping[str, Any] = contents.properties
-        """A Tiled map's own properties."""
+        """A Tiled map's own properties, or an LDtk level's fields."""
 
     @classmethod
     def load(
-        cls, name: str | os.PathLike[str], *, cell: float = 1.0, origin: VectorLike = (0.0, 0.0)
+        cls,
+        name: str | os.PathLike[str],
+        *,
+        cell: float = 1.0,
+        origin: VectorLike = (0.0, 0.0),
+        part: str | None = None,
     ) -> Level:
-        """Read a Tiled map (.tmx or .tmj) or a text file, found by name beside the game."""
+        """Read a Tiled map or world, an LDtk project or a text file, found by name beside the game.
+
+        Of a world or project, `part` names the one map or level to read.
+        """
         if isinstance(name, str) and "\n" in name:
             raise InvalidValueError("Level.load takes a file's name; text goes to Level.from_text")
         cell, corner = _cell("cell", cell), complex(*vector("origin", origin))
         path = find_asset(name, "level").path
-        if path.suffix.lower() in _TILED_SUFFIXES:
-            from .tiled import TiledMap
-
-            return cls(TiledMap(path, cell, corner), str(path))
-        return cls(TextMap(read_text(path), str(path), cell, corner, 0), str(path))
+        return cls(_read(path, cell, corner, part), str(path))
 
     @classmethod
     def from_text(cls, text: str, *, cell: float = 1.0, origin: VectorLike = (0.0, 0.0)) -> Level:
@@ -128,6 +141,28 @@ class Level(OnlySettings):
         if self._map.background:
             world.camera.background = self._map.background
         return spawned()
+
+
+def _read(path: Path, cell: float, origin: complex, part: str | None) -> TextMap | TiledMap | Maps:
+    from .documents import read_document
+    from .layers import Grids
+    from .ldtk import ldtk_project
+    from .tiled import TiledMap
+    from .worlds import tiled_world
+
+    if (suffix := path.suffix.lower()) in _OTHER_FORMATS:
+        raise LevelError(f"{path} is {_OTHER_FORMATS[suffix]}")
+    kinds = ("project",) if suffix == ".ldtk" else ("map", "world", "project")
+    node = read_document(path, *kinds) if suffix in _DOCUMENTS else None
+    if node and node.text("type") != "map":
+        return (tiled_world if node.text("type") == "world" else ldtk_project)(
+            node, cell, origin, part
+        )
+    if part is not None:
+        raise LevelError(f"{path} is a single map, so it has no part {part!r}")
+    if node:
+        return TiledMap(node, cell, origin, Grids())
+    return TextMap(read_text(path), str(path), cell, origin, 0)
 
 
 def _indent(text: str) -> int:

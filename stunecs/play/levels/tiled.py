@@ -4,15 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from ...dynamics.components import Position, Rotation
-from ...dynamics.screen import ANCHORS
 from ...ecs.checks import finite
 from ...ecs.errors import InvalidTypeError, suggestion
 from ...rigid.collider import Collider
-from ..graphics.looks import Hidden, Text
+from ..graphics.looks import Hidden
 from ..graphics.sprites import Sprite
 from .documents import Node, read_document
 from .figures import (
@@ -28,9 +26,11 @@ from .figures import (
     vec,
 )
 from .files import MAX_OBJECTS, LevelError, blaming, find_beside
+from .geometry import Geometry, Projection
 from .layers import Grids, Layer, TileGrid, hitboxes, tile_object
+from .lettering import text_looks
 from .objects import LevelObject
-from .tilesets import FlippedTile, TiledTileset, sheet_of
+from .tilesets import FlippedTile, TiledTileset, has_image, sheet_of
 
 MAX_LAYERS = 10_000
 MAX_GROUP_DEPTH = 100
@@ -51,39 +51,33 @@ class Placed:
 class TiledMap:
     """The bottom left corner of the map is at `origin`, and a cell is `cell` metres wide."""
 
-    def __init__(self, path: Path, cell: float, origin: complex) -> None:
-        node = read_document(path, "map")
+    def __init__(self, node: Node, cell: float, origin: complex, grids: Grids) -> None:
         self._pixels = complex(node.whole("tilewidth", low=1), node.whole("tileheight", low=1))
-        scale = cell / self._pixels.real
-        size = stretched(complex(node.whole("width", 0), node.whole("height", 0)), self._pixels)
-        top = origin + 1j * size.imag * scale
+        scale, geometry = cell / self._pixels.real, Geometry(node)
+        size, top = geometry.high - geometry.low, origin - geometry.low * scale
         focus = complex(node.number("parallaxoriginx", 0), -node.number("parallaxoriginy", 0))
         self.properties, self.background = node.properties(), node.color("backgroundcolor")
         self._tilesets = [TiledTileset(one, self._pixels) for one in node.children("tilesets")]
         self._templates: dict[str, tuple[Node, list[TiledTileset]]] = {}
         self.layers = _in_depth(
-            list(_flattened(Layer(node, top, scale, self._pixels * scale, top + focus * scale), 0))
+            list(_flattened(Layer(node, top, scale, geometry, top + focus * scale), 0))
         )
         self.grids: list[TileGrid] = []
         self._placed: list[Placed] = []
-        self._read_layers()
-        # A map with nothing on it is the same in every orientation.
-        if self.grids or self._placed or any(layer.node.text("image") for layer in self.layers):
-            node.choice("orientation", ["orthogonal"], "orthogonal")
+        self._read_layers(grids)
         low, high = origin, origin + size * scale
         if node.flag("infinite") and (extents := [grid.extent() for grid in self.grids]):
             low, high = Figure("polygon", sum(extents, ())).extent
         self.bounds = (*vec(low), *vec(high))
 
-    def _read_layers(self) -> None:
-        grids, count = Grids(), 0
+    def _read_layers(self, grids: Grids) -> None:
         for layer in self.layers:
             node = layer.node
             if node.text("type") == "tilelayer":
                 patches = (TileGrid(layer, *patch, self._tilesets) for patch in grids.read(node))
                 self.grids += [grid for grid in patches if grid.tiles]
             objects = node.children("objects")
-            if (count := count + len(objects)) > MAX_OBJECTS:
+            if grids.count_objects(len(objects)) > MAX_OBJECTS:
                 raise node.error(f"the map has over {MAX_OBJECTS:,} objects")
             placed = [self._read_object(one, layer) for one in objects]
             if node.text("draworder") != "index":  # lower on the screen is in front
@@ -122,15 +116,21 @@ class TiledMap:
 
     def _images(self) -> Iterator[list[object]]:
         for layer in self.layers:
-            if (node := layer.node).text("type") == "imagelayer" and node.text("image"):
+            if (node := layer.node).text("type") == "imagelayer" and has_image(node):
                 sheet = sheet_of(node)
                 size = complex(sheet.width, sheet.height) * layer.scale
                 sprite = Sprite(
-                    sheet, *vec(size), tint=layer.tint, opacity=layer.opacity, z=layer.z
+                    sheet,
+                    *vec(size),
+                    tint=layer.tint,
+                    opacity=layer.opacity,
+                    z=layer.z,
+                    blend=layer.blend,
                 )
                 shift = complex(node.number("x", 0), -node.number("y", 0)) * layer.scale
                 middle = layer.origin + shift + size.conjugate() / 2
-                yield layer.shown(middle, sprite, repeat=node.flag("repeatx"))
+                repeats = {"repeat": node.flag("repeatx"), "repeat_y": node.flag("repeaty")}
+                yield layer.shown(middle, sprite, **repeats)
 
     def _template(self, node: Node) -> tuple[Node, list[TiledTileset]]:
         """The template's object, and the tileset by which its tile's id goes."""
@@ -148,8 +148,12 @@ class TiledMap:
             kind, properties = kind or template.kind, _merged(template.properties(), properties)
             own = {key: value for key, value in node.values.items() if value not in ("", None)}
             node = Node(template.values | own, node.path, node.trail)
-        layer = replace(layer, visible=layer.visible and node.flag("visible", True))
-        origin = layer.origin + complex(node.number("x", 0), -node.number("y", 0)) * layer.scale
+        opacity = layer.opacity * min(max(node.number("opacity", 1), 0.0), 1.0)
+        layer = replace(
+            layer, visible=layer.visible and node.flag("visible", True), opacity=opacity
+        )
+        point = complex(node.number("x", 0), -node.number("y", 0))
+        origin = layer.origin + layer.geometry.projection.point(point) * layer.scale
         tile = None
         if tile_id := node.whole("gid", 0, -(2**31)) % 2**32:
             with blaming(node.place):
@@ -203,16 +207,17 @@ def _tile(node: Node, layer: Layer, origin: complex, flipped: FlippedTile) -> Le
     natural, tileset, turn = flipped.tile.size, flipped.tile.tileset, turn_of(node)
     width = node.number("width", 0) or natural.real
     height = node.number("height", 0) or natural.imag
-    size = complex(width, height) * layer.scale
-    zoom = complex(size.real / natural.real, size.imag / natural.imag)
-    middle = origin + turned(
-        stretched(tileset.offset, zoom) - stretched(tileset.alignment, size), turn
-    )
+    box, alignment = complex(width, height) * layer.scale, tileset.alignment
+    if alignment is None:
+        alignment = -0.5j - 0.5 * (layer.geometry.lattice.orientation != "isometric")
+    size, shift = tileset.fit(flipped.tile, box)
+    middle = origin + turned(shift - stretched(alignment, box), turn)
     return tile_object(layer, flipped, middle, size, turn * flipped.turn, node.place)
 
 
 def _outline(node: Node, layer: Layer, origin: complex) -> LevelObject:
-    figure, turn = Figure.read(node).mapped(lambda point: point * layer.scale), turn_of(node)
+    view, turn = Projection() if "text" in node else layer.geometry.projection, turn_of(node)
+    figure = Figure.read(node).mapped(lambda point: view.vector(point) * layer.scale)
     low, high = figure.extent
     centre = (low + high) / 2
     thing = LevelObject(
@@ -229,25 +234,8 @@ def _outline(node: Node, layer: Layer, origin: complex) -> LevelObject:
     if "text" not in node:
         return thing
     words = node.child("text")
-    row = words.choice("valign", ("top", "center", "bottom"), "top")
-    column = words.choice("halign", ("left", "center", "right", "justify"), "left")
-    anchor = (
-        f"{row}-{column}".replace("justify", "left").replace("center", "").strip("-") or "center"
-    )
-    place = origin + (centre + stretched(complex(*ANCHORS[anchor]), high - low) / 2) * turn
-    style: dict[str, Any] = {
-        "color": words.color("color") or "black",
-        "font": "bold" if words.flag("bold") else "sans",
-        "height": words.number("pixelsize", 16) * layer.scale,
-    }
-    text = words.text("text")
-    return replace(
-        thing,
-        text=text,
-        _looks=lambda: layer.shown(
-            place, Text(text, anchor, opacity=layer.opacity, z=layer.z, **style)
-        ),
-    )
+    looks = text_looks(words, layer, complex(*thing.position), high - low, turn)
+    return replace(thing, text=words.text("text"), _looks=looks)
 
 
 def _as_scenery(placed: Placed) -> Iterator[list[object]]:

@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+import math
+from base64 import b64decode
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from io import BytesIO
 from typing import Any
 
 from ...ecs.errors import InvalidValueError
+from ...portable import unit
+from ..graphics.pictures import MAX_SIDE, decode
 from ..graphics.sprites import Sheet
 from ..graphics.tiles import ID_BITS, TileLayer
 from .documents import Node, read_document
 from .figures import Figure, corners, stretched, turn_of, turned
 from .files import blaming, find_beside
+from .geometry import Projection
 
 # Where a tile object's origin lies, in widths and heights from its middle.
-_ALIGNMENTS = {"unspecified": -0.5 - 0.5j, "center": 0j} | {
+_ALIGNMENTS: dict[str, complex | None] = {"unspecified": None, "center": 0j} | {
     row + column: complex(x, y)
     for row, y in (("top", 0.5), ("", 0.0), ("bottom", -0.5))
     for column, x in (("left", -0.5), ("", 0.0), ("right", 0.5))
@@ -52,15 +58,12 @@ class TileKind:
     @cached_property
     def picture(self) -> tuple[Sheet, int]:
         """A sheet, and the frame of it."""
-        width, height = int(self.size.real), int(self.size.imag)
         if self.tileset.is_sheet:
             sheet, frame = self.tileset.sheet, self.number
         else:
-            sheet = sheet_of(self.node, width, height)
-            x, y = self.node.whole("x", 0), self.node.whole("y", 0)
-            if x % width or y % height:
-                raise self.node.error("a tile cut from an image must lie on a grid of its own size")
-            frame = y // height * sheet._grid[0] + x // width
+            corner = self.node.whole("x", 0), self.node.whole("y", 0)
+            size = int(self.size.real), int(self.size.imag)
+            sheet, frame = sheet_of(self.node, *size, region=(*corner, *size)), 0
         if frame >= len(sheet):
             raise InvalidValueError(f"{sheet.image} has tiles 0 to {len(sheet) - 1}, not {frame}")
         return sheet, frame
@@ -72,18 +75,26 @@ class TileKind:
             return tuple((*self.tileset.tile(n).picture, seconds) for n, seconds in self.animation)
 
 
-def sheet_of(node: Node, width: int = 0, height: int = 0) -> Sheet:
-    path = find_beside(node.path.parent, node.text("image"), node.place)
+def has_image(node: Node) -> bool:
+    return bool(node.text("image") or node.child("imagedata").text("data").strip())
+
+
+def sheet_of(node: Node, width: int = 0, height: int = 0, region: Any = None) -> Sheet:
     with blaming(node.place):
-        margin, spacing = node.whole("margin", 0), node.whole("spacing", 0)
-        return Sheet(
-            str(path),
-            width,
-            height,
-            margin=margin,
-            spacing=spacing,
-            transparent=node.color("transparentcolor"),
-        )
+        if margin := node.whole("margin", 0):  # Tiled needs none on the right or below
+            region = margin, margin, MAX_SIDE, MAX_SIDE
+        spacing, key = node.whole("spacing", 0), node.color("transparentcolor")
+        return Sheet(_image(node), width, height, spacing=spacing, transparent=key, region=region)
+
+
+def _image(node: Node) -> Any:
+    if (name := node.text("image")) and not name.startswith("data:"):
+        return str(find_beside(node.path.parent, name, node.place))
+    try:
+        data = b64decode(name.partition(",")[2] or node.child("imagedata").text("data"))
+    except ValueError as error:
+        raise node.error(f"the embedded image is damaged: {error}") from None
+    return decode(BytesIO(data))
 
 
 class TiledTileset:
@@ -95,9 +106,7 @@ class TiledTileset:
         if "source" in reference:
             path = find_beside(reference.path.parent, reference.text("source"), reference.place)
             self.node = node = read_document(path, "tileset")
-        if "imageformat" in node and "image" not in node:
-            raise node.error("an image embedded in the file is not read; save it beside the map")
-        self.is_sheet = bool(node.text("image"))
+        self.is_sheet = has_image(node)
         self.properties = node.properties()
         shift = node.child("tileoffset")
         self.offset = complex(shift.number("x", 0), -shift.number("y", 0))
@@ -118,9 +127,18 @@ class TiledTileset:
         animated = (n for n, node in self._nodes.items() if self.is_sheet and "animation" in node)
         return {n: self.tile(n).animation for n in animated if n < len(self.sheet)}
 
-    def drawn_size(self, tile: TileKind) -> complex:
-        """In pixels, on a tile layer."""
-        return self._cell or tile.size
+    def fit(self, tile: TileKind, box: complex) -> tuple[complex, complex]:
+        """The size of a tile that is drawn in a box, and its middle from that of the box."""
+        zoom = complex(box.real / tile.size.real, box.imag / tile.size.imag)
+        if self.node.text("fillmode") == "preserve-aspect-fit":
+            zoom = min(zoom.real, zoom.imag) * (1 + 1j)
+            box = stretched(tile.size, zoom)
+        return box, stretched(self.offset, zoom)
+
+    def on_layer(self, tile: TileKind) -> tuple[complex, complex]:
+        """A tile's size in pixels, and its bottom left corner from that of its cell."""
+        size, shift = self.fit(tile, box := self._cell or tile.size)
+        return size, shift + (box - size) / 2
 
     def tile(self, number: int) -> TileKind:
         if number not in self._kinds:
@@ -142,7 +160,10 @@ class TiledTileset:
                 sheet = sheet_of(node)
                 sides = [sheet.width, sheet.height]
         size = complex(*sides)
-        hitboxes = [_hitbox(one, size) for one in node.child("objectgroup").children("objects")]
+        hitboxes = [
+            _hitbox(one, size, self.node.child("grid"))
+            for one in node.child("objectgroup").children("objects")
+        ]
         frames = [(f.whole("tileid"), f.whole("duration")) for f in node.children("animation")]
         return TileKind(
             self,
@@ -168,11 +189,15 @@ def _tile_nodes(tileset: Node) -> dict[int, Node]:
     return _tile_nodes(Node({"tiles": records}, tileset.path, tileset.trail))
 
 
-def _hitbox(node: Node, size: complex) -> Hitbox:
+def _hitbox(node: Node, size: complex, grid: Node) -> Hitbox:
     origin, turn = complex(node.number("x", 0), -node.number("y", 0)), turn_of(node)
+    view = Projection()
+    if grid.text("orientation") == "isometric":  # on one cell, at the tile's bottom left
+        cell = complex(grid.whole("width", low=1), grid.whole("height", low=1))
+        view = Projection.isometric(cell, complex(cell.real / 2, cell.imag - size.imag))
 
     def in_tile(point: complex) -> complex:
-        point = origin + turned(point, turn)
+        point = view.point(origin) + turned(view.vector(point), turn)
         return complex(point.real / size.real - 0.5, point.imag / size.imag + 0.5)
 
     return Hitbox(Figure.read(node).mapped(in_tile), node.properties())
@@ -187,7 +212,9 @@ class FlippedTile:
     turn: complex
 
     @classmethod
-    def of(cls, tile_id: int, tilesets: list[TiledTileset]) -> FlippedTile:
+    def of(
+        cls, tile_id: int, tilesets: list[TiledTileset], is_hexagon: bool = False
+    ) -> FlippedTile:
         number = tile_id & ID_BITS
         owners = [tileset for tileset in tilesets if tileset.first_id <= number]
         if not owners:
@@ -195,6 +222,9 @@ class FlippedTile:
         owner = max(owners, key=lambda tileset: tileset.first_id)
         x, y = (-1 if tile_id & bit else 1 for bit in (TileLayer.FLIP_X, TileLayer.FLIP_Y))
         tile = owner.tile(number - owner.first_id)
+        if is_hexagon:  # two bits mean a sixth and a third of a turn
+            sixths = bool(tile_id & TileLayer.FLIP_DIAGONAL) + 2 * bool(tile_id & ID_BITS + 1)
+            return cls(tile, complex(x, y), unit(-sixths * math.pi / 3))
         if tile_id & TileLayer.FLIP_DIAGONAL:
             # The diagonal flip is a mirror in x and a quarter turn, which swaps the other two.
             return cls(tile, complex(-y, x), 1j)

@@ -23,9 +23,9 @@ from ..fields import lanes
 from ..graphics.looks import Look, Parallax, Text, shown_rows
 from ..graphics.sprites import Sprite, size_of
 from ..hierarchy import Parent
-from ..input.state import take
+from ..input.state import screen_half, take
 from ..timing.timers import Callback
-from .interaction import box_at, screen_half
+from .interaction import box_at
 from .layout import Layouts, ancestors, anchor_of, letters
 from .menus import covers
 from .widgets import notify, with_one_more

@@ -12,9 +12,8 @@ from ...ecs.processor import TickingProcessor
 from ...ecs.resources import InternalResource, find_resource, registry_of
 from ...ecs.scope import add_once, first_in_play
 from ...ecs.vector import Vec2
-from ..graphics.camera import half_extent
 from ..input.controls import CONTROLS, PAD_CONTROLS, TYPING_KEYS
-from ..input.state import InputFrame, frame_of, input_between_steps, seeing, take
+from ..input.state import InputFrame, frame_of, input_between_steps, screen_half, seeing, take
 from .layout import Box, Layouts, origin_of
 from .menus import BACK, CHOOSE, REPEAT_AFTER, REPEAT_EVERY, active_menu_entity, covers
 from .widgets import (
@@ -70,12 +69,6 @@ def start(world: World) -> None:
     Focus.of(world)
     add_once(world, UpdateWidgets)
     add_once(world, LayOutPanels)
-
-
-def screen_half(world: World) -> Vec2:
-    """From the middle to the top right corner, as the window was in this step."""
-    aspect = frame_of(world.input).aspect
-    return half_extent(world.camera, Vec2(aspect, 1) if aspect else world.camera.screen)
 
 
 def middle_of(world: World, box: Box) -> Vec2:

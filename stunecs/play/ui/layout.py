@@ -17,6 +17,7 @@ from ...ecs.vector import Vec2
 from ...rigid.shapes import pieces_of
 from ..graphics.looks import Hidden, Look, Text
 from ..graphics.sprites import Sprite, size_of
+from ..graphics.viewports import screen_anchor
 from ..hierarchy import Parent, children_of
 from .widgets import Bar, Button, KeyBinding, Panel, Slider, Style, TextField, Toggle, Widget
 
@@ -120,8 +121,9 @@ class Layouts(Resource):
                 loose.append(_measure(world, entity, _LOOSE_STYLE, 0))
             elif not (above and world.has(above[0], Panel)):
                 tree = _measure(world, entity, DEFAULT_STYLE, 0)
-                anchor = None if above else anchor_of(world, entity)
-                trees.append(_settled(tree, anchor or Vec2(), entity))
+                is_anchored = not above and world.has(entity, OnScreen)
+                side = world.get(entity, OnScreen).anchor if is_anchored else "center"
+                trees.append(_settled(tree, ANCHORS[side], entity))
         if loose:
             column = _panel(0, Panel(keys=False), _LOOSE_STYLE, loose)
             trees.insert(0, _settled(column, ANCHORS["right"], 0))
@@ -165,7 +167,7 @@ def ancestors(world: World, entity: int) -> list[int]:
 def anchor_of(world: World, entity: int) -> Vec2 | None:
     """Where on the screen its position counts from, or None if it is in the world."""
     eldest = [entity, *ancestors(world, entity)][-1]
-    return ANCHORS[world.get(eldest, OnScreen).anchor] if world.has(eldest, OnScreen) else None
+    return screen_anchor(world, eldest) if world.has(eldest, OnScreen) else None
 
 
 def origin_of(world: World, root: int, half: Vec2) -> Vec2:

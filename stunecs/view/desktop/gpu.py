@@ -6,7 +6,9 @@ It uses only what OpenGL 3.3 core and WebGL 2 share.
 from __future__ import annotations
 
 import ctypes
+from dataclasses import replace
 from typing import Any
+from weakref import ref
 
 import numpy as np
 from pyglet import gl
@@ -18,7 +20,27 @@ from ..canvas import Canvas, Viewport
 from ..instances import QUAD, SHAPE, Batch, Page
 from .display import DisplayError
 
-_UNIFORMS = (b"half_size", b"unit", b"opaque")
+_UNIFORMS = (b"half_size", b"unit")
+_SOURCES = {
+    "shapes": (shaders.SHAPE_VERTEX, shaders.SHAPE_FRAGMENT),
+    "textured": (
+        shaders.TEXTURED + shaders.SHAPE_VERTEX,
+        shaders.TEXTURED + shaders.SHAPE_FRAGMENT,
+    ),
+    "crisp": (shaders.QUAD_VERTEX, shaders.CRISP_FRAGMENT),
+    "smooth": (shaders.QUAD_VERTEX, shaders.SMOOTH_FRAGMENT),
+    "darkening": (shaders.QUAD_VERTEX, shaders.OVER_WHITE + shaders.SMOOTH_FRAGMENT),
+    "lights": (shaders.LIGHT_VERTEX, shaders.LIGHT_FRAGMENT),
+    "cover": (shaders.COVER_VERTEX, shaders.COVER_FRAGMENT),
+}
+_BLENDS = {
+    "normal": (gl.GL_FUNC_ADD, gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA),
+    "add": (gl.GL_FUNC_ADD, gl.GL_ONE, gl.GL_ONE),
+    "multiply": (gl.GL_FUNC_ADD, gl.GL_DST_COLOR, gl.GL_ONE_MINUS_SRC_ALPHA),
+    "screen": (gl.GL_FUNC_ADD, gl.GL_ONE, gl.GL_ONE_MINUS_SRC_COLOR),
+    "darken": (gl.GL_MIN, gl.GL_ONE, gl.GL_ONE),
+    "lighten": (gl.GL_MAX, gl.GL_ONE, gl.GL_ONE),
+}
 _IDLE_FRAMES = 600
 """A texture that has gone unused for this long is freed."""
 _CHUNK = 15 * shaders.ROW
@@ -63,12 +85,11 @@ class _Program:
             gl.glUniform1i(gl.glGetUniformLocation(self.name, sampler), unit)
         self._places = [gl.glGetUniformLocation(self.name, name) for name in _UNIFORMS]
 
-    def use(self, view: Viewport, *, glow: bool) -> None:
-        half_size, unit, opaque = self._places
+    def use(self, view: Viewport) -> None:
+        half_size, unit = self._places
         gl.glUseProgram(self.name)
         gl.glUniform2f(half_size, view.size[0] / 2, view.size[1] / 2)
         gl.glUniform1f(unit, view.unit)
-        gl.glUniform1f(opaque, not glow)
 
 
 class _Instances:
@@ -149,47 +170,103 @@ class _Texture:
                 gl.glTexParameteri(target, name, gl.GL_CLAMP_TO_EDGE)
             data = page.pixels.ctypes.data
             gl.glTexImage2D(target, 0, gl.GL_RGBA8, width, height, 0, *layout, data)
-        elif news := page.written[self._written :]:
+        elif count := page.writes - self._written:
+            news = [*page.written][-count:] if count <= len(page.written) else [(0, height)]
             top, bottom = min(rows[0] for rows in news), max(rows[1] for rows in news)
             data = page.pixels[top:].ctypes.data
             gl.glTexSubImage2D(target, 0, 0, top, width, bottom - top, *layout, data)
-        self._shape, self._written = page.pixels.shape, len(page.written)
+        self._shape, self._written = page.pixels.shape, page.writes
+
+
+class _LightMap:
+    """A texture to add lights up in, at half the resolution, since they have no fine detail."""
+
+    def __init__(self) -> None:
+        self.texture, self._name = _Texture(), _create(gl.glGenFramebuffers)
+        self._page = Page(1, 1)
+
+    def bind(self, size: tuple[int, int]) -> None:
+        width, height = ((side + 1) // 2 for side in size)
+        if self._page.pixels.shape[:2] != (height, width):
+            self._page = Page(width, height)
+        self.texture.bind(self._page)
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, self._name)
+        place = gl.GL_FRAMEBUFFER, gl.GL_COLOR_ATTACHMENT0, gl.GL_TEXTURE_2D
+        gl.glFramebufferTexture2D(*place, self.texture.name, 0)
+        gl.glViewport(0, 0, width, height)
+
+    def close(self) -> None:
+        gl.glDeleteFramebuffers(1, self._name)
+        gl.glDeleteTextures(1, self.texture.name)
 
 
 class Gpu:
     """The GL objects of one context, which must be current for every call."""
 
     def __init__(self, prelude: str = shaders.DESKTOP) -> None:
-        self._instances = _Instances()
-        self._programs = self._shapes, self._crisp, self._smooth = (
-            _Program(prelude, shaders.SHAPE_VERTEX, shaders.SHAPE_FRAGMENT),
-            _Program(prelude, shaders.QUAD_VERTEX, shaders.CRISP_FRAGMENT),
-            _Program(prelude, shaders.QUAD_VERTEX, shaders.SMOOTH_FRAGMENT),
-        )
-        self._textures: dict[Page, _Texture] = {}
+        self._instances, self._prelude = _Instances(), prelude
+        self._programs: dict[str, _Program] = {}
+        self._textures: dict[ref[Page], _Texture] = {}
+        self._light_maps: dict[tuple[int, int], _LightMap] = {}
         self._frame = 0
         self._software = "llvmpipe" in gl.gl_info.get_renderer()
 
     def draw(self, canvas: Canvas) -> None:
         """Clear the framebuffer, and draw everything on the canvas."""
         self._frame += 1
-        self._clear(canvas)
         gl.glEnable(gl.GL_BLEND)
-        gl.glBlendFunc(gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA)
         self._instances.bind()
-        for batch in canvas.runs():
-            program = self._shapes
-            if batch.page is not None:
-                program = self._smooth if batch.filtered else self._crisp
-                self._bind(batch.page)
-            program.use(canvas.view, glow=batch.glow)
-            for start in range(0, len(batch.poses), _CHUNK):
-                self._draw_chunk(batch[start : start + _CHUNK])
+        gl.glViewport(0, 0, *canvas.view.size)
+        if 2 * canvas.view.half != canvas.view.size:
+            _clear((0, 0, 0))
+        for part in (canvas, *canvas.insets):
+            _enter(part)
+            _clear(part.background)
+            for batch in part.runs(hud=False):
+                self._draw_lights(batch, part) if batch.ambient else self._draw(batch, part.view)
+        _enter(canvas)
+        for batch in canvas.runs(hud=True):
+            self._draw(batch, canvas.view)
         gl.glBindVertexArray(0)
         gl.glUseProgram(0)
+        gl.glBlendEquation(gl.GL_FUNC_ADD)
         gl.glDisable(gl.GL_BLEND)
         gl.glDisable(gl.GL_SCISSOR_TEST)
         self._free_textures(self._frame - _IDLE_FRAMES)
+
+    def _use(self, name: str, view: Viewport, blend: str) -> None:
+        if name not in self._programs:
+            self._programs[name] = _Program(self._prelude, *_SOURCES[name])
+        self._programs[name].use(view)
+        equation, source, target = _BLENDS[blend]
+        gl.glBlendEquation(equation)
+        gl.glBlendFuncSeparate(source, target, gl.GL_ZERO, gl.GL_ONE)
+
+    def _draw(self, batch: Batch, view: Viewport, program: str | None = None) -> None:
+        if batch.page is not None:
+            self._bind(batch.page)
+        if batch.styles.dtype == SHAPE:
+            program = "textured" if batch.page else "shapes"
+        program = program or ("smooth" if batch.filtered else "crisp")
+        self._use("darkening" if batch.blend == "darken" else program, view, batch.blend)
+        for start in range(0, len(batch.poses), _CHUNK):
+            self._draw_chunk(batch[start : start + _CHUNK])
+
+    def _draw_lights(self, batch: Batch, canvas: Canvas) -> None:
+        """Add them to the ambient light, and multiply what has been drawn by the sum."""
+        gl.glGetIntegerv(gl.GL_FRAMEBUFFER_BINDING, outer := gl.GLint())
+        gl.glDisable(gl.GL_SCISSOR_TEST)
+        if (size := canvas.view.size) not in self._light_maps:
+            self._light_maps[size] = _LightMap()
+        (light_map := self._light_maps[size]).bind(size)
+        light_map.texture.last_used = self._frame
+        _clear(batch.ambient)
+        self._draw(replace(batch, blend="add"), canvas.view, "lights")
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, outer.value)
+        _enter(canvas)
+        gl.glBindTexture(gl.GL_TEXTURE_2D, light_map.texture.name)
+        self._use("cover", canvas.view, "multiply")
+        self._instances.draw(0, 1)
 
     def read(self, size: tuple[int, int]) -> Array:
         """The framebuffer as (height, width, 3) bytes, top row first."""
@@ -200,7 +277,7 @@ class Gpu:
 
     def close(self) -> None:
         self._instances.close()
-        for program in self._programs:
+        for program in self._programs.values():
             gl.glDeleteProgram(program.name)
         self._free_textures(self._frame + 1)
 
@@ -210,26 +287,30 @@ class Gpu:
         for first in range(0, count, step):
             self._instances.draw(first, min(step, count - first))
 
-    def _clear(self, canvas: Canvas) -> None:
-        (width, height), half = canvas.view.size, canvas.view.half
-        gl.glViewport(0, 0, width, height)
-        bar_x, bar_y = round(width / 2 - half.x), round(height / 2 - half.y)
-        if bar_x or bar_y:
-            gl.glClearColor(0, 0, 0, 1)
-            gl.glClear(gl.GL_COLOR_BUFFER_BIT)
-            gl.glEnable(gl.GL_SCISSOR_TEST)
-            gl.glScissor(bar_x, bar_y, width - 2 * bar_x, height - 2 * bar_y)
-        red, green, blue, _ = (channel / 255 for channel in canvas.background)
-        gl.glClearColor(red, green, blue, 1)
-        gl.glClear(gl.GL_COLOR_BUFFER_BIT)
-
     def _bind(self, page: Page) -> None:
-        if page not in self._textures:
-            self._textures[page] = _Texture()
-        self._textures[page].last_used = self._frame
-        self._textures[page].bind(page)
+        if (texture := self._textures.get(ref(page))) is None:
+            texture = self._textures[ref(page)] = _Texture()
+        texture.last_used = self._frame
+        texture.bind(page)
 
     def _free_textures(self, unused_since: int) -> None:
         for page, texture in list(self._textures.items()):
-            if texture.last_used < unused_since:
+            if page() is None or texture.last_used < unused_since:
                 gl.glDeleteTextures(1, self._textures.pop(page).name)
+        for size, light_map in list(self._light_maps.items()):
+            if light_map.texture.last_used < max(unused_since, self._frame):
+                self._light_maps.pop(size).close()
+
+
+def _enter(canvas: Canvas) -> None:
+    """Draw in its part of the framebuffer alone."""
+    (left, bottom), (width, height), half = canvas.corner, canvas.view.size, canvas.view.half
+    bar_x, bar_y = round(width / 2 - half.x), round(height / 2 - half.y)
+    gl.glViewport(left, bottom, width, height)
+    gl.glEnable(gl.GL_SCISSOR_TEST)
+    gl.glScissor(left + bar_x, bottom + bar_y, width - 2 * bar_x, height - 2 * bar_y)
+
+
+def _clear(color: Any) -> None:
+    gl.glClearColor(color[0] / 255, color[1] / 255, color[2] / 255, 1)
+    gl.glClear(gl.GL_COLOR_BUFFER_BIT)

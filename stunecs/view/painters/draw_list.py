@@ -61,27 +61,27 @@ def _joined(arrays: list[Array]) -> Array:
 
 
 class DrawList:
-    """The groups of one painter: for the world and for the HUD, one for each page."""
+    """The groups of one painter: one for the world and one for the HUD."""
 
     def __init__(
         self,
         world: World,
-        style: Callable[[Array], Iterator[tuple[int, Instances]]],
+        style: Callable[[Array], Instances | None],
         *kinds: type,
         writes: tuple[type, ...],
     ) -> None:
-        """`style(rows)` gives (page, instances) for those of the rows that it draws.
+        """`style(rows)` gives the instances of those of the rows that it draws.
 
         A row is styled again when it gains or loses one of `kinds`, or has one of `writes` written.
         """
         self._world, self._style = world, style
         self._changed = table_of(world).watch(Position, *kinds, writes=writes)
-        self._groups: dict[tuple[bool, int], Group] = {}
+        self._groups: dict[bool, Group] = {}
         self._planes: Array = np.empty(0, np.int8)
         self._staged = -1
 
-    def __iter__(self) -> Iterator[tuple[Placement, int, Instances]]:
-        """Each group's placement, page and instances, up to date."""
+    def __iter__(self) -> Iterator[tuple[Placement, Instances]]:
+        """Each group's placement and instances, up to date."""
         visibility = visibility_of(self._world)
         if visibility.version != self._staged:
             planes = visibility.shown.view(np.int8) << visibility.hud.view(np.int8)
@@ -95,20 +95,20 @@ class DrawList:
         if self._changed:
             self._restyle(self._changed.peek())
             self._changed.clear()  # only now, so that a refusal is made again
-        for (hud, page), group in sorted(self._groups.items()):
+        for hud, group in sorted(self._groups.items()):
             group.placement = group.placement or Placement(self._world, group.instances["row"], hud)
-            yield group.placement, page, group.instances
+            yield group.placement, group.instances
 
     def _restyle(self, rows: Array) -> None:
         table, fresh = table_of(self._world), {}
         placed = rows[table.store(Position).present[rows]]
         for hud in (False, True):
-            if len(chosen := placed[self._planes[placed] == 1 + hud]):
-                for page, instances in self._style(chosen):
-                    # Complex numbers sort by their real part, and then by their imaginary part.
-                    key = instances["key"] = instances["z"] + 1j * table.entities[instances["row"]]
-                    order = np.argsort(key, kind="stable")
-                    fresh[hud, page] = {name: one.take(order) for name, one in instances.items()}
+            chosen = placed[self._planes[placed] == 1 + hud]
+            if len(chosen) and (instances := self._style(chosen)):
+                # Complex numbers sort by their real part, and then by their imaginary part.
+                key = instances["key"] = instances["z"] + 1j * table.entities[instances["row"]]
+                order = np.argsort(key, kind="stable")
+                fresh[hud] = {name: one.take(order) for name, one in instances.items()}
         stale = np.zeros(table.capacity, bool)
         stale[rows] = True
         for name, group in list(self._groups.items()):

@@ -51,5 +51,5 @@ def paint_particles(world: World, canvas: Canvas) -> None:
     styles["fill"] = colors[:, 0] * (1 - spent) + colors[:, 1] * spent + 0.5
     for glow in (False, True):
         chosen = records["glow"] == glow
-        batch = Batch(poses, styles, records["z"], glow=glow)
+        batch = Batch(poses, styles, records["z"], blend="add" if glow else "normal")
         canvas.add(batch if chosen.all() else batch[chosen])

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...ecs.fields import Array
 from ...ecs.vector import Vec2
-from ...play.recording import SIDES, Graph
+from ...play.recording import PALETTE, SIDES, Graph, Histogram
 from ...world import World
 from ..canvas import Canvas, Pen
 
@@ -34,12 +34,21 @@ def paint_graphs(world: World, canvas: Canvas) -> None:
         for index, graph in enumerate(sharing if axis else sharing[::-1]):
             strip[:, int(not axis)] = cuts[index : index + 2]
             low, high = Vec2(*strip[0] + _GAP / 2), Vec2(*strip[1] - _GAP / 2)
-            _paint_graph(graph, canvas, low, high)
+            _paint_graph(world, graph, canvas, low, high)
 
 
-def _paint_graph(graph: Graph, canvas: Canvas, low: Vec2, high: Vec2) -> None:
+def _paint_graph(world: World, graph: Graph, canvas: Canvas, low: Vec2, high: Vec2) -> None:
     pen, samples = canvas.screen(z=-1), graph._table()
-    time, curves = samples[:, 0], samples[:, 1:]
+    time, curves = samples[:, graph.across], np.delete(samples, [0, graph.across], axis=1)
+    start, span, unit = max(time[0], time[-1] - graph.seconds), graph.seconds, " s"
+    if isinstance(graph, Histogram):
+        start, span, unit, bars = graph.edges[0], np.ptp(graph.edges), "", curves.mean(axis=0)
+        time = np.linspace(start, start + span, 120)
+        theory = np.broadcast_to(graph.curve(world, time) if graph.curve else np.nan, 120)
+        curves = np.concatenate([[0], bars, theory])
+    elif graph.against is not None:
+        start, last = _extent(time)
+        span, unit = last - start, ""
     pen.boxes(low, high, _PANEL, _GRID, 1, rounding=6)
     top = _paint_heading(graph, canvas, pen, Vec2(low.x + 10, high.y - 13), high.x - 10) - 14
 
@@ -49,10 +58,9 @@ def _paint_graph(graph: Graph, canvas: Canvas, low: Vec2, high: Vec2) -> None:
     corner, end = low + (margin + 14, 22), Vec2(high.x - 14, top)
     if end.x <= corner.x or end.y <= corner.y:
         return
-    start = max(time[0], time[-1] - graph.seconds)
 
     def x_of(moment: Any) -> Any:
-        return corner.x + (moment - start) / graph.seconds * (end.x - corner.x)
+        return corner.x + (moment - start) / span * (end.x - corner.x)
 
     def y_of(value: Any) -> Any:
         return corner.y + (value - bottom_value) / (top_value - bottom_value) * (end.y - corner.y)
@@ -62,13 +70,20 @@ def _paint_graph(graph: Graph, canvas: Canvas, low: Vec2, high: Vec2) -> None:
         y = float(y_of(value))
         grid.append((corner.x, y, end.x, y))
         pen.label(text, (corner.x - 6, y), _INK, _TEXT, "right")
-    for moment, text in ticks(start, start + graph.seconds, (end.x - corner.x) / 75):
+    for moment, text in ticks(start, start + span, (end.x - corner.x) / 75):
         x = float(x_of(moment))
         grid.append((x, corner.y, x, end.y))
-        pen.label(f"{text} s", (x, corner.y - 11), _INK, _TEXT)
+        pen.label(text + unit, (x, corner.y - 11), _INK, _TEXT)
     lines = np.reshape(grid, (-1, 4))
     pen.lines(lines[:, :2], lines[:, 2:], _GRID, 1)
 
+    if isinstance(graph, Histogram):
+        edges, floor = x_of(graph.edges), np.full(len(bars), y_of(0))
+        corners = np.column_stack([edges[:-1] + 0.5, floor, edges[1:] - 0.5, y_of(bars)])
+        pen.boxes(corners[bars > 0, :2], corners[bars > 0, 2:], PALETTE[0])
+        return pen.path(np.column_stack([x_of(time), y_of(theory)]), PALETTE[1], 2.5)
+    if graph.against is not None:
+        pen.label(graph.against, (end.x - 4, corner.y + 10), _INK, _TEXT, "right")
     shown = time >= start
     with np.errstate(all="ignore"):  # the pen leaves out what is not finite
         for index, (curve, color) in enumerate(zip(curves[shown].T, graph.colors, strict=True)):

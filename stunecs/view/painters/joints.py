@@ -194,7 +194,7 @@ def paint_joints(world: World, canvas: Canvas) -> None:
     if (springs := kinds == Link.SPRING).any():
         draw_springs(behind, *anchors[:, springs])
 
-    radius, welded = _PIN / world.camera.zoom, kinds == Link.WELD
+    radius, welded = _PIN * in_front.unit, kinds == Link.WELD
     if (reeved := kinds == Link.PULLEY).any():
         over = links.pulleys.take(shown, axis=1)[:, reeved]
         behind.lines(anchors[:, reeved], over, _HEMP, 1.5)

@@ -19,12 +19,21 @@ from ...play.graphics.sprites import Sprite
 from ...play.graphics.tiles import TileLayer
 from ...rigid.collider import Collider
 from ...rigid.decomposition import edges
-from ...rigid.shapes import Circle, Compound, Fixture, Shape, members_of
+from ...rigid.shapes import (
+    Circle,
+    Compound,
+    Fixture,
+    Shape,
+    boundary_of,
+    members_of,
+    table_of_pieces,
+)
 from ...world import World
 from ..canvas import Canvas
-from ..instances import SHAPE, Batch, Form, faded
+from ..instances import SHAPE, Batch, Form, faded, strokes
+from ..textures import spot_of
 from .draw_list import DrawList, Instances
-from .visibility import Numbers, color_numbers, in_view, visibility_of
+from .visibility import Numbers, add_in_order, color_numbers, in_view, visibility_of
 
 Part = tuple[float, ...]
 """An instance's geometry, then its form."""
@@ -43,7 +52,9 @@ def parts_of(shape: Shape) -> Array:
     """(n, 7) parts. They are kept on the shape, which is immutable, so they go when it goes."""
     kept = vars(shape)
     if "_drawn_parts" not in kept:
-        kept["_drawn_parts"] = np.array(list(_parts(shape)), np.float32)
+        table = table_of_pieces(shape)
+        listed = [*_parts(shape)] if table is None else _parts_of_table(table, boundary_of(shape))
+        kept["_drawn_parts"] = np.array(listed, np.float32)
     parts: Array = kept["_drawn_parts"]
     return parts
 
@@ -60,6 +71,9 @@ def _parts(shape: Shape) -> Iterator[Part]:
         for member in members_of(shape):
             yield from _parts(member)
         return
+    if table_of_pieces(shape) is not None:
+        yield from parts_of(shape).tolist()
+        return
     for piece in shape._outline:
         points, radius = piece.points, piece.radius
         if len(points) == 1:
@@ -75,6 +89,13 @@ def _parts(shape: Shape) -> Iterator[Part]:
             clockwise = sum((a - points[0]).cross(b - points[0]) for a, b in edges(points)) < 0
             for start, end in edges(points[::-1] if clockwise else points):
                 yield _bar(start, end, 0.0, 0.0, Form.EDGE)
+
+
+def _parts_of_table(corners: Array, boundary: Array) -> Array:
+    triangles = corners[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 6)
+    geometry = np.vstack([triangles, strokes(boundary[:, :2], boundary[:, 2:])])
+    forms = np.repeat([Form.TRIANGLE, Form.EDGE], [len(triangles), len(boundary)])
+    return np.column_stack([geometry, forms])
 
 
 def _bar(start: Vec2, end: Vec2, half_width: float, radius: float, form: Form) -> Part:
@@ -117,16 +138,20 @@ class ShapePainter(Resource):
         )
         self._own = Numbers(table, Look, "shape", _summary, np.float32)
         self._solid = Numbers(table, Collider, "shape", _summary, np.float32)
+        self._pages = Numbers(
+            table, Look, "texture", lambda one: spot_of(one, True)[0] if one else 0, int
+        )
         self._fills = color_numbers(table, Look, "color")
         self._outlines = color_numbers(table, Look, "outline")
 
     def paint(self, canvas: Canvas) -> None:
         view = canvas.view
-        for placement, _, group in self._draw_list:
+        for placement, group in self._draw_list:
             poses = placement.poses(view, group["scale"])
             np.multiply(group["scale"], view.unit, out=poses[:, 3], where=group["dot"])
-            batch = Batch(poses, group["style"], group["z"])
-            canvas.add(batch[in_view(poses, group["reach"], view)], hud=placement.hud)
+            seen = in_view(poses, group["reach"], view)
+            batch, rows = Batch(poses, group["style"], group["z"])[seen], group["row"][seen]
+            add_in_order(self._world, canvas, batch, rows, group["kind"][seen], placement.hud)
 
     def rows_in_world(self) -> Array:
         """The rows that have a shape or sprite, other than on the HUD or in the distance."""
@@ -146,10 +171,10 @@ class ShapePainter(Resource):
         drawn: Array = (has(Look) | bare) & has(Position)
         return drawn
 
-    def _style(self, rows: Array) -> Iterator[tuple[int, Instances]]:
+    def _style(self, rows: Array) -> Instances | None:
         table, rows = table_of(self._world), rows[self._drawn()[rows]]
         if not len(rows):
-            return
+            return None
         parts, rows, dots = self._parts(rows, self._own)
         styled = table.store(Look).present[rows]
 
@@ -166,7 +191,7 @@ class ShapePainter(Resource):
         # The radius line shows how a body turns; a look of one's own has none.
         plain = (parts[:, 6] == Form.WHEEL) & (styled | (kinds == _IMMOVABLE) | (kinds == _SENSOR))
         styles["form"] = np.where(plain, Form.SOLID, parts[:, 6])
-        styles["width"] = field("outline_width")
+        styles["width"], styles["repeat"] = field("outline_width"), field("texture_size")
         for name, own, default in (
             ("fill", self._fills, default_fills),
             ("stroke", self._outlines, default_fills | np.array([0, 0, 0, 255], np.uint8)),
@@ -175,7 +200,7 @@ class ShapePainter(Resource):
             styles[name] = faded(colors, field("opacity"))
         scale = field("scale") * np.where(dots, field("dot"), 1.0)
         instances = {"row": rows, "z": field("z"), "style": styles, "scale": scale, "dot": dots}
-        yield 0, instances | {"reach": reach_of(parts)}
+        return instances | {"reach": reach_of(parts), "kind": 8 * self._pages.by_row().take(rows)}
 
     def _parts(self, rows: Array, first_choice: Numbers) -> tuple[Array, Array, Array]:
         """All parts of these rows' shapes; for each, its row, and whether it is a dot."""

@@ -1,47 +1,56 @@
-"""Sprites, and the tiles in view, as one batch for each page of the atlas."""
+"""Sprites, as a batch for each run of them that shares a page."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from ...dynamics.components import Position
 from ...ecs.fields import Array
 from ...ecs.resources import Resource, table_of
-from ...play.assets import stamp
 from ...play.fields import lanes
-from ...play.graphics.colors import rgba
 from ...play.graphics.looks import Parallax
-from ...play.graphics.sprites import Sheet, Sprite, no_such_frame
-from ...play.graphics.tiles import ID_BITS, TileLayer, Tileset
+from ...play.graphics.sprites import BLENDS, Sheet, Sprite, layout_of, no_such_frame, picture_of
 from ...world import World
 from ..canvas import Canvas, Viewport
-from ..instances import QUAD, SHRUNKEN, Atlas, Batch, faded
+from ..instances import QUAD, SHRUNKEN, Batch, faded
+from ..textures import spot_of
 from .draw_list import DrawList, Instances
-from .visibility import Numbers, Placement, by_plane, color_numbers, in_view, visibility_of
+from .visibility import (
+    Numbers,
+    add_in_order,
+    color_numbers,
+    in_view,
+)
 
-IMAGES = Atlas()
-"""Every image drawn so far, by any world."""
-
+_WAYS = ("repeat", 1), ("repeat_y", 2)
 SHEET = np.dtype(
     [(name, int) for name in ("page", "left", "top", "width", "height", "gap", "columns", "count")]
 )
-_MAX_REPEATS = 1000
+_MAX_REPEATS = 1000, 300
 
 
 def sheet_record(sheet: Sheet | None) -> tuple[int, ...]:
     """Where a sheet's frames are in the atlas, as a `SHEET`."""
     if sheet is None:
         return (0,) * len(SHEET.descr)
-    columns, rows = sheet._grid
-    page, left, top = IMAGES.spot(
-        (sheet._path, stamp(sheet._path), sheet.transparent), sheet._pixels
-    )
-    corner = left + sheet.margin, top + sheet.margin
-    return page, *corner, sheet.width, sheet.height, sheet.spacing, columns, columns * rows
+    (page, x, y), (left, top, *rest) = spot_of(sheet), layout_of(sheet)
+    return page, x + left, y + top, *rest
+
+
+def unpack(records: Array, sheets: Any, frames: Array) -> None:
+    """Give each record of a packed sheet the box of its own frame, as if that were the only one."""
+    for index in np.flatnonzero(records["columns"] == 0).tolist():
+        (_, x, y), boxes = spot_of(sheets[index]), picture_of(sheets[index]).boxes
+        left, top, width, height = boxes[frames[index]].tolist()
+        records[["left", "top", "width", "height", "columns"]][index] = (
+            x + left,
+            y + top,
+            width,
+            height,
+            1,
+        )
+        frames[index] = 0
 
 
 def frame_texels(sheets: Array, frames: Array, flip_x: Array, flip_y: Array) -> Array:
@@ -64,28 +73,29 @@ class SpritePainter(Resource):
         self._draw_list = DrawList(world, self._style, writes=(Sprite, Parallax))
         self._sheets = Numbers(table, Sprite, "image", sheet_record, SHEET)
         self._tints = color_numbers(table, Sprite, "tint")
+        self._flashes = color_numbers(table, Sprite, "flash")
+        self._blends = Numbers(
+            table, Sprite, "blend", lambda name: BLENDS.index(name or "normal"), int
+        )
 
     def paint(self, canvas: Canvas) -> None:
         view = canvas.view
-        for placement, page, group in self._draw_list:
+        for placement, group in self._draw_list:
             poses = placement.poses(view, group["scale"])
-            batch = Batch(poses, group["style"], group["z"], IMAGES.pages[page])
-            batch.filtered = (view.unit if placement.hud else view.scale) < group[
-                "crisp from"
-            ].max()
+            batch = Batch(poses, group["style"], group["z"])
+            zoom = view.unit if placement.hud else view.scale
+            batch.filtered = zoom < group["crisp from"].max()
+            seen = in_view(poses, group["reach"], view)
             if group["repeated"].any():
-                batch = _repeat_sideways(batch, group["repeated"], group["reach"], view)
+                batch, seen = _repeated(batch, group["repeated"], seen, view)
             else:
-                batch = batch[in_view(poses, group["reach"], view)]
-            canvas.add(batch, hud=placement.hud)
+                batch = batch[seen]
+            rows, kinds = group["row"][seen], group["kind"][seen]
+            add_in_order(self._world, canvas, batch, rows, kinds, placement.hud)
 
-    def _style(self, rows: Array) -> Iterator[tuple[int, Instances]]:
-        rows = rows[table_of(self._world).store(Sprite).present[rows]]
-        pages = self._sheets.by_row()["page"][rows]
-        for page in np.unique(pages).tolist():
-            yield page, self._instances(rows[pages == page])
-
-    def _instances(self, rows: Array) -> Instances:
+    def _style(self, rows: Array) -> Instances | None:
+        if not len(rows := rows[table_of(self._world).store(Sprite).present[rows]]):
+            return None
         table = table_of(self._world)
 
         def field(name: str, lane: int = 0) -> Any:
@@ -95,6 +105,7 @@ class SpritePainter(Resource):
         for row in rows[frames >= sheets["count"]][:1]:
             sprite = table.store(Sprite).objects[row]
             raise no_such_frame(int(table.entities[row]), sprite.image, sprite.frame)
+        unpack(sheets, field("image"), frames)
         aspect, width, height = sheets["width"] / sheets["height"], field("width"), field("height")
         height = np.where(height > 0, height, np.where(width > 0, width / aspect, 1.0))
         half_x, half_y = np.where(width > 0, width, height * aspect) / 2, height / 2
@@ -103,9 +114,12 @@ class SpritePainter(Resource):
 
         quads = np.zeros(len(rows), QUAD)
         quads["corners"] = np.column_stack([x - half_x, y + half_y, x + half_x, y - half_y])
+        quads["corners"] *= np.column_stack([field("stretch"), field("stretch", 1)] * 2)
+        red, green, blue, flash = self._flashes.by_row().take(rows, axis=0).T.astype(np.uint32)
+        mixed = (red >> 3) << 19 | (green >> 2) << 13 | (blue >> 3) << 8 | flash << 24
         quads["texels"] = frame_texels(sheets, frames, flip_x, flip_y)
         quads["tint"] = faded(self._tints.by_row().take(rows, axis=0), field("opacity"))
-        quads["flags"][:, 0] = field("smooth")
+        quads["flags"] = (mixed | field("smooth")).astype("<u4").view(np.uint8).reshape(-1, 4)
         density = np.maximum(sheets["width"] / half_x, sheets["height"] / half_y) / 2
         density /= np.where(field("scale") > 0, field("scale"), np.inf)
         return {
@@ -113,102 +127,36 @@ class SpritePainter(Resource):
             "z": field("z"),
             "style": quads,
             "scale": field("scale"),
-            "reach": (abs(x) + half_x + abs(y) + half_y).astype(np.float32),
-            "repeated": lanes(table, Parallax, "repeat")[0, rows],
+            "reach": 2 * np.abs(quads["corners"]).max(axis=1),
+            "kind": 8 * sheets["page"] + self._blends.by_row().take(rows),
+            "repeated": sum(lanes(table, Parallax, name)[0, rows] * bit for name, bit in _WAYS),
             # The fewest pixels per unit at which it needs no filtering.
-            "crisp from": np.where(field("smooth"), np.inf, density / SHRUNKEN),
+            "crisp from": np.where(field("smooth") | (flash > 0), np.inf, density / SHRUNKEN),
         }
 
 
-def _repeat_sideways(batch: Batch, repeated: Array, reach: Array, view: Viewport) -> Batch:
-    """The batch with enough copies of each repeated sprite to span the view."""
-    wanted = repeated.copy()
-    wanted[in_view(batch.poses, reach, view)] = True
-    batch, repeated = batch[np.flatnonzero(wanted)], repeated[wanted]
-    corners, poses = batch.styles["corners"], batch.poses
-    width = corners[:, 2] - corners[:, 0]
-    pitch = np.maximum(width * poses[:, 3], 2 * view.half.x / _MAX_REPEATS)
-    left = poses[:, 0] + corners[:, 0] * poses[:, 3]
-    poses[:, 0] -= np.ceil((left + view.half.x) / pitch) * pitch * repeated
-    counts = np.where(repeated, 2 * view.half.x // pitch + 2, 1).astype(int)
-    owners = np.repeat(np.arange(len(counts)), counts)
-    number = np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
-    copies = batch[owners]
-    # Shifting corners, not poses, gives neighbours the very same side.
-    for side, step in ((0, 0), (2, 1)):
-        copies.styles["corners"][:, side] = corners[owners, 0] + (number + step) * width[owners]
-    return copies
+def _repeated(batch: Batch, ways: Array, seen: Any, view: Viewport) -> tuple[Batch, Array]:
+    """With enough copies of each repeated sprite to span the view, and what each is a copy of."""
+    wanted = (ways > 0) & np.isfinite(batch.poses[:, 0])
+    wanted[seen] = True
+    sources = np.flatnonzero(wanted)
+    batch = batch[sources]
+    for axis, (low, high) in enumerate(((0, 2), (3, 1))):
+        corners, poses, half = batch.styles["corners"], batch.poses, view.half[axis]
+        repeats, size = ways[sources] >> axis & 1, corners[:, high] - corners[:, low]
+        pitch = np.maximum(size * poses[:, 3], 2 * half / _MAX_REPEATS[axis])
+        edge = poses[:, axis] + corners[:, low] * poses[:, 3]
+        poses[:, axis] -= np.ceil((edge + half) / pitch) * pitch * repeats
+        counts = np.where(repeats, 2 * half // pitch + 2, 1).astype(int)
+        owners = np.repeat(np.arange(len(counts)), counts)
+        number = np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
+        batch, sources = batch[owners], sources[owners]
+        # Shifting corners, not poses, gives neighbours the very same side.
+        for side, step in ((low, 0), (high, 1)):
+            batch.styles["corners"][:, side] = corners[owners, low] + (number + step) * size[owners]
+    return batch, sources
 
 
 def paint_sprites(world: World, canvas: Canvas) -> None:
     if Sprite in table_of(world).stores:
         SpritePainter.of(world).paint(canvas)
-
-
-def paint_tiles(world: World, canvas: Canvas) -> None:
-    table = table_of(world)
-    if TileLayer not in table.stores:
-        return
-    visibility_of(world)
-    for hud, rows in by_plane(world, table.select(TileLayer, Position)):
-        for row, pose in zip(rows, Placement(world, rows, hud).poses(canvas.view), strict=True):
-            layer = world.get(int(table.entities[row]), TileLayer)
-            for batch in _batches(layer, pose, canvas.view, world.time):
-                canvas.add(batch, hud=hud)
-
-
-def _batches(layer: TileLayer, pose: Array, view: Viewport, time: float) -> list[Batch]:
-    window = _cells_in_view(layer, pose, view)
-    rows, columns = np.nonzero(layer.tiles[window] & ID_BITS)
-    if not len(rows):
-        return []
-    rows, columns = rows + window[0].start, columns + window[1].start
-    (sets, frames), ids = layer._resolve(rows, columns), layer.tiles[rows, columns]
-    for number, tileset in enumerate(layer.tilesets):
-        if tileset.animations:
-            frames[sets == number] = _frames_now(tileset, time)[frames[sets == number]]
-    sheets = np.array([sheet_record(tileset.sheet) for tileset in layer.tilesets], SHEET)[sets]  # type: ignore[arg-type]
-    across, up, shift_x, shift_y = np.array([(*t.size, *t.offset) for t in layer.tilesets])[sets].T
-
-    flip_x, flip_y, diagonal = (
-        ids & bit != 0 for bit in (layer.FLIP_X, layer.FLIP_Y, layer.FLIP_DIAGONAL)
-    )
-    width, height = layer.cell
-    across, up = np.where(diagonal, (up * height / width, across * width / height), (across, up))
-    left, bottom = columns + shift_x, shift_y - rows - 1
-    quads = np.zeros(len(rows), QUAD)
-    quads["corners"] = np.column_stack([left, bottom + up, left + across, bottom]) * (
-        2 * layer.cell
-    )
-    # After a diagonal flip, the picture's x runs down the screen.
-    flip_x, flip_y = np.where(diagonal, (flip_y, flip_x), (flip_x, flip_y))
-    quads["texels"] = frame_texels(sheets, frames, flip_x, flip_y)
-    quads["tint"] = faded(np.array(rgba("TileLayer.tint", layer.tint)), layer.opacity)
-    quads["flags"][:, 1] = diagonal
-    poses = np.broadcast_to(pose, (len(rows), 4))
-    pages = np.unique(sheets["page"]).tolist()
-    return [Batch(poses, quads, layer.z, IMAGES.pages[p])[sheets["page"] == p] for p in pages]
-
-
-def _cells_in_view(layer: TileLayer, pose: Array, view: Viewport) -> tuple[slice, slice]:
-    x, y, angle, scale = pose.tolist()
-    if not math.isfinite(x + y) or not scale:
-        return slice(0, 0), slice(0, 0)
-    corners = [complex(i * view.half.x - x, j * view.half.y - y) for i in (-1, 1) for j in (-1, 1)]
-    local = np.array(corners) * np.exp(-1j * angle) / scale
-    # A tile larger than its cell can be seen from this many cells away.
-    spill = max((max(t.size) + max(map(abs, t.offset)) for t in layer.tilesets), default=1)
-    spill *= max(layer.cell) / min(layer.cell)
-
-    def span(cells: Array) -> slice:
-        return slice(max(int(cells.min() - spill), 0), max(int(cells.max() + spill) + 1, 0))
-
-    return span(-local.imag / layer.cell[1]), span(local.real / layer.cell[0])
-
-
-def _frames_now(tileset: Tileset, time: float) -> Array:
-    shown = np.arange(len(tileset.sheet))
-    for tile, steps in tileset.animations:
-        ends = np.cumsum([seconds for _, seconds in steps])
-        shown[tile] = steps[np.searchsorted(ends, (time + 1e-9) % ends[-1], side="right")][0]
-    return shown

@@ -12,6 +12,7 @@ from ...ecs.fields import Array
 from ...ecs.resources import Resource, table_of
 from ...ecs.vector import Vec2
 from ...play.fields import lanes
+from ...play.graphics import viewports
 from ...play.graphics.looks import Text
 from ...world import World
 from ..canvas import Canvas, Viewport
@@ -26,7 +27,7 @@ _BACKDROP = 9
 
 def paint_text(world: World, canvas: Canvas) -> None:
     table = table_of(world)
-    if Text not in table.stores:
+    if Text not in table.stores or not table.store(Text).count:
         return
     visibility, texts = visibility_of(world), table.store(Text).objects
     rows = table.select(Text)
@@ -34,12 +35,17 @@ def paint_text(world: World, canvas: Canvas) -> None:
     for hud, chosen in by_plane(world, rows[placed]):
         for row, pixel, pixels in Labels.of(world).in_view(chosen, hud, canvas.view):
             _paint_placed(texts[row], Vec2(*pixel), pixels, hud, canvas)
-    stacks: dict[str, list[Text]] = {}
-    for row in rows[~placed & visibility.shown[rows]]:
+    stacks: dict[tuple[int, str], list[Text]] = {}
+    rows = rows[~placed & visibility.shown[rows]]
+    owners = visibility.owners(rows)
+    for row, owner in zip(rows, np.zeros_like(rows) if owners is None else owners, strict=True):
         if texts[row].text and texts[row].size:
-            stacks.setdefault(texts[row].anchor or "top-left", []).append(texts[row])
-    for anchor, stack in stacks.items():
-        _paint_stack(stack, ANCHORS[anchor], canvas)
+            stacks.setdefault((int(owner), texts[row].anchor or "top-left"), []).append(texts[row])
+    for (owner, anchor), stack in stacks.items():
+        area = Vec2(), canvas.view.half
+        if world.has(owner, viewports.Viewport):
+            area = viewports.area_of(world.get(owner, viewports.Viewport), canvas.view.half)
+        _paint_stack(stack, ANCHORS[anchor], canvas, *area)
 
 
 class Labels(Resource):
@@ -97,8 +103,8 @@ def _paint_placed(text: Text, pixel: Vec2, pixels: float, hud: bool, canvas: Can
     pen.block(layout, stretch, pixel, side, text.color, text.backdrop, text.opacity)
 
 
-def _paint_stack(stack: list[Text], side: Vec2, canvas: Canvas) -> None:
-    half, unit = canvas.view.half, canvas.view.unit
+def _paint_stack(stack: list[Text], side: Vec2, canvas: Canvas, middle: Vec2, half: Vec2) -> None:
+    unit = canvas.view.unit
     blocks = [set_text(canvas, text, text.size * unit, side) for text in stack]
     pads = [_BACKDROP * unit * (text.backdrop is not None) for text in stack]
     heights = [
@@ -109,5 +115,5 @@ def _paint_stack(stack: list[Text], side: Vec2, canvas: Canvas) -> None:
     for text, block, pad, height in zip(stack, blocks, pads, heights, strict=True):
         pixel = Vec2(side.x * (half.x - _MARGIN * unit - pad), top - pad) + text.offset * unit
         pen = canvas.screen(z=text.z)
-        pen.block(*block, pixel, Vec2(side.x, 1), text.color, text.backdrop, text.opacity)
+        pen.block(*block, middle + pixel, Vec2(side.x, 1), text.color, text.backdrop, text.opacity)
         top -= height + _GAP * unit

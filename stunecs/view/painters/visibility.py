@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,10 +14,14 @@ from ...ecs.fields import Array
 from ...ecs.resources import Resource, table_of
 from ...ecs.table import Table, as_slice
 from ...play.fields import lanes
-from ...play.graphics.looks import Hidden, Parallax, shown_rows
+from ...play.graphics.looks import Hidden, Parallax, SortByY, shown_rows
+from ...play.graphics.sprites import BLENDS
+from ...play.graphics.viewports import InViewport, screen_anchor
 from ...play.hierarchy import Parent, drawn_pose, generations
 from ...world import World
-from ..canvas import Viewport
+from ..canvas import Canvas, Viewport
+from ..instances import Batch
+from ..textures import PAGES
 
 
 class Numbers:
@@ -57,7 +62,9 @@ class Visibility(Resource):
 
     def __init__(self, world: World) -> None:
         self._world, self._table = world, table_of(world)
-        self._changed = self._table.watch(Position, Hidden, writes=(OnScreen, Parallax, Parent))
+        self._changed = self._table.watch(
+            Position, Hidden, SortByY, writes=(OnScreen, Parallax, Parent, InViewport)
+        )
         self._anchors = Numbers(
             self._table, OnScreen, "anchor", lambda name: ANCHORS[name or "center"], float
         )
@@ -85,7 +92,30 @@ class Visibility(Resource):
 
     def anchors(self, rows: Array) -> Array:
         """(2, n): where on the screen these rows of the HUD count from."""
-        return self._anchors.by_row()[self._eldest(rows)].T
+        eldest, table = self._eldest(rows), self._table
+        anchors = self._anchors.by_row()[eldest]
+        for place in np.flatnonzero(table.store(InViewport).present[eldest]).tolist():
+            anchors[place] = screen_anchor(self._world, int(table.entities[eldest[place]]))
+        return anchors.T
+
+    def owners(self, rows: Array) -> Array | None:
+        """The only viewport that shows each of these rows, or 0. None if none has such."""
+        if not self._table.store(InViewport).count:
+            return None
+        owners = lanes(self._table, InViewport, "entity")[0]
+        found: Array = np.where(owners[rows], owners[rows], owners[self._eldest(rows)])
+        return found
+
+    def depths(self, rows: Array, z: Array, view: Viewport) -> Array | None:
+        """`z` for those that are sorted by y, raised by under a half. None if there are none."""
+        if not self._table.store(SortByY).count:
+            return None
+        is_sorted = self._table.store(SortByY).present
+        leaders = np.where(is_sorted[rows], rows, self._eldest(rows))
+        y = drawn_pose(self._world, leaders, view.alpha)[1] - view.centre.y
+        y = (y + lanes(self._table, SortByY, "offset")[0, leaders]) * view.scale / view.size[1]
+        depths: Array = z + is_sorted[leaders] * (0.25 - np.arctan(y) / 7)
+        return depths
 
     def scroll(self, rows: Array) -> Array:
         """(2, n): these rows' shares of the camera's motion."""
@@ -115,6 +145,7 @@ class Placement:
         """Look up the anchors and the parallax again."""
         visibility, rows = Visibility.of(self._world), self._listed
         self._anchor = visibility.anchors(rows) if self.hud else None
+        self._owners = visibility.owners(rows)
         self._distant = np.flatnonzero(visibility.distant[self._rows])
         self._scroll = visibility.scroll(rows[self._distant])
 
@@ -122,6 +153,10 @@ class Placement:
         """(n, 4) poses for a batch. Far places lose no precision, since the camera goes first."""
         pose = drawn_pose(self._world, self._rows, view.alpha)
         place, zoom = pose[:2], view.unit if self.hud else view.scale
+        if self._owners is not None and self.hud:
+            self.refresh_anchors()  # a viewport's frame may have moved
+        elif self._owners is not None:
+            place[:, (self._owners != 0) & (self._owners != view.owner)] = np.nan
         if self._anchor is not None:
             place += self._anchor * np.array(view.half / zoom)[:, None]
         else:
@@ -145,6 +180,22 @@ def by_plane(world: World, rows: Array) -> Iterator[tuple[bool, Array]]:
         chosen = rows[visibility.hud[rows] == hud]
         if len(chosen):
             yield hud, chosen
+
+
+def add_in_order(
+    world: World, canvas: Canvas, batch: Batch, rows: Array, kinds: Array, hud: bool
+) -> None:
+    """Sort it by y, and add each run of one kind: a page's number times 8, plus a blend's."""
+    if not len(rows):
+        return
+    if (depths := Visibility.of(world).depths(rows, np.asarray(batch.z), canvas.view)) is not None:
+        order, batch.z = np.argsort(depths, kind="stable"), depths
+        batch, kinds = batch[order], kinds[order]
+    cuts = [0, *(np.flatnonzero(kinds[1:] != kinds[:-1]) + 1).tolist(), len(kinds)]
+    for start, stop in pairwise(cuts):
+        run, (page, blend) = batch[start:stop], divmod(int(kinds[start]), 8)
+        run.page, run.blend = PAGES.get(page), BLENDS[blend]
+        canvas.add(run, hud=hud)
 
 
 def in_view(poses: Array, reach: Array, view: Viewport) -> slice | Array:

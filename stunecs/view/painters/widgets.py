@@ -37,7 +37,7 @@ def paint_widgets(world: World, canvas: Canvas) -> None:
         return
     view = canvas.view
     visibility_of(world)
-    for tree in Layouts.of(world).trees():
+    for tree in () if view.owner else Layouts.of(world).trees():
         origin = origin_of(world, tree.root, view.half / view.unit)
         if tree.root and anchor_of(world, tree.root) is None:  # between steps, as its body is
             row = np.array([table_of(world).row_of[tree.root]])

@@ -1,5 +1,7 @@
 """What release 0.2.0 added to format 1, with no field at its default. Files name this code."""
 
+import numpy as np
+
 import stunecs as s
 
 BLADE = s.Fixture(
@@ -57,6 +59,15 @@ def add_interface(world, body):
     world.spawn(script.say("i", "j", seconds=2), s.NavGrid((0, 0, 9, 9), 0.5, radius=0.2, mask=3))
     world.tween(None, s.Camera, 1, delay=2, zoom=9)
     world.add_processor(s.FlowField(body, 2, rate=3, requires=(s.Text,)))
+    picture = np.arange(12, dtype=np.uint8).reshape(2, 2, 3)
+    view = world.spawn(s.Viewport((0, 0, 0.5, 1), follow=body, bounds=(0, 0, 9, 9), lit=False))
+    cut = s.Polygon([(0, 0), (9, 0), (0, 9)], holes=[[(1, 1), (2, 1), (1, 2)]])
+    world.spawn(s.Look(cut, texture=picture), s.InViewport(view), s.SortByY(1), s.Light(3, "red"))
+    world.spawn(s.Look(cut.minus(s.Box(1, 1))), s.Sprite(picture, blend="add"), s.Axes(2))
+    world.spawn(s.TileLayer([[1]], [s.Tileset(picture)], lattice=s.Lattice("isometric")))
+    world.spawn(
+        s.FieldMap(s.Drag(linear=1), [s.Charge(1)]), s.Arrows(1, 2), s.Parallax(repeat_y=True)
+    )
     world.scenes.push(heard, fade=9)
 
 

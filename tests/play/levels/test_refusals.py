@@ -34,7 +34,7 @@ def test_a_broken_image_is_named(world, maps):
 @pytest.mark.parametrize(
     ("layer", "more", "message"),
     [
-        ({}, {"orientation": "isometric"}, "orientation 'isometric'; did you mean 'orthogonal'"),
+        ({}, {"orientation": "isomertic"}, "orientation 'isomertic'; did you mean 'isometric'"),
         ({}, {"tilewidth": 0}, "tilewidth must be a whole number from 1 up"),
         ({}, {"tilesets": []}, r"layer 'floor', tile \(1, 0\): no tileset has tile 1"),
         ({"data": [0, 9]}, {}, "layer 'floor'.*tiles 0 to 3, not 8"),

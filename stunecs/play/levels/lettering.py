@@ -1,0 +1,69 @@
+"""Tiled's text objects: as `Text`, or as a picture where that cannot show their style."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...dynamics.screen import ANCHORS
+from ..graphics.looks import Text, as_text
+from ..graphics.sprites import Sprite
+from .documents import Node
+from .figures import stretched, vec
+from .layers import Layer
+
+_DETAIL = 4  # pixels of a picture to one of the map
+_MOST_PIXELS = 2048
+
+
+def text_looks(
+    words: Node, layer: Layer, middle: complex, size: complex, turn: complex
+) -> Callable[[], list[object]]:
+    row = words.choice("valign", ("top", "center", "bottom"), "top")
+    column = words.choice("halign", ("left", "center", "right", "justify"), "left")
+    anchor = f"{row}-{column}".replace("justify", "left").replace("center", "").strip("-")
+    side = complex(*ANCHORS[anchor or "center"])
+    color, height = words.color("color") or "#000000", words.number("pixelsize", 16) * layer.scale
+    is_plain = turn == 1 and not any(map(words.flag, ("italic", "underline", "strikeout")))
+    style: dict[str, Any] = {"opacity": layer.opacity, "z": layer.z}
+
+    def looks() -> list[object]:
+        if is_plain or not (size.real and size.imag and height):
+            font, width = "bold" if words.flag("bold") else "sans", size.real * words.flag("wrap")
+            text = Text(words.text("text"), anchor or "center", color=color, font=font, **style)
+            text.height, text.width = height, width
+            return layer.shown(middle + stretched(side, size) / 2, text)
+        scale = min(_DETAIL / layer.scale, _MOST_PIXELS / max(size.real, size.imag, height))
+        picture = _drawn(words, size * scale, max(height * scale, 1), side, color)
+        return layer.shown(middle, Sprite(picture, *vec(size), smooth=True, **style))
+
+    return looks
+
+
+def _drawn(words: Node, size: complex, height: float, side: complex, color: str) -> Any:
+    from PIL import Image, ImageDraw, ImageFont
+
+    font, lines = ImageFont.load_default(height), []
+    for paragraph in as_text("a text", words.text("text")).split("\n"):
+        first, *others = paragraph.split(" ") if words.flag("wrap") else [paragraph]
+        lines.append(first)
+        for word in others:
+            fits = font.getlength(longer := f"{lines[-1]} {word}") <= size.real
+            lines[-1:] = [longer] if fits else [lines[-1], word]
+    mask = Image.new("L", (int(size.real) + 1, int(size.imag) + 1))
+    top, slant = (
+        (1 - side.imag) / 2 * (size.imag - 1.2 * height * len(lines)),
+        0.2 * words.flag("italic"),
+    )
+    for number, line in enumerate(lines):
+        if not -1.2 * height < (y := top + 1.2 * height * number) < size.imag:
+            continue
+        pen = ImageDraw.Draw(strip := Image.new("L", (mask.width, int(1.2 * height) + 1)))
+        left = (1 + side.real) / 2 * (size.real - (length := font.getlength(line)))
+        pen.text((left, 0), line, 255, font, stroke_width=height / 40 * words.flag("bold"))
+        for style, level in (("underline", 1.05 * height), ("strikeout", 0.7 * height)):
+            if words.flag(style):
+                pen.rectangle((left, level, left + length, level + height / 16), 255)
+        shear = 1, slant, -slant * height, 0, 1, 0
+        mask.paste(strip.transform(strip.size, Image.Transform.AFFINE, shear), (0, int(y)))
+    picture = Image.new("RGBA", mask.size, f"{color[:7]}00")
+    picture.paste(color, mask=mask)
+    return picture

@@ -1,0 +1,187 @@
+"""Arrows, axes and maps of fields."""
+
+from __future__ import annotations
+
+import math
+import warnings
+from copy import copy
+from typing import Any
+
+import numpy as np
+
+from ...dynamics import Bodies, Mass, Position
+from ...dynamics.components import VELOCITY
+from ...dynamics.force_accumulation import gives
+from ...dynamics.motion import ACCELERATION, INVERSE, Motion
+from ...ecs.fields import Array
+from ...ecs.resources import Resource, registry_of, table_of
+from ...ecs.vector import Vec2
+from ...play.fields import lanes
+from ...play.graphics.diagrams import Arrows, Axes, FieldMap
+from ...play.graphics.looks import Hidden
+from ...play.hierarchy import drawn_pose
+from ...play.recording import PALETTE
+from ...world import World
+from ..canvas import Canvas, Viewport
+from ..instances import QUAD, Batch, Page
+from .graphs import ticks
+from .visibility import visibility_of
+
+_ARROW_Z = 60.0
+_SAMPLE, _ARROW_EVERY = 12.0, 3  # screen units from one probe to the next, and probes to an arrow
+_LOW, _HIGH = np.array([40, 70, 200]), np.array([240, 130, 60])
+
+
+def paint_arrows(world: World, canvas: Canvas) -> None:
+    table, motion = table_of(world), Motion.of(world)
+    if Arrows not in table.stores or not len(rows := table.select(Arrows, Position)):
+        return
+    rows = rows[visibility_of(world).shown[rows]]
+    tails = (drawn_pose(world, rows, canvas.view.alpha)[:2] + motion.arms(rows)).T
+    speed_scale, force_scale = (
+        lanes(table, Arrows, n)[0, rows, None] for n in ("velocity", "forces")
+    )
+    vectors = {"velocity": table[VELOCITY][:2, rows].T * speed_scale}
+    if force_scale.any():
+        vectors |= {name: one * force_scale for name, one in _forces(world, rows).items()}
+    pen, key, line = canvas.world(_ARROW_Z), canvas.screen("left"), 0
+    for number, (name, vector) in enumerate(vectors.items()):
+        if vector.any():
+            pen.arrows(tails, vector, color := PALETTE[number % len(PALETTE)])
+            if lanes(table, Arrows, "legend")[0, rows].any():
+                key.arrows((16, y := -70 - 20 * line), (26, 0), color)
+                key.label(name, (50, y), color, 13, "left")
+                line += 1
+
+
+def _forces(world: World, rows: Array) -> dict[str, Array]:
+    """By source. What no processor accounts for is the doing of contacts, joints and pushes."""
+    table, log = table_of(world), Motion.of(world).last_log
+    inverse = table[INVERSE][0, rows, None]
+    counts = (inverse > 0) & (table.entities[rows, None] <= log.newest_entity)
+    forces = {
+        name: force * counts for name, force in log.forces_by_row(rows, table.capacity).items()
+    }
+    rest = table[ACCELERATION][:2, rows].T * counts / np.where(counts, inverse, 1) - sum(
+        forces.values()
+    )
+    size = sum((abs(force).sum(axis=1, keepdims=True) for force in forces.values()), 0.0)
+    return forces | {"contacts" if log.solver else "applied": rest * (abs(rest) > 1e-6 * size)}
+
+
+def paint_axes(world: World, canvas: Canvas) -> None:
+    if Axes not in table_of(world).stores:
+        return
+    view = canvas.view
+    for _, (axes, origin) in world.query(Axes, Position, without=Hidden):
+        pen, color = canvas.world(axes.z), axes.color
+        low, high = (view.centre + view.half * (way / view.scale) - origin for way in (-1, 1))
+        margin = Vec2(44, 22) * pen.unit
+        at = Vec2(*np.clip(0, low + margin, np.maximum(high - margin / 2, low + margin)))
+        for axis, way in enumerate((Vec2(1, 0), Vec2(0, 1))):
+            count = (high - low)[axis] / (80 * pen.unit)
+            marks = ticks(low[axis], high[axis], count)
+            if axes.spacing > 20 * pen.unit:
+                whole = range(
+                    math.ceil(low[axis] / axes.spacing), math.floor(high[axis] / axes.spacing) + 1
+                )
+                marks = [(n * axes.spacing, f"{n * axes.spacing:.9g}") for n in whole]
+            ends = np.array([[low, high]] * len(marks)).reshape(-1, 2, 2)
+            ends[:, :, axis] = np.array([value for value, _ in marks])[:, None]
+            shades = np.array([(*color[:3], 35 if value else 200) for value, _ in marks], np.uint8)
+            ends += tuple(origin)
+            pen.lines(ends[:, 0], ends[:, 1], shades.reshape(-1, 4), 1)
+            for value, text in (mark for mark in marks if mark[0] or not axis):
+                place = origin + at + way * (value - at[axis]) + (-4 * pen.unit, -3 * pen.unit)
+                pen.label(text, place, color, 11, "top-right")
+
+
+class FieldPainter(Resource):
+    """Keeps each map until it is out of date."""
+
+    scope = "derived"
+
+    def __init__(self, world: World) -> None:
+        self._maps: dict[tuple[int, int], tuple[Any, Any]] = {}
+
+    def paint(self, world: World, canvas: Canvas) -> None:
+        view, shown = canvas.view, world.query(FieldMap, without=Hidden)
+        self._maps = {key: one for key, one in self._maps.items() if key[0] in dict(shown)}
+        for entity, (field,) in shown:
+            step = _SAMPLE * view.unit / view.scale
+            corner = Vec2(*np.floor((view.centre - view.half / view.scale) / (step * _ARROW_EVERY)))
+            key = (
+                corner,
+                step,
+                view.size,
+                world.time // field.seconds,
+                repr((field, vars(field.force))),
+            )
+            if self._maps.get((entity, view.owner), [None])[0] != key:
+                self._maps[entity, view.owner] = (
+                    key,
+                    _survey(world, field, corner * _ARROW_EVERY, step, view),
+                )
+            points, forces, page = self._maps[entity, view.owner][1]
+            if page:
+                quad, pose = np.zeros(1, QUAD), np.array([[0, 0, 0, view.scale]], np.float32)
+                (left, bottom), (right, top) = points[[0, -1], [0, -1]] - np.array(view.centre)
+                quad["corners"] = np.array([left, bottom, right, top]) + step / 2 * np.array(
+                    [-1, -1, 1, 1]
+                )
+                quad["texels"], quad["flags"] = (0, 0, *points.shape[1::-1]), (1, 0, 0, 0)
+                quad["tint"] = 255, 255, 255, 255 * field.opacity
+                canvas.add(Batch(pose, quad, field.z, page, filtered=True))
+            if field.arrows:
+                some = np.s_[::_ARROW_EVERY, ::_ARROW_EVERY]
+                size = np.hypot(*forces[some].T).T[..., None]
+                # Lengths go by rank, since a field may span many powers of ten.
+                ways = (
+                    forces[some] / np.where(size > 0, size, 1) * step * (1.2 + 1.3 * _ranks(size))
+                )
+                ink = (232, 236, 244, 255 * field.opacity)
+                canvas.world(field.z + 0.5).arrows(points[some] - ways / 2, ways, ink, 1.4)
+
+
+def _ranks(values: Array) -> Array:
+    """From 0 to 1, and alike for equal values."""
+    order = np.sort(values, axis=None)
+    return (order.searchsorted(values) + order.searchsorted(values, "right")) / (2 * values.size)
+
+
+def _survey(world: World, field: FieldMap, corner: Vec2, step: float, view: Viewport) -> Any:
+    """In a fork, so that the probes change nothing."""
+    columns, rows = (int(side / view.scale / step) + _ARROW_EVERY + 2 for side in view.size)
+    points = (np.indices((columns, rows)).T + corner) * step
+    if field.force not in world.processors:
+        return points, np.zeros_like(points), None
+    forces = [one for one in world.processors if type(one) is type(field.force)]
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"), world.fork() as fork:
+        force = [one for one in fork.processors if type(one) is type(field.force)][
+            forces.index(field.force)
+        ]
+        parts = {type(part): copy(part) for part in (Mass(1e-30), *field.probe)}
+        probes = fork.spawn_many(Position.many(points.reshape(-1, 2)), *parts.values())
+        table = table_of(fork)
+        seats = np.array([table.row_of[entity] for entity in probes])
+        bodies = Bodies(table, seats, (), fork.time, fork.dt)
+        given: Any = force.force(bodies) if gives(force, "force") and field.arrows else 0.0
+        pushes = np.broadcast_to(getattr(given, "force", given), (len(probes), 2)).reshape(
+            points.shape
+        )
+        has_potential = gives(force, "potential") and field.potential
+        depths = (
+            np.broadcast_to(force.potential(bodies), (len(probes), 1)) if has_potential else None
+        )
+    if depths is None:
+        return points, np.nan_to_num(pushes), None
+    share = _ranks(np.nan_to_num(depths).reshape(rows, columns, 1))
+    colors = (_LOW + (_HIGH - _LOW) * share) * (0.8 + 0.2 * np.cos(share * 10 * math.tau))
+    page = Page(columns, rows)
+    page.write(np.dstack([colors, np.full_like(share, 255)]).astype(np.uint8), 0, 0)
+    return points, np.nan_to_num(pushes), page
+
+
+def paint_fields(world: World, canvas: Canvas) -> None:
+    if FieldMap in table_of(world).stores:
+        registry_of(world).context.within(FieldPainter.of(world).paint, world, canvas)
