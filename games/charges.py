@@ -9,6 +9,7 @@ from stunecs import (
     Confined,
     ElectricField,
     Emitter,
+    FieldMap,
     IgnoreGravity,
     Look,
     MagneticField,
@@ -100,7 +101,8 @@ def launch(world: World, x: float, sign: int, mass: float, color: str, role: Bea
 
 def set_out(world: World) -> None:
     field, tesla = Setting.of(world).volts_per_metre, Setting.of(world).tesla
-    world.add_processor(Confined(ElectricField((0, field)), (-10, -4, 0, 4)))
+    world.add_processor(plates := Confined(ElectricField((0, field)), (-10, -3, 0, 3)))
+    world.spawn(FieldMap(plates, [Charge(COULOMBS)], potential=False, seconds=60, opacity=0.2))
     world.add_processor(Confined(MagneticField(tesla), (1, -4, 9, 4)))
     world.add_processor(observe, Stage.LATE)
     launch(world, GUN, +1, 1, PINK, Beam())
@@ -112,7 +114,7 @@ def set_out(world: World) -> None:
     for y, color in ((-3, PINK), (3, BLUE)):
         world.spawn(Position(-5, y), Look(Box(8, 0.12), color, opacity=0.7))
     world.spawn(Position(SCREEN + 0.2, 0), Look(Box(0.08, 5.6), FAINT))
-    label(world, (-7.2, 2.5), f"E = {field:g} V/m, upward")
+    label(world, (-5, 3.5), f"E = {field:g} V/m, upward")
     world.spawn(
         Position(5, 0.5), Look(Box(7, 6.4), "#1d2433", outline=FAINT, outline_width=1, z=-5)
     )

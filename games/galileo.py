@@ -3,6 +3,7 @@
 import math
 
 from stunecs import (
+    Arrows,
     Box,
     Capsule,
     Circle,
@@ -83,7 +84,7 @@ def set_out(world: World) -> None:
     light, heavy = Position(-1, HEIGHT), Position(6, HEIGHT)
     for position, kilograms, radius, color in ((light, 1, 0.6, BLUE), (heavy, most, 1.8, PINK)):
         look = Look(Circle(radius, offset=(0, radius)), color)
-        world.spawn(position, Mass(kilograms), look, Trail(seconds=2))
+        world.spawn(position, Mass(kilograms), look, Trail(seconds=2), Arrows(0.3, legend=False))
         label(world, position + (0, 5.5), f"{kilograms} kg", color)
     world.add_processor(observe, Stage.LATE)
 

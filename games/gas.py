@@ -12,7 +12,6 @@ from stunecs import (
     ForceProcessor,
     Look,
     Mass,
-    Pen,
     Position,
     Resource,
     Slider,
@@ -24,13 +23,12 @@ from stunecs import (
     normalized,
 )
 
-from ._lab import BLUE, FAINT, GOLD, MUTED, add_controls, conclude, report, set_up
+from ._lab import BLUE, FAINT, GOLD, add_controls, conclude, report, set_up
 
 # An atom's mass and width, the depth of its well and Boltzmann's constant are all 1.
 ROWS, SIDE, SPEED, REACH = 28, 64.0, 2.0, 2.5
 COOLEST, HOTTEST = 0.1, 3.5
 BINS, FASTEST = 30, 6.0
-CHART, UNITS = np.array([72.0, 6.0]), np.array([48 / FASTEST, 52.0])
 
 
 class LennardJones(ForceProcessor):
@@ -52,30 +50,17 @@ class LennardJones(ForceProcessor):
         return 1 / (distance * distance * distance) ** 2
 
 
-class Speeds(Resource):
-    """The share of the atoms at each speed, averaged over the last moments."""
-
-    def __init__(self, world: World) -> None:
-        self.shares, self.temperature = np.zeros(BINS), SPEED**2 / 2
-
-    def draw(self, pen: Pen) -> None:
-        edges, fine = np.linspace(0, FASTEST, BINS + 1), np.linspace(0, FASTEST, 200)
-
-        def at(speed: np.ndarray | float, share: np.ndarray | float) -> Any:
-            return CHART + UNITS * np.stack(np.broadcast_arrays(speed, np.minimum(share, 1)), -1)
-
-        pen.boxes(at(edges[:-1] + 0.015, 0), at(edges[1:] - 0.015, self.shares), BLUE)
-        pen.at_depth(1).path(at(fine, maxwell(fine, self.temperature)), GOLD, 2.5)
-        pen.lines(at(0, 0), at(FASTEST, 0), FAINT)
-        for speed in range(int(FASTEST) + 1):
-            pen.label(str(speed), at(speed, -0.04), MUTED, 13)
-        pen.label("speed", at(FASTEST / 2, -0.09), MUTED, 13)
-        pen.label("the atoms", at(FASTEST, 0.7), BLUE, 15, "right")
-        pen.label("Maxwell-Boltzmann", at(FASTEST, 0.63), GOLD, 15, "right")
+class Gas(Resource):
+    temperature = SPEED**2 / 2
 
 
-def maxwell(speed: np.ndarray, temperature: float) -> Any:
+def speeds(world: World) -> Any:
+    return world.arrays(Mass, Velocity).speed
+
+
+def maxwell(world: World, speed: np.ndarray) -> Any:
     """In two dimensions."""
+    temperature = Gas.of(world).temperature
     return speed / temperature * np.exp(-(speed**2) / (2 * temperature))
 
 
@@ -85,13 +70,11 @@ def heat(world: World, temperature: float) -> None:
 
 
 def observe(world: World, dt: float) -> None:
-    speeds, seen = world.arrays(Mass, Velocity).speed, Speeds.of(world)
-    shares = np.histogram(speeds, BINS, (0, FASTEST), density=True)[0]
-    seen.shares += (shares - seen.shares) * 1.5 * dt
-    seen.temperature = float(np.square(speeds).mean() / 2)
+    now, seen = speeds(world), Gas.of(world)
+    seen.temperature = float(np.square(now).mean() / 2)
     rows: dict[str, tuple[float, float | str]] = {
         "temperature": (seen.temperature, ""),
-        "mean speed": (float(speeds.mean()), math.sqrt(math.pi * seen.temperature / 2)),
+        "mean speed": (float(now.mean()), math.sqrt(math.pi * seen.temperature / 2)),
     }
     report(world, rows)
     if world.time > 10:
@@ -109,14 +92,18 @@ def build() -> World:
     )
     world.add(atoms[ROWS * (ROWS + 1) // 2], Look(Circle(0.5), GOLD, z=1), Trail(40, z=1))
     world.add_processor(LennardJones())
-    warmth = Speeds.of(world), "temperature"
+    warmth = Gas.of(world), "temperature"
     thermostat = Slider("Temperature", COOLEST, HOTTEST, of=warmth, on_change=heat)
-    add_controls(world, "top-right", thermostat, lift=-66)
+    add_controls(world, "top", thermostat, lift=-62, shift=24)
     world.add_processor(observe, Stage.LATE)
     world.time_scale = 2
 
-    set_up(world, "A gas", "784 Lennard-Jones atoms. Hold it cold, and it condenses.")
+    set_up(
+        world, "A gas", "784 Lennard-Jones atoms. Hold it cold, and it condenses.", "bottom-left"
+    )
     walls = Look(Box(SIDE + 1, SIDE + 1), "#1d2433", outline=FAINT, outline_width=1, z=-5)
     world.spawn(Position(SIDE / 2, SIDE / 2), walls)
-    world.camera.show(-6, -3, 126, 88)
+    world.camera.show(-20, -3, 112, 88)
+    title, bins = "speeds, and Maxwell-Boltzmann", np.linspace(0, FASTEST, BINS + 1)
+    world.histogram(title, speeds, bins, curve=maxwell, seconds=1.5, side="right")
     return world

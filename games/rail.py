@@ -6,6 +6,7 @@ from functools import cache
 from numpy.typing import ArrayLike
 
 from stunecs import (
+    Arrows,
     Bodies,
     Component,
     Look,
@@ -143,7 +144,7 @@ def set_out(world: World) -> None:
         "0.2 kg, 30°, 0.75 m across, 1.5 + 0.5 Ω; in slow motion",
         "bottom-left",
     )
-    world.add(rod, Look(color=GOLD, dot=11), Trail(seconds=1))
+    world.add(rod, Look(color=GOLD, dot=11), Trail(seconds=1), Arrows(0.07, 0.08, legend=False))
     top, foot = NORMAL * -0.024, NORMAL * -0.024 + DOWNHILL * RUN
     world.spawn(Look(Polygon([top, foot, (top.x, foot.y)]), "#232a3a", z=-6))
     ruler(world, top, DOWNHILL, (0, 0.25, 0.5, 0.75, RUN), tick=0.014)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from stunecs import (
     AngularVelocity,
+    Arrows,
     Attractor,
     Button,
     Circle,
@@ -106,6 +107,7 @@ def build() -> World:
         "bottom-left",
     )
     world.spawn(Look(Circle(2 * RADIUS), None, outline=FAINT, outline_width=1, z=-3))
+    world.add(probe, Arrows(RADIUS / 10_000, RADIUS / 4000, legend=False))
     world.camera.show(-4 * RADIUS, -2.6 * RADIUS, 7 * RADIUS, 4.3 * RADIUS)
     add_controls(
         world,

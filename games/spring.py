@@ -3,6 +3,7 @@
 import math
 
 from stunecs import (
+    Arrows,
     Box,
     Component,
     Look,
@@ -66,10 +67,12 @@ def observe(world: World, dt: float) -> None:
 
 
 def set_out(world: World) -> None:
-    position = Position(CENTRE, 0)
+    position, velocity = Position(CENTRE, 0), Velocity(SPEED, 0)
     block = Look(Box(32, 30), BLUE, outline="#cfe9ff")
     spring = SpringTo((WALL, 0), Setting.of(world).stiffness, length=CENTRE - WALL)
-    world.spawn(position, Velocity(SPEED, 0), Mass(MASS), spring, Swing(), block)
+    world.spawn(
+        position, velocity, Mass(MASS), spring, Swing(), block, Arrows(0.3, 0.1, legend=False)
+    )
     world.add_processor(observe, Stage.LATE)
 
     set_up(world, "Simple harmonic motion", "2 kg on a spring, through the centre at 200 m/s")
@@ -84,6 +87,8 @@ def set_out(world: World) -> None:
         "total": lambda world: world.energy().total / 1000,
     }
     world.graph("energy (kJ)", energies, seconds=2 * math.tau / rate(world))
+    state = {"x": lambda _: position.x - CENTRE, "v": lambda _: velocity.x}
+    world.graph("v (m/s) against x (m)", state, seconds=math.tau / rate(world), against="x")
 
 
 def build() -> World:

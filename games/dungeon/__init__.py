@@ -8,10 +8,14 @@ from stunecs import (
     Button,
     Component,
     Emitter,
+    InViewport,
+    Level,
+    Light,
     Look,
     NavGrid,
     OnScreen,
     Panel,
+    Parent,
     Polygon,
     Position,
     Rotation,
@@ -23,6 +27,7 @@ from stunecs import (
     Style,
     Text,
     Vec2,
+    Viewport,
     World,
 )
 
@@ -90,6 +95,7 @@ def explore(world: World) -> None:
     world.on_collision(Spark, begin=strike)
     world.camera.zoom = 44
     world.camera.follow(hero, smoothing=0.12)
+    add_minimap(world, level, hero)
 
     world.spawn_children(
         world.spawn(Panel(), OnScreen("top-left"), Style(size=12, backdrop="#10141fc0")),
@@ -100,6 +106,15 @@ def explore(world: World) -> None:
     world.spawn(Text(anchor="top", size=16, backdrop="#10141fc0", offset=(0, -2)), Tally())
     if player.stories:
         world.spawn(Script().wait(0.4).call(tell, words))
+
+
+def add_minimap(world: World, level: Level, hero: int) -> None:
+    *_, width, height = level.bounds
+    zoom, middle = min(175 / width, 120 / height), Vec2(width, height) / 2
+    view = world.spawn(Viewport((0.8, 0.02, 0.99, 0.24), position=middle, zoom=zoom, lit=False))
+    marks = [(entity, GOLD) for entity, _ in world.query(Brazier)]
+    for entity, color in (*marks, (hero, "white")):
+        world.spawn(Parent(entity), InViewport(view), Look(color=color, dot=3, z=9))
 
 
 def tell(world: World, words: str) -> None:
@@ -114,7 +129,8 @@ def kindle(world: World, brazier: int, volume: float) -> None:
     world.get(brazier, Brazier).lit = True
     flames = Emitter(70, life=0.6, speed=1.6, direction=1.571, spread=0.9, offset=(0, 0.15), z=2)
     flames.radius, flames.glow, flames.color, flames.end_color = 0.2, True, GOLD, "#ff401000"
-    world.add(brazier, flames, Sound("fire", volume=volume, loop=True))
+    glow = Light(9, "#ffb060", mask=WALLS, depth=1)
+    world.add(brazier, flames, glow, Sound("fire", volume=volume, loop=True))
 
 
 def goals(world: World) -> list[tuple[int, Position]]:
@@ -201,7 +217,7 @@ def leave(world: World) -> None:
 
 def build() -> World:
     world = World(gravity=(0, 0))
-    world.camera.background = "#14101c"
+    world.camera.background, world.camera.ambient = "#14101c", "#6a6690"
     for action, letter, way in zip(
         ("north", "west", "south", "east"), "wasd", ("up", "left", "down", "right"), strict=True
     ):

@@ -2,7 +2,20 @@
 
 from random import Random
 
-from stunecs import Circle, Collider, Component, Level, LevelObject, Sheet, Sprite, Tile, World
+from stunecs import (
+    Circle,
+    Collider,
+    Component,
+    Level,
+    LevelObject,
+    Light,
+    Look,
+    Position,
+    Sheet,
+    Sprite,
+    Tile,
+    World,
+)
 
 FIGURES = Sheet("figures", 12, 12)
 HERO, SLIME, BAT, OGRE, BRAZIER, STAIRS, FLAGSTONE, CRACKED, BRICKS, ROCK = range(10)
@@ -60,4 +73,8 @@ def add_floor(world: World, columns: int, rows: int) -> Level:
     level = Level.from_text("\n".join(map("".join, cells)))
     walls = {"#": Tile(FIGURES, ROCK, friction=0), "=": Tile(FIGURES, BRICKS, friction=0)}
     level.spawn(world, {**walls, "*": add_brazier, ">": add_stairs, "@": None})
+    for wall in level.objects("=")[3::9]:
+        flame = Look(Circle(0.13), "#ffd27a", outline="#c4551b", z=60)
+        world.spawn(Position(*wall.position - (0, 0.1)), flame)
+        world.spawn(Position(*wall.position - (0, 0.6)), Light(4.5, "#ff9040", mask=WALLS, depth=1))
     return level

@@ -7,6 +7,7 @@ from stunecs import (
     Contact,
     FixedRotation,
     Lifetime,
+    Light,
     Look,
     Mass,
     Position,
@@ -52,7 +53,8 @@ class Spark(Component):
 def add_hero(world: World, place: Vec2) -> int:
     shape = Collider(Circle(RADIUS), friction=0, layer=HEROES)
     figure = Sprite(FIGURES, 1.1, frame=HERO, z=1)
-    return world.spawn(Position(*place), Hero(), Mass(70), FixedRotation(), shape, figure)
+    lantern = Light(11, "#ffe9c0", mask=WALLS, depth=1)
+    return world.spawn(Position(*place), Hero(), Mass(70), FixedRotation(), shape, figure, lantern)
 
 
 def control(world: World, dt: float) -> None:

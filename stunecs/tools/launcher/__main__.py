@@ -19,6 +19,7 @@ _SCRIPTS = {
     "asteroids": [("", 1.5), ("space left", 3.35), ("space up", 0.3)],
     "billiards": [("space", 1.5), ("", 0.8)],
     "breakout": [("", 2.0), ("space", 0.1), ("", 0.9)],
+    "duel": [("space enter", 1.1), ("", 2.0)],
     "dungeon": [("enter", 0.1), ("", 1.5), ("enter", 0.1), ("", 0.2), ("right", 1.6)],
     "flock": [("", 8.0)],
     "galaxy": [("", 11.0)],
