@@ -7,7 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from stunecs import Position, Sheet, Sprite, Velocity, World
+from stunecs import (
+    Arrows,
+    Box,
+    Circle,
+    Collider,
+    Light,
+    Mass,
+    Polygon,
+    Position,
+    Sheet,
+    Sprite,
+    Velocity,
+    World,
+)
 from stunecs.view.desktop.capture import Offscreen
 from stunecs.view.painters import paint
 
@@ -104,3 +117,47 @@ ROWS.append(
         rounds=4,
     )
 )
+
+
+def lights() -> Frames:
+    with World(gravity=(0, 0)) as world:
+        x, y, *_ = (scatter(350) - (480, 300, 0, 0)).T / 48
+        world.spawn_many(Position.many(x[50:], y[50:]), Collider(Box(0.4, 0.4)))
+        world.spawn_many(Position.many(x[:50], y[:50]), Light(4))
+        world.camera.ambient = "#202020"
+        world.step()
+        yield lambda: paint(world, SIZE).runs()
+
+
+def arrows() -> Frames:
+    with World() as world:
+        x, y, vx, vy = (scatter(1000) - (480, 300, 0, 0)).T / 48
+        world.spawn_many(Position.many(x, y), Velocity.many(vx, vy), Mass(1), Arrows(1, 0.1))
+        world.step()
+        yield lambda: paint(world, SIZE).runs()
+
+
+def crater() -> Frames:
+    with World() as world:
+        x, dice = np.linspace(0, 100, 200), np.random.default_rng(1)
+        hills = Polygon([(100, -20), (0, -20), *zip(x, 3 * np.sin(x / 5), strict=True)])
+        world.spawn(ground := Collider(hills))
+        shape: Any = hills
+
+        def dig() -> None:
+            nonlocal shape
+            where = dice.uniform(0, 100)
+            ground.shape = shape = shape.minus(Circle(1.5), at=(where, 3 * np.sin(where / 5)))
+            world.step()
+
+        yield dig
+
+
+ROWS += [
+    Row(name, title, {"stunecs": side}, [Limit("stunecs", must=most)])
+    for name, title, side, most in [
+        ("lights", "preparing a frame of 50 lights and 300 boxes' shadows", lights, 3),
+        ("arrows", "preparing a frame of 2,000 arrows", arrows, 3),
+        ("crater", "one more crater in hills of 200 points, and a step", crater, 4),
+    ]
+]
