@@ -55,7 +55,7 @@ class _Brief(reprlib.Repr):
         if isinstance(x, Vec2):
             return f"({x.x + 0.0:.4g}, {x.y + 0.0:.4g})"
         if isinstance(x, Sheet):
-            return PurePath(x.image).name
+            return PurePath(str(x.image)).name
         if callable(x) and hasattr(x, "__name__"):
             return str(x.__name__)
         if (fields := _fields_of(x)) is None:
