@@ -68,6 +68,7 @@ def repository(tmp_path):
 
 
 @pytest.mark.parametrize("way", ["wheel", *(pytest.param(w, marks=slow) for w in ("sdist", "git"))])
+@pytest.mark.slow
 def test_installed_it_adds_one_name_and_plays_from_another_folder(request, tmp_path, way):
     site = tmp_path / "site"
     call(

@@ -31,6 +31,7 @@ def world():
         yield world
 
 
+@pytest.mark.slow
 def test_the_pythagorean_problem_throws_out_the_lightest_body(world):
     """Szebehely and Peters, 1967: 3 leaves up and to the right, and 4 and 5 go off as a pair."""
     world.spawn_many(Position.many([(1, 3), (-2, -1), (1, -1)]), Mass.many([3, 4, 5]))
@@ -62,6 +63,7 @@ def test_the_arenstorf_orbit_closes(world):
     assert world.get(ship, Position) == pytest.approx((0.994, 0), abs=1e-6)
 
 
+@pytest.mark.slow
 def test_a_looser_tolerance_costs_less_and_errs_more():
     def orbit(tolerance):
         calls = []
@@ -96,6 +98,7 @@ def test_drag_and_a_force_of_time_agree_with_scipy(world):
 
 
 @pytest.mark.kernels
+@pytest.mark.slow
 def test_a_force_keeps_its_energy_through_bounces_and_joints(world):
     world.spawn(Position(-0.6, 0), Collider(Box(1, 4), friction=0))
     world.spawn(Position(1, 0), Mass(1), SpringTo((0, 0), 30), Collider(Circle(0.2), restitution=1))
@@ -104,6 +107,7 @@ def test_a_force_keeps_its_energy_through_bounces_and_joints(world):
     assert_conserved(world, lambda world: world.energy().total, seconds=10, rel=0.02)
 
 
+@pytest.mark.slow
 def test_a_fall_into_a_point_mass_is_refused_by_name(world):
     world.spawn(Position(), Attractor(1000))
     body = world.spawn(Position(0.1, 0), Mass(1))

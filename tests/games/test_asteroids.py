@@ -50,6 +50,7 @@ def pilot(world):
     world.input.press("pad_right_trigger", float(abs(turn) < 0.15))
 
 
+@pytest.mark.slow
 def test_a_minute_on_the_gamepad_clears_waves(game):
     while game.time < 60:
         pilot(game)

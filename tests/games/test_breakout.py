@@ -29,6 +29,7 @@ def return_the_ball(world):
         world.input.tap("mouse_left")
 
 
+@pytest.mark.slow
 def test_all_three_walls_can_be_cleared_with_the_mouse(world):
     while not world.outcome and world.time < 900:
         return_the_ball(world)

@@ -1,3 +1,5 @@
+import pytest
+
 from stunecs import Button, NavGrid, Position, Settings, Vec2
 from stunecs.games import dungeon
 from stunecs.games.dungeon.hero import MOVES, Hero, Quest
@@ -24,6 +26,7 @@ def play_a_step(world):
     world.step()
 
 
+@pytest.mark.slow
 def test_it_is_won_by_scripted_input_and_the_score_is_kept():
     with dungeon.build() as world:
         click_on(world, "Play")

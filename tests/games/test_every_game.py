@@ -58,12 +58,14 @@ def mashed(name, seed, steps, look=lambda world: None):
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.slow
 def test_it_holds_up_under_random_input(name, picture):
     places = mashed(name, 1, STEPS, lambda world: picture(world, (240, 150)))
     assert np.isfinite(places).all()
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.slow
 def test_the_same_input_gives_the_same_game(name):
     assert np.array_equal(mashed(name, 2, STEPS // 6), mashed(name, 2, STEPS // 6))
 

@@ -190,6 +190,7 @@ def test_the_pause_holds_everything_still(game):
 
 
 @pytest.mark.parametrize("name", LEVELS)
+@pytest.mark.slow
 def test_random_play_keeps_the_fox_in_the_level_and_out_of_the_ground(game, name):
     chance = random.Random(name)
     start(game, name)

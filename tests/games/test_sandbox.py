@@ -104,6 +104,7 @@ def test_the_rack_drives_the_gears_and_a_load_tips_the_pans(world):
 
 
 @pytest.mark.parametrize("name", ["Pyramid", "Cradle", "Bridge", "Machines", "Gears"])
+@pytest.mark.slow
 def test_nothing_leaves_the_room_in_a_minute_of_rough_handling(world, name):
     dice = random.Random(name)
     open_exhibit(world, name)

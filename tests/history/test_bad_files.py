@@ -141,6 +141,7 @@ ODDITIES += [["float", "nan"], ["ref", 0], ["ref", 10**6], ["world"], ["class", 
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_fuzzing_the_loader(path, seed):
     dice, world, outcomes = Random(seed), build(), set()
     start, state, spoilt = world.snapshot(), state_of(world), path.with_name("spoilt")

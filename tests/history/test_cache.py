@@ -115,6 +115,7 @@ def test_a_chain_near_its_limit_outlasts_the_cache_and_still_breaks(world, tmp_p
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_no_doctored_index_reaches_a_kernel_unsound(seed, tmp_path):
     dice, world, path, used = Random(seed), build(seed), tmp_path / "file", []
     play(world, 0, 120)

@@ -21,6 +21,7 @@ def uninterrupted(seed):
 
 
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.slow
 def test_restoring_at_random_steps_changes_nothing(seed):
     expected, world, dice = uninterrupted(seed), build(seed), Random(seed)
     stops, snapshots, step = [0, *sorted(dice.sample(range(STEPS), 2))], {}, 0

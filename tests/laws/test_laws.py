@@ -60,5 +60,6 @@ def test_a_rare_scene_keeps_its_law(seed):
     "seed",
     [pytest.param(n, marks=pytest.mark.xfail(reason=why)) for n, why in OUT_OF_REACH.items()],
 )
+@pytest.mark.slow
 def test_a_scene_that_is_out_of_reach_still_is(seed):
     test_a_generated_scene_keeps_its_law(seed)

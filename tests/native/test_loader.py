@@ -102,6 +102,7 @@ def test_nothing_is_compiled_twice(clone):
 
 
 @needs_compiler
+@pytest.mark.slow
 def test_one_command_rebuilds_an_edited_package_and_drops_its_old_libraries(clone):
     before = clone.libraries()
     clone.add_kernel(
@@ -116,6 +117,7 @@ def test_one_command_rebuilds_an_edited_package_and_drops_its_old_libraries(clon
 
 
 @needs_compiler
+@pytest.mark.slow
 def test_a_kernel_may_not_call_the_c_library(clone):
     clone.add_kernel("def added(x: float) -> float:\n    return math.log(x)")
     assert "can call no function of the C library" in clone.python("-m", "stunecs.native")

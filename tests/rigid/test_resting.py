@@ -194,6 +194,7 @@ def test_a_concave_body_rests_on_its_feet_and_holds_a_ball(make):
 
 
 @pytest.mark.parametrize("shape", ["ball", "box"])
+@pytest.mark.slow
 def test_a_thousand_bodies_on_one_spot_come_apart_gently(make, shape):
     world = make(gravity=(0, 0))
     add = (lambda: world.ball(0, 0, 0.25)) if shape == "ball" else lambda: world.box(0, 0, 0.5, 0.5)

@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 ASSETS = Path(__file__).parents[2] / "docs" / "assets"
 
 GAME = """
@@ -76,6 +78,7 @@ run(world, on_open=open_throttle)
 """
 
 
+@pytest.mark.slow
 def test_a_thousand_scene_changes_leave_nothing_behind(play):
     files = [str(ASSETS / name) for name in ("tiles.png", "coin.wav")]
     player = play(f"TILES, COIN = {files}" + GAME)
