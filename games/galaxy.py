@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from stunecs import (
+    Axes,
     Look,
     Mass,
     MutualGravity,
@@ -89,6 +90,7 @@ def build() -> World:
             color="#97a3ba",
         )
     )
+    world.spawn(Axes(10, color="#3c4660"))
     world.camera.background = "#05060d"
     world.camera.show(-27, -17, 27, 17)
     return world

@@ -202,6 +202,16 @@ SMOOTH_FRAGMENT = (
 flat in vec4 limits;
 flat in float smoothed;
 flat in vec4 flash;
+#ifdef BLENDED
+uniform sampler2D backdrop;
+vec3 hard(vec3 b, vec3 s) {
+    return mix(2.0 * b * s, 1.0 - 2.0 * (1.0 - b) * (1.0 - s), step(0.5, s));
+}
+vec3 soft(vec3 b, vec3 s) {
+    vec3 lifted = mix(((16.0 * b - 12.0) * b + 4.0) * b, sqrt(b), step(0.25, b));
+    return b + (2.0 * s - 1.0) * mix(b * (1.0 - b), lifted - b, step(0.5, s));
+}
+#endif
 
 vec2 confined(vec2 at) { return clamp(at, limits.xy, limits.zw); }
 
@@ -224,12 +234,28 @@ void main() {
         vec2 depth = (min(texel - limits.xy, limits.zw - texel) + 0.5) / span;
         color *= clamp(min(depth.x, depth.y), 0.0, 1.0);
     }
+#ifdef BLENDED
+    vec3 b = texelFetch(backdrop, ivec2(gl_FragCoord.xy), 0).rgb;
+    vec3 s = color.rgb / max(color.a, 1e-6);
+    color.rgb = clamp(BLENDED, 0.0, 1.0) * color.a;
+#endif
 #ifdef OVER_WHITE
     color.rgb += 1.0 - color.a;
 #endif
 }
 """
 )
+
+# The modes that OpenGL's blending lacks, from W3C Compositing: b is the backdrop, s the source.
+BLENDED = {
+    "overlay": "hard(s, b)",
+    "color-dodge": "b / max(1.0 - s, 1e-6)",
+    "color-burn": "1.0 - (1.0 - b) / max(s, 1e-6)",
+    "hard-light": "hard(b, s)",
+    "soft-light": "soft(b, s)",
+    "difference": "abs(b - s)",
+    "exclusion": "b + s - 2.0 * b * s",
+}
 
 TEXTURED, OVER_WHITE = "#define TEXTURED\n", "#define OVER_WHITE\n"
 

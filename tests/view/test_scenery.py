@@ -1,10 +1,12 @@
 """Pictures from memory, viewports, lights and diagrams, by their pixels. A metre is 48 of them."""
 
 import gc
+import json
 import weakref
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from stunecs import (
     Arrows,
@@ -15,14 +17,17 @@ from stunecs import (
     FieldMap,
     ForceProcessor,
     InViewport,
+    Level,
     Light,
     Look,
     Mass,
     OnScreen,
     Position,
+    Rotation,
     SortByY,
     Sprite,
     Text,
+    Trail,
     Velocity,
     Viewport,
 )
@@ -124,3 +129,69 @@ def test_a_histogram_is_a_density(world):
     record = world.histogram("h", lambda world: [0.1, 0.2, 0.3, 1.5], [0, 1, 3])
     world.step()
     assert [column[-1] for column in record.data.values()][1:] == [0.75, 0.125]
+
+
+@pytest.mark.parametrize(
+    ("blend", "expected"),
+    [
+        ("multiply", 0.12),
+        ("screen", 0.68),
+        ("darken", 0.2),
+        ("lighten", 0.6),
+        ("overlay", 0.24),
+        ("color-dodge", 0.5),
+        ("color-burn", 0),
+        ("hard-light", 0.36),
+        ("soft-light", 0.2496),
+        ("difference", 0.4),
+        ("exclusion", 0.56),
+    ],
+)
+def test_a_blend_follows_its_formula(world, at, blend, expected):
+    world.camera.background = (51, 51, 51)
+    world.spawn(Viewport((0.5, 0, 1, 1)))
+    world.spawn(Position(-2, 0), Sprite(plain(153), blend=blend))
+    assert at(-2, 0) + at(3, 0) == pytest.approx([255 * expected] * 6, abs=1.5)
+
+
+def test_colours_are_columns(world, at):
+    world.spawn(Look(Box(1, 1), "red"))
+    assert at(0, 0) == RED
+    with world.arrays(Look) as things:
+        things[Look].color = np.array([GREEN])
+    assert at(0, 0) == GREEN
+
+
+def test_a_trail_survives_a_write_that_leaves_its_body_in_place(world, at):
+    world.gravity = (0, 0)
+    world.spawn(Position(-4, 0), Velocity(4, 0), Rotation(), Trail(5, width=6, color="red"))
+    for _ in range(60):
+        world.step()
+        with world.arrays(Position, Rotation) as things:
+            things.position += 0
+    assert at(-1, 0)[0] > 100
+
+
+def test_tiles_keep_one_margin_and_their_render_order(world, at, tmp_path):
+    pixels = plain(WHITE, 5)
+    pixels[1:, 1:3], pixels[1:, 3:] = RED, GREEN
+    Image.fromarray(pixels).save(tmp_path / "t.png")
+    tileset = {"image": "t.png", "tilewidth": 2, "tileheight": 4, "margin": 1}
+    size = {"width": 1, "height": 2}
+    for order, color in (("right-down", RED), ("right-up", GREEN)):
+        layers = [{"data": [2, 1], **size}]
+        tiled = {"tilewidth": 2, "tileheight": 2, "tilesets": [tileset], "layers": layers, **size}
+        (tmp_path / "m.tmj").write_text(json.dumps(tiled | {"renderorder": order}))
+        Level.load(tmp_path / "m.tmj").spawn(world)
+        assert at(0.5, 1.5) == color
+
+
+def test_new_bounds_are_eased_into(world):
+    world.camera.follow(world.spawn(Position(0, 0)), smoothing=0.5)
+    world.camera.bounds = (-10, -10, 10, 10)
+    world.run(1)
+    world.camera.bounds = (10, -10, 30, 10)
+    world.step()
+    assert 0 < world.camera.position.x < 2
+    world.run(10)
+    assert world.camera.position.x == pytest.approx(20, abs=0.01)

@@ -41,7 +41,21 @@ from .pictures import MAX_SIDE, Picture, forget, is_in_memory, read
 if TYPE_CHECKING:
     from ...world import World
 
-BLENDS = ("normal", "add", "multiply", "screen", "darken", "lighten")
+BLENDS = (
+    "normal",
+    "add",
+    "multiply",
+    "screen",
+    "darken",
+    "lighten",
+    "overlay",
+    "color-dodge",
+    "color-burn",
+    "hard-light",
+    "soft-light",
+    "difference",
+    "exclusion",
+)
 
 # Keeps a sum of steps that is a hair short of a frame's start from missing it.
 _ROUNDING = 1e-9
@@ -239,7 +253,7 @@ class Sprite(Component):
     flash: Color = CLEAR
     """Its pixels take on this colour, as far as that is opaque."""
     blend: Blend = "normal"
-    """`"add"` gives light. There are also `"multiply"`, `"screen"`, `"darken"` and `"lighten"`."""
+    """`"add"` gives light. `"multiply"`, `"screen"`, `"overlay"` and the rest are as in Tiled."""
 
 
 def size_of(sprite: Sprite) -> Vec2:

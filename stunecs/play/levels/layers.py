@@ -9,7 +9,6 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
-from warnings import warn
 
 import numpy as np
 
@@ -83,12 +82,10 @@ class Layer:
         shift = complex(node.number("offsetx", 0), -node.number("offsety", 0))
         parallax = complex(node.number("parallaxx", 1), node.number("parallaxy", 1))
         tint = rgba("tintcolor", node.color("tintcolor") or WHITE)
-        if (blend := node.text("mode") or self.blend) not in BLENDS:
-            warn(f"{node.place}: the blend mode {blend!r:.60} is drawn as normal", stacklevel=2)
         return replace(
             self,
             node=node,
-            blend=blend if blend in BLENDS else "normal",
+            blend=node.choice("mode", BLENDS, self.blend),
             geometry=Geometry(node.child("grid")) if "grid" in node else self.geometry,
             origin=self.origin + shift * self.scale,
             name=node.text("name"),

@@ -32,6 +32,10 @@ _SOURCES = {
     "darkening": (shaders.QUAD_VERTEX, shaders.OVER_WHITE + shaders.SMOOTH_FRAGMENT),
     "lights": (shaders.LIGHT_VERTEX, shaders.LIGHT_FRAGMENT),
     "cover": (shaders.COVER_VERTEX, shaders.COVER_FRAGMENT),
+    **{
+        name: (shaders.QUAD_VERTEX, f"#define BLENDED {formula}\n{shaders.SMOOTH_FRAGMENT}")
+        for name, formula in shaders.BLENDED.items()
+    },
 }
 _BLENDS = {
     "normal": (gl.GL_FUNC_ADD, gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA),
@@ -81,7 +85,7 @@ class _Program:
         if not linked.value:
             raise DisplayError(f"{gl.gl_info.get_renderer()} cannot link the shaders")
         gl.glUseProgram(self.name)
-        for unit, sampler in enumerate((b"page", b"poses", b"styles")):
+        for unit, sampler in enumerate((b"page", b"poses", b"styles", b"backdrop")):
             gl.glUniform1i(gl.glGetUniformLocation(self.name, sampler), unit)
         self._places = [gl.glGetUniformLocation(self.name, name) for name in _UNIFORMS]
 
@@ -208,7 +212,7 @@ class Gpu:
         self._programs: dict[str, _Program] = {}
         self._textures: dict[ref[Page], _Texture] = {}
         self._light_maps: dict[tuple[int, int], _LightMap] = {}
-        self._frame = 0
+        self._frame, self._backdrop = 0, Page(1, 1)
         self._software = "llvmpipe" in gl.gl_info.get_renderer()
 
     def draw(self, canvas: Canvas) -> None:
@@ -248,9 +252,22 @@ class Gpu:
         if batch.styles.dtype == SHAPE:
             program = "textured" if batch.page else "shapes"
         program = program or ("smooth" if batch.filtered else "crisp")
-        self._use("darkening" if batch.blend == "darken" else program, view, batch.blend)
+        if batch.blend in shaders.BLENDED:
+            self._copy_backdrop()
+            self._use(batch.blend, view, "normal")
+        else:
+            self._use("darkening" if batch.blend == "darken" else program, view, batch.blend)
         for start in range(0, len(batch.poses), _CHUNK):
             self._draw_chunk(batch[start : start + _CHUNK])
+
+    def _copy_backdrop(self) -> None:
+        gl.glGetIntegerv(gl.GL_VIEWPORT, box := (gl.GLint * 4)())
+        gl.glActiveTexture(gl.GL_TEXTURE3)
+        self._bind(self._backdrop)
+        gl.glCopyTexImage2D(
+            gl.GL_TEXTURE_2D, 0, gl.GL_RGB, 0, 0, box[0] + box[2], box[1] + box[3], 0
+        )
+        gl.glActiveTexture(gl.GL_TEXTURE0)
 
     def _draw_lights(self, batch: Batch, canvas: Canvas) -> None:
         """Add them to the ambient light, and multiply what has been drawn by the sum."""

@@ -15,7 +15,7 @@ from ...ecs.vector import Vec2
 from ...play.fields import lanes
 from ...play.graphics.looks import Look, Text
 from ...play.graphics.particles import Emitter
-from ...play.graphics.sprites import Sprite
+from ...play.graphics.sprites import BLENDS, Sprite
 from ...play.graphics.tiles import TileLayer
 from ...rigid.collider import Collider
 from ...rigid.decomposition import edges
@@ -200,7 +200,10 @@ class ShapePainter(Resource):
             styles[name] = faded(colors, field("opacity"))
         scale = field("scale") * np.where(dots, field("dot"), 1.0)
         instances = {"row": rows, "z": field("z"), "style": styles, "scale": scale, "dot": dots}
-        return instances | {"reach": reach_of(parts), "kind": 8 * self._pages.by_row().take(rows)}
+        return instances | {
+            "reach": reach_of(parts),
+            "kind": len(BLENDS) * self._pages.by_row().take(rows),
+        }
 
     def _parts(self, rows: Array, first_choice: Numbers) -> tuple[Array, Array, Array]:
         """All parts of these rows' shapes; for each, its row, and whether it is a dot."""

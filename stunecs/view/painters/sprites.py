@@ -128,7 +128,7 @@ class SpritePainter(Resource):
             "style": quads,
             "scale": field("scale"),
             "reach": 2 * np.abs(quads["corners"]).max(axis=1),
-            "kind": 8 * sheets["page"] + self._blends.by_row().take(rows),
+            "kind": len(BLENDS) * sheets["page"] + self._blends.by_row().take(rows),
             "repeated": sum(lanes(table, Parallax, name)[0, rows] * bit for name, bit in _WAYS),
             # The fewest pixels per unit at which it needs no filtering.
             "crisp from": np.where(field("smooth") | (flash > 0), np.inf, density / SHRUNKEN),

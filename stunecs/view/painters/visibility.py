@@ -185,7 +185,7 @@ def by_plane(world: World, rows: Array) -> Iterator[tuple[bool, Array]]:
 def add_in_order(
     world: World, canvas: Canvas, batch: Batch, rows: Array, kinds: Array, hud: bool
 ) -> None:
-    """Sort it by y, and add each run of one kind: a page's number times 8, plus a blend's."""
+    """Sort it by y, and add each run of one kind: page * len(BLENDS) + blend."""
     if not len(rows):
         return
     if (depths := Visibility.of(world).depths(rows, np.asarray(batch.z), canvas.view)) is not None:
@@ -193,7 +193,7 @@ def add_in_order(
         batch, kinds = batch[order], kinds[order]
     cuts = [0, *(np.flatnonzero(kinds[1:] != kinds[:-1]) + 1).tolist(), len(kinds)]
     for start, stop in pairwise(cuts):
-        run, (page, blend) = batch[start:stop], divmod(int(kinds[start]), 8)
+        run, (page, blend) = batch[start:stop], divmod(int(kinds[start]), len(BLENDS))
         run.page, run.blend = PAGES.get(page), BLENDS[blend]
         canvas.add(run, hud=hud)
 
