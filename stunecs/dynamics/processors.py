@@ -9,6 +9,7 @@ from ..ecs.declarations import listed_as, world_processor
 from ..ecs.fields import Array
 from ..ecs.interrupts import blame_interrupt
 from ..ecs.processor import Processor, fused
+from ..ecs.scope import stands_still
 from ..ecs.table import accumulate, gather, row_at
 from .components import DRIVE, FORCE, Acceleration
 from .force_log import ALL_ROWS, ForceLog
@@ -23,6 +24,8 @@ class PhysicsProcessor(Processor):
         world = self.world
         if type(dt) is not float or not 0.0 < dt < 1e300:
             dt = world.dt if dt is None else non_negative("dt", dt)
+        if stands_still(world):  # a force added since then would never be cleared
+            return
         motion = Motion.of(world)
         motion.refresh()
         if not (dt and world.enabled):

@@ -6,6 +6,7 @@ from stunecs import (
     Animation,
     Drag,
     Emitter,
+    Force,
     InvalidTypeError,
     Lifetime,
     Look,
@@ -229,3 +230,12 @@ def test_mistakes_are_named(world):
         world.scenes.switch(nothing, 3)
     with pytest.raises(StateError, match="keep starting"):
         world.scenes.switch(forever)
+
+
+def test_a_force_added_while_the_physics_stands_still_waits(world):
+    body = world.spawn(Mass(1))
+    world.scenes.push(lambda world: None)
+    world.step()
+    world.add_force(lambda bodies: (1, 0))
+    world.step()
+    assert tuple(world.get(body, Force)) == (0, 0)
