@@ -288,7 +288,8 @@ from stunecs import World
 from stunecs.ecs.declarations import NAMES
 known = set(NAMES)
 for module in pkgutil.walk_packages(stunecs.play.__path__, "stunecs.play."):
-    importlib.import_module(module.name)
+    if ".kernels" not in module.name:  # only a build imports those
+        importlib.import_module(module.name)
 assert set(NAMES) == known
 """
     subprocess.run([sys.executable, "-c", script], check=True)
