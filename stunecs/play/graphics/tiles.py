@@ -21,11 +21,14 @@ from .sprites import Sheet, as_sheet, known_blend
 
 MAX_TILES = 2**26
 ID_BITS = 0x0FFF_FFFF
+TURN_120 = 0x1000_0000  # in the id of a hexagonal tile
 
+ORIENTATIONS = ("orthogonal", "isometric", "oblique", "staggered", "hexagonal")
+ORDERS = ("right-down", "right-up", "left-down", "left-up")
 _CHOICES = {
-    "orientation": ("orthogonal", "isometric", "oblique", "staggered", "hexagonal"),
+    "orientation": ORIENTATIONS,
     "stagger": ("odd rows", "even rows", "odd columns", "even columns"),
-    "order": ("right-down", "right-up", "left-down", "left-up"),
+    "order": ORDERS,
 }
 
 

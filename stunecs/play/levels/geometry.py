@@ -6,13 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..graphics.tiles import Lattice
+from ..graphics.tiles import ORDERS, ORIENTATIONS, Lattice
 from .documents import Node
 from .figures import Figure, stretched
 from .files import blaming
-
-_ORIENTATIONS = ("orthogonal", "isometric", "oblique", "staggered", "hexagonal")
-_ORDERS = ("right-down", "right-up", "left-down", "left-up")
 
 
 @dataclass(frozen=True)
@@ -53,7 +50,7 @@ class Geometry:
             self.low, self.high = -1j * rows * self.cell.imag, columns * self.cell.real + 0j
 
     def _lattice(self, node: Node, rows: int) -> Lattice:
-        kind = node.choice("orientation", _ORIENTATIONS, "orthogonal")
+        kind = node.choice("orientation", ORIENTATIONS, "orthogonal")
         width, height = self.cell.real, self.cell.imag
         if kind == "isometric":
             self.projection = Projection.isometric(self.cell, rows * width / 2)
@@ -74,7 +71,7 @@ class Geometry:
         x, y = (node.number(f"skew{axis}", 0) * (kind == "oblique") for axis in "xy")
         self.projection = Projection(complex(1, -y / width), complex(-x / height, 1))
         self.first = x  # a tile stands on the bottom left corner of its cell
-        order = node.choice("renderorder", _ORDERS, "right-down")
+        order = node.choice("renderorder", ORDERS, "right-down")
         return Lattice(kind, skew=(x / width, y / height), order=order)
 
     def corner(self, row: float, column: float) -> complex:

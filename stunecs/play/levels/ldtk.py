@@ -110,9 +110,6 @@ class _Level:
             },
         }
 
-    def _image(self, tileset: Node) -> str:
-        return tileset.text("relPath")  # none for LDtk's own icons
-
     def _first_id(self, key: object, tileset: dict[str, Any]) -> int:
         known = self._tilesets.setdefault(
             key, {"firstgid": 1 + _IDS * len(self._tilesets), **tileset}
@@ -122,9 +119,10 @@ class _Level:
     def _tiles(self, layer: Node) -> Iterator[dict[str, Any]]:
         """Tiles may be stacked, faint or off the grid, so they take as many layers as they need."""
         tiles, size = [*layer.children("autoLayerTiles"), *layer.children("gridTiles")], self._grid
-        if not tiles or not (
-            image := self._image(sheet := self._definition("tilesets", layer, "__tilesetDefUid"))
-        ):
+        if not tiles:
+            return
+        sheet = self._definition("tilesets", layer, "__tilesetDefUid")
+        if not (image := sheet.text("relPath")):  # LDtk's own icons have no file
             return
         side = sheet.whole("tileGridSize", low=1)
         margin, spacing = sheet.whole("padding", 0), sheet.whole("spacing", 0)
@@ -193,7 +191,9 @@ class _Level:
             "properties": self._fields(entity),
         }
         tile = entity.child("__tile")
-        if tile.values and (image := self._image(self._definition("tilesets", tile, "tilesetUid"))):
+        if tile.values and (
+            image := self._definition("tilesets", tile, "tilesetUid").text("relPath")
+        ):
             fits = (
                 self._definition("entities", entity, "defUid").text("tileRenderMode") == "FitInside"
             )

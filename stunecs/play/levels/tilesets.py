@@ -14,7 +14,7 @@ from ...ecs.errors import InvalidValueError
 from ...portable import unit
 from ..graphics.pictures import MAX_SIDE, decode
 from ..graphics.sprites import Sheet
-from ..graphics.tiles import ID_BITS, TileLayer
+from ..graphics.tiles import ID_BITS, TURN_120, TileLayer
 from .documents import Node, read_document
 from .figures import Figure, corners, stretched, turn_of, turned
 from .files import blaming, find_beside
@@ -223,7 +223,7 @@ class FlippedTile:
         x, y = (-1 if tile_id & bit else 1 for bit in (TileLayer.FLIP_X, TileLayer.FLIP_Y))
         tile = owner.tile(number - owner.first_id)
         if is_hexagon:  # two bits mean a sixth and a third of a turn
-            sixths = bool(tile_id & TileLayer.FLIP_DIAGONAL) + 2 * bool(tile_id & ID_BITS + 1)
+            sixths = bool(tile_id & TileLayer.FLIP_DIAGONAL) + 2 * bool(tile_id & TURN_120)
             return cls(tile, complex(x, y), unit(-sixths * math.pi / 3))
         if tile_id & TileLayer.FLIP_DIAGONAL:
             # The diagonal flip is a mirror in x and a quarter turn, which swaps the other two.

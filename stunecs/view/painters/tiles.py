@@ -12,15 +12,13 @@ from ...dynamics.components import Position
 from ...ecs.fields import Array
 from ...ecs.resources import table_of
 from ...play.graphics.colors import rgba
-from ...play.graphics.tiles import ID_BITS, TileLayer, Tileset, cells_near, in_draw_order
+from ...play.graphics.tiles import ID_BITS, TURN_120, TileLayer, Tileset, cells_near, in_draw_order
 from ...world import World
 from ..canvas import Canvas, Viewport
 from ..instances import QUAD, Batch, faded
 from ..textures import PAGES
 from .sprites import SHEET, frame_texels, sheet_record, unpack
 from .visibility import Placement, by_plane, visibility_of
-
-_TURN_120 = 0x1000_0000
 
 
 def paint_tiles(world: World, canvas: Canvas) -> None:
@@ -58,7 +56,7 @@ def _batches(layer: TileLayer, pose: Array, view: Viewport, time: float) -> list
     )
     is_hexagonal = layer.lattice.orientation == "hexagonal"  # where those bits mean turns
     turns, diagonal = (
-        is_hexagonal * (diagonal + 2 * (ids & _TURN_120 != 0)),
+        is_hexagonal * (diagonal + 2 * (ids & TURN_120 != 0)),
         diagonal & (not is_hexagonal),
     )
     width, height = layer.cell
