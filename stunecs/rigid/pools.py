@@ -18,8 +18,8 @@ MAX_PAIRS = 1_000_000
 MAX_PAIRS_PER_PIECE = 8
 """A world may have this many overlapping pairs, plus this many for each convex piece."""
 
-_JOINTS_PER_IMPACT = 32
 _PAIRS_PER_IMPACT = 16
+_FIRST_CAPACITY = {"one": 1, "joint_batches": records.JOINTS_PER_IMPACT + 4}
 
 # Array -> record type, the pool that it follows, entries for each of that pool's.
 POOL_LAYOUT: dict[str, tuple[Any, str, int]] = {
@@ -41,10 +41,10 @@ POOL_LAYOUT: dict[str, tuple[Any, str, int]] = {
     # Between two readings a place can see the end of one pair, and a whole other one.
     "events": (records.EVENT, "pairs", 3),
     "joints": (records.JOINT, "joints", 1),
-    "rows": (records.ROW, "joints", ROWS_PER_JOINT),
+    "row_memory": (records.ROW_MEMORY, "joints", ROWS_PER_JOINT),
     "contacts": (records.CONTACT, "pairs", 1),
     "sets": (records.UNION_FIND_NODE, "bodies", 1),
-    "colour_counts": (np.uint32, "one", records.COLOURS),
+    "colours": (records.COLOUR, "one", records.COLOURS),
     "islands": (records.ISLAND, "bodies", 1),
     "states": (records.BODY_STATE, "bodies", 1),
     "corrections": (records.BODY_STATE, "bodies", 1),
@@ -52,10 +52,11 @@ POOL_LAYOUT: dict[str, tuple[Any, str, int]] = {
     "replans": (np.int64, "bodies", 1),
     "batches": (records.BATCH, "batches", 1),
     "points": (records.POINT, "batches", 2),
+    "joint_batches": (records.JOINT_BATCH, "joint_batches", 1),
+    "rows": (records.ROW, "joint_batches", ROWS_PER_JOINT),
     "heap": (records.TOI_EVENT, "pairs", 1),
     "probe": (records.PROBE, "one", 1),
     "findings": (records.FINDING, "one", 32),
-    "cluster": (np.int64, "one", _JOINTS_PER_IMPACT),
     "hits": (records.HIT, "one", _PAIRS_PER_IMPACT),
 }
 
@@ -81,7 +82,7 @@ class Pools:
     def __init__(self) -> None:
         self._adopt(
             {
-                name: _aligned_zeros(each * (1 if pool == "one" else 16), kind)
+                name: _aligned_zeros(each * _FIRST_CAPACITY.get(pool, 16), kind)
                 for name, (kind, pool, each) in POOL_LAYOUT.items()
             }
         )
@@ -103,9 +104,10 @@ class Pools:
 
     def grow(self) -> None:
         """Make the room that a step has asked for."""
-        if (batches := int(self.header["batches_wanted"])) > len(self.space.batches):
-            self._resize("batches", max(batches, 2 * len(self.space.batches)))
-            return
+        for pool in ("batches", "joint_batches"):
+            if (wanted := int(self.header[f"{pool}_wanted"])) > len(self._arrays[pool]):
+                self._resize(pool, max(wanted, 2 * len(self._arrays[pool])))
+                return
         pieces = int(self.header["live_pieces"])
         limit, capacity = MAX_PAIRS + MAX_PAIRS_PER_PIECE * pieces, len(self.space.pairs)
         if capacity >= limit:

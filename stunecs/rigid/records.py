@@ -36,6 +36,7 @@ FORCED, DRAGGED = 1, 2
 DONE, NEEDS_PYTHON, NEEDS_ROOM, NEEDS_SOLVING, NEEDS_FORCES = range(5)
 FEWEST_SUBSTEPS = 4
 ROWS_PER_JOINT = 6
+JOINTS_PER_IMPACT = 32
 COLOURS = 63
 
 
@@ -83,7 +84,8 @@ HEADER = _record(
     # lag: a stored velocity is the true one at `lag * dt` before its time.
     numbers="dt lag now",
     counts="""order step phase contacts searches root movers requeries replans queued events woken
-        impacts toi_iterations batches_wanted carried churn disorder
+        impacts toi_iterations batches_wanted joint_batches_wanted joint_batches
+        carried churn disorder
         bodies_used pieces_used nodes_used pairs_used joints_used forcing_used
         free_body free_piece free_node free_pair
         live_bodies live_pieces live_pairs broken_joints runaway""",
@@ -213,27 +215,18 @@ REPORT = Struct("d qqq dddd dd i b 0q")
 """Reads an `EVENT` as a flat tuple, much faster than NumPy. Those sort by time and pair."""
 
 # force, torque: what it put on b in the last step. force_a: the opposite of what it put on a.
+# impacts: those that it has passed on since it was solved.
 JOINT = _record(
-    vectors="anchor_a anchor_b axis target over_a over_b arm_b force force_a",
+    vectors="anchor_a anchor_b axis target over_a over_b force force_a",
     numbers="""reference_angle length ratio stiffness damping lower upper motor_speed motor_limit
-        break_force break_torque torque substep""",
-    counts="kind body_a body_b next_a next_b next rows step",
-    flags="collide broken gathered impacted",
+        break_force break_torque torque impacts""",
+    counts="kind body_a body_b next_a next_b next step",
+    codes="colour",
+    flags="collide broken gathered",
 )
 
-# One constrained direction of a joint, in which the bodies separate at the speed
-# along . v_b - along_a . v_a + lever_b w_b - lever_a w_a + kinematic_speed.
-# Only a pulley has two different directions.
-# seen: the error that the solver left. hidden: what was added to it from outside.
-ROW = _joined(
-    _record(
-        vectors="along along_a",
-        numbers="""lever_a lever_b kinematic_speed error seen hidden mass impulse impact_impulse
-            bound stiffness damping""",
-        indices="kind",
-    ),
-    np.dtype([("mix", "f8", (3,))]),
-)
+# What a row of a joint keeps from step to step.
+ROW_MEMORY = _record(numbers="force seen")
 
 # What a query has found. fraction: of a cast's way, or else the distance.
 FINDING = _record(vectors="point normal", numbers="fraction", counts="entity fixture")
@@ -254,12 +247,17 @@ CONTACT = _record(
     indices="pair a b next", codes="points colour", flags="real near_seams smoothed rocking"
 )
 
-# A body's parent in the union-find, and one bit for each colour that its contacts have.
+# A body's parent in the union-find, and one bit for each colour that its constraints have.
 UNION_FIND_NODE = _record(counts="colours parent")
 
+# While colouring: its count of constraints, and then its next place. Joints have one layout.
+COLOUR = _record(indices="count layout")
+
+# anchors: the supports that are joints. Its batches are those of its joints.
 ISLAND = _record(
     numbers="weight",
-    indices="first_body first_contact first_joint bodies points joints supports",
+    indices="""first_body first_contact first_joint bodies points joints supports anchors
+        first_batch end_batch""",
     flags="real solved",
 )
 
@@ -292,6 +290,37 @@ POINT = _wide(
         rolling_impulse hidden undo push"""
 )
 
+# Joints that are solved side by side. Lanes past `count` repeat the first. Their rows run from
+# `first` to `end`, and are rigid up to `rigid`. The arms, axis, angle and `offset` between the
+# centres are those of time 0, and `arm` is b's now. carried: an end moves on a path of its own.
+JOINT_BATCH = _in_lines(
+    _joined(
+        _wide(indices="a b"),
+        _record(indices="first rigid end count", codes="kind", flags="carried slackens"),
+    ),
+    _wide(
+        "off_a on_b",
+        "turn_a turn_b inverse_mass_a inverse_mass_b inverse_inertia_a inverse_inertia_b",
+    ),
+    _wide("arm_a arm_b offset arm force force_a", "angle torque"),
+    _wide("axis", indices="joint body_a body_b memory"),
+)
+
+# One constraint of a joint. The rows up to `end` share its direction, in which the bodies
+# separate at along . v_b - along_a . v_a + lever_b w_b - lever_a w_a + kinematic_speed.
+# Only a pulley has two different directions. total: the impulse of all those rows.
+# mix: how much of each rigid row was taken out of it. target: a `value`, or a motor's speed.
+# seen: the error that the solver left. hidden: what was added to it from outside.
+# sign: of a limit's impulse.
+ROW = _in_lines(
+    _joined(_record(numbers="sign", indices="end kind"), _wide(numbers="impulse")),
+    _wide(numbers="target error seen hidden"),
+    _wide(
+        "along along_a", "lever_a lever_b kinematic_speed value mass inverse_mass total mix_0 mix_1"
+    ),
+    _wide(numbers="bound stiffness damping moved"),
+)
+
 
 class Space(Bundle):
     """One world's arrays. The kernels allocate nothing: `Pools` grows these."""
@@ -310,7 +339,7 @@ class Space(Bundle):
     seconds: Array
     meetings: Array
     joints: Array
-    rows: Array
+    row_memory: Array
     requeries: Array
     events: Array
     probe: Array
@@ -318,16 +347,17 @@ class Space(Bundle):
     contacts: Array
     stack: Array
     sets: Array
-    colour_counts: Array
+    colours: Array
     islands: Array
     states: Array
     corrections: Array
     members: Array
     batches: Array
     points: Array
+    joint_batches: Array
+    rows: Array
     replans: Array
     heap: Array
-    cluster: Array
     hits: Array
     findings: Array
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..ecs.fields import Array
 from ..history.container import require
-from .records import BOUNCED, DYNAMIC, RACK, ROWS_PER_JOINT, SPRING, STATIC
+from .records import BOUNCED, COLOURS, DYNAMIC, RACK, STATIC
 
 _HUGE = 2**62
 # Array -> fields -> the most that they may be: a number, a count in the header, or None for bits.
@@ -18,7 +18,7 @@ LIMITS: dict[str, dict[str, int | str | None]] = {
     "header": {
         "phase replans queued runaway": 0,
         "step contacts searches woken impacts toi_iterations broken_joints churn disorder": _HUGE,
-        "batches_wanted carried": _HUGE,
+        "batches_wanted joint_batches_wanted joint_batches carried": _HUGE,
         "order": 5,
         "bodies_used pieces_used nodes_used pairs_used joints_used": _HUGE,
         "movers free_body live_bodies forcing_used": "bodies_used",
@@ -60,15 +60,14 @@ LIMITS: dict[str, dict[str, int | str | None]] = {
     "links": {"next previous": _HUGE, "other": "pieces_used"},
     "joints": {
         "kind": RACK,
-        "rows": ROWS_PER_JOINT,
+        "colour": COLOURS,
         "step": "step",
         "body_a body_b": "bodies_used",
         "next_a next_b next": "joints_used",
     },
-    "rows": {"kind": SPRING},
     "events": {"a b fixtures hits": _HUGE, "kind": BOUNCED},
 }
-_MAY_BE_INFINITE = """size clearance distance time lower upper motor_limit bound
+_MAY_BE_INFINITE = """size clearance distance time lower upper motor_limit
     break_force break_torque"""
 _POOLS = ("bodies", "pieces", "nodes", "pairs", "joints")
 _LARGEST = 1e100

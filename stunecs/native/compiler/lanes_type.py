@@ -16,6 +16,7 @@ from numba.core.typeconv import Conversion
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_global
 from numba.extending import (
     infer_getattr,
+    intrinsic,
     lower_builtin,
     lower_cast,
     lower_getattr_generic,
@@ -40,8 +41,8 @@ class LanesType(types.Type):  # type: ignore[misc]
         super().__init__(name)
 
     def can_convert_from(self, context: Any, other: Any) -> Any:
-        spreads = self == NUMBERS and isinstance(other, types.Float)
-        return Conversion.safe if spreads else None
+        spreads = self == NUMBERS and isinstance(other, types.Float | types.Integer)
+        return Conversion.safe if spreads or (self, other) == (VECTORS, types.complex128) else None
 
 
 NUMBERS = LanesType("Numbers", DOUBLES)
@@ -90,9 +91,22 @@ def planar(builder: Any, real: Any, imag: Any) -> Any:
     return cgutils.make_anonymous_struct(builder, [real, imag], _PLANAR)
 
 
+@lower_cast(types.Integer, LanesType)  # type: ignore[untyped-decorator]
 @lower_cast(types.Float, LanesType)  # type: ignore[untyped-decorator]
 def _spread(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
-    return vector_of(builder, [value] * LANES)
+    return vector_of(builder, [context.cast(builder, value, source, types.float64)] * LANES)
+
+
+@lower_cast(types.Complex, LanesType)  # type: ignore[untyped-decorator]
+def _spread_both(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
+    parts = (builder.extract_value(value, part) for part in (0, 1))
+    return planar(builder, *(vector_of(builder, [part] * LANES) for part in parts))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def spread(typing: Any, value: Any) -> Any:
+    """One number in every lane."""
+    return NUMBERS(NUMBERS), lambda context, builder, signature, values: values[0]
 
 
 @infer_getattr
@@ -132,9 +146,11 @@ def _comparison(sign: str) -> Emit:
     return lambda builder, a, b: builder.fcmp_ordered(sign, a, b)
 
 
-def _square_root(builder: Any, value: Any) -> Any:
-    kind, name = ir.FunctionType(DOUBLES, [DOUBLES]), f"llvm.sqrt.v{LANES}f64"
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [value])
+def _intrinsic(function: str) -> Emit:
+    kind, name = ir.FunctionType(DOUBLES, [DOUBLES]), f"llvm.{function}.v{LANES}f64"
+    return lambda builder, value: builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, name), [value]
+    )
 
 
 def _define_operators() -> None:
@@ -153,7 +169,8 @@ def _define_operators() -> None:
     define(op.eq, FLAGS, NUMBERS, NUMBERS, emit=_comparison("=="))
     define(op.neg, NUMBERS, NUMBERS, emit=build.fneg)
     define(op.getitem, types.float64, NUMBERS, types.intp, emit=build.extract_element)
-    define(math.sqrt, NUMBERS, NUMBERS, emit=_square_root)
+    define(math.sqrt, NUMBERS, NUMBERS, emit=_intrinsic("sqrt"))
+    define(abs, NUMBERS, NUMBERS, emit=_intrinsic("fabs"))
     define(complex, VECTORS, NUMBERS, NUMBERS, emit=planar)
 
 

@@ -4,11 +4,12 @@ import math
 
 from ...ecs.fields import Array
 from ...kernels import helper, inline, kernel
-from ..records import DYNAMIC, STATIC, Columns, Record, Space
+from ..records import DYNAMIC, ROWS_PER_JOINT, STATIC, Columns, Record, Space
 from . import tuning
 from .collision.broad_phase import bound_path, destroy_pair, requery
 from .collision.dynamic_tree import remove_leaf
 from .math2d import length, unit
+from .solver.joint_types import layout_of
 from .solver.sleep import disturb, wake
 
 
@@ -223,10 +224,13 @@ def edit_joints(s: Space, edits: Array, places: Array) -> None:
             _remove_joint(s, index)
         if not edit.kind:
             continue
+        if layout_of(joint) != layout_of(edit):
+            for row in s.row_memory[index * ROWS_PER_JOINT : (index + 1) * ROWS_PER_JOINT]:
+                row.force = row.seen = 0.0
         if joint.kind:
-            edit.next_a, edit.next_b, edit.rows = joint.next_a, joint.next_b, joint.rows
+            edit.next_a, edit.next_b = joint.next_a, joint.next_b
             edit.force, edit.force_a = joint.force, joint.force_a
-            edit.torque, edit.substep = joint.torque, joint.substep
+            edit.torque = joint.torque
         else:
             a, b = s.bodies[edit.body_a], s.bodies[edit.body_b]
             edit.next_a, edit.next_b = a.first_joint, b.first_joint
@@ -238,6 +242,8 @@ def edit_joints(s: Space, edits: Array, places: Array) -> None:
             # A body without a shape takes its sense of scale from its joints.
             span = max(length(a.centre - b.centre) if edit.body_a else 0.0, edit.length)
             for body in (a, b):
+                if body.entity:  # a ball's is not kept up until it has a joint
+                    body.turn = unit(body.angle)
                 if body.entity and not body.first_piece:
                     body.size = min(body.size, tuning.SMALLEST_SIZE * span if span else 1.0)
         s.joints[index] = edit

@@ -29,6 +29,21 @@ def left_of(v: complex) -> complex:
 
 
 @inline
+def rotated(v: complex, turn: complex) -> complex:
+    """`v * turn`, for lanes too."""
+    return times(v, turn.real) + times(left_of(v), turn.imag)
+
+
+@inline
+def small_turn(angle: float) -> complex:
+    """`unit` of up to `SMALL_ANGLE`, for lanes too: Taylor's series, by Estrin's scheme."""
+    x = angle * angle
+    cos = (-1 / 2 + x * (1 / 24)) + x * x * (-1 / 720 + x * (1 / 40320) - x * x * (1 / 3628800))
+    sin = (-1 / 6 + x * (1 / 120)) + x * x * (-1 / 5040 + x * (1 / 362880) - x * x * (1 / 39916800))
+    return complex(1.0 + x * cos, angle + angle * x * sin)
+
+
+@inline
 def length(v: complex) -> float:
     return math.sqrt(dot(v, v))
 

@@ -96,7 +96,7 @@ def store_body(header: Record, body: Record, columns: Columns) -> None:
     else:
         body.position = complex(columns.pose[0, row], columns.pose[1, row])
         body.angle = columns.pose[2, row]
-    if body.reach:
+    if body.reach or body.first_joint:
         body.turn = unit(body.angle)
     body.centre = body.position + body.turn * body.local_centre
     body.path_velocity = body.path_acceleration = 0j

@@ -72,6 +72,7 @@ CACHED_BATCHES = 500  # up to here, prefetching costs more than it saves
 STEADY_FORCE = 1.25  # times the step's mean force; more is a shock, and no warm start
 DEEPEST = 0.5  # of a core into a static wall, so that no weight presses it through
 MOUSE_GRIP = 0.05  # of a mouse joint's damping, against spinning for ever
+SMALL_ANGLE = 0.25  # radians, up to which a short series gives a turn to rounding
 ENERGY_LEEWAY = 0.05  # of the energy, since a loaded joint stores and returns a little
 
 # Position correction

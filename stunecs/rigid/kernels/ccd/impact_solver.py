@@ -4,20 +4,20 @@ import math
 
 from ....ecs.fields import Array
 from ....kernels import helper, inline
-from ...records import DYNAMIC, LIMIT, RIGID, SPRING, Record, Space
+from ...records import DYNAMIC, JOINTS_PER_IMPACT, Record, Space
 from .. import tuning
 from ..collision.broad_phase import note_meeting
 from ..math2d import centre_at, clamp, cross, dot, left_of, redirect, times, true_velocity
 from ..solver.forces import forcing_of, jerk_weight, note_bounce, repaying
-from ..solver.joint_solver import (
-    add_load,
-    apply_impulse,
-    apply_row,
-    prepare_rows,
-    row_speed,
-    rows_of,
-)
 from ..solver.sleep import wake
+from ..solver.velocities import apply_impulse
+from .impact_joints import (
+    finish_impact_joints,
+    joint_energy,
+    prepare_impact_joints,
+    scale_joint_impulses,
+    solve_impact_joints,
+)
 
 
 @helper
@@ -39,67 +39,29 @@ def _add_state(s: Space, index: int, count: int, time: float) -> int:
 
 @inline
 def gather_cluster(s: Space, hits: Array, time: float) -> tuple[int, int]:
-    """Collect the bodies hit and those jointed to them, nearest first. Gives both counts."""
+    """Collect the bodies hit and those jointed to them, nearest first.
+
+    Returns their count, and that of the joints' batches.
+    """
     count = 0
     for hit in hits:
         pair = s.pairs[hit.pair]
         count = _add_state(s, pair.body_b, _add_state(s, pair.body_a, count, time), time)
-    joints = visited = 0
+    joints = visited = first = last = 0
     while visited < count:
         visited += 1
         own = s.members[visited].body
         index = s.bodies[own].first_joint
-        while index and joints < len(s.cluster):
+        while index and joints < JOINTS_PER_IMPACT:
             joint = s.joints[index]
             if not joint.gathered:
-                joint.gathered, s.cluster[joints] = True, index
-                joints += 1
+                if last:
+                    s.joints[last].next = index
+                joint.gathered, joint.next = True, 0
+                first, last, joints = first or index, index, joints + 1
                 count = _add_state(s, joint.body_a + joint.body_b - own, count, time)
-                prepare_rows(s, index, s.states, time, False)
-                for row in s.rows[rows_of(s, index)]:
-                    row.impact_impulse = 0.0
             index = joint.next_a if joint.body_a == own else joint.next_b
-    return count, joints
-
-
-@inline
-def _spring_hold(s: Space, row: Record) -> float:
-    """A spring's impulse in the rest of the step, per speed of stretching.
-
-    So the impact pays for the energy that the new paths put into the spring.
-    """
-    rest = s.header[0].dt - s.header[0].now
-    if row.kind != SPRING or row.bound < math.inf or not row.mass:
-        return 0.0
-    return float(row.stiffness * rest * rest)
-
-
-@inline
-def added_stretch(s: Space, row: Record) -> float:
-    """Of a spring at the end of the step, by the impulse that it has taken."""
-    hold = _spring_hold(s, row)
-    return -row.impact_impulse / hold * (s.header[0].dt - s.header[0].now) if hold > 0.0 else 0.0
-
-
-@helper
-def solve_impact_joints(s: Space, joints: int) -> None:
-    """One iteration that keeps the joints whole. Motors are too weak for an impact."""
-    for index in s.cluster[:joints]:
-        joint = s.joints[index]
-        a = s.states[s.bodies[joint.body_a].state]
-        b = s.states[s.bodies[joint.body_b].state]
-        for row in s.rows[rows_of(s, index)]:
-            hold = _spring_hold(s, row)
-            if row.kind == RIGID or (row.kind == LIMIT and row.error <= 0.0):
-                change = -row.mass * row_speed(a, b, row)
-                if row.kind == LIMIT:
-                    change = max(change, -row.impact_impulse)
-            elif hold > 0.0:
-                change = -(hold * row_speed(a, b, row) + row.impact_impulse) / (1 + hold / row.mass)
-            else:
-                continue
-            row.impact_impulse += change
-            apply_row(a, b, row, change)
+    return count, prepare_impact_joints(s, first) if first else 0
 
 
 @inline
@@ -167,7 +129,7 @@ def _stop(s: Space, hits: Array, joints: int) -> None:
                 )
             change += abs(hit.first - first) + abs(hit.second - second)
             total += hit.first + hit.second
-        solve_impact_joints(s, joints)
+        solve_impact_joints(s, s.joint_batches[:joints])
         if change <= tuning.CONVERGED * total:
             break
     for hit in hits:  # two impulses along one normal act as one between them
@@ -207,11 +169,8 @@ def _best_factor(
                 true_velocity(a, time, dt) + swing,
                 hit.normal * complex(hit.first, hit.tangent_impulse),
             )
-    for index in s.cluster[:joints]:
-        for row in s.rows[rows_of(s, index)]:
-            stretch = added_stretch(s, row)
-            work += row.impact_impulse * row.kinematic_speed + row.stiffness * row.seen * stretch
-            own += row.stiffness * stretch * stretch
+    linear, quadratic = joint_energy(s, s.joint_batches[:joints])
+    work, own = work + linear, own + quadratic
     return (-work / own, work * work / (2 * own)) if own else (1.0, 0.0)
 
 
@@ -227,7 +186,7 @@ def _solve_friction(s: Space, hits: Array, joints: int) -> None:
                 hit.tangent_impulse = _solve_direction(
                     s, pair, hit.point, along, conveyor, hit.tangent_impulse, -limit, limit
                 )
-                solve_impact_joints(s, joints)
+                solve_impact_joints(s, s.joint_batches[:joints])
 
 
 @inline
@@ -249,7 +208,7 @@ def solve_impact(s: Space, pairs: int, restitution: float) -> int:
     `restitution` times as much. Friction comes after, so neither part can add energy.
     """
     header = s.header[0]
-    hits, time, dt = s.hits[:pairs], header.now, header.dt
+    hits, time = s.hits[:pairs], header.now
     header.bouncing = restitution > 0.0
     if not restitution:
         # They stay together, so what the forces add in the rest of the step is stopped too.
@@ -275,9 +234,7 @@ def solve_impact(s: Space, pairs: int, restitution: float) -> int:
         factor = clamp(2 * _best_factor(s, hits, count, joints, True)[0], 0.0, factor)
     for state in states:
         state.velocity, state.spin = times(state.velocity, factor), state.spin * factor
-    for index in s.cluster[:joints]:
-        for row in s.rows[rows_of(s, index)]:
-            row.impact_impulse *= factor
+    scale_joint_impulses(s, s.joint_batches[:joints], factor)
     for place, hit in enumerate(hits):
         pair, hit.first = s.pairs[hit.pair], hit.first * factor
         pair.forced = False
@@ -293,11 +250,7 @@ def solve_impact(s: Space, pairs: int, restitution: float) -> int:
     if joints:
         share = clamp(widest * _best_factor(s, hits, count, joints, False)[0], 0.0, 1.0)
 
-    for index in s.cluster[:joints]:
-        s.joints[index].gathered, s.joints[index].impacted = False, True
-        for row in s.rows[rows_of(s, index)]:
-            add_load(s.joints[index], row, row.impact_impulse / dt)
-            row.seen += added_stretch(s, row)
+    finish_impact_joints(s, s.joint_batches[:joints])
     for i in range(1, count + 1):
         body, state = s.bodies[s.members[i].body], s.states[i]
         body.velocity += times(state.velocity, share)

@@ -12,7 +12,7 @@ from ....kernels import helper, inline
 from ...records import DYNAMIC, FEWEST_SUBSTEPS, Record, Space
 from .. import tuning
 from ..math2d import dot, length, times, unit
-from ..solver.joint_solver import solved_pose
+from ..solver.joint_rows import solved_pose
 from .ghost_collisions import nearest_face
 from .manifold import Pose, collide
 

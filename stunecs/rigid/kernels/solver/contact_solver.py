@@ -6,7 +6,6 @@ enters as a point's `kinematic_speed`. A lane without a contact, or without a se
 """
 
 import math
-from typing import NamedTuple
 
 from ....ecs.fields import Array
 from ....kernels import helper, inline
@@ -17,6 +16,7 @@ from ..math2d import cross, dot, left_of, times
 from .joint_solver import Softness
 from .position_correction import Overlap, separation_at, split_overlap
 from .simd import Lanes, each, how_many, larger, prefetch, smaller, where
+from .velocities import Velocities, push, read, write
 
 
 @helper
@@ -163,7 +163,7 @@ def finish_points(s: Space, batches: Array, h: float, most: float, corrected: bo
     dt = s.header[0].dt
     for i, batch in enumerate(batches):
         _look_ahead(s, batches, i)
-        impulse = effort = push = 0.0
+        impulse = effort = split = 0.0
         for k in range(batch.end - batch.first):
             p, touch = s.points[batch.first + k], each(s.seconds if k else s.firsts, batch.pair)
             # A shock in the last substep is no force to start the next step with.
@@ -178,10 +178,10 @@ def finish_points(s: Space, batches: Array, h: float, most: float, corrected: bo
             )
             impulse, effort = impulse + p.total, effort + p.peak
             if corrected:
-                push += p.push
+                split += p.push
             if batch.grounded:
                 _keep_out_of_walls(s, batch, p, dt, corrected)
-        effort += impulse + push
+        effort += impulse + split
         for lane in range(LANES):
             pair, pushed = s.pairs[batch.pair[lane]], effort[lane] > 0.0  # type: ignore[index]
             a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
@@ -205,40 +205,17 @@ def _keep_out_of_walls(s: Space, batch: Record, p: Record, dt: float, corrected:
         state.velocity -= times(normal, inward)
 
 
-class _Motion(NamedTuple):
-    """Of a batch's two bodies, while its points are solved."""
-
-    velocity_a: Lanes
-    velocity_b: Lanes
-    spin_a: Lanes
-    spin_b: Lanes
-
-
 @inline
-def _read(a: Record, b: Record) -> _Motion:
-    return _Motion(a.velocity, b.velocity, a.spin, b.spin)
-
-
-@inline
-def _write(a: Record, b: Record, m: _Motion) -> None:
-    a.velocity, b.velocity, a.spin, b.spin = m
-
-
-@inline
-def _push(m: _Motion, batch: Record, p: Record, load: Lanes, friction: Lanes) -> _Motion:
+def _push(v: Velocities, batch: Record, p: Record, load: Lanes, friction: Lanes) -> Velocities:
     impulse = times(batch.normal, load) + times(left_of(batch.normal), friction)
-    return _Motion(
-        m.velocity_a - times(impulse, batch.inverse_mass_a),
-        m.velocity_b + times(impulse, batch.inverse_mass_b),
-        m.spin_a - batch.inverse_inertia_a * (load * p.lever_a + friction * p.tangent_lever_a),
-        m.spin_b + batch.inverse_inertia_b * (load * p.lever_b + friction * p.tangent_lever_b),
-    )
+    turn_a = load * p.lever_a + friction * p.tangent_lever_a
+    return push(v, batch, impulse, impulse, turn_a, load * p.lever_b + friction * p.tangent_lever_b)
 
 
 @inline
-def _twist(m: _Motion, batch: Record, roll: Lanes) -> _Motion:
-    spin_a = m.spin_a - batch.inverse_inertia_a * roll
-    return _Motion(m.velocity_a, m.velocity_b, spin_a, m.spin_b + batch.inverse_inertia_b * roll)
+def _twist(v: Velocities, batch: Record, roll: Lanes) -> Velocities:
+    spin_a = v.spin_a - batch.inverse_inertia_a * roll
+    return Velocities(v.velocity_a, v.velocity_b, spin_a, v.spin_b + batch.inverse_inertia_b * roll)
 
 
 @inline
@@ -248,13 +225,13 @@ def _within(value: Lanes, limit: Lanes) -> Lanes:
 
 @inline
 def _solve_point(
-    m: _Motion, batch: Record, p: Record, bias: Lanes, mass: Lanes, kept_load: Lanes
-) -> _Motion:
+    v: Velocities, batch: Record, p: Record, bias: Lanes, mass: Lanes, kept_load: Lanes
+) -> Velocities:
     """Correct one point's impulses so that it separates at `-bias`, and does not slide."""
-    relative = m.velocity_b - m.velocity_a
-    speed = dot(relative, batch.normal) + (m.spin_b * p.lever_b - m.spin_a * p.lever_a)
+    relative = v.velocity_b - v.velocity_a
+    speed = dot(relative, batch.normal) + (v.spin_b * p.lever_b - v.spin_a * p.lever_a)
     slide = cross(batch.normal, relative) + (
-        m.spin_b * p.tangent_lever_b - m.spin_a * p.tangent_lever_a
+        v.spin_b * p.tangent_lever_b - v.spin_a * p.tangent_lever_a
     )
     load = larger(kept_load - mass * (p.kinematic_speed + bias) - mass * speed, 0.0)
     pushed = load - p.normal_impulse
@@ -265,29 +242,29 @@ def _solve_point(
         - p.tangent_mass * p.coupling * pushed
     )
     friction = _within(friction, batch.friction * load)
-    m = _push(m, batch, p, pushed, friction - p.tangent_impulse)
+    v = _push(v, batch, p, pushed, friction - p.tangent_impulse)
     p.normal_impulse, p.tangent_impulse = load, friction
     if batch.rolls:
-        stop = (m.spin_b - m.spin_a + batch.kinematic_spin) * batch.roll_mass
+        stop = (v.spin_b - v.spin_a + batch.kinematic_spin) * batch.roll_mass
         roll = _within(p.rolling_impulse - stop, batch.rolling * load)
-        m, p.rolling_impulse = _twist(m, batch, roll - p.rolling_impulse), roll
-    return m
+        v, p.rolling_impulse = _twist(v, batch, roll - p.rolling_impulse), roll
+    return v
 
 
 @helper
 def warm_start_points(s: Space, batches: Array, warm_share: float) -> None:
     for batch in batches:
         a, b = each(s.states, batch.a), each(s.states, batch.b)
-        m = _read(a, b)
+        v = read(a, b)
         for index in range(batch.first, batch.end):
             p = s.points[index]
             if warm_share < 1.0:
                 p.normal_impulse = warm_share * p.normal_impulse
                 p.tangent_impulse = warm_share * p.tangent_impulse
-            m = _push(m, batch, p, p.normal_impulse, p.tangent_impulse)
+            v = _push(v, batch, p, p.normal_impulse, p.tangent_impulse)
             if batch.rolls:
-                m = _twist(m, batch, p.rolling_impulse)
-        _write(a, b, m)
+                v = _twist(v, batch, p.rolling_impulse)
+        write(a, b, v)
 
 
 @helper
@@ -295,16 +272,16 @@ def solve_points(s: Space, batches: Array, h: float, soft: Softness, static: Sof
     """One iteration in which overlap pushes back. `static` is for contacts with the immovable."""
     for batch in batches:
         a, b = each(s.states, batch.a), each(s.states, batch.b)
-        m, movable = _read(a, b), batch.inverse_mass_a > 0.0
+        v, movable = read(a, b), batch.inverse_mass_a > 0.0
         rate = where(movable, soft.rate, static.rate)
         scale = where(movable, soft.mass_scale, static.mass_scale)
         for index in range(batch.first, batch.end):
             p = s.points[index]
             apart = p.separation > 0.0  # then it may close its gap and no more
             bias, share = p.separation * where(apart, 1 / h, rate), where(apart, 1.0, scale)
-            m = _solve_point(m, batch, p, bias, share * p.mass, share * p.normal_impulse)
+            v = _solve_point(v, batch, p, bias, share * p.mass, share * p.normal_impulse)
             p.peak = larger(p.peak, p.normal_impulse)
-        _write(a, b, m)
+        write(a, b, v)
 
 
 @helper
@@ -312,12 +289,12 @@ def relax_points(s: Space, batches: Array, time: float, h: float) -> None:
     """One iteration without that push, which must not leave speed behind."""
     for batch in batches:
         a, b = each(s.states, batch.a), each(s.states, batch.b)
-        m = _read(a, b)
+        v = read(a, b)
         for index in range(batch.first, batch.end):
             p = s.points[index]
             p.separation = separation_at(a, b, batch.normal, p, time)
-            m = _solve_point(
-                m, batch, p, larger(p.separation, 0.0) * (1 / h), p.mass, p.normal_impulse
+            v = _solve_point(
+                v, batch, p, larger(p.separation, 0.0) * (1 / h), p.mass, p.normal_impulse
             )
             p.total += p.normal_impulse
-        _write(a, b, m)
+        write(a, b, v)

@@ -13,7 +13,7 @@ from ..children import carry_all, is_on_a_carried_body
 from ..collision.broad_phase import update_bounds
 from ..collision.contact_prediction import choose_tracked, track_contacts
 from ..math2d import dot, length, times
-from .constraint_graph import colour_contacts
+from .constraint_graph import colour_contacts, colour_joints
 from .contact_solver import (
     finish_points,
     prepare_points,
@@ -33,7 +33,16 @@ from .forces import (
     turn_velocities,
     variation_of,
 )
-from .joint_solver import Softness, prepare_rows, rows_of, softness, solve_joints, warm_start_joints
+from .islands import batches_of
+from .joint_rows import load_joints, prepare_rows, store_joints
+from .joint_solver import (
+    Softness,
+    relax_joints,
+    scale_to_substep,
+    softness,
+    solve_joints,
+    warm_start_joints,
+)
 from .position_correction import correct_positions, has_stalled
 from .substeps import choose_substeps
 
@@ -57,21 +66,26 @@ def solve_islands(s: Space) -> bool:
 
 @inline
 def _solve_island(s: Space, island: Record) -> bool:
-    count = colour_contacts(s, island.first_contact)
-    if count < 0:
-        return False
     header, states, joints = s.header[0], s.states, island.first_joint
+    count = colour_contacts(s, island.first_contact)
+    header.joint_batches_wanted = end = colour_joints(s, joints, header.joint_batches)
+    if count < 0 or end > len(s.joint_batches):
+        return False
+    island.first_batch, island.end_batch, header.joint_batches = header.joint_batches, end, end
+    joint_batches = s.joint_batches[batches_of(island)]
     batches, members = s.batches[:count], s.members[: island.bodies]
     _load_states(s, island)
     variation = variation_of(s, island) if header.forced else CONSTANT
-    _prepare_joints(s, joints, states, 0.0)
+    load_joints(s, joint_batches, True)
+    for batch in joint_batches:
+        prepare_rows(s, batch, 0.0, True)
     substeps, steady, warm_share = choose_substeps(s, island)
     h = header.dt / substeps
     lag = header.lag - 0.5 / substeps  # substeps are semi-implicit, so they lag by half of one
     if variation == SMOOTH:
         add_lag(s, island, lag)
     energy = energy_less_work(members, states) if joints else 0.0
-    _rescale_joints(s, joints, h)
+    scale_to_substep(s, joint_batches, h)
     tracking = joints != 0 and choose_tracked(s, island)
     if tracking:
         track_contacts(s, island.first_contact, 0.0)
@@ -79,9 +93,8 @@ def _solve_island(s: Space, island: Record) -> bool:
     soft = softness(tuning.CONTACT_PHASE, tuning.CONTACT_DAMPING, h)
     static = softness(tuning.STATIC_PHASE, tuning.CONTACT_DAMPING, h)
     jointed = softness(tuning.JOINT_PHASE * steady / substeps, tuning.JOINT_DAMPING, h)
-    rigid = Softness(0.0, 1.0)
     if warm_share < 1.0:  # a spring that a shock has squeezed would throw the heavy body back
-        soft = static = rigid
+        soft = static = Softness(0.0, 1.0)
 
     turning = header.dragged and is_turning(s, island)
     for substep in range(substeps):
@@ -90,24 +103,24 @@ def _solve_island(s: Space, island: Record) -> bool:
             turn_velocities(s, island, h, True)
         _accelerate(members, states, h, repeat)
         if not repeat:
-            warm_start_joints(s, joints, states)
+            warm_start_joints(s, joint_batches)
             warm_start_points(s, batches, warm_share)
         if turning:
             turn_velocities(s, island, h, False)
-        solve_joints(s, joints, states, h, jointed)
+        solve_joints(s, joint_batches, h, jointed)
         solve_points(s, batches, h, soft, static)
         for member in members:
             state = states[member.state]
             state.delta_position += times(state.velocity, h)
             state.delta_angle += state.spin * h
-        _prepare_joints(s, joints, states, (substep + 1) * h)
         if tracking:
             track_contacts(s, island.first_contact, (substep + 1) * h)
             prepare_tracked_points(s, batches, (substep + 1) * h)
-        solve_joints(s, joints, states, h, rigid)
+        relax_joints(s, joint_batches, (substep + 1) * h, h)
         relax_points(s, batches, (substep + 1) * h, h)
 
     if joints:
+        store_joints(s, joint_batches, h)
         clamp_energy(s, island, energy)
     correcting = overlap.unexplained > 0 and not has_stalled(s, island, overlap.total)
     if correcting:
@@ -163,25 +176,6 @@ def _accelerate(members: Array, states: Array, h: float, repeat: bool) -> None:
             state.velocity += times(member.acceleration, h)
             state.spin += member.spin_acceleration * h
         member.last_velocity, member.last_spin = velocity, spin
-
-
-@inline
-def _prepare_joints(s: Space, index: int, states: Array, time: float) -> None:
-    while index:
-        prepare_rows(s, index, states, time, True)
-        index = s.joints[index].next
-
-
-@inline
-def _rescale_joints(s: Space, index: int, h: float) -> None:
-    """Warm starts are impulses per substep. The load is summed anew."""
-    while index:
-        joint = s.joints[index]
-        for row in s.rows[rows_of(s, index)]:
-            row.impulse *= h / joint.substep if joint.substep else 0.0
-        joint.substep, joint.torque, joint.impacted = h, 0.0, False
-        joint.force = joint.force_a = 0j
-        index = joint.next
 
 
 @inline

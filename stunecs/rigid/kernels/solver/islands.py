@@ -2,7 +2,7 @@
 
 from ....ecs.fields import Array
 from ....kernels import helper, inline
-from ...records import DYNAMIC, GEAR, PULLEY, Record, Space
+from ...records import DYNAMIC, GEAR, JOINTS_PER_IMPACT, PULLEY, Record, Space
 
 
 @inline
@@ -30,11 +30,12 @@ def _is_awake(body: Record) -> bool:
 def build_islands(s: Space) -> bool:
     """Union-find. An island has the lowest index of its bodies. Returns whether any is real."""
     header, bodies, sets, real = s.header[0], s.bodies, s.sets, False
+    header.joint_batches = JOINTS_PER_IMPACT  # those before are kept for impacts
     for state in range(1, header.movers + 1):
         island = s.islands[state]
         sets[state].parent = state
         island.first_body = island.first_joint = 0
-        island.bodies = island.points = island.joints = island.supports = 0
+        island.bodies = island.points = island.joints = island.supports = island.anchors = 0
         island.first_contact, island.real, island.solved = -1, False, False
     for contact in s.contacts[: header.contacts]:
         if contact.a and contact.points:
@@ -73,4 +74,11 @@ def build_islands(s: Space) -> bool:
             island.real = real = True
             is_fixed = joint.kind == PULLEY or (joint.kind == GEAR and not joint.length)
             island.supports += a.kind != b.kind or is_fixed
+            island.anchors += a.kind != b.kind or is_fixed
     return real
+
+
+@inline
+def batches_of(island: Record) -> slice:
+    """Its joint batches, which are there from when the island is solved until the step ends."""
+    return slice(island.first_batch, island.end_batch)

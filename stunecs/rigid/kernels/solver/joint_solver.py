@@ -1,28 +1,15 @@
-"""Solves joints, whatever their kind, one row at a time.
+"""Sequential impulses for joints, whatever their kind, four at a time."""
 
-A joint's rows are made orthogonal to its rigid rows (Gram-Schmidt, weighted by inverse
-mass). Then one iteration solves the joint exactly, and a motor or spring feels the true
-inertia about its hinge.
-"""
-
+import math
 from typing import NamedTuple
 
 from ....ecs.fields import Array
 from ....kernels import helper, inline
-from ...records import (
-    DYNAMIC,
-    LIMIT,
-    MOTOR,
-    MOUSE,
-    RIGID,
-    ROWS_PER_JOINT,
-    SPRING,
-    WHEEL,
-    Record,
-    Space,
-)
-from ..math2d import centre_at, clamp, cross, dot, times, unit
-from .joint_types import Frame, describe
+from ...records import LIMIT, MOTOR, SPRING, Record, Space
+from ..math2d import cross, dot, times
+from .joint_rows import prepare_rows
+from .simd import Lanes, each, how_many, larger, smaller, spread, where
+from .velocities import Velocities, push, read, write
 
 
 class Softness(NamedTuple):
@@ -44,207 +31,166 @@ def softness(phase: float, damping_ratio: float, h: float) -> Softness:
 
 
 @inline
-def rows_of(s: Space, index: int) -> slice:
-    return slice(index * ROWS_PER_JOINT, index * ROWS_PER_JOINT + s.joints[index].rows)
+def row_speed(v: Velocities, row: Record) -> Lanes:
+    """How fast the bodies separate along the row, without its kinematic speed."""
+    sliding = dot(v.velocity_b, row.along) - dot(v.velocity_a, row.along_a)
+    return sliding + (v.spin_b * row.lever_b - v.spin_a * row.lever_a)
 
 
 @inline
-def solved_pose(body: Record, states: Array, time: float) -> tuple[complex, float]:
-    if body.state:
-        state = states[body.state]
-        return body.centre + state.delta_position, body.angle + state.delta_angle
-    return centre_at(body, time), body.angle + body.path_spin * time
-
-
-@inline
-def _inner(a: Record, b: Record, one: Record, two: Record) -> float:
-    turning = a.inverse_inertia * one.lever_a * two.lever_a
-    turning += b.inverse_inertia * one.lever_b * two.lever_b
-    sliding = a.inverse_mass * dot(one.along_a, two.along_a)
-    return float(sliding + b.inverse_mass * dot(one.along, two.along) + turning)
-
-
-@inline
-def _ease_in(row: Record, progress: float, impacted: bool) -> None:
-    """Show the row bit by bit what an impact, a correction or a teleport has added to its error.
-
-    All at once, its stiff spring would be loaded with energy that nobody put in.
-    """
-    if not progress:
-        # Who moves a spring's end by hand means to load it.
-        row.hidden = row.error - row.seen if impacted or row.kind != SPRING else 0.0
-        if row.kind == LIMIT:
-            row.hidden = min(row.error - min(row.seen, 0.0), 0.0)
-    row.seen = row.error
-    row.error -= row.hidden * (1 - progress)
+def apply_row(v: Velocities, batch: Record, row: Record, impulse: Lanes) -> Velocities:
+    off_a, on_b = times(row.along_a, impulse), times(row.along, impulse)
+    return push(v, batch, off_a, on_b, row.lever_a * impulse, row.lever_b * impulse)
 
 
 @helper
-def prepare_rows(s: Space, index: int, states: Array, time: float, solving: bool) -> None:
-    """Rebuild the joint's rows for the bodies' present poses, keeping its impulses."""
-    joint, rows = s.joints[index], s.rows
-    a, b = s.bodies[joint.body_a], s.bodies[joint.body_b]
-    centre_a, angle_a = solved_pose(a, states, time)
-    centre_b, angle_b = solved_pose(b, states, time)
-    turn_a = unit(angle_a)
-    arm_a = turn_a * (joint.anchor_a - a.local_centre)
-    joint.arm_b = unit(angle_b) * (joint.anchor_b - b.local_centre)
-    start = joint.target if joint.kind == MOUSE else centre_a + arm_a
-    between, angle = centre_b + joint.arm_b - start, angle_b - angle_a - joint.reference_angle
-
-    first = index * ROWS_PER_JOINT
-    for i in range(first + joint.rows - 1, first, -1):  # impulses back to the plain rows
-        for j in range(first, min(i, first + 3)):
-            rows[j].impulse -= rows[i].mix[j - first] * rows[i].impulse
-    end = describe(
-        joint, Frame(start, arm_a, joint.arm_b, between, turn_a * joint.axis, angle), rows, first
-    )
-    fresh, joint.rows = end - first != joint.rows, end - first
-
-    for i in range(first, end):
-        row = rows[i]
-        if fresh:
-            row.impulse = row.seen = 0.0
-        if solving and row.kind != MOTOR:
-            _ease_in(row, time / s.header[0].dt, joint.impacted)
-        if a.kind != DYNAMIC:
-            row.kinematic_speed -= (
-                dot(row.along_a, a.path_velocity + times(a.path_acceleration, time))
-                + row.lever_a * a.path_spin
-            )
-        if b.kind != DYNAMIC:
-            row.kinematic_speed += (
-                dot(row.along, b.path_velocity + times(b.path_acceleration, time))
-                + row.lever_b * b.path_spin
-            )
-        plain = _inner(a, b, row, row)
-        for j in range(first, min(i, first + 3)):
-            rigid = rows[j]
-            mix = row.mix[j - first] = _inner(a, b, row, rigid) * rigid.mass * (rigid.kind == RIGID)
-            row.along -= times(rigid.along, mix)
-            row.along_a -= times(rigid.along_a, mix)
-            row.lever_a -= mix * rigid.lever_a
-            row.lever_b -= mix * rigid.lever_b
-            row.kinematic_speed -= mix * rigid.kinematic_speed
-            if row.kind in (RIGID, LIMIT):
-                row.error -= mix * rigid.error
-            rigid.impulse += mix * row.impulse
-        inverse_mass = _inner(a, b, row, row)
-        row.mass = 1 / inverse_mass if inverse_mass > 1e-12 * plain else 0.0
+def sum_impulses(s: Space, batch: Record) -> None:
+    """What all the rows put on the bodies: the next warm start."""
+    row = s.rows[batch.first]
+    total = row.impulse if batch.first < batch.rigid else row.total
+    off_a, on_b = times(row.along_a, total), times(row.along, total)
+    turn_a, turn_b, index = row.lever_a * total, row.lever_b * total, row.end
+    while index < batch.end:
+        row = s.rows[index]
+        total, index = row.impulse if index < batch.rigid else row.total, row.end
+        off_a, on_b = off_a + times(row.along_a, total), on_b + times(row.along, total)
+        turn_a, turn_b = turn_a + row.lever_a * total, turn_b + row.lever_b * total
+    batch.off_a, batch.on_b, batch.turn_a, batch.turn_b = off_a, on_b, turn_a, turn_b
 
 
 @inline
-def row_speed(a: Record, b: Record, row: Record) -> float:
-    """How fast two states separate along the row, without its kinematic speed."""
-    sliding = dot(b.velocity, row.along) - dot(a.velocity, row.along_a)
-    return float(sliding + b.spin * row.lever_b - a.spin * row.lever_a)
+def add_load(s: Space, batch: Record) -> None:
+    """Count the impulses towards what the joints put on body b, about its anchor."""
+    sum_impulses(s, batch)
+    batch.force += batch.on_b
+    batch.force_a += batch.off_a
+    batch.torque += batch.turn_b - cross(batch.arm, batch.on_b)
+
+
+@helper
+def scale_to_substep(s: Space, batches: Array, h: float) -> None:
+    """The rows hold forces so far, and get impulses."""
+    for batch in batches:
+        for index in range(batch.first, batch.end):
+            row = s.rows[index]
+            row.impulse, row.total, row.bound = row.impulse * h, row.total * h, row.bound * h
+        sum_impulses(s, batch)
+
+
+@helper
+def warm_start_joints(s: Space, batches: Array) -> None:
+    for batch in batches:
+        a, b = each(s.states, batch.a), each(s.states, batch.b)
+        write(a, b, push(read(a, b), batch, batch.off_a, batch.on_b, batch.turn_a, batch.turn_b))
+
+
+@helper
+def solve_joints(s: Space, batches: Array, h: float, soft: Softness) -> None:
+    """One iteration in which errors pull back."""
+    for batch in batches:
+        _solve_batch(s, batch, h, soft)
+
+
+@helper
+def relax_joints(s: Space, batches: Array, time: float, h: float) -> None:
+    """One iteration without that pull, at the poses that the substep has reached."""
+    for batch in batches:
+        prepare_rows(s, batch, time, False)
+        _solve_batch(s, batch, h, Softness(0.0, 1.0))
+        add_load(s, batch)
 
 
 @inline
-def apply_impulse(
-    a: Record, b: Record, along: complex, lever_a: float, lever_b: float, impulse: float
+def _solve_batch(s: Space, batch: Record, h: float, soft: Softness) -> None:
+    a, b = each(s.states, batch.a), each(s.states, batch.b)
+    v = start = read(a, b)
+    for index in range(batch.first, batch.rigid):  # no other row changes its speed
+        row = s.rows[index]
+        speed = row_speed(start, row) + row.kinematic_speed
+        if soft.rate:
+            speed += _pull(batch, row, row.error, h, soft)
+        impulse = soft.mass_scale * (row.impulse - row.mass * speed)
+        v = apply_row(v, batch, row, impulse - row.impulse)
+        row.impulse = row.total = impulse
+    index = batch.rigid
+    while index < batch.end:
+        lead = s.rows[index]
+        speed, total = row_speed(start if index == batch.rigid else v, lead), lead.total
+        _solve_group(s, batch, index, speed + lead.kinematic_speed, h, soft)
+        v, index = apply_row(v, batch, lead, lead.total - total), lead.end
+    write(a, b, v)
+
+
+@inline
+def _solve_group(
+    s: Space, batch: Record, first: int, speed: Lanes, h: float, soft: Softness
 ) -> None:
-    a.velocity -= times(along, a.inverse_mass * impulse)
-    b.velocity += times(along, b.inverse_mass * impulse)
-    a.spin -= a.inverse_inertia * impulse * lever_a
-    b.spin += b.inverse_inertia * impulse * lever_b
+    """Solve the spring, the motor and the limits along one direction."""
+    lead = s.rows[first]
+    mass, total = lead.mass, spread(0.0)
+    for index in range(first, lead.end):
+        row = s.rows[index]
+        if row.kind == LIMIT:
+            apart = row.sign * row.error > 0.0  # then it may close its gap and no more
+            bias, share = where(apart, row.error * (1 / h), 0.0), 1.0
+            if soft.rate:
+                bias = where(apart, bias, _pull(batch, lead, row.error, h, soft))
+                share = where(apart, 1.0, soft.mass_scale)
+            impulse = share * (row.impulse - mass * bias) - share * mass * speed
+            impulse = larger(impulse, 0.0) if row.sign > 0.0 else smaller(impulse, 0.0)
+        else:
+            impulse = row.impulse
+            if row.kind == MOTOR:
+                wanted = _motor_speed(s, lead, index, h, soft)
+                impulse = row.impulse + mass * wanted - mass * speed
+            elif row.kind == SPRING and soft.rate:
+                impulse = _spring_impulse(lead, row, speed, h)
+            impulse = smaller(larger(impulse, -row.bound), row.bound)
+        speed += (impulse - row.impulse) * lead.inverse_mass
+        row.impulse, total = impulse, total + impulse
+    lead.total = total
 
 
 @inline
-def apply_row(a: Record, b: Record, row: Record, impulse: float) -> None:
-    a.velocity -= times(row.along_a, a.inverse_mass * impulse)
-    b.velocity += times(row.along, b.inverse_mass * impulse)
-    a.spin -= a.inverse_inertia * impulse * row.lever_a
-    b.spin += b.inverse_inertia * impulse * row.lever_b
-
-
-@inline
-def add_load(joint: Record, row: Record, force: float) -> None:
-    """Count a row's force towards what the joint puts on body b, about its anchor."""
-    joint.force += times(row.along, force)
-    joint.force_a += times(row.along_a, force)
-    joint.torque += force * (row.lever_b - cross(joint.arm_b, row.along))
-
-
-@helper
-def warm_start_joints(s: Space, index: int, states: Array) -> None:
-    while index:
-        joint = s.joints[index]
-        a, b = states[s.bodies[joint.body_a].state], states[s.bodies[joint.body_b].state]
-        if joint.motor_limit and joint.kind != WHEEL:
-            _relieve_limits(s.rows[rows_of(s, index)])
-        for row in s.rows[rows_of(s, index)]:
-            apply_row(a, b, row, row.impulse)
-        index = joint.next
-
-
-@inline
-def _relieve_limits(rows: Array) -> None:
-    """Cancel what a stalled motor and a limit hold against each other, or the limit would give."""
-    motor = rows[0]
-    for row in rows:
-        if row.kind == MOTOR:
-            motor = row
-        elif row.kind == LIMIT and motor.kind == MOTOR:
-            sign = 1.0 if dot(row.along, motor.along) + row.lever_b * motor.lever_b > 0.0 else -1.0
-            shared = clamp(-sign * motor.impulse, 0.0, row.impulse)
-            row.impulse -= shared
-            motor.impulse += sign * shared
-
-
-@helper
-def solve_joints(s: Space, index: int, states: Array, h: float, soft: Softness) -> None:
-    """One iteration over a list of joints. A rate of 0 relaxes."""
-    relaxing = soft.rate == 0.0
-    while index:
-        joint = s.joints[index]
-        a, b = states[s.bodies[joint.body_a].state], states[s.bodies[joint.body_b].state]
-        for row in s.rows[rows_of(s, index)]:
-            speed = row_speed(a, b, row) + row.kinematic_speed
-            if not row.mass:
-                change = -row.impulse
-            elif row.kind == LIMIT and row.error > 0.0:
-                change = -row.mass * (speed + row.error / h)
-            elif row.kind in (RIGID, LIMIT):
-                change = -row.mass * soft.mass_scale * (speed + _pull(a, b, row, h, soft))
-                change -= (1 - soft.mass_scale) * row.impulse
-            elif row.kind == MOTOR:
-                change = -row.mass * (speed - _motor_speed(joint, row, h, soft))
-            else:
-                change = 0.0 if relaxing else _spring_change(row, speed, h)
-            low = 0.0 if row.kind == LIMIT else -row.bound * h
-            impulse = clamp(row.impulse + change, low, row.bound * h)
-            apply_row(a, b, row, impulse - row.impulse)
-            row.impulse = impulse
-            if relaxing:
-                add_load(joint, row, impulse / s.header[0].dt)
-        index = joint.next
-
-
-@inline
-def _pull(a: Record, b: Record, row: Record, h: float, soft: Softness) -> float:
+def _pull(batch: Record, row: Record, error: Lanes, h: float, soft: Softness) -> Lanes:
     """The speed that mends the error, short of turning a body by over a radian in the substep."""
-    speed: float = soft.rate * row.error
-    turning = max(abs(row.lever_a) * a.inverse_inertia, abs(row.lever_b) * b.inverse_inertia)
+    speed = soft.rate * error
+    turning = larger(
+        abs(row.lever_a) * batch.inverse_inertia_a, abs(row.lever_b) * batch.inverse_inertia_b
+    )
     turn = abs(speed) * h * row.mass * turning
-    return speed / turn if turn > 1.0 else speed
+    return speed / larger(turn, 1.0) if how_many(turn > 1.0) else speed
 
 
 @inline
-def _motor_speed(joint: Record, row: Record, h: float, soft: Softness) -> float:
-    """A motor stalls at its joint's limit, which would give under its force like any spring."""
-    if joint.kind == WHEEL:  # its limits are on the suspension
-        return float(joint.motor_speed)
-    below, above = row.error - joint.lower, joint.upper - row.error
-    slowest = -below / h if below > 0.0 else -below * soft.rate
-    fastest = above / h if above > 0.0 else above * soft.rate
-    return clamp(joint.motor_speed, slowest, fastest)
+def _motor_speed(s: Space, lead: Record, index: int, h: float, soft: Softness) -> Lanes:
+    """A motor stalls at a limit, which would give under its force like any spring.
+
+    For the same reason, what the two already hold against each other is cancelled.
+    """
+    motor = s.rows[index]
+    speed = motor.target
+    for i in range(index + 1, lead.end):
+        limit = s.rows[i]
+        sign, room = limit.sign, limit.target - lead.value
+        most = room * where(sign * room > 0.0, soft.rate, 1 / h)
+        speed = larger(speed, most) if sign > 0.0 else smaller(speed, most)
+        if soft.rate:
+            shared = sign * smaller(larger(-sign * motor.impulse, 0.0), sign * limit.impulse)
+            limit.impulse, motor.impulse = limit.impulse - shared, motor.impulse + shared
+    return speed
 
 
 @inline
-def _spring_change(row: Record, speed: float, h: float) -> float:
+def _spring_impulse(lead: Record, row: Record, speed: Lanes, h: float) -> Lanes:
     """Hooke's law: explicit, which keeps energy, but implicit where that would be unstable."""
-    implicit = clamp(4 * row.stiffness * h * h / row.mass - 0.5, 0.0, 1.0)
+    implicit = smaller(larger(4 * h * h * row.stiffness * lead.inverse_mass - 0.5, 0.0), 1.0)
     damping = h * (row.damping + implicit * h * row.stiffness)
     wanted = -h * row.stiffness * row.error - damping * speed
-    return float((wanted - row.impulse) / (1 + damping / row.mass))
+    impulse = row.impulse + (wanted - row.impulse) / (1.0 + damping * lead.inverse_mass)
+    return where(lead.mass > 0.0, impulse, 0.0)
+
+
+@inline
+def is_unbounded(row: Record) -> Lanes:
+    return row.bound == math.inf

@@ -1,4 +1,8 @@
-"""Each kind of joint, as the directions that it holds. Rigid rows come first."""
+"""Each kind of joint, as rows: what it holds, and in which direction.
+
+Rigid rows come first. A spring, a motor and limits along one direction form a group, whose first
+row has the direction.
+"""
 
 import math
 from typing import NamedTuple
@@ -19,162 +23,189 @@ from ...records import (
     SLIDER,
     SPRING,
     WELD,
+    WHEEL,
     Record,
+    Space,
 )
 from .. import tuning
-from ..math2d import cross, dot, left_of, length, times
+from ..math2d import cross, dot, left_of, rotated, times
+from .simd import LANES, Lanes, each, spread, where, with_lane
+
+_SPRUNG, _DRIVEN, _LOWER, _UPPER = 16, 32, 64, 128  # above the bits of a kind
 
 
 class Frame(NamedTuple):
-    """A joint's geometry at one moment. The arms run from each centre of mass to its anchor."""
+    """The joints' geometry at one moment. The arms run from each centre of mass to its anchor."""
 
-    start: complex
-    arm_a: complex
-    arm_b: complex
-    between: complex
-    axis: complex
-    angle: float
-
-
-class _Direction(NamedTuple):
-    along: complex
-    lever_a: float
-    lever_b: float
-    error: float
+    moved_a: Lanes
+    turn_a: Lanes
+    arm_a: Lanes
+    arm_b: Lanes
+    between: Lanes
+    angle: Lanes
 
 
 @inline
-def _pinned(f: Frame, along: complex) -> _Direction:
+def layout_of(joint: Record) -> int:
+    """Joints with the same layout have the same rows, and so can share a batch."""
+    springs = joint.stiffness + joint.damping * (joint.kind != DISTANCE) > 0.0
+    layout = joint.kind + _SPRUNG * springs + _DRIVEN * (joint.motor_limit > 0.0)
+    return int(layout + _LOWER * (joint.lower > -math.inf) + _UPPER * (joint.upper < math.inf))
+
+
+@helper
+def _add(rows: Array, batch: Record, kind: int, target: Lanes, group: int) -> Record:
+    """Append a row to the group that begins at that row."""
+    row = rows[batch.end]
+    row.kind, row.target, row.sign, row.bound = kind, target, 1.0, math.inf
+    batch.end = rows[group].end = batch.end + 1
+    batch.rigid += kind == RIGID
+    return row
+
+
+@helper
+def lay_out_rows(s: Space, batch: Record) -> None:
+    rows, joint, kind = s.rows, each(s.joints, batch.joint), batch.kind
+    layout, zero = layout_of(s.joints[batch.joint[0]]), spread(0.0)
+    batch.end = batch.rigid = batch.first
+    if kind in (PULLEY, MOUSE):
+        for _ in range(3):
+            row = _add(rows, batch, LIMIT if kind == PULLEY else SPRING, zero, batch.end)
+            row.stiffness, row.damping = joint.stiffness, joint.damping
+            if batch.end < batch.first + 3 and kind == MOUSE:
+                row.bound = joint.motor_limit
+        row.stiffness = 0.0  # the third only keeps the body from spinning for ever
+        row.damping *= tuning.MOUSE_GRIP * dot(batch.arm_b, batch.arm_b)
+        return
+    rest = joint.length if kind == DISTANCE else zero
+    rigid = 3 if kind == WELD else 2 if kind in (HINGE, SLIDER) else 1
+    for _ in range(0 if kind == DISTANCE and layout != DISTANCE else rigid):
+        _add(rows, batch, RIGID, rest, batch.end)
+    group = batch.end
+    if layout & _SPRUNG:
+        row = _add(rows, batch, SPRING, rest, group)
+        row.stiffness, row.damping = joint.stiffness, joint.damping
+    elif kind == DISTANCE and layout & _UPPER:  # a rope may have damping alone
+        row = _add(rows, batch, SPRING, rest, group)
+        row.stiffness, row.damping = zero, joint.damping
+    batch.slackens = layout == DISTANCE + _SPRUNG + _UPPER
+    if layout & _DRIVEN and kind != WHEEL:
+        _add(rows, batch, MOTOR, joint.motor_speed, group).bound = joint.motor_limit
+    if layout & _LOWER:
+        _add(rows, batch, LIMIT, joint.lower, group)
+    if layout & _UPPER and not batch.slackens:
+        _add(rows, batch, LIMIT, joint.upper, group).sign = -1.0
+    if layout & _DRIVEN and kind == WHEEL:
+        _add(rows, batch, MOTOR, joint.motor_speed, batch.end).bound = joint.motor_limit
+
+
+@inline
+def _set(row: Record, along: Lanes, lever_a: Lanes, lever_b: Lanes, value: Lanes) -> None:
+    row.along = row.along_a = along
+    row.lever_a, row.lever_b, row.value = lever_a, lever_b, value
+
+
+@inline
+def _pin(row: Record, f: Frame, along: Lanes) -> None:
     """The anchors' separation along a direction that is fixed in the world."""
-    return _Direction(along, cross(f.arm_a, along), cross(f.arm_b, along), dot(f.between, along))
+    _set(row, along, cross(f.arm_a, along), cross(f.arm_b, along), dot(f.between, along))
 
 
 @inline
-def _guided(f: Frame, along: complex) -> _Direction:
+def _guide(row: Record, f: Frame, along: Lanes) -> None:
     """The anchors' separation along a direction that turns with body a."""
-    lever_a = cross(f.arm_a + f.between, along)
-    return _Direction(along, lever_a, cross(f.arm_b, along), dot(f.between, along))
+    _pin(row, f, along)
+    row.lever_a += cross(f.between, along)
 
 
 @inline
-def _turning(f: Frame) -> _Direction:
-    return _Direction(0j, 1.0, 1.0, f.angle)
+def _turn(row: Record, f: Frame) -> None:
+    row.along = row.along_a = 0j
+    row.lever_a, row.lever_b, row.value = 1.0, 1.0, f.angle
 
 
 @inline
-def _add(rows: Array, at: int, kind: int, d: _Direction, sign: float, target: float) -> int:
-    row = rows[at]
-    row.kind, row.along, row.error = kind, times(d.along, sign), sign * (d.error - target)
-    row.lever_a, row.lever_b = sign * d.lever_a, sign * d.lever_b
-    row.along_a, row.kinematic_speed, row.bound = row.along, 0.0, math.inf
-    return at + 1
+def _direction(between: Lanes) -> tuple[Lanes, Lanes]:
+    """The unit vector, which is up if there is none, and the length."""
+    span = math.sqrt(dot(between, between))
+    along = times(between, where(span > 0.0, 1.0 / span, 0.0))
+    return complex(along.real, where(span > 0.0, along.imag, 1.0)), span
 
 
-@inline
-def _add_spring(rows: Array, at: int, joint: Record, d: _Direction, rest: float) -> int:
-    rows[at].stiffness, rows[at].damping = joint.stiffness, joint.damping
-    return _add(rows, at, SPRING, d, 1.0, rest) if joint.stiffness or joint.damping else at
-
-
-@inline
-def _add_motor(rows: Array, at: int, joint: Record, d: _Direction) -> int:
-    if not joint.motor_limit:
-        return at
-    _add(rows, at, MOTOR, d, 1.0, 0.0)
-    rows[at].bound = joint.motor_limit
-    return at + 1
-
-
-@inline
-def _add_limits(rows: Array, at: int, joint: Record, d: _Direction) -> int:
-    if joint.lower > -math.inf:
-        at = _add(rows, at, LIMIT, d, 1.0, joint.lower)
-    if joint.upper < math.inf:
-        at = _add(rows, at, LIMIT, d, -1.0, joint.upper)
-    return at
-
-
-@inline
-def _add_rope(rows: Array, at: int, f: Frame, to_a: complex, to_b: complex, slack: float) -> int:
-    """The rope pulls a along `to_a` and b along `to_b`."""
-    d = _Direction(to_b, -cross(f.arm_a, to_a), cross(f.arm_b, to_b), slack)
-    _add(rows, at, LIMIT, d, 1.0, 0.0)
-    rows[at].along_a = -to_a
-    return at + 1
-
-
-@inline
-def _add_pulley(rows: Array, at: int, joint: Record, f: Frame) -> int:
+@helper
+def _set_pulley(s: Space, batch: Record, f: Frame) -> None:
     """Each end stops `lower` short of its pulley, where it would have no direction."""
-    to_a, to_b = joint.over_a - f.start, joint.over_b - f.start - f.between
-    drop_a, drop_b, ratio, stop = length(to_a), length(to_b), joint.ratio, joint.lower
-    to_a = times(to_a, 1 / drop_a) if drop_a else 1j
-    to_b = times(to_b, ratio / drop_b) if drop_b else 1j
-    at = _add_rope(rows, at, f, to_a, to_b, joint.length - drop_a - ratio * drop_b)
-    at = _add_rope(rows, at, f, to_a, 0j, joint.length - drop_a - ratio * stop)
-    return _add_rope(rows, at, f, 0j, to_b, joint.length - stop - ratio * drop_b)
+    joint = each(s.joints, batch.joint)
+    start = each(s.bodies, batch.body_a).centre + f.moved_a + f.arm_a
+    to_a, drop_a = _direction(joint.over_a - start)
+    to_b, drop_b = _direction(joint.over_b - start - f.between)
+    for k in range(3):  # the whole rope, and then each side while the other is at its stop
+        row = s.rows[batch.first + k]
+        row.along_a = times(to_a, 0.0 if k == 2 else -1.0)
+        row.along = times(to_b, joint.ratio * (0.0 if k == 1 else 1.0))
+        row.lever_a, row.lever_b = cross(f.arm_a, row.along_a), cross(f.arm_b, row.along)
+        side_a, side_b = joint.lower if k == 2 else drop_a, joint.lower if k == 1 else drop_b
+        row.value = joint.length - side_a - joint.ratio * side_b
 
 
-@inline
-def _meshed(joint: Record, f: Frame) -> _Direction:
+@helper
+def _set_gear(s: Space, batch: Record, f: Frame) -> None:
     """Both turns count from the line between the axles, so gears work on a carrier that turns.
 
     On one axle there is no such line, and they count from the world's x.
     """
-    apart, share = joint.length and dot(f.between, f.between), 1 - joint.ratio
-    line = (f.between if apart else 1 + 0j) * f.axis.conjugate()
-    error, period = f.angle - share * atan2(line.imag, line.real), math.tau * abs(share)
-    if period:  # the line's own count of turns is not kept
-        error -= period * float(math.floor(error / period + 0.5))
-    along = times(left_of(f.between), -share / apart) if apart else 0j
-    return _Direction(along, joint.ratio + cross(f.arm_a, along), 1 + cross(f.arm_b, along), error)
+    joint, error = each(s.joints, batch.joint), f.angle
+    apart, share = where(joint.length > 0.0, dot(f.between, f.between), 0.0), 1.0 - joint.ratio
+    axis = rotated(batch.axis, f.turn_a)
+    for lane in range(LANES):
+        line = complex(f.between.real[lane], f.between.imag[lane]) if apart[lane] else 1 + 0j
+        line *= complex(axis.real[lane], -axis.imag[lane])
+        own = f.angle[lane] - share[lane] * atan2(line.imag, line.real)
+        period = math.tau * abs(share[lane])
+        if period:  # the line's own count of turns is not kept
+            own -= period * float(math.floor(own / period + 0.5))
+        error = with_lane(error, lane, own)
+    along = times(left_of(f.between), where(apart > 0.0, -share / apart, 0.0))
+    lever_a, lever_b = joint.ratio + cross(f.arm_a, along), 1.0 + cross(f.arm_b, along)
+    _set(s.rows[batch.first], along, lever_a, lever_b, error)
 
 
 @inline
-def _rolled(joint: Record, f: Frame) -> _Direction:
+def _set_rack(s: Space, batch: Record, f: Frame) -> None:
     """The pinion b rolls along the rack a, on the side where it was placed."""
-    d = _guided(f, f.axis)
-    radius = math.copysign(joint.length, cross(joint.axis, joint.anchor_a))
-    return _Direction(d.along, d.lever_a + radius, d.lever_b + radius, d.error + radius * f.angle)
+    joint, row = each(s.joints, batch.joint), s.rows[batch.first]
+    radius = where(-cross(joint.axis, joint.anchor_a) > 0.0, -joint.length, joint.length)
+    _guide(row, f, rotated(batch.axis, f.turn_a))
+    row.lever_a, row.lever_b = row.lever_a + radius, row.lever_b + radius
+    row.value += radius * f.angle
 
 
-@helper
-def describe(joint: Record, f: Frame, rows: Array, at: int) -> int:
-    """Write the joint's rows from `at` on, and return where they end."""
-    rest, driven = 0.0, _turning(f)
-    if joint.kind == PULLEY:
-        return _add_pulley(rows, at, joint, f)
-    if joint.kind in (GEAR, RACK):
-        d = _meshed(joint, f) if joint.kind == GEAR else _rolled(joint, f)
-        return _add(rows, at, RIGID, d, 1.0, 0.0)
-    if joint.kind == MOUSE:
-        for along in (1 + 0j, 1j):
-            at = _add_spring(rows, at, joint, _pinned(f, along), 0.0)
-            rows[at - 1].bound = joint.motor_limit
-        # Damping keeps the body from spinning for ever.
-        rows[at].stiffness = 0.0
-        rows[at].damping = tuning.MOUSE_GRIP * joint.damping * dot(f.arm_b, f.arm_b)
-        return _add(rows, at, SPRING, driven, 1.0, 0.0)
-    if joint.kind == DISTANCE:  # a rope has an upper limit, a spring a stiffness, a rod neither
-        span = length(f.between)
-        free, rest = _pinned(f, times(f.between, 1 / span) if span else 1j), joint.length
-        if joint.upper == math.inf and not joint.stiffness:
-            return _add(rows, at, RIGID, free, 1.0, rest)
-        if joint.upper < math.inf and joint.stiffness:  # a bungee pulls only when stretched
-            at = _add_spring(rows, at, joint, free, rest)
-            rows[at - 1].bound = math.inf if span > rest else 0.0
-            return at
-    elif joint.kind in (HINGE, WELD):
-        at = _add(rows, at, RIGID, _pinned(f, 1 + 0j), 1.0, 0.0)
-        at = _add(rows, at, RIGID, _pinned(f, 1j), 1.0, 0.0)
-        free = _turning(f)
-        if joint.kind == WELD:
-            return _add(rows, at, RIGID, free, 1.0, 0.0)
-    else:  # a slider, or a wheel: a slider that may spin, and whose motor drives the spin
-        at = _add(rows, at, RIGID, _guided(f, left_of(f.axis)), 1.0, 0.0)
-        free = _guided(f, f.axis)
-        if joint.kind == SLIDER:
-            at, driven = _add(rows, at, RIGID, _turning(f), 1.0, 0.0), free
-    at = _add_spring(rows, at, joint, free, rest)
-    at = _add_motor(rows, at, joint, driven)
-    return _add_limits(rows, at, joint, free)
+@inline
+def set_directions(s: Space, batch: Record, f: Frame) -> None:
+    """Give the first row of each group its direction, and the joint's `value` along that."""
+    kind, first, second = batch.kind, s.rows[batch.first], s.rows[batch.first + 1]
+    if kind in (HINGE, WELD, MOUSE):
+        first.along = first.along_a = 1 + 0j
+        second.along = second.along_a = 1j
+        first.lever_a, first.lever_b, first.value = -f.arm_a.imag, -f.arm_b.imag, f.between.real
+        second.lever_a, second.lever_b, second.value = f.arm_a.real, f.arm_b.real, f.between.imag
+        if batch.first + 2 < batch.end:
+            _turn(s.rows[batch.first + 2], f)
+    elif kind == DISTANCE:
+        along, span = _direction(f.between)
+        _pin(first, f, along)
+        if batch.slackens:  # a bungee pulls only when stretched
+            first.bound = where(span > first.target, math.inf, 0.0)
+    elif kind in (SLIDER, WHEEL):  # a wheel is a slider that spins, and its motor drives the spin
+        axis = rotated(batch.axis, f.turn_a)
+        _guide(first, f, left_of(axis))
+        _guide(s.rows[batch.rigid], f, axis)
+        last = s.rows[batch.end - 1]
+        if kind == SLIDER or last.kind == MOTOR:
+            _turn(second if kind == SLIDER else last, f)
+    elif kind == PULLEY:
+        _set_pulley(s, batch, f)
+    elif kind == GEAR:
+        _set_gear(s, batch, f)
+    elif kind == RACK:
+        _set_rack(s, batch, f)

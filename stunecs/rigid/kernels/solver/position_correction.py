@@ -9,11 +9,13 @@ from typing import NamedTuple
 from ....ecs.fields import Array
 from ....kernels import helper, inline
 from ....native.bundle import LANES
-from ...records import RIGID, Record, Space
+from ...records import Record, Space
 from .. import tuning
 from ..math2d import dot, times
-from .joint_solver import rows_of
+from .islands import batches_of
+from .joint_solver import apply_row, row_speed
 from .simd import Lanes, each, how_many, larger, smaller, where
+from .velocities import Velocities
 
 
 class Overlap(NamedTuple):
@@ -90,7 +92,7 @@ def correct_positions(s: Space, island: Record, batches: Array, overlap: Overlap
     share = min(tuning.SHARE_PER_STEP, tuning.PUSH_PER_STEP / overlap.worst)
     inverse_mass = tuning.COMPLIANCE / iterations
     dt = s.header[0].dt
-    _hold_joints(s, island.first_joint, True)
+    _hold_joints(s, s.joint_batches[batches_of(island)], True)
     for iteration in range(iterations):
         for batch in batches:
             a, b, normal = each(s.states, batch.a), each(s.states, batch.b), batch.normal
@@ -110,24 +112,18 @@ def correct_positions(s: Space, island: Record, batches: Array, overlap: Overlap
                 b.delta_position += times(normal, batch.inverse_mass_b * push)
                 a.delta_angle -= batch.inverse_inertia_a * push * p.lever_a
                 b.delta_angle += batch.inverse_inertia_b * push * p.lever_b
-        _hold_joints(s, island.first_joint, False)
+        _hold_joints(s, s.joint_batches[batches_of(island)], False)
 
 
 @helper
-def _hold_joints(s: Space, index: int, noting: bool) -> None:
-    """Note in `impact_impulse` how far each rigid row has moved, or bring it back to that."""
-    while index:
-        joint = s.joints[index]
-        a, b = s.states[s.bodies[joint.body_a].state], s.states[s.bodies[joint.body_b].state]
-        for row in s.rows[rows_of(s, index)]:
-            moved = dot(b.delta_position, row.along) - dot(a.delta_position, row.along_a)
-            moved += b.delta_angle * row.lever_b - a.delta_angle * row.lever_a
+def _hold_joints(s: Space, batches: Array, noting: bool) -> None:
+    """Note how far each rigid row has `moved`, or bring it back to that."""
+    for batch in batches:
+        a, b = each(s.states, batch.a), each(s.states, batch.b)
+        v = Velocities(a.delta_position, b.delta_position, a.delta_angle, b.delta_angle)
+        for row in s.rows[batch.first : batch.rigid]:
             if noting:
-                row.impact_impulse = moved
-            elif row.kind == RIGID:
-                push = row.mass * (row.impact_impulse - moved)
-                a.delta_position -= times(row.along_a, a.inverse_mass * push)
-                b.delta_position += times(row.along, b.inverse_mass * push)
-                a.delta_angle -= a.inverse_inertia * push * row.lever_a
-                b.delta_angle += b.inverse_inertia * push * row.lever_b
-        index = joint.next
+                row.moved = row_speed(v, row)
+            else:
+                v = apply_row(v, batch, row, row.mass * (row.moved - row_speed(v, row)))
+        a.delta_position, b.delta_position, a.delta_angle, b.delta_angle = v

@@ -1,10 +1,13 @@
 """Takes from a small change of velocity what an island's constraints would not let through."""
 
 from ....kernels import helper, inline
-from ...records import DYNAMIC, LIMIT, MOTOR, RIGID, Record, Space
+from ...records import LIMIT, MOTOR, Record, Space
 from .. import tuning
 from ..math2d import cross, dot, left_of
-from .joint_solver import apply_impulse, apply_row, row_speed, rows_of
+from .islands import batches_of
+from .joint_solver import apply_row, row_speed
+from .simd import each, spread, where
+from .velocities import apply_impulse, read, write
 
 
 @helper
@@ -25,10 +28,8 @@ def project(s: Space, island: Record) -> None:
         if constraints > 1
         else 1
     ):
-        index = island.first_joint
-        while index:
-            _project_joint(s, index)
-            index = s.joints[index].next
+        for batch in s.joint_batches[batches_of(island)]:
+            _project_joints(s, batch)
         index = island.first_contact
         while index >= 0:
             _project_contact(s, s.contacts[index])
@@ -36,19 +37,19 @@ def project(s: Space, island: Record) -> None:
 
 
 @inline
-def _correction_of(s: Space, index: int) -> Record:
-    return s.corrections[s.bodies[index].mover + 1 if s.bodies[index].kind == DYNAMIC else 0]
-
-
-@inline
-def _project_joint(s: Space, index: int) -> None:
-    joint = s.joints[index]
-    a, b = _correction_of(s, joint.body_a), _correction_of(s, joint.body_b)
-    for row in s.rows[rows_of(s, index)]:
-        holds = row.kind == MOTOR and abs(row.impulse) < tuning.STICKING * row.bound * joint.substep
-        if holds or row.kind == RIGID or (row.kind == LIMIT and row.impulse > 0.0):
-            impulse = -row.mass * row_speed(a, b, row)
-            apply_row(a, b, row, impulse)
+def _project_joints(s: Space, batch: Record) -> None:
+    a, b = each(s.corrections, batch.a), each(s.corrections, batch.b)
+    v, first = read(a, b), batch.first
+    while first < batch.end:
+        lead = s.rows[first]
+        mass = lead.mass if first < batch.rigid else spread(0.0)
+        for row in s.rows[first : lead.end]:
+            if row.kind == MOTOR:
+                mass = where(tuning.STICKING * row.bound > abs(row.impulse), lead.mass, mass)
+            elif row.kind == LIMIT:
+                mass = where(row.impulse == 0.0, mass, lead.mass)
+        v, first = apply_row(v, batch, lead, -mass * row_speed(v, lead)), lead.end
+    write(a, b, v)
 
 
 @inline

@@ -1,8 +1,8 @@
 """Four numbers at a time, so that one instruction serves four contacts.
 
-A field of a batch holds one value for each lane. Such values take + - * / > ==, `math.sqrt`
-and the vector algebra of `math2d.py`, and `value[lane]` reads one. They cannot branch: `where`
-chooses instead. `each(pool, indices)` reads and writes the fields of four records as lanes.
+A field of a batch holds one value for each lane. Such values take + - * / > ==, `abs`,
+`math.sqrt` and the vector algebra of `math2d.py`, and `value[lane]` reads one. They cannot branch:
+`where` chooses instead. `each(pool, indices)` reads and writes the fields of four records as lanes.
 """
 
 from typing import Any, TypeAlias
@@ -11,11 +11,24 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
+from ....kernels import inline
 from ....native.bundle import LANES
 from ....native.compiler.gather_type import each, prefetch
-from ....native.compiler.lanes_type import FLAGS, NUMBERS, define
+from ....native.compiler.lanes_type import FLAGS, NUMBERS, define, spread
 
-__all__ = ["Lanes", "each", "how_many", "larger", "prefetch", "smaller", "where"]
+__all__ = [
+    "LANES",
+    "Lanes",
+    "each",
+    "how_many",
+    "larger",
+    "largest",
+    "prefetch",
+    "smaller",
+    "spread",
+    "where",
+    "with_lane",
+]
 
 Lanes: TypeAlias = Any
 
@@ -33,8 +46,21 @@ def smaller(a: Lanes, b: Lanes) -> Lanes:
     return where(b < a, b, a)
 
 
+@inline
+def largest(values: Lanes) -> float:
+    return float(max(max(values[0], values[1]), max(values[2], values[3])))
+
+
 def how_many(flags: Lanes) -> int:
     return int(np.count_nonzero(flags))
+
+
+def with_lane(values: Lanes, lane: int, value: float) -> Lanes:
+    return where(np.arange(LANES) == lane, value, values)
+
+
+def _insert(builder: Any, values: Any, lane: Any, value: Any) -> Any:
+    return builder.insert_element(values, value, lane)
 
 
 def _second_if(sign: str) -> Any:
@@ -48,4 +74,5 @@ def _count(builder: Any, flags: Any) -> Any:
 define(where, NUMBERS, FLAGS, NUMBERS, NUMBERS, emit=ir.IRBuilder.select)
 define(larger, NUMBERS, NUMBERS, NUMBERS, emit=_second_if(">"))
 define(smaller, NUMBERS, NUMBERS, NUMBERS, emit=_second_if("<"))
+define(with_lane, NUMBERS, NUMBERS, types.intp, types.float64, emit=_insert)
 define(how_many, types.int64, FLAGS, emit=_count)

@@ -7,11 +7,13 @@ import math
 from typing import NamedTuple
 
 from ....kernels import helper, inline
-from ...records import DYNAMIC, FEWEST_SUBSTEPS, LIMIT, RIGID, SPRING, Record, Space
+from ...records import DYNAMIC, FEWEST_SUBSTEPS, MOTOR, RIGID, SPRING, Record, Space
 from .. import tuning
 from ..math2d import clamp, cross, dot, length
-from .joint_solver import rows_of
+from .islands import batches_of
+from .joint_solver import is_unbounded
 from .shock_detection import strongest_shock
+from .simd import Lanes, each, how_many, larger, largest, spread, where
 
 
 class Substeps(NamedTuple):
@@ -105,43 +107,47 @@ def _for_joints(s: Space, island: Record, load: float) -> tuple[float, float, fl
     Then the greatest force in a joint that has a motor or a spring.
     """
     dt = s.header[0].dt
-    steady = passing = stretch = drive = 0.0
+    steady = passing = stretch = drive = spread(0.0)
     crowded = island.joints + island.points > 1  # one joint by itself is solved exactly
-    index = island.first_joint
-    while index:
-        joint = s.joints[index]
-        a, b = s.bodies[joint.body_a], s.bodies[joint.body_b]
-        arm_a = length(joint.anchor_a - a.local_centre)
-        arm_b = length(joint.anchor_b - b.local_centre)
-        span = arm_a + arm_b + joint.length + b.size
-        inverse_mass = _inverse_mass(a, b, 0.0, 0.0)
-        # A small body yields to a far anchor by turning. At its end, a rod has 1/4 of its mass.
-        weakest = (
-            max(inverse_mass, _inverse_mass(a, b, arm_a, arm_b) / 4) if crowded else inverse_mass
-        )
-        steady = max(
-            steady, load * weakest / (tuning.STRETCH * span) * (dt / tuning.JOINT_PHASE) ** 2
-        )
+    for batch in s.joint_batches[batches_of(island)]:
+        joint = each(s.joints, batch.joint)
+        a, b = each(s.bodies, batch.body_a), each(s.bodies, batch.body_b)
+        arm_a, arm_b, force = length(batch.arm_a), length(batch.arm_b), length(joint.force)
+        per_span = 1.0 / (arm_a + arm_b + joint.length + b.size)
+        weakest = inverse_mass = batch.inverse_mass_a + batch.inverse_mass_b
+        turning_a, turning_b = batch.inverse_inertia_a * arm_a, batch.inverse_inertia_b * arm_b
+        if crowded:
+            # A small body yields to a far anchor by turning. At its end, a rod has 1/4 of its mass.
+            weakest = larger(weakest, (weakest + turning_a * arm_a + turning_b * arm_b) / 4)
+        stiffening = load * (dt / tuning.JOINT_PHASE) ** 2 / tuning.STRETCH
+        steady = larger(steady, stiffening * weakest * per_span)
         # Tension makes a light link quiver sideways, at a frequency the substeps must follow.
-        quiver = a.inverse_inertia * arm_a + b.inverse_inertia * arm_b + inverse_mass / span
-        passing = max(passing, length(joint.force) * quiver * (dt / tuning.SPRING_PHASE) ** 2)
-        # A swing keeps its energy only if it is cut into small angles.
-        whirl = b.start_velocity - a.start_velocity
-        swing = (dt / tuning.SWING_ANGLE) ** 2 / span
-        if joint.motor_limit or joint.stiffness:
-            drive = max(drive, length(joint.force))
-        phase = (
-            tuning.PRELOADED_PHASE
-            if joint.lower > 0.0 or joint.upper < 0.0
-            else tuning.SPRING_PHASE
-        )
-        for row in s.rows[rows_of(s, index)]:
-            if row.kind != SPRING:
-                if row.kind == RIGID or (row.kind == LIMIT and row.error < 0.0):
-                    stretch = max(stretch, abs(row.error) / span)
-                steady = max(steady, swing * length(b.acceleration))
-                passing = max(passing, swing * dot(whirl, whirl) / span)
-            elif row.mass and row.bound == math.inf:
-                steady = max(steady, row.stiffness / row.mass * (dt / phase) ** 2)
-        index = joint.next
-    return max(steady, passing) if stretch < tuning.STRETCH else steady, passing, drive
+        quiver = turning_a + turning_b + inverse_mass * per_span
+        passing = larger(passing, force * quiver * (dt / tuning.SPRING_PHASE) ** 2)
+        drive = larger(drive, where(joint.motor_limit + joint.stiffness > 0.0, force, 0.0))
+        holds, first = False, batch.first
+        while first < batch.end:
+            lead = s.rows[first]
+            for row in s.rows[first : lead.end]:
+                holds |= row.kind != SPRING
+                if row.kind == SPRING:
+                    steady = larger(steady, _for_spring(joint, lead, row, dt))
+                elif row.kind != MOTOR:
+                    error = abs(row.error) if row.kind == RIGID else -row.sign * row.error
+                    stretch = larger(stretch, error * per_span)
+            first = lead.end
+        if holds:  # a swing keeps its energy only if it is cut into small angles
+            whirl = b.start_velocity - a.start_velocity
+            swing = (dt / tuning.SWING_ANGLE) ** 2 * per_span
+            steady = larger(steady, swing * length(b.acceleration))
+            passing = larger(passing, swing * dot(whirl, whirl) * per_span)
+    if not how_many(stretch > tuning.STRETCH):
+        steady = larger(steady, passing)
+    return largest(steady), largest(passing), largest(drive)
+
+
+@inline
+def _for_spring(joint: Record, lead: Record, row: Record, dt: float) -> Lanes:
+    is_preloaded = larger(joint.lower, -joint.upper) > 0.0
+    count = where(is_preloaded, dt / tuning.PRELOADED_PHASE, dt / tuning.SPRING_PHASE)
+    return where(is_unbounded(row), row.stiffness * lead.inverse_mass * count * count, 0.0)
