@@ -4,10 +4,10 @@ from ....ecs.fields import Array
 from ....kernels import helper, inline
 from ...records import LIMIT, MOTOR, SPRING, Record, Space
 from ..math2d import times
+from ..simd import Lanes, each, larger, smaller, spread, where
 from ..solver.constraint_graph import colour_joints
 from ..solver.joint_rows import load_joints, prepare_rows
 from ..solver.joint_solver import add_load, apply_row, is_unbounded, row_speed
-from ..solver.simd import Lanes, each, larger, smaller, spread, where
 from ..solver.velocities import read, write
 
 

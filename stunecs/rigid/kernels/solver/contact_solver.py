@@ -13,9 +13,9 @@ from ....native.bundle import LANES
 from ...records import DYNAMIC, STATIC, Record, Space
 from .. import tuning
 from ..math2d import cross, dot, left_of, times
+from ..simd import Lanes, each, how_many, larger, prefetch, smaller, where
 from .joint_solver import Softness
 from .position_correction import Overlap, separation_at, split_overlap
-from .simd import Lanes, each, how_many, larger, prefetch, smaller, where
 from .velocities import Velocities, push, read, write
 
 

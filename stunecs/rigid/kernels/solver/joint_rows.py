@@ -10,8 +10,8 @@ from ....kernels import helper, inline
 from ...records import DYNAMIC, LIMIT, MOTOR, MOUSE, ROWS_PER_JOINT, SPRING, Record, Space
 from .. import tuning
 from ..math2d import centre_at, dot, rotated, small_turn, times
+from ..simd import LANES, Lanes, each, how_many, larger, smaller, spread, where
 from .joint_types import Frame, lay_out_rows, set_directions
-from .simd import LANES, Lanes, each, how_many, larger, smaller, spread, where
 
 
 @helper

@@ -7,8 +7,8 @@ from ....ecs.fields import Array
 from ....kernels import helper, inline
 from ...records import LIMIT, MOTOR, SPRING, Record, Space
 from ..math2d import cross, dot, times
+from ..simd import Lanes, each, how_many, larger, smaller, spread, where
 from .joint_rows import prepare_rows
-from .simd import Lanes, each, how_many, larger, smaller, spread, where
 from .velocities import Velocities, push, read, write
 
 

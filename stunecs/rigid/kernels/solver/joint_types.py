@@ -29,7 +29,7 @@ from ...records import (
 )
 from .. import tuning
 from ..math2d import cross, dot, left_of, rotated, times
-from .simd import LANES, Lanes, each, spread, where, with_lane
+from ..simd import LANES, Lanes, each, spread, where, with_lane
 
 _SPRUNG, _DRIVEN, _LOWER, _UPPER = 16, 32, 64, 128  # above the bits of a kind
 

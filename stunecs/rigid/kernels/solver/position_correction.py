@@ -12,9 +12,9 @@ from ....native.bundle import LANES
 from ...records import Record, Space
 from .. import tuning
 from ..math2d import dot, times
+from ..simd import Lanes, each, how_many, larger, smaller, where
 from .islands import batches_of
 from .joint_solver import apply_row, row_speed
-from .simd import Lanes, each, how_many, larger, smaller, where
 from .velocities import Velocities
 
 

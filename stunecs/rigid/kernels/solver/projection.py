@@ -4,9 +4,9 @@ from ....kernels import helper, inline
 from ...records import LIMIT, MOTOR, Record, Space
 from .. import tuning
 from ..math2d import cross, dot, left_of
+from ..simd import each, spread, where
 from .islands import batches_of
 from .joint_solver import apply_row, row_speed
-from .simd import each, spread, where
 from .velocities import apply_impulse, read, write
 
 

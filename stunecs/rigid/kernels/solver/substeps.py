@@ -10,10 +10,10 @@ from ....kernels import helper, inline
 from ...records import DYNAMIC, FEWEST_SUBSTEPS, MOTOR, RIGID, SPRING, Record, Space
 from .. import tuning
 from ..math2d import clamp, cross, dot, length
+from ..simd import Lanes, each, how_many, larger, largest, spread, where
 from .islands import batches_of
 from .joint_solver import is_unbounded
 from .shock_detection import strongest_shock
-from .simd import Lanes, each, how_many, larger, largest, spread, where
 
 
 class Substeps(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ....kernels import inline
 from ...records import Record
 from ..math2d import times
-from .simd import Lanes
+from ..simd import Lanes
 
 
 class Velocities(NamedTuple):

@@ -11,10 +11,10 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from ....kernels import inline
-from ....native.bundle import LANES
-from ....native.compiler.gather_type import each, prefetch
-from ....native.compiler.lanes_type import FLAGS, NUMBERS, define, spread
+from ...kernels import inline
+from ...native.bundle import LANES
+from ...native.compiler.gather_type import each, prefetch
+from ...native.compiler.lanes_type import FLAGS, NUMBERS, define, spread
 
 __all__ = [
     "LANES",
