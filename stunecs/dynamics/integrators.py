@@ -13,7 +13,19 @@ from .components import VELOCITY
 from .force_accumulation import Damping
 from .motion import START_VELOCITY, Motion
 from .pairs import kernels
-from .step import DAMPED, DRIVEN, PULLED, SPIN_DAMPED, TURNED, Step, not_finite, state_of
+from .step import (
+    DAMPED,
+    DRIVEN,
+    PULLED,
+    SPIN_DAMPED,
+    TURNED,
+    WEIGHED,
+    WEIGHED_X,
+    WEIGHED_Y,
+    Step,
+    not_finite,
+    state_of,
+)
 
 # Past this damping rate times dt, an explicit stage could reverse the velocity.
 _STIFF = 0.5
@@ -23,6 +35,9 @@ def semi_implicit(motion: Motion, dt: float) -> None:
     """v += a dt, then x += v dt. First order, but it keeps the energy of orbits and springs."""
     table, rows, drag = motion.table, motion.active_rows, None
     terms = DRIVEN * motion.any_driven
+    if motion.weight_owed:
+        x, y = motion.gravity
+        terms = WEIGHED | WEIGHED_X * bool(x) | WEIGHED_Y * bool(y)
     if motion.log.drags:
         with np.errstate(all="ignore"):  # each result is checked
             drag = Damping(motion.log.drags, motion, motion.time, dt)
@@ -173,4 +188,7 @@ def known_integrator(name: str) -> str:
 
 def integrate(motion: Motion, dt: float) -> None:
     """Advance every moving row or, on an error, none."""
-    INTEGRATORS[motion.integrator](motion, dt)
+    method = INTEGRATORS[motion.integrator]
+    if motion.weight_owed and (method is not semi_implicit or motion.any_driven):
+        motion.settle()
+    method(motion, dt)

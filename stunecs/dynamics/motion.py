@@ -12,7 +12,7 @@ from ..ecs.checks import non_negative
 from ..ecs.fields import Array, Column
 from ..ecs.interrupts import guarded
 from ..ecs.resources import InternalResource, table_of
-from ..ecs.table import Kinds, Rows, Table, as_slice, gather
+from ..ecs.table import Kinds, Rows, Table, accumulate, as_slice, gather
 from ..ecs.vector import Vec2
 from ..history.container import natural, require
 from ..history.saves import Reader, Writer
@@ -103,6 +103,8 @@ class Motion(InternalResource):
         self.any_off_centre = False
         """Whether some centre of mass is not its body's `Position`."""
 
+        self.weight_owed = False
+        """Whether the weights are the only forces, and are yet to be added to them."""
         self.log = ForceLog()
         """The forces of the step under way."""
         self.last_log = ForceLog()
@@ -167,6 +169,19 @@ class Motion(InternalResource):
             self.shape_bodies()
         if self.stale:
             self._update()
+
+    def settle(self) -> None:
+        """Add the weights. Put off while only built-ins run, it spares two passes over memory."""
+        if not self.weight_owed:
+            return
+        self.weight_owed, (x, y), rows = False, self.gravity, self.active_rows
+        section = self.table.section(self.axes, rows)
+        for axis in (0, 1) if x and y else (0,) if x else (1,):
+            if section.is_view:
+                force = section[FORCE, axis]
+                force += section[WEIGHT, axis]
+            else:
+                accumulate(self.table[FORCE][axis], rows, self.table[WEIGHT][axis, rows])
 
     @guarded
     def _update(self) -> None:
@@ -264,7 +279,7 @@ class Motion(InternalResource):
             if not swept or (self.axes == 2 and self.table.stores[Torque].count):
                 self.table[FORCE][:, self.pushed.peek()] = 0.0
             self.pushed.forget()
-        self.log = ForceLog()
+        self.log, self.weight_owed = ForceLog(), False
 
     def applied_forces(self) -> tuple[Array, Array, Array]:
         """The rows that were given a force by hand, their entities, and the forces."""

@@ -10,11 +10,11 @@ from ..ecs.fields import Array
 from ..ecs.interrupts import blame_interrupt
 from ..ecs.processor import Processor, fused
 from ..ecs.scope import stands_still
-from ..ecs.table import accumulate, gather, row_at
-from .components import DRIVE, FORCE, Acceleration
+from ..ecs.table import gather, row_at
+from .components import DRIVE, Acceleration
 from .force_log import ALL_ROWS, ForceLog
 from .integrators import integrate
-from .motion import WEIGHT, Motion
+from .motion import Motion
 
 
 class PhysicsProcessor(Processor):
@@ -33,6 +33,7 @@ class PhysicsProcessor(Processor):
             return
         try:
             self._run(motion, dt)
+            motion.settle()
         except BaseException as error:
             blame_interrupt(world, error)
             motion.clear_forces()  # or the force that caused it would outlive its processor
@@ -55,14 +56,10 @@ class GravityProcessor(PhysicsProcessor):
         x, y = gravity = motion.gravity
         if not (x or y) or not motion.log.enlist(self):
             return
-        table, rows = motion.table, motion.active_rows
-        section = table.section(motion.axes, rows)
-        for axis in (0, 1) if x and y else (0,) if x else (1,):
-            if section.is_view:
-                force = section[FORCE, axis]
-                force += section[WEIGHT, axis]
-            else:
-                accumulate(table[FORCE][axis], rows, table[WEIGHT][axis, rows])
+        motion.settle()
+        motion.weight_owed = True
+        if motion.pushed or len(motion.log.sources) > 1:
+            motion.settle()
         motion.log.note("gravity", ALL_ROWS, lambda i: np.outer(gravity, motion.last_masses(i)[1]))
 
 
@@ -107,10 +104,10 @@ class ClearForces(PhysicsProcessor):
     def _run(self, motion: Motion, dt: float) -> None:
         if motion.constrain:
             motion.constrain(dt)  # a solver added during this step has not had its turn
-        if motion.log.sources or motion.pushed:
+        if motion.pushed or (motion.log.sources and not motion.weight_owed):
             motion.clear_forces()
         else:
-            motion.log = ForceLog()
+            motion.log, motion.weight_owed = ForceLog(), False
 
     def _skip(self, motion: Motion) -> None:
         motion.clear_forces()

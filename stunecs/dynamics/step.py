@@ -11,7 +11,7 @@ from ..ecs.table import Rows, Table, scatter
 from ..native.bundle import Bundle
 from .components import DRIVE, FORCE, POSE, VELOCITY
 from .force_accumulation import DRAG, Damping, add_all_forces, all_finite
-from .motion import ACCELERATION, CHANGE, FREE, INVERSE, START_POSE, START_VELOCITY, Motion
+from .motion import ACCELERATION, CHANGE, FREE, INVERSE, START_POSE, START_VELOCITY, WEIGHT, Motion
 
 _STATE = (POSE, VELOCITY, START_POSE, START_VELOCITY, ACCELERATION)
 
@@ -20,6 +20,8 @@ _as_array = lru_cache(maxsize=16)(np.array)
 
 DRIVEN, DAMPED, PULLED, TURNED, SPIN_DAMPED = 1, 2, 4, 8, 16
 """The terms that a step has: an `Acceleration`, and drag's rate, pull, turning and angular rate."""
+WEIGHED, WEIGHED_X, WEIGHED_Y = 32, 64, 128
+"""Or else the weights are the only forces, and act along these axes."""
 
 _USUAL = (POSE, VELOCITY, START_POSE, START_VELOCITY, ACCELERATION, FORCE, INVERSE, FREE)
 _RARE = (DRIVE, DRAG)
@@ -157,7 +159,8 @@ def state_of(table: Table, rows: Rows, terms: int) -> State:
         runs = [(rows.start, rows.stop)] if isinstance(rows, slice) else np.c_[rows, rows + 1]
         drive = table[DRIVE] if terms & DRIVEN else BLANK_STATE.drive
         drag = table[DRAG] if terms & DAMPED else BLANK_STATE.drag
-        usual = [table[column] for column in _USUAL]
+        force = WEIGHT if terms & WEIGHED else FORCE
+        usual = [table[force if column is FORCE else column] for column in _USUAL]
         kept[:] = rows, terms, State(*usual, drive, drag, np.array(runs, np.int64))
     state: State = kept[2]
     return state

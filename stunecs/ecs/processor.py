@@ -102,7 +102,8 @@ def fused(resource: type) -> Callable[[P], P]:
     """Marks a built-in processor, not its subclasses, as making no change that `resource` misses.
 
     A world calls `resource.refresh()` once before a run of them, and then `_run(resource, dt)` of
-    each in place of `process`. That saves a fifth of a small step.
+    each in place of `process`, and `resource.settle()` after the last. That saves a fifth of a
+    small step.
     """
 
     def mark(kind: P) -> P:
@@ -213,6 +214,8 @@ def _run_in_turn(world: World, processors: Iterable[Any], dt: float, per_frame: 
                 continue
             if esper.current_world != name:  # the one before may have switched away
                 context.activate()
+            if fresh:
+                fresh.settle()
             fresh = None
             if stopwatch:
                 stopwatch(processor, dt, per_frame)
@@ -222,6 +225,8 @@ def _run_in_turn(world: World, processors: Iterable[Any], dt: float, per_frame: 
                 processor._run(fresh, dt)
             else:
                 processor.process(dt)
+        if fresh:
+            fresh.settle()
     except SimulationError as error:
         error.processor = error.processor or name_of(processor)
         raise

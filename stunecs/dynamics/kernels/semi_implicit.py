@@ -1,9 +1,11 @@
 """Semi-implicit Euler, for every world."""
 
+from typing import Any
+
 import numpy as np
 
 from ...kernels import helper, inline, kernel
-from ..step import DAMPED, DRIVEN, PULLED, SPIN_DAMPED, TURNED, State
+from ..step import DAMPED, DRIVEN, PULLED, SPIN_DAMPED, TURNED, WEIGHED, WEIGHED_X, State
 
 
 @kernel
@@ -11,30 +13,62 @@ def semi_implicit(s: State, lanes: int, dt: float, terms: int) -> int:
     """Advance the moving rows and return -1, or else none, and return a row that is not finite."""
     finite = True
     for lane in range(lanes):
-        driven = lane < 2 and terms & DRIVEN != 0
-        damped = terms & (DAMPED if lane < 2 else SPIN_DAMPED) != 0
         for run in range(len(s.runs)):
             # Unsigned indices are quicker.
-            for row in range(np.uintp(s.runs[run, 0]), np.uintp(s.runs[run, 1])):
-                s.start_pose[lane, row] = x = s.pose[lane, row]
-                s.start_velocity[lane, row] = v = s.velocity[lane, row]
-                a = _acceleration(s, lane, row, driven)
-
-                v += a * dt
-                if damped:
-                    v = _with_drag(s, lane, row, v, dt, terms)
-                    a = (v - s.start_velocity[lane, row]) / dt
-                x += v * dt * s.free[lane, row]
-
-                s.pose[lane, row], s.velocity[lane, row], s.acceleration[lane, row] = x, v, a
-                finite &= x - x == 0  # which covers v, since x was made from it
+            first, end = np.uintp(s.runs[run, 0]), np.uintp(s.runs[run, 1])
+            if terms & WEIGHED and not terms & (WEIGHED_X << lane):
+                finite &= _coast(s, lane, first, end, dt)
+            else:
+                finite &= _advance(s, lane, first, end, dt, terms)
     return -1 if finite else _undo(s, lanes)
 
 
 @inline
-def _acceleration(s: State, lane: int, row: int, driven: bool) -> float:
-    a: float = s.force[lane, row] * s.inverse_mass[lane, row]
-    if driven:
+def _advance(s: State, lane: int, first: Any, end: Any, dt: float, terms: int) -> bool:
+    finite, damped = True, terms & (DAMPED if lane < 2 else SPIN_DAMPED) != 0
+    for row in range(first, end):
+        s.start_pose[lane, row] = x = s.pose[lane, row]
+        s.start_velocity[lane, row] = v = s.velocity[lane, row]
+        a = _acceleration(s, lane, row, terms)
+
+        v += a * dt
+        if damped:
+            v = _with_drag(s, lane, row, v, dt, terms)
+            a = (v - s.start_velocity[lane, row]) / dt
+        x += v * dt * s.free[lane, row]
+
+        s.pose[lane, row], s.velocity[lane, row], s.acceleration[lane, row] = x, v, a
+        finite &= x - x == 0  # which covers v, since x was made from it
+    return finite
+
+
+@inline
+def _coast(s: State, lane: int, first: Any, end: Any, dt: float) -> bool:
+    """The same with no force. A large step is bound by memory, so write only what differs."""
+    finite = True
+    for row in range(first, end):
+        s.start_pose[lane, row] = x = s.pose[lane, row]
+        v = s.velocity[lane, row]
+        if _differ(s.start_velocity[lane, row], v) | _differ(s.acceleration[lane, row], 0.0):
+            s.start_velocity[lane, row], s.acceleration[lane, row] = v, 0.0
+        if _differ(v + 0.0, v):
+            s.velocity[lane, row] = v = 0.0
+        s.pose[lane, row] = x = x + v * dt * s.free[lane, row]
+        finite &= x - x == 0
+    return finite
+
+
+@inline
+def _differ(a: float, b: float) -> bool:
+    """In their bits, so in the sign of a zero too."""
+    return bool(np.float64(a).view(np.int64) != np.float64(b).view(np.int64))
+
+
+@inline
+def _acceleration(s: State, lane: int, row: int, terms: int) -> float:
+    force = s.force[lane, row] + 0.0 if terms & WEIGHED else s.force[lane, row]
+    a: float = force * s.inverse_mass[lane, row]
+    if lane < 2 and terms & DRIVEN:
         a += s.drive[lane, row] * s.free[lane, row]
     return a
 
@@ -51,7 +85,7 @@ def _with_drag(s: State, lane: int, row: int, v: float, dt: float, terms: int) -
         return v / scale
     other, half_turn = 1 - lane, s.drag[3, row] * (dt / 2)
     other_start = s.start_velocity[0, row] if lane else s.velocity[1, row]
-    w = other_start + _acceleration(s, other, row, terms & DRIVEN != 0) * dt
+    w = other_start + _acceleration(s, other, row, terms) * dt
     if terms & PULLED:
         w += dt * s.drag[1 + other, row]
     turn = half_turn if lane else -half_turn
