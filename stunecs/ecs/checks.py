@@ -17,6 +17,7 @@ Check: TypeAlias = Callable[[str, Any], Any]
 
 _LARGEST = sys.float_info.max
 _PLAIN = (float, int)
+_new = tuple.__new__  # half the cost of calling a NamedTuple
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,15 +46,22 @@ non_negative = Range(0.0, _LARGEST, "finite and at least 0")
 fraction = Range(0.0, 1.0, "between 0 and 1")
 
 
-def vector(label: str, value: Any) -> Vec2:
-    """`value` as a finite `Vec2`."""
+def coordinates(label: str, value: Any) -> tuple[float, float]:
+    """`value` as two finite floats."""
     try:
         x, y = value
     except (TypeError, ValueError):
         raise InvalidTypeError(f"{label} must be two numbers (x, y), not {value!r}") from None
+    if type(x) is type(y) is float and x - x == y - y:  # false for NaN and infinity
+        return x, y
     if type(x) in _PLAIN and type(y) in _PLAIN and abs(x) <= _LARGEST >= abs(y):
-        return Vec2(float(x), float(y))  # the usual case, without building the labels
-    return Vec2(finite(f"{label}.x", x), finite(f"{label}.y", y))
+        return float(x), float(y)  # still without building the labels
+    return finite(f"{label}.x", x), finite(f"{label}.y", y)
+
+
+def vector(label: str, value: Any) -> Vec2:
+    """`value` as a finite `Vec2`."""
+    return _new(Vec2, coordinates(label, value))
 
 
 def whole(label: str, value: Any, low: int = -(2**63), high: int = 2**63 - 1) -> int:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform, get_origin
 
-from .checks import Range, vector
+from .checks import Range, coordinates, vector
 from .declarations import saved_as
 from .errors import InvalidTypeError, InvalidValueError, SimulationError, suggestion
 from .fields import REQUIRED, Array, Field, declare
@@ -97,6 +97,9 @@ class ComponentType(type):
     _fields: tuple[Field, ...]
     _positional: int
     """How many of them come before `_: KW_ONLY`."""
+    _fewest_values: int
+    """How many come before the first from which all have defaults."""
+    _default_values: tuple[Any, ...]
 
     def __new__(cls, name: str, bases: tuple[type, ...], body: dict[str, Any]) -> ComponentType:
         for base in bases:
@@ -116,6 +119,10 @@ class ComponentType(type):
                     raise InvalidValueError(f"{name} cannot have a field {key}: Component uses it")
                 fields.append(declare(name, key, hint, body.get(key, REQUIRED)))
         kind._fields, kind._positional = tuple(fields), min(positional, len(fields))
+        kind._default_values = tuple(field.default for field in fields)
+        kind._fewest_values = max(
+            (n + 1 for n, f in enumerate(fields) if f.default is REQUIRED), default=0
+        )
         if len(kind._fields) > MAX_FIELDS:
             raise InvalidValueError(f"{name} has more than {MAX_FIELDS} fields")
         for index, field in enumerate(kind._fields):
@@ -173,13 +180,13 @@ class Component(metaclass=ComponentType):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         fields = type(self)._fields
-        if kwargs or not len(args) == len(fields) == type(self)._positional:
+        if kwargs or not type(self)._fewest_values <= len(args) <= type(self)._positional:
             args = self._in_order(args, kwargs)
         self._store: Any = DETACHED
-        self._row: Any = list(args)
-        for index, field in enumerate(fields):
-            if args[index] is not field.default:
-                self._row[index] = field.check(field.label, args[index])
+        self._row: Any = [*type(self)._default_values]
+        for index, value in enumerate(args):
+            if value is not (field := fields[index]).default:
+                self._row[index] = field.check(field.label, value)
 
     @classmethod
     def many(cls, *args: Any, **kwargs: Any) -> Many:
@@ -271,7 +278,7 @@ class VectorComponent(VectorMath, Component):
     def set(self, value: VectorLike) -> None:
         """Overwrite both parts at once."""
         store, row = self._store, self._row
-        value = vector(type(self).__name__, value)
+        value = coordinates(type(self).__name__, value)
         for watch in store.write_watches:
             watch.add(row)
         store.cells[0][row], store.cells[1][row] = value

@@ -44,6 +44,10 @@ class Watch(set[int]):
         rows = np.array(sorted(self), np.int64)
         return _union(rows[1:], self._bulk) if _MANY in self else rows
 
+    def rows(self) -> list[int]:
+        """The same as a list, which is quicker for a few."""
+        return self.peek().tolist() if _MANY in self else sorted(self)
+
     def forget(self) -> None:
         """Empty it, and let go of the array."""
         self.clear()
@@ -61,7 +65,7 @@ class _VectorCell:
         self._x, self._y = lanes[0].data, lanes[1].data
 
     def __getitem__(self, row: int) -> Vec2:
-        return Vec2(self._x[row], self._y[row])
+        return tuple.__new__(Vec2, (self._x[row], self._y[row]))
 
     def __setitem__(self, row: int, value: Any) -> None:
         self._x[row], self._y[row] = value

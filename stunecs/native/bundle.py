@@ -4,6 +4,7 @@ A tuple of twenty arrays would be unpacked at each call from Python and copied a
 between kernels, which doubles their compile time too.
 """
 
+import ctypes
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,13 @@ LANES = 4
 """A record's field with this many numbers is one SIMD vector to a kernel."""
 CACHE_LINE = 64
 
+_DATA, _pointer_at = object.__basicsize__, ctypes.c_size_t.from_address
+
+
+def address_of(array: NDArray[Any]) -> int:
+    """The first field of NumPy's C structure. `array.ctypes.data` takes ten times as long."""
+    return _pointer_at(id(array) + _DATA).value
+
 
 class Bundle:
     """Annotate the arrays in a subclass. They are C-contiguous, of one or two dimensions."""
@@ -21,6 +29,6 @@ class Bundle:
         self.arrays = dict(zip(type(self).__annotations__, arrays, strict=True))
         vars(self).update(self.arrays)
         self._directory = np.array(
-            [(a.ctypes.data, a.shape[0], a.shape[-1]) for a in arrays], np.int64
+            [(address_of(a), a.shape[0], a.shape[-1]) for a in arrays], np.int64
         )
-        self.address = self._directory.ctypes.data
+        self.address = address_of(self._directory)

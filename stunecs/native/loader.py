@@ -19,6 +19,7 @@ from typing import Any
 import numpy as np
 
 from . import sources
+from .bundle import address_of
 from .platforms import Target, has_avx2, host
 
 PREFIX = "stunecs_"
@@ -33,8 +34,6 @@ _KINDS = {
     "bundle": ("Q", "{0}.address"),
     "array": ("Qqq", "*_array({0}, {0!r}, ({1!r}, {2}, {3}))"),
 }
-# `array.ctypes.data` takes ten times as long as reading the first field of NumPy's C structure.
-_DATA, _pointer_at = object.__basicsize__, ctypes.c_size_t.from_address
 _SOURCE = """
 def {name}({parameters}):
     _frame = _pack({arguments})
@@ -98,7 +97,7 @@ def _array(array: Any, name: str, layout: tuple[str, int, int]) -> tuple[int, in
             f"not {array!r}"
         )
     shape = array.shape
-    return _pointer_at(id(array) + _DATA).value, shape[0], shape[-1]
+    return address_of(array), shape[0], shape[-1]
 
 
 def _fail(name: str) -> None:
