@@ -597,7 +597,8 @@ class World(Owner):
         `mask` picks layers, and `ignore` is an entity to pass through. With a `layer`, it also
         passes through colliders whose own mask leaves that layer out.
         """
-        return queries.raycast(Engine.of(self), start, end, filter_of(mask, layer, ignore, sensors))
+        only = filter_of(mask, layer, ignore, sensors)
+        return queries.first_hit(Engine.of(self), None, start, end, 0.0, only)
 
     def raycast_all(
         self,
@@ -654,7 +655,7 @@ class World(Owner):
     ) -> Hit | None:
         """The first collider that a shape would run into on its way from `start` to `end`."""
         shape, only = as_shape("shape", shape), filter_of(mask, layer, ignore, sensors)
-        return queries.shape_cast(Engine.of(self), shape, start, end, angle, only)
+        return queries.first_hit(Engine.of(self), shape, start, end, finite("angle", angle), only)
 
     def at_point(
         self, point: VectorLike, *, mask: int = ALL_LAYERS, sensors: bool = True

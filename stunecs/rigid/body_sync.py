@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import namedtuple
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -12,8 +11,7 @@ from ..dynamics.motion import INVERSE, MOVING
 from ..dynamics.screen import OnScreen
 from ..ecs.fields import Array
 from .collider import Collider, setting_of
-from .records import DYNAMIC, EDIT, KINEMATIC, MATERIAL, STATIC
-from .shape_cache import Entry
+from .records import DYNAMIC, EDIT, KINEMATIC, MATERIAL, SLOT, STATIC, flat
 from .shapes import MATERIAL_CHECKS
 
 if TYPE_CHECKING:
@@ -21,82 +19,67 @@ if TYPE_CHECKING:
     from .engine import Engine
 
 
-def _maker(record: Any) -> Any:
-    """Takes a record's fields by name, and gives a tuple in their order. The rest are 0."""
-    return namedtuple("Record", record.names, defaults=[0] * len(record))
-
-
-_edit, _material = _maker(EDIT), _maker(MATERIAL)
+_EDIT, _MATERIAL = flat(EDIT), flat(MATERIAL)
+_NOT_SOLID, _NO_MOUNT = (0,) * 9, (0,) * 3
+_FEW_ROWS = 24
 
 
 def body_edits(engine: Engine) -> tuple[Array, Array]:
     """What the body on each edited row should now be, and the materials. It makes room too."""
-    table, rows = engine.table, engine.edited.take()
-    relevant = (engine.columns.slot[0, rows] != 0) | table.stores[Collider].present[rows]
-    if engine.joints.holding:
-        held = [entity in engine.joints.holding for entity in table.entities[rows].tolist()]
-        relevant |= np.array(held, bool)  # an empty list would count as floats
-    mounts = engine.mounts
-    if mounts.of:
-        relevant |= np.array([row in mounts.carrier_rows for row in rows.tolist()], bool)
-    rows = rows[relevant]
-    kinds = np.where(table[INVERSE][0, rows] > 0, DYNAMIC, table[MOVING][0, rows] * KINEMATIC)
-    colliders, placed = table.stores[Collider].objects, table.stores[Position].present
-    edits, pieces, on_screen = [], 0, table.stores[OnScreen].present
-    materials: list[tuple[Any, ...]] = []
-    for row, entity, kind in zip(
-        rows.tolist(), table.entities[rows].tolist(), kinds.tolist(), strict=True
-    ):
+    table, holding, mounts = engine.table, engine.joints.holding, engine.mounts
+    rows, colliders = engine.edited.rows(), table.stores[Collider].objects
+    if len(rows) > _FEW_ROWS and not (holding or mounts.of):  # most may be no bodies at all
+        many = np.array(rows)
+        rows = many[(table[SLOT][0, many] != 0) | table.stores[Collider].present[many]].tolist()
+    engine.edited.forget()
+    (slots,), (inverse, _, _), (moving,) = map(table.cells, (SLOT, INVERSE, MOVING))
+    placed, on_screen = table.stores[Position].present, table.stores[OnScreen].present
+    edits: list[bytes] = []
+    materials: list[bytes] = []
+    pieces = 0
+    for row in rows:
+        entity, collider = table.entities.item(row), colliders[row]
+        is_held = entity in holding or row in mounts.carrier_rows
+        if collider is None and not (slots[row] or is_held):
+            continue
         if not placed[row]:
-            engine.joints.unsent |= engine.joints.holding.get(entity, {})
-        mount = mounts.of.get(row)
-        if mount:
-            kind = KINEMATIC if table[MOVING][0, mount.carrier_row] else STATIC
-        in_world = placed[row] and not on_screen[mount.carrier_row if mount else row]
-        if colliders[row] is not None and in_world:
-            entry = engine.shapes.entry(colliders[row].shape)
-            pieces += entry.pieces
-            edits.append(_solid(engine, row, entity, kind, colliders[row], entry, len(materials)))
-            materials += _materials(colliders[row])
-        elif entity in engine.joints.holding or row in mounts.carrier_rows:
-            edits.append(_edit(row=row, entity=entity, kind=kind))
-        else:
-            edits.append(_edit(row=row, entity=0, kind=STATIC))
-        if mount:
-            edits[-1] = edits[-1]._replace(**mount._asdict())
+            engine.joints.unsent |= holding.get(entity, {})
+        kind = DYNAMIC if inverse[row] > 0 else KINEMATIC * moving[row]
+        if mount := mounts.of.get(row):
+            kind = KINEMATIC * moving[mount.carrier_row]
+        solid: tuple[Any, ...] = _NOT_SOLID
+        if collider is not None and placed[row] and not on_screen[mount[1] if mount else row]:
+            shape = collider.shape
+            number, first, last, count = engine.shapes.entry(shape)
+            hears = engine.listeners.enrol(entity)
+            solid = (
+                *shape._mass.centroid,
+                number,
+                first,
+                last,
+                len(materials),
+                collider.group,
+                *hears,
+            )
+            materials += _materials(collider)
+            pieces += count
+        elif not is_held:
+            entity, kind = 0, STATIC
+        edits.append(_EDIT.pack(*solid, row, entity, kind, *(mount or _NO_MOUNT)))
     header = engine.pools.header
     engine.pools.reserve("bodies", max(header["bodies_used"], header["live_bodies"] + len(edits)))
     engine.pools.reserve("pieces", max(header["pieces_used"], header["live_pieces"] + pieces))
-    return np.array(edits, EDIT), np.array(materials, MATERIAL)
+    return np.frombuffer(b"".join(edits), EDIT), np.frombuffer(b"".join(materials), MATERIAL)
 
 
-def _materials(c: Any) -> list[tuple[Any, ...]]:
+def _materials(c: Any) -> list[bytes]:
     """The collider's own, and then those of its fixtures."""
     surface = c.friction, c.restitution, c.rolling_resistance, c.surface_speed
-    materials = [(*surface, c.layer, c.mask, 0, c.sensor, c.one_way)]
+    materials = [_MATERIAL.pack(*surface, c.layer, c.mask, 0, c.sensor, c.one_way)]
     for number, fixture in enumerate(c.shape._fixtures, 1):
-        own = {name: setting_of(c, fixture, name) for name in MATERIAL_CHECKS}
-        materials.append(_material(**own, fixture=number))
+        own = {name: setting_of(c, fixture, name) for name in MATERIAL_CHECKS} | {"fixture": number}
+        materials.append(_MATERIAL.pack(*map(own.get, MATERIAL.names)))
     return materials
-
-
-def _solid(
-    engine: Engine, row: int, entity: int, kind: int, collider: Any, entry: Entry, material: int
-) -> Any:
-    hears_first, hears_second = engine.listeners.enrol(entity)
-    return _edit(
-        row=row,
-        entity=entity,
-        kind=kind,
-        shape=entry.number,
-        first_corner=entry.first_corner,
-        last_corner=entry.last_corner,
-        centroid=complex(*collider.shape.centroid),
-        first_material=material,
-        group=collider.group,
-        hears_first=hears_first,
-        hears_second=hears_second,
-    )
 
 
 class Mount(NamedTuple):

@@ -1,7 +1,6 @@
 """Buoyancy that follows from the colliders' shapes."""
 
 from collections import defaultdict
-from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,8 +13,6 @@ from ..ecs.vector import VectorLike
 from ..forces import dot, perpendicular
 from .collider import Collider
 from .pools import kernels
-from .shape_cache import corners_of
-from .shapes import Shape
 
 
 @saved_as("Liquid")
@@ -70,12 +67,7 @@ class Liquid(ForceProcessor):
             places[id(shape)].append(place)
         for alike in places.values():
             own = np.zeros((len(alike), 3))
-            kernels().measure_submerged(_corners(shapes[alike[0]]), poses[alike], own)
+            kernels().measure_submerged(shapes[alike[0]]._solid._measured[0], poses[alike], own)
             moments[alike] = own
         moments *= ~bodies[Collider].sensor
         return np.maximum(moments[:, :1], 0.0), moments[:, 1:2], moments[:, 2:]
-
-
-@lru_cache(1024)
-def _corners(shape: Shape) -> Array:
-    return corners_of(shape._solid._pieces)

@@ -37,6 +37,7 @@ from .collider import DENSITY, SHAPE, Collider, Density
 from .collision_listeners import BreakHandler, CollisionHandler, CollisionListeners
 from .contact import as_vector
 from .contact_events import Events, Report
+from .decomposition import MassProperties
 from .joint_sync import JointSync
 from .pools import Pools, kernels
 from .records import (
@@ -59,6 +60,7 @@ if TYPE_CHECKING:
     from ..world import World
 
 _NO_EDITS = np.zeros(0, EDIT), np.zeros(0, MATERIAL)
+_NO_MASS = MassProperties(0.0, Vec2(), 0.0, 0.0)
 
 
 def _columns_of(table: Table) -> Columns:
@@ -119,15 +121,16 @@ class Engine(InternalResource):
     def weigh_shapes(self) -> None:
         if not self._shaped:
             return
-        rows = self._shaped.peek()
-        masses = [shape and shape._mass for shape in self.table[SHAPE][0, rows]]
-        self.table[GYRATION][0, rows] = [mass.gyration if mass else 0.0 for mass in masses]
-        self.table[CENTRE].T[rows] = [mass.centroid if mass else (0.0, 0.0) for mass in masses]
-        if Density in self.table.stores:
-            weights = self.table[DENSITY][0, rows] * [mass.weight if mass else 0 for mass in masses]
-            dense = (weights > 0) & self.table.stores[Mass].present[rows]
-            self.table[MASS][0, rows[dense]] = weights[dense]
-        self.motion.stale.update(rows.tolist())
+        table, rows = self.table, self._shaped.rows()
+        shapes, (gyrations,), (xs, ys) = table[SHAPE][0], table.cells(GYRATION), table.cells(CENTRE)
+        densities = table.cells(DENSITY)[0] if Density in table.stores else None
+        for row in rows:
+            _, (xs[row], ys[row]), gyrations[row], weight = (
+                shape._mass if (shape := shapes[row]) else _NO_MASS
+            )
+            if densities and (mass := densities[row] * weight) and table.stores[Mass].present[row]:
+                table.cells(MASS)[0][row] = mass
+        self.motion.stale.update(rows)
         self._shaped.forget()
 
     @guarded
@@ -136,8 +139,19 @@ class Engine(InternalResource):
         self.motion.refresh()
         self._send_changes()
 
-    @guarded
     def prepare_query(self, shape: Shape | None) -> Entry:
+        """Like `flush`, but quick when nothing has changed. Returns the shape's corners."""
+        self.table.owner.sync()
+        motion, joints = self.motion, self.joints
+        if not (
+            self.edited or self._moved or self._shaped or motion.stale or motion.hierarchy
+            or joints.watch or joints.unsent or motion.steps != self._solved_steps
+        ) and (entry := self.shapes.entries.get(shape)):  # fmt: skip
+            return entry
+        return self._flush_for(shape)
+
+    @guarded
+    def _flush_for(self, shape: Shape | None) -> Entry:
         self.motion.refresh()
         self._send_changes()
         self.shapes.tidy()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -16,13 +17,37 @@ from ..ecs.vector import Vec2
 from .contact import as_vector
 from .joints import Joint
 from .pools import Pools
-from .records import JOINT
+from .records import JOINT, flat
 
 if TYPE_CHECKING:
     from ..world import World
 
-_DEFAULTS = {"lower": -math.inf, "upper": math.inf, "break_torque": math.inf}
-_SAME_NAME = ("stiffness", "damping", "motor_speed", "break_force", "collide", *_DEFAULTS)
+_JOINT = flat(JOINT)
+_PARTS = [name for name in JOINT.names for _ in range(1 + (JOINT[name].kind == "c"))]
+_AT = {name: _PARTS.index(name) for name in JOINT.names}
+"""Where each field begins among a record's numbers."""
+_BLANK = [
+    {"lower": -math.inf, "upper": math.inf, "break_torque": math.inf}.get(n, 0) for n in _PARTS
+]
+_SAME_NAME = [
+    "stiffness",
+    "damping",
+    "motor_speed",
+    "break_force",
+    "break_torque",
+    "collide",
+    "lower",
+    "upper",
+]
+
+
+@cache
+def _sources(kind: type) -> list[tuple[int, Any]]:
+    """The places in a record that a kind's fields fill as they are, and their getters."""
+    names = {name: name for name in _SAME_NAME} | dict.fromkeys(
+        ("max_torque", "max_force"), "motor_limit"
+    )
+    return [(_AT[names[name]], getattr(kind, name).fget) for name in names if hasattr(kind, name)]
 
 
 class Listing(NamedTuple):
@@ -103,8 +128,8 @@ class JointSync:
 
     def _is_placed(self, index: int) -> bool:
         table = registry_of(self.world).table
-        placed = table.stores[Position].present
-        return all(placed[table.row_of[body]] for body in self.listings[index].bodies)
+        placed, bodies = table.stores[Position].present, self.listings[index].bodies
+        return bool(placed[table.row_of[bodies[0]]] and placed[table.row_of[bodies[-1]]])
 
     def remove(self, index: int) -> None:
         """Despawn the joint's entity, unless that is one of its bodies."""
@@ -117,33 +142,35 @@ class JointSync:
     def edits(self, slots: Array) -> tuple[Array, Array]:
         """The changed joints' records and indices. `slots` maps table rows to bodies."""
         self._pools.reserve("joints", len(self.listings) + len(self.free))
-        edits, row_of = np.zeros(len(self.unsent), JOINT), registry_of(self.world).table.row_of
+        row_of, edits, blank = registry_of(self.world).table.row_of, [], bytes(JOINT.itemsize)
         idle: dict[int, None] = {}
-        for edit, index in zip(edits, self.unsent, strict=True):
+        for index in self.unsent:
             if index not in self.listings:
-                continue
-            if not self._is_placed(index):  # it lies idle, and is offered again at each step
+                edits.append(blank)
+            elif self._is_placed(index):
+                ends = [slots.item(row_of[body]) for body in self.listings[index].bodies]
+                edits.append(self._record(self.component(index), ends))
+            else:  # it lies idle, and is offered again at each step
                 idle[index] = None
-                continue
-            joint = self.component(index)
-            joint._check_limits()
-            anchor_a, anchor_b, axis, angle = joint._placement
-            bodies = [slots[row_of[body]] for body in joint._bodies()]
-            fields = {name: getattr(joint, name, _DEFAULTS.get(name, 0)) for name in _SAME_NAME}
-            fields |= {
-                "kind": joint._kind,
-                "body_a": bodies[0] if len(bodies) == 2 else 0,
-                "body_b": bodies[-1],
-                "anchor_a": complex(*anchor_a),
-                "anchor_b": complex(*anchor_b),
-                "axis": complex(*axis),
-                "reference_angle": angle,
-                "motor_limit": getattr(joint, "max_torque", getattr(joint, "max_force", 0)),
-            }
-            for name, value in (fields | joint._settings(self.world)).items():
-                edit[name] = value
+                edits.append(blank)
         indices, self.unsent = np.array(list(self.unsent), np.int64), idle
-        return edits, indices
+        return np.frombuffer(bytearray().join(edits), JOINT), indices
+
+    def _record(self, joint: Any, ends: list[int]) -> bytes:
+        kind: Any = type(joint)
+        values = [*_BLANK]
+        for place, read in _sources(kind):
+            values[place] = read(joint)
+        if not values[_AT["lower"]] < values[_AT["upper"]]:
+            joint._check_limits()
+        anchor_a, anchor_b, axis, values[_AT["reference_angle"]] = joint._placement
+        values[_AT["anchor_a"] : _AT["anchor_b"] + 2] = *anchor_a, *anchor_b
+        values[_AT["axis"] : _AT["axis"] + 2], values[_AT["kind"]] = axis, kind._kind
+        values[_AT["body_a"]], values[_AT["body_b"]] = ends[0] * (len(ends) - 1), ends[-1]
+        for name, value in joint._settings(self.world).items():
+            parts = (value.real, value.imag) if type(value) is complex else (value,)
+            values[_AT[name] : _AT[name] + len(parts)] = parts
+        return _JOINT.pack(*values)
 
     @guarded
     def carried(self, row: int, kind: type, name: str) -> Any:

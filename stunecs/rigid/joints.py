@@ -422,7 +422,7 @@ class MouseJoint(Joint):
     def _settings(self, world: World) -> dict[str, Any]:
         mass, frequency = _mass(world, self.body), 5 * math.tau
         return {
-            "target": complex(*self.target),
+            "anchor_a": complex(*self.target),
             "stiffness": mass * (frequency * frequency),
             "damping": 2 * mass * frequency,
             "motor_limit": 1000 * mass if self.max_force is None else self.max_force,

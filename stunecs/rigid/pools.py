@@ -9,7 +9,7 @@ import numpy as np
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
 from ..history.object_snapshot import KEEPERS, Keeper
-from ..native.bundle import CACHE_LINE
+from ..native.bundle import CACHE_LINE, address_of
 from ..native.loader import load
 from . import records
 from .records import COLUMNS, FORCE_COLUMNS, ROWS_PER_JOINT, Columns, Space
@@ -69,11 +69,8 @@ kernels = partial(load, "stunecs.rigid.kernels")
 
 
 def _aligned_zeros(count: int, kind: Any) -> Array:
-    size = count * np.dtype(kind).itemsize
-    memory = np.zeros(size + CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % CACHE_LINE
-    zeros: Array = memory[start : start + size].view(kind)
-    return zeros
+    memory = np.zeros(count * np.dtype(kind).itemsize + CACHE_LINE, np.uint8)
+    return np.ndarray(count, kind, memory, -address_of(memory) % CACHE_LINE)
 
 
 class Pools:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ..ecs.checks import Range, finite, vector, whole
+from ..ecs.checks import Range, coordinates, finite, vector, whole
 from ..ecs.errors import InvalidValueError
 from ..ecs.fields import REQUIRED, Array, declare
 from ..ecs.resources import find_resource, registry_of, table_of
@@ -34,6 +34,7 @@ Filter: TypeAlias = tuple[int, int, int, int, bool]
 MAX_RAYS = 10_000_000
 
 _reach = Range(0.0, math.inf, "at least 0")
+_new = tuple.__new__
 
 
 def filter_of(mask: int, layer: int | None, ignore: int | None, sensors: bool) -> Filter:
@@ -54,32 +55,48 @@ def _aim(engine: Engine, shape: Shape | None, origin: complex, angle: float, onl
 
 def _hit(engine: Engine, finding: Any, whole_way: float) -> Hit:
     point, normal, fraction, entity, fixture = finding
-    own = fixture_in(registry_of(engine.world).context.entities[entity], fixture)
+    own = fixture_in(_components(engine, entity), fixture)
     return Hit(entity, as_vector(point), as_vector(normal), whole_way * fraction, fraction, own)
 
 
-def raycast(engine: Engine, start: VectorLike, end: VectorLike, only: Filter) -> Hit | None:
-    origin, goal, corner = _point("start", start), _point("end", end), engine.prepare_query(None)[1]
-    x, y, nx, ny, *rest = kernels().cast_ray(engine.pools.space, origin, goal, corner, *only)
-    if not rest[1]:
-        return None
-    return _hit(engine, (complex(x, y), complex(nx, ny), *rest), as_vector(goal - origin).length)
-
-
-def shape_cast(
-    engine: Engine, shape: Shape, start: VectorLike, end: VectorLike, angle: float, only: Filter
+def first_hit(
+    engine: Engine,
+    shape: Shape | None,
+    start: VectorLike,
+    end: VectorLike,
+    angle: float,
+    only: Filter,
 ) -> Hit | None:
-    travel = _point("end", end) - (origin := _point("start", start))
-    _aim(engine, shape, origin, angle, only)
-    if not kernels().cast(space := engine.pools.space, travel, space.findings[:0]):
+    """Of a ray, or of a shape. Spelt out, since games cast hundreds in a step."""
+    (x, y), (end_x, end_y) = coordinates("start", start), coordinates("end", end)
+    _, first, last, _ = engine.prepare_query(shape)
+    entity, x, y, nx, ny, distance, fraction, fixture = kernels().cast_first(
+        engine.pools.space, x, y, end_x - x, end_y - y, angle, first, last, *only
+    )
+    if not entity:
         return None
-    return _hit(engine, space.probe[0].tolist()[-5:], as_vector(travel).length)
+    hit: Any = _Unfrozen()
+    hit.entity, hit.distance, hit.fraction = entity, distance, fraction
+    hit.point, hit.normal = _new(Vec2, (x, y)), _new(Vec2, (nx, ny))
+    hit.fixture = fixture_in(_components(engine, entity), fixture) if fixture else None
+    hit.__class__ = Hit
+    return hit  # type: ignore[no-any-return]
+
+
+class _Unfrozen:
+    """Becomes a `Hit`, whose own constructor takes three times as long."""
+
+    __slots__ = Hit.__slots__
+
+
+def _components(engine: Engine, entity: int) -> dict[type, Any]:
+    return registry_of(engine.world).context.entities[entity]
 
 
 def raycast_all(engine: Engine, start: VectorLike, end: VectorLike, only: Filter) -> list[Hit]:
     travel = _point("end", end) - (origin := _point("start", start))
     _aim(engine, None, origin, 0.0, only)
-    found = _all(partial(kernels().cast, engine.pools.space, travel), FINDING)
+    found = all_found(partial(kernels().cast, engine.pools.space, travel), FINDING)
     return [_hit(engine, one, as_vector(travel).length) for one in _nearest_of_each(found)]
 
 
@@ -124,7 +141,7 @@ def nearest(engine: Engine, point: VectorLike, within: float, only: Filter) -> H
 def all_within(engine: Engine, point: Vec2, within: float, only: Filter) -> list[Hit]:
     """The nearest point of each collider."""
     _aim(engine, None, complex(*point), 0.0, only)
-    found = _all(partial(kernels().find_nearest, engine.pools.space, within), FINDING)
+    found = all_found(partial(kernels().find_nearest, engine.pools.space, within), FINDING)
     return [_hit(engine, one, 1.0) for one in _nearest_of_each(found)]
 
 
@@ -132,7 +149,7 @@ def overlaps(
     engine: Engine, shape: Shape | None, position: VectorLike, angle: float, only: Filter
 ) -> list[int]:
     _aim(engine, shape, _point("position", position), angle, only)
-    return sorted(set(_all(partial(kernels().find_overlaps, engine.pools.space))))
+    return sorted(set(all_found(partial(kernels().find_overlaps, engine.pools.space))))
 
 
 def contacts_of(engine: Engine, entity: int, row: int) -> list[Contact]:
@@ -140,7 +157,7 @@ def contacts_of(engine: Engine, entity: int, row: int) -> list[Contact]:
     space, slot = engine.pools.space, int(engine.columns.slot[0, row])
     components = registry_of(engine.world).context.entities
     contacts = []
-    for link in _all(lambda found: kernels().find_touching(space, slot, found)):
+    for link in all_found(lambda found: kernels().find_touching(space, slot, found)):
         pair, is_b = space.pairs[link // 2], link % 2
         other = int(space.bodies[pair["body_a" if is_b else "body_b"]]["entity"])
         point, normal = complex(pair["point"]), complex(pair["normal"]) * (-1 if is_b else 1)
@@ -155,7 +172,7 @@ def contacts_of(engine: Engine, entity: int, row: int) -> list[Contact]:
     return sorted(contacts, key=lambda contact: contact.b)
 
 
-def _all(search: Callable[[Array], int], kind: Any = np.int64) -> list[Any]:
+def all_found(search: Callable[[Array], int], kind: Any = np.int64) -> list[Any]:
     """Run a kernel that fills a buffer, again with a larger one if that was too small."""
     found = np.empty(32, kind)
     while (count := search(found)) > len(found):

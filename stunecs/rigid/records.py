@@ -79,6 +79,16 @@ def _in_lines(*records: Any) -> Any:
     return np.dtype(layout, align=True)  # type: ignore[call-overload]
 
 
+def flat(record: Any) -> Struct:
+    """Reads and writes a record as a tuple of real numbers, much faster than NumPy."""
+    codes = {"c16": "dd", "f8": "d", "i8": "q", "i4": "i", "i1": "b", "b1": "?"}
+    layout, end = "=", 0
+    for kind, offset in record.fields.values():
+        layout += f"{offset - end}x{codes[kind.str[1:]]}"
+        end = offset + kind.itemsize
+    return Struct(f"{layout}{record.itemsize - end}x")
+
+
 HEADER = _record(
     vectors="gravity",
     # lag: a stored velocity is the true one at `lag * dt` before its time.
@@ -98,6 +108,7 @@ HEADER = _record(
 # carrier: the entity that it rides on. It keeps a fixed distance from `pivot`, a point of that.
 # spot: it has stayed near there for `spot_time`.
 # overlap: its island's, when that last shrank. stalled: the steps since then.
+# crowded: the steps for which it still counts as one of a crowd.
 # Its material is a copy for speed, which holds while the world has no `fixtures`. `restitution`
 # and `one_way` are the most of any piece's.
 # The count of lines is odd, since with a power of two most of the cache would lie idle.
@@ -107,8 +118,8 @@ BODY = _in_lines(
         numbers="travel restitution ball",
         counts="active_step",
         indices="mover next_in_island",
-        codes="kind",
-        flags="asleep one_way compound supported touched was_supported jammed",
+        codes="kind crowded",
+        flags="asleep one_way compound supported touched was_supported",
     ),
     _record(vectors="centre turn path_velocity path_acceleration"),
     _record(
@@ -122,7 +133,7 @@ BODY = _in_lines(
         numbers="lag",
         counts="loaded_step",
         indices="row first_joint first_piece state impacts substeps first_carried",
-        flags="changed held will_jam",
+        flags="changed held jammed will_jam",
     ),
     _record(vectors="resting_acceleration spot", numbers="size calm_time calm_speed spot_time"),
     _record(
@@ -160,8 +171,8 @@ MATERIAL = _record(
 # the collider's own at `first_material`, and then those of its fixtures.
 EDIT = _record(
     vectors="centroid",
-    counts="""row entity kind shape first_corner last_corner first_material group hears_first
-        hears_second carrier carrier_row pivot_row""",
+    counts="""shape first_corner last_corner first_material group hears_first hears_second
+        row entity kind carrier carrier_row pivot_row""",
 )
 
 # One vertex of a convex piece. A piece's first corner also describes the piece.
@@ -177,7 +188,8 @@ PIECE = _record(
     flags="to_requery",
 )
 
-NODE = _record(vectors="low high", indices="parent left right piece")
+# layers, masks: the bits of all the pieces below, folded. group: the one that they share, or 0.
+NODE = _record(vectors="low high", indices="parent left right piece height layers masks group")
 
 # Two pieces whose boxes overlap. They began the step `distance` apart along `axis`, and
 # touch with `normal`. Both point from a to b.
@@ -211,18 +223,23 @@ EVENT = _joined(
     _record(numbers="time", counts="a b fixtures"),
     _record(vectors="point normal", numbers="impulse speed", indices="hits", codes="kind"),
 )
-REPORT = Struct("d qqq dddd dd i b 0q")
-"""Reads an `EVENT` as a flat tuple, much faster than NumPy. Those sort by time and pair."""
+REPORT = flat(EVENT)
+"""Its tuples sort by time and pair."""
 
 # force, torque: what it put on b in the last step. force_a: the opposite of what it put on a.
-# impacts: those that it has passed on since it was solved.
-JOINT = _record(
-    vectors="anchor_a anchor_b axis target over_a over_b force force_a",
-    numbers="""reference_angle length ratio stiffness damping lower upper motor_speed motor_limit
-        break_force break_torque torque impacts""",
-    counts="kind body_a body_b next_a next_b next step",
-    codes="colour",
-    flags="collide broken gathered",
+# impacts: those that it has passed on since it was solved. A mouse's target is its `anchor_a`.
+JOINT = _in_lines(
+    _record(
+        vectors="force",
+        numbers="torque break_force break_torque",
+        counts="step",
+        indices="body_a body_b next",
+        codes="kind colour",
+        flags="broken gathered",
+    ),
+    _record(vectors="force_a", numbers="impacts stiffness damping lower upper motor_limit"),
+    _record(vectors="anchor_a anchor_b", numbers="reference_angle length motor_speed ratio"),
+    _record(vectors="axis over_a over_b", indices="next_a next_b", flags="collide"),
 )
 
 # What a row of a joint keeps from step to step.
@@ -291,19 +308,20 @@ POINT = _wide(
 )
 
 # Joints that are solved side by side. Lanes past `count` repeat the first. Their rows run from
-# `first` to `end`, and are rigid up to `rigid`. The arms, axis, angle and `offset` between the
-# centres are those of time 0, and `arm` is b's now. carried: an end moves on a path of its own.
+# `first` to `end`, and are rigid up to `rigid`. carried: an end moves on a path of its own.
+# pinned: they have a point constraint too. It has an `impulse`, and errors as a row has.
+# The axis, the angle and the `offset` between the centres are those of time 0.
 JOINT_BATCH = _in_lines(
     _joined(
         _wide(indices="a b"),
-        _record(indices="first rigid end count", codes="kind", flags="carried slackens"),
+        _record(indices="first rigid end count", codes="kind", flags="carried pinned slackens"),
     ),
-    _wide(
-        "off_a on_b",
-        "turn_a turn_b inverse_mass_a inverse_mass_b inverse_inertia_a inverse_inertia_b",
-    ),
-    _wide("arm_a arm_b offset arm force force_a", "angle torque"),
-    _wide("axis", indices="joint body_a body_b memory"),
+    _wide(numbers="inverse_mass_a inverse_mass_b inverse_inertia_a inverse_inertia_b"),
+    _wide("arm_a arm_b impulse error", "mass_xx mass_xy mass_yy angle"),
+    _wide("first_arm_a first_arm_b offset hidden force"),
+    _wide(indices="joint body_a body_b memory"),
+    _wide("off_a on_b force_a", "turn_a turn_b torque"),
+    _wide("axis kinematic_velocity moved"),
 )
 
 # One constraint of a joint. The rows up to `end` share its direction, in which the bodies

@@ -32,13 +32,16 @@ from ..portable import unit
 from .clipping import Trapezoids, ring_edges
 from .decomposition import (
     MassProperties,
+    Packed,
     Piece,
     convex_parts,
     edges,
-    mass_of_table,
-    mass_properties,
+    measure,
+    pack,
+    plain_polygons,
     require_simple,
     signed_area,
+    unpack,
 )
 
 MAX_POLYGON_POINTS = 2_000
@@ -82,8 +85,16 @@ class Shape:
         raise NotImplementedError
 
     @cached_property
+    def _packed(self) -> Packed:
+        return pack(self._pieces, self._fixtures)
+
+    @cached_property
+    def _measured(self) -> tuple[Array, MassProperties]:
+        return measure(self._packed)
+
+    @property
     def _mass(self) -> MassProperties:
-        return mass_properties(self._solid._pieces)
+        return self._solid._measured[1]
 
     @property
     def _solid(self) -> Shape:
@@ -149,7 +160,8 @@ def _points(label: str, points: Any, fewest: int, most: int, closed: bool) -> tu
         if index >= most:
             raise InvalidValueError(f"{label} can have at most {most:,} points")
         point = vector(f"{label}[{index}]", given)
-        _thickness(f"the distance of {label}[{index}]", point.length)
+        if abs(point[0]) + abs(point[1]) > _thickness.high:
+            _thickness(f"the distance of {label}[{index}]", point.length)
         if not kept or point != kept[-1]:
             kept.append(point)
     if closed and len(kept) > 1 and kept[0] == kept[-1]:
@@ -160,7 +172,8 @@ def _points(label: str, points: Any, fewest: int, most: int, closed: bool) -> tu
 
 
 def _placed(points: Iterable[VectorLike], offset: VectorLike, angle: float) -> tuple[Vec2, ...]:
-    return tuple(Vec2(*point).rotated(angle) + offset for point in points)
+    cos, sin, (dx, dy) = (turn := unit(angle)).real, turn.imag, offset
+    return tuple(Vec2(cos * x - sin * y + dx, sin * x + cos * y + dy) for x, y in points)
 
 
 @saved_as("Circle")
@@ -282,7 +295,7 @@ class Polygon(Shape):
 
     @cached_property
     def _ring(self) -> tuple[Vec2, ...]:
-        return tuple(Vec2(*point) for point in self.points)
+        return cast(tuple[Vec2, ...], self.points)
 
     @cached_property
     def _pierced(self) -> Region | None:
@@ -306,9 +319,11 @@ class Polygon(Shape):
 
     @cached_property
     def _pieces(self) -> tuple[Piece, ...]:
-        if self._pierced:
-            return self._pierced._pieces
-        return tuple(Piece(part, 0.0) for part in convex_parts(self._ring))
+        return unpack(self._packed)
+
+    @cached_property
+    def _packed(self) -> Packed:
+        return self._pierced._packed if self._pierced else convex_parts(self._ring)
 
 
 def _holes(label: str, given: Any) -> tuple[Any, ...]:
@@ -357,12 +372,13 @@ class Region(Shape):
 
     @cached_property
     def _outline(self) -> tuple[Piece, ...]:
-        rings = (dict.fromkeys(Vec2(*at) for at in ring) for ring in self._table.tolist())
-        return tuple(Piece(tuple(ring), 0.0) for ring in rings)
+        return unpack(self._packed)
 
     @cached_property
-    def _mass(self) -> MassProperties:
-        return mass_of_table(self._table)
+    def _packed(self) -> Packed:
+        points = np.ascontiguousarray(self._table).view(complex)[..., 0]
+        is_corner = points != np.roll(points, -1, axis=1)  # two may lie together
+        return plain_polygons(points[is_corner], is_corner.sum(axis=1))
 
 
 def _edge_table(label: str, given: Any) -> Array:

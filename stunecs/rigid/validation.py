@@ -29,6 +29,7 @@ LIMITS: dict[str, dict[str, int | str | None]] = {
     "bodies": {
         "state impacts first_carried next_carried": 0,
         "kind": DYNAMIC,
+        "crowded": 127,
         "entity row shape slept_steps stalled substeps active_step": _HUGE,
         "carrier carrier_row pivot_row": _HUGE,
         "loaded_step checked_step": "step",
@@ -47,7 +48,12 @@ LIMITS: dict[str, dict[str, int | str | None]] = {
         "leaf": "nodes_used",
         "seen_by": "searches",
     },
-    "nodes": {"parent left right": "nodes_used", "piece": "pieces_used"},
+    "nodes": {
+        "parent left right": "nodes_used",
+        "piece": "pieces_used",
+        "height": _HUGE,
+        "layers masks group": None,
+    },
     "pairs": {
         "heap_place": 0,
         "count": 2,

@@ -9,13 +9,16 @@ from .collision.contact_events import hand_over_events
 from .collision.queries import (
     aim,
     cast,
-    cast_ray,
+    cast_first,
     cast_rays,
     find_nearest,
     find_overlaps,
+    find_solid_touches,
     find_touching,
 )
 from .edits import edit_bodies, edit_joints, pass_through_platforms
+from .pieces import measure_pieces
+from .polygons import find_flaw, split_polygon
 from .solver.island_solver import solve_islands
 from .solver.sleep import set_asleep
 from .step import abandon_step, take_step
@@ -25,19 +28,23 @@ __all__ = [
     "abandon_step",
     "aim",
     "cast",
-    "cast_ray",
+    "cast_first",
     "cast_rays",
     "edit_bodies",
     "edit_joints",
     "find_crossings",
+    "find_flaw",
     "find_nearest",
     "find_overlaps",
+    "find_solid_touches",
     "find_touching",
     "hand_over_events",
+    "measure_pieces",
     "measure_submerged",
     "pass_through_platforms",
     "set_asleep",
     "solve_islands",
+    "split_polygon",
     "sweep",
     "take_step",
 ]
@@ -53,8 +60,17 @@ ARRAYS = {
     "cast_rays": {"starts": np.complex128, "ends": np.complex128, "found": FINDING},
     "edit_bodies": {"edits": EDIT, "materials": MATERIAL, "moved": np.int64},
     "edit_joints": {"edits": JOINT, "places": np.int64},
+    "find_flaw": {"points": np.complex128},
+    "split_polygon": {
+        "points": np.complex128,
+        "links": (np.int64, 2),
+        "found": np.complex128,
+        "counts": np.int64,
+    },
     "find_nearest": {"found": FINDING},
     "find_overlaps": {"found": np.int64},
+    "find_solid_touches": {"found": FINDING},
+    "measure_pieces": {"points": np.complex128, "pieces": (np.float64, 2), "corners": CORNER},
     "find_touching": {"found": np.int64},
     "measure_submerged": {"corners": CORNER, "poses": (np.float64, 2), "moments": (np.float64, 2)},
 }

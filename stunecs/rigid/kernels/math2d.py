@@ -5,6 +5,7 @@ import math
 from ...kernels import inline
 from ...kernels.elementary import unit as unit
 from ..records import Record
+from .tuning import SMALL_ANGLE
 
 
 @inline
@@ -94,7 +95,8 @@ def pose_at(body: Record, time: float) -> tuple[complex, complex]:
     """The origin and the turn of the body's frame."""
     turn = body.turn
     if body.path_spin * time != 0.0 and body.reach > 0.0:  # a plain ball looks the same all round
-        turn = unit(body.angle + body.path_spin * time)
+        angle = body.path_spin * time
+        turn *= small_turn(angle) if abs(angle) <= SMALL_ANGLE else unit(angle)
     return centre_at(body, time) - turn * body.local_centre, turn
 
 

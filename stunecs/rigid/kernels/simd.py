@@ -20,6 +20,8 @@ __all__ = [
     "LANES",
     "Lanes",
     "each",
+    "first_true",
+    "four_from",
     "how_many",
     "larger",
     "largest",
@@ -55,6 +57,17 @@ def how_many(flags: Lanes) -> int:
     return int(np.count_nonzero(flags))
 
 
+def first_true(flags: Lanes) -> int:
+    return int(np.argmax(flags))
+
+
+@inline
+def four_from(first: int, last: int) -> Any:
+    """Indices for `each`. Those past the last repeat it."""
+    two, three, four = min(first + 1, last), min(first + 2, last), min(first + 3, last)
+    return np.int32(first), np.int32(two), np.int32(three), np.int32(four)
+
+
 def with_lane(values: Lanes, lane: int, value: float) -> Lanes:
     return where(np.arange(LANES) == lane, value, values)
 
@@ -67,12 +80,21 @@ def _second_if(sign: str) -> Any:
     return lambda builder, a, b: builder.select(builder.fcmp_ordered(sign, b, a), b, a)
 
 
+def _bits(builder: Any, flags: Any) -> Any:
+    return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), ir.IntType(64))
+
+
 def _count(builder: Any, flags: Any) -> Any:
-    return builder.ctpop(builder.zext(builder.bitcast(flags, ir.IntType(LANES)), ir.IntType(64)))
+    return builder.ctpop(_bits(builder, flags))
+
+
+def _first(builder: Any, flags: Any) -> Any:
+    return builder.cttz(_bits(builder, flags), ir.IntType(1)(0))
 
 
 define(where, NUMBERS, FLAGS, NUMBERS, NUMBERS, emit=ir.IRBuilder.select)
 define(larger, NUMBERS, NUMBERS, NUMBERS, emit=_second_if(">"))
 define(smaller, NUMBERS, NUMBERS, NUMBERS, emit=_second_if("<"))
 define(with_lane, NUMBERS, NUMBERS, types.intp, types.float64, emit=_insert)
+define(first_true, types.int64, FLAGS, emit=_first)
 define(how_many, types.int64, FLAGS, emit=_count)

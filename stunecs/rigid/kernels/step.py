@@ -105,7 +105,7 @@ def store_body(header: Record, body: Record, columns: Columns) -> None:
     body.substeps *= body.supported or body.first_joint != 0
     body.changed = body.supported = body.touched = False
     body.held = body.will_jam = False
-    body.impacts = 0
+    body.impacts, body.crowded = 0, max(body.crowded - 1, 0)
 
 
 @inline

@@ -3,12 +3,13 @@
 from ....ecs.fields import Array
 from ....kernels import helper, inline
 from ...records import LIMIT, MOTOR, SPRING, Record, Space
-from ..math2d import times
+from ..math2d import dot, times
 from ..simd import Lanes, each, larger, smaller, spread, where
 from ..solver.constraint_graph import colour_joints
 from ..solver.joint_rows import load_joints, prepare_rows
-from ..solver.joint_solver import add_load, apply_row, is_unbounded, row_speed
-from ..solver.velocities import read, write
+from ..solver.joint_solver import add_load, is_unbounded
+from ..solver.point_constraint import apply_point, impulse_for, point_velocity
+from ..solver.velocities import apply_row, read, row_speed, write
 
 
 @helper
@@ -44,6 +45,9 @@ def solve_impact_joints(s: Space, batches: Array) -> None:
     for batch in batches:
         a, b = each(s.states, batch.a), each(s.states, batch.b)
         v, first = read(a, b), batch.first
+        if batch.pinned:
+            change = times(impulse_for(batch, point_velocity(v, batch)), -1.0)
+            v, batch.impulse = apply_point(v, batch, change), batch.impulse + change
         while first < batch.end:
             lead = s.rows[first]
             for index in range(first, lead.end):
@@ -71,6 +75,8 @@ def joint_energy(s: Space, batches: Array) -> tuple[float, float]:
     linear = quadratic = 0.0
     for batch in batches:
         work = own = spread(0.0)
+        if batch.pinned and batch.carried:
+            work = dot(batch.impulse, batch.kinematic_velocity)
         for row in s.rows[batch.first : batch.end]:
             work += row.total * row.kinematic_speed
             if row.kind == SPRING:
@@ -85,6 +91,7 @@ def joint_energy(s: Space, batches: Array) -> tuple[float, float]:
 @inline
 def scale_joint_impulses(s: Space, batches: Array, factor: float) -> None:
     for batch in batches:
+        batch.impulse = times(batch.impulse, factor)
         for row in s.rows[batch.first : batch.end]:
             row.impulse, row.total = row.impulse * factor, row.total * factor
 
@@ -97,7 +104,7 @@ def finish_impact_joints(s: Space, batches: Array) -> None:
         add_load(s, batch)
         joint = each(s.joints, batch.joint)
         joint.force += times(batch.force, per_step)
-        joint.force_a += times(batch.force_a, per_step)
+        joint.force_a += times(batch.force if batch.pinned else batch.force_a, per_step)
         joint.torque += batch.torque * per_step
         joint.impacts += 1.0
         for k in range(batch.end - batch.first):

@@ -71,11 +71,23 @@ def plan_impacts(s: Space) -> None:
             speed, bend, swing = reach_along(s, pair, pair.axis, 0.0)
             if pair.solving and (pair.tracked or swing * dt <= tuning.STEADY_TURN * pair.size):
                 continue
-            if pair.distance > max(0.0, (speed + swing + max(bend, 0.0) * dt / 2) * dt):
+            closing = (speed + swing + max(bend, 0.0) * dt / 2) * dt
+            if pair.distance > max(0.0, closing):
+                continue
+            if a.crowded and b.crowded and _can_wait(s, pair, closing):
                 continue
         elif max(a.active_step, b.active_step) != header.step:
             continue
         _plan(s, index)
+
+
+@inline
+def _can_wait(s: Space, pair: Record, closing: float) -> bool:
+    """Whether the solver has this pair of a crowd, or can have it in the next step."""
+    if pair.forced or pair.is_sensor_pair or restitution_of(s, pair):
+        return False
+    cores = s.pieces[pair.a].core + s.pieces[pair.b].core
+    return bool(closing < cores + (tuning.SUDDEN * pair.size if pair.solving else pair.distance))
 
 
 @inline

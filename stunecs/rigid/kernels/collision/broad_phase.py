@@ -7,8 +7,10 @@ from ....kernels import helper, inline
 from ...records import BOUNCED, DYNAMIC, ENDED, FIXTURES, STATIC, Record, Space
 from .. import tuning
 from ..math2d import centre_at, farthest_travel, highest, length, lowest, overlaps, pose_at, times
-from .dynamic_tree import find_pieces, insert_leaf, move_leaf, remove_leaf
+from .dynamic_tree import Filter, find_pieces, insert_leaf, move_leaf, remove_leaf
 from .manifold import bounds
+
+_STATIC_GROUP = 2**30  # in the tree, since static solids ignore each other too
 
 
 @inline
@@ -68,7 +70,10 @@ def _set_box(s: Space, index: int, low: complex, high: complex) -> None:
     else:
         if piece.leaf:
             remove_leaf(header, s.nodes, piece.leaf)
-        piece.leaf, piece.moves = insert_leaf(header, s.nodes, index, low, high), 0
+        piece.leaf, piece.moves = (
+            insert_leaf(header, s.nodes, index, low, high, _filter(s, index)),
+            0,
+        )
     piece.low, piece.high = low, high
 
 
@@ -106,7 +111,7 @@ def _pair_up(s: Space, index: int) -> bool:
         else:
             destroy_pair(s, link // 2)
         link = following
-    for found in s.stack[: _find_neighbours(s, piece.low, piece.high)]:
+    for found in s.stack[: _find_neighbours(s, index)]:
         other = s.pieces[found]
         if other.seen_by != header.searches and may_collide(s, index, found):
             if not header.free_pair and header.pairs_used + 2 >= len(s.pairs):  # one is spare
@@ -118,10 +123,24 @@ def _pair_up(s: Space, index: int) -> bool:
 
 
 @inline
-def _find_neighbours(s: Space, low: complex, high: complex) -> int:
-    header, count = s.header[0], 0
+def _filter(s: Space, index: int) -> Filter:
+    own, body = s.materials[index], s.bodies[s.pieces[index].body]
+    group = body.group if -_STATIC_GROUP < body.group < _STATIC_GROUP else 0
+    if body.kind == STATIC and not (group or own.sensor):
+        group = _STATIC_GROUP
+    return Filter(_folded(own.layer), _folded(own.mask), group)
+
+
+@inline
+def _folded(bits: int) -> int:
+    return (bits | bits >> 31 | bits >> 62) & (2**31 - 1)
+
+
+@inline
+def _find_neighbours(s: Space, piece: int) -> int:
+    header, count, low, high = s.header[0], 0, s.pieces[piece].low, s.pieces[piece].high
     if header.pieces_used > tuning.FEW_PIECES:
-        return find_pieces(s.nodes, header.root, s.stack, low, high)
+        return find_pieces(s.nodes, header.root, s.stack, low, high, _filter(s, piece))
     for index in range(1, header.pieces_used + 1):
         s.stack[count] = index
         count += overlaps(s.pieces[index], low, high) & (s.pieces[index].leaf != 0)

@@ -3,10 +3,23 @@
 It needs no cell size, so mixed sizes and far-flung bodies cost nothing extra.
 """
 
+from typing import NamedTuple
+
 from ....ecs.fields import Array
 from ....kernels import helper, inline
 from ...records import Record
 from ..math2d import dot, highest, lowest, overlaps
+
+ANY = 2**40
+"""As a layer, it finds every piece."""
+
+
+class Filter(NamedTuple):
+    """Of a piece, in 32 bits each. It may let through what the piece's own would not."""
+
+    layer: int
+    mask: int
+    group: int
 
 
 @inline
@@ -43,10 +56,19 @@ def _replace_child(header: Record, nodes: Array, parent: int, old: int, new: int
 
 
 @inline
-def _fit(nodes: Array, index: int) -> None:
-    node = nodes[index]
+def _fit_box(nodes: Array, node: Record) -> None:
     node.low = lowest(nodes[node.left].low, nodes[node.right].low)
     node.high = highest(nodes[node.left].high, nodes[node.right].high)
+
+
+@inline
+def _fit(nodes: Array, index: int) -> None:
+    node = nodes[index]
+    left, right = nodes[node.left], nodes[node.right]
+    _fit_box(nodes, node)
+    node.height = max(left.height, right.height) + 1
+    node.layers, node.masks = left.layers | right.layers, left.masks | right.masks
+    node.group = left.group * (left.group == right.group)
 
 
 @inline
@@ -57,12 +79,15 @@ def _descent_cost(child: Record, leaf: Record) -> float:
 
 
 @helper
-def insert_leaf(header: Record, nodes: Array, piece: int, low: complex, high: complex) -> int:
+def insert_leaf(
+    header: Record, nodes: Array, piece: int, low: complex, high: complex, own: Filter
+) -> int:
     """Add a box beside the node where it adds the least perimeter, and return its node."""
     index = _new_node(header, nodes)
     leaf = nodes[index]
     leaf.low, leaf.high, leaf.piece = low, high, piece
-    leaf.parent = leaf.left = leaf.right = 0
+    leaf.parent = leaf.left = leaf.right = leaf.height = 0
+    leaf.layers, leaf.masks, leaf.group = own
     if not header.root:
         header.root = index
         return index
@@ -73,15 +98,17 @@ def insert_leaf(header: Record, nodes: Array, piece: int, low: complex, high: co
         inherited += _joint_perimeter(node, leaf) - _perimeter(node)
         left, right = nodes[node.left], nodes[node.right]
         via_left, via_right = _descent_cost(left, leaf), _descent_cost(right, leaf)
-        if inherited + min(via_left, via_right) >= best:
+        if inherited + min(via_left, via_right) > best:
             break
         if via_left == via_right:  # both hold it already: take the nearer
             to_left = left.low + left.high - low - high
             to_right = right.low + right.high - low - high
             via_left, via_right = dot(to_left, to_left), dot(to_right, to_right)
+        if via_left == via_right:  # on one spot, where only their heights can keep it balanced
+            via_left, via_right = left.height, right.height
         at = node.left if via_left < via_right else node.right
         cost = inherited + _joint_perimeter(nodes[at], leaf)
-        if cost < best:
+        if cost <= best:
             best, sibling = cost, at
     fork = _new_node(header, nodes)
     _replace_child(header, nodes, nodes[sibling].parent, sibling, fork)
@@ -125,30 +152,31 @@ def remove_leaf(header: Record, nodes: Array, leaf: int) -> None:
     above = nodes[fork].parent
     _replace_child(header, nodes, above, fork, nodes[fork].left + nodes[fork].right - leaf)
     nodes[fork].parent, header.free_node = header.free_node, fork
-    _refit(nodes, above)
+    while above:
+        _fit(nodes, above)
+        above = nodes[above].parent
 
 
 @helper
 def move_leaf(nodes: Array, leaf: int, low: complex, high: complex) -> None:
     """Much quicker than removing and inserting it, but the tree gets a little worse."""
     nodes[leaf].low, nodes[leaf].high = low, high
-    _refit(nodes, nodes[leaf].parent)
-
-
-@inline
-def _refit(nodes: Array, index: int) -> None:
+    index = nodes[leaf].parent
     while index:
         node = nodes[index]
         before = node.low, node.high
-        _fit(nodes, index)
+        _fit_box(nodes, node)
         index = 0 if (node.low == before[0]) & (node.high == before[1]) else node.parent
 
 
 @helper
-def find_pieces(nodes: Array, root: int, found: Array, low: complex, high: complex) -> int:
+def find_pieces(
+    nodes: Array, root: int, found: Array, low: complex, high: complex, own: Filter
+) -> int:
     """Put the pieces whose boxes overlap this one first in `found`, and return their count.
 
     Breadth first and without branches, which would be mispredicted. `found` is the queue too.
+    It leaves out most that the filter rejects, so that those on one spot cost nothing.
     """
     if not nodes[root].left:
         found[0] = nodes[root].piece
@@ -157,9 +185,11 @@ def find_pieces(nodes: Array, root: int, found: Array, low: complex, high: compl
     while visited < queued:
         node = nodes[found[visited]]
         visited += 1
-        forks = node.left != 0
+        passes = (node.layers & own.mask != 0) & (node.masks & own.layer != 0)
+        wanted = (own.layer == ANY) | (passes & ((node.group != own.group) | (own.group == 0)))
+        forks = wanted & (node.left != 0)
         found[count] = node.piece
-        count += not forks
+        count += wanted & (node.left == 0)
         found[queued] = node.left
         queued += forks & overlaps(nodes[node.left], low, high)
         found[queued] = node.right

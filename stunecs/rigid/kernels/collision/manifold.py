@@ -7,7 +7,8 @@ from ....ecs.fields import Array
 from ....kernels import helper, inline
 from ...records import Record
 from .. import tuning
-from ..math2d import clamp, dot, highest, left_of, length, lowest, times, unit
+from ..math2d import clamp, dot, highest, left_of, length, lowest, rotated, times, unit
+from ..simd import LANES, each, first_true, four_from, largest, smaller, spread
 
 Pose = tuple[complex, complex]
 
@@ -84,8 +85,12 @@ def _with_edges(
     corners: Array, a: Record, pose_a: Pose, b: Record, pose_b: Pose, margin: float, bias: float
 ) -> Manifold:
     """Work in the frame of the piece whose face separates best: the reference."""
-    b_in_a, a_in_b = _into(pose_a, pose_b), _into(pose_b, pose_a)
+    b_in_a = _into(pose_a, pose_b)
     apart, face = _best_face(corners, a, b, b_in_a)
+    gap = apart - a.radius - b.radius
+    if gap > margin:
+        return Manifold(gap, pose_a[1] * corners[face].normal, 0, 0j, gap, 0j, gap)
+    a_in_b = _into(pose_b, pose_a)
     other_apart, other_face = _best_face(corners, b, a, a_in_b)
     frame, relative, sign = pose_a, b_in_a, 1.0
     if other_apart > apart + bias:
@@ -112,14 +117,16 @@ def _best_face(corners: Array, own: Record, other: Record, pose: Pose) -> tuple[
     best, best_face = -math.inf, own.first
     if own.count > 1:
         back = pose[1].conjugate()
-        for face in range(own.first, own.first + own.count):
-            normal = back * corners[face].normal
-            nearest = math.inf
+        last = own.first + own.count - 1
+        for first in range(own.first, last + 1, LANES):
+            faces = each(corners, four_from(first, last))
+            normal, nearest = rotated(faces.normal, back), spread(math.inf)
             for vertex in range(other.first, other.first + other.count):
-                nearest = min(nearest, dot(normal, corners[vertex].point))
-            apart = nearest + dot(corners[face].normal, pose[0] - corners[face].point)
-            if apart > best:
-                best, best_face = apart, face
+                nearest = smaller(nearest, dot(normal, corners[vertex].point))
+            apart = nearest + dot(faces.normal, pose[0] - faces.point)
+            most = largest(apart)
+            if most > best:
+                best, best_face = most, first + first_true(apart == most)
     return best, best_face
 
 
@@ -171,7 +178,8 @@ def _face_and_edge(
 
     radii, rounding = own.radius + other.radius, tuning.ROUNDING * own.size
     if apart > -rounding and (beside or (radii > 0 and min(height_1, height_2) > apart + rounding)):
-        ours, theirs = _nearest_points(corners, own, other, pose)
+        ours, theirs = _nearest_points(width, one, two)
+        ours, theirs = start + along * ours, start + along * theirs
         span = length(theirs - ours)
         # The other's face may be the nearer one, since the choice of reference is biased.
         across = max(apart, dot(pose[1] * corners[edge].normal, ours - theirs))
@@ -185,23 +193,18 @@ def _face_and_edge(
     return Manifold(apart - radii, normal, 2, point_1, gap_1, point_2, gap_2)
 
 
-@helper
-def _nearest_points(
-    corners: Array, own: Record, other: Record, pose: Pose
-) -> tuple[complex, complex]:
-    """Between two outlines that do not cross, in the frame of `own`."""
-    best, ours, theirs = math.inf, 0j, 0j
-    for i in range(own.first, own.first + own.count):
-        vertex = corners[i].point
-        for j in range(other.first, other.first + other.count):
-            their_vertex = pose[0] + pose[1] * corners[j].point
-            on_ours = _nearest_on_edge(corners, own, i, their_vertex)
-            if length(their_vertex - on_ours) < best:
-                best, ours, theirs = length(their_vertex - on_ours), on_ours, their_vertex
-            seen = pose[1].conjugate() * (vertex - pose[0])
-            on_theirs = pose[0] + pose[1] * _nearest_on_edge(corners, other, j, seen)
-            if length(on_theirs - vertex) < best:
-                best, ours, theirs = length(on_theirs - vertex), vertex, on_theirs
+@inline
+def _nearest_points(width: float, one: complex, two: complex) -> tuple[complex, complex]:
+    """Between the face from 0 to `width` and an edge that does not cross it."""
+    best, ours, theirs, edge = math.inf, 0j, 0j, two - one
+    for end in (one, two):
+        foot = complex(clamp(end.real, 0.0, width), 0.0)
+        if dot(end - foot, end - foot) < best:
+            best, ours, theirs = dot(end - foot, end - foot), foot, end
+    for end in (0j, complex(width, 0.0)):
+        foot = one + times(edge, clamp(dot(end - one, edge) / dot(edge, edge), 0.0, 1.0))
+        if dot(end - foot, end - foot) < best:
+            best, ours, theirs = dot(end - foot, end - foot), end, foot
     return ours, theirs
 
 

@@ -54,7 +54,8 @@ def classify_pairs(s: Space) -> None:
             header.contacts += 1
             contact.pair, contact.points, contact.real = index, pair.count, pair.real
             contact.a, contact.b = a.mover + 1 if a.kind == DYNAMIC else 0, b.mover + 1
-            contact.near_seams = a.kind != DYNAMIC or a.compound or b.compound
+            has_seams = (a.compound or b.compound) and not (a.crowded and b.crowded)
+            contact.near_seams = a.kind != DYNAMIC or has_seams
             contact.smoothed = False
             plain = b.ball and (a.ball or not (a.kind == DYNAMIC or a.start_spin))
             contact.rocking = not plain and pair.real and pair.count == 1
@@ -73,6 +74,12 @@ def _classify_pair(s: Space, index: int, pair: Record, a: Record, b: Record) -> 
     pair.impulse = pair.met = time = 0.0
     pair.bounces = 0
     margin = tuning.SPECULATIVE_MARGIN * pair.size + a.travel + b.travel
+    if margin > tuning.CROWD_MARGIN * pair.size and a.crowded and b.crowded:
+        # Most of a stream's travel is shared.
+        own = length(b.path_velocity - a.path_velocity) + abs(a.path_spin) * a.reach
+        margin = min(
+            margin, tuning.CROWD_MARGIN * pair.size + (own + abs(b.path_spin) * b.reach) * dt
+        )
     between = b.position - a.position
     if a.ball * b.ball * dot(between, between):  # spares the cache their pieces
         m = between_balls(a.position, a.ball, between, b.ball)
@@ -87,7 +94,7 @@ def _classify_pair(s: Space, index: int, pair: Record, a: Record, b: Record) -> 
     pair.real = m.distance <= 0.0
     if not pair.real and _may_close(s, pair, a, b, m):
         # The gap now says little about a passing corner. What counts is how they would meet.
-        time = time_of_impact(s, index, 0.0, True)
+        time = 0.0 if a.crowded and b.crowded else time_of_impact(s, index, 0.0, True)
         if time == math.inf:
             pair.count = 0
             return

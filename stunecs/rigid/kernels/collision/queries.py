@@ -6,8 +6,8 @@ from ....ecs.fields import Array
 from ....kernels import helper, inline, kernel
 from ...records import STATIC, Record, Space
 from .. import tuning
-from ..math2d import dot, highest, left_of, length, lowest, overlaps, pose_at, times
-from .dynamic_tree import find_pieces
+from ..math2d import dot, highest, left_of, length, lowest, overlaps, pose_at, times, unit
+from .dynamic_tree import ANY, Filter, find_pieces
 from .manifold import Manifold, Pose, bounds, collide, distance_to
 
 
@@ -71,7 +71,8 @@ def find_overlaps(s: Space, found: Array) -> int:
     while corner < probe.last_corner and s.header[0].root:
         own = _load_piece(s, corner)
         low, high = bounds(s.corners, own, (probe.origin, probe.turn))
-        for index in s.stack[: find_pieces(s.nodes, s.header[0].root, s.stack, low, high)]:
+        near = find_pieces(s.nodes, s.header[0].root, s.stack, low, high, Filter(ANY, 0, 0))
+        for index in s.stack[:near]:
             other = s.pieces[index]
             body = s.bodies[other.body]
             if _wanted(s, index, probe) and _measure(s, other, probe, own, 0j).distance <= 0.0:
@@ -113,16 +114,16 @@ def _distance_to_box(node: Record, point: complex) -> float:
 
 
 @kernel
-def cast_ray(
-    s: Space, start: complex, end: complex, corner: int,
+def cast_first(
+    s: Space, x: float, y: float, dx: float, dy: float, angle: float, first: int, last: int,
     mask: int, layer: int, ignored: int, group: int, sensors: bool,
-) -> tuple[float, float, float, float, float, int, int]:  # fmt: skip
-    """`aim` and `cast` in one call, which gives the finding's fields."""
-    p = s.probe[0]
-    aim(s, start, 1 + 0j, corner, corner + 1, mask, layer, ignored, group, sensors)
-    cast(s, end - start, s.findings[:0])
-    point, normal = p.point, p.normal
-    return point.real, point.imag, normal.real, normal.imag, p.fraction, p.entity, p.fixture
+) -> tuple[int, float, float, float, float, float, float, int]:  # fmt: skip
+    """`aim` and `cast` in one call, which gives the fields of a `Hit`."""
+    p, travel = s.probe[0], complex(dx, dy)
+    aim(s, complex(x, y), unit(angle), first, last, mask, layer, ignored, group, sensors)
+    cast(s, travel, s.findings[:0])
+    point, normal, way = p.point, p.normal, length(travel) * p.fraction
+    return p.entity, point.real, point.imag, normal.real, normal.imag, way, p.fraction, p.fixture
 
 
 @kernel
@@ -145,19 +146,20 @@ def cast(s: Space, travel: complex, found: Array) -> int:
     while corner < probe.last_corner and s.header[0].root:
         own = _load_piece(s, corner)
         low, high = bounds(s.corners, own, (probe.origin, probe.turn))
-        s.stack[0], depth = s.header[0].root, 1
+        s.stack[0], depth, way = s.header[0].root, 1, times(travel, probe.fraction)
         while depth:
             depth -= 1
             node = s.nodes[s.stack[depth]]
-            if not _is_on_the_way(node, low, high, times(travel, probe.fraction)):
-                continue
             if node.left:  # the nearer child last, so that it is first to shorten the way
                 left, right = s.nodes[node.left], s.nodes[node.right]
                 swap = dot(left.low + left.high - right.low - right.high, travel) < 0.0
-                s.stack[depth + swap], s.stack[depth + 1 - swap] = node.left, node.right
-                depth += 2
-            elif _wanted(s, node.piece, probe):
+                far = node.left + swap * (node.right - node.left)
+                for child in (far, node.left + node.right - far):  # no branch to mispredict
+                    s.stack[depth] = child
+                    depth += _is_on_the_way(s.nodes[child], low, high, way)
+            elif _is_on_the_way(node, low, high, way) and _wanted(s, node.piece, probe):
                 _cast_at(s, node.piece, own, depth, found)
+                way = times(travel, probe.fraction)
         corner += own.count
     return int(probe.found)
 
@@ -165,14 +167,10 @@ def cast(s: Space, travel: complex, found: Array) -> int:
 @inline
 def _is_on_the_way(node: Record, low: complex, high: complex, travel: complex) -> bool:
     """Whether a moving box can meet the node's: no axis, nor the path's normal, parts them."""
-    swept_low, swept_high = lowest(low, low + travel), highest(high, high + travel)
-    if node.low.real > swept_high.real or node.low.imag > swept_high.imag:
-        return False
-    if node.high.real < swept_low.real or node.high.imag < swept_low.imag:
-        return False
+    is_near = overlaps(node, lowest(low, low + travel), highest(high, high + travel))
     between, span = node.low + node.high - low - high, node.high - node.low + high - low
     aside = abs(between.real * travel.imag - between.imag * travel.real)
-    return bool(aside <= span.real * abs(travel.imag) + span.imag * abs(travel.real))
+    return bool(is_near & (aside <= span.real * abs(travel.imag) + span.imag * abs(travel.real)))
 
 
 @inline
@@ -192,6 +190,12 @@ def _cast_at(s: Space, index: int, own: Record, depth: int, found: Array) -> Non
             return
         if m.distance <= near:
             break
+        if own.count + other.count == 2:  # for balls the gap is the root of a quadratic
+            radii = own.radius + other.radius
+            along, excess = closing * (radii + m.distance), m.distance * (m.distance + 2 * radii)
+            square = along * along - dot(probe.travel, probe.travel) * excess
+            closing *= (1 + math.sqrt(max(square, 0.0)) / along) * (radii + m.distance)
+            closing /= m.distance + 2 * radii
         fraction += m.distance / closing
         if fraction > probe.fraction:
             return
@@ -287,3 +291,19 @@ def find_touching(s: Space, index: int, found: Array) -> int:
             link = s.links[link].next
         piece = s.pieces[piece].next
     return count
+
+
+@kernel
+def find_solid_touches(s: Space, index: int, found: Array) -> int:
+    """Note what a body touches but for sensors, with the impulse as the fraction."""
+    s.probe[0].found, piece = 0, s.bodies[index].first_piece
+    while piece:
+        link = s.pieces[piece].first_link
+        while link:
+            pair, other = s.pairs[link // 2], s.links[link].other
+            if pair.touching and not (s.materials[piece].sensor or s.materials[other].sensor):
+                normal = pair.normal if link % 2 else -pair.normal
+                _note(s, other, pair.point, normal, pair.impulse, found)
+            link = s.links[link].next
+        piece = s.pieces[piece].next
+    return int(s.probe[0].found)

@@ -22,7 +22,7 @@ from .contact_solver import (
     solve_points,
     warm_start_points,
 )
-from .energy_clamp import clamp_energy, energy_less_work
+from .energy_clamp import clamp_energy, energy_less_work, stored_energy
 from .forces import (
     CONSTANT,
     JUMP,
@@ -33,7 +33,7 @@ from .forces import (
     turn_velocities,
     variation_of,
 )
-from .islands import batches_of
+from .islands import batches_of, is_linkage
 from .joint_rows import load_joints, prepare_rows, store_joints
 from .joint_solver import (
     Softness,
@@ -84,9 +84,9 @@ def _solve_island(s: Space, island: Record) -> bool:
     lag = header.lag - 0.5 / substeps  # substeps are semi-implicit, so they lag by half of one
     if variation == SMOOTH:
         add_lag(s, island, lag)
-    energy = energy_less_work(members, states) if joints else 0.0
+    energy = energy_less_work(members, states) + stored_energy(s, joint_batches) if joints else 0.0
     scale_to_substep(s, joint_batches, h)
-    tracking = joints != 0 and choose_tracked(s, island)
+    tracking = is_linkage(island) and choose_tracked(s, island)
     if tracking:
         track_contacts(s, island.first_contact, 0.0)
     overlap = prepare_points(s, batches, h)
@@ -134,6 +134,8 @@ def _solve_island(s: Space, island: Record) -> bool:
     for member in members:
         body = s.bodies[member.body]
         body.state, body.substeps = 0, steady
+        if island.bodies >= tuning.CROWD:
+            body.crowded = tuning.CROWD_STEPS
         if body.supported or body.first_joint:
             offset = s.forcing[member.body].offset if header.forced else 0j
             _write_back(header, body, states[member.state], offset)

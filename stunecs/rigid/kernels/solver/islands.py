@@ -3,6 +3,7 @@
 from ....ecs.fields import Array
 from ....kernels import helper, inline
 from ...records import DYNAMIC, GEAR, JOINTS_PER_IMPACT, PULLEY, Record, Space
+from .. import tuning
 
 
 @inline
@@ -82,3 +83,9 @@ def build_islands(s: Space) -> bool:
 def batches_of(island: Record) -> slice:
     """Its joint batches, which are there from when the island is solved until the step ends."""
     return slice(island.first_batch, island.end_batch)
+
+
+@inline
+def is_linkage(island: Record) -> bool:
+    """Whether its joints matter as much as its contacts, unlike the one axle of a full drum."""
+    return bool(tuning.POINTS_PER_JOINT * island.joints > island.points)

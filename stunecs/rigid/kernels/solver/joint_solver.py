@@ -6,10 +6,11 @@ from typing import NamedTuple
 from ....ecs.fields import Array
 from ....kernels import helper, inline
 from ...records import LIMIT, MOTOR, SPRING, Record, Space
-from ..math2d import cross, dot, times
+from ..math2d import cross, times
 from ..simd import Lanes, each, how_many, larger, smaller, spread, where
 from .joint_rows import prepare_rows
-from .velocities import Velocities, push, read, write
+from .point_constraint import apply_point, impulse_for, point_pull, point_velocity
+from .velocities import apply_row, push, read, row_speed, write
 
 
 class Softness(NamedTuple):
@@ -31,25 +32,14 @@ def softness(phase: float, damping_ratio: float, h: float) -> Softness:
 
 
 @inline
-def row_speed(v: Velocities, row: Record) -> Lanes:
-    """How fast the bodies separate along the row, without its kinematic speed."""
-    sliding = dot(v.velocity_b, row.along) - dot(v.velocity_a, row.along_a)
-    return sliding + (v.spin_b * row.lever_b - v.spin_a * row.lever_a)
-
-
-@inline
-def apply_row(v: Velocities, batch: Record, row: Record, impulse: Lanes) -> Velocities:
-    off_a, on_b = times(row.along_a, impulse), times(row.along, impulse)
-    return push(v, batch, off_a, on_b, row.lever_a * impulse, row.lever_b * impulse)
-
-
-@helper
-def sum_impulses(s: Space, batch: Record) -> None:
-    """What all the rows put on the bodies: the next warm start."""
-    row = s.rows[batch.first]
-    total = row.impulse if batch.first < batch.rigid else row.total
-    off_a, on_b = times(row.along_a, total), times(row.along, total)
-    turn_a, turn_b, index = row.lever_a * total, row.lever_b * total, row.end
+def _sum_impulses(s: Space, batch: Record) -> None:
+    """What all the constraints put on the bodies: the next warm start."""
+    off_a = on_b = complex(spread(0.0), 0.0)
+    turn_a = turn_b = spread(0.0)
+    if batch.pinned:
+        off_a = on_b = batch.impulse
+        turn_a, turn_b = cross(batch.arm_a, on_b), cross(batch.arm_b, on_b)
+    index = batch.first
     while index < batch.end:
         row = s.rows[index]
         total, index = row.impulse if index < batch.rigid else row.total, row.end
@@ -61,27 +51,36 @@ def sum_impulses(s: Space, batch: Record) -> None:
 @inline
 def add_load(s: Space, batch: Record) -> None:
     """Count the impulses towards what the joints put on body b, about its anchor."""
-    sum_impulses(s, batch)
+    if batch.first == batch.end:
+        batch.force += batch.impulse
+        return
+    _sum_impulses(s, batch)
     batch.force += batch.on_b
     batch.force_a += batch.off_a
-    batch.torque += batch.turn_b - cross(batch.arm, batch.on_b)
+    batch.torque += batch.turn_b - cross(batch.arm_b, batch.on_b)
 
 
 @helper
 def scale_to_substep(s: Space, batches: Array, h: float) -> None:
-    """The rows hold forces so far, and get impulses."""
+    """The constraints hold forces so far, and get impulses."""
     for batch in batches:
+        batch.impulse = times(batch.impulse, h)
         for index in range(batch.first, batch.end):
             row = s.rows[index]
             row.impulse, row.total, row.bound = row.impulse * h, row.total * h, row.bound * h
-        sum_impulses(s, batch)
+        if batch.first < batch.end:
+            _sum_impulses(s, batch)
 
 
 @helper
 def warm_start_joints(s: Space, batches: Array) -> None:
     for batch in batches:
         a, b = each(s.states, batch.a), each(s.states, batch.b)
-        write(a, b, push(read(a, b), batch, batch.off_a, batch.on_b, batch.turn_a, batch.turn_b))
+        if batch.first == batch.end:
+            v = apply_point(read(a, b), batch, batch.impulse)
+        else:
+            v = push(read(a, b), batch, batch.off_a, batch.on_b, batch.turn_a, batch.turn_b)
+        write(a, b, v)
 
 
 @helper
@@ -104,7 +103,15 @@ def relax_joints(s: Space, batches: Array, time: float, h: float) -> None:
 def _solve_batch(s: Space, batch: Record, h: float, soft: Softness) -> None:
     a, b = each(s.states, batch.a), each(s.states, batch.b)
     v = start = read(a, b)
-    for index in range(batch.first, batch.rigid):  # no other row changes its speed
+    if batch.pinned:  # no other constraint changes a rigid one's speed
+        velocity = point_velocity(start, batch)
+        stop = impulse_for(
+            batch, velocity + batch.kinematic_velocity if batch.carried else velocity
+        )
+        kept = batch.impulse - point_pull(batch, soft.rate, h) if soft.rate else batch.impulse
+        pinning = times(kept - stop, soft.mass_scale)
+        v, batch.impulse = apply_point(v, batch, pinning - batch.impulse), pinning
+    for index in range(batch.first, batch.rigid):
         row = s.rows[index]
         speed = row_speed(start, row) + row.kinematic_speed
         if soft.rate:

@@ -1,6 +1,7 @@
 """Each kind of joint, as rows: what it holds, and in which direction.
 
-Rigid rows come first. A spring, a motor and limits along one direction form a group, whose first
+Rigid rows come first. A hinge or a weld has a point constraint too, and rows only for its turn.
+ A spring, a motor and limits along one direction form a group, whose first
 row has the direction.
 """
 
@@ -68,6 +69,7 @@ def lay_out_rows(s: Space, batch: Record) -> None:
     rows, joint, kind = s.rows, each(s.joints, batch.joint), batch.kind
     layout, zero = layout_of(s.joints[batch.joint[0]]), spread(0.0)
     batch.end = batch.rigid = batch.first
+    batch.pinned = kind in (HINGE, WELD)
     if kind in (PULLEY, MOUSE):
         for _ in range(3):
             row = _add(rows, batch, LIMIT if kind == PULLEY else SPRING, zero, batch.end)
@@ -75,11 +77,11 @@ def lay_out_rows(s: Space, batch: Record) -> None:
             if batch.end < batch.first + 3 and kind == MOUSE:
                 row.bound = joint.motor_limit
         row.stiffness = 0.0  # the third only keeps the body from spinning for ever
-        row.damping *= tuning.MOUSE_GRIP * dot(batch.arm_b, batch.arm_b)
+        row.damping *= tuning.MOUSE_GRIP * dot(batch.first_arm_b, batch.first_arm_b)
         return
     rest = joint.length if kind == DISTANCE else zero
-    rigid = 3 if kind == WELD else 2 if kind in (HINGE, SLIDER) else 1
-    for _ in range(0 if kind == DISTANCE and layout != DISTANCE else rigid):
+    is_free = kind == HINGE or (kind == DISTANCE and layout != DISTANCE)
+    for _ in range(0 if is_free else 2 if kind == SLIDER else 1):
         _add(rows, batch, RIGID, rest, batch.end)
     group = batch.end
     if layout & _SPRUNG:
@@ -180,17 +182,14 @@ def _set_rack(s: Space, batch: Record, f: Frame) -> None:
     row.value += radius * f.angle
 
 
-@inline
+@helper
 def set_directions(s: Space, batch: Record, f: Frame) -> None:
     """Give the first row of each group its direction, and the joint's `value` along that."""
     kind, first, second = batch.kind, s.rows[batch.first], s.rows[batch.first + 1]
-    if kind in (HINGE, WELD, MOUSE):
-        first.along = first.along_a = 1 + 0j
-        second.along = second.along_a = 1j
-        first.lever_a, first.lever_b, first.value = -f.arm_a.imag, -f.arm_b.imag, f.between.real
-        second.lever_a, second.lever_b, second.value = f.arm_a.real, f.arm_b.real, f.between.imag
-        if batch.first + 2 < batch.end:
-            _turn(s.rows[batch.first + 2], f)
+    if kind == MOUSE:
+        _pin(first, f, complex(spread(1.0), 0.0))
+        _pin(second, f, complex(spread(0.0), 1.0))
+        _turn(s.rows[batch.first + 2], f)
     elif kind == DISTANCE:
         along, span = _direction(f.between)
         _pin(first, f, along)

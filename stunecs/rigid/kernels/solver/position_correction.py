@@ -13,9 +13,9 @@ from ...records import Record, Space
 from .. import tuning
 from ..math2d import dot, times
 from ..simd import Lanes, each, how_many, larger, smaller, where
-from .islands import batches_of
-from .joint_solver import apply_row, row_speed
-from .velocities import Velocities
+from .islands import batches_of, is_linkage
+from .point_constraint import apply_point, impulse_for, point_velocity
+from .velocities import Velocities, apply_row, row_speed
 
 
 class Overlap(NamedTuple):
@@ -84,7 +84,7 @@ def correct_positions(s: Space, island: Record, batches: Array, overlap: Overlap
     their pushes balance. All are scaled alike, since a cap on each would undo that balance.
     """
     # A crowd opens from its rim inwards, one body per iteration.
-    hard = 2 * (overlap.deep + overlap.unexplained) > island.points or island.joints > 0
+    hard = 2 * (overlap.deep + overlap.unexplained) > island.points or is_linkage(island)
     iterations = max(
         tuning.POSITION_ITERATIONS,
         hard * min(tuning.CROWD_ITERATIONS, tuning.CROWD_WORK // island.points),
@@ -117,10 +117,14 @@ def correct_positions(s: Space, island: Record, batches: Array, overlap: Overlap
 
 @helper
 def _hold_joints(s: Space, batches: Array, noting: bool) -> None:
-    """Note how far each rigid row has `moved`, or bring it back to that."""
+    """Note how far each rigid constraint has `moved`, or bring it back to that."""
     for batch in batches:
         a, b = each(s.states, batch.a), each(s.states, batch.b)
         v = Velocities(a.delta_position, b.delta_position, a.delta_angle, b.delta_angle)
+        if batch.pinned and noting:
+            batch.moved = point_velocity(v, batch)
+        elif batch.pinned:
+            v = apply_point(v, batch, impulse_for(batch, batch.moved - point_velocity(v, batch)))
         for row in s.rows[batch.first : batch.rigid]:
             if noting:
                 row.moved = row_speed(v, row)

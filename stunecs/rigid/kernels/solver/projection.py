@@ -3,11 +3,11 @@
 from ....kernels import helper, inline
 from ...records import LIMIT, MOTOR, Record, Space
 from .. import tuning
-from ..math2d import cross, dot, left_of
+from ..math2d import cross, dot, left_of, times
 from ..simd import each, spread, where
 from .islands import batches_of
-from .joint_solver import apply_row, row_speed
-from .velocities import apply_impulse, read, write
+from .point_constraint import apply_point, impulse_for, point_velocity
+from .velocities import apply_impulse, apply_row, read, row_speed, write
 
 
 @helper
@@ -40,6 +40,8 @@ def project(s: Space, island: Record) -> None:
 def _project_joints(s: Space, batch: Record) -> None:
     a, b = each(s.corrections, batch.a), each(s.corrections, batch.b)
     v, first = read(a, b), batch.first
+    if batch.pinned:
+        v = apply_point(v, batch, times(impulse_for(batch, point_velocity(v, batch)), -1.0))
     while first < batch.end:
         lead = s.rows[first]
         mass = lead.mass if first < batch.rigid else spread(0.0)

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from ....kernels import helper, inline
 from ...records import DYNAMIC, FEWEST_SUBSTEPS, MOTOR, RIGID, SPRING, Record, Space
 from .. import tuning
+from ..ccd.time_of_impact import pressing_force
 from ..math2d import clamp, cross, dot, length
-from ..simd import Lanes, each, how_many, larger, largest, spread, where
+from ..simd import Lanes, each, how_many, larger, largest, smaller, spread, where
 from .islands import batches_of
 from .joint_solver import is_unbounded
 from .shock_detection import strongest_shock
@@ -38,25 +39,26 @@ def choose_substeps(s: Space, island: Record) -> Substeps:
         tuning.MOST_SUBSTEPS,
         tuning.WORK_LIMIT // (island.points + tuning.JOINT_WORK * island.joints),
     )
-    if (
-        tuning.JOINT_WORK * island.joints > island.points
-    ):  # a net shows its stretch more than a pile
+    if tuning.JOINT_WORK * island.joints > island.points:
         most = max(most, tuning.NET_SUBSTEPS)
     elif most < 2 * FEWEST_SUBSTEPS:
         return Substeps(FEWEST_SUBSTEPS, FEWEST_SUBSTEPS, 1.0)
     load = island.weight / max(island.supports, 1)
-    for_joints, for_tension, drive = _for_joints(s, island, load)
+    previous, fresh, index = 0, False, island.first_body
+    while index:
+        body, index = s.bodies[index], s.bodies[index].next_in_island
+        previous, fresh = max(previous, body.substeps), fresh or not body.substeps
+    # What hangs from an anchor will come to bear all the weight, and so may what is new.
+    measured = not (island.anchors or fresh) and (island.joints > 0 or not island.supports)
+    for_joints, for_tension, drive = _for_joints(s, island, load, measured)
     load = max(load, drive)  # a piston presses as a weight does
     for_contacts, for_shocks, warm_share = _for_contacts(
-        s, island, load, min(most, tuning.SHOCK_SUBSTEPS)
+        s, island, load, measured, min(most, tuning.SHOCK_SUBSTEPS)
     )
     steady = int(clamp(math.sqrt(max(for_contacts, for_joints)) + 1, FEWEST_SUBSTEPS, most))
 
     # Changing the stiffness shakes a stack, so keep the last count while it is near enough.
-    previous, index = 0, island.first_body
-    while index:
-        previous, index = max(previous, s.bodies[index].substeps), s.bodies[index].next_in_island
-    if steady <= previous <= min(3 * steady, most):
+    if steady <= previous <= min((1.5 if measured else 3.0) * steady, most):
         steady = previous
     return Substeps(
         int(clamp(math.sqrt(max(for_shocks, for_tension)), steady, most)), steady, warm_share
@@ -64,13 +66,15 @@ def choose_substeps(s: Space, island: Record) -> Substeps:
 
 
 @inline
-def _for_contacts(s: Space, island: Record, load: float, fewest: int) -> tuple[float, float, float]:
+def _for_contacts(
+    s: Space, island: Record, load: float, measured: bool, fewest: int
+) -> tuple[float, float, float]:
     """Squared counts, for the weight, and for shocks and bends, and `warm_share`."""
     dt = s.header[0].dt
     height = island.bodies / max(island.supports, 1)
     # A column of n blocks on springs buckles once its base sags by about 4 / n² of a size.
     flat_sag = 2 * min(tuning.SAG, 1.0 / (height * height))
-    weakest = bend = 0.0
+    weakest = loaded = bend = 0.0
     index = island.first_contact
     while index >= 0:
         pair, touch = s.pairs[s.contacts[index].pair], s.firsts[s.contacts[index].pair]
@@ -78,16 +82,19 @@ def _for_contacts(s: Space, island: Record, load: float, fewest: int) -> tuple[f
         inverse_mass = _inverse_mass(
             a, b, cross(touch.arm_a, pair.normal), cross(touch.arm_b, pair.normal)
         )
-        weakest = max(
-            weakest, inverse_mass / ((flat_sag if pair.count == 2 else tuning.SAG) * pair.size)
-        )
+        yielding = inverse_mass / ((flat_sag if pair.count == 2 else tuning.SAG) * pair.size)
+        force = load
+        if measured:
+            own = length(b.acceleration) / b.inverse_mass
+            force = min(load, own + pressing_force(s, s.contacts[index].pair))
+        weakest, loaded = max(weakest, yielding), max(loaded, force * yielding)
         if a.kind != DYNAMIC and b.travel > tuning.SWIFT * pair.size:
             bend = max(bend, _bend_ahead(pair, touch, b.start_velocity - a.start_velocity))
         index = s.contacts[index].next
-    weakest *= (dt / tuning.CONTACT_PHASE) ** 2
+    scale = (dt / tuning.CONTACT_PHASE) ** 2
     shock, warm_share = strongest_shock(s, island, fewest)
-    passing = max(shock * weakest, fewest * fewest) if shock else 0.0
-    return load * weakest, max(passing, (bend / tuning.BEND_ANGLE) ** 2), warm_share
+    passing = max(shock * weakest * scale, fewest * fewest) if shock else 0.0
+    return loaded * scale, max(passing, (bend / tuning.BEND_ANGLE) ** 2), warm_share
 
 
 @inline
@@ -101,7 +108,9 @@ def _bend_ahead(pair: Record, touch: Record, velocity: complex) -> float:
 
 
 @inline
-def _for_joints(s: Space, island: Record, load: float) -> tuple[float, float, float]:
+def _for_joints(
+    s: Space, island: Record, load: float, measured: bool
+) -> tuple[float, float, float]:
     """Squared counts: for weight, swings and springs, and for the present tension.
 
     Then the greatest force in a joint that has a motor or a spring.
@@ -109,6 +118,10 @@ def _for_joints(s: Space, island: Record, load: float) -> tuple[float, float, fl
     dt = s.header[0].dt
     steady = passing = stretch = drive = spread(0.0)
     crowded = island.joints + island.points > 1  # one joint by itself is solved exactly
+    allowed, swings = tuning.STRETCH, math.inf
+    if not (island.anchors or _is_taut(s, island)):
+        allowed = clamp(tuning.LOOSE_STRETCH / max(island.joints, 1), allowed, 10 * allowed)
+        swings = (tuning.SWING_WORK / max(island.joints, 1)) ** 2
     for batch in s.joint_batches[batches_of(island)]:
         joint = each(s.joints, batch.joint)
         a, b = each(s.bodies, batch.body_a), each(s.bodies, batch.body_b)
@@ -119,13 +132,18 @@ def _for_joints(s: Space, island: Record, load: float) -> tuple[float, float, fl
         if crowded:
             # A small body yields to a far anchor by turning. At its end, a rod has 1/4 of its mass.
             weakest = larger(weakest, (weakest + turning_a * arm_a + turning_b * arm_b) / 4)
-        stiffening = load * (dt / tuning.JOINT_PHASE) ** 2 / tuning.STRETCH
-        steady = larger(steady, stiffening * weakest * per_span)
+        borne = smaller(force, load) if measured else spread(load)
+        stiffening = (dt / tuning.JOINT_PHASE) ** 2 / allowed
+        steady = larger(steady, stiffening * borne * weakest * per_span)
         # Tension makes a light link quiver sideways, at a frequency the substeps must follow.
         quiver = turning_a + turning_b + inverse_mass * per_span
         passing = larger(passing, force * quiver * (dt / tuning.SPRING_PHASE) ** 2)
-        drive = larger(drive, where(joint.motor_limit + joint.stiffness > 0.0, force, 0.0))
-        holds, first = False, batch.first
+        drive = larger(drive, where(abs(joint.motor_speed) + joint.stiffness > 0.0, force, 0.0))
+        holds, first = batch.pinned, batch.first
+        if batch.pinned:
+            stretch = larger(
+                stretch, larger(abs(batch.error.real), abs(batch.error.imag)) * per_span
+            )
         while first < batch.end:
             lead = s.rows[first]
             for row in s.rows[first : lead.end]:
@@ -139,11 +157,20 @@ def _for_joints(s: Space, island: Record, load: float) -> tuple[float, float, fl
         if holds:  # a swing keeps its energy only if it is cut into small angles
             whirl = b.start_velocity - a.start_velocity
             swing = (dt / tuning.SWING_ANGLE) ** 2 * per_span
-            steady = larger(steady, swing * length(b.acceleration))
-            passing = larger(passing, swing * dot(whirl, whirl) * per_span)
-    if not how_many(stretch > tuning.STRETCH):
+            steady = larger(steady, smaller(swing * length(b.acceleration), swings))
+            passing = larger(passing, smaller(swing * dot(whirl, whirl) * per_span, swings))
+    if not how_many(stretch > allowed):
         steady = larger(steady, passing)
     return largest(steady), largest(passing), largest(drive)
+
+
+@inline
+def _is_taut(s: Space, island: Record) -> bool:
+    """Whether its joints bear its weight, as a rope's over a peg do and a lying doll's do not."""
+    tension, index = 0.0, island.first_joint
+    while index:
+        tension, index = tension + length(s.joints[index].force), s.joints[index].next
+    return bool(tension > tuning.TAUT * island.joints * island.weight)
 
 
 @inline

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ....kernels import inline
 from ...records import Record
-from ..math2d import times
+from ..math2d import dot, times
 from ..simd import Lanes
 
 
@@ -36,6 +36,19 @@ def push(
         v.spin_a - batch.inverse_inertia_a * turn_a,
         v.spin_b + batch.inverse_inertia_b * turn_b,
     )
+
+
+@inline
+def row_speed(v: Velocities, row: Record) -> Lanes:
+    """How fast the bodies separate along the row, without its kinematic speed."""
+    sliding = dot(v.velocity_b, row.along) - dot(v.velocity_a, row.along_a)
+    return sliding + (v.spin_b * row.lever_b - v.spin_a * row.lever_a)
+
+
+@inline
+def apply_row(v: Velocities, batch: Record, row: Record, impulse: Lanes) -> Velocities:
+    off_a, on_b = times(row.along_a, impulse), times(row.along, impulse)
+    return push(v, batch, off_a, on_b, row.lever_a * impulse, row.lever_b * impulse)
 
 
 @inline
