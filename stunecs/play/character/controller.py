@@ -14,8 +14,8 @@ from ...ecs.errors import SimulationError
 from ...ecs.processor import TickingProcessor
 from ...ecs.resources import registry_of, table_of
 from ...ecs.scope import rows_in_play
-from ...ecs.vector import Vec2
 from ...rigid.collider import Collider
+from ...rigid.engine import Engine
 from .component import Character
 from .probes import SHEER, UP, Probes, Touch, along_slope, dot, length
 
@@ -30,23 +30,22 @@ _ROUNDING = 1e-9
 
 
 def _clamp(value: float, a: float, b: float) -> float:
-    return max(min(a, b), min(value, max(a, b)))
+    low, high = (a, b) if a < b else (b, a)
+    return low if value <= low else value if value < high else high
 
 
 class Controller:
     """Vectors are in the frame of its `Probes`: real is to the right, and imaginary is up."""
 
-    def __init__(self, world: World, entity: int, dt: float) -> None:
-        self.world, self.entity, self.dt = world, entity, dt
-        self.character = world.get(entity, Character)
-        self.probes = Probes(world, entity, self.character)
-        self.gravity = self.probes.gravity.length
-        self.velocity = self.probes.local(world.get(entity, Velocity))
+    def __init__(self, probes: Probes, dt: float) -> None:
+        self.world, self.probes, self.dt = probes.world, probes, dt
+        self.character, self.gravity = probes.character, probes.gravity
+        self.velocity = probes.local(probes.own[Velocity])
+        self._last = probes.local(self.character._last_velocity)
+        self._was_on_ground = self.character.on_ground
 
     def steer(self) -> None:
         character = self.character
-        if self.probes.collider.friction:
-            self.probes.collider.friction = 0.0
         character.jumped = False
         ground = self._find_ground(deflected=False)
         if self.gravity:
@@ -62,30 +61,33 @@ class Controller:
 
     def settle(self) -> None:
         character, probes = self.character, self.probes
-        contacts = probes.contacts if self.gravity else []
-        ground = self._find_ground(any(c.pushed and c.normal.imag > SHEER for c in contacts))
+        borne = [c for c in probes.contacts if c.pushed and c.normal.imag > SHEER]
+        ground = self._find_ground(deflected=bool(borne))
         # Without friction, landing on a slope turns the fall into a slide.
-        slid = ground and ground.normal.real and not (character.on_ground or probes.walls)
+        slid = ground and ground.normal.real and not (self._was_on_ground or probes.walls)
         if ground and (slid or probes.is_snagged(ground)):
-            change = self.velocity.real - probes.local(character._last_velocity).real
+            change = self.velocity.real - self._last.real
             self.velocity -= change * _along(ground.normal)
         character.air_time = 0.0 if ground or not self.gravity else character.air_time + self.dt
         self._store(ground)
 
     def _store(self, ground: Touch | None) -> None:
-        character, velocity = self.character, self.probes.in_world(self.velocity)
-        character.ground = ground.entity if ground else 0
-        character.ground_normal = self.probes.in_world(ground.normal) if ground else Vec2()
-        character._last_velocity = velocity
-        self.world.get(self.entity, Velocity).set(velocity)
+        character, probes = self.character, self.probes
+        entity, normal = (
+            (ground.entity, probes.in_world(ground.normal)) if ground else (0, (0.0, 0.0))
+        )
+        if character.ground != entity or character.ground_normal != normal:  # reading is quicker
+            character.ground, character.ground_normal = entity, normal
+        character._last_velocity = velocity = probes.in_world(self.velocity)
+        probes.own[Velocity].set(velocity)
 
     def _find_ground(self, deflected: bool) -> Touch | None:
         """`deflected` says that any upward speed it has gained came from running over things."""
         character, probes, skin = self.character, self.probes, self.probes.skin
         if not self.gravity:
             return None
-        last, reach = probes.local(character._last_velocity), skin
-        if character.on_ground:
+        last, reach = self._last, skin
+        if self._was_on_ground:
             slope = along_slope(character.max_slope)
             run = abs(last.real - character._carried_speed) * slope.imag / slope.real
             reach += character.step_height + (run + max(last.imag, 0.0)) * self.dt
@@ -94,7 +96,7 @@ class Controller:
             return None
         leaving = dot(self.velocity - probes.velocity_of(ground), ground.normal)
         tick = self.gravity * self.dt
-        if not character.on_ground:
+        if not self._was_on_ground:
             has_arrived = ground.distance < 0.1 * skin or probes.touches(ground.entity)
             stays = leaving <= (_REBOUND if deflected else _LIFT_OFF) * tick
             return ground if has_arrived and stays else None
@@ -107,8 +109,8 @@ class Controller:
     def _shift(self, offset: complex) -> None:
         """Move at once, but let the picture glide there as it does for any other motion."""
         self.probes.position += offset
-        self.world.get(self.entity, Position).set(self.probes.in_world(self.probes.position))
-        Motion.of(self.world).placed.discard(registry_of(self.world).row(self.entity))
+        self.probes.own[Position].set(self.probes.in_world(self.probes.position))
+        Motion.of(self.world).placed.discard(registry_of(self.world).row(self.probes.entity))
 
     def _glide(self) -> None:
         character = self.character
@@ -140,7 +142,7 @@ class Controller:
         character, rise = self.character, self.velocity.imag
         if ground:
             character._coyote_left = character.coyote_time + _ROUNDING
-        elif rise - self.probes.local(character._last_velocity).imag > self.gravity * self.dt:
+        elif rise - self._last.imag > self.gravity * self.dt:
             character._coyote_left, character._rising = 0.0, False  # something else has thrown it
         if character.jump and not character._jump_was_down:
             character._buffer_left = character.jump_buffer + _ROUNDING
@@ -180,9 +182,9 @@ class Controller:
         elif ahead.normal.imag > SHEER and not self._gives_way(ahead.entity):
             travel = self._stop_at(ahead, travel)
         self.velocity = carried + travel / self.dt
-        weight = self.world.get(self.entity, Mass).value * self.gravity
+        weight = probes.own[Mass].value * self.gravity
         if held := (UP - borne) * weight:
-            force = self.world.get(self.entity, Force)
+            force = probes.own[Force]
             force.set(force + probes.in_world(held))
 
     def _runs_onto(self, ground: Touch, ahead: Touch, run: float) -> bool:
@@ -251,13 +253,18 @@ class SettleCharacters(TickingProcessor):
 
 def _controllers(world: World, dt: float) -> Iterator[Controller]:
     Motion.of(world).refresh()
-    for entity in (
-        table_of(world).entities[rows_in_play(world, Character, Position, Mass, Velocity)].tolist()
-    ):
-        if not world.has(entity, Collider):
+    rows, entities = (
+        rows_in_play(world, Character, Position, Mass, Velocity),
+        table_of(world).entities,
+    )
+    components = registry_of(world).context.entities
+    for row, entity in zip(rows.tolist(), entities[rows].tolist(), strict=True):
+        if Collider not in components[entity]:
             raise SimulationError(
                 f"entity {entity} is a Character with no shape; "
                 "give it one, such as Collider(Capsule(0.6, 1.8))"
             )
-        if not world.has(entity, Static):
-            yield Controller(world, entity, dt)
+        if Static not in components[entity]:
+            if components[entity][Collider].friction:  # before the probes, which would be stale
+                components[entity][Collider].friction = 0.0
+            yield Controller(Probes(Engine.of(world), entity, row), dt)

@@ -7,8 +7,9 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any
+from functools import lru_cache, partial
+from operator import itemgetter
+from typing import Any, cast
 
 from ...dynamics.components import (
     POSE,
@@ -20,24 +21,23 @@ from ...dynamics.components import (
     Static,
     Velocity,
 )
-from ...dynamics.motion import Motion
-from ...ecs.resources import registry_of, table_of
+from ...ecs.resources import registry_of
 from ...ecs.vector import Vec2, VectorLike
 from ...portable import hypot, unit
 from ...rigid.collider import Collider, setting_of
-from ...rigid.contact import as_vector
+from ...rigid.contact import fixture_in
 from ...rigid.engine import Engine
-from ...rigid.queries import raycast, shape_cast
-from ...rigid.shapes import Fixture, Shape, as_shape, pieces_of, solid_part
+from ...rigid.pools import kernels
+from ...rigid.queries import all_found
+from ...rigid.records import FINDING
+from ...rigid.shapes import Shape, pieces_of, solid_part
 from .component import Character
-
-if TYPE_CHECKING:
-    from ...world import World
 
 UP = 1j
 SHEER = 1e-3
 """A normal that rises by less than this belongs to a wall or a ceiling."""
 _SAME_FACE = 0.9999
+_BY_ENTITY = itemgetter(3)
 
 along_slope = lru_cache(16)(unit)
 
@@ -52,8 +52,6 @@ def dot(a: complex, b: complex) -> float:
 
 def _product(a: complex, b: complex) -> complex:
     """`a * b` rounds differently on ARM. Adding 0 drops a zero's sign, which varies by Python."""
-    if b == 1:  # as under the usual gravity
-        return a + 0j
     return complex(a.real * b.real - a.imag * b.imag + 0.0, a.real * b.imag + a.imag * b.real + 0.0)
 
 
@@ -69,7 +67,9 @@ class Touch:
     pushed: bool = False
     face: complex = 0j
     """The normal of the surface just beyond the point. On a corner it differs from `normal`."""
-    fixture: Fixture | None = None
+    fixture: int = 0
+    velocity: complex | None = None
+    """The surface's, once it is known."""
 
     @property
     def is_corner(self) -> bool:
@@ -84,106 +84,128 @@ def _breadth(shape: Shape) -> float:
     return float(min(sides) or max(sides))
 
 
-def gravity_scale(world: World, entity: int) -> float:
-    if world.has(entity, IgnoreGravity):
+def _gravity_scale(components: dict[type, Any]) -> float:
+    if IgnoreGravity in components:
         return 0.0
-    return world.get(entity, GravityScale).value if world.has(entity, GravityScale) else 1.0
+    return components[GravityScale].value if GravityScale in components else 1.0
+
+
+@lru_cache(16)
+def _frame(gravity: Vec2, scale: float) -> tuple[complex, float]:
+    """The direction to a character's right, and the strength of its gravity."""
+    own = gravity * scale
+    down = complex(*(own if any(own) else gravity))
+    return UP * down / length(down) if down else 1 + 0j, own.length
 
 
 class Probes:
-    """Asks the world about one character's surroundings, at one moment."""
+    """Asks the world about one character's surroundings, at one moment.
 
-    def __init__(self, world: World, entity: int, character: Character) -> None:
-        self.world, self.entity, self.character = world, entity, character
-        self.collider = world.get(entity, Collider)
-        self.gravity = world.gravity * gravity_scale(world, entity)
-        gravity = complex(*(self.gravity if any(self.gravity) else world.gravity))
-        self._right = UP * gravity / length(gravity) if gravity else 1 + 0j
-        self.position = self.local(world.get(entity, Position))
-        self.shape = solid_part(as_shape("shape", self.collider.shape))
+    It reads components from esper's own dictionaries, and calls the kernels itself, since the
+    world's checked methods would take most of a character's time.
+    """
+
+    def __init__(self, engine: Engine, entity: int, row: int) -> None:
+        self.world, self._engine, self.entity, self._row = engine.world, engine, entity, row
+        self._components = registry_of(engine.world).context.entities
+        self.own = own = self._components[entity]
+        self.character: Character = own[Character]
+        self.collider: Collider = own[Collider]
+        self._right, self.gravity = _frame(engine.motion.gravity, _gravity_scale(own))
+        """The strength of its gravity."""
+        self.position = self.local(own[Position])
+        self.shape = solid_part(cast(Shape, self.collider.shape))
         self.skin = 0.01 * _breadth(self.shape)
         """The length that tolerances scale with."""
         self.lift = 0.1 * self.skin * UP
         """More than a body at rest sinks into the ground."""
+        self.contacts: list[Touch] = []
+        """The solid things that it touched in the last solve."""
+        self.walls: list[Touch] = []
+        """The contacts that it cannot stand on."""
+        if self.gravity:
+            self._feel()
+
+    def _feel(self) -> None:
+        engine, collider = self._engine, self.collider
+        self._filter = collider.mask, collider.layer, self.entity, collider.group, False
+        self._is_sensor: bool = collider.sensor
+        self._angle: float = self.own[Rotation].angle
+        self._least_rise = along_slope(self.character.max_slope).real - 1e-6
+        self._corners = engine.prepare_query(self.shape)[1:3]
+        slot = engine.columns.slot.item(0, self._row)
+        found = all_found(partial(kernels().find_solid_touches, engine.pools.space, slot), FINDING)
+        for point, normal, impulse, other, fixture in sorted(found, key=_BY_ENTITY):
+            point, normal = self._turned_back(point), self._turned_back(normal)
+            self.contacts.append(Touch(other, point, normal, 0.0, impulse > 0, 0j, fixture))
+        self.walls = [contact for contact in self.contacts if not self.is_footing(contact)]
 
     def local(self, vector: VectorLike) -> complex:
-        return _product(complex(*vector), self._right.conjugate())
+        x, y = vector
+        return self._turned_back(complex(x, y))
 
-    def in_world(self, vector: complex) -> Vec2:
-        return as_vector(_product(vector, self._right))
+    def _turned_back(self, vector: complex) -> complex:
+        return vector + 0j if self._right == 1 else _product(vector, self._right.conjugate())
 
-    @cached_property
-    def contacts(self) -> list[Touch]:
-        """The solid things that it touched in the last solve."""
-        return [
-            Touch(
-                c.b,
-                self.local(c.point),
-                -self.local(c.normal),
-                0.0,
-                c.impulse > 0,
-                fixture=c.fixture_b,
-            )
-            for c in self.world.contacts(self.entity)
-            if not setting_of(self.collider, c.fixture_a, "sensor")
-            if not setting_of(self.world.get(c.b, Collider), c.fixture_b, "sensor")
-        ]
+    def in_world(self, vector: complex) -> tuple[float, float]:
+        vector = vector + 0j if self._right == 1 else _product(vector, self._right)
+        return vector.real, vector.imag
 
     def touches(self, entity: int) -> bool:
         return any(contact.entity == entity for contact in self.contacts)
 
     def sweep(self, offset: complex, travel: complex) -> Touch | None:
         """What the character would run into, starting `offset` from where it is."""
-        touch = self._cast(self.shape, self.position + offset, travel)
+        touch = self._cast(self._corners, self.position + offset, travel)
         return touch and self._with_face(touch)
 
-    def _cast(self, shape: Shape | None, start: complex, travel: complex) -> Touch | None:
-        world, own = self.world, self.collider
-        if own.sensor:
+    def _ray(self, start: complex, travel: complex) -> Touch | None:
+        touch = self._cast(self._engine.prepare_query(None)[1:3], start, travel)
+        self._corners = self._engine.prepare_query(self.shape)[1:3]  # which may have moved
+        return touch
+
+    def _cast(self, corners: tuple[int, int], start: complex, travel: complex) -> Touch | None:
+        if self._is_sensor:
             return None
-        ends = self.in_world(start), self.in_world(start + travel)
-        engine, only = Engine.of(world), (own.mask, own.layer, self.entity, own.group, False)
-        if shape is None:
-            hit = raycast(engine, *ends, only)
-        else:
-            angle = world.get(self.entity, Rotation).angle
-            hit = shape_cast(engine, shape, *ends, angle, only)
-        if hit is None:
+        entity, x, y, nx, ny, distance, _, fixture = kernels().cast_first(
+            self._engine.pools.space,
+            *self.in_world(start),
+            *self.in_world(travel),
+            self._angle,
+            *corners,
+            *self._filter,
+        )
+        if not entity:
             return None
-        point, normal = self.local(hit.point), self.local(hit.normal)
-        return Touch(hit.entity, point, normal, hit.distance, fixture=hit.fixture)
+        point, normal = self._turned_back(complex(x, y)), self._turned_back(complex(nx, ny))
+        return Touch(entity, point, normal, distance, False, 0j, fixture)
 
     def _with_face(self, touch: Touch) -> Touch:
         if not touch.face:
             touch.face = touch.normal
             if abs(touch.normal.real) > SHEER < touch.normal.imag:
                 beyond = touch.point - math.copysign(self.skin / 2, touch.normal.real)
-                if top := self._cast(None, beyond + 2 * self.skin * UP, -4 * self.skin * UP):
+                if top := self._ray(beyond + 2 * self.skin * UP, -4 * self.skin * UP):
                     touch.face = top.normal
         return touch
 
     def is_gentle(self, normal: complex) -> bool:
-        return normal.imag >= along_slope(self.character.max_slope).real - 1e-6
+        return normal.imag >= self._least_rise
 
     def is_step(self, touch: Touch) -> bool:
         """Whether this is the edge of a gentle surface, with a floor not far below."""
         if not (self._with_face(touch).is_corner and self.is_gentle(touch.face)):
             return False
         before = touch.point + math.copysign(self.skin / 2, touch.normal.real)
-        floor = self._cast(None, before, -self.character.step_height * UP - 2 * self.lift)
+        floor = self._ray(before, -self.character.step_height * UP - 2 * self.lift)
         return floor is not None and self.is_gentle(floor.normal)
 
     def is_footing(self, touch: Touch) -> bool:
         return self.is_gentle(touch.normal) or self.is_step(touch)
 
-    @cached_property
-    def walls(self) -> list[Touch]:
-        """The contacts that it cannot stand on."""
-        return [contact for contact in self.contacts if not self.is_footing(contact)]
-
     def is_snagged(self, ground: Touch) -> bool:
         """Whether all that holds it back is a vertex in the ground, at the level of its sole."""
-        walls = [wall for wall in self.walls if wall.pushed]
+        walls = self.walls and [wall for wall in self.walls if wall.pushed]
         return bool(walls) and all(
             wall.normal.imag < SHEER and dot(wall.point - ground.point, ground.normal) < self.skin
             for wall in walls
@@ -202,10 +224,12 @@ class Probes:
 
     def _below(self, reach: float) -> Touch | None:
         # Keep clear of walls, or the seam between two of their tiles would pass for a ledge.
-        sides = {
-            math.copysign(1, wall.normal.real) for wall in self.walls if wall.normal.imag > -0.5
-        }
-        touch = self.sweep((sum(sides) + UP) * self.skin, -(reach + self.skin) * UP)
+        aside = 0.0
+        if self.walls:
+            aside = sum(
+                {math.copysign(1, w.normal.real) for w in self.walls if w.normal.imag > -0.5}
+            )
+        touch = self.sweep((aside + UP) * self.skin, -(reach + self.skin) * UP)
         if touch is None or not self.is_footing(touch):
             return None
         touch.distance -= self.skin
@@ -213,16 +237,13 @@ class Probes:
         return None if is_inside and self._setting(touch, "one_way") else touch
 
     def _setting(self, touch: Touch, name: str) -> Any:
-        return setting_of(self.world.get(touch.entity, Collider), touch.fixture, name)
+        its = self._components[touch.entity]
+        return setting_of(its[Collider], fixture_in(its, touch.fixture), name)
 
     def _still_bears(self, contact: Touch) -> bool:
         """Contacts date from before the last move, so check that it has not left this one."""
-        near = self.world.overlapping(
-            self.shape,
-            self.in_world(self.position - self.skin * contact.normal),
-            angle=self.world.get(self.entity, Rotation).angle,
-        )
-        return contact.entity in near
+        place = self.in_world(self.position - self.skin * contact.normal)
+        return contact.entity in self.world.overlapping(self.shape, place, angle=self._angle)
 
     def _wedge(self) -> Touch | None:
         """Two steep slopes that hold it between them count as level ground."""
@@ -233,18 +254,24 @@ class Probes:
 
     def velocity_of(self, touch: Touch) -> complex:
         """How the surface moves at that point, as a platform, a wheel or a conveyor."""
-        world, entity = self.world, touch.entity
-        velocity: complex = self._setting(touch, "surface_speed") * touch.normal / UP
-        point, row = touch.point, registry_of(world).row(entity)
-        if mount := Engine.of(world).mounts.of.get(row):
-            entity = mount.carrier
+        if touch.velocity is None:
+            belt: complex = self._setting(touch, "surface_speed") * touch.normal / UP
+            touch.velocity = self._add_motion(belt, touch.entity, touch.point)
+        return touch.velocity
+
+    def _add_motion(self, velocity: complex, entity: int, point: complex) -> complex:
+        engine = self._engine
+        row = engine.table.row_of[entity]
+        if mount := engine.mounts.of.get(row):
             if mount.pivot_row != row:  # it is upright
-                point = self.local(table_of(world)[POSE][:2, mount.pivot_row].tolist())
-        if world.has(entity, Static):
+                point = self.local(engine.table[POSE][:2, mount.pivot_row].tolist())
+            entity, row = mount.carrier, mount.carrier_row
+        its = self._components[entity]
+        if Static in its:
             return velocity
-        if world.has(entity, Velocity):
-            velocity += self.local(world.get(entity, Velocity))
-        if world.has(entity, AngularVelocity):
-            centre = self.local(Motion.of(world).centre_of_mass(registry_of(world).row(entity)))
-            velocity += world.get(entity, AngularVelocity).rate * UP * (point - centre)
+        if Velocity in its:
+            velocity += self.local(its[Velocity])
+        if AngularVelocity in its:
+            centre = self.local(engine.motion.centre_of_mass(row))
+            velocity += its[AngularVelocity].rate * UP * (point - centre)
         return velocity
