@@ -1,4 +1,4 @@
-"""Times the rows named on the command line, or all, and prints a Markdown table.
+"""Times the rows named on the command line, or all rows and then the busy scenes, as Markdown.
 
 The exit status is 1 if a "must" is missed.
 """
@@ -7,6 +7,7 @@ import sys
 from importlib import import_module
 from pathlib import Path
 
+from .busy import timing
 from .harness import Row, report
 from .tables import chosen_rows
 
@@ -19,6 +20,9 @@ def find_rows() -> dict[str, Row]:
 
 def main() -> int:
     missed = report(chosen_rows(find_rows(), __package__, __doc__))
+    if not sys.argv[1:]:
+        print()
+        missed += timing.report()
     if missed:
         print(f"\nShort of a must, or not measured against it: {', '.join(missed)}")
     return 1 if missed else 0

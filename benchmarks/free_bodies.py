@@ -99,7 +99,7 @@ ROWS = [
         "free",
         f"{COUNT:,} free bodies under gravity",
         {"stunecs": ours, "esper": on_esper, "pymunk": on_pymunk},
-        [Target("esper", must=40, goal=100), Target("pymunk", must=5)],
+        [Target("esper", must=60, goal=100), Target("pymunk", must=7)],
         rounds=6,
         burst=BURST,
     ),
