@@ -14,12 +14,13 @@ def semi_implicit(s: State, lanes: int, dt: float, terms: int) -> int:
     finite = True
     for lane in range(lanes):
         for run in range(len(s.runs)):
-            # Unsigned indices are quicker.
-            first, end = np.uintp(s.runs[run, 0]), np.uintp(s.runs[run, 1])
+            first, end = np.uint64(s.runs[run, 0]), np.uint64(s.runs[run, 1])
             if terms & WEIGHED and not terms & (WEIGHED_X << lane):
                 finite &= _coast(s, lane, first, end, dt)
-            else:
+            elif terms & (DRIVEN | DAMPED | SPIN_DAMPED):
                 finite &= _advance(s, lane, first, end, dt, terms)
+            else:  # a copy without those branches, which is vectorised
+                finite &= _advance(s, lane, first, end, dt, terms & WEIGHED)
     return -1 if finite else _undo(s, lanes)
 
 
@@ -45,16 +46,18 @@ def _advance(s: State, lane: int, first: Any, end: Any, dt: float, terms: int) -
 @inline
 def _coast(s: State, lane: int, first: Any, end: Any, dt: float) -> bool:
     """The same with no force. A large step is bound by memory, so write only what differs."""
-    finite = True
+    finite, stale = True, False
     for row in range(first, end):
         s.start_pose[lane, row] = x = s.pose[lane, row]
         v = s.velocity[lane, row]
-        if _differ(s.start_velocity[lane, row], v) | _differ(s.acceleration[lane, row], 0.0):
-            s.start_velocity[lane, row], s.acceleration[lane, row] = v, 0.0
-        if _differ(v + 0.0, v):
-            s.velocity[lane, row] = v = 0.0
-        s.pose[lane, row] = x = x + v * dt * s.free[lane, row]
+        stale |= _differ(s.start_velocity[lane, row], v) | _differ(v + 0.0, v)
+        stale |= _differ(s.acceleration[lane, row], 0.0)
+        s.pose[lane, row] = x = x + (v + 0.0) * dt * s.free[lane, row]
         finite &= x - x == 0
+    if stale:
+        for row in range(first, end):
+            s.start_velocity[lane, row] = v = s.velocity[lane, row]
+            s.velocity[lane, row], s.acceleration[lane, row] = v + 0.0, 0.0
     return finite
 
 

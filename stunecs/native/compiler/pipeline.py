@@ -88,7 +88,11 @@ class Compiler(compiler.Compiler):  # type: ignore[misc]
 class Function(registry.CPUDispatcher):  # type: ignore[misc]
     def get_call_template(self, args: Any, kws: Any) -> Any:
         # Or each constant and each width of integer would get a copy of the function to itself.
-        plain = [types.int64 if isinstance(a, types.Integer) else types.unliteral(a) for a in args]
+        # An unsigned index stays one, since a loop with a signed one is not vectorised.
+        plain = [
+            types.int64 if isinstance(a, types.Integer) and a != types.uint64 else types.unliteral(a)
+            for a in args
+        ]
         return super().get_call_template(tuple(plain), kws)
 
     def __call__(self, *arguments: Any) -> Any:

@@ -158,7 +158,7 @@ def _set_gear(s: Space, batch: Record, f: Frame) -> None:
     """
     joint, error = each(s.joints, batch.joint), f.angle
     apart, share = where(joint.length > 0.0, dot(f.between, f.between), 0.0), 1.0 - joint.ratio
-    axis = rotated(batch.axis, f.turn_a)
+    axis: Lanes = rotated(batch.axis, f.turn_a)
     for lane in range(LANES):
         line = complex(f.between.real[lane], f.between.imag[lane]) if apart[lane] else 1 + 0j
         line *= complex(axis.real[lane], -axis.imag[lane])
