@@ -54,9 +54,13 @@ def rain(stage: Stage) -> None:
     for doll in range(60):
         feet = complex(doll // 5 * 5 - 28 + doll % 5 * 0.45, 3 + doll // 5 % 4 * 3 + doll % 5 * 0.6)
         bones: list[Any] = []
+        spin = math.sin(doll + 1)  # or it would land on its feet, and stand
         for parent, joint, middle, half, radius, limits in _BONES:
             bone = Piece((-half * 1j, half * 1j), radius)
-            made = stage.add(solid(feet + middle * 1j, bone, friction=0.2, group=doll + 1))
+            turning = {"spin": spin, "velocity": spin * (1 - middle)}
+            made = stage.add(
+                solid(feet + middle * 1j, bone, friction=0.2, group=doll + 1, **turning)
+            )
             if limits:
                 drive = Drive((limits[0] * math.pi, limits[1] * math.pi), torque=0.01)
                 stage.hinge(bones[parent], made, feet + joint * 1j, drive)

@@ -164,7 +164,7 @@ def contacts_of(engine: Engine, entity: int, row: int) -> list[Contact]:
         both = components[entity], components[other]
         place = point.real, point.imag, normal.real, normal.imag
         blow = float(pair["impulse"]), max(int(pair["bounces"]), 1)
-        speed, step = space.meetings[link // 2].tolist()
+        speed, step, _ = space.meetings[link // 2].tolist()
         numbers = space.materials["fixture"][[pair["a"], pair["b"]][:: -1 if is_b else 1]].tolist()
         speed = speed if step == engine.pools.header["step"] else 0.0
         ours, theirs = map(fixture_in, both, numbers)

@@ -205,8 +205,8 @@ PAIR = _in_lines(
     _record(vectors="normal point", numbers="impulse met", indices="a b next heap_place"),
 )
 
-# How fast a pair closed when it met in that step. It has the pair's index.
-MEETING = _record(numbers="speed", counts="step")
+# How fast a pair closed when it met in that step, and its impacts there. It has the pair's index.
+MEETING = _record(numbers="speed", counts="step impacts")
 
 # A pair that may meet at that time of the step.
 TOI_EVENT = _record(numbers="time", counts="pair")
@@ -270,12 +270,13 @@ UNION_FIND_NODE = _record(counts="colours parent")
 # While colouring: its count of constraints, and then its next place. Joints have one layout.
 COLOUR = _record(indices="count layout")
 
-# anchors: the supports that are joints. Its batches are those of its joints.
+# anchors: the supports that are joints. tension: the sum of its joints' forces. taut: they bear its
+# weight, as a rope's over a peg do and a lying doll's do not. Its batches are those of its joints.
 ISLAND = _record(
-    numbers="weight",
+    numbers="weight tension",
     indices="""first_body first_contact first_joint bodies points joints supports anchors
         first_batch end_batch""",
-    flags="real solved",
+    flags="real solved taut",
 )
 
 # A body while it is being solved: its velocity, and how far it has moved in this step.

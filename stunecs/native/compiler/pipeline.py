@@ -90,7 +90,9 @@ class Function(registry.CPUDispatcher):  # type: ignore[misc]
         # Or each constant and each width of integer would get a copy of the function to itself.
         # An unsigned index stays one, since a loop with a signed one is not vectorised.
         plain = [
-            types.int64 if isinstance(a, types.Integer) and a != types.uint64 else types.unliteral(a)
+            types.int64
+            if isinstance(a, types.Integer) and a != types.uint64
+            else types.unliteral(a)
             for a in args
         ]
         return super().get_call_template(tuple(plain), kws)

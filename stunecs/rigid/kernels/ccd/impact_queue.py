@@ -149,6 +149,9 @@ def _handle_impact(s: Space, index: int) -> None:
     most = tuning.ELASTIC_IMPACTS_PER_BODY if is_elastic else tuning.IMPACTS_PER_BODY
     most = tuning.FEW_IMPACTS if exhausted else most
     stuck = a.held or b.held or max(a.impacts, b.impacts) >= most
+    if bounce == 0.0 and (a.first_joint or b.first_joint) and pair.hit:
+        s.meetings[index].impacts += 1
+        stuck |= s.meetings[index].impacts >= tuning.JOINTED_IMPACTS
     if bounce >= 0.0:
         count = solve_impact(s, 1 if stuck else join_hits(s, bounce), bounce)
     else:  # the search ran out of iterations

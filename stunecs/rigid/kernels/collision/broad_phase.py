@@ -231,7 +231,8 @@ def is_heard(a: Record, b: Record) -> bool:
 def note_meeting(s: Space, index: int, speed: float) -> None:
     """The first in a step counts."""
     if s.meetings[index].step != s.header[0].step:
-        s.meetings[index].step, s.meetings[index].speed = s.header[0].step, max(speed, 0.0)
+        meeting = s.meetings[index]
+        meeting.step, meeting.speed, meeting.impacts = s.header[0].step, max(speed, 0.0), 0
 
 
 @inline

@@ -84,7 +84,7 @@ def _classify_pair(s: Space, index: int, pair: Record, a: Record, b: Record) -> 
     if a.ball * b.ball * dot(between, between):  # spares the cache their pieces
         m = between_balls(a.position, a.ball, between, b.ball)
     else:
-        m = manifold_at(s, pair, 0.0, margin, True)
+        m = _manifold_within(s, pair, b.centre - a.centre, margin)
     pair.distance, pair.axis = m.distance, m.normal
     pair.passing &= m.distance < tuning.SPECULATIVE_MARGIN * pair.size
     if pair.is_sensor_pair or m.distance > margin or not m.points:
@@ -111,6 +111,16 @@ def _classify_pair(s: Space, index: int, pair: Record, a: Record, b: Record) -> 
         return
     pair.solving = True
     _store_points(s, index, m, time, margin)
+
+
+@inline
+def _manifold_within(s: Space, pair: Record, between: complex, margin: float) -> Manifold:
+    """With no points if even the circles round the two pieces are farther apart."""
+    a, b, span = s.pieces[pair.a], s.pieces[pair.b], length(between)
+    gap = span - (a.reach + a.radius + b.reach + b.radius)
+    if gap > margin:
+        return Manifold(gap, times(between, 1.0 / span), 0, 0j, gap, 0j, gap)
+    return manifold_at(s, pair, 0.0, margin, True)
 
 
 @inline

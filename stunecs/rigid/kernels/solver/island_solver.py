@@ -86,7 +86,7 @@ def _solve_island(s: Space, island: Record) -> bool:
         add_lag(s, island, lag)
     energy = energy_less_work(members, states) + stored_energy(s, joint_batches) if joints else 0.0
     scale_to_substep(s, joint_batches, h)
-    tracking = is_linkage(island) and choose_tracked(s, island)
+    tracking = island.taut and is_linkage(island) and choose_tracked(s, island)
     if tracking:
         track_contacts(s, island.first_contact, 0.0)
     overlap = prepare_points(s, batches, h)
@@ -160,6 +160,7 @@ def _load_states(s: Space, island: Record) -> None:
         weight += length(body.acceleration) / body.inverse_mass
         index = body.next_in_island
     island.weight = weight
+    island.taut = island.anchors > 0 or island.tension > tuning.TAUT * island.joints * weight
 
 
 @inline

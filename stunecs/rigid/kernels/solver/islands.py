@@ -4,6 +4,7 @@ from ....ecs.fields import Array
 from ....kernels import helper, inline
 from ...records import DYNAMIC, GEAR, JOINTS_PER_IMPACT, PULLEY, Record, Space
 from .. import tuning
+from ..math2d import length
 
 
 @inline
@@ -37,6 +38,7 @@ def build_islands(s: Space) -> bool:
         sets[state].parent = state
         island.first_body = island.first_joint = 0
         island.bodies = island.points = island.joints = island.supports = island.anchors = 0
+        island.tension = 0.0
         island.first_contact, island.real, island.solved = -1, False, False
     for contact in s.contacts[: header.contacts]:
         if contact.a and contact.points:
@@ -76,6 +78,7 @@ def build_islands(s: Space) -> bool:
             is_fixed = joint.kind == PULLEY or (joint.kind == GEAR and not joint.length)
             island.supports += a.kind != b.kind or is_fixed
             island.anchors += a.kind != b.kind or is_fixed
+            island.tension += length(joint.force)
     return real
 
 

@@ -52,9 +52,7 @@ def choose_substeps(s: Space, island: Record) -> Substeps:
     measured = not (island.anchors or fresh) and (island.joints > 0 or not island.supports)
     for_joints, for_tension, drive = _for_joints(s, island, load, measured)
     load = max(load, drive)  # a piston presses as a weight does
-    for_contacts, for_shocks, warm_share = _for_contacts(
-        s, island, load, measured, min(most, tuning.SHOCK_SUBSTEPS)
-    )
+    for_contacts, for_shocks, warm_share = _for_contacts(s, island, load, measured, most)
     steady = int(clamp(math.sqrt(max(for_contacts, for_joints)) + 1, FEWEST_SUBSTEPS, most))
 
     # Changing the stiffness shakes a stack, so keep the last count while it is near enough.
@@ -67,16 +65,16 @@ def choose_substeps(s: Space, island: Record) -> Substeps:
 
 @inline
 def _for_contacts(
-    s: Space, island: Record, load: float, measured: bool, fewest: int
+    s: Space, island: Record, load: float, measured: bool, most: int
 ) -> tuple[float, float, float]:
     """Squared counts, for the weight, and for shocks and bends, and `warm_share`."""
     dt = s.header[0].dt
-    height = island.bodies / max(island.supports, 1)
+    height = max(island.bodies - island.joints, 1) / island.supports if island.supports else 1.0
     # A column of n blocks on springs buckles once its base sags by about 4 / n² of a size.
     flat_sag = 2 * min(tuning.SAG, 1.0 / (height * height))
     weakest = loaded = bend = 0.0
-    index = island.first_contact
-    while index >= 0:
+    scale, index = (dt / tuning.CONTACT_PHASE) ** 2, island.first_contact
+    while index >= 0 and loaded * scale < most * most:
         pair, touch = s.pairs[s.contacts[index].pair], s.firsts[s.contacts[index].pair]
         a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
         inverse_mass = _inverse_mass(
@@ -91,7 +89,7 @@ def _for_contacts(
         if a.kind != DYNAMIC and b.travel > tuning.SWIFT * pair.size:
             bend = max(bend, _bend_ahead(pair, touch, b.start_velocity - a.start_velocity))
         index = s.contacts[index].next
-    scale = (dt / tuning.CONTACT_PHASE) ** 2
+    fewest = min(most, tuning.SHOCK_SUBSTEPS)
     shock, warm_share = strongest_shock(s, island, fewest)
     passing = max(shock * weakest * scale, fewest * fewest) if shock else 0.0
     return loaded * scale, max(passing, (bend / tuning.BEND_ANGLE) ** 2), warm_share
@@ -119,9 +117,8 @@ def _for_joints(
     steady = passing = stretch = drive = spread(0.0)
     crowded = island.joints + island.points > 1  # one joint by itself is solved exactly
     allowed, swings = tuning.STRETCH, math.inf
-    if not (island.anchors or _is_taut(s, island)):
-        allowed = clamp(tuning.LOOSE_STRETCH / max(island.joints, 1), allowed, 10 * allowed)
-        swings = (tuning.SWING_WORK / max(island.joints, 1)) ** 2
+    if not island.taut:
+        allowed, swings = tuning.SLACK_STRETCH, (tuning.SWING_WORK / max(island.joints, 1)) ** 2
     for batch in s.joint_batches[batches_of(island)]:
         joint = each(s.joints, batch.joint)
         a, b = each(s.bodies, batch.body_a), each(s.bodies, batch.body_b)
@@ -157,20 +154,14 @@ def _for_joints(
         if holds:  # a swing keeps its energy only if it is cut into small angles
             whirl = b.start_velocity - a.start_velocity
             swing = (dt / tuning.SWING_ANGLE) ** 2 * per_span
-            steady = larger(steady, smaller(swing * length(b.acceleration), swings))
+            pull = length(b.acceleration)
+            if measured:  # in free fall, nothing swings it
+                pull = smaller(pull, force * inverse_mass)
+            steady = larger(steady, smaller(swing * pull, swings))
             passing = larger(passing, smaller(swing * dot(whirl, whirl) * per_span, swings))
     if not how_many(stretch > allowed):
         steady = larger(steady, passing)
     return largest(steady), largest(passing), largest(drive)
-
-
-@inline
-def _is_taut(s: Space, island: Record) -> bool:
-    """Whether its joints bear its weight, as a rope's over a peg do and a lying doll's do not."""
-    tension, index = 0.0, island.first_joint
-    while index:
-        tension, index = tension + length(s.joints[index].force), s.joints[index].next
-    return bool(tension > tuning.TAUT * island.joints * island.weight)
 
 
 @inline
