@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -33,12 +34,15 @@ def body_edits(engine: Engine) -> tuple[Array, Array]:
         rows = many[(table[SLOT][0, many] != 0) | table.stores[Collider].present[many]].tolist()
     engine.edited.forget()
     (slots,), (inverse, _, _), (moving,) = map(table.cells, (SLOT, INVERSE, MOVING))
-    placed, on_screen = table.stores[Position].present, table.stores[OnScreen].present
+    placed, on_screen = table.stores[Position].present.data, table.stores[OnScreen].present.data
+    shapes, *settings = table.stores[Collider].cells
+    friction, restitution, sensor, one_way, rolling, belt, layer, mask, group = settings
+    enrol, entities = engine.listeners.enrol, table.entities.data
     edits: list[bytes] = []
     materials: list[bytes] = []
-    pieces = 0
+    pieces, shape = 0, None
     for row in rows:
-        entity, collider = table.entities.item(row), colliders[row]
+        entity, collider = entities[row], colliders[row]
         is_held = entity in holding or row in mounts.carrier_rows
         if collider is None and not (slots[row] or is_held):
             continue
@@ -49,37 +53,26 @@ def body_edits(engine: Engine) -> tuple[Array, Array]:
             kind = KINEMATIC * moving[mount.carrier_row]
         solid: tuple[Any, ...] = _NOT_SOLID
         if collider is not None and placed[row] and not on_screen[mount[1] if mount else row]:
-            shape = collider.shape
-            number, first, last, count = engine.shapes.entry(shape)
-            hears = engine.listeners.enrol(entity)
-            solid = (
-                *shape._mass.centroid,
-                number,
-                first,
-                last,
-                len(materials),
-                collider.group,
-                *hears,
-            )
-            materials += _materials(collider)
+            if shapes[row] is not shape:  # neighbours often share one
+                *entry, count = engine.shapes.entry(shape := shapes[row])
+                outline, has_fixtures = (*shape._mass.centroid, *entry), bool(shape._fixtures)
+            solid = (*outline, len(materials), group[row], *enrol(entity))
+            surface = friction[row], restitution[row], rolling[row], belt[row]
+            own = _MATERIAL.pack(*surface, layer[row], mask[row], 0, sensor[row], one_way[row])
+            materials += (own, *_of_fixtures(collider)) if has_fixtures else (own,)
             pieces += count
         elif not is_held:
             entity, kind = 0, STATIC
         edits.append(_EDIT.pack(*solid, row, entity, kind, *(mount or _NO_MOUNT)))
-    header = engine.pools.header
-    engine.pools.reserve("bodies", max(header["bodies_used"], header["live_bodies"] + len(edits)))
-    engine.pools.reserve("pieces", max(header["pieces_used"], header["live_pieces"] + pieces))
+    engine.pools.reserve("bodies", int(engine.pools.header["live_bodies"]) + len(edits))
+    engine.pools.reserve("pieces", int(engine.pools.header["live_pieces"]) + pieces)
     return np.frombuffer(b"".join(edits), EDIT), np.frombuffer(b"".join(materials), MATERIAL)
 
 
-def _materials(c: Any) -> list[bytes]:
-    """The collider's own, and then those of its fixtures."""
-    surface = c.friction, c.restitution, c.rolling_resistance, c.surface_speed
-    materials = [_MATERIAL.pack(*surface, c.layer, c.mask, 0, c.sensor, c.one_way)]
-    for number, fixture in enumerate(c.shape._fixtures, 1):
-        own = {name: setting_of(c, fixture, name) for name in MATERIAL_CHECKS} | {"fixture": number}
-        materials.append(_MATERIAL.pack(*map(own.get, MATERIAL.names)))
-    return materials
+def _of_fixtures(collider: Any) -> Iterator[bytes]:
+    for number, fixture in enumerate(collider.shape._fixtures, 1):
+        own = {name: setting_of(collider, fixture, name) for name in MATERIAL_CHECKS}
+        yield _MATERIAL.pack(*map((own | {"fixture": number}).get, MATERIAL.names))
 
 
 class Mount(NamedTuple):

@@ -204,7 +204,7 @@ class CollisionListeners:
             self._roles[entity] = role
         for partner in self._named[entity].partners if entity in self._named else ():
             wants |= self._bit(partner)
-        return wants, offers | self._bit(entity)
+        return wants, offers | 1 << (1 + _BITS + entity % _BITS)
 
     def _assess(self, kinds: tuple[type, ...]) -> tuple[Role, int, int]:
         bases = {base for kind in kinds for base in getattr(kind, "__mro__", ())}

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ..dynamics.components import Position
+from ..ecs.component import fields_of
 from ..ecs.fields import Array
 from ..ecs.interrupts import guarded
 from ..ecs.resources import registry_of
-from ..ecs.store import Watch
+from ..ecs.store import Store, Watch
 from ..ecs.vector import Vec2
 from .contact import as_vector
 from .joints import Joint
@@ -41,13 +42,21 @@ _SAME_NAME = [
 ]
 
 
+_ANCHORS, _AXIS = slice(_AT["anchor_a"], _AT["anchor_b"] + 2), slice(_AT["axis"], _AT["axis"] + 2)
+_LOWER, _UPPER, _ANGLE, _KIND, _A, _B = (
+    _AT[name] for name in ("lower", "upper", "reference_angle", "kind", "body_a", "body_b")
+)
+
+
 @cache
-def _sources(kind: type) -> list[tuple[int, Any]]:
-    """The places in a record that a kind's fields fill as they are, and their getters."""
+def _sources(kind: type) -> list[tuple[int, int]]:
+    """The places in a record that a kind's fields fill as they are, and those fields' indices."""
     names = {name: name for name in _SAME_NAME} | dict.fromkeys(
         ("max_torque", "max_force"), "motor_limit"
     )
-    return [(_AT[names[name]], getattr(kind, name).fget) for name in names if hasattr(kind, name)]
+    return [
+        (_AT[names[f.name]], index) for index, f in enumerate(fields_of(kind)) if f.name in names
+    ]
 
 
 class Listing(NamedTuple):
@@ -101,8 +110,10 @@ class JointSync:
         self.listings[index], self.unsent[index] = listing, None
         self.index_of[listing.row, listing.kind] = index
         for body in listing.bodies:
-            self.holding.setdefault(body, {})[index] = None
-            self._edit(body)
+            if body not in self.holding:
+                self.holding[body] = {}
+                self._edit(body)
+            self.holding[body][index] = None
 
     def _unlist(self, index: int) -> None:
         listing, self.unsent[index] = self.listings.pop(index), None
@@ -126,11 +137,6 @@ class JointSync:
                 self.remove(index)
         self.read()
 
-    def _is_placed(self, index: int) -> bool:
-        table = registry_of(self.world).table
-        placed, bodies = table.stores[Position].present, self.listings[index].bodies
-        return bool(placed[table.row_of[bodies[0]]] and placed[table.row_of[bodies[-1]]])
-
     def remove(self, index: int) -> None:
         """Despawn the joint's entity, unless that is one of its bodies."""
         entity, _, kind, bodies = self.listings[index]
@@ -142,31 +148,32 @@ class JointSync:
     def edits(self, slots: Array) -> tuple[Array, Array]:
         """The changed joints' records and indices. `slots` maps table rows to bodies."""
         self._pools.reserve("joints", len(self.listings) + len(self.free))
-        row_of, edits, blank = registry_of(self.world).table.row_of, [], bytes(JOINT.itemsize)
+        table, edits, blank = registry_of(self.world).table, [], bytes(JOINT.itemsize)
+        placed, slot = table.stores[Position].present.data, slots.data
         idle: dict[int, None] = {}
         for index in self.unsent:
             if index not in self.listings:
                 edits.append(blank)
-            elif self._is_placed(index):
-                ends = [slots.item(row_of[body]) for body in self.listings[index].bodies]
-                edits.append(self._record(self.component(index), ends))
+                continue
+            _, row, kind, bodies = self.listings[index]
+            a, b = table.row_of[bodies[0]], table.row_of[bodies[-1]]
+            if placed[a] and placed[b]:
+                edits.append(self._record(table.stores[kind], row, slot[a] * (a != b), slot[b]))
             else:  # it lies idle, and is offered again at each step
                 idle[index] = None
                 edits.append(blank)
         indices, self.unsent = np.array(list(self.unsent), np.int64), idle
         return np.frombuffer(bytearray().join(edits), JOINT), indices
 
-    def _record(self, joint: Any, ends: list[int]) -> bytes:
-        kind: Any = type(joint)
-        values = [*_BLANK]
-        for place, read in _sources(kind):
-            values[place] = read(joint)
-        if not values[_AT["lower"]] < values[_AT["upper"]]:
+    def _record(self, store: Store, row: int, a: int, b: int) -> bytes:
+        joint, cells, values = store.objects[row], store.cells, [*_BLANK]
+        for place, index in _sources(store.kind):
+            values[place] = cells[index][row]
+        if not values[_LOWER] < values[_UPPER]:
             joint._check_limits()
-        anchor_a, anchor_b, axis, values[_AT["reference_angle"]] = joint._placement
-        values[_AT["anchor_a"] : _AT["anchor_b"] + 2] = *anchor_a, *anchor_b
-        values[_AT["axis"] : _AT["axis"] + 2], values[_AT["kind"]] = axis, kind._kind
-        values[_AT["body_a"]], values[_AT["body_b"]] = ends[0] * (len(ends) - 1), ends[-1]
+        anchor_a, anchor_b, values[_AXIS], values[_ANGLE] = joint._placement
+        values[_ANCHORS] = *anchor_a, *anchor_b
+        values[_KIND], values[_A], values[_B] = joint._kind, a, b
         for name, value in joint._settings(self.world).items():
             parts = (value.real, value.imag) if type(value) is complex else (value,)
             values[_AT[name] : _AT[name] + len(parts)] = parts

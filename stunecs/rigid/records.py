@@ -261,7 +261,7 @@ PROBE = _joined(
 # A pair that the solver takes in this step. a and b index the states: a body's place among the
 # movers plus one, or 0 for the immovable.
 CONTACT = _record(
-    indices="pair a b next", codes="points colour", flags="real near_seams smoothed rocking"
+    indices="pair a b next", codes="points colour", flags="real near_seams smoothed rocking slips"
 )
 
 # A body's parent in the union-find, and one bit for each colour that its constraints have.
@@ -272,10 +272,11 @@ COLOUR = _record(indices="count layout")
 
 # anchors: the supports that are joints. tension: the sum of its joints' forces. taut: they bear its
 # weight, as a rope's over a peg do and a lying doll's do not. Its batches are those of its joints.
+# slipping: its points whose bodies move against each other.
 ISLAND = _record(
     numbers="weight tension",
     indices="""first_body first_contact first_joint bodies points joints supports anchors
-        first_batch end_batch""",
+        slipping first_batch end_batch""",
     flags="real solved taut",
 )
 

@@ -18,6 +18,7 @@ from ..math2d import dot, length, redirect
 from .impact_solver import solve_impact
 from .time_of_impact import (
     closing_speed,
+    fastest_approach,
     manifold_at,
     reach_along,
     restitution_of,
@@ -74,7 +75,8 @@ def plan_impacts(s: Space) -> None:
             closing = (speed + swing + max(bend, 0.0) * dt / 2) * dt
             if pair.distance > max(0.0, closing):
                 continue
-            if a.crowded and b.crowded and _can_wait(s, pair, closing):
+            gap = tuning.SUDDEN * pair.size if pair.solving else pair.distance
+            if a.crowded and b.crowded and _can_wait(s, pair, closing - gap):
                 continue
         elif max(a.active_step, b.active_step) != header.step:
             continue
@@ -82,12 +84,11 @@ def plan_impacts(s: Space) -> None:
 
 
 @inline
-def _can_wait(s: Space, pair: Record, closing: float) -> bool:
-    """Whether the solver has this pair of a crowd, or can have it in the next step."""
+def _can_wait(s: Space, pair: Record, depth: float) -> bool:
+    """Whether this pair of a crowd, overlapping by at most so much, can go to the next solve."""
     if pair.forced or pair.is_sensor_pair or restitution_of(s, pair):
         return False
-    cores = s.pieces[pair.a].core + s.pieces[pair.b].core
-    return bool(closing < cores + (tuning.SUDDEN * pair.size if pair.solving else pair.distance))
+    return bool(depth < s.pieces[pair.a].core + s.pieces[pair.b].core)
 
 
 @inline
@@ -99,6 +100,8 @@ def _plan(s: Space, index: int) -> None:
     a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
     waiting = (a.held or a.kind != DYNAMIC) and (b.held or b.kind != DYNAMIC)
     settled = pair.hit or pair.touching if pair.is_sensor_pair else waiting
+    if a.crowded and b.crowded and not settled:
+        settled = _can_wait(s, pair, fastest_approach(a, b, header.dt) * (header.dt - header.now))
     time = math.inf if settled else time_of_impact(s, index, header.now, False)
     schedule(header, s.pairs, s.heap, index, time)
 

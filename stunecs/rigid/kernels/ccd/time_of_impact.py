@@ -91,6 +91,14 @@ def reach_along(s: Space, pair: Record, normal: complex, time: float) -> tuple[f
     return dot(a.path_velocity - b.path_velocity, normal) + bend * time, bend, swing
 
 
+@inline
+def fastest_approach(a: Record, b: Record, dt: float) -> float:
+    """No two points of the bodies close faster than this during the step."""
+    gained = length(b.path_acceleration - a.path_acceleration) * dt
+    swing: float = abs(a.path_spin) * a.reach + abs(b.path_spin) * b.reach
+    return length(b.path_velocity - a.path_velocity) + gained + swing
+
+
 @helper
 def manifold_at(s: Space, pair: Record, time: float, margin: float, lasting: bool) -> Manifold:
     """An impact has no flicker to avoid, so it takes the face that is really hit."""
@@ -134,11 +142,7 @@ def time_of_impact(s: Space, index: int, time: float, eager: bool) -> float:
         and _moves_only_by_correction(s, index, slack)
     ):
         return math.inf
-    fastest = (
-        length(b.path_velocity - a.path_velocity)
-        + length(b.path_acceleration - a.path_acceleration) * dt
-    )
-    fastest += abs(a.path_spin) * a.reach + abs(b.path_spin) * b.reach
+    fastest = fastest_approach(a, b, dt)
     for _ in range(tuning.TOI_ITERATIONS):
         s.header[0].toi_iterations += 1
         rest = dt - time

@@ -57,7 +57,13 @@ def classify_pairs(s: Space) -> None:
             has_seams = (a.compound or b.compound) and not (a.crowded and b.crowded)
             contact.near_seams = a.kind != DYNAMIC or has_seams
             contact.smoothed = False
+            slip, most = (
+                times(b.path_velocity - a.path_velocity, header.dt),
+                tuning.SLIP * pair.size,
+            )
+            contact.slips = dot(slip, slip) > most * most
             plain = b.ball and (a.ball or not (a.kind == DYNAMIC or a.start_spin))
+            plain = plain or (contact.slips and a.crowded and b.crowded)
             contact.rocking = not plain and pair.real and pair.count == 1
 
 

@@ -38,7 +38,7 @@ def build_islands(s: Space) -> bool:
         sets[state].parent = state
         island.first_body = island.first_joint = 0
         island.bodies = island.points = island.joints = island.supports = island.anchors = 0
-        island.tension = 0.0
+        island.tension, island.slipping = 0.0, 0
         island.first_contact, island.real, island.solved = -1, False, False
     for contact in s.contacts[: header.contacts]:
         if contact.a and contact.points:
@@ -64,6 +64,7 @@ def build_islands(s: Space) -> bool:
             island = s.islands[sets[contact.b].parent]
             contact.next, island.first_contact = island.first_contact, index
             island.points += contact.points
+            island.slipping += contact.points * contact.slips
             island.real |= contact.real
             real |= contact.real
             island.supports += contact.real & (contact.a == 0)

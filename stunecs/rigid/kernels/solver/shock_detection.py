@@ -19,13 +19,15 @@ def strongest_shock(s: Space, island: Record, substeps: int) -> tuple[float, flo
     if island.points < 2 or island.bodies < 2:
         return shock, warm_share
     mass, momentum, lightest = _totals(s, island)
-    index = island.first_contact
+    index, least = island.first_contact, island.weight * tuning.SHOCK_FORCE * s.header[0].dt
     while index >= 0:
         pair, index = s.pairs[s.contacts[index].pair], s.contacts[index].next
         if not pair.real:
             continue
         a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
         closing = dot(a.start_velocity - b.start_velocity, pair.normal)
+        if a.kind == DYNAMIC and _is_too_slow(a, b, pair.normal, least):
+            continue
         if a.kind != DYNAMIC:  # the whole island may be behind it
             heavy, light = mass, lightest
             closing = min(closing, dot(a.start_velocity - times(momentum, 1 / mass), pair.normal))
@@ -45,6 +47,13 @@ def strongest_shock(s: Space, island: Record, substeps: int) -> tuple[float, flo
             # starts that is a spring, which this share damps critically.
             shock, warm_share = force, max(0.5, 1 - 2 * math.sqrt(2 * light / heavy))
     return shock, warm_share
+
+
+@inline
+def _is_too_slow(a: Record, b: Record, normal: complex, impulse: float) -> bool:
+    """A quick test that rules out nearly every contact, with no division."""
+    speeds = abs(dot(a.start_velocity, normal)) + abs(dot(b.start_velocity, normal))
+    return bool(speeds < impulse * min(a.inverse_mass, b.inverse_mass))
 
 
 @inline

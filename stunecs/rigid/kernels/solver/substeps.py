@@ -43,6 +43,8 @@ def choose_substeps(s: Space, island: Record) -> Substeps:
         most = max(most, tuning.NET_SUBSTEPS)
     elif most < 2 * FEWEST_SUBSTEPS:
         return Substeps(FEWEST_SUBSTEPS, FEWEST_SUBSTEPS, 1.0)
+    elif island.bodies >= tuning.CROWD and island.slipping > tuning.FLOWING * island.points:
+        most = min(most, tuning.FLOW_SUBSTEPS)
     load = island.weight / max(island.supports, 1)
     previous, fresh, index = 0, False, island.first_body
     while index:
