@@ -19,6 +19,7 @@ MAX_PAIRS_PER_PIECE = 8
 """A world may have this many overlapping pairs, plus this many for each convex piece."""
 
 _PAIRS_PER_IMPACT = 16
+_CONTACTS_PER_CHARACTER = 64
 _FIRST_CAPACITY = {"one": 1, "joint_batches": records.JOINTS_PER_IMPACT + 4}
 
 # Array -> record type, the pool that it follows, entries for each of that pool's.
@@ -56,7 +57,9 @@ POOL_LAYOUT: dict[str, tuple[Any, str, int]] = {
     "rows": (records.ROW, "joint_batches", ROWS_PER_JOINT),
     "heap": (records.TOI_EVENT, "pairs", 1),
     "probe": (records.PROBE, "one", 1),
-    "findings": (records.FINDING, "one", 32),
+    "findings": (records.FINDING, "one", 1),
+    "walker": (records.WALKER, "one", 1),
+    "footholds": (records.FOOTHOLD, "one", _CONTACTS_PER_CHARACTER),
     "hits": (records.HIT, "one", _PAIRS_PER_IMPACT),
 }
 
@@ -164,5 +167,6 @@ KEEPERS[Pools] = Keeper(PoolSnapshot, lambda pools, image: image.put_back(pools)
 BUNDLES = (
     Pools().space,
     Columns(*(np.zeros((column.lanes, 1), column.storage) for column in COLUMNS + FORCE_COLUMNS)),
+    records.blank_characters(),
 )
 """One of each kind of bundle. The compiler takes their arrays' dtypes and dimensions."""

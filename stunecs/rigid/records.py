@@ -34,6 +34,8 @@ ENDED, BEGAN, BOUNCED = range(3)
 FORCED, DRAGGED = 1, 2
 """A step has forces besides gravity; some of them give damping or turning."""
 DONE, NEEDS_PYTHON, NEEDS_ROOM, NEEDS_SOLVING, NEEDS_FORCES = range(5)
+SHIFTED, HELD_UP = 1, 2
+"""The controller has changed a character's position, or added to its force."""
 FEWEST_SUBSTEPS = 4
 ROWS_PER_JOINT = 6
 JOINTS_PER_IMPACT = 32
@@ -252,11 +254,24 @@ FINDING = _record(vectors="point normal", numbers="fraction", counts="entity fix
 PROBE = _joined(
     _record(
         vectors="origin turn travel",
-        counts="first_corner last_corner mask layer ignored group found",
+        counts="first_corner last_corner mask layer ignored group found piece",
         flags="sensors",
     ),
     FINDING,
 )
+
+# The character that is being moved, in its own frame. right: that frame's x. slope: the steepest
+# that it stands on. skin: the length that tolerances scale with. lift: more than it sinks at rest.
+# solid: one of its pieces that is no sensor. point: a bare point's corner. walled: see FOOTHOLD.
+WALKER = _record(
+    vectors="right position velocity last_velocity slope lift",
+    numbers="dt lag gravity skin step_height",
+    counts="row body solid point contacts",
+    flags="was_on_ground walled",
+)
+
+# One of its contacts. wall: it cannot stand on that.
+FOOTHOLD = _record(vectors="point normal", counts="piece", flags="pushed wall")
 
 # A pair that the solver takes in this step. a and b index the states: a body's place among the
 # movers plus one, or 0 for the immovable.
@@ -380,6 +395,8 @@ class Space(Bundle):
     heap: Array
     hits: Array
     findings: Array
+    walker: Array
+    footholds: Array
 
     @cached_property
     def event_bytes(self) -> memoryview:
@@ -412,3 +429,45 @@ class Columns(Bundle):
     drag: Array
     change: Array
     deviation: Array
+
+
+class Characters(Bundle):
+    """The columns of `Character`'s fields in their order, and those of its body."""
+
+    speed: Array
+    jump_height: Array
+    acceleration: Array
+    air_acceleration: Array
+    max_slope: Array
+    step_height: Array
+    coyote_time: Array
+    jump_buffer: Array
+    jump_cut: Array
+    move: Array
+    jump: Array
+    ground: Array
+    ground_normal: Array
+    jumped: Array
+    air_time: Array
+    last_velocity: Array
+    carried_speed: Array
+    coyote_left: Array
+    buffer_left: Array
+    jump_was_down: Array
+    rising: Array
+    pose: Array
+    velocity: Array
+    force: Array
+    mass: Array
+    gravitational_mass: Array
+    slot: Array
+    changes: Array
+
+
+def blank_characters() -> Characters:
+    vectors = ["move", "ground_normal", "last_velocity", "pose", "velocity", "force"]
+    kinds = dict.fromkeys(["jump", "jumped", "jump_was_down", "rising"], "?")
+    kinds |= dict.fromkeys(["ground", "slot", "changes"], "i8")
+    return Characters(
+        *(np.zeros((1, 1) if n in vectors else 1, kinds.get(n)) for n in Characters.__annotations__)
+    )

@@ -499,10 +499,6 @@ def members_of(shape: Compound | Fixture) -> tuple[Shape, ...]:
     return shape._solid.shapes if isinstance(shape, Compound) else (shape._inner,)
 
 
-def solid_part(shape: Shape) -> Shape:
-    return shape._solid
-
-
 def pieces_of(shape: Shape) -> tuple[Piece, ...]:
     """Its convex pieces."""
     return shape._pieces

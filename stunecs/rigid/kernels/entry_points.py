@@ -5,6 +5,7 @@ import numpy as np
 from ..pools import BUNDLES as BUNDLES
 from ..records import CORNER, EDIT, FINDING, JOINT, MATERIAL
 from .buoyancy import measure_submerged
+from .character.controller import move_characters
 from .collision.contact_events import hand_over_events
 from .collision.queries import (
     aim,
@@ -13,7 +14,6 @@ from .collision.queries import (
     cast_rays,
     find_nearest,
     find_overlaps,
-    find_solid_touches,
     find_touching,
 )
 from .edits import edit_bodies, edit_joints, pass_through_platforms
@@ -36,11 +36,11 @@ __all__ = [
     "find_flaw",
     "find_nearest",
     "find_overlaps",
-    "find_solid_touches",
     "find_touching",
     "hand_over_events",
     "measure_pieces",
     "measure_submerged",
+    "move_characters",
     "pass_through_platforms",
     "set_asleep",
     "solve_islands",
@@ -69,7 +69,7 @@ ARRAYS = {
     },
     "find_nearest": {"found": FINDING},
     "find_overlaps": {"found": np.int64},
-    "find_solid_touches": {"found": FINDING},
+    "move_characters": {"rows": np.int64},
     "measure_pieces": {"points": np.complex128, "pieces": (np.float64, 2), "corners": CORNER},
     "find_touching": {"found": np.int64},
     "measure_submerged": {"corners": CORNER, "poses": (np.float64, 2), "moments": (np.float64, 2)},

@@ -133,6 +133,13 @@ IMPACT_ITERATIONS = 32  # enough for a short chain of joints
 CONVERGED = 1e-9  # of the impulse, so that a symmetric impact stays symmetric
 MOST_JOINTED_FACTOR = 2.5  # times the stopping impulse; 2 is elastic
 
+# Characters
+SKIN = 0.01  # of a character's breadth: the length that its tolerances scale with
+SHEER = 1e-3  # a normal that rises by less belongs to a wall or a ceiling
+SAME_FACE = 0.9999  # the cosine from which a touch is on a face, and not on its corner
+LIFT_OFF = 0.02  # of what gravity adds in a step: any faster away from the ground is a throw
+REBOUND = 2.0  # the same on landing, which the solver's spring may have thrown back a little
+
 # Sleep
 CALM_SPEED = 0.04  # sizes a second: too slow to see
 STILL_SPEED = 1e-4  # sizes a second: asleep even if it is not slowing

@@ -41,7 +41,7 @@ def _note(
     probe, entity = s.probe[0], s.bodies[s.pieces[index].body].entity
     if not len(found):
         probe.point, probe.normal, probe.fraction = point, normal, fraction
-        probe.entity, probe.fixture = entity, s.materials[index].fixture
+        probe.entity, probe.fixture, probe.piece = entity, s.materials[index].fixture, index
     elif probe.found < len(found):
         one = found[probe.found]
         one.point, one.normal, one.fraction = point, normal, fraction
@@ -141,27 +141,39 @@ def cast_rays(s: Space, starts: Array, ends: Array, found: Array) -> None:
 def cast(s: Space, travel: complex, found: Array) -> int:
     """Move the probe, note what it meets, and return the count."""
     probe = s.probe[0]
-    probe.travel, probe.fraction, probe.entity, probe.found = travel, 1.0, 0, 0
+    start_cast(probe, travel)
     corner = probe.first_corner
-    while corner < probe.last_corner and s.header[0].root:
-        own = _load_piece(s, corner)
-        low, high = bounds(s.corners, own, (probe.origin, probe.turn))
-        s.stack[0], depth, way = s.header[0].root, 1, times(travel, probe.fraction)
-        while depth:
-            depth -= 1
-            node = s.nodes[s.stack[depth]]
-            if node.left:  # the nearer child last, so that it is first to shorten the way
-                left, right = s.nodes[node.left], s.nodes[node.right]
-                swap = dot(left.low + left.high - right.low - right.high, travel) < 0.0
-                far = node.left + swap * (node.right - node.left)
-                for child in (far, node.left + node.right - far):  # no branch to mispredict
-                    s.stack[depth] = child
-                    depth += _is_on_the_way(s.nodes[child], low, high, way)
-            elif _is_on_the_way(node, low, high, way) and _wanted(s, node.piece, probe):
-                _cast_at(s, node.piece, own, depth, found)
-                way = times(travel, probe.fraction)
-        corner += own.count
+    while corner < probe.last_corner:
+        cast_piece(s, corner, found)
+        corner += s.corners[corner].count
     return int(probe.found)
+
+
+@inline
+def start_cast(probe: Record, travel: complex) -> None:
+    probe.travel, probe.fraction, probe.entity, probe.found = travel, 1.0, 0, 0
+
+
+@helper
+def cast_piece(s: Space, corner: int, found: Array) -> None:
+    """One convex piece of the probe, given by its first corner."""
+    probe, own, travel = s.probe[0], _load_piece(s, corner), s.probe[0].travel
+    low, high = bounds(s.corners, own, (probe.origin, probe.turn))
+    s.stack[0], depth = s.header[0].root, int(s.header[0].root != 0)
+    way = times(travel, probe.fraction)
+    while depth:
+        depth -= 1
+        node = s.nodes[s.stack[depth]]
+        if node.left:  # the nearer child last, so that it is first to shorten the way
+            left, right = s.nodes[node.left], s.nodes[node.right]
+            swap = dot(left.low + left.high - right.low - right.high, travel) < 0.0
+            far = node.left + swap * (node.right - node.left)
+            for child in (far, node.left + node.right - far):  # no branch to mispredict
+                s.stack[depth] = child
+                depth += _is_on_the_way(s.nodes[child], low, high, way)
+        elif _is_on_the_way(node, low, high, way) and _wanted(s, node.piece, probe):
+            _cast_at(s, node.piece, own, depth, found)
+            way = times(travel, probe.fraction)
 
 
 @inline
@@ -291,19 +303,3 @@ def find_touching(s: Space, index: int, found: Array) -> int:
             link = s.links[link].next
         piece = s.pieces[piece].next
     return count
-
-
-@kernel
-def find_solid_touches(s: Space, index: int, found: Array) -> int:
-    """Note what a body touches but for sensors, with the impulse as the fraction."""
-    s.probe[0].found, piece = 0, s.bodies[index].first_piece
-    while piece:
-        link = s.pieces[piece].first_link
-        while link:
-            pair, other = s.pairs[link // 2], s.links[link].other
-            if pair.touching and not (s.materials[piece].sensor or s.materials[other].sensor):
-                normal = pair.normal if link % 2 else -pair.normal
-                _note(s, other, pair.point, normal, pair.impulse, found)
-            link = s.links[link].next
-        piece = s.pieces[piece].next
-    return int(s.probe[0].found)

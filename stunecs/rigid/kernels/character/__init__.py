@@ -1,0 +1,1 @@
+"""The character controller: what a character feels, and how it moves."""
