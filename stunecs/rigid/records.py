@@ -286,8 +286,7 @@ UNION_FIND_NODE = _record(counts="colours parent")
 COLOUR = _record(indices="count layout")
 
 # anchors: the supports that are joints. tension: the sum of its joints' forces. taut: they bear its
-# weight, as a rope's over a peg do and a lying doll's do not. Its batches are those of its joints.
-# slipping: its points whose bodies move against each other.
+# weight. slipping: its points whose bodies move against each other. Its batches are its joints'.
 ISLAND = _record(
     numbers="weight tension",
     indices="""first_body first_contact first_joint bodies points joints supports anchors

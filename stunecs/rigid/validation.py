@@ -39,7 +39,7 @@ LIMITS: dict[str, dict[str, int | str | None]] = {
         "group hears_first hears_second": None,
     },
     "materials": {"layer mask": None, "fixture": _HUGE},
-    "meetings": {"step": "step"},
+    "meetings": {"step": "step", "impacts": _HUGE},
     "forcing": {"entity": _HUGE, "step": "step", "variation": 2},
     "pieces": {
         "first count first_link moves": _HUGE,

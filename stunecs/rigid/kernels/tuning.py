@@ -63,6 +63,7 @@ SHOCK_SUBSTEPS = 48  # to pass a shock through a stack within one step
 SAG = 0.04  # sizes under the island's weight: too little to see
 STRETCH = 0.0005  # of a joint's span, so that a chain of 100 stretches by 5% of a link
 TAUT = 0.25  # of its weight in the mean joint, from which a linkage is taut
+HANGING = 0.3  # contact points for each joint, below which most of a linkage hangs from the rest
 SLACK_STRETCH = 0.005  # of a span, in a linkage that is not taut, where stretches do not add up
 SWING_WORK = 50  # joints times substeps that the swings of such a linkage may ask for
 SWING_ANGLE = 0.01  # radians a substep, at which a swing keeps its energy

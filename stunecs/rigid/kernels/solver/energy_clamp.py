@@ -11,7 +11,6 @@ from ....kernels import helper, inline
 from ...records import DYNAMIC, Record, Space
 from .. import tuning
 from ..math2d import cross, dot, left_of, times
-from ..simd import each
 
 
 @helper
@@ -27,18 +26,6 @@ def energy_less_work(members: Array, states: Array) -> float:
         if state.inverse_inertia:
             turning = state.spin * state.spin / 2 - member.spin_acceleration * state.delta_angle
             energy += turning / state.inverse_inertia
-    return energy
-
-
-@inline
-def stored_energy(s: Space, batches: Array) -> float:
-    """What the pins hold as stretched springs, and may give back."""
-    energy = 0.0
-    for batch in batches:
-        if batch.pinned:
-            work = abs(dot(each(s.joints, batch.joint).force, batch.error))
-            for lane in range(batch.count):
-                energy += work[lane] / 2  # type: ignore[index]
     return energy
 
 

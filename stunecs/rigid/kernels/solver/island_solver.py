@@ -22,7 +22,7 @@ from .contact_solver import (
     solve_points,
     warm_start_points,
 )
-from .energy_clamp import clamp_energy, energy_less_work, stored_energy
+from .energy_clamp import clamp_energy, energy_less_work
 from .forces import (
     CONSTANT,
     JUMP,
@@ -33,7 +33,7 @@ from .forces import (
     turn_velocities,
     variation_of,
 )
-from .islands import batches_of, is_linkage
+from .islands import batches_of, is_linkage, is_taut
 from .joint_rows import load_joints, prepare_rows, store_joints
 from .joint_solver import (
     Softness,
@@ -84,7 +84,7 @@ def _solve_island(s: Space, island: Record) -> bool:
     lag = header.lag - 0.5 / substeps  # substeps are semi-implicit, so they lag by half of one
     if variation == SMOOTH:
         add_lag(s, island, lag)
-    energy = energy_less_work(members, states) + stored_energy(s, joint_batches) if joints else 0.0
+    energy = energy_less_work(members, states) if joints else 0.0
     scale_to_substep(s, joint_batches, h)
     tracking = island.taut and is_linkage(island) and choose_tracked(s, island)
     if tracking:
@@ -160,7 +160,7 @@ def _load_states(s: Space, island: Record) -> None:
         weight += length(body.acceleration) / body.inverse_mass
         index = body.next_in_island
     island.weight = weight
-    island.taut = island.anchors > 0 or island.tension > tuning.TAUT * island.joints * weight
+    island.taut = is_taut(island)
 
 
 @inline

@@ -93,3 +93,10 @@ def batches_of(island: Record) -> slice:
 def is_linkage(island: Record) -> bool:
     """Whether its joints matter as much as its contacts, unlike the one axle of a full drum."""
     return bool(tuning.POINTS_PER_JOINT * island.joints > island.points)
+
+
+@inline
+def is_taut(island: Record) -> bool:
+    """Whether its joints bear its weight, or soon will. A rope's over a peg do."""
+    hangs = island.anchors or (island.supports and island.points < tuning.HANGING * island.joints)
+    return bool(hangs or island.tension > tuning.TAUT * island.joints * island.weight)

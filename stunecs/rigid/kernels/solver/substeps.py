@@ -50,8 +50,8 @@ def choose_substeps(s: Space, island: Record) -> Substeps:
     while index:
         body, index = s.bodies[index], s.bodies[index].next_in_island
         previous, fresh = max(previous, body.substeps), fresh or not body.substeps
-    # What hangs from an anchor will come to bear all the weight, and so may what is new.
-    measured = not (island.anchors or fresh) and (island.joints > 0 or not island.supports)
+    # What is taut will come to bear all the weight, and so may what is new.
+    measured = not (island.taut or fresh) and (island.joints > 0 or not island.supports)
     for_joints, for_tension, drive = _for_joints(s, island, load, measured)
     load = max(load, drive)  # a piston presses as a weight does
     for_contacts, for_shocks, warm_share = _for_contacts(s, island, load, measured, most)
