@@ -373,7 +373,9 @@ class World(Owner):
         """
         if isinstance(processor, type):
             raise InvalidTypeError(f"got the class {processor.__name__}, not an instance of it")
-        if find_processor(self.processors, processor):
+        self._registry.sync()
+        context = self._registry.context
+        if context.may_have(processor) and find_processor(self.processors, processor):
             raise InvalidValueError(f"{name_of(processor)} has been added already")
         if not isinstance(processor, esper.Processor):
             if not callable(processor):
@@ -382,9 +384,7 @@ class World(Owner):
             processor = FunctionProcessor(processor)
         if stage is not None:
             finite("stage", stage)
-        self._registry.context.add_processor(
-            processor, processor.priority if stage is None else stage
-        )
+        context.add_processor(processor, processor.priority if stage is None else stage)
 
     @guarded
     def remove_processor(self, processor: esper.Processor | Callable[..., object]) -> None:

@@ -2,23 +2,40 @@
 
 import math
 from functools import partial
-from itertools import count, pairwise
+from itertools import count, cycle, pairwise, product
 
 import numpy as np
 
 from stunecs import (
+    AngularVelocity,
     Animation,
+    Arrows,
     Box,
+    Button,
     Chain,
     Character,
     Circle,
+    Clickable,
     Collider,
+    Density,
     DistanceJoint,
     Emitter,
+    Fixture,
+    GearJoint,
+    HingeJoint,
     Lifetime,
+    Light,
+    Liquid,
+    Look,
     Mass,
+    NavGrid,
+    Panel,
     Parent,
+    Polygon,
     Position,
+    PulleyJoint,
+    Script,
+    SortByY,
     Spring,
     Sprite,
     Text,
@@ -326,3 +343,160 @@ def snapshots(world, n):
     add_chains(world, n)
     world.step()
     return lambda: world.restore(world.snapshot())
+
+
+@JOBS.add(500)
+def processors(world, n):
+    """Making a world with n processors and n forces."""
+
+    def work():
+        with World() as other:
+            for _ in range(n):
+                other.add_processor(partial(nothing))
+                other.add_force(nothing)
+
+    return work
+
+
+@JOBS.add(500)
+def on_one_spot(world, n):
+    """Spawning, stepping and despawning n bodies on one spot, whose masks keep them apart."""
+    return come_and_go(
+        world, lambda: world.spawn_many(Mass(1), Collider(BALL, layer=2, mask=1), count=n)
+    )
+
+
+@JOBS.add(500)
+def one_group(world, n):
+    """The same in one group."""
+    return come_and_go(world, lambda: world.spawn_many(Mass(1), Collider(BALL, group=1), count=n))
+
+
+@JOBS.add(200)
+def concave(world, n):
+    """Making a concave polygon of n points, and weighing it."""
+    top = [(x / 10, 5 + math.sin(x / 2)) for x in range(n - 2)]
+    return lambda: Polygon([*top, (n / 10, 0), (0, 0)]).area
+
+
+@JOBS.add(200)
+def crater(world, n):
+    """Cutting a ball out of such a polygon."""
+    land = Polygon([*((x / 10, 5 + math.sin(x / 2)) for x in range(n - 2)), (n / 10, 0), (0, 0)])
+    return lambda: land.minus(Circle(1), at=(1, 5))
+
+
+@JOBS.add(300)
+def fixtures(world, n):
+    """Changing the friction of a collider of n fixtures, and a step."""
+    parts = [Fixture(Box(1, 1, offset=(x, 0)), restitution=x / n) for x in range(n)]
+    collider, frictions = Collider(parts), cycle((0.2, 0.4))
+    world.spawn(collider)
+
+    def work():
+        collider.friction = next(frictions)
+        world.step()
+
+    return work
+
+
+@JOBS.add(500)
+def transmissions(world, n):
+    """A step of n pulleys and n pairs of gears."""
+    stand = world.spawn(Position(0, 9))
+    for x in range(0, 4 * n, 4):
+        left, right = add_ball(world, x, 0), add_ball(world, x + 1, 0)
+        world.spawn(PulleyJoint(left, right, (x, 2), (x + 1, 2)))
+        wheels = [add_ball(world, x + k, 5, AngularVelocity(1 - 2 * k)) for k in (0, 1)]
+        for wheel in wheels:
+            world.spawn(HingeJoint(stand, wheel))
+        world.spawn(GearJoint(*wheels))
+    return world.step
+
+
+@JOBS.add(5_000)
+def pairs(world, n):
+    """A step of n bodies with a force between neighbours."""
+    world.spawn_many(grid(n, across=10), Mass(1))
+
+    def repel(bodies):
+        near = bodies.pairs(within=1.5)
+        return near.total(-1e-6 * near.offset)
+
+    world.add_force(repel)
+    return world.step
+
+
+@JOBS.add(500)
+def floating(world, n):
+    """A step of n boxes in a `Liquid`."""
+    world.spawn_many(grid(n, across=n, pitch=2.0), Density(500), Collider(Box(1, 1)))
+    world.add_processor(Liquid(level=-0.5))
+    return world.step
+
+
+@JOBS.add(1_000)
+def many_rays(world, n):
+    """Casting n rays at once, onto n tiles."""
+    add_tiles(world, n)
+    starts = np.column_stack([np.arange(n) % 100, np.full(n, 5.0)])
+    return lambda: world.raycast_many(starts, starts - (0, 10))
+
+
+@JOBS.add(500)
+def ray_through_all(world, n):
+    """A ray through n balls, and a blast that reaches them all."""
+    world.spawn_many(grid(n, across=n), Mass(1), Collider(BALL))
+    return lambda: (world.raycast_all((-1, -0.5), (n, -0.5)), world.blast((0, 1), 2 * n, 1e-6))
+
+
+@JOBS.add(10_000)
+def navigation(world, n):
+    """The way to a new goal across a `NavGrid` of n cells."""
+    side = math.isqrt(n)
+    world.spawn(Position(side / 2, side / 2), Collider(Box(1, side / 2)))
+    world.spawn(floor := NavGrid((0, 0, side, side)))
+    goals = cycle(product(range(side // 3), repeat=2))
+    return lambda: floor.path((side - 1, side - 1), next(goals))
+
+
+@JOBS.add(50)
+def lights(world, n):
+    """Preparing a frame of n moving lights, each beside a wall."""
+    world.camera.show(0, -10, 3 * n, 10)
+    world.camera.ambient = "#303050"
+    world.spawn_many(grid(n, across=n, pitch=3.0), Collider(Box(1, 1)))
+    world.spawn_many(Position.many(3.0 * np.arange(n), 1.0), Velocity(1e-3, 0), Light(2))
+    return lambda: (world.step(), frame(world))
+
+
+@JOBS.add(50)
+def widgets(world, n):
+    """A step and a frame of a panel with n buttons."""
+    world.spawn_children(world.spawn(Panel()), *([Button(str(number))] for number in range(n)))
+    return lambda: (world.step(), frame(world))
+
+
+@JOBS.add(300)
+def clickables(world, n):
+    """A step of n `Clickable` bodies, as the mouse moves."""
+    world.spawn_many(grid(n), Collider(BALL), Clickable())
+    places = cycle([(0, 0), (1, 0)])
+    return lambda: (world.input.move_mouse(next(places)), world.step())
+
+
+@JOBS.add(300)
+def scripts(world, n):
+    """A step of n scripts that wait."""
+    for _ in range(n):
+        world.spawn(Script(loop=True).wait(0.05))
+    return world.step
+
+
+@JOBS.add(500)
+def arrows(world, n):
+    """A step and a frame of n bodies with `Arrows`, sorted by y."""
+    world.camera.show(0, -n / 100, 100, 1)
+    world.gravity = (0, -1e-6)
+    world.spawn_many(grid(n), Mass(1), Look(BALL), Arrows(1, 1), SortByY())
+    return lambda: (world.step(), frame(world))

@@ -8,6 +8,7 @@ tests/ecs/test_bridge.py pins each assumption.
 from __future__ import annotations
 
 import sys
+from bisect import insort
 from collections.abc import Callable, Iterable
 from itertools import count
 from types import FrameType
@@ -39,6 +40,18 @@ def inside_esper_process() -> FrameType | None:
     return frame
 
 
+def _key(thing: object) -> int:
+    """Alike for functions that may be equal, as two look-ups of one bound method are."""
+    try:
+        return id(thing) if isinstance(thing, esper.Processor) else hash(thing)
+    except TypeError:
+        return 0
+
+
+def _keys_of(processor: esper.Processor) -> tuple[int, int]:
+    return _key(processor), _key(getattr(processor, "function", processor))
+
+
 class Context:
     """Owns an esper world, and edits it whichever world is current."""
 
@@ -61,6 +74,9 @@ class Context:
         """Whether a change may be half made."""
         self._loop: tuple[FrameType | None, list[esper.Processor]] = None, []
         """A bare `esper.process`, and the list that it goes through."""
+        self._keys: set[int] = set()
+        self._keyed_list, self._keyed = self._loop[1], 0
+        """The list of processors that `_keys` were taken from, and its length then."""
         self._ids = esper._entity_count
         self._token = esper.get_component(_Marker)
         esper.switch_world(outer)
@@ -216,10 +232,27 @@ class Context:
 
     def add_processor(self, processor: esper.Processor, priority: int) -> None:
         def add() -> None:
-            self._renew_list()
-            esper.add_processor(processor, priority)
+            if inside_esper_process():
+                self._renew_list()
+            listed, esper._processors = esper._processors, []  # or esper would sort them all
+            try:
+                esper.add_processor(processor, priority)
+                insort(listed, processor, key=lambda one: -one.priority)
+            finally:
+                esper._processors = listed
+            if self._keyed_list is listed and len(listed) == self._keyed + 1:
+                self._keys.update(_keys_of(processor))
+                self._keyed += 1
 
         self.within(add)
+
+    def may_have(self, processor: object) -> bool:
+        """False if that processor or function is surely not among them. O(1) in a run of adds."""
+        listed = self.within(getattr, esper, "_processors")
+        if self._keyed_list is not listed or self._keyed != len(listed):
+            self._keyed_list, self._keyed = listed, len(listed)
+            self._keys = {key for one in listed for key in _keys_of(one)}
+        return _key(processor) in self._keys
 
     def remove_processor(self, processor: esper.Processor) -> None:
         def remove(kept: Iterable[esper.Processor]) -> None:

@@ -143,12 +143,12 @@ class Engine(InternalResource):
         """Like `flush`, but quick when nothing has changed. Returns the shape's corners."""
         self.table.owner.sync()
         motion, joints = self.motion, self.joints
-        if not (
+        if (
             self.edited or self._moved or self._shaped or motion.stale or motion.hierarchy
             or joints.watch or joints.unsent or motion.steps != self._solved_steps
-        ) and (entry := self.shapes.entries.get(shape)):  # fmt: skip
-            return entry
-        return self._flush_for(shape)
+        ):  # fmt: skip
+            return self._flush_for(shape)
+        return self.shapes.entries.get(shape) or self._flush_for(shape)
 
     @guarded
     def _flush_for(self, shape: Shape | None) -> Entry:

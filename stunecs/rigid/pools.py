@@ -1,6 +1,6 @@
 """Loads the solver's kernels, and owns and grows their arrays, since they cannot."""
 
-from functools import partial
+from functools import cache, partial
 from itertools import takewhile
 from typing import Any
 
@@ -67,7 +67,7 @@ POOL_LAYOUT: dict[str, tuple[Any, str, int]] = {
 LASTING = (*takewhile(lambda name: name != "contacts", Space.__annotations__),)
 """The arrays that outlast a step."""
 
-kernels = partial(load, "stunecs.rigid.kernels")
+kernels = cache(partial(load, "stunecs.rigid.kernels"))
 """A module with what `kernels/entry_points.py` lists. The first call loads the library."""
 
 

@@ -69,10 +69,11 @@ def first_hit(
 ) -> Hit | None:
     """Of a ray, or of a shape. Spelt out, since games cast hundreds in a step."""
     (x, y), (end_x, end_y) = coordinates("start", start), coordinates("end", end)
-    _, first, last, _ = engine.prepare_query(shape)
+    (_, first, last, _), (mask, layer, ignore, group, sensors) = engine.prepare_query(shape), only
     entity, x, y, nx, ny, distance, fraction, fixture = kernels().cast_first(
-        engine.pools.space, x, y, end_x - x, end_y - y, angle, first, last, *only
-    )
+        engine.pools.space, x, y, end_x - x, end_y - y, angle, first, last,
+        mask, layer, ignore, group, sensors,
+    )  # fmt: skip
     if not entity:
         return None
     hit: Any = _Unfrozen()

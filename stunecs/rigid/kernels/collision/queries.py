@@ -167,10 +167,14 @@ def cast_piece(s: Space, corner: int, found: Array) -> None:
         if node.left:  # the nearer child last, so that it is first to shorten the way
             left, right = s.nodes[node.left], s.nodes[node.right]
             swap = dot(left.low + left.high - right.low - right.high, travel) < 0.0
-            far = node.left + swap * (node.right - node.left)
-            for child in (far, node.left + node.right - far):  # no branch to mispredict
-                s.stack[depth] = child
-                depth += _is_on_the_way(s.nodes[child], low, high, way)
+            has_left, has_right = (
+                _is_on_the_way(left, low, high, way),
+                _is_on_the_way(right, low, high, way),
+            )
+            # With no branch to mispredict, and with neither test waiting for the other.
+            first, second = (node.right, node.left) if swap else (node.left, node.right)
+            s.stack[depth], s.stack[depth + (has_right if swap else has_left)] = first, second
+            depth += has_left + has_right
         elif _is_on_the_way(node, low, high, way) and _wanted(s, node.piece, probe):
             _cast_at(s, node.piece, own, depth, found)
             way = times(travel, probe.fraction)
