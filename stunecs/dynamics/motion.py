@@ -190,7 +190,10 @@ class Motion(InternalResource):
             old = [self.table[column][0].take(rows) for column in (INVERSE, GRAVITATIONAL_MASS)]
             self.last_log.keep_masses(rows, np.array(old))
         if len(rows) <= _FEW_ROWS:
-            self._derive(self.table.cells, rows.tolist())
+            self._derive(self.table.cells, few := rows.tolist())
+            x, y, torque = self.table.cells(FORCE)
+            # A new body's empty `Force` is no push, and would cost the step its fast paths.
+            self.pushed.difference_update([at for at in few if not (x[at] or y[at] or torque[at])])
         else:
             with np.errstate(all="ignore"):
                 self._derive(self.table.__getitem__, [rows])

@@ -236,8 +236,10 @@ class Registry:
         require_storable(kind)
         self.table.store(kind)
         bases = set(getattr(kind, "__mro__", ()))
-        joining = [p for p, own in WORLD_PROCESSORS.items() if bases.intersection(own.joins_with)]
-        if kind in self.prepared or not (joining or Component in bases):
+        if kind in self.prepared:
+            return
+        joining = [p for p, own in WORLD_PROCESSORS.items() if not bases.isdisjoint(own.joins_with)]
+        if not (joining or Component in bases):
             return
         self.prepared.add(kind)  # first, since the hook may spawn one
         try:

@@ -73,10 +73,10 @@ class _VectorCell:
 
 def _cell(field: Field, array: Array) -> Any:
     """Indexed by row. A memoryview is twice as fast as an array, and gives Python numbers."""
-    lanes = array[field.lanes]
     if field.width == 2:
-        return _VectorCell(lanes)
-    return lanes[0] if field.column.dtype is object else lanes[0].data
+        return _VectorCell(array[field.lanes])
+    lane = array[field.lanes.start]
+    return lane if field.column.dtype is object else lane.data
 
 
 def _no_objects(table: Table) -> tuple[None, ...]:
@@ -167,7 +167,7 @@ class Store:
     def close(self) -> None:
         """Hand every component its values, in case someone still holds it."""
         held = self.objects if self.fields and type(self.objects) is list else ()
-        rows = [row for row, one in enumerate(held) if getattr(one, "_store", None) is self]
+        rows = [row for row, one in enumerate(held) if one is not None and one._store is self]
         columns = [map(cell.__getitem__, rows) for cell in self.cells]
         for row, *values in zip(rows, *columns, strict=True):
             component = self.objects[row]

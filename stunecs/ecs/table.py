@@ -101,10 +101,9 @@ class Table:
 
     def __getitem__(self, column: Column) -> Array:
         """The column's (lanes, capacity) array. Growth replaces it: do not keep it."""
-        try:
-            return self.arrays[column]
-        except KeyError:
-            return self.arrays.setdefault(column, self._blank(column))
+        if column not in self.arrays:
+            self.arrays[column] = self._blank(column)
+        return self.arrays[column]
 
     def _cells(self, column: Column) -> list[Any]:
         """The lanes of a numeric column, quick for one row at a time. Do not keep them."""
@@ -125,8 +124,9 @@ class Table:
         """The store of exactly this type, made on first use."""
         if kind not in self.stores:
             self._families.clear()
-            bases = set(getattr(kind, "__mro__", ()))
-            self._cache = {k: entry for k, entry in self._cache.items() if bases.isdisjoint(k[1])}
+            if self._cache:
+                bases = set(getattr(kind, "__mro__", ()))
+                self._cache = {k: one for k, one in self._cache.items() if bases.isdisjoint(k[1])}
             self.stores[kind] = Store(self, kind)
         return self.stores[kind]
 

@@ -20,7 +20,7 @@ MAX_PAIRS_PER_PIECE = 8
 
 _PAIRS_PER_IMPACT = 16
 _CONTACTS_PER_CHARACTER = 64
-_FIRST_CAPACITY = {"one": 1, "joint_batches": records.JOINTS_PER_IMPACT + 4}
+_FIRST_CAPACITY = {"one": 1, "corners": 64, "joint_batches": records.JOINTS_PER_IMPACT + 4}
 
 # Array -> record type, the pool that it follows, entries for each of that pool's.
 POOL_LAYOUT: dict[str, tuple[Any, str, int]] = {

@@ -40,9 +40,9 @@ class ShapeCache:
             place = self._pools.space.corners[first : self.corners_used]
             place.view(np.uint8)[:] = corners.view(np.uint8)
             self.shapes_made += 1
-            entry = self.entries[shape] = Entry(
-                self.shapes_made, first, self.corners_used, len(shape._packed.rows) if shape else 1
-            )
+            is_convex = corners[0]["count"] == len(corners)
+            pieces = 1 if is_convex or not shape else len(shape._packed.rows)
+            entry = self.entries[shape] = Entry(self.shapes_made, first, self.corners_used, pieces)
         return entry
 
     def tidy(self) -> None:

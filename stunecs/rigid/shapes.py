@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Any, cast
 
@@ -90,7 +90,8 @@ class Shape:
 
     @cached_property
     def _measured(self) -> tuple[Array, MassProperties]:
-        return measure(self._packed)
+        is_common = isinstance(self, (Circle, _Oblong))
+        return _measured_alike(self) if is_common else measure(self._packed)
 
     @property
     def _mass(self) -> MassProperties:
@@ -149,6 +150,13 @@ class Shape:
         for name, check in checks.items():
             value = check(f"{type(self).__name__}.{name}", getattr(self, name))
             object.__setattr__(self, name, value)
+
+
+@lru_cache(256)
+def _measured_alike(shape: Shape) -> tuple[Array, MassProperties]:
+    """A game makes the same ball or box anew for each spawn."""
+    points, rows = shape._packed
+    return measure(Packed(points + 0j, rows))  # -0.0 equals 0.0, so it must give the same
 
 
 def _points(label: str, points: Any, fewest: int, most: int, closed: bool) -> tuple[Vec2, ...]:

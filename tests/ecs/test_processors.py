@@ -114,3 +114,16 @@ def test_bad_processors_are_refused(world):
     with pytest.raises(NotFoundError, match="print"):
         world.remove_processor(print)
     assert world.processors == before
+
+
+def test_a_repeat_is_found_however_the_first_was_added(world):
+    first, second = Note([]), Note([])
+    world.add_processor(first.log.insert)
+    esper.add_processor(first)
+    world.add_processor(second)
+    for repeat in (first, second, first.log.insert):
+        with pytest.raises(InvalidValueError, match="has been added already"):
+            world.add_processor(repeat)
+    world.remove_processor(second)
+    world.add_processor(second)
+    assert world.processors.count(second) == 2  # the two are equal, as dataclasses

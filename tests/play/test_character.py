@@ -12,6 +12,7 @@ from stunecs import (
     Character,
     Circle,
     Collider,
+    Fixture,
     IgnoreGravity,
     InvalidValueError,
     Mass,
@@ -541,3 +542,20 @@ def test_a_character_without_a_position_waits(world):
     world.remove(hero, Position)
     world.step()
     assert world.time == 2 * world.dt
+
+
+def test_a_sensor_fixture_finds_no_ground_and_no_wall():
+    course = Course()
+    aura = Fixture(Circle(3), sensor=True)
+    course.world.get(course.hero, Collider).shape = [SHAPES["box"](1), aura]
+    course.block(8, 0, 9, 5)
+    assert grounded(course.go(1, 3)[1:])
+    assert (course.x, course.y) == approx((7.7, 0), abs=0.01)
+
+
+def test_it_stands_on_more_pieces_than_it_lists():
+    course = Course("box", floor=False)
+    for x in range(-100, 400):
+        course.block(x / 200, -0.1, (x + 1) / 200, 0)
+    assert grounded(course.go(0.1, 1)[1:])
+    assert (course.x, course.y) == approx((0.6, 0), abs=0.02)
