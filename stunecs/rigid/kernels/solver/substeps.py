@@ -71,7 +71,8 @@ def _for_contacts(
 ) -> tuple[float, float, float]:
     """Squared counts, for the weight, and for shocks and bends, and `warm_share`."""
     dt = s.header[0].dt
-    height = max(island.bodies - island.joints, 1) / island.supports if island.supports else 1.0
+    blocks = island.bodies if island.taut else max(island.bodies - island.joints, 1)
+    height = blocks / island.supports if island.supports else 1.0
     # A column of n blocks on springs buckles once its base sags by about 4 / n² of a size.
     flat_sag = 2 * min(tuning.SAG, 1.0 / (height * height))
     weakest = loaded = bend = 0.0
