@@ -9,7 +9,7 @@ import math
 # Broad phase
 PADDING = 0.2  # sizes around a box, so that most pieces stay in theirs for many steps
 STATIC_PADDING = 0.1  # of that for a static piece, which seldom moves
-LOOK_AHEAD = 3.0  # further steps of travel that a box holds, for the same reason
+LOOK_AHEAD = 3.0  # further steps of travel that a box holds, up to a size, for the same reason
 MOVES_IN_PLACE = 5  # refits of a leaf; each is quick, but makes the tree a little worse
 FEW_PIECES = 100  # up to here, trying each piece is quicker than walking the tree
 FEW_PAIRS = 256  # up to here, the pairs fit the cache in any order

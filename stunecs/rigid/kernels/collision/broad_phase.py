@@ -47,7 +47,7 @@ def bound_path(s: Space, body: Record, start: float, may_shrink: bool) -> None:
             (tuning.STATIC_PADDING if body.kind == STATIC else 1.0) * tuning.PADDING * piece.size,
         )
         ahead = times(last[0] - first[0], tuning.LOOK_AHEAD)
-        ahead = times(ahead, min(1.0, 2 * piece.size / (length(ahead) + 1e-300)))
+        ahead = times(ahead, min(1.0, piece.size / (length(ahead) + 1e-300)))
         low, high = lowest(low, low + ahead) - padding, highest(high, high + ahead) + padding
         baggy = may_shrink and length(piece.high - piece.low) > 2 * length(high - low)
         if baggy or not inside or not piece.leaf:

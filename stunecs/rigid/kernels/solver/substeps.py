@@ -58,7 +58,7 @@ def choose_substeps(s: Space, island: Record) -> Substeps:
     steady = int(clamp(math.sqrt(max(for_contacts, for_joints)) + 1, FEWEST_SUBSTEPS, most))
 
     # Changing the stiffness shakes a stack, so keep the last count while it is near enough.
-    if steady <= previous <= min((1.5 if measured else 3.0) * steady, most):
+    if steady <= previous <= min((1.25 if measured else 3.0) * steady, most):
         steady = previous
     return Substeps(
         int(clamp(math.sqrt(max(for_shocks, for_tension)), steady, most)), steady, warm_share
