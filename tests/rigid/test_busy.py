@@ -138,3 +138,21 @@ def test_equal_shapes_weigh_the_same_whichever_came_first():
     assert repr(first.centroid) == repr(second.centroid)
     assert Box(0.123, 1).area == pytest.approx(0.123)
     assert Capsule(0.123, 1).area == pytest.approx(0.123 * 0.877 + math.pi * 0.0615**2)
+
+
+def test_a_shock_passes_down_an_elastic_crowd(make):
+    world = make(gravity=(0, 0))
+    row = [world.ball(0.5 * x, 0, 0.25, restitution=1) for x in range(150)]
+    world.ball(-1, 0, 0.25, v=(5, 0), restitution=1)
+    world.run(1)
+    assert world.v(row[-1]).x == pytest.approx(5, rel=1e-3)
+
+
+def test_a_weak_bounce_off_a_crowd_is_kept(make):
+    """Newton's law for the one box that it hits, which is a thousand times as heavy."""
+    world = make(gravity=(0, 0))
+    for x, y in np.ndindex(12, 12):
+        world.box(x, y, mass=1000, restitution=0.3)
+    ball = world.ball(-2, 5, 0.25, v=(10, 0), restitution=0.3)
+    world.run(0.5)
+    assert world.v(ball).x == pytest.approx(10 * (1 - 300) / 1001, rel=0.01)

@@ -24,6 +24,7 @@ EMBEDDED = 0.05  # sizes of overlap from which a contact lasts, however elastic
 SUDDEN = 2.0  # sizes a step from which even an inelastic hit is an impact
 CROWD = 100  # bodies in an island, among which a near miss matters to nobody
 CROWD_STEPS = 8  # that a body stays one of a crowd, since in an avalanche contacts flicker
+WEAK_BOUNCE = 0.4  # the restitution up to which a bounce keeps a sixth of its energy or less
 CROWD_MARGIN = 0.2  # sizes that two of a crowd may close by in a step, beyond their own paths
 SAME_NORMAL = 0.9  # the cosine up to which a contact keeps its warm start
 STILL_TOUCHING = 0.02  # sizes apart at which a contact ends, so that jitter makes no events

@@ -164,6 +164,8 @@ def _handle_impact(s: Space, index: int) -> None:
                 count += 1
                 s.members[count].body = body
 
+    if restitution <= tuning.WEAK_BOUNCE and a.kind == DYNAMIC:  # who hits a crowd joins it
+        a.crowded = b.crowded = max(a.crowded, b.crowded)
     for i in range(1, count + 1):
         body = s.bodies[s.members[i].body]
         body.impacts += 1

@@ -31,9 +31,13 @@ def pressing_force(s: Space, index: int) -> float:
 
 @inline
 def restitution_of(s: Space, pair: Record) -> float:
+    """Within a crowd, weak bounces die among the neighbours at once: inelastic collapse."""
+    a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
+    restitution: float = max(a.restitution, b.restitution)
     if s.header[0].fixtures:
-        return float(max(s.materials[pair.a].restitution, s.materials[pair.b].restitution))
-    return float(max(s.bodies[pair.body_a].restitution, s.bodies[pair.body_b].restitution))
+        restitution = max(s.materials[pair.a].restitution, s.materials[pair.b].restitution)
+    in_crowd = b.crowded and (a.crowded or a.kind != DYNAMIC)
+    return 0.0 if in_crowd and restitution <= tuning.WEAK_BOUNCE else restitution
 
 
 @inline

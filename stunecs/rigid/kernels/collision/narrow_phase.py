@@ -14,6 +14,7 @@ from ..ccd.time_of_impact import (
     manifold_at,
     passes_one_way,
     pressing_force,
+    restitution_of,
     slowest_bounce,
     time_of_impact,
 )
@@ -107,7 +108,7 @@ def _classify_pair(s: Space, index: int, pair: Record, a: Record, b: Record) -> 
         pair.real = True
         if time:
             m = manifold_at(s, pair, time, margin, True)
-    plain = margin < pair.size and not (a.restitution + b.restitution + a.one_way + b.one_way)
+    plain = margin < pair.size and not (restitution_of(s, pair) + a.one_way + b.one_way)
     if (
         not m.points
         or _only_grazes(pair, a, b, m, dt)
