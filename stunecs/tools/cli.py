@@ -15,9 +15,9 @@ from ..play.replays import Player, built, rerecord, tape_for
 from ..view import DisplayError, screenshot
 from ..view.auto_camera import frame_bodies
 from ..view.desktop.capture import picture_path
-from ..view.desktop.running import play as play_in_window
 from ..view.fixed_timestep import play_headless, report
 from ..view.pictures import GifWriter
+from ..view.running import play as play_in_window
 from ..world import World
 from . import catalogue, launcher
 from .live import LiveGame

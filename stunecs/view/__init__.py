@@ -2,10 +2,10 @@
 
 from .canvas import Pen
 from .desktop.display import DisplayError
-from .desktop.running import run
 from .painters.text import measure_text
 from .pictures import film, record_gif, screenshot
 from .render import Render
+from .running import run
 
 __all__ = [
     "DisplayError",

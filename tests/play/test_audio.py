@@ -5,7 +5,7 @@ import pytest
 import soundfile
 
 from stunecs import AssetError, InvalidValueError, Position, Sound, World
-from stunecs.view.desktop.audio_output import MAX_VOICES, AudioOutput
+from stunecs.view.audio_output import MAX_VOICES, AudioOutput
 
 RATE = 16000
 

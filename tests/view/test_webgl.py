@@ -23,7 +23,7 @@ SHARED = """
 
 
 def test_it_calls_nothing_that_webgl_lacks():
-    source = Path(view.__file__).with_name("desktop").joinpath("gpu.py").read_text("utf-8")
+    source = Path(view.__file__).with_name("gpu.py").read_text("utf-8")
     assert set(re.findall(r"\bgl\.gl([A-Z]\w+)", source)) <= set(SHARED.split())
 
 
@@ -31,7 +31,7 @@ def test_it_calls_nothing_that_webgl_lacks():
 def test_the_shaders_draw_the_same_as_glsl_es(offscreen, picture, monkeypatch, game):
     from pyglet.gl import gl_info
 
-    from stunecs.view.desktop.gpu import Gpu
+    from stunecs.view.gpu import Gpu
 
     with catalogue.builder(game)() as world:
         desktop = picture(world)

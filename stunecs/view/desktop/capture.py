@@ -28,7 +28,7 @@ class Offscreen:
         self.window = open_window((16, 16), visible=False)
         from pyglet.image.buffer import Framebuffer
 
-        from .gpu import Gpu
+        from ..gpu import Gpu
 
         self.gpu = Gpu()
         self._framebuffer = Framebuffer()

@@ -17,18 +17,18 @@ from ...ecs.resources import registry_of
 from ...history import Snapshot
 from ...play.input.state import Input, device_state, is_read, set_device_state
 from ...world import World
+from ..audio_output import AudioOutput
 from ..auto_camera import frame_bodies
 from ..canvas import Viewport
 from ..fixed_timestep import FixedTimestep
+from ..gpu import Gpu
 from ..inspector import Inspector
 from ..notices import error_screen, paint_notice
 from ..painters import paint
 from ..render import Render
 from ..rewinding import go_back
-from .audio_output import AudioOutput
 from .capture import save_picture
 from .devices import Devices
-from .gpu import Gpu
 from .quirks import Quirks
 
 _STEP_BUDGET = 0.05

@@ -7,12 +7,12 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-from ...dynamics import Position
-from ...dynamics.screen import OnScreen
-from ...ecs.resources import find_resource
-from ...play.assets import find_asset, stamp
-from ...play.audio import Audio, Effect, pan_at, sounds_in_play
-from ...world import World
+from ..dynamics import Position
+from ..dynamics.screen import OnScreen
+from ..ecs.resources import find_resource
+from ..play.assets import find_asset, stamp
+from ..play.audio import Audio, Effect, pan_at, sounds_in_play
+from ..world import World
 
 MAX_VOICES = 32
 # An effect's last samples are still in the device's buffer when its time is up.
@@ -70,7 +70,7 @@ class AudioOutput:
         self.voices, self._audio, self._heard, self._track = [], None, 0, ()
 
     def _start(self, effect: Effect, volume: float) -> None:
-        from .sources import Clip, player_of
+        from .desktop.sources import Clip, player_of
 
         source = Clip(_path(effect.name), effect.pitch, effect.pan)
         if source.duration:
@@ -79,7 +79,7 @@ class AudioOutput:
 
     def _follow_sounds(self, world: World, volume: float, paused: bool) -> None:
         """One that is held or paused ends, and later starts again where the world has it."""
-        from .sources import Voice, player_of
+        from .desktop.sources import Voice, player_of
 
         before, self.sounds = self.sounds, {}
         for entity, sound in [] if paused else sounds_in_play(world)[-MAX_VOICES:]:
@@ -105,7 +105,7 @@ class AudioOutput:
             self._stop_music()
             self._track = track
             if audio.music is not None:
-                from .sources import Stream, player_of
+                from .desktop.sources import Stream, player_of
 
                 self.music = player_of(Stream(_path(audio.music), audio._loop), volume)
         if self.music is not None and self.music.source is None:  # it has played to its end

@@ -14,11 +14,11 @@ import numpy as np
 from pyglet import gl
 from pyglet.graphics.shader import Shader
 
-from ...ecs.fields import Array
-from .. import shaders
-from ..canvas import Canvas, Viewport
-from ..instances import QUAD, SHAPE, Batch, Page
-from .display import DisplayError
+from ..ecs.fields import Array
+from . import shaders
+from .canvas import Canvas, Viewport
+from .desktop.display import DisplayError
+from .instances import QUAD, SHAPE, Batch, Page
 
 _UNIFORMS = (b"half_size", b"unit")
 _SOURCES = {

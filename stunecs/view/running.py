@@ -10,13 +10,13 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
-from ...ecs.checks import non_negative
-from ...ecs.errors import StateError
-from ...ecs.processor import stepping
-from ...play.replays import built, tape_for
-from ...world import World
-from .display import DisplayError, open_window
-from .signals import unwinding_on_signals
+from ..ecs.checks import non_negative
+from ..ecs.errors import StateError
+from ..ecs.processor import stepping
+from ..play.replays import built, tape_for
+from ..world import World
+from .desktop.display import DisplayError, open_window
+from .desktop.signals import unwinding_on_signals
 
 
 def run(
@@ -53,7 +53,7 @@ def play(
     replay: str | os.PathLike[str] | None = None,
     live: Any = None,
 ) -> None:
-    from .capture import picture_path
+    from .desktop.capture import picture_path
 
     limit = math.inf if seconds is None else non_negative("seconds", seconds)
     path = None if screenshot is None else picture_path(screenshot)
@@ -79,7 +79,7 @@ def play(
             raise
         stack.callback(window.close)
         stack.enter_context(unwinding_on_signals())  # again, since on macOS pyglet took them
-        from .window import GameWindow
+        from .desktop.window import GameWindow
 
         player = GameWindow(window, world, build, limit, on_open, live)
         stack.callback(player.close)
