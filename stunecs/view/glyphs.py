@@ -13,8 +13,8 @@ import numpy as np
 
 from ..ecs.fields import Array
 from ..play.assets import Asset, AssetError
+from .desktop.shaping import coverage, is_right_to_left, needs_shaping, shaped
 from .instances import QUAD, Atlas
-from .shaping import coverage, is_right_to_left, needs_shaping, shaped
 
 if TYPE_CHECKING:
     from PIL.ImageFont import FreeTypeFont

@@ -8,7 +8,7 @@ from unicodedata import bidirectional, category, name
 
 import numpy as np
 
-from ..ecs.fields import Array
+from ...ecs.fields import Array
 
 _SUBPIXELS = 64
 
