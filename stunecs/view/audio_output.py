@@ -1,7 +1,9 @@
-"""Plays what `world.audio` has noted. With no audio device, pyglet goes silent by itself."""
+"""Plays what `world.audio` has noted. With no audio device, a host goes silent by itself."""
 
 from __future__ import annotations
 
+import sys
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from time import perf_counter
@@ -32,6 +34,15 @@ class AudioOutput:
         self._heard = 0
         self._track: tuple[Any, ...] = ()
         self._paused = False
+
+    @cached_property
+    def _sources(self) -> Any:
+        """Loaded with the first sound, since that opens the audio device."""
+        if sys.platform == "emscripten":
+            from .web import sources
+        else:
+            from .desktop import sources
+        return sources
 
     def update(self, world: World, *, paused: bool = False) -> None:
         audio: Audio | None = find_resource(world, Audio)
@@ -70,17 +81,13 @@ class AudioOutput:
         self.voices, self._audio, self._heard, self._track = [], None, 0, ()
 
     def _start(self, effect: Effect, volume: float) -> None:
-        from .desktop.sources import Clip, player_of
-
-        source = Clip(_path(effect.name), effect.pitch, effect.pan)
+        source = self._sources.Clip(_path(effect.name), effect.pitch, effect.pan)
         if source.duration:
-            player = player_of(source, effect.volume * volume)
+            player = self._sources.player_of(source, effect.volume * volume)
             self.voices.append((player, effect, perf_counter() + source.duration + _TAIL))
 
     def _follow_sounds(self, world: World, volume: float, paused: bool) -> None:
         """One that is held or paused ends, and later starts again where the world has it."""
-        from .desktop.sources import Voice, player_of
-
         before, self.sounds = self.sounds, {}
         for entity, sound in [] if paused else sounds_in_play(world)[-MAX_VOICES:]:
             key = entity, (path := _path(sound.name)), stamp(path)
@@ -88,11 +95,14 @@ class AudioOutput:
             if player and voice and sound.elapsed < voice.seconds:  # it has gone back
                 player.delete()
                 player = voice = None
-            voice = Voice(path, sound.elapsed) if voice is None else voice
+            voice = self._sources.Voice(path, sound.elapsed) if voice is None else voice
             voice.pitch, voice.loop, voice.seconds = sound.pitch, sound.loop, sound.elapsed
             is_placed = world.has(entity, Position) and not world.has(entity, OnScreen)
             voice.pan = pan_at(world, world.get(entity, Position)) if is_placed else 0.0
-            self.sounds[key] = player or player_of(voice, sound.volume * volume), voice
+            self.sounds[key] = (
+                player or self._sources.player_of(voice, sound.volume * volume),
+                voice,
+            )
             _set_volume(self.sounds[key][0], sound.volume * volume)
         for player, _ in before.values():
             player.delete()
@@ -105,9 +115,9 @@ class AudioOutput:
             self._stop_music()
             self._track = track
             if audio.music is not None:
-                from .desktop.sources import Stream, player_of
-
-                self.music = player_of(Stream(_path(audio.music), audio._loop), volume)
+                self.music = self._sources.player_of(
+                    self._sources.Stream(_path(audio.music), audio._loop), volume
+                )
         if self.music is not None and self.music.source is None:  # it has played to its end
             self._stop_music()
         if self.music is not None:

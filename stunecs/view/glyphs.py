@@ -1,53 +1,31 @@
-"""Lays text out as quads. Pillow draws each letter once, so changing text is cheap."""
+"""Lays text out as quads. The host draws each letter once, so changing text is cheap."""
 
 from __future__ import annotations
 
 import math
 import re
+import sys
 import unicodedata
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache, partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..ecs.fields import Array
-from ..play.assets import Asset, AssetError
-from .desktop.shaping import coverage, is_right_to_left, needs_shaping, shaped
+from ..play.assets import Asset
 from .instances import QUAD, Atlas
 
-if TYPE_CHECKING:
-    from PIL.ImageFont import FreeTypeFont
+if sys.platform == "emscripten":
+    from .web import fonts
+else:
+    from .desktop import fonts
 
 LARGEST = 256
 """Larger letters are drawn at this many pixels and scaled up."""
 LINE_SPACING = 1.3
 
 _WORDS = re.compile(r"(?:[\u2e80-\u9fff][、。，！？」』）ー]*|[^ \u2e80-\u9fff-]+-?|-|(?= )) *")  # noqa: RUF001
-
-# The first that is installed is used: Linux, Windows and macOS each have one.
-_FAMILIES = {
-    "sans": ("DejaVuSans", "NotoSans-Regular", "LiberationSans-Regular", "segoeui", "Arial"),
-    "bold": ("DejaVuSans-Bold", "NotoSans-Bold", "LiberationSans-Bold", "segoeuib", "Arial Bold"),
-    "mono": (
-        "DejaVuSansMono",
-        "NotoSansMono-Regular",
-        "LiberationMono-Regular",
-        "consola",
-        "Menlo",
-    ),
-    "wide": (
-        "NotoSansCJK-Regular",
-        "DroidSansFallbackFull",
-        "wqy-microhei",
-        "msyh",
-        "Arial Unicode",
-    ),
-    "arabic": ("NotoSansArabic-Regular", "segoeui", "GeezaPro"),
-    "hebrew": ("NotoSansHebrew-Regular", "segoeui", "ArialHB"),
-    "indic": ("NotoSansDevanagari-Regular", "Lohit-Devanagari", "Nirmala", "Kohinoor"),
-    "thai": ("NotoSansThai-Regular", "LeelawUI", "Thonburi"),
-}
 
 
 class Layout(NamedTuple):
@@ -102,9 +80,8 @@ class Typesetter:
         """Each glyph's place and what names it, and the line's width."""
         glyphs: list[Any] = []
         x = 0.0
-        if (right_to_left or needs_shaping(line)) and _file(font):
-            file_with = partial(_file_with, font)
-            for file, glyph, right, up, advance in shaped(line, right_to_left, pixels, file_with):
+        if (right_to_left or needs_shaping(line)) and fonts.can_shape(font):
+            for file, glyph, right, up, advance in fonts.shaped(line, right_to_left, font, pixels):
                 glyphs.append((round(x + right), round(up), (file, pixels, glyph)))
                 x += advance
             return glyphs, x
@@ -112,13 +89,12 @@ class Typesetter:
         for letter, following in zip(letters, [*letters[1:], ""], strict=False):
             if not letter.isspace():
                 glyphs.append((round(x), 0, (font, pixels, letter)))
-            x += _advance(font, pixels, letter, following)
+            x += fonts.advance(font, pixels, letter, following)
         return glyphs, x
 
     def _draw_glyph(self, font: str, pixels: int, glyph: str | int) -> _Glyph:
         """A letter of a font, or a numbered glyph of a file."""
-        draw: Any = _letter if isinstance(glyph, str) else coverage
-        mask, left, top = draw(font, pixels, glyph)
+        mask, left, top = fonts.coverage(font, pixels, glyph)
         mask, left, top = np.pad(mask, 1), left - 1, top + 1  # room to filter in
         height, width = mask.shape
         picture = np.full((height, width, 4), 255, np.uint8)
@@ -127,14 +103,19 @@ class Typesetter:
         return _Glyph(page, (left, top, left + width, top - height), (x, y, x + width, y + height))
 
 
-def _letter(font: str, pixels: int, letter: str) -> tuple[Array, int, int]:
-    from PIL import Image, ImageDraw
+def needs_shaping(text: str) -> bool:
+    """From Hebrew to Khmer, the Arabic forms, and any mark that has no letter of its own."""
+    return not text.isascii() and any(
+        "\u0590" <= letter < "\u1b80"
+        or unicodedata.bidirectional(letter) in ("R", "AL")
+        or unicodedata.category(letter) == "Mn"
+        for letter in text
+    )
 
-    face = _face_with(font, pixels, letter)
-    left, top, right, bottom = map(int, face.getbbox(letter, anchor="ls"))
-    mask = Image.new("L", (right - left, bottom - top))
-    ImageDraw.Draw(mask).text((-left, -top), letter, 255, face, anchor="ls")
-    return np.asarray(mask).reshape(mask.size[::-1]), left, -top
+
+def is_right_to_left(text: str) -> bool:
+    kinds = (kind for kind in map(unicodedata.bidirectional, text) if kind in ("L", "R", "AL"))
+    return next(kinds, "L") != "L"
 
 
 def _wrapped(paragraph: str, most: float, set_line: Callable[[str], Any]) -> Iterator[str]:
@@ -166,62 +147,3 @@ def typesetter() -> Typesetter:
 
 def font_key(font: str) -> str:
     return str(font.path) if isinstance(font, Asset) else font
-
-
-@lru_cache(maxsize=65536)
-def _advance(font: str, pixels: int, letter: str, following: str) -> float:
-    face = _face_with(font, pixels, letter)
-    return face.getlength(letter + following) - face.getlength(following)  # kerning included
-
-
-def _face_with(font: str, pixels: int, letter: str) -> FreeTypeFont:
-    return _face(_font_with(font, letter), pixels)
-
-
-def _font_with(font: str, letter: str) -> str:
-    fonts = font, "sans", "wide", "arabic", "hebrew", "indic", "thai"
-    return next((one for one in fonts if _has(one, letter)), font)
-
-
-def _file(font: str) -> str | None:
-    return _installed(font) if font in _FAMILIES else font
-
-
-def _file_with(font: str, letter: str) -> str:
-    return _file(_font_with(font, letter)) or _file(font) or ""
-
-
-@lru_cache(maxsize=65536)
-def _has(font: str, letter: str) -> bool:
-    face = _face(font, 24)
-    return letter.isspace() or bytes(face.getmask(letter)) != bytes(face.getmask("\uffff"))
-
-
-@lru_cache(maxsize=256)
-def _face(font: str, pixels: int) -> FreeTypeFont:
-    from PIL import ImageFont
-
-    file = _file(font)
-    try:
-        face: Any = (
-            ImageFont.truetype(file, pixels, layout_engine=ImageFont.Layout.BASIC)
-            if file
-            else ImageFont.load_default(pixels)
-        )
-    except OSError as error:
-        raise AssetError(f"{file} cannot be read as a font: {error}") from None
-    result: FreeTypeFont = face
-    return result
-
-
-@cache
-def _installed(family: str) -> str | None:
-    """The file of a family, or None to use the small font that comes with Pillow."""
-    from PIL import ImageFont
-
-    for name in _FAMILIES[family]:
-        try:
-            return str(ImageFont.truetype(name).path)
-        except OSError:
-            continue
-    return None

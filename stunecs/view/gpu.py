@@ -1,26 +1,22 @@
-"""Draws a canvas into whichever framebuffer is bound. Imports pyglet.
+"""Draws a canvas into whichever framebuffer is bound.
 
-It uses only what OpenGL 3.3 core and WebGL 2 share.
+It uses only what OpenGL 3.3 core and WebGL 2 share, through the host's `Gl`.
 """
 
 from __future__ import annotations
 
-import ctypes
 from dataclasses import replace
-from typing import Any
+from typing import Any, Protocol
 from weakref import ref
 
 import numpy as np
-from pyglet import gl
-from pyglet.graphics.shader import Shader
 
 from ..ecs.fields import Array
 from . import shaders
 from .canvas import Canvas, Viewport
-from .desktop.display import DisplayError
 from .instances import QUAD, SHAPE, Batch, Page
 
-_UNIFORMS = (b"half_size", b"unit")
+_UNIFORMS = ("half_size", "unit")
 _SOURCES = {
     "shapes": (shaders.SHAPE_VERTEX, shaders.SHAPE_FRAGMENT),
     "textured": (
@@ -38,12 +34,12 @@ _SOURCES = {
     },
 }
 _BLENDS = {
-    "normal": (gl.GL_FUNC_ADD, gl.GL_ONE, gl.GL_ONE_MINUS_SRC_ALPHA),
-    "add": (gl.GL_FUNC_ADD, gl.GL_ONE, gl.GL_ONE),
-    "multiply": (gl.GL_FUNC_ADD, gl.GL_DST_COLOR, gl.GL_ONE_MINUS_SRC_ALPHA),
-    "screen": (gl.GL_FUNC_ADD, gl.GL_ONE, gl.GL_ONE_MINUS_SRC_COLOR),
-    "darken": (gl.GL_MIN, gl.GL_ONE, gl.GL_ONE),
-    "lighten": (gl.GL_MAX, gl.GL_ONE, gl.GL_ONE),
+    "normal": ("GL_FUNC_ADD", "GL_ONE", "GL_ONE_MINUS_SRC_ALPHA"),
+    "add": ("GL_FUNC_ADD", "GL_ONE", "GL_ONE"),
+    "multiply": ("GL_FUNC_ADD", "GL_DST_COLOR", "GL_ONE_MINUS_SRC_ALPHA"),
+    "screen": ("GL_FUNC_ADD", "GL_ONE", "GL_ONE_MINUS_SRC_COLOR"),
+    "darken": ("GL_MIN", "GL_ONE", "GL_ONE"),
+    "lighten": ("GL_MAX", "GL_ONE", "GL_ONE"),
 }
 _IDLE_FRAMES = 600
 """A texture that has gone unused for this long is freed."""
@@ -54,42 +50,51 @@ _SOFTWARE_CALL = 170
 two triangles. But it cuts a longer call after 1,023 vertices, and then finds no quads in it."""
 
 # The data textures of the poses and of the styles.
-_UNITS = (gl.GL_TEXTURE1, gl.GL_TEXTURE2)
+_UNITS = ("GL_TEXTURE1", "GL_TEXTURE2")
 _LAYOUTS = (
-    (gl.GL_RGBA32F, gl.GL_RGBA, gl.GL_FLOAT),
-    (gl.GL_RGBA32UI, gl.GL_RGBA_INTEGER, gl.GL_UNSIGNED_INT),
+    ("GL_RGBA32F", "GL_RGBA", "GL_FLOAT"),
+    ("GL_RGBA32UI", "GL_RGBA_INTEGER", "GL_UNSIGNED_INT"),
 )
 _TEXEL = 16  # bytes
 _MOST_TEXELS = (1, max(SHAPE.itemsize, QUAD.itemsize) // _TEXEL)  # for an instance
 
 
-def _create(generate: Any) -> gl.GLuint:
-    name = gl.GLuint()
-    generate(1, ctypes.byref(name))
-    return name
+class Gl(Protocol):
+    """OpenGL's constants and functions by their C names, but for those that return by pointer."""
+
+    prelude: str
+    """What each shader begins with."""
+    renderer: str
+
+    def __getattr__(self, name: str) -> Any: ...
+
+    def create(self, kind: str) -> int:
+        """A new "Buffer", "Texture", "Framebuffer" or "VertexArray"."""
+
+    def delete(self, kind: str, name: int) -> None: ...
+
+    def link(self, vertex: str, fragment: str) -> int: ...
+
+    def uniform(self, program: int, name: str) -> int: ...
+
+    def framebuffer(self) -> int:
+        """The one that is bound."""
+
+    def viewport(self) -> tuple[int, ...]: ...
 
 
 class _Program:
     """Linked shaders."""
 
-    def __init__(self, prelude: str, vertex: str, fragment: str) -> None:
-        self.name = gl.glCreateProgram()
-        stages = Shader(prelude + vertex, "vertex"), Shader(prelude + fragment, "fragment")
-        for stage in stages:
-            gl.glAttachShader(self.name, stage.id)
-        gl.glLinkProgram(self.name)
-        for stage in stages:
-            stage.delete()
-        linked = gl.GLint()
-        gl.glGetProgramiv(self.name, gl.GL_LINK_STATUS, linked)
-        if not linked.value:
-            raise DisplayError(f"{gl.gl_info.get_renderer()} cannot link the shaders")
+    def __init__(self, gl: Gl, vertex: str, fragment: str) -> None:
+        self._gl, self.name = gl, gl.link(gl.prelude + vertex, gl.prelude + fragment)
         gl.glUseProgram(self.name)
-        for unit, sampler in enumerate((b"page", b"poses", b"styles", b"backdrop")):
-            gl.glUniform1i(gl.glGetUniformLocation(self.name, sampler), unit)
-        self._places = [gl.glGetUniformLocation(self.name, name) for name in _UNIFORMS]
+        for unit, sampler in enumerate(("page", "poses", "styles", "backdrop")):
+            gl.glUniform1i(gl.uniform(self.name, sampler), unit)
+        self._places = [gl.uniform(self.name, name) for name in _UNIFORMS]
 
     def use(self, view: Viewport) -> None:
+        gl = self._gl
         half_size, unit = self._places
         gl.glUseProgram(self.name)
         gl.glUniform2f(half_size, view.size[0] / 2, view.size[1] / 2)
@@ -99,18 +104,23 @@ class _Program:
 class _Instances:
     """What carries a batch: textures for its poses and its styles, and two triangles for each."""
 
-    def __init__(self) -> None:
-        self._array = _create(gl.glGenVertexArrays)
-        self._buffers = numbers, indices = [_create(gl.glGenBuffers) for _ in range(2)]
-        self._textures = [_create(gl.glGenTextures) for _ in range(2)]
+    def __init__(self, gl: Gl) -> None:
+        self._gl = gl
+        self._units = [getattr(gl, name) for name in _UNITS]
+        self._layouts = [[getattr(gl, name) for name in layout] for layout in _LAYOUTS]
+        self._array = gl.create("VertexArray")
+        self._buffers = numbers, indices = [gl.create("Buffer") for _ in range(2)]
+        self._textures = [gl.create("Texture") for _ in range(2)]
         self.bind()
         vertices = np.arange(4 * _CHUNK, dtype=np.uint32)
-        _fill(gl.GL_ARRAY_BUFFER, numbers, vertices)
+        _fill(gl, gl.GL_ARRAY_BUFFER, numbers, vertices)
         gl.glVertexAttribIPointer(0, 1, gl.GL_UNSIGNED_INT, 0, 0)
         gl.glEnableVertexAttribArray(0)
         triangles = vertices[::4, None] + (0, 1, 2, 2, 1, 3)
-        _fill(gl.GL_ELEMENT_ARRAY_BUFFER, indices, triangles.astype(np.uint16))
-        for unit, (stored, form, kind), texels in zip(_UNITS, _LAYOUTS, _MOST_TEXELS, strict=True):
+        _fill(gl, gl.GL_ELEMENT_ARRAY_BUFFER, indices, triangles.astype(np.uint16))
+        for unit, (stored, form, kind), texels in zip(
+            self._units, self._layouts, _MOST_TEXELS, strict=True
+        ):
             gl.glActiveTexture(unit)
             for name in (gl.GL_TEXTURE_MIN_FILTER, gl.GL_TEXTURE_MAG_FILTER):
                 gl.glTexParameteri(gl.GL_TEXTURE_2D, name, gl.GL_NEAREST)
@@ -119,15 +129,17 @@ class _Instances:
         gl.glActiveTexture(gl.GL_TEXTURE0)
 
     def bind(self) -> None:
+        gl = self._gl
         gl.glBindVertexArray(self._array)
-        for unit, texture in zip(_UNITS, self._textures, strict=True):
+        for unit, texture in zip(self._units, self._textures, strict=True):
             gl.glActiveTexture(unit)
             gl.glBindTexture(gl.GL_TEXTURE_2D, texture)
         gl.glActiveTexture(gl.GL_TEXTURE0)
 
     def upload(self, batch: Batch) -> None:
+        gl = self._gl
         arrays = map(np.ascontiguousarray, (batch.poses, batch.styles))
-        for unit, (_, form, kind), array in zip(_UNITS, _LAYOUTS, arrays, strict=True):
+        for unit, (_, form, kind), array in zip(self._units, self._layouts, arrays, strict=True):
             gl.glActiveTexture(unit)
             (rows, rest), data = divmod(array.nbytes // _TEXEL, shaders.ROW), array.ctypes.data
             if rows:
@@ -138,17 +150,19 @@ class _Instances:
         gl.glActiveTexture(gl.GL_TEXTURE0)
 
     def draw(self, first: int, count: int) -> None:
+        gl = self._gl
         gl.glDrawElements(gl.GL_TRIANGLES, 6 * count, gl.GL_UNSIGNED_SHORT, 12 * first)
 
     def close(self) -> None:
+        gl = self._gl
         for texture in self._textures:
-            gl.glDeleteTextures(1, texture)
+            gl.delete("Texture", texture)
         for buffer in self._buffers:
-            gl.glDeleteBuffers(1, buffer)
-        gl.glDeleteVertexArrays(1, self._array)
+            gl.delete("Buffer", buffer)
+        gl.delete("VertexArray", self._array)
 
 
-def _fill(target: int, buffer: gl.GLuint, array: Array) -> None:
+def _fill(gl: Gl, target: int, buffer: int, array: Array) -> None:
     data = np.ascontiguousarray(array)
     gl.glBindBuffer(target, buffer)
     gl.glBufferData(target, data.nbytes, data.ctypes.data, gl.GL_STATIC_DRAW)
@@ -157,13 +171,14 @@ def _fill(target: int, buffer: gl.GLuint, array: Array) -> None:
 class _Texture:
     """The GPU's copy of a page."""
 
-    def __init__(self) -> None:
-        self.name = _create(gl.glGenTextures)
+    def __init__(self, gl: Gl) -> None:
+        self._gl, self.name = gl, gl.create("Texture")
         self.last_used = 0
         self._shape: tuple[int, ...] = ()
         self._written = 0
 
     def bind(self, page: Page) -> None:
+        gl = self._gl
         target, layout = gl.GL_TEXTURE_2D, (gl.GL_RGBA, gl.GL_UNSIGNED_BYTE)
         gl.glBindTexture(target, self.name)
         height, width = page.pixels.shape[:2]
@@ -185,11 +200,13 @@ class _Texture:
 class _LightMap:
     """A texture to add lights up in, at half the resolution, since they have no fine detail."""
 
-    def __init__(self) -> None:
-        self.texture, self._name = _Texture(), _create(gl.glGenFramebuffers)
+    def __init__(self, gl: Gl) -> None:
+        self._gl = gl
+        self.texture, self._name = _Texture(gl), gl.create("Framebuffer")
         self._page = Page(1, 1)
 
     def bind(self, size: tuple[int, int]) -> None:
+        gl = self._gl
         width, height = ((side + 1) // 2 for side in size)
         if self._page.pixels.shape[:2] != (height, width):
             self._page = Page(width, height)
@@ -200,35 +217,38 @@ class _LightMap:
         gl.glViewport(0, 0, width, height)
 
     def close(self) -> None:
-        gl.glDeleteFramebuffers(1, self._name)
-        gl.glDeleteTextures(1, self.texture.name)
+        gl = self._gl
+        gl.delete("Framebuffer", self._name)
+        gl.delete("Texture", self.texture.name)
 
 
 class Gpu:
     """The GL objects of one context, which must be current for every call."""
 
-    def __init__(self, prelude: str = shaders.DESKTOP) -> None:
-        self._instances, self._prelude = _Instances(), prelude
+    def __init__(self, gl: Gl) -> None:
+        self._gl, self._instances = gl, _Instances(gl)
+        self._blends = {key: [getattr(gl, name) for name in row] for key, row in _BLENDS.items()}
         self._programs: dict[str, _Program] = {}
         self._textures: dict[ref[Page], _Texture] = {}
         self._light_maps: dict[tuple[int, int], _LightMap] = {}
         self._frame, self._backdrop = 0, Page(1, 1)
-        self._software = "llvmpipe" in gl.gl_info.get_renderer()
+        self._software = "llvmpipe" in gl.renderer
 
     def draw(self, canvas: Canvas) -> None:
         """Clear the framebuffer, and draw everything on the canvas."""
+        gl = self._gl
         self._frame += 1
         gl.glEnable(gl.GL_BLEND)
         self._instances.bind()
         gl.glViewport(0, 0, *canvas.view.size)
         if 2 * canvas.view.half != canvas.view.size:
-            _clear((0, 0, 0))
+            _clear(gl, (0, 0, 0))
         for part in (canvas, *canvas.insets):
-            _enter(part)
-            _clear(part.background)
+            _enter(gl, part)
+            _clear(gl, part.background)
             for batch in part.runs(hud=False):
                 self._draw_lights(batch, part) if batch.ambient else self._draw(batch, part.view)
-        _enter(canvas)
+        _enter(gl, canvas)
         for batch in canvas.runs(hud=True):
             self._draw(batch, canvas.view)
         gl.glBindVertexArray(0)
@@ -239,10 +259,11 @@ class Gpu:
         self._free_textures(self._frame - _IDLE_FRAMES)
 
     def _use(self, name: str, view: Viewport, blend: str) -> None:
+        gl = self._gl
         if name not in self._programs:
-            self._programs[name] = _Program(self._prelude, *_SOURCES[name])
+            self._programs[name] = _Program(gl, *_SOURCES[name])
         self._programs[name].use(view)
-        equation, source, target = _BLENDS[blend]
+        equation, source, target = self._blends[blend]
         gl.glBlendEquation(equation)
         gl.glBlendFuncSeparate(source, target, gl.GL_ZERO, gl.GL_ONE)
 
@@ -261,7 +282,8 @@ class Gpu:
             self._draw_chunk(batch[start : start + _CHUNK])
 
     def _copy_backdrop(self) -> None:
-        gl.glGetIntegerv(gl.GL_VIEWPORT, box := (gl.GLint * 4)())
+        gl = self._gl
+        box = gl.viewport()
         gl.glActiveTexture(gl.GL_TEXTURE3)
         self._bind(self._backdrop)
         gl.glCopyTexImage2D(
@@ -271,22 +293,24 @@ class Gpu:
 
     def _draw_lights(self, batch: Batch, canvas: Canvas) -> None:
         """Add them to the ambient light, and multiply what has been drawn by the sum."""
-        gl.glGetIntegerv(gl.GL_FRAMEBUFFER_BINDING, outer := gl.GLint())
+        gl = self._gl
+        outer = gl.framebuffer()
         gl.glDisable(gl.GL_SCISSOR_TEST)
         if (size := canvas.view.size) not in self._light_maps:
-            self._light_maps[size] = _LightMap()
+            self._light_maps[size] = _LightMap(gl)
         (light_map := self._light_maps[size]).bind(size)
         light_map.texture.last_used = self._frame
-        _clear(batch.ambient)
+        _clear(gl, batch.ambient)
         self._draw(replace(batch, blend="add"), canvas.view, "lights")
-        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, outer.value)
-        _enter(canvas)
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, outer)
+        _enter(gl, canvas)
         gl.glBindTexture(gl.GL_TEXTURE_2D, light_map.texture.name)
         self._use("cover", canvas.view, "multiply")
         self._instances.draw(0, 1)
 
     def read(self, size: tuple[int, int]) -> Array:
         """The framebuffer as (height, width, 3) bytes, top row first."""
+        gl = self._gl
         width, height = size
         pixels = np.empty((height, width, 4), np.uint8)
         gl.glReadPixels(0, 0, width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
@@ -295,7 +319,7 @@ class Gpu:
     def close(self) -> None:
         self._instances.close()
         for program in self._programs.values():
-            gl.glDeleteProgram(program.name)
+            self._gl.glDeleteProgram(program.name)
         self._free_textures(self._frame + 1)
 
     def _draw_chunk(self, batch: Batch) -> None:
@@ -306,20 +330,20 @@ class Gpu:
 
     def _bind(self, page: Page) -> None:
         if (texture := self._textures.get(ref(page))) is None:
-            texture = self._textures[ref(page)] = _Texture()
+            texture = self._textures[ref(page)] = _Texture(self._gl)
         texture.last_used = self._frame
         texture.bind(page)
 
     def _free_textures(self, unused_since: int) -> None:
         for page, texture in list(self._textures.items()):
             if page() is None or texture.last_used < unused_since:
-                gl.glDeleteTextures(1, self._textures.pop(page).name)
+                self._gl.delete("Texture", self._textures.pop(page).name)
         for size, light_map in list(self._light_maps.items()):
             if light_map.texture.last_used < max(unused_since, self._frame):
                 self._light_maps.pop(size).close()
 
 
-def _enter(canvas: Canvas) -> None:
+def _enter(gl: Gl, canvas: Canvas) -> None:
     """Draw in its part of the framebuffer alone."""
     (left, bottom), (width, height), half = canvas.corner, canvas.view.size, canvas.view.half
     bar_x, bar_y = round(width / 2 - half.x), round(height / 2 - half.y)
@@ -328,6 +352,6 @@ def _enter(canvas: Canvas) -> None:
     gl.glScissor(left + bar_x, bottom + bar_y, width - 2 * bar_x, height - 2 * bar_y)
 
 
-def _clear(color: Any) -> None:
+def _clear(gl: Gl, color: Any) -> None:
     gl.glClearColor(color[0] / 255, color[1] / 255, color[2] / 255, 1)
     gl.glClear(gl.GL_COLOR_BUFFER_BIT)

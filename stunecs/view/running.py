@@ -15,8 +15,6 @@ from ..ecs.errors import StateError
 from ..ecs.processor import stepping
 from ..play.replays import built, tape_for
 from ..world import World
-from .desktop.display import DisplayError, open_window
-from .desktop.signals import unwinding_on_signals
 
 
 def run(
@@ -53,39 +51,35 @@ def play(
     replay: str | os.PathLike[str] | None = None,
     live: Any = None,
 ) -> None:
-    from .desktop.capture import picture_path
-
     limit = math.inf if seconds is None else non_negative("seconds", seconds)
-    path = None if screenshot is None else picture_path(screenshot)
     if stepping:
         raise StateError("run() cannot be called during a step")
-    with unwinding_on_signals(), ExitStack() as stack:
+
+    def start(stack: ExitStack) -> tuple[World, Callable[[], World] | None]:
+        """The first world, and what builds the next. The host closes `stack` when play ends."""
         if tape := tape_for(record, replay):
             stack.enter_context(closing(tape))
 
         def make() -> World:
             return game if isinstance(game, World) else built(game)
 
-        def start() -> World:
+        def build() -> World:
             return tape.build(make) if tape else make()
 
-        build = None if isinstance(game, World) else start
-        world = stack.enter_context(start()) if build else start()
-        size = int(world.camera.screen.x), int(world.camera.screen.y)
-        try:
-            window = open_window(size, caption=title or _program_name(), resizable=True)
-        except DisplayError as error:
-            error.add_note("To go without a window, call world.run(seconds=...) in place of run().")
-            raise
-        stack.callback(window.close)
-        stack.enter_context(unwinding_on_signals())  # again, since on macOS pyglet took them
-        from .desktop.window import GameWindow
+        return (build(), None) if isinstance(game, World) else (stack.enter_context(build()), build)
 
-        player = GameWindow(window, world, build, limit, on_open, live)
-        stack.callback(player.close)
-        if fullscreen:
-            player.set_fullscreen(True)
-        player.play(path)
+    if sys.platform == "emscripten":
+        from .web.page import play_in_page
+
+        if screenshot or on_open:
+            raise StateError("a browser has no pyglet window, so no `screenshot` or `on_open`")
+        play_in_page(start, title, fullscreen, limit)
+    else:
+        from .desktop.opening import play_in_window
+
+        play_in_window(
+            start, title or _program_name(), fullscreen, limit, screenshot, on_open, live
+        )
 
 
 def _program_name() -> str:

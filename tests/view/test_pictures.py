@@ -26,7 +26,7 @@ from stunecs import (
     Tileset,
     World,
 )
-from stunecs.view import glyphs
+from stunecs.view.desktop import fonts
 from stunecs.view.instances import Atlas
 from stunecs.view.painters import paint
 
@@ -256,9 +256,9 @@ def test_any_text_is_drawn_letter_for_letter(world, picture, odd):
 
 
 def test_text_needs_no_installed_font(world, picture, monkeypatch):
-    monkeypatch.setattr(glyphs, "_FAMILIES", {**glyphs._FAMILIES, "mono": ("no such font",)})
-    monkeypatch.setattr(glyphs, "_installed", glyphs._installed.__wrapped__)
-    assert glyphs._face.__wrapped__("mono", 30).getbbox("H")[2] > 10
+    monkeypatch.setattr(fonts, "_FAMILIES", {**fonts._FAMILIES, "mono": ("no such font",)})
+    monkeypatch.setattr(fonts, "_installed", fonts._installed.__wrapped__)
+    assert fonts._face.__wrapped__("mono", 30).getbbox("H")[2] > 10
 
 
 def test_a_broken_font_is_named(world, picture, tmp_path):

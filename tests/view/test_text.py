@@ -3,7 +3,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from stunecs import AssetError, InvalidValueError, Position, Text, World, measure_text
-from stunecs.view.glyphs import _installed
+from stunecs.view.desktop.fonts import _installed
 
 WORDS = "The quick brown fox jumps over a well-known dog, twice"
 

@@ -31,13 +31,14 @@ def test_it_calls_nothing_that_webgl_lacks():
 def test_the_shaders_draw_the_same_as_glsl_es(offscreen, picture, monkeypatch, game):
     from pyglet.gl import gl_info
 
+    from stunecs.view.desktop.opengl import OpenGl
     from stunecs.view.gpu import Gpu
 
     with catalogue.builder(game)() as world:
         desktop = picture(world)
         if not gl_info.have_extension("GL_ARB_ES3_compatibility"):
             pytest.skip("this driver compiles no GLSL ES")
-        monkeypatch.setattr(offscreen, "gpu", gpu := Gpu(shaders.WEB))
+        monkeypatch.setattr(offscreen, "gpu", gpu := Gpu(OpenGl(shaders.WEB)))
         web = picture(world)
         gpu.close()
     assert desktop.std() > 10

@@ -29,8 +29,9 @@ class Offscreen:
         from pyglet.image.buffer import Framebuffer
 
         from ..gpu import Gpu
+        from .opengl import OpenGl
 
-        self.gpu = Gpu()
+        self.gpu = Gpu(OpenGl())
         self._framebuffer = Framebuffer()
         self._colors: Any = None
 

@@ -7,7 +7,8 @@ from typing import Any
 
 from pyglet.window import key
 
-from ...play.input.controls import KEYS, PLACES
+from ...play.input.controls import KEYS
+from ..device_input import with_place
 
 _SYMBOLS = {
     **{f"{side}_shift": (f"{side[0]}SHIFT",) for side in ("left", "right")},
@@ -58,13 +59,7 @@ _WINDOWS_KEY_MESSAGES = (0x100, 0x101, 0x104, 0x105)
 
 
 def names_of(symbol: int, place: str | None) -> list[str]:
-    """A key whose letter is not Latin goes by its place, and so does the row of digits."""
-    names = [*_NAMES.get(symbol, ())]
-    if place and (not names or (place.isdigit() and place not in names)):
-        names.insert(0, place)
-    if place is None and names[1:] == [] and names[:1] and names[0] in PLACES:
-        place = names[0]
-    return names + [PLACES[place]] if place else names
+    return with_place(_NAMES.get(symbol, []), place)
 
 
 class KeyPlaces:

@@ -13,21 +13,6 @@ from ...ecs.fields import Array
 _SUBPIXELS = 64
 
 
-def needs_shaping(text: str) -> bool:
-    """From Hebrew to Khmer, the Arabic forms, and any mark that has no letter of its own."""
-    return not text.isascii() and any(
-        "\u0590" <= letter < "\u1b80"
-        or bidirectional(letter) in ("R", "AL")
-        or category(letter) == "Mn"
-        for letter in text
-    )
-
-
-def is_right_to_left(text: str) -> bool:
-    kinds = (kind for kind in map(bidirectional, text) if kind in ("L", "R", "AL"))
-    return next(kinds, "L") != "L"
-
-
 def shaped(
     line: str, right_to_left: bool, pixels: int, file_with: Callable[[str], str]
 ) -> Iterator[tuple[str, int, float, float, float]]:

@@ -14,28 +14,17 @@ import pyglet
 from pyglet.math import Mat4
 
 from ...ecs.resources import registry_of
-from ...history import Snapshot
-from ...play.input.state import Input, device_state, is_read, set_device_state
 from ...world import World
-from ..audio_output import AudioOutput
-from ..auto_camera import frame_bodies
 from ..canvas import Viewport
-from ..fixed_timestep import FixedTimestep
+from ..game_loop import GameLoop
 from ..gpu import Gpu
-from ..inspector import Inspector
 from ..notices import error_screen, paint_notice
-from ..painters import paint
-from ..render import Render
-from ..rewinding import go_back
 from .capture import save_picture
 from .devices import Devices
+from .opengl import OpenGl
 from .quirks import Quirks
 
-_STEP_BUDGET = 0.05
-"""The seconds that one frame may spend on steps."""
 _NOTICE_SECONDS = 2.5
-_WHILE_PAUSED = ("p", "n", "f2", "comma", "period")
-"""These are the window's during a pause even if the game reads them, or it could not end."""
 
 
 class Loop:
@@ -73,7 +62,7 @@ class Loop:
             raise self._error
 
 
-class GameWindow:
+class GameWindow(GameLoop):
     """Plays one world after another in a pyglet window."""
 
     def __init__(
@@ -87,22 +76,14 @@ class GameWindow:
     ) -> None:
         """With a `LiveGame`, an edit is loaded at once, and an error is shown until the next."""
         self._on_open, self._live = on_open, live
-        self._error: Exception | None = None
+        self.window, self._loop, self._closing = window, Loop(), False
         self._notice = ("", 0.0)
-        self.window, self._build, self._seconds = window, build, seconds
-        self._gpu, self._render, self._audio_output = Gpu(), Render(), AudioOutput()
-        self._loop, self._closing = Loop(), False
-        self._inspector: Inspector | None = None
-        self._beginning: Snapshot | None = None
-        self._commands: dict[str, Callable[[], object]] = {
+        super().__init__(world, build, seconds)
+        self._gpu = Gpu(OpenGl())
+        self._commands |= {
             "escape": self.on_close,
-            "p": lambda: self.timestep.toggle_pause(),
-            "n": lambda: self._attempt(self.timestep.single_step),
             "f11": lambda: self.set_fullscreen(not window.fullscreen),
-            "r": lambda: self._attempt(self._restart),
-            "f1": self._toggle_inspector,
         }
-        self._start(world)
         self._foreign_handlers = len(window._event_stack)
         self._quirks = Quirks(window)
         self._devices = Devices(window, lambda: self.world, self._command)
@@ -111,9 +92,7 @@ class GameWindow:
 
     def play(self, screenshot: Path | None = None) -> None:
         """Show frames until the window is closed or the run is over."""
-        self._introduce()
-        if not self._build:
-            self._beginning = self.world.snapshot()
+        self._begin()
         # A little faster than the screen, so that vsync sets the pace where there is one.
         pyglet.clock.schedule_interval(self._tick, 1 / (1.05 * _refresh_rate(self.window)))
         try:
@@ -162,43 +141,6 @@ class GameWindow:
         if self._inspector:
             self._inspector.release()
 
-    def _start(self, world: World) -> None:
-        self.world, self.timestep = world, FixedTimestep(world, self._seconds)
-        world.activate()
-        Input.of(world)  # so that the first step is latched too
-        frame_bodies(world)
-        self._render._join(world)
-        self._last_frame: float | None = None
-
-    def _finish(self) -> None:
-        if self._inspector:
-            self._toggle_inspector()
-        if self._build:
-            self.world.close()
-        elif registry_of(self.world).is_usable:
-            self.world.remove_processor(self._render)
-
-    def _restart(self) -> None:
-        inspecting = self._inspector is not None
-        if self._build:
-            self._replace(self._live.build() if self._live else None)
-        elif self._beginning:
-            self._finish()
-            go_back(self.world, self._beginning)
-            self._start(self.world)
-        if inspecting:
-            self._toggle_inspector()
-
-    def _replace(self, world: World | None) -> None:
-        """By that one, or else by one that is built once this one has been closed."""
-        assert self._build
-        devices = device_state(self.world.input)
-        self._finish()
-        self._start(world or self._build())
-        set_device_state(self.world.input, *devices)
-        self._error = None
-        self._introduce()
-
     def _attempt(self, action: Callable[[], object]) -> None:
         try:
             action()
@@ -208,6 +150,9 @@ class GameWindow:
             self._error = error
             self.world.activate()
             traceback.print_exception(error)
+
+    def _rebuilt(self) -> World | None:
+        return self._live.build() if self._live else None
 
     def _reload(self) -> None:
         if not (changed := self._live.changes()):
@@ -230,23 +175,8 @@ class GameWindow:
         while len(self.window._event_stack) > keep:
             self.window.pop_handlers()
 
-    def _toggle_inspector(self) -> None:
-        if self._inspector:
-            self._inspector.close()
-        self._inspector = None if self._inspector else Inspector(self.timestep)
-
-    def _command(self, key: str) -> bool:
-        commands = self._commands | (self._inspector.commands if self._inspector else {})
-        controls = self.world.input
-        ours = not is_read(controls, key) or (self.timestep.paused and key in _WHILE_PAUSED)
-        if not (key in commands and ((ours and controls.window_keys) or self._error)):
-            return False
-        commands[key]()
-        return True
-
     def _tick(self, _: float) -> None:
-        now = perf_counter()
-        elapsed, self._last_frame = now - (self._last_frame or now), now
+        elapsed = self._elapsed(perf_counter())
         if self._closing or self._loop.failed or self.timestep.over:
             pyglet.app.exit()
             return
@@ -261,11 +191,7 @@ class GameWindow:
         self.window.flip()
 
     def _frame(self, elapsed: float) -> None:
-        self.world.input.resize_window([max(side, 1) for side in self.window.get_size()])
-        self.timestep.advance(elapsed, _STEP_BUDGET)
-        if self._inspector:
-            self._inspector.update(elapsed, self._devices.commands_down)
-        self._audio_output.update(self.world, paused=self.timestep.paused)
+        self._advance(elapsed, self.window.get_size(), self._devices.commands_down)
         self._draw(elapsed, self.timestep.alpha)
 
     def _draw(self, elapsed: float, alpha: float) -> None:
@@ -274,11 +200,7 @@ class GameWindow:
         in_pixels = window.projection
 
         def draw() -> None:
-            canvas = paint(self.world, window.get_framebuffer_size(), alpha)
-            if self._inspector:
-                self._inspector.paint(canvas)
-            elif self.timestep.paused:
-                paint_notice(canvas, "Paused    P resumes    N takes one step    F1 inspects")
+            canvas = self._paint(window.get_framebuffer_size(), alpha)
             if perf_counter() < self._notice[1]:
                 paint_notice(canvas, self._notice[0], line=1)
             self._gpu.draw(canvas)
