@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from colorsys import hls_to_rgb, hsv_to_rgb
 from functools import lru_cache
 from typing import Annotated, Any, TypeAlias
 
 from ...ecs.checks import Range
 from ...ecs.errors import InvalidTypeError, InvalidValueError, suggestion
+from .color_names import HEX_OF_NAME
 
 Rgba: TypeAlias = tuple[int, int, int, int]
 ColorLike: TypeAlias = str | Sequence[float]
@@ -41,15 +43,35 @@ def rgba_or_none(label: str, value: Any) -> Rgba | None:
 
 @lru_cache(maxsize=1024)
 def _parse(label: str, text: str) -> Rgba:
-    if re.fullmatch(r"#([0-9a-fA-F]{2}){3,4}", text):
-        return rgba(label, bytes.fromhex(text[1:]))
-    from PIL import ImageColor
+    if (channels := _channels(text.lower())) is None:
+        hint = suggestion(text.lower(), HEX_OF_NAME)
+        raise InvalidValueError(f"{label}: unknown colour {text!r}{hint}")
+    return rgba(label, channels)
 
-    try:
-        return rgba(label, ImageColor.getrgb(text))
-    except ValueError:
-        hint = suggestion(text.lower(), ImageColor.colormap)
-        raise InvalidValueError(f"{label}: unknown colour {text!r}{hint}") from None
+
+def _channels(text: str) -> Sequence[int] | None:
+    """Read here and not by Pillow, which a browser lacks."""
+    if text in HEX_OF_NAME:
+        return bytes.fromhex(HEX_OF_NAME[text])
+    if re.fullmatch(r"#([0-9a-f]{2}){3,4}", text):
+        return bytes.fromhex(text[1:])
+    if re.fullmatch(r"#[0-9a-f]{3,4}", text):
+        return [int(digit * 2, 16) for digit in text[1:]]
+    if len(text) > 100:
+        return None
+    text = re.sub(r"\s*([(,)])\s*", r"\1", text)
+    if re.fullmatch(r"rgb\(\d+,\d+,\d+\)|rgba\(\d+,\d+,\d+,\d+\)", text):
+        return [int(number) for number in re.findall(r"\d+", text)]
+    if found := re.fullmatch(r"rgb\((\d+)%,(\d+)%,(\d+)%\)", text):
+        return [int(int(percent) * 255 / 100 + 0.5) for percent in found.groups()]
+    if found := re.fullmatch(r"hs([lvb])\((\d+\.?\d*),(\d+\.?\d*)%,(\d+\.?\d*)%\)", text):
+        hue, saturation, level = float(found[2]) / 360, float(found[3]) / 100, float(found[4]) / 100
+        if found[1] == "l":
+            shares = hls_to_rgb(hue, level, saturation)
+        else:
+            shares = hsv_to_rgb(hue, saturation, level)
+        return [int(share * 255 + 0.5) for share in shares]
+    return None
 
 
 Color: TypeAlias = Annotated[ColorLike, rgba]
