@@ -20,6 +20,7 @@ from ...ecs.required_components import bring
 from ...ecs.resources import table_of
 from ...ecs.vector import Vec2
 from ...rigid.shapes import Shape, as_shape
+from .. import exported
 from ..assets import AssetError, find_asset, stamp
 from ..fields import Opacity, Size
 from ..hierarchy import generations
@@ -79,6 +80,9 @@ def known_font(label: str, name: Any) -> str:
 
 @lru_cache(maxsize=256)
 def _try_font(path: Path, version: object) -> None:
+    if exported.IN_BROWSER:
+        exported.notes_on(path, "font")
+        return
     from PIL import ImageFont
 
     try:
