@@ -1,6 +1,7 @@
 """Compiles the kernels whenever the package is built. All else is in pyproject.toml.
 
-A wheel is for this machine, or for the platform that STUNECS_PLATFORM names.
+A wheel is for this machine, or for the platform that STUNECS_PLATFORM names. Each also has the
+kernels for a browser, so that exporting a game needs no compiler.
 """
 
 import os
@@ -16,7 +17,7 @@ from setuptools.command.build_py import build_py
 ROOT = Path(__file__).resolve().parent
 sys.path.insert(0, str(ROOT))
 
-from stunecs.native.platforms import FOLDER, PLATFORMS, host  # noqa: E402
+from stunecs.native.platforms import BROWSER, FOLDER, PLATFORMS, host  # noqa: E402
 
 
 def platform():
@@ -28,15 +29,15 @@ def platform():
 
 class BuildWithKernels(build_py):
     def run(self):
-        command = [sys.executable, "-m", "stunecs.native", platform().name]
-        subprocess.run(command, cwd=ROOT, check=True)
+        names = dict.fromkeys([platform().name, BROWSER.name])
+        subprocess.run([sys.executable, "-m", "stunecs.native", *names], cwd=ROOT, check=True)
         if self.editable_mode:
             return
         shutil.rmtree(Path(self.build_lib, "stunecs"), ignore_errors=True)  # an earlier build's
         super().run()
-        built = FOLDER / platform().name
         checked = shutil.ignore_patterns("*-checked.*")
-        shutil.copytree(built, self.build_lib / built.relative_to(ROOT), ignore=checked)
+        for built in (FOLDER / name for name in names):
+            shutil.copytree(built, self.build_lib / built.relative_to(ROOT), ignore=checked)
 
 
 class PlatformWheel(bdist_wheel):

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from stunecs.native import sources
-from stunecs.native.platforms import FOLDER, host
+from stunecs.native.platforms import BROWSER, FOLDER, host
 
 ROOT = Path(__file__).parent.parent
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
@@ -78,7 +78,9 @@ def test_installed_it_adds_one_name_and_plays_from_another_folder(request, tmp_p
     assert {path.name for path in site.iterdir() if "." not in path.name} == {"stunecs", "bin"}
     games = {"games" / path for path in files_in(ROOT / "games")}
     package = {path for path in files_in(ROOT / "stunecs") if "libraries" not in path.parts}
-    libraries = {one.path.relative_to(ROOT / "stunecs") for one in sources.targets([host()])}
+    libraries = {
+        one.path.relative_to(ROOT / "stunecs") for one in sources.targets([host(), BROWSER])
+    }
     assert files_in(site / "stunecs") == package | games | libraries
 
     (home := tmp_path / "home").mkdir()

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from . import sources
-from .platforms import PLATFORMS, host
+from .platforms import BROWSER, PLATFORMS, host
 
 
 def main() -> None:
@@ -16,7 +16,8 @@ def main() -> None:
     names = PLATFORMS if options.platforms == ["all"] else options.platforms
     if unknown := set(names) - set(PLATFORMS):
         parser.error(f"there is no platform {min(unknown)!r}; choose from {', '.join(PLATFORMS)}")
-    targets = sources.targets([PLATFORMS[name] for name in names] or [host()], options.checked)
+    usual = [host()] if options.checked else [host(), BROWSER]
+    targets = sources.targets([PLATFORMS[name] for name in names] or usual, options.checked)
     if missing := [target for target in targets if not target.path.is_file()]:
         print("compiling", *sorted({target.package for target in missing}), file=sys.stderr)
         try:

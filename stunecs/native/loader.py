@@ -20,7 +20,7 @@ import numpy as np
 
 from . import sources
 from .bundle import address_of
-from .platforms import Target, has_avx2, host
+from .platforms import Platform, Target, has_avx2, host
 
 PREFIX = "stunecs_"
 """What an entry point's C name begins with."""
@@ -127,9 +127,9 @@ def _variant() -> str:
     return variant
 
 
-def find(package: str, variant: str) -> Path:
-    """This platform's library. Raises `OSError` unless it was compiled from today's sources."""
-    platform = host()
+def find(package: str, variant: str, platform: Platform | None = None) -> Path:
+    """By default, this platform's. Raises `OSError` unless it was compiled from today's sources."""
+    platform = platform or host()
     target = Target(package, sources.digest(package), platform, variant)
     if target.path.is_file():
         return target.path

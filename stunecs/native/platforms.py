@@ -64,6 +64,8 @@ PLATFORMS = {
         Platform("emscripten", "wasm32", "wasm32-unknown-emscripten", "pyemscripten_2026_0_wasm32"),
     )
 }
+BROWSER = PLATFORMS["emscripten-wasm32"]
+"""Every install has its libraries too, for `stunecs export web`."""
 
 
 def host() -> Platform:
