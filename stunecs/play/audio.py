@@ -19,6 +19,7 @@ from ..ecs.processor import TickingProcessor
 from ..ecs.resources import Resource, table_of
 from ..ecs.scope import rows_in_play, time_played
 from ..ecs.vector import VectorLike
+from . import exported
 from .assets import Asset, AssetError, find_asset, stamp
 from .timing.timers import finish
 
@@ -90,8 +91,7 @@ class Audio(Resource, OnlySettings):
         """Play this in place of other music. If it is looping already, it goes on."""
         asset = find_asset(name, "sound")
         if not (loop and self._loop and asset == self._music):
-            with _opened(asset.path) as file:
-                file.read(1024)
+            check_music(asset.path)
             self._music, self._loop = asset, bool(loop)
             self._music_starts += 1
 
@@ -143,7 +143,7 @@ class Audio(Resource, OnlySettings):
 
 
 def _effect(label: str, name: Any) -> Asset:
-    decoded((asset := find_asset(name, "sound")).path)
+    length_of((asset := find_asset(name, "sound")).path)
     return asset
 
 
@@ -183,8 +183,8 @@ class AdvanceSounds(TickingProcessor):
         for entity, sound in sounds_in_play(world):
             sound.elapsed += sound.pitch * dt / world.time_scale
             if not sound.loop:
-                samples, rate = decoded(find_asset(sound.name, "sound").path)
-                if sound.elapsed * rate >= len(samples):
+                frames, rate = length_of(find_asset(sound.name, "sound").path)
+                if sound.elapsed * rate >= frames:
                     finish(world, entity, Sound)
 
 
@@ -195,7 +195,7 @@ def sounds_in_play(world: World) -> list[tuple[int, Sound]]:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Any]:
+def opened(path: Path) -> Iterator[Any]:
     import soundfile
 
     try:
@@ -207,6 +207,23 @@ def _opened(path: Path) -> Iterator[Any]:
         raise AssetError(f"{path} cannot be read as a sound: {error}") from None
 
 
+def check_music(path: Path) -> None:
+    if exported.IN_BROWSER:
+        exported.notes_on(path, "sound")
+        return
+    with opened(path) as file:
+        file.read(1024)
+
+
+def length_of(path: Path) -> tuple[int, int]:
+    """An effect's frames and their rate, which decide when a `Sound` ends."""
+    if exported.IN_BROWSER:
+        notes = exported.notes_on(path, "sound")
+        return notes["frames"], notes["rate"]
+    samples, rate = decoded(path)
+    return len(samples), rate
+
+
 def decoded(path: Path) -> tuple[Array, int]:
     """An effect's (frames, channels) samples and their rate. Headless too, so tests find faults."""
     return _decoded(path, stamp(path))
@@ -214,7 +231,7 @@ def decoded(path: Path) -> tuple[Array, int]:
 
 @lru_cache(maxsize=256)
 def _decoded(path: Path, version: object) -> tuple[Array, int]:
-    with _opened(path) as file:
+    with opened(path) as file:
         if file.frames * file.channels > MAX_EFFECT_SAMPLES:  # known from the header
             raise AssetError(f"{path} has over {MAX_EFFECT_SAMPLES:,} samples: play it as music")
         return file.read(dtype="float32", always_2d=True), file.samplerate

@@ -12,21 +12,21 @@ from pathlib import Path
 from ..ecs.errors import NotFoundError, suggestion
 from ..world import World
 
-_PACKAGE = "stunecs.games"
+PACKAGE = "stunecs.games"
 
 
 def games() -> dict[str, str]:
     """Each game's name, and the first line of its docstring. None of them is imported."""
     return {
         name: (ast.get_docstring(ast.parse(source.read_bytes())) or "").partition("\n")[0]
-        for name, source in _sources().items()
+        for name, source in sources().items()
     }
 
 
-def _sources() -> dict[str, Path]:
+def sources() -> dict[str, Path]:
     found = {}
-    for module in pkgutil.iter_modules(importlib.import_module(_PACKAGE).__path__):
-        spec = importlib.util.find_spec(f"{_PACKAGE}.{module.name}")
+    for module in pkgutil.iter_modules(importlib.import_module(PACKAGE).__path__):
+        spec = importlib.util.find_spec(f"{PACKAGE}.{module.name}")
         if spec and spec.origin and not module.name.startswith("_"):
             found[module.name.replace("_", "-")] = Path(spec.origin)
     return found
@@ -34,7 +34,7 @@ def _sources() -> dict[str, Path]:
 
 def builder(name: str) -> Callable[[], World]:
     """The `build` function of one of `games()`, or of a Python file."""
-    ours = _sources()
+    ours = sources()
     if name.replace("_", "-") not in ours:
         name = _own_file(name)
     if name.endswith(".py"):
@@ -49,7 +49,7 @@ def builder(name: str) -> Callable[[], World]:
         module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(module)
     elif name.replace("_", "-") in ours:
-        module = importlib.import_module(f"{_PACKAGE}.{name.replace('-', '_')}")
+        module = importlib.import_module(f"{PACKAGE}.{name.replace('-', '_')}")
     else:
         raise NotFoundError(f"there is no game {name!r}{suggestion(name, ours)}")
     if not callable(getattr(module, "build", None)):

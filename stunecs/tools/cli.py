@@ -78,6 +78,20 @@ def _parser() -> argparse.ArgumentParser:
     new = commands.add_parser("new", help="write a starter game with its tests")
     new.set_defaults(command=_new)
     new.add_argument("name", type=Path, help="the folder to make")
+
+    export = commands.add_parser("export", help="make a game into a web site or a program")
+    forms = export.add_subparsers(title="forms", metavar="FORM", required=True)
+    web = forms.add_parser("web", help="a static site, and a zip for itch.io")
+    desktop = forms.add_parser("desktop", help="a program that needs no Python, and its zip")
+    for form, command in ((web, _export_web), (desktop, _export_desktop)):
+        form.set_defaults(command=command)
+        form.add_argument("game", metavar="GAME", help="a .py file, a package, or a bundled game")
+        form.add_argument(
+            "--out", type=Path, required=True, metavar="DIR", help="a new folder, or an old export"
+        )
+    option = web.add_argument
+    option("--runtime", type=Path, metavar="DIR", help="carry this copy of Pyodide and NumPy")
+    option("--serve", action="store_true", help="then serve the site on 127.0.0.1")
     return parser
 
 
@@ -106,6 +120,20 @@ def _list(_: argparse.Namespace) -> None:
 def _new(options: argparse.Namespace) -> None:
     game, tests = map(quoted, write_starter(options.name))
     print(f"Play it:  stunecs play {game}\nTest it:  pytest {tests}")
+
+
+def _export_web(options: argparse.Namespace) -> None:
+    from .export.web import export_web, serve
+
+    export_web(options.game, options.out, options.runtime)
+    if options.serve:
+        serve(options.out)
+
+
+def _export_desktop(options: argparse.Namespace) -> None:
+    from .export.desktop import export_desktop
+
+    export_desktop(options.game, options.out)
 
 
 def _rerecord(options: argparse.Namespace) -> None:

@@ -115,7 +115,7 @@ class GameLoop:
 
     def _elapsed(self, now: float) -> float:
         elapsed, self._last_frame = now - (self._last_frame or now), now
-        return elapsed
+        return max(elapsed, 0.0)
 
     def _advance(self, elapsed: float, size: tuple[int, int], held: Collection[str]) -> None:
         """`held` are those of the window's own keys that are down."""

@@ -15,10 +15,8 @@ def paint_notice(canvas: Canvas, words: str, line: int = 0) -> None:
     pen.label(words[:120], (0, -24 - 36 * line), size=15, backdrop=(0, 0, 0, 200))
 
 
-def error_screen(error: Exception, size: tuple[int, int]) -> Canvas:
-    """The game's own part of the traceback."""
-    unit = max(min(size[0] / 960, size[1] / 600), 1e-3)
-    canvas = Canvas(Viewport(size, Vec2(*size) / 2, unit, unit, Vec2(), 1.0), "#2a1218")
+def described(error: BaseException) -> tuple[list[str], list[str]]:
+    """The lines that say what went wrong, and the game's own part of the traceback."""
     frames = [
         (frame, line)
         for frame, line in traceback.walk_tb(error.__traceback__)
@@ -26,6 +24,13 @@ def error_screen(error: Exception, size: tuple[int, int]) -> Canvas:
     ]
     where = "".join(traceback.StackSummary.extract(iter(frames[-5:])).format()).splitlines()
     what = "".join(traceback.format_exception_only(error))[:1500].splitlines()
+    return what, where
+
+
+def error_screen(error: Exception, size: tuple[int, int]) -> Canvas:
+    unit = max(min(size[0] / 960, size[1] / 600), 1e-3)
+    canvas = Canvas(Viewport(size, Vec2(*size) / 2, unit, unit, Vec2(), 1.0), "#2a1218")
+    what, where = described(error)
     pen, y = canvas.screen("top-left"), -28.0
     for lines, color, font in (
         (["Save a fix to go on. R starts again, and Escape quits."], "#ffc857", "bold"),

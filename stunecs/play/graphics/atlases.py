@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 import numpy as np
 
 from ...ecs.fields import Array
+from .. import exported
 from ..assets import AssetError
 from .pictures import MAX_SIDE, Picture, opened, read
 
@@ -43,7 +44,7 @@ def read_atlas(path: Path) -> Atlas:
     sources: list[Path] = []
     try:
         if path.suffix.lower() not in (".json", ".xml"):
-            frames = _bounded(path, _of_animated_image(path))
+            frames = frames_of_image(path)
         elif path.stat().st_size > MAX_BYTES:
             raise ValueError(f"it is over {MAX_BYTES >> 20} MB")
         elif path.suffix.lower() == ".xml":
@@ -81,7 +82,15 @@ def _bounded(path: Path, frames: Iterator[Frame]) -> list[Frame]:
     return kept
 
 
+def frames_of_image(path: Path) -> list[Frame]:
+    return _bounded(path, _of_animated_image(path))
+
+
 def _of_animated_image(path: Path) -> Iterator[Frame]:
+    if exported.IN_BROWSER:
+        for number, (name, delay) in enumerate(exported.frames_of(path)):
+            yield Frame(str(number), exported.pixels_of(name), delay)
+        return
     from PIL import ImageSequence
 
     with opened(path) as file:

@@ -18,6 +18,7 @@ import numpy as np
 from ...ecs.declarations import immutable, saved_as
 from ...ecs.errors import InvalidTypeError, InvalidValueError, StunecsError
 from ...ecs.fields import Array
+from .. import exported
 from ..assets import FOUND, AssetError, stamp
 from .aseprite import flattened
 
@@ -108,6 +109,8 @@ def opened(path: Path | BytesIO) -> Iterator[Any]:
 
 def decode(path: Path | BytesIO) -> Picture:
     """Whatever its mode and orientation."""
+    if exported.IN_BROWSER:
+        return Picture(exported.pixels_of(exported.frames_of(path)[0][0]))
     from PIL import ImageOps
 
     with opened(path) as image:

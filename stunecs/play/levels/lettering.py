@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from ...dynamics.screen import ANCHORS
+from ..exported import IN_BROWSER
 from ..graphics.looks import Text, as_text
 from ..graphics.sprites import Sprite
 from .documents import Node
@@ -25,7 +26,8 @@ def text_looks(
     side = complex(*ANCHORS[anchor or "center"])
     color, height = words.color("color") or "#000000", words.number("pixelsize", 16) * layer.scale
     is_plain = turn == 1 and not any(map(words.flag, ("italic", "underline", "strikeout")))
-    is_plain &= column != "justify" and words.flag("kerning", True) and not _font(words, 16)
+    is_plain &= column != "justify" and words.flag("kerning", True)
+    is_plain = IN_BROWSER or (is_plain and not _font(words, 16))  # drawing it needs Pillow
     style: dict[str, Any] = {"opacity": layer.opacity, "z": layer.z}
 
     def looks() -> list[object]:

@@ -26,7 +26,7 @@ def game_files(graph: Any) -> list[tuple[str, str]]:
         {
             (str(file), str(place / file.parent.relative_to(home).as_posix()))
             for home, place in set(_homes(graph))
-            for file in _assets_in(home)
+            for file in assets_in(home)
         }
     )
 
@@ -61,7 +61,7 @@ def _package(module: str) -> str:
     return module.partition(".")[0]
 
 
-def _assets_in(home: Path) -> Iterator[Path]:
+def assets_in(home: Path) -> Iterator[Path]:
     loose = [file for file in home.iterdir() if file.suffix.lower() in _LOOSE]
     for file in [*loose, *(file for folder in _FOLDERS for file in (home / folder).rglob("*"))]:
         is_hidden = any(part.startswith(".") for part in file.relative_to(home).parts)

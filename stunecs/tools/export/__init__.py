@@ -1,0 +1,1 @@
+"""`stunecs export`: a game as a web site, or as a program that needs no Python."""

@@ -1,0 +1,121 @@
+"""Writes a game as a static site, and that as a zip."""
+
+from __future__ import annotations
+
+import html
+import json
+import sys
+import zipfile
+from contextlib import suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from io import BytesIO
+from pathlib import Path
+from string import Template
+from typing import Any, ClassVar
+
+from ...play.assets import AssetError
+from ...play.exported import INDEX, key_of
+from ...view import web
+from . import portability, runtime
+from .errors import refuse
+from .files import files_of, print_files
+from .folder import replacing_export, written_in, zip_all
+from .framework import framework_files
+from .game import Game
+from .media import Media
+
+_SITE = Path(web.__file__).with_name("site")
+_PACKAGES = "/lib/python3.14/site-packages"
+_PORT = 8765
+
+
+def export_web(name: str, out: Path, runtime_folder: Path | None = None) -> None:
+    game = Game.find(name)
+    written_in(out)
+    # A bundled game is a part of stunecs, and a save names its classes accordingly.
+    base = _PACKAGES if game.prefix else "/game"
+    places = {path: f"{base}/{game.place(path)}" for path in files_of(game)}
+    problems, media = portability.problems_of(game), Media()
+    for path, place in places.items():
+        try:
+            media.add(path, place)
+        except AssetError as error:
+            problems.append(str(error))
+    refuse(f"{game.name} cannot run in a browser", problems)
+    python = runtime.copied(runtime_folder) if runtime_folder else runtime.distributed()
+    archive = _zipped(
+        {f"{_PACKAGES}/{file}": data for file, data in framework_files().items()}
+        | {place: path.read_bytes() for path, place in places.items()}
+        | {INDEX: json.dumps(media.index).encode(), **media.converted}
+    )
+    site = _page(game, places[game.entry.path], archive, python) | python.files
+    with replacing_export(out) as draft:
+        for file, data in site.items():
+            (draft / file).parent.mkdir(exist_ok=True)
+            (draft / file).write_bytes(data)
+        zip_all(draft, zip_name := f"{game.name}-web.zip")
+    print_files(game, [*places])
+    for note in portability.notes_on(game):
+        print(f"note: {note}", file=sys.stderr)
+    size = sum(map(len, site.values())) / 1e6
+    more = "" if runtime_folder else f", and loads Pyodide {runtime.PYODIDE} from cdn.jsdelivr.net"
+    print(f"The site:     {out / 'index.html'} (it has {size:.1f} MB{more})")
+    print(f"For itch.io:  {out / zip_name}")
+
+
+def _zipped(files: dict[str, bytes]) -> bytes:
+    with zipfile.ZipFile(data := BytesIO(), "w") as archive:
+        for name, contents in sorted(files.items()):
+            archive.writestr(zipfile.ZipInfo(name.lstrip("/")), contents, zipfile.ZIP_DEFLATED)
+    return data.getvalue()
+
+
+def _page(game: Game, script: str, archive: bytes, python: runtime.Runtime) -> dict[str, bytes]:
+    files = {path.name: path.read_bytes() for path in sorted(_SITE.glob("*.*"))}
+    template = Template(files.pop("index.html").decode())
+    files["game.zip"] = archive
+    # Named by its contents, so that no cache mixes two versions.
+    folder = f"game-{key_of(b''.join(files.values()))[:8]}"
+    entry = {"module": game.entry.name, "file": script, "as_main": game.runs_itself}
+    settings = {
+        "name": game.name,
+        "entry": entry | {"title": game.title},
+        "archive": f"{folder}/game.zip",
+        "runtime": python.settings,
+        "bytes": python.size + len(archive),
+    }
+    page = template.substitute(
+        title=html.escape(game.title),
+        folder=folder,
+        settings=json.dumps(settings).replace("<", "\\u003c"),
+    )
+    files = {f"{folder}/{name}": data for name, data in files.items()}
+    return files | {"index.html": page.encode(errors="replace")}
+
+
+class _Handler(SimpleHTTPRequestHandler):
+    # Windows' registry may give scripts a type that browsers refuse.
+    extensions_map: ClassVar = {".js": "text/javascript", ".mjs": "text/javascript"}  # type: ignore[misc]
+
+    def end_headers(self) -> None:
+        self.send_header("Cache-Control", "no-cache")
+        super().end_headers()
+
+    def log_message(self, *_: Any) -> None:
+        pass
+
+
+def server_for(folder: Path, port: int = 0) -> ThreadingHTTPServer:
+    return ThreadingHTTPServer(("127.0.0.1", port), partial(_Handler, directory=str(folder)))
+
+
+def serve(folder: Path) -> None:
+    """On the same port whenever that is free, since a browser keeps saves by the port."""
+    try:
+        server = server_for(folder, _PORT)
+    except OSError:
+        server = server_for(folder)
+    with server, suppress(KeyboardInterrupt):
+        print(f"Play it at http://127.0.0.1:{server.server_port}/ (Ctrl-C stops)", flush=True)
+        server.serve_forever()

@@ -1,0 +1,103 @@
+"""The game in its page. The browser owns the loop, and calls `GamePage.frame`."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any
+
+import stunecs_page as page
+
+from ...ecs.vector import Vec2
+from ...world import World
+from ..game_loop import GameLoop
+from ..gpu import Gpu
+from .devices import Devices
+from .webgl import WebGl
+
+
+class Playing(BaseException):
+    """`run` cannot wait for the game to end, so it leaves the script with this."""
+
+    def __init__(self, start: Callable[[], GamePage]) -> None:
+        self.start = start
+
+
+def play_in_page(
+    start: Callable[[ExitStack], tuple[World, Callable[[], World] | None]],
+    title: str | None,
+    fullscreen: bool,
+    limit: float,
+) -> None:
+    with ExitStack() as stack:
+        world, build = start(stack)
+        if title:
+            page.setTitle(str(title))
+        if fullscreen:
+            page.fillScreenOnInput()
+        ending = stack.pop_all()
+    # A script may have opened it in a `with` block, which is about to be left.
+    vars(world)["close"] = lambda: None
+    raise Playing(lambda: GamePage(world, build, limit, ending))
+
+
+class GamePage(GameLoop):
+    """Plays one world after another on the page's canvas."""
+
+    def __init__(
+        self, world: World, build: Callable[[], World] | None, seconds: float, ending: ExitStack
+    ) -> None:
+        del vars(world)["close"]
+        super().__init__(world, build, seconds)
+        self._gpu, self._ending = Gpu(WebGl()), ending
+        self._commands["f11"] = page.toggleFullscreen
+        self._devices = Devices(lambda: self.world, self._command)
+        self._pointer = Vec2()
+        self._begin()
+
+    def frame(self, message: str) -> bool:
+        """Takes the time, the canvas's size in points and in pixels, and the events, as JSON.
+
+        Returns whether the game goes on.
+        """
+        now, points, pixels, events = json.loads(message)
+        for name, *values in events:
+            self._handle(name, values, points)
+        if self.timestep.over:
+            return False
+        elapsed = self._elapsed(now)
+        self._advance(elapsed, points, self._devices.commands_down)
+        size, alpha = tuple(pixels), self.timestep.alpha
+        self._render._frame(self.world, elapsed, lambda: self._gpu.draw(self._paint(size, alpha)))
+        return True
+
+    def close(self) -> None:
+        self._audio_output.close()
+        with self._ending:
+            self._finish()
+
+    def _handle(self, name: str, values: list[Any], size: tuple[int, int]) -> None:
+        if name == "shown":
+            self._last_frame = None
+        elif name == "new_context":
+            self._gpu = Gpu(WebGl())
+        else:
+            if name == "move":
+                self._pointer = self._devices.screen_point(values[0], values[1], size)
+                values = [self._pointer]
+            if not self._inspector_takes(name, values):
+                getattr(self._devices, f"on_{name}")(*values)
+
+    def _inspector_takes(self, name: str, values: list[Any]) -> bool:
+        if not (inspector := self._inspector):
+            return False
+        if name == "move":
+            inspector.drag(self._pointer)
+        elif name == "wheel":
+            return inspector.scroll(self._pointer, values[0])
+        elif name == "button" and values == [0, True]:
+            return inspector.press(self._pointer)
+        elif name == "button":
+            inspector.release()
+        return False

@@ -1,0 +1,82 @@
+// Starts the game and calls it for each frame. Its other half is web/boot.py.
+
+import { openSpeaker } from "./audio.js";
+import { openGl } from "./gl.js";
+import { listen } from "./input.js";
+import { loadImages, loadLetters } from "./media.js";
+import { loadRuntime } from "./runtime.js";
+import * as screens from "./screens.js";
+import { keepFiles, openStorage } from "./storage.js";
+
+const [GAME, HOME] = ["/game", "/home/player"];
+const canvas = screens.element("canvas");
+const settingsText = screens.element("settings").textContent;
+const settings = JSON.parse(settingsText);
+
+async function start(context) {
+  const storage = openStorage(settings.name);
+  const pyodide = await loadRuntime(settings, { HOME, STUNECS_DATA: `${HOME}/data` });
+  const { FS } = pyodide;
+  const heap = () => pyodide._module.HEAPU8;
+  const readFile = (path) => FS.readFile(path);
+  const index = JSON.parse(FS.readFile("/media/index.json", { encoding: "utf8" }));
+  const media = Promise.all([
+    loadImages(index.image, readFile, context, heap),
+    loadLetters(index.font, readFile, heap),
+  ]);
+  const speaker = openSpeaker(index.sound, readFile);
+  pyodide.runPython("import numpy");
+  const [images, letters] = await media;
+  FS.mkdirTree(GAME);
+  FS.chdir(GAME);
+  keepFiles(FS, [GAME, HOME], await storage);
+  pyodide.registerJsModule("stunecs_page", {
+    ...screens, gl: openGl(context, heap), images, letters, speaker,
+  });
+  pyodide.runPython(`import sys; sys.path.remove(""); import stunecs.view.web.boot; sys.path.insert(0, "${GAME}")`);
+  const program = pyodide.pyimport("stunecs.view.web.boot").Program(settingsText);
+  globalThis.stunecs = { pyodide, program, speaker }; // for the browser's console
+  play(program, context, speaker);
+}
+
+function play(program, context, speaker) {
+  const [takeEvents, step] = [listen(canvas), program.frame];
+
+  function frame(milliseconds) {
+    if (document.hidden || context.isContextLost()) return true;
+    const points = [canvas.clientWidth, canvas.clientHeight];
+    const [width, height] = points.map((side) => Math.max(Math.round(side * devicePixelRatio), 1));
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    const pixels = [context.drawingBufferWidth, context.drawingBufferHeight];
+    if (!step(JSON.stringify([milliseconds / 1000, points, pixels, takeEvents()]))) return false;
+    if (!document.body.dataset.state) {
+      document.body.dataset.state = "playing";
+      performance.mark("first frame");
+      screens.showGame();
+      speaker.decodeAhead?.();
+    }
+    return true;
+  }
+
+  function loop(milliseconds) {
+    try {
+      if (frame(milliseconds)) requestAnimationFrame(loop);
+      else screens.showEnd();
+    } catch (error) {
+      screens.fail("The game has stopped with an error", error.message);
+    }
+  }
+  loop(performance.now());
+}
+
+const context = canvas.getContext("webgl2", { alpha: false, antialias: false, depth: false });
+if (!context) {
+  screens.fail("This game needs WebGL 2, which this browser lacks or has turned off");
+} else if (!globalThis.WebAssembly) {
+  screens.fail("This game needs WebAssembly, which this browser lacks or has turned off");
+} else {
+  start(context).catch((error) => {
+    console.error(error);
+    screens.fail("The game could not be loaded", error.message);
+  });
+}

@@ -1,0 +1,74 @@
+// What the page shows besides the game. Text only ever goes into textContent.
+
+export const element = (id) => document.getElementById(id);
+
+const TOOLS_LINGER = 2500; // milliseconds
+let failed = false;
+
+export function showProgress(share, words) {
+  if (failed) return;
+  element("progress").value = share;
+  element("status").textContent = words;
+}
+
+export function showGame() {
+  element("cover").hidden = true;
+  element("tools").hidden = false;
+  // A page in a frame must not pull its parent's scrolling to itself.
+  element("canvas").focus({ preventScroll: true });
+}
+
+export function showEnd(words = "The game has ended.", details = "") {
+  if (failed) return;
+  element("cover").hidden = element("again").hidden = element("tools").hidden = false;
+  element("progress").hidden = true;
+  element("status").textContent = words;
+  element("details").textContent = details;
+  element("details").hidden = !details;
+  document.body.dataset.state = "ended";
+}
+
+// The first failure stays, since later ones follow from it.
+export function fail(words, details = "") {
+  if (failed) return;
+  showEnd(`${words}.`, details.trim());
+  element("again").textContent = "Try again";
+  document.body.dataset.state = "failed";
+  failed = true;
+}
+
+export function setTitle(title) {
+  document.title = element("heading").textContent = title;
+}
+
+export function toggleFullscreen() {
+  if (!document.fullscreenEnabled) return;
+  const change = document.fullscreenElement
+    ? document.exitFullscreen()
+    : document.documentElement.requestFullscreen();
+  change.catch(console.warn);
+  element("canvas").focus();
+}
+
+// A browser grants it only in answer to a key or a click.
+export function fillScreenOnInput() {
+  const once = new AbortController();
+  const fill = () => {
+    once.abort();
+    if (!document.fullscreenElement) toggleFullscreen();
+  };
+  for (const name of ["keydown", "pointerup"]) addEventListener(name, fill, { signal: once.signal });
+}
+
+let hiding;
+function showTools() {
+  element("tools").classList.remove("idle");
+  clearTimeout(hiding);
+  hiding = setTimeout(() => element("tools").classList.add("idle"), TOOLS_LINGER);
+}
+
+element("tools").classList.add("idle");
+element("again").onclick = () => location.reload();
+element("fullscreen").onclick = toggleFullscreen;
+element("fullscreen").hidden = !document.fullscreenEnabled;
+for (const name of ["pointermove", "pointerup"]) addEventListener(name, showTools);
