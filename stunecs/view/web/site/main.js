@@ -4,7 +4,7 @@ import { openSpeaker } from "./audio.js";
 import { openGl } from "./gl.js";
 import { listen } from "./input.js";
 import { loadImages, loadLetters } from "./media.js";
-import { loadRuntime } from "./runtime.js";
+import { keepBytecode, loadRuntime } from "./runtime.js";
 import * as screens from "./screens.js";
 import { keepFiles, openStorage } from "./storage.js";
 
@@ -37,6 +37,7 @@ async function start(context) {
   const program = pyodide.pyimport("stunecs.view.web.boot").Program(settingsText);
   globalThis.stunecs = { pyodide, program, speaker }; // for the browser's console
   play(program, context, speaker);
+  setTimeout(keepBytecode, 100, pyodide);
 }
 
 function play(program, context, speaker) {

@@ -1,9 +1,24 @@
 // Downloads and starts Pyodide, NumPy and the game's archive, and counts the bytes for the bar.
 
+import { done, openStore } from "./database.js";
 import { showProgress } from "./screens.js";
 
 const PACKAGES = "/lib/python3.14/site-packages";
+const BYTECODE = "/tmp/bytecode"; // see sitecustomize.py
 const DOWNLOADING = 0.8; // the share of the bar; the rest is for starting
+
+// Without storage, each visit only takes as long as the first.
+const cache = openStore("stunecs-bytecode");
+const cached = cache.then((begin) => done(begin().get(BYTECODE))).catch(() => undefined);
+
+export async function keepBytecode(pyodide) {
+  if (pyodide.pyimport("sitecustomize").save()) {
+    const data = pyodide.FS.readFile(BYTECODE);
+    await cache.then((begin) => done(begin("readwrite").put(data, BYTECODE))).catch(console.warn);
+  }
+  pyodide.FS.unlink(BYTECODE);
+  performance.mark("bytecode kept");
+}
 
 export async function loadRuntime({ runtime, archive, bytes }, environment) {
   const base = new URL(runtime.url, location.href).href;
@@ -30,17 +45,24 @@ export async function loadRuntime({ runtime, archive, bytes }, environment) {
   );
   const library = download(`${base}python_stdlib.zip`);
   const archives = Promise.all([bytesOf(base + runtime.numpy), bytesOf(archive)]);
+  const customs = Promise.all([bytesOf(new URL("sitecustomize.py", import.meta.url)), cached]);
   const loader = import(`${base}pyodide.mjs`);
 
   // Pyodide reports neither progress nor every failure, so it is handed these downloads.
-  const starting = Promise.all([loader, wasm, library]).then(async ([module, code, zip]) => {
+  const starting = Promise.all([loader, wasm, library, customs]).then(async (loaded) => {
+    const [module, code, zip, [script, bytecode]] = loaded;
+    const fsInit = async (FS) => {
+      FS.mkdirTree(PACKAGES);
+      FS.writeFile(`${PACKAGES}/sitecustomize.py`, script);
+      FS.writeFile(BYTECODE, bytecode ?? "");
+    };
     const ready = {
       [`${base}pyodide.asm.wasm`]: new Response(code, { headers: { "Content-Type": "application/wasm" } }),
       [`${base}python_stdlib.zip`]: new Response(zip),
     };
     globalThis.fetch = async (url, ...rest) => ready[url] ?? usualFetch(url, ...rest);
     try {
-      return await module.loadPyodide({ indexURL: base, env: environment });
+      return await module.loadPyodide({ indexURL: base, env: environment, fsInit });
     } finally {
       globalThis.fetch = usualFetch;
     }

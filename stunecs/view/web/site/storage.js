@@ -1,25 +1,18 @@
 // Keeps what the game writes in IndexedDB, and lets the player take saves out and put them in.
 
+import { done, openStore } from "./database.js";
 import { element } from "./screens.js";
 
 const SAVE_MARKS = ["stunecs save", "stunecs play"];
 const MOST_BYTES = 2 ** 28;
 
-const done = (request) =>
-  new Promise((resolve, reject) => {
-    request.onsuccess = request.oncomplete = () => resolve(request.result);
-    request.onerror = request.onabort = () => reject(request.error);
-  });
-
-// Resolves to the database and its entries: bytes for a file, and null for a folder.
+// Resolves to the store and its entries: bytes for a file, and null for a folder.
 export async function openStorage(name) {
   try {
-    const opening = indexedDB.open(`stunecs/${name}`);
-    opening.onupgradeneeded = () => opening.result.createObjectStore("files");
-    const database = await done(opening);
-    const store = database.transaction("files").objectStore("files");
+    const begin = await openStore(`stunecs/${name}`);
+    const store = begin();
     const [paths, contents] = await Promise.all([done(store.getAllKeys()), done(store.getAll())]);
-    return { database, entries: new Map(paths.map((path, n) => [path, contents[n]])) };
+    return { begin, entries: new Map(paths.map((path, n) => [path, contents[n]])) };
   } catch (error) {
     warn(error);
     return { entries: new Map() };
@@ -32,7 +25,7 @@ function warn(error) {
 }
 
 // Call it once the game's own files are in place, which are then not stored.
-export function keepFiles(FS, roots, { database, entries }) {
+export function keepFiles(FS, roots, { begin, entries }) {
   for (const [path, data] of entries) {
     try {
       FS.mkdirTree(data ? path.slice(0, path.lastIndexOf("/")) : path);
@@ -56,8 +49,7 @@ export function keepFiles(FS, roots, { database, entries }) {
   let due = false;
 
   function store() {
-    const [before, changing] = [known, database?.transaction("files", "readwrite")];
-    const files = changing?.objectStore("files");
+    const [before, files] = [known, begin?.("readwrite")];
     [known, due] = [survey(), false];
     for (const [path, stamp] of known) {
       if (stamp === before.get(path)) continue;
@@ -67,8 +59,8 @@ export function keepFiles(FS, roots, { database, entries }) {
     for (const path of before.keys()) {
       if (!known.has(path) && entries.delete(path)) files?.delete(path);
     }
-    changing?.commit();
-    if (changing) done(changing).catch(warn);
+    files?.transaction.commit();
+    if (files) done(files.transaction).catch(warn);
   }
 
   for (const name of ["write", "truncate", "rename", "unlink", "mkdir", "rmdir", "mknod"]) {
