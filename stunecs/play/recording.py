@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import math
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -149,6 +148,8 @@ class Recording(Processor):
     def to_csv(self, path: str | os.PathLike[str]) -> None:
         """Write a header and one line per sample, with a column for each number."""
         # Spreadsheets run a cell that starts like a formula, and need the BOM to assume UTF-8.
+        import csv
+
         header = [
             f"'{label}" if label.lstrip().startswith(("=", "+", "-", "@")) else label
             for label in [TIME_LABEL, *self._all_labels()]

@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
-from xml.etree import ElementTree
 
 import numpy as np
 
@@ -145,6 +144,8 @@ def _of_json(path: Path, document: Any, sources: list[Path]) -> Iterator[Frame]:
 
 
 def _of_xml(path: Path, sources: list[Path]) -> Iterator[Frame]:
+    from xml.etree import ElementTree
+
     if b"<!ENTITY" in (data := path.read_bytes()).replace(b"\0", b""):
         raise ValueError("it defines XML entities, which are not read")
     root = ElementTree.fromstring(data)

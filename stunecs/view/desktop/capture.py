@@ -14,8 +14,6 @@ from ...history.atomic_write import replacing
 from ...play.graphics.camera import MAX_SCREEN
 from ...world import World
 from ..auto_camera import frame_bodies
-from ..inspector.overlay import paint_overlay
-from ..inspector.panels import paint_entity
 from ..painters import paint
 from .display import open_window
 
@@ -43,6 +41,9 @@ class Offscreen:
         inspect: bool | int = False,
     ) -> Array:
         """(height, width, 3) bytes, top row first. The size is that of a new window by default."""
+        from ..inspector.overlay import paint_overlay
+        from ..inspector.panels import paint_entity
+
         size = picture_size(world, size)
         frame_bodies(world)
         self.bind(size)

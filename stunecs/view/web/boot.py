@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import sys
 import traceback
@@ -23,6 +24,8 @@ class Program:
 
     def __init__(self, settings: str) -> None:
         self.game: GamePage | None = None
+        gc.freeze()
+        gc.enable()
         with self._reporting():
             try:
                 _run_script(**json.loads(settings)["entry"])

@@ -59,14 +59,14 @@ class Playing {
 
 export function openSpeaker(index, readFile) {
   const sounds = Object.values(index);
-  if (!sounds.length) return {};
-  const context = new AudioContext();
-  const follow = () => (document.hidden ? context.suspend() : context.resume());
+  let context;
+  const opened = () => (context ??= new AudioContext());
+  const follow = () => (document.hidden ? context?.suspend() : context?.resume());
   for (const name of ["keydown", "pointerdown", "pointerup", "visibilitychange"]) {
     document.addEventListener(name, follow, true);
   }
   const decode = (file) =>
-    context.decodeAudioData(readFile(file).buffer).catch((error) => {
+    opened().decodeAudioData(readFile(file).buffer).catch((error) => {
       console.warn(`This browser cannot play ${file}: ${error.message}`);
     });
   const short = new Set(sounds.filter((s) => s.frames < SHORT * s.rate).map((s) => s.file));
@@ -78,8 +78,7 @@ export function openSpeaker(index, readFile) {
     return latest[1];
   };
   return {
-    context,
     decodeAhead: () => short.forEach(decoded),
-    play: (file, ...manner) => new Playing(context, decoded(file), ...manner),
+    play: (file, ...manner) => new Playing(opened(), decoded(file), ...manner),
   };
 }

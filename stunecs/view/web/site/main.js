@@ -35,7 +35,7 @@ async function start(context) {
   });
   pyodide.runPython(`import sys; sys.path.remove(""); import stunecs.view.web.boot; sys.path.insert(0, "${GAME}")`);
   const program = pyodide.pyimport("stunecs.view.web.boot").Program(settingsText);
-  globalThis.stunecs = { pyodide, program, speaker }; // for the browser's console
+  globalThis.stunecs = { pyodide, program }; // for the browser's console
   play(program, context, speaker);
   setTimeout(keepBytecode, 100, pyodide);
 }
@@ -54,7 +54,7 @@ function play(program, context, speaker) {
       document.body.dataset.state = "playing";
       performance.mark("first frame");
       screens.showGame();
-      speaker.decodeAhead?.();
+      setTimeout(speaker.decodeAhead);
     }
     return true;
   }

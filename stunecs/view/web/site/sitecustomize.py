@@ -5,6 +5,7 @@ standard library. The page keeps the bytecode for the next visit.
 """
 
 import _imp
+import gc
 import marshal
 import sys
 import zipimport
@@ -47,6 +48,7 @@ def _load():
             _known.update(packed if version == sys.version else {})
 
 
+gc.disable()  # nearly all that the imports make lives on; `boot.py` turns it on again
 _load()
 zipimport._compile_source = _compiled
 SourceFileLoader.source_to_code = lambda self, source, path, *_, **__: _compiled(path, source)
