@@ -58,25 +58,23 @@ def run_page(request, monkeypatch, tmp_path):
         Context.open[name].owner.close()
 
 
-PAGES = [
-    page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))] if blocks_of(page)
-]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(blocks_of, PAGES)], ids=lambda page: page.name)
 def test_examples_run(page, run_page):
     run_page(page)
 
 
-def test_the_readme_lists_every_page():
-    listed = re.findall(r"^\| \[.*?\]\(docs/(.*?)\)", (ROOT / "README.md").read_text("utf-8"), re.M)
-    assert sorted(listed) == sorted(page.name for page in ROOT.glob("docs/*.md"))
+def test_the_index_lists_every_page():
+    listed = re.findall(r"(?m)^\| \[.*?\]\((.*?)\)", (ROOT / "docs/index.md").read_text("utf-8"))
+    assert sorted(ROOT / "docs" / name for name in [*listed, "index.md"]) == PAGES[1:]
 
 
 def test_every_member_that_a_page_names_exists():
     owners = {"world": World, **{name: getattr(stunecs, name) for name in stunecs.__all__}}
     pinned = (ROOT / "tests/api/pinned.txt").read_text("utf-8")
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+    for page in PAGES:
         for owner, member in re.findall(r"`(\w+)\.(\w+)", page.read_text("utf-8")):
             if isinstance(kind := owners.get(owner), type) and member != "gravty":
                 known = hasattr(kind, member) or f"\n{kind.__name__}.{member}\n" in pinned
@@ -90,7 +88,7 @@ def anchors_in(page):
 
 
 def test_every_link_leads_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+    for page in PAGES:
         prose = re.sub(r"(?ms)^```.*?^```|`[^`\n]*`", "", page.read_text("utf-8"))
         for link in re.findall(r'(?:\]\(|src=")(?!https:)([^)"]+)', prose):
             name, _, anchor = link.partition("#")

@@ -1,5 +1,5 @@
 import sys
 from pathlib import Path
 
-# `pin.py` and `reference.py` are scripts too, and import their neighbour by its bare name.
+# `pin.py` is a script too, and imports its neighbour by its bare name.
 sys.path.insert(0, str(Path(__file__).parent))

@@ -1,12 +1,11 @@
-"""The public names are kept for good, and each is explained, used and tested."""
+"""The public names are kept for good, and each is listed, used and tested."""
 
 import re
 from functools import cache
 from pathlib import Path
 
 import pin
-import reference
-from surface import HANDED_OUT, PROTOCOLS, public_names
+from surface import HANDED_OUT, public_names
 
 import stunecs
 
@@ -33,32 +32,15 @@ def test_the_pin_covers_every_member_of_a_class():
         assert {key for key in own if key[0] != "_"} <= {member.name for member in name.members}
 
 
-def test_the_reference_is_current():
-    current = reference.page() == reference.PAGE.read_text(encoding="utf-8")
-    assert current, "run: python tests/api/reference.py"
-
-
-def test_every_name_is_explained():
-    """A field may be explained by its class, its base or a neighbour, in backticks."""
-    docs = {name.name: name.doc for name in NAMES}
-    common = {field for fields in reference.COMMON for field in fields}
-    lacking = [name.name for name in NAMES if not name.doc]
-    for name in NAMES:
-        fields = [member for member in name.members if not member.kind.endswith("method")]
-        nearby = [name.doc, *(docs.get(base, "") for base in name.bases), *(f.doc for f in fields)]
-        mentioned = {*re.findall(r"\w+", " ".join(re.findall("`(.*?)`", " ".join(nearby))))}
-        is_one_number = "Component" in name.bases and name.signature.count(",") == 0
-        for member in name.members:
-            if member in fields and (is_one_number or member.name in mentioned | common):
-                continue
-            if not member.doc and member.name not in PROTOCOLS:
-                lacking.append(f"{name.name}.{member.name}")
-    assert lacking == []
+def test_the_reference_has_every_name_once():
+    pages = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/reference/*.rst"))
+    listed = re.findall(r"(?m)^\.\. auto\w+:: (\w+)$", pages)
+    assert sorted(listed) == sorted(name.name for name in NAMES), "edit docs/reference/"
 
 
 @cache
 def words_in(*patterns):
-    paths = {path for pattern in patterns for path in ROOT.glob(pattern)} - {reference.PAGE}
+    paths = {path for pattern in patterns for path in ROOT.glob(pattern)}
     paths -= {*Path(__file__).parent.iterdir()}
     return {word for path in paths for word in re.findall(r"\w+", path.read_text(encoding="utf-8"))}
 

@@ -1,0 +1,74 @@
+"""Fits autodoc to the pinned API, and links each public name in any page to its entry."""
+
+from typing import Any
+
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.application import Sphinx
+from sphinx.ext.napoleon import Config, GoogleDocstring
+from surface import public_names
+
+NAMES = {name.name: name for names in public_names().values() for name in names}
+MEMBERS = {f"{name.name}.{one.name}": one for name in NAMES.values() for one in name.members}
+_SECTIONS = Config(napoleon_use_param=False)
+
+
+def _entry(path: str) -> Any:
+    for module in ("stunecs", ".testing", ".portable", "."):
+        path = path.removeprefix(module)
+    return NAMES.get(path) or MEMBERS.get(path)
+
+
+def is_skipped(app: Sphinx, _: str, name: str, *__: Any) -> bool:
+    """A field without a docstring is explained by its class."""
+    member = MEMBERS.get(f"{app.env.current_document.autodoc_class}.{name}")
+    return not (member and member.doc) or name.startswith("_")
+
+
+def signature(_: Sphinx, what: str, path: str, *__: Any) -> tuple[str, str] | None:
+    """Types as the source spells them, and no constructor for what stunecs hands out."""
+    if what in ("attribute", "property", "exception"):
+        return None
+    parameters, _, result = _entry(path).typed.partition(" -> ")
+    return parameters, result
+
+
+def docstring(_: Sphinx, what: str, path: str, __: Any, ___: Any, lines: list[str]) -> None:
+    entry = _entry(path)
+    if what not in ("attribute", "property"):  # in theirs, Napoleon takes a colon to end a type
+        lines[:] = GoogleDocstring(lines, _SECTIONS).lines()
+    if entry.bases:
+        lines += ["", f"Derives from {', '.join(f'`{base}`' for base in entry.bases)}.", ""]
+
+
+def describe_field(_: Sphinx, __: str, what: str, content: addnodes.desc_content) -> None:
+    """Shows fields, properties and attributes alike: a type, and whether it can be written."""
+    if what in ("attribute", "property"):
+        heading = content.parent[0]
+        field = MEMBERS[heading["fullname"]]
+        is_fixed = field.kind == "read-only" and not field.name.isupper()
+        note = f": {field.typed}" * bool(field.typed) + " (read-only)" * is_fixed
+        name = heading.next_node(addnodes.desc_name)
+        value = heading[heading.index(name) + 1 :] if field.name.isupper() else []
+        heading[:] = [name, addnodes.desc_annotation(note, note), *value]
+
+
+def link_names(_: Sphinx, page: nodes.document) -> None:
+    """Only classes and their members, since `length` or `run` may be a parameter's name too."""
+    for code in list(page.findall(nodes.literal)):
+        path = code.astext().partition("(")[0].replace("world.", "World.", 1)
+        is_plain = isinstance(code.parent, nodes.paragraph)
+        if is_plain and path[:1].isupper() and (entry := _entry(path)):
+            target = path if entry.doc else path.partition(".")[0]
+            link = addnodes.pending_xref(
+                "", code.deepcopy(), refdomain="py", reftype="obj", reftarget=f"stunecs.{target}"
+            )
+            code.replace_self(link)
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("autodoc-skip-member", is_skipped)
+    app.connect("autodoc-process-signature", signature)
+    app.connect("autodoc-process-docstring", docstring)
+    app.connect("object-description-transform", describe_field)
+    app.connect("doctree-read", link_names)
