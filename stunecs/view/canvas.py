@@ -127,14 +127,14 @@ class Pen:
 
     def circles(
         self,
-        centres: ArrayLike,
+        centers: ArrayLike,
         radii: ArrayLike,
         color: Any,
         outline: Any = CLEAR,
         width: ArrayLike = 1.5,
     ) -> None:
         """Discs with radii in the pen's units."""
-        geometry = np.zeros((len(pixels := self._pixels(centres)), 6))
+        geometry = np.zeros((len(pixels := self._pixels(centers)), 6))
         geometry[:, :2] = pixels
         geometry[:, [2, 3, 5]] = np.reshape(radii, (-1, 1)) * self._scale
         self._add(Form.SOLID, geometry, color, outline, width)
