@@ -68,20 +68,27 @@ class Script(Component):
         return self._then(_call, as_call("a call", (function, *arguments)))
 
     def tween(
-        self, entity: int | None, kind: type, /, seconds: float, ease: str = "in_out", **goals: Any
+        self,
+        entity: int | None,
+        kind: type,
+        /,
+        seconds: float,
+        *,
+        ease: str = "in_out",
+        **goals: Any,
     ) -> Script:
         """Do as `World.tween` does, and wait for the end. An entity that has gone is skipped."""
         timing = non_negative("seconds", seconds), known_curve("ease", ease)
         return self._then(_tween, entity, kind, *timing, tuple(goals.items()))
 
-    def move(self, entity: int, to: VectorLike, seconds: float, ease: str = "in_out") -> Script:
+    def move(self, entity: int, to: VectorLike, seconds: float, *, ease: str = "in_out") -> Script:
         """Take an entity to a point."""
         x, y = vector("to", to)
-        return self.tween(entity, Position, seconds, ease, x=x, y=y)
+        return self.tween(entity, Position, seconds, ease=ease, x=x, y=y)
 
     def fade(self, to: float, seconds: float) -> Script:
         """Fade the picture: 1 is black, and 0 is clear."""
-        return self.tween(None, Camera, seconds, "linear", fade=fraction("to", to))
+        return self.tween(None, Camera, seconds, ease="linear", fade=fraction("to", to))
 
     def say(self, text: str, speaker: str = "", *, seconds: float | None = None) -> Script:
         """Show words in a box, for `seconds` or else until the player presses its "Next"."""
