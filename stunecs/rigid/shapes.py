@@ -118,7 +118,7 @@ class Shape:
         return self._mass.centroid
 
     def minus(
-        self, other: Shape | Sequence[Shape], at: VectorLike = (0.0, 0.0), angle: float = 0.0
+        self, other: Shape | Sequence[Shape], at: VectorLike = (0.0, 0.0), *, angle: float = 0.0
     ) -> Region | None:
         """What is left when `other` is cut away, turned by `angle` and moved to `at`, or None.
 

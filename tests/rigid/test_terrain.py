@@ -22,7 +22,7 @@ def test_what_is_left_has_the_area_and_centroid_of_the_difference(seed):
         cutter = shapely.box(-width / 2, -height / 2, width / 2, height / 2)
         cutter = shapely.affinity.rotate(cutter, angle, use_radians=True)
         oracle -= shapely.affinity.translate(cutter, *at)
-        shape = shape.minus(Box(width, height), at, angle)
+        shape = shape.minus(Box(width, height), at, angle=angle)
         assert shape.area == pytest.approx(oracle.area, rel=1e-7)
         assert shape.centroid == pytest.approx(oracle.centroid.coords[0], abs=1e-6)
 
