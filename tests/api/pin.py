@@ -19,7 +19,7 @@ def pinned_lines():
     lines = [f"Stage.{stage.name} = {stage.value}" for stage in Stage]
     for package, names in public_names().items():
         for name in names:
-            prefix = "testing." * (package == "testing") + name.name
+            prefix = f"{package}." * (package in ("portable", "testing")) + name.name
             first = [base for base in name.bases if base not in LATER_BASES]
             lines.append(prefix + name.signature + "".join(f" is {base}" for base in first))
             lines += [f"{prefix} is also {base}" for base in name.bases if base in LATER_BASES]
