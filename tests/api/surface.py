@@ -22,9 +22,9 @@ from stunecs.ecs.fields import REQUIRED
 PACKAGES = ("ecs", "dynamics", "forces", "rigid", "play", "history", "view", "portable", "testing")
 # Users are handed these, so their constructors are not public.
 HANDED_OUT = {
-    *("Audio", "Bodies", "Camera", "Contact", "Crossing", "Energy", "Hit", "Hits", "Input", "Joint"),
-    *("Level", "LevelObject", "Pairs", "Pen", "Recording", "Scenes", "Shape", "Snapshot", "Stage"),
-    "Widget",
+    *("Audio", "Bodies", "Camera", "Contact", "Crossing", "Energy", "Hit", "Hits", "Input"),
+    *("Joint", "Level", "LevelObject", "Pairs", "Pen", "Recording", "Scenes", "Shape", "Snapshot"),
+    *("Stage", "Widget"),
 }
 PROTOCOLS = ("__enter__", "__getitem__", "__iter__", "__len__")
 _ALIASES = {
