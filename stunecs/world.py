@@ -93,6 +93,9 @@ Without: TypeAlias = type | tuple[type, ...] | list[type]
 class World(Owner):
     """Entities, their physics and the processors that run them, on one esper context.
 
+    `seed` starts `random`, and None takes a fresh one. The other parameters set the attributes of
+    their names. Leaving a `with` block closes the world.
+
     >>> from stunecs import Mass, Position
     >>> with World(gravity=(0, -10), integrator="verlet") as world:
     ...     ball = world.spawn(Position(0, 20), Mass(2))
@@ -168,7 +171,10 @@ class World(Owner):
         self._registry.context.activate()
 
     def close(self) -> None:
-        """Free the world, and make the esper context from before it current again."""
+        """Free the world, and make the esper context from before it current again.
+
+        Raises `StateError` during its own step.
+        """
         if self in stepping:
             raise StateError("a world cannot be closed during its own step")
         if not self._registry.closed:
@@ -185,7 +191,11 @@ class World(Owner):
 
     @partial(guarded, cleanup=stop_stepping)
     def step(self, dt: float | None = None) -> None:
-        """Run every stage but `RENDER` once, for `dt` seconds or else `self.dt`."""
+        """Run every stage but `RENDER` once, for `dt` seconds or else `self.dt`.
+
+        Raises `SimulationError` if a force or a body's state is not finite, and `StateError` during
+        the world's own step.
+        """
         dt = self._dt if dt is None else non_negative("dt", dt)
         self._registry.sync()
         if self in stepping:
@@ -225,7 +235,7 @@ class World(Owner):
                 tape.after(dt, failed=failed)
 
     def run(self, seconds: float) -> None:
-        """Take `round(seconds / dt)` steps, with no window. Ctrl-C waits for a step's end."""
+        """Step for `seconds`, rounded to whole steps, with no window. Ctrl-C waits for a step."""
         self._registry.sync()
         with ctrl_c_deferred() as pressed:
             for _ in range(round(non_negative("seconds", seconds) / self._dt)):
@@ -240,6 +250,12 @@ class World(Owner):
         A zero at the start does not count. The world is left at the end of the step that
         crossed, and the result has the time and the bodies' state at the crossing itself.
         The function is also called at moments inside that step, so it must only read.
+
+        >>> from stunecs import Position
+        >>> with World(gravity=(0, -10), integrator="verlet") as world:
+        ...     ball = world.spawn(Position(0, 5), Mass(1))
+        ...     round(world.run_until(lambda w: w.get(ball, Position).y, limit=9).time, 6)
+        1.0
         """
         require_arguments("what run_until watches", function, "world")
         return run_until(Motion.of(self), function, round(non_negative("limit", limit) / self.dt))
@@ -247,20 +263,25 @@ class World(Owner):
     # Entities
 
     def spawn(self, *components: object) -> int:
-        """Create an entity, and return its esper id."""
+        """Create an entity with `components`, at most one of each type, and return its esper id."""
         return self._registry.spawn(components)
 
     def spawn_many(self, *components: object, count: int | None = None) -> list[int]:
-        """Create many entities from arrays, such as `Position.many(points)`.
+        """Create many entities from `components` that hold arrays, and return their ids.
 
-        An ordinary component is copied to each entity. `count` is needed only if no
-        array gives the number.
+        An ordinary component is copied to each entity. `count` is needed only if no array gives the
+        number. Raises `InvalidValueError` if the arrays differ in length.
+
+        >>> from stunecs import Position
+        >>> with World() as world:
+        ...     len(world.spawn_many(Position.many([(0, 0), (1, 0)]), Mass(1)))
+        2
         """
         return self._registry.spawn_many(components, count)
 
     @guarded
     def spawn_children(self, parent: int, *children: object) -> list[int]:
-        """Give an entity a child for each component, or for each list of components.
+        """Give `parent` a child for each of `children`, a component or a list, and return them.
 
         That is how a `Panel` gets its rows. If one is refused, none is spawned.
         """
@@ -268,27 +289,33 @@ class World(Owner):
 
     @saved_as("World.despawn")
     def despawn(self, entity: int) -> None:
-        """Remove an entity at once. Safe twice, and from anywhere."""
+        """Remove `entity` at once, with its children and joints. Safe twice, and from anywhere."""
         self._registry.despawn(entity)
 
     def exists(self, entity: int) -> bool:
-        """Whether the entity is alive."""
+        """Whether `entity` is alive."""
         self._registry.sync()
         return entity in self._registry.table.row_of
 
     @saved_as("World.add")
     def add(self, entity: int, *components: object) -> None:
-        """Give an entity components, each replacing any of the same type."""
+        """Give `entity` the `components`, each replacing any of the same type."""
         self._registry.add(entity, components)
 
     @saved_as("World.remove")
     def remove(self, entity: int, kind: type[A]) -> A:
-        """Take a component off an entity, and return it."""
+        """Take the component of this `kind` off `entity`, and return it.
+
+        Raises `NotFoundError` if it has none.
+        """
         component: A = self._registry.remove(entity, self._holder(entity, kind))
         return component
 
     def get(self, entity: int, kind: type[A]) -> A:
-        """An entity's component. Writing to it changes the entity."""
+        """The component of this `kind` on `entity`. Writing to it changes the entity.
+
+        Raises `NotFoundError` if it has none.
+        """
         row = self._registry.row(entity)
         component: A
         try:
@@ -298,7 +325,7 @@ class World(Owner):
         return component
 
     def has(self, entity: int, kind: type) -> bool:
-        """Whether the entity has such a component. A gone entity has none."""
+        """Whether `entity` has a component of this `kind`. A gone entity has none."""
         self._registry.sync()
         table = self._registry.table
         row = table.row_of.get(entity)
@@ -335,6 +362,11 @@ class World(Owner):
 
         It leaves out those with the kind, or any of the kinds, in `without`. A subclass matches
         its base. The list is yours: spawn and despawn while you loop.
+
+        >>> with World() as world:
+        ...     ball = world.spawn(Mass(2))
+        ...     [mass.value for entity, (mass, velocity) in world.query(Mass, Velocity)]
+        [2.0]
         """
         registry = self._registry
         registry.sync()
@@ -346,7 +378,10 @@ class World(Owner):
         return [match for match in found if match[0] in kept]
 
     def single(self, kind: type[A]) -> A:
-        """The component of a type that exactly one entity has, such as the score."""
+        """The component of a `kind` that exactly one entity has, such as the score.
+
+        Raises `NotFoundError` if none has it, and `StateError` if several do.
+        """
         found = self.query(kind)
         if not found:
             raise NotFoundError(f"no entity has {kind.__name__}")
@@ -366,10 +401,11 @@ class World(Owner):
     def add_processor(
         self, processor: esper.Processor | Callable[[Self, float], object], stage: int | None = None
     ) -> None:
-        """Run a processor, or a function `fn(world, dt)`, every step from the next one on.
+        """Run a `processor`, or a function `fn(world, dt)`, every step from the next one on.
 
-        Without a stage, a processor keeps its class's `priority`: `Stage.FORCES` for a
-        force, otherwise `Stage.UPDATE`. Within a stage they run in the order added.
+        Without a `stage`, a processor keeps its class's `priority`: `Stage.FORCES` for a force,
+        otherwise `Stage.UPDATE`. Within a stage they run in the order added. Raises
+        `InvalidValueError` if it has been added already.
         """
         if isinstance(processor, type):
             raise InvalidTypeError(f"got the class {processor.__name__}, not an instance of it")
@@ -388,7 +424,10 @@ class World(Owner):
 
     @guarded
     def remove_processor(self, processor: esper.Processor | Callable[..., object]) -> None:
-        """Stop running a processor or function, from the next step on."""
+        """Stop running a `processor` or function, from the next step on.
+
+        Raises `NotFoundError` if the world does not have it.
+        """
         found = self._own_processor(processor)
         self._registry.context.remove_processor(found)
         if scope := find_resource(self, SceneScope):
@@ -430,6 +469,13 @@ class World(Owner):
         """The entities that have all of `kinds` and none of `without` as arrays, in entity order.
 
         To write to them, use `with world.arrays(...) as bodies:`.
+
+        >>> with World() as world:
+        ...     ball = world.spawn(Velocity(1, 0))
+        ...     with world.arrays(Velocity) as bodies:
+        ...         bodies.velocity *= 3
+        ...     world.get(ball, Velocity)
+        Velocity(x=3.0, y=0.0)
         """
         table = table_of(self)
         return Bodies(
@@ -437,7 +483,17 @@ class World(Owner):
         )
 
     def add_force(self, force: ForceFunction, *requires: type) -> ForceProcessor:
-        """Let `force(bodies)` act on the dynamic bodies that have all of `requires`."""
+        """Let `force(bodies)` act on the dynamic bodies that have all of `requires`.
+
+        It gives newtons, as `ForceProcessor.force` does. Returns the processor that runs it.
+
+        >>> with World(gravity=(0, 0)) as world:
+        ...     ball = world.spawn(Mass(2))
+        ...     wind = world.add_force(lambda bodies: (6, 0))
+        ...     world.run(seconds=1)
+        ...     round(world.get(ball, Velocity).x, 9)
+        3.0
+        """
         if not callable(force) or isinstance(force, type):
             raise InvalidTypeError(
                 f"add_force takes a function of bodies, not {force!r}; "
@@ -452,7 +508,11 @@ class World(Owner):
 
     @guarded
     def apply_force(self, entity: int, force: VectorLike, *, at: VectorLike | None = None) -> None:
-        """Push a body during the next step, at its centre of mass or the world point `at`."""
+        """Push `entity` with `force`, in newtons, during the next step.
+
+        It acts at the centre of mass, or at the world point `at`. Raises `NotFoundError` without a
+        `Mass`.
+        """
         force = vector("force", force)
         self.get(entity, Mass)
         total, torque = self.get(entity, Force), self._moment(entity, force, at)
@@ -461,7 +521,10 @@ class World(Owner):
             self.apply_torque(entity, torque)
 
     def apply_torque(self, entity: int, torque: float) -> None:
-        """Twist a body counter-clockwise during the next step."""
+        """Twist `entity` with `torque`, in N m counter-clockwise, during the next step.
+
+        Raises `NotFoundError` without a `Torque`, which a collider or `AngularVelocity` brings.
+        """
         self.get(entity, Torque).value += finite("torque", torque)
 
     @saved_as("World.apply_impulse")
@@ -469,7 +532,11 @@ class World(Owner):
     def apply_impulse(
         self, entity: int, impulse: VectorLike, *, at: VectorLike | None = None
     ) -> None:
-        """Change a body's momentum at once, at its centre of mass or the world point `at`."""
+        """Change the momentum of `entity` at once by `impulse`, in N s.
+
+        It acts at the centre of mass, or at the world point `at`. Raises `NotFoundError` without a
+        `Mass`.
+        """
         impulse = vector("impulse", impulse)
         mass, velocity = self.get(entity, Mass), self.get(entity, Velocity)
         moment = self._moment(entity, impulse, at)
@@ -485,7 +552,7 @@ class World(Owner):
         return arm.cross(push) if self.has(entity, AngularVelocity) else 0.0
 
     def acceleration(self, entity: int) -> Vec2:
-        """A body's mean acceleration over the last step, contacts included."""
+        """The mean acceleration of `entity` over the last step, in m/s², contacts included."""
         row, motion = self._registry.row(entity), Motion.of(self)
         motion.refresh()
         if entity > motion.last_log.newest_entity or not motion.table[MOVING][0, row]:
@@ -493,7 +560,7 @@ class World(Owner):
         return Vec2(*motion.table[ACCELERATION][:2, row].tolist())
 
     def forces_on(self, entity: int) -> dict[str, Vec2]:
-        """The forces on a body in the last step, by source. They sum to mass * acceleration.
+        """The forces on `entity` in the last step, by source. They sum to mass * acceleration.
 
         What `apply_force` and plain processors added is listed as `"applied"`, and sources
         of one name are summed.
@@ -521,7 +588,7 @@ class World(Owner):
         return ConservedQuantities(Motion.of(self)).momentum()
 
     def angular_momentum(self, about: VectorLike = (0.0, 0.0)) -> float:
-        """The dynamic bodies' angular momentum about a point, spin included."""
+        """The dynamic bodies' angular momentum `about` a point, in kg m²/s, spin included."""
         return ConservedQuantities(Motion.of(self)).angular_momentum(vector("about", about))
 
     # Contacts, joints and spatial queries
@@ -538,6 +605,15 @@ class World(Owner):
         `a` and `b` are component types or entities; without `b`, anything. Handlers run
         after the solve, and may spawn and despawn freely. Every begin gets its end.
         Returns an entity: despawn it to remove the handlers.
+
+        >>> from stunecs import Circle, Collider
+        >>> with World() as world:
+        ...     coin = world.spawn(Collider(Circle(1), sensor=True))
+        ...     hero = world.spawn(Collider(Circle(1)), Mass(1))
+        ...     _ = world.on_collision(hero, begin=lambda world, a, b, contact: world.despawn(b))
+        ...     world.step()
+        ...     world.exists(coin)
+        False
         """
         return self.spawn(CollisionHandler(a, b, begin, end))
 
@@ -550,13 +626,13 @@ class World(Owner):
         return self.spawn(BreakHandler(handler))
 
     def contacts(self, entity: int) -> list[Contact]:
-        """What the entity touched in the last step, with itself as each contact's `a`."""
+        """What `entity` touched in the last step, with itself as each contact's `a`."""
         return queries.contacts_of(Engine.of(self), entity, self._registry.row(entity))
 
     @saved_as("World.drop_through")
     @guarded
     def drop_through(self, entity: int) -> None:
-        """Let a body fall through the one-way platforms that it stands on."""
+        """Let `entity` fall through the one-way platforms that it stands on."""
         row, engine = self._registry.row(entity), Engine.of(self)
         engine.flush()
         if slot := int(engine.columns.slot[0, row]):
@@ -566,20 +642,25 @@ class World(Owner):
     def blast(
         self, center: VectorLike, radius: float, impulse: float, *, mask: int = ALL_LAYERS
     ) -> list[int]:
-        """Push the dynamic bodies within `radius` away, each at its nearest point, and list them.
+        """Push away the dynamic bodies within `radius` of `center`, and list them.
 
-        `impulse`, in N s, fades evenly to nothing at `radius`. A negative one pulls.
+        Each is pushed at its nearest point. `impulse`, in N s, fades evenly to nothing at `radius`,
+        and a negative one pulls. `mask` picks the layers of colliders.
         """
         where = vector("center", center), positive("radius", radius)
         return actions.blast(self, *where, finite("impulse", impulse), mask)
 
     def is_asleep(self, entity: int) -> bool:
-        """Whether the body sleeps."""
+        """Whether `entity` sleeps."""
         return actions.is_asleep(self, entity)
 
     @guarded
     def set_asleep(self, entity: int, asleep: bool = True) -> None:
-        """Stop a body and those jointed to it until they are disturbed, or else wake it."""
+        """Stop `entity` and those jointed to it until disturbed or, if not `asleep`, wake it.
+
+        To sleep, it needs a `Mass` and a collider or a joint, or this raises `InvalidValueError`.
+        Raises `StateError` while `sleep` is false.
+        """
         actions.set_asleep(self, entity, boolean("asleep", asleep))
 
     def raycast(
@@ -592,10 +673,20 @@ class World(Owner):
         ignore: int | None = None,
         sensors: bool = False,
     ) -> Hit | None:
-        """The first collider between two points, not counting one that `start` is inside.
+        """The first collider between two points, or None.
 
-        `mask` picks layers, and `ignore` is an entity to pass through. With a `layer`, it also
-        passes through colliders whose own mask leaves that layer out.
+        Args:
+            start, end: World points. A collider that `start` is inside does not count.
+            mask: The layers to meet, as bits. -1 is all.
+            layer: If given, the ray passes colliders whose own mask leaves this layer out.
+            ignore: An entity to pass through.
+            sensors: Whether sensors count.
+
+        >>> from stunecs import Circle, Collider
+        >>> with World() as world:
+        ...     post = world.spawn(Collider(Circle(1)))
+        ...     world.raycast((-5, 0), (5, 0)).distance
+        4.0
         """
         only = filter_of(mask, layer, ignore, sensors)
         return queries.first_hit(Engine.of(self), None, start, end, 0.0, only)
@@ -610,7 +701,10 @@ class World(Owner):
         ignore: int | None = None,
         sensors: bool = False,
     ) -> list[Hit]:
-        """Like `raycast`, but where it first meets each entity on its way, the nearest first."""
+        """Where a ray first meets each entity on its way, the nearest first.
+
+        `start`, `end`, `mask`, `layer`, `ignore` and `sensors` are as for `World.raycast`.
+        """
         only = filter_of(mask, layer, ignore, sensors)
         return queries.raycast_all(Engine.of(self), start, end, only)
 
@@ -624,7 +718,11 @@ class World(Owner):
         ignore: int | None = None,
         sensors: bool = False,
     ) -> Hits:
-        """Many rays at array speed. `starts` and `ends` are each `(n, 2)`, or one point for all."""
+        """Many rays at array speed. `starts` and `ends` are each `(n, 2)`, or one point for all.
+
+        `mask`, `layer`, `ignore` and `sensors` are as for `World.raycast`. Raises
+        `InvalidValueError` past 10,000,000 rays.
+        """
         only = filter_of(mask, layer, ignore, sensors)
         return queries.raycast_many(Engine.of(self), starts, ends, only)
 
@@ -637,7 +735,10 @@ class World(Owner):
         ignore: int | None = None,
         sensors: bool = False,
     ) -> Hit | None:
-        """The nearest point of any collider `within` reach. Inside one, that is `point`."""
+        """The nearest point of any collider `within` so many metres of `point`, or None.
+
+        Inside one, that is `point`. `mask`, `ignore` and `sensors` are as for `World.raycast`.
+        """
         only = filter_of(mask, None, ignore, sensors)
         return queries.nearest(Engine.of(self), point, within, only)
 
@@ -653,14 +754,20 @@ class World(Owner):
         ignore: int | None = None,
         sensors: bool = False,
     ) -> Hit | None:
-        """The first collider that a shape would run into on its way from `start` to `end`."""
+        """The first collider that `shape`, turned by `angle`, meets from `start` to `end`, or None.
+
+        `mask`, `layer`, `ignore` and `sensors` are as for `World.raycast`.
+        """
         shape, only = as_shape("shape", shape), filter_of(mask, layer, ignore, sensors)
         return queries.first_hit(Engine.of(self), shape, start, end, finite("angle", angle), only)
 
     def at_point(
         self, point: VectorLike, *, mask: int = ALL_LAYERS, sensors: bool = True
     ) -> list[int]:
-        """The entities whose colliders cover a point, in entity order."""
+        """The entities whose colliders cover `point`, in entity order.
+
+        `mask` and `sensors` are as for `World.raycast`.
+        """
         only = filter_of(mask, None, None, sensors)
         return queries.overlaps(Engine.of(self), None, point, 0.0, only)
 
@@ -673,7 +780,10 @@ class World(Owner):
         mask: int = ALL_LAYERS,
         sensors: bool = True,
     ) -> list[int]:
-        """The entities whose colliders overlap a shape, in entity order."""
+        """The entities whose colliders overlap `shape` at `position` and `angle`, in entity order.
+
+        `mask` and `sensors` are as for `World.raycast`.
+        """
         shape, only = as_shape("shape", shape), filter_of(mask, None, None, sensors)
         return queries.overlaps(Engine.of(self), shape, position, angle, only)
 
@@ -720,7 +830,7 @@ class World(Owner):
         Status.of(self).time_scale = positive("time_scale", factor)
 
     def hit_stop(self, seconds: float) -> None:
-        """Freeze a window's picture for this many real seconds. The steps stay the same."""
+        """Freeze a window's picture for this many real `seconds`. The steps stay the same."""
         status = Status.of(self)
         status.frozen = max(status.frozen, non_negative("seconds", seconds))
 
@@ -730,11 +840,11 @@ class World(Owner):
         Status.of(self).quitting = True
 
     def after(self, seconds: float, function: Callable[..., object], *arguments: Any) -> int:
-        """Call `function(world, *arguments)` once, later. Despawn the result to cancel."""
+        """Call `function(world, *arguments)` after `seconds`. Despawn the result to cancel."""
         return self.spawn(Timer(seconds, (function, *arguments)))
 
     def every(self, seconds: float, function: Callable[..., object], *arguments: Any) -> int:
-        """Call `function(world, *arguments)` at this interval. Despawn the result to stop."""
+        """Call `function(world, *arguments)` each `seconds`. Despawn the result to stop."""
         return self.spawn(Timer(seconds, (function, *arguments), repeat=True))
 
     @guarded
@@ -751,10 +861,19 @@ class World(Owner):
         delay: float | None = None,
         **goals: Any,
     ) -> int:
-        """Take fields of a component to `goals`, and call `then`. Despawn the result to stop.
+        """Take fields of a component smoothly to new values. Despawn the result to stop.
 
-        With `loop` they go there and back without end. With a `delay`, they start from where they
-        are then. With None for the entity, `kind` is `Camera`, `Audio` or another `Resource`.
+        Raises `NotFoundError` if there is no such component or field.
+
+        Args:
+            entity, kind: Whose component, and its class. With None for the entity, `kind` is
+                `Camera`, `Audio` or another `Resource`.
+            seconds: How long it takes.
+            ease: `"linear"`, `"in"`, `"out"`, `"in_out"`, `"back"`, `"elastic"` or `"bounce"`.
+            loop: Whether to go there and back without end.
+            then: What to call at the end.
+            delay: Seconds to wait first. The fields start from where they are then.
+            goals: Each field's last value, such as `x=3`: a number, a vector or a colour.
         """
         subject = tweens.subject_of(self, entity, kind)
         if delay is not None and hasattr(subject, "delay"):  # a field, as it was in 0.1.0
@@ -763,18 +882,28 @@ class World(Owner):
         return tweens.start(self, tweens.Tween(entity or 0, kind, *settings, delay=delay or 0.0))
 
     def on(self, kind: type[E], handler: Callable[[Self, E], object]) -> int:
-        """Call `handler(world, event)` for each event of a class. Despawn the result to stop."""
+        """Call `handler(world, event)` for each event of a `kind`. Despawn the result to stop."""
         return self.spawn(Listener(kind, handler))
 
     @saved_as("World.emit")
     def emit(self, event: object) -> None:
-        """Hand any object to the handlers of its class, late in this step or else the next."""
+        """Hand `event`, any object, to its class's handlers, late in this step or else the next."""
         Events.of(self).add(event)
 
     def record(
         self, quantities: Quantities, *, every: int = 1, keep: int | None = None
     ) -> Recording:
-        """Sample `{name: fn(world)}` now and after `every` steps, keeping the last `keep`."""
+        """Sample `quantities`, `{name: fn(world)}`, now and then after `every` so many steps.
+
+        It holds the last `keep` samples, or all. Past 200,000,000 numbers, a step raises
+        `StateError`.
+
+        >>> with World(dt=0.5) as world:
+        ...     recording = world.record({"twice": lambda world: 2 * world.time})
+        ...     world.run(seconds=1)
+        >>> recording["twice"].tolist()
+        [0.0, 1.0, 2.0]
+        """
         self.add_processor(recording := Recording(self, quantities, every, keep))
         return recording
 
@@ -788,9 +917,16 @@ class World(Owner):
         colors: Sequence[ColorLike] | None = None,
         against: str | None = None,
     ) -> Recording:
-        """Draw the last `seconds` of `{name: fn(world)}` at one side of the window.
+        """Draw a live graph in the window.
 
-        They are drawn against time, or for a phase plot `against` the quantity of that name.
+        Args:
+            title: Its heading.
+            quantities: `{name: fn(world)}`, for at most 12 curves.
+            seconds: How much of the past it shows. By default, 600 steps.
+            side: `"bottom"`, `"top"`, `"left"` or `"right"`.
+            colors: One for each curve.
+            against: For a phase plot, the quantity to put along x in place of time. An unknown one
+                raises `NotFoundError`.
         """
         self.add_processor(graph := Graph(self, title, quantities, seconds, side, colors, against))
         return graph
@@ -807,7 +943,8 @@ class World(Owner):
     ) -> Recording:
         """Draw the density of `values(world)` between the edges in `bins`, over the last `seconds`.
 
-        `curve(world, x)` is drawn over it, for what theory says.
+        `curve(world, x)` is drawn over it, for what theory says. `title` and `side` are as for
+        `World.graph`.
         """
         self.add_processor(graph := Histogram(self, title, values, bins, seconds, side, curve))
         return graph
@@ -828,9 +965,10 @@ class World(Owner):
 
     @guarded
     def restore(self, snapshot: Snapshot) -> None:
-        """Go back, or forward, to a snapshot. Entity ids and components that you hold stay valid.
+        """Go back, or forward, to `snapshot`. Entity ids and components you hold stay valid.
 
-        During a step it happens at the end of that step, and leaves `input` to the player.
+        During a step it happens at the end of that step, and leaves `input` to the player. Raises
+        `InvalidValueError` for a snapshot of another world.
         """
         if not isinstance(snapshot, Snapshot):
             raise InvalidTypeError(f"restore takes what snapshot() gave, not {snapshot!r}")
@@ -842,8 +980,8 @@ class World(Owner):
     def fork(self, *processors: esper.Processor | Callable[..., object]) -> Self:
         """An independent copy of the world as it is now. Close it, or use it in a `with`.
 
-        It runs the built-in and force processors, with timers and handlers, and of this
-        world's other processors those that you name.
+        It runs the built-in and force processors, with timers and handlers, and of this world's
+        other processors those in `processors`. Raises `NotFoundError` for one that it lacks.
         """
         named = [self._own_processor(given) for given in processors]
         if {*map(id, named)}.issuperset(map(id, self.processors)):
@@ -851,10 +989,11 @@ class World(Owner):
         return forks.fork(self, named, ForceProcessor)
 
     def save(self, path: container.PathLike) -> None:
-        """Write what a snapshot holds to a file. The old file stays until the new one is whole.
+        """Write what a snapshot holds to `path`. The old file stays until the new one is whole.
 
-        During a step it is written at once, so that you can catch a `SaveError`, and again
-        when the step has ended.
+        Raises `SaveError` if the file cannot be written, or the world holds what cannot be saved.
+        During a step it is written at once, so that you can catch that, and again at the step's
+        end.
         """
         if self._registry.context.interrupted and not self._registry.closed:
             raise SaveError(f"cannot save: {INTERRUPTED}")
@@ -870,10 +1009,11 @@ class World(Owner):
 
     @guarded
     def load(self, path: container.PathLike) -> None:
-        """Replace this world's state by a file's. Build the game first, as for a new start.
+        """Replace this world's state by the save at `path`. Build the game first, as for a start.
 
-        Nothing in the file is run or imported. After a `SaveError` the world is unchanged.
-        During a step the file is tried at once, and takes effect at the end of that step.
+        Nothing in the file is run or imported. A missing, damaged or unfitting file raises
+        `SaveError`, and changes nothing. During a step the file is tried at once, and takes effect
+        at the end of that step.
         """
         names, (document, arrays) = saves.names_for(self), container.read("save", path)
         playing = self._in_step
@@ -890,8 +1030,9 @@ class World(Owner):
     def record_input(self, path: container.PathLike) -> AbstractContextManager[None]:
         """In a `with` block, note the input of each step, for `replay`.
 
-        Start on a world just as it was built. The file is written when the block ends, also
-        if it ends in an error.
+        Start on a world just as it was built. The file `path` is written when the block ends, also
+        if it ends in an error. Raises `SaveError` if it cannot be, and `StateError` if the input is
+        being recorded or replayed already.
         """
         self._registry.sync()
         return replays.recording(self, path)
