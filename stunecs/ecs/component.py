@@ -190,7 +190,10 @@ class Component(metaclass=ComponentType):
 
     @classmethod
     def many(cls, *args: Any, **kwargs: Any) -> Many:
-        """Like the constructor, with an array for any field. For `World.spawn_many`."""
+        """The constructor's `args` and `kwargs`, with an array for any. For `World.spawn_many`.
+
+        A component of just `x` and `y`, such as `Position`, also takes one `(n, 2)` array.
+        """
         values = zip(cls._fields, cls._in_order(args, kwargs), strict=True)
         return Many(cls, tuple(field.check_many(value) for field, value in values))
 
@@ -276,7 +279,7 @@ class VectorComponent(VectorMath, Component):
         return super().many(*args, **kwargs)
 
     def set(self, value: VectorLike) -> None:
-        """Overwrite both parts at once."""
+        """Overwrite both parts at once with the pair `value`."""
         store, row = self._store, self._row
         value = coordinates(type(self).__name__, value)
         for watch in store.write_watches:

@@ -37,8 +37,8 @@ def saved_as(name: str, *, fields: Mapping[str, Check] | None = None) -> Callabl
     """Lets saves hold a class or function of an installed package, as `package:name`.
 
     It may then be moved or renamed within the package, but `name` must stay. For a `Resource`,
-    `fields` gives the only attributes to save, each with a check `fn(label, value)` that
-    returns the loaded value or raises.
+    `fields` gives the only attributes to save, each with a check `fn(label, value)` that returns
+    the loaded value or raises. Raises `InvalidValueError` if the name is taken.
     """
 
     def declare(thing: T) -> T:

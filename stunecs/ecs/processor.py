@@ -66,7 +66,7 @@ class Processor(esper.Processor):
 
     @property
     def world(self) -> World:
-        """The current world: during a step, the one being stepped."""
+        """The current world: during a step, the one being stepped. Raises `StateError` if none."""
         try:
             world: World = Context.open[esper.current_world].owner
         except KeyError:

@@ -39,7 +39,7 @@ def table_of(world: Owner) -> Table:
 class Resource:
     """State that a world has once, and makes on first use. It is rewound, forked and saved.
 
-    The constructor gets the world. It sets the starting values and may add processors, and runs
+    The constructor gets the `world`. It sets the starting values and may add processors, and runs
     again when a restore or a load goes to where the resource had not been used.
 
     >>> from stunecs import World
@@ -65,7 +65,7 @@ class Resource:
 
     @classmethod
     def of(cls, world: World) -> Self:
-        """The world's one. Unless it is derived, it is the same object for the world's life."""
+        """The one of `world`. Unless it is derived, it is the same object for the world's life."""
         try:
             resource: Self = world._registry.resources[cls]
         except KeyError:
@@ -73,7 +73,7 @@ class Resource:
         return resource
 
     def draw(self, pen: Pen) -> None:
-        """Override it to draw in each frame. It must change nothing."""
+        """Override it to draw with `pen` in each frame. It must change nothing."""
 
 
 def find_resource(world: Owner, kind: type[R]) -> R | None:

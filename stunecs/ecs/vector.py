@@ -46,7 +46,7 @@ class VectorMath:
         return Vec2(cos * x - sin * y, sin * x + cos * y)
 
     def dot(self, other: VectorLike) -> float:
-        """The scalar product."""
+        """The scalar product with `other`."""
         (x, y), (other_x, other_y) = self, other
         return x * other_x + y * other_y
 
@@ -126,7 +126,11 @@ else:
 
 @saved_as("Vec2")
 class Vec2(VectorMath, _Pair):  # type: ignore[misc]  # + and * are arithmetic, unlike a tuple's
-    """An immutable vector: a tuple `(x, y)` with arithmetic."""
+    """An immutable vector: a tuple of `x` and `y`, with arithmetic.
+
+    >>> (Vec2(1, 2) * 2 + (1, 0)).length
+    5.0
+    """
 
     __slots__ = ()
 
