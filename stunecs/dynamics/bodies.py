@@ -36,6 +36,8 @@ class Bodies(Arrays):
 
     The vectors are `position` and `velocity`. The scalars are `x`, `y`, `vx`, `vy`, `angle`,
     `angular_velocity` and `mass`. Your own components' fields are at `bodies[Charge].coulombs`.
+    Asking for a component that some of them lack raises `NotFoundError`. Writing outside
+    `with world.arrays(...)` is refused.
     """
 
     __slots__ = ("_draws", "_force", "dt", "time")  # so that a misspelt name is an error
@@ -98,7 +100,7 @@ class Bodies(Arrays):
         return Bodies(self._table, rows, kinds, self.time, self.dt)
 
     def velocity_at(self, points: ArrayLike) -> Array:
-        """The velocity of each body's material at a world point, with its spin."""
+        """The velocity of each body's material, spin included, at its row of world `points`."""
         (x, y), (spin,) = (points - self.center_of_mass).T, self.angular_velocity.T
         moving: Array = self.velocity + np.array([-spin * y, spin * x]).T
         return moving
@@ -117,6 +119,7 @@ class Bodies(Arrays):
         """White noise for a force: `(n, 2)` normal numbers of variance `1 / dt`, new at each call.
 
         It comes from `world.random` once a step, and is the same at each of its trial states.
+        Raises `StateError` outside a force or a torque.
         """
         log, world = self._motion.log, self._motion.world
         if self._force is None:

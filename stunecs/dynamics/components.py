@@ -21,7 +21,7 @@ GRAVITY_SCALE = Column("gravity scale")
 
 @saved_as("Position")
 class Position(VectorComponent):
-    """Where the entity is, in metres. With nothing else, it stays put."""
+    """Where the entity is: `x` and `y` in metres, or one pair. With nothing else, it stays put."""
 
     x: Annotated[float, Lane(POSE, 0)] = 0.0
     y: Annotated[float, Lane(POSE, 1)] = 0.0
@@ -33,7 +33,7 @@ class Position(VectorComponent):
 
 @saved_as("Velocity")
 class Velocity(VectorComponent):
-    """Metres per second. Without `Mass` the entity is kinematic: no force acts on it."""
+    """`x` and `y` in m/s, or one pair. Without `Mass` the entity is kinematic: no force acts."""
 
     x: Annotated[float, Lane(VELOCITY, 0)] = 0.0
     y: Annotated[float, Lane(VELOCITY, 1)] = 0.0
@@ -45,7 +45,7 @@ class Velocity(VectorComponent):
 
 @saved_as("Force")
 class Force(VectorComponent):
-    """The newtons gathered for this step. Add to it; it is cleared after each step."""
+    """`x` and `y` of the newtons gathered for this step. Add to it; it is cleared after each."""
 
     x: Annotated[float, Lane(FORCE, 0)] = 0.0
     y: Annotated[float, Lane(FORCE, 1)] = 0.0
@@ -57,7 +57,7 @@ class Force(VectorComponent):
 
 @saved_as("Acceleration")
 class Acceleration(VectorComponent):
-    """A standing force `mass * a`, in m/s². It drives a body without mass directly."""
+    """A standing force `mass * a`: `x` and `y` in m/s². It drives a massless body directly."""
 
     x: Annotated[float, Lane(DRIVE, 0)] = 0.0
     y: Annotated[float, Lane(DRIVE, 1)] = 0.0
@@ -69,7 +69,7 @@ class Acceleration(VectorComponent):
 
 @saved_as("Mass")
 class Mass(Component):
-    """Kilograms. Brings `Position`, `Velocity` and `Force` when they are missing."""
+    """A `value` in kilograms. Brings `Position`, `Velocity` and `Force` when they are missing."""
 
     value: Annotated[float, positive, Lane(MASS)] = 1.0
 
@@ -85,28 +85,28 @@ class Mass(Component):
 
 @saved_as("Rotation")
 class Rotation(Component):
-    """Which way the entity faces, in radians."""
+    """Which way the entity faces: an `angle` in radians, counter-clockwise."""
 
     angle: Annotated[float, Lane(POSE, 2)] = 0.0
 
 
 @saved_as("AngularVelocity")
 class AngularVelocity(Component):
-    """Radians per second. Brings `Rotation` and `Torque` when they are missing."""
+    """A `rate` in rad/s. Brings `Rotation` and `Torque` when they are missing."""
 
     rate: Annotated[float, Lane(VELOCITY, 2)] = 0.0
 
 
 @saved_as("Torque")
 class Torque(Component):
-    """The newton-metres gathered for this step, cleared with `Force`."""
+    """The `value`, in N m, gathered for this step. It is cleared with `Force`."""
 
     value: Annotated[float, Lane(FORCE, 2)] = 0.0
 
 
 @saved_as("Inertia")
 class Inertia(Component):
-    """Moment of inertia in kg m², in place of the one that follows from the shape."""
+    """Moment of inertia: a `value` in kg m², in place of the one that follows from the shape."""
 
     value: Annotated[float, positive, Lane(INERTIA)] = 1.0
 
@@ -125,7 +125,7 @@ class IgnoreGravity(Component):
 
 @saved_as("GravityScale")
 class GravityScale(Component):
-    """Multiplies the body's weight. A negative one makes it rise."""
+    """Multiplies the body's weight by `value`. A negative one makes it rise."""
 
     value: Annotated[float, Lane(GRAVITY_SCALE)] = 1.0
 

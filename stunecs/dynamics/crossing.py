@@ -32,7 +32,11 @@ class Crossing:
         self._columns = {column: table[column][:, used].copy() for column in (POSE, VELOCITY)}
 
     def get(self, entity: int, kind: type[State]) -> State:
-        """An entity's `Position`, `Velocity`, `Rotation` or `AngularVelocity` at the crossing."""
+        """The `kind` of state that `entity` had at the crossing.
+
+        That is `Position`, `Velocity`, `Rotation` or `AngularVelocity`. Raises `NotFoundError` if
+        it had none.
+        """
         if kind not in _KINDS:
             names = ", ".join(known.__name__ for known in _KINDS)
             raise InvalidTypeError(f"a crossing keeps only {names}, not {kind!r}")

@@ -20,8 +20,16 @@ ForceFunction: TypeAlias = Callable[[Bodies], ArrayLike | ForceAt]
 class ForceProcessor(PhysicsProcessor):
     """Override `force`, or any of the other methods, with a pure function of `bodies`.
 
-    An integrator may call it several times in a step, at trial states. Scalar results are
-    `(n, 1)` or one number; vector results are `(n, 2)`, or `(2,)` for all alike.
+    An integrator may call it several times in a step, at trial states. Scalar results are `(n, 1)`
+    or one number; vector results are `(n, 2)`, or `(2,)` for all alike. A wrong shape, NaN or
+    infinity makes the step raise `SimulationError`.
+
+    >>> from stunecs.testing import evaluate_force
+    >>> class Lift(ForceProcessor):
+    ...     def force(self, bodies):
+    ...         return bodies.mass * (0, 2)
+    >>> evaluate_force(Lift())
+    Vec2(x=0.0, y=2.0)
     """
 
     requires: tuple[type, ...] = ()
@@ -30,19 +38,19 @@ class ForceProcessor(PhysicsProcessor):
     """Set it to false to switch the force off."""
 
     def force(self, bodies: Bodies) -> ArrayLike | ForceAt:
-        """The force on each body, in newtons. It acts at the centre of mass, or is a `ForceAt`."""
+        """The newtons on each of `bodies`. They act at the centre of mass, or are a `ForceAt`."""
         return (0.0, 0.0)
 
     def torque(self, bodies: Bodies) -> ArrayLike:
-        """The torque on each body, in newton-metres."""
+        """The torque on each of `bodies`, in newton-metres."""
         return 0.0
 
     def potential(self, bodies: Bodies) -> ArrayLike:
-        """Each body's potential energy in joules, for `World.energy`."""
+        """The potential energy of each of `bodies`, in joules, for `World.energy`."""
         return 0.0
 
     def damping(self, bodies: Bodies) -> tuple[ArrayLike, ...]:
-        """A rate c (1/s) and a velocity w, for the force `mass * c * (w - velocity)`.
+        """For `bodies`, a rate c (1/s) and a velocity w of the force `mass * c * (w - velocity)`.
 
         Given this way, drag is stable however stiff, and its terminal speed is exact. A third
         value is a rate for the spin: the torque `-inertia * c * angular_velocity`.
@@ -50,7 +58,7 @@ class ForceProcessor(PhysicsProcessor):
         return 0.0, (0.0, 0.0)
 
     def turning(self, bodies: Bodies) -> ArrayLike:
-        """The rate (rad/s, counter-clockwise) at which a sideways force turns each velocity.
+        """The rate (rad/s, counter-clockwise) at which the velocities of `bodies` are turned.
 
         Given this way, a magnetic or Coriolis force leaves the speed alone.
         """

@@ -54,6 +54,12 @@ class Pairs:
     """What `Bodies.pairs` finds: m pairs (a, b), with `(m, 2)` per vector and `(m, 1)` per scalar.
 
     The same bodies in the same places give the same pairs in the same order.
+
+    >>> from stunecs import Position, World
+    >>> with World() as world:
+    ...     _ = world.spawn_many(Position.many([(0, 0), (1, 0), (2, 0), (9, 0)]))
+    ...     world.arrays(Position).pairs(within=1.5).total(1, 1).ravel().tolist()  # neighbours
+    [1.0, 2.0, 1.0, 0.0]
     """
 
     def __init__(
@@ -80,7 +86,7 @@ class Pairs:
         return (self._bodies if self._others is None else self._others)._at(self._ends[1])
 
     def sides(self, values: ArrayLike, of_others: ArrayLike | None = None) -> tuple[Array, Array]:
-        """An array of your own with a row for each body, as its rows for a and for b.
+        """Your own `values`, with a row for each body, as their rows for a and for b.
 
         Between two kinds, `of_others` is the same for the others.
         """
