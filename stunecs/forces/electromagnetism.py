@@ -14,7 +14,7 @@ from .vectors import dot
 
 @saved_as("Charge")
 class Charge(Component):
-    """Electric charge, for `ElectricField`, `MagneticField` and `Coulomb` to act on."""
+    """Electric charge in `coulombs`, for `ElectricField`, `MagneticField` and `Coulomb`."""
 
     coulombs: float = 0.0
 

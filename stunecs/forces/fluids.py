@@ -17,8 +17,9 @@ from .vectors import ForceAtPosition, dot, length
 class Drag(ForceProcessor):
     """The force `-(linear + quadratic * |u|) * u`, where u is the velocity less the `wind`.
 
-    With `angular`, also the torque `-angular * angular_velocity`. It never reverses a body,
-    however light or fast.
+    `linear` is in N s/m, `quadratic` in N s²/m², and `wind` in m/s. `angular`, in N m s, gives the
+    torque `-angular * angular_velocity`. It never reverses a body, however light or fast. It acts
+    on the bodies that have all of `requires`.
     """
 
     angular = 0.0  # for saves from before there was one

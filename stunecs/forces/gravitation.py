@@ -97,8 +97,9 @@ class MutualGravity(ForceProcessor):
     """Newton's gravitation between all bodies, static ones included. It keeps momentum.
 
     `constant` is G. A `softening` s makes distances count as `sqrt(r² + s²)`, which tames close
-    passes. Up to `exact_up_to` bodies every pair is summed. Past that a compiled tree takes
-    over, whose root-mean-square error in the accelerations of a cloud or a disc is under 1%.
+    passes. Up to `exact_up_to` bodies every pair is summed. Past that a compiled tree takes over,
+    whose root-mean-square error in the accelerations of a cloud or a disc is under 1%. Only bodies
+    that have all of `requires` pull and are pulled.
     """
 
     def __init__(

@@ -47,7 +47,8 @@ class SpringTo(Component):
 class Spring(Component):
     """Joins entities `a` and `b`. Spawn it as an entity of its own; it goes when either does.
 
-    `stiffness` is in N/m, `damping` in N s/m, and `length` is that at rest.
+    `stiffness` is in N/m, `damping` in N s/m, and `length` is that at rest. Spawning it raises
+    `NotFoundError` if an end has no `Position`.
     """
 
     a: int

@@ -13,7 +13,7 @@ from ..portable import cos, sin
 
 
 def vector(x: ArrayLike, y: ArrayLike) -> Array:
-    """Vectors from their parts.
+    """Vectors from their parts `x` and `y`, each `(n, 1)` or one number.
 
     >>> vector([[1], [2]], 0).tolist()
     [[1.0, 0.0], [2.0, 0.0]]
@@ -27,7 +27,7 @@ def vector(x: ArrayLike, y: ArrayLike) -> Array:
 
 
 def dot(a: ArrayLike, b: ArrayLike) -> Array:
-    """The scalar products."""
+    """The scalar products of `a` and `b`, each `(n, 2)` or one pair, as `(n, 1)`."""
     (ax, ay), (bx, by) = _parts(a), _parts(b)
     product: Array = ax * bx
     product += ay * by
@@ -35,14 +35,14 @@ def dot(a: ArrayLike, b: ArrayLike) -> Array:
 
 
 def length(vectors: ArrayLike) -> Array:
-    """The magnitudes."""
+    """The magnitudes of `(n, 2)` `vectors`, as `(n, 1)`."""
     squared = dot(vectors, vectors)
     magnitude: Array = np.sqrt(squared, out=squared if squared.ndim else None)
     return magnitude
 
 
 def normalized(vectors: ArrayLike) -> Array:
-    """The same directions at length 1. Zero vectors stay zero."""
+    """The directions of `(n, 2)` `vectors`, at length 1. Zero vectors stay zero."""
     size = length(vectors)
     size += size == 0
     unit: Array = np.asarray(vectors, float) / size
@@ -50,13 +50,16 @@ def normalized(vectors: ArrayLike) -> Array:
 
 
 def perpendicular(vectors: ArrayLike) -> Array:
-    """The vectors turned a quarter turn counter-clockwise."""
+    """The `(n, 2)` `vectors` turned a quarter turn counter-clockwise."""
     x, y = _parts(vectors)
     return vector(-y, x)
 
 
 def rotated(vectors: ArrayLike, angle: ArrayLike) -> Array:
-    """The vectors turned counter-clockwise: by `bodies.angle`, from their frames to the world's."""
+    """The `(n, 2)` `vectors` turned counter-clockwise by `angle`, in radians, `(n, 1)` or one.
+
+    By `bodies.angle`, that takes them from the bodies' frames to the world's.
+    """
     (x, y), turn = _parts(vectors), np.asarray(angle, float)
     turn = turn.reshape(-1, 1) if turn.ndim == 1 else turn
     return vector(x * cos(turn) - y * sin(turn), x * sin(turn) + y * cos(turn))
