@@ -21,7 +21,8 @@ class Liquid(ForceProcessor):
 
     The lift acts at the middle of that, so boats float level and right themselves. `density` is in
     kg/m², like `Density`. `drag` is the rate, in 1/s, at which a body as dense as the liquid and
-    wholly under takes on the velocity `flow`, and loses its spin.
+    wholly under takes on the velocity `flow`, and loses its spin. It acts on the bodies that have
+    all of `requires`.
     """
 
     def __init__(

@@ -56,7 +56,7 @@ class Collider(Component):
 
 @saved_as("Density")
 class Density(Component):
-    """Keeps `Mass` at this many kilograms per square metre of the collider's shape. Brings `Mass`.
+    """Keeps `Mass` at `value` kilograms per square metre of the collider's shape. Brings `Mass`.
 
     For bare segments it is per metre.
     """

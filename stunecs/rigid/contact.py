@@ -56,7 +56,10 @@ class Contact:
         return f"Contact({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
 
     def get(self, entity: int, kind: type[C]) -> C:
-        """A component of `a` or `b`. Unlike `World.get`, it works after the entity has gone."""
+        """The `kind` of component on `entity`, which is `a` or `b`, even after that has gone.
+
+        Raises `NotFoundError` if it had none.
+        """
         for component in {self.a: self._of_a, self.b: self._of_b}.get(entity, {}).values():
             if isinstance(component, kind):
                 return component

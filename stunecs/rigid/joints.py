@@ -66,7 +66,9 @@ class Joint(Component):
     """The base of all joints. Spawn one as an entity of its own; it goes when a body goes.
 
     It holds the bodies `a` and `b` as they stand then, and they touch only if it is to `collide`.
-    It breaks when its `load` passes `break_force`, or its `torque` passes `break_torque`.
+    It breaks when its `load` passes `break_force`, or its `torque` passes `break_torque`. Spawning
+    it raises `NotFoundError` if a body has no `Position`. From then on, writing to its bodies,
+    anchors or axis raises `StateError`.
     """
 
     _kind: ClassVar[int]
@@ -230,7 +232,16 @@ def fixed_once_spawned(kind: J) -> J:
 class DistanceJoint(Joint):
     """A rod between two bodies. With `rope` it can go slack; with `stiffness` it is a spring.
 
-    Its `travel` is how much longer than `length` it is.
+    Its `travel` is how much longer than `length` it is. A rod or rope of no length raises
+    `InvalidValueError` when it is spawned.
+
+    >>> from stunecs import Mass, World
+    >>> with World() as world:
+    ...     hook, bob = world.spawn(Position(0, 2)), world.spawn(Position(0, 0), Mass(10))
+    ...     rod = world.spawn(DistanceJoint(hook, bob))
+    ...     world.run(seconds=1)
+    ...     round(world.get(rod, DistanceJoint).load)
+    98
     """
 
     _kind = records.DISTANCE

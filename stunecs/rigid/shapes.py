@@ -70,7 +70,7 @@ _sweep = Range(-math.tau - 1e-9, math.tau + 1e-9, "in radians, and at most one t
 @immutable
 @saved_as("Shape")
 class Shape:
-    """The base of all shapes."""
+    """The base of all shapes. They are immutable, and in metres in their entity's frame."""
 
     _belongs = "inside Collider(...) or Look(shape=...)"
 
@@ -123,6 +123,9 @@ class Shape:
         """What is left when `other` is cut away, turned by `angle` and moved to `at`, or None.
 
         A round edge becomes 24 straight ones. Bare lines and fixtures' materials are dropped.
+
+        >>> Box(4, 4).minus(Box(2, 2), at=(2, 2)).area
+        15.0
         """
         turn, (x, y) = unit(finite("angle", angle)), vector("at", at)
         along, across = boundary_of(as_shape("other", other)).reshape(-1, 2).T
@@ -288,7 +291,8 @@ class Chain(Shape):
 class Polygon(Shape):
     """A solid outline through `points`: convex or concave, in either winding.
 
-    Each of its `holes` is such an outline too, and is cut out of it.
+    Each of its `holes` is such an outline too, and is cut out of it. Raises `InvalidValueError` if
+    one crosses itself or has over 2,000 points, or if nothing is left.
     """
 
     points: Iterable[VectorLike]
@@ -350,6 +354,7 @@ class Region(Shape):
     """Any area, as `Shape.minus` gives it. It may have holes and islands.
 
     Its `edges` are rows of x0, y0, x1, y1. What they wind round is solid, and they may cross.
+    Raises `InvalidValueError` if they enclose nothing.
     """
 
     edges: Any
@@ -460,7 +465,7 @@ class Fixture(Shape):
 
     It gives its `shape` a `friction`, `restitution`, `sensor`, `one_way`, `rolling_resistance`,
     `surface_speed`, `layer` or `mask`. What is left as None is the `Collider`'s. A sensor has no
-    mass and is not drawn.
+    mass and is not drawn. Raises `InvalidValueError` if it holds another fixture.
     """
 
     shape: Shape | Sequence[Shape]
@@ -554,9 +559,10 @@ RECORD_CODECS[Compound] = RecordCodec(
 def arc(
     center: VectorLike, radius: float, start: float, end: float, *, segments: int | None = None
 ) -> list[Vec2]:
-    """Points on a circle from the angle `start` to `end`, for a `Chain` or a `Polygon`.
+    """Points about `center`, at `radius`, from the angle `start` to `end`, for a chain or polygon.
 
-    It runs clockwise if `end` is the smaller. By default a segment spans at most 2°.
+    It runs clockwise if `end` is the smaller, and spans at most one turn. By default there are
+    enough `segments` for each to span at most 2°.
 
     >>> [f"{point:.2f}" for point in arc((0, 0), 2, 0, math.pi / 2, segments=2)]
     ['(2.00, 0.00)', '(1.41, 1.41)', '(0.00, 2.00)']
