@@ -108,7 +108,7 @@ class Pen:
         self._canvas, self._centre, self._scale, self._z, self._hud = canvas, centre, scale, z, hud
 
     def at_depth(self, z: float) -> Pen:
-        """The same pen at another place in the order of drawing. It starts at 0."""
+        """The same pen at another `z`. Higher is drawn in front, and it starts at 0."""
         return PixelPen(self._canvas, self._centre, self._scale, finite("z", z), self._hud)
 
     def on_screen(self, anchor: str = "center") -> Pen:
@@ -116,12 +116,12 @@ class Pen:
         return self._canvas.screen(known_anchor("anchor", anchor), self._z)
 
     def lines(self, starts: ArrayLike, ends: ArrayLike, color: Any, width: ArrayLike = 1.5) -> None:
-        """Separate lines with round ends, between (n, 2) points."""
+        """Separate lines of a `color` and `width`, from (n, 2) `starts` to `ends`, round-ended."""
         geometry = strokes(self._pixels(starts), self._pixels(ends))
         self._add(Form.LINE, geometry, color, CLEAR, width)
 
     def path(self, points: ArrayLike, color: Any, width: ArrayLike = 1.5) -> None:
-        """One line through (n, 2) points. A point that is NaN leaves a gap."""
+        """One line of a `color` and `width` through (n, 2) `points`. A NaN leaves a gap."""
         pixels = self._pixels(points)
         self._add(Form.BAND, strokes(pixels[:-1], pixels[1:]), color, CLEAR, width)
 
@@ -133,7 +133,10 @@ class Pen:
         outline: Any = CLEAR,
         width: ArrayLike = 1.5,
     ) -> None:
-        """Discs with radii in the pen's units."""
+        """Discs of a `color` at (n, 2) `centers`, with an `outline` of a colour and `width`.
+
+        `radii` are in the units of the points.
+        """
         geometry = np.zeros((len(pixels := self._pixels(centers)), 6))
         geometry[:, :2] = pixels
         geometry[:, [2, 3, 5]] = np.reshape(radii, (-1, 1)) * self._scale
@@ -148,7 +151,11 @@ class Pen:
         width: ArrayLike = 1.5,
         rounding: float = 0.0,
     ) -> None:
-        """Upright boxes between opposite corners. `rounding` is in screen units."""
+        """Upright boxes of a `color`, between the (n, 2) corners `lows` and `highs`.
+
+        `outline` is the colour of an edge of that `width`. `rounding` is the corners' radius, in
+        screen units.
+        """
         low, high = self._pixels(lows), self._pixels(highs)
         geometry = np.zeros((len(low), 6))
         geometry[:, :2], geometry[:, 2:4] = (low + high) / 2, abs(high - low) / 2
@@ -156,7 +163,10 @@ class Pen:
         self._add(Form.SOLID, geometry, color, outline, width)
 
     def arrows(self, tails: ArrayLike, vectors: ArrayLike, color: Any, width: float = 2.0) -> None:
-        """Arrows from (n, 2) points. One that would be under two pixels long is left out."""
+        """Arrows of a `color` and `width`, along (n, 2) `vectors` from `tails`.
+
+        One that would be under two pixels long is left out.
+        """
         tail = np.ascontiguousarray(self._pixels(tails)).view(complex)[:, 0]
         way = np.ascontiguousarray(np.reshape(vectors, (-1, 2)) * float(self._scale)).view(complex)[
             :, 0
@@ -179,7 +189,10 @@ class Pen:
         font: str = "sans",
         backdrop: Any = None,
     ) -> None:
-        """Text whose `anchor` is at a point."""
+        """Write `text` with its `anchor` at `point`.
+
+        `color`, `size`, `font` and `backdrop` are as for a `Text`.
+        """
         side = ANCHORS[known_anchor("anchor", anchor)]
         layout, scale = self._canvas.set_text(str(text), font, size * self._canvas.view.unit, side)
         pixel = (Vec2(*point) - self._centre) * self._scale

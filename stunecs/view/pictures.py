@@ -117,10 +117,11 @@ def screenshot(
     size: tuple[int, int] | None = None,
     inspect: bool | int = False,
 ) -> Array:
-    """What a window would show, as (height, width, 3) bytes with the top row first.
+    """What a window would show of `world`, as (height, width, 3) bytes with the top row first.
 
-    It is also saved at `path`, if one is given. `size` is in pixels. With `inspect=True` the
-    inspector's layers are drawn over it, and with an entity also that one's forces and components.
+    It is also saved at `path`, if one is given. `size` is in pixels, by default `camera.screen`.
+    With `inspect=True` the inspector's layers are drawn over it, and with an entity also that one's
+    forces and components. Raises `DisplayError` without OpenGL.
     """
     from .desktop.capture import Offscreen, picture_path, picture_size, save_picture
 
@@ -142,10 +143,11 @@ def record_gif(
     fps: float = 25,
     inspect: bool | int = False,
 ) -> None:
-    """Run the world for `seconds` of its own time, and save what a window would show as a GIF.
+    """Run `world` for `seconds` of its own time, and save what a window would show at `path`.
 
-    The GIF loops, and plays at the world's `time_scale`. `size` and `inspect` are as in
-    `screenshot`.
+    The GIF loops, and plays at the world's `time_scale`, with `fps` from 1 to 50. `size` and
+    `inspect` are as in `screenshot`. Raises `DisplayError` without OpenGL, and `StateError` during
+    a step.
     """
 
     _check(world, inspect)
@@ -189,7 +191,10 @@ class _Film(bytes):
 def film(
     world: World, seconds: float, *, size: tuple[int, int] | None = (640, 400), fps: float = 25
 ) -> bytes:
-    """Like `record_gif`, but it returns the GIF. At the end of a notebook's cell, it plays."""
+    """Like `record_gif`, but it returns the GIF. At the end of a notebook's cell, it plays.
+
+    `world`, `seconds`, `size` and `fps` are as there, and so are the errors.
+    """
     from tempfile import TemporaryDirectory
 
     with TemporaryDirectory() as folder:

@@ -28,14 +28,23 @@ def run(
     record: str | os.PathLike[str] | None = None,
     replay: str | os.PathLike[str] | None = None,
 ) -> None:
-    """Play a world in a window until that is closed, or for `seconds` of the world's time.
+    """Play a world in a window until that is closed.
 
-    F1 opens the inspector, P pauses, N takes one step, R restarts, F11 fills the screen and
-    Escape quits, each unless the game reads that key itself. A restart calls the function that
-    builds the world again, or else takes the world back to how it was when the window opened.
-    `on_open(world, window)` gets the pyglet window to add event handlers to, and again for each
-    world that is built anew, which drops them. The last frame is saved as `screenshot`.
-    The input since the last restart is written to the file `record`, or taken from `replay`.
+    F1 opens the inspector, P pauses, N takes one step, R restarts, F11 fills the screen and Escape
+    quits, each unless the game reads that key itself. Raises `DisplayError` if no window can be
+    opened, and `StateError` during a step.
+
+    Args:
+        game: A function that builds the world, which a restart calls again. Or a world, which a
+            restart takes back to how it was when the window opened.
+        title: The window's. By default, the program's name.
+        fullscreen: Whether it starts by filling the screen.
+        seconds: Stop after this much of the world's time.
+        screenshot: A file for the last frame.
+        on_open: `fn(world, window)` gets the pyglet window to add event handlers to, and again for
+            each world that is built anew, which drops them.
+        record, replay: A file to write the input since the last restart to, or else one to take the
+            input from.
     """
     play(game, title, fullscreen, seconds, screenshot, on_open, record, replay)
 

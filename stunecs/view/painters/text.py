@@ -80,7 +80,7 @@ def set_text(canvas: Canvas, text: Text, pixels: float, side: Vec2) -> tuple[Lay
 
 
 def measure_text(text: Text) -> Vec2:
-    """The width and height of a `Text` as it is drawn: in screen units, or metres with a `height`.
+    """The width and height of `text` as it is drawn: in screen units, or metres with a `height`.
 
     That depends on the machine's fonts, so a game that acts on it may not replay elsewhere.
     """
