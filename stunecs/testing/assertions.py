@@ -33,10 +33,16 @@ def assert_trajectory(
     within: float = _TIGHT,
     of: type[Component] = Position,
 ) -> None:
-    """Run for `seconds`, checking that the entity stays `within` of `expected(world.time)`.
+    """Run `world` for `seconds`, checking that `entity` stays `within` of `expected(world.time)`.
 
-    `of` is the component to compare: `Velocity`, `Rotation` or any other made of numbers.
-    The default `within` shrinks for a path so small that it would allow anything.
+    `of` is the component to compare: `Velocity`, `Rotation` or any other made of numbers. The
+    default `within` shrinks for a path so small that it would allow anything. Raises `StateError`
+    if the world is not enabled.
+
+    >>> from stunecs import Velocity
+    >>> with World() as world:
+    ...     ball = world.spawn(Position(0, 0), Velocity(2, 0))
+    ...     assert_trajectory(world, ball, lambda t: (2 * t, 0), seconds=1)
     """
     __tracebackhide__ = True
     is_default, within = within is _TIGHT, non_negative("within", within)
@@ -67,10 +73,16 @@ def assert_conserved(
     rel: float = _TIGHT,
     within: float = _TIGHT,
 ) -> None:
-    """Run for `seconds`, checking that `quantity(world)` keeps its first value.
+    """Run `world` for `seconds`, checking that `quantity(world)` keeps its first value.
 
-    It may be off by the share `rel` of that value or by `within`, whichever is more. If you
-    give `rel` alone, `within` counts only for a quantity that starts at zero.
+    It may be off by the share `rel` of that value or by `within`, whichever is more. If you give
+    `rel` alone, `within` counts only for a quantity that starts at zero. Raises `StateError` if the
+    world is not enabled.
+
+    >>> from stunecs import Mass, Velocity
+    >>> with World(integrator="verlet") as world:
+    ...     ball = world.spawn(Mass(1), Velocity(3, 4))
+    ...     assert_conserved(world, lambda world: world.energy().total, seconds=1)
     """
     __tracebackhide__ = True
     first = _numbers(quantity(world))

@@ -35,7 +35,8 @@ def evaluate_force(
     """The newtons that `force` puts on a body with `components`, damping and turning included.
 
     The body has 1 kg unless you give it a `Mass`. `others` lists the components of further
-    entities. The force is also tried on three or more bodies, since one body hides most
+    entities, and `time` is `bodies.time`. Raises `InvalidValueError` if the body lacks what the
+    force requires. The force is also tried on three or more bodies, since one body hides most
     mistakes in array shapes.
 
     >>> from stunecs import Drag, Velocity
@@ -51,7 +52,9 @@ def evaluate_torque(
     others: Iterable[Iterable[object]] = (),
     time: float = 0.0,
 ) -> float:
-    """Like `evaluate_force`, but the newton-metres about the body's centre of mass.
+    """The newton-metres that `force` puts on a body, about its centre of mass.
+
+    `components`, `others` and `time` are as for `evaluate_force`.
 
     >>> from stunecs import ForceAt
     >>> evaluate_torque(lambda bodies: ForceAt((0, 3), bodies.position + (2, 0)))
@@ -78,10 +81,12 @@ def assert_force(
     mutual: bool = False,
     rel: float = 1e-5,
 ) -> None:
-    """Check that force and torque are minus the gradient of the `potential`, if there is one.
+    """Check that `force` and its torque are minus the gradient of its potential, if it has one.
 
-    Each of `bodies` lists one body's components. With `mutual`, also check that the forces between
-    them are equal and opposite, and have no net torque. `rel` is a share of the largest force.
+    Each of `bodies` lists one body's components, and each of `others` those of a further entity.
+    With `mutual`, also check that the forces between them are equal and opposite, and have no net
+    torque. `rel` is a share of the largest force. Raises `InvalidValueError` if there is nothing to
+    check. A force that is zero on all of them fails.
     """
     rel = positive("rel", rel)
     with _scene(force, bodies, others) as (world, processor):

@@ -23,11 +23,12 @@ def assert_picture(
     within: int = 16,
     stray: int = 10,
 ) -> None:
-    """Check that the world looks like the PNG file at `path`, and is drawn at that one's size.
+    """Check that `world` looks like the PNG file at `path`, drawn at `size` or else at that one's.
 
     Each channel may be off by `within` (of 255), and `stray` pixels by more. A failure leaves
     NAME.found.png and NAME.diff.png beside it. A missing picture is written, and the check fails
-    once so that you look at it. With STUNECS_UPDATE_PICTURES=1, the picture is replaced.
+    once so that you look at it. With STUNECS_UPDATE_PICTURES=1, the picture is replaced. Raises
+    `DisplayError` without OpenGL.
     """
     __tracebackhide__ = True
     from ..view.desktop.capture import save_picture

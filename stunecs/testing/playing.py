@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 
 def hold(world: World, *names: str, seconds: float) -> None:
-    """Run for `seconds`, one step at least, with these keys, buttons or actions down."""
+    """Run `world` for `seconds`, one step at least, with the keys or actions in `names` down."""
     if not names:
         raise InvalidValueError("hold needs a key, button or action; to just wait, use world.run")
     steps = _steps(world, seconds)
@@ -41,14 +41,14 @@ def hold(world: World, *names: str, seconds: float) -> None:
 
 
 def click(world: World, point: VectorLike) -> None:
-    """Press the left button over a point of the world for one step, and release it for one."""
+    """Press the left button over a `point` of `world` for one step, and release it for one."""
     world.input.move_mouse(point)
     hold(world, "mouse_left", seconds=0)
     world.step()
 
 
 def click_on(world: World, label: str, *, value: float | None = None) -> None:
-    """Click the widget or the menu's item with this label, or drag its slider to `value`.
+    """Click the widget or menu item of `world` with this `label`, or drag its slider to `value`.
 
     It fails if none can be used, as when it is disabled, hidden, covered or off the screen.
     """
@@ -84,7 +84,7 @@ def _point_of(world: World, label: str, value: float | None) -> Vec2:
 
 
 def drag_mouse(world: World, start: VectorLike, end: VectorLike, *, seconds: float = 0.2) -> None:
-    """Press the left button at `start`, move evenly to `end` over `seconds`, and release it."""
+    """Press the left button at `start` in `world`, move to `end` over `seconds`, and release it."""
     start, end, steps = vector("start", start), vector("end", end), _steps(world, seconds)
     world.input.press("mouse_left")
     try:
@@ -97,7 +97,7 @@ def drag_mouse(world: World, start: VectorLike, end: VectorLike, *, seconds: flo
 
 
 def wait_for(world: World, condition: Callable[[World], T], *, limit: float) -> T:
-    """Step until `condition(world)` is true, and return its value. Fails after `limit` seconds."""
+    """Step `world` until `condition(world)` is true, and return that. Fails at `limit` seconds."""
     __tracebackhide__ = True
     steps = _steps(world, limit)
     for step in range(steps + 1):
@@ -119,9 +119,10 @@ def _steps(world: World, seconds: float) -> int:
 def assert_replay(
     build: Callable[[], World], path: str | os.PathLike[str], *, check: bool = True
 ) -> None:
-    """Fail unless the game goes as it did when recorded. The file may lie beside the test.
+    """Fail unless the game from `build()` goes as it did when the replay at `path` was recorded.
 
-    With `check` off it fails only if the game raises, which is the test for a crash now fixed.
+    The file may lie beside the test. With `check` off it fails only if the game raises, which is
+    the test for a crash now fixed.
     """
     __tracebackhide__ = True
     beside = Path(calling_files()[0]).parent / as_path(path)
