@@ -30,7 +30,7 @@ def sin(angle: float) -> float: ...
 @overload
 def sin(angle: ArrayLike) -> NDArray[np.float64]: ...
 def sin(angle: Any) -> Any:
-    """The sine of an angle in radians, within one unit in the last place. Of infinity, NaN."""
+    """The sine of `angle` in radians, within one unit in the last place. Of infinity, NaN."""
     return _kernels().sin(angle) if isinstance(angle, _NUMBERS) else _of_each("sin", angle)
 
 
@@ -39,7 +39,7 @@ def cos(angle: float) -> float: ...
 @overload
 def cos(angle: ArrayLike) -> NDArray[np.float64]: ...
 def cos(angle: Any) -> Any:
-    """The cosine of an angle in radians, within one unit in the last place. Of infinity, NaN."""
+    """The cosine of `angle` in radians, within one unit in the last place. Of infinity, NaN."""
     return _kernels().cos(angle) if isinstance(angle, _NUMBERS) else _of_each("cos", angle)
 
 
@@ -48,7 +48,7 @@ def exp(x: float) -> float: ...
 @overload
 def exp(x: ArrayLike) -> NDArray[np.float64]: ...
 def exp(x: Any) -> Any:
-    """e to the power x, within one unit in the last place. It overflows to infinity."""
+    """e to the power `x`, within one unit in the last place. It overflows to infinity."""
     return _kernels().exp(x) if isinstance(x, _NUMBERS) else _of_each("exp", x)
 
 
@@ -57,7 +57,7 @@ def log(x: float) -> float: ...
 @overload
 def log(x: ArrayLike) -> NDArray[np.float64]: ...
 def log(x: Any) -> Any:
-    """The natural logarithm, within one unit in the last place. Of a negative number, NaN."""
+    """The natural logarithm of `x`, within one unit in the last place. Below zero, NaN."""
     return _kernels().log(x) if isinstance(x, _NUMBERS) else _of_each("log", x)
 
 
@@ -66,7 +66,7 @@ def atan2(y: float, x: float) -> float: ...
 @overload
 def atan2(y: ArrayLike, x: ArrayLike) -> NDArray[np.float64]: ...
 def atan2(y: Any, x: Any) -> Any:
-    """The direction of (x, y), from -π to π, within two units in the last place."""
+    """The direction of the point at `x`, `y`, from -π to π, within two units in the last place."""
     if isinstance(y, _NUMBERS) and isinstance(x, _NUMBERS):
         return _kernels().atan2(y, x)
     y, x = np.broadcast_arrays(y, x)
