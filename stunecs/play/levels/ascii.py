@@ -50,6 +50,7 @@ class Tile:
     friction: float = 0.5
     restitution: float = 0.0
     z: float = -1.0
+    """Higher is drawn in front."""
 
     def __post_init__(self) -> None:
         if self.image is not None:

@@ -71,9 +71,10 @@ class Level(OnlySettings):
         origin: VectorLike = (0.0, 0.0),
         part: str | None = None,
     ) -> Level:
-        """Read a Tiled map or world, an LDtk project or a text file, found by name beside the game.
+        """Read `name`, a Tiled map or world, an LDtk project or a text file, from beside the game.
 
-        Of a world or project, `part` names the one map or level to read.
+        Of a world or project, `part` names the one map or level to read. `cell` and `origin` are as
+        for the class. Raises `AssetError` for a missing file, and `LevelError` for a broken one.
         """
         if isinstance(name, str) and "\n" in name:
             raise InvalidValueError("Level.load takes a file's name; text goes to Level.from_text")
@@ -83,7 +84,10 @@ class Level(OnlySettings):
 
     @classmethod
     def from_text(cls, text: str, *, cell: float = 1.0, origin: VectorLike = (0.0, 0.0)) -> Level:
-        """Read rows of characters. Indentation that all of them share is dropped."""
+        """Read `text` as rows of characters. Indentation that all of them share is dropped.
+
+        `cell` and `origin` are as for the class. Raises `LevelError` if it is too large.
+        """
         if not isinstance(text, str):
             raise InvalidTypeError(f"a level's text must be one string, not {text!r:.60}")
         cell, corner = _cell("cell", cell), complex(*vector("origin", origin))
@@ -96,11 +100,14 @@ class Level(OnlySettings):
         )
 
     def objects(self, kind: str | None = None) -> list[LevelObject]:
-        """The objects of one class or character, or all of them."""
+        """The objects of one `kind`, which is a class or a character, or all of them."""
         return self._map.objects(kind)
 
     def find(self, key: str | int) -> LevelObject:
-        """The first object with this name, class or character, or the one with this Tiled id."""
+        """The first object whose name, class, character or Tiled id is `key`.
+
+        Raises `NotFoundError` if there is none.
+        """
         if isinstance(self._map, TextMap) and (found := self.objects(str(key))):
             return found[0]
         things = self.objects()
@@ -113,10 +120,11 @@ class Level(OnlySettings):
         raise NotFoundError(f"{self._source} has no object {key!r}{hint}")
 
     def spawn(self, world: World, legend: Legend | None = None) -> list[int]:
-        """Spawn the scenery, and call `legend[kind](world, object)` for each object.
+        """Spawn the scenery in `world`, and call `legend[kind](world, object)` for each object.
 
         A character may stand for a `Tile` instead, and any kind for None, which leaves it out.
-        Returns all the new entities. If anything fails, none of them is left.
+        Returns all the new entities. If anything fails, none of them is left. Raises `LevelError`
+        for a kind that the legend lacks.
         """
         _check(legend)
         scenery, calls = self._map.plan(legend)

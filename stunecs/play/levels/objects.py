@@ -38,6 +38,7 @@ class LevelObject:
     layer: str = ""
     """The name of its layer."""
     z: float = 0.0
+    """Its layer's place in the order of drawing."""
     properties: Mapping[str, Any] = field(default_factory=dict)
     """Its own, over those of its template and its tile."""
     text: str = ""
@@ -56,7 +57,7 @@ class LevelObject:
             return shape_of(self._figures)
 
     def spawn(self, world: World, *components: object) -> int:
-        """Spawn an entity with this one's place, angle and picture, and with `components`.
+        """Spawn an entity in `world` with this one's place, angle and picture, and `components`.
 
         One of yours takes the place of one of the same type.
         """
