@@ -58,7 +58,8 @@ _SAVED: dict[str, Check] = {
 class Audio(Resource, OnlySettings):
     """`world.audio`: effects, music and their volume. With no window or device, it is silent.
 
-    A name is a WAV, Ogg, FLAC or MP3 file beside the game, with or without its suffix.
+    A name is a WAV, Ogg, FLAC or MP3 file beside the game, with or without its suffix. One that is
+    missing or unreadable raises `AssetError`.
     """
 
     transient = ("_count", "_music_starts")
@@ -76,10 +77,10 @@ class Audio(Resource, OnlySettings):
     def play(
         self, name: str, *, volume: float = 1.0, pitch: float = 1.0, at: VectorLike | None = None
     ) -> None:
-        """Play an effect, over whatever is playing. A `pitch` of 2 is an octave up.
+        """Play the effect `name`, over whatever is playing, at a `volume` from 0 to 1.
 
-        It comes from the side of the view on which the world point `at` lies. For one that you can
-        loop, change or stop, spawn a `Sound`.
+        `pitch` is from 0.125 to 8, and 2 is an octave up. It comes from the side of the view on
+        which the world point `at` lies. For one that you can loop, change or stop, spawn a `Sound`.
         """
         volume, pitch = fraction("volume", volume), _pitch("pitch", pitch)
         asset = _effect("name", name)
@@ -88,7 +89,7 @@ class Audio(Resource, OnlySettings):
         self._count += 1
 
     def play_music(self, name: str, *, loop: bool = True) -> None:
-        """Play this in place of other music. If it is looping already, it goes on."""
+        """Play `name` in place of other music, once or in a `loop`. If it loops now, it goes on."""
         asset = find_asset(name, "sound")
         if not (loop and self._loop and asset == self._music):
             check_music(asset.path)
@@ -158,7 +159,8 @@ class Sound(Component):
     """The effect `name`, which plays while the entity has it, and is held under a pushed scene.
 
     `volume` and `pitch` can change as it plays. It comes from the entity's `Position`, if there is
-    one. Unless it is to `loop`, it leaves the entity when it ends.
+    one. Unless it is to `loop`, it leaves the entity when it ends. Raises `AssetError` for a
+    missing or unreadable file.
     """
 
     name: Annotated[str, _effect]

@@ -42,7 +42,8 @@ _DEFAULT_STEPS = 600
 class Recording(Processor):
     """Samples of named functions of the world. `World.record` starts one.
 
-    `recording[name]` is an array with one row per sample, to go with `recording.time`.
+    `recording[name]` is an array with one row per sample, to go with `recording.time`. An unknown
+    name raises `NotFoundError`.
     """
 
     def __init__(
@@ -146,7 +147,7 @@ class Recording(Processor):
         return f"<table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table>"
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
-        """Write a header and one line per sample, with a column for each number."""
+        """Write a header and one line per sample to `path`, with a column for each number."""
         # Spreadsheets run a cell that starts like a formula, and need the BOM to assume UTF-8.
         import csv
 
@@ -161,7 +162,10 @@ class Recording(Processor):
             writer.writerows(row.tolist() for row in self._table())
 
     def figure(self, *names: str) -> Figure:
-        """A matplotlib figure of the named quantities, or of all, against time."""
+        """A matplotlib figure of the quantities in `names`, or of all, against time.
+
+        Raises `StateError` if matplotlib is not installed.
+        """
         try:
             from matplotlib.figure import Figure
         except ImportError as error:

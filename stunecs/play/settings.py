@@ -40,8 +40,10 @@ RECORDED: ContextVar[dict[str, Any] | None] = ContextVar("recorded settings", de
 class Settings(MutableMapping[str, Any]):
     """A dictionary that is kept in the user's data folder for the game of this `name`.
 
-    Make it in `build`. Its keys are those of `defaults`, and each assignment is written at once.
-    Snapshots and saves leave it alone, and a fork, a replay or a test never touches the real file.
+    Make it in `build`, for its `world`. Its keys are those of `defaults`, and each assignment is
+    written at once. Snapshots and saves leave it alone, and a fork, a replay or a test never
+    touches the real file. Another key raises `NotFoundError`, and a value that JSON cannot hold, or
+    unlike its default, `InvalidTypeError`.
     """
 
     _instead = "nothing of it, and use Settings.of(world)"
@@ -63,15 +65,16 @@ class Settings(MutableMapping[str, Any]):
 
     @classmethod
     def of(cls, world: World) -> Settings:
-        """The one that was made for this world."""
+        """The one that was made for `world`. Raises `NotFoundError` if none was."""
         if (settings := _find(world)) is None:
             raise NotFoundError('this world has no settings: call Settings(world, "name") in build')
         return settings
 
     def keep(self, resource: Resource, *names: str) -> None:
-        """Give these attributes of `world.audio`, or of another resource, their stored values.
+        """Give attributes of a `resource`, such as `world.audio`, their stored values.
 
-        From then on they are stored when they change, and neither a restore nor a load alters them.
+        From then on those in `names` are stored when they change, and neither a restore nor a load
+        alters them. Raises `NotFoundError` for one that it lacks.
         """
         if not isinstance(resource, Resource):
             raise InvalidTypeError(f"keep takes a Resource, such as world.audio, not {resource!r}")
