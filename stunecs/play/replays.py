@@ -405,10 +405,11 @@ def built(build: Callable[[], World]) -> World:
 
 
 def replay(build: Callable[[], World], path: PathLike, *, check: bool = True) -> World:
-    """Build a game, play a recorded file to its end with no window, and return the world.
+    """Call `build()`, play the replay at `path` to its end with no window, and return the world.
 
-    Raises `DivergenceError` at the first step that differs from what was recorded. Turn `check`
-    off to feed the same input to a game that has changed since.
+    Raises `DivergenceError` at the first step that differs from what was recorded, and `SaveError`
+    for an unreadable file. Turn `check` off to feed the same input to a game that has changed
+    since.
     """
     if not callable(build):
         raise InvalidTypeError(f"replay takes the function that builds the game, not {build!r}")

@@ -69,10 +69,10 @@ class Scene:
 class Scenes(Resource, OnlySettings):
     """`world.scenes`: a scene is a function `fn(world, *arguments)` that sets it up.
 
-    The entities, timers, handlers, processors and forces added while a scene is on top go
-    when it ends, and the camera and gravity are put back. A change asked for during a step
-    is made at the end of that step. With `fade`, it is made halfway through that many seconds of
-    fading to black and back, and other changes with a fade are ignored until then.
+    The entities, timers, handlers, processors and forces added while a scene is on top go when it
+    ends, and the camera and gravity are put back. A change asked for during a step is made at the
+    end of that step. With a `fade` in seconds, it is made halfway through fading to black and back,
+    and other changes with a fade are ignored until then.
 
     >>> from stunecs import Text, World
     >>> def title(world):
@@ -101,23 +101,32 @@ class Scenes(Resource, OnlySettings):
         return tuple(scene.setup.function for scene in SceneStack.of(self._world).scenes)
 
     def switch(self, scene: Callable[..., object], *arguments: Any, fade: float = 0.0) -> None:
-        """End the scene on top, if there is one, and start another in its place."""
+        """End the scene on top, if any, and start `scene(world, *arguments)`, with any `fade`."""
         self._ask("switch", as_call("a scene", (scene, *arguments)), fade)
 
     def push(self, scene: Callable[..., object], *arguments: Any, fade: float = 0.0) -> None:
-        """Start a scene over the rest of the game, which is still drawn but stands still."""
+        """Start `scene(world, *arguments)` over the rest of the game, with any `fade`.
+
+        That is still drawn, but stands still. Raises `InvalidValueError` past 1,000 scenes.
+        """
         self._ask("push", as_call("a scene", (scene, *arguments)), fade)
 
     def pop(self, *, fade: float = 0.0) -> None:
-        """End the scene on top, and go on with what is under it."""
+        """End the scene on top, with any `fade`, and go on with what is under it.
+
+        Raises `StateError` if there is none.
+        """
         self._ask("pop", None, fade)
 
     def restart(self, *, fade: float = 0.0) -> None:
-        """End the scene on top, and start it again with the same arguments."""
+        """End the scene on top, with any `fade`, and start it again with the same arguments.
+
+        Raises `StateError` if there is none.
+        """
         self._ask("restart", None, fade)
 
     def reset(self, scene: Callable[..., object], *arguments: Any, fade: float = 0.0) -> None:
-        """End every scene, and start this one."""
+        """End every scene, and start `scene(world, *arguments)`, with any `fade`."""
         self._ask("reset", as_call("a scene", (scene, *arguments)), fade)
 
     def _ask(self, change: str, setup: Call | None, fade: float) -> None:
@@ -331,7 +340,7 @@ class SceneStack(InternalResource):
 
 
 def in_play(world: World, *kinds: type) -> Bodies:
-    """Like `world.arrays`, but without the entities that a pushed scene covers."""
+    """Like `world.arrays(*kinds)`, but without the entities that a pushed scene covers."""
     return Bodies(table_of(world), rows_in_play(world, *kinds), kinds, world.time, world.dt)
 
 

@@ -170,7 +170,7 @@ class Camera(Resource, OnlySettings):
         self._ambient = rgba("camera.ambient", color)
 
     def show(self, left: float, bottom: float, right: float, top: float) -> None:
-        """Move and zoom so that this rectangle just fits."""
+        """Move and zoom so that `left`, `bottom`, `right` and `top`, in metres, just fit."""
         left, bottom, right, top = rectangle("camera.show", (left, bottom, right, top))
         self.zoom = min(self._screen.x / (right - left), self._screen.y / (top - bottom))
         self.position = (left + right) / 2, (bottom + top) / 2
@@ -178,9 +178,10 @@ class Camera(Resource, OnlySettings):
     def follow(
         self, entity: int | None, *, smoothing: float = 0.0, offset: VectorLike = (0.0, 0.0)
     ) -> None:
-        """Jump to an entity and stay with it, or stop following if it is None.
+        """Jump to `offset` metres from `entity` and stay with it, or stop following if it is None.
 
-        The camera closes 63% of its distance in `smoothing` seconds; 0 locks it on.
+        The camera closes 63% of its distance in `smoothing` seconds; 0 locks it on. Raises
+        `NotFoundError` if the entity has no `Position`.
         """
         smoothing, offset = non_negative("smoothing", smoothing), vector("offset", offset)
         world = self._world
@@ -191,18 +192,18 @@ class Camera(Resource, OnlySettings):
         self._previous = self._position
 
     def shake(self, metres: float, seconds: float = 0.4) -> None:
-        """Shake the picture by up to `metres`, dying away. The game's aim is not affected."""
+        """Shake the picture by up to `metres`, dying away in `seconds`. The aim is not affected."""
         metres, seconds = non_negative("metres", metres), positive("seconds", seconds)
         now = time_played(self._world)
         if metres >= self._tremor(now):
             self._shake = (now, seconds, metres)
 
     def to_world(self, point: VectorLike) -> Vec2:
-        """The place in the world, in metres, at a point of the screen."""
+        """The place in the world, in metres, at a `point` of the screen."""
         return self.position + vector("point", point) / self._zoom
 
     def to_screen(self, point: VectorLike) -> Vec2:
-        """The point of the screen at which a place in the world appears."""
+        """The place on the screen, in its units, at which a `point` of the world appears."""
         return (vector("point", point) - self.position) * self._zoom
 
     def _confined(self, point: Vec2) -> Vec2:

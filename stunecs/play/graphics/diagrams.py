@@ -39,6 +39,7 @@ class Axes(Component):
     _: KW_ONLY
     color: Color = "#97a3ba"
     z: float = -10.0
+    """Higher is drawn in front."""
 
 
 def _parts(label: str, given: Any) -> tuple[Any, ...]:
@@ -63,7 +64,9 @@ class FieldMap(Component):
     potential: bool = True
     seconds: Annotated[float, positive] = 0.25
     opacity: Opacity = 0.5
+    """From 0, unseen, to 1."""
     z: float = -20.0
+    """Higher is drawn in front."""
 
 
 bring(Position, along_with=[Axes])

@@ -53,7 +53,9 @@ class Look(Component):
     """The colour of its edge, if it has one."""
     outline_width: Size = 2.0
     opacity: Opacity = 1.0
+    """From 0, unseen, to 1."""
     z: float = 0.0
+    """Higher is drawn in front."""
     scale: Size = 1.0
     """Multiplies the size of what is drawn."""
     dot: Size = 9.0
@@ -105,10 +107,11 @@ def _anchor_or_none(label: str, name: Any) -> str | None:
 class Text(Component):
     """Plain `text`: on the HUD, or at the entity's `Position` if it has one.
 
-    On the HUD, `anchor` is a place on the screen (top left unless given), and texts that share
-    one are stacked in entity order. At a position, it is the point of the text that sits there
-    (its middle unless given). `size` and `offset` are in screen units; give `height` in metres
-    for letters that grow with the zoom instead. `font` is `"sans"`, `"bold"`, `"mono"` or a file.
+    On the HUD, `anchor` is a place on the screen (top left unless given), and texts that share one
+    are stacked in entity order. At a position, it is the point of the text that sits there (its
+    middle unless given). `size` and `offset` are in screen units; give `height` in metres for
+    letters that grow with the zoom instead. `font` is `"sans"`, `"bold"`, `"mono"` or a file. An
+    unreadable or missing font raises `AssetError`.
     """
 
     text: Annotated[str, as_text] = ""
@@ -116,12 +119,15 @@ class Text(Component):
     _: KW_ONLY
     size: Size = 18.0
     color: Color = WHITE
+    """Of the letters."""
     font: Annotated[str, known_font] = "sans"
     offset: Vec2 = Vec2()
     backdrop: OptionalColor = None
     """The colour of a panel behind it."""
     opacity: Opacity = 1.0
+    """From 0, unseen, to 1."""
     z: float = 0.0
+    """Higher is drawn in front."""
     height: Size = 0.0
     width: Size = 0.0
     """Longer lines wrap, unless it is 0. In screen units, or in metres with a `height`."""
@@ -137,7 +143,7 @@ class Hidden(Component):
 
 @saved_as("Parallax")
 class Parallax(Component):
-    """The entity scrolls by this share of the camera's motion: 0 is the sky, 1 is the world.
+    """Scrolls by the shares `x` and `y` of the camera's motion: 0 is the sky, 1 is the world.
 
     With `repeat`, its sprite is repeated sideways without end, and with `repeat_y` up and down.
     """

@@ -45,35 +45,43 @@ PARTICLE = np.dtype(
 
 @saved_as("Emitter")
 class Emitter(Component):
-    """Sends out `rate` particles a second, and `burst` more in the next step.
-
-    They start at `offset` and fly within `spread` radians about `direction`, both in the entity's
-    frame, at `speed` plus the share `inherit` of its velocity. Over `life` seconds they go from
-    `radius` to `end_radius` and from `color` to `end_color`, or fade out. `variety` is how much
-    less speed, life and size each may have. `gravity` is the share of the world's that they feel,
-    and `drag` a rate in 1/s. With `glow` they add light. With `once`, the entity is despawned
-    after its burst.
-    """
+    """Sends out particles, which are not entities and touch nothing."""
 
     rate: Annotated[float, Range(0.0, MAX_PARTICLES, f"between 0 and {MAX_PARTICLES:,}")] = 0.0
+    """Particles a second."""
     _: KW_ONLY
     burst: Annotated[int, partial(whole, low=0, high=MAX_PARTICLES)] = 0
+    """How many more to send out in the next step."""
     life: Annotated[float, positive] = 1.0
+    """In seconds."""
     speed: float = 3.0
+    """In m/s."""
     direction: float = math.pi / 2
+    """In radians, in the entity's frame."""
     spread: Size = math.tau
+    """The full angle about `direction` within which they fly."""
     radius: Size = 0.08
+    """In metres, at first. It goes to `end_radius` over their life."""
     end_radius: Size = 0.0
     color: Color = WHITE
+    """At first. It goes to `end_color`, or with None they fade out."""
     end_color: OptionalColor = None
     variety: Annotated[float, fraction] = 0.5
+    """The share of speed, life and size that each may lack."""
     offset: Vec2 = Vec2()
+    """Where they start, in metres in the entity's frame."""
     inherit: float = 0.0
+    """The share of the entity's velocity that they add to their own."""
     gravity: float = 0.0
+    """The share of the world's that they feel."""
     drag: Size = 0.0
+    """A rate in 1/s."""
     glow: bool = False
+    """Whether they add light."""
     z: float = 0.0
+    """Higher is drawn in front."""
     once: bool = False
+    """Whether the entity is despawned after its burst."""
 
 
 bring(Position, along_with=[Emitter])

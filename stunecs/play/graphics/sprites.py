@@ -69,9 +69,13 @@ _frame_number = partial(whole, low=0)
 class Sheet:
     """An `image` cut into frames of `width` by `height` pixels, numbered in reading order from 0.
 
-    `margin` pixels surround the frames and `spacing` pixels lie between them. With no size,
-    the whole image is the one frame. Pixels of the colour `transparent` are left out. With a
-    `region` of left, top, width and height, only that part of the image counts.
+    `margin` pixels surround the frames and `spacing` pixels lie between them. With no size, the
+    whole image is the one frame. Pixels of the colour `transparent` are left out. With a `region`
+    of left, top, width and height, only that part of the image counts. Raises `AssetError` for a
+    missing or unreadable file, and `InvalidValueError` if no frame fits.
+
+    >>> len(Sheet(np.zeros((16, 64, 4)), 16, 16))
+    4
     """
 
     image: Any
@@ -110,7 +114,10 @@ class Sheet:
 
     @classmethod
     def load(cls, name: str | os.PathLike[str]) -> Sheet:
-        """The frames of an animated image, or of an atlas by Aseprite, TexturePacker or Kenney."""
+        """The frames in the file `name`. Raises `AssetError` if it cannot be read.
+
+        It is an animated image, or an atlas by Aseprite, TexturePacker or Kenney.
+        """
         return cls(name, packed=True)
 
     @property
@@ -120,7 +127,10 @@ class Sheet:
         return names
 
     def frame(self, name: str) -> int:
-        """The number of the frame of that name, whose suffix may be left out."""
+        """The number of the frame of that `name`, whose suffix may be left out.
+
+        Raises `NotFoundError` if there is none.
+        """
         stems = [one.rpartition(".")[0] for one in self.names]
         for names in (self.names, stems):
             if name in names:
@@ -128,7 +138,10 @@ class Sheet:
         raise NotFoundError(f"{self.image} has no frame {name!r}{suggestion(name, self.names)}")
 
     def animation(self, name: str | None = None, *, loop: bool = True) -> Animation:
-        """The frames of a tag, or those numbered after `name`, or all, at the file's own pace."""
+        """The frames of the tag `name`, or those numbered after it, or all, at the file's pace.
+
+        `loop` is as for `Animation`. Raises `NotFoundError` for an unknown name.
+        """
         known = getattr(self._picture, "animations", {})
         if name is not None and name not in known:
             raise NotFoundError(f"{self.image} has no animation {name!r}{suggestion(name, known)}")
@@ -226,8 +239,9 @@ class Sprite(Component):
     An image is a file's name, a PIL image, or an array of bytes or of floats from 0 to 1. The last
     two are copied, so assign one again to show a change.
 
-    `width` and `height` are in metres. One that is left out follows the picture's proportions,
-    and with neither it is 1 m high. Pixels stay crisp unless `smooth` is set.
+    `width` and `height` are in metres. One that is left out follows the picture's proportions, and
+    with neither it is 1 m high. Pixels stay crisp unless `smooth` is set. Raises `AssetError` for a
+    missing or unreadable file.
     """
 
     image: Annotated[Any, as_sheet]
@@ -242,7 +256,9 @@ class Sprite(Component):
     tint: Color = WHITE
     """Multiplies the picture's colours."""
     opacity: Opacity = 1.0
+    """From 0, unseen, to 1."""
     z: float = 0.0
+    """Higher is drawn in front."""
     scale: Size = 1.0
     """Multiplies its size."""
     offset: Vec2 = Vec2()
@@ -293,7 +309,11 @@ class Animation(Component):
     def play(
         self, frames: Sequence[int] | Animation, fps: float | None = None, *, loop: bool = True
     ) -> None:
-        """Switch to these frames, unless they are playing already. So call it every step."""
+        """Switch to `frames`, unless they are playing already. So call it every step.
+
+        `fps` and `loop` set those fields. Without `fps`, the pace stays, or is that of the
+        `Animation` given.
+        """
         if isinstance(frames, Animation):
             fps, loop, frames = fps or frames.fps, loop and frames.loop, frames.frames
         frames = _frame_numbers("Animation.frames", frames)

@@ -110,7 +110,7 @@ class Lattice:
         return (1, 0, 0, step) if "rows" in self.stagger else (step, 0, 0, 1)
 
     def corners(self, rows: Any, columns: Any) -> tuple[Any, Any]:
-        """How far right and down the boxes of these cells lie, in cells. They may be arrays."""
+        """How far right and down, in cells, the boxes at `rows` and `columns` lie. Arrays work."""
         a, b, c, d = self._steps
         x, y = a * columns + b * rows, c * columns + d * rows
         if self.orientation not in ("staggered", "hexagonal"):
@@ -142,11 +142,11 @@ def in_draw_order(lattice: Lattice, rows: Array, columns: Array) -> Array | slic
 class TileLayer(OnlySettings):
     """Draws a grid of tile ids, whose top left corner is at the entity's `Position`.
 
-    `tiles[row, column]` counts rows from the top, and may be changed during play. 0 is empty.
-    Add `FLIP_X`, `FLIP_Y` or `FLIP_DIAGONAL` to an id to mirror that tile, as Tiled does: the
-    diagonal flip comes first. `cell` is a cell's width and height in metres. The `tilesets`
-    give each id its picture, whose colours `tint` multiplies. `lattice` says how the cells lie,
-    and `blend` is as for a `Sprite`.
+    `tiles[row, column]` counts rows from the top, and may be changed during play. 0 is empty. Add
+    `FLIP_X`, `FLIP_Y` or `FLIP_DIAGONAL` to an id to mirror that tile, as Tiled does: the diagonal
+    flip comes first. `cell` is a cell's width and height in metres. The `tilesets` give each id its
+    picture, whose colours `tint` multiplies. `lattice` says how the cells lie, and `blend` is as
+    for a `Sprite`. Raises `InvalidValueError` for an id that no tileset has.
     """
 
     _plain_settings = ("tiles", "tilesets", "cell", "z", "tint", "opacity", "lattice")
@@ -160,8 +160,10 @@ class TileLayer(OnlySettings):
     _: KW_ONLY
     cell: tuple[float, float] = (1.0, 1.0)
     z: float = -1.0
+    """Higher is drawn in front."""
     tint: ColorLike = WHITE
     opacity: float = 1.0
+    """From 0, unseen, to 1."""
     lattice: Lattice = Lattice()
     blend: str = "normal"
 

@@ -51,6 +51,7 @@ class Trail(Component):
     color: OptionalColor = None
     width: Size = 2.0
     z: float = -1.0
+    """Higher is drawn in front."""
 
 
 bring(Position, along_with=[Trail])

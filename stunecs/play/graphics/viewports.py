@@ -34,9 +34,9 @@ class Viewport(Component):
     """A camera that draws in a `frame`: left, bottom, right and top, as shares of the window.
 
     `position`, `zoom`, `bounds` and `smoothing` are as for `Camera`, and it stays with the entity
-    that it is to `follow`. It lies over the main camera's picture and under the HUD, and later
-    ones lie over earlier ones. `background` is by default the main camera's. Unless it is `lit`,
-    it shows everything in full light.
+    that it is to `follow`, unless that is 0. It lies over the main camera's picture and under the
+    HUD, and later ones lie over earlier ones. `background` is by default the main camera's. Unless
+    it is `lit`, it shows everything in full light.
     """
 
     frame: Annotated[tuple[float, float, float, float], _shares]
@@ -53,7 +53,10 @@ class Viewport(Component):
 
     @property
     def mouse(self) -> Vec2 | None:
-        """The point of the world that the mouse is over, or None if it is outside the frame."""
+        """The point of the world that the mouse is over, or None if it is outside the frame.
+
+        Raises `StateError` until the viewport is spawned.
+        """
         if (place := location_of(self)) is None:
             raise StateError("spawn a Viewport before you ask it")
         world = place[0].table.owner.world

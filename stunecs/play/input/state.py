@@ -107,9 +107,10 @@ _SAVED: dict[str, Check] = {
 class Input(Resource, OnlySettings):
     """`world.input`: what the player is doing in this step.
 
-    A name is a key (`"space"`), a mouse button (`"mouse_left"`), a gamepad control
-    (`"pad_a"`) or an action given to `bind`. With a `player`, from 1 to 8, only that player's
-    pad counts, and the keys bound for that player. Keys bound for no player are the first one's.
+    A name is a key (`"space"`), a mouse button (`"mouse_left"`), a gamepad control (`"pad_a"`) or
+    an action given to `bind`. With a `player`, from 1 to 8, only that player's pad counts, and the
+    keys bound for that player. Keys bound for no player are the first one's. An unknown name raises
+    `NotFoundError`.
 
     >>> from stunecs import World
     >>> with World() as world:
@@ -147,7 +148,10 @@ class Input(Resource, OnlySettings):
         world.add_processor(LatchInput())
 
     def bind(self, action: str, *controls: str, player: int | None = None) -> None:
-        """Name an action that any of `controls` performs. Binding it again replaces them."""
+        """Name an `action` that any of `controls` performs, for all or for one `player`.
+
+        Binding it again replaces them.
+        """
         self._actions[_key(action, player)] = known_controls(controls)
 
     def bind_axis(
@@ -158,7 +162,10 @@ class Input(Resource, OnlySettings):
         *,
         player: int | None = None,
     ) -> None:
-        """Name an axis, with the controls that push it toward -1 and toward 1."""
+        """Name an `axis`, for all or one `player`.
+
+        `negative` and `positive` are the controls that push it toward -1 and toward 1.
+        """
         self._axes[_key(axis, player)] = (known_controls(negative), known_controls(positive))
 
     @property
@@ -179,26 +186,33 @@ class Input(Resource, OnlySettings):
         self._actions, self._axes = self._actions | actions, self._axes | axes
 
     def held(self, name: str, *, player: int | None = None) -> bool:
-        """Whether it is down. Even the briefest tap is held for one step."""
+        """Whether `name` is down, for any or one `player`. The briefest tap is held for a step."""
         return self.strength(name, player=player) >= _HELD
 
     def pressed(self, name: str, *, player: int | None = None) -> bool:
-        """Whether it went down since the step before."""
+        """Whether `name` went down since the step before, for any or one `player`."""
         pressed, taken = self._frame.pressed, self._taken
         return any(one in pressed and one not in taken for one in self._ask(name, player))
 
     def released(self, name: str, *, player: int | None = None) -> bool:
-        """Whether it was let go since the step before. An action waits for its last control."""
+        """Whether `name` was let go since the step before, for any or one `player`.
+
+        An action waits for its last control.
+        """
         controls = [one for one in self._ask(name, player) if one not in self._taken]
         others = [control for control in controls if control not in self._frame.released]
         return len(others) < len(controls) and self._strongest(others) < _HELD
 
     def strength(self, name: str, *, player: int | None = None) -> float:
-        """From 0 to 1: how far a stick or trigger is pushed. A key gives 0 or 1."""
+        """From 0 to 1: how far `name` is pushed, for any or one `player`. A key gives 0 or 1."""
         return self._strongest(self._ask(name, player))
 
     def axis(self, name: str, *, player: int | None = None) -> float:
-        """From -1 to 1. `"horizontal"` and `"vertical"` come bound to arrows, WASD and pad."""
+        """From -1 to 1: the axis `name`, for any or one `player`.
+
+        `"horizontal"` and `"vertical"` come bound to the arrows, WASD and the pad. One that is not
+        bound raises `NotFoundError`.
+        """
         own = self._axes.get(_key(name, player))
         if own is None and name not in self._axes:
             raise NotFoundError(f"unknown axis {name!r}{suggestion(name, self._axes)}")
@@ -238,35 +252,38 @@ class Input(Resource, OnlySettings):
         return "" if "key_q" in self._taken else self._frame.text
 
     def press(self, name: str, strength: float = 1.0, *, player: int | None = None) -> None:
-        """Put a control, or an action's first control, down from the next step on."""
+        """Hold `name` down from the next step on, as `player`, with a `strength` from 0 to 1.
+
+        Of an action, that is its first control.
+        """
         strength = fraction("strength", strength)
         for control in self._controls(name, player)[:1]:
             self._set(control, strength)
             self._set(TWINS.get(control, control), strength)
 
     def release(self, name: str, *, player: int | None = None) -> None:
-        """Let go of a control, or of all an action's controls."""
+        """Let go of `name`, as `player`. Of an action, that is all its controls."""
         for control in self._controls(name, player):
             self._set(control, 0.0)
             self._set(TWINS.get(control, control), 0.0)
 
     def tap(self, name: str, *, player: int | None = None) -> None:
-        """Press and release, so that it is held for exactly the next step."""
+        """Press and release `name`, as `player`, so that it is held for exactly the next step."""
         self.release(name, player=player)
         self.press(name, player=player)
         self.release(name, player=player)
 
     def resize_window(self, size: VectorLike) -> None:
-        """Say what shape the window has, which decides where the HUD's edges are."""
+        """Give the window's `size`, whose proportions decide where the HUD's edges are."""
         width, height = (positive("size", side) for side in vector("size", size))
         self._aspect = width / height
 
     def move_mouse(self, point: VectorLike, *, on_screen: bool = False) -> None:
-        """Put the mouse over a point of the world or, if `on_screen`, of the screen."""
+        """Put the mouse over a `point` of the world or, if `on_screen`, of the screen."""
         self._mouse = vector("point", point) if on_screen else self._world.camera.to_screen(point)
 
     def scroll(self, clicks: float) -> None:
-        """Turn the mouse wheel."""
+        """Turn the mouse wheel by `clicks`, positive away from the player."""
         self._wheel += finite("clicks", clicks)
 
     def write(self, text: str) -> None:

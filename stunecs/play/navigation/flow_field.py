@@ -13,7 +13,8 @@ from .grid import NavGrid
 class FlowField(ForceProcessor):
     """Steers bodies to the entity `target` at `speed`, by the shortest way on the newest `NavGrid`.
 
-    They take on that velocity at `rate`, in 1/s, and stop where there is no way or no target.
+    They take on that velocity at `rate`, in 1/s, and stop where there is no way or no target. It
+    acts on the bodies that have all of `requires`. With no grid, the step raises `NotFoundError`.
     """
 
     def __init__(

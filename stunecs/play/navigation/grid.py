@@ -49,7 +49,15 @@ class NavGrid(Component):
     """Square cells over `bounds`, such as a level's. It keeps up as walls come, go and move.
 
     A wall is a solid collider in `mask` with no `Mass` and no `Parent`. It blocks each cell that it
-    overlaps, or whose middle is within `radius` of it. Give that the radius of those who walk.
+    overlaps, or whose middle is within `radius` of it. Give that the radius of those who walk. It
+    has at most 16,000,000 cells. Its methods raise `StateError` until it is spawned.
+
+    >>> from stunecs import Box, World
+    >>> with World() as world:
+    ...     wall = world.spawn(Position(1.5, 1), Collider(Box(1, 2)))
+    ...     _ = world.spawn(grid := NavGrid((0, 0, 3, 3)))
+    ...     [tuple(corner) for corner in grid.path((0.5, 0.5), (2.5, 0.5))]
+    [(0.5, 2.5), (2.5, 2.5), (2.5, 0.5)]
     """
 
     bounds: Annotated[tuple[float, float, float, float], rectangle]
@@ -63,14 +71,15 @@ class NavGrid(Component):
         _shape_of(self)
 
     def is_free(self, point: VectorLike) -> bool:
-        """Whether the point lies in the grid, in a cell that is not blocked."""
+        """Whether `point` lies in the grid, in a cell that is not blocked."""
         cells = self._cells()
         return not cells.walls[cells.index(np.array([vector("point", point)]))[0]]
 
     def path(self, start: VectorLike, goal: VectorLike) -> list[Vec2] | None:
-        """The corners of a shortest way in eight directions, ending at `goal`, or None.
+        """The corners of a shortest way in eight directions from `start` to `goal`, or None.
 
-        They are middles of cells. An end in a blocked cell counts as beside it.
+        The last is `goal`, and the others are middles of cells. An end in a blocked cell counts as
+        beside it.
         """
         cells, goal = self._cells(), vector("goal", goal)
         onward, way = cells.onward(goal), cells.index(np.array([vector("start", start)])).tolist()
@@ -83,7 +92,7 @@ class NavGrid(Component):
         return [Vec2(*at) for at in cells.middles(np.array(turns, np.int64)).tolist()] + [goal]
 
     def directions(self, points: ArrayLike | Sequence[VectorLike], goal: VectorLike) -> Array:
-        """A flow field: for `(n, 2)` points, unit vectors along the shortest way, or else zero."""
+        """For `(n, 2)` `points`, unit vectors along the shortest way to `goal`, or else zero."""
         cells, goal, places = self._cells(), vector("goal", goal), _POINTS.check_many(points).T
         onward = cells.onward(goal)
         ahead = onward[cells.index(places)]

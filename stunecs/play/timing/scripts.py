@@ -56,7 +56,7 @@ class Script(Component):
     """The step under way lasts as long as this entity."""
 
     def wait(self, seconds: float) -> Script:
-        """Let this much time pass."""
+        """Let `seconds` pass."""
         return self._then(_wait, non_negative("seconds", seconds))
 
     def until(self, condition: Callable[..., object], *arguments: Any) -> Script:
@@ -77,21 +77,24 @@ class Script(Component):
         ease: str = "in_out",
         **goals: Any,
     ) -> Script:
-        """Do as `World.tween` does, and wait for the end. An entity that has gone is skipped."""
+        """Do as `World.tween` does with `entity`, `kind`, `seconds`, `ease` and `goals`, and wait.
+
+        An entity that has gone is skipped.
+        """
         timing = non_negative("seconds", seconds), known_curve("ease", ease)
         return self._then(_tween, entity, kind, *timing, tuple(goals.items()))
 
     def move(self, entity: int, to: VectorLike, seconds: float, *, ease: str = "in_out") -> Script:
-        """Take an entity to a point."""
+        """Take `entity` to the point `to` in `seconds`, with an `ease` as for `World.tween`."""
         x, y = vector("to", to)
         return self.tween(entity, Position, seconds, ease=ease, x=x, y=y)
 
     def fade(self, to: float, seconds: float) -> Script:
-        """Fade the picture: 1 is black, and 0 is clear."""
+        """Fade the picture in `seconds`, `to` 1 for black or 0 for clear."""
         return self.tween(None, Camera, seconds, ease="linear", fade=fraction("to", to))
 
     def say(self, text: str, speaker: str = "", *, seconds: float | None = None) -> Script:
-        """Show words in a box, for `seconds` or else until the player presses its "Next"."""
+        """Show `text` and its `speaker` in a box, for `seconds` or until "Next" is pressed."""
         seconds = optional(non_negative)("seconds", seconds)
         return self._then(_say, as_text("text", text), as_text("speaker", speaker), seconds)
 

@@ -67,6 +67,7 @@ class Menu(Component):
     size: Annotated[float, positive] = 22.0
     """Of the letters, in screen units."""
     color: Color = "#e8ecf4"
+    """Of the letters."""
     accent: Color = "#ffc857"
     """The colour of the selected item."""
     backdrop: OptionalColor = "#10141fee"
@@ -76,6 +77,7 @@ class Menu(Component):
     """In screen units. 0 fits the labels."""
     rows: Annotated[int, partial(whole, low=0)] = 0
     z: float = 1000.0
+    """Higher is drawn in front."""
     _scrolled: Annotated[int, partial(whole, low=0)] = 0
 
     @property

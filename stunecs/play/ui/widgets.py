@@ -149,7 +149,15 @@ class Slider(Widget):
 
     With `of=(drag, "linear")` it shows and sets that attribute of a force, a component, a resource
     or the world. `on_change(world, value)` hears of what the player does. A `step` other than 0
-    rounds the value. `width` and `enabled` are as for a `Button`.
+    rounds the value. `width` and `enabled` are as for a `Button`. Spawning it raises
+    `NotFoundError` if there is no such attribute.
+
+    >>> from stunecs import Drag, World, testing
+    >>> with World() as world:
+    ...     _ = world.spawn(Slider("Drag", 0, 4, of=(drag := Drag(), "linear"), step=1))
+    ...     testing.click_on(world, "Drag", value=3)
+    >>> drag.linear
+    3.0
     """
 
     _takes = Real
@@ -174,7 +182,10 @@ class Slider(Widget):
 
 @saved_as("Toggle")
 class Toggle(Widget):
-    """Its `label`, `value`, `of`, `on_change`, `width` and `enabled` are as for a `Slider`."""
+    """A switch whose `value` is true or false, beside its `label`.
+
+    `of`, `on_change`, `width` and `enabled` are as for a `Slider`.
+    """
 
     _takes = bool
 
@@ -212,8 +223,9 @@ class TextField(Widget):
 class KeyBinding(Widget):
     """Shows what performs an `action`. Once chosen, it binds the next key or button pressed.
 
-    A key replaces the action's keys, and a pad's button its buttons. Escape cancels. `player` is
-    as for `Input.bind`, and `label`, `width` and `enabled` are as for a `Button`.
+    A key replaces the action's keys, and a pad's button its buttons. Escape cancels. `player` is as
+    for `Input.bind`, with 0 for all, and `label`, `width` and `enabled` are as for a `Button`.
+    Spawning it raises `NotFoundError` if the action is not bound.
     """
 
     label: Label
