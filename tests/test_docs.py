@@ -66,11 +66,6 @@ def test_examples_run(page, run_page):
     run_page(page)
 
 
-def test_the_index_lists_every_page():
-    listed = re.findall(r"(?m)^\| \[.*?\]\((.*?)\)", (ROOT / "docs/index.md").read_text("utf-8"))
-    assert sorted(ROOT / "docs" / name for name in [*listed, "index.md"]) == PAGES[1:]
-
-
 def test_every_member_that_a_page_names_exists():
     owners = {"world": World, **{name: getattr(stunecs, name) for name in stunecs.__all__}}
     pinned = (ROOT / "tests/api/pinned.txt").read_text("utf-8")
@@ -87,14 +82,26 @@ def anchors_in(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
+def links_in(page):
+    """Each link's file and anchor."""
+    prose = re.sub(r"(?ms)^```.*?^```|`[^`\n]*`", "", page.read_text("utf-8"))
+    for link in re.findall(r'(?:\]\(|src=")(?!https:)([^)"]+)', prose):
+        name, _, anchor = link.partition("#")
+        yield (page.parent / name if name else page).resolve(), anchor
+
+
 def test_every_link_leads_somewhere():
     for page in PAGES:
-        prose = re.sub(r"(?ms)^```.*?^```|`[^`\n]*`", "", page.read_text("utf-8"))
-        for link in re.findall(r'(?:\]\(|src=")(?!https:)([^)"]+)', prose):
-            name, _, anchor = link.partition("#")
-            target = page.parent / name if name else page
-            assert target.exists(), f"{page.name}: {link}"
-            assert not anchor or anchor in anchors_in(target), f"{page.name}: {link}"
+        for target, anchor in links_in(page):
+            assert target.exists(), f"{page.name}: {target}"
+            assert not anchor or anchor in anchors_in(target), f"{page.name}: {target}#{anchor}"
+
+
+def test_every_page_is_within_two_links_of_the_readme():
+    first = {target for target, _ in links_in(ROOT / "README.md") if target.suffix == ".md"}
+    reached = first | {target for page in first for target, _ in links_in(page)}
+    site_only = ("index.md", "gallery.md")
+    assert [p for p in PAGES[1:] if p.resolve() not in reached and p.name not in site_only] == []
 
 
 def test_blocks_share_names_and_their_tests_are_called(run_page, tmp_path):
