@@ -26,7 +26,7 @@ add_module_names = False
 autodoc_default_options = {"members": True, "inherited-members": True, "member-order": "bysource"}
 autodoc_inherit_docstrings = False
 autodoc_typehints = "none"  # `reference` gives the signatures
-maximum_signature_line_length = 200
+maximum_signature_line_length = 160
 toc_object_entries_show_parents = "hide"
 
 html_theme = "furo"

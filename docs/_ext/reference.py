@@ -6,10 +6,12 @@ from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
 from sphinx.ext.napoleon import Config, GoogleDocstring
+from sphinx.util.logging import getLogger
 from surface import public_names
 
 NAMES = {name.name: name for names in public_names().values() for name in names}
 MEMBERS = {f"{name.name}.{one.name}": one for name in NAMES.values() for one in name.members}
+VECTORS = ("Position", "Velocity", "Force", "Acceleration")
 _SECTIONS = Config(napoleon_use_param=False)
 
 
@@ -21,8 +23,10 @@ def _entry(path: str) -> Any:
 
 def is_skipped(app: Sphinx, _: str, name: str, *__: Any) -> bool:
     """A field without a docstring is explained by its class."""
-    member = MEMBERS.get(f"{app.env.current_document.autodoc_class}.{name}")
-    return not (member and member.doc) or name.startswith("_")
+    owner = app.env.current_document.autodoc_class
+    member = MEMBERS.get(f"{owner}.{name}")
+    is_repeat = owner in VECTORS and f"Vec2.{name}" in MEMBERS
+    return not (member and member.doc) or name.startswith("_") or is_repeat
 
 
 def signature(_: Sphinx, what: str, path: str, *__: Any) -> tuple[str, str] | None:
@@ -35,8 +39,12 @@ def signature(_: Sphinx, what: str, path: str, *__: Any) -> tuple[str, str] | No
 
 def docstring(_: Sphinx, what: str, path: str, __: Any, ___: Any, lines: list[str]) -> None:
     entry = _entry(path)
+    if not any(lines):  # as when an f-string in an annotation keeps Sphinx from reading a module
+        getLogger(__name__).warning("autodoc did not find the docstring of %s", path)
     if what not in ("attribute", "property"):  # in theirs, Napoleon takes a colon to end a type
         lines[:] = GoogleDocstring(lines, _SECTIONS).lines()
+    if entry.name in VECTORS:
+        lines += ["", "It has the arithmetic, attributes and methods of a `Vec2`."]
     if entry.bases:
         lines += ["", f"Derives from {', '.join(f'`{base}`' for base in entry.bases)}.", ""]
 

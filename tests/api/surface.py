@@ -218,7 +218,8 @@ def _type(annotation):
     if annotation is None:
         return ""
     text = ast.unparse(_Plain().visit(ast.parse(ast.unparse(annotation), mode="eval")))
-    text = re.sub(r"str \| os.PathLike\[str\]|files.PathLike", "PathLike", text.replace("'", ""))
+    text = text.replace("'", '"' * text.startswith("Literal"))
+    text = re.sub(r"str \| os.PathLike\[str\]|files.PathLike", "PathLike", text)
     return re.sub(r"\w+", lambda word: _ALIASES.get(word[0], word[0]), text)
 
 

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from ...world import World
 
 MAX_PARTICLES = 1_000_000
+_rate = Range(0.0, MAX_PARTICLES, f"between 0 and {MAX_PARTICLES:,}")
 
 PARTICLE = np.dtype(
     [
@@ -47,7 +48,7 @@ PARTICLE = np.dtype(
 class Emitter(Component):
     """Sends out particles, which are not entities and touch nothing."""
 
-    rate: Annotated[float, Range(0.0, MAX_PARTICLES, f"between 0 and {MAX_PARTICLES:,}")] = 0.0
+    rate: Annotated[float, _rate] = 0.0
     """Particles a second."""
     _: KW_ONLY
     burst: Annotated[int, partial(whole, low=0, high=MAX_PARTICLES)] = 0
