@@ -15,6 +15,7 @@ extensions = [
     "sphinx.ext.autodoc",
     "sphinx_copybutton",
     "sphinxarg.ext",
+    "gallery",
     "reference",
 ]
 

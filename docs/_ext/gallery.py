@@ -1,0 +1,89 @@
+"""The `gallery` directive, with a card for each bundled game, and the exports that they link to."""
+
+import json
+import os
+import re
+import shutil
+from contextlib import redirect_stdout
+from io import StringIO
+from pathlib import Path
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.errors import ExtensionError
+from sphinx.util.docutils import SphinxDirective
+
+from stunecs.tools import catalogue, cli
+from stunecs.tools.launcher import PREVIEWS
+
+_EXPERIMENT = "Experiment: "
+_SETTINGS = re.compile(r'(?<=<script id="settings" type="application/json">).*?(?=</script>)')
+
+
+class Gallery(SphinxDirective):
+    """Its argument is `games` or `experiments`."""
+
+    required_arguments = 1
+
+    def run(self) -> list[nodes.Node]:
+        cards = [
+            self._card(name, summary.removeprefix(_EXPERIMENT))
+            for name, summary in catalogue.games().items()
+            if summary.startswith(_EXPERIMENT) == (self.arguments[0] == "experiments")
+        ]
+        return [nodes.container("", *cards, classes=["gallery"])]
+
+    def _card(self, name: str, summary: str) -> nodes.Node:
+        preview = Path(os.path.relpath(PREVIEWS / f"{name}.webp", self.env.srcdir))
+        picture = nodes.image(uri=preview.as_posix(), alt="", loading="lazy")
+        title = nodes.strong(text=name)
+        link = nodes.reference("", "", picture, title, refuri=f"play/{name}/index.html")
+        words = nodes.paragraph(text=summary[:1].upper() + summary[1:])
+        return nodes.container("", nodes.paragraph("", "", link), words)
+
+
+def export_games(app: Sphinx, error: Exception | None) -> None:
+    if error or app.builder.format != "html":
+        return
+    play, runtime = Path(app.outdir, "play"), app.config.gallery_runtime
+    shutil.rmtree(play, ignore_errors=True)
+    first, *rest = (play / name for name in catalogue.games())
+    _export(first, *(["--runtime", runtime] if runtime else []))
+    for folder in rest:
+        _export(folder)
+    if runtime:
+        _share_runtime(first, rest)
+
+
+def _export(folder: Path, *options: str) -> None:
+    with redirect_stdout(StringIO()):  # its list of files
+        if cli.main(["export", "web", folder.name, "--out", str(folder), *options]):
+            raise ExtensionError(f"{folder.name} could not be exported")
+    (folder / f"{folder.name}-web.zip").unlink()
+
+
+def _share_runtime(owner: Path, others: list[Path]) -> None:
+    """Points the other pages at the owner's copy, so that a visitor downloads it once."""
+    _, settings = _read(owner)
+    runtime = settings["runtime"] | {"url": f"../{owner.name}/{settings['runtime']['url']}"}
+    size = settings["bytes"] - (owner / settings["archive"]).stat().st_size
+    for folder in others:
+        page, settings = _read(folder)
+        settings |= {
+            "runtime": runtime,
+            "bytes": size + (folder / settings["archive"]).stat().st_size,
+        }
+        before, after = _SETTINGS.split(page)
+        (folder / "index.html").write_text(before + json.dumps(settings) + after, encoding="utf-8")
+
+
+def _read(folder: Path) -> tuple[str, dict]:
+    page = (folder / "index.html").read_text(encoding="utf-8")
+    (settings,) = _SETTINGS.findall(page)
+    return page, json.loads(settings)
+
+
+def setup(app: Sphinx) -> None:
+    app.add_config_value("gallery_runtime", "", "")
+    app.add_directive("gallery", Gallery)
+    app.connect("build-finished", export_games)
