@@ -54,6 +54,7 @@ export async function loadLetters(index, readFile, heap) {
     if (font !== current) pen.font = current = font;
     pen.direction = text.startsWith(RIGHT_TO_LEFT_MARK) ? "rtl" : "ltr";
     pen.textAlign = "left";
+    pen.textRendering = "geometricPrecision"; // no hinting, which would widen a line
     return pen.measureText(text);
   };
   const width = (font, text) => measure(font, text).width;
