@@ -17,6 +17,7 @@ from PIL import Image
 
 from stunecs.native import sources
 from stunecs.native.platforms import host
+from stunecs.tools import cli
 
 ROOT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
@@ -134,3 +135,20 @@ def test_a_frozen_game_plays_alike_and_writes_nothing_at_home(tmp_path, display,
     assert not [*(tmp_path / "dist").rglob("*llvmlite*")]
     plain, frozen = (np.asarray(Image.open(tmp_path / n), int) for n in ("plain.png", "frozen.png"))
     assert abs(plain - frozen).mean() < 0.1 * plain.std()
+
+
+@pytest.mark.slow
+def test_a_desktop_export_plays_from_its_zip(tmp_path, display):
+    pytest.importorskip("PyInstaller")
+    (source := tmp_path / "source" / "quest").mkdir(parents=True)
+    (source / "__init__.py").touch()
+    (source / "noises").mkdir()
+    (source / "__main__.py").write_text(GAME.replace('"ding"', '"noises/ding"'))
+    shutil.copy(ROOT / "games/_arcade/sounds/blip.wav", source / "noises/ding.wav")
+    assert cli.main(["export", "desktop", str(source), "--out", str(tmp_path / "out")]) == 0
+    shutil.rmtree(source)
+    [archive] = tmp_path.glob("out/quest-linux-*.zip")
+    subprocess.run(["unzip", "-q", archive], cwd=tmp_path, check=True)
+    environment = {**os.environ, "DISPLAY": display, "HOME": str(tmp_path)}
+    subprocess.run(["quest/quest", "frozen.png"], cwd=tmp_path, env=environment, check=True)
+    assert np.asarray(Image.open(tmp_path / "frozen.png")).std() > 20

@@ -10,7 +10,16 @@ from ...native.loader import find
 from ...native.platforms import BROWSER
 
 _PACKAGE = sources.ROOT / "stunecs"
-_LEFT_OUT = {"kernels", "compiler", "site", "tools", "testing", "games", "pytest_plugin.py", "__main__.py"}
+_LEFT_OUT = {
+    "kernels",
+    "compiler",
+    "site",
+    "tools",
+    "testing",
+    "games",
+    "pytest_plugin.py",
+    "__main__.py",
+}
 
 
 def framework_files() -> dict[str, bytes]:
