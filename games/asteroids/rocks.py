@@ -52,7 +52,7 @@ def sides(corners: Sequence[Vec2]) -> list[tuple[Vec2, Vec2]]:
 
 
 def area(corners: Sequence[Vec2]) -> float:
-    return sum(a.cross(b) for a, b in sides(corners)) / 2
+    return math.fsum(a.cross(b) for a, b in sides(corners)) / 2
 
 
 def centroid(corners: Sequence[Vec2]) -> Vec2:

@@ -197,6 +197,9 @@ def test_effects_sounds_and_music_reach_the_loudspeaker(visit, tmp_path):
         visitor.page.wait_for_function("loudness() > 0.01")
         visitor.do(stop)
         visitor.page.wait_for_function("loudness() < 1e-4")
+    for hidden, state in [(True, "suspended"), (False, "running")]:
+        visitor.page.evaluate(HIDE, hidden)
+        visitor.page.wait_for_function(f"tap.context.state === {state!r}")
     assert visitor.complaints == []
 
 
@@ -221,6 +224,42 @@ def test_an_exception_is_shown_with_its_line_and_text_stays_text(visit):
     assert "line 5, in stumble" in visitor.message
     assert "site-packages" not in visitor.message
     assert visitor.page.locator("img").count() == 0
+
+
+PROGRESS = """
+globalThis.shares = [];
+new MutationObserver(() => shares.push(document.getElementById("progress").value))
+  .observe(document, { subtree: true, attributeFilter: ["value"] });
+"""
+IN_A_FRAME = """<body style="margin: 0">
+<iframe src="%s" style="position: fixed; inset: 100px 0; border: 0" width=640 height=400></iframe>
+"""
+
+
+def test_the_bar_follows_the_download(visit):
+    visitor = visit(KEEPER, lambda page: page.add_init_script(PROGRESS))
+    shares = visitor.page.evaluate("shares")
+    assert shares == sorted(shares)
+    assert len({*shares}) > 3
+    assert shares[0] < 0.5 < shares[-2]
+    assert visitor.page.is_hidden("#progress")
+
+
+def test_the_zip_plays_in_another_sites_frame_even_without_storage(visit, server, tmp_path):
+    """As on itch.io in a private window."""
+    script = "indexedDB.open = () => { throw new Error('denied'); }"
+    visitor, (folder, address) = visit(LISTENER, lambda page: page.add_init_script(script)), server
+    shutil.unpack_archive(next(folder.glob(f"{tmp_path.name}/*.zip")), folder / "html/123")
+    (tmp_path / "index.html").write_text(IN_A_FRAME % f"{address}/html/123/index.html")
+    visitor.page.goto((tmp_path / "index.html").as_uri())
+    visitor.page = visitor.page.wait_for_selector("iframe").content_frame()
+    visitor.wait("playing")
+    visitor.mouse.click(320, 300)
+    visitor.keyboard.press("x")
+    visitor.until("{*world.heard} == {'mouse_left', 'x'}")
+    assert visitor.ask("[*world.input.mouse_on_screen]") == [0, 0]
+    visitor.page.click("#open-files")
+    assert "not keeping them: denied" in visitor.page.inner_text("#files")
 
 
 def test_a_browser_without_webgl_2_is_told_so(visit):

@@ -118,12 +118,18 @@ def test_an_experiments_slider_is_dragged(visit, picture, tmp_path):
     assert visitor.complaints == []
 
 
-@pytest.mark.parametrize("file", sorted(SAMENESS.glob("recorded/*.replay")), ids=lambda p: p.stem)
-def test_a_replay_from_the_desktop_passes_its_checks(visit, file):
-    visitor = visit(file.stem)
-    visitor.put("desktop.replay", file.read_bytes())
-    build = f"__import__('stunecs.games.{file.stem}').games.{file.stem}.build"
-    assert visitor.ask(f"replay({build}, 'desktop.replay').time") > 5
+@pytest.mark.parametrize("name", catalogue.sources())
+def test_every_game_is_played_and_the_desktops_replays_pass_their_checks(visit, name):
+    visitor = visit(name)
+    visitor.keyboard.press("Enter")
+    visitor.do("game.kept = world.snapshot(), world.time; game.goal = world._steps_taken + 10")
+    visitor.keyboard.down("Space")
+    visitor.until("world._steps_taken > game.goal")
+    assert visitor.pixels().std() > 2
+    assert visitor.ask("world.restore(game.kept[0]) or world.time == game.kept[1]")
+    if (file := SAMENESS / f"recorded/{name}.replay").exists():
+        visitor.put("desktop.replay", file.read_bytes())
+        assert visitor.ask("replay(game._build, 'desktop.replay').time") > 5
     assert visitor.complaints == []
 
 
@@ -166,7 +172,8 @@ def test_pictures_lights_viewports_and_other_window_shapes(visit, picture, tmp_p
         for width, height in [SIZE, (500, 700), (1101, 333)]:
             visitor.page.set_viewport_size({"width": width, "height": height})
             visitor.frames()
-            assert (in_page := visitor.pixels()).shape == (height, width, 3)
+            in_page = visitor.pixels()
+            assert in_page.shape == (height, width, 3)
             world.input.resize_window((width, height))
             world.step()
             assert_alike(in_page, world, picture)
