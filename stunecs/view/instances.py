@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from heapq import heapify, heappop, heappush
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -169,23 +170,23 @@ class Batch:
 
 def in_draw_order(batches: Sequence[Batch]) -> Iterator[Batch]:
     """The fewest runs that draw everything back to front. At equal z, earlier batches go first."""
-    if len(batches) < 2:
-        yield from batches
-        return
-    depths, owners, starts = [], [], []
-    for owner, batch in enumerate(batches):
-        z = np.atleast_1d(batch.z)
-        firsts = np.array([0]) if z[0] == z[-1] else np.flatnonzero(np.diff(z, prepend=-np.inf))
-        depths.append(z[firsts])
-        owners.append(np.full(len(firsts), owner))
-        starts.append(np.append(firsts, len(batch.poses)))
-    sequence = np.concatenate(owners)[np.argsort(np.concatenate(depths), kind="stable")]
-    changes = np.flatnonzero(np.diff(sequence, prepend=-1))
-    done = [0] * len(batches)
-    lengths = np.diff(changes, append=len(sequence))
-    for owner, length in zip(sequence[changes].tolist(), lengths.tolist(), strict=True):
-        yield batches[owner][starts[owner][done[owner]] : starts[owner][done[owner] + length]]
-        done[owner] += length
+    # A batch is drawn from its start until the next other batch is due.
+    due = [(_depth(batch, 0), number, 0) for number, batch in enumerate(batches)]
+    heapify(due)
+    while due:
+        _, number, start = heappop(due)
+        batch, stop = batches[number], len(batches[number].poses)
+        if due and isinstance(batch.z, np.ndarray):
+            depth, other, _ = due[0]
+            side: Any = "right" if number < other else "left"
+            stop = max(int(batch.z.searchsorted(depth, side)), start + 1)
+        if stop < len(batch.poses):
+            heappush(due, (_depth(batch, stop), number, stop))
+        yield batch[start:stop] if stop - start < len(batch.poses) else batch
+
+
+def _depth(batch: Batch, index: int) -> float:
+    return float(batch.z[index] if isinstance(batch.z, np.ndarray) else batch.z)
 
 
 def strokes(starts: Array, ends: Array) -> Array:

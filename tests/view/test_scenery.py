@@ -24,9 +24,12 @@ from stunecs import (
     OnScreen,
     Position,
     Rotation,
+    Sheet,
     SortByY,
     Sprite,
     Text,
+    TileLayer,
+    Tileset,
     Trail,
     Velocity,
     Viewport,
@@ -184,6 +187,24 @@ def test_tiles_keep_one_margin_and_their_render_order(world, at, tmp_path):
         (tmp_path / "m.tmj").write_text(json.dumps(tiled | {"renderorder": order}))
         Level.load(tmp_path / "m.tmj").spawn(world)
         assert at(0.5, 1.5) == color
+
+
+def test_tiles_that_are_kept_between_frames_follow_every_change(world, at):
+    sheet = Sheet(np.hstack([plain(RED), plain(GREEN), plain(WHITE)]), 2, 2)
+    blinking = Tileset(sheet, animations={2: [(2, 1.0), (0, 1.0)]})
+    world.spawn(place := Position(0, 1), layer := TileLayer([[1] * 40 + [3]], [blinking]))
+    assert at(0.5, 0.5) == RED
+    layer.tiles[0, 0] = 2
+    assert at(0.5, 0.5) == GREEN
+    place.x = -40
+    assert at(0.5, 0.5) == WHITE
+    layer.tint = "lime"
+    assert at(0.5, 0.5) == GREEN
+    layer.tint = "white"
+    world.run(seconds=1.5)
+    assert at(0.5, 0.5) == RED
+    layer.tilesets = [Tileset(sheet)]
+    assert at(0.5, 0.5) == WHITE
 
 
 def test_new_bounds_are_eased_into(world):

@@ -121,8 +121,8 @@ class Lattice:
         return x, y + (columns + is_even) % 2 / 2
 
 
-def cells_near(lattice: Lattice, x: Array, y: Array) -> tuple[Array, Array]:
-    """The rows and columns of these points, to within a cell."""
+def cells_near(lattice: Lattice, x: float, y: float) -> tuple[float, float]:
+    """The row and the column of a point, to within a cell."""
     a, b, c, d = lattice._steps
     return (a * y - c * x) / (a * d - b * c), (d * x - b * y) / (a * d - b * c)
 

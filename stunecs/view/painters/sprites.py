@@ -59,8 +59,8 @@ def frame_texels(sheets: Array, frames: Array, flip_x: Array, flip_y: Array) -> 
     width, height = sheets["width"], sheets["height"]
     left = sheets["left"] + column * (width + sheets["gap"])
     top = sheets["top"] + row * (height + sheets["gap"])
-    sides = (width * flip_x, height * flip_y, width * ~flip_x, height * ~flip_y)
-    return np.column_stack([a + b for a, b in zip((left, top, left, top), sides, strict=True)])
+    x, y = width * flip_x, height * flip_y
+    return np.array([left + x, top + y, left + width - x, top + height - y]).T
 
 
 class SpritePainter(Resource):
@@ -113,8 +113,8 @@ class SpritePainter(Resource):
         x, y = field("offset") * (1 - 2 * flip_x), field("offset", 1) * (1 - 2 * flip_y)
 
         quads = np.zeros(len(rows), QUAD)
-        quads["corners"] = np.column_stack([x - half_x, y + half_y, x + half_x, y - half_y])
-        quads["corners"] *= np.column_stack([field("stretch"), field("stretch", 1)] * 2)
+        quads["corners"] = np.array([x - half_x, y + half_y, x + half_x, y - half_y]).T
+        quads["corners"] *= np.array([field("stretch"), field("stretch", 1)] * 2).T
         red, green, blue, flash = self._flashes.by_row().take(rows, axis=0).T.astype(np.uint32)
         mixed = (red >> 3) << 19 | (green >> 2) << 13 | (blue >> 3) << 8 | flash << 24
         quads["texels"] = frame_texels(sheets, frames, flip_x, flip_y)
@@ -142,8 +142,10 @@ def _repeated(batch: Batch, ways: Array, seen: Any, view: Viewport) -> tuple[Bat
     sources = np.flatnonzero(wanted)
     batch = batch[sources]
     for axis, (low, high) in enumerate(((0, 2), (3, 1))):
+        if not (repeats := ways[sources] >> axis & 1).any():
+            continue
         corners, poses, half = batch.styles["corners"], batch.poses, view.half[axis]
-        repeats, size = ways[sources] >> axis & 1, corners[:, high] - corners[:, low]
+        size = corners[:, high] - corners[:, low]
         pitch = np.maximum(size * poses[:, 3], 2 * half / _MAX_REPEATS[axis])
         edge = poses[:, axis] + corners[:, low] * poses[:, 3]
         poses[:, axis] -= np.ceil((edge + half) / pitch) * pitch * repeats

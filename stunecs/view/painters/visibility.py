@@ -23,6 +23,8 @@ from ..canvas import Canvas, Viewport
 from ..instances import Batch
 from ..textures import PAGES
 
+_FEW = 8
+
 
 class Numbers:
     """A field of objects, such as colours, kept as an array of numbers in O(changes)."""
@@ -42,13 +44,17 @@ class Numbers:
         if self._changed:
             rows = self._changed.take()
             values = lanes(self._table, *self._field)[0, rows]
-            # Many rows share one object, as after spawn_many: convert each just once.
-            identities = np.fromiter(map(id, values), np.uint64, len(rows))
-            _, firsts, which = np.unique(identities, return_index=True, return_inverse=True)
-            if len(rows):
-                converted = np.array([*map(self._convert, values[firsts])], self._array.dtype)
-                self._array[rows] = converted.take(which, axis=0)
+            if len(rows) > _FEW:
+                # Many rows share one object, as after spawn_many: convert each just once.
+                identities = np.fromiter(map(id, values), np.uint64, len(rows))
+                _, firsts, which = np.unique(identities, return_index=True, return_inverse=True)
+                self._array[rows] = self._converted(values[firsts]).take(which, axis=0)
+            elif len(rows):
+                self._array[rows] = self._converted(values)
         return self._array
+
+    def _converted(self, values: Array) -> Array:
+        return np.array([*map(self._convert, values)], self._array.dtype)
 
 
 def color_numbers(table: Table, kind: type, name: str) -> Numbers:
@@ -147,7 +153,7 @@ class Placement:
         self._anchor = visibility.anchors(rows) if self.hud else None
         self._owners = visibility.owners(rows)
         self._distant = np.flatnonzero(visibility.distant[self._rows])
-        self._scroll = visibility.scroll(rows[self._distant])
+        self._scroll = visibility.scroll(rows[self._distant]) if len(self._distant) else None
 
     def poses(self, view: Viewport, scale: Array | float = 1.0) -> Array:
         """(n, 4) poses for a batch. Far places lose no precision, since the camera goes first."""
@@ -159,6 +165,8 @@ class Placement:
             place[:, (self._owners != 0) & (self._owners != view.owner)] = np.nan
         if self._anchor is not None:
             place += self._anchor * np.array(view.half / zoom)[:, None]
+        elif self._scroll is None:
+            place -= np.array(view.centre)[:, None]
         else:
             centre = np.array(view.centre)[:, None]
             distant = place[:, self._distant] - self._scroll * centre
