@@ -12,8 +12,10 @@ from .objects import link, object_code
 
 
 def write_libraries(targets: list[Target], checked: bool) -> None:
+    # One to spare, so that on two cores the largest package's three libraries end together.
+    workers = min((os.cpu_count() or 1) + 1, len(targets))
     # A process for each job, because one package's types must not be known before another's.
-    with ProcessPoolExecutor(initializer=_skip_teardown, max_tasks_per_child=1) as pool:
+    with ProcessPoolExecutor(workers, initializer=_skip_teardown, max_tasks_per_child=1) as pool:
         packages = reversed(dict.fromkeys(target.package for target in targets))
         translating = {pool.submit(_bitcode, package, checked): package for package in packages}
         writing = [
