@@ -160,7 +160,7 @@ def test_settings_and_saves_outlast_a_reload_and_can_be_taken_out_and_put_in(vis
     visitor.do("from pathlib import Path; (Path.home() / 'é.txt').write_text('kept')")
     visitor.reload()
     assert visitor.ask("[world.score, Settings.of(world)['visits']]") == [7, 2]
-    assert visitor.take("/home/player/é.txt") == b"kept"
+    assert visitor.take("é.txt") == b"kept"
 
     visitor.mouse.move(900, 550)
     visitor.page.click("#open-files")

@@ -8,14 +8,15 @@ import { keepBytecode, loadRuntime } from "./runtime.js";
 import * as screens from "./screens.js";
 import { keepFiles, openStorage } from "./storage.js";
 
-const [GAME, HOME] = ["/game", "/home/player"];
+// The working folder is home too, so that a save which the player adds is found either way.
+const [GAME, DATA] = ["/game", "/data"];
 const canvas = screens.element("canvas");
 const settingsText = screens.element("settings").textContent;
 const settings = JSON.parse(settingsText);
 
 async function start(context) {
   const storage = openStorage(settings.name);
-  const pyodide = await loadRuntime(settings, { HOME, STUNECS_DATA: `${HOME}/data` });
+  const pyodide = await loadRuntime(settings, { HOME: GAME, STUNECS_DATA: DATA });
   const { FS } = pyodide;
   const heap = () => pyodide._module.HEAPU8;
   const readFile = (path) => FS.readFile(path);
@@ -27,9 +28,9 @@ async function start(context) {
   const speaker = openSpeaker(index.sound, readFile);
   pyodide.runPython("import numpy");
   const [images, letters] = await media;
-  FS.mkdirTree(GAME);
+  FS.mkdirTree(DATA);
   FS.chdir(GAME);
-  keepFiles(FS, [GAME, HOME], await storage);
+  keepFiles(FS, [GAME, DATA], await storage);
   pyodide.registerJsModule("stunecs_page", {
     ...screens, gl: openGl(context, heap), images, letters, speaker,
   });
