@@ -5,14 +5,20 @@ import importlib
 import importlib.util
 import os
 import pkgutil
+import re
 import sys
 from collections.abc import Callable
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
+from types import ModuleType
+from typing import NamedTuple
 
 from ..ecs.errors import NotFoundError, suggestion
+from ..view.running import OFFERED
 from ..world import World
 
 PACKAGE = "stunecs.games"
+_RELATIVE_IMPORT = re.compile(rb"(?m)^\s*from\s+\.")
 
 
 def games() -> dict[str, str]:
@@ -32,33 +38,66 @@ def sources() -> dict[str, Path]:
     return found
 
 
-def builder(name: str) -> Callable[[], World]:
-    """The `build` function of one of `games()`, or of a Python file."""
+class Source(NamedTuple):
+    """Where a game starts."""
+
+    module: str
+    file: Path
+    root: Path
+    """The folder that its imports start from."""
+
+
+def source_of(name: str) -> Source:
+    """One of `games()`, a Python file with or without its suffix, or a folder that has one."""
     ours = sources()
-    if name.replace("_", "-") not in ours:
-        name = _own_file(name)
-    if name.endswith(".py"):
-        path = Path(name).resolve()
-        if not path.is_file():
+    if file := ours.get(name.replace("_", "-")):
+        root = file.parents[file.name == "__init__.py"]
+        return Source(f"{PACKAGE}.{name.replace('-', '_')}", file, root)
+    path = Path(os.path.abspath(name))
+    inside = (f"{path.name}.py", "__main__.py", "main.py", "__init__.py")
+    choices = [Path(f"{path}.py"), *(path / one for one in inside)]
+    choices += [path] * (path.suffix in (".py", ".pyw"))
+    if (file := next(filter(os.path.isfile, choices), None)) is None:
+        if os.path.isdir(path):
+            raise NotFoundError(f"{name} has none of {', '.join(inside)}; name the game's file")
+        if path.suffix == ".py":
             raise NotFoundError(f"there is no file {name}")
-        sys.path.insert(0, str(path.parent))  # as when it is run, so its own imports work
-        taken = path.stem in sys.modules
-        spec = importlib.util.spec_from_file_location(path.stem + "_game" * taken, path)
-        assert spec is not None
-        assert spec.loader is not None
-        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(module)
-    elif name.replace("_", "-") in ours:
-        module = importlib.import_module(f"{PACKAGE}.{name.replace('-', '_')}")
-    else:
         raise NotFoundError(f"there is no game {name!r}{suggestion(name, ours)}")
-    if not callable(getattr(module, "build", None)):
+    root, parts = file.parent, [file.stem] * (file.stem != "__init__")
+    if file.stem in ("__main__", "__init__") or _RELATIVE_IMPORT.search(file.read_bytes()):
+        while (root / "__init__.py").is_file():
+            root, parts = root.parent, [root.name, *parts]
+    return Source(".".join(parts), file, root)
+
+
+def builder(name: str) -> Callable[[], World]:
+    """The function that a game gives to `run` as it is imported, or else its `build`."""
+    offered: list[Callable[[], World]] = []
+    token = OFFERED.set(offered)
+    try:
+        module = _imported(source_of(name))
+    finally:
+        OFFERED.reset(token)
+    build: Callable[[], World] | None = offered[0] if offered else getattr(module, "build", None)
+    if not callable(build):
         raise NotFoundError(f"{name} has no function build() that returns its World")
-    build: Callable[[], World] = module.build
     return build
 
 
-def _own_file(name: str) -> str:
-    """`magnet` may stand for magnet.py, or for the magnet/magnet.py that `stunecs new` writes."""
-    places = (f"{name}.py", os.path.join(name, f"{Path(name).name}.py"))
-    return next(filter(os.path.isfile, places), name)
+def _imported(source: Source) -> ModuleType:
+    if not source.module.startswith(f"{PACKAGE}."):
+        if source.root == source.file.parent:
+            return _script(source.file.resolve())
+        sys.path.insert(0, str(source.root.resolve()))
+    return importlib.import_module(source.module)
+
+
+def _script(path: Path) -> ModuleType:
+    sys.path.insert(0, str(path.parent))  # as when it is run, so its own imports work
+    name = path.stem + "_game" * (path.stem in sys.modules)
+    loader = SourceFileLoader(name, str(path))
+    spec = importlib.util.spec_from_file_location(name, path, loader=loader)
+    assert spec is not None
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    loader.exec_module(module)
+    return module

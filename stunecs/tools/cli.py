@@ -59,7 +59,7 @@ def _parser() -> argparse.ArgumentParser:
     play = commands.add_parser("play", help="play one of them, or your own")
     play.set_defaults(command=_play)
     option = play.add_argument
-    option("name", nargs="?", help="a game, or a .py file with a build(); without it, a menu")
+    option("name", nargs="?", help="a game, or your file or package; without it, a menu")
     option("--headless", action="store_true", help="open no window, and print the outcome")
     option("--seconds", type=_seconds, metavar="N", help="stop after N seconds of game time")
     option("--screenshot", type=Path, metavar="FILE", help="save the last frame as a picture")

@@ -31,7 +31,11 @@ class LiveGame:
 
     def __init__(self, name: str) -> None:
         self._name, self._build = name, catalogue.builder(name)
-        self._source = Path(sys.modules[self._build.__module__].__file__ or "").resolve()
+        _, file, root = catalogue.source_of(name)
+        # All of its package, or else the folder of its script.
+        top = root / file.relative_to(root).parts[0]
+        self._source = file.resolve()
+        self._home = self._source.parent if top == file else top.resolve()
         self._observer: Any = None
         self._folders: set[Path] = set()
         self._stamps: dict[Path, Any] = {self._source: assets.stamp(self._source)}
@@ -83,7 +87,7 @@ class LiveGame:
 
     def _modules(self) -> dict[str, Path]:
         """The game's own: those in its folder, but not in a package that is installed there."""
-        home, found = self._source.parent, {}
+        home, found = self._home, {}
         for name, module in [*sys.modules.items()]:
             file = getattr(module, "__dict__", {}).get("__file__") or ""
             is_ours = name.partition(".")[0] == "stunecs" and not name.startswith("stunecs.games.")

@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,9 @@ from ..ecs.errors import StateError
 from ..ecs.processor import stepping
 from ..play.replays import built, tape_for
 from ..world import World
+
+OFFERED: ContextVar[list[Callable[[], World]] | None] = ContextVar("offered", default=None)
+"""While the command imports a game, `run` only puts its function here."""
 
 
 def run(
@@ -46,6 +50,8 @@ def run(
         record, replay: A file to write the input since the last restart to, or else one to take the
             input from.
     """
+    if callable(game) and (builders := OFFERED.get()) is not None:
+        return builders.append(game)
     play(game, title, fullscreen, seconds, screenshot, on_open, record, replay)
 
 

@@ -103,6 +103,12 @@ def test_your_own_game_is_found_without_its_suffix(capsys, monkeypatch, tmp_path
     assert capsys.readouterr().out == "Stopped after 1.00 s\n"
 
 
+def test_a_game_that_calls_run_as_it_is_imported_is_still_played_headless(capsys, tmp_path):
+    (game := tmp_path / "eager.py").write_text("from stunecs import *\nrun(lambda: World())")
+    assert cli.main(["play", str(game), "--headless", "--seconds", "1"]) == 0
+    assert capsys.readouterr().out == "Stopped after 1.00 s\n"
+
+
 @pytest.mark.parametrize("seconds", ["-1", "nan", "soon"])
 def test_bad_seconds_are_refused(capsys, seconds):
     with pytest.raises(SystemExit):

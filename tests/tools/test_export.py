@@ -212,9 +212,9 @@ def test_what_a_game_can_do_without_is_let_through(capsys):
     ("given", "sources", "message"),
     [
         ("landr", {}, "there is no game 'landr'.*lander"),
-        ("gone.py", {}, "there is no game 'gone.py'"),
+        ("gone.py", {}, "there is no file gone.py"),
         ("", {}, "has none of"),
-        ("art", {"art/a.png": ""}, "art has none of __main__.py"),
+        ("art", {"art/a.png": ""}, "art has none of art.py, __main__.py"),
         ("a.png", {"a.png": ""}, "there is no game 'a.png'"),
         ("quest.py", {"quest.py": "x = 1"}, "quest.py neither calls stunecs.run"),
         ("quest.py", {"quest.py": PLAIN + "import a", "a.py": "\ndef f(:"}, "a.py:2: "),

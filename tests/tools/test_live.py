@@ -58,3 +58,19 @@ def test_closing_on_an_error_fails_with_it(game, tmp_path):
     game.shows(5, 590, 0x2A, 0x12, 0x18)
     game.xdotool("key", "Escape")
     assert game.exit_status() == 1
+
+
+def test_a_package_is_played_and_all_of_it_is_reloaded(play, tmp_path):
+    (parts := tmp_path / "quest/parts").mkdir(parents=True)
+    (parts.parent / "__init__.py").touch()
+    (parts.parent / "__main__.py").write_text("from .parts.game import build")
+    (sky := parts.parent / "sky.py").write_text("COLOR = 'blue'")
+    (parts / "game.py").write_text(
+        "from stunecs import World\nfrom ..sky import COLOR\n"
+        "def build():\n world = World()\n world.camera.background = COLOR\n return world"
+    )
+    player = play("-m", "stunecs", "play", "quest")
+    player.until(lambda: tuple(player.pixels()[300, 5]) == (0, 0, 255))
+    player.xdotool("sleep", 1)
+    sky.write_text("COLOR = 'lime'")
+    player.until(lambda: tuple(player.pixels()[300, 5]) == (0, 255, 0))

@@ -10,7 +10,6 @@ from functools import cached_property
 from importlib.util import resolve_name
 from pathlib import Path, PurePosixPath
 
-from ...ecs.errors import NotFoundError, suggestion
 from .. import catalogue
 from .errors import ExportError
 
@@ -103,28 +102,9 @@ class Game:
 
     @classmethod
     def find(cls, given: str) -> Game:
-        """By the name of a bundled game, a Python file, or a folder that has one."""
-        bundled = catalogue.sources()
-        if source := bundled.get(given.replace("_", "-")):
-            root = source.parents[source.name == "__init__.py"]
-            name = f"{catalogue.PACKAGE}.{given.replace('-', '_')}"
-            return cls(Module(name, source), root, catalogue.PACKAGE)
-        path = Path(os.path.abspath(given))
-        inside = ("__main__.py", "__init__.py", f"{path.name}.py", "main.py")
-        choices = [Path(f"{path}.py"), *(path / name for name in inside)]
-        choices += [path] * (path.suffix in (".py", ".pyw"))
-        if (file := next(filter(os.path.isfile, choices), None)) is None:
-            if path.is_dir():
-                raise NotFoundError(
-                    f"{given} has none of {', '.join(inside)}; name the game's file"
-                )
-            raise NotFoundError(f"there is no game {given!r}{suggestion(given, bundled)}")
-        root, parts = file.parent, [file.stem] * (file.stem != "__init__")
-        nodes = ast.walk(Module("", file).tree)
-        if file.name in inside[:2] or any(getattr(node, "level", 0) for node in nodes):
-            while (root / "__init__.py").is_file():
-                root, parts = root.parent, [root.name, *parts]
-        return cls(Module(".".join(parts), file), root)
+        module, file, root = catalogue.source_of(given)
+        is_bundled = module.startswith(f"{catalogue.PACKAGE}.")
+        return cls(Module(module, file), root, catalogue.PACKAGE * is_bundled)
 
     @property
     def name(self) -> str:
