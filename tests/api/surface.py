@@ -26,11 +26,20 @@ HANDED_OUT = {
     *("Joint", "Level", "LevelObject", "Pairs", "Pen", "Recording", "Scenes", "Shape", "Snapshot"),
     *("Stage", "Widget"),
 }
+# What a class declares to the framework, and not to its users.
+DECLARATIONS = {"Audio.transient"}
 PROTOCOLS = ("__enter__", "__getitem__", "__iter__", "__len__")
 _ALIASES = {
     "Color": "ColorLike",
     "OptionalColor": "ColorLike | None",
-    "_Chosen": "float | None",
+    "Chosen": "float | None",
+    "Label": "str",
+    "Blend": "str",
+    "Binding": "tuple[Any, str] | None",
+    "OnChange": "Callback | None",
+    "_Handler": "Callback | None",
+    "Without": "type | Sequence[type]",
+    "Rectangle": "tuple[float, float, float, float]",
     "_Point": "VectorLike | None",
 }
 _DEFAULTS = {
@@ -97,6 +106,8 @@ def _members(kind, lineage):
                     found[member.name] = member
     fields = {field.name for field in _fields(kind)}
     for name, member in found.items():
+        if f"{kind.__name__}.{name}" in DECLARATIONS:
+            continue
         inherited = any(hasattr(base, name) for base in lineage if base.__module__ != "builtins")
         if name in PROTOCOLS or (name[0] != "_" and (name in fields or not inherited)):
             yield member

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import pin
-from surface import HANDED_OUT, public_names
+from surface import DECLARATIONS, HANDED_OUT, public_names
 
 import stunecs
 
@@ -29,6 +29,7 @@ def test_the_pin_covers_every_member_of_a_class():
         bases = [base for base in kind.__mro__[1:] if not base.__module__.startswith("stunecs")]
         bases += [base for base in kind.__mro__[1:] if base.__name__ in stunecs.__all__]
         own = {key for key in dir(kind) if not any(hasattr(base, key) for base in bases)}
+        own = {key for key in own if f"{name.name}.{key}" not in DECLARATIONS}
         assert {key for key in own if key[0] != "_"} <= {member.name for member in name.members}
 
 
