@@ -9,7 +9,7 @@ import pytest
 import soundfile
 from PIL import Image
 
-from stunecs import replay
+from stunecs import Position, replay
 from stunecs.play.replays import digest
 from stunecs.tools import catalogue
 from stunecs.tools.starter import write_starter
@@ -131,6 +131,26 @@ def test_every_game_is_played_and_the_desktops_replays_pass_their_checks(visit, 
         visitor.put("desktop.replay", file.read_bytes())
         assert visitor.ask("replay(game._build, 'desktop.replay').time") > 5
     assert visitor.complaints == []
+
+
+PANEL = """
+from stunecs import *
+
+def build():
+    world = World()
+    buttons = [Button("wide" * count) for count in range(1, 9)]
+    world.spawn_children(world.spawn(Panel(row=True), Style(size=9.3)), *buttons)
+    world.step()
+    return world
+"""
+
+
+def test_a_panel_is_laid_out_to_the_same_bits(visit):
+    """Its places are in a replay's checksums, and `sum` changed in Python 3.12."""
+    exec(PANEL, names := {})
+    with names["build"]() as world:
+        places = world.arrays(Position).position.tolist()
+    assert visit(PANEL).ask("world.arrays(Position).position.tolist()") == places
 
 
 SCENERY = """

@@ -6,6 +6,8 @@ import math
 import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import add
 from typing import TYPE_CHECKING, Any
 from unicodedata import east_asian_width
 
@@ -183,7 +185,9 @@ def origin_of(world: World, root: int, half: Vec2) -> Vec2:
 def letters(text: str) -> float:
     """The nominal width of the longest line, in letter sizes."""
     lines = text.splitlines() or [""]
-    return max(sum(1 if east_asian_width(c) in "WF" else _LETTER for c in line) for line in lines)
+    return max(
+        _total(1 if east_asian_width(c) in "WF" else _LETTER for c in line) for line in lines
+    )
 
 
 def _measure(world: World, entity: int, style: Style, depth: int) -> Box:
@@ -203,7 +207,8 @@ def _panel(
     entity: int, panel: Panel, style: Style, children: list[Box], is_nested: bool = False
 ) -> Box:
     along = int(not panel.row)
-    length = sum(child.size[along] for child in children) + _GAP * style.size * (len(children) - 1)
+    gaps = _GAP * style.size * (len(children) - 1)
+    length = _total(child.size[along] for child in children) + gaps
     breadth = max((child.size[1 - along] for child in children), default=0.0)
     size = Vec2(length, breadth) if panel.row else Vec2(breadth, length)
     size += Vec2(2, 2) * PADDING * style.size * (not is_nested)
@@ -257,7 +262,7 @@ def _arrange(box: Box, middle: Vec2, root: int, padding: float) -> None:
         return
     inner, gap = box.size - Vec2(2, 2) * padding * box.style.size, _GAP * box.style.size
     x, y = middle.x - inner.x / 2, middle.y + inner.y / 2
-    spare = inner.x - sum(child.size.x + gap for child in box.children) + gap
+    spare = inner.x - _total(child.size.x + gap for child in box.children) + gap
     for child in box.children:
         room = Vec2(child.size.x + spare / len(box.children), inner.y)
         room = room if box.part.row else Vec2(inner.x, child.size.y)
@@ -280,3 +285,8 @@ def spawn_children(world: World, parent: int, children: Iterable[Any]) -> list[i
     if world.has(parent, Panel):
         Layouts.of(world).apply()
     return spawned
+
+
+def _total(lengths: Iterable[float]) -> float:
+    """Added in order. `sum` rounds otherwise since Python 3.12, and a replay checks places."""
+    return reduce(add, lengths, 0.0)
