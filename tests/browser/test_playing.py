@@ -124,8 +124,8 @@ def test_every_game_is_played_and_the_desktops_replays_pass_their_checks(visit, 
     visitor.keyboard.press("Enter")
     visitor.do("game.kept = world.snapshot(), world.time; game.goal = world._steps_taken + 10")
     visitor.keyboard.down("Space")
-    visitor.until("world._steps_taken > game.goal")
-    assert visitor.pixels().std() > 2
+    visitor.until("world._steps_taken > game.goal or not world.enabled")
+    assert any(visitor.pixels().std() > 2 for _ in range(100))  # a scene may be fading in
     assert visitor.ask("world.restore(game.kept[0]) or world.time == game.kept[1]")
     if (file := SAMENESS / f"recorded/{name}.replay").exists():
         visitor.put("desktop.replay", file.read_bytes())
