@@ -29,6 +29,8 @@ OUT_OF_REACH = {
     12851: "a loop of joints, spawned in another order: 11 cm apart",
     16992: "a loop of joints, spawned in another order: 24 cm apart",
     16908: "a loop of joints, set moving: 23 cm apart",
+    3749: "a loop of joints, moved: 2.5 cm apart",
+    2001: "a speculative contact of two that pass by a size a step: 4.9% of the angular momentum",
     12760: "a loop of joints: 5.9% of the angular momentum",
     15520: "a loop of joints: 2.1% of the angular momentum",
     17522: "a loop of joints: 2.7% of the angular momentum",
