@@ -95,7 +95,7 @@ def joint_grid(stage: Stage, count: int = 40) -> None:
         at, hung = complex(x, -y), y == 0 and abs(x - count // 2) <= 3
         balls[at] = stage.add(solid(at, Piece((0j,), 0.4), density=not hung, group=1))
         for other in (at + 1j, at - 1):
-            if other in balls:
+            if other in balls and not (hung and abs(other.real - count // 2) <= 3):
                 stage.hinge(balls[other], balls[at], (at + other) / 2)
 
 

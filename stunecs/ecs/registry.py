@@ -95,8 +95,9 @@ class Registry:
         table.reserve(1)
         entity, row = self.context.edit(esper.create_entity, *components), table.take_row()
         table.seat(entity, row)
+        stores = table.stores
         for component in components:
-            table.stores[type(component)].attach(row, component)
+            stores[type(component)].attach(row, component)
         for kind in hooked:
             kind._attached(self.world, [row])
         return entity

@@ -98,7 +98,6 @@ class Store:
         self.version = 0
         self.member_watches: list[Watch] = []
         self.write_watches: list[Watch] = []
-        self._blanks = [field.blank for field in self.fields]
         self.presence = Column(getattr(kind, "__name__", str(kind)), dtype=bool)
         self.rebind()
 
@@ -106,6 +105,7 @@ class Store:
         """Point at the table's arrays, which growth replaces."""
         table = self.table
         self.cells = [_cell(field, table[field.column]) for field in self.fields]
+        self._blanks = [*zip(self.cells, [field.blank for field in self.fields], strict=True)]
         self.present = table[self.presence][0]
         self._present: Any = self.present.data
         if type(self.objects) is tuple:
@@ -133,8 +133,10 @@ class Store:
             self.objects = list(self.objects)
         self.objects[row] = component
         if self.fields:
-            for cell, value in zip(self.cells, component._row):  # noqa: B905 (hot path)
-                cell[row] = value
+            values, index = component._row, 0
+            for cell in self.cells:  # making a `zip` would take as long as the loop
+                cell[row] = values[index]
+                index += 1  # noqa: SIM113
             component._store, component._row = self, row
         self._present[row] = True
         self.count += 1
@@ -147,7 +149,7 @@ class Store:
         component = self.objects[row]
         if self.fields:
             values = []
-            for cell, blank in zip(self.cells, self._blanks):  # noqa: B905 (hot path)
+            for cell, blank in self._blanks:
                 values.append(cell[row])
                 cell[row] = blank
             component._store, component._row = DETACHED, values
