@@ -68,7 +68,7 @@ class Field:
         if self.column.dtype is object:
             items = values if isinstance(values, (list, np.ndarray)) else [values]
             return np.fromiter((self.check(self.label, item) for item in items), object)[None]
-        array = self._numbers(values)
+        array = np.ascontiguousarray(self._numbers(values))  # or its extremes take long to find
         if array.size and array.dtype.kind != "b":
             # The extremes decide for a range, and either is NaN if any value is.
             suspects = [array.min(axis=1), array.max(axis=1)]

@@ -115,7 +115,8 @@ class Pools:
                 f"more than {limit:,} pairs of colliders overlap; spread the bodies out, "
                 "or put them on layers that do not collide"
             )
-        self._resize("pairs", min(max(2 * capacity, min(pieces, 2**16)), limit))
+        likely = min(pieces + 3 * int(self.header["movers"]), 2**16)  # for a pile, in one go
+        self._resize("pairs", min(max(2 * capacity, likely), limit))
 
     def _resize(self, pool: str, capacity: int) -> None:
         arrays = dict(self._arrays)

@@ -7,7 +7,7 @@ from ....kernels import helper, inline
 from ...records import BOUNCED, DYNAMIC, ENDED, FIXTURES, STATIC, Record, Space
 from .. import tuning
 from ..math2d import centre_at, farthest_travel, highest, length, lowest, overlaps, pose_at, times
-from .dynamic_tree import Filter, find_pieces, insert_leaf, move_leaf, remove_leaf
+from .dynamic_tree import Filter, find_beside, insert_leaf, move_leaf, remove_leaf
 from .manifold import bounds
 
 _STATIC_GROUP = 2**30  # in the tree, since static solids ignore each other too
@@ -140,7 +140,7 @@ def _folded(bits: int) -> int:
 def _find_neighbours(s: Space, piece: int) -> int:
     header, count, low, high = s.header[0], 0, s.pieces[piece].low, s.pieces[piece].high
     if header.pieces_used > tuning.FEW_PIECES:
-        return find_pieces(s.nodes, header.root, s.stack, low, high, _filter(s, piece))
+        return find_beside(s.nodes, s.pieces[piece].leaf, s.stack, _filter(s, piece))
     for index in range(1, header.pieces_used + 1):
         s.stack[count] = index
         count += overlaps(s.pieces[index], low, high) & (s.pieces[index].leaf != 0)

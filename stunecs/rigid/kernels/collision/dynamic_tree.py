@@ -10,7 +10,7 @@ from ....kernels import helper, inline
 from ...records import Record
 from ..math2d import dot, highest, lowest, overlaps
 
-ANY = 2**40
+_ANY = 2**40
 """As a layer, it finds every piece."""
 
 
@@ -169,24 +169,38 @@ def move_leaf(nodes: Array, leaf: int, low: complex, high: complex) -> None:
         index = 0 if (node.low == before[0]) & (node.high == before[1]) else node.parent
 
 
-@helper
-def find_pieces(
-    nodes: Array, root: int, found: Array, low: complex, high: complex, own: Filter
-) -> int:
-    """Put the pieces whose boxes overlap this one first in `found`, and return their count.
+@inline
+def find_pieces(nodes: Array, root: int, found: Array, low: complex, high: complex) -> int:
+    """Put the pieces whose boxes overlap this one first in `found`, and return their count."""
+    found[0], queued = root, int(root != 0 and overlaps(nodes[root], low, high))
+    return _search(nodes, found, queued, low, high, Filter(_ANY, 0, 0))
 
-    Breadth first and without branches, which would be mispredicted. `found` is the queue too.
-    It leaves out most that the filter rejects, so that those on one spot cost nothing.
+
+@inline
+def find_beside(nodes: Array, leaf: int, found: Array, own: Filter) -> int:
+    """The same for a leaf's box, but for itself and most that the filter rejects.
+
+    It starts from its ancestors' siblings, which is quicker than coming down from the root.
     """
-    if not nodes[root].left:
-        found[0] = nodes[root].piece
-        return int(root != 0 and overlaps(nodes[root], low, high))
-    found[0], visited, queued, count = root, 0, 1, 0
+    low, high, queued, parent = nodes[leaf].low, nodes[leaf].high, 0, nodes[leaf].parent
+    while parent:
+        found[queued] = sibling = nodes[parent].left + nodes[parent].right - leaf
+        queued += overlaps(nodes[sibling], low, high)
+        leaf, parent = parent, nodes[parent].parent
+    return _search(nodes, found, queued, low, high, own)
+
+
+@helper
+def _search(
+    nodes: Array, found: Array, queued: int, low: complex, high: complex, own: Filter
+) -> int:
+    """Breadth first and without branches, which would be mispredicted. `found` is the queue too."""
+    visited = count = 0
     while visited < queued:
         node = nodes[found[visited]]
         visited += 1
         passes = (node.layers & own.mask != 0) & (node.masks & own.layer != 0)
-        wanted = (own.layer == ANY) | (passes & ((node.group != own.group) | (own.group == 0)))
+        wanted = (own.layer == _ANY) | (passes & ((node.group != own.group) | (own.group == 0)))
         forks = wanted & (node.left != 0)
         found[count] = node.piece
         count += wanted & (node.left == 0)

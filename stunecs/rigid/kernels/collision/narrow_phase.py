@@ -28,7 +28,7 @@ from .ghost_collisions import (
     slide_round,
     surface_normal,
 )
-from .manifold import Manifold, between_balls
+from .manifold import Manifold, between_balls, collide
 
 
 @helper
@@ -91,7 +91,7 @@ def _classify_pair(s: Space, index: int, pair: Record, a: Record, b: Record) -> 
     if a.ball * b.ball * dot(between, between):  # spares the cache their pieces
         m = between_balls(a.position, a.ball, between, b.ball)
     else:
-        m = _manifold_within(s, pair, b.centre - a.centre, margin)
+        m = _manifold_within(s, pair, a, b, margin)
     pair.distance, pair.axis = m.distance, m.normal
     pair.passing &= m.distance < tuning.SPECULATIVE_MARGIN * pair.size
     if pair.is_sensor_pair or m.distance > margin or not m.points:
@@ -121,13 +121,16 @@ def _classify_pair(s: Space, index: int, pair: Record, a: Record, b: Record) -> 
 
 
 @inline
-def _manifold_within(s: Space, pair: Record, between: complex, margin: float) -> Manifold:
-    """With no points if even the circles round the two pieces are farther apart."""
-    a, b, span = s.pieces[pair.a], s.pieces[pair.b], length(between)
-    gap = span - (a.reach + a.radius + b.reach + b.radius)
-    if gap > margin:
-        return Manifold(gap, times(between, 1.0 / span), 0, 0j, gap, 0j, gap)
-    return manifold_at(s, pair, 0.0, margin, True)
+def _manifold_within(s: Space, pair: Record, a: Record, b: Record, margin: float) -> Manifold:
+    """At time 0, and with no points if even the circles round the two pieces are farther apart."""
+    one, two, between = s.pieces[pair.a], s.pieces[pair.b], b.centre - a.centre
+    radii = one.reach + one.radius + two.reach + two.radius
+    if dot(between, between) > (radii + margin) * (radii + margin):
+        gap = length(between) - radii
+        return Manifold(gap, times(between, 1.0 / length(between)), 0, 0j, gap, 0j, gap)
+    pose_a = a.centre - a.turn * a.local_centre, a.turn
+    pose_b = b.centre - b.turn * b.local_centre, b.turn
+    return collide(s.corners, one, pose_a, two, pose_b, margin, tuning.FACE_BIAS * pair.size)
 
 
 @inline

@@ -7,7 +7,7 @@ from ....kernels import helper, inline, kernel
 from ...records import STATIC, Record, Space
 from .. import tuning
 from ..math2d import dot, highest, left_of, length, lowest, overlaps, pose_at, times, unit
-from .dynamic_tree import ANY, Filter, find_pieces
+from .dynamic_tree import find_pieces
 from .manifold import Manifold, Pose, bounds, collide, distance_to
 
 
@@ -71,7 +71,7 @@ def find_overlaps(s: Space, found: Array) -> int:
     while corner < probe.last_corner and s.header[0].root:
         own = _load_piece(s, corner)
         low, high = bounds(s.corners, own, (probe.origin, probe.turn))
-        near = find_pieces(s.nodes, s.header[0].root, s.stack, low, high, Filter(ANY, 0, 0))
+        near = find_pieces(s.nodes, s.header[0].root, s.stack, low, high)
         for index in s.stack[:near]:
             other = s.pieces[index]
             body = s.bodies[other.body]
