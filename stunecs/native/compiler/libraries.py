@@ -3,12 +3,17 @@
 import atexit
 import gc
 import os
+import sys
 import tempfile
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
+from typing import TypeVar
 
 from ..platforms import Target
 from .objects import link, object_code
+
+T = TypeVar("T")
 
 
 def write_libraries(targets: list[Target], checked: bool) -> None:
@@ -16,16 +21,26 @@ def write_libraries(targets: list[Target], checked: bool) -> None:
     workers = min((os.cpu_count() or 1) + 1, len(targets))
     # A process for each job, because one package's types must not be known before another's.
     with ProcessPoolExecutor(workers, initializer=_skip_teardown, max_tasks_per_child=1) as pool:
-        packages = reversed(dict.fromkeys(target.package for target in targets))
-        translating = {pool.submit(_bitcode, package, checked): package for package in packages}
+        packages = [*reversed(dict.fromkeys(target.package for target in targets))]
+        translating = {
+            pool.submit(_run, package == packages[0], _bitcode, package, checked): package
+            for package in packages
+        }
         writing = [
-            pool.submit(_write, job.result(), target)
+            pool.submit(_run, target.package == packages[0], _write, job.result(), target)
             for job in as_completed(translating)
             for target in targets
             if target.package == translating[job]
         ]
         for job in writing:
             job.result()
+
+
+def _run(is_largest: bool, job: Callable[..., T], *arguments: object) -> T:
+    """The largest package decides how long a build takes, so the others give way to it."""
+    if not is_largest and sys.platform != "win32":
+        os.nice(10)
+    return job(*arguments)
 
 
 def _skip_teardown() -> None:
