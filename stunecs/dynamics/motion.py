@@ -170,6 +170,12 @@ class Motion(InternalResource):
         if self.stale:
             self._update()
 
+    def drop_empty_pushes(self) -> None:
+        """A new body's empty `Force` is no push, and would cost the step its fast paths."""
+        x, y, torque = self.table.cells(FORCE)
+        if not any(x[row] or y[row] or torque[row] for row in self.pushed.rows()):
+            self.pushed.forget()
+
     def settle(self) -> None:
         """Add the weights. Put off while only built-ins run, it spares two passes over memory."""
         if not self.weight_owed:
@@ -190,10 +196,7 @@ class Motion(InternalResource):
             old = [self.table[column][0].take(rows) for column in (INVERSE, GRAVITATIONAL_MASS)]
             self.last_log.keep_masses(rows, np.array(old))
         if len(rows) <= _FEW_ROWS:
-            self._derive(self.table.cells, few := rows.tolist())
-            x, y, torque = self.table.cells(FORCE)
-            # A new body's empty `Force` is no push, and would cost the step its fast paths.
-            self.pushed.difference_update([at for at in few if not (x[at] or y[at] or torque[at])])
+            self._derive(self.table.cells, rows.tolist())
         else:
             with np.errstate(all="ignore"):
                 self._derive(self.table.__getitem__, [rows])

@@ -53,6 +53,8 @@ class GravityProcessor(PhysicsProcessor):
     """Adds `mass * gravity` to the `Force` of each dynamic body without `IgnoreGravity`."""
 
     def _run(self, motion: Motion, dt: float) -> None:
+        if motion.pushed:
+            motion.drop_empty_pushes()
         x, y = gravity = motion.gravity
         if not (x or y) or not motion.log.enlist(self):
             return

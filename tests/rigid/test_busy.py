@@ -156,3 +156,17 @@ def test_a_weak_bounce_off_a_crowd_is_kept(make):
     ball = world.ball(-2, 5, 0.25, v=(10, 0), restitution=0.3)
     world.run(0.5)
     assert world.v(ball).x == pytest.approx(10 * (1 - 300) / 1001, rel=0.01)
+
+
+def test_a_query_between_spawns_changes_no_bit(make):
+    ends = []
+    for asks in (False, True):
+        world = make()
+        world.floor()
+        for x in range(40):
+            world.box(x, 0.5 + x / 1000, v=(x % 3, 0))
+            if asks:
+                world.at_point((0, 0))
+        world.run(0.5)
+        ends.append(world.arrays(Mass).velocity.tobytes())
+    assert ends[0] == ends[1]
