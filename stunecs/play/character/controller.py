@@ -26,8 +26,8 @@ from ...ecs.fields import Array, Column
 from ...ecs.interrupts import guarded
 from ...ecs.processor import TickingProcessor
 from ...ecs.resources import table_of
-from ...ecs.scope import first_in_play
-from ...ecs.table import Kinds, Table
+from ...ecs.scope import rows_in_play
+from ...ecs.table import Table
 from ...rigid.collider import Collider
 from ...rigid.engine import Engine
 from ...rigid.pools import kernels
@@ -38,7 +38,6 @@ if TYPE_CHECKING:
     from ...world import World
 
 _CHANGES = Column("character's changes", dtype=int)
-_KINDS = (Character, Position, Mass, Velocity, Static, Collider)
 
 
 @listed_as("SteerCharacters")
@@ -60,29 +59,18 @@ class SettleCharacters(TickingProcessor):
 
 
 def _move(world: World, dt: float, steering: bool) -> None:
-    table, first = table_of(world), first_in_play(world)
-    rows, shapeless = table.cached(_free_to_move, _KINDS)
-    for entity in shapeless:
-        if entity >= first:
+    table, rows = table_of(world), rows_in_play(world, Character, Position, Mass, Velocity)
+    colliders, is_static = table.store(Collider).objects, table.store(Static).present
+    for row in rows.tolist():
+        if (collider := colliders[row]) is None:
             raise SimulationError(
-                f"entity {entity} is a Character with no shape; "
+                f"entity {table.entities[row]} is a Character with no shape; "
                 "give it one, such as Collider(Capsule(0.6, 1.8))"
             )
-    rows = rows[table.entities[rows] >= first] if first else rows
-    if len(rows):
-        colliders = table.stores[Collider].objects
-        for collider in map(colliders.__getitem__, rows.tolist()):
-            if collider.friction:
-                collider.friction = 0.0
-        _run_kernel(Engine.of(world), rows, dt, steering)
-
-
-def _free_to_move(table: Table, kinds: Kinds) -> tuple[Array, list[int]]:
-    """The rows of the characters that are not `Static`, and the entities that lack a shape."""
-    rows = table.select(Character, Position, Mass, Velocity)
-    is_solid = table.mask(Collider)[rows]
-    free = rows[is_solid & ~table.mask(Static)[rows]]
-    return free.astype(np.int64), table.entities[rows[~is_solid]].tolist()
+        if collider.friction and not is_static[row]:
+            collider.friction = 0.0
+    if len(rows := rows[~is_static[rows]]):
+        _run_kernel(Engine.of(world), rows.astype(np.int64), dt, steering)
 
 
 def _columns(table: Table) -> Characters:
