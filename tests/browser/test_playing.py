@@ -50,9 +50,9 @@ def assert_alike(in_page, world, picture):
         assert in_page[text].mean() == pytest.approx(desktop[text].mean(), rel=0.03)
 
 
-def assert_the_desktop_goes_on_alike(visitor, game, picture, tmp_path):
+def assert_the_desktop_goes_on_alike(visitor, game, picture, tmp_path, first="pass"):
     """A save goes from the page to the desktop, and a later one comes back."""
-    visitor.do("world.save('page.save'); world.load('page.save'); world.enabled = False")
+    visitor.do(f"{first}; world.save('page.save'); world.load('page.save'); world.enabled = False")
     (tmp_path / "page.save").write_bytes(visitor.take("page.save"))
     with catalogue.builder(str(game))() as world:
         world.load(tmp_path / "page.save")
@@ -92,7 +92,9 @@ def test_the_platformer_is_started_with_the_mouse_and_played(visit, picture, tmp
     for key in ("ArrowRight", "Space"):
         visitor.keyboard.up(key)
     visitor.until("not world.input.held('space')")
-    assert_the_desktop_goes_on_alike(visitor, "platformer", picture, tmp_path)
+    # How many edges of its pixel art differ depends on the camera, so compare a fixed moment.
+    again = "world.scenes.restart(); world.run(seconds=1)"
+    assert_the_desktop_goes_on_alike(visitor, "platformer", picture, tmp_path, again)
 
 
 def test_an_experiments_slider_is_dragged(visit, picture, tmp_path):
