@@ -112,10 +112,6 @@ class World(Owner):
     """This world's own generator, so that a game repeats exactly and can be rewound."""
 
     _plain_settings = ("enabled", "random", "sleep")
-    _newer = (
-        *("blast", "histogram", "hit_stop", "is_asleep", "nearest", "raycast_all", "raycast_many"),
-        *("set_asleep", "spawn_children"),
-    )
     transient: ClassVar[Any] = ("_registry", "_at_end_of_step", "_tape", "_settings")
     """A subclass names here the attributes that snapshots, forks and saves leave alone."""
 
@@ -876,8 +872,6 @@ class World(Owner):
             goals: Each field's last value, such as `x=3`: a number, a vector or a colour.
         """
         subject = tweens.subject_of(self, entity, kind)
-        if delay is not None and hasattr(subject, "delay"):  # a field, as it was in 0.1.0
-            goals["delay"], delay = delay, None
         settings = tweens.tracks_for(subject, goals), seconds, ease, loop, then
         return tweens.start(self, tweens.Tween(entity or 0, kind, *settings, delay=delay or 0.0))
 

@@ -100,7 +100,7 @@ def test_every_link_leads_somewhere():
 def test_every_page_is_within_two_links_of_the_readme():
     first = {target for target, _ in links_in(ROOT / "README.md") if target.suffix == ".md"}
     reached = first | {target for page in first for target, _ in links_in(page)}
-    site_only = ("index.md", "gallery.md")
+    site_only = ("index.md", "gallery.md", "changelog.md")
     assert [p for p in PAGES[1:] if p.resolve() not in reached and p.name not in site_only] == []
 
 

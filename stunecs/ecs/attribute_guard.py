@@ -19,8 +19,6 @@ class HasSettings:
 
     _plain_settings: ClassVar[tuple[str, ...]] = ()
     """The settings that are not properties."""
-    _newer: ClassVar[tuple[str, ...]] = ()
-    """Methods that 0.1.0 lacked. A game may have such an attribute, so we never call them."""
 
     if not TYPE_CHECKING:  # a checker that saw it would accept every name
 
@@ -37,7 +35,7 @@ class OnlySettings(HasSettings):
 def is_reserved(kind: type[HasSettings], name: str) -> bool:
     """Whether it is a method that no attribute may hide."""
     member = getattr(kind, name, None)
-    return isroutine(member) and callable(member) and name not in kind._newer
+    return isroutine(member) and callable(member)
 
 
 @lru_cache(maxsize=1024)

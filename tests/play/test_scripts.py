@@ -69,13 +69,16 @@ def test_a_delayed_tween_starts_from_where_things_are_then(world):
     assert (world.get(thing, Position).x, len(world.query())) == (10, 1)
 
 
-def test_a_field_named_delay_is_still_a_goal(world):
+def test_delay_is_a_wait_whatever_the_fields_are_called(world):
     class Gun(Component):
         delay: float = 0.0
+        heat: float = 0.0
 
-    world.tween(gun := world.spawn(Gun()), Gun, 0.1, delay=5)
-    world.run(seconds=0.1)
-    assert world.get(gun, Gun).delay == 5
+    world.tween(gun := world.spawn(Gun()), Gun, 0.1, delay=0.5, heat=5)
+    world.run(seconds=0.4)
+    assert world.get(gun, Gun).heat == 0
+    world.run(seconds=0.3)
+    assert (world.get(gun, Gun).delay, world.get(gun, Gun).heat) == (0, 5)
 
 
 def test_the_camera_and_the_volume_can_be_tweened(world, tmp_path):
