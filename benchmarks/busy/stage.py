@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..engines import FREE, Body, Drive, Engine, Pymunk
+from .springs import Spring, add_sprung_hinge
 
 
 class Stage:
@@ -22,9 +23,15 @@ class Stage:
             self.moving.append((handle, body))
         return handle
 
-    def hinge(self, a: Any, b: Any, at: complex, drive: Drive = FREE) -> None:
+    def hinge(
+        self, a: Any, b: Any, at: complex, drive: Drive = FREE, spring: Spring | None = None
+    ) -> None:
         """Neither body may be turned yet."""
-        self.engine.hinge(a, b, at, drive)
+        if spring:
+            ends = [next(one for one in reversed(self.moving) if one[0] is end) for end in (a, b)]
+            add_sprung_hinge(self.engine, ends, at, drive, spring)
+        else:
+            self.engine.hinge(a, b, at, drive)
         self._hinges.append((a, at - self.engine.position(a), b, at - self.engine.position(b)))
 
     def point(self, body: Any, arm: complex) -> complex:

@@ -72,11 +72,12 @@ def _report(name: str) -> float:
     with ExitStack() as stack:
         runs = play(SCENES[name], ENGINES, stack)
         means = {engine: fmean(run.steps) for engine, run in runs.items()}
+        work = (SCENES[name].build.__doc__ or "").partition("\n")[0]
         for engine, run in runs.items():
             ours = engine == "stunecs"
             print_row(
                 [
-                    *((f"`{name}`", SCENES[name].build.__doc__ or "") if ours else ("", "")),
+                    *((f"`{name}`", work) if ours else ("", "")),
                     engine,
                     figure(means[engine]),
                     figure(max(run.steps)),
