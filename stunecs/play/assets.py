@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +42,8 @@ def find_asset(name: Any, kind: str, also: Iterable[str] = ()) -> Asset:
     """Look for an `"image"`, `"font"`, `"sound"` or `"level"`. The suffix may be left out.
 
     It may lie beside the calling file or the main program, or there in `assets/` or in a
-    folder named after the kind, such as `images/`. `also` are other names worth suggesting.
+    folder named after the kind, such as `images/`. Letter case counts only where it tells two
+    files apart. `also` are other names worth suggesting.
     """
     if isinstance(name, Asset):
         return name
@@ -59,7 +60,7 @@ def stamp(path: Path) -> tuple[int, ...]:
     """What changes when a file is written, for caches to go by. Empty if it is not there."""
     try:
         status = os.stat(path)
-    except OSError:
+    except (OSError, ValueError):
         return ()
     return status.st_mtime_ns, status.st_size, status.st_ino
 
@@ -80,26 +81,78 @@ def subfolders(kind: str) -> tuple[str, ...]:
     return "assets", f"{kind}s", f"assets/{kind}s"
 
 
+def folded(name: str) -> str:
+    """The same for names that differ only in letter case, or in how an accent is encoded."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def locate(folders: Iterable[Path], names: Iterable[str]) -> Path | None:
+    """The first file that has one of the `names` in one of the `folders`, spelled as on the disk.
+
+    A name may have subfolders in it, with either kind of slash. If none is there as it is written,
+    letter case is ignored. This compares the folders' listings, because some file systems ignore
+    case and others do not, and a game must find the same file on all of them.
+    """
+    choices = [*product(folders, (Path(name.replace("\\", "/")) for name in names))]
+    for _ in range(2):
+        for exactly in (True, False):
+            for folder, way in choices:
+                if path := next(filter(os.path.isfile, _spellings(folder, way, exactly)), None):
+                    return path
+        _listing.cache_clear()  # a folder's time is too coarse to show every new file
+    return None
+
+
+def _spellings(folder: Path, way: Path, exactly: bool) -> list[Path]:
+    paths = [folder]
+    for part in way.parts:
+        paths = [path / name for path in paths for name in _entries_like(path, part, exactly)]
+    return paths
+
+
+def _entries_like(folder: Path, name: str, exactly: bool) -> list[str]:
+    # No listing has "..", a drive or a short name of Windows, and some folders cannot be listed.
+    alike = _listing(folder, stamp(folder)).get(folded(name), [name])
+    if exactly:
+        wanted = unicodedata.normalize("NFC", name)
+        alike = [other for other in alike if unicodedata.normalize("NFC", other) == wanted]
+    return sorted(alike, key=name.__ne__)
+
+
+@lru_cache(maxsize=256)
+def _listing(folder: Path, version: object) -> dict[str, list[str]]:
+    """The names in a folder, by their folded form."""
+    names: dict[str, list[str]] = {}
+    with suppress(OSError, ValueError):
+        for name in sorted(os.listdir(folder)):
+            names.setdefault(folded(name), []).append(name)
+    return names
+
+
 @lru_cache(maxsize=4096)
 def _find(name: str, kind: str, sources: tuple[str, ...], also: tuple[str, ...]) -> Asset:
     homes = list(dict.fromkeys(Path(source).resolve().parent for source in sources))
-    folders = [home / subfolder for home in homes for subfolder in ("", *subfolders(kind))]
     relative = name.replace("\\", "/")
-    # macOS and archives may spell an accent as two characters.
-    spellings = [relative, *(unicodedata.normalize(form, relative) for form in ("NFC", "NFD"))]
-    for folder in folders:
-        for spelling in dict.fromkeys(spellings):
-            for suffix in ("", *SUFFIXES[kind]):
-                if os.path.isfile(path := folder / (spelling + suffix)):
-                    asset = Asset(name)
-                    asset.path = path
-                    FOUND.add(path)
-                    return asset
+    ways = (
+        os.path.join(subfolder, relative + suffix)
+        for subfolder in ("", *subfolders(kind))
+        for suffix in ("", *SUFFIXES[kind])
+    )
+    if path := locate(homes, dict.fromkeys(ways)):
+        return _found(name, path)
+    folders = [home / subfolder for home in homes for subfolder in ("", *subfolders(kind))]
     known = [*also, *_neighbours(folders, Path(relative).parent, kind)]
     place = (
         "" if Path(relative).is_absolute() else f" in {homes[0]} or its assets or {kind}s folder"
     )
     raise MissingAssetError(f"there is no {kind} {name!r}{place}{suggestion(relative, known)}")
+
+
+def _found(name: str, path: Path) -> Asset:
+    asset = Asset(name)
+    asset.path = path
+    FOUND.add(path)
+    return asset
 
 
 def _neighbours(folders: list[Path], within: Path, kind: str) -> Iterator[str]:
@@ -124,10 +177,8 @@ def _read(names: TypeRegistry, name: str, module: str, way: str) -> Asset:
     # That module may be a script that is not running now, so the others are tried too.
     folders = sorted(names.folders, key=lambda folder: module not in names.folders[folder])
     for folder in folders if module else ():
-        if (path := folder / way).is_file():
-            asset = Asset(name)
-            asset.path = path
-            return asset
+        if path := locate([folder], [way]):
+            return _found(name, path)
     for kind in ("image", "sound", "font", "level"):
         with suppress(FileNotFoundError):
             return find_asset(name, kind)

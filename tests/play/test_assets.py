@@ -1,13 +1,17 @@
 import copy
+import os
 import runpy
+import shutil
 import struct
 import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from stunecs import AssetError, Sprite
+from stunecs import AssetError, Level, Sprite, World
+from stunecs.play.assets import forget_names
 from stunecs.play.graphics.pictures import read
 
 
@@ -29,6 +33,10 @@ def save(path, size=(3, 2)):
         ("images/hero.jpg", "hero"),
         ("assets/images/act 1/hero.png", "act 1\\hero.png"),
         ("he\u0301ros.png", "h\u00e9ros.png"),
+        ("images/Hero.png", "hero"),
+        ("hero.PNG", "HERO"),
+        ("Assets/Images/Act 1/hero.png", "act 1/Hero.png"),
+        ("E\u0301TE\u0301.png", "\u00e9t\u00e9"),
     ],
 )
 def test_a_file_is_found_beside_the_game_from_any_working_folder(tmp_path, monkeypatch, file, name):
@@ -37,6 +45,64 @@ def test_a_file_is_found_beside_the_game_from_any_working_folder(tmp_path, monke
     monkeypatch.chdir(tmp_path)
     sheet = copy.deepcopy(sprite_made_in(tmp_path / "game", name)).image
     assert (sheet.image, sheet.width, sheet.height, len(sheet)) == (name, 3, 2, 1)
+
+
+@pytest.fixture(params=["minds case", "ignores case"])
+def any_file_system(request, monkeypatch):
+    """The second acts like those of Windows and macOS."""
+
+    def ignoring_case(usual):
+        def call(path, **options):
+            found = Path()
+            for part in Path(path).parts:
+                names = os.listdir(found) if found.parts else []
+                found /= next((name for name in names if name.lower() == part.lower()), part)
+            return usual(found, **options)
+
+        return call
+
+    if request.param == "ignores case":
+        monkeypatch.setattr(os, "stat", ignoring_case(os.stat))
+
+
+def test_the_same_file_is_found_on_any_file_system(tmp_path, any_file_system):
+    for name in ("Hero.png", "images/hero.png", "images/Coin.PNG"):
+        save(tmp_path / name)
+    for name, file in [
+        ("hero", "images/hero.png"),
+        ("HERO", "Hero.png"),
+        ("coin", "images/Coin.PNG"),
+    ]:
+        path = sprite_made_in(tmp_path, name).image.image.path
+        assert path.relative_to(tmp_path).as_posix() == file
+
+
+def test_sounds_levels_and_whole_paths_ignore_case_too(tmp_path):
+    shutil.copy(Path(__file__).parents[2] / "games/_arcade/sounds/blip.wav", tmp_path / "Blip.WAV")
+    (tmp_path / "Cave.TXT").write_text("##")
+    with World() as world:
+        world.audio.play(str(tmp_path / "blip"))
+    assert Level.load(str(tmp_path / "cave").upper()).bounds == (0, 0, 2, 1)
+
+
+def test_a_save_finds_a_file_whose_case_has_changed(tmp_path):
+    save(tmp_path / "hero.png")
+    with World() as world:
+        world.spawn(Sprite(tmp_path / "hero.png"))
+        world.save(tmp_path / "slot.save")
+        (tmp_path / "hero.png").rename(tmp_path / "Hero.png")
+        forget_names()
+        world.load(tmp_path / "slot.save")
+        assert world.single(Sprite).image.image.path.name == "Hero.png"
+
+
+def test_a_new_file_is_found_though_its_folders_time_is_unchanged(tmp_path):
+    save(tmp_path / "first.png")
+    Sprite(tmp_path / "first.png")
+    before = tmp_path.stat()
+    save(tmp_path / "Second.png")
+    os.utime(tmp_path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert Sprite(tmp_path / "second.png").image.width == 3
 
 
 def test_two_games_may_use_one_name(tmp_path):

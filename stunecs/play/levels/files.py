@@ -1,15 +1,15 @@
 """The text of a level's files however they were saved, and the files that those refer to."""
 
 import codecs
+import os
 import re
-import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
 from ...ecs.errors import StunecsError, suggestion
-from ..assets import FOUND, AssetError
+from ..assets import FOUND, AssetError, folded, locate
 
 MAX_BYTES = 2**25
 MAX_CELLS = 2**25
@@ -74,25 +74,14 @@ def plain_lines(text: str) -> str:
 
 def find_beside(folder: Path, name: str, place: str) -> Path:
     """The file that a level names, also if it was made where case and slashes do not matter."""
-    path = folder
-    try:
-        for part in Path(name.replace("\\", "/")).parts:
-            if not (path / part).exists():
-                names = sorted(entry.name for entry in islice(path.glob("*"), 5000))
-                alike = [other for other in names if _folded(other) == _folded(part)]
-                if not alike:
-                    missing = f"there is no {name!r}: {path} has no {part!r}"
-                    raise LevelError(f"{place}: {missing}{suggestion(part, names)}")
-                part = alike[0]
-            path /= part
-        if path.is_file():
-            return path.resolve()
-    except LevelError:
-        raise
-    except (OSError, ValueError):  # too long a name, or one with a null
-        pass
+    if path := locate([folder], [name]):
+        return path.resolve()
+    # Name the first part of the path that is missing.
+    for part in Path(name.replace("\\", "/")).parts:
+        names = sorted(entry.name for entry in islice(folder.glob("*"), 5000))
+        alike = [other for other in names if folded(other) == folded(part)]
+        if not (alike or os.path.exists(folder / part)):
+            missing = f"there is no {name!r}: {folder} has no {part!r}"
+            raise LevelError(f"{place}: {missing}{suggestion(part, names)}")
+        folder /= part if part in alike or not alike else alike[0]
     raise LevelError(f"{place}: {name!r} is not a file")
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
