@@ -101,8 +101,8 @@ def test_only_the_games_own_files_are_packed_and_each_is_listed(capsys):
     write("parts/deep.py", "hero = 'fox'")
     write("maps/cave.tmx", '<map><tileset source="../sets/rock.tsx"/></map>')
     write("sets/rock.tsx", '<tileset><image source="rock &amp; ice.png"/></tileset>')
-    wanted = ["words.txt", "art/fox.png", "hero.png", "sounds/é 游.wav", "sets/rock & ice.png"]
-    private = "keys.json todo.txt .env unused.py test_quest.py assets/.git/config dist/old.png"
+    wanted = ["words.txt", "art/fox.png", "sounds/é 游.wav", "sets/rock & ice.png"]
+    private = "me.png todo.txt .env unused.py test_quest.py assets/.git/config dist/old.png"
     for name in [*wanted, *private.split(), "maps/unused.tmx", "levels/make.py"]:
         write(name)
     with World() as world:
@@ -133,7 +133,7 @@ def test_a_package_keeps_its_layout(given):
     write("src/quest/__init__.py")
     write("src/quest/__main__.py", "from .cave import bats\n" + PLAIN)
     write("src/quest/cave/__init__.py")
-    write("src/quest/cave/bats.py", "from .. import rules")
+    write("src/quest/cave/bats.py", "from .. import rules\nIMAGE = 'bat'")
     for name in ("quest/rules.py", "quest/cave/bat.png", "other/__init__.py", "logo.png"):
         write(f"src/{name}")
     settings = export(given)
@@ -154,6 +154,15 @@ def test_every_bundled_game_may_be_exported(name):
     game = Game.find(name)
     assert portability.problems_of(game) == portability.notes_on(game) == []
     assert not [path for path in files.files_of(game) if path.name.startswith("make_")]
+
+
+@pytest.mark.parametrize("name", catalogue.sources())
+def test_a_bundled_game_is_exported_whole(name, capsys):
+    game = Game.find(name)
+    homes = {module.path.parent for module in game.modules if module.has_code}
+    folders = [home / kind for home in homes for kind in ("images", "sounds", "levels")]
+    assert {path for one in folders for path in one.glob("*.*")} <= {*files.files_of(game)}
+    assert not capsys.readouterr().err
 
 
 def test_a_title_stays_text():
@@ -220,9 +229,9 @@ def test_what_a_game_can_do_without_is_let_through(capsys):
         ("quest.py", {"quest.py": PLAIN + "import a", "a.py": "\ndef f(:"}, "a.py:2: "),
         ("quest.py", {"quest.py": "\0"}, "quest.py.*null bytes"),
         ("quest.py", {"quest.py": PLAIN + "from . import a"}, "quest.py:3: a relative import"),
-        ("quest.py", {"quest.py": PLAIN, "a.png": "no picture"}, "a.png"),
-        ("quest.py", {"quest.py": PLAIN, "a.wav": "no sound"}, "a.wav"),
-        ("quest.py", {"quest.py": PLAIN, "a.ttf": "no font"}, "a.ttf"),
+        ("quest.py", {"quest.py": PLAIN, "assets/a.png": "no picture"}, "a.png"),
+        ("quest.py", {"quest.py": PLAIN, "assets/a.wav": "no sound"}, "a.wav"),
+        ("quest.py", {"quest.py": PLAIN, "assets/a.ttf": "no font"}, "a.ttf"),
         ("in/quest.py", {"in/quest.py": PLAIN + "'../a.png'", "a.png": ""}, "py:3: .*lies outside"),
     ],
 )
@@ -249,8 +258,8 @@ def test_exporting_again_replaces_only_what_the_last_export_wrote(refusal, pyodi
     write("site/runtime/pyodide.mjs", "mine")
     assert "pyodide.mjs is in the way" in refusal("quest.py", "--runtime", "pyodide")
     old = export()["archive"]
-    write("hero.png")
-    assert packed(export()) == {"quest.py", "hero.png"}
+    write("images/hero.png")
+    assert packed(export()) == {"quest.py", "images/hero.png"}
     assert not Path("site", old).parent.exists()
     assert Path("site/CNAME").read_text() == "mine"
     assert "CNAME" not in zipfile.ZipFile("site/quest-web.zip").namelist()

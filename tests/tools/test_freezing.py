@@ -1,4 +1,7 @@
-"""The PyInstaller hook. With STUNECS_FREEZE=1, games are really frozen, which takes minutes."""
+"""The PyInstaller hook. With STUNECS_FREEZE=1, games are really frozen, which takes minutes.
+
+test_packing.py has the rules for which files go along.
+"""
 
 import os
 import runpy
@@ -39,7 +42,7 @@ def cargo(folder, files, modules, importers):
     """Where the hook puts these files, given the modules and which of them import stunecs."""
     for name in [*files.split(), *modules.values()]:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).touch()
+        (folder / name).write_text("pass")
     ours = Module("stunecs", str(ROOT / "stunecs/__init__.py"))
     nodes = [
         (Script if name.endswith(".py") else Module)(name, str(folder / file))
@@ -54,13 +57,6 @@ def cargo(folder, files, modules, importers):
     return {(Path(place) / Path(file).name).as_posix() for file, place in added}
 
 
-def test_a_scripts_assets_go_along_and_its_other_files_stay(tmp_path):
-    wanted = "hero.PNG hit.wav cave.tmx rock.tsx assets/notes.txt levels/1.json sounds/ui/é.ogg"
-    others = "keys.json todo.txt .env assets/.git/config levels/make.py dist/old.png"
-    found = cargo(tmp_path, f"{wanted} {others}", {"game.py": "game.py"}, {"game.py"})
-    assert found == set(wanted.split())
-
-
 def test_a_package_keeps_its_layout_and_other_libraries_are_left_alone(tmp_path):
     modules = {
         "start.py": "bin/start.py",
@@ -69,8 +65,9 @@ def test_a_package_keeps_its_layout_and_other_libraries_are_left_alone(tmp_path)
         "other": "src/other/__init__.py",
         "pyi_rth_inspect.py": "rthooks/pyi_rth_inspect.py",
     }
-    files = "src/quest/fonts/a.ttf src/quest/cave/bat.png src/other/logo.png rthooks/logo.png"
-    assert cargo(tmp_path, files, modules, {"quest"}) == {"quest/fonts/a.ttf", "quest/cave/bat.png"}
+    files = "src/quest/fonts/a.ttf src/quest/cave/images/bat.png src/other/images/logo.png"
+    found = cargo(tmp_path, f"{files} rthooks/images/logo.png", modules, {"quest"})
+    assert found == {"quest/fonts/a.ttf", "quest/cave/images/bat.png"}
 
 
 @pytest.mark.parametrize("package", ["stunecs", "stunecs.games"])

@@ -4,14 +4,20 @@ from __future__ import annotations
 
 import ast
 import os
+import pkgutil
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import resolve_name
+from itertools import product
 from pathlib import Path, PurePosixPath
 
+from ...play.assets import locate
 from .. import catalogue
 from .errors import ExportError
+from .mentions import Strings, name_of, text_of
+from .patterns import UNKNOWN, fits, is_telling
 
 _GENERIC_NAMES = ("main", "game", "app", "play", "run")
 
@@ -30,6 +36,15 @@ class Module:
         except (ValueError, RecursionError) as error:
             raise ExportError(f"{shown(self.path)}: {error}") from None
 
+    @property
+    def package(self) -> str:
+        return self.name if self.path.name == "__init__.py" else self.name.rpartition(".")[0]
+
+    @property
+    def has_code(self) -> bool:
+        """Whether it has more than a docstring."""
+        return len(self.tree.body) > bool(ast.get_docstring(self.tree))
+
     def place_of(self, node: ast.AST) -> str:
         return f"{shown(self.path)}:{getattr(node, 'lineno', 1)}"
 
@@ -45,9 +60,8 @@ class Module:
         return []
 
     def _absolute(self, name: str, node: ast.AST) -> str:
-        is_package = self.path.name == "__init__.py"
         try:
-            return resolve_name(name, self.name if is_package else self.name.rpartition(".")[0])
+            return resolve_name(name, self.package)
         except ImportError:
             raise ExportError(
                 f"{self.place_of(node)}: a relative import needs a package with an __init__.py"
@@ -79,12 +93,7 @@ class Module:
 def is_dynamic_import(node: ast.AST) -> bool:
     if not (isinstance(node, ast.Call) and node.args):
         return False
-    name = getattr(node.func, "attr", None) or getattr(node.func, "id", None)
-    return name in ("import_module", "__import__")
-
-
-def text_of(node: ast.AST) -> str | None:
-    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
+    return name_of(node.func) in ("import_module", "__import__")
 
 
 def shown(path: Path) -> str:
@@ -104,6 +113,8 @@ class Game:
     def find(cls, given: str) -> Game:
         module, file, root = catalogue.source_of(given)
         is_bundled = module.startswith(f"{catalogue.PACKAGE}.")
+        if file.is_symlink() and not is_bundled:  # Python, too, goes by where a script really is
+            module, file, root = catalogue.source_of(str(file.resolve()))
         return cls(Module(module, file), root, catalogue.PACKAGE * is_bundled)
 
     @property
@@ -135,16 +146,70 @@ class Game:
         return True
 
     @cached_property
+    def folder(self) -> Path:
+        """All of its package, or else the folder of its script."""
+        first, *rest = self.entry.path.relative_to(self.root).parts
+        return self.root / first if rest and not self.prefix else self.root
+
+    def real_way_to(self, path: Path) -> Path | None:
+        """The way from `root` with every link followed, or None if one leads out of `folder`."""
+        if self.prefix:  # an installer may have made each of a bundled game's files a link
+            return path.relative_to(self.root)
+        real, folder = path.resolve(), self.folder.resolve()
+        if real.is_relative_to(folder):
+            return (self.folder / real.relative_to(folder)).relative_to(self.root)
+        way = path.relative_to(self.root)
+        return way if real == self.root.resolve() / way else None
+
+    @cached_property
     def modules(self) -> list[Module]:
-        found, seen = [self.entry], {self.entry.path}
-        for module in found:
-            imported = (name for node in ast.walk(module.tree) for name in module.imports(node))
-            for name in (module.name, *imported):
-                for other in self._along(name):
-                    if other.path not in seen:
-                        seen.add(other.path)
-                        found.append(other)
+        found = {self.entry.path: self.entry}
+        waiting = [self.entry]
+        while waiting:
+            module = waiting.pop(0)
+            nodes = ast.walk(module.tree)
+            names = [module.name, *(name for node in nodes for name in module.imports(node))]
+            waiting += self._new_along(names, found)
+            if not waiting:  # only now are all the strings known that a computed name may hold
+                computed = self._computed_imports([*found.values()]).values()
+                waiting += self._new_along([name for names in computed for name in names], found)
+        return [*found.values()]
+
+    def _new_along(self, names: list[str], found: dict[Path, Module]) -> list[Module]:
+        """Adds the modules that these names run to `found`, and returns those that were not in."""
+        along = (module for name in names for module in self._along(name))
+        return [module for module in along if found.setdefault(module.path, module) is module]
+
+    def imported_by(self, call: ast.AST) -> list[str]:
+        """The game's modules that a call such as `import_module(f"rooms.{name}")` could import."""
+        return self._computed_imports(self.modules).get(call, [])
+
+    def _computed_imports(self, modules: list[Module]) -> dict[ast.AST, list[str]]:
+        calls = [
+            (module, node)
+            for module in modules
+            for node in ast.walk(module.tree)
+            if isinstance(node, ast.Call) and is_dynamic_import(node) and not module.imports(node)
+        ]
+        strings = Strings(modules if calls else [])
+        found: dict[ast.AST, list[str]] = {call: [] for _, call in calls}
+        for module, call in calls:
+            anchors = [*call.args[1:2], *(k.value for k in call.keywords if k.arg == "package")]
+            packages = strings.values(anchors[0]) if anchors else [module.package]
+            for pattern, package in product(strings.values(call.args[0]), packages):
+                with suppress(ImportError):
+                    found[call] += self._modules_like(resolve_name(pattern, package), strings)
         return found
+
+    def _modules_like(self, pattern: str, strings: Strings) -> list[str]:
+        if pattern == UNKNOWN:  # it may be any dotted name that the code has written out
+            names = (one for one in sorted(strings.written) if one.replace(".", "_").isidentifier())
+            return [name for name in names if self.owns(name)]
+        *package, last = pattern.split(".")
+        folder = self.root.joinpath(*package[len(self.prefix.split(".")) * bool(self.prefix) :])
+        known = None if package or is_telling(last) else strings.words
+        names = (one.name for one in pkgutil.iter_modules([str(folder)]))
+        return [".".join([*package, name]) for name in names if fits(last, name, known, fold=False)]
 
     def owns(self, name: str) -> bool:
         return any(self._along(name))
@@ -159,8 +224,14 @@ class Game:
         for count in range(skipped or 1, len(parts) + 1):
             path = self.root.joinpath(*parts[skipped:count])
             files = (path / "__init__.py", Path(f"{path}.py"))
-            if file := next(filter(os.path.isfile, files), None):
+            if file := next(filter(self._is_spelled_so, files), None):
                 yield Module(".".join(parts[:count]), file)
+
+    def _is_spelled_so(self, file: Path) -> bool:
+        """Python minds the letter case of an import also where the file system does not."""
+        way = file.relative_to(self.root).as_posix() if file.is_relative_to(self.root) else ""
+        found = os.path.isfile(file) and locate([self.root], [way])
+        return str(found) == str(file)
 
     def place(self, path: Path) -> PurePosixPath:
         """Where one of its files goes, from a folder on `sys.path`."""

@@ -17,9 +17,9 @@ from ...play.graphics import pictures
 from ...play.graphics.atlases import Frame, frames_of_image
 from ...play.graphics.looks import known_font
 from ...play.levels.files import read_text
-from .files import LINKING
+from .kinds import IMAGES, LINKING, SOUNDS
 
-_IMAGES = (*SUFFIXES["image"], ".ase", ".aseprite", ".tga", ".tif", ".tiff")
+_IMAGES = (*IMAGES, ".ase", ".aseprite")
 # How PNG, JPEG, GIF and WebP begin in Base64.
 _EMBEDDED = re.compile(r"(?:iVBORw0KGgo|/9j/|R0lGOD|UklGR)[A-Za-z0-9+/=\s]+")
 _PLAYABLE = ("PCM_U8", "PCM_16", "PCM_24", "FLOAT", "VORBIS", "OPUS", "MPEG_LAYER_III")
@@ -37,7 +37,7 @@ class Media:
         suffix = path.suffix.lower()
         if suffix in _IMAGES:
             self._add_image(path, key_of(path.read_bytes()), place)
-        elif suffix in (*SUFFIXES["sound"], ".opus", ".aif", ".aiff"):
+        elif suffix in SOUNDS:
             self._add_sound(path, key_of(path.read_bytes()), place)
         elif suffix in SUFFIXES["font"]:
             known_font("font", str(path))

@@ -45,7 +45,7 @@ def notes_on(game: Game) -> list[str]:
     for module in game.modules:
         runs = module.calls_of("run")
         for node in ast.walk(module.tree):
-            if is_dynamic_import(node) and not module.imports(node):
+            if is_dynamic_import(node) and not (module.imports(node) or game.imported_by(node)):
                 notes.append(
                     f"{module.place_of(node)}: a module that only this imports stays behind"
                 )
