@@ -12,15 +12,15 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-from ..ecs.errors import StunecsError
-from ..history import saves
-from ..play import assets
-from ..play.graphics.looks import Look
-from ..play.graphics.sprites import Sprite, refreshed
-from ..play.graphics.tiles import TileLayer
-from ..play.replays import built, seeded
-from ..world import World
-from . import catalogue
+from ...ecs.errors import StunecsError
+from ...history import saves
+from ...play import assets
+from ...play.graphics.looks import Look
+from ...play.graphics.sprites import Sprite, refreshed
+from ...play.graphics.tiles import TileLayer
+from ...play.replays import built, seeded
+from ...world import World
+from .. import catalogue
 
 _QUIET = 0.15  # seconds without a write, since an editor may save in several
 _LOOK_EVERY = 0.5
