@@ -53,7 +53,9 @@ def find_asset(name: Any, kind: str, also: Iterable[str] = ()) -> Asset:
 
 
 FOUND: set[Path] = set()
-"""Every file that has been asked for, for live reload to watch."""
+"""The files that have been asked for, which live reload takes from here to watch."""
+MISSING: list[Any] = []
+"""The arguments of `locate` for the last file that was not found, which live reload waits for."""
 
 
 def stamp(path: Path) -> tuple[int, ...]:
@@ -68,7 +70,7 @@ def stamp(path: Path) -> tuple[int, ...]:
 def kind_of(path: Path) -> str:
     """Any other file that a level names counts as part of it."""
     known = (kind for kind, suffixes in SUFFIXES.items() if path.suffix.lower() in suffixes)
-    return "source" if path.suffix == ".py" else next(known, "level")
+    return "source" if path.suffix in (".py", ".pyw") else next(known, "level")
 
 
 def forget_names() -> None:
@@ -133,13 +135,14 @@ def _listing(folder: Path, version: object) -> dict[str, list[str]]:
 def _find(name: str, kind: str, sources: tuple[str, ...], also: tuple[str, ...]) -> Asset:
     homes = list(dict.fromkeys(Path(source).resolve().parent for source in sources))
     relative = name.replace("\\", "/")
-    ways = (
+    ways = dict.fromkeys(
         os.path.join(subfolder, relative + suffix)
         for subfolder in ("", *subfolders(kind))
         for suffix in ("", *SUFFIXES[kind])
     )
-    if path := locate(homes, dict.fromkeys(ways)):
+    if path := locate(homes, ways):
         return _found(name, path)
+    MISSING[:] = homes, ways
     folders = [home / subfolder for home in homes for subfolder in ("", *subfolders(kind))]
     known = [*also, *_neighbours(folders, Path(relative).parent, kind)]
     place = (

@@ -88,12 +88,16 @@ def _imported(source: Source) -> ModuleType:
     if not source.module.startswith(f"{PACKAGE}."):
         if source.root == source.file.parent:
             return _script(source.file.resolve())
-        sys.path.insert(0, str(source.root.resolve()))
+        _search_first(source.root.resolve())
     return importlib.import_module(source.module)
 
 
+def _search_first(folder: Path) -> None:
+    sys.path[:] = [str(folder), *(entry for entry in sys.path if entry != str(folder))]
+
+
 def _script(path: Path) -> ModuleType:
-    sys.path.insert(0, str(path.parent))  # as when it is run, so its own imports work
+    _search_first(path.parent)  # as when it is run, so its own imports work
     name = path.stem + "_game" * (path.stem in sys.modules)
     loader = SourceFileLoader(name, str(path))
     spec = importlib.util.spec_from_file_location(name, path, loader=loader)

@@ -168,10 +168,8 @@ def _play(options: argparse.Namespace) -> None:
         is_live = options.seconds is None and not (options.record or options.replay)
         given = {name: getattr(options, name) for name in _WINDOW_OPTIONS}
         try:
-            with closing(game):
-                play_in_window(
-                    game.build, Path(options.name).stem, **given, live=game if is_live else None
-                )
+            live = game if is_live else None
+            play_in_window(game.build, Path(options.name).stem, **given, live=live)
             return
         except DisplayError as error:
             print(f"stunecs: {error}; playing {options.name} headless", file=sys.stderr)

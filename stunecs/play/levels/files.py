@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from ...ecs.errors import StunecsError, suggestion
-from ..assets import FOUND, AssetError, folded, locate
+from ..assets import FOUND, MISSING, AssetError, folded, locate
 
 MAX_BYTES = 2**25
 MAX_CELLS = 2**25
@@ -76,6 +76,7 @@ def find_beside(folder: Path, name: str, place: str) -> Path:
     """The file that a level names, also if it was made where case and slashes do not matter."""
     if path := locate([folder], [name]):
         return path.resolve()
+    MISSING[:] = [folder], [name]
     # Name the first part of the path that is missing.
     for part in Path(name.replace("\\", "/")).parts:
         names = sorted(entry.name for entry in islice(folder.glob("*"), 5000))

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import importlib.util
 import sys
 import tempfile
-import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...ecs.errors import StunecsError
-from ...history import saves
 from ...play import assets
 from ...play.graphics.looks import Look
 from ...play.graphics.sprites import Sprite, refreshed
@@ -21,137 +19,140 @@ from ...play.graphics.tiles import TileLayer
 from ...play.replays import built, seeded
 from ...world import World
 from .. import catalogue
+from .modules import OwnModules
+from .trials import Trials, contents, files_asked_for, restart, same_chance, scenes_of, trials_of
+from .watcher import Watcher
 
-_QUIET = 0.15  # seconds without a write, since an editor may save in several
-_LOOK_EVERY = 0.5
+_SEEK_EVERY = 0.5  # seconds between searches for a file that was missing
+_AGAIN = ", and started again"
+
+
+class Before(NamedTuple):
+    """What the code from before an edit makes."""
+
+    beginning: bytes
+    trials: Trials
 
 
 class LiveGame:
     """Builds a game from its source as that is now, and watches the files that it uses."""
 
     def __init__(self, name: str) -> None:
-        self._name, self._build = name, catalogue.builder(name)
-        _, file, root = catalogue.source_of(name)
-        # All of its package, or else the folder of its script.
-        top = root / file.relative_to(root).parts[0]
-        self._source = file.resolve()
-        self._home = self._source.parent if top == file else top.resolve()
-        self._observer: Any = None
-        self._folders: set[Path] = set()
-        self._stamps: dict[Path, Any] = {self._source: assets.stamp(self._source)}
-        self._stirred: float | None = None
-        self._next_look = perf_counter() + _LOOK_EVERY
-        self._is_stale = False
+        assets.forget_names()
+        self._name, self._modules = name, OwnModules(catalogue.source_of(name))
+        self._build = catalogue.builder(name)
+        self._watcher, self._module_count, self._next_search = Watcher(), 0, 0.0
+        self._unloaded: set[Path] = set()
+        """Files that were saved, but whose reload has failed."""
+        self._watch_new_files()
 
     def build(self) -> World:
-        if self._is_stale:
-            self._import_again()
-        return built(self._build)
-
-    def close(self) -> None:
-        if self._observer:
-            self._observer.stop()
-
-    def dispatch(self, event: Any) -> None:
-        """Called by watchdog, on its own thread."""
-        if event.event_type not in ("opened", "closed_no_write"):
-            self._stirred = perf_counter()
+        with self._newest_code() if self._unloaded else nullcontext():
+            world = built(self._build)
+        self._watch_new_files()
+        return world
 
     def changes(self) -> set[Path]:
         """The files that have been saved since the last call."""
-        now = perf_counter()
-        if now > self._next_look:
-            self._next_look = now + _LOOK_EVERY
-            self._watch({*self._modules().values(), *assets.FOUND})
-        if self._stirred is None or now < self._stirred + _QUIET:
-            return set()
-        self._stirred, before = None, self._stamps
-        self._stamps = {path: assets.stamp(path) for path in before}
-        return {path for path, stamp in self._stamps.items() if stamp and stamp != before[path]}
+        self._watch_new_files()
+        changed = self._watcher.saved()
+        if assets.MISSING and perf_counter() > self._next_search:
+            self._next_search = perf_counter() + _SEEK_EVERY
+            if path := assets.locate(*assets.MISSING):
+                assets.MISSING.clear()
+                changed.add(path)
+        return changed
 
-    def _watch(self, files: set[Path]) -> None:
-        from watchdog.observers import Observer
+    def _watch_new_files(self) -> None:
+        if len(sys.modules) != self._module_count:
+            self._module_count = len(sys.modules)
+            for path in self._modules.files():
+                self._watcher.watch(path)
+        while assets.FOUND:
+            # A level that was just read shows as it is, also if the game has written it itself.
+            is_level = assets.kind_of(path := assets.FOUND.pop()) == "level"
+            (self._watcher.accept if is_level else self._watcher.watch)(path)
 
-        for path in files - self._stamps.keys():
-            self._stamps[path] = assets.stamp(path)
-        for folder in {path.parent for path in self._stamps} - self._folders:
-            self._folders.add(folder)
-            self._stirred = perf_counter()
+    @contextmanager
+    def _newest_code(self) -> Iterator[None]:
+        """Imports the game again. If that or the block fails, the old code stays in force."""
+        old_build = self._build
+        with self._modules.forgotten(self._unloaded):
             try:
-                if self._observer is None:
-                    self._observer = Observer()
-                    self._observer.start()
-                self._observer.schedule(self, str(folder))
-            except OSError as error:
-                warnings.warn(f"edits in {folder} will not show: {error}", stacklevel=1)
-
-    def _modules(self) -> dict[str, Path]:
-        """The game's own: those in its folder, but not in a package that is installed there."""
-        home, found = self._home, {}
-        for name, module in [*sys.modules.items()]:
-            file = getattr(module, "__dict__", {}).get("__file__") or ""
-            is_ours = name.partition(".")[0] == "stunecs" and not name.startswith("stunecs.games.")
-            if (
-                file.startswith(str(home))
-                and "site-packages" not in file[len(str(home)) :]
-                and not is_ours
-            ):
-                found[name] = Path(file)
-        found.pop("__main__", None)
-        return found
-
-    def _import_again(self) -> None:
-        old = {name: sys.modules.pop(name) for name in self._modules()}
-        for module in old.values():  # bytecode goes by whole seconds, and may pass for current
-            with suppress(OSError):
-                Path(importlib.util.cache_from_source(module.__file__ or "")).unlink()
-        importlib.invalidate_caches()
-        try:
-            self._build = catalogue.builder(self._name)
-        except BaseException:
-            self._watch({*self._modules().values()})
-            sys.modules.update(old)
-            raise
-        self._is_stale = False
+                self._build = catalogue.builder(self._name)
+                yield
+            except BaseException as error:
+                self._build = old_build
+                for path in self._modules.files() | self._modules.files_to_blame(error):
+                    self._watcher.watch(path)
+                raise
+        self._unloaded, self._module_count = set(), 0
 
     def reload(self, world: World, changed: set[Path]) -> tuple[World, str]:
         """The world to go on with, and a word for its author. An error leaves `world` intact."""
         assets.forget_names()
-        kinds = {assets.kind_of(path) for path in changed}
-        names = ", ".join(sorted(path.name for path in changed))
-        if kinds <= {"image", "sound"} and not self._is_stale:
+        notice = "Reloaded " + ", ".join(sorted(path.name for path in changed))
+        changed = changed | self._unloaded
+        if not self._unloaded and {*map(assets.kind_of, changed)} <= {"image", "sound"}:
             refresh_pictures(world, changed)
-            return world, f"Reloaded {names}"
-        with tempfile.TemporaryDirectory() as folder:
-            path, beginning = Path(folder, "state"), None
-            with suppress(Exception):  # then it starts again
-                beginning = self._beginning(world)
-                world.save(path)
-            self._is_stale = True
-            with seeded(world):
-                fresh = self.build()
-            try:
-                if not path.exists() or _contents(fresh) != beginning:
-                    return fresh, f"Reloaded {names}, and started again"
-                fresh.load(path)
+            return world, notice
+        self._unloaded = changed
+        with tempfile.TemporaryDirectory() as folder, ExitStack() as on_error:
+            state = Path(folder, "state")
+            before = self._before(world, state)
+            with self._newest_code():
+                with seeded(world), same_chance(), files_asked_for() as first_files:
+                    fresh = on_error.enter_context(built(self._build))
+                if isinstance(before, str):
+                    outcome = f"{_AGAIN}: {before}"
+                else:
+                    outcome = _carry_on(fresh, state, before, changed, first_files)
                 refresh_pictures(fresh, changed)
-                if "level" in kinds and fresh.scenes.stack:
-                    fresh.scenes.restart()
-            except StunecsError as error:
-                return fresh, f"Reloaded {names}, and started again: {error}"
-        if "level" in kinds and not fresh.scenes.stack:
-            fresh.close()
-            return self.build(), f"Reloaded {names}, and started again"
-        return fresh, f"Reloaded {names}"
+            on_error.pop_all()
+        return fresh, notice + outcome
 
-    def _beginning(self, world: World) -> Any:
-        with seeded(world), built(self._build) as fresh:
-            return _contents(fresh)
+    def _before(self, world: World, state: Path) -> Before | str:
+        """Saves the world as `state` and tries the old code, or says why that cannot be done."""
+        try:
+            world.save(state)
+            with seeded(world), same_chance():
+                new_game = built(self._build)
+            with new_game:
+                beginning = contents(new_game)
+                return Before(beginning, trials_of(new_game, state))
+        except Exception as error:
+            return str(error)
 
 
-def _contents(world: World) -> bytes:
-    """An edit that changes how the game begins would not show in a state that was kept."""
-    return saves.packed(world, saves.names_for(world), between_steps=True)
+def _carry_on(
+    fresh: World, state: Path, before: Before, changed: set[Path], first_files: set[Path]
+) -> str:
+    """Brings a new game as near to `state` as lets the edit show. Returns words for how near.
+
+    `first_files` are those that building it has read.
+    """
+    try:
+        if contents(fresh) != before.beginning:
+            return _AGAIN
+        now = trials_of(fresh, state)
+    except StunecsError as error:
+        return f"{_AGAIN}: {error}"
+    levels = {path for path in changed if assets.kind_of(path) == "level"}
+    pairs = enumerate(zip(before.trials.restarts, now.restarts, strict=True))
+    edited = [n for n, (old, new) in pairs if old.contents != new.contents or new.files & levels]
+    if not edited:
+        if now.from_scratch.contents != before.trials.from_scratch.contents:
+            return _AGAIN
+        # A scene whose setup has raised leaves no scene at all.
+        has_lost_scene = not now.restarts and any(not one.pushed for one in scenes_of(fresh))
+        if has_lost_scene or levels & first_files or (levels and not now.restarts):
+            return _AGAIN
+        edited = [len(now.restarts) - 1] if levels else []
+    fresh.load(state)
+    if not edited:
+        return ""
+    restart(fresh, edited[0])
+    return ", and started the scene again"
 
 
 def refresh_pictures(world: World, changed: set[Path]) -> None:

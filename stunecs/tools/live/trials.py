@@ -1,0 +1,121 @@
+"""Finds what an edit has changed, by setting the game up with the old code and with the new.
+
+The state that a reload keeps would hide an edit to what was spawned earlier. So each scene on the
+stack is started again in a fork, once for each version of the code, and the results are compared.
+"""
+
+import random
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ...history import saves
+from ...play import assets
+from ...play.scenes import Scene, SceneStack
+from ...play.timing.timers import Call, Timer, as_call
+from ...world import World
+
+
+class Trial(NamedTuple):
+    contents: bytes | str
+    """The world as a save would hold it, or the name of the error that was raised."""
+    files: frozenset[Path] = frozenset()
+    """The assets that were asked for."""
+
+
+class Trials(NamedTuple):
+    restarts: list[Trial]
+    """For each scene from the bottom up: starting it again, in the state of play."""
+    from_scratch: Trial
+    """Starting those scenes in a new game, which shows what they set up only once."""
+
+
+def contents(world: World) -> bytes:
+    return saves.packed(world, saves.names_for(world), between_steps=True)
+
+
+def scenes_of(world: World) -> list[Scene]:
+    return SceneStack.of(world).scenes
+
+
+def restart(world: World, depth: int) -> None:
+    """End the scenes above the one at `depth`, and start that one again."""
+    for _ in world.scenes.stack[depth + 1 :]:
+        world.scenes.pop()
+    world.scenes.restart()
+
+
+def trials_of(new_game: World, state: Path) -> Trials:
+    """`new_game` is only read. Raises `SaveError` if the save `state` does not fit it."""
+    with _fork(new_game) as playing:
+        playing.load(state)
+        scenes = scenes_of(playing)
+        restarts = [_try(playing, partial(_rehearse, depth)) for depth in range(len(scenes))]
+        return Trials(restarts, _try(new_game, partial(_enter, scenes)) if scenes else Trial(b""))
+
+
+def _rehearse(depth: int, world: World) -> None:
+    """Restart a scene, and call those of its timers that have already gone off in play."""
+    earlier = _timers(world)
+    waiting = {call.function for call in earlier.values()}
+    restart(world, depth)
+    for entity, call in sorted(_timers(world).items()):
+        if entity not in earlier and call.function not in waiting:
+            call(world)
+
+
+def _timers(world: World) -> dict[int, Call]:
+    """The callbacks of those that go off once."""
+    timers = world.query(Timer)
+    return {entity: as_call("", one.callback) for entity, (one,) in timers if not one.repeat}
+
+
+def _enter(scenes: list[Scene], world: World) -> None:
+    for depth, scene in enumerate(scenes):
+        start = world.scenes.push if depth else world.scenes.reset
+        start(scene.setup.function, *scene.setup.arguments)
+
+
+def _fork(world: World) -> World:
+    return world.fork(*world.processors)
+
+
+def _try(world: World, action: Callable[[World], None]) -> Trial:
+    with _fork(world) as trial, files_asked_for() as files, same_chance():
+        # A scene may save a checkpoint as it starts, and a trial must not replace the real one.
+        vars(trial)["save"] = lambda *_, **__: None
+        try:
+            action(trial)
+            del vars(trial)["save"]
+            result: bytes | str = contents(trial)
+        except Exception as error:
+            result = type(error).__name__
+    return Trial(result, frozenset(files))
+
+
+@contextmanager
+def files_asked_for() -> Iterator[set[Path]]:
+    """The set is filled when the block ends."""
+    earlier, files = assets.FOUND.copy(), set[Path]()
+    assets.FOUND.clear()
+    assets.forget_names()
+    try:
+        yield files
+    finally:
+        files |= assets.FOUND
+        assets.FOUND.update(earlier)
+
+
+@contextmanager
+def same_chance() -> Iterator[None]:
+    """Puts back the state of `random` and `np.random`, so that the next block draws the same."""
+    pythons, numpys = random.getstate(), np.random.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(pythons)
+        np.random.set_state(numpys)
