@@ -155,6 +155,23 @@ def test_an_edit_to_what_the_scene_spawns_by_a_timer_shows(has_gone_off):
     assert (game.jump, "Played" in game.texts) == (5, not has_gone_off)
 
 
+def test_a_scene_that_is_imported_only_in_play_is_reloaded():
+    write("cave.py", GAME)
+    game = Session(GAME + "def start(world): import cave; world.scenes.switch(cave.play, 4)")
+    game.start(game.world)
+    with pytest.raises(SyntaxError):
+        game.edit("JUMP = 2", "JUMP = (", "cave.py")
+    game.edit("JUMP = (", "JUMP = 5", "cave.py")
+    assert (game.jump, game.texts) == (5, {"Level 4"})
+
+
+def test_a_module_may_be_deleted_along_with_its_import():
+    write("extra.py", "")
+    game = Session(GAME + "import extra").enter()
+    Path("extra.py").unlink()
+    assert game.edit("import extra", "") == "Reloaded quest.py"
+
+
 def test_trying_a_scene_writes_no_checkpoint():
     game = Session(GAME.replace("    hero(world)\n", "    world.save('checkpoint')\n")).enter()
     before = Path("checkpoint").read_bytes()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -77,9 +78,10 @@ class LiveGame:
     def _newest_code(self) -> Iterator[None]:
         """Imports the game again. If that or the block fails, the old code stays in force."""
         old_build = self._build
-        with self._modules.forgotten(self._unloaded):
+        with self._modules.forgotten(self._unloaded) as names:
             try:
                 self._build = catalogue.builder(self._name)
+                self._import_the_rest(names)
                 yield
             except BaseException as error:
                 self._build = old_build
@@ -87,6 +89,16 @@ class LiveGame:
                     self._watcher.watch(path)
                 raise
         self._unloaded, self._module_count = set(), 0
+
+    def _import_the_rest(self, names: list[str]) -> None:
+        """The kept state may refer to modules that the game imported only in play."""
+        for name in names:
+            try:
+                importlib.import_module(name)
+            except Exception as error:
+                # One that was not edited fails because the game has done away with it.
+                if self._modules.files_to_blame(error) & self._unloaded:
+                    raise
 
     def reload(self, world: World, changed: set[Path]) -> tuple[World, str]:
         """The world to go on with, and a word for its author. An error leaves `world` intact."""

@@ -46,8 +46,8 @@ class OwnModules:
         return {path for path in map(Path, names) if path.is_relative_to(self._root)}
 
     @contextmanager
-    def forgotten(self, changed: set[Path]) -> Iterator[None]:
-        """Lets the block import them anew. If it fails, the old ones are put back."""
+    def forgotten(self, changed: set[Path]) -> Iterator[list[str]]:
+        """Gives their names, for the block to import anew. If it fails, they are put back."""
         old = self._remove()
         # Bytecode goes by whole seconds, so that of a file saved twice may pass for current.
         for path in (path for path in changed if path.suffix in (".py", ".pyw")):
@@ -55,7 +55,7 @@ class OwnModules:
                 Path(importlib.util.cache_from_source(str(path))).unlink()
         importlib.invalidate_caches()
         try:
-            yield
+            yield [*old]
         except BaseException:
             self._remove()
             sys.modules.update(old)
