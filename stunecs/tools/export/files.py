@@ -79,9 +79,9 @@ class Packing:
         self._whole_strings = {folded(mention.pattern) for mention in mentions}
 
         self._check_code(modules)
+        self._add_asset_folders()
         for mention in mentions:
             self._add_mentioned(mention)
-        self._add_asset_folders()
         for file in self._waiting:
             self._add_referred_to(file)
         if len(self.files) > MAX_FILES or sum(p.stat().st_size for p in self.files) > MAX_BYTES:
@@ -256,7 +256,7 @@ class Packing:
         listing, is_named = self._disk.listing(folder), name == literal_part(name)
         words = None if is_own or is_telling(name) else self._words
         has_suffix = bool(literal_part(os.path.splitext(name)[1])[1:])
-        for path in listing.by_name.get(folded(name), ()) if is_named else listing.files:
+        for path in listing.candidates(name):
             suffix = path.suffix.lower()
             if fits(name, path.name, words, fold):
                 if name in (ANY, f"{ANY}.{ANY}") and not is_own:

@@ -76,6 +76,14 @@ class Listing(NamedTuple):
     by_name: dict[str, list[Path]]
     """Each file under its folded name, with and without its suffix."""
 
+    def candidates(self, pattern: str) -> list[Path]:
+        """The files that could fit a pattern for one name. It is quick, and `fits` decides."""
+        if pattern == literal_part(pattern):
+            return self.by_name.get(folded(pattern), [])
+        longest = max(_WILDCARD.split(folded(pattern))[::2], key=len)
+        found = (paths for name, paths in self.by_name.items() if longest in name)
+        return [*dict.fromkeys(path for paths in found for path in paths)]
+
 
 class Disk:
     """Lists each folder once, and follows patterns through them."""
