@@ -165,6 +165,16 @@ def test_a_scene_that_is_imported_only_in_play_is_reloaded():
     assert (game.jump, game.texts) == (5, {"Level 4"})
 
 
+def test_a_mistake_in_a_package_with_a_plain_folder_can_be_mended():
+    write("parts/deep/rules.py", "JUMP = 2")
+    write("parts/__init__.py", "from .deep.rules import JUMP")
+    game = Session(GAME.replace("JUMP = 2", "from parts import JUMP")).enter()
+    with pytest.raises(SyntaxError):
+        game.edit("2", "(", "parts/deep/rules.py")
+    game.edit("(", "5", "parts/deep/rules.py")
+    assert game.jump == 5
+
+
 def test_a_module_may_be_deleted_along_with_its_import():
     write("extra.py", "")
     game = Session(GAME + "import extra").enter()

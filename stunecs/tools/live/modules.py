@@ -43,7 +43,8 @@ class OwnModules:
         if isinstance(error, ModuleNotFoundError) and error.name:
             path = self._root.joinpath(*error.name.split("."))
             names += [f"{path}.py", str(path / "__init__.py")]
-        return {path for path in map(Path, names) if path.is_relative_to(self._root)}
+        inside = (path for path in map(Path, names) if path.is_relative_to(self._root))
+        return {path for path in inside if not _is_pythons(path)}
 
     @contextmanager
     def forgotten(self, changed: set[Path]) -> Iterator[list[str]]:
@@ -89,7 +90,10 @@ class OwnModules:
         if spec.origin and not spec.origin.endswith((".py", ".pyw")):
             return False  # machine code cannot be imported twice
         # A folder with no __init__.py has no file, but it holds on to its old modules.
-        places = [spec.origin] if spec.origin else spec.submodule_search_locations or []
+        try:
+            places = [spec.origin] if spec.origin else [*(spec.submodule_search_locations or ())]
+        except KeyError:  # such a folder asks the package above it, whose import has failed
+            return False
         depth = name.count(".") + (Path(spec.origin or "").stem == "__init__")
         if package == self._source.module.partition(".")[0]:
             roots = roots | {self._root}  # the game itself may be installed
@@ -102,7 +106,7 @@ def _start_of(place: str, depth: int) -> Path:
     return Path(os.path.normpath(Path(place, *[".."] * (depth + 1)))).resolve()
 
 
-def _is_pythons(folder: Path) -> bool:
-    """Whether it holds the standard library or installed packages."""
+def _is_pythons(path: Path) -> bool:
+    """Whether it belongs to the standard library or to installed packages."""
     stdlib = Path(sysconfig.get_path("stdlib")).resolve()
-    return folder.is_relative_to(stdlib) or not _INSTALLED.isdisjoint(folder.parts)
+    return path.is_relative_to(stdlib) or not _INSTALLED.isdisjoint(path.parts)
