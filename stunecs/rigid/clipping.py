@@ -1,6 +1,11 @@
 """Cutting and dividing areas, given as edges x0, y0, x1, y1 with the solid on their left."""
 
+from __future__ import annotations
+
 import math
+from collections.abc import Iterable
+from copy import copy
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +17,45 @@ MAX_EDGES = 100_000
 _RESOLUTION = 2.0**-26  # of the area's size. Every x is a multiple, so that no strip is a sliver.
 
 
+class Bounds(NamedTuple):
+    """An upright rectangle round something."""
+
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+    @property
+    def girth(self) -> float:
+        """Its width plus its height."""
+        return self.right - self.left + self.top - self.bottom
+
+    def grown(self, margin: float) -> Bounds:
+        left, bottom, right, top = self
+        return Bounds(left - margin, bottom - margin, right + margin, top + margin)
+
+    def meets(self, other: Bounds) -> bool:
+        left, bottom, right, top = other
+        return (
+            self.left <= right and left <= self.right and self.bottom <= top and bottom <= self.top
+        )
+
+    def may_meet(self, edges: Array) -> Array:
+        """For each edge, whether its own bounds meet these."""
+        low, high = np.minimum(edges[:, :2], edges[:, 2:]), np.maximum(edges[:, :2], edges[:, 2:])
+        return np.asarray(((low <= self[2:]) & (high >= self[:2])).all(axis=1))
+
+
+def bounds_of(edges: Array) -> Bounds:
+    x, y = edges.ravel()[::2], edges.ravel()[1::2]
+    return Bounds(float(x.min()), float(y.min()), float(x.max()), float(y.max()))
+
+
+def grain_of(edges: Array) -> float:
+    """The finest detail that a cut of these edges keeps, in metres."""
+    return math.ldexp(_RESOLUTION, math.frexp(float(np.abs(edges).max(initial=1e-300)))[1])
+
+
 class Trapezoids:
     """What `solid` has and `cut` has not. `corners` are (n, 4, 2), counter-clockwise."""
 
@@ -19,8 +63,7 @@ class Trapezoids:
         both = solid if cut is None else np.concatenate([solid, cut])
         if len(both) > MAX_EDGES:
             raise InvalidValueError(f"an area has at most {MAX_EDGES:,} edges")
-        size = float(np.abs(solid).max(initial=1e-300))
-        self._grain = grain = math.ldexp(_RESOLUTION, math.frexp(size)[1])
+        self.grain = grain = grain_of(solid)
         both = both.copy()
         both[:, ::2] = np.round(both[:, ::2] / grain) * grain
         way = np.sign(both[:, 2] - both[:, 0]).astype(np.int64)
@@ -44,6 +87,30 @@ class Trapezoids:
         top = np.where(top - bottom > grain, top, bottom)
         self.corners = np.dstack([np.hstack([x, x[:, ::-1]]), np.hstack([bottom, top[:, ::-1]])])
 
+    def area(self) -> float:
+        (left, right, _, _), (a, b, c, d) = self.corners.T
+        return float(((right - left) * (c + d - a - b)).sum()) / 2
+
+    def islands(self) -> list[Trapezoids]:
+        """The groups that are joined by their upright sides. A shared corner joins nothing."""
+        islands = []
+        for members in connected_groups(len(self.corners), self._neighbours()):
+            island = copy(self)
+            island.corners, island._sides = self.corners[members], self._sides[members]
+            islands.append(island)
+        return islands
+
+    def _neighbours(self) -> Iterable[tuple[int, int]]:
+        """Walks through all left sides and all right sides together, in the order of x, then y."""
+        x, y = self.corners.T.tolist()
+        lefts = sorted(zip(x[0], y[3], y[0], range(len(self.corners)), strict=True))
+        rights = sorted(zip(x[1], y[2], y[1], range(len(self.corners)), strict=True))
+        while lefts and rights:
+            (x_a, top_a, bottom_a, a), (x_b, top_b, bottom_b, b) = lefts[-1], rights[-1]
+            if x_a == x_b and min(top_a, top_b) - max(bottom_a, bottom_b) > self.grain:
+                yield a, b
+            (lefts if (x_a, bottom_a) > (x_b, bottom_b) else rights).pop()
+
     def boundary(self) -> Array:
         bottoms = _joined(self.corners[:, :2], self._sides[:, 0])
         tops = _joined(self.corners[:, :1:-1], self._sides[:, 1])[:, [2, 3, 0, 1]]
@@ -58,7 +125,7 @@ class Trapezoids:
             y[order],
             np.cumsum(np.tile([-1, 1, -1, 1], len(self.corners))[order]),
         )
-        at = np.flatnonzero((count[:-1] != 0) & (np.diff(y) > 8 * self._grain))
+        at = np.flatnonzero((count[:-1] != 0) & (np.diff(y) > 8 * self.grain))
         rises = count[at] > 0
         return np.column_stack([x[at], y[at + ~rises], x[at], y[at + rises]])
 
@@ -80,3 +147,21 @@ def _joined(segments: Array, sources: Array) -> Array:
 
 def ring_edges(points: Array) -> Array:
     return np.hstack([points, np.roll(points, -1, axis=0)])
+
+
+def connected_groups(count: int, pairs: Iterable[tuple[int, int]]) -> list[list[int]]:
+    """The numbers below `count`, in the groups that `pairs` join them into (union-find)."""
+    parents = list(range(count))
+
+    def root(member: int) -> int:
+        while parents[member] != member:
+            parents[member] = parents[parents[member]]
+            member = parents[member]
+        return member
+
+    for a, b in pairs:
+        parents[root(a)] = root(b)
+    groups: dict[int, list[int]] = {}
+    for member in range(count):
+        groups.setdefault(root(member), []).append(member)
+    return list(groups.values())

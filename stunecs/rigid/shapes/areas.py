@@ -47,7 +47,8 @@ class Polygon(Shape):
     def _pierced(self) -> Region | None:
         if not self.holes:
             return None
-        if (left := Polygon(self.points).minus([*map(Polygon, self.holes)])) is None:
+        holes = np.concatenate([Polygon(hole)._boundary for hole in self.holes])
+        if (left := region_of(Trapezoids(Polygon(self.points)._boundary, holes))) is None:
             raise InvalidValueError("a Polygon's holes leave nothing of it")
         return left
 
@@ -80,7 +81,7 @@ def _holes(label: str, given: Any) -> tuple[Any, ...]:
     return tuple(Polygon(hole).points for hole in given)
 
 
-class NoAreaError(InvalidValueError):
+class _NoAreaError(InvalidValueError):
     pass
 
 
@@ -98,7 +99,7 @@ class Region(Shape):
     def __post_init__(self) -> None:
         self._check(edges=_edge_table)
         if not len(self.edges) or not len(self._table):
-            raise NoAreaError("a Region's edges enclose nothing")
+            raise _NoAreaError("a Region's edges enclose nothing")
 
     def __repr__(self) -> str:
         return f"<Region of {len(self.edges)} edges>"
@@ -128,6 +129,14 @@ class Region(Shape):
         points = np.ascontiguousarray(self._table).view(complex)[..., 0]
         is_corner = points != np.roll(points, -1, axis=1)  # two may lie together
         return plain_polygons(points[is_corner], is_corner.sum(axis=1))
+
+
+def region_of(trapezoids: Trapezoids) -> Region | None:
+    """None if they have no area."""
+    try:
+        return Region(trapezoids.boundary())
+    except _NoAreaError:
+        return None
 
 
 def _edge_table(label: str, given: Any) -> Array:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,11 +14,11 @@ from ...ecs.declarations import immutable, saved_as
 from ...ecs.errors import InvalidTypeError, InvalidValueError
 from ...ecs.fields import Array
 from ...ecs.vector import Vec2, VectorLike
-from ..clipping import ring_edges
+from ...portable import unit
+from ..clipping import Bounds, bounds_of, ring_edges
 from ..decomposition import MassProperties, Packed, Piece, measure, pack, signed_area
 
 if TYPE_CHECKING:
-    from .areas import Region
     from .compound import Fixture
 
 
@@ -83,10 +83,11 @@ class Shape:
 
     def minus(
         self, other: Shape | Sequence[Shape], at: VectorLike = (0.0, 0.0), *, angle: float = 0.0
-    ) -> Region | None:
-        """What is left when `other` is cut away, turned by `angle` and moved to `at`, or None.
+    ) -> Shape | None:
+        """What is left when `other` is cut away, turned by `angle` and moved to `at`.
 
-        A round edge becomes 24 straight ones. Bare lines and fixtures' materials are dropped.
+        It is None if nothing solid is left. Each `Fixture` keeps its material. Whatever the cut
+        does not reach stays as it is, and a round edge that it does reach becomes 24 straight ones.
 
         >>> from stunecs import Box
         >>> Box(4, 4).minus(Box(2, 2), at=(2, 2)).area
@@ -95,6 +96,29 @@ class Shape:
         from .cutting import subtract  # which imports this module
 
         return subtract(self, other, at, angle)
+
+    def islands(self) -> list[Shape]:
+        """Its parts that do not touch each other, in the same frame, with the largest first.
+
+        Each `Fixture` keeps its material. A sensor holds nothing together: it goes with the
+        largest island that it touches, or else with the nearest.
+
+        >>> from stunecs import Box
+        >>> [island.area for island in Box(8, 1).minus(Box(1, 2), at=(1.5, 0)).islands()]
+        [5.0, 2.0]
+        """
+        from .islands import islands_of  # which imports this module
+
+        return islands_of(self)
+
+    @property
+    def _flattened(self) -> tuple[Shape, ...]:
+        """The shapes of a list, with inner lists flattened. Any other shape is its only member."""
+        return (self,)
+
+    @cached_property
+    def _bounding_box(self) -> Bounds:
+        return bounds_of(self._boundary)
 
     @cached_property
     def _boundary(self) -> Array:
@@ -144,13 +168,25 @@ def checked_points(
     return tuple(kept)
 
 
+@cache
+def _turns(angles: tuple[float, ...]) -> Array:
+    """Their cosines and sines, as two rows."""
+    return np.array([(turn.real, turn.imag) for turn in map(unit, angles)]).T
+
+
+_ROUND = tuple(math.tau * n / 24 for n in range(24))
+_TWO_ENDS = tuple(math.pi * (end + n / 12) for end in (0, 1) for n in range(13))
+
+
 def straightened(piece: Piece) -> Array:
-    """Its outline, counter-clockwise."""
+    """Its outline, counter-clockwise, with 24 straight edges for a full round one."""
     points, radius = piece.points, piece.radius
     if not radius:
         return np.array(points if len(points) < 3 or signed_area(points) > 0 else points[::-1])
     if len(points) == 1:
-        return np.array([points[0] + Vec2(radius, 0).rotated(math.tau * n / 24) for n in range(24)])
-    out = (points[0] - points[1]).normalized().rotated(-math.pi / 2) * radius
-    turns = [(end, math.pi * (end + n / 12)) for end in (0, 1) for n in range(13)]
-    return np.array([points[end] + out.rotated(turn) for end, turn in turns])
+        return np.asarray(radius * _turns(_ROUND).T + points)
+    x, y = (points[0] - points[1]).normalized().rotated(-math.pi / 2) * radius
+    cos, sin = _turns(_TWO_ENDS)
+    return np.asarray(
+        np.repeat(points, 13, axis=0) + np.column_stack([cos * x - sin * y, sin * x + cos * y])
+    )

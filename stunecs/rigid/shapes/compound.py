@@ -14,7 +14,7 @@ from ...ecs.declarations import saved_as
 from ...ecs.errors import InvalidTypeError, InvalidValueError
 from ...ecs.fields import Array
 from ...history.encoding import RECORD_CODECS, RecordCodec
-from ..decomposition import Piece
+from ..decomposition import Packed, Piece, pack
 from .base import Shape, size_check
 
 MATERIAL_CHECKS: dict[str, Check] = {
@@ -44,6 +44,27 @@ class Compound(Shape):
     @cached_property
     def _pieces(self) -> tuple[Piece, ...]:
         return tuple(piece for shape in self.shapes for piece in shape._pieces)
+
+    @cached_property
+    def _flattened(self) -> tuple[Shape, ...]:
+        return tuple(member for shape in self.shapes for member in shape._flattened)
+
+    @cached_property
+    def _packed(self) -> Packed:
+        if all(member._table is None for member in self._flattened):
+            return pack(self._pieces, self._fixtures)
+        # A region has too many pieces to list in Python, so its arrays are joined as they are.
+        points, rows = zip(*(member._packed for member in self._flattened), strict=True)
+        numbers: dict[Shape, int] = {one: number for number, one in enumerate(self._fixtures, 1)}
+        own = [numbers[member] if member._fixtures else 0 for member in self._flattened]
+        joined = np.concatenate(rows)
+        joined[:, 2] = np.repeat(own, [*map(len, rows)])
+        return Packed(np.concatenate(points), joined)
+
+    @cached_property
+    def _table(self) -> Array | None:
+        tables = [table for shape in self._solid.shapes if (table := shape._table) is not None]
+        return np.concatenate(tables) if len(tables) == len(self._solid.shapes) else None
 
     @cached_property
     def _boundary(self) -> Array:
@@ -104,12 +125,32 @@ class Fixture(Shape):
     def _pieces(self) -> tuple[Piece, ...]:
         return tuple(piece._replace(fixture=self) for piece in self._inner._pieces)
 
+    @cached_property
+    def _packed(self) -> Packed:
+        points, rows = self._inner._packed
+        rows = rows.copy()
+        rows[:, 2:] = 1, self.relative_density
+        return Packed(points, rows)
+
+    @property
+    def _table(self) -> Array | None:
+        return self._inner._table
+
+    @cached_property
+    def _boundary(self) -> Array:
+        return self._inner._boundary
+
     @property
     def _fixtures(self) -> tuple[Fixture, ...]:
         return (self,)
 
     def _only_senses(self) -> bool:
         return bool(self.sensor)
+
+
+def as_one(shapes: Sequence[Shape]) -> Shape:
+    """One or more shapes as a single one."""
+    return shapes[0] if len(shapes) == 1 else Compound(tuple(shapes))
 
 
 def as_shape(label: str, value: Any) -> Shape:

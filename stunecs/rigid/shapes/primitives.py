@@ -7,10 +7,14 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from itertools import pairwise
 
+import numpy as np
+
 from ...ecs.checks import finite, vector
 from ...ecs.declarations import saved_as
+from ...ecs.fields import Array
 from ...ecs.vector import Vec2, VectorLike
 from ...portable import unit
+from ..clipping import Bounds, bounds_of, ring_edges
 from ..decomposition import Piece, edges
 from .base import MAX_CHAIN_POINTS, Shape, checked_points, size_check, thickness_check
 
@@ -121,3 +125,21 @@ class Chain(Shape):
         points = [Vec2(*point) for point in self.points]
         links = edges(points) if self.closed else pairwise(points)
         return tuple(Piece(link, self.radius) for link in links)
+
+    @cached_property
+    def _links(self) -> Array:
+        """(n, 4) rows of x0, y0, x1, y1."""
+        links = ring_edges(np.array(self.points))
+        return links if self.closed else links[:-1]
+
+    @cached_property
+    def _bounding_box(self) -> Bounds:
+        return bounds_of(self._links).grown(self.radius)
+
+
+def core_of(shape: Circle | Capsule | Segment | Chain) -> tuple[Array, float]:
+    """The lines along its middle, as rows of x0, y0, x1, y1, and the radius that thickens them."""
+    if isinstance(shape, Chain):
+        return shape._links, shape.radius
+    [(points, radius, _)] = shape._outline
+    return np.array([(*points[0], *points[-1])]), radius
