@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, final
 
@@ -34,6 +34,7 @@ from ..history.saves import Reader, Writer, read_fields, write_fields
 from ..history.snapshots import reset, stateful_resources
 from .graphics.camera import CAMERA_FIELDS, Camera
 from .hierarchy import Parent
+from .timing.scripts import Script, awaited_by
 from .timing.timers import ROUNDING, Call, as_call
 from .timing.tweens import Tween
 
@@ -49,7 +50,7 @@ _SETTINGS: dict[str, Check] = {"gravity": vector, "time_scale": positive}
 @saved_as("Persistent")
 @final
 class Persistent(Component):
-    """The entity, with its children and its tweens, outlives the scene that spawned it."""
+    """The entity, with its children, tweens and script, outlives the scene that spawned it."""
 
 
 @dataclass(frozen=True)
@@ -255,8 +256,14 @@ class SceneStack(InternalResource):
         if not self.scenes:
             scope = SceneScope.of(world)
             scope.first_owned, scope.unowned = math.inf, None
+        # A script that outlives the scene keeps the wait, tween or speech that it is at.
+        awaited = {
+            awaited_by(script)
+            for entity, (script,) in world.query(Script)
+            if _persists(world, entity, scene.first_entity)
+        }
         for entity in sorted(table.entities[table.entities >= scene.first_entity].tolist()):
-            if not _persists(world, entity):
+            if not _persists(world, entity, scene.first_entity, awaited):
                 world.despawn(entity)
         for processor in world.processors:
             if not belongs_to_world(processor) and processor not in scene.processors:
@@ -359,9 +366,12 @@ def _is_idle(world: World, processor: esper.Processor) -> bool:
     return bool(kinds) and not _is_in_play(world, kinds)
 
 
-def _persists(world: World, entity: int) -> bool:
+def _persists(world: World, entity: int, first_owned: int, kept: Collection[int] = ()) -> bool:
+    """Whether it outlives the scene that owns the entities from `first_owned` on."""
+    if entity < first_owned:
+        return True
     seen = set()
-    while entity not in seen and not world.has(entity, Persistent):
+    while entity not in seen and entity not in kept and not world.has(entity, Persistent):
         seen.add(entity)
         if world.has(entity, Parent):
             entity = world.get(entity, Parent).entity

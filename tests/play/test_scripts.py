@@ -2,7 +2,18 @@
 
 import pytest
 
-from stunecs import Audio, Camera, Component, InvalidTypeError, Position, Script, Text, World
+from stunecs import (
+    Audio,
+    Camera,
+    Component,
+    InvalidTypeError,
+    Parent,
+    Persistent,
+    Position,
+    Script,
+    Text,
+    World,
+)
 from stunecs.testing import click_on
 from stunecs.view.fixed_timestep import FixedTimestep
 
@@ -129,3 +140,88 @@ def test_hit_stop_holds_a_window_and_no_test(world):
     world.hit_stop(9)
     world.run(seconds=1)
     assert world.time == pytest.approx(1.5, abs=0.02)
+
+
+def beat(world):
+    world.beats.append(world.time)
+
+
+BEATS = {
+    "wait": lambda script, thing, seconds: script.wait(seconds),
+    "move": lambda script, thing, seconds: script.move(thing, (1, 1), seconds),
+    "fade": lambda script, thing, seconds: script.fade(0.5, seconds),
+    "say": lambda script, thing, seconds: script.say("La", seconds=seconds),
+    "mixed": lambda script, thing, seconds: (
+        script.wait(seconds / 3).until(is_open).move(thing, (0, 0), 0).fade(0, seconds * 2 / 3)
+    ),
+}
+
+
+@pytest.mark.parametrize("seconds", [60 / 128, 0.03, 0.004])
+@pytest.mark.parametrize("add_beat", BEATS.values(), ids=BEATS)
+def test_a_loop_keeps_time(world, add_beat, seconds):
+    world.beats, world.door, thing = [], True, world.spawn(Position())
+    world.spawn(add_beat(Script(loop=True), thing, seconds).call(beat))
+    world.run(seconds=40 * seconds + 2 * world.dt)
+    assert len(world.beats) >= 40
+    for number, time in enumerate(world.beats, 1):
+        due = world.dt + number * seconds
+        assert -1e-6 < time - due < world.dt
+
+
+def test_time_is_kept_across_a_pause_a_restore_a_fork_and_a_save(world, tmp_path):
+    world.beats = []
+    world.spawn(Script(loop=True).wait(0.11).call(beat))
+    world.run(seconds=0.5)
+    world.scenes.push(white)
+    world.run(seconds=0.25)
+    snapshot = world.snapshot()
+    world.save(tmp_path / "save")
+    with world.fork() as fork, World() as loaded:
+        loaded.load(tmp_path / "save")
+        world.scenes.pop()
+        world.run(seconds=0.3)
+        world.restore(snapshot)
+        for each in (world, fork, loaded):
+            each.scenes.pop()
+            each.run(seconds=3)
+            assert len(each.beats) == int((3.5 - each.dt) / 0.11)
+        assert world.beats == fork.beats == loaded.beats
+
+
+def test_a_wait_for_the_player_starts_the_clock_again(world):
+    world.beats, world.door = [], False
+    world.spawn(Script().wait(0.101).until(is_open).wait(0.51).call(beat))
+    world.run(seconds=1)
+    world.door = True
+    world.run(seconds=1)
+    assert world.beats == [pytest.approx(1 + 32 * world.dt)]
+
+
+@pytest.mark.parametrize("owner", ["persistent", "child", "before the scenes"])
+@pytest.mark.parametrize("step", ["wait", "move", "fade", "say"])
+def test_a_script_that_outlives_a_scene_finishes_its_step(world, step, owner):
+    world.beats, thing = [], world.spawn(Position())
+    script = BEATS[step](Script(), thing, 1).call(beat)
+    if owner == "before the scenes":
+        world.spawn(script)
+    world.scenes.switch(white)
+    if owner == "persistent":
+        world.spawn(script, Persistent())
+    elif owner == "child":
+        world.spawn(script, Parent(world.spawn(Position(), Persistent())))
+    world.run(seconds=0.25)
+    world.scenes.switch(red)
+    world.run(seconds=0.25)
+    assert len(world.query(Text)) == (step == "say")
+    world.run(seconds=1)
+    assert world.beats == [pytest.approx(1 + world.dt)]
+    assert world.query(Text) == []
+
+
+def test_a_scenes_own_script_goes_with_it(world):
+    world.scenes.switch(white)
+    world.spawn(Script().say("Hello"))
+    world.step()
+    world.scenes.switch(red)
+    assert world.query() == []

@@ -16,12 +16,13 @@ from ...ecs.processor import TickingProcessor
 from ...ecs.resources import table_of
 from ...ecs.scope import rows_in_play
 from ...ecs.vector import VectorLike
+from ..fields import Size
 from ..graphics.camera import Camera
 from ..graphics.looks import Text, as_text
 from ..ui.layout import spawn_children
 from ..ui.widgets import Button, Panel
-from .timers import Call, Lifetime, as_call, finish
-from .tweens import known_curve
+from .timers import MAX_CALLS_PER_STEP, ROUNDING, Call, Lifetime, as_call, finish
+from .tweens import Tween, arrive, known_curve
 
 if TYPE_CHECKING:
     from ...world import World
@@ -37,7 +38,8 @@ def _steps(label: str, steps: Any) -> tuple[Call, ...]:
 class Script(Component):
     """Steps that run in order. Each method returns a longer script, so chain them and spawn that.
 
-    It leaves its entity when it ends, unless it is to `loop`. Despawn it to stop.
+    It leaves its entity when it ends, unless it is to `loop`. Despawn it to stop. The time by
+    which a step runs over counts towards the next, so a script does not drift.
 
     >>> from stunecs import World
     >>> with World() as world:
@@ -54,6 +56,8 @@ class Script(Component):
     _next: Annotated[int, lambda label, value: whole(label, value, 0)] = 0
     _awaited: int = 0
     """The step under way lasts as long as this entity."""
+    _remaining: Size = 0.0
+    """The seconds that this step has left, or 0 if it has no set length."""
 
     def wait(self, seconds: float) -> Script:
         """Let `seconds` pass."""
@@ -149,25 +153,51 @@ class RunScripts(TickingProcessor):
     def tick(self, world: World, dt: float) -> None:
         for entity in table_of(world).entities[rows_in_play(world, Script)].tolist():
             if world.has(entity, Script):
-                _advance(world, entity, world.get(entity, Script))
+                _advance(world, entity, world.get(entity, Script), dt)
 
 
-def _advance(world: World, entity: int, script: Script) -> None:
-    may_loop = script._next > 0  # once a step, or a script that never waits would hang
+def awaited_by(script: Script) -> int:
+    """The entity that carries out the script's present step, or 0."""
+    return script._awaited
+
+
+def _advance(world: World, entity: int, script: Script, dt: float) -> None:
+    late = 0.0  # the seconds since the step that has just ended was due
+    if remaining := script._remaining:
+        script._remaining, late = max(remaining - dt, 0.0), max(dt - remaining, 0.0)
+    may_loop, rounds = script._next > 0, 0
     while not world.exists(script._awaited):
         if not world.has(entity, Script) or world.get(entity, Script) is not script:
             return  # a call has stopped or replaced it
         if script._next >= len(script._steps):
             if not script.loop:
                 return finish(world, entity, Script)
-            script._next = 0
-            if not (may_loop and script._steps):
+            script._next, rounds = 0, rounds + 1
+            if not (may_loop and script._steps) or rounds > MAX_CALLS_PER_STEP:
                 return
-            may_loop = False
+            may_loop = False  # until time is used up, or a script that never waits would hang
         step = script._steps[script._next]
         script._next += 1  # first, so that a step that raises is not taken again
+        script._remaining = 0.0
         awaited: Any = step.function(world, *step.arguments)
         if awaited == _AGAIN:
             script._next -= 1
             return
         script._awaited = awaited
+        if (clock := _clock_of(world, awaited)) is None:
+            continue
+        if clock.seconds > late + ROUNDING * dt:
+            clock.elapsed = late if late > ROUNDING * dt else 0.0
+            script._remaining = clock.seconds - clock.elapsed
+        else:  # this step is over already
+            may_loop |= late > 0 and clock.seconds > 0
+            late = max(late - clock.seconds, 0.0)
+            if isinstance(clock, Tween):
+                arrive(world, awaited)
+            world.despawn(awaited)
+
+
+def _clock_of(world: World, entity: int) -> Lifetime | Tween | None:
+    if world.has(entity, Tween):
+        return world.get(entity, Tween)
+    return world.get(entity, Lifetime) if world.has(entity, Lifetime) else None

@@ -205,7 +205,7 @@ class AdvanceTweens(TickingProcessor):
                 _end_delay(world, tween := world.get(entity, Tween), component)
                 tracks, elapsed, version = tween.tracks, tween.elapsed, -1
             if not loop and elapsed >= seconds - ROUNDING * dt:
-                _arrive(world, entity, component)
+                arrive(world, entity)
                 continue
             progress = abs(math.remainder(elapsed / seconds, 2)) if seconds else 1.0  # and back
             share = CURVES[ease](progress)
@@ -213,8 +213,10 @@ class AdvanceTweens(TickingProcessor):
                 setattr(component, name, _between(component, name, origin, goal, share))
 
 
-def _arrive(world: World, entity: int, component: Any) -> None:
+def arrive(world: World, entity: int) -> None:
+    """End the tween on `entity`, with its fields at their goals."""
     tween = world.get(entity, Tween)
+    component = subject_of(world, tween.target or None, tween.kind)
     for name, _, goal in tween.tracks:
         setattr(component, name, goal)
     world.despawn(entity)
