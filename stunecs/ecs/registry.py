@@ -7,7 +7,6 @@ and then cost one scan of all components.
 import gc
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from copy import copy
 from typing import Any
 
 import esper
@@ -16,12 +15,14 @@ import numpy as np
 from .bridge import Context
 from .checks import whole
 from .component import DETACHED, Component, ComponentType, Many, require_storable, set_detached
+from .copying import copies_of
 from .declarations import WORLD_PROCESSORS
 from .errors import InvalidTypeError, InvalidValueError, NotFoundError, StateError, StunecsError
 from .esper_diff import components_changed, entities_changed
 from .fields import Array, Field
 from .interrupts import INTERRUPTED, guarded
 from .required_components import missing_requirements
+from .resource_fields import start_resource
 from .resources import Resource
 from .scope import add_once
 from .store import Store
@@ -139,7 +140,7 @@ class Registry:
 
     def _fill(self, parts: Sequence[Any], count: int) -> list[int]:
         table = self.table
-        copies = [[copy(p) for _ in range(count)] for p in parts if not isinstance(p, Many)]
+        copies = [copies_of(part, count) for part in parts if not isinstance(part, Many)]
         numbers = sorted([table.take_row() for _ in range(count)])
         rows = np.array(numbers, np.int64)
         for plain in copies:
@@ -256,7 +257,8 @@ class Registry:
     def add_resource(self, kind: type[Resource]) -> Any:
         self.sync()
         if kind not in self.resources:  # catching up may have made it
-            self.resources[kind] = kind(self.world)
+            start_resource(resource := kind.__new__(kind), self.world)
+            self.resources[kind] = resource
         return self.resources[kind]
 
     def check_loaded(self) -> None:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NoReturn, Self, TypeVar
 
 from .attribute_guard import HasSettings
-from .errors import InvalidValueError
+from .errors import InvalidTypeError, InvalidValueError
 
 if TYPE_CHECKING:
     from ..history.saves import Reader, Writer
@@ -24,6 +24,12 @@ class Owner(HasSettings):
 
     _registry: Registry
 
+    def __reduce__(self) -> NoReturn:
+        raise InvalidTypeError(
+            "a World cannot be pickled or copied; for a copy use world.fork(), and for another "
+            "process use world.save(path), then build the world there and load(path)"
+        )
+
 
 def registry_of(world: Owner) -> Registry:
     return world._registry
@@ -39,7 +45,8 @@ def table_of(world: Owner) -> Table:
 class Resource:
     """State that a world has once, and makes on first use. It is rewound, forked and saved.
 
-    The constructor gets the `world`. It sets the starting values and may add processors, and runs
+    Declare fields as in a `Component` or a dataclass. Each world gets its own copy of a default
+    such as a list. A constructor of your own gets the `world`, and may add processors. It runs
     again when a restore or a load goes to where the resource had not been used.
 
     >>> from stunecs import World

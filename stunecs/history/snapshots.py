@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 from ..ecs.declarations import immutable
-from ..ecs.errors import InvalidValueError, StateError
+from ..ecs.errors import InvalidTypeError, InvalidValueError, StateError
 from ..ecs.processor import runs_per_frame
+from ..ecs.resource_fields import start_resource
 from ..ecs.resources import InternalResource, Resource, registry_of
 from ..ecs.snapshot import RegistrySnapshot
 from .object_snapshot import ObjectSnapshot, attributes_of, warn_of_losses
@@ -37,6 +38,18 @@ class Snapshot:
 
     def __repr__(self) -> str:
         return f"<Snapshot at {self.time:.6g} s>"
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __reduce__(self) -> NoReturn:
+        raise InvalidTypeError(
+            "a snapshot cannot be pickled, since it refers to its world's own objects; "
+            "use world.save(path), and in the other process build the world and load(path)"
+        )
 
 
 def take(snapshot: Snapshot, *, warning: bool = False) -> Snapshot:
@@ -101,5 +114,5 @@ def reset(resource: Any, world: World) -> None:
     state = attributes_of(resource)
     kept = {name: value for name, value in vars(resource).items() if name not in state}
     vars(resource).clear()
-    resource.__init__(world)
+    start_resource(resource, world)
     vars(resource).update(kept)
