@@ -1,15 +1,17 @@
 """One esper context. The only module that touches esper's private names.
 
 esper's public API cannot list processors, show pending deletes or revive an id, so this uses
-`_entities`, `_components`, `_entity_count`, `_dead_entities` and `_processors`.
+`_entities`, `_components`, `_entity_count`, `_dead_entities` and `_processors`. esper also holds
+every world until it is deleted, so this uses `_context_map` to let go of a fork.
 tests/ecs/test_bridge.py pins each assumption.
 """
 
 from __future__ import annotations
 
 import sys
+import weakref
 from bisect import insort
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 from types import FrameType
 from typing import Any, ClassVar, TypeVar
@@ -29,6 +31,27 @@ class _Afterwards(esper.Processor):
 
     def process(self, *_: Any, **__: Any) -> None:
         self._action()
+
+
+class _WeakState:
+    """Stands in for the tuple in which esper keeps a world that is not current."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = weakref.ref(context)
+
+    def __iter__(self) -> Iterator[Any]:
+        context = self._context()
+        assert context, "a freed context has left esper"
+        Context.open[context.name] = context  # esper is switching to it
+        return iter(context.state)
+
+
+def switch_world(name: str) -> None:
+    """As esper does, but esper is left with no hold on a fork that was current."""
+    left = Context.open.get(esper.current_world)
+    esper.switch_world(name)
+    if left and left.weak_state and left.name != name:
+        left.let_go()
 
 
 def inside_esper_process() -> FrameType | None:
@@ -56,6 +79,7 @@ class Context:
     """Owns an esper world, and edits it whichever world is current."""
 
     open: ClassVar[dict[str, Context]] = {}
+    """By name, all but the forks that are not current."""
     _displaced: ClassVar[dict[str, None]] = {}
     """The esper worlds that `activate` has switched away from, the latest last."""
     _numbers = count(1)
@@ -64,8 +88,11 @@ class Context:
         self.owner, self._catch_up = owner, catch_up
         self.name = f"stunecs-{next(self._numbers)}"
         Context.open[self.name] = self
+        self.weak_state: _WeakState | None = None
+        self.state: tuple[Any, ...] = ()
+        """For a fork that is not current, what esper would otherwise keep of it."""
         outer = esper.current_world
-        esper.switch_world(self.name)
+        switch_world(self.name)
         self.entities: dict[int, dict[type, Any]] = esper._entities
         self.components: dict[type, set[int]] = esper._components
         self.dead: set[int] = esper._dead_entities
@@ -79,7 +106,22 @@ class Context:
         """The list of processors that `_keys` were taken from, and its length then."""
         self._ids = esper._entity_count
         self._token = esper.get_component(_Marker)
-        esper.switch_world(outer)
+        switch_world(outer)
+
+    def hold_weakly(self) -> None:
+        """From now on, esper keeps this world alive only while it is the current one."""
+        self.weak_state = _WeakState(self)
+        weakref.finalize(self, esper._context_map.pop, self.name, None)
+        self.let_go()
+
+    def let_go(self) -> None:
+        worlds: dict[str, Any] = esper._context_map
+        self.state, worlds[self.name] = worlds[self.name], self.weak_state
+        del Context.open[self.name]
+
+    @property
+    def is_in_use(self) -> bool:
+        return self.name in Context.open
 
     @classmethod
     def current(cls) -> Context | None:
@@ -90,15 +132,16 @@ class Context:
         outer = esper.current_world
         if outer != self.name:
             self._displaced[outer] = self._displaced.pop(outer, None)
-            esper.switch_world(self.name)
+            switch_world(self.name)
 
     def close(self) -> None:
-        del Context.open[self.name]
+        Context.open.pop(self.name, None)
+        self.state = ()
         remaining = set(esper.list_worlds()) - {self.name}
         for name in self._displaced.keys() - remaining:
             del self._displaced[name]
         if esper.current_world == self.name:
-            esper.switch_world(next(reversed(self._displaced), "default"))
+            switch_world(next(reversed(self._displaced), "default"))
         if self.name in esper.list_worlds():
             esper.delete_world(self.name)
         self.entities.clear()
@@ -110,11 +153,11 @@ class Context:
         outer = esper.current_world
         if outer == self.name:
             return function(*args)
-        esper.switch_world(self.name)
+        switch_world(self.name)
         try:
             return function(*args)
         finally:
-            esper.switch_world(outer)
+            switch_world(outer)
 
     def sync(self) -> None:
         """Call `catch_up`, unless a quick look shows that nothing happened behind our back."""

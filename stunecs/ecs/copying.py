@@ -10,6 +10,11 @@ import numpy as np
 _CONTAINERS = (list, dict, set, deque, bytearray, np.ndarray)
 
 
+def hashes_its_contents(kind: Any) -> bool:
+    """Whether its objects are values, as those of a frozen dataclass are."""
+    return kind.__hash__ not in (None, object.__hash__)
+
+
 def copy_containers(value: Any, other: Callable[[Any], Any] = lambda value: value) -> Any:
     """A copy of nested lists, dicts, sets and arrays. Anything else goes through `other`."""
     copies: dict[int, Any] = {}

@@ -103,6 +103,24 @@ def _classes(given: Any) -> tuple[type, ...]:
     return kinds
 
 
+def renamed_fields_of(owner: Any) -> Mapping[str, str | None]:
+    """What a class, a world or a function declares in `renamed_fields`: old names to new ones."""
+    renames = getattr(owner, "renamed_fields", {})
+    if renames and not (
+        isinstance(renames, Mapping)
+        and all(
+            isinstance(old, str) and isinstance(new, str | None) for old, new in renames.items()
+        )
+    ):
+        raise InvalidTypeError(f"renamed_fields must be like {{'old': 'new'}}, not {renames!r}")
+    return renames
+
+
+def present_name(thing: Any, name: str) -> str:
+    """The name that a field of `thing` has now, given one that a save may hold."""
+    return name if hasattr(thing, name) else renamed_fields_of(thing).get(name) or name
+
+
 def belongs_to_world(processor: object) -> bool:
     return type(processor) in WORLD_PROCESSORS
 

@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import esper
 
-from .bridge import Context, inside_esper_process
+from .bridge import Context, inside_esper_process, switch_world
 from .errors import InvalidTypeError, SimulationError, StateError
 from .interrupts import blame_interrupt, guarded
+from .variables import FORKED_FROM
 
 if TYPE_CHECKING:
     from ..world import World
@@ -145,8 +146,10 @@ def find_processor(among: Iterable[esper.Processor], wanted: object) -> esper.Pr
     """That very processor, or the one that runs that function."""
     is_function = not isinstance(wanted, esper.Processor)
     for processor in among:
-        # ==, since each look-up of a bound method gives a new object
-        if processor is wanted or (is_function and getattr(processor, "function", ...) == wanted):
+        function = getattr(processor, "function", ...)
+        known_as = [function, *getattr(function, FORKED_FROM, ())] if is_function else []
+        # `in` compares with ==, since each look-up of a bound method gives a new object
+        if processor is wanted or wanted in known_as:
             return processor
     return None
 
@@ -191,7 +194,10 @@ def run_step(world: World, dt: float) -> None:
     processors = context.processors
     while processors and processors[-1].priority < LAST_IN_STEP:
         processors = processors[:-1]
-    _run_in_turn(world, processors, dt, False)
+    if not (variables := world._registry.variables).entries:
+        return _run_in_turn(world, processors, dt, False)
+    with variables:
+        _run_in_turn(world, processors, dt, False)
 
 
 @partial(guarded, cleanup=stop_stepping)
@@ -202,7 +208,7 @@ def run_frame(world: World, dt: float) -> None:
 def _run_in_turn(world: World, processors: Iterable[Any], dt: float, per_frame: bool) -> None:
     context = world._registry.context
     name, outer, stopwatch = context.name, esper.current_world, world._registry.stopwatch
-    give_back = outer != name and is_nested()
+    give_back = outer != name and (context.weak_state or is_nested())
     depth = len(stepping)
     stepping.append(world)
     fresh = None  # the resource that fused processors work on, while it is up to date
@@ -235,4 +241,4 @@ def _run_in_turn(world: World, processors: Iterable[Any], dt: float, per_frame: 
         if esper.current_world != name:
             context.activate()
         if give_back and outer in esper.list_worlds():
-            esper.switch_world(outer)
+            switch_world(outer)

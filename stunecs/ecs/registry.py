@@ -27,6 +27,7 @@ from .resources import Resource
 from .scope import add_once
 from .store import Store
 from .table import MAX_ENTITIES, Table, scatter
+from .variables import OwnVariables
 from .vector import Vec2
 
 # Tags that come and go in any order make ever new combinations of types.
@@ -48,6 +49,10 @@ class Registry:
         self.stopwatch: Callable[[Any, float, bool], None] | None = None
         """If set, it runs each processor in the world's place, given dt and `per_frame`."""
         self.resources: dict[Any, Any] = {}
+        self.variables = OwnVariables()
+        """Empty, unless this is a fork."""
+        self.moved_out: list[tuple[Array, list[Any]]] | None = None
+        """A fork's columns of objects with their contents, while the garbage collector runs."""
         self.prepared: set[type] = set()
         self._plans: dict[tuple[tuple[type, ...], tuple[type, ...]], list[type]] = {}
         self._spawned: dict[tuple[type, ...], tuple[list[type], list[Any]]] = {}
@@ -205,6 +210,7 @@ class Registry:
                 store.close()
         self.on_despawn.clear()
         self.resources.clear()
+        self.variables = OwnVariables()
         self.table = Table(self)
 
     def clear(self) -> None:

@@ -7,19 +7,24 @@ import inspect
 import re
 from copy import deepcopy
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .callers import is_framework
 from .component import Component
-from .copying import copy_containers
+from .copying import copy_containers, hashes_its_contents
+from .declarations import belongs_to_world
 from .errors import InvalidTypeError
+from .resources import InternalResource, find_resource, registry_of
+
+if TYPE_CHECKING:
+    from ..world import World
 
 _DECLARATIONS = ("scope", "transient", "renamed_fields")
 
 
-def start_resource(resource: Any, world: Any) -> None:
+def start_resource(resource: Any, world: World) -> None:
     """Set its starting values. A default that cannot change stays on the class."""
-    kind = type(resource)
+    kind: type = type(resource)
     for name in declared_fields(kind):
         default = getattr(kind, name, None)
         if isinstance(default, dataclasses.Field):  # as in a class without @dataclass
@@ -31,7 +36,43 @@ def start_resource(resource: Any, world: Any) -> None:
                 raise _no_default(kind, name)
         elif (own := copy_containers(default, _copy_object)) is not default:
             vars(resource)[name] = own
+    if is_framework(kind.__module__):
+        resource.__init__(world)
+    else:
+        _construct(resource, world)
+
+
+class AddedByResources(InternalResource):
+    """By the class of each of the game's resources, the processors that its constructor added."""
+
+    def __init__(self, world: World) -> None:
+        self.processors: dict[type, list[Any]] = {}
+
+    def processor_lists(self) -> list[Any]:
+        return [*self.processors.values()]
+
+
+def added_by_resources(world: World) -> set[int]:
+    """The ids of those processors."""
+    record = find_resource(world, AddedByResources)
+    return {id(one) for added in record.processors.values() for one in added} if record else set()
+
+
+def _construct(resource: Any, world: World) -> None:
+    """The processors that the constructor added last time give way to those that it adds now."""
+    kind: type = type(resource)
+    context, record = registry_of(world).context, find_resource(world, AddedByResources)
+    earlier = {*map(id, record.processors.pop(kind, ()) if record else ())}
+    for processor in (one for one in context.processors if id(one) in earlier):
+        context.remove_processor(processor)
+    before = context.processors
     resource.__init__(*[world] * _takes_world(kind))
+    others = {*map(id, before), *added_by_resources(world)}
+    added = [
+        one for one in context.processors if id(one) not in others and not belongs_to_world(one)
+    ]
+    if added:
+        AddedByResources.of(world).processors[kind] = added
 
 
 @cache
@@ -52,7 +93,7 @@ def declared_fields(kind: type) -> tuple[str, ...]:
 def _copy_object(value: Any) -> Any:
     kind = type(value)
     is_asset = is_framework(kind.__module__) and not isinstance(value, Component)
-    is_value = kind is object or kind.__hash__ not in (None, object.__hash__)
+    is_value = kind is object or hashes_its_contents(kind)
     if is_asset or is_value or callable(value):
         return value
     try:

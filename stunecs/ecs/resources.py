@@ -98,5 +98,9 @@ class InternalResource(Resource):
     def load(self, file: Reader) -> None:
         """The reverse, once the entities, the processors and all saved fields are in place."""
 
+    def processor_lists(self) -> list[Any]:
+        """Its lists and tuples of processors. A fork leaves out those that it does not run."""
+        return []
+
     def after_fork(self, original: Any) -> None:
         """Runs on the copy."""

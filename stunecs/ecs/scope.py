@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any
 
 import esper
 
@@ -64,8 +64,8 @@ class SceneScope(InternalResource):
         self.order = [processor for processor in self.order if id(processor) not in ids]
         self.held = [processor for processor in self.held if id(processor) not in ids]
 
-    def after_fork(self, original: Self) -> None:
-        self.forget(original.order)  # those that the fork does not run were not copied
+    def processor_lists(self) -> list[Any]:
+        return [self.order, self.held, self.unowned or ()]
 
 
 def all_processors(world: World) -> list[esper.Processor]:

@@ -1,21 +1,16 @@
 """A copy of a registry's entities and columns, to go back to or to fill another world with."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from itertools import compress, count
 from operator import is_not
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from .component import DETACHED, ComponentType
+from .fields import Column
 from .registry import Registry, collector_paused
 from .store import Store, Watch
-
-
-class _StoreSnapshot(NamedTuple):
-    store: Store
-    objects: list[Any]
-    members: int
 
 
 class RegistrySnapshot:
@@ -30,7 +25,7 @@ class RegistrySnapshot:
         self._capacity, self._size = table.capacity, table.size
         self._row_of, self._free = table.row_of.copy(), table.free_rows.copy()
         self._arrays = {column: array.copy() for column, array in table.arrays.items()}
-        self._stores = [_StoreSnapshot(s, s.objects[:], s.count) for s in table.stores.values()]
+        self._stores = [(one, one.objects[:], one.count) for one in table.stores.values()]
         self._versions = self._live_versions()
         self._entities = context.entities.copy()
         with collector_paused():
@@ -40,19 +35,27 @@ class RegistrySnapshot:
         self._on_despawn = registry.on_despawn.copy()
         self._watches: list[tuple[list[Watch], list[Watch]]] = []
 
-    def loose_ends(self) -> Iterator[list[Any]]:
-        """The objects that it refers to, and that may have state of their own."""
+    def loose_ends(self) -> Iterator[tuple[Column | None, list[Any]]]:
+        """The objects that may have state of their own, with their column if they are in one."""
+        unused: set[Column] = set()
         for store, objects, members in self._stores:
-            if members and not isinstance(store.kind, ComponentType):
-                yield objects
+            if not members:
+                unused.update(store.object_columns)
+            elif not isinstance(store.kind, ComponentType):
+                yield None, objects
         for column, array in self._arrays.items():
-            if column.dtype is object:
-                yield array[0, : self._size].tolist()
+            if column.dtype is object and column not in unused:
+                yield column, array[0, : self._size].tolist()
 
-    def keep_watches(self, is_kept: Callable[[Watch], bool]) -> None:
-        """Choose the watches that go back with it. The others are cut off then."""
+    def keep_watches(self, kept: Container[int]) -> None:
+        """Give the ids of the watches that go back with it. The others are cut off then."""
         self._watches = [
-            ([*filter(is_kept, store.member_watches)], [*filter(is_kept, store.write_watches)])
+            (
+                [watch for watch in store.member_watches if id(watch) in kept],
+                [watch for watch in store.write_watches if id(watch) in kept],
+            )
+            if store.member_watches
+            else ([], [])
             for store, _, _ in self._stores
         ]
 
@@ -93,7 +96,7 @@ class RegistrySnapshot:
     def _take_off_newcomers(self, versions: dict[Store, int]) -> list[tuple[Store, list[int]]]:
         """Returns the rows on which the image has a component that is not there now."""
         table, arrivals = self._registry.table, []
-        for store in versions.keys() - {image.store for image in self._stores}:
+        for store in versions.keys() - {store for store, _, _ in self._stores}:
             store.close()
         for store, objects, _ in self._stores:
             if store not in versions:
@@ -106,7 +109,7 @@ class RegistrySnapshot:
                         store.detach(row)
                 present = self._arrays[store.presence][0]
                 arrivals.append((store, [r for r in differing if r < len(present) and present[r]]))
-        table.stores = {image.store.kind: image.store for image in self._stores}
+        table.stores = {store.kind: store for store, _, _ in self._stores}
         return arrivals
 
     def _put_structure_back(self, arrivals: list[tuple[Store, list[int]]]) -> None:
@@ -146,7 +149,7 @@ class RegistrySnapshot:
                     view: Any = object.__new__(old.kind)
                     new.objects[row] = view
                     view._store, view._row = new, row
-        presences = {image.store.presence for image in self._stores}
+        presences = {store.presence for store, _, _ in self._stores}
         for column in self._arrays.keys() - presences:
             table[column][...] = self._arrays[column]
         other.prepared = self._plans[0].copy()

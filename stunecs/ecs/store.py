@@ -92,6 +92,10 @@ class Store:
         self.table = table
         self.kind = kind
         self.fields = kind._fields if isinstance(kind, ComponentType) else ()
+        self.object_columns = [
+            f.column for f in self.fields if f.column.name == f.label and f.column.dtype is object
+        ]
+        """Its own columns of Python objects, which no other component shares."""
         self.objects: Any = ()
         """By row, or None. Most stores never have a member, and those share one tuple."""
         self.count = 0

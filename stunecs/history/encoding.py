@@ -23,10 +23,14 @@ import numpy as np
 
 from ..ecs.component import Component, fields_of, location_of, values_of
 from ..ecs.declarations import is_built_in
+from ..ecs.variables import AttributePath
 from ..ecs.vector import Vec2
 from .container import Arrays, SaveError
-from .object_snapshot import attributes_of, warn
-from .type_registry import TypeRegistry, field_name, is_record
+from .losses import ADVICE, warn
+from .object_snapshot import attributes_of
+from .renames import attributes_declared_by
+from .type_registry import TypeRegistry, field_name, is_record, label
+from .views import shared_memory
 
 MAPPINGS: dict[str, Any] = {
     "dict": dict,
@@ -83,8 +87,12 @@ class Encoder:
         self.names, self.arrays = names, Arrays()
         self.objects: list[Any] = []
         self._table, self._codes = table, dict(landmarks)
-        self.user_arrays: list[Any] = []
+        self.paths: list[AttributePath] = []
+        """What the widgets are tied to."""
+        self.undeclared: dict[str, set[str]] = {}
+        """By a class's name, the attributes that its objects have and that its code never sets."""
         self._kept: list[Any] = []
+        """The values in `objects`. Holding them keeps their ids from being used again."""
         self._waiting: deque[tuple[int, Any]] | None = None
 
     def __call__(self, value: Any) -> Any:
@@ -102,6 +110,42 @@ class Encoder:
         if id(value) in self._codes:
             return self._codes[id(value)]
         return self._simple(value) or self._listed(value)
+
+    def code_of(self, value: Any) -> Any:
+        """The code of an object that has been written, or None."""
+        return self._codes.get(id(value))
+
+    def if_possible(self, name: str, value: Any, place: str) -> dict[str, Any]:
+        """`{name: code}`, or else a warning that the value at this `place` is left out."""
+        count, paths = len(self.objects), len(self.paths)
+        try:
+            return {name: self(value)}
+        except SaveError as error:
+            for dropped in self._kept[count:]:
+                del self._codes[id(dropped)]
+            del self.objects[count:], self._kept[count:], self.paths[paths:]
+            warn(f"a save leaves out {place}: {error}; {ADVICE}")
+            return {}
+
+    def state_of(self, thing: Any, state: Mapping[str, Any]) -> dict[str, Any]:
+        """These attributes of one of the game's objects."""
+        kind: type = type(thing)
+        if undeclared := state.keys() - attributes_declared_by(kind).known:
+            self.undeclared.setdefault(label(kind), set()).update(undeclared)
+        return self.attributes(state, kind.__name__)
+
+    def finish(self) -> None:
+        """Write the arrays, now that it is known which of them share their memory."""
+        arrays = {id(one): index for index, one in enumerate(self._kept) if type(one) is np.ndarray}
+        for data, views in shared_memory(self._kept[index] for index in arrays.values()):
+            whole = ["ref", len(self.objects)]
+            self.objects.append(["array", self.arrays.add(np.frombuffer(data, np.uint8))])
+            for view, offset in views:
+                layout = view.dtype.str, [*view.shape], offset, [*view.strides]
+                if view.nbytes <= len(data):  # or a load would take it for a file that lies
+                    self.objects[arrays.pop(id(view))] = ["view", whole, *layout]
+        for index in arrays.values():
+            self.objects[index] = ["array", self.arrays.add(self._kept[index])]
 
     def attributes(self, state: Mapping[str, Any], owner: str) -> dict[str, Any]:
         encoded = {}
@@ -132,6 +176,9 @@ class Encoder:
                 return ["component", place[0].entity_at(place[1]), self.names.name(kind)]
             case np.generic():
                 return ["number", self.arrays.add(np.asarray(value))]
+            case AttributePath():
+                self.paths.append(value)
+                return ["tuple", *map(self, value)]
             case PurePath():
                 return ["path", value.as_posix()]
         if codec := VALUE_CODECS.get(kind):
@@ -147,7 +194,10 @@ class Encoder:
         if kind is timedelta:
             return ["timedelta", value.days, value.seconds, value.microseconds]
         if kind in (date, datetime):
-            if not isinstance(getattr(value, "tzinfo", None), (NoneType, timezone)):
+            zone = getattr(value, "tzinfo", None)
+            if type(zone).__module__ == "zoneinfo" and (key := getattr(zone, "key", None)):
+                return ["zoned", value.isoformat(), key]
+            if not isinstance(zone, (NoneType, timezone)):
                 warn(f"a save keeps only the UTC offset of the time zone {value.tzinfo}")
             return [kind.__name__, value.isoformat()]
         return None
@@ -159,7 +209,7 @@ class Encoder:
     def _listed(self, value: Any) -> Any:
         index = len(self.objects)
         code = self._codes[id(value)] = ["ref", index]
-        self._kept.append(value)  # so that no other object gets its id
+        self._kept.append(value)
         self.objects.append(None)
         self.objects[index] = self._container(value)
         if self.objects[index] is None:
@@ -178,8 +228,7 @@ class Encoder:
         if kind is bytearray:
             return ["bytearray", value.hex()]
         if kind is np.ndarray:
-            self.user_arrays.append(value)
-            return ["array", self.arrays.add(value)]
+            return ["array", Arrays().add(np.empty(0, value.dtype))]  # `finish` writes it
         if kind is Random:
             return ["random", self(value.getstate())]
         if (kind.__module__[:5], kind.__name__) == ("numpy", "Generator"):
@@ -206,8 +255,7 @@ class Encoder:
         try:
             while self._waiting:
                 index, value = self._waiting.popleft()
-                kind = type(value)
-                state = self.attributes(attributes_of(value), kind.__name__)
-                self.objects[index] = ["object", self.names.name(kind), state]
+                state = self.state_of(value, attributes_of(value))
+                self.objects[index] = ["object", self.names.name(type(value)), state]
         finally:
             self._waiting = None

@@ -3,26 +3,27 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
-from collections.abc import Callable
-from copy import copy
+from functools import partial
 from types import MethodType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..ecs import checks
-from ..ecs.component import ComponentType, Handler
+from ..ecs.component import ComponentType, Handler, fields_of
 from ..ecs.declarations import is_built_in
 from ..ecs.fields import Array, Field
 from ..ecs.resources import find_resource, registry_of, table_of
 from ..ecs.scope import SceneScope
 from ..ecs.store import Store
 from ..ecs.table import MAX_ENTITIES
+from ..ecs.variables import AttributePath
 from ..ecs.vector import Vec2
+from .captured import pair_captured, read_captured, write_captured
 from .container import SaveError, natural, require
 from .decoding import Decoder, default_of
 from .encoding import Encoder, within
+from .renames import renamed
 from .type_registry import field_name, label
 
 if TYPE_CHECKING:
@@ -90,7 +91,7 @@ def _write_kind(store: Store, rows: Array, encode: Encoder, first_in_scene: floa
 def _write_handler(value: Any, encode: Encoder) -> Any:
     nameless = callable(value) and not isinstance(value, type) and not encode.names.can_name(value)
     if nameless and not (isinstance(value, MethodType) and encode.names.can_name(value.__func__)):
-        return ["handler", label(value)]
+        return ["handler", label(value), *filter(None, [write_captured(value, encode)])]
     return encode(value)
 
 
@@ -101,11 +102,7 @@ class EntityReader:
         self._world, self._section, self._decode = world, section, decode
         arrays, context = decode.arrays, registry_of(world).context
         self._old = {e: own for e, own in context.entities.items() if e not in context.dead}
-        self._standing: dict[type, dict[int, Any]] = defaultdict(dict)
-        for kind, holders in context.components.items():
-            if isinstance(kind, ComponentType) and issubclass(kind, Handler):
-                found = ((e, self._old.get(e, _NONE).get(kind)) for e in sorted(holders))
-                self._standing[kind] = {e: copy(one) for e, one in found if one is not None}
+        self._present = _handlers_and_ties(world)
         self._ids, self._rows = arrays.integers(section["ids"]), arrays.integers(section["rows"])
         self._layout = arrays.integers(section["layout"])
         require(len(self._ids) == len(self._rows) == len(self._layout), "the number of entities")
@@ -143,6 +140,27 @@ class EntityReader:
             if isinstance(kind, ComponentType):
                 self._attach_views(table.stores[kind], self._members[number])
         self._decode.landmarks["component"] = self._component
+        for number, kind in self._kinds.items():
+            self._pair(kind, section["kinds"][number], self._ids[self._members[number]].tolist())
+
+    def _pair(self, kind: type, entry: dict[str, Any], ids: list[int]) -> None:
+        """Have the objects refilled that the same entities held: components, handlers and ties."""
+        offer = self._decode.pairing.offer
+        if "fields" not in entry:
+            for entity, code in zip(ids, entry["values"], strict=True):
+                offer(code, self._old.get(entity, _NONE).get(kind))
+            return
+        columns = renamed(kind, entry["fields"])
+        for field in fields_of(kind):
+            if not isinstance(codes := columns.get(field_name(kind, field)), list):
+                continue
+            present = self._present.get((kind, field.name), {})
+            for entity, code in zip(ids, codes, strict=False) if present else ():
+                if issubclass(kind, Handler) and _is_nameless(code):
+                    handler = _find_handler(present, entity, code[1])
+                    pair_captured(handler, code[2] if code[2:] else [], self._decode)
+                else:
+                    offer(code, present.get(entity))
 
     def _attach_views(self, store: Store, members: Array) -> None:
         kind, rows = store.kind, self._rows[members]
@@ -173,12 +191,14 @@ class EntityReader:
             holders[kind] = set(ids)
             if ("fields" in entry) != isinstance(kind, ComponentType):
                 raise SaveError(f"{kind.__name__} has become, or ceased to be, a Component")
-            for field in store.fields:
-                codes = entry["fields"].get(field_name(kind, field))
+            names = [field_name(kind, field) for field in store.fields]
+            columns = self._decode.fields_for(kind, entry.get("fields", {}), names)
+            for name, field in zip(names, store.fields, strict=True):
+                codes = columns.get(name)
                 table[field.column][field.lanes, rows] = self._read_field(kind, field, codes, ids)
             if "fields" not in entry:
-                for entity, row, code in zip(ids, rows.tolist(), entry["values"], strict=True):
-                    value = self._decode(code, self._old.get(entity, _NONE).get(kind))
+                for row, code in zip(rows.tolist(), entry["values"], strict=True):
+                    value = self._decode(code)
                     require(isinstance(value, kind) or not is_built_in(kind), f"a {kind.__name__}")
                     store.attach(row, value)
         objects = [[table.stores[self._kinds[n]] for n in kinds] for kinds in self._layouts]
@@ -197,7 +217,7 @@ class EntityReader:
         if field.column.dtype is object and isinstance(codes, list):
             require(len(codes) == len(ids), f"the length of {field.label}")
             if issubclass(kind, Handler):
-                values = [*map(self._handler_reader(kind, field), ids, codes)]
+                values = [*map(partial(self._read_handler, kind, field), ids, codes)]
             else:
                 values = self._read_each_once(field, codes)
             return np.fromiter(values, object, len(values))[None]
@@ -221,20 +241,36 @@ class EntityReader:
         values = {key: field.check(field.label, self._decode(c)) for key, c in distinct.items()}
         return [*map(values.__getitem__, keys)]
 
-    def _handler_reader(self, kind: type, field: Field) -> Callable[[int, Any], Any]:
-        present = {entity: getattr(old, field.name) for entity, old in self._standing[kind].items()}
+    def _read_handler(self, kind: type, field: Field, entity: int, code: Any) -> Any:
+        if not _is_nameless(code):
+            return field.check(field.label, self._decode(code))
+        handler = _find_handler(self._present.get((kind, field.name), {}), entity, code[1])
+        read_captured(handler, code[2] if code[2:] else [], self._decode)
+        return field.check(field.label, handler)
 
-        def find(entity: int, name: str) -> Any:
-            if callable(own := present.get(entity)) and label(own) == name:
-                return own
-            found = [f for f in present.values() if callable(f) and label(f) == name]
-            if len(found) != 1:
-                raise SaveError(f"it needs the handler {name}; add that before you load")
-            return found[0]
 
-        def read(entity: int, code: Any) -> Any:
-            nameless = isinstance(code, list) and code[0] == "handler"
-            value = find(entity, code[1]) if nameless else self._decode(code, present.get(entity))
-            return field.check(field.label, value)
+def _handlers_and_ties(world: World) -> dict[tuple[type, str], dict[int, Any]]:
+    """By class, field and entity: the values of handlers' fields, and what widgets are tied to."""
+    table, found = registry_of(world).table, {}
+    for store in table.stores.values():
+        for field in (field for field in store.fields if field.column.dtype is object):
+            rows = np.flatnonzero(store.present)
+            values = zip(
+                table.entities[rows].tolist(), table[field.column][0, rows].tolist(), strict=True
+            )
+            wanted = object if issubclass(store.kind, Handler) else AttributePath
+            found[store.kind, field.name] = {e: one for e, one in values if isinstance(one, wanted)}
+    return found
 
-        return read
+
+def _is_nameless(code: Any) -> bool:
+    return isinstance(code, list) and code[0] == "handler"
+
+
+def _find_handler(present: dict[int, Any], entity: int, name: str) -> Any:
+    if callable(own := present.get(entity)) and label(own) == name:
+        return own
+    found = [one for one in present.values() if callable(one) and label(one) == name]
+    if len(found) != 1:
+        raise SaveError(f"it needs the handler {name}; add that before you load")
+    return found[0]

@@ -1,30 +1,25 @@
-"""Remembers the state of Python objects, puts it back, and warns of what it cannot carry.
+"""Remembers the state of Python objects, and puts it back.
 
 Nothing is replaced, so shared references, cycles and whatever the user holds stay valid.
 """
 
 from __future__ import annotations
 
-import os
 import sys
-import warnings
 from array import array
 from collections import ChainMap, UserDict, UserList, UserString, deque
 from collections.abc import Callable, Collection, Iterable
-from contextlib import suppress
-from datetime import date, time, timedelta, tzinfo
 from enum import Enum
 from functools import cache, partial
-from itertools import chain, compress, pairwise, repeat
-from numbers import Number
+from itertools import chain, compress, repeat
 from operator import is_
-from pathlib import PurePath
 from random import Random, SystemRandom
-from re import Match, Pattern
 from types import (
-    EllipsisType,
+    BuiltinMethodType,
+    FunctionType,
     MemberDescriptorType,
     MethodType,
+    MethodWrapperType,
     ModuleType,
     NoneType,
     SimpleNamespace,
@@ -34,28 +29,30 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..ecs.component import Component, location_of, set_detached, values_of
+from ..ecs.copying import hashes_its_contents
 from ..ecs.declarations import IMMUTABLE
 from ..ecs.registry import Registry
 from ..ecs.resources import Owner
 from ..ecs.store import Store
 from ..ecs.table import Table
-
-_SCALARS = frozenset((NoneType, bool, int, float, complex, str, bytes, type))
-_KEPT_ELSEWHERE = (Owner, Registry, Table, Store)
-# Objects of these stand for windows, files and the like, which cannot go back.
-_LIBRARIES = frozenset(
-    (*sys.stdlib_module_names, "pyglet", "numpy", "numba", "matplotlib", "PIL", "_pytest")
+from ..ecs.variables import AttributePath, assigns_variables, values_in
+from .closures import (
+    closures_of,
+    has_variables,
+    holds_snapshots,
+    is_games,
+    is_library,
+    put_variables_back,
+    state_of_function,
 )
+
+SCALARS = frozenset((NoneType, bool, int, float, complex, str, bytes, type))
+_KEPT_ELSEWHERE = (Owner, Registry, Table, Store)
 _COPYING = ("__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__")
+_FIELD_COPIERS = ("dataclasses", "pydantic.main")  # their hooks copy just the attributes
+_LONG = 100
 _HEAP_TYPE = 1 << 9  # the flag of a class that a class statement made
 _NEUTRAL_BASES = ("builtins", "abc", "typing", "collections.abc")
-
-_CONSTANT = (
-    *(Number, str, bytes, range, slice, EllipsisType, np.generic, np.dtype, PurePath),
-    *(Pattern, Match, date, time, timedelta, tzinfo, ModuleType, BaseException),
-)
-_CONSTANT_BY_NAME = ("builtins.object", "uuid.UUID", "logging.Logger", "logging.RootLogger")
-_PACKAGE = os.path.dirname(os.path.dirname(__file__))
 
 
 class Keeper(NamedTuple):
@@ -73,17 +70,18 @@ def slots_of(kind: Any) -> dict[str, Any]:
         name: slot
         for base in kind.__mro__
         for name, slot in vars(base).items()
-        if isinstance(slot, MemberDescriptorType) and not name.startswith("__")
+        if isinstance(slot, MemberDescriptorType)
+        if "__slots__" in vars(base) or not name.startswith("__")
     }
 
 
 def transient_of(thing: Any) -> Collection[str]:
     """The attributes that its class and that one's bases want left alone."""
-    return _transient(thing.__class__)
+    return transient_names(thing.__class__)
 
 
 @cache
-def _transient(kind: Any) -> frozenset[str]:
+def transient_names(kind: Any) -> frozenset[str]:
     found: set[str] = set()
     for base in kind.__mro__:
         names = vars(base).get("transient", ())
@@ -96,22 +94,33 @@ def whole_state(thing: Any) -> dict[str, Any]:
     """What is in its `__dict__` and its slots."""
     state = dict(getattr(thing, "__dict__", ()))
     for name, slot in slots_of(thing.__class__).items():
-        with suppress(AttributeError):
+        try:  # noqa: SIM105 (suppress would double the cost)
             state[name] = slot.__get__(thing)
+        except AttributeError:
+            pass
     return state
+
+
+@cache
+def _has_only_a_dict(kind: Any) -> bool:
+    return bool(kind.__dictoffset__) and not (slots_of(kind) or transient_names(kind))
 
 
 def attributes_of(thing: Any) -> dict[str, Any]:
     """The same, but for what its class calls transient."""
+    if _has_only_a_dict(thing.__class__):  # the usual case, at half the cost
+        return dict(thing.__dict__)
     state = whole_state(thing)
-    for name in transient_of(thing):
+    for name in transient_names(thing.__class__):
         state.pop(name, None)
     return state
 
 
 def set_attributes(thing: Any, state: dict[str, Any]) -> None:
     """Sets them directly, so that no property or `__setattr__` runs."""
-    slots = slots_of(thing.__class__)
+    if not (slots := slots_of(thing.__class__)) and state:
+        vars(thing).update(state)
+        return
     for name, value in state.items():
         if name in slots:
             slots[name].__set__(thing, value)
@@ -163,7 +172,26 @@ def append_only(rows: str, used: str) -> Keeper:
     def write(log: Any, state: dict[str, Any]) -> None:
         vars(log).update(state, **{rows: state[rows][: state[used]].copy()})
 
-    return Keeper(attributes_of, write)
+    return Keeper(attributes_of, write, lambda state: [state[k] for k in state if k != rows])
+
+
+def owner_of(method: Any) -> Any:
+    """The object that a built-in method such as `names.append` is bound to, or None."""
+    return None if isinstance(owner := method.__self__, (ModuleType, type)) else owner
+
+
+def _read_variables(function: FunctionType) -> dict[str, Any] | None:
+    """None if nothing in it can change, as with most functions."""
+    if not has_variables(function):
+        return None
+    if not assigns_variables(function) and SCALARS.issuperset(map(type, values_in(function))):
+        return None
+    return state_of_function(function)
+
+
+def _read_tied(path: AttributePath) -> list[Any] | None:
+    """Any other owner is looked into as a whole."""
+    return [getattr(path[0], path.first_name)] if isinstance(path[0], (type, ModuleType)) else None
 
 
 _ATTRIBUTES = Keeper(attributes_of, _write_attributes, dict.values)
@@ -177,6 +205,12 @@ KEEPERS: dict[type, Keeper] = {
         lambda values: values.flat if values.dtype == object else (),
     ),
     MethodType: Keeper(lambda method: [method.__self__], lambda *_: None, iter),
+    **dict.fromkeys(
+        (BuiltinMethodType, MethodWrapperType),
+        Keeper(lambda method: [owner_of(method)], lambda *_: None, iter),
+    ),
+    FunctionType: Keeper(_read_variables, lambda *_: None, dict.values),  # see `put_back`
+    AttributePath: Keeper(_read_tied, lambda one, old: setattr(one[0], one.first_name, *old), iter),
     partial: Keeper(lambda call: [call.func, call.args, call.keywords], lambda *_: None, iter),
 }
 """A class that has a quicker way than by its attributes adds that here."""
@@ -203,7 +237,7 @@ _CONTAINERS: dict[type, Keeper] = {
 
 
 def _is_from_a_library(kind: type) -> bool:
-    return str(kind.__module__).partition(".")[0] in _LIBRARIES
+    return is_library(str(kind.__module__))
 
 
 @cache
@@ -216,7 +250,10 @@ def _keepers(kind: type) -> tuple[Keeper, ...]:
             return (named,)
     for base, keeper in KEEPERS.items():
         if issubclass(kind, base):
-            return (keeper,)
+            extended = base in (Random, np.ndarray) and is_games(str(kind.__module__))
+            return (keeper, _ATTRIBUTES) if extended else (keeper,)
+    if issubclass(kind, (tuple, frozenset)):
+        return (_ATTRIBUTES,) if kind.__dictoffset__ and is_games(str(kind.__module__)) else ()
     own = () if _is_from_a_library(kind) else (_ATTRIBUTES,)
     for base, keeper in _CONTAINERS.items():
         if issubclass(kind, base):
@@ -234,11 +271,25 @@ def is_plain(kind: type) -> bool:
     """Whether its attributes are all of it, and it has no way of its own to be copied."""
     hooks = [getattr(kind, name, None) for name in _COPYING]
     is_usual = all(
-        hook is getattr(object, name, None) or getattr(hook, "__module__", "") == "dataclasses"
+        hook is getattr(object, name, None) or getattr(hook, "__module__", "") in _FIELD_COPIERS
         for name, hook in zip(_COPYING, hooks, strict=True)
     )
-    is_python = all(base is object or base.__flags__ & _HEAP_TYPE for base in kind.__mro__)
+    is_python = all(base is object or not _is_compiled(base) for base in kind.__mro__)
     return is_usual and is_python and _keepers(kind) == (_ATTRIBUTES,)
+
+
+def _is_compiled(kind: type) -> bool:
+    makes_itself = isinstance(vars(kind).get("__new__"), BuiltinMethodType)
+    return makes_itself or not kind.__flags__ & _HEAP_TYPE
+
+
+@cache
+def hides_state(kind: type) -> bool:
+    """Whether it can change in compiled code, past its attributes, as a `pygame.Rect` can."""
+    compiled = [
+        base for base in kind.__mro__ if _is_compiled(base) and not _is_from_a_library(base)
+    ]
+    return bool(compiled) and not hashes_its_contents(kind)
 
 
 def is_declared_shared(kind: type) -> bool:
@@ -247,7 +298,7 @@ def is_declared_shared(kind: type) -> bool:
 
 def _by_type(things: list[Any]) -> dict[Any, list[Any]]:
     """Without the scalars."""
-    kinds = set(map(type, things)) - _SCALARS
+    kinds = set(map(type, things)) - SCALARS
     if len(kinds) == 1:
         (kind,) = kinds
         return {kind: [*compress(things, map(is_, map(type, things), repeat(kind)))]}
@@ -266,6 +317,12 @@ class ObjectSnapshot:
         self.seen: dict[int, Any] = {}
         self.shared: list[list[Any]] = []
         """The objects, other than scalars, that it did not look into."""
+        self.skipped_tuples: Collection[int] = ()
+        """The ids of tuples not to look into. For any other object, put its id in `seen`."""
+        self.by_kind: dict[type, list[Any]] = {}
+        """The objects that it looked into."""
+        self.variables: list[tuple[FunctionType, dict[str, Any]]] = []
+        """The functions among those that have variables to put back, with their values."""
 
     def take_in(self, things: list[Any]) -> bool:
         """Whether any of them is or holds something that can change.
@@ -279,96 +336,54 @@ class ObjectSnapshot:
             for kind, alike in _by_type(things).items():
                 if issubclass(kind, (tuple, frozenset)):
                     distinct: dict[int, Any] = dict(zip(map(id, alike), alike, strict=True))
+                    for number in self.skipped_tuples:
+                        distinct.pop(number, None)
                     deeper += chain.from_iterable(distinct.values())
-                elif keepers := _keepers(kind):
-                    changeable = True
+                if keepers := _keepers(kind):
+                    changeable, first = True, len(self.states)
                     self._remember(alike, keepers, deeper)
-                else:
+                    if kind is FunctionType:
+                        self.variables += [(one, own) for one, _, own in self.states[first:]]
+                    deeper += closures_of(kind)
+                elif not issubclass(kind, (tuple, frozenset)):
                     changeable |= issubclass(kind, _KEPT_ELSEWHERE)
                     self.shared.append(alike)
             things = deeper
         return changeable
 
+    def take_in_all(self, groups: Iterable[list[Any]]) -> None:
+        """The same for several lists. It is quickest with short ones joined and long ones apart."""
+        joined: list[Any] = []
+        for things in groups:
+            if len(things) < _LONG:
+                joined += () if SCALARS.issuperset(map(type, things)) else things
+            else:
+                self.take_in(things)
+        self.take_in(joined)
+
     def _remember(self, things: list[Any], keepers: tuple[Keeper, ...], deeper: list[Any]) -> None:
-        seen = self.seen
+        seen, states = self.seen, self.states
+        alike = self.by_kind.setdefault(type(things[0]), [])
         for thing in things:
             if (number := id(thing)) not in seen:
                 seen[number] = thing
+                alike.append(thing)
                 for keeper in keepers:
                     if (state := keeper.read(thing)) is not None:
-                        self.states.append((thing, keeper, state))
+                        states.append((thing, keeper, state))
                         deeper += keeper.inside(state)
 
-    def put_back(self, but: Collection[int] = ()) -> None:
-        """`but` are the ids of objects to leave as they are."""
+    def put_back(self) -> None:
+        left_alone: set[int] = set()  # such as a list that has been given snapshots to hold since
+        for function, state in self.variables:
+            left_alone.update(map(id, filter(holds_snapshots, state.values())))
+            put_variables_back(function, state)
         # Innermost first, since a set or dict may hash what it holds.
         for thing, keeper, state in reversed(self.states):
-            if id(thing) not in but:
+            if id(thing) not in left_alone:
                 keeper.write(thing, state)
 
     @property
     def nbytes(self) -> int:
         sizes = (getattr(state, "nbytes", 0) or sys.getsizeof(state) for *_, state in self.states)
         return sum(sizes) + 150 * len(self.states)
-
-
-def warn(message: str) -> None:
-    """At the line that called stunecs."""
-    frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_code.co_filename.startswith(_PACKAGE):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, RuntimeWarning, level)
-
-
-@cache
-def _has_state(kind: type) -> bool:
-    is_constant = issubclass(kind, _CONSTANT) or is_declared_shared(kind)
-    return not (is_constant or f"{kind.__module__}.{kind.__name__}" in _CONSTANT_BY_NAME)
-
-
-def warn_of_losses(memory: ObjectSnapshot, message: str) -> None:
-    """`message` has a gap for the name of an object that `memory` could not look into."""
-    for first, *_ in memory.shared:
-        if _has_state(first.__class__) and not callable(first) and id(first) not in memory.seen:
-            what = f"the {type(first).__name__}{_place_of(first, memory)}"
-            warn(f"{message.format(what)}; keep plain data there, or name it in `transient`")
-
-
-def _place_of(thing: Any, memory: ObjectSnapshot) -> str:
-    """The attribute that holds it, through any lists and dicts between."""
-    seen = set()
-    while id(thing) not in seen:
-        seen.add(id(thing))
-        for holder, keeper, state in memory.states:
-            if any(_holds(part, thing) for part in keeper.inside(state)):
-                if isinstance(state, dict):
-                    name = next((k for k, v in state.items() if _holds(v, thing)), None)
-                    if not isinstance(holder, dict):
-                        return f" in {type(holder).__name__}.{name}"
-                    if "_steps_taken" in state:
-                        return f" in world.{name}"
-                thing = holder
-                break
-    return ""
-
-
-def _holds(part: Any, thing: Any) -> bool:
-    return part is thing or (isinstance(part, tuple) and any(_holds(one, thing) for one in part))
-
-
-def warn_of_shared_memory(things: Iterable[Any], what: str) -> None:
-    """Arrays that are views of each other are copied one by one."""
-    by_base: dict[int, list[Any]] = {}
-    for view in things:
-        if isinstance(base := view, np.ndarray) and view.flags.writeable:
-            while isinstance(base.base, np.ndarray):
-                base = base.base
-            by_base.setdefault(id(base), []).append(view)
-    for arrays in by_base.values():
-        arrays.sort(key=lambda view: view.ctypes.data)
-        for one, two in pairwise(arrays):
-            if np.shares_memory(one, two):
-                shapes = f"{one.shape} and {two.shape}"
-                return warn(
-                    f"in {what}, two arrays of shapes {shapes} no longer share their memory"
-                )

@@ -15,8 +15,10 @@ import esper
 from ..ecs.checks import finite
 from ..ecs.declarations import LISTED, belongs_to_world
 from ..ecs.processor import WRAPPERS, name_of, runs_per_frame
+from ..ecs.resource_fields import added_by_resources
 from ..ecs.resources import registry_of
 from ..ecs.scope import SceneScope, all_processors, held_processors, owned_by_scenes
+from .captured import pair_captured, read_captured, write_captured
 from .container import SaveError, require, text
 from .decoding import Decoder
 from .encoding import Encoder, within
@@ -76,10 +78,12 @@ def _write_state(processor: Any, encode: Encoder, in_scene: bool) -> dict[str, A
         if lacking:
             raise SaveError(f"a scene added it, so its transient {lacking[0]} needs a default")
     try:
-        entry = {"state": encode.attributes(state, kind.__name__)}
+        entry: dict[str, Any] = {"state": encode.state_of(processor, state)}
     except SaveError as error:
         advice = f"; to leave an attribute out, name it in {kind.__name__}.transient"
         raise SaveError(f"{error}{advice * (kind not in WRAPPERS.values())}") from None
+    if captured := write_captured(processor, encode):
+        entry["captured"] = captured
     if code or lacking:
         return entry
     for tag, wrapper in WRAPPERS.items():
@@ -93,7 +97,11 @@ class ProcessorReader:
 
     def __init__(self, world: World, entries: list[Any], decode: Decoder) -> None:
         self._world, self._entries, self._decode = world, entries, decode
-        self._old, self._in_scenes = all_processors(world), owned_by_scenes(world)
+        remade = added_by_resources(world)  # a load runs those constructors again
+        self._old = [
+            processor for processor in all_processors(world) if id(processor) not in remade
+        ]
+        self._in_scenes = owned_by_scenes(world)
         self._drawing = [*filter(runs_per_frame, registry_of(world).context.processors)]
         self.matched: list[Any] = []
         """For each of the file's, the world's processor, or None."""
@@ -126,6 +134,11 @@ class ProcessorReader:
             if processor in fresh or not belongs_to_world(processor)
         ]
         self._decode.landmarks["processor"] = self.matched.__getitem__
+        for processor, entry in zip(self.matched, self._entries, strict=True):
+            if processor is not None and not _only_listed(processor):
+                present = attributes_of(processor)
+                self._decode.pairing.offer_each(type(processor), entry["state"], present)
+                pair_captured(processor, entry.get("captured", []), self._decode)
 
     def _make(self, entry: dict[str, Any]) -> Any:
         if entry.get("optional"):
@@ -149,6 +162,7 @@ class ProcessorReader:
                 continue
             if not _only_listed(processor):
                 self._decode.fill(processor, entry["state"])
+                read_captured(processor, entry.get("captured", []), self._decode)
             elif hasattr(processor, "enabled"):
                 processor.enabled = bool(entry["enabled"])
             if not _is_scheduled(processor):

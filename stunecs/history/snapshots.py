@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 from ..ecs.declarations import immutable
@@ -11,14 +11,16 @@ from ..ecs.processor import runs_per_frame
 from ..ecs.resource_fields import start_resource
 from ..ecs.resources import InternalResource, Resource, registry_of
 from ..ecs.snapshot import RegistrySnapshot
-from .object_snapshot import ObjectSnapshot, attributes_of, warn_of_losses
+from .closures import PastState
+from .losses import hidden_state, unreachable_state, warn_of_losses
+from .object_snapshot import ObjectSnapshot, attributes_of
 
 if TYPE_CHECKING:
     from ..world import World
 
 
 @immutable
-class Snapshot:
+class Snapshot(PastState):
     """Everything that decides a world's future, from `World.snapshot`. Restore it at will."""
 
     def __init__(self, world: World) -> None:
@@ -57,16 +59,23 @@ def take(snapshot: Snapshot, *, warning: bool = False) -> Snapshot:
     world, memory = snapshot._world, snapshot._memory
     image, resources = RegistrySnapshot(registry_of(world)), stateful_resources(world)
     processors = [p for p in world.processors if not runs_per_frame(p)]
-    memory.take_in([attributes_of(world), *resources.values(), *processors])
-    for objects in image.loose_ends():
-        memory.take_in(objects)
-    image.keep_watches(lambda watch: id(watch) in memory.seen)
+    with registry_of(world).variables:
+        own = [attributes_of(world), *resources.values(), *processors]
+        memory.take_in_all([own, *(objects for _, objects in image.loose_ends())])
+    image.keep_watches(memory.seen)
     if warning:
-        warn_of_losses(memory, "a snapshot cannot put back {}")
+        lost = [*unreachable_state(memory), *hidden_state(memory)]
+        warn_of_losses(memory, lost, "a snapshot cannot put back {}")
     memory.shared.clear()
+    memory.by_kind.clear()
     snapshot.time, snapshot._attributes = world.time, attributes_of(world)
     snapshot._resources, snapshot._processors, snapshot._image = resources, processors, image
     return snapshot
+
+
+def objects_in(snapshot: Snapshot) -> Collection[int]:
+    """The ids of the objects that it puts back."""
+    return snapshot._memory.seen
 
 
 def require_own(world: World, snapshot: Snapshot) -> None:
@@ -83,7 +92,8 @@ def put_back(snapshot: Snapshot, keep: Iterable[Any] = ()) -> None:
     drawing = [*filter(runs_per_frame, context.processors)]
     present.take_in([*keep])
     snapshot._image.put_back()
-    snapshot._memory.put_back()
+    with registry_of(world).variables:
+        snapshot._memory.put_back()
     for name in attributes_of(world).keys() - snapshot._attributes.keys():
         del vars(world)[name]
     vars(world).update(snapshot._attributes)

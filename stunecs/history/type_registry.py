@@ -30,7 +30,7 @@ from .container import SaveError, text
 _BUILTINS = (object, NoneType, bool, int, float, str, bytes, tuple, list, dict, set, frozenset)
 _BUILTIN_NAMES = {kind.__name__: kind for kind in (*_BUILTINS, SimpleNamespace)}
 _EXTENSIBLE = (Component, Resource, esper.Processor)
-_NEUTRAL_MODULES = ("abc", "typing")
+_NEUTRAL_MODULES = ("abc", "typing", "pydantic.main", "pydantic.root_model")
 
 
 def subclasses(base: type) -> Iterator[type]:
@@ -91,12 +91,14 @@ class TypeRegistry:
         self._names: dict[int, str] = {id(thing): name for name, thing in LOADABLE.items()}
         self._names |= {id(kind): f"python:{name}" for name, kind in _BUILTIN_NAMES.items()}
         self._found: dict[str, Any] = {}
+        self.named: list[Any] = []
+        """The game's classes and functions that `name` has been asked for."""
 
     def _is_games(self, name: str) -> bool:
         module, package = sys.modules.get(name), name.partition(".")[0]
-        if name.startswith("stunecs.games."):
-            return True
-        if not isinstance(module, ModuleType) or package in ("stunecs", *sys.stdlib_module_names):
+        if package == "stunecs" or package in sys.stdlib_module_names:
+            return name.startswith("stunecs.games.")
+        if not isinstance(module, ModuleType):
             return False
         if not (file := vars(module).get("__file__")):
             return name == "__main__"
@@ -116,6 +118,10 @@ class TypeRegistry:
             for base in kind.__mro__
         )
 
+    def is_games_object(self, thing: Any) -> bool:
+        """Whether it is a namespace, or its class is the game's own."""
+        return type(thing) is SimpleNamespace or self._is_games_class(type(thing))
+
     def name(self, thing: Any) -> str:
         """The name of a class or function, or an error that says why it can have none."""
         if id(thing) not in self._names:
@@ -128,6 +134,7 @@ class TypeRegistry:
                     "define it there, and pass what it needs as arguments or in components"
                 )
             self._names[id(thing)] = label(thing)
+            self.named.append(thing)
         return self._names[id(thing)]
 
     def can_name(self, thing: Any) -> bool:
@@ -190,6 +197,15 @@ class TypeRegistry:
         return next(
             (c for c in candidates if isinstance(c, type) and self._is_games_class(c)), None
         )
+
+    def namespaces_of(self, module: str) -> list[dict[str, Any]]:
+        return [vars(sys.modules[name]) for name in self._modules(module)]
+
+    @cached_property
+    def namespaces(self) -> list[tuple[str, dict[str, Any]]]:
+        """The name and the globals of each of the game's modules."""
+        loaded = [*sys.modules.items()]
+        return [(module_name(name), vars(one)) for name, one in loaded if self._is_games(name)]
 
     @cached_property
     def folders(self) -> dict[Path, list[str]]:

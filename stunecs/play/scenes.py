@@ -207,7 +207,8 @@ class SceneStack(InternalResource):
             for count, change in enumerate(self._changes):  # a scene's setup may ask for more
                 if count == MAX_CHANGES:
                     raise StateError("scenes keep starting one another, with no step between")
-                registry_of(self.world).context.within(self._change, *change)
+                with (registry := registry_of(self.world)).variables:
+                    registry.context.within(self._change, *change)
         finally:
             self._busy, self._changes = False, []
             self._cover()
@@ -216,14 +217,17 @@ class SceneStack(InternalResource):
         self._uncover()
         if change == "push" and len(self.scenes) == MAX_DEPTH:
             raise InvalidValueError(f"the stack holds at most {MAX_DEPTH:,} scenes; use switch")
-        ended = None
+        ended, tweened = None, _tweened_camera(self.world)
         while self.scenes and (change == "reset" or (change != "push" and ended is None)):
             ended = self._pop()
         if ended and change == "restart":
             setup = ended.setup
-        if setup is None:
+        scene = setup and self._new(setup, pushed=change == "push")
+        for entity, name, value in tweened:  # or a fade that goes on would flicker for a frame
+            if self.world.exists(entity):
+                setattr(self.world.camera, name, value)
+        if not (setup and scene):
             return
-        scene = self._new(setup, pushed=change == "push")
         if ended:  # which keeps its persistent entities in play
             scene = replace(scene, first_entity=ended.first_entity)
             scene = replace(scene, pushed=ended.pushed and change != "reset")
@@ -302,6 +306,9 @@ class SceneStack(InternalResource):
                 world.remove(entity, Static)
         scope.pinned = []
 
+    def processor_lists(self) -> list[Any]:
+        return [scene.processors for scene in self.scenes]
+
     def after_fork(self, original: SceneStack) -> None:
         self._busy = False
 
@@ -364,6 +371,17 @@ def _is_idle(world: World, processor: esper.Processor) -> bool:
     kinds = WORLD_PROCESSORS[type(processor)].acts_on
     kinds = MOTION if isinstance(processor, PhysicsProcessor) else kinds
     return bool(kinds) and not _is_in_play(world, kinds)
+
+
+def _tweened_camera(world: World) -> list[tuple[int, str, Any]]:
+    """Each tween on the camera, with each field that it moves and that field's present value."""
+    tweens = [(entity, one) for entity, (one,) in world.query(Tween) if one.kind is Camera]
+    return [
+        (entity, name, getattr(world.camera, name))
+        for entity, tween in tweens
+        for name, _, _ in tween.tracks
+        if not tween.delay
+    ]
 
 
 def _persists(world: World, entity: int, first_owned: int, kept: Collection[int] = ()) -> bool:

@@ -37,6 +37,14 @@ def test_the_next_id_shows_in_the_counter_and_can_be_set():
         assert (esper.create_entity(), world.exists(1)) == (10, True)
 
 
+def test_a_world_that_is_not_current_can_be_kept_in_any_iterable():
+    entity = esper.create_entity(Marker())
+    esper.switch_world("default")
+    esper._context_map["plain"] = iter(esper._context_map["plain"])
+    esper.switch_world("plain")
+    assert esper.has_component(entity, Marker)
+
+
 def test_only_the_bridge_uses_private_names_and_only_these():
     used = {
         (path.name, name)
@@ -44,7 +52,7 @@ def test_only_the_bridge_uses_private_names_and_only_these():
         for name in re.findall(r"\besper\.(_[a-z]\w*)", path.read_text(encoding="utf-8"))
     }
     allowed = ["_entities", "_components", "_entity_count", "_dead_entities", "_processors"]
-    assert used == {("bridge.py", name) for name in allowed}
+    assert used == {("bridge.py", name) for name in [*allowed, "_context_map"]}
 
 
 def test_entities_and_components_are_dictionaries_in_order_of_creation():

@@ -8,7 +8,8 @@ from typing import ClassVar
 import numpy as np
 import pytest
 
-from stunecs import InvalidTypeError, Resource, World
+from stunecs import InvalidTypeError, Processor, Resource, World
+from stunecs.history import container
 
 
 class Annotated(Resource):
@@ -89,12 +90,67 @@ def test_fields_are_a_worlds_own_and_are_carried(world, kind, tmp_path):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+def test_a_field_that_is_newer_than_a_save_is_the_worlds_own(world, kind, tmp_path):
+    kind.of(world)
+    world.save(path := tmp_path / "file")
+    document, arrays = container.read("save", path)
+    del document["world"]["parts"][f"{__name__}:{kind.__name__}"]["items"]
+    path.write_bytes(container.pack("save", document, arrays))
+    world.load(path)
+    earn(kind, world)
+    with World() as other:
+        assert (state(kind, world), state(kind, other)) == ((1, ["key"]), (0, []))
+
+
+@pytest.mark.parametrize("kind", KINDS)
 def test_fields_start_afresh_with_the_scene(world, kind):
     kind = type("Level", (kind,), {"scope": "scene"})
     world.scenes.switch(nothing)
     earn(kind, world)
     world.scenes.restart()
     assert state(kind, world) == (0, [])
+
+
+class Wear(Processor):
+    def process(self, dt):
+        Weather.of(self.world).steps += 1
+
+
+def wear(world, dt):
+    Weather.of(world).steps += 1
+
+
+class Weather(Resource):
+    scope = "scene"
+    steps = 0
+
+    def __init__(self, world):
+        world.add_processor(Wear())
+        world.add_processor(wear)
+
+
+@pytest.mark.parametrize("used_before_the_scene", [False, True])
+def test_a_constructor_that_runs_again_replaces_its_processors(used_before_the_scene, tmp_path):
+    def runs_per_step(world):
+        before = Weather.of(world).steps
+        world.step()
+        return Weather.of(world).steps - before
+
+    with World() as world:
+        start = world.snapshot()
+        if used_before_the_scene:
+            Weather.of(world)
+        world.scenes.switch(nothing)
+        Weather.of(world)
+        world.save(path := tmp_path / "file")
+        changes = [world.scenes.restart, lambda: world.load(path)] * 2
+        for change in [*changes, *changes[::-1], lambda: world.restore(start)]:
+            change()
+            assert runs_per_step(world) == 2
+            with world.fork(*world.processors) as fork:
+                fork.scenes.reset(nothing)
+                fork.scenes.restart()
+                assert runs_per_step(fork) == 2
 
 
 @dataclass

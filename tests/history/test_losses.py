@@ -1,7 +1,9 @@
 """What is carried is carried whole, and what is not is named."""
 
+import copy as copying
 import io
 import itertools
+import pickle
 import queue
 import re
 import threading
@@ -14,13 +16,17 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
+from random import Random
 from typing import Any
 from uuid import UUID
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pytest
+from scipy.spatial import cKDTree
 
-from stunecs import SaveError, World
+from stunecs import SaveError, StateError, World
+from stunecs.history import container
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -63,10 +69,10 @@ COPIES = {"fork": lambda world, folder: world.fork(), "save": loaded}
 
 @pytest.mark.parametrize("copy", COPIES.values(), ids=COPIES)
 @pytest.mark.parametrize("name", [str, lambda name: (name, Node(1)), Link])
-@pytest.mark.parametrize("container", [set, dict.fromkeys])
-def test_a_cycle_through_hashed_objects_is_kept(copy, name, container, tmp_path):
+@pytest.mark.parametrize("group", [set, dict.fromkeys])
+def test_a_cycle_through_hashed_objects_is_kept(copy, name, group, tmp_path):
     a, b = Room(name("hall")), Room(name("cellar"))
-    vars(a)["exits"], vars(b)["exits"] = container([b]), container([a])
+    vars(a)["exits"], vars(b)["exits"] = group([b]), group([a])
     hall = copy(holding(a), tmp_path).single(Box).thing
     [cellar] = hall.exits
     assert hall is not a
@@ -187,7 +193,7 @@ def test_what_cannot_be_carried_is_named(name, make, tmp_path):
     world = holding({"steps": [(make(),)]})
     with pytest.warns(RuntimeWarning, match=rf"snapshot cannot put back the {name} in Box\.thing"):
         world.snapshot()
-    with pytest.warns(RuntimeWarning, match=rf"fork shares the {name} in Box\.thing") as caught:
+    with pytest.warns(RuntimeWarning, match=rf"fork [\w ]+ the {name} in Box\.thing") as caught:
         world.fork()
     assert caught[0].filename == __file__
     with pytest.raises(SaveError, match=name):
@@ -205,12 +211,105 @@ def test_an_attribute_of_the_world_is_named_and_a_transient_one_is_not():
 
 
 @pytest.mark.parametrize("copy", COPIES.values(), ids=COPIES)
-def test_views_that_come_apart_are_named(copy, tmp_path):
-    grid = np.zeros((3, 4))
-    copy(holding([grid, grid, grid.copy()]), tmp_path)
-    copy(holding([grid[0], grid[1]]), tmp_path)
-    with pytest.warns(RuntimeWarning, match=r"\(3, 4\) and \(4,\) no longer share"):
-        copy(holding([grid, grid[1]]), tmp_path)
+@pytest.mark.parametrize("order", "CF")
+def test_views_of_one_array_still_share_its_memory(copy, order, tmp_path):
+    grid = np.array(np.arange(12.0).reshape(3, 4), order=order)
+    world = holding([grid[::-1, 1:3], grid, grid[1], grid.copy()])
+    for _ in range(2):  # a copy of a copy too
+        world = copy(world, tmp_path)
+    columns, whole, row, apart = world.single(Box).thing
+    row[2] = -1
+    assert columns.tolist() == [[9, 10], [5, -1], [1, 2]]
+    assert (whole[1, 2], apart[1, 2], grid[1, 2]) == (-1, 6, 6)
+
+
+def test_a_fork_cannot_advance_the_originals_generator():
+    world = holding(steps := (i for i in range(9)))
+    world.every(0.1, lambda world: next(steps))
+    with pytest.warns(RuntimeWarning, match="generator"):
+        fork = world.fork()
+    with pytest.raises(StateError, match=r"no copy of the generator in Box\.thing"):
+        fork.run(seconds=1)
+    assert next(steps) == 0
+
+
+def test_state_inside_a_compiled_class_is_named():
+    tree = cKDTree([[0.0, 0.0]])
+    world = holding(tree)
+    with pytest.warns(RuntimeWarning, match=r"cannot put back the cKDTree in Box\.thing"):
+        world.snapshot()
+    assert world.fork().single(Box).thing is not tree
+
+
+class Dice(Random):
+    rolls = 0
+
+
+class Pair(tuple):
+    note = ""
+
+
+class Secret:
+    __slots__ = ("__hidden", "__odd__")
+
+    def set(self, value):
+        self.__hidden = self.__odd__ = value
+
+    def get(self):
+        return self.__hidden, self.__odd__
+
+
+def test_attributes_go_back_wherever_a_class_keeps_them():
+    world = holding([dice := Dice(), pair := Pair((1, 2)), secret := Secret()])
+    secret.set(1)
+    snapshot = world.snapshot()
+    dice.rolls, pair.note = 3, "later"
+    secret.set(2)
+    world.restore(snapshot)
+    assert (dice.rolls, pair.note, secret.get()) == (0, "", (1, 1))
+
+
+@pytest.mark.parametrize("copy", COPIES.values(), ids=COPIES)
+def test_private_attributes_of_the_world_are_carried(copy, tmp_path):
+    world = holding(bag := ["key"])
+    world._coins, world._bag = 7, bag
+    other = copy(world, tmp_path)
+    assert (other._coins, other._bag) == (7, ["key"])
+    assert other._bag is other.single(Box).thing
+
+
+def test_a_save_holds_none_of_the_worlds_own_private_attributes(tmp_path):
+    (world := World(seed=None)).step()
+    world.save(tmp_path / "file")
+    assert container.read("save", tmp_path / "file")[0]["world"]["attributes"] == {}
+
+
+def test_a_private_attribute_that_a_save_cannot_hold_is_named(tmp_path):
+    world = holding(shared := [1])
+    world._cache, world._last = [[shared], threading.Lock()], shared
+    with pytest.warns(RuntimeWarning, match=r"leaves out world\._cache: _thread\.lock"):
+        other = loaded(world, tmp_path)
+    assert other._last is other.single(Box).thing == [1]
+
+
+@pytest.mark.parametrize("thing", [lambda world: world, World.snapshot], ids=["world", "snapshot"])
+def test_pickling_says_what_to_use(thing):
+    with pytest.raises(TypeError, match=r"cannot be pickled.*world\.save\(path\)"):
+        pickle.dumps(thing(World()))
+
+
+def test_a_copy_of_a_snapshot_can_be_restored():
+    world = World()
+    [snapshot] = copying.deepcopy([world.snapshot()])
+    world.step()
+    world.restore(snapshot)
+    assert world.time == 0
+
+
+def test_a_time_zone_is_kept(tmp_path):
+    repeated_hour = datetime(2021, 10, 31, 2, 30, fold=1, tzinfo=ZoneInfo("Europe/Berlin"))
+    moment = loaded(holding(repeated_hour), tmp_path).single(Box).thing
+    assert (moment.isoformat(), moment.tzinfo) == (repeated_hour.isoformat(), repeated_hour.tzinfo)
 
 
 class Island(tzinfo):

@@ -225,3 +225,18 @@ def test_a_scenes_own_script_goes_with_it(world):
     world.step()
     world.scenes.switch(red)
     assert world.query() == []
+
+
+def to_red(world):
+    world.scenes.switch(red)
+
+
+def test_a_script_can_fade_from_one_scene_to_the_next(world):
+    world.scenes.switch(white)
+    world.spawn(Script().fade(1, 0.5).call(to_red).fade(0, 0.5), Persistent())
+    for step in range(61):
+        world.step()
+        assert world.camera.fade == pytest.approx(1 - abs(step - 30) / 30)
+    assert world.scenes.current is red
+    world.scenes.switch(white)
+    assert world.camera.fade == 0

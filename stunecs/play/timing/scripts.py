@@ -10,7 +10,7 @@ from ...dynamics.components import Position
 from ...dynamics.screen import OnScreen
 from ...ecs.checks import fraction, non_negative, optional, vector, whole
 from ...ecs.component import Component
-from ...ecs.declarations import listed_as, saved_as, world_processor
+from ...ecs.declarations import listed_as, present_name, saved_as, world_processor
 from ...ecs.errors import InvalidTypeError
 from ...ecs.processor import TickingProcessor
 from ...ecs.resources import table_of
@@ -22,7 +22,7 @@ from ..graphics.looks import Text, as_text
 from ..ui.layout import spawn_children
 from ..ui.widgets import Button, Panel
 from .timers import MAX_CALLS_PER_STEP, ROUNDING, Call, Lifetime, as_call, finish
-from .tweens import Tween, arrive, known_curve
+from .tweens import Tween, arrive, known_curve, subject_of
 
 if TYPE_CHECKING:
     from ...world import World
@@ -130,7 +130,9 @@ def _call(world: World, call: Call) -> int:
 def _tween(world: World, entity: Any, kind: type, seconds: float, ease: str, goals: Any) -> int:
     if entity is not None and not world.exists(entity):
         return 0
-    return world.tween(entity, kind, seconds, ease=ease, **dict(goals))
+    subject = subject_of(world, entity, kind)
+    goals = {present_name(subject, name): goal for name, goal in goals}  # as after a load
+    return world.tween(entity, kind, seconds, ease=ease, **goals)
 
 
 @saved_as("Script.say")

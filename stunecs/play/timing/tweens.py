@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from ...ecs.checks import Range, finite, vector
 from ...ecs.component import Component
-from ...ecs.declarations import listed_as, saved_as, world_processor
+from ...ecs.declarations import listed_as, present_name, saved_as, world_processor
 from ...ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
 from ...ecs.processor import TickingProcessor
 from ...ecs.resources import InternalResource, Resource, table_of
@@ -84,6 +84,7 @@ class Tween(Component):
 
     def _check_loaded(self, world: World) -> None:
         require(not any(name.startswith("__") for name, *_ in self.tracks), "a tween")
+        self.tracks = tuple((present_name(self.kind, n), a, b) for n, a, b in self.tracks)
 
 
 def subject_of(world: World, entity: int | None, kind: Any) -> Any:

@@ -26,11 +26,13 @@ from .widgets import (
     Widget,
     bound_controls,
     change,
+    follow_renames,
     notify,
     shown_value,
 )
 
 if TYPE_CHECKING:
+    from ...history.saves import Reader
     from ...world import World
 
 _WAYS = {
@@ -63,6 +65,11 @@ class Focus(InternalResource):
         self.listening = False
         """Whether the focused `KeyBinding` waits for a key."""
         self.mouse, self.until_repeat = world.input.mouse_on_screen, math.inf
+        self._world = world
+
+    def load(self, file: Reader) -> None:
+        for _, (widget,) in self._world.query(Widget):
+            follow_renames(widget)
 
 
 def start(world: World) -> None:

@@ -5,17 +5,20 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import KW_ONLY
 from functools import partial, reduce
+from inspect import isroutine
 from numbers import Real
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeAlias
 
 from ...dynamics.screen import OnScreen
 from ...ecs.checks import positive, whole
 from ...ecs.component import Component
-from ...ecs.declarations import saved_as
+from ...ecs.declarations import present_name, saved_as
 from ...ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
 from ...ecs.processor import require_arguments
 from ...ecs.required_components import bring
+from ...ecs.variables import AttributePath
 from ...ecs.vector import Vec2
+from ...history.container import SaveError
 from ..fields import Size
 from ..graphics.colors import Color, OptionalColor
 from ..graphics.looks import MAX_TEXT, as_text, known_font
@@ -32,7 +35,7 @@ def _binding(label: str, given: Any) -> tuple[Any, str] | None:
         raise InvalidTypeError(f'{label} must be like (drag, "linear"), not {given!r}')
     if any(name.startswith("_") for name in given[1].split(".")):
         raise InvalidValueError(f"{label} cannot be the private {given[1]!r}")
-    return given
+    return AttributePath(given)
 
 
 def with_one_more(names: str) -> Callable[[str, Any], Call | None]:
@@ -100,6 +103,23 @@ class Widget(Component):
             owner = getattr(owner, name)
         if not isinstance(owner, self._takes):
             raise InvalidTypeError(f"a {type(self).__name__} cannot show {path} = {owner!r}")
+
+
+def follow_renames(widget: Any) -> None:
+    """After a load: tie it to its attribute's present name. Raises `SaveError` if there is none."""
+    if getattr(widget, "of", None) is None:
+        return
+    owner, names = widget.of[0], []
+    for name in widget.of[1].split("."):
+        names.append(name := present_name(owner, name))
+        if name[0] == "_" or not hasattr(owner, name) or isroutine(getattr(owner, name)):
+            raise SaveError(
+                f"the {type(widget).__name__} {widget.label!r} is tied to "
+                f"{type(owner).__name__}.{name}, which is gone; list that in renamed_fields"
+            )
+        owner = getattr(owner, name)
+    if (path := ".".join(names)) != widget.of[1]:
+        widget.of = widget.of[0], path
 
 
 def shown_value(widget: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import attic_1
 import games_1
 import museum_1
 import workshop_1
@@ -18,6 +19,10 @@ if __name__ == "__main__":
     if not (path := HERE / "workshop_1.save").exists():
         with World() as world:
             world.scenes.switch(workshop_1.workshop)
+            world.save(path)
+    if not (path := HERE / "attic_1.save").exists():
+        with attic_1.build() as world:
+            attic_1.play(world)
             world.save(path)
     if not (path := HERE / "dungeon_1.save").exists():
         with games_1.build_dungeon() as world:
