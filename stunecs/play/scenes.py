@@ -17,6 +17,7 @@ from ..ecs.attribute_guard import OnlySettings
 from ..ecs.checks import Check, fraction, instance, non_negative, optional, positive, vector
 from ..ecs.component import Component
 from ..ecs.declarations import (
+    AWAITED,
     WORLD_PROCESSORS,
     belongs_to_world,
     listed_as,
@@ -34,7 +35,6 @@ from ..history.saves import Reader, Writer, read_fields, write_fields
 from ..history.snapshots import reset, stateful_resources
 from .graphics.camera import CAMERA_FIELDS, Camera
 from .hierarchy import Parent
-from .timing.scripts import Script, awaited_by
 from .timing.timers import ROUNDING, Call, as_call
 from .timing.tweens import Tween
 
@@ -261,9 +261,10 @@ class SceneStack(InternalResource):
             scope = SceneScope.of(world)
             scope.first_owned, scope.unowned = math.inf, None
         # A script that outlives the scene keeps the wait, tween or speech that it is at.
-        awaited = {
-            awaited_by(script)
-            for entity, (script,) in world.query(Script)
+        awaited: set[int] = {
+            awaited_by(component)
+            for kind, awaited_by in AWAITED.items()
+            for entity, (component,) in world.query(kind)
             if _persists(world, entity, scene.first_entity)
         }
         for entity in sorted(table.entities[table.entities >= scene.first_entity].tolist()):

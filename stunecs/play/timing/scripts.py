@@ -10,7 +10,7 @@ from ...dynamics.components import Position
 from ...dynamics.screen import OnScreen
 from ...ecs.checks import fraction, non_negative, optional, vector, whole
 from ...ecs.component import Component
-from ...ecs.declarations import listed_as, present_name, saved_as, world_processor
+from ...ecs.declarations import AWAITED, listed_as, present_name, saved_as, world_processor
 from ...ecs.errors import InvalidTypeError
 from ...ecs.processor import TickingProcessor
 from ...ecs.resources import table_of
@@ -106,6 +106,8 @@ class Script(Component):
         return Script(loop=self.loop, _steps=(*self._steps, Call(function, arguments)))
 
 
+AWAITED[Script] = lambda script: script._awaited
+
 # Each step returns the entity to wait for, or 0 to go on, or _AGAIN.
 _AGAIN = -1
 
@@ -156,11 +158,6 @@ class RunScripts(TickingProcessor):
         for entity in table_of(world).entities[rows_in_play(world, Script)].tolist():
             if world.has(entity, Script):
                 _advance(world, entity, world.get(entity, Script), dt)
-
-
-def awaited_by(script: Script) -> int:
-    """The entity that carries out the script's present step, or 0."""
-    return script._awaited
 
 
 def _advance(world: World, entity: int, script: Script, dt: float) -> None:
