@@ -23,7 +23,7 @@ LISTED: dict[str, type] = {}
 """By that name, the processors that a save lists without their attributes."""
 SAVED_FIELDS: dict[Any, Mapping[str, Check]] = {}
 IMMUTABLE: list[type] = []
-AWAITED: dict[type, Callable[[Any], int]] = {}
+AWAITED: dict[type[Any], Callable[[Any], int]] = {}
 """By a component's class, what gives the entity that it waits for. Both outlive a scene alike."""
 
 
