@@ -127,27 +127,39 @@ def _check_sizes(document: int, arrays: int) -> None:
 
 
 def read(kind: str, path: PathLike) -> tuple[Any, Arrays]:
+    data = read_bytes(kind, path)
+    with blaming(path):
+        return unpack(kind, data)
+
+
+def read_bytes(kind: str, path: PathLike) -> bytes:
+    """The whole file, once its header has shown that it is of that kind and a sound size."""
     source = as_path(path)
     with blaming(path):
         try:
-            if not stat.S_ISREG((status := source.stat()).st_mode):
+            if not stat.S_ISREG(source.stat().st_mode):
                 raise SaveError("it is not a file")
             with source.open("rb") as file:
                 head = file.read(_CHECKSUM_END)
-                lengths = _lengths(kind, head)
-                if status.st_size > 1.01 * sum(lengths) + 1024:
+                if os.fstat(file.fileno()).st_size > 1.01 * sum(_lengths(kind, head)) + 1024:
                     raise SaveError("it is too large for what its header says it holds")
-                body = file.read()
+                return head + file.read()
         except SaveError:
             raise
         except OSError as error:
             missing = isinstance(error, FileNotFoundError)
             raise (MissingSaveError if missing else SaveError)(error.strerror) from None
-        if hashlib.sha256(head[: _HEADER.size] + body).digest() != head[_HEADER.size :]:
-            raise SaveError("it is truncated or corrupt: its checksum is wrong")
-        data = zlib.decompressobj().decompress(body, sum(lengths) + 1)
-        require(len(data) == sum(lengths), "its length")
-        return json.loads(data[: lengths[0]]), Arrays(data[lengths[0] :])
+
+
+def unpack(kind: str, data: bytes) -> tuple[Any, Arrays]:
+    """The reverse of `pack`. Call it inside `blaming`."""
+    head, body = data[:_CHECKSUM_END], data[_CHECKSUM_END:]
+    lengths = _lengths(kind, head)
+    if hashlib.sha256(head[: _HEADER.size] + body).digest() != head[_HEADER.size :]:
+        raise SaveError("it is truncated or corrupt: its checksum is wrong")
+    data = zlib.decompressobj().decompress(body, sum(lengths) + 1)
+    require(len(data) == sum(lengths), "its length")
+    return json.loads(data[: lengths[0]]), Arrays(data[lengths[0] :])
 
 
 def _lengths(kind: str, head: bytes) -> tuple[int, int]:
