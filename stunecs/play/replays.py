@@ -1,127 +1,34 @@
-"""A play-through as the input of each step, and checksums of what came of it.
-
-The checksums are part of format 1: a replay that was recorded once must give the same sums for
-good. Looks, sounds and the HUD are left out, so changing those does not spoil a replay.
-"""
+"""A play-through as the input of each step, and checksums of what came of it."""
 
 from __future__ import annotations
 
 import math
 import os
-import zlib
 from array import array
 from bisect import bisect_left, bisect_right
-from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
-from enum import Enum
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .. import __version__
-from ..dynamics.components import POSE, VELOCITY
-from ..ecs.callers import is_framework
 from ..ecs.checks import instance, positive, vector
-from ..ecs.component import Component, ComponentType, VectorComponent, values_of
 from ..ecs.errors import InvalidTypeError, InvalidValueError, StateError, StunecsError
-from ..ecs.resources import Owner, find_resource, table_of
-from ..ecs.scope import all_processors
-from ..ecs.table import gather
-from ..ecs.vector import Vec2
+from ..ecs.resources import Owner
 from ..history import container
 from ..history.container import Arrays, PathLike, natural, require, text
 from ..history.encoding import record_fields
-from ..history.object_snapshot import attributes_of, keeps_attributes
-from ..history.saves import own_attributes
 from . import settings
+from .checksums import ASPECTS, digest
 from .input.state import InputFrame, frame_from, with_places
-from .status import Status
 from .ui.interaction import feed_widgets
 
 if TYPE_CHECKING:
     from ..world import World
 
-ASPECTS = (
-    "which entities exist",
-    "positions or velocities",
-    "the game's own components or attributes",
-    "the random numbers drawn",
-    "the time or the outcome",
-)
-_DEPTH = 4
-
 _RECORDED_SEED: ContextVar[int | None] = ContextVar("recorded seed", default=None)
-
-
-def digest(world: World) -> tuple[int, ...]:
-    """One checksum for each of `ASPECTS`."""
-    table = table_of(world)
-    rows = table.select()
-    status = find_resource(world, Status)
-    own = sum(zlib.crc32(ascii(outline).encode()) for outline in _attribute_outlines(world))
-    for store in table.stores.values():
-        if store.count and not is_ours(store.kind):
-            members = rows[store.present[rows]]
-            pieces = [table.entities[members].tobytes()]
-            if not isinstance(store.kind, ComponentType):
-                pieces.append(_words([store.objects[row] for row in members.tolist()]))
-            for field in store.fields:
-                values = gather(table[field.column][field.lanes], members)
-                pieces.append(
-                    _words(values.tolist()) if values.dtype == object else values.tobytes()
-                )
-            own += zlib.crc32(b"".join(pieces))  # a sum, so the order of the types is of no account
-    return (
-        zlib.crc32(table.entities[rows].tobytes()),
-        zlib.crc32(b"".join(gather(table[c], rows).tobytes() for c in (POSE, VELOCITY))),
-        own % 2**32,
-        zlib.crc32(_words([world.random.getstate()[1][-3:]])),
-        zlib.crc32(_words([world.time, status and status.outcome])),
-    )
-
-
-def _attribute_outlines(world: World) -> list[Any]:
-    """What the game keeps on the world and its processors, but no functions, worlds or windows."""
-    states = [attributes_of(p) for p in all_processors(world) if not is_ours(type(p))]
-    return [
-        outline
-        for state in (own_attributes(world), *states)
-        for name, value in state.items()
-        if name not in ("name", "priority") and (outline := _outline(value, _DEPTH)) is not None
-    ]
-
-
-def is_ours(kind: type) -> bool:
-    """Format 1 tells the game's classes from the framework's by where they are defined."""
-    return is_framework(str(getattr(kind, "__module__", "")))
-
-
-def _words(values: list[Any]) -> bytes:
-    return ascii([_outline(value, _DEPTH) for value in values]).encode()
-
-
-def _outline(value: Any, depth: int) -> Any:
-    """The value without addresses or the order of sets, which differ from run to run."""
-    if value is None or isinstance(value, (int, float, complex, str, bytes, Enum)):
-        return value
-    if isinstance(value, (np.ndarray, np.generic)) and value.dtype != object:
-        return zlib.crc32(value.tobytes())
-    # Our objects' insides may differ with the window's size, and in the next release.
-    if not depth or (is_ours(type(value)) and not isinstance(value, (Vec2, VectorComponent))):
-        return None
-    if isinstance(value, Component):
-        value = values_of(value)
-    elif isinstance(value, dict):
-        return sorted(ascii([_outline(x, depth - 1) for x in pair]) for pair in value.items())
-    elif keeps_attributes(value.__class__):
-        value = [one for _, one in sorted(attributes_of(value).items())]
-    if isinstance(value, (set, frozenset)):
-        return sorted(ascii(_outline(item, depth - 1)) for item in value)
-    if isinstance(value, (list, tuple, deque)):
-        return [_outline(item, depth - 1) for item in value]
-    return None
 
 
 class DivergenceError(StunecsError, AssertionError):
