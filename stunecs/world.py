@@ -63,11 +63,11 @@ from .play import replays
 from .play.audio import Audio
 from .play.graphics.camera import Camera
 from .play.graphics.colors import ColorLike
-from .play.input.state import Input
+from .play.input.state import Input, actions_kept
 from .play.recording import Graph, Histogram, Quantities, Recording
 from .play.scenes import Scenes, SceneStack
-from .play.settings import Settings, detached
 from .play.status import Status
+from .play.storage.gateway import Gateway, acting_for
 from .play.timing import tweens
 from .play.timing.events import Events, Listener
 from .play.timing.timers import Callback, Timer
@@ -112,7 +112,7 @@ class World(Owner):
     """This world's own generator, so that a game repeats exactly and can be rewound."""
 
     _plain_settings = ("enabled", "random", "sleep")
-    transient: ClassVar[Any] = ("_registry", "_at_end_of_step", "_tape", "_settings")
+    transient: ClassVar[Any] = ("_registry", "_at_end_of_step", "_tape", "_gateway")
     """A subclass names here the attributes that snapshots, forks and saves leave alone."""
 
     def __init__(
@@ -149,7 +149,8 @@ class World(Owner):
         self._at_end_of_step: list[Callable[[], object]] | None = None
         """A list while a step is under way."""
         self._tape: replays.Tape | None = None
-        self._settings: Settings | None = detached(vars(self).get("_settings"))
+        original: Gateway | None = vars(self).get("_gateway")
+        self._gateway = original.for_fork(self) if original else Gateway.for_new(self)
         self._registry = Registry(self)
 
     @property
@@ -174,7 +175,10 @@ class World(Owner):
         if self in stepping:
             raise StateError("a world cannot be closed during its own step")
         if not self._registry.closed:
-            self._registry.close()
+            try:
+                self._gateway.close()
+            finally:
+                self._registry.close()
 
     def __enter__(self) -> Self:
         self.activate()
@@ -196,10 +200,13 @@ class World(Owner):
         self._registry.sync()
         if self in stepping:
             raise StateError("a world cannot be stepped during its own step")
+        gateway = self._gateway
         if not (dt and self.enabled):
-            return
+            return gateway.sync()
 
         step, tape, failed = self._steps_taken + 1, self._tape, True
+        if not gateway.is_idle:
+            gateway.before_step()
         if tape:  # it records the input, or supplies it
             dt = tape.before(dt)
         state = vars(self)  # past the guard against misspelt settings, which is slow
@@ -227,8 +234,12 @@ class World(Owner):
             failed = False
         finally:
             state["_at_end_of_step"] = None
-            if tape:
-                tape.after(dt, failed=failed)
+            try:
+                if not gateway.is_idle:
+                    gateway.after_step(failed=failed)
+            finally:
+                if tape:
+                    tape.after(dt, failed=failed)
 
     def run(self, seconds: float) -> None:
         """Step for `seconds`, rounded to whole steps, with no window. Ctrl-C waits for a step."""
@@ -969,7 +980,12 @@ class World(Owner):
         snapshots.require_own(self, snapshot)
         self._registry.sync_if_whole()
         playing = self._in_step
-        self._between_steps(lambda: snapshots.put_back(snapshot, self._players(playing)))
+
+        def put_back() -> None:
+            with self._gateway.settings_left_alone():
+                snapshots.put_back(snapshot, self._players(playing))
+
+        self._between_steps(put_back)
 
     def fork(self, *processors: esper.Processor | Callable[..., object]) -> Self:
         """An independent copy of the world as it is now. Close it, or use it in a `with`.
@@ -987,16 +1003,17 @@ class World(Owner):
 
         Raises `SaveError` if the file cannot be written, or the world holds what cannot be saved.
         During a step it is written at once, so that you can catch that, and again at the step's
-        end.
+        end. What a fork's or a replay's own game saves stays in memory, where only it can load it.
         """
         if self._registry.context.interrupted and not self._registry.closed:
             raise SaveError(f"cannot save: {INTERRUPTED}")
-        names, playing = saves.names_for(self), self._in_step
-        container.write(path, saves.packed(self, names, between_steps=not playing))
+        names, playing, gateway = saves.names_for(self), self._in_step, acting_for(self)
+        write = gateway.writer_of(path)
+        write(saves.packed(self, names, between_steps=not playing))
 
         def rewrite() -> None:
             with suppress(container.SaveError):  # what was written stands
-                container.write(path, saves.packed(self, names, between_steps=True))
+                write(saves.packed(self, names, between_steps=True))
 
         if playing:
             self._between_steps(rewrite)
@@ -1007,13 +1024,15 @@ class World(Owner):
 
         Nothing in the file is run or imported. A missing, damaged or unfitting file raises
         `SaveError`, and changes nothing. During a step the file is tried at once, and takes effect
-        at the end of that step.
+        at the end of that step. Actions and axes that the save lacks stay bound.
         """
-        names, (document, arrays) = saves.names_for(self), container.read("save", path)
+        names, data = saves.names_for(self), acting_for(self).read_save(path)
+        with container.blaming(path):
+            document, arrays = container.unpack("save", data)
         playing = self._in_step
 
         def load_into(world: World) -> None:
-            with container.blaming(path):
+            with world._gateway.settings_left_alone(), actions_kept(world), container.blaming(path):
                 saves.load(world, names, document, arrays, world._players(playing))
 
         if playing:

@@ -20,9 +20,10 @@ from ..ecs.resources import Owner
 from ..history import container
 from ..history.container import Arrays, PathLike, natural, require, text
 from ..history.encoding import record_fields
-from . import settings
-from .checksums import ASPECTS, digest
+from .checksums import ASPECTS, ResourceLog, digest
 from .input.state import InputFrame, frame_from, with_places
+from .storage.gateway import building_in, gateway_of
+from .storage.journal import Journal, Sandbox, read_entries, write_entries
 from .ui.interaction import feed_widgets
 
 if TYPE_CHECKING:
@@ -89,6 +90,7 @@ class Tape:
     def close(self) -> None:
         if hasattr(self, "_world"):
             self._world._tape = None
+            gateway_of(self._world).end_tape()
 
 
 def tape_of(world: World) -> Tape | None:
@@ -106,8 +108,13 @@ class Recorder(Tape):
         """Each step that differs from the one before it in its length or its input."""
         self._between: list[tuple[int, InputFrame]] = []
         """What the widgets got while the game stood still, and after which step."""
-        self._digests = array("I")
+        self._digests, self._resources = array("I"), ResourceLog()
+        self._journal = Journal()
         self._steps = 0
+
+    def attach(self, world: World) -> None:
+        super().attach(world)
+        gateway_of(world).record()
 
     def between(self, frame: InputFrame) -> bool:
         if self._step:  # before the first step, the world must be as it was built
@@ -121,15 +128,19 @@ class Recorder(Tape):
             self._steps = self._step
             del self._inputs[bisect_right(self._inputs, self._step, key=lambda one: one[0]) :]
             del self._digests[(self._step + 1) * len(ASPECTS) :]
+            self._resources.forget_from(self._step + 1)
+            gateway_of(self._world).forget_after(self._step)
 
     def before(self, dt: float) -> float:
         step, world = self._step + 1, self._world
         self._forget_the_future()
+        (gateway := gateway_of(world)).begin_taped_step(step)
         if step == 1:
             camera = world.camera
             self._start = {"seed": world._seed, "camera": [*camera._position, camera._zoom]}
-            self._start["settings"] = settings.as_first_read(world)
-            self._digests = array("I", digest(world))
+            self._journal = gateway.record()
+            self._digests, self._resources = array("I", digest(world)), ResourceLog()
+            self._resources.note(0, world)
         if not 0 < step * len(ASPECTS) <= len(self._digests):
             raise StateError("a replay cannot go on from a step that failed, or that it lacks")
         del self._digests[step * len(ASPECTS) :]
@@ -138,10 +149,12 @@ class Recorder(Tape):
 
     def after(self, dt: float, *, failed: bool) -> None:
         self._steps, frame = self._step, self._world.input._frame
+        gateway_of(self._world).end_taped_step(self._step)
         if not self._inputs or self._inputs[-1][1:] != (dt, frame):
             self._inputs.append((self._steps, dt, frame))
         if not failed:
             self._digests.extend(digest(self._world))
+            self._resources.note(self._step, self._world)
 
     def close(self) -> None:
         super().close()
@@ -155,6 +168,8 @@ class Recorder(Tape):
             ],
             "between": [{"step": step, **record_fields(f)} for step, f in self._between],
             "checksums": arrays.add(np.array(self._digests, np.uint32).reshape(-1, len(ASPECTS))),
+            "resources": self._resources.write(arrays),
+            "stored": write_entries(self._journal.entries, arrays),
         }
         container.write(self._path, container.pack("replay", document, arrays))
 
@@ -184,6 +199,8 @@ class Player(Tape):
             self._changes = [natural(entry["step"]) for entry in inputs]
             self._inputs = [(positive("dt", e["dt"]), frame_from("input", e)) for e in inputs]
             self._settings = instance(dict)("settings", document.get("settings", {}))
+            self._stored = read_entries(document.get("stored", ()), arrays)
+            self._resources = ResourceLog.read(document.get("resources", {}), arrays)
             self._between: dict[int, list[InputFrame]] = {}
             for entry in document.get("between", ()):
                 frames = self._between.setdefault(natural(entry["step"]), [])
@@ -191,6 +208,7 @@ class Player(Tape):
             if self._release == "0.1.0":
                 self._inputs = [(dt, with_places(frame)) for dt, frame in self._inputs]
             require(self._changes == sorted({1, *self._changes} - {0}), "the order of the steps")
+        self._sandbox = Sandbox(self._stored, self._settings)
 
     @property
     def finished(self) -> bool:  # type: ignore[override]
@@ -202,32 +220,36 @@ class Player(Tape):
         return math.fsum(spans * [dt for dt, _ in self._inputs])
 
     def build(self, build: Callable[[], World]) -> World:
-        """With the recorded settings, and the recorded seed if the game asks for a fresh one."""
-        token, other = _RECORDED_SEED.set(self._seed), settings.RECORDED.set(self._settings)
+        """With the recorded files, and the recorded seed if the game asks for a fresh one."""
+        self._sandbox = Sandbox(self._stored, self._settings)
+        token = _RECORDED_SEED.set(self._seed)
         try:
-            return super().build(build)
+            with building_in(self._sandbox):
+                return super().build(build)
         finally:
-            settings.RECORDED.reset(other)
             _RECORDED_SEED.reset(token)
 
     def attach(self, world: World) -> None:
         super().attach(world)
+        gateway_of(world).replay_from(self._sandbox)
         camera = world.camera
         if not camera._aimed:  # a window frames the bodies, and the mouse is read through that
             camera.position, camera.zoom = self._camera
 
     def before(self, dt: float) -> float:
+        for frame in () if self.finished else self._between.get(self._step, ()):
+            self._feed(frame)
+        gateway_of(self._world).begin_taped_step(self._step + 1)
         if self._step == 0:
             self._compare()
         if not self.finished:
-            for frame in self._between.get(self._step, ()):
-                self._feed(frame)
             change = bisect_right(self._changes, self._step + 1) - 1
             dt, self._world.input._scripted = self._inputs[change]
         return dt
 
     def after(self, dt: float, *, failed: bool) -> None:
         self._world.input._scripted = None
+        gateway_of(self._world).end_taped_step(self._step)
         if not failed:
             self._compare()
 
@@ -238,7 +260,8 @@ class Player(Tape):
         if self._check and self._step < len(self._digests):
             recorded = self._digests[self._step].tolist()
             pairs = zip(ASPECTS, digest(self._world), recorded, strict=True)
-            if differing := [aspect for aspect, now, then in pairs if now != then]:
+            differing = [aspect for aspect, now, then in pairs if now != then]
+            if differing := differing + self._resources.differing(self._step, self._world):
                 raise self._divergence(self._step, "; ".join(differing))
 
     def _divergence(self, step: int, what: str) -> DivergenceError:
@@ -270,6 +293,7 @@ class _Rerecorder(Player):
     def attach(self, world: World) -> None:
         super().attach(world)
         self.recorder._world, self.recorder._offset = world, self._offset
+        gateway_of(world).record()
 
     def _feed(self, frame: InputFrame) -> None:
         self.recorder.between(frame)

@@ -9,6 +9,7 @@ from ..ecs.interrupts import ctrl_c_deferred
 from ..ecs.scope import time_played
 from ..play.replays import Player, tape_of
 from ..play.status import Status, hud_texts
+from ..play.storage.gateway import gateway_of
 from ..play.ui.interaction import work_widgets_between_steps
 from ..world import World
 from .desktop.signals import unwinding_on_signals
@@ -57,7 +58,7 @@ class FixedTimestep:
         After `budget` seconds of work the rest is dropped: a slow game runs in slow motion,
         rather than taking ever more steps per frame.
         """
-        world, deadline = self.world, perf_counter() + budget
+        world, deadline, steps = self.world, perf_counter() + budget, self.steps
         if not self.paused:
             status, elapsed = Status.of(world), min(elapsed, LONGEST_FRAME) * self.speed
             status.frozen, elapsed = (
@@ -73,6 +74,8 @@ class FixedTimestep:
         if self.paused or not world.enabled:
             self._owed = 1.0  # so the picture shows the true state, and goes on from there
             work_widgets_between_steps(world)
+        if self.steps == steps or not world.enabled:
+            gateway_of(world).sync()
 
     def single_step(self) -> None:
         """Pause, and take one step."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from ..ecs.resources import registry_of
 from ..history import Snapshot
 from ..play.input.state import Input, device_state, is_read, set_device_state
+from ..play.storage.gateway import gateway_of
 from ..world import World
 from .audio_output import AudioOutput
 from .auto_camera import frame_bodies
@@ -75,6 +76,7 @@ class GameLoop:
             self.world.close()
         elif registry_of(self.world).is_usable:
             self.world.remove_processor(self._render)
+            gateway_of(self.world).sync()
 
     def _restart(self) -> None:
         inspecting = self._inspector is not None

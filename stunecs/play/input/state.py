@@ -13,10 +13,11 @@ from ...ecs.checks import Check, finite, fraction, instance, non_negative, posit
 from ...ecs.declarations import immutable, listed_as, saved_as, world_processor
 from ...ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
 from ...ecs.processor import TickingProcessor
-from ...ecs.resources import Resource
+from ...ecs.resources import Resource, find_resource
 from ...ecs.vector import Vec2, VectorLike
 from ...history.encoding import record_fields
 from ..graphics.camera import half_extent
+from ..storage.gateway import gateway_of
 from .controls import (
     ANY_PAD,
     CONTROLS,
@@ -150,9 +151,12 @@ class Input(Resource, OnlySettings):
     def bind(self, action: str, *controls: str, player: int | None = None) -> None:
         """Name an `action` that any of `controls` performs, for all or for one `player`.
 
-        Binding it again replaces them.
+        Binding it again replaces them. Where `bindings` are kept as settings, what the player has
+        chosen wins over what `build` or a scene's function binds.
         """
-        self._actions[_key(action, player)] = known_controls(controls)
+        key, known = _key(action, player), known_controls(controls)
+        if not gateway_of(self._world).bind_default("actions", key, [*known]):
+            self._actions[key] = known
 
     def bind_axis(
         self,
@@ -166,7 +170,9 @@ class Input(Resource, OnlySettings):
 
         `negative` and `positive` are the controls that push it toward -1 and toward 1.
         """
-        self._axes[_key(axis, player)] = (known_controls(negative), known_controls(positive))
+        key, ends = _key(axis, player), (known_controls(negative), known_controls(positive))
+        if not gateway_of(self._world).bind_default("axes", key, [*map(list, ends)]):
+            self._axes[key] = ends
 
     @property
     def bindings(self) -> dict[str, Any]:
@@ -411,6 +417,18 @@ def with_places(frame: InputFrame) -> InputFrame:
     strengths = {name: value for key, value in frame.strengths for name in both([key])}
     lists = tuple(sorted(strengths.items())), both(frame.pressed), both(frame.released)
     return InputFrame(*lists, frame.mouse, frame.wheel, frame.text)
+
+
+@contextmanager
+def actions_kept(world: World) -> Iterator[None]:
+    """Around a load: the game may have gained actions and axes since the save was written."""
+    controls = find_resource(world, Input)
+    before = [dict(controls._actions), dict(controls._axes)] if controls else []
+    yield
+    if controls:
+        tables: list[dict[str, Any]] = [controls._actions, controls._axes]
+        for table, old in zip(tables, before, strict=True):
+            table.update({name: one for name, one in old.items() if name not in table})
 
 
 def frame_of(controls: Input) -> InputFrame:

@@ -1,0 +1,1 @@
+"""What a game keeps for its player between runs: settings and saves, in one folder."""

@@ -1,0 +1,250 @@
+"""One world's settings under one name: defaults, stored values, and the live objects for those."""
+
+from __future__ import annotations
+
+import atexit
+import pickle
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ...ecs.errors import InvalidTypeError, InvalidValueError, StunecsError
+from ...ecs.resources import Resource
+from . import values
+from .merging import Codes, differs
+from .settings_file import MAX_BYTES, SettingsFile, StoredCodes, as_bytes, warn
+
+if TYPE_CHECKING:
+    from ...world import World
+
+_CHANGEABLE = (list, dict, set, tuple)  # a tuple may hold a list
+_PENDING: dict[Profile, None] = {}
+"""The profiles that have a file, and may have changes that it lacks."""
+
+
+class Profile:
+    """A kept attribute, or a list that the game was lent, may change at any time.
+
+    So those are watched: `collect` compares each with its fingerprint, and stores the differences.
+    """
+
+    def __init__(self, world: World | None, folder: Path, *, has_file: bool) -> None:
+        self.world, self.folder = world, folder
+        self.defaults: dict[str, Any] = {}
+        self.stored = StoredCodes(SettingsFile(folder) if has_file else None, self.defaults)
+        self.kept: dict[str, tuple[type[Resource], str]] = {}
+        self._lent: dict[str, Any] = {}
+        self._fingerprints: dict[str, bytes | None] = {}
+
+    def copy_for(self, world: World | None) -> Profile:
+        """One that has no file. It keeps no attributes unless it is given a world."""
+        twin = Profile(world, self.folder, has_file=False)
+        twin.defaults.update(self.defaults)
+        twin.stored.codes = self.stored.codes
+        if world is not None:
+            twin.kept = dict(self.kept)
+            twin._fingerprints = {key: self._fingerprints[key] for key in self.kept}
+        return twin
+
+    # What the game calls
+
+    def declare(self, defaults: dict[str, Any]) -> None:
+        """Give settings their defaults. Stored values that are unlike those are set aside."""
+        self._set_defaults(defaults)
+        self._show(defaults)
+        self._settle(defaults)
+
+    def keep(self, resource: Resource, names: Iterable[str]) -> None:
+        """An attribute that is kept already goes on with the default that it had at first."""
+        kind = type(resource)
+        new = {key: name for name in names if (key := f"{kind.__name__}.{name}") not in self.kept}
+        self._set_defaults({key: getattr(resource, name) for key, name in new.items()})
+        for key, name in new.items():
+            self._show_kept(key, resource, name, in_place=False)
+            self.kept[key] = kind, name
+        self._settle(new)
+
+    def get(self, key: str) -> Any:
+        if key in self.kept or key in self._lent:
+            return self._live(key)
+        if isinstance(value := self._value(key), _CHANGEABLE) or hasattr(value, "tolist"):
+            self._fingerprints[key], self._lent[key] = _fingerprint(value), value
+            self._watch()
+        return value
+
+    def set(self, key: str, value: Any) -> None:
+        if key in self.kept:  # whose own checks come first
+            self._check(key, value)
+            kind, name = self.kept[key]
+            setattr(self._resource(kind), name, values.decode(values.encode(value)))
+        elif self._lent.get(key, self) is not value:
+            self._change(key, value)
+            self._lent.pop(key, None)
+        self.collect()
+        self.stored.write(insist=True)
+        self._watch()
+
+    # Keeping the live objects and the file in step
+
+    def collect(self, *, quietly: bool = False) -> None:
+        """Store what has changed in the live objects.
+
+        A value that cannot be stored is put back as it was. Once all the others are stored, that
+        is raised or, if `quietly`, warned of.
+        """
+        refusals = []
+        for key in (*self.kept, *self._lent):
+            if (fingerprint := _fingerprint(value := self._live(key))) != self._fingerprints[key]:
+                try:
+                    self._change(key, value)
+                    self._fingerprints[key] = fingerprint
+                except StunecsError as error:
+                    refusals.append(error)
+                    self._show([key])
+        if refusals:
+            self.stored.write(insist=True)
+            if not quietly:
+                raise refusals[0]
+            warn(str(refusals[0]))
+
+    def refresh(self) -> None:
+        """Take in what other copies of the game have stored. Call `collect` first."""
+        before = self.stored.codes
+        self.stored.read()
+        self._show_news(before)
+
+    def adopt(self, codes: Codes) -> None:
+        """For a replay: have the values that were recorded."""
+        self.collect(quietly=True)
+        before, self.stored.codes = self.stored.codes, codes
+        self._show_news(before)
+
+    def put_back(self) -> None:
+        """Undo what has happened to the live objects since the last `collect`."""
+        watched = (*self.kept, *self._lent)
+        self._show([k for k in watched if _fingerprint(self._live(k)) != self._fingerprints[k]])
+
+    def flush(self) -> None:
+        self.collect(quietly=True)
+        self.stored.write(insist=True)
+
+    def close(self) -> None:
+        """For when the world closes. The dictionary still works afterwards."""
+        self.flush()
+        self.kept, self._lent = {}, {}
+        self._watch()
+
+    def flush_peers(self) -> None:
+        """So that this one can see the changes of this program's other worlds."""
+        for peer in [*_PENDING] if self.stored.file else ():
+            if peer is not self and peer.folder == self.folder:
+                peer.flush()
+                peer._watch()
+
+    def _watch(self) -> None:
+        if self.stored.file and (self.kept or self._lent or self.stored.is_unwritten):
+            _PENDING[self] = None
+        else:
+            _PENDING.pop(self, None)
+
+    def _value(self, key: str) -> Any:
+        """A fresh copy of the stored value, or of the default."""
+        default = self.defaults[key]
+        if key in self.stored.codes:
+            try:
+                if values.is_like(value := values.decode(self.stored.codes[key], default), default):
+                    return value
+                reason = f"it is not like {default!r:.40}"
+            except values.ERRORS as error:
+                reason = str(error)
+            self.stored.drop_damaged(key, reason)
+        return values.decode(values.encode(default))
+
+    def _check(self, key: str, value: Any) -> Any:
+        code, default = _code_of(key, value, self.defaults[key]), self.defaults[key]
+        if not values.is_like(values.decode(code, default), default):
+            raise InvalidTypeError(f"{key} must be like {default!r:.40}, not {value!r:.40}")
+        return code
+
+    def _change(self, key: str, value: Any) -> None:
+        codes = self.stored.codes | {key: self._check(key, value)}
+        if values.same(value, self.defaults[key]):
+            del codes[key]
+        if differs(codes, self.stored.codes, key):
+            if self.stored.file and len(as_bytes(codes)) > MAX_BYTES:
+                raise InvalidValueError(f"{key} is too large: settings hold {MAX_BYTES:,} bytes")
+            self.stored.codes = codes
+
+    def _set_defaults(self, defaults: dict[str, Any]) -> None:
+        copies = {key: values.decode(_code_of(key, value)) for key, value in defaults.items()}
+        self.collect()
+        self.defaults.update(copies)
+
+    def _settle(self, keys: Iterable[str]) -> None:
+        """Check the stored values of new settings, and bring those of release 0.2.0 up to date.
+
+        That stored a dictionary whole, which would shut out the game's later defaults.
+        """
+        for key in keys:
+            value = self._live(key) if key in self.kept else self._value(key)
+            code = self.stored.codes.get(key)
+            if type(code) is type(self.defaults[key]) is dict and not values.is_changes(code):
+                self._change(key, value)
+        self.stored.write(insist=True)
+        self._watch()
+
+    def _resource(self, kind: type[Resource]) -> Resource:
+        assert self.world is not None
+        return kind.of(self.world)
+
+    def _live(self, key: str) -> Any:
+        if key in self._lent:
+            return self._lent[key]
+        kind, name = self.kept[key]
+        return getattr(self._resource(kind), name, self.defaults[key])
+
+    def _show_news(self, before: Codes) -> None:
+        if (now := self.stored.codes) is not before:
+            self._show([key for key in self.defaults if differs(before, now, key)])
+
+    def _show(self, keys: Iterable[str]) -> None:
+        """Give the live objects their stored values."""
+        for key in keys:
+            if key in self.kept:
+                kind, name = self.kept[key]
+                self._show_kept(key, self._resource(kind), name, in_place=True)
+            elif key in self._lent:
+                self._lent[key] = lent = values.refilled(self._lent[key], self._value(key))
+                self._fingerprints[key] = _fingerprint(lent)
+
+    def _show_kept(self, key: str, resource: Resource, name: str, *, in_place: bool) -> None:
+        # What only the class has is shared with other worlds, so it is never refilled.
+        present = vars(resource).get(name) if in_place else None
+        try:
+            setattr(resource, name, values.refilled(present, self._value(key)))
+        except (StunecsError, *values.ERRORS) as error:
+            self.stored.drop_damaged(key, str(error))
+            setattr(resource, name, self._value(key))
+        self._fingerprints[key] = _fingerprint(getattr(resource, name))
+
+
+def _code_of(key: str, value: Any, default: Any = None) -> Any:
+    try:
+        as_bytes({key: (code := values.encode(value, default))})
+    except values.ERRORS as error:
+        raise InvalidTypeError(f"the setting {key} cannot be stored: {error}") from None
+    return code
+
+
+def _fingerprint(value: Any) -> bytes | None:
+    """It differs whenever the value does. It is only compared, and never unpickled."""
+    try:
+        return pickle.dumps(value)
+    except Exception:  # then `_change` says what is wrong with it
+        return None
+
+
+@atexit.register
+def _flush_all() -> None:
+    for profile in [*_PENDING]:
+        profile.flush()
