@@ -162,6 +162,11 @@ def unpack(kind: str, data: bytes) -> tuple[Any, Arrays]:
     return json.loads(data[: lengths[0]]), Arrays(data[lengths[0] :])
 
 
+def kind_of(data: bytes) -> str:
+    """What a file says it is. One that says neither counts as a save, which `read` then refuses."""
+    return "replay" if data.startswith(_MAGIC["replay"]) else "save"
+
+
 def _lengths(kind: str, head: bytes) -> tuple[int, int]:
     for other, magic in _MAGIC.items():
         if other != kind and head.startswith(magic):

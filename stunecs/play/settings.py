@@ -88,10 +88,10 @@ class Settings(MutableMapping[str, Any]):
             self._keys |= dict.fromkeys(f"{kind.__name__}.{name}" for name in names)
 
     def __getitem__(self, key: str) -> Any:
-        return self._holder(key).get(key)
+        return self._holder(key, reads=key).get(key)
 
     def __setitem__(self, key: str, value: Any) -> None:
-        self._holder(key).set(key, value)
+        self._holder(key, assigns=key).set(key, value)
 
     def __delitem__(self, key: str) -> None:
         (profile := self._holder(key)).set(key, profile.defaults[key])
@@ -102,12 +102,12 @@ class Settings(MutableMapping[str, Any]):
     def __len__(self) -> int:
         return len(self._keys)
 
-    def _current(self) -> Profile:
+    def _current(self, **purpose: str) -> Profile:
         (gateway := acting_for(self._world)).include(self._name, self._profile)
-        return gateway.current(self._name)
+        return gateway.current(self._name, **purpose)
 
-    def _holder(self, key: str) -> Profile:
-        profile = self._current()
+    def _holder(self, key: str, **purpose: str) -> Profile:
+        profile = self._current(**purpose)
         if key not in self._keys:
             raise NotFoundError(f"there is no setting {key!r}{suggestion(key, self._keys)}")
         if key not in profile.defaults:  # it is another world's, which a fork or a replay has used

@@ -11,12 +11,14 @@ from pathlib import Path
 
 import esper
 import numpy as np
+from ledger import WAYS, Ledger
 
 import stunecs as s
 
 SAMPLES = Path(__file__).parent / "samples"
 IMAGE, SOUND = str(SAMPLES / "tiles.png"), str(SAMPLES / "coin.wav")
 ACTIONS, IN_HANDLERS = [], []
+ledger = Ledger()
 
 
 class Books(s.Resource):
@@ -88,7 +90,8 @@ def ended(world, a, b, contact):
 
 
 def build(seed):
-    world = s.World(seed=seed)
+    vars(ledger).update(vars(Ledger()))
+    world = ledger.open(s.World(seed=seed))
     Books.of(world)
     world.input.bind("fire", "space")
     world.on_collision(s.Collider, None, began, ended)
@@ -354,6 +357,29 @@ def schedule(world, dice):
             world.on_break(meddle)
         case 6:
             world.on_collision(pick(world, s.Collider), s.Mass, meddle, meddle)
+
+
+@action(3)
+def earn(world, dice):
+    ledger.earn(world, dice.choice(WAYS))
+
+
+def reward(world):
+    earn(world, world.random)
+
+
+@action(2)
+def run_script(world, dice):
+    """One that may change the scene under itself, and may outlive that."""
+    steps = s.Script(loop=dice.random() < 0.1).wait(dice.uniform(0, 0.05)).call(reward)
+    if dice.random() < 0.3:
+        steps = steps.call(next_scene)
+    steps = steps.wait(0.02).call(meddle).call(reward)
+    world.spawn(steps, *[s.Persistent()] * (dice.random() < 0.5))
+
+
+def next_scene(world):
+    world.scenes.switch(scene, 0)
 
 
 @action(3)

@@ -3,6 +3,8 @@
 import inspect
 import os
 import re
+import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 from random import Random
@@ -11,7 +13,8 @@ import esper
 import machine
 import pytest
 from interrupting import ctrl_c_after
-from machine import Books, build, play, state_of
+from ledger import WAYS
+from machine import Books, build, ledger, play, state_of
 
 import stunecs
 from stunecs import Component, SaveError, StateError, StunecsError, TileLayer, World
@@ -26,7 +29,7 @@ def go_back(world, path, dice):
     """The future is the same after a restore, in a fork and after a load."""
     before, snapshot = state_of(world), world.snapshot()
     world.save(path)
-    with world.fork(*world.processors) as fork, World() as loaded:
+    with world.fork(*world.processors) as fork, ledger.open(World()) as loaded:
         after = play(world, STRETCH)
         world.restore(snapshot)
         loaded.load(path)
@@ -121,6 +124,26 @@ def test_any_use_of_the_api_is_safe_and_can_be_repeated(seed, tmp_path):
         interrupt(world, tmp_path / "save", dice)
         rewind_in_a_step(world, tmp_path / "save", dice)
         finish(world)
+    ledger.check()
+
+
+@pytest.mark.parametrize("seed", SEEDS[::8])
+def test_a_second_copy_that_is_killed_in_a_write_costs_neither_anything(seed):
+    dice, script = Random(seed), Path(__file__).with_name("ledger.py")
+    with build(seed) as world:
+        for first, moment in [(10**6, "fsync"), (2 * 10**6, "replace")]:
+            command = [sys.executable, script, str(first), str(dice.randrange(20, 60)), moment]
+            with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as rival:
+                assert rival.stdout.readline() == "ready\n"
+                for _ in range(40):
+                    ledger.earn(world, dice.choice(WAYS[:-1]))
+                    play(world, 1)
+                earned = {*map(int, rival.stdout)}
+            assert rival.returncode == 9
+            ledger.earned |= earned
+            ledger.begun |= earned | {max(earned) + 1}
+        play(world, STRETCH)
+    ledger.check()
 
 
 def test_the_machine_uses_every_component_and_all_of_the_world():

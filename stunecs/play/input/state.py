@@ -423,7 +423,7 @@ def with_places(frame: InputFrame) -> InputFrame:
 def actions_kept(world: World) -> Iterator[None]:
     """Around a load: the game may have gained actions and axes since the save was written."""
     controls = find_resource(world, Input)
-    before = [dict(controls._actions), dict(controls._axes)] if controls else []
+    before: list[Any] = [dict(controls._actions), dict(controls._axes)] if controls else []
     yield
     if controls:
         tables: list[dict[str, Any]] = [controls._actions, controls._axes]

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from ...world import World
 
 _BUILDING: ContextVar[Gateway | None] = ContextVar("building a replay", default=None)
+_last_read: tuple[int, str] | None = None
+"""The profile and the key, if the last thing done with any settings was to read that."""
 _BINDINGS = "Input.bindings"
 _MOST_UNRECORDED = 32
 """A world that reads more files than this before its first step is no game being built."""
@@ -96,8 +98,8 @@ class Gateway:
         profile = Profile(self.world, folder, has_file=self.sandbox is None)
 
         def read() -> Any:
+            profile.flush_peers()
             source = profile if self.sandbox is None else Profile(None, folder, has_file=True)
-            source.flush_peers()
             source.refresh()
             return source.stored.codes
 
@@ -113,10 +115,20 @@ class Gateway:
         if name not in self.profiles:
             self.profiles[name], self.is_idle = profile.copy_for(None), False
 
-    def current(self, name: str) -> Profile:
-        """The profile of that name, up to date."""
+    def current(self, name: str, *, reads: str = "", assigns: str = "") -> Profile:
+        """The profile of that name, brought up to date for reading or assigning a key.
+
+        In `settings[key] = max(settings[key], score)`, another program may write between the two
+        halves. So an assignment right after a read is a change to what was read, and is merged.
+        """
+        global _last_read
         self._finish_rewinding()
         (profile := self.profiles[name]).collect()
+        follows_read, _last_read = _last_read == (id(profile), assigns), None
+        if follows_read:
+            return profile
+        if reads:
+            _last_read = id(profile), reads
         if not self._is_playing:
             profile.flush_peers()
         # A recording notes others' changes between steps, which is where a replay makes them.
@@ -127,8 +139,10 @@ class Gateway:
 
     def sync(self) -> None:
         """Store this world's changes, and take in those of other copies."""
+        global _last_read
         self._collect()
         for profile in self.profiles.values():
+            _last_read = None
             profile.refresh()
             profile.stored.write(insist=False)
 
@@ -136,12 +150,12 @@ class Gateway:
         if not self.is_recording:
             self.journal = None
         self.sync()
-        if self.original:  # a global may give the fork's code the original's objects
-            self.original._begin_rewinding()
+        if self.original:
+            self.original._collect(quietly=True)
 
     def after_step(self, *, failed: bool) -> None:
-        if self.original:
-            self.original._finish_rewinding()
+        if self.original:  # a global may have given the fork's code the original's objects
+            self.original._put_back()
         self._collect(quietly=failed)
         for profile in self.profiles.values():
             profile.stored.write(insist=False)
@@ -155,7 +169,8 @@ class Gateway:
     @contextmanager
     def settings_left_alone(self) -> Iterator[None]:
         """Around what rewinds or resets resources: their kept attributes come out unchanged."""
-        self._begin_rewinding()
+        self._collect(quietly=True)
+        self._is_rewinding = True
         try:
             yield
         except Exception:
@@ -163,18 +178,19 @@ class Gateway:
             raise
         self._finish_rewinding()  # after Ctrl-C, the next `_collect` does that
 
-    def _begin_rewinding(self) -> None:
-        self._collect(quietly=True)
-        self._is_rewinding = True
-
     def _finish_rewinding(self) -> None:
         if self._is_rewinding:
-            for profile in self.profiles.values():
-                profile.put_back()
+            self._put_back()
             self._is_rewinding = False
+
+    def _put_back(self) -> None:
+        for profile in self.profiles.values():
+            profile.put_back()
 
     def _collect(self, *, quietly: bool = False) -> None:
         self._finish_rewinding()
+        if self.profiles and not self.sandbox and _playing_sandboxed():
+            return  # what a fork does to the player's objects is no change of the player's
         for profile in self.profiles.values():
             profile.collect(quietly=quietly)
 

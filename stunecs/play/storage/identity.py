@@ -97,7 +97,7 @@ def carry_over(old: Path, new: Path) -> None:
     it looks like a game's, since any program may have a folder of that name.
     """
     marks = ("settings.json", "*.save", "saves/*.save")
-    if new.exists() or not any(any(old.glob(mark)) for mark in marks):
+    if new == old or new.exists() or not any(any(old.glob(mark)) for mark in marks):
         return
     with tempfile.TemporaryDirectory(prefix=".stunecs-", dir=new.parent) as draft:
         copy = shutil.copytree(old, Path(draft, "copy"), True, shutil.ignore_patterns(".stunecs-*"))

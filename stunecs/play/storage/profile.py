@@ -152,12 +152,9 @@ class Profile:
         default = self.defaults[key]
         if key in self.stored.codes:
             try:
-                if values.is_like(value := values.decode(self.stored.codes[key], default), default):
-                    return value
-                reason = f"it is not like {default!r:.40}"
+                return values.checked(self.stored.codes[key], default)
             except values.ERRORS as error:
-                reason = str(error)
-            self.stored.drop_damaged(key, reason)
+                self.stored.drop_damaged(key, str(error))
         return values.decode(values.encode(default))
 
     def _check(self, key: str, value: Any) -> Any:

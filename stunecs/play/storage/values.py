@@ -138,6 +138,13 @@ def is_like(value: Any, default: Any) -> bool:
     return default is None or len(kinds) == 1 or any(kinds <= alike for alike in _ALIKE)
 
 
+def checked(code: Any, default: Any) -> Any:
+    """`decode`, for a value that must be like its default."""
+    if not is_like(value := decode(code, default), default):
+        raise TypeError(f"it is not like {default!r:.40}")
+    return value
+
+
 def refilled(target: Any, value: Any) -> Any:
     """`target` made equal to `value` in place, so that whoever holds it sees that. Or `value`."""
     if type(target) is not type(value):
