@@ -52,6 +52,12 @@ class Visitor:
     def wait(self, state=""):
         self.page.wait_for_selector(f"body[data-state={state}]" if state else "body[data-state]")
 
+    def another_tab(self, before=None):
+        page = self.page.context.new_page()
+        if before:
+            before(page)
+        return Visitor(page, self.page.url)
+
     def reload(self):
         self.page.reload()
         self.wait()
@@ -109,19 +115,19 @@ def profile(browser):
 @pytest.fixture
 def visit(profile, server, tmp_path):
     """`visit(game)` exports and opens a bundled game, a path, or the source of a script."""
-    pages = []
 
-    def open_page(game, before=None, runtime=RUNTIME):
+    def open_page(game, before=None, runtime=RUNTIME, address="", context=profile):
+        address = tmp_path.name + address
         if "\n" in str(game):
             (script := tmp_path / f"{tmp_path.name}.py").write_text(textwrap.dedent(game), "utf-8")
             game = script
         with redirect_stdout(io.StringIO()):
-            export_web(str(game), server[0] / tmp_path.name, runtime)
-        pages.append(page := profile.new_page())
+            export_web(str(game), server[0] / address, runtime)
+        page = context.new_page()
         if before:
             before(page)
-        return Visitor(page, f"{server[1]}/{tmp_path.name}/")
+        return Visitor(page, f"{server[1]}/{address}/")
 
     yield open_page
-    for page in pages:
+    for page in profile.pages:
         page.close()

@@ -182,7 +182,7 @@ def test_settings_and_saves_outlast_a_reload_and_can_be_taken_out_and_put_in(vis
 
 def test_effects_sounds_and_music_reach_the_loudspeaker(visit, tmp_path):
     shutil.copy(ROOT / "docs/assets/theme.wav", tmp_path)
-    visitor = visit(LISTENER, lambda page: page.add_init_script(LOUDNESS))
+    visitor = visit(f'THEME = "theme.wav"{LISTENER}', lambda page: page.add_init_script(LOUDNESS))
     visitor.mouse.click(10, 10)
     for start, stop in [
         ("world.audio.play_music('/game/theme')", "game.timestep.paused = True"),

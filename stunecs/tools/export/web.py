@@ -16,6 +16,7 @@ from typing import Any, ClassVar
 
 from ...play.assets import AssetError
 from ...play.exported import INDEX, key_of
+from ...play.storage.identity import Identity
 from ...view import web
 from . import portability, runtime
 from .errors import refuse
@@ -23,6 +24,7 @@ from .files import files_of, print_files
 from .folder import replacing_export, written_in, zip_all
 from .framework import framework_files
 from .game import Game
+from .game_id import identity_of, keep_identity
 from .media import Media
 
 _SITE = Path(web.__file__).with_name("site")
@@ -33,6 +35,7 @@ _PORT = 8765
 def export_web(name: str, out: Path, runtime_folder: Path | None = None) -> None:
     game = Game.find(name)
     written_in(out)
+    identity = identity_of(game)
     # A bundled game is a part of stunecs, and a save names its classes accordingly.
     base = _PACKAGES if game.prefix else "/game"
     places = {path: f"{base}/{game.place(path)}" for path in files_of(game)}
@@ -49,12 +52,13 @@ def export_web(name: str, out: Path, runtime_folder: Path | None = None) -> None
         | {place: path.read_bytes() for path, place in places.items()}
         | {INDEX: json.dumps(media.index).encode(), **media.converted}
     )
-    site = _page(game, places[game.entry.path], archive, python) | python.files
+    site = _page(game, identity, places[game.entry.path], archive, python) | python.files
     with replacing_export(out) as draft:
         for file, data in site.items():
             (draft / file).parent.mkdir(exist_ok=True)
             (draft / file).write_bytes(data)
         zip_all(draft, zip_name := f"{game.name}-web.zip")
+        keep_identity(game, identity)
     print_files(game, [*places])
     for note in portability.notes_on(game):
         print(f"note: {note}", file=sys.stderr)
@@ -71,7 +75,9 @@ def _zipped(files: dict[str, bytes]) -> bytes:
     return data.getvalue()
 
 
-def _page(game: Game, script: str, archive: bytes, python: runtime.Runtime) -> dict[str, bytes]:
+def _page(
+    game: Game, identity: Identity, script: str, archive: bytes, python: runtime.Runtime
+) -> dict[str, bytes]:
     files = {path.name: path.read_bytes() for path in sorted(_SITE.glob("*.*"))}
     template = Template(files.pop("index.html").decode())
     files["game.zip"] = archive
@@ -79,7 +85,8 @@ def _page(game: Game, script: str, archive: bytes, python: runtime.Runtime) -> d
     folder = f"game-{key_of(b''.join(files.values()))[:8]}"
     entry = {"module": game.entry.name, "file": script, "as_main": game.runs_itself}
     settings = {
-        "name": game.name,
+        "id": identity.id,
+        "name": identity.former_store,  # by which release 0.2.0 kept the game's files
         "entry": entry | {"title": game.title},
         "archive": f"{folder}/game.zip",
         "runtime": python.settings,

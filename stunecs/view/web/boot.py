@@ -14,16 +14,20 @@ from typing import Any
 
 import stunecs_page as page
 
+from ...world import World
 from ..notices import described
 from ..running import run
+from . import files
 from .page import GamePage, Playing
 
 
 class Program:
     """What `site/main.js` calls."""
 
-    def __init__(self, settings: str) -> None:
+    def __init__(self) -> None:
         self.game: GamePage | None = None
+
+    def start(self, settings: str) -> None:
         gc.freeze()
         gc.enable()
         with self._reporting():
@@ -41,6 +45,20 @@ class Program:
             if self.game:
                 self.game.close()
         return False
+
+    def flaw_in(self, data: Any, is_settings: bool, replaces: bool) -> str:
+        """What is wrong with a file that the player adds. One that `replaces` must also load."""
+        if is_settings:
+            return files.flaw_in_settings(self._world, data.to_bytes())
+        return files.flaw_in_save(self._world if replaces else None, data.to_bytes())
+
+    def merged_settings(self, base: Any, mine: Any, theirs: Any) -> str:
+        three = (data.to_bytes() for data in (base, mine, theirs))
+        return files.merged_settings(self._world, *three).decode()
+
+    @property
+    def _world(self) -> World | None:
+        return self.game.world if self.game else None
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:

@@ -1,5 +1,7 @@
 // Sound through Web Audio. A browser keeps it silent until the first key or click.
 
+import { isPaused } from "./screens.js";
+
 const SHORT = 10; // seconds: shorter files are decoded ahead, and kept
 const WIDEST_PAN = 0.8; // the far side keeps a little, as on the desktop
 const GLIDE = 0.01; // seconds, so that a change does not click
@@ -61,8 +63,8 @@ export function openSpeaker(index, readFile) {
   const sounds = Object.values(index);
   let context;
   const opened = () => (context ??= new AudioContext());
-  const follow = () => (document.hidden ? context?.suspend() : context?.resume());
-  for (const name of ["keydown", "pointerdown", "pointerup", "visibilitychange"]) {
+  const follow = () => (isPaused() ? context?.suspend() : context?.resume());
+  for (const name of ["keydown", "pointerdown", "pointerup", "pausechange"]) {
     document.addEventListener(name, follow, true);
   }
   const decode = (file) =>

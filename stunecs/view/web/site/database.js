@@ -1,15 +1,36 @@
-// IndexedDB as promises. Each database has one store.
+// IndexedDB as promises.
 
 export const done = (request) =>
   new Promise((resolve, reject) => {
     request.onsuccess = request.oncomplete = () => resolve(request.result);
-    request.onerror = request.onabort = () => reject(request.error);
+    request.onabort = () => reject(request.error ?? new DOMException("it was aborted", "AbortError"));
+    request.onerror = (event) => reject(event.target.error);
   });
 
-// Resolves to a function that begins a transaction in a mode, and returns the store.
-export async function openStore(name) {
-  const opening = indexedDB.open(name);
-  opening.onupgradeneeded = () => opening.result.createObjectStore("files");
-  const database = await done(opening);
-  return (mode) => database.transaction("files", mode).objectStore("files");
+// Returns a function that begins a transaction on all the stores, which `create` makes at first.
+// A browser may close a database at any time, so that function opens it again if need be.
+export function database(name, create) {
+  let opened;
+
+  function open() {
+    const opening = indexedDB.open(name);
+    opening.onupgradeneeded = () => create(opening.result, opening.transaction);
+    return done(opening).then((connection) => {
+      connection.onversionchange = () => connection.close(); // so that it can be deleted
+      return connection;
+    });
+  }
+
+  return async function begin(mode) {
+    for (let tries = 2; ; ) {
+      const attempt = (opened ??= open());
+      try {
+        const connection = await attempt;
+        return connection.transaction([...connection.objectStoreNames], mode);
+      } catch (error) {
+        if (opened === attempt) opened = undefined;
+        if (!--tries) throw error;
+      }
+    }
+  };
 }

@@ -1,5 +1,7 @@
 // Queues keys, pointers and gamepads for web/devices.py. A finger is the mouse.
 
+import { isPaused } from "./screens.js";
+
 const BROWSERS_KEYS = ["F5", "F12"];
 const BUTTON_BITS = [1, 4, 2, 8, 16]; // of `buttons`, in the order of `button`
 const CLICKS_PER_DELTA = [1 / 100, 1 / 3, 1]; // for pixels, lines and pages
@@ -54,7 +56,7 @@ export function listen(canvas) {
     send("wheel", -event.deltaY * CLICKS_PER_DELTA[event.deltaMode]);
   });
 
-  document.addEventListener("visibilitychange", () => send(document.hidden ? "blur" : "shown"));
+  document.addEventListener("pausechange", () => send(isPaused() ? "blur" : "shown"));
   on("webglcontextlost", (event) => event.preventDefault()); // asks for it back
   on("webglcontextrestored", () => send("new_context"));
 

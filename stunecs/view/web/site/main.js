@@ -1,21 +1,22 @@
 // Starts the game and calls it for each frame. Its other half is web/boot.py.
 
 import { openSpeaker } from "./audio.js";
+import * as dialog from "./dialog.js";
 import { openGl } from "./gl.js";
 import { listen } from "./input.js";
 import { loadImages, loadLetters } from "./media.js";
+import { Mirror } from "./mirror.js";
 import { keepBytecode, loadRuntime } from "./runtime.js";
 import * as screens from "./screens.js";
-import { keepFiles, openStorage } from "./storage.js";
 
 // The working folder is home too, so that a save which the player adds is found either way.
 const [GAME, DATA] = ["/game", "/data"];
+const CATCHING_UP = 1000; // milliseconds: the longest that a tab waits for other tabs' files
 const canvas = screens.element("canvas");
 const settingsText = screens.element("settings").textContent;
 const settings = JSON.parse(settingsText);
 
 async function start(context) {
-  const storage = openStorage(settings.name);
   const pyodide = await loadRuntime(settings, { HOME: GAME, STUNECS_DATA: DATA });
   const { FS } = pyodide;
   const heap = () => pyodide._module.HEAPU8;
@@ -30,22 +31,35 @@ async function start(context) {
   const [images, letters] = await media;
   FS.mkdirTree(DATA);
   FS.chdir(GAME);
-  keepFiles(FS, [GAME, DATA], await storage);
   pyodide.registerJsModule("stunecs_page", {
     ...screens, gl: openGl(context, heap), images, letters, speaker,
   });
   pyodide.runPython(`import sys; sys.path.remove(""); import stunecs.view.web.boot; sys.path.insert(0, "${GAME}")`);
-  const program = pyodide.pyimport("stunecs.view.web.boot").Program(settingsText);
-  globalThis.stunecs = { pyodide, program }; // for the browser's console
-  play(program, context, speaker);
+  const program = pyodide.pyimport("stunecs.view.web.boot").Program();
+  const merge = (...files) => new TextEncoder().encode(program.merged_settings(...files));
+  const mirror = new Mirror(FS, [GAME, DATA], settings.id, settings.name, merge);
+  dialog.offerFiles(FS, [GAME, DATA], mirror, (...given) => program.flaw_in(...given));
+  await mirror.read();
+  await dialog.closed();
+  program.start(settingsText);
+  globalThis.stunecs = { pyodide, program, mirror }; // for the browser's console
+  play(program, context, speaker, mirror);
   setTimeout(keepBytecode, 100, pyodide);
 }
 
-function play(program, context, speaker) {
+function play(program, context, speaker, mirror) {
   const [takeEvents, step] = [listen(canvas), program.frame];
+  // A tab that was frozen in the background has missed the others' messages.
+  let waits = 0;
+  document.addEventListener("visibilitychange", async () => {
+    if (document.hidden) return;
+    waits += 1;
+    await Promise.race([mirror.read(), new Promise((resolve) => setTimeout(resolve, CATCHING_UP))]);
+    waits -= 1;
+  });
 
   function frame(milliseconds) {
-    if (document.hidden || context.isContextLost()) return true;
+    if (screens.isPaused() || waits || context.isContextLost()) return true;
     const points = [canvas.clientWidth, canvas.clientHeight];
     const [width, height] = points.map((side) => Math.max(Math.round(side * devicePixelRatio), 1));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });

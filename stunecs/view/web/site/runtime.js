@@ -1,6 +1,6 @@
 // Downloads and starts Pyodide, NumPy and the game's archive, and counts the bytes for the bar.
 
-import { done, openStore } from "./database.js";
+import { database, done } from "./database.js";
 import { showProgress } from "./screens.js";
 
 const PACKAGES = "/lib/python3.14/site-packages";
@@ -8,13 +8,14 @@ const BYTECODE = "/tmp/bytecode"; // see sitecustomize.py
 const DOWNLOADING = 0.8; // the share of the bar; the rest is for starting
 
 // Without storage, each visit only takes as long as the first.
-const cache = openStore("stunecs-bytecode");
-const cached = cache.then((begin) => done(begin().get(BYTECODE))).catch(() => undefined);
+const begin = database("stunecs-bytecode", (connection) => connection.createObjectStore("files"));
+const cache = async (mode) => (await begin(mode)).objectStore("files");
+const cached = cache().then((store) => done(store.get(BYTECODE))).catch(() => undefined);
 
 export async function keepBytecode(pyodide) {
   if (pyodide.pyimport("sitecustomize").save()) {
     const data = pyodide.FS.readFile(BYTECODE);
-    await cache.then((begin) => done(begin("readwrite").put(data, BYTECODE))).catch(console.warn);
+    await cache("readwrite").then((store) => done(store.put(data, BYTECODE))).catch(console.warn);
   }
   pyodide.FS.unlink(BYTECODE);
   performance.mark("bytecode kept");

@@ -5,6 +5,10 @@ export const element = (id) => document.getElementById(id);
 const TOOLS_LINGER = 2500; // milliseconds
 let failed = false;
 
+// The document gets "pausechange" when this changes.
+export const isPaused = () => document.hidden || element("files").open;
+document.addEventListener("visibilitychange", () => document.dispatchEvent(new Event("pausechange")));
+
 export function showProgress(share, words) {
   if (failed) return;
   element("progress").value = share;
