@@ -12,6 +12,7 @@ from stunecs import (
     OnScreen,
     Position,
     Rotation,
+    Settings,
     Sprite,
     Stage,
     Text,
@@ -52,9 +53,7 @@ class Game(Component):
 
 
 class Best(Component):
-    """The highest score so far, on its text. It outlasts every scene."""
-
-    score: int = 0
+    """Tags the text that shows the highest score so far."""
 
 
 class Life(Component):
@@ -126,6 +125,8 @@ def hurt(world: World, ship: int, contact: Contact) -> None:
 def add_points(world: World, scored: Scored) -> None:
     game = world.single(Game)
     before, game.score = game.score, game.score + scored.points
+    settings = Settings.of(world)
+    settings["best"] = max(settings["best"], game.score)
     float_words(world, scored.place, str(scored.points), GOLD)
     if game.lives and game.score // POINTS_FOR_A_LIFE > before // POINTS_FOR_A_LIFE:
         game.lives = min(game.lives + 1, MOST_LIVES)
@@ -145,9 +146,9 @@ def referee(world: World, dt: float) -> None:
 
 def show_state(world: World, dt: float) -> None:
     [(_, (game, score))] = world.query(Game, Text)
-    [(_, (best, record))] = world.query(Best, Text)
-    best.score = max(best.score, game.score)
-    score.text, record.text = f"{game.score:,}", f"Wave {game.wave}    Best {best.score:,}"
+    [(_, (_, record))] = world.query(Best, Text)
+    best = Settings.of(world)["best"]
+    score.text, record.text = f"{game.score:,}", f"Wave {game.wave}    Best {best:,}"
     for _, (life, sprite) in world.query(Life, Sprite):
         sprite.opacity = float(life.number < game.lives)
 
@@ -226,6 +227,7 @@ def build() -> World:
     world.input.bind("thrust", "up", "w", "pad_b", "pad_up", "pad_left_trigger")
     world.input.bind("fire", "space", "pad_a", "pad_right_trigger")
     world.input.bind("pause", "escape", "pad_start")
+    Settings(world, "stunecs-asteroids", best=0)
     world.audio.music_volume = 0.45
     world.audio.play_music("theme")
     add_sky(world)

@@ -19,6 +19,7 @@ from stunecs import (
     Polygon,
     Position,
     Rotation,
+    SaveError,
     Script,
     Settings,
     Sound,
@@ -37,6 +38,7 @@ from .hero import Hero, Quest, Spark, add_hero, control, strike
 from .monsters import Chase, add_monsters, wake
 from .screens import Player, offer_cards, open_settings
 
+SLOT = "progress"
 # Each floor's rooms across and down, its monsters, and what is said on arrival.
 FLOORS = [
     (3, 2, 60, "The braziers are out, and things have crept in. Light all three. My lantern will "
@@ -54,17 +56,22 @@ class Tally(Component):
     """Tags the line that says how far the quest has come."""
 
 
+class SaveNote(Component):
+    """Tags the line of the pause that says whether the game has been saved."""
+
+
 def title(world: World) -> None:
     level = add_floor(world, 3, 2)
     for brazier, _ in world.query(Brazier):
         kindle(world, brazier, volume=0.1)
     world.camera.show(*level.bounds)
     world.camera.zoom *= 1.3
-    best = Settings.of(world)["best"]
+    best, slots = Settings.of(world)["best"], Settings.of(world).slots
     world.spawn_children(
         world.spawn(Panel(width=380, back=World.quit), Style(size=22)),
         Text("Lantern Deep", size=44, color=GOLD, font="bold"),
         Text(f"Most monsters slain: {best}" if best else "Three floors. Nine fires.", color=MUTED),
+        *([Button("Continue", go_on)] if SLOT in slots else []),
         Button("Play", begin),
         Button("Settings", open_settings),
         Button("Quit", World.quit),
@@ -73,6 +80,13 @@ def title(world: World) -> None:
 
 def begin(world: World) -> None:
     world.scenes.reset(set_out, fade=0.6)
+
+
+def go_on(world: World) -> None:
+    try:
+        Settings.of(world).slots.load(SLOT)
+    except SaveError:
+        announce(world, "The saved game cannot be loaded", BAD, -250)
 
 
 def set_out(world: World) -> None:
@@ -187,13 +201,25 @@ def show_progress(world: World, here: Position, goal: Position, unlit: int) -> N
 
 
 def pause(world: World) -> None:
+    note = Text(f"Floor {Quest.of(world).floor}", size=15, color=MUTED)
     world.spawn_children(
         world.spawn(Panel(width=300, back=resume), Style(size=22)),
         Text("Paused", size=34, font="bold"),
+        [note, SaveNote()],
         Button("Resume", resume),
+        Button("Save", save),
         Button("Settings", open_settings),
         Button("Give up", leave),
     )
+
+
+def save(world: World) -> None:
+    [(_, (note, _))], slots = world.query(Text, SaveNote), Settings.of(world).slots
+    try:
+        slots.save(SLOT)
+        note.text = f"Saved at {slots[SLOT]:%H:%M}"
+    except SaveError:
+        note.text = "The game could not be saved"
 
 
 def ending(world: World, outcome: str) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from string import Template
 
 from ...ecs.errors import InvalidValueError, StunecsError
+from ...play.storage.identity import Identity, id_file
 
 _TEMPLATES = Path(__file__).parent
 
@@ -19,9 +20,14 @@ class AlreadyThereError(StunecsError, FileExistsError):
 
 
 def write_starter(folder: Path) -> list[Path]:
-    """Write the game and its tests, and return their paths. All of it is written, or none."""
+    """Write the game, its tests and its id, or none of them. Returns the first two paths."""
     module = _module_name(folder.resolve())
-    files = {folder / f"{module}.py": "game.py.txt", folder / f"test_{module}.py": "test.py.txt"}
+    game, tests = folder / f"{module}.py", folder / f"test_{module}.py"
+    files = {
+        game: _filled("game.py.txt", module),
+        tests: _filled("test.py.txt", module),
+        id_file(game): Identity.new().text,
+    }
     if folder.exists() and not folder.is_dir():
         raise AlreadyThereError(f"{folder} exists and is not a folder; choose another name")
     for path in files:
@@ -31,18 +37,22 @@ def write_starter(folder: Path) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     written = []
     try:
-        for path, template in files.items():
-            source = Template((_TEMPLATES / template).read_text(encoding="utf-8"))
+        for path, text in files.items():
             with path.open("x", encoding="utf-8") as file:
                 written.append(path)
-                file.write(source.substitute(module=module))
+                file.write(text)
     except BaseException:
         for path in written:
             path.unlink()
         if is_new:
             folder.rmdir()
         raise
-    return written
+    return [game, tests]
+
+
+def _filled(template: str, module: str) -> str:
+    source = Template((_TEMPLATES / template).read_text(encoding="utf-8"))
+    return source.substitute(module=module, name=re.sub(r"\W", "_", module)[:64])
 
 
 def _module_name(folder: Path) -> str:
