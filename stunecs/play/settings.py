@@ -96,6 +96,11 @@ class Settings(MutableMapping[str, Any]):
     def __delitem__(self, key: str) -> None:
         (profile := self._holder(key)).set(key, profile.defaults[key])
 
+    def clear(self) -> None:
+        """Put every setting back to its default."""
+        for key in self:
+            del self[key]
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._keys)
 

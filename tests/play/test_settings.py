@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from collections import Counter
+from enum import Enum
 from pathlib import Path
 
 import esper
@@ -484,3 +485,29 @@ def test_a_file_that_is_damaged_in_play_is_written_again(file):
         with pytest.warns(UserWarning, match="damaged"):
             world.step()
         assert (Progress.of(world).best, on_disk(file)) == (70, {"Progress.best": 70})
+
+
+def test_an_enum_comes_back_as_its_member_also_from_a_file_of_0_2_0(file):
+    Mood = Enum("Mood", ["CALM", "WILD"])  # noqa: N806
+    file.write_text(f'{{"stage": {Stage.LATE:d}}}')
+    for mood in Mood:
+        with World() as world:
+            settings = Settings(world, "hopper", mood=Mood.CALM, stage=Stage.INPUT)
+            assert settings["mood"] is mood
+            assert settings["stage"] is Stage.LATE
+            settings["mood"] = Mood.WILD
+            with pytest.raises(InvalidTypeError, match="mood"):
+                settings["mood"] = Stage.LATE
+    settings.clear()
+    assert on_disk(file) == {}
+
+
+def test_whatever_can_be_set_on_a_built_in_resource_can_be_kept():
+    for _ in range(2):
+        with World() as world:
+            settings = Settings(world, "hopper")
+            settings.keep(world.camera, "position", "zoom", "background", "screen", "bounds")
+            before = world.camera.background
+            world.camera.background, world.camera.position = "red", (1, 2)
+            world.camera.bounds = (-50, -50, 50, 50)
+    assert (before, settings["Camera.position"]) == ((255, 0, 0, 255), Vec2(1, 2))

@@ -118,23 +118,22 @@ class Gateway:
     def current(self, name: str, *, reads: str = "", assigns: str = "") -> Profile:
         """The profile of that name, brought up to date for reading or assigning a key.
 
-        In `settings[key] = max(settings[key], score)`, another program may write between the two
-        halves. So an assignment right after a read is a change to what was read, and is merged.
+        During a step it stays as it was at the start, like the input. An assignment is then a
+        change to that, and is merged with what another copy has written since. Between steps, so
+        is one that directly follows a read, as in `settings[key] = max(settings[key], score)`.
         """
         global _last_read
-        self._finish_rewinding()
-        (profile := self.profiles[name]).collect()
-        follows_read, _last_read = _last_read == (id(profile), assigns), None
-        if follows_read:
+        profile = self.profiles[name]
+        if self.is_in_taped_step or self.world in stepping:
             return profile
-        if reads:
-            _last_read = id(profile), reads
-        if not self._is_playing:
+        self._finish_rewinding()
+        profile.collect()
+        follows_read = _last_read == (id(profile), assigns)
+        _last_read = (id(profile), reads) if reads else None
+        if not follows_read:
             profile.flush_peers()
-        # A recording notes others' changes between steps, which is where a replay makes them.
-        if not self.is_in_taped_step:
             profile.refresh()
-        profile.stored.write(insist=False)
+            profile.stored.write(insist=False)
         return profile
 
     def sync(self) -> None:

@@ -64,6 +64,8 @@ def id_file(script: Path) -> Path:
 
 def running_id() -> str | None:
     """The id of the main script, or else of the caller's file or a module in a folder above it."""
+    if sys.platform == "emscripten":  # a page's whole store goes by the id already
+        return None
     caller, *main = map(os.path.abspath, calling_files())
     files = (getattr(module, "__dict__", {}).get("__file__") for module in [*sys.modules.values()])
     above = [

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import atexit
 import pickle
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -74,9 +76,9 @@ class Profile:
 
     def set(self, key: str, value: Any) -> None:
         if key in self.kept:  # whose own checks come first
-            self._check(key, value)
+            code = self._check(key, value)
             kind, name = self.kept[key]
-            setattr(self._resource(kind), name, values.decode(values.encode(value)))
+            setattr(self._resource(kind), name, values.decode(code, self.defaults[key]))
         elif self._lent.get(key, self) is not value:
             self._change(key, value)
             self._lent.pop(key, None)
@@ -155,11 +157,15 @@ class Profile:
                 return values.checked(self.stored.codes[key], default)
             except values.ERRORS as error:
                 self.stored.drop_damaged(key, str(error))
-        return values.decode(values.encode(default))
+        return values.copied(default)
 
     def _check(self, key: str, value: Any) -> Any:
-        code, default = _code_of(key, value, self.defaults[key]), self.defaults[key]
-        if not values.is_like(values.decode(code, default), default):
+        default = self.defaults[key]
+        with _naming(key):
+            as_bytes({key: (code := values.encode(value, default))})
+            back = values.decode(code, default)
+        is_other_enum = isinstance(value, Enum) and value is not back
+        if is_other_enum or not values.is_like(back, default):
             raise InvalidTypeError(f"{key} must be like {default!r:.40}, not {value!r:.40}")
         return code
 
@@ -173,7 +179,10 @@ class Profile:
             self.stored.codes = codes
 
     def _set_defaults(self, defaults: dict[str, Any]) -> None:
-        copies = {key: values.decode(_code_of(key, value)) for key, value in defaults.items()}
+        copies = {}
+        for key, value in defaults.items():
+            with _naming(key):
+                copies[key] = values.copied(value)
         self.collect()
         self.defaults.update(copies)
 
@@ -225,12 +234,12 @@ class Profile:
         self._fingerprints[key] = _fingerprint(getattr(resource, name))
 
 
-def _code_of(key: str, value: Any, default: Any = None) -> Any:
+@contextmanager
+def _naming(key: str) -> Iterator[None]:
     try:
-        as_bytes({key: (code := values.encode(value, default))})
+        yield
     except values.ERRORS as error:
         raise InvalidTypeError(f"the setting {key} cannot be stored: {error}") from None
-    return code
 
 
 def _fingerprint(value: Any) -> bytes | None:

@@ -10,6 +10,7 @@ from __future__ import annotations
 import json
 import math
 from copy import deepcopy
+from enum import Enum
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from ...ecs.vector import Vec2
 
 TAG = "stunecs:"
 _KEY, _CHANGES, _ORDER = f"{TAG}key ", f"{TAG}changes", f"{TAG}order"
+_ENUM = f"{TAG}enum"
 _REMOVED = {f"{TAG}removed": True}
 _COLLECTIONS: dict[type, str] = {
     kind: TAG + kind.__name__.lower() for kind in (list, tuple, Vec2, set, frozenset)
@@ -40,6 +42,8 @@ def encode(value: Any, default: Any = None) -> Any:
         if type(default) is dict:
             return _encode_changes(value, default)
         return {_encode_key(key): encode(item) for key, item in value.items()}
+    if isinstance(value, Enum):
+        return {_ENUM: encode(value.value)}
     if kind is np.ndarray and value.dtype.kind in "biuf":
         return {f"{TAG}array": [value.dtype.name, [*value.shape], encode(value.ravel().tolist())]}
     if kind not in _COLLECTIONS:
@@ -73,6 +77,8 @@ def _encode_changes(value: dict[Any, Any], default: dict[Any, Any]) -> dict[str,
 
 def decode(code: Any, default: Any = None) -> Any:
     """A new value, which shares nothing with the code or the default."""
+    if isinstance(default, Enum):  # a file names no class, so only the default can give that
+        return type(default)(decode(code.get(_ENUM, code) if type(code) is dict else code))
     if type(code) is list:
         return _collection(_untagged_kind(default), code)
     if type(code) is not dict:
@@ -103,6 +109,8 @@ def _decode_tagged(tag: str, inside: Any) -> Any:
     for kind, known in _COLLECTIONS.items():
         if tag == known:
             return _collection(kind, inside)
+    if tag == _ENUM:
+        raise TypeError("a member of an enum needs a default of that enum")
     raise ValueError(f"{tag!r:.40} makes no sense")
 
 
@@ -125,6 +133,11 @@ def _decode_changes(code: dict[str, Any], default: dict[Any, Any]) -> dict[Any, 
             value[key] = decode(item, default.get(key))
     order = map(_decode_key, code.get(_ORDER, ()))
     return {key: value[key] for key in order if key in value} | value
+
+
+def copied(value: Any) -> Any:
+    """As it would come back if it were its own default."""
+    return value if isinstance(value, Enum) else decode(encode(value))
 
 
 def same(one: Any, other: Any) -> bool:
