@@ -52,6 +52,11 @@ def stored(visitor):
     visitor.page.wait_for_function("stunecs.mirror.isStored", polling=50)
 
 
+def come_back(visitor):
+    stored(visitor)
+    visitor.reload()
+
+
 def open_files(visitor):
     visitor.page.evaluate("document.getElementById('open-files').click()")
 
@@ -81,7 +86,7 @@ def test_two_tabs_see_and_keep_each_others_files(visit):
     when = one.ask(f"str({SLOTS}['new'])")
     one.do("import os; os.remove('a.save')")
     two.until("not __import__('os').path.exists('a.save')")
-    two.reload()
+    come_back(two)
     assert two.ask(f"[{SETTINGS}['best'], world.audio.volume]") == [47, 0.5]
     assert two.ask(f"[(name, str(time)) for name, time in {SLOTS}.items()]") == [["new", when]]
     assert one.complaints == two.complaints == []
@@ -136,10 +141,9 @@ def test_a_store_of_release_0_2_0_is_carried_over_once(visit, profile, server, t
         assert visitor.ask("__import__('__main__').Progress.of(world).coins") == 42
         assert visitor.ask("__import__('os').listdir('empty')") == []
         assert visitor.take("é.txt") == b"kept"
-        stored(visitor)
-        visitor.reload()
+        come_back(visitor)
     visitor.do("import os; os.remove('é.txt')")
-    visitor.reload()
+    come_back(visitor)
     assert not visitor.ask("__import__('os').path.exists('é.txt')")
     assert visitor.complaints == []
 
@@ -151,8 +155,7 @@ def test_a_store_that_is_closed_or_wiped_is_opened_again(visit, server):
     devtools = visitor.page.context.new_cdp_session(visitor.page)
     devtools.send("Storage.clearDataForOrigin", {"origin": server[1], "storageTypes": "indexeddb"})
     visitor.put("after.txt", b"2")
-    stored(visitor)
-    visitor.reload()
+    come_back(visitor)
     assert [visitor.take("before.txt"), visitor.take("after.txt")] == [b"1", b"2"]
 
 
@@ -180,8 +183,7 @@ def test_a_full_store_is_said_on_the_screen_and_made_up_for(visit, browser, serv
     assert listed(visitor) == ["settings.json", "new.bin", "old.bin"]
     visitor.page.click("[aria-label='Delete old.bin']")
     visitor.page.wait_for_selector("#notice", state="hidden")
-    stored(visitor)
-    visitor.reload()
+    come_back(visitor)
     open_files(visitor)
     assert listed(visitor) == ["settings.json", "new.bin"]
     assert (visitor.take("new.bin"), visitor.ask(f"{SETTINGS}['best']")) == (data, 7)
@@ -211,18 +213,22 @@ def save_with(visitor, coins, more=""):
 
 def test_an_added_save_is_checked_before_it_replaces_one(visit):
     visitor = visit(MINER)
-    visitor.page.on("dialog", lambda question: question.accept())
+    answers = [True, False, True]
+    visitor.page.on("dialog", lambda asked: asked.accept() if answers.pop(0) else asked.dismiss())
     visitor.do("import os; os.mkdir('saves'); world.coins = 5; world.save('saves/slot1.save')")
     good = save_with(visitor, 9)
     foreign = save_with(visitor, 1, "e = world.add_processor(lambda w, dt: None)")
-    visitor.reload()
+    come_back(visitor)
     for data, reason in [(good[:-9], "truncated"), (b"", "truncated"), (foreign, "processor")]:
         assert reason in add(visitor, "slot1.save", data)
         assert visitor.ask("world.load('saves/slot1.save') or world.coins") == 5
     assert add(visitor, "slot1 (1).save", good) == "slot1 (1).save has been added."
     assert visitor.ask("world.load('saves/slot1.save') or world.coins") == 9
+    assert "has been added" in add(visitor, "slot1 (2).save", save_with(visitor, 11))
+    coins = "[world.load(f'saves/slot1{end}.save') or world.coins for end in ('', ' (2)')]"
+    assert visitor.ask(coins) == [9, 11]
     open_files(visitor)
-    assert listed(visitor) == ["slot1.save"]
+    assert listed(visitor) == ["slot1 (2).save", "slot1.save"]
 
 
 def test_added_files_go_where_a_game_that_has_none_looks_for_them(visit):
@@ -237,7 +243,7 @@ def test_added_files_go_where_a_game_that_has_none_looks_for_them(visit):
     ]:
         assert reason in add(visitor, "settings.json", data)
     assert "has been added" in add(visitor, "settings (1).json", b'{"best": 99}')
-    visitor.reload()
+    come_back(visitor)
     assert visitor.ask("world.load('profiles/al/deep.save') or world.coins") == 1
     assert visitor.ask(f"[*{SLOTS}, {SETTINGS}['best']]") == ["auto", 99]
     assert visitor.ask(f"{SLOTS}.load('auto') or world.coins") == 2
@@ -270,7 +276,7 @@ def test_the_game_waits_behind_the_dialog_and_a_file_that_stops_it_can_be_delete
     visitor.until(f"world.time > {time} and not world.input.held('d')")
 
     visitor.put("poison.txt", b"")
-    visitor.reload()
+    come_back(visitor)
     assert "poisoned" in visitor.message
     visitor.page.click("#cover-files")
     visitor.page.click("[aria-label='Delete poison.txt']")
@@ -287,8 +293,9 @@ def test_the_dialog_holds_back_a_game_that_has_yet_to_start(visit):
     page, held = visitor.page, []
     page.on("dialog", lambda question: question.accept())
     page.route("**/game.zip", lambda route: held.append(route))
-    with page.expect_request("**/game.zip"):
-        page.reload()
+    page.reload()
+    while not held:
+        page.wait_for_timeout(20)
     page.click("#cover-files")
     held[0].continue_()
     page.click("[aria-label='Delete poison.txt']")

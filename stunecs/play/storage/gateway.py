@@ -1,4 +1,7 @@
-"""A world's one way to its player's files, which a fork's or a replay's never writes."""
+"""All that a world reads from its player's files, or writes to them, passes through its gateway.
+
+That is how a recording learns what was read, and how a fork or a replay is kept from writing.
+"""
 
 from __future__ import annotations
 
@@ -53,7 +56,9 @@ class Gateway:
         self.journal: Journal | None = Journal()
         """It starts with the world, since a recording may begin only once that has been built."""
         self.moment = Moment(0)
-        self.is_recording = self.is_replaying = self.is_in_taped_step = False
+        self.is_recording = self.is_replaying = False
+        self.is_in_taped_step = False
+        """Whether a step is under way that is being recorded or replayed."""
         self.is_idle = False
         """Whether a step may pass it by."""
         self._is_rewinding = False
@@ -217,10 +222,8 @@ class Gateway:
         return self.journal
 
     def begin_taped_step(self, step: int) -> None:
-        if (
-            self.is_in_taped_step and self.moment.step == step
-        ):  # it is replayed and recorded at once
-            return
+        if self.is_in_taped_step and self.moment.step == step:
+            return  # rerecording begins it twice: as a replay, and as a recording
         self.moment = Moment(step)
         if self.is_replaying and (sandbox := self.sandbox):
             sandbox.begin_step(step)

@@ -19,6 +19,7 @@ from typing import NamedTuple
 
 from ...ecs.callers import calling_files
 from ...ecs.errors import InvalidValueError
+from ...history.atomic_write import locked
 
 ID_SUFFIX = ".gameid"
 _MAX_BYTES = 10_000
@@ -101,13 +102,11 @@ def carry_over(old: Path, new: Path) -> None:
     marks = ("settings.json", "*.save", "saves/*.save")
     if new == old or new.exists() or not any(any(old.glob(mark)) for mark in marks):
         return
-    with tempfile.TemporaryDirectory(prefix=".stunecs-", dir=new.parent) as draft:
-        copy = shutil.copytree(old, Path(draft, "copy"), True, shutil.ignore_patterns(".stunecs-*"))
-        try:
-            copy.rename(new)
-        except OSError:
-            if not new.exists():  # else another copy of the game was first
-                raise
+    with locked(old):
+        if not new.exists():  # else another copy of the game was first
+            shutil.rmtree(draft := new.with_name(f".stunecs-{new.name}"), ignore_errors=True)
+            shutil.copytree(old, draft, symlinks=True, ignore=shutil.ignore_patterns(".stunecs-*"))
+            draft.rename(new)
 
 
 def _running_test() -> str | None:

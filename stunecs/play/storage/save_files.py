@@ -19,9 +19,10 @@ from ..assets import stamp
 
 FOLDER, SUFFIX = "saves", ".save"
 OTHER_COPY = " (other copy)"
-# What Windows, macOS or Linux refuses or drops in a file's name, and the escape character itself.
+# What Windows, macOS or Linux refuses or drops in a file's name. A page's downloads use "~"
+# for "/", and "%" is the escape character.
 _UNSAFE = re.compile(
-    r'[\x00-\x1f\x7f"%*/:<>?\\|]|^[. ]|^(?=(con|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)).', re.I
+    r'[\x00-\x1f\x7f"%*/:<>?\\|~]|^[. ]|^(?=(con|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)).', re.I
 )
 
 _STARTED = time.time_ns()

@@ -8,11 +8,13 @@ import { isSettings, nameOf } from "./store.js";
 const SEPARATOR = "~"; // stands for "/" in the name of a download
 const O_DIRECTORY = 65536;
 
-// Its own name, unless another file has that too.
-export function downloadName(path, paths) {
+// Its own name, with its folders if another file has that too.
+export function shownName(path, paths) {
   const isUnique = paths.every((other) => other === path || nameOf(other) !== nameOf(path));
-  return isUnique ? nameOf(path) : path.split("/").slice(2).join(SEPARATOR);
+  return isUnique ? nameOf(path) : path.split("/").slice(2).join("/");
 }
+
+export const downloadName = (path, paths) => shownName(path, paths).replaceAll("/", SEPARATOR);
 
 export class Arrivals {
   #FS; #mirror; #game; #data; #list;
@@ -44,9 +46,9 @@ export class Arrivals {
     return twins.find((found) => found.length) ?? (this.#exists(home) ? [home] : []);
   }
 
-  // For a file that has no twin.
-  add(name, data, isSettingsFile) {
-    const endings = endingsOf(name, isSettingsFile);
+  // For a file that replaces none. It goes by exactly its name if `isApart`.
+  add(name, data, isSettingsFile, isApart) {
+    const endings = isApart ? [`/${name}`] : endingsOf(name, isSettingsFile);
     const path = this.#homeOf(endings.at(-1), isSettingsFile);
     this.#FS.mkdirTree(folderOf(path));
     this.#FS.writeFile(path, data);

@@ -1,7 +1,8 @@
 // The list of saved files, where the player takes them out, puts them in and deletes them.
 
-import { Arrivals, downloadName } from "./added.js";
+import { Arrivals, downloadName, shownName } from "./added.js";
 import { element } from "./screens.js";
+import { nameOf } from "./store.js";
 
 const MOST_BYTES = 2 ** 28;
 const dialog = element("files");
@@ -9,7 +10,7 @@ let refresh = () => {};
 
 // Resolves once it is closed. The game does not start before, in case a file keeps it from that.
 export const closed = () =>
-  new Promise((resolve) => (dialog.open ? dialog.addEventListener("close", resolve, { once: true }) : resolve()));
+  dialog.open && new Promise((resolve) => dialog.addEventListener("close", resolve, { once: true }));
 
 for (const id of ["open-files", "cover-files", "notice-files"]) {
   element(id).onclick = () => {
@@ -29,23 +30,24 @@ const reasonOf = (error) => (error?.name === "QuotaExceededError" ? "its storage
 // `check(data, isSettings, replaces)` gives what is wrong with a file, or "" if it is sound.
 export function offerFiles(FS, roots, mirror, check) {
   const arrivals = new Arrivals(FS, mirror, roots);
-  const labelOf = (path) => downloadName(path, mirror.paths).replaceAll("~", "/");
+  const labelOf = (path) => shownName(path, mirror.paths);
   let [answer, shown, isDismissed] = ["", "", false];
 
   refresh = (news = answer) => {
     answer = news;
     isDismissed &&= mirror.hasUnstoredFiles;
     element("notice").hidden = !mirror.hasUnstoredFiles || isDismissed;
-    element("notice-text").textContent = `This browser is not keeping your progress: ${reasonOf(mirror.problem)}.`;
+    const reason = reasonOf(mirror.problem);
+    element("notice-text").textContent = `This browser is not keeping your progress: ${reason}.`;
     element("files-answer").textContent = answer;
     if (!dialog.open) return;
     // Rows that are replaced lose the focus, and a click that is under way.
     const [rows, before] = [mirror.paths.map(rowOf), shown];
     shown = rows.map((row) => row.outerHTML).join();
     if (shown !== before) element("file-list").replaceChildren(...rows);
-    const usual = mirror.paths.length ? "They are kept in this browser. Click one to download it." : "There are none yet.";
-    const warning = `This browser is not keeping them: ${reasonOf(mirror.problem)}. Click one to download it.`;
-    element("files-note").textContent = mirror.problem ? warning : usual;
+    const where = mirror.problem ? `This browser is not keeping them: ${reason}.` : "They are kept in this browser.";
+    const advice = rows.length ? " Click one to download it." : "";
+    element("files-note").textContent = rows.length || mirror.problem ? where + advice : "There are none yet.";
   };
 
   function rowOf(path) {
@@ -75,14 +77,18 @@ export function offerFiles(FS, roots, mirror, check) {
     const isSettingsFile = /\.json$/i.test(file.name);
     const twins = arrivals.twinsOf(file.name, isSettingsFile);
     const flaw = check(data, isSettingsFile, twins.length > 0);
-    if (flaw) return `${flaw.replace(/^(it )?/, (it) => file.name + (it ? " " : ": "))}. It has not been added.`;
-    if (!twins.length) {
-      arrivals.add(file.name, data, isSettingsFile);
-    } else {
-      const twin = twins.find((path) => confirm(`Replace ${labelOf(path)}?`));
-      if (!twin) return "";
+    const sentence = flaw.startsWith("it ") ? file.name + flaw.slice(2) : `${file.name}: ${flaw}`;
+    if (flaw) return `${sentence}. It has not been added.`;
+    const twin = twins.find((path) => confirm(`Replace ${labelOf(path)}?`));
+    // "level (2).save" may be a save of its own, and no copy of "level.save".
+    const mayBeApart = !isSettingsFile && twins.every((path) => nameOf(path) !== file.name);
+    if (twin) {
       FS.unlink(twin); // so that Python sees a new file
       FS.writeFile(twin, data);
+    } else if (!twins.length || (mayBeApart && confirm(`Add it as ${file.name}?`))) {
+      arrivals.add(file.name, data, isSettingsFile, twins.length > 0);
+    } else {
+      return "";
     }
     mirror.look();
     return `${file.name} has been added.`;

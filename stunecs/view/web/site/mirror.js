@@ -160,8 +160,10 @@ export class Mirror extends EventTarget {
 
   async #readNow() {
     const known = new Map(this.#stored);
-    const { notes, files } = await this.#store.read((path, { version }) => known.get(path)?.version !== version);
-    const former = this.#formerName && !notes.has(CARRIED_OVER) && (await formerFiles(this.#formerName).catch(console.warn));
+    const isNew = (path, { version }) => known.get(path)?.version !== version;
+    const { notes, files } = await this.#store.read(isNew);
+    const mayHaveFormer = this.#formerName && !notes.has(CARRIED_OVER);
+    const former = mayHaveFormer && (await formerFiles(this.#formerName).catch(console.warn));
     this.look();
     // What this tab has changed meanwhile is newer than what was read.
     const isSettled = (path) => !this.#unsent.has(path) && known.get(path) === this.#stored.get(path);

@@ -85,7 +85,9 @@ export class Store {
     const files = new Map();
     for (const [path, entry] of entries) {
       const isWanted = entry.kind === "file" && isNew(path, entry);
-      files.set(path, isWanted ? { ...entry, data: await bytesOf(entry) } : entry);
+      const data = isWanted ? await bytesOf(entry) : undefined;
+      // `erase` may have taken the bytes of a change that was still in the log.
+      if (data || !isWanted) files.set(path, { ...entry, data });
     }
     if (log.size) writeFolded(stores, before, entries, log, merged);
     await ended;
@@ -99,10 +101,11 @@ export class Store {
     if (entry.kind === "gone") return void entries.delete(path);
     if (isConflict && !isHidden(path)) {
       const [mine, theirs] = await Promise.all([entry, present].map(bytesOf));
-      if (isSettings(path)) {
+      if (!mine) return; // it has been erased since
+      if (theirs && isSettings(path)) {
         entry = { ...entry, version: `${entry.version}+`, writer: undefined };
         merged.set(entry.version, this.#mergeSettings(base ?? new Uint8Array(), mine, theirs));
-      } else if (!equal(mine, theirs)) {
+      } else if (theirs && !equal(mine, theirs)) {
         entries.set(path.replace(/(\.[^./]*)?$/, `${OTHER_COPY}$1`), present);
       }
     }
