@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from stunecs import AssetError, Level, Sprite, World
+from stunecs import AssetError, Level, Sheet, Sprite, World
 from stunecs.play.assets import forget_names
 from stunecs.play.graphics.pictures import read
 
@@ -83,6 +83,13 @@ def test_sounds_levels_and_whole_paths_ignore_case_too(tmp_path):
     with World() as world:
         world.audio.play(str(tmp_path / "blip"))
     assert Level.load(str(tmp_path / "cave").upper()).bounds == (0, 0, 2, 1)
+
+
+def test_an_atlas_finds_its_image_in_any_case(tmp_path):
+    save(tmp_path / "Pack.PNG")
+    frame = '<SubTexture name="a" x="0" y="0" width="3" height="2"/>'
+    (tmp_path / "ui.xml").write_text(f'<TextureAtlas imagePath="pack.png">{frame}</TextureAtlas>')
+    assert Sheet.load(tmp_path / "ui.xml").width == 3
 
 
 def test_a_save_finds_a_file_whose_case_has_changed(tmp_path):

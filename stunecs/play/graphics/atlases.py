@@ -13,7 +13,7 @@ import numpy as np
 
 from ...ecs.fields import Array
 from .. import exported
-from ..assets import AssetError
+from ..assets import AssetError, locate
 from .pictures import MAX_SIDE, Picture, opened, read
 
 MAX_BYTES = 2**25
@@ -102,12 +102,8 @@ def _of_animated_image(path: Path) -> Iterator[Frame]:
 def _image_of(path: Path, name: str | None, sources: list[Path]) -> Array:
     """Exporters often name a file that has since been renamed along with the atlas."""
     named = (name or "").replace("\\", "/")
-    choices = (
-        path.parent / named.lstrip("/"),
-        path.parent / Path(named).name,
-        path.with_suffix(".png"),
-    )
-    if (image := next((one for one in choices if one.is_file()), None)) is None:
+    choices = named.lstrip("/"), Path(named).name, f"{path.stem}.png"
+    if (image := locate([path.parent], choices)) is None:
         raise ValueError(f"its image {name!r} is not beside it")
     sources.append(image)
     pixels: Array = read(image).pixels
