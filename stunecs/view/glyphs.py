@@ -145,5 +145,11 @@ def typesetter() -> Typesetter:
     return _typesetter
 
 
+def forget_glyphs() -> None:
+    """For when a font's file has changed."""
+    global _typesetter
+    _typesetter = Typesetter()
+
+
 def font_key(font: str) -> str:
     return str(font.path) if isinstance(font, Asset) else font

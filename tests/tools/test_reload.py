@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shutil
 import sys
 import textwrap
 from pathlib import Path
@@ -9,9 +10,10 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from stunecs import AssetError, Character, Position, Sprite, Text
+from stunecs import AssetError, Character, Position, Sprite, Text, measure_text
 from stunecs.tools import live
 from stunecs.tools.live import LiveGame, watcher
+from stunecs.view.desktop.fonts import _installed
 
 GAME = """
 import random
@@ -180,6 +182,15 @@ def test_a_module_may_be_deleted_along_with_its_import():
     game = Session(GAME + "import extra").enter()
     Path("extra.py").unlink()
     assert game.edit("import extra", "") == "Reloaded quest.py"
+
+
+def test_a_changed_font_shows():
+    shutil.copy(_installed("mono"), "own.ttf")
+    game = Session(GAME.replace('Text("Title")', 'Text("iiii", font="own")'))
+    wide, _ = measure_text(game.world.single(Text))
+    shutil.copy(_installed("sans"), "own.ttf")
+    game.reload()
+    assert measure_text(game.world.single(Text))[0] < 0.7 * wide
 
 
 def test_trying_a_scene_writes_no_checkpoint():

@@ -18,6 +18,8 @@ from ...play.graphics.looks import Look
 from ...play.graphics.sprites import Sprite, refreshed
 from ...play.graphics.tiles import TileLayer
 from ...play.replays import built, seeded
+from ...view.desktop.fonts import forget_fonts
+from ...view.glyphs import forget_glyphs
 from ...world import World
 from .. import catalogue
 from .modules import OwnModules
@@ -105,7 +107,10 @@ class LiveGame:
         assets.forget_names()
         notice = "Reloaded " + ", ".join(sorted(path.name for path in changed))
         changed = changed | self._unloaded
-        if not self._unloaded and {*map(assets.kind_of, changed)} <= {"image", "sound"}:
+        if "font" in (kinds := {*map(assets.kind_of, changed)}):
+            forget_fonts()
+            forget_glyphs()
+        if not self._unloaded and kinds <= {"image", "sound"}:
             refresh_pictures(world, changed)
             return world, notice
         self._unloaded = changed

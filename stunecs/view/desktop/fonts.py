@@ -40,6 +40,12 @@ _FAMILIES = {
 }
 
 
+def forget_fonts() -> None:
+    for remembered in (advance, _has, _face):
+        remembered.cache_clear()
+    shaping.forget_fonts()
+
+
 def can_shape(font: str) -> bool:
     return bool(_file(font))
 

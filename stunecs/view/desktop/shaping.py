@@ -61,6 +61,10 @@ def _runs(
         yield file, level, text[::-1] if level % 2 else text
 
 
+def forget_fonts() -> None:
+    _font.cache_clear()
+
+
 @lru_cache(maxsize=256)
 def _font(file: str, pixels: int) -> Any:
     import uharfbuzz
