@@ -70,6 +70,11 @@ def test_a_package_keeps_its_layout_and_other_libraries_are_left_alone(tmp_path)
     assert found == {"quest/fonts/a.ttf", "quest/cave/images/bat.png"}
 
 
+def test_the_games_id_goes_along_and_no_other(tmp_path):
+    found = cargo(tmp_path, "quest.gameid other.gameid", {"quest.py": "quest.py"}, {"quest.py"})
+    assert found == {"quest.gameid"}
+
+
 @pytest.mark.parametrize("package", ["stunecs", "stunecs.games"])
 def test_an_editable_install_is_found(package):
     hook = runpy.run_path(str(HOOKS / "pre_find_module_path" / f"hook-{package}.py"))

@@ -55,19 +55,19 @@ def _script(game: Game) -> str | None:
 def _freeze(
     game: Game, identity: Identity, assets: list[Path], script: str | None, work: Path, draft: Path
 ) -> None:
-    (work / "assets").mkdir()
+    (work / "data").mkdir()  # in "assets", the hook would pack them a second time
     for path in assets:
-        (copy := work / "assets" / game.place(path)).parent.mkdir(parents=True, exist_ok=True)
+        (copy := work / "data" / game.place(path)).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, copy)
     if not game.prefix:  # the program looks for it beside its main script
         start = Path("_start.py") if script else game.entry.path
-        (work / "assets" / id_file(start).name).write_text(identity.text, "utf-8")
+        (work / "data" / id_file(start).name).write_text(identity.text, "utf-8")
         if script:  # which may hand over to the game's own module
-            place = work / "assets" / game.place(id_file(game.entry.path))
+            place = work / "data" / game.place(id_file(game.entry.path))
             place.parent.mkdir(parents=True, exist_ok=True)
             place.write_text(identity.text, "utf-8")
     options = ["--windowed", f"--name={game.name}", f"--distpath={draft.absolute()}"]
-    options += ["--add-data=assets:."] * any((work / "assets").iterdir())
+    options += ["--add-data=data:."] * any((work / "data").iterdir())
     options += [f"--paths={game.root}"] * (not game.prefix)
     if script:
         (work / "_start.py").write_text(script, "utf-8")

@@ -10,6 +10,7 @@ from ...ecs.callers import is_framework
 from ...native import sources
 from ...native.loader import find
 from ...native.platforms import host
+from ...play.storage.identity import id_file
 from ..catalogue import PACKAGE
 from ..export.files import Packing
 from ..export.game import Game, Module
@@ -35,6 +36,8 @@ def needs_of(graph: Any) -> Needs:
     if _draws_figures(modules) and find_spec("matplotlib"):
         unseen += ["matplotlib.figure", "matplotlib.backends.backend_agg"]
     files = [(str(path), str(game.place(path).parent)) for path, game in packing.files.items()]
+    ids = {id_file(game.entry.path): game for game in parts}
+    files += [(str(path), str(ids[path].place(path).parent)) for path in ids if path.is_file()]
     # A problem does not stop PyInstaller, since its user may add the file with `--add-data`.
     return Needs(sorted(files), unseen, [*dict.fromkeys([*packing.problems, *packing.notes])])
 
