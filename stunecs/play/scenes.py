@@ -276,9 +276,10 @@ class SceneStack(InternalResource):
         for name, value in scene.settings:
             setattr(world, name, value)
         vars(world.camera).update(scene.camera)
-        for kind, resource in stateful_resources(world).items():
-            if kind.scope == "scene" and not scene.pushed:  # else it is the covered game's
-                reset(resource, world)
+        with world._gateway.settings_left_alone():
+            for kind, resource in stateful_resources(world).items():
+                if kind.scope == "scene" and not scene.pushed:  # else it is the covered game's
+                    reset(resource, world)
         return scene
 
     def _cover(self) -> None:

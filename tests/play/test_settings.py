@@ -511,3 +511,24 @@ def test_whatever_can_be_set_on_a_built_in_resource_can_be_kept():
             world.camera.background, world.camera.position = "red", (1, 2)
             world.camera.bounds = (-50, -50, 50, 50)
     assert (before, settings["Camera.position"]) == ((255, 0, 0, 255), Vec2(1, 2))
+
+
+class Round(Resource):
+    scope = "scene"
+    points: int = 0
+    best: int = 0
+
+
+def test_a_kept_attribute_outlasts_the_scene_that_resets_its_resource(world, file):
+    def start(world):
+        world.seen = Round.of(world).points, Round.of(world).best
+
+    def win(world):
+        Round.of(world).points = Round.of(world).best = 70
+        world.scenes.restart()
+
+    Settings(world, "hopper").keep(Round.of(world), "best")
+    world.scenes.switch(start)
+    world.after(0, win)
+    world.run(seconds=0.1)
+    assert (world.seen, on_disk(file)) == ((0, 70), {"Round.best": 70})
