@@ -52,8 +52,13 @@ def parts_of(shape: Shape) -> Array:
     """(n, 7) parts. They are kept on the shape, which is immutable, so they go when it goes."""
     kept = vars(shape)
     if "_drawn_parts" not in kept:
-        table = table_of_pieces(shape)
-        listed = [*_parts(shape)] if table is None else _parts_of_table(table, boundary_of(shape))
+        listed: Array | list[Part]
+        if (table := table_of_pieces(shape)) is not None:
+            listed = _parts_of_table(table, boundary_of(shape))
+        elif isinstance(shape, (Compound, Fixture)) and _has_table(shape):
+            listed = np.vstack([*map(parts_of, members_of(shape))])
+        else:
+            listed = [*_parts(shape)]
         kept["_drawn_parts"] = np.array(listed, np.float32)
     parts: Array = kept["_drawn_parts"]
     return parts
@@ -66,13 +71,18 @@ def reach_of(parts: Array) -> Array:
     return np.where(parts[:, 6] == Form.TRIANGLE, corners, first + second)
 
 
+def _has_table(shape: Shape) -> bool:
+    """Whether it, or a member at any depth, has a table of pieces, as what has been cut does."""
+    if isinstance(shape, (Compound, Fixture)):
+        return any(map(_has_table, members_of(shape)))
+    return table_of_pieces(shape) is not None
+
+
 def _parts(shape: Shape) -> Iterator[Part]:
+    """For a shape with no table of pieces."""
     if isinstance(shape, (Compound, Fixture)):
         for member in members_of(shape):
             yield from _parts(member)
-        return
-    if table_of_pieces(shape) is not None:
-        yield from parts_of(shape).tolist()
         return
     for piece in shape._outline:
         points, radius = piece.points, piece.radius
