@@ -1,10 +1,10 @@
 """A pydantic model keeps its private attributes and extra fields outside its `__dict__`."""
 
+import pydantic
 import pytest
 
 from stunecs import SaveError, World
 
-pydantic = pytest.importorskip("pydantic")
 pytestmark = pytest.mark.filterwarnings("error")
 
 
