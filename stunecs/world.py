@@ -17,6 +17,7 @@ from numpy.typing import ArrayLike
 from . import schedule  # noqa: F401 (gives the built-in processors their order)
 from .dynamics import adaptive
 from .dynamics.bodies import Bodies
+from .dynamics.columns import ACCELERATION, INVERSE, MOVING
 from .dynamics.components import (
     AngularVelocity,
     Force,
@@ -28,7 +29,7 @@ from .dynamics.conserved_quantities import ConservedQuantities, Energy
 from .dynamics.crossing import Crossing, run_until
 from .dynamics.force_processor import ForceFunction, ForceProcessor, FunctionForce
 from .dynamics.integrators import known_integrator
-from .dynamics.motion import ACCELERATION, INVERSE, MOVING, Motion
+from .dynamics.motion import Motion
 from .dynamics.processors import ClearForces, ForceIntegrator, GravityProcessor
 from .ecs.checks import boolean, finite, non_negative, positive, vector, whole
 from .ecs.declarations import saved_as

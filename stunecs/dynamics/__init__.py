@@ -18,7 +18,7 @@ from .components import (
 )
 from .conserved_quantities import Energy
 from .crossing import Crossing
-from .force_accumulation import ForceAt
+from .force_evaluation import ForceAt
 from .force_processor import ForceProcessor
 from .pairs import Pairs
 from .periodic import WrapAround

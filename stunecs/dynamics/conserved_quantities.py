@@ -7,10 +7,11 @@ from ..ecs.declarations import saved_as
 from ..ecs.fields import Array, Column
 from ..ecs.table import gather
 from ..ecs.vector import Vec2
+from .columns import GRAVITATIONAL_MASS
 from .components import DRIVE, MASS, POSE, VELOCITY
-from .force_accumulation import potential_of
+from .force_evaluation import potential_of
 from .force_processor import ForceProcessor
-from .motion import GRAVITATIONAL_MASS, Motion
+from .motion import Motion
 
 
 @saved_as("Energy")

@@ -10,9 +10,10 @@ from ..ecs.checks import finite
 from ..ecs.component import fields_of
 from ..ecs.errors import InvalidTypeError, NotFoundError
 from ..ecs.table import Table
+from .columns import FREE, START_POSE, START_VELOCITY
 from .components import POSE, VELOCITY, AngularVelocity, Position, Rotation, Velocity
 from .integrators import SINGLE_EVALUATION
-from .motion import FREE, START_POSE, START_VELOCITY, Motion
+from .motion import Motion
 
 State = TypeVar("State", Position, Velocity, Rotation, AngularVelocity)
 

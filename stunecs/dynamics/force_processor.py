@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from ..ecs.processor import WRAPPERS, name_of
 from .bodies import Bodies
-from .force_accumulation import ForceAt, add_forces
+from .force_accumulation import add_forces
+from .force_evaluation import ForceAt
 from .integrators import SINGLE_EVALUATION
 from .motion import Motion
 from .processors import PhysicsProcessor

@@ -9,9 +9,10 @@ from ..ecs.errors import InvalidValueError, suggestion
 from ..ecs.fields import Array
 from ..ecs.table import gather
 from .adaptive import adaptive
+from .columns import START_VELOCITY
 from .components import VELOCITY
-from .force_accumulation import Damping
-from .motion import START_VELOCITY, Motion
+from .damping import Damping
+from .motion import Motion
 from .pairs import kernels
 from .step import (
     DAMPED,

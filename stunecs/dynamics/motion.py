@@ -1,8 +1,8 @@
-"""One world's dynamics: its settings, its clock, and what follows from the components."""
+"""One world's dynamics: its settings, its clock, and the state of the step under way."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,23 +12,29 @@ from ..ecs.checks import non_negative
 from ..ecs.fields import Array, Column
 from ..ecs.interrupts import guarded
 from ..ecs.resources import InternalResource, table_of
-from ..ecs.table import Kinds, Rows, Table, accumulate, as_slice, gather
+from ..ecs.table import Rows, accumulate, gather
 from ..ecs.vector import Vec2
 from ..history.container import natural, require
 from ..history.saves import Reader, Writer
+from .columns import (
+    ACCELERATION,
+    CENTRE,
+    GRAVITATIONAL_MASS,
+    GYRATION,
+    INVERSE,
+    PINNED,
+    WEIGHT,
+)
 from .components import (
     BODY,
     FORCE,
-    GRAVITY_SCALE,
     INERTIA,
     MASS,
     POSE,
     Acceleration,
     AngularVelocity,
-    FixedRotation,
     Force,
     GravityScale,
-    IgnoreGravity,
     Inertia,
     Mass,
     Position,
@@ -37,48 +43,12 @@ from .components import (
     Torque,
     Velocity,
 )
+from .derived import SHAPING, derive, dynamic_rows_matching, rows_to_sweep
 from .force_log import ForceLog
 from .screen import OnScreen
 
 if TYPE_CHECKING:
     from ..world import World
-
-INVERSE = Column("inverse mass", 3)
-"""1 / mass twice, then 1 / inertia. Zero wherever a force has no effect."""
-GRAVITATIONAL_MASS = Column("gravitational mass")
-"""The mass that gravity pulls on."""
-WEIGHT = Column("weight", 2)
-FREE = Column("free", 3, bool)
-"""The axes along which velocity moves the row."""
-MOVING = Column("moving", dtype=bool)
-PINNED = Column("pinned", dtype=bool)
-"""The row has a velocity that must not move it."""
-GYRATION = Column("gyration")
-"""The shape's moment of inertia per kilogram."""
-CENTRE = Column("centre of mass", 2)
-"""In the body's own frame."""
-START_POSE = Column("start pose", 3)
-START_VELOCITY = Column("start velocity", 3)
-ACCELERATION = Column("acceleration", 3)
-"""With the two above: where the last step began, and its mean acceleration."""
-CHANGE = Column("change", 6)
-"""For the solver: how far the forces' acceleration changed during a step of Verlet or RK4.
-
-`respond` then replaces that with its changes of velocity and of pose.
-"""
-
-# Sweeping blank rows beats gathering the moving ones until about this share is left.
-_DENSE_SHARE = 0.2
-_SMALL_TABLE = 512
-# Up to this many rows, Python's own arithmetic beats the fixed cost of NumPy calls.
-_FEW_ROWS = 24
-
-_SHAPING = (
-    *(Position, Velocity, Force, Rotation, AngularVelocity, Acceleration),
-    *(Static, IgnoreGravity, FixedRotation, GravityScale, OnScreen),
-)
-_READ = (MASS, INERTIA, GYRATION, GRAVITY_SCALE)
-_DERIVED = (INVERSE, GRAVITATIONAL_MASS, WEIGHT, FREE, MOVING, PINNED)
 
 
 class Motion(InternalResource):
@@ -115,8 +85,8 @@ class Motion(InternalResource):
         self.hierarchy: Any = None
         """Places the children, once the world has some."""
 
-        self._presence = [table.store(kind).presence for kind in _SHAPING]
-        self.stale = table.watch(*_SHAPING, writes=(Mass, Inertia, GravityScale))
+        self._presence = [table.store(kind).presence for kind in SHAPING]
+        self.stale = table.watch(*SHAPING, writes=(Mass, Inertia, GravityScale))
         self.placed = table.watch(Velocity, AngularVelocity, Static, writes=(Position, Rotation))
         """Rows that were put somewhere, or set moving, since the last integration."""
         self.pushed = table.watch(writes=(Force, Torque))
@@ -195,52 +165,15 @@ class Motion(InternalResource):
         if self.last_log.newest_entity:
             old = [self.table[column][0].take(rows) for column in (INVERSE, GRAVITATIONAL_MASS)]
             self.last_log.keep_masses(rows, np.array(old))
-        if len(rows) <= _FEW_ROWS:
-            self._derive(self.table.cells, rows.tolist())
-        else:
-            with np.errstate(all="ignore"):
-                self._derive(self.table.__getitem__, [rows])
+        derive(self.table, self._presence, self.gravity, rows)
         self._survey(rows)
         if self.log.sources:
             self.pushed.add_many(rows)  # one may have left `rows` with this step's forces on it
 
-    def _derive(self, lanes: Callable[[Column], Any], places: Iterable[Any]) -> None:
-        """Fill in the derived columns. Each place is one row or an array of them.
-
-        So that both work alike, conditions are multiplied in, and `^ True` stands for `not`.
-        """
-        (position,), (velocity,), (force,), (rotation,), (spin,), (drive,), *tags = map(
-            lanes, self._presence
-        )
-        (static,), (weightless,), (fixed,), (scaled,), (on_screen,) = tags
-        (masses,), (inertias,), (gyration,), (scales,) = map(lanes, _READ)
-        inverse, (heavy,), weight, free, (moving,), (pinned,) = map(lanes, _DERIVED)
-        gravity_x, gravity_y = self.gravity
-        for at in places:
-            loose, slides, spins, given = static[at] ^ True, velocity[at], spin[at], inertias[at]
-            moves, turns = loose & slides & position[at], loose & spins & rotation[at]
-            mass = masses[at] * (moves & force[at] & (on_screen[at] ^ True))
-            inertia = given + mass * gyration[at] * (given == 0)
-            inertia *= turns & (mass > 0) & (fixed[at] ^ True)
-            inverse[0][at] = inverse[1][at] = (mass > 0) / (mass + (mass == 0))
-            inverse[2][at] = (inertia > 0) / (inertia + (inertia == 0))
-            heavy[at] = pulled = mass * (weightless[at] ^ True) * (scales[at] + (scaled[at] ^ True))
-            weight[0][at], weight[1][at] = pulled * gravity_x, pulled * gravity_y
-            free[0][at] = free[1][at] = moves
-            free[2][at], moving[at] = turns, moves | turns
-            pinned[at] = (slides ^ moves) | (spins ^ turns) | (drive[at] > moves)
-
     def _survey(self, changed: Array) -> None:
-        """Choose the rows and axes that a step works on, if possible without a look at all."""
+        """Choose the rows and axes that a step works on."""
         table, stores = self.table, self.table.stores
-        rows: Rows = slice(0, table.size)
-        enough = _DENSE_SHARE * table.size
-        if table.capacity <= _SMALL_TABLE:
-            rows = slice(0, table.capacity)  # NumPy is twice as quick to start on whole lanes
-        elif stores[Velocity].count - stores[Static].count < enough:
-            moving = table[MOVING][0, rows]
-            if np.count_nonzero(moving) < enough:
-                rows = as_slice(np.flatnonzero(moving))
+        rows = rows_to_sweep(table)
         if not (type(rows) is type(self.active_rows) is slice and rows == self.active_rows):
             self.active_rows = rows  # else the table's views of it stay good
         self.axes = 3 if stores[AngularVelocity].count else 2
@@ -261,7 +194,11 @@ class Motion(InternalResource):
 
     def dynamic_rows(self, kinds: tuple[type, ...] = ()) -> Rows:
         """The rows that forces act on and that have all of `kinds`, ascending."""
-        return self.table.cached(_without_the_last_two, (*BODY, *kinds, Static, OnScreen))
+        return self.table.cached(dynamic_rows_matching, (*BODY, *kinds, Static, OnScreen))
+
+    @property
+    def last_dt(self) -> float:
+        return self._clock[2]
 
     def tick(self, dt: float) -> None:
         # Multiplying a count keeps 360 steps of 1/60 at exactly 6 s, where summing drifts.
@@ -302,33 +239,6 @@ class Motion(InternalResource):
             self.table[FORCE][:, rows[same]] = forces[:, same]
             self.pushed.add_many(rows)
 
-    def drawn_pose(self, rows: Rows, alpha: float) -> Array:
-        """(3, n) poses at `alpha` of the way through the last step. Teleports do not smear."""
-        self.refresh()
-        table = self.table
-        if self.placed:
-            self._cut_paths(self.placed.peek())
-        pose = gather(table[POSE], rows)
-        travel = pose - gather(table[START_POSE], rows)
-        travel *= gather(table[FREE], rows)
-        travel *= alpha - 1.0
-        travel += pose
-        return travel
-
-    def _cut_paths(self, rows: Array) -> None:
-        """Of the rows that were written, those that are not where the last step took them."""
-        dt, (start, end, velocity, gain) = (
-            self._clock[2],
-            (
-                self.table[column][:, rows]
-                for column in (START_POSE, POSE, START_VELOCITY, ACCELERATION)
-            ),
-        )
-        travel, bend = velocity * dt, gain * (dt * dt)
-        strays = abs(end - start - travel) > 1.01 * abs(bend) + 0.01 * abs(travel) + 1e-9 * abs(end)
-        strays[:2] = strays[0] | strays[1]
-        self.table[START_POSE][:, rows] = np.where(strays, end, start)
-
     def arms(self, rows: Rows, pose: Column = POSE) -> Array:
         """(2, n) vectors from each `Position` to the centre of mass. No mass has no centre."""
         table = self.table
@@ -349,9 +259,3 @@ class Motion(InternalResource):
         x, y, angle = self.table[POSE][:, row].tolist()
         centre = self.table[CENTRE][:, row] * (self.table[MASS][0, row] > 0)
         return Vec2(*centre.tolist()).rotated(angle) + Vec2(x, y)
-
-
-def _without_the_last_two(table: Table, kinds: Kinds) -> Rows:
-    *wanted, static, on_screen = kinds
-    left_out = table.mask(static) | table.mask(on_screen)
-    return as_slice(np.flatnonzero(table.mask(*wanted) & ~left_out))

@@ -9,9 +9,12 @@ from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
 from ..ecs.table import Rows, Table, scatter
 from ..native.bundle import Bundle
+from .columns import ACCELERATION, CHANGE, DRAG, FREE, INVERSE, START_POSE, START_VELOCITY, WEIGHT
 from .components import DRIVE, FORCE, POSE, VELOCITY
-from .force_accumulation import DRAG, Damping, add_all_forces, all_finite
-from .motion import ACCELERATION, CHANGE, FREE, INVERSE, START_POSE, START_VELOCITY, WEIGHT, Motion
+from .damping import Damping
+from .force_accumulation import add_all_forces
+from .force_evaluation import all_finite
+from .motion import Motion
 
 _STATE = (POSE, VELOCITY, START_POSE, START_VELOCITY, ACCELERATION)
 

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..dynamics import Bodies, ForceProcessor
+from ..dynamics.columns import INVERSE
 from ..dynamics.components import VELOCITY
-from ..dynamics.motion import INVERSE, Motion
+from ..dynamics.motion import Motion
 from ..ecs.errors import InvalidValueError
 from ..ecs.fields import Array
 from ..ecs.table import Rows, gather

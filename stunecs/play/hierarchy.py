@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .. import portable
+from ..dynamics.columns import FREE, START_POSE
 from ..dynamics.components import POSE, Position, Rotation
-from ..dynamics.motion import FREE, START_POSE, Motion
+from ..dynamics.interpolation import interpolated_pose
+from ..dynamics.motion import Motion
 from ..ecs.component import Component
 from ..ecs.declarations import listed_as, saved_as, world_processor
 from ..ecs.errors import SimulationError
@@ -213,11 +215,11 @@ def drawn_pose(world: World, rows: Rows, alpha: float) -> Array:
     table = table_of(world)
     children = table.stores.get(Parent)
     if children is None or not children.present[rows].any():
-        return Motion.of(world).drawn_pose(rows, alpha)
+        return interpolated_pose(Motion.of(world), rows, alpha)
     hierarchy, by_row = Hierarchy.of(world), np.empty((3, table.size))
     _, eldest = hierarchy.generations()[0]
     for needed in (eldest, rows):
-        by_row[:, needed] = Motion.of(world).drawn_pose(needed, alpha)
+        by_row[:, needed] = interpolated_pose(Motion.of(world), needed, alpha)
     hierarchy.carry(by_row)
     return by_row[:, rows]
 

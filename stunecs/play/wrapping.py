@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..dynamics.columns import FREE, START_POSE
 from ..dynamics.components import MOTION, POSE, Position
-from ..dynamics.motion import FREE, START_POSE, Motion
+from ..dynamics.motion import Motion
 from ..dynamics.periodic import WrapAround, periods_of, wrap_of
 from ..dynamics.screen import OnScreen
 from ..ecs.declarations import listed_as, world_processor

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..dynamics.bodies import Bodies
+from ..dynamics.columns import INVERSE
 from ..dynamics.components import BODY
-from ..dynamics.motion import INVERSE
 from ..ecs.errors import InvalidValueError, StateError
 from ..ecs.resources import registry_of
 from ..ecs.scope import rows_in_play

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from ..dynamics.columns import INVERSE, MOVING
 from ..dynamics.components import Position
-from ..dynamics.motion import INVERSE, MOVING
 from ..dynamics.screen import OnScreen
 from ..ecs.fields import Array
 from .collider import Collider, setting_of

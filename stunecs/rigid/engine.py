@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..dynamics.columns import CENTRE, CHANGE, DRAG, GYRATION
 from ..dynamics.components import (
     MASS,
     MOTION,
@@ -17,10 +18,10 @@ from ..dynamics.components import (
     Static,
     Velocity,
 )
-from ..dynamics.force_accumulation import DRAG, respond
 from ..dynamics.integrators import ORDER, VELOCITY_LAG
-from ..dynamics.motion import CENTRE, CHANGE, GYRATION, Motion
+from ..dynamics.motion import Motion
 from ..dynamics.processors import PhysicsProcessor
+from ..dynamics.response import respond
 from ..dynamics.screen import OnScreen
 from ..ecs.declarations import listed_as, world_processor
 from ..ecs.errors import SimulationError

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..dynamics.columns import FREE
 from ..dynamics.components import POSE, VELOCITY, Position, Rotation
-from ..dynamics.motion import FREE
 from ..ecs.vector import Vec2
 
 if TYPE_CHECKING:

@@ -10,17 +10,18 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..dynamics.components import POSE, VELOCITY
-from ..dynamics.force_accumulation import DEVIATION, DRAG
-from ..dynamics.motion import (
+from ..dynamics.columns import (
     ACCELERATION,
     CHANGE,
+    DEVIATION,
+    DRAG,
     FREE,
     GRAVITATIONAL_MASS,
     INVERSE,
     START_POSE,
     START_VELOCITY,
 )
+from ..dynamics.components import POSE, VELOCITY
 from ..ecs.fields import Array, Column
 from ..native.bundle import CACHE_LINE, LANES, Bundle
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..dynamics import Bodies, ForceProcessor, Mass, Position, Rotation
-from ..dynamics.force_accumulation import (
+from ..dynamics.force_evaluation import (
     blaming,
     bodies_of,
     checked,

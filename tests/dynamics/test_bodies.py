@@ -19,6 +19,7 @@ from stunecs import (
     Torque,
     Velocity,
 )
+from stunecs.dynamics.interpolation import interpolated_pose
 from stunecs.dynamics.motion import Motion
 from stunecs.ecs.resources import registry_of
 
@@ -132,4 +133,4 @@ def test_drawing_interpolates_motion_but_not_a_teleport(world, spawn):
     world.get(jumper, Position).x = 100
     world.add(sleeper, Velocity(4, 0))
     rows = np.array([registry_of(world).row(entity) for entity in (runner, jumper, sleeper)])
-    assert Motion.of(world).drawn_pose(rows, 0.25)[0].tolist() == [1, 100, 7]
+    assert interpolated_pose(Motion.of(world), rows, 0.25)[0].tolist() == [1, 100, 7]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...dynamics.columns import GRAVITATIONAL_MASS
 from ...dynamics.components import (
     FORCE,
     MASS,
@@ -18,7 +19,6 @@ from ...dynamics.components import (
     Velocity,
 )
 from ...dynamics.integrators import VELOCITY_LAG
-from ...dynamics.motion import GRAVITATIONAL_MASS
 from ...ecs.component import fields_of
 from ...ecs.declarations import listed_as, world_processor
 from ...ecs.errors import SimulationError

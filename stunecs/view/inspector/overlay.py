@@ -6,8 +6,9 @@ from collections.abc import Collection
 
 import numpy as np
 
+from ...dynamics.columns import CENTRE, FREE, INVERSE, MOVING
 from ...dynamics.components import VELOCITY, Position, Velocity
-from ...dynamics.motion import CENTRE, FREE, INVERSE, MOVING, Motion
+from ...dynamics.motion import Motion
 from ...ecs.resources import registry_of, table_of
 from ...ecs.vector import Vec2
 from ...play.fields import lanes

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from ...dynamics import Bodies, Mass, Position
+from ...dynamics.columns import ACCELERATION, INVERSE
 from ...dynamics.components import VELOCITY
-from ...dynamics.force_accumulation import gives
-from ...dynamics.motion import ACCELERATION, INVERSE, Motion
+from ...dynamics.force_evaluation import gives
+from ...dynamics.motion import Motion
 from ...ecs.fields import Array
 from ...ecs.resources import Resource, registry_of, table_of
 from ...ecs.vector import Vec2

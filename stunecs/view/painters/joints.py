@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...dynamics.components import Position, Velocity
+from ...dynamics.interpolation import interpolated_pose
 from ...dynamics.motion import Motion
 from ...dynamics.periodic import nearest_image
 from ...ecs.fields import Array
@@ -115,7 +116,8 @@ class Linkage(Resource):
             self._refresh()
         records = self._records
         bodies = np.stack([records["row_a"], records["row_b"]])
-        x, y, angle = Motion.of(self._world).drawn_pose(bodies.ravel(), alpha).reshape(3, 2, -1)
+        motion = Motion.of(self._world)
+        x, y, angle = interpolated_pose(motion, bodies.ravel(), alpha).reshape(3, 2, -1)
         origins, dragged = x + 1j * y, records["dragged"]
         anchors = origins + np.exp(1j * angle) * (records["anchor_a"], records["anchor_b"])
         origins[0, dragged] = anchors[0, dragged] = records["anchor_a"][dragged]
