@@ -102,7 +102,8 @@ class Layouts(Resource):
         if row in self._rows or not (entity := int(table.entities[row])):
             return row in self._rows
         if parent := table.store(Parent).objects[row]:
-            return world.has(parent.entity, Panel) or world.has(entity, Panel)
+            is_laid_out = table.row_of.get(parent.entity) in self._rows  # then it gets a `z`
+            return is_laid_out or world.has(parent.entity, Panel) or world.has(entity, Panel)
         return (
             world.has(entity, Widget)
             or world.has(entity, Panel)

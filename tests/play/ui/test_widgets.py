@@ -285,3 +285,12 @@ def test_a_bad_widget_is_named_and_nothing_is_spawned(world, make, error, words)
     with pytest.raises(error, match=words):
         world.spawn_children(panel, Text("first"), make(world))
     assert len(world.query()) == 1
+
+
+def test_what_is_later_put_on_a_widget_is_drawn_at_its_depth(world):
+    [button] = world.spawn_children(world.spawn(Panel()), Button("go", print))
+    early, late = Text("early"), Text("late")
+    for text in (early, late):
+        world.spawn(Parent(button), text)
+        world.run(seconds=0.1)
+    assert late.z == early.z > 0
