@@ -107,12 +107,12 @@ class Settings(MutableMapping[str, Any]):
     def __len__(self) -> int:
         return len(self._keys)
 
-    def _current(self, **purpose: str) -> Profile:
+    def _current(self, reads: str = "", assigns: str = "") -> Profile:
         (gateway := acting_for(self._world)).include(self._name, self._profile)
-        return gateway.current(self._name, **purpose)
+        return gateway.current(self._name, reads, assigns)
 
-    def _holder(self, key: str, **purpose: str) -> Profile:
-        profile = self._current(**purpose)
+    def _holder(self, key: str, reads: str = "", assigns: str = "") -> Profile:
+        profile = self._current(reads, assigns)
         if key not in self._keys:
             raise NotFoundError(f"there is no setting {key!r}{suggestion(key, self._keys)}")
         if key not in profile.defaults:  # it is another world's, which a fork or a replay has used

@@ -1,10 +1,12 @@
 """A game's id: what an export writes, and which folder it gives the game."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -57,10 +59,55 @@ def test_it_survives_a_renaming_and_two_games_never_share_it(game, tmp_path):
     assert python(one) == "run 1"
     first, second = (export(script, tmp_path / "site") for script in (one, two))
     assert first[0] != second[0]
-    assert [python(one), python(one), python(two)] == ["run 2 auto", "run 3 auto", "run 2 auto"]
+    assert [python(one), python(one), python(two)] == ["run 2 auto", "run 3 auto", "run 1"]
     moved = shutil.move(one.parent, tmp_path / "renamed") / "main.py"
     assert export(moved, tmp_path / "elsewhere") == first == (first[0], "src")
     assert python("-m", "stunecs", "play", moved, "--headless") == "run 4 auto"
+
+
+def test_two_games_with_no_id_are_told_apart_and_can_be_moved(game, tmp_path):
+    one, two = game("games/one/src/main.py"), game("games/two/src/main.py")
+    assert [python(one), python(two), python(one)] == ["run 1", "run 1", "run 2 auto"]
+    games = (tmp_path / "games").rename(tmp_path / "renamed")
+    assert python(games / "two/src/main.py") == "run 2 auto"
+    shutil.copytree(games / "one", tmp_path / "other disk")
+    shutil.rmtree(games / "one")
+    assert python(one := tmp_path / "other disk/src/main.py") == "run 3 auto"
+    assert python("-m", "stunecs", "play", one, "--headless") == "run 4 auto"
+    assert python(game("three/src/main.py")) == "run 1"
+    assert [path.name for path in one.parent.glob("[!_]*")] == ["main.py"]
+
+
+def test_a_newcomer_never_takes_the_files_of_a_game_that_has_moved(game, tmp_path):
+    assert python(game("one/main.py")) == "run 1"
+    moved = (tmp_path / "one").rename(tmp_path / "moved") / "main.py"
+    newcomer = game("two/main.py")
+    python(newcomer), python(newcomer)
+    assert python(moved) == "run 2 auto"
+
+
+def test_the_scripts_and_modules_of_one_game_share_its_files(game, tmp_path):
+    game("quest/parts/rules.py")
+    main, editor = game("quest/main.py"), game("quest/editor.py")
+    main.write_text("from parts.rules import build; build()")
+    editor.write_text("import parts.rules" + GAME)
+    assert [python(main), python(editor), python(main)] == ["run 1", "run 2 auto", "run 3 auto"]
+
+
+def test_each_game_of_a_name_gets_what_was_stored_under_it_before(game, tmp_path):
+    (plain := Path(os.environ["STUNECS_DATA"], "my-game")).mkdir(parents=True)
+    (plain / "settings.json").write_text('{"runs": 40}')
+    one, two, three = game("one/main.py"), game("two/main.py"), game("three/main.py")
+    export(three, tmp_path / "site")
+    assert [*map(python, (one, one, two, three))] == ["run 41", "run 42 auto", "run 41", "run 41"]
+
+
+def test_an_exported_copy_finds_what_its_own_source_had_stored(game, tmp_path):
+    one, two = game("one/main.py"), game("two/main.py")
+    assert [*map(python, (one, two, two))] == ["run 1", "run 1", "run 2 auto"]
+    export(two, tmp_path / "site")
+    assert python(shutil.copytree(two.parent, tmp_path / "dist") / "main.py") == "run 3 auto"
+    assert [python(two), python(one)] == ["run 4 auto", "run 2 auto"]
 
 
 def test_a_script_that_is_renamed_does_not_lose_it_unnoticed(game, tmp_path, capsys):

@@ -191,6 +191,9 @@ class Input(Resource, OnlySettings):
             raise InvalidValueError(f"input.bindings cannot be {given!r:.60}: {error}") from None
         self._actions, self._axes = self._actions | actions, self._axes | axes
 
+    def _fingerprint_of_bindings(self) -> object:
+        return self._actions.copy(), self._axes.copy()
+
     def held(self, name: str, *, player: int | None = None) -> bool:
         """Whether `name` is down, for any or one `player`. The briefest tap is held for a step."""
         return self.strength(name, player=player) >= _HELD

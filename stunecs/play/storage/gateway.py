@@ -21,13 +21,11 @@ from ...ecs.bridge import Context
 from ...ecs.processor import stepping
 from ...ecs.resources import find_resource
 from ...history import container
-from ...history.atomic_write import clear_drafts
 from ...history.container import MissingSaveError, PathLike, SaveError
 from ..scenes import SceneStack
-from . import identity, save_files
+from . import folders, save_files
 from .journal import Journal, Moment, Sandbox
-from .profile import Profile
-from .settings_file import warn
+from .profile import BINDINGS, Profile
 
 if TYPE_CHECKING:
     from ...world import World
@@ -35,7 +33,6 @@ if TYPE_CHECKING:
 _BUILDING: ContextVar[Gateway | None] = ContextVar("building a replay", default=None)
 _last_read: tuple[int, str] | None = None
 """The profile and the key, if the last thing done with any settings was to read that."""
-_BINDINGS = "Input.bindings"
 _MOST_UNRECORDED = 32
 """A world that reads more files than this before its first step is no game being built."""
 
@@ -97,9 +94,7 @@ class Gateway:
     def open(self, name: str) -> Profile:
         if profile := self.profiles.get(name):
             return profile
-        folder = identity.folder_for(name, identity.running_id())
-        if self.sandbox is None:
-            folder = _prepared(folder, name)
+        folder = folders.find(name) if self.sandbox else folders.prepare(name)
         profile = Profile(self.world, folder, has_file=self.sandbox is None)
 
         def read() -> Any:
@@ -120,7 +115,7 @@ class Gateway:
         if name not in self.profiles:
             self.profiles[name], self.is_idle = profile.copy_for(None), False
 
-    def current(self, name: str, *, reads: str = "", assigns: str = "") -> Profile:
+    def current(self, name: str, reads: str = "", assigns: str = "") -> Profile:
         """The profile of that name, brought up to date for reading or assigning a key.
 
         During a step it stays as it was at the start, like the input. An assignment is then a
@@ -132,7 +127,8 @@ class Gateway:
         if self.is_in_taped_step or self.world in stepping:
             return profile
         self._finish_rewinding()
-        profile.collect()
+        if profile.watched:
+            profile.collect()
         follows_read = _last_read == (id(profile), assigns)
         _last_read = (id(profile), reads) if reads else None
         if not follows_read:
@@ -192,11 +188,12 @@ class Gateway:
             profile.put_back()
 
     def _collect(self, *, quietly: bool = False) -> None:
-        self._finish_rewinding()
-        if self.profiles and not self.sandbox and _playing_sandboxed():
-            return  # what a fork does to the player's objects is no change of the player's
+        if self._is_rewinding:
+            self._finish_rewinding()
         for profile in self.profiles.values():
-            profile.collect(quietly=quietly)
+            # What a fork does to the player's objects is no change of the player's.
+            if profile.watched and (self.sandbox or not _playing_sandboxed()):
+                profile.collect(quietly=quietly)
 
     def bind_default(self, section: str, name: str, controls: Any) -> bool:
         """Where bindings are kept, tell the game's own from the player's, and return which it is.
@@ -206,11 +203,11 @@ class Gateway:
         """
         world = self.world
         for profile in self.profiles.values():
-            if world and (default := profile.defaults.get(_BINDINGS)) and _BINDINGS in profile.kept:
+            if world and (default := profile.defaults.get(BINDINGS)) and BINDINGS in profile.kept:
                 is_new = name not in default[section] and not world._steps_taken
                 if is_new or is_setting_up(world):
                     own = default[section] | {name: controls}
-                    profile.declare({_BINDINGS: default | {section: own}})
+                    profile.declare({BINDINGS: default | {section: own}})
                     return True
         return False
 
@@ -374,7 +371,7 @@ def is_setting_up(world: World) -> bool:
 def _playing_sandboxed() -> Gateway | None:
     """That of the fork or the replay whose game code is running, if one is."""
     context = Context.open.get(esper.current_world)
-    for world in (*reversed(stepping), *([context.owner] if context else ())):
+    for world in (*stepping[::-1], context and context.owner):
         gateway: Gateway | None = getattr(world, "_gateway", None)
         if gateway and gateway.sandbox and (gateway.is_replaying or gateway._is_playing):
             return gateway
@@ -388,16 +385,3 @@ def building_in(sandbox: Sandbox) -> Iterator[None]:
         yield
     finally:
         _BUILDING.reset(token)
-
-
-def _prepared(folder: Path, name: str) -> Path:
-    """The folder to use, with what earlier runs have left carried over or cleared."""
-    plain = identity.folder_for(name, None)
-    try:
-        identity.carry_over(plain, folder)
-    except OSError as error:
-        warn(f"the player's files stay in {plain}, since they cannot be copied: {error}")
-        return plain
-    for each in (folder, folder / save_files.FOLDER):
-        clear_drafts(each)
-    return folder

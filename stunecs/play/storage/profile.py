@@ -10,6 +10,8 @@ from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ...ecs.errors import InvalidTypeError, InvalidValueError, StunecsError
 from ...ecs.resources import Resource
 from . import values
@@ -19,7 +21,9 @@ from .settings_file import MAX_BYTES, SettingsFile, StoredCodes, as_bytes, warn
 if TYPE_CHECKING:
     from ...world import World
 
-_CHANGEABLE = (list, dict, set, tuple)  # a tuple may hold a list
+_CHANGEABLE = (list, dict, set, np.ndarray, tuple)  # a tuple may hold a list
+_OWN_CODES = (bool, int, float, str)
+BINDINGS = "Input.bindings"
 _PENDING: dict[Profile, None] = {}
 """The profiles that have a file, and may have changes that it lacks."""
 
@@ -36,7 +40,8 @@ class Profile:
         self.stored = StoredCodes(SettingsFile(folder) if has_file else None, self.defaults)
         self.kept: dict[str, tuple[type[Resource], str]] = {}
         self._lent: dict[str, Any] = {}
-        self._fingerprints: dict[str, bytes | None] = {}
+        self.watched: dict[str, object] = {}
+        """The fingerprint of each live object, as it was last stored."""
 
     def copy_for(self, world: World | None) -> Profile:
         """One that has no file. It keeps no attributes unless it is given a world."""
@@ -45,7 +50,7 @@ class Profile:
         twin.stored.codes = self.stored.codes
         if world is not None:
             twin.kept = dict(self.kept)
-            twin._fingerprints = {key: self._fingerprints[key] for key in self.kept}
+            twin.watched = {key: self.watched[key] for key in self.kept}
         return twin
 
     # What the game calls
@@ -64,13 +69,15 @@ class Profile:
         for key, name in new.items():
             self._show_kept(key, resource, name, in_place=False)
             self.kept[key] = kind, name
+            self.watched[key] = self._fingerprint(key)
         self._settle(new)
 
     def get(self, key: str) -> Any:
-        if key in self.kept or key in self._lent:
+        if key in self.watched:
             return self._live(key)
-        if isinstance(value := self._value(key), _CHANGEABLE) or hasattr(value, "tolist"):
-            self._fingerprints[key], self._lent[key] = _fingerprint(value), value
+        if isinstance(value := self._value(key), _CHANGEABLE):
+            self._lent[key] = value
+            self.watched[key] = self._fingerprint(key)
             self._watch()
         return value
 
@@ -82,6 +89,7 @@ class Profile:
         elif self._lent.get(key, self) is not value:
             self._change(key, value)
             self._lent.pop(key, None)
+            self.watched.pop(key, None)
         self.collect()
         self.stored.write(insist=True)
         self._watch()
@@ -95,11 +103,11 @@ class Profile:
         is raised or, if `quietly`, warned of.
         """
         refusals = []
-        for key in (*self.kept, *self._lent):
-            if (fingerprint := _fingerprint(value := self._live(key))) != self._fingerprints[key]:
+        for key, known in self.watched.items():
+            if (fingerprint := self._fingerprint(key)) != known:
                 try:
-                    self._change(key, value)
-                    self._fingerprints[key] = fingerprint
+                    self._change(key, self._live(key))
+                    self.watched[key] = fingerprint
                 except StunecsError as error:
                     refusals.append(error)
                     self._show([key])
@@ -113,7 +121,8 @@ class Profile:
         """Take in what other copies of the game have stored. Call `collect` first."""
         before = self.stored.codes
         self.stored.read()
-        self._show_news(before)
+        if self.stored.codes is not before:
+            self._show_news(before)
 
     def adopt(self, codes: Codes) -> None:
         """For a replay: have the values that were recorded."""
@@ -123,8 +132,7 @@ class Profile:
 
     def put_back(self) -> None:
         """Undo what has happened to the live objects since the last `collect`."""
-        watched = (*self.kept, *self._lent)
-        self._show([k for k in watched if _fingerprint(self._live(k)) != self._fingerprints[k]])
+        self._show([key for key, known in self.watched.items() if self._fingerprint(key) != known])
 
     def flush(self) -> None:
         self.collect(quietly=True)
@@ -133,7 +141,7 @@ class Profile:
     def close(self) -> None:
         """For when the world closes. The dictionary still works afterwards."""
         self.flush()
-        self.kept, self._lent = {}, {}
+        self.kept, self._lent, self.watched = {}, {}, {}
         self._watch()
 
     def flush_peers(self) -> None:
@@ -144,7 +152,7 @@ class Profile:
                 peer._watch()
 
     def _watch(self) -> None:
-        if self.stored.file and (self.kept or self._lent or self.stored.is_unwritten):
+        if self.stored.file and (self.watched or self.stored.is_unwritten):
             _PENDING[self] = None
         else:
             _PENDING.pop(self, None)
@@ -152,6 +160,8 @@ class Profile:
     def _value(self, key: str) -> Any:
         """A fresh copy of the stored value, or of the default."""
         default = self.defaults[key]
+        if type(code := self.stored.codes.get(key, default)) is type(default) in _OWN_CODES:
+            return code
         if key in self.stored.codes:
             try:
                 return values.checked(self.stored.codes[key], default)
@@ -210,8 +220,7 @@ class Profile:
         return getattr(self._resource(kind), name, self.defaults[key])
 
     def _show_news(self, before: Codes) -> None:
-        if (now := self.stored.codes) is not before:
-            self._show([key for key in self.defaults if differs(before, now, key)])
+        self._show([key for key in self.defaults if differs(before, self.stored.codes, key)])
 
     def _show(self, keys: Iterable[str]) -> None:
         """Give the live objects their stored values."""
@@ -220,8 +229,9 @@ class Profile:
                 kind, name = self.kept[key]
                 self._show_kept(key, self._resource(kind), name, in_place=True)
             elif key in self._lent:
-                self._lent[key] = lent = values.refilled(self._lent[key], self._value(key))
-                self._fingerprints[key] = _fingerprint(lent)
+                self._lent[key] = values.refilled(self._lent[key], self._value(key))
+            if key in self.watched:
+                self.watched[key] = self._fingerprint(key)
 
     def _show_kept(self, key: str, resource: Resource, name: str, *, in_place: bool) -> None:
         # What only the class has is shared with other worlds, so it is never refilled.
@@ -231,7 +241,17 @@ class Profile:
         except (StunecsError, *values.ERRORS) as error:
             self.stored.drop_damaged(key, str(error))
             setattr(resource, name, self._value(key))
-        self._fingerprints[key] = _fingerprint(getattr(resource, name))
+
+    def _fingerprint(self, key: str) -> object:
+        """It differs whenever the live object does. It is only compared, and never unpickled."""
+        if key == BINDINGS and key in self.kept:  # too slow to copy and pickle twice in every step
+            resource = self._resource(self.kept[key][0])
+            if quick := getattr(resource, "_fingerprint_of_bindings", None):
+                return quick()
+        try:
+            return pickle.dumps(self._live(key))
+        except Exception:  # then `_change` says what is wrong with it
+            return None
 
 
 @contextmanager
@@ -240,14 +260,6 @@ def _naming(key: str) -> Iterator[None]:
         yield
     except values.ERRORS as error:
         raise InvalidTypeError(f"the setting {key} cannot be stored: {error}") from None
-
-
-def _fingerprint(value: Any) -> bytes | None:
-    """It differs whenever the value does. It is only compared, and never unpickled."""
-    try:
-        return pickle.dumps(value)
-    except Exception:  # then `_change` says what is wrong with it
-        return None
 
 
 @atexit.register

@@ -17,8 +17,9 @@ from .merging import Codes, merged_codes
 
 NAME = "settings.json"
 MAX_BYTES = 10_000_000
-_COARSEST_CLOCK = 3.0
-"""Seconds. Two writes that lie closer than this may give a file the same time."""
+_FINE_CLOCK, _COARSE_CLOCK = 0.2, 3.0
+"""Seconds. Two writes that lie closer may give a file the same time. A coarse clock, such as
+that of a FAT disk, counts whole seconds."""
 _SLOW_FAILURE, _SLOW_RETRY = 0.25, 20
 """A write that fails after that many seconds is tried again after so many times as long."""
 
@@ -48,6 +49,7 @@ class SettingsFile:
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / NAME
+        self._name = str(self.path)  # which `os.stat` takes faster
         self._stamp: object = None
         self._data: bytes | None = None
         self._codes: Codes = {}
@@ -55,12 +57,13 @@ class SettingsFile:
     def read(self) -> Codes:
         """The same object for as long as the file is the same. Raises `DamagedError`."""
         try:
-            status = os.stat(self.path)
+            status = os.stat(self._name)
             if (stamp := (status.st_mtime_ns, status.st_size, status.st_ino)) == self._stamp:
                 return self._codes
             with open(self.path, "rb") as file:
                 data = file.read(min(os.fstat(file.fileno()).st_size, MAX_BYTES) + 1)
-            is_settled = abs(time() - status.st_mtime) > _COARSEST_CLOCK
+            tick = _FINE_CLOCK if status.st_mtime_ns % 10**9 else _COARSE_CLOCK
+            is_settled = abs(time() - status.st_mtime) > tick
         except FileNotFoundError:
             data, is_settled = b"{}", False
         if data != self._data:
@@ -128,9 +131,10 @@ class StoredCodes:
 
         A failure that was slow is not tried again soon, unless one `insist`s.
         """
-        if not (self.file and self.is_unwritten) or (not insist and monotonic() < self._retry_at):
+        if self.codes is self._base or not self.file:
             return
-        began = monotonic()
+        if (began := monotonic()) < self._retry_at and not insist:
+            return
         try:
             with locked(self.file.path.parent):
                 self._write(self.file)
