@@ -532,3 +532,17 @@ def test_a_kept_attribute_outlasts_the_scene_that_resets_its_resource(world, fil
     world.after(0, win)
     world.run(seconds=0.1)
     assert (world.seen, on_disk(file)) == ((0, 70), {"Round.best": 70})
+
+
+def test_a_row_that_is_held_stays_part_of_a_list_that_another_copy_changes(world, file):
+    defaults = {"grid": [[0, 0], [0, 0]], "bags": [{"gold": 0}]}
+    settings = Settings(world, "hopper", **defaults)
+    row, bag = settings["grid"][0], settings["bags"][0]
+    with World() as other:
+        theirs = Settings(other, "hopper", **defaults)
+        theirs["grid"][1][0] = 5
+        theirs["bags"].insert(0, {"gold": 1})
+    world.step()
+    row[0], bag["gold"] = 9, 7
+    world.step()
+    assert on_disk(file) == {"grid": [[9, 0], [5, 0]], "bags": [{"gold": 1}, {"gold": 7}]}

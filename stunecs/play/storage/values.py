@@ -9,8 +9,10 @@ from __future__ import annotations
 
 import json
 import math
+from collections.abc import Sequence
 from copy import deepcopy
 from enum import Enum
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -158,21 +160,39 @@ def checked(code: Any, default: Any) -> Any:
     return value
 
 
-def refilled(target: Any, value: Any) -> Any:
-    """`target` made equal to `value` in place, so that whoever holds it sees that. Or `value`."""
-    if type(target) is not type(value):
+def refilled(target: Any, value: Any, used: set[int] | None = None) -> Any:
+    """`target` made equal to `value` in place, so that whoever holds it sees that. Or `value`.
+
+    The containers inside it are refilled too. `used` has the ids of those that have been.
+    """
+    used = set() if used is None else used
+    if (kind := type(value)) is not type(target) or id(target) in used:
         return value
-    if type(value) is dict:
-        items = {key: refilled(target.get(key), item) for key, item in value.items()}
+    used.add(id(target))
+    if kind is dict:
+        items = {key: refilled(target.get(key), item, used) for key, item in value.items()}
         target.clear()
         target.update(items)
-    elif type(value) is set:
+    elif kind is set:
         target.clear()
         target.update(value)
-    elif type(value) is list:
-        target[:] = value
-    elif type(value) is np.ndarray and (target.shape, target.dtype) == (value.shape, value.dtype):
+    elif kind in (list, tuple):
+        cells = [*map(partial(refilled, used=used), _counterparts(target, value), value)]
+        if kind is tuple:
+            return tuple(cells)
+        target[:] = cells
+    elif kind is np.ndarray and (target.shape, target.dtype) == (value.shape, value.dtype):
         target[...] = value
     else:
         return value
     return target
+
+
+def _counterparts(old: Sequence[Any], new: Sequence[Any]) -> Sequence[Any]:
+    """For each new item, the old one in its place. If the length has changed, one that is equal."""
+    if len(old) == len(new):
+        return old
+    alike: dict[str, list[Any]] = {}
+    for item in reversed(old):
+        alike.setdefault(repr(item), []).append(item)
+    return [(alike.get(repr(item)) or [None]).pop() for item in new]
