@@ -16,6 +16,8 @@ import numpy as np
 from ...history import saves
 from ...play import assets
 from ...play.scenes import Scene, SceneStack
+from ...play.storage.gateway import building_in
+from ...play.storage.journal import Sandbox
 from ...play.timing.timers import Call, Timer, as_call
 from ...world import World
 
@@ -86,11 +88,9 @@ def _fork(world: World) -> World:
 
 def _try(world: World, action: Callable[[World], None]) -> Trial:
     with _fork(world) as trial, files_asked_for() as files, same_chance():
-        # A scene may save a checkpoint as it starts, and a trial must not replace the real one.
-        vars(trial)["save"] = lambda *_, **__: None
         try:
-            action(trial)
-            del vars(trial)["save"]
+            with building_in(Sandbox()):  # a scene or its timer may save a checkpoint
+                action(trial)
             result: bytes | str = contents(trial)
         except Exception as error:
             result = type(error).__name__
