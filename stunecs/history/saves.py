@@ -175,11 +175,9 @@ def read_world(world: World, file: Reader) -> None:
             resource.load(file)
 
 
-def names_for(world: World) -> TypeRegistry:
+def names_for(world: World, kind: type[TypeRegistry] = TypeRegistry) -> TypeRegistry:
     (registry := registry_of(world)).sync_if_whole()
-    return TypeRegistry(
-        [*registry.table.stores, *registry.resources, *map(type, all_processors(world))]
-    )
+    return kind([*registry.table.stores, *registry.resources, *map(type, all_processors(world))])
 
 
 def packed(world: World, names: TypeRegistry, *, between_steps: bool) -> bytes:

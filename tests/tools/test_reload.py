@@ -148,13 +148,30 @@ def test_an_edit_to_what_a_scene_spawns_only_once_starts_the_game_again():
     assert game.enter().jump == 5
 
 
+LATER = [
+    "world.after(0.5, hero)",
+    "world.after(0.2, soon)",
+    "world.spawn(Script().wait(0.5).call(hero).wait(9).call(pause))",
+]
+
+
+@pytest.mark.parametrize("line", LATER)
 @pytest.mark.parametrize("has_gone_off", [True, False])
-def test_an_edit_to_what_the_scene_spawns_by_a_timer_shows(has_gone_off):
-    game = Session(GAME.replace("    hero(world)\n", "    world.after(0.5, hero)\n")).enter()
+def test_an_edit_to_what_the_scene_spawns_by_a_timer_or_script_shows(has_gone_off, line):
+    source = GAME + "def soon(world): world.after(0.3, hero)"
+    game = Session(source.replace("    hero(world)\n", f"    {line}\n")).enter()
     game.world.run(seconds=0.6 if has_gone_off else 0.1)
     game.edit("JUMP = 2", "JUMP = 5")
     game.world.run(seconds=0.6)
     assert (game.jump, "Played" in game.texts) == (5, not has_gone_off)
+
+
+def test_a_lambda_in_the_title_costs_no_state():
+    menu = 'Menu({"Play": lambda world: world.scenes.switch(play, 1)})'
+    game = Session(GAME.replace('Text("Title")', menu)).enter()
+    assert game.edit("+= 1", "+= 7") == "Reloaded quest.py"
+    game.edit("JUMP = 2", "JUMP = 5")
+    assert game.jump == 5
 
 
 def test_a_scene_that_is_imported_only_in_play_is_reloaded():

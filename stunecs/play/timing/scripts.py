@@ -128,6 +128,11 @@ def _call(world: World, call: Call) -> int:
     return 0
 
 
+def calls_to_come(script: Script) -> list[Call]:
+    """What its `call` steps will call, from where it is to its end."""
+    return [step.arguments[0] for step in script._steps[script._next :] if step.function is _call]
+
+
 @saved_as("Script.tween")
 def _tween(world: World, entity: Any, kind: type, seconds: float, ease: str, goals: Any) -> int:
     if entity is not None and not world.exists(entity):

@@ -6,20 +6,26 @@ stack is started again in a fork, once for each version of the code, and the res
 
 import random
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from types import FunctionType
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...history import saves
+from ...history.container import SaveError
+from ...history.type_registry import TypeRegistry, label
 from ...play import assets
 from ...play.scenes import Scene, SceneStack
 from ...play.storage.gateway import building_in
 from ...play.storage.journal import Sandbox
+from ...play.timing.scripts import Script, calls_to_come
 from ...play.timing.timers import Call, Timer, as_call
 from ...world import World
+
+_MOST_ROUNDS = 8
 
 
 class Trial(NamedTuple):
@@ -36,8 +42,22 @@ class Trials(NamedTuple):
     """Starting those scenes in a new game, which shows what they set up only once."""
 
 
+class _AnyFunction(TypeRegistry):
+    """Names lambdas too, as in a title's menu. What it writes is compared, and never loaded."""
+
+    def name(self, thing: Any) -> str:
+        is_nested = isinstance(thing, FunctionType) and not self.can_name(thing)
+        return label(thing) if is_nested else super().name(thing)
+
+    def can_name(self, thing: Any) -> bool:
+        try:
+            return bool(super().name(thing))
+        except SaveError:
+            return False
+
+
 def contents(world: World) -> bytes:
-    return saves.packed(world, saves.names_for(world), between_steps=True)
+    return saves.packed(world, saves.names_for(world, _AnyFunction), between_steps=True)
 
 
 def scenes_of(world: World) -> list[Scene]:
@@ -61,19 +81,25 @@ def trials_of(new_game: World, state: Path) -> Trials:
 
 
 def _rehearse(depth: int, world: World) -> None:
-    """Restart a scene, and call those of its timers that have already gone off in play."""
-    earlier = _timers(world)
-    waiting = {call.function for call in earlier.values()}
+    """Restart a scene, and make those calls of its timers and scripts that play has made."""
+    earlier = _calls_to_come(world)
+    waiting = {call.function for calls in earlier.values() for call in calls}
     restart(world, depth)
-    for entity, call in sorted(_timers(world).items()):
-        if entity not in earlier and call.function not in waiting:
-            call(world)
+    done = {*earlier}
+    for _ in range(_MOST_ROUNDS):  # a call may start further timers and scripts
+        new = {entity: one for entity, one in _calls_to_come(world).items() if entity not in done}
+        done |= new.keys()
+        for call in (call for entity in sorted(new) for call in new[entity]):
+            if call.function not in waiting:
+                with suppress(Exception):  # it may need more of play than this has
+                    call(world)
 
 
-def _timers(world: World) -> dict[int, Call]:
-    """The callbacks of those that go off once."""
-    timers = world.query(Timer)
-    return {entity: as_call("", one.callback) for entity, (one,) in timers if not one.repeat}
+def _calls_to_come(world: World) -> dict[int, list[Call]]:
+    """By entity, for the timers and scripts that do not repeat."""
+    timers, scripts = world.query(Timer), world.query(Script)
+    calls = {entity: [as_call("", one.callback)] for entity, (one,) in timers if not one.repeat}
+    return calls | {entity: calls_to_come(one) for entity, (one,) in scripts if not one.loop}
 
 
 def _enter(scenes: list[Scene], world: World) -> None:
