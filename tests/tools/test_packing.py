@@ -93,7 +93,9 @@ def packed(request, monkeypatch):
         monkeypatch.setattr(desktop, "find_spec", bool)
         monkeypatch.setattr(desktop.subprocess, "run", freeze)
         cli.main(["export", "desktop", "quest.py", "--out", "../program"])
-        return found
+        ids = {"quest.gameid", "_start.gameid"}
+        assert ids <= found or not found
+        return found - ids
 
     return {"web": in_site, "desktop": in_program, "hook": lambda: hooked()[0]}[request.param]
 
@@ -118,6 +120,7 @@ def refusal(capsys):
         ("Sprite(f'walk_{n}.png')", "walk_1.png walk_left.png", "walk_1.jpg"),
         ("Sprite('walk%02d' % n), 'run{}.png'.format(n)", "walk01.png run2.png", "walk01.txt"),
         ("[Sprite(f'{n}.png') for n in ('fox', 'owl')]", "fox.png owl.png 7.png", "cat.png"),
+        ("Sprite(kind), dict(fox=1), Text('holiday'), print('memo')", "fox.png", ""),
         ("Sprite(f'{rank}{suit}'), ['hearts']", "10hearts.png Khearts.png", ""),
         ("Sprite(str(n)), Sprite(name + '.png'), 'fox owl'.split()", "3.png owl.png", ""),
         ("class Kind(Enum): FOX = 1\nSprite(kind.name.lower())", "fox.png", ""),
@@ -296,7 +299,7 @@ def test_modules_that_are_imported_by_a_pattern_go(call, capsys):
     write("rooms/hall.py", "IMAGE = 'door'")
     assert in_site() == {"rooms/__init__.py", "rooms/hall.py", "door.png"}
     assert not capsys.readouterr().err
-    assert hooked() == ({"door.png"}, ["rooms", "rooms.hall"])
+    assert hooked() == ({"door.png", "quest.gameid"}, ["rooms", "rooms.hall"])
 
 
 def test_a_game_that_draws_a_figure_is_frozen_with_matplotlib():

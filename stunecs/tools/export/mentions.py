@@ -48,7 +48,7 @@ class Use(Enum):
     READ = auto()
     """It is opened or listed by plain Python, which minds letter case where the system does."""
     UNREAD = auto()
-    """It is only written to or tested, so the file need not go along."""
+    """It is only written to, tested or shown as text, so the file need not go along."""
 
 
 _USE_OF_ARGUMENT = {
@@ -160,13 +160,15 @@ class Strings:
             if use:
                 for argument in given if use is Use.UNREAD else given[:1]:
                     self._uses[argument] = Use.UNREAD if is_written else use
+            elif name in ("Text", "print") and call.args:
+                self._uses[call.args[0]] = Use.UNREAD
             if receiver and name in _USE_OF_RECEIVER:
                 self._uses[receiver] = Use.UNREAD if is_written else _USE_OF_RECEIVER[name]
             if name in _LISTINGS:
                 self._uses[call] = Use.READ
 
     def _derived_words(self) -> set[str]:
-        """The parts of `"fox owl".split()`, and the names of classes and of enums' members."""
+        """The parts of `"fox owl".split()`, the keys of `dict(fox=1)`, and classes and members."""
         attributes = {node.attr for node in self._module_of if isinstance(node, ast.Attribute)}
         words: set[str] = set()
         for node in self._module_of:
@@ -175,6 +177,8 @@ class Strings:
                     separator = "\n" if how == "splitlines" else args and text_of(args[0])
                     for text in filter(lambda one: one == literal_part(one), self.values(whole)):
                         words |= {word.strip() for word in text.split(separator or None)}
+                case ast.Call(func=ast.Name("dict"), keywords=keywords):
+                    words |= {keyword.arg or "" for keyword in keywords}
                 case ast.ClassDef(name=name, bases=bases, body=body):
                     if "__name__" in attributes:
                         words.add(name)
