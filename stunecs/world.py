@@ -658,6 +658,14 @@ class World(Owner):
         where = vector("center", center), positive("radius", radius)
         return actions.blast(self, *where, finite("impulse", impulse), mask)
 
+    @property
+    def solver_accuracy(self) -> float:
+        """From 0 to 1: the least share of the substeps it needed that a group of bodies last got.
+
+        Only a large or violent pile or linkage is well under 1, and it is softer for that.
+        """
+        return queries.accuracy(self)
+
     def is_asleep(self, entity: int) -> bool:
         """Whether `entity` sleeps."""
         return actions.is_asleep(self, entity)

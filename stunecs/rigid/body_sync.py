@@ -12,7 +12,7 @@ from ..dynamics.components import Position
 from ..dynamics.screen import OnScreen
 from ..ecs.fields import Array
 from .collider import Collider, setting_of
-from .records import DYNAMIC, EDIT, KINEMATIC, MATERIAL, SLOT, STATIC, flat
+from .records import DYNAMIC, KINEMATIC, SLOT, STATIC, Edit, Material
 from .shapes import MATERIAL_CHECKS
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from .engine import Engine
 
 
-_EDIT, _MATERIAL = flat(EDIT), flat(MATERIAL)
+_EDIT, _MATERIAL = Edit.struct(), Material.struct()
 _NOT_SOLID, _NO_MOUNT = (0,) * 9, (0,) * 3
 _FEW_ROWS = 24
 
@@ -36,7 +36,7 @@ def body_edits(engine: Engine) -> tuple[Array, Array]:
     (slots,), (inverse, _, _), (moving,) = map(table.cells, (SLOT, INVERSE, MOVING))
     placed, on_screen = table.stores[Position].present.data, table.stores[OnScreen].present.data
     shapes, *settings = table.stores[Collider].cells
-    friction, restitution, sensor, one_way, rolling, belt, layer, mask, group = settings
+    friction, restitution, sensor, one_way, rolling, belt, layer, mask, group, static = settings
     enrol, entities = engine.listeners.enrol, table.entities.data
     edits: list[bytes] = []
     materials: list[bytes] = []
@@ -57,7 +57,8 @@ def body_edits(engine: Engine) -> tuple[Array, Array]:
                 *entry, count = engine.shapes.entry(shape := shapes[row])
                 outline, has_fixtures = (*shape._mass.centroid, *entry), bool(shape._fixtures)
             solid = (*outline, len(materials), group[row], *enrol(entity))
-            surface = friction[row], restitution[row], rolling[row], belt[row]
+            grip = friction[row] if static[row] is None else static[row]
+            surface = friction[row], grip, restitution[row], rolling[row], belt[row]
             own = _MATERIAL.pack(*surface, layer[row], mask[row], 0, sensor[row], one_way[row])
             materials += (own, *_of_fixtures(collider)) if has_fixtures else (own,)
             pieces += count
@@ -66,13 +67,17 @@ def body_edits(engine: Engine) -> tuple[Array, Array]:
         edits.append(_EDIT.pack(*solid, row, entity, kind, *(mount or _NO_MOUNT)))
     engine.pools.reserve("bodies", int(engine.pools.header["live_bodies"]) + len(edits))
     engine.pools.reserve("pieces", int(engine.pools.header["live_pieces"]) + pieces)
-    return np.frombuffer(b"".join(edits), EDIT), np.frombuffer(b"".join(materials), MATERIAL)
+    return np.frombuffer(b"".join(edits), Edit.dtype), np.frombuffer(
+        b"".join(materials), Material.dtype
+    )
 
 
 def _of_fixtures(collider: Any) -> Iterator[bytes]:
     for number, fixture in enumerate(collider.shape._fixtures, 1):
         own = {name: setting_of(collider, fixture, name) for name in MATERIAL_CHECKS}
-        yield _MATERIAL.pack(*map((own | {"fixture": number}).get, MATERIAL.names))
+        if own["static_friction"] is None:
+            own["static_friction"] = own["friction"]
+        yield _MATERIAL.pack(*map((own | {"fixture": number}).get, Material.fields))
 
 
 class Mount(NamedTuple):

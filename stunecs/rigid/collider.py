@@ -5,11 +5,12 @@ from dataclasses import KW_ONLY
 from typing import Annotated, Any
 
 from ..dynamics.components import AngularVelocity, Mass, Position
-from ..ecs.checks import Range, fraction, non_negative
-from ..ecs.component import Component
+from ..ecs.checks import Range, fraction, non_negative, optional
+from ..ecs.component import Component, location_of
 from ..ecs.declarations import saved_as
 from ..ecs.fields import Column, Lane
 from ..ecs.required_components import bring
+from ..ecs.resources import table_of
 from .shapes import Fixture, Shape, as_shape
 
 ALL_LAYERS = -1
@@ -48,10 +49,17 @@ class Collider(Component):
     """The layers it collides with, as bits. Both sides of a pair must agree."""
     group: int = 0
     """Colliders with the same number, other than 0, ignore each other."""
+    static_friction: Annotated[float | None, optional(non_negative)] = None
+    """The coefficient while it does not slide, if that is more than `friction`. Mixed likewise."""
 
     @classmethod
     def _prepare(cls, world: Any) -> None:
         _engine(world).start()
+
+    @classmethod
+    def _attached(cls, world: Any, rows: Any) -> None:
+        if Density in table_of(world).stores:
+            _engine(world).weigh_shapes()
 
 
 @saved_as("Density")
@@ -72,6 +80,18 @@ class Density(Component):
         _engine(world).weigh_shapes()
 
 
+def _reweighs(kind: type[Component], name: str) -> None:
+    """Make a write to that field bring the body's mass up to date at once."""
+    field: property = getattr(kind, name)
+
+    def write(component: Component, value: Any) -> None:
+        field.__set__(component, value)
+        if place := location_of(component):
+            _engine(place[0].table.owner.world).weigh_shapes()
+
+    setattr(kind, name, field.setter(write))
+
+
 def setting_of(collider: Collider, fixture: Fixture | None, name: str) -> Any:
     """A field of the material or the filter, as it is for that part of the collider."""
     own = getattr(fixture, name, None)
@@ -84,6 +104,8 @@ def _engine(world: Any) -> Any:
     return Engine.of(world)
 
 
+_reweighs(Collider, "shape")
+_reweighs(Density, "value")
 bring(Mass, along_with=[Density])
 bring(Position, along_with=[Collider])
 bring(AngularVelocity, along_with=[Collider, Mass])

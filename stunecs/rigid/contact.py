@@ -25,7 +25,7 @@ class Contact:
     b: int
     """The other one."""
     impulse: float
-    """Along the normal, during the step, in N s. 0 for a sensor, and in an `end`."""
+    """On `b` along the normal, during the step, in N s. 0 for a sensor, and in an `end`."""
     hits: int
     """The bounces that it stands for, since a step can hold many. At least 1; 0 in an `end`."""
     _x: float
@@ -40,6 +40,8 @@ class Contact:
     """The `Fixture` of `a` that touches, or None for its plain shapes."""
     fixture_b: Fixture | None = None
     """The same for `b`."""
+    friction_impulse: float = 0.0
+    """Friction's on `b` during the step, in N s, along the normal turned a quarter to the left."""
 
     @property
     def point(self) -> Vec2:
@@ -52,7 +54,7 @@ class Contact:
         return Vec2(self._normal_x, self._normal_y)
 
     def __repr__(self) -> str:
-        shown = ("a", "b", "point", "normal", "impulse", "hits", "speed")
+        shown = ("a", "b", "point", "normal", "impulse", "friction_impulse", "hits", "speed")
         return f"Contact({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
 
     def get(self, entity: int, kind: type[C]) -> C:
@@ -113,9 +115,8 @@ def _saved_fields(contact: Contact) -> dict[str, Any]:
     """As users see it, since its layout is a matter of speed."""
     seen = {name: getattr(contact, name) for name in ("a", "b", "point", "normal", "impulse")}
     seen |= {"hits": contact.hits} if contact.hits != 1 else {}
-    seen |= {
-        name: v for name in ("speed", "fixture_a", "fixture_b") if (v := getattr(contact, name))
-    }
+    optional = ("speed", "fixture_a", "fixture_b", "friction_impulse")
+    seen |= {name: value for name in optional if (value := getattr(contact, name))}
     return seen | {"components": (tuple(contact._of_a.values()), tuple(contact._of_b.values()))}
 
 

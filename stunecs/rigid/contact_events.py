@@ -23,8 +23,8 @@ _GONE: Components = {}
 
 Pair: TypeAlias = tuple[int, int, int]
 """Two entities, the older first, and the numbers of their fixtures in one."""
-Report: TypeAlias = tuple[float, int, int, int, float, float, float, float, float, float, int, int]
-"""The time, the pair, the point, the normal, the impulse, the speed, the bounces, and the kind."""
+Report: TypeAlias = tuple[Any, ...]
+"""The fields of an `Event`, with each vector as two numbers."""
 
 
 @dataclass
@@ -39,7 +39,7 @@ class Touch:
 
 
 def ended(pair: Pair, x: float = 0.0, y: float = 0.0, nx: float = 0.0, ny: float = 0.0) -> Report:
-    return math.inf, *pair, x, y, nx, ny, 0.0, 0.0, 0, ENDED
+    return math.inf, *pair, x, y, nx, ny, 0.0, 0.0, 0.0, 0, ENDED
 
 
 def _name_fixtures(contact: Contact, touch: Touch | bool, numbers: int) -> None:
@@ -85,7 +85,7 @@ class Events:
         interested = self._listeners.interested
         begun: dict[Pair, list[Any]] = {}  # their bounces, and then the contacts made
         for report in reports:
-            _, a, b, fixtures, x, y, nx, ny, impulse, speed, hits, kind = report
+            _, a, b, fixtures, x, y, nx, ny, impulse, friction, speed, hits, kind = report
             pair = a, b, fixtures
             if b < first:  # pinning ends their touch, and resuming cancels that
                 self.held_back.append(report)
@@ -100,6 +100,7 @@ class Events:
                     made[0] += hits
                     for contact in made[1:]:
                         contact.impulse, contact.hits = contact.impulse + impulse, made[0] or 1
+                        contact.friction_impulse += friction
             else:
                 if is_open and pair in owed:  # a bounce ends the touch before it
                     calls.append(("end", owed.pop(pair), x, y, nx, ny))
@@ -113,6 +114,7 @@ class Events:
                         contact = Contact(b, a, impulse, hits, x, y, -nx, -ny, of_b, of_a, speed)
                     else:
                         contact = Contact(a, b, impulse, hits, x, y, nx, ny, of_a, of_b, speed)
+                    contact.friction_impulse = friction
                     touch = has_end and owed.setdefault(pair, Touch({a: of_a, b: of_b}, []))
                     if fixtures:
                         _name_fixtures(contact, touch, fixtures)

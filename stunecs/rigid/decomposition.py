@@ -11,7 +11,7 @@ from ..ecs.errors import InvalidValueError
 from ..ecs.fields import Array
 from ..ecs.vector import Vec2
 from .pools import kernels
-from .records import CORNER
+from .records import Corner
 
 _FLAT = "a Polygon's points lie on one line, so it has no area"
 
@@ -99,6 +99,9 @@ def unpack(polygons: Packed) -> tuple[Piece, ...]:
 
 def measure(packed: Packed) -> tuple[Array, MassProperties]:
     """The solver's corner records, and the mass."""
-    corners = np.zeros(len(packed.points), CORNER)
+    corners = np.zeros(len(packed.points), Corner.dtype)
     area, x, y, gyration, weight = kernels().measure_pieces(*packed, corners)
+    if len(corners) > 4:  # fewer make no curve, and no two pieces with an edge between them
+        order = np.argsort(corners["point"], kind="stable")
+        kernels().link_edges(corners, order, np.full((5, len(corners)), -1, np.int64))
     return corners, MassProperties(area, Vec2(x, y), gyration, weight)

@@ -44,15 +44,15 @@ from .pools import Pools, kernels
 from .records import (
     COLUMNS,
     DRAGGED,
-    EDIT,
     FORCE_COLUMNS,
     FORCED,
-    MATERIAL,
     NEEDS_FORCES,
     NEEDS_PYTHON,
     NEEDS_ROOM,
     REPORT,
     Columns,
+    Edit,
+    Material,
 )
 from .shape_cache import Entry, ShapeCache
 from .shapes import Shape
@@ -60,7 +60,7 @@ from .shapes import Shape
 if TYPE_CHECKING:
     from ..world import World
 
-_NO_EDITS = np.zeros(0, EDIT), np.zeros(0, MATERIAL)
+_NO_EDITS = np.zeros(0, Edit.dtype), np.zeros(0, Material.dtype)
 _NO_MASS = MassProperties(0.0, Vec2(), 0.0, 0.0)
 
 
@@ -86,7 +86,7 @@ class Engine(InternalResource):
         self.edited = table.watch(
             Position, Velocity, Mass, Force, Static, AngularVelocity, OnScreen, writes=(Collider,)
         )
-        self.joints = JointSync(world, self.pools, self.edited)
+        self.joints = JointSync(world, self.pools, self.edited, self._shaped)
         self.listeners = CollisionListeners(world, self.edited)
         self.events = Events(self)
         self.mounts = Mounts()
@@ -120,6 +120,8 @@ class Engine(InternalResource):
             self.table.store(kind).watch(self._shaped, writes=True)
 
     def weigh_shapes(self) -> None:
+        if self.joints.watch:
+            self.joints.read()
         if not self._shaped:
             return
         table, rows = self.table, self._shaped.rows()
@@ -129,6 +131,8 @@ class Engine(InternalResource):
             _, (xs[row], ys[row]), gyrations[row], weight = (
                 shape._mass if (shape := shapes[row]) else _NO_MASS
             )
+            if not shape and table.stores[Mass].present[row]:
+                gyrations[row] = self.joints.gyration_of(int(table.entities[row]))
             if densities and (mass := densities[row] * weight) and table.stores[Mass].present[row]:
                 table.cells(MASS)[0][row] = mass
         self.motion.stale.update(rows)
@@ -209,16 +213,13 @@ class Engine(InternalResource):
         settings = (float(dt), lag, complex(x, y), sleep, spinning, forces, order)
         self._solved_steps = motion.steps
         try:
-            while (outcome := run.take_step(pools.space, columns, *settings)) > NEEDS_PYTHON:
-                if outcome == NEEDS_ROOM:
-                    pools.grow()
-                elif outcome == NEEDS_FORCES:
-                    respond(motion, dt, bool(pools.header["bounced"]))
-                else:
-                    while not run.solve_islands(pools.space):
-                        pools.grow()
+            while (outcome := run.take_step(pools.space, columns, *settings)) == NEEDS_ROOM:
+                pools.grow()
+            if outcome == NEEDS_FORCES:
+                respond(motion, dt, bool(pools.header["bounced"]))
+                outcome = run.finish_step(pools.space, columns, True)
         except BaseException:
-            if pools.header["phase"]:
+            if pools.header["stage"]:
                 run.abandon_step(pools.space, columns)
             raise
         if outcome == NEEDS_PYTHON:

@@ -15,21 +15,23 @@ from ..ecs.interrupts import guarded
 from ..ecs.resources import registry_of
 from ..ecs.store import Store, Watch
 from ..ecs.vector import Vec2
+from .collider import Collider
 from .contact import as_vector
 from .joints import Joint
 from .pools import Pools
-from .records import JOINT, flat
+from .records import Joint as JointRecord
 
 if TYPE_CHECKING:
     from ..world import World
 
-_JOINT = flat(JOINT)
+JOINT, _JOINT = JointRecord.dtype, JointRecord.struct()
 _PARTS = [name for name in JOINT.names for _ in range(1 + (JOINT[name].kind == "c"))]
 _AT = {name: _PARTS.index(name) for name in JOINT.names}
 """Where each field begins among a record's numbers."""
 _BLANK = [
     {"lower": -math.inf, "upper": math.inf, "break_torque": math.inf}.get(n, 0) for n in _PARTS
 ]
+_POINT_GYRATION = 1e-4
 _SAME_NAME = [
     "stiffness",
     "damping",
@@ -69,8 +71,9 @@ class Listing(NamedTuple):
 class JointSync:
     """Which joint has which index, and which joints hold each body."""
 
-    def __init__(self, world: World, pools: Pools, edited_bodies: Watch) -> None:
+    def __init__(self, world: World, pools: Pools, edited_bodies: Watch, shaped: Watch) -> None:
         self.world, self._pools, self._edited_bodies = world, pools, edited_bodies
+        self._shaped = shaped
         self.watch = Watch()
         self.kinds: list[type[Joint]] = []
         """Those that the world has had, so that the others take no columns."""
@@ -114,6 +117,7 @@ class JointSync:
                 self.holding[body] = {}
                 self._edit(body)
             self.holding[body][index] = None
+            self._reweigh(body)
 
     def _unlist(self, index: int) -> None:
         listing, self.unsent[index] = self.listings.pop(index), None
@@ -121,6 +125,7 @@ class JointSync:
         self.free.append(index)
         for body in listing.bodies:
             del self.holding[body][index]
+            self._reweigh(body)
             if not self.holding[body]:
                 del self.holding[body]
                 self._edit(body)
@@ -129,6 +134,18 @@ class JointSync:
         row = registry_of(self.world).table.row_of.get(body)
         if row is not None:
             self._edited_bodies.add(row)
+
+    def _reweigh(self, body: int) -> None:
+        table = registry_of(self.world).table
+        row = table.row_of.get(body)
+        if row is not None and table.stores[Collider].objects[row] is None:
+            self._shaped.add(row)
+
+    def gyration_of(self, body: int) -> float:
+        """A point mass gets a trace of inertia, so that its joints can turn it."""
+        joints = filter(None, map(self.component, self.holding.get(body, ())))
+        lever = max((j._lever(self.world, body) for j in joints if j._holds_turn), default=0.0)
+        return _POINT_GYRATION * lever * lever
 
     def _release(self, entity: int, row: int, components: object) -> None:
         self.read()

@@ -11,11 +11,12 @@ from dataclasses import KW_ONLY
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, TypeVar, cast
 
-from ..dynamics.components import Mass, Position
+from ..dynamics.components import AngularVelocity, FixedRotation, Mass, Position
 from ..ecs.checks import Range, any_number, non_negative, optional, positive, vector
 from ..ecs.component import Component, location_of
 from ..ecs.declarations import saved_as
 from ..ecs.errors import InvalidValueError, NotFoundError, StateError
+from ..ecs.resources import table_of
 from ..ecs.store import Store
 from ..ecs.vector import Vec2
 from ..history.container import require
@@ -76,6 +77,8 @@ class Joint(Component):
     """Its own fields that cannot change."""
     _turns: ClassVar[bool] = False
     """Whether its `speed` is that of its angle."""
+    _holds_turn: ClassVar[bool] = False
+    """Whether it ties how its bodies turn to where they are."""
 
     @property
     def angle(self) -> float:
@@ -139,6 +142,26 @@ class Joint(Component):
     def _prepare(cls, world: World) -> None:
         _engine(world).start()
         _engine(world).joints.add_kind(cls)
+
+    @classmethod
+    def _attached(cls, world: World, rows: Any) -> None:
+        """A point mass must be able to turn if the joint is to swing it round."""
+        joints = table_of(world).stores[cls].objects
+        for joint in [joints[row] for row in rows] if cls._holds_turn else ():
+            for body in joint._bodies():
+                is_point = not world.has(body, AngularVelocity) and world.has(body, Mass)
+                if is_point and not world.has(body, FixedRotation) and joint._lever(world, body):
+                    world.add(body, AngularVelocity())
+
+    def _lever(self, world: World, body: int) -> float:
+        """The length over which the joint ties one of its bodies' turn to the other's place."""
+        joint: Any = self
+        own, other = joint._placement[:2][:: 1 if body == joint.a else -1]
+        if self._kind == records.HINGE:
+            return float(own.length)
+        partner = joint.a + joint.b - body
+        may_turn = world.has(partner, Mass) or world.has(partner, AngularVelocity)
+        return float((own.length + other.length or 1.0) if self._holds_turn and may_turn else 0.0)
 
     def _bodies(self) -> tuple[int, ...]:
         joint: Any = self
@@ -293,7 +316,7 @@ class DistanceJoint(Joint):
 class HingeJoint(Joint):
     """Pins two bodies together at the world point `at`, about which they turn."""
 
-    _kind, _turns = records.HINGE, True
+    _kind, _turns, _holds_turn = records.HINGE, True, True
 
     a: int
     b: int
@@ -322,7 +345,7 @@ class HingeJoint(Joint):
 class SliderJoint(Joint):
     """Lets `b` slide along `axis`, which turns with `a`, and nothing else."""
 
-    _kind = records.SLIDER
+    _kind, _holds_turn = records.SLIDER, True
 
     a: int
     b: int
@@ -350,7 +373,7 @@ class SliderJoint(Joint):
 class WeldJoint(Joint):
     """Holds two bodies together as one. Its load is measured at the world point `at`."""
 
-    _kind, _turns = records.WELD, True
+    _kind, _turns, _holds_turn = records.WELD, True, True
 
     a: int
     b: int

@@ -18,53 +18,55 @@ MAX_PAIRS = 1_000_000
 MAX_PAIRS_PER_PIECE = 8
 """A world may have this many overlapping pairs, plus this many for each convex piece."""
 
-_PAIRS_PER_IMPACT = 16
 _CONTACTS_PER_CHARACTER = 64
-_FIRST_CAPACITY = {"one": 1, "corners": 64, "joint_batches": records.JOINTS_PER_IMPACT + 4}
+_FIRST_CAPACITY = {"one": 1, "corners": 64, "batches": 4}
 
 # Array -> record type, the pool that it follows, entries for each of that pool's.
 POOL_LAYOUT: dict[str, tuple[Any, str, int]] = {
-    "header": (records.HEADER, "one", 1),
-    "bodies": (records.BODY, "bodies", 1),
-    "forcing": (records.FORCING, "forcing", 1),
-    "movers": (np.int64, "bodies", 1),
-    "corners": (records.CORNER, "corners", 1),
-    "pieces": (records.PIECE, "pieces", 1),
-    "materials": (records.MATERIAL, "pieces", 1),
-    "nodes": (records.NODE, "pieces", 2),
-    "requeries": (np.int64, "pieces", 1),
-    "stack": (np.uint32, "pieces", 2),
-    "pairs": (records.PAIR, "pairs", 1),
-    "links": (records.LINK, "pairs", 2),
-    "firsts": (records.MANIFOLD_POINT, "pairs", 1),
-    "seconds": (records.MANIFOLD_POINT, "pairs", 1),
-    "meetings": (records.MEETING, "pairs", 1),
+    "header": (records.Header, "one", 1),
+    "bodies": (records.Body, "bodies", 1),
+    "forcing": (records.Forcing, "forcing", 1),
+    "movers": (np.dtype(np.int64), "bodies", 1),
+    "corners": (records.Corner, "corners", 1),
+    "pieces": (records.Piece, "pieces", 1),
+    "materials": (records.Material, "pieces", 1),
+    "nodes": (records.Node, "pieces", 2),
+    "requeries": (np.dtype(np.int64), "pieces", 1),
+    "stack": (np.dtype(np.uint32), "pieces", 2),
+    "pairs": (records.Pair, "pairs", 1),
+    "links": (records.Link, "pairs", 2),
+    "firsts": (records.ManifoldPoint, "pairs", 1),
+    "seconds": (records.ManifoldPoint, "pairs", 1),
+    "meetings": (records.Meeting, "pairs", 1),
     # Between two readings a place can see the end of one pair, and a whole other one.
-    "events": (records.EVENT, "pairs", 3),
-    "joints": (records.JOINT, "joints", 1),
-    "row_memory": (records.ROW_MEMORY, "joints", ROWS_PER_JOINT),
-    "contacts": (records.CONTACT, "pairs", 1),
-    "sets": (records.UNION_FIND_NODE, "bodies", 1),
-    "colours": (records.COLOUR, "one", records.COLOURS),
-    "islands": (records.ISLAND, "bodies", 1),
-    "states": (records.BODY_STATE, "bodies", 1),
-    "corrections": (records.BODY_STATE, "bodies", 1),
-    "members": (records.ISLAND_MEMBER, "bodies", 1),
-    "replans": (np.int64, "bodies", 1),
-    "batches": (records.BATCH, "batches", 1),
-    "points": (records.POINT, "batches", 2),
-    "joint_batches": (records.JOINT_BATCH, "joint_batches", 1),
-    "rows": (records.ROW, "joint_batches", ROWS_PER_JOINT),
-    "heap": (records.TOI_EVENT, "pairs", 1),
-    "probe": (records.PROBE, "one", 1),
-    "findings": (records.FINDING, "one", 1),
-    "walker": (records.WALKER, "one", 1),
-    "footholds": (records.FOOTHOLD, "one", _CONTACTS_PER_CHARACTER),
-    "hits": (records.HIT, "one", _PAIRS_PER_IMPACT),
+    "events": (records.Event, "pairs", 3),
+    "joints": (records.Joint, "joints", 1),
+    "row_memory": (records.RowMemory, "joints", ROWS_PER_JOINT),
+    "island": (records.Island, "one", 1),
+    "members": (records.Member, "bodies", 1),
+    "states": (records.State, "bodies", 1),
+    "corrections": (records.State, "bodies", 1),
+    "unknowns": (records.State, "bodies", 1),
+    "contacts": (records.Constraint, "pairs", 1),
+    "couplings": (records.Constraint, "joints", 1),
+    "colours": (records.Colour, "one", records.COLOURS),
+    "batches": (records.Batch, "batches", 1),
+    "frames": (records.JointFrame, "batches", 1),
+    "rows": (records.Row, "batches", ROWS_PER_JOINT),
+    "ahead": (records.Row, "batches", ROWS_PER_JOINT),
+    "blocks": (records.Block, "blocks", 1),
+    "impact_queue": (records.Appointment, "pairs", 1),
+    "island_queue": (records.Appointment, "bodies", 1),
+    "replans": (np.dtype(np.int64), "bodies", 1),
+    "probe": (records.Probe, "one", 1),
+    "findings": (records.Finding, "one", 1),
+    "walker": (records.Walker, "one", 1),
+    "footholds": (records.Foothold, "one", _CONTACTS_PER_CHARACTER),
 }
+_SCRATCH_POOLS = ("batches", "blocks")
+"""Those whose contents are made afresh after they have grown."""
 
-
-LASTING = (*takewhile(lambda name: name != "contacts", Space.__annotations__),)
+LASTING = (*takewhile(lambda name: name != "island", Space.__annotations__),)
 """The arrays that outlast a step."""
 
 kernels = cache(partial(load, "stunecs.rigid.kernels"))
@@ -104,7 +106,7 @@ class Pools:
 
     def grow(self) -> None:
         """Make the room that a step has asked for."""
-        for pool in ("batches", "joint_batches"):
+        for pool in _SCRATCH_POOLS:
             if (wanted := int(self.header[f"{pool}_wanted"])) > len(self._arrays[pool]):
                 self._resize(pool, max(wanted, 2 * len(self._arrays[pool])))
                 return
@@ -125,7 +127,11 @@ class Pools:
                 old: Array = self._arrays[name]
                 arrays[name] = new = _aligned_zeros(each * capacity, kind)
                 # As bytes, since NumPy copies records field by field. Unused pages stay free.
-                kept = self.header["events"] if name == "events" else len(old) * (pool != "batches")
+                kept = (
+                    self.header["events"]
+                    if name == "events"
+                    else len(old) * (pool not in _SCRATCH_POOLS)
+                )
                 new[:kept].view(np.uint8)[:] = old[:kept].view(np.uint8)
         self._adopt(arrays)
 
@@ -135,7 +141,7 @@ def in_use(pools: Pools, name: str) -> Array:
     header, array, (_, pool, each) = pools.header, pools._arrays[name], POOL_LAYOUT[name]
     if name == "events":
         return array[: header["events"]]
-    if f"{pool}_used" in header.dtype.fields:
+    if f"{pool}_used" in records.Header.fields:
         return array[: each * (int(header[f"{pool}_used"]) + 1)]
     return array
 

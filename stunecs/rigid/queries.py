@@ -21,7 +21,7 @@ from ..portable import unit
 from .contact import Contact, Hit, Hits, as_vector, fixture_in
 from .engine import Engine
 from .pools import kernels
-from .records import FINDING
+from .records import Finding
 from .shapes import Shape
 
 if TYPE_CHECKING:
@@ -97,7 +97,7 @@ def _components(engine: Engine, entity: int) -> dict[type, Any]:
 def raycast_all(engine: Engine, start: VectorLike, end: VectorLike, only: Filter) -> list[Hit]:
     travel = _point("end", end) - (origin := _point("start", start))
     _aim(engine, None, origin, 0.0, only)
-    found = all_found(partial(kernels().cast, engine.pools.space, travel), FINDING)
+    found = all_found(partial(kernels().cast, engine.pools.space, travel), Finding.dtype)
     return [_hit(engine, one, as_vector(travel).length) for one in _nearest_of_each(found)]
 
 
@@ -114,7 +114,7 @@ def raycast_many(engine: Engine, starts: Any, ends: Any, only: Filter) -> Hits:
     if 1 not in (len(origins), len(goals)) and len(origins) != len(goals):
         raise InvalidValueError(f"there are {len(origins):,} starts but {len(goals):,} ends")
     origins, goals = map(np.array, np.broadcast_arrays(origins, goals))
-    found, travel = np.empty(len(goals), FINDING), goals - origins
+    found, travel = np.empty(len(goals), Finding.dtype), goals - origins
     _aim(engine, None, 0j, 0.0, only)
     kernels().cast_rays(engine.pools.space, origins, goals, found)
     point, normal = (found[name].copy().view(float).reshape(-1, 2) for name in ("point", "normal"))
@@ -135,14 +135,14 @@ def nearest(engine: Engine, point: VectorLike, within: float, only: Filter) -> H
     _aim(engine, None, _point("point", point), 0.0, only)
     if not kernels().find_nearest(space := engine.pools.space, within, space.findings[:0]):
         return None
-    hit = _hit(engine, space.probe[0].tolist()[-5:], 1.0)
+    hit = _hit(engine, space.probe[0].tolist()[:5], 1.0)
     return replace(hit, fraction=hit.distance / within if within else 0.0)
 
 
 def all_within(engine: Engine, point: Vec2, within: float, only: Filter) -> list[Hit]:
     """The nearest point of each collider."""
     _aim(engine, None, complex(*point), 0.0, only)
-    found = all_found(partial(kernels().find_nearest, engine.pools.space, within), FINDING)
+    found = all_found(partial(kernels().find_nearest, engine.pools.space, within), Finding.dtype)
     return [_hit(engine, one, 1.0) for one in _nearest_of_each(found)]
 
 
@@ -165,11 +165,12 @@ def contacts_of(engine: Engine, entity: int, row: int) -> list[Contact]:
         both = components[entity], components[other]
         place = point.real, point.imag, normal.real, normal.imag
         blow = float(pair["impulse"]), max(int(pair["bounces"]), 1)
-        speed, step, _ = space.meetings[link // 2].tolist()
+        step, speed, *_ = space.meetings[link // 2].tolist()
+        rub = float(pair["friction_impulse"])
         numbers = space.materials["fixture"][[pair["a"], pair["b"]][:: -1 if is_b else 1]].tolist()
         speed = speed if step == engine.pools.header["step"] else 0.0
         ours, theirs = map(fixture_in, both, numbers)
-        contacts.append(Contact(entity, other, *blow, *place, *both, speed, ours, theirs))
+        contacts.append(Contact(entity, other, *blow, *place, *both, speed, ours, theirs, rub))
     return sorted(contacts, key=lambda contact: contact.b)
 
 
@@ -206,6 +207,12 @@ def touches(world: World) -> Touches:
     )
     entities = np.column_stack([owners[found["body_a"]], owners[found["body_b"]]])
     return Touches(entities, points, normals, found["impulse"])
+
+
+def accuracy(world: World) -> float:
+    engine = find_resource(world, Engine)
+    header = engine.pools.header if engine else None
+    return float(header["accuracy"]) if header is not None and header["step"] else 1.0
 
 
 def asleep(world: World) -> Array:

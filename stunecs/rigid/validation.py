@@ -1,8 +1,4 @@
-"""Checks the solver's arrays from a file. Kernels trust every index, and follow lists to the end.
-
-Each whole-number field of a lasting record is named below. If the records gain one that is not,
-every file counts as unsound until it has a rule.
-"""
+"""Checks the solver's arrays from a file. Kernels trust every index and list in them."""
 
 from typing import Any
 
@@ -10,76 +6,14 @@ import numpy as np
 
 from ..ecs.fields import Array
 from ..history.container import require
-from .records import BOUNCED, COLOURS, DYNAMIC, RACK, STATIC
+from .pools import POOL_LAYOUT
+from .records import DYNAMIC, STATIC, Corner, Pool
 
-_HUGE = 2**62
-# Array -> fields -> the most that they may be: a number, a count in the header, or None for bits.
-LIMITS: dict[str, dict[str, int | str | None]] = {
-    "header": {
-        "phase replans queued runaway": 0,
-        "step contacts searches woken impacts toi_iterations broken_joints churn disorder": _HUGE,
-        "batches_wanted joint_batches_wanted joint_batches carried": _HUGE,
-        "order": 5,
-        "bodies_used pieces_used nodes_used pairs_used joints_used": _HUGE,
-        "movers free_body live_bodies forcing_used": "bodies_used",
-        "requeries free_piece live_pieces": "pieces_used",
-        "root free_node": "nodes_used",
-        "free_pair live_pairs events": "pairs_used",
-    },
-    "bodies": {
-        "state impacts first_carried next_carried": 0,
-        "kind": DYNAMIC,
-        "crowded": 127,
-        "entity row shape slept_steps stalled substeps active_step": _HUGE,
-        "carrier carrier_row pivot_row": _HUGE,
-        "loaded_step checked_step": "step",
-        "next_in_island mover next_asleep next_free": "bodies_used",
-        "first_piece": "pieces_used",
-        "first_joint": "joints_used",
-        "group hears_first hears_second": None,
-    },
-    "materials": {"layer mask": None, "fixture": _HUGE},
-    "meetings": {"step": "step", "impacts": _HUGE},
-    "forcing": {"entity": _HUGE, "step": "step", "variation": 2},
-    "pieces": {
-        "first count first_link moves": _HUGE,
-        "body": "bodies_used",
-        "next": "pieces_used",
-        "leaf": "nodes_used",
-        "seen_by": "searches",
-    },
-    "nodes": {
-        "parent left right": "nodes_used",
-        "piece": "pieces_used",
-        "height": _HUGE,
-        "layers masks group": None,
-    },
-    "pairs": {
-        "heap_place": 0,
-        "count": 2,
-        "tracked": 1,
-        "step": "step",
-        "body_a body_b": "bodies_used",
-        "a b": "pieces_used",
-        "next bounces": _HUGE,
-    },
-    "links": {"next previous": _HUGE, "other": "pieces_used"},
-    "joints": {
-        "kind": RACK,
-        "colour": COLOURS,
-        "step": "step",
-        "body_a body_b": "bodies_used",
-        "next_a next_b next": "joints_used",
-    },
-    "events": {"a b fixtures hits": _HUGE, "kind": BOUNCED},
-}
-_MAY_BE_INFINITE = """size clearance distance time lower upper motor_limit
-    break_force break_torque"""
 _POOLS = ("bodies", "pieces", "nodes", "pairs", "joints")
 _LARGEST = 1e100
 
 
-def check(arrays: dict[str, Array], corners: Array, rows: int) -> None:
+def check(arrays: dict[str, Array], corners: Pool[Corner], rows: int) -> None:
     """Raises ValueError unless the arrays are as a step could have left them."""
     header = arrays["header"][0]
     _check_ranges(arrays)
@@ -113,19 +47,16 @@ def _check_ranges(arrays: dict[str, Array]) -> None:
     header = arrays["header"][0]
     require(header["nodes_used"] < len(arrays["nodes"]), "the count of nodes")
     for name, records in arrays.items():
-        limits = {f: most for fields, most in LIMITS.get(name, {}).items() for f in fields.split()}
-        for field in records.dtype.names or ():
+        for field, stored in (POOL_LAYOUT[name][0].fields or {}).items():
             values, label = records[field], f"{name}.{field}"
             if values.dtype.kind == "b":
                 require((values.view(np.uint8) <= 1).all(), label)
             elif values.dtype.kind in "fc":
                 size = np.abs(values)
-                endless = np.isinf(size) & (field in _MAY_BE_INFINITE.split())
-                require(((size < _LARGEST) | endless).all(), label)
+                require(((size < _LARGEST) | np.isinf(size) & (stored.most is None)).all(), label)
             else:
-                require(field in limits, f"{label}, which has no rule,")
-                if (most := limits[field]) is not None:
-                    highest = header[most] if isinstance(most, str) else most
+                if stored.most is not None:
+                    highest = header[stored.most] if isinstance(stored.most, str) else stored.most
                     require(((values >= 0) & (values <= highest)).all(), label)
                 # Queries keep their own shape in piece 0.
                 if name in _POOLS and label not in ("pieces.first", "pieces.count"):
@@ -212,7 +143,6 @@ def _check_joints(bodies: Array, joints: Array) -> None:
     live = np.flatnonzero(joints["kind"])
     a, b = joints["body_a"][live], joints["body_b"][live]
     require(bodies["entity"][np.append(a[a != 0], b)].all() and (a != b).all(), "a joint's bodies")
-    require(not joints["gathered"].any(), "a joint in the midst of an impact")
     owners = np.stack([joints["body_a"], joints["body_b"]], axis=1).ravel()
     following = np.stack([joints["next_a"], joints["next_b"]], axis=1).ravel()
 

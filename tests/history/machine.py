@@ -287,7 +287,7 @@ def push(world, dice):
     world.apply_impulse(body, point(dice), at=dice.choice([None, point(dice)]))
     world.drop_through(body)
     world.apply_torque(body, 0.1)
-    note(world, world.blast(point(dice), 1, 1), world.is_asleep(body))
+    note(world, world.blast(point(dice), 1, 1), world.is_asleep(body), world.solver_accuracy)
     world.set_asleep(pick(world, s.Collider, s.Mass), dice.random() < 0.7)
 
 

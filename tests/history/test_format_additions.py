@@ -3,9 +3,10 @@
 from pathlib import Path
 
 import attic_1
+import incline_1
 import pytest
 
-from stunecs import Slider
+from stunecs import Mass, Position, Slider, Vec2, World
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -20,3 +21,12 @@ def test_the_attic_goes_on():
     assert world.grid.tolist() == [[0, 1, 2], [3, 9, 5]]
     world.run(seconds=10)
     assert (world.counted, world._beats) == ((660, 1), int((11 - world.dt) / 0.11))
+
+
+def test_static_friction_still_holds_the_block():
+    world = World()
+    world.load(Path(__file__).parent / "samples" / "incline_1.save")
+    world.sleep = False
+    world.run(seconds=2)
+    [(_, (place, _))] = world.query(Position, Mass)
+    assert (place - Vec2(0, 1).rotated(incline_1.ANGLE)).length < 1e-3

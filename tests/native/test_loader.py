@@ -64,7 +64,7 @@ def clone(tmp_path):
         ("rigid/kernels/math2d.py", "a.real * b.real +", "a.real * b.real -"),
         ("kernels/elementary.py", "2.0**-27", "2.0**-26"),
         ("native/compiler/objects.py", "speed_level=2", "speed_level=3"),
-        ("rigid/records.py", "\nJOINT = ", "\nEDIT = np.dtype([('other', 'f8')])\nJOINT = "),
+        ("rigid/records/solver.py", "    bodies: int\n", "    bodies: int\n    other: float\n"),
     ],
     ids=["a kernel", "a kernel that it calls", "the compiler", "a record"],
 )
@@ -76,7 +76,7 @@ def test_a_stale_library_is_refused_and_the_error_names_the_command(clone, file,
 
 
 def test_line_endings_and_edits_elsewhere_leave_a_library_good(clone):
-    clone.edit("rigid/records.py", "\nJOINT = ", "\n# A remark.\nJOINT = ")
+    clone.edit("rigid/records/solver.py", "\nCOLOURS = ", "\n# A remark.\nCOLOURS = ")
     for file in clone.package.glob("rigid/kernels/**/*.py"):
         file.write_text(file.read_text("utf-8"), "utf-8", newline="\r\n")
     assert clone.python("-c", SOLVER) == ""

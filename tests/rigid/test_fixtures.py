@@ -39,6 +39,27 @@ def test_mass_follows_the_density_and_the_shape(make):
     assert [world.get(rod, Mass).value for rod in rods] == pytest.approx([5, 10])
 
 
+@pytest.mark.parametrize("change", ["shape", "cut", "fixture", "density"])
+@pytest.mark.parametrize("steps", [0, 1])
+def test_mass_follows_a_change_at_once(make, change, steps):
+    world = make(gravity=(0, 0))
+    body = world.spawn(density := Density(2), collider := Collider(Box(2, 2)))
+    for _ in range(steps):
+        world.step()
+    if change == "density":
+        density.value = 1
+    else:
+        collider.shape = {
+            "shape": Box(1, 2),
+            "cut": Box(2, 2).minus(Box(1, 3)),
+            "fixture": Fixture(Box(2, 2), relative_density=0.5),
+        }[change]
+    assert world.get(body, Mass).value == pytest.approx(4)
+    world.apply_impulse(body, (8, 0))
+    world.step()
+    assert world.v(body) == pytest.approx((2, 0))
+
+
 def test_a_dense_part_moves_the_centre_of_mass(make):
     world = make()
     head = Fixture(Box(1, 1, offset=(2, 0)), relative_density=3)

@@ -177,15 +177,8 @@ def drift(world, seconds=60):
     return change / max(e.kinetic for e in first)
 
 
-WITH_EACH = ["spring and wall", "skipping charge", "rail", "coupled pendulums"]
-CASES = [
-    (name, integrator)
-    for turn, name in enumerate(SCENES)
-    for integrator in (INTEGRATORS if name in WITH_EACH else [INTEGRATORS[turn % 3]])
-]
-
-
-@pytest.mark.parametrize(("name", "integrator"), CASES)
+@pytest.mark.parametrize("integrator", INTEGRATORS)
+@pytest.mark.parametrize("name", SCENES)
 def test_energy_is_kept_for_a_minute(make, name, integrator):
     world = SCENES[name](lambda **options: make(integrator=integrator, sleep=False, **options))
     assert abs(drift(world)) < 0.02
@@ -245,7 +238,7 @@ def test_an_off_centre_body_keeps_energy_and_angular_momentum(make, build, integ
     world = make(gravity=NO_GRAVITY, integrator=integrator)
     build(world)
     before = world.angular_momentum()
-    assert abs(drift(world, 20)) < 0.01
+    assert abs(drift(world, 30)) < 0.01
     assert world.angular_momentum() == pytest.approx(before, rel=1e-4)
 
 

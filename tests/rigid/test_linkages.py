@@ -7,8 +7,6 @@ import pytest
 
 from stunecs import Capsule, DistanceJoint, HingeJoint, Mass, Position, Vec2
 
-SOFT = pytest.mark.xfail(reason="the joints stretch, and give back 9 cm of height")
-
 
 def greatest_rise(world, seconds):
     """Of the energy, as the height through which it would lift all the bodies."""
@@ -49,7 +47,7 @@ def test_a_rag_doll_falls_downstairs_and_is_not_thrown(make, seed):
     assert greatest_rise(world, 2) < 0.1
 
 
-@pytest.mark.parametrize("mass", [3, 10, pytest.param(30, marks=SOFT)])
+@pytest.mark.parametrize("mass", [3, 10, 30])
 def test_a_heavy_bob_does_not_spring_off_the_limit_of_a_light_link(make, mass):
     world = make()
     link, bob = world.ball(1, 0, 0.2), world.ball(2.5, 0, 0.3, mass=mass)

@@ -213,15 +213,12 @@ def swing_in_a_bowl(world, segments):
     world.body(Chain(np.c_[np.sin(angles), -np.cos(angles)] * 5 * world.scale), 0, 0, mass=None)
     ball = world.ball(*Vec2(0, -4.749).rotated(1), 0.25, friction=0)
     rise = max(world.watch(5, lambda: world.at(ball).y)[240:]) + 4.75
-    # Each dull bend keeps cos² of the kinetic energy, which is 2/3 of the whole on average.
-    bend, bends = 3 / segments, 4 * segments / 3
-    return rise / (4.75 * (1 - math.cos(1))), math.cos(bend) ** (2 * bends * 2 / 3)
+    return rise / (4.75 * (1 - math.cos(1)))
 
 
 @pytest.mark.parametrize("segments", [100, 400])
-def test_a_ball_in_a_bowl_loses_only_what_the_bends_take(scene, segments):
-    kept, theory = swing_in_a_bowl(scene(), segments)
-    assert theory - 0.04 < kept <= theory
+def test_a_ball_in_a_bowl_rises_as_high_as_it_began(scene, segments):
+    assert swing_in_a_bowl(scene(), segments) == pytest.approx(1, abs=0.01)
 
 
 @pytest.mark.parametrize("links", [20, 80, 160])
@@ -233,9 +230,7 @@ def test_a_ball_goes_round_a_curved_wall_at_any_speed(make, links, speed):
     world.body(Chain([(-1, -radius), *curve, (-1, radius)]), 0, 0, mass=None)
     ball = world.ball(-0.05, ball_radius - radius, ball_radius, v=(speed, 0), friction=0)
     world.run(1.3 / speed)
-    # Each dull bend keeps its cosine of the speed. The first and last are half bends.
-    kept = math.cos(math.pi / links) ** (links - 1) * math.cos(math.pi / links / 2) ** 2
-    assert world.v(ball) / speed == pytest.approx((-kept, 0), abs=0.025)
+    assert world.v(ball) / speed == pytest.approx((-1, 0), abs=0.025)
     assert abs(world.get(ball, AngularVelocity).rate) * ball_radius < 0.001 * speed
 
 

@@ -14,7 +14,7 @@ from numba.extending import (
     register_model,
 )
 
-from ..bundle import CACHE_LINE, LANES
+from ..bundle import LANES
 from .lanes_type import DOUBLES, NUMBERS, VECTORS, planar, vector_of
 
 _INDICES = types.UniTuple(types.int32, LANES)
@@ -24,7 +24,6 @@ _LANES_OF = {
     types.complex128: VECTORS,
     types.int32: _INDICES,
 }
-_PREFETCHED_LINES = 3
 _COMPLEX = ir.VectorType(ir.DoubleType(), 2)
 
 
@@ -61,23 +60,6 @@ def each(typing: Any, pool: Any, indices: Any) -> Any:
         return cgutils.pack_array(builder, pointers)
 
     return GatherType(pool.dtype)(pool, indices), emit
-
-
-@intrinsic  # type: ignore[untyped-decorator]
-def prefetch(typing: Any, records: Any) -> Any:
-    """Ask for the first cache lines of `each` record, which will soon be needed."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        word = cgutils.int32_t
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
-        call = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for record in cgutils.unpack_tuple(builder, values[0]):
-            for offset in range(0, records.record.size, CACHE_LINE)[:_PREFETCHED_LINES]:
-                line = builder.gep(record, [cgutils.intp_t(offset)])
-                builder.call(call, [line, word(0), word(3), word(1)])  # read, keep, data
-        return context.get_dummy_value()
-
-    return types.none(records), emit
 
 
 @infer_getattr

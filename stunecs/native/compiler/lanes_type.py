@@ -166,6 +166,9 @@ def _define_operators() -> None:
             if plain in (op.add, op.sub):
                 define(function, VECTORS, VECTORS, VECTORS, emit=_both_parts(emit))
     define(op.gt, FLAGS, NUMBERS, NUMBERS, emit=_comparison(">"))
+    define(op.lt, FLAGS, NUMBERS, NUMBERS, emit=_comparison("<"))
+    define(op.and_, FLAGS, FLAGS, FLAGS, emit=build.and_)
+    define(op.or_, FLAGS, FLAGS, FLAGS, emit=build.or_)
     define(op.eq, FLAGS, NUMBERS, NUMBERS, emit=_comparison("=="))
     define(op.neg, NUMBERS, NUMBERS, emit=build.fneg)
     define(op.getitem, types.float64, NUMBERS, types.intp, emit=build.extract_element)

@@ -4,14 +4,15 @@ Each is kinematic, and takes its path from its carrier's whenever that changes.
 """
 
 from ...kernels import helper, inline
-from ..records import DYNAMIC, KINEMATIC, Columns, Record, Space
-from .collision.broad_phase import bound_path, update_bounds
-from .math2d import centre_at, left_of, redirect, times, unit
+from ..records import DYNAMIC, FOLLOWING, KINEMATIC, Body, Columns, Space
+from .collision.broad_phase import update_bounds
+from .math2d import times, unit
+from .paths import centre_at, redirect
 from .solver.sleep import wake_jointed
 
 
 @inline
-def is_carried(body: Record) -> bool:
+def is_carried(body: Body) -> bool:
     return bool(body.kind == KINEMATIC and body.carrier)
 
 
@@ -20,9 +21,10 @@ def load_carried(s: Space, columns: Columns, index: int) -> None:
     """List the body with its carrier, once in a step. The pivot is from the carrier's centre."""
     header, body = s.header[0], s.bodies[index]
     carrier = s.bodies[columns.slot[0, body.carrier_row]]
-    body.loaded_step = header.step
+    body.loaded_step, body.holder = header.step, 0
     if carrier.entity != body.carrier:
         return
+    body.holder = columns.slot[0, body.carrier_row] if carrier.kind == DYNAMIC else 0
     header.carried += 1
     body.next_carried, carrier.first_carried = carrier.first_carried, index
     pivot = complex(columns.pose[0, body.pivot_row], columns.pose[1, body.pivot_row])
@@ -32,37 +34,29 @@ def load_carried(s: Space, columns: Columns, index: int) -> None:
 
 
 @helper
-def carry_all(s: Space, guessing: bool) -> None:
-    """If `guessing`, a carrier that is held up goes on as it came, until it has been solved."""
+def carry_all(s: Space) -> None:
+    """A carrier that is held up goes on as it came, until it has been solved."""
     header = s.header[0]
     for index in s.movers[: header.movers * (header.carried > 0)]:
         carrier = s.bodies[index]
         if not carrier.first_carried or carrier.loaded_step != header.step:
             continue
-        is_held = carrier.kind == DYNAMIC and (carrier.was_supported or carrier.first_joint)
-        if guessing and is_held and not carrier.changed:
+        if carrier.kind == DYNAMIC and (carrier.supported or carrier.first_joint):
             _carry(s, carrier, 0.0, carrier.start_velocity, 0j, carrier.start_spin)
         else:
-            _carry(
-                s, carrier, 0.0, carrier.path_velocity, carrier.path_acceleration, carrier.path_spin
-            )
+            carry_on(s, carrier, 0.0)
 
 
 @inline
-def carry_on(s: Space, carrier: Record, time: float) -> None:
-    """After an impact has redirected the carrier."""
+def carry_on(s: Space, carrier: Body, time: float) -> None:
+    """After the carrier has been given a new path."""
     _carry(s, carrier, time, carrier.path_velocity, carrier.path_acceleration, carrier.path_spin)
-    index = carrier.first_carried
-    while index:
-        bound_path(s, s.bodies[index], time, False)
-        s.replans[s.header[0].replans], index = index, s.bodies[index].next_carried
-        s.header[0].replans += 1
 
 
 @helper
 def _carry(
     s: Space,
-    carrier: Record,
+    carrier: Body,
     time: float,
     path_velocity: complex,
     path_acceleration: complex,
@@ -70,8 +64,9 @@ def _carry(
 ) -> None:
     """The pivot's arc becomes a parabola through its ends, curved by its mean acceleration."""
     header, index = s.header[0], carrier.first_carried
-    dt, rest = header.dt, header.dt - time
-    first, last = unit(carrier.angle + path_spin * time), unit(carrier.angle + path_spin * dt)
+    end = min(carrier.due, header.dt)
+    rest = end - time
+    first, last = unit(carrier.angle + path_spin * time), unit(carrier.angle + path_spin * end)
     while index:
         body = s.bodies[index]
         arm, turns = first * body.pivot, body.pivot_row == body.row
@@ -79,38 +74,21 @@ def _carry(
         swing = times(last * body.pivot - arm, 1 / rest) if rest > 0.0 else 0j
         velocity = path_velocity + times(path_acceleration, time) + swing - times(bend, rest / 2)
         redirect(body, time, velocity, path_acceleration + bend, path_spin * turns)
-        body.velocity = body.path_velocity + times(body.path_acceleration, dt - header.lag * dt)
-        body.spin, body.lag = body.path_spin, header.lag
-        if not time:
-            body.start_spin = carrier.start_spin * turns
-            body.start_velocity = carrier.start_velocity + times(left_of(arm), carrier.start_spin)
-        if body.path_velocity or body.path_acceleration or body.path_spin:
+        body.due = carrier.due
+        if body.path_velocity or body.path_acceleration or body.path_spin or body.travel:
             body.active_step = header.step
-            if not time:
-                update_bounds(s, body)
+            update_bounds(s, body, time)
+            if header.stage < FOLLOWING:
                 wake_jointed(s, index)
+            else:
+                s.replans[header.replans] = index
+                header.replans += 1
         index = body.next_carried
 
 
 @inline
-def store_carried(body: Record, columns: Columns, dt: float) -> None:
+def store_carried(body: Body, columns: Columns, dt: float) -> None:
     """Only its pose is written, since it has no velocity of its own."""
     body.position, body.angle = centre_at(body, dt), body.angle + body.path_spin * dt
     columns.pose[0, body.row], columns.pose[1, body.row] = body.position.real, body.position.imag
     columns.pose[2, body.row], body.next_carried = body.angle, 0
-    body.velocity = body.start_velocity = 0j
-    body.spin = body.start_spin = 0.0
-
-
-@helper
-def is_on_a_carried_body(s: Space, island: Record) -> bool:
-    """Then it is solved after the others, among which the carrier probably is."""
-    found, index = False, island.first_joint
-    while index:
-        joint, index = s.joints[index], s.joints[index].next
-        found |= is_carried(s.bodies[joint.body_a]) or is_carried(s.bodies[joint.body_b])
-    index = island.first_contact
-    while index >= 0:
-        found |= is_carried(s.bodies[s.pairs[s.contacts[index].pair].body_a])
-        index = s.contacts[index].next
-    return found

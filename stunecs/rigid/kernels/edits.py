@@ -4,7 +4,18 @@ import math
 
 from ...ecs.fields import Array
 from ...kernels import helper, inline, kernel
-from ..records import DYNAMIC, ROWS_PER_JOINT, STATIC, Columns, Record, Space
+from ..records import (
+    DYNAMIC,
+    ROWS_PER_JOINT,
+    STATIC,
+    Body,
+    Columns,
+    Edit,
+    Joint,
+    Material,
+    Pool,
+    Space,
+)
 from . import tuning
 from .collision.broad_phase import bound_path, destroy_pair, requery
 from .collision.dynamic_tree import remove_leaf
@@ -15,7 +26,12 @@ from .solver.sleep import disturb, wake
 
 @kernel
 def edit_bodies(
-    s: Space, columns: Columns, edits: Array, materials: Array, moved: Array, mid_step: bool
+    s: Space,
+    columns: Columns,
+    edits: Pool[Edit],
+    materials: Pool[Material],
+    moved: Array,
+    mid_step: bool,
 ) -> None:
     """Create, change or remove the edited rows' bodies, and follow the rows that were moved."""
     slots = columns.slot[0]
@@ -74,7 +90,7 @@ def _follow(s: Space, columns: Columns, index: int, mid_step: bool, always: bool
 
 
 @inline
-def _has_new_filter(s: Space, body: Record, materials: Array) -> bool:
+def _has_new_filter(s: Space, body: Body, materials: Pool[Material]) -> bool:
     differs, index = False, body.first_piece
     while index:
         old, index = s.materials[index], s.pieces[index].next
@@ -84,16 +100,16 @@ def _has_new_filter(s: Space, body: Record, materials: Array) -> bool:
 
 
 @inline
-def _set_materials(s: Space, body: Record, materials: Array) -> bool:
+def _set_materials(s: Space, body: Body, materials: Pool[Material]) -> bool:
     """True if anything differed."""
     differs, index = False, body.first_piece
     body.restitution, body.one_way = 0.0, False
-    body.friction = body.rolling_resistance = body.surface_speed = 0.0
     while index:
         old = s.materials[index]
         new = materials[old.fixture]
         differs |= (
             old.friction != new.friction
+            or old.static_friction != new.static_friction
             or old.restitution != new.restitution
             or old.rolling_resistance != new.rolling_resistance
             or old.surface_speed != new.surface_speed
@@ -102,13 +118,11 @@ def _set_materials(s: Space, body: Record, materials: Array) -> bool:
         s.materials[index], index = new, s.pieces[index].next
         body.restitution = max(body.restitution, new.restitution)
         body.one_way |= new.one_way
-        body.friction, body.rolling_resistance = new.friction, new.rolling_resistance
-        body.surface_speed = new.surface_speed or body.surface_speed
     return differs
 
 
 @inline
-def _new_body(s: Space, edit: Record) -> int:
+def _new_body(s: Space, edit: Edit) -> int:
     header = s.header[0]
     index: int = header.free_body
     if index:
@@ -118,7 +132,7 @@ def _new_body(s: Space, edit: Record) -> int:
         index = header.bodies_used
     s.bodies[index] = s.bodies[0]
     body = s.bodies[index]
-    body.entity, body.row, body.size = edit.entity, edit.row, math.inf
+    body.entity, body.row, body.size, body.due = edit.entity, edit.row, math.inf, math.inf
     header.live_bodies += 1
     return index
 
@@ -150,11 +164,12 @@ def _set_kind(s: Space, index: int, kind: int) -> None:
     body.kind, body.state = kind, 0
     body.velocity = body.start_velocity = body.acceleration = body.push = 0j
     body.spin = body.start_spin = body.inverse_mass = body.inverse_inertia = body.travel = 0.0
-    body.supported = body.was_supported = body.held = body.jammed = False
+    body.supported = body.soft = body.solved = body.changed = False
+    body.holder, body.work, body.pace, body.spin_acceleration = 0, 0.0, 0.0, 0.0
 
 
 @inline
-def _add_pieces(s: Space, index: int, corner: int, end: int, materials: Array) -> None:
+def _add_pieces(s: Space, index: int, corner: int, end: int, materials: Pool[Material]) -> None:
     header, body = s.header[0], s.bodies[index]
     body.reach = solid_reach = length(body.local_centre)
     body.compound = corner < end and corner + s.corners[corner].count < end
@@ -170,13 +185,15 @@ def _add_pieces(s: Space, index: int, corner: int, end: int, materials: Array) -
         piece, model = s.pieces[at], s.corners[corner]
         piece.body, piece.first, piece.count = index, corner, model.count
         s.materials[at] = materials[model.fixture]
-        header.fixtures |= model.fixture != 0
         piece.radius, piece.size, piece.core = model.radius, model.size, model.core
         if body.kind == DYNAMIC and not piece.core:
-            piece.radius = piece.core = tuning.WIRE_SKIN * piece.size
-        piece.reach = 0.0
+            piece.radius = piece.core = tuning.SMALLEST_SIZE * piece.size  # to have an inside
+        piece.reach, piece.curved = 0.0, False
         for vertex in range(corner, corner + model.count):
             piece.reach = max(piece.reach, length(s.corners[vertex].point - body.local_centre))
+            piece.curved |= (
+                s.corners[vertex].start_slope != 0.0 or s.corners[vertex].end_slope != 0.0
+            )
         body.reach = max(body.reach, piece.reach)
         if not (model.fixture and s.materials[at].sensor):
             solid_reach = max(solid_reach, piece.reach)
@@ -194,7 +211,7 @@ def _add_pieces(s: Space, index: int, corner: int, end: int, materials: Array) -
 
 
 @helper
-def _remove_pieces(s: Space, body: Record) -> None:
+def _remove_pieces(s: Space, body: Body) -> None:
     header = s.header[0]
     while body.first_piece:
         index = body.first_piece
@@ -209,7 +226,7 @@ def _remove_pieces(s: Space, body: Record) -> None:
 
 
 @kernel
-def edit_joints(s: Space, edits: Array, places: Array) -> None:
+def edit_joints(s: Space, edits: Pool[Joint], places: Array) -> None:
     """Create, change or remove joints. `places` gives each one's index, and gets the new ones."""
     header = s.header[0]
     for i in range(len(edits)):
@@ -226,7 +243,7 @@ def edit_joints(s: Space, edits: Array, places: Array) -> None:
             continue
         if layout_of(joint) != layout_of(edit):
             for row in s.row_memory[index * ROWS_PER_JOINT : (index + 1) * ROWS_PER_JOINT]:
-                row.force = row.seen = 0.0
+                row.force = row.stretch = 0.0
         if joint.kind:
             edit.next_a, edit.next_b = joint.next_a, joint.next_b
             edit.force, edit.force_a = joint.force, joint.force_a
@@ -248,8 +265,8 @@ def edit_joints(s: Space, edits: Array, places: Array) -> None:
                     body.size = min(body.size, tuning.SMALLEST_SIZE * span if span else 1.0)
         s.joints[index] = edit
         header.joints_used = max(header.joints_used, index)
-        wake(header, s.bodies, edit.body_a)
-        wake(header, s.bodies, edit.body_b)
+        wake(s.bodies, edit.body_a)
+        wake(s.bodies, edit.body_b)
 
 
 @inline
@@ -272,7 +289,7 @@ def _remove_joint(s: Space, index: int) -> None:
     for side in range(0 if joint.body_a else 1, 2):
         own = joint.body_b if side else joint.body_a
         after = joint.next_b if side else joint.next_a
-        wake(header, s.bodies, own)
+        wake(s.bodies, own)
         at = s.bodies[own].first_joint
         if at == index:
             s.bodies[own].first_joint = after

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..pools import BUNDLES as BUNDLES
-from ..records import CORNER, EDIT, FINDING, JOINT, MATERIAL
+from ..records import Corner, Edit, Finding, Joint, Material
 from .buoyancy import measure_submerged
 from .character.controller import move_characters
 from .collision.contact_events import hand_over_events
@@ -17,11 +17,11 @@ from .collision.queries import (
     find_touching,
 )
 from .edits import edit_bodies, edit_joints, pass_through_platforms
+from .outlines import link_edges
 from .pieces import measure_pieces
 from .polygons import find_flaw, split_polygon
-from .solver.island_solver import solve_islands
 from .solver.sleep import set_asleep
-from .step import abandon_step, take_step
+from .step import abandon_step, finish_step, take_step
 from .trapezoids import find_crossings, sweep
 
 __all__ = [
@@ -37,13 +37,14 @@ __all__ = [
     "find_nearest",
     "find_overlaps",
     "find_touching",
+    "finish_step",
     "hand_over_events",
+    "link_edges",
     "measure_pieces",
     "measure_submerged",
     "move_characters",
     "pass_through_platforms",
     "set_asleep",
-    "solve_islands",
     "split_polygon",
     "sweep",
     "take_step",
@@ -56,10 +57,10 @@ ARRAYS = {
         "stops": np.float64,
         **dict.fromkeys(("windings", "scratch", "found"), (np.int64, 2)),
     },
-    "cast": {"found": FINDING},
-    "cast_rays": {"starts": np.complex128, "ends": np.complex128, "found": FINDING},
-    "edit_bodies": {"edits": EDIT, "materials": MATERIAL, "moved": np.int64},
-    "edit_joints": {"edits": JOINT, "places": np.int64},
+    "cast": {"found": Finding.dtype},
+    "cast_rays": {"starts": np.complex128, "ends": np.complex128, "found": Finding.dtype},
+    "edit_bodies": {"edits": Edit.dtype, "materials": Material.dtype, "moved": np.int64},
+    "edit_joints": {"edits": Joint.dtype, "places": np.int64},
     "find_flaw": {"points": np.complex128},
     "split_polygon": {
         "points": np.complex128,
@@ -67,10 +68,15 @@ ARRAYS = {
         "found": np.complex128,
         "counts": np.int64,
     },
-    "find_nearest": {"found": FINDING},
+    "find_nearest": {"found": Finding.dtype},
     "find_overlaps": {"found": np.int64},
     "move_characters": {"rows": np.int64},
-    "measure_pieces": {"points": np.complex128, "pieces": (np.float64, 2), "corners": CORNER},
+    "measure_pieces": {"points": np.complex128, "pieces": (np.float64, 2), "corners": Corner.dtype},
+    "link_edges": {"corners": Corner.dtype, "order": np.int64, "links": (np.int64, 2)},
     "find_touching": {"found": np.int64},
-    "measure_submerged": {"corners": CORNER, "poses": (np.float64, 2), "moments": (np.float64, 2)},
+    "measure_submerged": {
+        "corners": Corner.dtype,
+        "poses": (np.float64, 2),
+        "moments": (np.float64, 2),
+    },
 }

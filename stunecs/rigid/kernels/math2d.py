@@ -1,11 +1,13 @@
-"""Vector algebra on complex numbers, and where a body is at a moment of the step."""
+"""Vector algebra on complex numbers. The functions that do not branch serve lanes too."""
 
 import math
 
 from ...kernels import inline
 from ...kernels.elementary import unit as unit
-from ..records import Record
-from .tuning import SMALL_ANGLE
+from ..records import Node, Piece
+
+SMALL_ANGLE = 0.25
+"""Up to this many radians, `small_turn` is exact to rounding."""
 
 
 @inline
@@ -60,7 +62,7 @@ def highest(a: complex, b: complex) -> complex:
 
 
 @inline
-def overlaps(box: Record, low: complex, high: complex) -> bool:
+def overlaps(box: Node | Piece, low: complex, high: complex) -> bool:
     return bool(
         (box.low.real <= high.real)
         & (low.real <= box.high.real)
@@ -75,48 +77,5 @@ def clamp(value: float, low: float, high: float) -> float:
 
 
 @inline
-def centre_at(body: Record, time: float) -> complex:
-    centre: complex = body.centre + times(
-        body.path_velocity + times(body.path_acceleration, time / 2), time
-    )
-    return centre
-
-
-@inline
-def farthest_travel(body: Record, dt: float) -> float:
-    """No point of the body gets farther than this from where it began the step."""
-    chord = body.path_velocity + times(body.path_acceleration, dt / 2)
-    bulge = length(body.path_acceleration) * (dt / 8)
-    return float((length(chord) + bulge + abs(body.path_spin) * body.reach) * dt)
-
-
-@inline
-def pose_at(body: Record, time: float) -> tuple[complex, complex]:
-    """The origin and the turn of the body's frame."""
-    turn = body.turn
-    if body.path_spin * time != 0.0 and body.reach > 0.0:  # a plain ball looks the same all round
-        angle = body.path_spin * time
-        turn *= small_turn(angle) if abs(angle) <= SMALL_ANGLE else unit(angle)
-    return centre_at(body, time) - turn * body.local_centre, turn
-
-
-@inline
-def redirect(
-    body: Record, time: float, velocity: complex, path_acceleration: complex, path_spin: float
-) -> None:
-    """From `time` on, the body follows a new path. Its start is extrapolated backwards."""
-    centre = centre_at(body, time)
-    body.angle += (body.path_spin - path_spin) * time
-    body.turn = unit(body.angle)
-    body.path_spin = path_spin
-    body.path_acceleration = path_acceleration
-    body.path_velocity = velocity - times(path_acceleration, time)
-    body.centre = centre - times(body.path_velocity + times(path_acceleration, time / 2), time)
-    body.changed = True
-
-
-@inline
-def true_velocity(body: Record, time: float, dt: float) -> complex:
-    """On the parabola through the stored positions. Bouncing on it keeps energy exactly."""
-    velocity: complex = body.velocity + times(body.path_acceleration, time - dt + body.lag * dt)
-    return velocity
+def turn_by(angle: float) -> complex:
+    return small_turn(angle) if abs(angle) <= SMALL_ANGLE else unit(angle)

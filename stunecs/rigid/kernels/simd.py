@@ -1,11 +1,11 @@
 """Four numbers at a time, so that one instruction serves four contacts.
 
-A field of a batch holds one value for each lane. Such values take + - * / > ==, `abs`,
+A field of a batch holds one value for each lane. Such values take + - * / < > ==, `abs`,
 `math.sqrt` and the vector algebra of `math2d.py`, and `value[lane]` reads one. They cannot branch:
 `where` chooses instead. `each(pool, indices)` reads and writes the fields of four records as lanes.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -13,26 +13,27 @@ from numba import types
 
 from ...kernels import inline
 from ...native.bundle import LANES
-from ...native.compiler.gather_type import each, prefetch
+from ...native.compiler.gather_type import each
 from ...native.compiler.lanes_type import FLAGS, NUMBERS, define, spread
+from ..records import Lanes
+from .math2d import SMALL_ANGLE, rotated, small_turn
 
 __all__ = [
     "LANES",
-    "Lanes",
     "each",
     "first_true",
     "four_from",
     "how_many",
     "larger",
     "largest",
-    "prefetch",
     "smaller",
     "spread",
+    "turns_by",
     "where",
+    "where_vector",
     "with_lane",
+    "within",
 ]
-
-Lanes: TypeAlias = Any
 
 
 # These bodies say what each means. Kernels get the LLVM code below.
@@ -51,6 +52,29 @@ def smaller(a: Lanes, b: Lanes) -> Lanes:
 @inline
 def largest(values: Lanes) -> float:
     return float(max(max(values[0], values[1]), max(values[2], values[3])))
+
+
+@inline
+def within(value: Lanes, low: Lanes, high: Lanes) -> Lanes:
+    return smaller(larger(value, low), high)
+
+
+@inline
+def where_vector(flags: Lanes, chosen: Lanes, otherwise: Lanes) -> Lanes:
+    real = where(flags, chosen.real, otherwise.real)
+    return complex(real, where(flags, chosen.imag, otherwise.imag))
+
+
+@inline
+def turns_by(angle: Lanes) -> Lanes:
+    """The unit vectors at those angles. A wide angle is halved first, and the result squared."""
+    halvings = 0
+    while how_many(abs(angle) > SMALL_ANGLE) and halvings < 64:
+        angle, halvings = angle * 0.5, halvings + 1
+    turn = small_turn(angle)
+    for _ in range(halvings):
+        turn = rotated(turn, turn)
+    return turn
 
 
 def how_many(flags: Lanes) -> int:

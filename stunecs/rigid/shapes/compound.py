@@ -19,6 +19,7 @@ from .base import Shape, size_check
 
 MATERIAL_CHECKS: dict[str, Check] = {
     "friction": non_negative,
+    "static_friction": non_negative,
     "restitution": fraction,
     "rolling_resistance": non_negative,
     "surface_speed": finite,
@@ -89,9 +90,10 @@ class Compound(Shape):
 class Fixture(Shape):
     """One of a collider's shapes, with a material, a filter and collision events of its own.
 
-    It gives its `shape` a `friction`, `restitution`, `sensor`, `one_way`, `rolling_resistance`,
-    `surface_speed`, `layer` or `mask`. What is left as None is the `Collider`'s. A sensor has no
-    mass and is not drawn. Raises `InvalidValueError` if it holds another fixture.
+    It gives its `shape` a `friction`, `static_friction`, `restitution`, `sensor`, `one_way`,
+    `rolling_resistance`, `surface_speed`, `layer` or `mask`. What is left as None is the
+    `Collider`'s. A sensor has no mass and is not drawn. Raises `InvalidValueError` if it holds
+    another fixture.
     """
 
     shape: Shape | Sequence[Shape]
@@ -106,6 +108,7 @@ class Fixture(Shape):
     mask: int | None = None
     relative_density: float = 1.0
     """Its density over that of the body's plain shapes."""
+    static_friction: float | None = None
 
     def __post_init__(self) -> None:
         self._check(shape=as_shape, relative_density=size_check)

@@ -91,7 +91,7 @@ class Inspector:
         if self.selected is not None:
             self._scrolled = paint_entity(self._world, canvas, self.selected, self._scrolled)
         if "timings" in self.layers:
-            paint_timings(self.stopwatch.readings, canvas)
+            paint_timings(self.stopwatch.readings, self._world.solver_accuracy, canvas)
         self._bar.paint(canvas, self._pacer, self.timeline, self.layers)
 
     def _next_speed(self) -> None:

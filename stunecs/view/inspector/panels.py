@@ -121,7 +121,7 @@ def paint_entity(world: World, canvas: Canvas, entity: int, scrolled: int = 0) -
     return scrolled
 
 
-def paint_timings(readings: dict[str, float], canvas: Canvas) -> None:
+def paint_timings(readings: dict[str, float], accuracy: float, canvas: Canvas) -> None:
     if not readings:
         return
     slowest = sorted(readings, key=readings.__getitem__, reverse=True)[:_MAX_TIMINGS]
@@ -131,6 +131,8 @@ def paint_timings(readings: dict[str, float], canvas: Canvas) -> None:
     columns = 28
     lines: list[Line] = [(_spread("Processor", "ms per run", columns), style.DIM)]
     lines += [(_spread(n, f"{1000 * s:.2f}", columns), style.INK) for n, s in shown.items()]
+    if accuracy < 0.995:
+        lines.append((_spread("Solver accuracy", f"{accuracy:.0%}", columns), style.SELECTED))
     corner = Vec2(_MARGIN, BAR_HEIGHT + _MARGIN + _size_of(lines, columns).y)
     _paint_panel(canvas.screen("bottom-left", style.TOP), corner, lines, columns)
 

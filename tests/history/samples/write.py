@@ -4,6 +4,7 @@ from pathlib import Path
 
 import attic_1
 import games_1
+import incline_1
 import museum_1
 import workshop_1
 
@@ -23,6 +24,11 @@ if __name__ == "__main__":
     if not (path := HERE / "attic_1.save").exists():
         with attic_1.build() as world:
             attic_1.play(world)
+            world.save(path)
+    if not (path := HERE / "incline_1.save").exists():
+        with World() as world:
+            incline_1.fill(world)
+            world.run(seconds=1)
             world.save(path)
     if not (path := HERE / "dungeon_1.save").exists():
         with games_1.build_dungeon() as world:

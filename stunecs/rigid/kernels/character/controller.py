@@ -4,7 +4,7 @@ import math
 
 from ....ecs.fields import Array
 from ....kernels import helper, inline, kernel
-from ...records import DYNAMIC, HELD_UP, SHIFTED, Characters, Record, Space
+from ...records import DYNAMIC, HELD_UP, SHIFTED, Characters, Space, Walker
 from .. import tuning
 from ..math2d import clamp, dot, left_of, length, times, unit
 from .probes import (
@@ -49,12 +49,12 @@ def move_characters(
 
 
 @inline
-def _read(lanes: Array, me: Record) -> complex:
+def _read(lanes: Array, me: Walker) -> complex:
     return local(me, complex(lanes[0, me.row], lanes[1, me.row]))
 
 
 @inline
-def _write(lanes: Array, me: Record, vector: complex) -> None:
+def _write(lanes: Array, me: Walker, vector: complex) -> None:
     vector *= me.right
     lanes[0, me.row], lanes[1, me.row] = vector.real + 0.0, vector.imag + 0.0  # no -0.0
 
@@ -130,14 +130,14 @@ def _find_ground(s: Space, c: Characters, deflected: bool) -> Touch:
 
 
 @inline
-def _shift(me: Record, c: Characters, offset: complex) -> None:
+def _shift(me: Walker, c: Characters, offset: complex) -> None:
     me.position += offset
     _write(c.pose, me, me.position)
     c.changes[me.row] |= SHIFTED
 
 
 @inline
-def _glide(me: Record, c: Characters) -> None:
+def _glide(me: Walker, c: Characters) -> None:
     row, move = me.row, _read(c.move, me)
     change = times(move, c.speed[row] / max(length(move), 1.0)) - me.velocity
     if change:
@@ -165,7 +165,7 @@ def _walk(s: Space, c: Characters, on_ground: bool, ground_speed: float) -> None
 
 
 @inline
-def _jump(me: Record, c: Characters, on_ground: bool, ground_rise: float) -> bool:
+def _jump(me: Walker, c: Characters, on_ground: bool, ground_rise: float) -> bool:
     """Take off if it may, cut a jump short, and run down the two periods of grace."""
     row, rise = me.row, me.velocity.imag
     if on_ground:
@@ -223,7 +223,7 @@ def _gives_way(s: Space, touch: Touch) -> bool:
 
 
 @inline
-def _runs_onto(me: Record, ground: Touch, ahead: Touch, run: float) -> bool:
+def _runs_onto(me: Walker, ground: Touch, ahead: Touch, run: float) -> bool:
     """Whether it is a gentle slope or a low crest, behind which a step up finds no floor."""
     falls_away = max(ahead.face.real * run, ahead.normal.real * run) > tuning.SHEER * abs(run)
     is_low = (ahead.point - ground.point).imag <= me.step_height
@@ -231,7 +231,7 @@ def _runs_onto(me: Record, ground: Touch, ahead: Touch, run: float) -> bool:
 
 
 @inline
-def _stop_at(me: Record, slope: Touch, travel: complex) -> complex:
+def _stop_at(me: Walker, slope: Touch, travel: complex) -> complex:
     """The travel that just reaches a slope, up which its speed would otherwise carry it."""
     way = times(travel, 1 / length(travel))
     room = slope.distance + dot(me.lift, slope.normal) / dot(way, slope.normal)

@@ -8,11 +8,12 @@ import math
 from typing import NamedTuple
 
 from ....kernels import helper, inline
-from ...records import STATIC, Characters, Record, Space
+from ...records import STATIC, Characters, Foothold, Space, Walker
 from .. import tuning
 from ..collision.manifold import bounds, collide
 from ..collision.queries import cast_piece, start_cast
-from ..math2d import dot, highest, left_of, length, lowest, pose_at, times
+from ..math2d import dot, highest, left_of, length, lowest, times
+from ..paths import pose_at
 
 UP = 1j
 
@@ -41,12 +42,12 @@ def is_corner(touch: Touch) -> bool:
 
 
 @inline
-def local(me: Record, vector: complex) -> complex:
+def local(me: Walker, vector: complex) -> complex:
     return complex(vector * me.right.conjugate())
 
 
 @inline
-def is_gentle(me: Record, normal: complex) -> bool:
+def is_gentle(me: Walker, normal: complex) -> bool:
     return bool(normal.imag >= me.slope.real - tuning.LEVEL)
 
 
@@ -61,6 +62,7 @@ def feel(s: Space) -> None:
     me = s.walker[0]
     low, high = complex(math.inf, math.inf), complex(-math.inf, -math.inf)
     piece, me.solid = s.bodies[me.body].first_piece, 0
+    s.bodies[me.body].walks = me.body != 0
     while piece:
         if not s.materials[piece].sensor:
             corners = bounds(s.corners, s.pieces[piece], (0j, 1 + 0j))
@@ -92,7 +94,7 @@ def _list_contact(s: Space, link: int) -> None:
 
 
 @inline
-def _touch_of(s: Space, contact: Record) -> Touch:
+def _touch_of(s: Space, contact: Foothold) -> Touch:
     return _with_face(s, contact.piece, contact.point, contact.normal, 0.0)
 
 

@@ -4,9 +4,11 @@ import math
 
 from ....ecs.fields import Array
 from ....kernels import helper, inline
-from ...records import BOUNCED, DYNAMIC, ENDED, FIXTURES, STATIC, Record, Space
+from ...records import DYNAMIC, ENDED, FOLLOWING, STATIC, Body, Header, Piece, Space
 from .. import tuning
-from ..math2d import centre_at, farthest_travel, highest, length, lowest, overlaps, pose_at, times
+from ..math2d import highest, length, lowest, overlaps, times
+from ..paths import centre_at, farthest_travel, pose_at
+from .contact_events import is_heard, report
 from .dynamic_tree import Filter, find_beside, insert_leaf, move_leaf, remove_leaf
 from .manifold import bounds
 
@@ -14,26 +16,29 @@ _STATIC_GROUP = 2**30  # in the tree, since static solids ignore each other too
 
 
 @inline
-def update_bounds(s: Space, body: Record) -> None:
+def update_bounds(s: Space, body: Body, start: float) -> None:
     """Measure a new path, and cover it unless it is sure to stay within the body's clearance."""
-    body.travel, moved = farthest_travel(body, s.header[0].dt), body.centre - body.boxed_centre
+    header = s.header[0]
+    body.travel = farthest_travel(body, start, min(body.due, header.dt))
+    moved = (centre_at(body, start) if start else body.centre) - body.boxed_centre
     strayed = max(abs(moved.real), abs(moved.imag))
-    strayed += abs(body.angle - body.boxed_angle) * body.reach
+    strayed += abs(body.angle + body.path_spin * start - body.boxed_angle) * body.reach
     if strayed + body.travel >= body.clearance:
-        bound_path(s, body, 0.0, True)
+        # Once impacts are planned, no pair may be lost.
+        bound_path(s, body, start, header.stage < FOLLOWING)
 
 
 @helper
-def bound_path(s: Space, body: Record, start: float, may_shrink: bool) -> None:
-    """Make the boxes of the body's pieces hold its path from `start` to the end of the step."""
+def bound_path(s: Space, body: Body, start: float, may_shrink: bool) -> None:
+    """Make the boxes of the body's pieces hold its path from `start` on."""
     header = s.header[0]
-    rest = header.dt - start
-    first, last = pose_at(body, start), pose_at(body, header.dt)
+    end = max(min(body.due, header.dt), start)
+    rest, first, last = end - start, pose_at(body, start), pose_at(body, end)
     # How far an arc strays from its chord.
     bulge = length(body.path_acceleration) * rest * rest / 8
     swing = min((body.path_spin * rest) ** 2 / 8, 2.0)
-    body.boxed_centre = centre_at(body, header.dt)
-    body.boxed_angle = body.angle + body.path_spin * header.dt
+    body.boxed_centre = centre_at(body, end)
+    body.boxed_angle = body.angle + body.path_spin * end
     body.clearance, index = math.inf, body.first_piece
     while index:
         piece = s.pieces[index]
@@ -78,7 +83,7 @@ def _set_box(s: Space, index: int, low: complex, high: complex) -> None:
 
 
 @inline
-def requery(header: Record, requeries: Array, piece: Record, index: int) -> None:
+def requery(header: Header, requeries: Array, piece: Piece, index: int) -> None:
     if not piece.to_requery:
         piece.to_requery = True
         requeries[header.requeries] = index
@@ -169,7 +174,7 @@ def may_collide(s: Space, piece_a: int, piece_b: int) -> bool:
 
 
 @inline
-def _ride_together(a: Record, b: Record) -> bool:
+def _ride_together(a: Body, b: Body) -> bool:
     return bool((a.carrier or a.entity) == (b.carrier or b.entity))
 
 
@@ -187,12 +192,14 @@ def _create_pair(s: Space, a: int, b: int) -> None:
     pair = s.pairs[index]
     pair.a, pair.b, pair.body_a, pair.body_b = a, b, s.pieces[a].body, s.pieces[b].body
     pair.step = pair.count = pair.bounces = 0
-    pair.solving = pair.forced = pair.hit = pair.touching = pair.reported = pair.passing = False
-    pair.impulse = 0.0
+    pair.solving = pair.hit = pair.touching = pair.reported = pair.passing = False
+    pair.impulse = pair.friction_impulse = 0.0
     body_a, body_b = s.bodies[pair.body_a], s.bodies[pair.body_b]
     senses = s.materials[a].sensor or s.materials[b].sensor
     pair.is_sensor_pair = senses or max(body_a.kind, body_b.kind) != DYNAMIC
-    s.meetings[index].step = 0
+    pair.curved = s.pieces[a].curved or s.pieces[b].curved
+    pair.seamed = body_a.kind != DYNAMIC or body_a.compound or body_b.compound
+    s.meetings[index].step = s.meetings[index].hit_step = 0
     pair.heard = is_heard(body_a, body_b)
     # How finely the ground is cut up does not matter to what rolls on it.
     pair.size, pair.distance = s.pieces[b].size, math.inf
@@ -222,41 +229,11 @@ def destroy_pair(s: Space, index: int) -> None:
     pair.next, s.header[0].free_pair = s.header[0].free_pair, index
 
 
-@inline
-def is_heard(a: Record, b: Record) -> bool:
-    return bool((a.hears_first & b.hears_second) | (b.hears_first & a.hears_second))
-
-
-@inline
-def note_meeting(s: Space, index: int, speed: float) -> None:
-    """The first in a step counts."""
-    if s.meetings[index].step != s.header[0].step:
-        meeting = s.meetings[index]
-        meeting.step, meeting.speed, meeting.impacts = s.header[0].step, max(speed, 0.0), 0
-
-
-@inline
-def report(s: Space, index: int, kind: int) -> None:
-    """Leave an event for Python."""
-    header, pair, meeting = s.header[0], s.pairs[index], s.meetings[index]
-    event = s.events[header.events]
-    header.events += 1
-    event.kind, began = kind, kind != ENDED
-    if kind != BOUNCED:
-        pair.reported = began
-    event.a, event.b = s.bodies[pair.body_a].entity, s.bodies[pair.body_b].entity
-    event.fixtures = s.materials[pair.a].fixture * FIXTURES + s.materials[pair.b].fixture
-    event.speed = meeting.speed if began and meeting.step == header.step else 0.0
-    event.point, event.normal = pair.point, pair.normal
-    event.impulse, event.hits = (pair.impulse, pair.bounces) if began else (0.0, 0)
-    event.time = pair.met if began else math.inf
-
-
 @helper
 def compact_pairs(s: Space) -> None:
     """Sort the pairs by body, without holes, once their disorder has cost as much as that will."""
     header = s.header[0]
-    if header.pairs_used <= tuning.FEW_PAIRS:
+    if header.pairs_used <= 2 * tuning.FEW_PIECES:  # they fit the cache in any order
         header.churn = header.disorder = 0
         return
     header.disorder += header.churn
@@ -266,12 +243,12 @@ def compact_pairs(s: Space) -> None:
     _relink(s)
     spare = header.pairs_used + 1
     for start in range(1, spare):  # follow each cycle of the permutation
-        if s.contacts[start].next == start:
+        if s.contacts[start].a == start:
             continue
         _copy(s, start, spare)
         place = start
         while place:
-            source, s.contacts[place].next = s.contacts[place].next, place
+            source, s.contacts[place].a = s.contacts[place].a, place
             _copy(s, spare if source == start else source, place)
             place = 0 if source == start else source
     s.pairs[spare] = s.pairs[0]
@@ -281,10 +258,10 @@ def compact_pairs(s: Space) -> None:
 
 @inline
 def _choose_places(s: Space) -> None:
-    """The contacts are idle, so `pair` holds each pair's new place and `next` each place's pair."""
+    """The contacts are idle, so `item` holds each pair's new place and `a` each place's pair."""
     header, count = s.header[0], 0
     for contact in s.contacts[: header.pairs_used + 1]:
-        contact.pair = 0
+        contact.item = 0
     for body in s.movers[: header.movers]:
         piece = s.bodies[body].first_piece
         while piece:
@@ -301,9 +278,9 @@ def _choose_places(s: Space) -> None:
 
 @inline
 def _place(s: Space, index: int, count: int) -> int:
-    if s.contacts[index].pair:
+    if s.contacts[index].item:
         return count
-    s.contacts[index].pair, s.contacts[count + 1].next = count + 1, index
+    s.contacts[index].item, s.contacts[count + 1].a = count + 1, index
     return count + 1
 
 
@@ -320,7 +297,7 @@ def _relink(s: Space) -> None:
 
 @inline
 def _moved(s: Space, link: int) -> int:
-    return int(2 * s.contacts[link // 2].pair + link % 2)
+    return int(2 * s.contacts[link // 2].item + link % 2)
 
 
 @helper

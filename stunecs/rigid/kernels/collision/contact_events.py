@@ -3,11 +3,49 @@
 import math
 
 from ....kernels import helper, inline, kernel
-from ...records import BEGAN, BOUNCED, ENDED, FIXTURES, Record, Space
+from ...records import BEGAN, BOUNCED, ENDED, FIXTURES, Body, Pair, Space
 from .. import tuning
-from ..ccd.time_of_impact import manifold_at
-from ..math2d import cross, dot
-from .broad_phase import is_heard, note_meeting, report
+from .narrow_phase import manifold_at
+
+
+@inline
+def is_heard(a: Body, b: Body) -> bool:
+    return (a.hears_first & b.hears_second) | (b.hears_first & a.hears_second) != 0
+
+
+@inline
+def note_meeting(s: Space, index: int, speed: float) -> None:
+    """The first in a step counts."""
+    header, meeting = s.header[0], s.meetings[index]
+    if meeting.step != header.step:
+        meeting.step, meeting.speed, meeting.began = header.step, max(speed, 0.0), header.now
+
+
+@helper
+def report(s: Space, index: int, kind: int) -> None:
+    """Leave an event for Python."""
+    header, pair, meeting = s.header[0], s.pairs[index], s.meetings[index]
+    event = s.events[header.events]
+    header.events += 1
+    event.kind, began = kind, kind != ENDED
+    if kind != BOUNCED:
+        pair.reported = began
+    event.a, event.b = s.bodies[pair.body_a].entity, s.bodies[pair.body_b].entity
+    event.fixtures = s.materials[pair.a].fixture * FIXTURES + s.materials[pair.b].fixture
+    event.point, event.normal = pair.point, pair.normal
+    event.time, event.speed, event.impulse, event.friction_impulse, event.hits = (
+        math.inf,
+        0,
+        0,
+        0,
+        0,
+    )
+    if began:
+        event.time, event.speed = (
+            (meeting.began, meeting.speed) if meeting.step == header.step else (0.0, 0.0)
+        )
+        event.impulse, event.friction_impulse = pair.impulse, pair.friction_impulse
+        event.hits = pair.bounces
 
 
 @helper
@@ -24,23 +62,19 @@ def update_touching(s: Space) -> None:
 
 
 @inline
-def _update(s: Space, index: int, pair: Record) -> None:
+def _update(s: Space, index: int, pair: Pair) -> None:
     header = s.header[0]
     met = False
     if pair.step == header.step:
         met = pair.hit | pair.pushed
-        if pair.pushed > pair.touching:
-            note_meeting(s, index, _landing_speed(s, index))
         if not pair.is_sensor_pair:  # without branches, which a pile mispredicts
-            stays = (
-                pair.touching & (pair.distance < tuning.STILL_TOUCHING * pair.size) & ~pair.passing
-            )
+            stays = pair.touching & (pair.distance < tuning.MARGIN * pair.size) & (not pair.passing)
             pair.touching = met | stays | (pair.solving & (pair.distance <= 0))
             if header.may_sleep:
                 s.bodies[pair.body_a].touched |= pair.touching
                 s.bodies[pair.body_b].touched |= pair.touching
         elif met or pair.touching:
-            m = manifold_at(s, pair, header.dt, 0.0, True)
+            m = manifold_at(s, pair, header.dt, 0.0, tuning.SLOP)
             pair.touching = m.distance < (0.0 if pair.touching else -tuning.TOUCHING * pair.size)
     if pair.heard and (met or pair.touching) and not pair.reported:
         lasts = pair.touching or s.bodies[pair.body_a].compound or s.bodies[pair.body_b].compound
@@ -49,26 +83,6 @@ def _update(s: Space, index: int, pair: Record) -> None:
         report(s, index, BOUNCED)
     if pair.reported and not (pair.heard and pair.touching):
         report(s, index, ENDED)
-
-
-@helper
-def _landing_speed(s: Space, index: int) -> float:
-    """At which the solver's pair has met: its speed at the start, and what the gap has added."""
-    header, pair = s.header[0], s.pairs[index]
-    a, b, fastest = s.bodies[pair.body_a], s.bodies[pair.body_b], 0.0
-    fall_a = 0j if a.was_supported else a.acceleration
-    press = dot(fall_a - (0j if b.was_supported else b.acceleration), pair.normal)
-    nearest = s.firsts[index].separation
-    if pair.count > 1:
-        nearest = min(nearest, s.seconds[index].separation)
-    for k in range(pair.count):
-        touch = s.seconds[index] if k else s.firsts[index]
-        speed = dot(a.start_velocity - b.start_velocity, pair.normal)
-        speed += a.start_spin * cross(touch.arm_a, pair.normal) + header.lag * header.dt * press
-        speed -= b.start_spin * cross(touch.arm_b, pair.normal)
-        if touch.normal_force or touch.separation <= nearest:
-            fastest = max(fastest, speed * abs(speed) + 2 * press * max(touch.separation, 0.0))
-    return math.sqrt(fastest)
 
 
 @kernel

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ....ecs.fields import Array
 from ....kernels import helper, inline
-from ...records import Record
+from ...records import Header, Node, Pool
 from ..math2d import dot, highest, lowest, overlaps
 
 _ANY = 2**40
@@ -23,19 +23,19 @@ class Filter(NamedTuple):
 
 
 @inline
-def _perimeter(node: Record) -> float:
+def _perimeter(node: Node) -> float:
     span: complex = node.high - node.low
     return span.real + span.imag
 
 
 @inline
-def _joint_perimeter(a: Record, b: Record) -> float:
+def _joint_perimeter(a: Node, b: Node) -> float:
     span = highest(a.high, b.high) - lowest(a.low, b.low)
     return span.real + span.imag
 
 
 @inline
-def _new_node(header: Record, nodes: Array) -> int:
+def _new_node(header: Header, nodes: Pool[Node]) -> int:
     index: int = header.free_node
     if index:
         header.free_node = nodes[index].parent
@@ -45,7 +45,7 @@ def _new_node(header: Record, nodes: Array) -> int:
 
 
 @inline
-def _replace_child(header: Record, nodes: Array, parent: int, old: int, new: int) -> None:
+def _replace_child(header: Header, nodes: Pool[Node], parent: int, old: int, new: int) -> None:
     nodes[new].parent = parent
     if not parent:
         header.root = new
@@ -56,13 +56,13 @@ def _replace_child(header: Record, nodes: Array, parent: int, old: int, new: int
 
 
 @inline
-def _fit_box(nodes: Array, node: Record) -> None:
+def _fit_box(nodes: Pool[Node], node: Node) -> None:
     node.low = lowest(nodes[node.left].low, nodes[node.right].low)
     node.high = highest(nodes[node.left].high, nodes[node.right].high)
 
 
 @inline
-def _fit(nodes: Array, index: int) -> None:
+def _fit(nodes: Pool[Node], index: int) -> None:
     node = nodes[index]
     left, right = nodes[node.left], nodes[node.right]
     _fit_box(nodes, node)
@@ -72,7 +72,7 @@ def _fit(nodes: Array, index: int) -> None:
 
 
 @inline
-def _descent_cost(child: Record, leaf: Record) -> float:
+def _descent_cost(child: Node, leaf: Node) -> float:
     """A lower bound on the perimeter that the tree gains if the leaf goes under `child`."""
     joint = _joint_perimeter(child, leaf)
     return joint - _perimeter(child) + _perimeter(leaf) if child.left else joint
@@ -80,7 +80,7 @@ def _descent_cost(child: Record, leaf: Record) -> float:
 
 @helper
 def insert_leaf(
-    header: Record, nodes: Array, piece: int, low: complex, high: complex, own: Filter
+    header: Header, nodes: Pool[Node], piece: int, low: complex, high: complex, own: Filter
 ) -> int:
     """Add a box beside the node where it adds the least perimeter, and return its node."""
     index = _new_node(header, nodes)
@@ -122,7 +122,7 @@ def insert_leaf(
 
 
 @inline
-def _rotate(header: Record, nodes: Array, index: int) -> None:
+def _rotate(header: Header, nodes: Pool[Node], index: int) -> None:
     """Swap a child with a grandchild, if that makes a box smaller."""
     node = nodes[index]
     best, down, up = 0.0, 0, 0
@@ -143,7 +143,7 @@ def _rotate(header: Record, nodes: Array, index: int) -> None:
 
 
 @helper
-def remove_leaf(header: Record, nodes: Array, leaf: int) -> None:
+def remove_leaf(header: Header, nodes: Pool[Node], leaf: int) -> None:
     fork = nodes[leaf].parent
     nodes[leaf].parent, header.free_node = header.free_node, leaf
     if not fork:
@@ -158,7 +158,7 @@ def remove_leaf(header: Record, nodes: Array, leaf: int) -> None:
 
 
 @helper
-def move_leaf(nodes: Array, leaf: int, low: complex, high: complex) -> None:
+def move_leaf(nodes: Pool[Node], leaf: int, low: complex, high: complex) -> None:
     """Much quicker than removing and inserting it, but the tree gets a little worse."""
     nodes[leaf].low, nodes[leaf].high = low, high
     index = nodes[leaf].parent
@@ -170,14 +170,14 @@ def move_leaf(nodes: Array, leaf: int, low: complex, high: complex) -> None:
 
 
 @inline
-def find_pieces(nodes: Array, root: int, found: Array, low: complex, high: complex) -> int:
+def find_pieces(nodes: Pool[Node], root: int, found: Array, low: complex, high: complex) -> int:
     """Put the pieces whose boxes overlap this one first in `found`, and return their count."""
     found[0], queued = root, int(root != 0 and overlaps(nodes[root], low, high))
     return _search(nodes, found, queued, low, high, Filter(_ANY, 0, 0))
 
 
 @inline
-def find_beside(nodes: Array, leaf: int, found: Array, own: Filter) -> int:
+def find_beside(nodes: Pool[Node], leaf: int, found: Array, own: Filter) -> int:
     """The same for a leaf's box, but for itself and most that the filter rejects.
 
     It starts from its ancestors' siblings, which is quicker than coming down from the root.
@@ -192,7 +192,7 @@ def find_beside(nodes: Array, leaf: int, found: Array, own: Filter) -> int:
 
 @helper
 def _search(
-    nodes: Array, found: Array, queued: int, low: complex, high: complex, own: Filter
+    nodes: Pool[Node], found: Array, queued: int, low: complex, high: complex, own: Filter
 ) -> int:
     """Breadth first and without branches, which would be mispredicted. `found` is the queue too."""
     visited = count = 0

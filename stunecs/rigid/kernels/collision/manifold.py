@@ -3,14 +3,12 @@
 import math
 from typing import NamedTuple
 
-from ....ecs.fields import Array
 from ....kernels import helper, inline
-from ...records import Record
+from ...records import Corner, Piece, Pool
 from .. import tuning
 from ..math2d import clamp, dot, highest, left_of, length, lowest, rotated, times, unit
+from ..paths import Pose
 from ..simd import LANES, each, first_true, four_from, largest, smaller, spread
-
-Pose = tuple[complex, complex]
 
 _GOLDEN_ANGLE = 2.399963229728653
 
@@ -28,15 +26,23 @@ class Manifold(NamedTuple):
     gap_1: float
     point_2: complex
     gap_2: float
+    side: float
+    """1 if the normal is that of a face of the first piece, -1 of the second, and 0 of neither."""
 
 
 @inline
-def _single(normal: complex, point: complex, gap: float) -> Manifold:
-    return Manifold(gap, normal, 1, point, gap, point, gap)
+def _single(normal: complex, point: complex, gap: float, side: float) -> Manifold:
+    return Manifold(gap, normal, 1, point, gap, point, gap, side)
 
 
 @inline
-def _next(piece: Record, corner: int) -> int:
+def apart_by(gap: float, normal: complex) -> Manifold:
+    """A manifold with no points."""
+    return Manifold(gap, normal, 0, 0j, gap, 0j, gap, 0.0)
+
+
+@inline
+def next_corner(piece: Piece, corner: int) -> int:
     following: int = corner + 1 if corner + 1 < piece.first + piece.count else piece.first
     return following
 
@@ -50,7 +56,13 @@ def _into(frame: Pose, pose: Pose) -> Pose:
 
 @inline
 def collide(
-    corners: Array, a: Record, pose_a: Pose, b: Record, pose_b: Pose, margin: float, bias: float
+    corners: Pool[Corner],
+    a: Piece,
+    pose_a: Pose,
+    b: Piece,
+    pose_b: Pose,
+    margin: float,
+    bias: float,
 ) -> Manifold:
     """Beyond `margin` there may be no points. b's face is used if it is `bias` farther out."""
     if a.count > 1 or b.count > 1:
@@ -59,9 +71,8 @@ def collide(
     between = pose_b[0] + pose_b[1] * corners[b.first].point - start
     if not dot(between, between):
         normal = _scatter(a.body, b.body)
-        return _single(
-            normal, start + times(normal, (a.radius - b.radius) / 2), -a.radius - b.radius
-        )
+        point = start + times(normal, (a.radius - b.radius) / 2)
+        return _single(normal, point, -a.radius - b.radius, 0.0)
     return between_balls(start, a.radius, between, b.radius)
 
 
@@ -69,7 +80,7 @@ def collide(
 def between_balls(centre: complex, radius: float, to_other: complex, other: float) -> Manifold:
     span = length(to_other)
     normal, gap = times(to_other, 1.0 / span), span - radius - other
-    return _single(normal, centre + times(normal, radius + gap / 2), gap)
+    return _single(normal, centre + times(normal, radius + gap / 2), gap, 0.0)
 
 
 @helper
@@ -82,14 +93,20 @@ def _scatter(a: int, b: int) -> complex:
 
 @helper
 def _with_edges(
-    corners: Array, a: Record, pose_a: Pose, b: Record, pose_b: Pose, margin: float, bias: float
+    corners: Pool[Corner],
+    a: Piece,
+    pose_a: Pose,
+    b: Piece,
+    pose_b: Pose,
+    margin: float,
+    bias: float,
 ) -> Manifold:
     """Work in the frame of the piece whose face separates best: the reference."""
     b_in_a = _into(pose_a, pose_b)
     apart, face = _best_face(corners, a, b, b_in_a)
     gap = apart - a.radius - b.radius
     if gap > margin:
-        return Manifold(gap, pose_a[1] * corners[face].normal, 0, 0j, gap, 0j, gap)
+        return apart_by(gap, pose_a[1] * corners[face].normal)
     a_in_b = _into(pose_b, pose_a)
     other_apart, other_face = _best_face(corners, b, a, a_in_b)
     frame, relative, sign = pose_a, b_in_a, 1.0
@@ -98,21 +115,66 @@ def _with_edges(
         apart, face = other_apart, other_face
     gap = apart - a.radius - b.radius
     if gap > margin:
-        local = Manifold(gap, corners[face].normal, 0, 0j, gap, 0j, gap)
+        local = apart_by(gap, corners[face].normal)
     elif b.count == 1:
         local = _face_and_ball(corners, a, face, apart, b, relative)
     else:
-        local = _face_and_edge(corners, a, face, apart, b, relative)
-    origin, turn = frame
-    normal = times(turn * local.normal, sign)
-    one, two = origin + turn * local.point_1, origin + turn * local.point_2
-    if sign < 0.0:  # keep the points in order along left_of(normal), for warm starting
-        return Manifold(local.distance, normal, local.points, two, local.gap_2, one, local.gap_1)
-    return Manifold(local.distance, normal, local.points, one, local.gap_1, two, local.gap_2)
+        local = _face_and_edge(corners, a, face, apart, b, relative, False, 0.0, 0.0)
+    return _placed(local, frame, sign)
 
 
 @inline
-def _best_face(corners: Array, own: Record, other: Record, pose: Pose) -> tuple[float, int]:
+def _placed(local: Manifold, frame: Pose, sign: float) -> Manifold:
+    """Take a manifold out of the frame of its reference piece: the first, if `sign` is 1."""
+    origin, turn = frame
+    normal = times(turn * local.normal, sign)
+    one, two = origin + turn * local.point_1, origin + turn * local.point_2
+    gap_1, gap_2 = local.gap_1, local.gap_2
+    if sign < 0.0:  # keep the points in order along left_of(normal), for warm starting
+        one, two, gap_1, gap_2 = two, one, gap_2, gap_1
+    return Manifold(local.distance, normal, local.points, one, gap_1, two, gap_2, local.side * sign)
+
+
+@helper
+def collide_with_face(
+    corners: Pool[Corner], own: Piece, pose: Pose, face: int, other: Piece, other_pose: Pose,
+    before: float, after: float, sign: float,
+) -> Manifold:  # fmt: skip
+    """The manifold with one face alone, made longer by `before` and `after` at its two ends.
+
+    It has no points if the other piece is beside the face. `sign` is 1 if `own` is the first.
+    """
+    relative, start, normal = _into(pose, other_pose), corners[face].point, corners[face].normal
+    apart = -extent(corners, other, relative, -normal) - dot(start, normal) + other.radius
+    if other.count > 1:
+        local = _face_and_edge(corners, own, face, apart, other, relative, True, before, after)
+        return _placed(local, pose, sign)
+    centre = relative[0] + relative[1] * corners[other.first].point
+    gap, along = apart - own.radius - other.radius, dot(centre - start, left_of(normal))
+    local = apart_by(gap, normal)
+    if -before <= along <= face_width(corners, own, face) + after:
+        local = _single(normal, centre - times(normal, other.radius + gap / 2), gap, 1.0)
+    return _placed(local, pose, sign)
+
+
+@inline
+def face_width(corners: Pool[Corner], piece: Piece, face: int) -> float:
+    end = corners[next_corner(piece, face)].point
+    return dot(end - corners[face].point, left_of(corners[face].normal))
+
+
+@inline
+def nearest_face(corners: Pool[Corner], piece: Piece, direction: complex) -> int:
+    """The face whose normal is most like a direction in the piece's own frame."""
+    best = piece.first
+    for face in range(piece.first + 1, piece.first + piece.count):
+        if dot(corners[face].normal, direction) > dot(corners[best].normal, direction):
+            best = face
+    return best
+
+
+@inline
+def _best_face(corners: Pool[Corner], own: Piece, other: Piece, pose: Pose) -> tuple[float, int]:
     """The face of `own` that the other's vertices are farthest outside of, and how far."""
     best, best_face = -math.inf, own.first
     if own.count > 1:
@@ -131,44 +193,39 @@ def _best_face(corners: Array, own: Record, other: Record, pose: Pose) -> tuple[
 
 
 @inline
-def _nearest_on_edge(corners: Array, piece: Record, face: int, point: complex) -> complex:
+def _nearest_on_edge(corners: Pool[Corner], piece: Piece, face: int, point: complex) -> complex:
     start: complex = corners[face].point
-    along = left_of(corners[face].normal)
-    end = dot(corners[_next(piece, face)].point - start, along)
+    along, end = left_of(corners[face].normal), face_width(corners, piece, face)
     return start + times(along, clamp(dot(point - start, along), 0.0, end))
 
 
 @inline
 def _face_and_ball(
-    corners: Array, own: Record, face: int, apart: float, ball: Record, pose: Pose
+    corners: Pool[Corner], own: Piece, face: int, apart: float, ball: Piece, pose: Pose
 ) -> Manifold:
     centre = pose[0] + pose[1] * corners[ball.first].point
-    normal = corners[face].normal
+    normal, side = corners[face].normal, 1.0
     if apart >= 0.0:
         between = centre - _nearest_on_edge(corners, own, face, centre)
-        if (
-            abs(dot(between, left_of(normal))) > tuning.ROUNDING * own.size
-        ):  # past the end of the face
-            apart = length(between)
+        if abs(dot(between, left_of(normal))) > tuning.ROUNDING * own.size:  # past its end
+            apart, side = length(between), 0.0
             normal = times(between, 1.0 / apart)
     gap = apart - own.radius - ball.radius
-    return _single(normal, centre - times(normal, ball.radius + gap / 2), gap)
+    return _single(normal, centre - times(normal, ball.radius + gap / 2), gap, side)
 
 
 @inline
 def _face_and_edge(
-    corners: Array, own: Record, face: int, apart: float, other: Record, pose: Pose
-) -> Manifold:
+    corners: Pool[Corner], own: Piece, face: int, apart: float, other: Piece, pose: Pose,
+    face_only: bool, before: float, after: float,
+) -> Manifold:  # fmt: skip
     """Clip the other's most opposed edge to the width of the face."""
     start, normal = corners[face].point, corners[face].normal
     along = left_of(normal)
-    width = dot(corners[_next(own, face)].point - start, along)
-    facing, edge = pose[1].conjugate() * normal, other.first
-    for candidate in range(other.first + 1, other.first + other.count):
-        if dot(corners[candidate].normal, facing) < dot(corners[edge].normal, facing):
-            edge = candidate
+    start, width = start - times(along, before), before + face_width(corners, own, face) + after
+    edge = nearest_face(corners, other, -pose[1].conjugate() * normal)
     # In these coordinates, real is along the face and imag is depth behind it.
-    one = along.conjugate() * (pose[0] + pose[1] * corners[_next(other, edge)].point - start)
+    one = along.conjugate() * (pose[0] + pose[1] * corners[next_corner(other, edge)].point - start)
     two = along.conjugate() * (pose[0] + pose[1] * corners[edge].point - start)
     beside = one.real > width or two.real < 0.0
     slope = (two.imag - one.imag) / (two.real - one.real) if two.real > one.real else 0.0
@@ -177,20 +234,25 @@ def _face_and_edge(
     height_2 = -two.imag - (0.0 if beside else slope * (at_2 - two.real))
 
     radii, rounding = own.radius + other.radius, tuning.ROUNDING * own.size
-    if apart > -rounding and (beside or (radii > 0 and min(height_1, height_2) > apart + rounding)):
+    if face_only and beside:
+        return apart_by(apart - radii, normal)
+    at_corner = beside or (radii > 0 and min(height_1, height_2) > apart + rounding)
+    if at_corner and apart > -rounding and not face_only:
         ours, theirs = _nearest_points(width, one, two)
         ours, theirs = start + along * ours, start + along * theirs
         span = length(theirs - ours)
         # The other's face may be the nearer one, since the choice of reference is biased.
         across = max(apart, dot(pose[1] * corners[edge].normal, ours - theirs))
-        if span > rounding and (beside or across < 0.9999 * span):  # corner against corner
+        if span > rounding and (
+            beside or across < tuning.SAME_FACE * span
+        ):  # corner against corner
             normal, gap = times(theirs - ours, 1.0 / span), span - radii
-            return _single(normal, ours + times(normal, own.radius + gap / 2), gap)
+            return _single(normal, ours + times(normal, own.radius + gap / 2), gap, 0.0)
 
     gap_1, gap_2 = height_1 - radii, height_2 - radii
     point_1 = start + times(along, at_1) + times(normal, own.radius + gap_1 / 2)
     point_2 = start + times(along, at_2) + times(normal, own.radius + gap_2 / 2)
-    return Manifold(apart - radii, normal, 2, point_1, gap_1, point_2, gap_2)
+    return Manifold(apart - radii, normal, 2, point_1, gap_1, point_2, gap_2, 1.0)
 
 
 @inline
@@ -209,7 +271,7 @@ def _nearest_points(width: float, one: complex, two: complex) -> tuple[complex, 
 
 
 @helper
-def distance_to(corners: Array, piece: Record, pose: Pose, point: complex) -> float:
+def distance_to(corners: Pool[Corner], piece: Piece, pose: Pose, point: complex) -> float:
     """From the piece's surface to a point. It is negative inside."""
     local = pose[1].conjugate() * (point - pose[0])
     apart, nearest = -math.inf, length(local - corners[piece.first].point)
@@ -220,7 +282,7 @@ def distance_to(corners: Array, piece: Record, pose: Pose, point: complex) -> fl
 
 
 @inline
-def extent(corners: Array, piece: Record, pose: Pose, direction: complex) -> float:
+def extent(corners: Pool[Corner], piece: Piece, pose: Pose, direction: complex) -> float:
     """How far the piece reaches along a unit direction."""
     local, farthest = pose[1].conjugate() * direction, -math.inf
     for vertex in range(piece.first, piece.first + piece.count):
@@ -230,7 +292,7 @@ def extent(corners: Array, piece: Record, pose: Pose, direction: complex) -> flo
 
 
 @inline
-def bounds(corners: Array, piece: Record, pose: Pose) -> tuple[complex, complex]:
+def bounds(corners: Pool[Corner], piece: Piece, pose: Pose) -> tuple[complex, complex]:
     """The corners of the smallest upright box around the piece."""
     low = high = pose[1] * corners[piece.first].point
     for vertex in range(piece.first + 1, piece.first + piece.count):

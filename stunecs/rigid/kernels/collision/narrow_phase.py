@@ -1,245 +1,227 @@
-"""The narrow phase: sorts each pair into lasting contact, impact, or nothing.
+"""The narrow phase: measures a pair, and decides whether it is a constraint of the next substep.
 
-Lasting contacts go to the substepping solver. Bounces and fast hits are left out of it, and
-are found later along the bodies' paths, at the moment they happen.
+Contacts that last go to the solver. Bounces are left out of it, and are found along the bodies'
+paths at the moment they happen.
 """
 
 import math
 
 from ....kernels import helper, inline
-from ...records import DYNAMIC, Record, Space
+from ...records import DYNAMIC, Body, ManifoldPoint, Pair, Space
 from .. import tuning
-from ..ccd.time_of_impact import (
-    closing_speed,
-    manifold_at,
-    passes_one_way,
-    pressing_force,
-    restitution_of,
-    slowest_bounce,
-    time_of_impact,
-)
-from ..math2d import centre_at, cross, dot, left_of, length, times
-from ..solver.sleep import rest_together, wake
-from .contact_prediction import predict_contact
-from .ghost_collisions import (
-    is_buried,
-    rest_on_face,
-    roll_onto_face,
-    slide_round,
-    surface_normal,
-)
-from .manifold import Manifold, between_balls, collide
-
-
-@helper
-def classify_pairs(s: Space) -> None:
-    """Look at each pair with an active body once per step, and wake the sleepers touched."""
-    header = s.header[0]
-    step = header.step
-    for index in range(1, header.pairs_used + 1):
-        pair = s.pairs[index]
-        a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
-        if pair.step == step or max(a.active_step, b.active_step) != step:
-            continue
-        if header.woken and (_was_just_woken(a, step) or _was_just_woken(b, step)):
-            continue
-        _classify_pair(s, index, pair, a, b)
-        if pair.solving and (a.asleep or b.asleep):
-            pair.solving = False
-            if not rest_together(s, pair) and pair.real:
-                wake(header, s.bodies, pair.body_a if a.asleep else pair.body_b)
-                continue
-        pair.step = step
-        if pair.solving:
-            contact = s.contacts[header.contacts]
-            header.contacts += 1
-            contact.pair, contact.points, contact.real = index, pair.count, pair.real
-            contact.a, contact.b = a.mover + 1 if a.kind == DYNAMIC else 0, b.mover + 1
-            has_seams = (a.compound or b.compound) and not (a.crowded and b.crowded)
-            contact.near_seams = a.kind != DYNAMIC or has_seams
-            contact.smoothed = False
-            slip, most = (
-                times(b.path_velocity - a.path_velocity, header.dt),
-                tuning.SLIP * pair.size,
-            )
-            contact.slips = dot(slip, slip) > most * most
-            plain = b.ball and (a.ball or not (a.kind == DYNAMIC or a.start_spin))
-            plain = plain or (contact.slips and a.crowded and b.crowded)
-            contact.rocking = not plain and pair.real and pair.count == 1
+from ..math2d import cross, dot, left_of, length, times, unit
+from ..paths import centre_at, motion_at, path_velocity_at, pose_at
+from .curves import Touch, touch_of
+from .manifold import Manifold, apart_by, between_balls, collide
+from .seams import without_ghosts
 
 
 @inline
-def _was_just_woken(body: Record, step: int) -> bool:
-    """Its path is not known yet, so its pairs wait for the next round."""
-    return bool(body.kind == DYNAMIC and not body.asleep and body.loaded_step != step)
+def open_pair(s: Space, pair: Pair) -> None:
+    """Clear what the pair has from an earlier step."""
+    if pair.step != s.header[0].step:
+        pair.step, pair.measured = s.header[0].step, -1.0
+        pair.solving = pair.closed = pair.hit = pair.pushed = pair.jammed = False
+        pair.impulse = pair.friction_impulse = pair.until = 0.0
+        pair.bounces = 0
 
 
 @inline
-def _classify_pair(s: Space, index: int, pair: Record, a: Record, b: Record) -> None:
-    dt = s.header[0].dt
-    pair.solving = pair.real = pair.forced = pair.hit = pair.pushed = pair.tracked = False
-    pair.impulse = pair.met = time = 0.0
-    pair.bounces = 0
-    margin = tuning.SPECULATIVE_MARGIN * pair.size + a.travel + b.travel
-    if margin > tuning.CROWD_MARGIN * pair.size and a.crowded and b.crowded:
-        # Most of a stream's travel is shared.
-        own = length(b.path_velocity - a.path_velocity) + abs(a.path_spin) * a.reach
-        margin = min(
-            margin, tuning.CROWD_MARGIN * pair.size + (own + abs(b.path_spin) * b.reach) * dt
-        )
-    between = b.position - a.position
-    if a.ball * b.ball * dot(between, between):  # spares the cache their pieces
-        m = between_balls(a.position, a.ball, between, b.ball)
-    else:
-        m = _manifold_within(s, pair, a, b, margin)
-    pair.distance, pair.axis = m.distance, m.normal
-    pair.passing &= m.distance < tuning.SPECULATIVE_MARGIN * pair.size
-    if pair.is_sensor_pair or m.distance > margin or not m.points:
-        pair.count = 0
-        return
-
-    pair.real = m.distance <= 0.0
-    if not pair.real and _may_close(s, pair, a, b, m):
-        # The gap now says little about a passing corner. What counts is how they would meet.
-        time = 0.0 if a.crowded and b.crowded else time_of_impact(s, index, 0.0, True)
-        if time == math.inf:
-            pair.count = 0
-            return
-        pair.real = True
-        if time:
-            m = manifold_at(s, pair, time, margin, True)
-    plain = margin < pair.size and not (restitution_of(s, pair) + a.one_way + b.one_way)
-    if (
-        not m.points
-        or _only_grazes(pair, a, b, m, dt)
-        or (not plain and _is_left_to_impacts(s, index, a, b, m, time))
-    ):
-        pair.count = 0
-        return
-    pair.solving = True
-    _store_points(s, index, m, time, margin)
-
-
-@inline
-def _manifold_within(s: Space, pair: Record, a: Record, b: Record, margin: float) -> Manifold:
-    """At time 0, and with no points if even the circles round the two pieces are farther apart."""
-    one, two, between = s.pieces[pair.a], s.pieces[pair.b], b.centre - a.centre
+def manifold_at(s: Space, pair: Pair, time: float, margin: float, bias: float) -> Manifold:
+    """With no points if they are over `margin` apart. b's face must be `bias` sizes better."""
+    a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
+    start = centre_at(a, time) if time else a.centre
+    between = (centre_at(b, time) if time else b.centre) - start
+    if a.ball * b.ball * dot(between, between):  # this spares the cache their pieces
+        return between_balls(start, a.ball, between, b.ball)
+    one, two = s.pieces[pair.a], s.pieces[pair.b]
     radii = one.reach + one.radius + two.reach + two.radius
     if dot(between, between) > (radii + margin) * (radii + margin):
-        gap = length(between) - radii
-        return Manifold(gap, times(between, 1.0 / length(between)), 0, 0j, gap, 0j, gap)
-    pose_a = a.centre - a.turn * a.local_centre, a.turn
-    pose_b = b.centre - b.turn * b.local_centre, b.turn
-    return collide(s.corners, one, pose_a, two, pose_b, margin, tuning.FACE_BIAS * pair.size)
-
-
-@inline
-def _may_close(s: Space, pair: Record, a: Record, b: Record, m: Manifold) -> bool:
-    dt = s.header[0].dt
-    bend = max(dot(a.path_acceleration - b.path_acceleration, m.normal), 0.0) * dt / 2
-    first = (closing_speed(a, b, m.point_1, m.normal, 0.0) + bend) * dt > m.gap_1
-    return bool(first or (closing_speed(a, b, m.point_2, m.normal, 0.0) + bend) * dt > m.gap_2)
-
-
-@inline
-def _only_grazes(pair: Record, a: Record, b: Record, m: Manifold, dt: float) -> bool:
-    """Past something round, a speculative contact would soon lie across the way."""
-    sideways = abs(cross(b.path_velocity - a.path_velocity, m.normal)) * dt
-    return bool(not pair.real and m.points == 1 and sideways > tuning.GRAZING * pair.size)
-
-
-@inline
-def _is_left_to_impacts(
-    s: Space, index: int, a: Record, b: Record, m: Manifold, time: float
-) -> bool:
-    pair, dt = s.pairs[index], s.header[0].dt
-    # What rests on something does not fall, whatever its free path says.
-    fall_a = 0j if a.was_supported else a.path_acceleration
-    fall_b = 0j if b.was_supported else b.path_acceleration
-    press = dot(fall_a - fall_b, m.normal)
-    closing = -math.inf
-    for k in range(m.points):
-        point, gap = (m.point_2, m.gap_2) if k else (m.point_1, m.gap_1)
-        speed = dot(a.start_velocity - b.start_velocity, m.normal) + press * time
-        speed += a.start_spin * cross(point - centre_at(a, time), m.normal)
-        speed -= b.start_spin * cross(point - centre_at(b, time), m.normal)
-        if gap <= max(m.distance, 0.0) + tuning.SPECULATIVE_MARGIN * pair.size:
-            closing = max(closing, speed)
-    if passes_one_way(s, pair, m.normal, min(m.gap_1, m.gap_2), closing + press * dt):
-        return True
-    if m.distance < -tuning.EMBEDDED * pair.size and closing * dt < tuning.SUDDEN * pair.size:
-        return False
-    sudden = closing * dt > tuning.SUDDEN * pair.size and not (a.jammed or b.jammed)
-    if closing > slowest_bounce(s, index, press) or (sudden and not pressing_force(s, index)):
-        pair.forced = True
-        return True
-    # A plane that is far off is a poor guess at what a deflected body would meet.
-    reach = (
-        tuning.SUDDEN * pair.size
-        + (length(a.path_acceleration) + length(b.path_acceleration)) * dt * dt
+        return apart_by(length(between) - radii, times(between, 1.0 / length(between)))
+    return collide(
+        s.corners, one, pose_at(a, time), two, pose_at(b, time), margin, bias * pair.size
     )
-    return bool(pair.distance > reach + tuning.TOUCHING * pair.size)
 
 
 @inline
-def _store_points(s: Space, index: int, m: Manifold, time: float, margin: float) -> None:
-    """Keep the points, each starting from the forces of the old point that it continues."""
-    pair = s.pairs[index]
+def measure_pair(s: Space, index: int, margin: float, bias: float) -> None:
+    """Store the points that are within `margin` now."""
+    pair, now = s.pairs[index], s.header[0].now
+    reach = margin + tuning.DEEP * pair.size if pair.curved else margin
+    m = manifold_at(s, pair, now, reach, bias)
+    pair.distance, pair.axis, pair.measured = m.distance, m.normal, now
+    if pair.is_sensor_pair or m.distance > reach or not m.points:
+        pair.count, pair.closed = 0, False
+        return
+    if pair.seamed:
+        m = without_ghosts(s, pair, m, now)
+    one = two = touch_of(s, pair, m, False, now)
+    if m.points == 2:
+        two = touch_of(s, pair, m, True, now)
+    gap = min(one.gap, two.gap) if m.points else math.inf
+    pair.closed = gap <= tuning.TOUCHING * pair.size
+    if gap > margin:
+        pair.count = 0
+    else:
+        a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
+        swing = (abs(a.path_spin) * a.reach + abs(b.path_spin) * b.reach) * s.header[0].dt
+        _store_points(s, index, one, two, margin + swing + tuning.MARGIN * pair.size)
+
+
+@inline
+def _store_points(s: Space, index: int, one: Touch, two: Touch, margin: float) -> None:
+    """Keep the points, each with the force of the old point that it continues."""
+    pair, first, second, now = s.pairs[index], s.firsts[index], s.seconds[index], s.header[0].now
     a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
-    first, second = s.firsts[index], s.seconds[index]
-    centre_a, centre_b = (centre_at(a, time), centre_at(b, time)) if time else (a.centre, b.centre)
-    along = left_of(m.normal)
-    both = m.points == 2 and max(m.gap_1, m.gap_2) <= margin
-    both = both and dot(m.point_2 - m.point_1, along) > tuning.TOUCHING * pair.size
-    point, gap = (m.point_1, m.gap_1) if both or m.gap_1 <= m.gap_2 else (m.point_2, m.gap_2)
+    centre_a, centre_b = (centre_at(a, now), centre_at(b, now)) if now else (a.centre, b.centre)
+    along = left_of(one.normal)
+    both = max(one.gap, two.gap) <= margin
+    both &= dot(two.point - one.point, along) > tuning.TOUCHING * pair.size
+    if not both and two.gap < one.gap:
+        one = two
+    middle = times(one.point + two.point, 0.5) if both else one.point
 
-    if not pair.count or dot(pair.normal, m.normal) < tuning.SAME_NORMAL:
-        first.normal_force = first.tangent_force = first.rolling_torque = 0.0
-        second.normal_force = second.tangent_force = second.rolling_torque = 0.0
+    if not pair.count or dot(first.normal, one.normal) < tuning.GENTLE_BEND:
+        first.force = pair.friction_force = pair.rolling_torque = 0.0
+        if both:
+            second.force = 0.0
     elif pair.count == 2 and not both:
-        first.normal_force += second.normal_force
-        first.tangent_force += second.tangent_force
+        first.force += second.force
     elif pair.count == 1 and both:
-        second.normal_force = second.tangent_force = second.rolling_torque = 0.0
-        if dot(first.arm_b + centre_b - (m.point_1 + m.point_2) * 0.5, along) > 0.0:
-            second.normal_force, second.tangent_force = first.normal_force, first.tangent_force
-            first.normal_force = first.tangent_force = 0.0
+        second.force = 0.0
+        if dot(first.arm_b + centre_b - middle, along) > 0.0:
+            first.force, second.force = 0.0, first.force
 
-    pair.count, pair.normal = 2 if both else 1, m.normal
-    pair.point = times(m.point_1 + m.point_2, 0.5) if both else point
-    for k in range(pair.count):
-        touch = second if k else first
-        if k:
-            point, gap = m.point_2, m.gap_2
-        touch.arm_a, touch.arm_b, touch.separation = point - centre_a, point - centre_b, gap
-        if time:  # the solver starts at time 0, so take back what the paths closed since
-            moved = dot(centre_b - b.centre - centre_a + a.centre, m.normal)
-            turned = b.path_spin * cross(touch.arm_b, m.normal) - a.path_spin * cross(
-                touch.arm_a, m.normal
-            )
-            touch.separation -= moved + turned * time
+    pair.count, pair.normal, pair.point = 2 if both else 1, one.normal, middle
+    _store_point(first, one, centre_a, centre_b)
+    if both:
+        _store_point(second, two, centre_a, centre_b)
+
+
+@inline
+def _store_point(point: ManifoldPoint, touch: Touch, centre_a: complex, centre_b: complex) -> None:
+    point.arm_a, point.arm_b = touch.point - centre_a, touch.point - centre_b
+    point.normal, point.gap, point.radius = touch.normal, touch.gap, touch.radius
+    point.curvature, point.side = touch.curvature, touch.side
+
+
+@inline
+def point_of(s: Space, index: int, k: int) -> ManifoldPoint:
+    return s.seconds[index] if k else s.firsts[index]
+
+
+@inline
+def closing_at(point: ManifoldPoint, relative: complex, spin_a: float, spin_b: float) -> float:
+    """How fast the point's gap closes, if b's centre moves at `relative` to a's."""
+    turning = spin_a * cross(point.arm_a, point.normal) - spin_b * cross(point.arm_b, point.normal)
+    return turning - dot(relative, point.normal)
 
 
 @helper
-def refine_contacts(s: Space) -> None:
-    """Smooth the seams, and lead the contacts that rock."""
-    for contact in s.contacts[: s.header[0].contacts]:
-        if not (contact.near_seams or contact.rocking):
-            continue
-        pair = s.pairs[contact.pair]
-        normal = pair.normal
-        if contact.near_seams:
-            normal = surface_normal(s, pair, normal, pair.count == 2, 0.0)
-        if normal == pair.normal:
-            # Its plane would stand out of the solid. Impacts still find whatever is really hit.
-            if contact.near_seams and pair.real and pair.distance > 0.0 and is_buried(s, pair):
-                pair.solving, pair.count, contact.points = False, 0, 0
-            elif contact.rocking:
-                predict_contact(s, contact.pair)
-            continue
-        contact.smoothed = True
-        if pair.count == 1 and slide_round(s, pair, pair.normal, normal):
-            roll_onto_face(s, contact.pair, normal)
-        else:
-            pair.solving = pair.distance < 0.0 and rest_on_face(s, contact.pair, normal)
-            pair.count = contact.points = int(pair.solving)
+def classify_pair(s: Space, index: int) -> None:
+    """Measure the pair now, and set `solving` if it belongs to the substep that starts now."""
+    header, pair = s.header[0], s.pairs[index]
+    a, b, now = s.bodies[pair.body_a], s.bodies[pair.body_b], header.now
+    open_pair(s, pair)
+    if pair.until > now:  # the rest of its last substep will not happen
+        pair.impulse -= pair.substep_force * (pair.until - now)
+        pair.friction_impulse -= pair.substep_friction * (pair.until - now)
+        pair.until = now
+    pair.solving = False
+    # The bias keeps the reference face from flickering.
+    measure_pair(s, index, _speculative_margin(s, pair, a, b), tuning.SLOP)
+    pair.passing &= pair.distance < tuning.MARGIN * pair.size
+    if not pair.count or (not pair.closed and (a.asleep or b.asleep)):
+        return
+
+    (velocity_a, spin_a), (velocity_b, spin_b) = motion_at(s, a, now), motion_at(s, b, now)
+    # What rests on something does not fall, whatever its free path says.
+    fall = (0j if a.supported else a.acceleration) - (0j if b.supported else b.acceleration)
+    press, rest = dot(fall, pair.normal), header.dt - now
+    slowest = math.inf
+    if a.restitution + b.restitution and pair.distance > -tuning.MARGIN * pair.size:
+        slowest = slowest_followed_bounce(s, index, pair.normal)
+    closing, gap = -math.inf, math.inf
+    for k in range(pair.count):
+        point = point_of(s, index, k)
+        speed = closing_at(point, velocity_b - velocity_a, spin_a, spin_b)
+        closing, gap, falls = max(closing, speed), min(gap, point.gap), press * max(point.gap, 0.0)
+        arrival = math.sqrt(max(speed * speed + 2 * falls, 0.0)) if falls else abs(speed)
+        point.approach = arrival if speed > 0.0 or falls > 0.0 else 0.0
+        reach = tuning.MARGIN * pair.size + max(speed + press * rest, 0.0) * rest
+        pair.solving |= point.gap <= reach and arrival <= slowest
+    if a.one_way or b.one_way:
+        pair.solving &= not passes_one_way(s, pair, pair.normal, gap, closing + press * header.dt)
+
+
+@inline
+def _speculative_margin(s: Space, pair: Pair, a: Body, b: Body) -> float:
+    """The widest gap that the solver may close. Bodies that meet from farther have an impact."""
+    near, narrow = tuning.TOUCHING * pair.size, tuning.MARGIN * pair.size
+    if not (a.soft or b.soft):
+        return near + (min(a.travel + b.travel, narrow) if a.supported or b.supported else 0.0)
+    if a.travel + b.travel < narrow:
+        return narrow + a.travel + b.travel
+    header = s.header[0]
+    speed = length(path_velocity_at(b, header.now) - path_velocity_at(a, header.now))
+    speed += abs(a.path_spin) * a.reach + abs(b.path_spin) * b.reach
+    return 2 * narrow + min(speed * (header.dt - header.now), pair.size / tuning.SLIP)
+
+
+@inline
+def lasting_force(s: Space, index: int) -> float:
+    count = s.pairs[index].count
+    return (s.firsts[index].force if count else 0.0) + (
+        s.seconds[index].force if count == 2 else 0.0
+    )
+
+
+@inline
+def restitution_of(s: Space, pair: Pair) -> float:
+    if pair.jammed or not s.bodies[pair.body_a].restitution + s.bodies[pair.body_b].restitution:
+        return 0.0
+    return max(s.materials[pair.a].restitution, s.materials[pair.b].restitution)
+
+
+@inline
+def slowest_bounce(s: Space, index: int, normal: complex) -> float:
+    """Below this speed a rebound would be pressed back almost at once, so the pair rests."""
+    pair, dt = s.pairs[index], s.header[0].dt
+    a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
+    press_a, press_b = dot(a.acceleration, normal), dot(b.acceleration, normal)
+    press = (
+        max(abs(press_a), abs(press_b)) if a.supported or b.supported else abs(press_a - press_b)
+    )
+    press = max(press, lasting_force(s, index) * (a.inverse_mass + b.inverse_mass))
+    hop = tuning.SHORTEST_SOFT_HOP if a.soft or b.soft else tuning.SHORTEST_HOP
+    return press * hop * dt / 2 + tuning.TOUCHING * pair.size / dt
+
+
+@inline
+def slowest_followed_bounce(s: Space, index: int, normal: complex) -> float:
+    """From this speed on, a bounce is followed to its own moment.
+
+    In a soft island, a bounce whose rebounds add up to under a size waits for the substep's end.
+    """
+    pair = s.pairs[index]
+    restitution = restitution_of(s, pair)
+    if not restitution:
+        return math.inf
+    speed = slowest_bounce(s, index, normal)
+    a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
+    if a.kind == DYNAMIC and (a.soft or b.soft):
+        return max(speed, pair.size / s.header[0].dt * (1 - restitution) / restitution)
+    return speed
+
+
+@helper
+def passes_one_way(s: Space, pair: Pair, normal: complex, gap: float, closing: float) -> bool:
+    """Whether a one-way piece lets the other through: all but what comes down on its top."""
+    a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
+    if not (s.materials[pair.a].one_way or s.materials[pair.b].one_way):
+        return False
+    up = 1j * unit(a.angle) if s.materials[pair.a].one_way else -1j * unit(b.angle)
+    if pair.passing or dot(normal, up) < 0.5:
+        return True
+    rising = closing * s.header[0].dt < -tuning.TOUCHING * pair.size
+    return not pair.touching and (rising or gap < -tuning.DEEP * pair.size)

@@ -4,11 +4,12 @@ import math
 
 from ....ecs.fields import Array
 from ....kernels import helper, inline, kernel
-from ...records import STATIC, Record, Space
+from ...records import STATIC, Finding, Material, Node, Piece, Pool, Probe, Space
 from .. import tuning
-from ..math2d import dot, highest, left_of, length, lowest, overlaps, pose_at, times, unit
+from ..math2d import dot, highest, left_of, length, lowest, overlaps, times, unit
+from ..paths import Pose, pose_at
 from .dynamic_tree import find_pieces
-from .manifold import Manifold, Pose, bounds, collide, distance_to
+from .manifold import Manifold, bounds, collide, distance_to
 
 
 @kernel
@@ -24,7 +25,7 @@ def aim(
 
 
 @inline
-def _wanted(s: Space, index: int, probe: Record) -> bool:
+def _wanted(s: Space, index: int, probe: Probe) -> bool:
     own = s.materials[index]
     if not (own.layer & probe.mask and (probe.sensors or not own.sensor)):
         return False
@@ -35,7 +36,7 @@ def _wanted(s: Space, index: int, probe: Record) -> bool:
 
 @inline
 def _note(
-    s: Space, index: int, point: complex, normal: complex, fraction: float, found: Array
+    s: Space, index: int, point: complex, normal: complex, fraction: float, found: Pool[Finding]
 ) -> None:  # fmt: skip
     """Add a finding to `found` or, if that is empty, make it the best so far."""
     probe, entity = s.probe[0], s.bodies[s.pieces[index].body].entity
@@ -50,13 +51,13 @@ def _note(
 
 
 @inline
-def _measure(s: Space, other: Record, probe: Record, own: Record, shift: complex) -> Manifold:
+def _measure(s: Space, other: Piece, probe: Probe, own: Piece, shift: complex) -> Manifold:
     pose: Pose = probe.origin + shift, probe.turn
     return collide(s.corners, other, pose_at(s.bodies[other.body], 0.0), own, pose, math.inf, 0.0)
 
 
 @inline
-def _load_piece(s: Space, corner: int) -> Record:
+def _load_piece(s: Space, corner: int) -> Piece:
     """The probe borrows piece 0, which no body has."""
     own, model = s.pieces[0], s.corners[corner]
     own.first, own.count, own.radius, own.size = corner, model.count, model.radius, model.size
@@ -84,7 +85,7 @@ def find_overlaps(s: Space, found: Array) -> int:
 
 
 @kernel
-def find_nearest(s: Space, within: float, found: Array) -> int:
+def find_nearest(s: Space, within: float, found: Pool[Finding]) -> int:
     """Note the pieces within a distance of the probe, which is a point, and return the count."""
     probe = s.probe[0]
     own, point = _load_piece(s, probe.first_corner), probe.origin
@@ -109,7 +110,7 @@ def find_nearest(s: Space, within: float, found: Array) -> int:
 
 
 @inline
-def _distance_to_box(node: Record, point: complex) -> float:
+def _distance_to_box(node: Node, point: complex) -> float:
     return length(point - highest(node.low, lowest(point, node.high)))
 
 
@@ -127,7 +128,7 @@ def cast_first(
 
 
 @kernel
-def cast_rays(s: Space, starts: Array, ends: Array, found: Array) -> None:
+def cast_rays(s: Space, starts: Array, ends: Array, found: Pool[Finding]) -> None:
     probe = s.probe[0]
     for k, one in enumerate(found):
         probe.origin = starts[k]
@@ -138,7 +139,7 @@ def cast_rays(s: Space, starts: Array, ends: Array, found: Array) -> None:
 
 
 @kernel
-def cast(s: Space, travel: complex, found: Array) -> int:
+def cast(s: Space, travel: complex, found: Pool[Finding]) -> int:
     """Move the probe, note what it meets, and return the count."""
     probe = s.probe[0]
     start_cast(probe, travel)
@@ -150,12 +151,12 @@ def cast(s: Space, travel: complex, found: Array) -> int:
 
 
 @inline
-def start_cast(probe: Record, travel: complex) -> None:
+def start_cast(probe: Probe, travel: complex) -> None:
     probe.travel, probe.fraction, probe.entity, probe.found = travel, 1.0, 0, 0
 
 
 @helper
-def cast_piece(s: Space, corner: int, found: Array) -> None:
+def cast_piece(s: Space, corner: int, found: Pool[Finding]) -> None:
     """One convex piece of the probe, given by its first corner."""
     probe, own, travel = s.probe[0], _load_piece(s, corner), s.probe[0].travel
     low, high = bounds(s.corners, own, (probe.origin, probe.turn))
@@ -181,7 +182,7 @@ def cast_piece(s: Space, corner: int, found: Array) -> None:
 
 
 @inline
-def _is_on_the_way(node: Record, low: complex, high: complex, travel: complex) -> bool:
+def _is_on_the_way(node: Node, low: complex, high: complex, travel: complex) -> bool:
     """Whether a moving box can meet the node's: no axis, nor the path's normal, parts them."""
     is_near = overlaps(node, lowest(low, low + travel), highest(high, high + travel))
     between, span = node.low + node.high - low - high, node.high - node.low + high - low
@@ -190,7 +191,7 @@ def _is_on_the_way(node: Record, low: complex, high: complex, travel: complex) -
 
 
 @inline
-def _cast_at(s: Space, index: int, own: Record, depth: int, found: Array) -> None:
+def _cast_at(s: Space, index: int, own: Piece, depth: int, found: Pool[Finding]) -> None:
     """Newton's method on the gap, which is convex in the distance moved: it never overshoots."""
     other, probe = s.pieces[index], s.probe[0]
     near = 1e-10 * other.size + 1e-14 * (length(probe.origin) + length(probe.travel))
@@ -218,10 +219,7 @@ def _cast_at(s: Space, index: int, own: Record, depth: int, found: Array) -> Non
         m = _measure(s, other, probe, own, times(probe.travel, fraction))
     if s.materials[index].one_way:
         up = 1j * pose_at(s.bodies[other.body], 0.0)[1]
-        if (
-            dot(normal, up) < 0.5
-            or m.distance < -tuning.PLATFORM_DEPTH * min(own.size, other.size) - near
-        ):
+        if dot(normal, up) < 0.5 or m.distance < -tuning.DEEP * min(own.size, other.size) - near:
             return
     point = m.point_1 if m.gap_1 < m.gap_2 else m.point_2
     is_flat = abs(m.gap_1 - m.gap_2) <= near
@@ -241,7 +239,7 @@ def _is_hidden(s: Space, index: int, point: complex, normal: complex, depth: int
     A point on the rim of the seam is hidden, unless the face goes on past it, as a step's does.
     """
     piece, travel = s.pieces[index], s.probe[0].travel
-    body, hair = s.bodies[piece.body], tuning.PROBE_OFFSET * piece.size
+    body, hair = s.bodies[piece.body], tuning.TOUCHING * piece.size
     if not (body.compound or body.kind == STATIC):
         return False
     ahead, aside = times(travel, hair / length(travel)), times(left_of(normal), hair / 2)
@@ -289,7 +287,7 @@ def _is_covered(s: Space, index: int, point: complex, ahead: complex, bottom: in
 
 
 @inline
-def _are_alike(a: Record, b: Record) -> bool:
+def _are_alike(a: Material, b: Material) -> bool:
     return bool(a.layer == b.layer and a.sensor == b.sensor and a.one_way == b.one_way)
 
 

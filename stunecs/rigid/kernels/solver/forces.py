@@ -1,361 +1,279 @@
 """Forces that vary with position, velocity or time, on bodies that touch or are jointed.
 
-The solver holds each force constant for a step. That is exact for gravity, but any other force
-lags its cause, which feeds or drains an oscillation. This module makes up the difference, so that
-a constraint which does nothing changes nothing. docs/solver.md explains each term.
+Forces are called once for a step, and the solver holds them constant. That is exact for gravity.
+Any other force would lag its cause, which feeds or drains an oscillation. This module makes up the
+difference, so that a constraint which does nothing changes nothing.
 """
 
 import math
 
+from ....ecs.fields import Array
 from ....kernels import helper, inline
-from ....kernels.elementary import exp
-from ...records import DYNAMIC, Columns, Record, Space
+from ...records import (
+    DYNAMIC,
+    FRICTION,
+    LIMIT,
+    MOTOR,
+    NORMAL,
+    RIGID,
+    Body,
+    Columns,
+    Forcing,
+    Header,
+    Member,
+    Space,
+)
 from .. import tuning
-from ..math2d import centre_at, clamp, dot, left_of, length, times
-from .projection import project
-
-CONSTANT, SMOOTH, JUMP = range(3)
-
-
-@inline
-def forcing_of(s: Space, body: Record) -> Record:
-    return s.forcing[s.movers[body.mover]]
+from ..math2d import clamp, dot, left_of, length, times
+from ..paths import Motion, has_forcing, motion_at
+from ..simd import spread, where
+from .direct import iterate
+from .rows import aim, friction_limit, start_from_forces, tally
+from .states import set_responses
 
 
 @inline
-def _vector(lanes: Record, first: int, row: int) -> complex:
+def vector_at(lanes: Array, first: int, row: int) -> complex:
     return complex(lanes[first, row], lanes[first + 1, row])
-
-
-@inline
-def _rotation(angle: float) -> complex:
-    """Cayley's form, as in the Boris scheme: its length is exactly 1."""
-    return times(complex(1 - angle * angle / 4, angle), 1 / (1 + angle * angle / 4))
 
 
 @helper
 def load_forces(s: Space, columns: Columns, index: int, chord: complex) -> complex:
     """Sort out a dynamic body's forces. Returns the acceleration that curves its path."""
     header, body, f = s.header[0], s.bodies[index], s.forcing[index]
-    path_acceleration: complex = body.acceleration
-    f.turning, f.deflection, f.factor, f.offset, f.jerk, f.spin_jerk = 0.0, 0j, 1 + 0j, 0j, 0j, 0.0
-    if header.dragged:
-        path_acceleration -= _split_off_drag(header, body, f, columns, chord)
-    if header.order > 1:
-        f.jerk = times(_vector(columns.change, 0, body.row), 1 / header.dt)
-        f.spin_jerk = columns.change[2, body.row] / header.dt if header.spinning else 0.0
+    last, last_spin = f.acceleration, f.spin_acceleration
     if f.step != header.step - 1 or f.entity != body.entity:
-        f.entity, f.lagging = body.entity, False
-        f.last, f.last_spin = times(header.gravity, body.gravity_scale), 0.0
-        f.reaction, f.spin_reaction, f.last_change, f.usual_change = 0j, 0.0, 0.0, 0.0
-        f.moment, f.spin_moment, f.energy_error, f.solved = 0j, 0.0, 0.0, False
-    if header.dragged and f.solved:
-        _damp_reaction(header, body, f, columns)
-    else:
-        f.held, f.spin_held = 0j, 0.0
-    _follow_change(header, body, f, path_acceleration)
-    f.step, f.moment, f.spin_moment = header.step, 0j, 0.0
-    f.third_moment, f.spin_third_moment, f.correction, f.solved = 0j, 0.0, 0j, False
-    f.spin_offset = 0.0
-    return path_acceleration
+        s.forcing[index] = s.forcing[0]
+        f.entity, last, last_spin = body.entity, times(header.gravity, body.gravity_scale), 0.0
+    f.acceleration, f.spin_acceleration = body.acceleration, body.spin_acceleration
+    f.factor, f.offset, f.spin_offset, f.jerk, f.spin_jerk = 1 + 0j, 0j, 0.0, 0j, 0.0
+    if header.dragged:
+        _split_off_drag(header, body, f, columns, chord)
+    if header.order > 1:
+        f.jerk = times(vector_at(columns.change, 0, body.row), 1 / header.dt)
+        f.spin_jerk = columns.change[2, body.row] / header.dt if header.spinning else 0.0
+    _follow_change(header, body, f, f.acceleration - last, f.spin_acceleration - last_spin)
+    f.step, f.free_centre, f.shifted = header.step, body.centre + chord, False
+    f.moment, f.third_moment, f.correction = 0j, 0j, 0j
+    f.spin_moment = f.spin_third_moment = 0.0
+    return f.acceleration
+
+
+@inline
+def _damps_the_end(header: Header, rate: float) -> bool:
+    """Whether the integrator has damped the final velocity, rather than the mean one."""
+    return header.order == 1 or (rate * header.dt > tuning.STIFF_DAMPING and header.order < 5)
 
 
 @inline
 def _split_off_drag(
-    header: Record, body: Record, f: Record, columns: Columns, chord: complex
-) -> complex:
+    header: Header, body: Body, f: Forcing, columns: Columns, chord: complex
+) -> None:
     """Damping and turning follow the velocity, so a bounce must not find them frozen.
 
-    They become kicks at the ends of the step. `velocity` is then that before the second kick,
-    and `factor` and `offset` give the stored one. Returns their mean acceleration.
+    In flight they become kicks at the two ends of the step. The body's `velocity` is then that
+    before the second kick, and `factor` and `offset` give the stored one.
     """
-    dt, rate, end = header.dt, columns.drag[0, body.row], body.velocity
-    mean = times(chord, 1 / dt) if header.order >= 4 else times(body.start_velocity + end, 0.5)
-    damped = end if header.order == 1 or rate * dt > tuning.STIFF_DAMPING else mean
-    damping = _vector(columns.drag, 1, body.row) - times(damped, rate)
-    f.turning = columns.drag[3, body.row]
-    f.deflection = times(left_of(mean), f.turning)
+    dt, end, row = header.dt, body.velocity, body.row
+    f.damping, f.pull = columns.drag[0, row], vector_at(columns.drag, 1, row)
+    f.turning, f.spin_damping = columns.drag[3, row], columns.drag[4, row]
+    along = times(chord, 1 / dt)
+    mean = along if header.order >= 4 else times(body.start_velocity + end, 0.5)
+    drag = f.pull - times(end if _damps_the_end(header, f.damping) else along, f.damping)
+    f.acceleration -= drag + times(left_of(mean), f.turning)
+    damped_spin = body.spin if _damps_the_end(header, f.spin_damping) else body.path_spin
+    f.spin_acceleration += f.spin_damping * damped_spin
     time = (0.5 - header.lag) * dt
-    rotation = _rotation(f.turning * time)
-    body.velocity = (end - times(damping, time)) * rotation.conjugate()
-    f.factor = times(rotation, 1 / (1 + rate * time))
+    half = complex(1.0, f.turning * time / 2)  # Cayley's form of a rotation
+    rotation = times(half * half, 1 / dot(half, half))
+    body.velocity = (end - times(drag, time)) * rotation.conjugate()
+    f.factor = times(rotation, 1 / (1 + f.damping * time))
     f.offset = end - f.factor * body.velocity
-    acceleration: complex = damping + f.deflection
-    return acceleration
 
 
 @inline
-def _damp_reaction(header: Record, body: Record, f: Record, columns: Columns) -> None:
-    """Turn the constraints' last acceleration into the damping of the velocity that it adds.
+def _follow_change(header: Header, body: Body, f: Forcing, change: complex, spun: float) -> None:
+    """Tell a force that changes smoothly, as with position, from one that the game switches."""
+    gyration = math.sqrt(body.inverse_mass / body.inverse_inertia) if body.inverse_inertia else 0.0
+    size = length(change) + abs(spun) * gyration
+    if size <= tuning.ROUNDING * (
+        length(body.acceleration) + abs(body.spin_acceleration) * gyration
+    ):
+        size = 0.0
+    f.jumped = size > tuning.SMOOTH_GROWTH * f.usual_change
+    is_smooth = size > 0.0 and not f.jumped
+    # A held body keeps its lag once it has one, since each switch costs energy.
+    f.lagging = is_smooth or (f.lagging and body.supported)
+    if is_smooth and header.lag > 0.0:
+        # The last step's bounces, had they felt this change, would have left this much less.
+        f.energy_error += (dot(change, f.moment) + spun * f.spin_moment) / 2
+    f.usual_change, f.last_change = max(min(size, f.last_change), f.usual_change / 2), size
 
-    The integrator has damped the free velocity, which a held body never has.
+
+@inline
+def _jerk_lead(header: Header) -> float:
+    """A jerk j makes the integrator's step shorter than a parabola's by this times j dt."""
+    return header.dt * header.dt * (1 / 4 if header.order == 2 else 1 / 12)
+
+
+@inline
+def true_motion(s: Space, body: Body) -> Motion:
+    """The velocity and spin now. A bounce that reverses these keeps the energy exactly.
+
+    In flight that is on the parabola through the stored positions.
     """
-    f.held = times(f.held, -_damped_share(header, columns.drag[0, body.row]))
-    f.spin_held *= -_damped_share(header, columns.drag[4, body.row])
+    header = s.header[0]
+    if body.solved or body.asleep or body.kind != DYNAMIC:
+        velocity, spin = motion_at(s, body, header.now)
+        velocity += body.lead
+    else:
+        since = header.now - header.dt + header.lag * header.dt
+        velocity = body.velocity + times(body.path_acceleration, since)
+        spin = body.spin + body.spin_acceleration * since
+    if header.order > 1 and has_forcing(s, body):
+        f = s.forcing[s.movers[body.mover]]
+        weight = header.now * (header.now - header.dt) / 2
+        weight += _jerk_lead(header) if body.solved and f.shifted else 0.0
+        velocity, spin = velocity + times(f.jerk, weight), spin + f.spin_jerk * weight
+    return velocity, spin
 
 
 @helper
-def _damped_share(header: Record, rate: float) -> float:
-    """What the integrator's damping takes from a constant acceleration. `"adaptive"` is exact."""
-    z: float = rate * header.dt
-    if header.order == 1 or (z > tuning.STIFF_DAMPING and header.order < 5):
-        return z / (1 + z)
-    if z > tuning.STIFF_DAMPING:
-        return 1 - (1 - exp(-z)) / z
-    return z / 2 if header.order == 2 else z / 2 * (1 - z / 3 * (1 - z / 4))
+def add_lag(s: Space, is_first: bool) -> None:
+    """Give the bodies that the solver takes over their true velocities, if their forces vary.
+
+    A free body's stored velocity lags its true one. If a held body's does too, then each step
+    starts by making up for how its force has changed, and holding that constant is Verlet's method.
+    """
+    island = s.island[0]
+    for member in s.members[1 : island.bodies + 1]:
+        if has_forcing(s, s.bodies[member.body]):
+            island.lagging |= s.forcing[member.body].lagging
+            island.jumped |= s.forcing[member.body].jumped
+    is_wanted, island.lagging = island.lagging and not island.jumped, False
+    for member in s.members[1 : island.bodies + 1]:
+        body, f = s.bodies[member.body], s.forcing[member.body]
+        member.shifts = is_wanted and has_forcing(s, body) and not body.solved
+        if has_forcing(s, body):
+            f.shifted = f.shifted if body.solved else member.shifts
+            f.lagging |= member.shifts
+            island.lagging |= f.shifted
+    if is_wanted:
+        _find_leads(s, 1.0, is_first)
+        if is_first:
+            tally(s, False)
+        for index in range(1, island.bodies + 1):
+            member, state, lead = s.members[index], s.states[index], s.corrections[index]
+            member.first_velocity = state.velocity = state.velocity + lead.velocity
+            member.first_spin = state.spin = state.spin + lead.spin
+
+
+@helper
+def remove_lag(s: Space, is_last: bool) -> None:
+    """The reverse, at the end of the step. It waits in `offset`, or a bounce would reverse it.
+
+    A force that has jumped has no history to start from. Moving the bodies comes to the same.
+    """
+    island, dt = s.island[0], s.header[0].dt
+    for member in s.members[1 : island.bodies + 1]:
+        member.shifts = has_forcing(s, s.bodies[member.body])
+        member.shifts &= s.forcing[member.body].shifted or not island.lagging
+        member.offset, member.spin_offset = 0j, 0.0
+    if not (is_last and (island.lagging or island.jumped)):
+        return
+    _find_leads(s, -1.0, True)
+    if island.lagging:
+        tally(s, False)
+    for index in range(1, island.bodies + 1):
+        member, state, lead = s.members[index], s.states[index], s.corrections[index]
+        if island.lagging:
+            member.offset, member.spin_offset = lead.velocity, lead.spin
+        else:
+            state.delta_position -= times(lead.velocity, dt)
+            state.delta_angle -= lead.spin * dt
 
 
 @inline
-def _follow_change(header: Record, body: Record, f: Record, acceleration: complex) -> None:
-    """Tell a force that changes smoothly, as with position, from one that the game switches."""
-    spin = body.spin_acceleration
-    gyration = math.sqrt(body.inverse_mass / body.inverse_inertia) if body.inverse_inertia else 0.0
-    change = length(acceleration - f.last) + abs(spin - f.last_spin) * gyration
-    if change <= tuning.ROUNDING * (length(acceleration) + abs(spin) * gyration):
-        f.variation, change = CONSTANT, 0.0
-    else:
-        f.variation = SMOOTH if change <= tuning.SMOOTH_GROWTH * f.usual_change else JUMP
-    if f.variation == SMOOTH and header.lag > 0.0:
-        # The last step's bounces, had they felt this change, would have left this much less.
-        work = dot(acceleration - f.last, f.moment)
-        f.energy_error += (work + (spin - f.last_spin) * f.spin_moment) / 2
-    f.usual_change = max(min(change, f.last_change), tuning.FADING * f.usual_change)
-    f.last, f.last_spin, f.last_change = acceleration, spin, change
+def store_offset(s: Space, member: Member) -> None:
+    f = s.forcing[member.body]
+    f.factor, f.offset, f.spin_offset = 1 + 0j, member.offset, member.spin_offset
+
+
+@helper
+def _find_leads(s: Space, sign: float, is_held: bool) -> None:
+    """Leave in `corrections` what the members gain during the lag, times `sign`."""
+    header = s.header[0]
+    time, jerked = sign * header.lag * header.dt, -sign * _jerk_lead(header)
+    set_responses(s, header.dt, 0.0)
+    for index in range(1, s.island[0].bodies + 1):
+        member, state, lead = s.members[index], s.states[index], s.corrections[index]
+        lead.velocity, lead.spin = 0j, 0.0
+        if member.shifts:
+            f = s.forcing[member.body]
+            net = member.acceleration - times(state.velocity, member.damping)
+            lead.velocity = times(net, time * state.inverse_mass / member.inverse_mass)
+            lead.velocity += times(f.jerk, jerked)
+            if member.inverse_inertia:
+                net_spin = member.spin_acceleration - state.spin * member.spin_damping
+                lead.spin = net_spin * time * state.inverse_inertia / member.inverse_inertia
+                lead.spin += f.spin_jerk * jerked
+    if is_held:
+        project(s, time)
+
+
+@helper
+def project(s: Space, duration: float) -> None:
+    """Add to `corrections` what the constraints give in that time, less what they do not allow."""
+    zero = spread(0.0)
+    start_from_forces(s, s.corrections, duration)
+    for batch in s.batches[: s.island[0].batches]:
+        load = zero
+        for row in s.rows[batch.first : batch.end]:
+            most = spread(math.inf if row.kind == RIGID else 0.0)
+            if row.kind <= LIMIT:
+                most = where(row.force > 0.0, math.inf, 0.0)
+                load += row.force if row.kind == NORMAL else zero
+            elif row.kind == MOTOR or row.kind >= FRICTION:
+                most = row.most if row.kind == MOTOR else friction_limit(batch, row, load)
+            holds = abs(row.force) < tuning.STICKING * most
+            low, high = where(holds, -math.inf, row.impulse), where(holds, math.inf, row.impulse)
+            aim(row, zero, zero, low, high)
+    iterate(s, s.corrections, False, 1)
 
 
 @inline
-def note_bounce(s: Space, body: Record, state: Record) -> None:
-    """Add the state's impulse to the body's moment in time, which says what the force missed."""
-    header, f = s.header[0], forcing_of(s, body)
+def note_bounce(s: Space, body: Body, change: complex, spin_change: float) -> None:
+    """Add an impulse to the body's moments in time, which say what its forces have missed."""
+    if not has_forcing(s, body):
+        return
+    header, f = s.header[0], s.forcing[s.movers[body.mover]]
     weight = header.now if header.order == 1 else header.now * (header.dt - header.now)
-    f.moment += times(state.velocity, weight / state.inverse_mass)
     rest = 1 - header.now / header.dt
     third = header.dt * rest * (rest * rest - (header.order == 2)) / 6
-    f.third_moment += times(state.velocity, third)
-    f.spin_third_moment += state.spin * third
-    if state.inverse_inertia:
-        f.spin_moment += state.spin * weight / state.inverse_inertia
+    f.moment += times(change, weight / body.inverse_mass)
+    f.third_moment += times(change, third)
+    f.spin_third_moment += spin_change * third
+    if body.inverse_inertia:
+        f.spin_moment += spin_change * weight / body.inverse_inertia
     header.bounced = True
 
 
 @helper
-def repaying(s: Space, count: int, restitution: float, energy: float) -> float:
-    """The restitution at which a bounce of that `energy` takes back earlier bounces' errors."""
-    error = 0.0
-    for member in s.members[1 : count + 1]:
-        error += s.forcing[member.body].energy_error
-    kept = restitution * restitution * energy
+def repaying(s: Space) -> float:
+    """The restitution at which this bounce takes back the energy errors of earlier ones."""
+    island, error, energy = s.island[0], 0.0, 0.0
+    for index in range(1, island.bodies + 1):
+        member, state = s.members[index], s.states[index]
+        if member.inverse_mass:  # by Carnot's theorem, the stop has taken this much
+            change, spun = state.velocity - member.first_velocity, state.spin - member.first_spin
+            energy += dot(change, change) / member.inverse_mass / 2
+            energy += spun * spun / member.inverse_inertia / 2 if spun else 0.0
+            error += s.forcing[member.body].energy_error
+    kept = island.restitution * island.restitution * energy
     if not (error and kept > 0.0):
-        return restitution
+        return island.restitution
     repaid = clamp(error, -tuning.MOST_REPAID * kept, tuning.MOST_REPAID * kept)
-    for member in s.members[1 : count + 1]:
-        s.forcing[member.body].energy_error *= 1 - repaid / error
-    return restitution * math.sqrt(1 - repaid / kept)
-
-
-@helper
-def write_deviations(s: Space, columns: Columns) -> bool:
-    """Twice each body's mean distance from its free path, and twice the mean of its rate.
-
-    Returns whether any body has left its path.
-    """
-    header, strayed = s.header[0], False
-    dt, deviation = header.dt, columns.deviation
-    for index in s.movers[: header.movers]:
-        body, f = s.bodies[index], s.forcing[index]
-        if not (body.kind == DYNAMIC and body.changed and body.loaded_step == header.step):
-            continue
-        row, strayed = body.row, True
-        shift, turned = centre_at(body, dt) - f.free_centre, body.angle + body.path_spin * dt
-        turned = turned - columns.pose[2, row] if body.inverse_inertia else 0.0
-        mean = shift - times(f.moment, body.inverse_mass / dt)
-        deviation[0, row], deviation[1, row] = mean.real, mean.imag
-        deviation[2, row] = turned - f.spin_moment * body.inverse_inertia / dt
-        deviation[3, row], deviation[4, row] = 2 * shift.real / dt, 2 * shift.imag / dt
-        deviation[5, row], deviation[8, row] = 2 * turned / dt, f.spin_third_moment
-        deviation[6, row], deviation[7, row] = f.third_moment.real, f.third_moment.imag
-    return strayed
-
-
-@helper
-def finish_forces(s: Space, columns: Columns, corrected: bool) -> None:
-    """Give each body its second kick. If `corrected`, `columns.change` adds to that."""
-    header = s.header[0]
-    for index in s.movers[: header.movers]:
-        body, f = s.bodies[index], s.forcing[index]
-        if body.kind != DYNAMIC or body.loaded_step != header.step:
-            continue
-        if not f.solved:
-            f.reaction, f.spin_reaction, f.lagging = 0j, 0.0, False
-        if body.changed:
-            body.velocity = f.factor * body.velocity + f.offset
-            body.spin += f.spin_offset
-        else:
-            body.velocity = _vector(columns.velocity, 0, body.row)
-    if corrected:
-        _correct(s, columns, False)
-        if header.bounced:
-            _correct(s, columns, True)
-
-
-@helper
-def _correct(s: Space, columns: Columns, moving: bool) -> None:
-    """Add as much of the change in velocity, or in pose, as the constraints let through."""
-    header, lane = s.header[0], 3 * moving
-    for index in s.movers[: header.movers]:
-        body = s.bodies[index]
-        share = s.corrections[body.mover + 1]
-        share.velocity = _vector(columns.change, lane, body.row)
-        share.spin = columns.change[lane + 2, body.row] if header.spinning else 0.0
-        if not moving:
-            s.forcing[index].correction = share.velocity
-    if header.contacts or header.joints_used:
-        for island in s.islands[1 : header.movers + 1]:
-            if island.real:
-                project(s, island)
-    for index in s.movers[: header.movers]:
-        body = s.bodies[index]
-        share = s.corrections[body.mover + 1]
-        if body.kind != DYNAMIC or body.loaded_step != header.step:
-            continue
-        if moving:
-            body.centre, body.angle = body.centre + share.velocity, body.angle + share.spin
-        else:
-            body.velocity += share.velocity if body.changed else 0j
-            body.spin += share.spin
-
-
-@helper
-def variation_of(s: Space, island: Record) -> int:
-    """An island that has met a smooth force keeps its lag, since each switch costs energy."""
-    variation = CONSTANT
-    for member in s.members[: island.bodies]:
-        f = s.forcing[member.body]
-        variation = max(variation, f.variation, SMOOTH if f.lagging else CONSTANT)
-        member.acceleration += f.held - f.deflection  # the substeps turn the velocity instead
-        member.spin_acceleration += f.spin_held
-    return variation
-
-
-@inline
-def _chord_share(header: Record) -> float:
-    """A jerk j makes the integrator's step shorter by this share of j dt³."""
-    return 1 / 4 if header.order == 2 else 1 / 12
-
-
-@inline
-def jerk_weight(header: Record, f: Record) -> float:
-    """The true velocity now has this much of the jerk, beyond what a parabola gives."""
-    lead = _chord_share(header) * header.dt**2 if f.solved and f.lagging else 0.0
-    return float(header.now * (header.now - header.dt) / 2 + lead)
-
-
-@helper
-def add_lag(s: Space, island: Record, lag: float) -> None:
-    """Turn the integrator's velocities into the substeps', which lag by `lag` steps less."""
-    header = s.header[0]
-    time, lead = lag * header.dt, -_chord_share(header) * header.dt * header.dt
-    for member in s.members[: island.bodies]:
-        f, state = s.forcing[member.body], s.states[member.state]
-        state.velocity += times(member.acceleration + f.reaction, time) + times(f.jerk, lead)
-        state.spin += (member.spin_acceleration + f.spin_reaction) * time + f.spin_jerk * lead
-        member.first_velocity, member.first_spin = state.velocity, state.spin
-
-
-@helper
-def remove_lag(s: Space, island: Record, lag: float, variation: int) -> None:
-    """The reverse, by the acceleration that the constraints have let through.
-
-    It is left in `offset` until the impacts are over, so that a bounce does not reverse it.
-    A force that has jumped has no history to start from. Moving the bodies comes to the same.
-    """
-    header = s.header[0]
-    dt, members = header.dt, s.members[: island.bodies]
-    lead = -_chord_share(header) * dt * dt
-    if variation != CONSTANT or header.dragged:
-        lasting = _lasting_share(s, island)
-        for member in members:
-            f = s.forcing[member.body]
-            state = s.states[member.state]
-            share = s.corrections[member.state]
-            free = times(member.acceleration + f.deflection, dt)
-            free_spin = member.spin_acceleration * dt
-            held = times(state.velocity - member.first_velocity - free, lasting)
-            spin_held = (state.spin - member.first_spin - free_spin) * lasting
-            share.velocity = times(free + held, lag) + times(f.jerk, lead)
-            share.spin = (free_spin + spin_held) * lag + f.spin_jerk * lead
-            f.held, f.spin_held = times(held, 1 / dt), spin_held / dt
-    if variation != CONSTANT:
-        project(s, island)
-    stray = _stray_reaction(s, island) if variation == SMOOTH else 0j
-    for member in members:
-        f = s.forcing[member.body]
-        state = s.states[member.state]
-        share = s.corrections[member.state]
-        body = s.bodies[member.body]
-        f.solved = body.supported or body.first_joint != 0
-        f.reaction, f.spin_reaction = -member.acceleration, -member.spin_acceleration
-        if f.solved:
-            f.factor, f.offset = 1 + 0j, 0j
-        if variation == CONSTANT or not f.solved:
-            continue
-        f.reaction += times(share.velocity - times(f.jerk, lead), 1 / (lag * dt))
-        f.spin_reaction += (share.spin - f.spin_jerk * lead) / (lag * dt)
-        if variation == SMOOTH:
-            f.lagging, f.offset, f.spin_offset = True, -share.velocity, -share.spin
-            f.offset -= times(stray, lag * dt)
-        else:
-            state.delta_position += times(share.velocity, dt)
-            state.delta_angle += share.spin * dt
-
-
-@inline
-def _lasting_share(s: Space, island: Record) -> float:
-    """Of the constraints' impulses. What is far more than the forces can explain was a shock."""
-    dt, applied, answered = s.header[0].dt, 0.0, 0.0
-    for member in s.members[: island.bodies]:
-        state = s.states[member.state]
-        free = times(member.acceleration + s.forcing[member.body].deflection, dt)
-        rest = state.velocity - member.first_velocity - free
-        free_spin = member.spin_acceleration * dt
-        applied += dot(free, free) / state.inverse_mass
-        answered += dot(rest, rest) / state.inverse_mass
-        if state.inverse_inertia:
-            spun = state.spin - member.first_spin - free_spin
-            applied += free_spin * free_spin / state.inverse_inertia
-            answered += spun * spun / state.inverse_inertia
-    return (
-        math.sqrt(tuning.SHOCK_ENERGY * applied / answered)
-        if answered > tuning.SHOCK_ENERGY * applied
-        else 1.0
-    )
-
-
-@inline
-def _stray_reaction(s: Space, island: Record) -> complex:
-    """The mean of a free island's last reactions, which is 0 unless a partner has left since."""
-    total, mass = 0j, 0.0
-    for member in s.members[: island.bodies]:
-        body = s.bodies[member.body]
-        if body.supported or body.first_joint:
-            total += times(s.forcing[member.body].reaction, 1 / body.inverse_mass)
-            mass += 1 / body.inverse_mass
-    return 0j if island.supports or not mass or is_turning(s, island) else times(total, 1 / mass)
-
-
-@helper
-def is_turning(s: Space, island: Record) -> bool:
-    turning = False
-    for member in s.members[: island.bodies]:
-        turning |= s.forcing[member.body].turning != 0.0
-    return turning
-
-
-@helper
-def turn_velocities(s: Space, island: Record, h: float, before: bool) -> None:
-    """The explicit half of Boris's rotation before a substep's impulses, or the implicit after."""
-    for member in s.members[: island.bodies]:
-        state, half = s.states[member.state], s.forcing[member.body].turning * h / 2
-        state.velocity += times(left_of(state.velocity), half)
-        if not before:
-            state.velocity = times(state.velocity, 1 / (1 + half * half))
+    for member in s.members[1 : island.bodies + 1]:
+        if member.inverse_mass:
+            s.forcing[member.body].energy_error *= 1 - repaid / error
+    return island.restitution * math.sqrt(1 - repaid / kept)

@@ -3,22 +3,23 @@
 `slept_steps` starts at 1 for those that fall asleep, and at 0 for those that are put to sleep.
 """
 
-from ....ecs.fields import Array
 from ....kernels import helper, inline, kernel
-from ...records import DYNAMIC, STATIC, Columns, Record, Space
+from ...records import DYNAMIC, STATIC, Body, Columns, Pair, Pool, Space
 from .. import tuning
-from ..math2d import length, times
+from ..collision.narrow_phase import lasting_force
+from ..math2d import length
+from ..paths import path_velocity_at, redirect
 
 
 @helper
-def wake(header: Record, bodies: Array, index: int) -> None:
-    """Wake the body and all that fell asleep with it."""
-    bodies[index].calm_time, bodies[index].spot_time, bodies[index].stalled = 0.0, 0.0, 0
+def wake(bodies: Pool[Body], index: int) -> None:
+    """Wake the body and all that fell asleep with it. In a step, they are an island at rest."""
+    bodies[index].calm_time = 0.0
     while bodies[index].asleep:
         body = bodies[index]
-        body.asleep, body.calm_time = False, 0.0
-        header.woken += 1
-        index = body.next_asleep
+        body.asleep, body.calm_time, body.solved, body.changed = False, 0.0, True, True
+        body.velocity, body.gain, body.spin, body.spin_gain = 0j, 0j, 0.0, 0.0
+        index = body.next_in_island = body.next_asleep
 
 
 @helper
@@ -26,14 +27,14 @@ def disturb(s: Space, index: int) -> None:
     """The user changed this body: wake it and its neighbours, and look at its pairs again."""
     header, body = s.header[0], s.bodies[index]
     body.active_step = header.step + 1
-    wake(header, s.bodies, index)
+    wake(s.bodies, index)
     piece = body.first_piece
     while piece:
         link = s.pieces[piece].first_link
         while link:
             pair = s.pairs[link // 2]
             if pair.touching and not pair.is_sensor_pair:
-                wake(header, s.bodies, pair.body_a + pair.body_b - index)
+                wake(s.bodies, pair.body_a + pair.body_b - index)
             link = s.links[link].next
         piece = s.pieces[piece].next
     wake_jointed(s, index)
@@ -44,101 +45,108 @@ def wake_jointed(s: Space, index: int) -> None:
     at = s.bodies[index].first_joint
     while at:
         joint = s.joints[at]
-        wake(s.header[0], s.bodies, joint.body_a + joint.body_b - index)
+        wake(s.bodies, joint.body_a + joint.body_b - index)
         at = joint.next_a if joint.body_a == index else joint.next_b
 
 
 @inline
-def feels_a_new_force(body: Record) -> bool:
-    """Whether a sleeper's net force differs from what it fell asleep under."""
+def _is_force_new(body: Body, share: float, least: float) -> bool:
     change = length(body.acceleration - body.resting_acceleration)
     change += abs(body.spin_acceleration - body.resting_spin_acceleration) * body.size
     usual = length(body.resting_acceleration) + abs(body.resting_spin_acceleration) * body.size
-    body.slept_steps += 1
-    if body.slept_steps > 2:
-        return bool(change > tuning.ROUNDING * usual)
-    # Stopping the body took away its last bit of drag, which is no reason to wake.
+    return change > share * usual + least * body.size
+
+
+@inline
+def remember_force(body: Body) -> None:
     body.resting_acceleration = body.acceleration
     body.resting_spin_acceleration = body.spin_acceleration
-    is_new = change > tuning.SETTLED_FORCE * usual + tuning.STILL_SPEED * body.size
-    return bool(is_new and body.slept_steps == 2)
 
 
 @inline
-def _speed(header: Record, body: Record) -> float:
-    """In sizes per second. The path counts too, since undoing overlap gives no velocity."""
-    pace = max(
-        length(body.velocity),
-        length(body.path_velocity + times(body.path_acceleration, header.dt / 2)),
-    )
-    spin = max(abs(body.spin), abs(body.path_spin))
-    return float(pace / body.size + spin * (1 + body.reach / body.size))
+def feels_a_new_force(body: Body) -> bool:
+    """Whether a sleeper's net force differs from what it fell asleep under."""
+    body.slept_steps += 1
+    if body.slept_steps > 2:
+        return _is_force_new(body, tuning.ROUNDING, 0.0)
+    # Stopping the body took away its last bit of drag, which is no reason to wake.
+    is_new = _is_force_new(body, tuning.SETTLED_FORCE, tuning.TOUCHING)
+    remember_force(body)
+    return is_new and body.slept_steps == 2
 
 
 @inline
-def update_sleep(header: Record, bodies: Array, island: Record) -> None:
-    """Put the island to sleep if it has been slow for a while, and is getting slower."""
-    ready, still, speeds, earlier = True, True, 0.0, 0.0
-    index, calm = island.first_body, 0
-    while index:
-        body = bodies[index]
-        speed = _speed(header, body)
-        if speed > tuning.CALM_SPEED or not (body.touched or body.first_joint):
-            body.calm_time = 0.0
-        else:
-            if body.calm_time <= tuning.CALM_SECONDS / 2:
-                body.calm_speed = speed
-            body.calm_time += header.dt
-        body.spot_time += header.dt
-        if length(body.centre - body.spot) > body.size:
-            body.spot, body.spot_time = body.centre, 0.0
-        calm += speed <= tuning.CALM_SPEED
-        ready &= body.calm_time >= tuning.CALM_SECONDS
-        still &= speed <= tuning.STILL_SPEED
-        speeds, earlier = speeds + speed, earlier + body.calm_speed
-        index = body.next_in_island
-    if not ready:
-        if calm >= max(tuning.PILE, tuning.MOSTLY_CALM * island.bodies) and island.supports:
-            _damp_rocking(header, bodies, island, tuning.OUTLIER * speeds / island.bodies)
-        return
-    still |= island.bodies >= tuning.PILE and speeds < tuning.JITTER * island.bodies
-    index = island.first_body
-    while index:
-        body = bodies[index]
+def _speed(body: Body, velocity: complex, spin: float) -> float:
+    """In sizes a second."""
+    return (length(velocity) + abs(spin) * (body.size + body.reach)) / body.size
+
+
+@inline
+def _is_calm(body: Body, speed: float) -> bool:
+    return speed <= (tuning.CALM_SPEED if body.soft else tuning.STILL_SPEED)
+
+
+@inline
+def note_calm(body: Body, dt: float) -> None:
+    """Time how long it has been slow. The path counts too, as undoing overlap gives no velocity."""
+    speed = _speed(body, body.velocity, body.spin)
+    if _is_calm(body, speed):
+        speed = max(speed, _speed(body, path_velocity_at(body, dt), body.path_spin))
+    if not (_is_calm(body, speed) and (body.touched or body.supported)):
         body.calm_time = 0.0
-        if still or speeds < tuning.SLOWING * earlier:
-            body.asleep = body.changed = True
-            body.velocity, body.spin, body.slept_steps = 0j, 0.0, 1
-            body.resting_acceleration = body.acceleration
-            body.resting_spin_acceleration = body.spin_acceleration
-            body.next_asleep = body.next_in_island if body.next_in_island else island.first_body
-        index = body.next_in_island
+        return
+    if body.calm_time <= tuning.CALM_SECONDS / 2:
+        body.calm_speed = speed
+    body.calm_time += dt
+    remember_force(body)
 
 
 @helper
-def _damp_rocking(header: Record, bodies: Array, island: Record, slowest: float) -> None:
-    """Rolling loses nothing, so one body could rock on a pile for ever and keep it all awake."""
-    index, braking = island.first_body, tuning.ROCKING_BRAKE * length(header.gravity) * header.dt
-    while index:
-        body, index = bodies[index], bodies[index].next_in_island
-        push = length(body.acceleration - header.gravity) + abs(body.spin_acceleration) * body.size
-        is_idle = push <= tuning.ROUNDING * length(header.gravity) and not body.first_joint
-        is_loose = body.supported and body.friction and _speed(header, body) > slowest
-        if is_idle and is_loose and body.spot_time > tuning.ROCKING_SECONDS:
-            speed = length(body.velocity) + abs(body.spin) * body.size
-            kept = (
-                (1 - braking / speed) / (1 + tuning.ROCKING_DAMPING * header.dt)
-                if speed > braking
-                else 0.0
-            )
-            body.velocity, body.spin = times(body.velocity, kept), body.spin * kept
+def fall_asleep(s: Space) -> bool:
+    """Put the island to sleep if it has been slow for a while, and is still or getting slower."""
+    members, speeds, earlier = s.members[1 : s.island[0].bodies + 1], 0.0, 0.0
+    for member in members:
+        body = s.bodies[member.body]
+        if body.kind != DYNAMIC:
+            if body.travel:
+                return False
+            continue
+        speed = _speed(body, body.start_velocity, body.start_spin)
+        if body.calm_time < tuning.CALM_SECONDS or not _is_calm(body, speed):
+            return False
+        if _is_force_new(body, tuning.SETTLED_FORCE, tuning.TOUCHING):
+            return False
+        speeds, earlier = speeds + speed, earlier + body.calm_speed
+    sleeps, first, last = (
+        speeds <= max(tuning.SLOWING * earlier, tuning.STILL_SPEED * len(members)),
+        0,
+        0,
+    )
+    for member in members:
+        body = s.bodies[member.body]
+        body.calm_time = 0.0
+        if sleeps and body.kind == DYNAMIC:
+            redirect(body, 0.0, 0j, 0j, 0.0)
+            body.asleep, body.velocity, body.spin, body.slept_steps = True, 0j, 0.0, 1
+            body.next_asleep, last, first = last, member.body, first or member.body
+            remember_force(body)
+    if not sleeps:
+        return False
+    s.bodies[first].next_asleep = last
+    for contact in s.contacts[: s.island[0].contacts]:  # they go on bearing what they bore
+        pair, dt = s.pairs[contact.item], s.header[0].dt
+        pair.impulse, pair.friction_impulse = (
+            lasting_force(s, contact.item) * dt,
+            pair.friction_force * dt,
+        )
+    return True
 
 
 @kernel
 def set_asleep(s: Space, columns: Columns, index: int, asleep: bool) -> None:
     """Wake a dynamic body, or stop it and all that are jointed to it."""
     if not asleep:
-        wake(s.header[0], s.bodies, index)
+        wake(s.bodies, index)
     elif not s.bodies[index].asleep:
         _put_to_sleep(s, columns, index, index)
         own = index
@@ -168,7 +176,7 @@ def _put_to_sleep(s: Space, columns: Columns, index: int, after: int) -> None:
 
 
 @helper
-def rest_together(s: Space, pair: Record) -> bool:
+def rest_together(s: Space, pair: Pair) -> bool:
     """If the game has just put one of the two to sleep, and the other is still, they rest so."""
     a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
     is_new = b.slept_steps == 1 or (a.asleep and a.slept_steps == 1)

@@ -1,174 +1,281 @@
-"""How many substeps an island needs. This is why no scene needs tuning.
+"""How many substeps an island needs, and of which kind. This is why no scene needs tuning.
 
-A constraint of frequency w yields by force / (effective mass * w²), and substeps raise w.
+Each measure of error asks for a count of substeps to a step. An island whose work is well within
+the budget gets what it asks for. Beyond that its share falls smoothly.
 """
 
 import math
 from typing import NamedTuple
 
 from ....kernels import helper, inline
-from ...records import DYNAMIC, FEWEST_SUBSTEPS, MOTOR, RIGID, SPRING, Record, Space
+from ...records import DISTANCE, MOTOR, RIGID, SPRING, Batch, Lanes, Space
 from .. import tuning
-from ..ccd.time_of_impact import pressing_force
-from ..math2d import clamp, cross, dot, length
-from ..simd import Lanes, each, how_many, larger, largest, smaller, spread, where
-from .islands import batches_of
-from .joint_solver import is_unbounded
-from .shock_detection import strongest_shock
+from ..math2d import dot, length, times
+from ..simd import each, larger, largest, smaller, spread, where
+from .contact_rows import count_points
+from .direct import lay_out_matrix
+from .joint_types import kind_of
+from .rows import jacobian_of, read, speed_of
 
 
-class Substeps(NamedTuple):
-    substeps: int
-    steady: int
-    """The count without shocks, and without jerks that have stretched a joint. Joints take
-    their stiffness from it, since stiffening a stretched joint would put energy in."""
-    warm_share: float
-    """The share of its contact impulses that each substep starts from."""
+class Needs(NamedTuple):
+    """Counts of substeps to a step."""
+
+    slip: float
+    """So that no contact moves by more than `SLIP` in one."""
+    usual_slip: float
+    """The same for the root mean square."""
+    swing: float
+    """To follow the springs, and the joints that are open."""
+    quiver: float
+    """To be stable under tension."""
+    sag: float
+    """To be stiff enough, if the constraints are soft."""
+    shock: float
+    """The same for the blows that are about to land."""
+    pace: float
+    """What the last substep found that it needed."""
+    bounded: int
+    """Not a count of substeps, but of the rows that may reach a bound."""
+    dissipates: bool
+    """Whether it has friction or motors."""
+    was_exact: bool
+    is_soft: bool
+    """Whether a part of it has already taken a soft substep in this step."""
 
 
 @inline
-def _inverse_mass(a: Record, b: Record, lever_a: float, lever_b: float) -> float:
-    """The acceleration of a constraint per unit of its force."""
-    turning = a.inverse_inertia * lever_a * lever_a + b.inverse_inertia * lever_b * lever_b
-    return float(a.inverse_mass + b.inverse_mass + turning)
+def afforded(wanted: float, work: float) -> float:
+    """The substeps that an island gets, if each costs that much."""
+    return capped(wanted / (1 + wanted * work / (tuning.USUAL_BUDGETS * tuning.BUDGET)), work)
+
+
+@inline
+def capped(count: float, work: float) -> float:
+    most = min(tuning.MOST_BUDGETS * tuning.BUDGET / work, float(tuning.MOST_SUBSTEPS))
+    return count if count < most else most
+
+
+@inline
+def soft_work(s: Space, count: float) -> float:
+    """Of a soft substep that is cut into that many short steps, each of three passes."""
+    return (s.island[0].rows + 1) * (tuning.SETUP_WORK + 3 * count)
+
+
+@inline
+def may_be_exact(s: Space) -> bool:
+    """False if the island is so large that its matrix is not worth laying out."""
+    return soft_work(s, 8.0) < tuning.BUDGET
+
+
+@inline
+def exact_work(s: Space, needs: Needs) -> float:
+    """Its matrix is factored once in each half, and again whenever a row reaches a bound."""
+    island = s.island[0]
+    return soft_work(s, 8.0) + (2 + needs.bounded / 8) * (2 * island.factoring + 5 * island.rows)
+
+
+@inline
+def is_exact_better(s: Space, needs: Needs) -> bool:
+    """Exact is better if it is cheap, or hardly dearer than soft, or if soft would lose energy."""
+    if not may_be_exact(s):
+        return False
+    lay_out_matrix(s)
+    island, work = s.island[0], exact_work(s, needs)
+    count = max(afforded(max(needs.slip, needs.swing), work), needs.quiver, 1.0)
+    leeway = tuning.EXACT_PREFERENCE if needs.was_exact else 1.0
+    if work <= leeway * tuning.BUDGET / 32:
+        return True
+    if needs.is_soft or count * work > leeway * 4 * tuning.BUDGET:
+        return False
+    if island.joints > island.contacts and not needs.dissipates:
+        return True
+    softly = max(needs.sag, needs.shock, needs.swing, needs.quiver, tuning.FEWEST_SUBSTEPS)
+    return count * work <= leeway * tuning.EXACT_PREFERENCE * soft_work(s, softly)
 
 
 @helper
-def choose_substeps(s: Space, island: Record) -> Substeps:
-    most = min(
-        tuning.MOST_SUBSTEPS,
-        tuning.WORK_LIMIT // (island.points + tuning.JOINT_WORK * island.joints),
+def measure_needs(s: Space) -> Needs:
+    """The rows must have their masses and their forces."""
+    island, dt = s.island[0], s.header[0].dt
+    pace, turning, is_new, was_exact, is_soft = 0.0, 0.0, False, True, False
+    for member in s.members[1 : island.bodies + 1]:
+        body = s.bodies[member.body]
+        if member.inverse_mass:
+            pace, turning = max(pace, body.pace), max(turning, abs(member.turning))
+            is_new, was_exact = is_new or not body.work, was_exact and not body.soft
+            is_soft |= body.soft and body.solved and body.due < math.inf
+    # What is new has borne no load yet, and may come to bear its share of all the weight.
+    expected = island.weight / max(island.supports, 1) if is_new else 0.0
+    slip = slips = swing = sag = shock = friction = spread(0.0)
+    bounded = 0
+    for index, batch in enumerate(s.batches[: s.island[0].batches]):
+        if index < island.joint_batches:
+            own_swing, own_sag = _for_joints(s, index, expected)
+            swing = larger(swing, own_swing)
+        else:
+            own_slip, own_sag, own_shock = _for_contacts(s, batch, expected)
+            slip, slips, shock = larger(slip, own_slip), slips + own_slip, larger(shock, own_shock)
+            friction = larger(friction, batch.friction)
+        sag = larger(sag, own_sag)
+        for row in s.rows[batch.first : batch.end]:
+            bounded += batch.count * (row.kind != RIGID and row.kind != SPRING)
+            friction += 1.0 if row.kind == MOTOR else 0.0
+    mean = (
+        (slips[0] + slips[1] + slips[2] + slips[3]) / (4 * island.batches)
+        if island.batches
+        else 0.0
     )
-    if tuning.JOINT_WORK * island.joints > island.points:
-        most = max(most, tuning.NET_SUBSTEPS)
-    elif most < 2 * FEWEST_SUBSTEPS:
-        return Substeps(FEWEST_SUBSTEPS, FEWEST_SUBSTEPS, 1.0)
-    elif island.bodies >= tuning.CROWD and island.slipping > tuning.FLOWING * island.points:
-        most = min(most, tuning.FLOW_SUBSTEPS)
-    load = island.weight / max(island.supports, 1)
-    previous, fresh, index = 0, False, island.first_body
-    while index:
-        body, index = s.bodies[index], s.bodies[index].next_in_island
-        previous, fresh = max(previous, body.substeps), fresh or not body.substeps
-    # What is taut will come to bear all the weight, and so may what is new.
-    measured = not (island.taut or fresh) and (island.joints > 0 or not island.supports)
-    for_joints, for_tension, drive = _for_joints(s, island, load, measured)
-    load = max(load, drive)  # a piston presses as a weight does
-    for_contacts, for_shocks, warm_share = _for_contacts(s, island, load, measured, most)
-    steady = int(clamp(math.sqrt(max(for_contacts, for_joints)) + 1, FEWEST_SUBSTEPS, most))
-
-    # Changing the stiffness shakes a stack, so keep the last count while it is near enough.
-    if steady <= previous <= min((1.25 if measured else 3.0) * steady, most):
-        steady = previous
-    return Substeps(
-        int(clamp(math.sqrt(max(for_shocks, for_tension)), steady, most)), steady, warm_share
+    return Needs(
+        math.sqrt(largest(slip)) * dt / tuning.SLIP,
+        math.sqrt(mean) * dt / tuning.SLIP,
+        max(math.sqrt(largest(swing)), turning) * dt / tuning.TURN,
+        measure_quiver(s, 0.0),
+        math.sqrt(largest(sag)) * dt,
+        math.sqrt(largest(shock)) * dt,
+        pace,
+        bounded,
+        largest(friction) > 0.0,
+        was_exact,
+        is_soft,
     )
 
 
 @inline
-def _for_contacts(
-    s: Space, island: Record, load: float, measured: bool, most: int
-) -> tuple[float, float, float]:
-    """Squared counts, for the weight, and for shocks and bends, and `warm_share`."""
-    dt = s.header[0].dt
-    blocks = island.bodies if island.taut else max(island.bodies - island.joints, 1)
-    height = blocks / island.supports if island.supports else 1.0
+def _for_contacts(s: Space, batch: Batch, expected: float) -> tuple[Lanes, Lanes, Lanes]:
+    """The square of its slip in sizes a second, and those of the rates of `sag` and `shock`."""
+    v, first, points = read(s.states, batch), s.rows[batch.first], count_points(s, batch)
+    friction, per_size = s.rows[batch.first + points], 1.0 / batch.size
+    closing = smaller(speed_of(jacobian_of(first), v), 0.0)
+    # A body that rolls does not slip, but it does get on along the ground.
+    rolling = where(
+        batch.inverse_mass_a > 0.0, 0.0, dot(v.velocity_b - v.velocity_a, friction.along)
+    )
+    sideways = smaller(abs(rolling), length(v.velocity_b))
+    sideways = larger(abs(speed_of(jacobian_of(friction), v)), sideways)
+    force = first.force + s.rows[batch.first + 1].force if points > 1 else first.force
+    force = smaller(larger(force, expected), s.island[0].weight)
+    inverse_mass = batch.inverse_mass_a + batch.inverse_mass_b
+    yielding = inverse_mass * per_size * (1 / (tuning.SAG * tuning.CONTACT_PHASE**2))
     # A column of n blocks on springs buckles once its base sags by about 4 / n² of a size.
-    flat_sag = 2 * min(tuning.SAG, 1.0 / (height * height))
-    weakest = loaded = bend = 0.0
-    scale, index = (dt / tuning.CONTACT_PHASE) ** 2, island.first_contact
-    while index >= 0 and loaded * scale < most * most:
-        pair, touch = s.pairs[s.contacts[index].pair], s.firsts[s.contacts[index].pair]
-        a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
-        inverse_mass = _inverse_mass(
-            a, b, cross(touch.arm_a, pair.normal), cross(touch.arm_b, pair.normal)
+    height = min(s.island[0].slenderness, s.island[0].bodies / max(s.island[0].supports, 1))
+    yielding *= max(1.0, 2 * tuning.SAG * height * height)
+    yielding *= where(batch.inverse_mass_a > 0.0, 1.0, 0.25)
+    heavier = smaller(
+        where(batch.inverse_mass_a > 0.0, batch.inverse_mass_a, math.inf), batch.inverse_mass_b
+    )
+    blow = closing * closing * per_size * (1 / tuning.SAG) / heavier
+    slip = (sideways * sideways + closing * closing) * per_size * per_size
+    return slip, force * yielding, blow * yielding
+
+
+@inline
+def _for_joints(s: Space, index: int, expected: float) -> tuple[Lanes, Lanes]:
+    """The square of its swing in radians a second, and that of the rate of `sag`."""
+    batch, frame = s.batches[index], s.frames[index]
+    v, per_size, sag = read(s.states, batch), 1.0 / batch.size, spread(0.0)
+    swing = larger(abs(v.spin_a) * length(frame.arm_a), abs(v.spin_b) * length(frame.arm_b))
+    swing = smaller(swing * per_size, larger(abs(v.spin_a), abs(v.spin_b)))
+    # Its swing is as quick as its weight makes it, even at the moment when it stands still.
+    arms = where(batch.inverse_mass_a > 0.0, length(frame.arm_a), 0.0) + length(frame.arm_b)
+    falling = (
+        s.island[0].weight / s.island[0].mass * per_size if s.island[0].supports else 0.0 * per_size
+    )
+    swing = larger(
+        swing * swing,
+        falling if kind_of(batch) == DISTANCE else falling * smaller(arms * per_size, 1.0),
+    )
+    for row in s.rows[batch.first : batch.end]:
+        inverse_mass = where(row.mass > 0.0, 1.0 / row.mass, 0.0)
+        is_linear = dot(row.along, row.along) > 0.0
+        per_scale = where(is_linear, per_size, 1.0)
+        if row.kind <= RIGID:
+            force = larger(abs(row.force), where(is_linear, expected, 0.0))
+            stiffness = smaller(force * per_scale, tuning.STRETCH / batch.elasticity)
+            sag = larger(sag, stiffness * inverse_mass)
+            # An open joint is shut a little in each substep.
+            error = abs(row.value) if row.kind == RIGID else larger(-row.value, 0.0)
+            rate = error * per_scale * (tuning.TURN / tuning.DEEP / s.header[0].dt)
+            swing = larger(swing, rate * rate)
+        elif row.kind == SPRING:  # one that hardly moves need not be followed
+            speed, square = speed_of(jacobian_of(row), v), row.stiffness * inverse_mass
+            visible = (speed * speed + square * row.value * row.value) * per_scale * per_scale
+            is_slack = (row.most == 0.0) & (row.value + larger(speed, 0.0) * s.header[0].dt < 0.0)
+            visible = where(is_slack, 0.0, visible)
+            swing = larger(swing, smaller(square, visible * (1 / tuning.SLOP**2)))
+    return swing, sag * (1 / (tuning.STRETCH * tuning.JOINT_PHASE**2))
+
+
+@helper
+def measure_quiver(s: Space, duration: float) -> float:
+    """The substeps to a step that the bodies' fastest vibration under load asks for.
+
+    A force that turns as a body moves acts as a spring, as a string's tension does on a bead. With
+    a `duration`, the joints' forces come from the impulses that they have just given in that time.
+    """
+    island, fastest = s.island[0], 0.0
+    for member in s.members[1 : island.bodies + 1]:
+        member.stiffness = member.spin_stiffness = 0.0
+    # A soft contact is much stiffer than its own vibration, so its sag already asks for more.
+    batches = island.batches if may_be_exact(s) else island.joint_batches
+    for index, batch in enumerate(s.batches[:batches]):
+        if index < island.joint_batches:
+            sliding, turning_a, turning_b = _joint_stiffness(s, index, duration)
+        else:
+            sliding, turning_a, turning_b = _contact_stiffness(s, batch)
+        a, b = each(s.members, batch.a), each(s.members, batch.b)
+        a.stiffness, a.spin_stiffness = a.stiffness + sliding, a.spin_stiffness + turning_a
+        b.stiffness, b.spin_stiffness = b.stiffness + sliding, b.spin_stiffness + turning_b
+    for member in s.members[1 : island.bodies + 1]:
+        fastest = max(fastest, member.stiffness * member.inverse_mass)
+        fastest = max(fastest, member.spin_stiffness * member.inverse_inertia)
+    return math.sqrt(fastest) * s.header[0].dt / tuning.QUIVER
+
+
+@inline
+def _joint_stiffness(s: Space, index: int, duration: float) -> tuple[Lanes, Lanes, Lanes]:
+    batch, frame, force = s.batches[index], s.frames[index], complex(spread(0.0), 0.0)
+    for row in s.rows[batch.first : batch.end]:
+        force += times(row.along, row.impulse * (1 / duration) if duration else row.force)
+    tension, sliding = length(force), spread(0.0)
+    if kind_of(batch) == DISTANCE:
+        sliding = tension / larger(
+            length(frame.offset + frame.arm_b - frame.arm_a), batch.size * tuning.SMALLEST_SIZE
         )
-        yielding = inverse_mass / ((flat_sag if pair.count == 2 else tuning.SAG) * pair.size)
-        force = load
-        if measured:
-            own = length(b.acceleration) / b.inverse_mass
-            force = min(load, own + pressing_force(s, s.contacts[index].pair))
-        weakest, loaded = max(weakest, yielding), max(loaded, force * yielding)
-        if a.kind != DYNAMIC and b.travel > tuning.SWIFT * pair.size:
-            bend = max(bend, _bend_ahead(pair, touch, b.start_velocity - a.start_velocity))
-        index = s.contacts[index].next
-    fewest = min(most, tuning.SHOCK_SUBSTEPS)
-    shock, warm_share = strongest_shock(s, island, fewest)
-    passing = max(shock * weakest * scale, fewest * fewest) if shock else 0.0
-    return loaded * scale, max(passing, (bend / tuning.BEND_ANGLE) ** 2), warm_share
+    return (
+        sliding,
+        _about_the_anchor(
+            tension, length(frame.arm_a), batch.inverse_mass_a, batch.inverse_inertia_a
+        ),
+        _about_the_anchor(
+            tension, length(frame.arm_b), batch.inverse_mass_b, batch.inverse_inertia_b
+        ),
+    )
 
 
 @inline
-def _bend_ahead(pair: Record, touch: Record, velocity: complex) -> float:
-    """The angle by which a curved track is about to turn a body, or 0.
-
-    Several bends taken in one substep cost more speed than they do one by one.
-    """
-    angle = -dot(velocity, pair.normal) / length(velocity) if velocity else 0.0
-    return angle if pair.real and touch.separation > 0.0 and angle < tuning.STEEPEST_BEND else 0.0
-
-
-@inline
-def _for_joints(
-    s: Space, island: Record, load: float, measured: bool
-) -> tuple[float, float, float]:
-    """Squared counts: for weight, swings and springs, and for the present tension.
-
-    Then the greatest force in a joint that has a motor or a spring.
-    """
-    dt = s.header[0].dt
-    steady = passing = stretch = drive = spread(0.0)
-    crowded = island.joints + island.points > 1  # one joint by itself is solved exactly
-    allowed, swings = tuning.STRETCH, math.inf
-    if not island.taut:
-        allowed, swings = tuning.SLACK_STRETCH, (tuning.SWING_WORK / max(island.joints, 1)) ** 2
-    for batch in s.joint_batches[batches_of(island)]:
-        joint = each(s.joints, batch.joint)
-        a, b = each(s.bodies, batch.body_a), each(s.bodies, batch.body_b)
-        arm_a, arm_b, force = length(batch.arm_a), length(batch.arm_b), length(joint.force)
-        per_span = 1.0 / (arm_a + arm_b + joint.length + b.size)
-        weakest = inverse_mass = batch.inverse_mass_a + batch.inverse_mass_b
-        turning_a, turning_b = batch.inverse_inertia_a * arm_a, batch.inverse_inertia_b * arm_b
-        if crowded:
-            # A small body yields to a far anchor by turning. At its end, a rod has 1/4 of its mass.
-            weakest = larger(weakest, (weakest + turning_a * arm_a + turning_b * arm_b) / 4)
-        borne = smaller(force, load) if measured else spread(load)
-        stiffening = (dt / tuning.JOINT_PHASE) ** 2 / allowed
-        steady = larger(steady, stiffening * borne * weakest * per_span)
-        # Tension makes a light link quiver sideways, at a frequency the substeps must follow.
-        quiver = turning_a + turning_b + inverse_mass * per_span
-        passing = larger(passing, force * quiver * (dt / tuning.SPRING_PHASE) ** 2)
-        drive = larger(drive, where(abs(joint.motor_speed) + joint.stiffness > 0.0, force, 0.0))
-        holds, first = batch.pinned, batch.first
-        if batch.pinned:
-            stretch = larger(
-                stretch, larger(abs(batch.error.real), abs(batch.error.imag)) * per_span
-            )
-        while first < batch.end:
-            lead = s.rows[first]
-            for row in s.rows[first : lead.end]:
-                holds |= row.kind != SPRING
-                if row.kind == SPRING:
-                    steady = larger(steady, _for_spring(joint, lead, row, dt))
-                elif row.kind != MOTOR:
-                    error = abs(row.error) if row.kind == RIGID else -row.sign * row.error
-                    stretch = larger(stretch, error * per_span)
-            first = lead.end
-        if holds:  # a swing keeps its energy only if it is cut into small angles
-            whirl = b.start_velocity - a.start_velocity
-            swing = (dt / tuning.SWING_ANGLE) ** 2 * per_span
-            pull = length(b.acceleration)
-            if measured:  # in free fall, nothing swings it
-                pull = smaller(pull, force * inverse_mass)
-            steady = larger(steady, smaller(swing * pull, swings))
-            passing = larger(passing, smaller(swing * dot(whirl, whirl) * per_span, swings))
-    if not how_many(stretch > allowed):
-        steady = larger(steady, passing)
-    return largest(steady), largest(passing), largest(drive)
+def _about_the_anchor(
+    force: Lanes, arm: Lanes, inverse_mass: Lanes, inverse_inertia: Lanes
+) -> Lanes:
+    """A body that turns about a pin takes its centre of mass with it, which slows the vibration."""
+    carried = where(inverse_mass > 0.0, inverse_inertia * arm * arm / (8.0 * inverse_mass), 0.0)
+    return force * arm / (1.0 + carried)
 
 
 @inline
-def _for_spring(joint: Record, lead: Record, row: Record, dt: float) -> Lanes:
-    is_preloaded = larger(joint.lower, -joint.upper) > 0.0
-    count = where(is_preloaded, dt / tuning.PRELOADED_PHASE, dt / tuning.SPRING_PHASE)
-    return where(is_unbounded(row), row.stiffness * lead.inverse_mass * count * count, 0.0)
+def _contact_stiffness(s: Space, batch: Batch) -> tuple[Lanes, Lanes, Lanes]:
+    sliding = turning_a = turning_b = spread(0.0)
+    for k in range(count_points(s, batch)):
+        point, force = each(s.seconds if k else s.firsts, batch.item), s.rows[batch.first + k].force
+        force = where(s.rows[batch.first + k].mass > 0.0, force, 0.0)
+        bent = abs(point.curvature / (1.0 + point.curvature * point.radius))
+        sliding += where(force > 0.0, force * bent, 0.0)
+        # The force goes through the centre of the circle that touches.
+        centre = point.side * point.radius
+        lever_a = abs(dot(point.arm_a, point.normal) + centre)
+        lever_b = abs(dot(point.arm_b, point.normal) + centre)
+        turning_a += where(force > 0.0, force * lever_a, 0.0)
+        turning_b += where(force > 0.0, force * lever_b, 0.0)
+    pair = each(s.pairs, batch.item)
+    turning_a = where(each(s.bodies, pair.body_a).reach > 0.0, turning_a, 0.0)
+    return sliding, turning_a, where(each(s.bodies, pair.body_b).reach > 0.0, turning_b, 0.0)

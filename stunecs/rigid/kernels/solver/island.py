@@ -1,0 +1,136 @@
+"""Gathers an island: the bodies that contacts and joints connect, outwards from one of them."""
+
+from ....kernels import helper, inline
+from ...records import DYNAMIC, GEAR, PULLEY, STATIC, Body, Constraint, Space
+from .. import tuning
+from ..collision.narrow_phase import classify_pair
+from .joint_types import layout_of
+from .sleep import wake
+
+
+@inline
+def begin_island(s: Space) -> None:
+    island = s.island[0]
+    island.bodies = island.contacts = island.joints = island.supports = 0
+    island.rebounds = island.lagging = island.jumped = False
+
+
+@inline
+def add_member(s: Space, index: int) -> int:
+    """Returns its state. State 0 stands for every static body."""
+    body, island = s.bodies[index], s.island[0]
+    if not body.state and body.kind != STATIC:
+        island.bodies += 1
+        body.state, s.members[island.bodies].body = island.bodies, index
+    return body.state
+
+
+@inline
+def _connect(s: Space, constraint: Constraint, item: int, a: int, b: int, layout: int) -> None:
+    constraint.item, constraint.layout = item, layout
+    constraint.a, constraint.b = add_member(s, a), add_member(s, b)
+    s.island[0].supports += min(s.bodies[a].kind, s.bodies[b].kind) != DYNAMIC
+
+
+@inline
+def add_contact(s: Space, index: int) -> None:
+    island, pair = s.island[0], s.pairs[index]
+    _connect(s, s.contacts[island.contacts], index, pair.body_a, pair.body_b, 0)
+    island.contacts += 1
+    island.rebounds |= s.bodies[pair.body_a].restitution + s.bodies[pair.body_b].restitution > 0.0
+
+
+@inline
+def is_new_link(own: Body, other: Body) -> bool:
+    """Whether a link between the two has not been seen from the other's side already."""
+    return not other.state or other.state > own.state or other.kind != DYNAMIC
+
+
+@inline
+def holder_of(s: Space, index: int) -> int:
+    """The body on which a joint to this one acts."""
+    return s.bodies[index].holder or index
+
+
+@helper
+def add_joints(s: Space, own: int, most: int) -> None:
+    """Add those of a body and of its children, until the island has that many constraints."""
+    island, index, child = s.island[0], own, s.bodies[own].first_carried
+    while index:
+        at = s.bodies[index].first_joint
+        while at and island.joints + island.contacts < most:
+            joint = s.joints[at]
+            a, b = holder_of(s, joint.body_a), holder_of(s, joint.body_b)
+            if a != b and is_new_link(s.bodies[own], s.bodies[a + b - own]):
+                _connect(s, s.couplings[island.joints], at, a, b, layout_of(joint))
+                island.joints += 1
+                island.supports += joint.kind == PULLEY or (joint.kind == GEAR and not joint.length)
+            at = joint.next_a if joint.body_a == index else joint.next_b
+        index, child = child, s.bodies[child].next_carried
+
+
+@inline
+def can_afford_substep(body: Body) -> bool:
+    """Whether its island may take one that it had not planned."""
+    return body.spent + 2 * body.work <= tuning.BUDGET
+
+
+@helper
+def gather_island(s: Space, seed: int, is_classified: bool) -> None:
+    """Fill `members`, `contacts` and `couplings`. `release_members` must follow.
+
+    Bodies that are in the midst of a substep together must end it together, so they all join.
+    """
+    island, expanded, rings = s.island[0], 0, 0
+    begin_island(s)
+    add_member(s, seed)
+    while rings < island.bodies:
+        if expanded < island.bodies:
+            expanded += 1
+            index = s.members[expanded].body
+            if s.bodies[index].kind == DYNAMIC:
+                _expand(s, index, is_classified)
+        else:
+            rings += 1
+            body = s.bodies[s.members[rings].body]
+            if body.solved:
+                add_member(s, body.next_in_island)
+
+
+@inline
+def _expand(s: Space, own: int, is_classified: bool) -> None:
+    header, body = s.header[0], s.bodies[own]
+    if body.asleep:
+        wake(s.bodies, own)
+    if body.first_joint or body.first_carried:
+        add_joints(s, own, len(s.couplings) + len(s.contacts))
+    piece = body.first_piece
+    while piece:
+        link, piece = s.pieces[piece].first_link, s.pieces[piece].next
+        while link:
+            index, link = link // 2, s.links[link].next
+            pair = s.pairs[index]
+            is_known = is_classified and pair.step == header.step
+            if pair.is_sensor_pair or (is_known and not pair.solving):
+                continue
+            other = s.bodies[pair.body_a + pair.body_b - own]
+            if not is_new_link(body, other):
+                continue
+            if not is_known:
+                classify_pair(s, index)
+                pair.solving &= other.state != 0 or _may_join(s, body, other)
+            if pair.solving:
+                add_contact(s, index)
+
+
+@inline
+def _may_join(s: Space, own: Body, other: Body) -> bool:
+    """A costly island is not made to start its substep again for the sake of a cheaper one."""
+    is_busy = other.solved and other.due > s.header[0].now and other.work > own.work
+    return not is_busy or can_afford_substep(other)
+
+
+@inline
+def release_members(s: Space) -> None:
+    for member in s.members[1 : s.island[0].bodies + 1]:
+        s.bodies[member.body].state = 0
