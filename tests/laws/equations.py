@@ -104,6 +104,6 @@ def equation_of_motion(dice):
     coarse, fine = (abs(problem.simulation(1 / hz) - exact) for hz in (30, 240))
     # An error of the first order is about a h t / 2. The solver's substeps are of that order,
     # and since it chooses their count, a shorter step need not make them shorter.
-    floor = 0.02 if problem.integrator == "semi_implicit" else 0.004
+    floor = 0.02 if problem.integrator == "semi_implicit" else 0.002
     what = f"{problem.kind}, {problem.integrator}: {coarse:.3g} m off, then {fine:.3g}"
     assert fine < min(max(coarse / 2, floor), 2.5 * floor), what

@@ -23,7 +23,7 @@ ALL_FORCES, ALL_JOINTS = INNER_FORCES + FIELDS + OTHER_FORCES, JOINTS + DRIVEN_J
 _SHORT = 0.4  # seconds, before chaos has had time
 
 
-def _energy_range(world, seconds):
+def energy_range(world, seconds):
     """The least and the most that the energy has changed by, over the most kinetic energy.
 
     A stored velocity lags its position by up to a step, so one step's work is not counted.
@@ -45,7 +45,7 @@ def conservation(dice):
         momentum, angular = world.momentum(), world.angular_momentum()
         mass = sum(body.mass for body in scene.bodies)
         usual = math.sqrt(2 * mass * world.energy().kinetic)
-        _, gain = _energy_range(world, 1)
+        _, gain = energy_range(world, 1)
         assert (world.momentum() - momentum).length < 1e-9 * usual, "momentum"
         turned = abs(world.angular_momentum() - angular) / (usual * 2 * world.k)
         assert turned < 0.02, f"angular momentum {turned:.3g}"
@@ -56,7 +56,7 @@ def elasticity(dice):
     """Without friction and with a restitution of 1, energy is kept."""
     scene = dice.scene(forces=INNER_FORCES + FIELDS, walls=dice.random() < 0.7)
     with Built(replace(scene, friction=0, restitution=1)) as world:
-        loss, gain = _energy_range(world, 1)
+        loss, gain = energy_range(world, 1)
         assert gain < 0.02, f"energy gained {gain:.3g}"
         assert loss > -0.02, f"energy lost {loss:.3g}"
 
@@ -64,7 +64,7 @@ def elasticity(dice):
 def no_gain(dice):
     """With walls, joints and friction, energy can only be lost."""
     with Built(dice.scene(forces=INNER_FORCES + FIELDS, joints=JOINTS, walls=True)) as world:
-        _, gain = _energy_range(world, 1.5)
+        _, gain = energy_range(world, 1.5)
         assert gain < 0.02, f"energy gained {gain:.3g}"
 
 
@@ -77,16 +77,13 @@ def _outcome(scene, frame=None, dt=1 / 60):
 
 
 def _require_alike(scene, other, frame, what):
-    """To 1 cm, and to what a shorter step or a nudge changes: a hit may only just happen."""
+    """To 1 cm, or up to 10 cm where a shorter step changes the outcome: a hit may barely happen."""
     outcome = _outcome(scene)
     apart = np.abs(_outcome(other, frame) - outcome).max()
     if apart > 0.01:
-        others = [_outcome(scene, dt=1 / hz) for hz in (75, 120, 300)]
-        for nudge in (0.002, 0.002j, -0.002 - 0.002j):
-            bodies = [replace(b, at=b.at + nudge * (-1) ** i) for i, b in enumerate(scene.bodies)]
-            others.append(_outcome(replace(scene, bodies=bodies)))
-        doubt = np.abs(np.array(others) - outcome).max()
-        assert apart < 0.01 + 3 * doubt, f"{what}: {apart:.3g} m apart, in doubt by {doubt:.3g}"
+        doubt = max(np.abs(_outcome(scene, dt=1 / hz) - outcome).max() for hz in (75, 120, 300))
+        allowed = min(0.01 + 3 * doubt, 0.1)
+        assert apart < allowed, f"{what}: {apart:.3g} m apart, in doubt by {doubt:.3g}"
 
 
 def symmetry(dice):
@@ -154,7 +151,7 @@ def containment(dice):
                     assert not _is_inside(end - obstacle.at, obstacle.outline), "inside a solid"
                 if i not in jointed and not world.contacts(world.bodies[i]):
                     lag = abs(end - start - v * world.dt) - abs(v - v0) * world.dt
-                    assert lag < 0.01, f"off its velocity in free space by {lag:.3g} m"
-        for i in set(range(len(shapes))) - jointed:  # a stretched joint closes with no velocity
+                    assert lag < 1e-3, f"off its velocity in free space by {lag:.3g} m"
+        for i in range(len(shapes)):
             if max(abs(before[i][1]), abs(after[i][1])) < 1e-6:
                 assert abs(after[i][0] - before[i][0]) < 1e-3, "moves at no velocity"

@@ -86,6 +86,10 @@ class Dice(Random):
     def vector(self, most):
         return cmath.rect(self.uniform(0, most), self.uniform(0, math.tau))
 
+    def spread(self, low, high):
+        """As likely in each decade as in any other."""
+        return low * (high / low) ** self.random()
+
     def some(self, choices, most):
         return self.sample(choices, self.randint(0, most))
 

@@ -1,10 +1,13 @@
-"""Generated scenes. `STUNECS_SCENES=20000 pytest -n auto tests/laws` takes that many."""
+"""Generated scenes. `STUNECS_SCENES=20000 pytest -n auto tests/laws` takes that many.
+
+Half as many textbook problems come with them.
+"""
 
 import os
 
 import pytest
 
-from . import equations, laws
+from . import crowds, curves, equations, laws, machines
 from .scenes import Dice
 
 # Each as often as it is to be checked. Seeds take them in turn.
@@ -17,51 +20,50 @@ LAWS = (
     *[laws.containment] * 3,
     equations.equation_of_motion,
 )
-SCENES = int(os.environ.get("STUNECS_SCENES", "120"))
-OUT_OF_REACH = {
-    1734: "a solid as a polygon and as bodies: 12 cm apart",
-    10915: "a solid as a polygon and as pieces: 1 m apart, after a hit that is in doubt by 27 cm",
-    12513: "a solid as bodies and as a chain: 16 cm apart",
-    15813: "a solid as bodies and as a chain: 11 cm apart",
-    17373: "a solid as a chain and as a polygon: 14 cm apart",
-    5430: "a loop of joints, spawned in another order: 3 cm apart",
-    6052: "a loop of joints, spawned in another order: 4 cm apart",
-    12851: "a loop of joints, spawned in another order: 11 cm apart",
-    16992: "a loop of joints, spawned in another order: 24 cm apart",
-    16908: "a loop of joints, set moving: 23 cm apart",
-    3749: "a loop of joints, moved: 2.5 cm apart",
-    2001: "a speculative contact of two that pass by a size a step: 4.9% of the angular momentum",
-    12760: "a loop of joints: 5.9% of the angular momentum",
-    15520: "a loop of joints: 2.1% of the angular momentum",
-    17522: "a loop of joints: 2.7% of the angular momentum",
-}
-
-
-def law_of(seed):
-    return LAWS[seed % len(LAWS)]
-
-
-@pytest.mark.kernels
-@pytest.mark.parametrize(
-    "seed",
-    [n for n in range(SCENES) if n not in OUT_OF_REACH],
-    ids=lambda seed: f"{law_of(seed).__name__}-{seed}",
+# These have closed forms, at sizes from a desk's to a hall's. They have seeds of their own.
+TEXTBOOK_LAWS = (
+    *[curves.bowl] * 2,
+    curves.ring,
+    *[crowds.bounce_on_a_stack] * 2,
+    crowds.falling_row,
+    crowds.shock_along_a_row,
+    crowds.standing_wall,
+    *[machines.closed_linkage] * 2,
+    *[machines.slow_motion] * 2,
 )
+SCENES = int(os.environ.get("STUNECS_SCENES", "120"))
+
+pytestmark = pytest.mark.kernels
+
+
+def law_of(seed, choices=LAWS):
+    return choices[seed % len(choices)]
+
+
+@pytest.mark.parametrize("seed", range(SCENES), ids=lambda seed: f"{law_of(seed).__name__}-{seed}")
 def test_a_generated_scene_keeps_its_law(seed):
     law_of(seed)(Dice(seed, extras=seed // len(LAWS) % 2))
 
 
-@pytest.mark.kernels
+@pytest.mark.parametrize(
+    "seed", range(SCENES // 2), ids=lambda seed: f"{law_of(seed, TEXTBOOK_LAWS).__name__}-{seed}"
+)
+def test_a_generated_problem_has_the_textbooks_answer(seed):
+    law_of(seed, TEXTBOOK_LAWS)(Dice(f"textbook {seed}"))
+
+
 @pytest.mark.parametrize("seed", [3512, 3513, 7075, 7138, 11094, 12393, 12947])
 def test_a_rare_scene_keeps_its_law(seed):
     """Round pieces at seams, impacts near a corner, and a jam that uses up the search."""
     law_of(seed)(Dice(seed))
 
 
-@pytest.mark.parametrize(
-    "seed",
-    [pytest.param(n, marks=pytest.mark.xfail(reason=why)) for n, why in OUT_OF_REACH.items()],
-)
-@pytest.mark.slow
-def test_a_scene_that_is_out_of_reach_still_is(seed):
+SEAMS = 1734, 10915, 12513, 15813, 17373
+LOOPS = 3749, 5430, 6052, 12760, 12851, 15520, 16908, 16992, 17522
+NEAR_MISSES = (2001,)
+
+
+@pytest.mark.parametrize("seed", [*SEAMS, *LOOPS, *NEAR_MISSES])
+def test_a_hard_scene_keeps_its_law(seed):
+    """Hits beside the seam of two pieces, loops of joints, and bodies that pass each other fast."""
     test_a_generated_scene_keeps_its_law(seed)
