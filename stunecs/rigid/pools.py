@@ -54,6 +54,7 @@ POOL_LAYOUT: dict[str, tuple[Any, str, int]] = {
     "frames": (records.JointFrame, "batches", 1),
     "rows": (records.Row, "batches", ROWS_PER_JOINT),
     "ahead": (records.Row, "batches", ROWS_PER_JOINT),
+    "marks": (records.Mark, "batches", ROWS_PER_JOINT),
     "blocks": (records.Block, "blocks", 1),
     "impact_queue": (records.Appointment, "pairs", 1),
     "island_queue": (records.Appointment, "bodies", 1),

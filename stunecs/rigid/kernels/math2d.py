@@ -79,3 +79,9 @@ def clamp(value: float, low: float, high: float) -> float:
 @inline
 def turn_by(angle: float) -> complex:
     return small_turn(angle) if abs(angle) <= SMALL_ANGLE else unit(angle)
+
+
+@inline
+def in_last(rate: complex, time: float) -> float:
+    """The energy of a substep's last `time`, whose mean power is rate.real + rate.imag * time."""
+    return (rate.real + rate.imag * time) * time

@@ -255,6 +255,15 @@ class Joint(Record, whole_lines=True):
     ratio: float
     over_a: complex
     """With `over_b`, where a pulley's rope runs over."""
+
+    work: float
+    """Its motor's joules, and with `heat` its damper's, since the energy account last took them."""
+    heat: float
+    work_rate: complex
+    """With the next three, the power of its last substep, as `in_last` takes it."""
+    heat_rate: complex
+    impact_rate: complex
+    kinematic_rate: complex
     over_b: complex
 
 

@@ -197,6 +197,10 @@ class Meeting(Record):
     """With `hit_step`, when their last impact was."""
     repeats: int
     """The impacts in a row between which they have not parted."""
+    friction_rate: complex
+    """With the next two, the power of its last substep, as `in_last` takes it."""
+    impact_rate: complex
+    kinematic_rate: complex
 
 
 class Link(Record):

@@ -224,6 +224,16 @@ class Row(Record, whole_lines=True):
     room_above: Lanes
 
 
+class Mark(Record, whole_lines=True):
+    """How a row stood before a solve, from which its work follows. It has the row's index."""
+
+    speed: Lanes
+    driven_speed: Lanes
+    """The part of `speed` that comes from kinematic bodies and moving surfaces."""
+    value: Lanes
+    total: Lanes
+
+
 class Block(Record, whole_lines=True):
     """A 3 x 3 block of the matrix by columns, each with x, y and the angle in its first lanes."""
 

@@ -31,6 +31,7 @@ from .solver import (
     Constraint,
     Island,
     JointFrame,
+    Mark,
     Member,
     Row,
     State,
@@ -60,6 +61,10 @@ class Header(Record):
     """The time that the step has reached."""
     accuracy: float
     """The least share of the substeps that it wanted which any island was given."""
+    friction_heat: float
+    """With the next two, the joules since the energy account last took them."""
+    impact_heat: float
+    kinematic_work: float
     order: Annotated[int, Stored("i8", 5)]
     """The integrator's."""
     step: int
@@ -105,6 +110,8 @@ class Header(Record):
     forced: bool
     dragged: bool
     bounced: bool
+    accounting: bool
+    """Whether an energy account wants this step's work and heat."""
 
 
 class Space(Bundle):
@@ -145,6 +152,7 @@ class Space(Bundle):
     rows: Pool[Row]
     ahead: Pool[Row]
     """The same rows, measured where the substep would end."""
+    marks: Pool[Mark]
     blocks: Pool[Block]
     impact_queue: Pool[Appointment]
     island_queue: Pool[Appointment]

@@ -48,6 +48,7 @@ from ..solver.rows import (
 )
 from ..solver.sleep import wake
 from ..solver.states import load_states
+from ..solver.work import book_work, mark_rows
 from .heap import schedule
 
 
@@ -186,6 +187,9 @@ def _apply_law(s: Space, first: int, is_local: bool) -> None:
                 aim(row, -speed_of(jacobian_of(row), v), zero, -most, most)
             else:
                 aim(row, row.value if index >= island.joint_batches else zero, zero, zero, zero)
+    accounting = s.header[0].accounting
+    if accounting:
+        mark_rows(s, False)
     if island.restitution:
         solve_exactly(s, s.states, False, tolerance)
         restitution = repaying(s) if s.header[0].forced else island.restitution
@@ -195,10 +199,15 @@ def _apply_law(s: Space, first: int, is_local: bool) -> None:
                 row.impulse *= 1 + restitution
                 if row.kind <= LIMIT:
                     row.low = row.impulse
+        if accounting:  # the bounce and the friction after it each have their own heat
+            book_work(s, 0.0, True)
+            mark_rows(s, True)
     elif not is_local:
         _allow_for_lag(s, first)
     solve_exactly(s, s.states, True, tolerance)
     tally(s, False)
+    if accounting:
+        book_work(s, 0.0, False)
 
 
 @inline

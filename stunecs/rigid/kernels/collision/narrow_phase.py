@@ -9,7 +9,7 @@ import math
 from ....kernels import helper, inline
 from ...records import DYNAMIC, Body, ManifoldPoint, Pair, Space
 from .. import tuning
-from ..math2d import cross, dot, left_of, length, times, unit
+from ..math2d import cross, dot, in_last, left_of, length, times, unit
 from ..paths import centre_at, motion_at, path_velocity_at, pose_at
 from .curves import Touch, touch_of
 from .manifold import Manifold, apart_by, between_balls, collide
@@ -126,6 +126,11 @@ def classify_pair(s: Space, index: int) -> None:
     if pair.until > now:  # the rest of its last substep will not happen
         pair.impulse -= pair.substep_force * (pair.until - now)
         pair.friction_impulse -= pair.substep_friction * (pair.until - now)
+        if header.accounting:
+            meeting, lost = s.meetings[index], pair.until - now
+            header.friction_heat -= in_last(meeting.friction_rate, lost)
+            header.impact_heat -= in_last(meeting.impact_rate, lost)
+            header.kinematic_work -= in_last(meeting.kinematic_rate, lost)
         pair.until = now
     pair.solving = False
     # The bias keeps the reference face from flickering.

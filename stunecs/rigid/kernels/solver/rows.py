@@ -205,6 +205,7 @@ def tally_joints(s: Space, index: int, at_start: bool) -> None:
         frame.on_b += times(row.along, row.impulse)
         frame.off_a += times(row.along_a, row.impulse)
         frame.torque += (row.lever_b - cross(arm, row.along)) * row.impulse
+        row.total += row.impulse
 
 
 @helper

@@ -28,6 +28,7 @@ from .substeps import (
     measure_quiver,
     soft_work,
 )
+from .work import book_work, mark_rows
 
 
 @helper
@@ -55,13 +56,22 @@ def _solve(s: Space, is_first: bool) -> bool:
         return False
     if s.header[0].forced:
         add_lag(s, is_first)
+    accounting = s.header[0].accounting
+    if accounting:
+        mark_rows(s, False)
     until = _solve_exactly(s, needs) if island.exact else 0.0
     if not until:
         island.exact, until = False, _solve_softly(s, needs)
+    if accounting:
+        book_work(s, until - s.header[0].now, False)
     if s.header[0].forced:
         remove_lag(s, until == s.header[0].dt)
     if island.rebounds:
+        if accounting:
+            mark_rows(s, False)
         rebound(s)
+        if accounting:
+            book_work(s, 0.0, False)
     separate(s, until - s.header[0].now)
     _store(s, until)
     return True
