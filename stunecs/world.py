@@ -11,7 +11,6 @@ from random import Random
 from typing import Any, ClassVar, Self, TypeAlias, TypeVar, overload
 
 import esper
-import numpy as np
 from numpy.typing import ArrayLike
 
 from . import schedule  # noqa: F401 (gives the built-in processors their order)
@@ -73,11 +72,12 @@ from .play.timing import tweens
 from .play.timing.events import Events, Listener
 from .play.timing.timers import Callback, Timer
 from .play.ui import layout
-from .rigid import actions, queries
+from .rigid import actions, free_body, queries
 from .rigid.collider import ALL_LAYERS
 from .rigid.collision_listeners import BreakHandler, CollisionHandler, Selector
 from .rigid.contact import Contact, Hit, Hits
 from .rigid.engine import Engine
+from .rigid.joint_energy import energy_of
 from .rigid.joints import Joint
 from .rigid.pools import kernels
 from .rigid.queries import filter_of
@@ -570,26 +570,19 @@ class World(Owner):
     def forces_on(self, entity: int) -> dict[str, Vec2]:
         """The forces on `entity` in the last step, by source. They sum to mass * acceleration.
 
-        What `apply_force` and plain processors added is listed as `"applied"`, and sources
-        of one name are summed.
+        The keys are `"gravity"`, each force processor's name, `"normal"`, `"friction"`, each joint
+        as in `"HingeJoint 7"`, and `"applied"` for what `apply_force` and plain processors added.
+        Sources of one name are summed, and one that is not acting reads as zero. `["contacts"]`
+        and `["joints"]` give sums.
         """
-        acceleration, motion = self.acceleration(entity), Motion.of(self)
-        row, table = self._registry.row(entity), motion.table
-        mass = motion.last_masses(np.array([row]))[0].item()
-        if entity > motion.last_log.newest_entity or not (mass and table[INVERSE][0, row]):
-            return {}
-        forces = motion.last_log.forces_on(row)
-        rest = acceleration * mass - sum(forces.values(), Vec2())
-        if rest.length > 1e-9 * sum(force.length for force in forces.values()):  # not rounding
-            forces["applied"] = rest
-        return {name: force for name, force in forces.items() if name != "gravity" or any(force)}
+        return free_body.forces_on(Motion.of(self), self._registry.row(entity))
 
     def energy(self) -> Energy:
-        """The kinetic and potential energy of the dynamic bodies.
+        """The kinetic and potential energy of the dynamic bodies, with that of joints' springs.
 
         The potentials of gravity and of `Acceleration` are zero at the origin.
         """
-        return ConservedQuantities(Motion.of(self)).energy()
+        return energy_of(self)
 
     def momentum(self) -> Vec2:
         """The sum of mass times velocity over the dynamic bodies."""

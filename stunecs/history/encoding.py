@@ -43,6 +43,11 @@ _MAPPING_TAGS = {kind: tag for tag, kind in MAPPINGS.items()}
 _UNSEEN = ("Call", "FunctionForce", "FunctionProcessor")
 
 
+def save_mapping_as(tag: str, kind: type) -> None:
+    """Let saves hold a subclass of `dict` that has no state but its items."""
+    MAPPINGS[tag], _MAPPING_TAGS[kind] = kind, tag
+
+
 @contextmanager
 def within(place: str) -> Iterator[None]:
     """Says where the thing was that cannot be saved."""

@@ -97,7 +97,7 @@ def test_a_joint_reads_its_load(scene, joint):
     weight, entity = hang(world, joint, break_force=120 * world.scale)
     world.run(3)
     assert world.get(entity, Joint).load == pytest.approx(98 * world.scale, rel=0.01)
-    assert set(world.forces_on(weight)) == {"gravity", "joints"}
+    assert set(world.forces_on(weight)) == {"gravity", f"{joint.__name__} {entity}"}
 
 
 def test_an_overloaded_joint_breaks_with_one_event(scene):

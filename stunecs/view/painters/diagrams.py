@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from ...dynamics import Bodies, Mass, Position
-from ...dynamics.columns import ACCELERATION, INVERSE
 from ...dynamics.components import VELOCITY
 from ...dynamics.force_evaluation import gives
 from ...dynamics.motion import Motion
@@ -22,6 +21,7 @@ from ...play.graphics.diagrams import Arrows, Axes, FieldMap
 from ...play.graphics.looks import Hidden
 from ...play.hierarchy import drawn_pose
 from ...play.recording import PALETTE
+from ...rigid.free_body import FreeBodies
 from ...world import World
 from ..canvas import Canvas, Viewport
 from ..instances import QUAD, Batch, Page
@@ -42,32 +42,30 @@ def paint_arrows(world: World, canvas: Canvas) -> None:
     speed_scale, force_scale = (
         lanes(table, Arrows, n)[0, rows, None] for n in ("velocity", "forces")
     )
-    vectors = {"velocity": table[VELOCITY][:2, rows].T * speed_scale}
+    everyone = np.arange(len(rows))
+    arrows = {"velocity": (everyone, table[VELOCITY][:2, rows].T * speed_scale)}
     if force_scale.any():
-        vectors |= {name: one * force_scale for name, one in _forces(world, rows).items()}
+        for name, (places, forces) in _forces(motion, rows).items():
+            arrows[name] = places, np.column_stack([forces.real, forces.imag]) * force_scale[places]
     pen, key, line = canvas.world(_ARROW_Z), canvas.screen("left"), 0
-    for number, (name, vector) in enumerate(vectors.items()):
+    for number, (name, (places, vector)) in enumerate(arrows.items()):
         if vector.any():
-            pen.arrows(tails, vector, color := PALETTE[number % len(PALETTE)])
+            pen.arrows(tails[places], vector, color := PALETTE[number % len(PALETTE)])
             if lanes(table, Arrows, "legend")[0, rows].any():
                 key.arrows((16, y := -70 - 20 * line), (26, 0), color)
                 key.label(name, (50, y), color, 13, "left")
                 line += 1
 
 
-def _forces(world: World, rows: Array) -> dict[str, Array]:
-    """By source. What no processor accounts for is the doing of contacts, joints and pushes."""
-    table, log = table_of(world), Motion.of(world).last_log
-    inverse = table[INVERSE][0, rows, None]
-    counts = (inverse > 0) & (table.entities[rows, None] <= log.newest_entity)
-    forces = {
-        name: force * counts for name, force in log.forces_by_row(rows, table.capacity).items()
-    }
-    rest = table[ACCELERATION][:2, rows].T * counts / np.where(counts, inverse, 1) - sum(
-        forces.values()
-    )
-    size = sum((abs(force).sum(axis=1, keepdims=True) for force in forces.values()), 0.0)
-    return forces | {"contacts" if log.solver else "applied": rest * (abs(rest) > 1e-6 * size)}
+def _forces(motion: Motion, rows: Array) -> dict[str, tuple[Array, Array]]:
+    """By source, places among the rows and the force on each. The joints share a colour."""
+    bodies, everyone = FreeBodies(motion, rows).add_solver_forces(), np.arange(len(rows))
+    forces = {name: (everyone, force) for name, force in bodies.forces.items()}
+    forces["applied"] = forces.pop("applied")  # last, since it is rare
+    if bodies.joints:
+        _, places, pulls = zip(*bodies.joints, strict=True)
+        forces["joints"] = np.array(places), np.array(pulls)
+    return forces
 
 
 def paint_axes(world: World, canvas: Canvas) -> None:
