@@ -1,6 +1,6 @@
 """Dormand and Prince's embedded Runge-Kutta pair of orders 5 and 4, in substeps of its choosing.
 
-Each step starts with one substep of its whole length, so nothing is kept from step to step.
+Each step starts with one substep of its whole length.
 """
 
 import sys
@@ -12,6 +12,7 @@ from ..ecs.checks import Range
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
 from ..portable import exp, log
+from .jumps import Jumps
 from .step import Step
 
 MAX_SUBSTEPS = 5_000
@@ -39,16 +40,18 @@ def adaptive(step: Step) -> None:
     # The mean velocity so far and the velocity's gain. Small sums lose less to rounding.
     change = np.zeros((2, *step.v.shape))
     elapsed, h, drag, first = 0.0, dt, np.zeros((4, step.v.shape[1])), None
+    jumps = Jumps(step)
     for _ in range(MAX_SUBSTEPS):
         is_last, mark = h >= dt - elapsed, motion.log.mark()
         h = dt - elapsed if is_last else h
         stages = _Substep(step, change, elapsed, h)
-        excess, culprit = stages.excess(allowed)
+        excess, culprit = stages.excess(allowed, jumps)
         if excess <= 1:
             first = stages.forces[0] if first is None else first
             change, drag, elapsed = stages.change, drag + stages.drag, elapsed + h
             if is_last:
                 step.a[:] = change[1]
+                jumps.remember()
                 if motion.shape_bodies and motion.log.forces:
                     step.tell_solver(stages.forces[-1] - first, drag if motion.log.drags else None)
                 return
@@ -57,7 +60,7 @@ def adaptive(step: Step) -> None:
         h *= min(max(0.9 * exp(-log(excess) / 5), 0.1), 5.0)
     raise SimulationError(
         f"{MAX_SUBSTEPS:,} substeps did not bring entity {step.entity(culprit)} through the step "
-        f"within World.tolerance = {allowed:g}; a force may jump or be infinite there"
+        f"within World.tolerance = {allowed:g}; a force may be infinite or very stiff there"
     )
 
 
@@ -88,18 +91,17 @@ class _Substep:
     def _acceleration(self, elapsed: float, weight: float) -> Array:
         """Damping is an ordinary force here, since substeps follow it however stiff."""
         step = self._step
-        self.forces.append(a := step.evaluate(elapsed, weight))
-        if (drag := step.drag(elapsed)) is None:
+        self.forces.append(a := step.acceleration(elapsed, weight))
+        if (drag := step.damping(elapsed)) is None:
             return a
-        a, v, terms = a.copy(), step.v[:2].copy(), drag.terms()
-        a[:2] += terms[1:3] - terms[0] * v + terms[3] * np.array([-v[1], v[0]])
-        if drag.spin_rate is not None:
-            a[2:] -= drag.spin_rate * step.v[2:]
+        a, v, terms = a.copy(), step.v.copy(), drag.terms()
+        drag.add_turning(a, v)
+        drag.add_damping(a, v)
         drag.note(v, v, weight)
         self.drag = self.drag + weight * terms
         return a
 
-    def excess(self, allowed: float) -> tuple[float, int]:
+    def excess(self, allowed: float, jumps: Jumps) -> tuple[float, int]:
         """The worst error over what is allowed, and that body's place. Spins go by themselves."""
         step, slopes = self._step, self._slopes
         drift, kick = np.abs(_sum(_ERRORS, slopes))
@@ -108,6 +110,9 @@ class _Substep:
         # A velocity that moves a body by less than rounding in a step is no error.
         bounds = allowed * speeds + np.abs(step.x) * (sys.float_info.epsilon / step.dt)
         for axes in (slice(0, 2), slice(2, 3)):
-            errors[axes] /= bounds[axes].max(initial=sys.float_info.min)
+            bounds[axes] = bounds[axes].max(initial=sys.float_info.min)
+        errors /= bounds if jumps.slack is None else bounds + jumps.slack
         worst = np.nan_to_num(errors.max(axis=0), nan=np.inf, posinf=np.inf)
-        return (float(worst.max()), int(worst.argmax())) if len(worst) else (0.0, 0)
+        excess, culprit = (float(worst.max()), int(worst.argmax())) if len(worst) else (0.0, 0)
+        jumps.look_at([slope[1] for slope in slopes], kick, self._h, excess <= 1)
+        return excess, culprit

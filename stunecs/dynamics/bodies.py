@@ -119,6 +119,7 @@ class Bodies(Arrays):
         """White noise for a force: `(n, 2)` normal numbers of variance `1 / dt`, new at each call.
 
         It comes from `world.random` once a step, and is the same at each of its trial states.
+        In a step that is subdivided, the same goes for each substep and its length.
         Raises `StateError` outside a force or a torque.
         """
         log, world = self._motion.log, self._motion.world
@@ -129,7 +130,7 @@ class Bodies(Arrays):
         place = next((n for n, force in enumerate(log.forces) if force is self._force), 0)
         normals, self._draws = np.empty((2, len(self))), self._draws + 1
         kernels().fill_with_noise(log.noise_key, place, self._draws, self.entities, normals)
-        return normals.T / math.sqrt(self.dt)
+        return normals.T / math.sqrt(log.substep.length if log.substep else self.dt)
 
     def _at(self, indices: Array) -> Bodies:
         rows = self._rows

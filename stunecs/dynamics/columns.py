@@ -1,5 +1,7 @@
 """The columns that dynamics derives from the components, and those that a step leaves behind."""
 
+import numpy as np
+
 from ..ecs.fields import Column
 
 INVERSE = Column("inverse mass", 3)
@@ -32,4 +34,10 @@ DEVIATION = Column("deviation", 9)
 """Twice the step's mean of how far a pose is off its free path, and the same for its velocity.
 
 Then the bounces' part of the first, integrated twice over the step and divided by dt².
+"""
+HISTORY = Column("acceleration history", 6, np.float32)
+"""What is known of how a body's acceleration changes.
+
+The first three lanes are for `monitor.py`, and the others for `jumps.py`. It has single precision
+because a large step is bound by memory.
 """

@@ -25,6 +25,11 @@ if TYPE_CHECKING:
 _RATE, _PULL, _TURNING, _SPIN_RATE = slice(0, 1), slice(1, 3), slice(3, 4), slice(4, 5)
 
 
+def quarter_turn(v: Array) -> Array:
+    """The (2, n) vectors turned counter-clockwise."""
+    return np.array([-v[1], v[0]])
+
+
 class Damping:
     """The summed terms of `a = pull - rate * v + turning * perpendicular(v)` on the moving rows.
 
@@ -49,6 +54,17 @@ class Damping:
         self.rate = totals[_RATE.start]
         self.pull, self.turning = totals.get(_PULL.start), totals.get(_TURNING.start)
         self.spin_rate = totals.get(_SPIN_RATE.start) if motion.axes == 3 else None
+
+    def add_damping(self, a: Array, v: Array) -> None:
+        """Add to the accelerations `a` what the damping gives at the velocities `v`."""
+        a[:2] += (0.0 if self.pull is None else self.pull) - self.rate * v[:2]
+        if self.spin_rate is not None:
+            a[2:] -= self.spin_rate * v[2:]
+
+    def add_turning(self, a: Array, v: Array) -> None:
+        """The same for the turning."""
+        if self.turning is not None:
+            a[:2] += self.turning * quarter_turn(v)
 
     def terms(self) -> Array:
         """The first four lanes of `DRAG`."""
@@ -95,8 +111,7 @@ class Damping:
                 row = row_at(rows, i)
                 strength = motion.last_masses(row)[0] * rate[i]
                 if toward is None:
-                    vx, vy = turned[:, place_of(row)]
-                    return -strength * vy, strength * vx
-                return strength * (toward[:, i] - damped[:, place_of(row)])
+                    return strength * quarter_turn(turned[:, place_of(row)])
+                return strength * (toward[:, i] - damped[:2, place_of(row)])
 
             motion.log.note(name, rows, share, weight)

@@ -17,6 +17,7 @@ from .columns import (
 )
 from .components import FORCE, POSE
 from .force_evaluation import blaming, bodies_of, evaluate
+from .force_log import Result
 from .motion import Motion
 
 if TYPE_CHECKING:
@@ -24,24 +25,31 @@ if TYPE_CHECKING:
 
 
 def add_lanes(lanes: Array, rows: Rows, amounts: Array) -> None:
+    if type(rows) is slice and amounts.strides[1] <= amounts.itemsize:  # one call does all lanes
+        part = lanes[:, rows]
+        part += amounts
+        return
     for index in range(len(lanes)):
         accumulate(lanes[index], rows, amounts[index])
 
 
 def add_forces(
-    processor: ForceProcessor, motion: Motion, time: float, dt: float, weight: float = 1.0
-) -> None:
+    processor: ForceProcessor, motion: Motion, time: float, dt: float, weight: float
+) -> Result | None:
     """Add the processor's force and torque to the columns. `weight` is for the log."""
     bodies = bodies_of(processor, motion, time, dt)
-    if not len(bodies):
-        return
+    rows = rows_of(bodies)
+    if rows.start == rows.stop if isinstance(rows, slice) else not len(rows):
+        return None
     with blaming(processor, bodies):
         force, torque = evaluate(processor, bodies)
     if force is not None:
-        add_lanes(motion.table[FORCE][:2], rows_of(bodies), force)
-        motion.log.note(processor.name, rows_of(bodies), partial(gather, force), weight)
+        add_lanes(motion.table[FORCE][:2], rows, force)
+        if weight:
+            motion.log.note(processor.name, rows, partial(gather, force), weight)
     if torque is not None and motion.axes == 3:
-        add_lanes(motion.table[FORCE][2:], rows_of(bodies), torque)
+        add_lanes(motion.table[FORCE][2:], rows, torque)
+    return processor, rows, force, torque
 
 
 def add_all_forces(motion: Motion, time: float, dt: float, weight: float) -> None:
@@ -53,7 +61,8 @@ def add_all_forces(motion: Motion, time: float, dt: float, weight: float) -> Non
         pose[:, rows] += motion.arms(rows, START_POSE) - motion.arms(rows)
     try:
         for processor in motion.log.forces:
-            add_forces(processor, motion, time, dt, weight)
+            if processor not in motion.log.impure:
+                add_forces(processor, motion, time, dt, weight)
     finally:
         if rows is not None:
             pose[:, rows] = kept

@@ -36,12 +36,16 @@ def bodies_of(processor: ForceProcessor, motion: Motion, time: float, dt: float)
         raise InvalidTypeError(
             f"{processor.name}.requires must be a tuple, such as (Charge,), not {requires!r}"
         )
-    rows = motion.dynamic_rows(tuple(requires))
+    rows = motion.dynamic_rows(requires)
+    if substep := motion.log.substep:
+        dt = substep.whole  # a force in terms of dt must not stiffen as the step is divided
     return Bodies(motion.table, rows, (*BODY, *requires), time, dt)
 
 
 class blaming:  # noqa: N801 (reads as a verb after `with`)
     """Puts the processor's name on whatever goes wrong in the block."""
+
+    __slots__ = ("_living", "_population", "_processor", "_quiet")
 
     def __init__(self, processor: ForceProcessor, bodies: Bodies) -> None:
         self._processor, self._living = processor, bodies._table.row_of
@@ -71,6 +75,8 @@ class blaming:  # noqa: N801 (reads as a verb after `with`)
 
 
 def all_finite(array: Array) -> bool:
+    if array.size > 10_000:  # where the copy below costs more than it saves
+        return bool(np.isfinite(array).all())
     return 0 not in np.isfinite(array).tobytes("A")  # a third of the fixed cost of .all()
 
 
@@ -78,7 +84,7 @@ def checked(what: str, result: Any, width: int, bodies: Bodies) -> Array:
     """A processor's result as finite lanes of shape (width, n)."""
     count = len(bodies)
     try:
-        array = np.asarray(result)
+        array = result if type(result) is np.ndarray else np.asarray(result)
     except ValueError:
         array = np.asarray(None)
     if array.dtype.kind not in "biuf":

@@ -2,20 +2,29 @@
 
 from collections.abc import Callable, Iterator
 from copy import deepcopy
-from typing import Any, TypeAlias
+from functools import partial
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from ..ecs.fields import Array
-from ..ecs.table import MAX_ENTITIES, Rows
+from ..ecs.table import MAX_ENTITIES, Rows, gather
 from ..ecs.vector import Vec2
 
 Share: TypeAlias = Callable[[Array], Any]
 """Gives the x and the y of the force on those of an entry's rows that have these indices."""
+Result: TypeAlias = tuple[Any, Rows, Array | None, Array | None]
+"""A force processor, its rows, and the lanes of its force and of its torque."""
 
 ALL_ROWS = slice(0, MAX_ENTITIES)
 
 _MAX_BATCHES = 16
+
+
+class Substep(NamedTuple):
+    whole: float
+    """The length of the step that it is a part of."""
+    length: float
 
 
 class ForceLog:
@@ -28,6 +37,11 @@ class ForceLog:
     """The force processors among `sources`."""
     drags: tuple[Any, ...] = ()
     """Those of them that give damping or turning."""
+    impure: tuple[Any, ...] = ()
+    """Those of them that must not be called again."""
+    results: tuple[Result, ...] = ()
+    """What they added to `Force` before the integrator's turn."""
+    substep: Substep | None = None
     noise_key: int | None = None
     solver: Any = None
     """What solved the step's contacts. It has a `forces_on` of its own."""
@@ -66,6 +80,14 @@ class ForceLog:
         """For a substep that was rejected."""
         del self._entries[mark:]
 
+    def forget(self, force: Array | None) -> None:
+        """Take out the entry that was made for one of `results`."""
+        self._entries = [
+            entry
+            for entry in self._entries
+            if not (isinstance(share := entry[2], partial) and share.args[0] is force)
+        ]
+
     def keep_masses(self, rows: Array, masses: Array) -> None:
         """Remember a column's values on rows that are about to change. The first ones count."""
         batches = (*self._old_masses, (rows, masses))
@@ -101,6 +123,29 @@ class ForceLog:
                 (x,), (y,) = share(np.array([index]))
                 forces[name] = forces.get(name, Vec2()) + Vec2(float(x), float(y)) * weight
         return forces | self.solver.forces_on(row) if self.solver else forces
+
+
+class Totals:
+    """The entries of many substeps, summed by source so that they take the memory of one."""
+
+    def __init__(self, capacity: int) -> None:
+        self._capacity = capacity
+        self._sums: dict[str, tuple[Array, Array]] = {}
+
+    def take_from(self, log: ForceLog, mark: int, share_of_step: float) -> None:
+        """Move here the log's entries since `mark`."""
+        every = np.arange(self._capacity)
+        for name, rows, share, weight in log._entries[mark:]:
+            if name not in self._sums:
+                self._sums[name] = np.zeros((2, len(every))), np.zeros(len(every), bool)
+            total, acted = self._sums[name]
+            total[:, rows] += share(every[: len(every[rows])]) * (weight * share_of_step)
+            acted[rows] = True
+        log.forget_since(mark)
+
+    def enter_in(self, log: ForceLog) -> None:
+        for name, (total, acted) in self._sums.items():
+            log.note(name, np.flatnonzero(acted), partial(gather, total[:, acted]))
 
 
 def _index_of(row: int, rows: Rows) -> int | None:

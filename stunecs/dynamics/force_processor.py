@@ -67,9 +67,7 @@ class ForceProcessor(PhysicsProcessor):
 
     def _gives(self, method: str) -> bool:
         """Whether `method` is overridden: the others need not be called."""
-        return method in vars(self) or getattr(type(self), method) is not getattr(
-            ForceProcessor, method
-        )
+        return getattr(type(self), method) is not _UNSET[method] or method in self.__dict__
 
     def _run(self, motion: Motion, dt: float) -> None:
         log = motion.log
@@ -79,8 +77,13 @@ class ForceProcessor(PhysicsProcessor):
         if self._gives("damping") or self._gives("turning"):
             log.drags += (self,)
         # An integrator that evaluates forces itself needs Force to hold only the rest.
-        if motion.integrator in SINGLE_EVALUATION:
-            add_forces(self, motion, motion.time, dt)
+        if motion.integrator in SINGLE_EVALUATION and (
+            result := add_forces(self, motion, motion.time, dt, 1.0)
+        ):
+            log.results += (result,)
+
+
+_UNSET = dict(vars(ForceProcessor))
 
 
 class FunctionForce(ForceProcessor):
@@ -90,6 +93,9 @@ class FunctionForce(ForceProcessor):
         self.function = function
         self.requires = requires
         self.name = name_of(function)
+
+    def _gives(self, method: str) -> bool:
+        return method == "force" or method in self.__dict__
 
     def force(self, bodies: Bodies) -> ArrayLike | ForceAt:
         result: ArrayLike | ForceAt = self.function(bodies)

@@ -11,12 +11,14 @@ from ..ecs.table import gather
 from .adaptive import adaptive
 from .columns import START_VELOCITY
 from .components import VELOCITY
-from .damping import Damping
+from .damping import Damping, quarter_turn
+from .monitor import CALM
 from .motion import Motion
 from .pairs import kernels
 from .step import (
     DAMPED,
     DRIVEN,
+    MONITORED,
     PULLED,
     SPIN_DAMPED,
     TURNED,
@@ -32,7 +34,7 @@ from .step import (
 _STIFF = 0.5
 
 
-def semi_implicit(motion: Motion, dt: float) -> None:
+def semi_implicit(motion: Motion, dt: float) -> int:
     """v += a dt, then x += v dt. First order, but it keeps the energy of orbits and springs."""
     table, rows, drag = motion.table, motion.active_rows, None
     terms = DRIVEN * motion.any_driven
@@ -44,21 +46,26 @@ def semi_implicit(motion: Motion, dt: float) -> None:
             drag = Damping(motion.log.drags, motion, motion.time, dt)
         terms |= DAMPED | PULLED * (drag.pull is not None) | TURNED * (drag.turning is not None)
         terms |= SPIN_DAMPED * (drag.spin_rate is not None)
-    row = kernels().semi_implicit(state_of(table, rows, terms), motion.axes, dt, terms)
-    if row >= 0:
-        raise not_finite(table.entities[row], dt)
+    if motion.log.forces:
+        terms |= MONITORED
+    state, record = state_of(table, rows, terms), motion.monitor.record
+    verdict: int = kernels().semi_implicit(state, motion.axes, dt, terms, record)
+    if verdict < 0:
+        raise not_finite(table.entities[-1 - verdict])
     if drag:
         v = gather(table[VELOCITY][:2], rows).copy()  # contacts and the game may yet change it
         mean = v if drag.turning is None else (gather(table[START_VELOCITY][:2], rows) + v) / 2
         drag.note(v, mean, 1.0)
+    return verdict
 
 
-def euler(motion: Motion, dt: float) -> None:
+def euler(motion: Motion, dt: float) -> int:
     """x += v dt with the old velocity. First order, and it gains energy."""
     semi_implicit(motion, dt)
     with Step(motion, dt, begun=True) as step:
         step.move(step.v0, dt)
         step.require_finite(step.x)
+    return CALM  # it is the example of what goes wrong
 
 
 def verlet(step: Step) -> None:
@@ -95,13 +102,9 @@ def rk4(step: Step) -> None:
     stages.finish()
 
 
-def _perpendicular(v: Array) -> Array:
-    return np.array([-v[1], v[0]])
-
-
 def _solve(scale: Array | float, turn: Array, right: Array) -> Array:
     """The v for which scale * v - turn * perpendicular(v) = right."""
-    v: Array = (scale * right + turn * _perpendicular(right)) / (scale * scale + turn * turn)
+    v: Array = (scale * right + turn * quarter_turn(right)) / (scale * scale + turn * turn)
     return v
 
 
@@ -109,7 +112,7 @@ class _Stages:
     """Accelerations at trial states.
 
     Mild damping is an ordinary force, which keeps the integrator's order. Once a body's
-    damping is stiff, it is frozen for the step and taken at the final velocity, as in `_kick`.
+    damping is stiff, it is frozen for the step and taken at the final velocity.
     """
 
     def __init__(self, step: Step) -> None:
@@ -123,31 +126,28 @@ class _Stages:
 
     def acceleration(self, elapsed: float, weight: float) -> Array:
         step = self._step
-        a = step.evaluate(elapsed, weight)
-        self.drag = drag = step.drag(elapsed)
+        a = step.acceleration(elapsed, weight)
+        self.drag = drag = step.damping(elapsed)
         self._forces.append(a)
         if drag is None:
             return a
-        a = a.copy()
         v = self.turned = step.v[:2].copy()
-        damped = v
-        if drag.turning is not None:
-            damped = v.copy()
-            a[:2] += drag.turning * _perpendicular(v)
+        a, damped = a.copy(), step.v.copy()
         terms = np.vstack([drag.rate, np.zeros_like(v) if drag.pull is None else drag.pull])
         if self._stiff is not None:
             terms = np.where(self._stiff[0] > 0, self._stiff, terms)
+            drag.rate, drag.pull = terms[:1], terms[1:]
         rate, pull = terms[0], terms[1:]
-        stiff = rate * step.dt > _STIFF
-        if stiff.any():
+        drag.add_turning(a, v)
+        if (stiff := rate * step.dt > _STIFF).any():
             self._stiff = terms * stiff
             final = (step.v0[:2] + step.dt * (a[:2] + pull)) / (1.0 + step.dt * rate)
-            damped = np.where(stiff, final, v)
-        a[:2] += pull - rate * damped
+            damped[:2] = np.where(stiff, final, v)
         if drag.spin_rate is not None:
             (spin_rate,) = drag.spin_rate
             final = (step.v0[2] + step.dt * a[2]) / (1.0 + step.dt * spin_rate)
-            a[2] -= spin_rate * np.where(spin_rate * step.dt > _STIFF, final, step.v[2])
+            damped[2] = np.where(spin_rate * step.dt > _STIFF, final, step.v[2])
+        drag.add_damping(a, damped)
         drag.note(damped, v, weight)
         if step.motion.shape_bodies:
             turning = np.zeros_like(rate) if drag.turning is None else drag.turning
@@ -163,12 +163,17 @@ class _Stages:
             step.tell_solver(self._forces[-1] - self._forces[0], drag)
 
 
-def _in_stages(method: Callable[[Step], None], motion: Motion, dt: float) -> None:
+def _in_stages(method: Callable[[Step], None], motion: Motion, dt: float) -> int:
     with Step(motion, dt) as step:
         method(step)
+    if not motion.log.forces:
+        return CALM
+    state = state_of(motion.table, motion.active_rows, MONITORED)
+    verdict: int = kernels().compare_accelerations(state, motion.axes, motion.monitor.record)
+    return verdict
 
 
-INTEGRATORS: dict[str, Callable[[Motion, float], None]] = {
+INTEGRATORS: dict[str, Callable[[Motion, float], int]] = {
     "semi_implicit": semi_implicit,
     "euler": euler,
     "verlet": partial(_in_stages, verlet),
@@ -187,9 +192,9 @@ def known_integrator(name: str) -> str:
     return name
 
 
-def integrate(motion: Motion, dt: float) -> None:
-    """Advance every moving row or, on an error, none."""
+def integrate(motion: Motion, dt: float) -> int:
+    """Advance every moving row or, on an error, none. Returns the verdict for `Monitor.is_due`."""
     method = INTEGRATORS[motion.integrator]
     if motion.weight_owed and (method is not semi_implicit or motion.any_driven):
         motion.settle()
-    method(motion, dt)
+    return method(motion, dt)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -45,10 +45,15 @@ from .components import (
 )
 from .derived import SHAPING, derive, dynamic_rows_matching, rows_to_sweep
 from .force_log import ForceLog
+from .monitor import Monitor
 from .screen import OnScreen
 
 if TYPE_CHECKING:
     from ..world import World
+
+
+def _no_solver() -> None:
+    return None
 
 
 class Motion(InternalResource):
@@ -78,10 +83,13 @@ class Motion(InternalResource):
         self.log = ForceLog()
         """The forces of the step under way."""
         self.last_log = ForceLog()
+        self.monitor = Monitor()
         self.shape_bodies: Callable[[], None] | None = None
         """Brings `GYRATION` and `CENTRE` up to date, once the world has shapes."""
         self.constrain: Callable[[float], None] | None = None
         """Solves this step's contacts, if that has not happened yet."""
+        self.solver_of_substeps: Callable[[], Any] = _no_solver
+        """Gives what solves the contacts of each substep, if the world has a solver."""
         self.hierarchy: Any = None
         """Places the children, once the world has some."""
 
@@ -99,6 +107,7 @@ class Motion(InternalResource):
             "newest_entity": self.last_log.newest_entity,
             "pushed": bool(self.pushed),
         }
+        self.monitor.save(file, self.table)
         if file.between_steps and self.log.sources:  # a bare `esper.process` was cut short
             file.document["physics"]["turns"] = [
                 [file.numbers[id(one)] for one in group if id(one) in file.numbers]
@@ -113,6 +122,7 @@ class Motion(InternalResource):
         saved = file.decode.arrays.get(section["acceleration"]).astype(float, casting="equiv")
         require(saved.shape == (3, size), "the accelerations")
         self.table[ACCELERATION][:, :size] = np.where(np.isfinite(saved), saved, 0.0)
+        self.monitor = Monitor.load(file, self.table)
         self.last_log.newest_entity = natural(section["newest_entity"])
         if not section.get("pushed", True):
             self.pushed.forget()
@@ -192,7 +202,7 @@ class Motion(InternalResource):
             mass[which], heavy[which] = 1 / np.where(inverse, inverse, np.inf), kept
         return mass, heavy
 
-    def dynamic_rows(self, kinds: tuple[type, ...] = ()) -> Rows:
+    def dynamic_rows(self, kinds: Iterable[type] = ()) -> Rows:
         """The rows that forces act on and that have all of `kinds`, ascending."""
         return self.table.cached(dynamic_rows_matching, (*BODY, *kinds, Static, OnScreen))
 

@@ -15,6 +15,7 @@ from .components import DRIVE, Acceleration
 from .force_log import ALL_ROWS, ForceLog
 from .integrators import integrate
 from .motion import Motion
+from .subdivision import advance
 
 
 class PhysicsProcessor(Processor):
@@ -73,8 +74,9 @@ class ForceIntegrator(PhysicsProcessor):
 
     def _run(self, motion: Motion, dt: float) -> None:
         log = motion.log
+        log.newest_entity = next(reversed(motion.table.row_of), 0)
         try:
-            integrate(motion, dt)
+            (advance if log.forces else integrate)(motion, dt)
         except BaseException:
             motion.last_log = ForceLog()
             raise
@@ -82,7 +84,6 @@ class ForceIntegrator(PhysicsProcessor):
         if motion.any_driven:
             _note_drives(motion)
         log.integrated = True
-        log.newest_entity = next(reversed(motion.table.row_of), 0)
         motion.last_log = log
 
 

@@ -9,12 +9,22 @@ from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
 from ..ecs.table import Rows, Table, scatter
 from ..native.bundle import Bundle
-from .columns import ACCELERATION, CHANGE, DRAG, FREE, INVERSE, START_POSE, START_VELOCITY, WEIGHT
+from .columns import (
+    ACCELERATION,
+    CHANGE,
+    DRAG,
+    FREE,
+    HISTORY,
+    INVERSE,
+    START_POSE,
+    START_VELOCITY,
+    WEIGHT,
+)
 from .components import DRIVE, FORCE, POSE, VELOCITY
 from .damping import Damping
-from .force_accumulation import add_all_forces
 from .force_evaluation import all_finite
 from .motion import Motion
+from .trial import acceleration_at
 
 _STATE = (POSE, VELOCITY, START_POSE, START_VELOCITY, ACCELERATION)
 
@@ -25,15 +35,16 @@ DRIVEN, DAMPED, PULLED, TURNED, SPIN_DAMPED = 1, 2, 4, 8, 16
 """The terms that a step has: an `Acceleration`, and drag's rate, pull, turning and angular rate."""
 WEIGHED, WEIGHED_X, WEIGHED_Y = 32, 64, 128
 """Or else the weights are the only forces, and act along these axes."""
+MONITORED = 256
+"""The accelerations are entered in their history."""
 
 _USUAL = (POSE, VELOCITY, START_POSE, START_VELOCITY, ACCELERATION, FORCE, INVERSE, FREE)
-_RARE = (DRIVE, DRAG)
+_RARE = (DRIVE, DRAG, HISTORY)
 
 
-def not_finite(entity: int, dt: float) -> SimulationError:
+def not_finite(entity: int) -> SimulationError:
     return SimulationError(
-        f"the motion of entity {entity} is no longer finite; a force may be too "
-        f"large, or too stiff for dt = {dt:.3g}"
+        f"the motion of entity {entity} is no longer finite; a force may be too large for its mass"
     )
 
 
@@ -66,32 +77,24 @@ class Step:
         else:
             self._publish()
 
-    def acceleration(self) -> Array:
-        """What the forces gathered so far give."""
-        motion, section = self.motion, self._section
-        a: Array = section[FORCE] * section[INVERSE]
-        if motion.any_driven:
-            drive = section[DRIVE]
-            a[:2] += drive * section[FREE][:2] if motion.any_pinned else drive
-        return a
-
-    def drag(self, elapsed: float) -> Damping | None:
+    def damping(self, elapsed: float) -> Damping | None:
         """The damping and turning at the published state, if any processor gives them."""
         motion = self.motion
         if not motion.log.drags:
             return None
         return Damping(motion.log.drags, motion, motion.time + elapsed, self.dt)
 
-    def evaluate(self, elapsed: float, weight: float) -> Array:
-        """The acceleration at the trial state in `x` and `v`, other forces being held."""
+    def acceleration(self, elapsed: float, weight: float) -> Array:
+        """At the trial state in `x` and `v`, without damping. Other processors' forces are held."""
         motion, section = self.motion, self._section
         if self._held is None:
             self._held = section[FORCE].copy()
-        section.put(FORCE, self._held)
-        section.put(POSE, self.x)
-        section.put(VELOCITY, self.v)
-        add_all_forces(motion, motion.time + elapsed, self.dt, weight)
-        return self.acceleration()
+        time = motion.time + elapsed
+        a = acceleration_at(motion, self.x, self.v, self._held, time, self.dt, weight)
+        if motion.any_driven:
+            drive = section[DRIVE]
+            a[:2] += drive * section[FREE][:2] if motion.any_pinned else drive
+        return a
 
     def tell_solver(self, change: Array, drag: Array | None) -> None:
         """Leave the forces' change over the step, and the mean terms of their damping."""
@@ -114,7 +117,7 @@ class Step:
     def require_finite(self, array: Array) -> None:
         if not all_finite(array):
             index = np.flatnonzero(~np.isfinite(array).all(axis=0))[0]
-            raise not_finite(self.entity(index), self.dt)
+            raise not_finite(self.entity(index))
 
     def entity(self, index: int) -> int:
         return int(self.motion.table.entities[self._section.rows][index])
@@ -146,6 +149,7 @@ class State(Bundle):
     free: Array
     drive: Array
     drag: Array
+    history: Array
     runs: Array
     """The start and the stop of each run of moving rows."""
 
@@ -158,16 +162,17 @@ BLANK_STATE = State(
 def state_of(table: Table, rows: Rows, terms: int) -> State:
     """It is kept until the rows or the table's arrays are replaced."""
     kept = table.view(_nothing_yet)
-    if not (kept and kept[0] is rows and kept[1] == terms):
+    if not ((found := kept.get(terms)) and found[0] is rows):
         runs = [(rows.start, rows.stop)] if isinstance(rows, slice) else np.c_[rows, rows + 1]
-        drive = table[DRIVE] if terms & DRIVEN else BLANK_STATE.drive
-        drag = table[DRAG] if terms & DAMPED else BLANK_STATE.drag
         force = WEIGHT if terms & WEIGHED else FORCE
         usual = [table[force if column is FORCE else column] for column in _USUAL]
-        kept[:] = rows, terms, State(*usual, drive, drag, np.array(runs, np.int64))
-    state: State = kept[2]
+        drive = table[DRIVE] if terms & DRIVEN else BLANK_STATE.drive
+        drag = table[DRAG] if terms & DAMPED else BLANK_STATE.drag
+        history = table[HISTORY] if terms & MONITORED else BLANK_STATE.history
+        found = kept[terms] = rows, State(*usual, drive, drag, history, np.array(runs, np.int64))
+    state: State = found[1]
     return state
 
 
-def _nothing_yet(table: Table) -> list[object]:
-    return []
+def _nothing_yet(table: Table) -> dict[int, tuple[Rows, State]]:
+    return {}

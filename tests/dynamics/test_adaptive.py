@@ -11,15 +11,18 @@ from stunecs import (
     Collider,
     DistanceJoint,
     Drag,
+    FlowField,
     InvalidValueError,
     Mass,
     MutualGravity,
+    NavGrid,
     Position,
     SimulationError,
     SpringTo,
     Velocity,
     World,
     length,
+    normalized,
     perpendicular,
 )
 from stunecs.testing import assert_conserved
@@ -123,3 +126,45 @@ def test_a_bad_tolerance_is_named(world):
     world.tolerance = -1
     with pytest.raises(InvalidValueError, match="tolerance"):
         world.step()
+
+
+def counted(world):
+    calls = []
+    world.add_force(lambda bodies: calls.append(0) or (0, 0))
+    return calls
+
+
+@pytest.mark.kernels
+def test_a_flow_field_does_not_make_it_crawl(world):
+    world.spawn(Position(5, 5), Collider(Box(1, 6)))
+    world.spawn(NavGrid((0, 0, 10, 10)))
+    world.add_processor(FlowField(world.spawn(Position(8.5, 5.5)), 3))
+    world.spawn(place := Position(1.5, 5.5), Mass(1))
+    calls = counted(world)
+    world.run(seconds=5)
+    assert place == pytest.approx((8.5, 5.5), abs=0.01)
+    assert len(calls) < 300 * 4 * 6  # RK4 makes four a step
+
+
+def test_friction_stops_a_body_where_it_should_and_then_costs_little(world):
+    world.spawn(place := Position(), Velocity(3, 4), Mass(1))
+    world.add_force(lambda bodies: -5 * normalized(bodies.velocity))
+    calls = counted(world)
+    world.run(seconds=2)
+    assert place == pytest.approx((1.5, 2), abs=0.01)
+    assert len(calls) < 120 * 20
+
+
+def test_a_body_that_crosses_a_strip_is_followed_exactly(world):
+    world.spawn(Position(-0.11, 0), v := Velocity(3, 0), Mass(1))
+    world.add_force(lambda bodies: ((bodies.x > 0) & (bodies.x < 1)) * (8, 0))
+    world.run(seconds=1)
+    assert v.x == pytest.approx(5, rel=1e-7)
+
+
+def test_one_bodys_jumps_cost_another_no_accuracy(world):
+    world.spawn(Position(0, 5), Velocity(0.1, 0), Mass(1))
+    world.spawn(place := Position(1, 0), Mass(1), SpringTo((0, 0), 400))
+    world.add_force(lambda bodies: -5 * normalized(bodies.velocity) * (bodies.y > 1))
+    world.run(seconds=0.5)
+    assert place.x == pytest.approx(math.cos(10), abs=1e-8)

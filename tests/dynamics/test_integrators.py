@@ -144,10 +144,12 @@ def test_only_force_processors_are_evaluated_more_than_once(world, integrator):
     ball = world.spawn(Mass(2))
     world.add_force(lambda bodies: times.append(bodies.time) or (2, 0))
     world.add_processor(lambda world, dt: pushes.append(world.apply_force(ball, (4, 0))))
+    world.run(seconds=1)  # the first steps also measure its stiffness
+    times.clear()
     world.step(1)
-    assert times == {"verlet": [0, 1], "rk4": [0, 0.5, 0.5, 1]}.get(integrator, [0])
-    assert len(pushes) == 1
-    assert world.get(ball, Velocity) == pytest.approx((3, -9.8))
+    assert times == {"verlet": [1, 2], "rk4": [1, 1.5, 1.5, 2]}.get(integrator, [1])
+    assert len(pushes) == 61
+    assert world.get(ball, Velocity) == pytest.approx((6, -19.6))
 
 
 def test_partners_are_seen_at_the_same_trial_state(world, spawn):

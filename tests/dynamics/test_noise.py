@@ -26,12 +26,12 @@ def test_a_langevin_gas_takes_the_temperature_of_its_bath(name):
 
 
 def test_the_numbers_are_normal_and_independent(world):
-    seen = []
-    for _ in range(2):
-        world.add_force(lambda b: seen.extend([b.noise(), b.noise()]) or (0, 0))
+    seen = {}
+    for k in range(2):
+        world.add_force(lambda b, k=k: seen.update({(k, b.time): [b.noise(), b.noise()]}) or (0, 0))
     world.spawn_many(Mass(1), count=20_000)
     world.run(seconds=2 * world.dt)
-    columns = np.hstack(seen).T * math.sqrt(world.dt)
+    columns = np.hstack([draw for pair in seen.values() for draw in pair]).T * math.sqrt(world.dt)
     assert stats.kstest(columns.ravel(), "norm").pvalue > 0.001
     columns = np.vstack([columns, np.roll(columns[0], 1)])
     assert np.abs(np.corrcoef(columns) - np.eye(17)).max() < 0.03
@@ -57,7 +57,8 @@ def test_it_is_held_across_stages_and_comes_again_after_a_restore_or_a_load(worl
     seen = []
     world.add_force(lambda bodies: seen.append(bodies.noise().tolist()) or (0, 0))
     world.step()
-    assert seen == [seen[0]] * 4
+    assert len(seen) >= 4
+    assert seen == [seen[0]] * len(seen)
 
 
 def test_asking_about_a_step_draws_nothing(world):

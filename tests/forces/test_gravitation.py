@@ -94,11 +94,14 @@ def scatter(kind, count=2500):
     return places.get(kind, disc), mass
 
 
+INSTANT = 2.0**-20  # so short that no step is subdivided
+
+
 def accelerations(world, places, mass, gravity):
     world.spawn_many(Position.many(places), Mass.many(mass))
     world.add_processor(gravity)
-    world.step(1)
-    return world.arrays(Mass).velocity
+    world.step(INSTANT)
+    return world.arrays(Mass).velocity / INSTANT
 
 
 def pair_sums(places, mass, softening):
@@ -126,7 +129,7 @@ def test_the_tree_keeps_its_stated_error_and_momentum(space, kind, scale):
     assert 0 < np.sqrt(np.mean((error / sizes) ** 2)) < 0.01
     if kind not in ("ring", "lattice"):  # there the pulls nearly cancel
         assert np.linalg.norm(error) < 0.01 * np.linalg.norm(true)
-    assert space.momentum().length < 1e-12 * np.abs(mass[:, None] * found).sum()
+    assert space.momentum().length / INSTANT < 1e-12 * np.abs(mass[:, None] * found).sum()
 
 
 @pytest.mark.parametrize("count", [2, 50_000])

@@ -5,10 +5,18 @@ import numpy as np
 from ..pairs import Grid
 from ..step import BLANK_STATE
 from .cell_list import add_by_index, find_pairs, measure_pairs
+from .monitor import compare_accelerations
 from .noise import fill_with_noise
 from .semi_implicit import semi_implicit
 
-__all__ = ["add_by_index", "fill_with_noise", "find_pairs", "measure_pairs", "semi_implicit"]
+__all__ = [
+    "add_by_index",
+    "compare_accelerations",
+    "fill_with_noise",
+    "find_pairs",
+    "measure_pairs",
+    "semi_implicit",
+]
 
 BUNDLES = (BLANK_STATE, Grid.blank(0, (0.0, 0.0)))
 

@@ -5,23 +5,35 @@ from typing import Any
 import numpy as np
 
 from ...kernels import helper, inline, kernel
-from ..step import DAMPED, DRIVEN, PULLED, SPIN_DAMPED, TURNED, WEIGHED, WEIGHED_X, State
+from ..monitor import CALM
+from ..step import DAMPED, DRIVEN, MONITORED, PULLED, SPIN_DAMPED, TURNED, WEIGHED, WEIGHED_X, State
+from .monitor import compare_rows
+
+_BLOCK = 1024  # rows, whose accelerations are still in the cache when they are compared
 
 
 @kernel
-def semi_implicit(s: State, lanes: int, dt: float, terms: int) -> int:
-    """Advance the moving rows and return -1, or else none, and return a row that is not finite."""
-    finite = True
-    for lane in range(lanes):
-        for run in range(len(s.runs)):
-            first, end = np.uint64(s.runs[run, 0]), np.uint64(s.runs[run, 1])
-            if terms & WEIGHED and not terms & (WEIGHED_X << lane):
-                finite &= _coast(s, lane, first, end, dt)
-            elif terms & (DRIVEN | DAMPED | SPIN_DAMPED):
-                finite &= _advance(s, lane, first, end, dt, terms)
-            else:  # a copy without those branches, which is vectorised
-                finite &= _advance(s, lane, first, end, dt, terms & WEIGHED)
-    return -1 if finite else _undo(s, lanes)
+def semi_implicit(s: State, lanes: int, dt: float, terms: int, record: float) -> int:
+    """Advance the moving rows, and return the monitor's verdict.
+
+    If a row is no longer finite, advance none, and return -1 less that row.
+    """
+    finite, verdict = True, CALM
+    for run in range(len(s.runs)):
+        start, stop = s.runs[run, 0], s.runs[run, 1]
+        size = _BLOCK if terms & MONITORED else stop - start + 1
+        for block in range(start, stop, size):
+            first, end = np.uint64(block), np.uint64(min(block + size, stop))
+            for lane in range(lanes):
+                if terms & WEIGHED and not terms & (WEIGHED_X << lane):
+                    finite &= _coast(s, lane, first, end, dt)
+                elif terms & (DRIVEN | DAMPED | SPIN_DAMPED):
+                    finite &= _advance(s, lane, first, end, dt, terms)
+                else:  # a copy without those branches, which is vectorised
+                    finite &= _advance(s, lane, first, end, dt, terms & WEIGHED)
+            if terms & MONITORED:
+                verdict = max(verdict, compare_rows(s, lanes, first, end, record))
+    return verdict if finite else -1 - _undo(s, lanes)
 
 
 @inline
