@@ -18,6 +18,8 @@ from .monitor import MAX_SUBSTEPS
 from .stiffness import SUBSTEP, Stiffness
 from .trial import Trial
 
+_BLOWN_UP = 1e50  # m/s². Far beyond it, measuring the stiffness overflows.
+
 
 class CaughtUp(NamedTuple):
     """The bodies' poses and velocities, and how many substeps the step needed."""
@@ -73,6 +75,8 @@ def _replay(
                 peak, hardest = size, state
             dv += extra * h
             dx += dv * h
+        if not peak < _BLOWN_UP:
+            return None
         end = x + dx, v + dv, now
         if all(Stiffness(trial, *state).load(h, SUBSTEP) <= 1 for state in (hardest, end)):
             return end[:2]

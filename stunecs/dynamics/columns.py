@@ -35,9 +35,9 @@ DEVIATION = Column("deviation", 9)
 
 Then the bounces' part of the first, integrated twice over the step and divided by dt².
 """
-HISTORY = Column("acceleration history", 6, np.float32)
+HISTORY = Column("acceleration history", 7, np.float32)
 """What is known of how a body's acceleration changes.
 
-The first three lanes are for `monitor.py`, and the others for `jumps.py`. It has single precision
+The first four lanes are for `monitor.py`, and the others for `jumps.py`. It has single precision
 because a large step is bound by memory.
 """

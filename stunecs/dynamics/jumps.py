@@ -12,7 +12,7 @@ from ..ecs.table import gather
 from .columns import HISTORY
 from .step import Step
 
-_COUNTDOWN, _SIZE = 3, 4  # lanes of HISTORY; the size has one for x and y, and one for the angle
+_COUNTDOWN, _SIZE = 4, 5  # lanes of HISTORY; the size has one for x and y, and one for the angle
 _WHILE = 64  # steps
 _SHARE = 0.02  # of the velocity that the jump gives in a step
 

@@ -27,6 +27,8 @@ CALM, UNUSUAL, RECORD = 0, 1, 2
 """No body's change was over its allowance; one was; one was also over every body's allowance."""
 ALLOWED = 2
 """The lane of `HISTORY` with the allowances. Before it are the latest two accelerations."""
+INVOLVED = 3
+"""The lane that is 1 once a body's acceleration has varied between the world's substeps."""
 DIRECTION = (0.8414709848, 0.5403023059, 0.1411200081)
 """Accelerations are compared along it. It is arbitrary, so that no symmetry hides a change."""
 
@@ -51,6 +53,8 @@ class Monitor:
     streak: int = 0
     """How many records have been set in quick succession."""
     record_step: int = 0
+    stiff_step: int = 0
+    """The last in which a force was found stiff, counted from 1."""
     record: float = 0.0
     """The largest allowance."""
     impure: list[str] = field(default_factory=list)
@@ -133,12 +137,13 @@ class Monitor:
             if HISTORY in table.arrays:
                 table[HISTORY][...] = 0.0
             return cls()
-        number, *counts, record, impure = saved
+        number, substeps, credit, forces, streak, record_step, stiff_step, record, impure = saved
         history = file.decode.arrays.get(number).astype(float, casting="equiv")
-        substeps, credit, force_count, streak, record_step = map(natural, counts)
         require(history.shape == (HISTORY.lanes, table.size), "the accelerations")
-        require(substeps.bit_count() == 1 and substeps <= MAX_SUBSTEPS, "the substeps")
+        require(natural(substeps).bit_count() == 1 and substeps <= MAX_SUBSTEPS, "the substeps")
         require(all(isinstance(name, str) for name in impure), "the forces' names")
         table[HISTORY][:, : table.size] = np.where(abs(history) <= _LARGEST, history, 0.0)
-        record = non_negative("an acceleration", record)
-        return cls(substeps, credit, force_count, streak, record_step, record, [*impure])
+        return cls(
+            substeps, natural(credit), natural(forces), natural(streak), natural(record_step),
+            natural(stiff_step), non_negative("an acceleration", record), [*impure],
+        )  # fmt: skip

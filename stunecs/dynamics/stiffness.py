@@ -32,11 +32,11 @@ WHOLE_STEP = Limits(1.42, 1.01)
 """A load of 1 is half of what makes semi-implicit Euler unstable. There a drag reverses a body."""
 SUBSTEP = Limits(0.5, 0.25)
 """Semi-implicit Euler then keeps an amplitude to 3.3%."""
-DISSIPATIVE_SUBSTEP = Limits(0.2, 0.25)
-"""For RK4, which takes (ω h)⁶ / 144 off an amplitude in each."""
+FINE_SUBSTEP = Limits(0.2, 0.25)
+"""For RK4, which takes (ω h)⁶ / 144 off an amplitude in each, and for bounces."""
 
 _MOST_FOR_DAMPING = 64  # it is stable in any case
-_MOST_FOR_OTHERS = 2048  # substeps times bodies
+_MOST_FOR_OTHERS = 512  # substeps times bodies
 _SCRAMBLE = np.array([[0x61C8864680B583EB], [0x3F58476D1CE4E5B9], [0x54D049BB133111EB]], np.int64)
 _FAR = 8.0  # times a step's own kick
 
@@ -59,6 +59,11 @@ class Stiffness:
         self._scales = [_largest(part * self._metres) for part in (x, v, self._a)]
         self._resolvable: Array | None = None
         self._mode = self._random_direction()
+
+    @property
+    def acceleration(self) -> Array:
+        """What the force processors give at this state."""
+        return self._a
 
     def _random_direction(self) -> Array:
         """The same for an entity at any time, so that a rewound game takes the same steps."""
@@ -171,9 +176,10 @@ class Stiffness:
         change = self._response((x - self._x) * self._metres, (v - self._v) * self._metres)
         return bool((_sizes(change) * h > _sizes(v * self._metres) / 2).any())
 
-    def substeps_for_damping(self, reached: Array, h: float) -> int:
+    def substeps_for_damping(self, reached: Array, h: float, already: int) -> int:
         """For a rate that grows with speed, given the velocities `reached` after `h`.
 
+        Returns the factor for the substeps that there are `already`.
         A step uses the rate at its start. If the rate at its end would have given a very
         different speed, the speed swings about its terminal value from step to step.
         """
@@ -187,7 +193,9 @@ class Stiffness:
         feedback = float((slope * after * h).max(where=counts, initial=0.0))
         if feedback <= 2:
             return 1
-        return int(min(2 ** math.ceil(math.log2(4 * feedback) / 2), _MOST_FOR_DAMPING))
+        return int(
+            min(2 ** math.ceil(math.log2(4 * feedback) / 2), max(_MOST_FOR_DAMPING // already, 1))
+        )
 
     def refusal(self) -> SimulationError:
         """The error that names the stiffest force, once `substeps` has found it too stiff."""

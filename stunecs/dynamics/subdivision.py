@@ -11,18 +11,20 @@ import numpy as np
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array, Column
 from .catch_up import catch_up
-from .columns import ACCELERATION, INVERSE, START_POSE, START_VELOCITY
+from .columns import ACCELERATION, HISTORY, INVERSE, MOVING, START_POSE, START_VELOCITY
 from .components import FORCE, POSE, VELOCITY, Position
 from .force_accumulation import add_all_forces, add_lanes
 from .force_log import ForceLog, Substep, Totals
 from .integrators import SINGLE_EVALUATION, integrate
-from .monitor import MAX_SUBSTEPS
+from .monitor import INVOLVED, MAX_SUBSTEPS
 from .motion import Motion
 from .purity import not_pure, set_impure_forces_aside
-from .stiffness import DISSIPATIVE_SUBSTEP, SUBSTEP, WHOLE_STEP, Stiffness
+from .stiffness import FINE_SUBSTEP, SUBSTEP, WHOLE_STEP, Stiffness
 from .trial import Trial
 
-_REVIEW = 64  # substeps between two tries to do with fewer
+# Each change between whole steps and substeps costs a falling body half a step of gravity. So a
+# world keeps a few substeps for a while, as between the bounces of a ball on something stiff.
+_FEW, _WHILE = 16, 128
 _RUNAWAY = 10  # records in quick succession, each four times the last
 
 
@@ -53,8 +55,9 @@ class _CheckedStep:
         self._whole = self._copies(POSE, VELOCITY, ACCELERATION)
         self._force = section[FORCE].copy()
         self._is_staged = motion.integrator not in SINGLE_EVALUATION
-        self._limits = DISSIPATIVE_SUBSTEP if motion.integrator == "rk4" else SUBSTEP
         self._totals = Totals(motion.table.capacity)
+        self._solver = motion.solver_of_substeps()
+        self._limits = FINE_SUBSTEP if self._solver or motion.integrator == "rk4" else SUBSTEP
         self._last_h = motion.last_dt / motion.monitor.substeps
         """The length of the step or substep before the one under way, or 0 once it is redone."""
 
@@ -70,7 +73,7 @@ class _CheckedStep:
         try:
             self._put(*self._start)
             set_impure_forces_aside(motion, self._dt)
-            if motion.integrator == "adaptive" and not motion.solver_of_substeps():
+            if motion.integrator == "adaptive" and not self._solver:
                 monitor.substeps = 1  # it has substeps of its own
             elif monitor.substeps > 1:
                 monitor.take_back(motion, failure is None)  # the whole step will not be kept
@@ -88,19 +91,30 @@ class _CheckedStep:
         except BaseException:
             self._put(*self._start)
             self._section.put(ACCELERATION, np.zeros_like(self._force))
-            self._tell_watches()
-            monitor.substeps = 1
-            monitor.forget_allowances(motion.table)
+            if self._solver:
+                self._solver.end(is_whole=False)
+            self._note_moved(np.ones(self._force.shape[1], bool))
+            self._use(1)
             raise
         finally:
             motion.time, log.substep = self._time, None
             self._section.put(FORCE, self._force)
 
-    def _tell_watches(self) -> None:
-        """That the bodies were moved, and not by the solver."""
-        motion = self._motion
-        rows = np.arange(motion.table.capacity)[motion.active_rows]
-        rows = rows[motion.table[INVERSE][0, rows] > 0]
+    def _use(self, substeps: int) -> None:
+        table, monitor = self._motion.table, self._motion.monitor
+        monitor.substeps = substeps
+        monitor.forget_allowances(table)
+        if substeps == 1:
+            table[HISTORY][INVOLVED] = 0.0
+
+    def _rows(self, which: Array) -> Array:
+        rows: Array = np.arange(self._motion.table.capacity)[self._section.rows][which]
+        return rows
+
+    def _note_moved(self, which: Array) -> None:
+        """Tell the solver and the painters that these moving rows were put somewhere."""
+        motion, rows = self._motion, self._rows(which)
+        rows = rows[motion.table[MOVING][0, rows]]
         for watch in motion.table.stores[Position].write_watches:
             if watch is not motion.placed:  # which would count it as a teleport
                 watch.add_many(rows)
@@ -117,11 +131,11 @@ class _CheckedStep:
             is_stiff = here.load(h, limits) > 1
             factor = here.substeps(h, self._limits) if is_stiff else 1
             if not is_stiff and reached is not None:
-                factor = here.substeps_for_damping(reached, h) if monitor.substeps == 1 else 1
+                factor = here.substeps_for_damping(reached, h, monitor.substeps)
             if factor == 1 and (end := self._end_to_check(here, start, reached, h)):
                 ahead = Stiffness(trial, *end, motion.time + h)
                 if ahead.load(h, limits) > 1:
-                    here, factor = ahead, 2
+                    here, factor, monitor.stiff_step = ahead, 2, motion.steps + 1
             if factor == 1:
                 return False
             is_late = is_stiff and not self._is_staged
@@ -130,10 +144,13 @@ class _CheckedStep:
             if monitor.substeps * factor > MAX_SUBSTEPS:
                 raise here.refusal()
         self._put(x, v)
-        self._tell_watches()
-        monitor.substeps *= factor
+        if (moved := (x != start[0]).any(axis=0)).any():
+            self._note_moved(moved)
+            motion.table[HISTORY][INVOLVED, self._rows(moved)] = 1.0
+        if is_stiff:
+            monitor.stiff_step = motion.steps + 1
         monitor.take_back(motion, reached is not None)
-        monitor.forget_allowances(motion.table)
+        self._use(monitor.substeps * factor)
         return True
 
     def _end_to_check(
@@ -142,7 +159,7 @@ class _CheckedStep:
         """The state after `h`, if the forces may be stiffer there than at the start."""
         x, v = start
         if self._is_staged:
-            return x + v * h, v if reached is None else reached
+            return x + v * h, v + (here.acceleration + self._force * self._section[INVERSE]) * h
         if reached is not None and here.changes_much(x + reached * h, reached, h):
             return x + reached * h, reached
         return None
@@ -162,10 +179,12 @@ class _CheckedStep:
 
     def _take_in_substeps(self, has_whole: bool) -> None:
         motion, monitor, log = self._motion, self._motion.monitor, self._motion.log
-        section, dt, solver = self._section, self._dt, motion.solver_of_substeps()
+        section, dt, solver = self._section, self._dt, self._solver
         motion.last_log = ForceLog()  # it would answer for the masses with those of the last step
         held, mark, done = self._held_forces(), log.mark(), 0.0
         steady = np.full(held.shape[1], has_whole)
+        if solver:
+            solver.begin()
         margin = 1e-12 * np.abs(self._whole[2]).max(axis=0)
         peak = (-1.0, self._start[0], self._start[1], self._time)
         while done < 1:
@@ -186,14 +205,18 @@ class _CheckedStep:
                 x, v = self._copies(START_POSE, START_VELOCITY)
                 peak = (size, x, v, motion.time)
             if solver:
-                solver.solve_substep(h, share)
+                motion.time += h
+                solver.solve(h, share)
             steady &= (np.abs(section[ACCELERATION] - self._whole[2]) <= margin).all(axis=0)
             self._totals.take_from(log, mark, share)
             done, self._last_h = done + share, h
         self._totals.enter_in(log)
-        self._finish(steady)
-        if motion.steps % max(_REVIEW // monitor.substeps, 1) == 0:
-            self._review(*peak[1:])
+        involved = motion.table[HISTORY][INVOLVED]
+        involved[self._rows(~steady)] = 1.0
+        self._finish(involved[section.rows] == 0)
+        self._review(*peak[1:])
+        if solver:
+            solver.end(is_whole=True)
 
     def _is_too_long(self, h: float, failure: SimulationError | None, mark: int) -> bool:
         """If so, the substep is undone and the count raised."""
@@ -211,19 +234,19 @@ class _CheckedStep:
     def _finish(self, steady: Array) -> None:
         """Leave the columns as one step would.
 
-        Bodies whose acceleration never changed get the whole step's result, as they would with
+        Bodies whose acceleration has not varied get the whole step's result, as they would with
         nothing stiff in their world, unless a force would notice the difference.
         """
         section, (x0, v0), (x, v) = self._section, self._start, self._copies(POSE, VELOCITY)
         result = [x, v, (v - v0) / self._dt]
-        if (steady & (x != self._whole[0]).any(axis=0)).any():
+        if (differs := steady & (x != self._whole[0]).any(axis=0)).any():
             mixed = [np.where(steady, *pair) for pair in zip(self._whole, result, strict=True)]
             with Trial(self._motion, self._dt) as trial:
                 time = self._time + self._dt
                 one, other = (trial.acceleration(s[0], s[1], time) for s in (result, mixed))
             if np.array_equal(one, other):
                 result = mixed
-                self._tell_watches()
+                self._note_moved(differs)
         columns = (POSE, VELOCITY, ACCELERATION, START_POSE, START_VELOCITY)
         for column, values in zip(columns, (*result, x0, v0), strict=True):
             section.put(column, values)
@@ -231,8 +254,14 @@ class _CheckedStep:
     def _review(self, x: Array, v: Array, time: float) -> None:
         """Take fewer substeps from now on if far fewer would have done at this, the peak state."""
         motion, monitor = self._motion, self._motion.monitor
+        since = motion.steps + 1 - monitor.stiff_step if monitor.stiff_step else _WHILE
+        if monitor.substeps <= _FEW and since < _WHILE // 2:
+            return
         with Trial(motion, self._dt) as trial:
             needed = Stiffness(trial, x, v, time).substeps(self._dt, self._limits)
-        if needed == 1 or 4 * needed <= monitor.substeps:
-            monitor.substeps = needed
-            monitor.forget_allowances(motion.table)
+        if 4 * needed > monitor.substeps and needed > 1:
+            monitor.stiff_step = motion.steps + 1
+        elif since >= _WHILE:
+            self._use(needed)
+        elif monitor.substeps > _FEW:
+            self._use(max(needed, _FEW))

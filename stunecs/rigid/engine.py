@@ -56,6 +56,7 @@ from .records import (
 )
 from .shape_cache import Entry, ShapeCache
 from .shapes import Shape
+from .subdivided_step import SubdividedStep
 
 if TYPE_CHECKING:
     from ..world import World
@@ -92,7 +93,7 @@ class Engine(InternalResource):
         self.mounts = Mounts()
         self.has_solver = False
         self._solved_steps = motion.steps - motion.log.integrated
-        motion.shape_bodies = self.weigh_shapes
+        motion.shape_bodies, motion.solver_of_substeps = self.weigh_shapes, self._subdivided_step
 
     def start(self) -> None:
         """Add the solver, unless the game has taken it out."""
@@ -163,7 +164,7 @@ class Engine(InternalResource):
         return self.shapes.entry(shape)
 
     def _send_changes(self) -> None:
-        motion, joints = self.motion, self.joints
+        motion = self.motion
         behind = motion.steps - self._solved_steps
         if behind > motion.log.integrated:  # steps were taken without the solver
             self._moved.add_many(np.flatnonzero(self.columns.slot))
@@ -171,17 +172,22 @@ class Engine(InternalResource):
             behind = motion.log.integrated
         if behind and motion.placed:
             self._restart(motion.placed.peek())
+        self.send_edits(mid_step=bool(behind))
+
+    def send_edits(self, *, mid_step: bool) -> None:
+        """`mid_step` says that the integrator has moved the bodies since the solver last did."""
+        motion, joints = self.motion, self.joints
         if joints.watch:
             joints.read()
         self.listeners.read()
         if hierarchy := motion.hierarchy:
-            hierarchy.place(bool(behind))
+            hierarchy.place(mid_step)
             self.mounts.read(self, hierarchy)
         if self.edited or self._moved:
             self.shapes.tidy()
             edits = body_edits(self) if self.edited else _NO_EDITS
             moved = self._moved.take()
-            kernels().edit_bodies(self.pools.space, self.columns, *edits, moved, bool(behind))
+            kernels().edit_bodies(self.pools.space, self.columns, *edits, moved, mid_step)
         if joints.unsent:
             changes = joints.edits(self.columns.slot[0])  # which may replace the space
             kernels().edit_joints(self.pools.space, *changes)
@@ -197,11 +203,28 @@ class Engine(InternalResource):
 
     def step(self, dt: float) -> None:
         """Correct the step that the integrator has just taken, once. `motion` must be fresh."""
-        motion, pools, run = self.motion, self.pools, kernels()
+        motion = self.motion
         motion.constrain = None
         if self._solved_steps == motion.steps:
             return
         self._send_changes()
+        self._solved_steps = motion.steps
+        reports, trouble = self.solve(dt)
+        if trouble:
+            self.see_to_trouble(reports)
+        elif reports:
+            self.events.take_in(reports)
+        motion.log.solver = self
+
+    def _subdivided_step(self) -> SubdividedStep | None:
+        return SubdividedStep(self) if ContactSolver in map(type, self.world.processors) else None
+
+    def count_next_step_as_solved(self) -> None:
+        self._solved_steps, self.motion.log.solver = self.motion.steps + 1, self
+
+    def solve(self, dt: float) -> tuple[list[Report], bool]:
+        """Run the kernels for a step or a substep. Returns what `hand_over` does."""
+        motion, pools, run = self.motion, self.pools, kernels()
         columns, (x, y) = self.table.view(_columns_of), motion.gravity
         log, lag, forces, order = motion.log, VELOCITY_LAG[motion.integrator], 0, 1
         if log.forces or motion.pushed:
@@ -211,7 +234,6 @@ class Engine(InternalResource):
             pools.reserve("forcing", len(pools.space.bodies) - 1)
         sleep, spinning = bool(self.world.sleep), motion.axes == 3
         settings = (float(dt), lag, complex(x, y), sleep, spinning, forces, order)
-        self._solved_steps = motion.steps
         try:
             while (outcome := run.take_step(pools.space, columns, *settings)) == NEEDS_ROOM:
                 pools.grow()
@@ -222,13 +244,7 @@ class Engine(InternalResource):
             if pools.header["stage"]:
                 run.abandon_step(pools.space, columns)
             raise
-        if outcome == NEEDS_PYTHON:
-            reports, trouble = self.hand_over()
-            if trouble:
-                self._see_to_trouble(reports)
-            else:
-                self.events.take_in(reports)
-        motion.log.solver = self
+        return self.hand_over() if outcome == NEEDS_PYTHON else ([], False)
 
     def hand_over(self) -> tuple[list[Report], bool]:
         """The kernels' reports, and whether a joint or a body is in trouble."""
@@ -236,7 +252,7 @@ class Engine(InternalResource):
         count, trouble = kernels().hand_over_events(space)
         return [*REPORT.iter_unpack(space.event_bytes[: count * REPORT.size])], trouble
 
-    def _see_to_trouble(self, reports: list[Report]) -> None:
+    def see_to_trouble(self, reports: list[Report]) -> None:
         listings = self.joints.listings
         broken = np.flatnonzero(self.pools.space.joints["broken"]).tolist()
         for index in filter(listings.__contains__, broken):

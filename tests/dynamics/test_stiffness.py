@@ -345,10 +345,19 @@ def test_the_substeps_go_when_the_stiffness_does(world):
     calls = watched(world, len)
     world.run(seconds=0.1)
     world.get(body, SpringTo).stiffness = 10
-    world.run(seconds=1)
+    world.run(seconds=2.5)
     calls.clear()
     world.run(seconds=1)
     assert len(calls) < 70
+
+
+@stable
+def test_a_ball_keeps_bouncing_on_a_stiff_floor(name):
+    with World(integrator=name) as world:
+        world.spawn(x := Position(0, 1), Mass(1))
+        world.add_force(floor)
+        heights = [world.step() or x.y for _ in range(400)]
+    assert max(heights[-60:]) == pytest.approx(1, abs=0.1)
 
 
 def bouncing(name):
