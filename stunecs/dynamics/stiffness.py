@@ -75,7 +75,7 @@ class Stiffness:
         """Into how many a time of `h` must be divided: a power of two, or over `MAX_SUBSTEPS`."""
         count = 1
         while count <= MAX_SUBSTEPS and (load := self.load(h / count, limits)) > 1:
-            count *= 2 ** min(math.ceil(math.log2(load) / 2), 4)
+            count *= _power_of_two(math.sqrt(load), 16)
         return count
 
     def load(self, h: float, limits: Limits) -> float:
@@ -89,7 +89,7 @@ class Stiffness:
         return load
 
     def _largest_eigenvalue(self, h: float, limits: Limits) -> float:
-        load, reach, small = 0.0, h * h / limits.phase**2, self._small_distance(h)
+        load, reach, small = 0.0, h * h / (limits.phase * limits.phase), self._small_distance(h)
         for iteration in range(6):
             if not (size := _largest(self._mode)):
                 return 0.0
@@ -138,7 +138,9 @@ class Stiffness:
         near_source = is_steep & (slope > 0)
         orbits = near_source & self._orbits(direction, size, slope / small)
         one_way, other_way = self._grows(own, small)
-        return np.where(near_source, orbits | (one_way & other_way), is_steep | one_way | other_way)
+        resolvable: Array = is_steep | one_way | other_way
+        resolvable[near_source] = (orbits | (one_way & other_way))[near_source]
+        return resolvable
 
     def _orbits(self, inward: Array, pull: Array, gradient: Array) -> Array:
         """By row, whether it circles a point source, and is worth resolving.
@@ -193,9 +195,7 @@ class Stiffness:
         feedback = float((slope * after * h).max(where=counts, initial=0.0))
         if feedback <= 2:
             return 1
-        return int(
-            min(2 ** math.ceil(math.log2(4 * feedback) / 2), max(_MOST_FOR_DAMPING // already, 1))
-        )
+        return _power_of_two(2 * math.sqrt(feedback), _MOST_FOR_DAMPING // already)
 
     def refusal(self) -> SimulationError:
         """The error that names the stiffest force, once `substeps` has found it too stiff."""
@@ -222,6 +222,14 @@ class Stiffness:
         )
         error.processor = name
         return error
+
+
+def _power_of_two(least: float, most: int) -> int:
+    """The first that reaches `least`, or else `most`."""
+    power = 1
+    while power < min(least, most):
+        power *= 2
+    return power
 
 
 def _largest(array: Array) -> float:

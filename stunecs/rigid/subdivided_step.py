@@ -40,7 +40,7 @@ class SubdividedStep:
         space = engine.pools.space
         for place, (pool, field) in enumerate(_MEANS):
             self._means[place] = self._means[place] + getattr(space, pool)[field] * share
-        pairs = space.pairs[: engine.pools.header["pairs_used"] + 1]
+        pairs = np.asarray(space.pairs)[: engine.pools.header["pairs_used"] + 1]
         if len(found := np.flatnonzero(self._is_fresh(pairs) & (pairs["impulse"] != 0))):
             self._pairs.append((_keys(pairs)[found], np.array([pairs[f][found] for f in _SUMS])))
             if len(self._pairs) > 16:
@@ -70,9 +70,9 @@ class SubdividedStep:
         for mean, (pool, field) in zip(self._means, _MEANS, strict=True):
             getattr(space, pool)[field] = mean
         if self._pairs:
-            pairs, (keys, sums) = space.pairs, self._summed()
+            pairs, (keys, sums) = np.asarray(space.pairs), self._summed()
             found = np.flatnonzero(np.isin(_keys(pairs), keys) & (pairs["body_a"] != 0))
-            sums = sums[:, np.searchsorted(keys, _keys(pairs)[found])]
+            sums = sums.take(np.searchsorted(keys, _keys(pairs)[found]), axis=1)
             # A pair that has fallen asleep goes on bearing what it bore in one substep.
             is_asleep = ~self._is_fresh(pairs)[found] & pairs["touching"][found]
             for field, total in zip(_SUMS, sums, strict=True):

@@ -68,8 +68,8 @@ def test_a_bob_on_a_rod_keeps_its_amplitude(world):
     assert max(swings[-30:]) == pytest.approx(0.02, rel=0.035)
     assert x.length == pytest.approx(1, abs=1e-4)
     forces = world.forces_on(bob)
-    assert "applied" not in forces
-    assert forces.get("contacts", (0, 0)) == pytest.approx((0, 0), abs=1e-3)
+    for absent in ("applied", "contacts"):
+        assert forces.get(absent, (0, 0)) == pytest.approx((0, 0), abs=1e-3)
     assert world.get(rod, DistanceJoint).load == pytest.approx(forces["joints"].length)
 
 

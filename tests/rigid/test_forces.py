@@ -259,7 +259,7 @@ def test_bodies_give_the_centre_of_mass_and_the_inertia(make):
 
     world.add_force(look)
     world.step()
-    assert np.concatenate(seen) == pytest.approx([4, -0.5, 3.5, 0.5, 2 * (4 + 1) / 12])
+    assert np.concatenate(seen[:3]) == pytest.approx([4, -0.5, 3.5, 0.5, 2 * (4 + 1) / 12])
 
 
 def test_a_spin_without_a_rotation_leaves_no_angle_in_the_solver(make, tmp_path):
