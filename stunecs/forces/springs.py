@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..dynamics import Bodies, Position
-from ..dynamics.components import MOTION, POSE
+from ..dynamics.components import MOTION, POSE, VELOCITY
 from ..dynamics.motion import Motion
 from ..dynamics.periodic import nearest_image
 from ..ecs import Component, InvalidValueError, Processor
@@ -19,8 +19,16 @@ from ..ecs.component import fields_of
 from ..ecs.declarations import listed_as, saved_as, world_processor
 from ..ecs.fields import Array, Column
 from ..ecs.resources import table_of
-from ..ecs.table import Table, gather
-from .vectors import ForceAtPosition, dot, length, normalized, velocity_at_position
+from ..ecs.table import Rows, Table, gather
+from .vectors import (
+    ForceAtPosition,
+    dot,
+    length,
+    normalized,
+    perpendicular,
+    rotated,
+    velocity_at_position,
+)
 
 if TYPE_CHECKING:
     from ..world import World
@@ -33,7 +41,8 @@ _END_ROWS = Column("rows of a spring's ends", 2, int)
 class SpringTo(Component):
     """Ties its body to a fixed `point`.
 
-    `stiffness` is in N/m, `damping` in N s/m, and `length` is that at rest.
+    `stiffness` is in N/m, `damping` in N s/m, and `length` is that at rest. It is tied at
+    `offset`, in the body's own frame.
     """
 
     point: tuple[float, float]
@@ -41,14 +50,16 @@ class SpringTo(Component):
     _: KW_ONLY
     length: Annotated[float, non_negative] = 0.0
     damping: Annotated[float, non_negative] = 0.0
+    offset: tuple[float, float] = (0.0, 0.0)
 
 
 @saved_as("Spring")
 class Spring(Component):
     """Joins entities `a` and `b`. Spawn it as an entity of its own; it goes when either does.
 
-    `stiffness` is in N/m, `damping` in N s/m, and `length` is that at rest. Spawning it raises
-    `NotFoundError` if an end has no `Position`.
+    `stiffness` is in N/m, `damping` in N s/m, and `length` is that at rest. It is tied at
+    `offset_a` and `offset_b`, each in its entity's own frame. Spawning it raises `NotFoundError` if
+    an end has no `Position`.
     """
 
     a: int
@@ -57,6 +68,8 @@ class Spring(Component):
     _: KW_ONLY
     length: Annotated[float, non_negative] = 0.0
     damping: Annotated[float, non_negative] = 0.0
+    offset_a: tuple[float, float] = (0.0, 0.0)
+    offset_b: tuple[float, float] = (0.0, 0.0)
 
     def _admit(self, world: World) -> None:
         if self.a == self.b:
@@ -79,6 +92,39 @@ def _energy(spring: Any, reach: Array) -> Array:
     return energy
 
 
+class _End:
+    """Where springs are tied to the entities on some rows."""
+
+    def __init__(self, world: World, rows: Rows, offsets: Array) -> None:
+        self._motion, self._rows = Motion.of(world), rows
+        pose = gather(self._motion.table[POSE], rows)
+        self.point, self.arm = pose[:2].T, None
+        if np.count_nonzero(offsets):
+            self.arm = rotated(offsets, pose[2])
+            self.point = self.point + self.arm
+
+    def velocity(self) -> Array:
+        velocity = velocity_at_position(self._motion, self._rows)
+        if self.arm is None:
+            return velocity
+        spin = gather(self._motion.table[VELOCITY][2:], self._rows).T
+        moving: Array = velocity + spin * perpendicular(self.arm)
+        return moving
+
+    def torque(self, force: Array) -> Array:
+        """About each entity's `Position`."""
+        return (
+            np.zeros((len(force), 1)) if self.arm is None else dot(perpendicular(self.arm), force)
+        )
+
+
+def _has_offsets(world: World, kind: type) -> bool:
+    table = table_of(world)
+    fields = [field for field in fields_of(kind) if field.name.startswith("offset")]
+    rows = table.select(kind)
+    return any(np.count_nonzero(gather(table[f.column][f.lanes], rows)) for f in fields)
+
+
 @listed_as("SpringsToPoints")
 @world_processor(joins_with=SpringTo)
 class SpringsToPoints(ForceAtPosition):
@@ -87,15 +133,23 @@ class SpringsToPoints(ForceAtPosition):
     requires = (SpringTo,)
 
     def force(self, bodies: Bodies) -> ArrayLike:
-        spring = bodies[SpringTo]
-        velocity = velocity_at_position(Motion.of(self.world), rows_of(bodies))
-        return _pull(spring, self._reach(bodies), -velocity)
+        end, reach = self._stretched(bodies)
+        return _pull(bodies[SpringTo], reach, -end.velocity())
 
     def potential(self, bodies: Bodies) -> ArrayLike:
-        return _energy(bodies[SpringTo], self._reach(bodies))
+        return _energy(bodies[SpringTo], self._stretched(bodies)[1])
 
-    def _reach(self, bodies: Bodies) -> Array:
-        return nearest_image(table_of(self.world), bodies[SpringTo].point - bodies.position)
+    def _has_own_torque(self) -> bool:
+        return _has_offsets(self.world, SpringTo)
+
+    def _own_torque(self, bodies: Bodies, force: Array) -> Array:
+        return self._stretched(bodies)[0].torque(force)
+
+    def _stretched(self, bodies: Bodies) -> tuple[_End, Array]:
+        """The bodies' ends, and the way from each to its point."""
+        spring, world = bodies[SpringTo], self.world
+        end = _End(world, rows_of(bodies), spring.offset)
+        return end, nearest_image(table_of(world), spring.point - end.point)
 
 
 @listed_as("Springs")
@@ -104,17 +158,47 @@ class Springs(ForceAtPosition):
     """Applies every `Spring`."""
 
     def force(self, bodies: Bodies) -> ArrayLike:
-        spring, (a, b), whole = _wiring(self.world)
-        motion = Motion.of(self.world)
-        rate = velocity_at_position(motion, b) - velocity_at_position(motion, a)
-        pull = whole * _pull(spring, _reach(self.world, a, b), rate)
-        return _totals(bodies, a, pull) - _totals(bodies, b, pull)
+        wiring = _Wiring(self.world)
+        pull = wiring.pull()
+        return _totals(bodies, wiring.rows_a, pull) - _totals(bodies, wiring.rows_b, pull)
 
     def potential(self, bodies: Bodies) -> ArrayLike:
-        spring, (a, b), whole = _wiring(self.world)
-        energy = whole * _energy(spring, _reach(self.world, a, b))
+        wiring = _Wiring(self.world)
+        a, b, energy = wiring.rows_a, wiring.rows_b, wiring.energy()
         # Booked to one end, which must be a body that forces act on.
         return _totals(bodies, np.where(_places(bodies, a) < len(bodies), a, b), energy)
+
+    def _has_own_torque(self) -> bool:
+        return _has_offsets(self.world, Spring)
+
+    def _own_torque(self, bodies: Bodies, force: Array) -> Array:
+        wiring = _Wiring(self.world)
+        pull = wiring.pull()
+        on_a = _totals(bodies, wiring.rows_a, wiring.a.torque(pull))
+        torque: Array = on_a - _totals(bodies, wiring.rows_b, wiring.b.torque(pull))
+        return torque
+
+
+class _Wiring:
+    """Every `Spring` with its two ends. One that has lost an end gives nothing."""
+
+    def __init__(self, world: World) -> None:
+        table, spring = table_of(world), world.arrays(Spring)[Spring]
+        _, (self.rows_a, self.rows_b), whole = spring_ends(table)
+        self.a = _End(world, self.rows_a, spring.offset_a)
+        self.b = _End(world, self.rows_b, spring.offset_b)
+        self._spring, self._whole = spring, whole[:, None]
+        self._reach = nearest_image(table, self.b.point - self.a.point)
+
+    def pull(self) -> Array:
+        """The force on end a."""
+        rate = self.b.velocity() - self.a.velocity()
+        pull: Array = self._whole * _pull(self._spring, self._reach, rate)
+        return pull
+
+    def energy(self) -> Array:
+        energy: Array = self._whole * _energy(self._spring, self._reach)
+        return energy
 
 
 def spring_ends(table: Table) -> tuple[Array, Array, Array]:
@@ -127,17 +211,6 @@ def spring_ends(table: Table) -> tuple[Array, Array, Array]:
         table[_END_ROWS][:, rows] = ends
     there = (table.entities[ends] == wanted) & table.store(Position).present[ends]
     return rows, ends, there[0] & there[1]
-
-
-def _wiring(world: World) -> tuple[Any, Array, Array]:
-    """The springs' fields, the rows of their ends, and as a column whether both are there."""
-    _, ends, whole = spring_ends(table_of(world))
-    return world.arrays(Spring)[Spring], ends, whole[:, None]
-
-
-def _reach(world: World, a: Array, b: Array) -> Array:
-    lanes = table_of(world)[POSE][:2]
-    return nearest_image(table_of(world), (gather(lanes, b) - gather(lanes, a)).T)
 
 
 def _places(bodies: Bodies, rows: Array) -> Array:

@@ -80,12 +80,23 @@ class ForceAtPosition(ForceProcessor):
         raise NotImplementedError
 
     def torque(self, bodies: Bodies) -> ArrayLike:
-        return dot(perpendicular(bodies.position - bodies.center_of_mass), self.force(bodies))
+        force = np.asarray(self.force(bodies))
+        torque = dot(perpendicular(bodies.position - bodies.center_of_mass), force)
+        return torque + self._own_torque(bodies, force) if self._has_own_torque() else torque
+
+    def _has_own_torque(self) -> bool:
+        """Whether the force may act elsewhere than at a body's `Position`."""
+        return False
+
+    def _own_torque(self, bodies: Bodies, force: Array) -> Array:
+        """The torque of `force` about each `Position`."""
+        raise NotImplementedError
 
     def _gives(self, method: str) -> bool:
         is_ours = type(self).torque is ForceAtPosition.torque and "torque" not in vars(self)
         if method == "torque" and is_ours:  # most worlds are spared a second call of `force`
-            return bool(Motion.of(self.world).any_off_centre)
+            motion = Motion.of(self.world)
+            return motion.any_off_centre or (motion.axes == 3 and self._has_own_torque())
         return super()._gives(method)
 
 

@@ -1,12 +1,18 @@
 import math
+from pathlib import Path
 
 import pytest
 
 from stunecs import (
+    AngularVelocity,
+    Box,
+    Collider,
+    Inertia,
     InvalidValueError,
     Mass,
     NotFoundError,
     Position,
+    Rotation,
     Spring,
     SpringTo,
     Static,
@@ -105,3 +111,43 @@ def test_bad_ends_are_refused(world):
     with pytest.raises(NotFoundError, match="entity 99"):
         world.spawn(Spring(body, 99, 1))
     assert not world.query(Spring)
+
+
+def test_a_spring_at_an_offset_pulls_and_turns_from_there():
+    spring = SpringTo((0, 5), 2, offset=(1, 0), damping=0.5)
+    parts = Rotation(math.pi), AngularVelocity(4), Inertia(1), spring
+    with World((0, 0)) as world:
+        body = world.spawn(Mass(1), *parts)
+        world.step(1e-9)
+        # The end is at (-1, 0), and moves down at 4 m/s.
+        assert world.acceleration(body) == pytest.approx((2, 10 + 2))
+        assert (world.get(body, AngularVelocity).rate - 4) / 1e-9 == pytest.approx(-12, rel=1e-4)
+        assert world.energy().potential == pytest.approx(26)
+
+
+@pytest.mark.kernels
+def test_springs_at_offsets_keep_energy_and_angular_momentum(space):
+    space.integrator = "rk4"
+    a = space.spawn(Velocity(0, 1), Mass(2), Collider(Box(1, 1, offset=(0, 0.3)), sensor=True))
+    b = space.spawn(Position(3, 0), Mass(1), Inertia(0.2), AngularVelocity(2))
+    space.spawn(Spring(a, b, 8, length=1, offset_a=(0.5, 0), offset_b=(0, -0.4)))
+    space.spawn(Spring(b, a, 3, length=2))
+    assert_conserved(space, lambda w: (w.energy().total, w.angular_momentum()), seconds=3, rel=1e-4)
+
+
+def test_a_bar_on_two_springs_rocks_at_its_frequency(space):
+    space.integrator = "rk4"
+    bar = space.spawn(tilt := Rotation(0.001), Mass(3), Inertia(0.5), AngularVelocity())
+    ceiling = space.spawn(Position(0, 2))
+    for side in (-1, 1):
+        space.spawn(Spring(ceiling, bar, 25, length=2, offset_a=(side, 0), offset_b=(side, 0)))
+    space.run(1)
+    assert tilt.angle == pytest.approx(0.001 * math.cos(math.sqrt(2 * 25 / 0.5)), rel=1e-3)
+
+
+def test_the_first_save_with_offsets_and_substeps_opens_whole(space):
+    space.load(Path(__file__).parents[1] / "history" / "samples" / "springs_1.save")
+    [(_, (spring,))], [(bar, (tie,))] = space.query(Spring), space.query(SpringTo)
+    assert (spring.offset_a, spring.offset_b, tie.offset) == ((1, 0), (-1, 0), (1, 0))
+    swings = [space.step() or abs(space.get(bar, Position).x) for _ in range(40)]
+    assert max(swings) == pytest.approx(0.01, rel=0.035)

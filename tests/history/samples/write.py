@@ -6,6 +6,7 @@ import attic_1
 import games_1
 import incline_1
 import museum_1
+import springs_1
 import workshop_1
 
 from stunecs import World
@@ -29,6 +30,10 @@ if __name__ == "__main__":
         with World() as world:
             incline_1.fill(world)
             world.run(seconds=1)
+            world.save(path)
+    if not (path := HERE / "springs_1.save").exists():
+        with springs_1.build() as world:
+            springs_1.play(world)
             world.save(path)
     if not (path := HERE / "dungeon_1.save").exists():
         with games_1.build_dungeon() as world:
