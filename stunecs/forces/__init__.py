@@ -1,7 +1,7 @@
 """The built-in forces, and vector maths for writing your own."""
 
 from .electromagnetism import Charge, Coulomb, ElectricField, MagneticField
-from .fluids import Buoyancy, Buoyant, Drag
+from .fluids import Drag
 from .gravitation import Attractor, MutualGravity
 from .regions import Confined
 from .springs import Spring, SpringTo
@@ -9,8 +9,6 @@ from .vectors import dot, length, normalized, perpendicular, rotated, vector
 
 __all__ = [
     "Attractor",
-    "Buoyancy",
-    "Buoyant",
     "Charge",
     "Confined",
     "Coulomb",

@@ -1,6 +1,6 @@
 """Shapes, colliders, contacts, joints and queries."""
 
-from .buoyancy import Liquid
+from .buoyancy import Buoyancy, Buoyant, Liquid
 from .collider import Collider, Density
 from .contact import Contact, Hit, Hits
 from .engine import ContactSolver
@@ -10,6 +10,8 @@ from .transmissions import GearJoint, PulleyJoint, RackJoint
 
 __all__ = [
     "Box",
+    "Buoyancy",
+    "Buoyant",
     "Capsule",
     "Chain",
     "Circle",

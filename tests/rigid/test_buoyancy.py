@@ -4,6 +4,8 @@ import pytest
 
 from stunecs import (
     Box,
+    Buoyancy,
+    Buoyant,
     Capsule,
     Circle,
     Collider,
@@ -15,9 +17,10 @@ from stunecs import (
     Polygon,
     Position,
     Rotation,
+    Segment,
     Vec2,
 )
-from stunecs.testing import assert_conserved, assert_force, evaluate_force
+from stunecs.testing import assert_conserved, assert_force, evaluate_force, evaluate_torque
 
 
 def afloat(world, shape, density, angle=0.0, **liquid):
@@ -98,3 +101,31 @@ def test_a_raft_sinks_by_the_weight_of_its_cargo(make, integrator):
 def test_bad_values_are_named(name):
     with pytest.raises(InvalidValueError, match=f"Liquid.{name}"):
         Liquid(**{name: math.nan})
+
+
+def test_a_buoyant_raft_rights_itself_and_floats_at_its_draught(make, integrator):
+    world = make(integrator=integrator)
+    world.add_processor(Buoyancy(0, drag=2000))
+    raft = world.spawn(Mass(150), Rotation(1), Collider(Box(2, 0.25)), Buoyant(0.5))
+    cork = world.spawn(Position(9, 0), Mass(150), Buoyant(0.5, 0.25))
+    world.run(seconds=10)
+    assert world.get(raft, Rotation).angle == pytest.approx(0, abs=1e-3)
+    assert [world.at(raft).y, world.at(cork).y] == pytest.approx([0.25 * (0.5 - 0.3)] * 2, abs=1e-4)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_volume_is_spread_over_any_shape(shape):
+    collider = Collider(shape)
+    body = [Position(0.3, 0), Rotation(2), collider, Mass(5), Buoyant(3 * collider.shape.area)]
+    assert_force(Buoyancy(0.1), body, [Position(9, 0), Mass(1), Buoyant(1)])
+    for evaluate in (evaluate_force, evaluate_torque):
+        same = evaluate(Liquid(0.1, density=3000), *body)
+        assert evaluate(Buoyancy(0.1), *body) == pytest.approx(same)
+
+
+@pytest.mark.parametrize(
+    "collider", [Collider(Box(9, 9), sensor=True), Collider(Segment((0, 0), (1, 0)))]
+)
+def test_without_a_solid_shape_the_height_counts(collider):
+    lift = evaluate_force(Buoyancy(), Position(0, 1), Buoyant(0.003, height=4), collider)
+    assert lift == pytest.approx((0, 1000 * 0.003 * 0.25 * 9.8))
