@@ -73,6 +73,8 @@ class _CheckedStep:
         try:
             self._put(*self._start)
             set_impure_forces_aside(motion, self._dt)
+            if monitor.substeps > 1 and not self._any_involved():
+                self._use(1)  # the stiff bodies have gone, as with their scene
             if motion.integrator == "adaptive" and not self._solver:
                 monitor.substeps = 1  # it has substeps of its own
             elif monitor.substeps > 1:
@@ -99,6 +101,10 @@ class _CheckedStep:
         finally:
             motion.time, log.substep = self._time, None
             self._section.put(FORCE, self._force)
+
+    def _any_involved(self) -> bool:
+        involved = self._motion.table[HISTORY][INVOLVED, self._section.rows]
+        return bool(involved[self._section[INVERSE][0] > 0].any())
 
     def _use(self, substeps: int) -> None:
         table, monitor = self._motion.table, self._motion.monitor

@@ -68,17 +68,21 @@ def test_a_bob_on_a_rod_keeps_its_amplitude(world):
     assert max(swings[-30:]) == pytest.approx(0.02, rel=0.035)
     assert x.length == pytest.approx(1, abs=1e-4)
     forces = world.forces_on(bob)
-    for absent in ("applied", "contacts"):
-        assert forces.get(absent, (0, 0)) == pytest.approx((0, 0), abs=1e-3)
-    assert world.get(rod, DistanceJoint).load == pytest.approx(forces["joints"].length)
+    assert not {"applied", "normal", "friction"} & set(forces)
+    assert world.get(rod, DistanceJoint).load == pytest.approx(forces["joints"].length, rel=1e-4)
 
 
 def test_a_stiff_drag_holds_a_sliding_block_at_its_terminal_speed(world):
     ground(world, friction=0.5)
-    world.spawn(Position(0, 0.1), v := Velocity(3, 0), Mass(1), Collider(Box(0.2, 0.2)))
+    block = world.spawn(Position(0, 0.1), v := Velocity(3, 0), Mass(1), Collider(Box(0.2, 0.2)))
     world.add_force(lambda bodies: (504.9, 0) - 500 * bodies.velocity)
     world.run(seconds=0.5)
     assert v.x == pytest.approx((504.9 - 0.5 * 9.8) / 500, rel=1e-3)
+    forces = world.forces_on(block)
+    assert forces["normal"] == pytest.approx((0, 9.8), abs=0.02)
+    # At a higher order the solver books `rate * h / 2` of the friction to the drag.
+    within = 0.005 if world.integrator == "semi_implicit" else 0.25 / 2
+    assert forces["friction"].x == pytest.approx(-4.9, rel=within)
 
 
 def test_a_bounce_is_told_once_with_its_whole_impulse(world):

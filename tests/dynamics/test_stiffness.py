@@ -360,6 +360,15 @@ def test_a_ball_keeps_bouncing_on_a_stiff_floor(name):
     assert max(heights[-60:]) == pytest.approx(1, abs=0.1)
 
 
+def test_the_substeps_go_at_once_with_the_stiff_bodies(world):
+    stiff = world.spawn(Position(0.01, 0), Mass(1), SpringTo((0, 0), 1e6))
+    world.run(seconds=0.1)
+    world.despawn(stiff)
+    world.spawn(x := Position(1, 0), Mass(1), SpringTo((0, 0), 36))
+    world.step()
+    assert x.x == 1 + -36 * world.dt * world.dt
+
+
 def bouncing(name):
     world = World(integrator=name)
     world.spawn_many(Position.many([(0, 0.02), (1, 0.3), (2, 0.11)]), Mass(1))
