@@ -17,7 +17,7 @@ from ..ecs.arrays import rows_of
 from ..ecs.checks import non_negative
 from ..ecs.component import fields_of
 from ..ecs.declarations import listed_as, saved_as, world_processor
-from ..ecs.fields import Array, Column
+from ..ecs.fields import Array, Column, Field
 from ..ecs.resources import table_of
 from ..ecs.table import Rows, Table, gather
 from .vectors import (
@@ -92,15 +92,19 @@ def _energy(spring: Any, reach: Array) -> Array:
     return energy
 
 
+_OFFSET, _OFFSET_A, _OFFSET_B = fields_of(SpringTo)[-1], *fields_of(Spring)[-2:]
+
+
 class _End:
     """Where springs are tied to the entities on some rows."""
 
-    def __init__(self, world: World, rows: Rows, offsets: Array) -> None:
-        self._motion, self._rows = Motion.of(world), rows
-        pose = gather(self._motion.table[POSE], rows)
+    def __init__(self, motion: Motion, rows: Rows, offset: Field, springs: Rows) -> None:
+        self._motion, self._rows = motion, rows
+        pose = gather(motion.table[POSE], rows)
+        offsets = gather(motion.table[offset.column][offset.lanes], springs)
         self.point, self.arm = pose[:2].T, None
         if np.count_nonzero(offsets):
-            self.arm = rotated(offsets, pose[2])
+            self.arm = rotated(offsets.T, pose[2])
             self.point = self.point + self.arm
 
     def velocity(self) -> Array:
@@ -118,11 +122,10 @@ class _End:
         )
 
 
-def _has_offsets(world: World, kind: type) -> bool:
+def _has_offsets(world: World, kind: type, *offsets: Field) -> bool:
     table = table_of(world)
-    fields = [field for field in fields_of(kind) if field.name.startswith("offset")]
     rows = table.select(kind)
-    return any(np.count_nonzero(gather(table[f.column][f.lanes], rows)) for f in fields)
+    return any(np.count_nonzero(gather(table[f.column][f.lanes], rows)) for f in offsets)
 
 
 @listed_as("SpringsToPoints")
@@ -140,16 +143,16 @@ class SpringsToPoints(ForceAtPosition):
         return _energy(bodies[SpringTo], self._stretched(bodies)[1])
 
     def _has_own_torque(self) -> bool:
-        return _has_offsets(self.world, SpringTo)
+        return _has_offsets(self.world, SpringTo, _OFFSET)
 
     def _own_torque(self, bodies: Bodies, force: Array) -> Array:
         return self._stretched(bodies)[0].torque(force)
 
     def _stretched(self, bodies: Bodies) -> tuple[_End, Array]:
         """The bodies' ends, and the way from each to its point."""
-        spring, world = bodies[SpringTo], self.world
-        end = _End(world, rows_of(bodies), spring.offset)
-        return end, nearest_image(table_of(world), spring.point - end.point)
+        motion, rows = Motion.of(self.world), rows_of(bodies)
+        end = _End(motion, rows, _OFFSET, rows)
+        return end, nearest_image(motion.table, bodies[SpringTo].point - end.point)
 
 
 @listed_as("Springs")
@@ -169,7 +172,7 @@ class Springs(ForceAtPosition):
         return _totals(bodies, np.where(_places(bodies, a) < len(bodies), a, b), energy)
 
     def _has_own_torque(self) -> bool:
-        return _has_offsets(self.world, Spring)
+        return _has_offsets(self.world, Spring, _OFFSET_A, _OFFSET_B)
 
     def _own_torque(self, bodies: Bodies, force: Array) -> Array:
         wiring = _Wiring(self.world)
@@ -183,10 +186,10 @@ class _Wiring:
     """Every `Spring` with its two ends. One that has lost an end gives nothing."""
 
     def __init__(self, world: World) -> None:
-        table, spring = table_of(world), world.arrays(Spring)[Spring]
-        _, (self.rows_a, self.rows_b), whole = spring_ends(table)
-        self.a = _End(world, self.rows_a, spring.offset_a)
-        self.b = _End(world, self.rows_b, spring.offset_b)
+        motion, spring = Motion.of(world), world.arrays(Spring)[Spring]
+        springs, (self.rows_a, self.rows_b), whole = spring_ends(table := motion.table)
+        self.a = _End(motion, self.rows_a, _OFFSET_A, springs)
+        self.b = _End(motion, self.rows_b, _OFFSET_B, springs)
         self._spring, self._whole = spring, whole[:, None]
         self._reach = nearest_image(table, self.b.point - self.a.point)
 

@@ -14,7 +14,7 @@ from ...dynamics.periodic import nearest_image
 from ...ecs.fields import Array
 from ...ecs.resources import Resource, table_of
 from ...ecs.vector import Vec2
-from ...forces import Spring, SpringTo, normalized, perpendicular
+from ...forces import Spring, SpringTo, normalized, perpendicular, rotated
 from ...forces.springs import spring_ends
 from ...play.fields import lanes
 from ...play.graphics.looks import Hidden
@@ -57,10 +57,19 @@ def _ends(world: World, alpha: float) -> tuple[Array, Array]:
     table = table_of(world)
     shown, tied = ~table.store(Hidden).present, table.select(SpringTo, Position)
     links, ends, whole = spring_ends(table)
-    tied, (a, b) = tied[shown[tied]], ends[:, whole & shown[links]]
-    starts = np.hstack([lanes(table, SpringTo, "point")[:, tied], drawn_pose(world, a, alpha)[:2]])
-    stops = drawn_pose(world, np.concatenate([tied, b]), alpha)[:2].T
-    return stops + nearest_image(table, starts.T - stops), stops
+    drawn = whole & shown[links]
+    tied, links, (a, b) = tied[shown[tied]], links[drawn], ends[:, drawn]
+
+    def tied_at(rows: Array, kind: type, offset: str, springs: Array) -> Array:
+        pose = drawn_pose(world, rows, alpha)
+        point: Array = pose[:2].T + rotated(lanes(table, kind, offset)[:, springs].T, pose[2])
+        return point
+
+    hooks = lanes(table, SpringTo, "point")[:, tied].T
+    starts = np.vstack([hooks, tied_at(a, Spring, "offset_a", links)])
+    bobs = tied_at(tied, SpringTo, "offset", tied)
+    stops = np.vstack([bobs, tied_at(b, Spring, "offset_b", links)])
+    return stops + nearest_image(table, starts - stops), stops
 
 
 class Link(IntEnum):
