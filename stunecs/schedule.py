@@ -31,6 +31,7 @@ from .play.ui.clickable import UpdateClickables
 from .play.ui.interaction import LayOutPanels, UpdateWidgets
 from .play.ui.menus import UpdateMenus
 from .play.wrapping import WrapPositions
+from .rigid.account import CloseAccount, OpenAccount
 from .rigid.engine import CallHandlers, ContactSolver
 from .rigid.saving import ColdStart
 
@@ -44,10 +45,12 @@ SCHEDULE: dict[Any, float] = {
     SteerCharacters: Stage.GRAVITY + 1.1,
     GravityProcessor: Stage.GRAVITY,
     ForceProcessor: Stage.FORCES,  # each of them, in the order added
+    OpenAccount: Stage.INTEGRATE + 0.1,
     ForceIntegrator: Stage.INTEGRATE,
     ColdStart: Stage.CONTACTS + 1.1,
     ContactSolver: Stage.CONTACTS,
     ClearForces: Stage.CLEAR,
+    CloseAccount: Stage.CLEAR - 0.1,
     SettleCharacters: Stage.CLEAR - 1.1,  # by then even a solver added in this step has run
     WrapPositions: Stage.CLEAR - 1.2,
     CallHandlers: Stage.LATE + 0.3,

@@ -64,7 +64,7 @@ from .play.audio import Audio
 from .play.graphics.camera import Camera
 from .play.graphics.colors import ColorLike
 from .play.input.state import Input, actions_kept
-from .play.recording import Graph, Histogram, Quantities, Recording
+from .play.recording import EnergyBars, Graph, Histogram, Quantities, Recording
 from .play.scenes import Scenes, SceneStack
 from .play.status import Status
 from .play.storage.gateway import Gateway, acting_for
@@ -955,6 +955,14 @@ class World(Owner):
         """
         self.add_processor(graph := Histogram(self, title, values, bins, seconds, side, curve))
         return graph
+
+    def energy_bars(self, title: str = "energy (J)", *, side: str = "right") -> esper.Processor:
+        """Draw the `EnergyAccount` as live bars, and start it if need be.
+
+        `title` and `side` are as for `World.graph`. Returns the processor that keeps them.
+        """
+        self.add_processor(bars := EnergyBars(self, title, side))
+        return bars
 
     def _repr_png_(self) -> bytes | None:
         # By name, since the view lies above the world, and only a notebook calls this.

@@ -33,12 +33,12 @@ def as_complex(lanes: Array) -> Array:
 
 
 def drag_terms(
-    motion: Motion, processors: Iterable[ForceProcessor], rows: Array, time: float
+    motion: Motion, processors: Iterable[ForceProcessor], rows: Array, dt: float
 ) -> dict[str, DragTerms]:
     """By name, the terms on these rows at the state that is in the columns."""
     sums: dict[str, Array] = {}
     for processor in processors:
-        bodies = bodies_of(processor, motion, time, motion.last_dt)
+        bodies = bodies_of(processor, motion, motion.time, dt)
         if not len(bodies):
             continue
         lanes, own = np.zeros((5, motion.table.capacity)), rows_of(bodies)

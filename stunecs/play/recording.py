@@ -19,6 +19,7 @@ from ..ecs.fields import Array
 from ..ecs.processor import require_arguments
 from ..history.atomic_write import replacing
 from ..history.object_snapshot import KEEPERS, append_only
+from ..rigid.account import EnergyAccount
 from .graphics.colors import ColorLike, rgba
 
 if TYPE_CHECKING:
@@ -36,6 +37,8 @@ PALETTE = (
 )
 _SAMPLES = 1200
 _DEFAULT_STEPS = 600
+_BARS_OF_A_KIND = 4
+_TRACE = 1e-4
 
 
 @listed_as("Recording")
@@ -249,6 +252,42 @@ class Histogram(Graph):
             raise InvalidValueError("bins must be 2 to 1,001 rising edges, as from np.linspace")
         quantities = {title: partial(_density, values, self.edges)}
         Recording.__init__(self, world, quantities, self._every, self._keep)
+
+
+@listed_as("EnergyBars")
+class EnergyBars(Graph):
+    """The energy account after the last step, for `World.energy_bars`."""
+
+    def __init__(self, world: Any, title: str, side: str) -> None:
+        super().__init__(world, title, {"": lambda _: 0}, None, side, None)
+        self.bars: list[tuple[str, str, float]] = []
+        """Each one's kind, its label and its joules."""
+        self.extent = (0.0, 0.0)
+        """The least and the most that any has been, so that the scale holds still."""
+        self._read(world)
+
+    def process(self, dt: float | None = None, *_: Any, **__: Any) -> None:
+        if self in self.world.processors:  # its scene may have ended
+            self._read(self.world)
+
+    def _read(self, world: Any) -> None:
+        account, energy = EnergyAccount.of(world), world.energy()
+        kinds = {"potential": energy.potentials, "heat": account.heat, "work": account.work}
+        bars = [("kinetic", "kinetic", energy.kinetic)]
+        for kind, sources in kinds.items():
+            named = [(f"{kind}: {name}", joules) for name, joules in sources.items()]
+            if kind != "potential":  # a resting contact's trace of heat is not worth a row
+                named = [one for one in named if abs(one[1]) > _TRACE * np.ptp(self.extent)]
+            if len(named) > _BARS_OF_A_KIND:
+                rest = math.fsum(joules for _, joules in named[_BARS_OF_A_KIND - 1 :])
+                named[_BARS_OF_A_KIND - 1 :] = [(f"{kind}: others", rest)]
+            bars += [(kind, label, joules) for label, joules in named]
+        # With the error apart, this is what the world started with.
+        total = energy.total + math.fsum(account.heat.values()) - math.fsum(account.work.values())
+        label = "total less work" if any(bar[0] == "work" for bar in bars) else "total"
+        self.bars = [*bars, ("total", label, total), ("error", "integrator's error", account.error)]
+        values = [*self.extent, *(joules for _, _, joules in self.bars)]
+        self.extent = min(values), max(values)
 
 
 def _density(values: Any, edges: Array, world: Any) -> Array:

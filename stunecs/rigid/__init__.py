@@ -1,5 +1,6 @@
 """Shapes, colliders, contacts, joints and queries."""
 
+from .account import EnergyAccount
 from .buoyancy import Buoyancy, Buoyant, Liquid
 from .collider import Collider, Density
 from .contact import Contact, Hit, Hits
@@ -20,6 +21,7 @@ __all__ = [
     "ContactSolver",
     "Density",
     "DistanceJoint",
+    "EnergyAccount",
     "Fixture",
     "GearJoint",
     "HingeJoint",

@@ -88,8 +88,10 @@ class FreeBodies:
 
     def _joint_forces(self, engine: Engine) -> list[JointForce]:
         """A joint to a child acts on the body that carries the child."""
+        if not (used := int(engine.pools.header["joints_used"])):
+            return []
         space, found = engine.pools.space, []
-        joints = space.joints[: int(engine.pools.header["joints_used"]) + 1]
+        joints = space.joints[: used + 1]
         places = {slot: place for place, slot in enumerate(self._slots.tolist()) if slot}
         for end, field, sign in (("body_a", "force_a", -1), ("body_b", "force", 1)):
             holders = space.bodies["holder"][joints[end]]
@@ -113,10 +115,10 @@ class FreeBodies:
         pairs = pairs[~pairs["is_sensor_pair"]]
         on_b = 1j * pairs["normal"] * pairs["friction_impulse"] / self._motion.last_dt
         ends = np.concatenate([pairs["body_b"], pairs["body_a"]])
-        known, places = np.unique(np.concatenate([slots, ends]), return_inverse=True)
-        total = np.zeros(len(known), complex)
-        np.add.at(total, places[len(slots) :], np.concatenate([on_b, -on_b]))
-        return np.isin(slots, ends), total[places[: len(slots)]]
+        touching, total = np.zeros(len(space.bodies), bool), np.zeros(len(space.bodies), complex)
+        touching[ends] = True
+        np.add.at(total, ends, np.concatenate([on_b, -on_b]))
+        return touching[slots], total[slots]
 
     def _correct_drag(self, rest: Array, is_alone: Array) -> Array:
         """The integrator took damping and turning at the velocity of a free body.
@@ -130,7 +132,7 @@ class FreeBodies:
         real = start + self._acceleration * np.where(self.held, dt / 2, damped_at)
         present = [one for one in log.drags if one in motion.world.processors]
         within = registry_of(motion.world).context.within
-        by_name = within(drag_terms, motion, present, self._rows, motion.time)
+        by_name = within(drag_terms, motion, present, self._rows, dt)
         with_force = {one.name for one in log.forces if one._gives("force")}
         by_name = {name: terms for name, terms in by_name.items() if name in self.forces}
         for name, terms in by_name.items():

@@ -6,7 +6,7 @@ import attic_1
 import incline_1
 import pytest
 
-from stunecs import Mass, Position, Slider, Vec2, World
+from stunecs import EnergyAccount, Mass, Position, Slider, Vec2, World
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -30,3 +30,12 @@ def test_static_friction_still_holds_the_block():
     world.run(seconds=2)
     [(_, (place, _))] = world.query(Position, Mass)
     assert (place - Vec2(0, 1).rotated(incline_1.ANGLE)).length < 1e-3
+
+
+def test_an_energy_account_goes_on():
+    world = World()
+    world.load(Path(__file__).parent / "samples" / "ledger_1.save")
+    assert (world.forces["friction"].x, world.forces["Drag"]) == (pytest.approx(-4.9), (0, 0))
+    world.run(seconds=2)
+    account = EnergyAccount.of(world)
+    assert (account.start, account.heat["friction"]) == pytest.approx((8, 8), rel=1e-3)

@@ -16,6 +16,7 @@ from stunecs import (
     Collider,
     FieldMap,
     ForceProcessor,
+    Hidden,
     InViewport,
     Level,
     Light,
@@ -111,6 +112,20 @@ def test_arrows_are_to_scale(world, at):
     x, y = world.get(body, Position)
     assert BLACK not in (at(x + 2.6, y - 2.6 / 18), at(x, y - 1.7))
     assert at(x + 3.2, y - 3.2 / 18) == at(x, y - 2.2) == BLACK
+
+
+def test_energy_bars_are_to_scale(world, picture):
+    """A quarter of the way down, the potential is three times the kinetic energy."""
+    world.gravity, world.integrator = (0, -10), "verlet"
+    world.spawn(Position(0, 20), Mass(1), Hidden())
+    world.energy_bars()
+    world.run(seconds=1)
+    pixels = picture(world)
+    kinetic, potential = (
+        (pixels == color).all(axis=2).sum(axis=1).max()
+        for color in ((79, 180, 255), (255, 200, 87))
+    )
+    assert potential / kinetic == pytest.approx(3, rel=0.15)
 
 
 def test_axes_cross_at_their_entity(world, picture):

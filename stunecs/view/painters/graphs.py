@@ -7,15 +7,20 @@ import numpy as np
 
 from ...ecs.fields import Array
 from ...ecs.vector import Vec2
-from ...play.recording import PALETTE, SIDES, Graph, Histogram
+from ...play.recording import PALETTE, SIDES, EnergyBars, Graph, Histogram
 from ...world import World
 from ..canvas import Canvas, Pen
 
 # In screen units:
 _ROW_HEIGHT, _COLUMN_WIDTH, _GAP = 170, 310, 10
-_TEXT, _LINE = 11, 16
+_TEXT, _LINE, _BAR_ROW = 11, 16, 26
 
 _PANEL, _GRID, _INK = (12, 15, 23, 225), (255, 255, 255, 22), (151, 163, 186)
+_BAR_COLORS = {
+    **dict(zip(("kinetic", "potential", "heat", "work"), PALETTE, strict=False)),
+    "total": PALETTE[7],
+    "error": PALETTE[4],
+}
 
 
 def paint_graphs(world: World, canvas: Canvas) -> None:
@@ -34,7 +39,38 @@ def paint_graphs(world: World, canvas: Canvas) -> None:
         for index, graph in enumerate(sharing if axis else sharing[::-1]):
             strip[:, int(not axis)] = cuts[index : index + 2]
             low, high = Vec2(*strip[0] + _GAP / 2), Vec2(*strip[1] - _GAP / 2)
-            _paint_graph(world, graph, canvas, low, high)
+            if isinstance(graph, EnergyBars):
+                _paint_bars(graph, canvas, low, high)
+            else:
+                _paint_graph(world, graph, canvas, low, high)
+
+
+def _paint_bars(graph: EnergyBars, canvas: Canvas, low: Vec2, high: Vec2) -> None:
+    """A row for each, with its label, its bar and its value. The panel is no taller than those."""
+    pen, count = canvas.screen(z=-1), len(graph.bars)
+    row = min(_BAR_ROW, (high.y - low.y - 36) / count)
+    size, top, bottom = min(_TEXT + 1, 0.8 * row), high.y - 28, high.y - 36 - row * count
+    if size <= 0:
+        return
+    pen.boxes((low.x, bottom), high, _PANEL, _GRID, 1, rounding=6)
+    _paint_heading(graph, canvas, pen, Vec2(low.x + 10, high.y - 13), high.x - 10)
+    widest = max(_width(canvas, label, size) for _, label, _ in graph.bars)
+    left, right = low.x + 18 + min(widest, (high.x - low.x) / 2), high.x - 62
+    least, most = graph.extent
+    span = most - least or 1.0
+    zero = left - least / span * (right - left)
+    # All are rounded alike, so that they can be added up, and noise reads as 0.
+    digits = 3 - math.floor(math.log10(span))
+    pen.lines((zero, top), (zero, bottom + 8), _INK, 1)
+    for index, (kind, label, joules) in enumerate(graph.bars):
+        y, color = top - row * (index + 0.5), _BAR_COLORS[kind]
+        tip, shown = zero + joules / span * (right - left), round(joules, digits) + 0.0
+        if kind == "total":
+            pen.lines((low.x + 10, y + row / 2), (high.x - 10, y + row / 2), _GRID, 1)
+        pen.label(label, (low.x + 10, y), color, size, "left")
+        pen.boxes((zero, y - 0.3 * row), (tip, y + 0.3 * row), color)
+        text = f"{shown:.{digits}f}" if 0 <= digits <= 5 else f"{shown:.3g}"
+        pen.label(text, (high.x - 10, y), color, size, "right")
 
 
 def _paint_graph(world: World, graph: Graph, canvas: Canvas, low: Vec2, high: Vec2) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 import attic_1
 import games_1
 import incline_1
+import ledger_1
 import museum_1
 import springs_1
 import workshop_1
@@ -34,6 +35,10 @@ if __name__ == "__main__":
     if not (path := HERE / "springs_1.save").exists():
         with springs_1.build() as world:
             springs_1.play(world)
+            world.save(path)
+    if not (path := HERE / "ledger_1.save").exists():
+        with World() as world:
+            ledger_1.play(world)
             world.save(path)
     if not (path := HERE / "dungeon_1.save").exists():
         with games_1.build_dungeon() as world:
