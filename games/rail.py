@@ -3,12 +3,14 @@
 import math
 from functools import cache
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from stunecs import (
     Arrows,
     Bodies,
     Component,
+    EnergyAccount,
     Look,
     Mass,
     Polygon,
@@ -89,9 +91,13 @@ def speed(world: World) -> float:
     return velocity.length
 
 
-def figures(time: float, metres: float, speed: float) -> tuple[float, ...]:
-    """Time, speed, heat, and the rod's share of it. The heat is the energy gone missing."""
-    heat = MASS * GRAVITY * metres * math.sin(SLOPE) - MASS * speed**2 / 2
+def heat(world: World) -> float:
+    """All the work done against the brake ends up in the two resistances."""
+    return 0.0 - EnergyAccount.of(world).work["magnetic_brake"]
+
+
+def figures(time: float, speed: float, heat: float) -> tuple[float, ...]:
+    """Those three, and the rod's share of the heat."""
     return time, speed, heat, heat * ROD_RESISTANCE / (RESISTOR + ROD_RESISTANCE)
 
 
@@ -109,21 +115,24 @@ def exact_figures(tesla: float) -> tuple[float, ...]:
     for _ in range(8):  # Newton's method
         metres, speed = exact(tesla, time)
         time -= (metres - RUN) / speed
-    return figures(time, RUN, exact(tesla, time)[1])
+    speed = exact(tesla, time)[1]
+    return figures(time, speed, MASS * GRAVITY * RUN * math.sin(SLOPE) - MASS * speed**2 / 2)
 
 
 @cache
 def rk4_figures(tesla: float) -> tuple[float, ...]:
     with World(integrator="rk4") as world:
         rod = add_rod(world, tesla)
+        heats = world.record({"heat": heat})
         end = world.run_until(lambda world: distance(world) - RUN, limit=5)
     assert end is not None
-    return figures(end.time, RUN, end.get(rod, Velocity).length)
+    at_the_end = float(np.interp(end.time, heats.time, heats["heat"]))
+    return figures(end.time, end.get(rod, Velocity).length, at_the_end)
 
 
 def observe(world: World, dt: float) -> None:
     names = ("time (s)", "speed (m/s)", "heat (J)", "in the rod (J)")
-    live = figures(clock(world), distance(world), speed(world))
+    live = figures(clock(world), speed(world), heat(world))
     tesla = Setting.of(world).tesla
     columns = zip(live, rk4_figures(tesla), exact_figures(tesla), strict=True)
     rows = dict(zip(names, columns, strict=True))
@@ -135,6 +144,7 @@ def observe(world: World, dt: float) -> None:
 
 def set_out(world: World) -> None:
     rod = add_rod(world, tesla := Setting.of(world).tesla)
+    EnergyAccount.of(world)  # it counts from here
     world.add_processor(observe, Stage.LATE)
     world.time_scale = 0.2
 

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from stunecs import Mass, Position, Slider, Text, Velocity, World
-from stunecs.games import galaxy, galileo, rail, spring
+from stunecs import EnergyAccount, Mass, Position, Slider, Text, Velocity, World
+from stunecs.games import galaxy, galileo, incline, rail, spring
 from stunecs.testing import assert_conserved, assert_trajectory, click_on, wait_for
 from stunecs.tools import catalogue
 from stunecs.tools.cli import main
@@ -49,6 +49,48 @@ def test_rail_shows_the_default_rk4_and_exact_figures(play):
     assert rows["speed (m/s)"][1:] == [2.7392, 2.7392]
     assert rows["heat (J)"][1:] == pytest.approx([0.4, 0.4], abs=0.001)
     assert rows["in the rod (J)"][1:] == pytest.approx([0.1, 0.1], abs=0.001)
+
+
+@pytest.mark.parametrize("tesla", [0.2, 0.8, 2.5])
+def test_the_rails_heat_is_the_exact_one_at_the_same_moment(tesla):
+    with rail.build() as world:
+        click_on(world, "B (T)", value=tesla)
+        wait_for(world, lambda world: world.outcome, limit=10)
+        metres, speed = rail.exact(tesla, rail.clock(world))
+        assert rail.heat(world) == pytest.approx(metres - 0.1 * speed**2, rel=0.02)
+
+
+def test_incline_slides_as_the_textbook_says(play):
+    rows, slope = play("incline"), math.radians(30)
+    normal = 19.6 * math.cos(slope)
+    speed = math.sqrt(3 * (19.6 * math.sin(slope) - 0.2 * normal))
+    assert rows["normal force (N)"] == pytest.approx([normal] * 2, rel=1e-3)
+    assert rows["friction (N)"] == pytest.approx([0.2 * normal] * 2, rel=1e-3)
+    assert rows["speed (m/s)"] == pytest.approx([speed] * 2, rel=0.01)
+    assert rows["heat (J)"] == pytest.approx([0.6 * normal] * 2, rel=0.02)
+
+
+@pytest.mark.parametrize(("degrees", "outcome"), [(16, "static friction holds"), (17, "slid 3 m")])
+def test_the_block_starts_once_the_slope_passes_static_friction(degrees, outcome):
+    with incline.build() as world:
+        click_on(world, incline.ANGLE, value=degrees)
+        wait_for(world, lambda world: world.outcome, limit=10)
+        assert world.outcome.startswith(outcome)
+
+
+def test_the_half_pipe_turns_all_that_the_puck_falls_into_heat():
+    with incline.build() as world:
+        click_on(world, "half-pipe")
+        wait_for(world, lambda world: world.outcome, limit=30)
+        [(_, (place, _))] = world.query(Position, Mass)
+        assert EnergyAccount.of(world).heat["friction"] == pytest.approx(
+            19.6 * (2 - place.y), 0.005
+        )
+        lines = [line for _, (text,) in world.query(Text) for line in text.text.splitlines()]
+    rows = [line.split()[-2:] for line in lines if re.match(r".*\((N|J|m/s)\) ", line)]
+    assert len(rows) == 4
+    for simulated, exact in rows:
+        assert float(simulated) == pytest.approx(float(exact), rel=0.01)
 
 
 def test_the_rod_is_at_2_70_m_s_in_its_last_step_on_the_rails():

@@ -25,6 +25,7 @@ _SCRIPTS = {
     "galaxy": [("", 11.0)],
     "galileo": [("", 2.4)],
     "gas": [("", 4.0)],
+    "incline": [("", 1.6)],
     "integrators": [("", 11.0)],
     "lander": [("", 3.5), ("up", 0.7)],
     "orbit-golf": [("left", 0.6), ("up", 0.3)],
