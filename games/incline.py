@@ -93,7 +93,7 @@ def watch_slope(world: World, dt: float) -> None:
     setting, time = Setting.of(world), clock(world)
     slope = math.radians(setting.degrees)
     normal, pull = WEIGHT * math.cos(slope), WEIGHT * math.sin(slope)
-    holds = pull <= max(setting.static, setting.kinetic) * normal
+    holds = pull <= 0.9999 * max(setting.static, setting.kinetic) * normal  # at the limit it goes
     friction = pull if holds else setting.kinetic * normal
     speed = (pull - friction) / MASS * time
     compare(world, (normal, friction, speed, friction * speed * time / 2))
