@@ -9,7 +9,6 @@ import numpy as np
 
 from ..ecs.fields import Array
 from ..ecs.table import MAX_ENTITIES, Rows, gather
-from ..ecs.vector import Vec2
 
 Share: TypeAlias = Callable[[Array], Any]
 """Gives the x and the y of the force on those of an entry's rows that have these indices."""
@@ -42,9 +41,11 @@ class ForceLog:
     results: tuple[Result, ...] = ()
     """What they added to `Force` before the integrator's turn."""
     substep: Substep | None = None
+    after_substep: Callable[[float], None] | None = None
+    """For the energy account. It is given the length of each substep that is kept."""
     noise_key: int | None = None
     solver: Any = None
-    """What solved the step's contacts. It has a `forces_on` of its own."""
+    """What solved the step's contacts."""
     _old_masses: tuple[tuple[Array, Array], ...] = ()
 
     def __init__(self) -> None:
@@ -116,14 +117,6 @@ class ForceLog:
                 total[has] += weight * np.column_stack(np.broadcast_arrays(*force))
         return forces
 
-    def forces_on(self, row: int) -> dict[str, Vec2]:
-        forces: dict[str, Vec2] = {}
-        for name, rows, share, weight in self._entries:
-            if (index := _index_of(row, rows)) is not None:
-                (x,), (y,) = share(np.array([index]))
-                forces[name] = forces.get(name, Vec2()) + Vec2(float(x), float(y)) * weight
-        return forces | self.solver.forces_on(row) if self.solver else forces
-
 
 class Totals:
     """The entries of many substeps, summed by source so that they take the memory of one."""
@@ -146,10 +139,3 @@ class Totals:
     def enter_in(self, log: ForceLog) -> None:
         for name, (total, acted) in self._sums.items():
             log.note(name, np.flatnonzero(acted), partial(gather, total[:, acted]))
-
-
-def _index_of(row: int, rows: Rows) -> int | None:
-    if isinstance(rows, slice):
-        return row - rows.start if rows.start <= row < rows.stop else None
-    found: Array = np.flatnonzero(rows == row)
-    return int(found[0]) if len(found) else None

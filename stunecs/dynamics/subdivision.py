@@ -214,6 +214,8 @@ class _CheckedStep:
                 motion.time += h
                 solver.solve(h, share)
             steady &= (np.abs(section[ACCELERATION] - self._whole[2]) <= margin).all(axis=0)
+            if log.after_substep:
+                log.after_substep(h)
             self._totals.take_from(log, mark, share)
             done, self._last_h = done + share, h
         self._totals.enter_in(log)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -107,6 +108,7 @@ class OpenAccount(PhysicsProcessor):
             _book(account.work, "edits", energy.total - account._total)
         account._total = energy.total
         step.work = StepWork(motion)
+        motion.log.after_substep = partial(_add_substep, motion, step.work)
         if engine := find_resource(world, Engine):
             engine.pools.header["accounting"] = True
             step.joints = dict(engine.joints.listings)
@@ -131,6 +133,15 @@ class CloseAccount(PhysicsProcessor):
             for name, joules in new.items():
                 _book(sums, name, joules)
         account._total = energy.total
+
+
+def _add_substep(motion: Motion, work: StepWork, h: float) -> None:
+    rows = work.dynamic_rows()
+    pushed = held = np.zeros(len(rows), bool)
+    if engine := find_resource(motion.world, Engine):
+        bodies, slots = engine.pools.space.bodies, engine.columns.slot[0, rows]
+        pushed, held = bodies["push"][slots] != 0, bodies["supported"][slots]
+    work.add_substep(h, pushed, held)
 
 
 def _book_solver(account: EnergyAccount, engine: Engine, listings: dict[int, Listing]) -> None:

@@ -36,7 +36,6 @@ from . import saving
 from .body_sync import Mounts, body_edits
 from .collider import DENSITY, SHAPE, Collider, Density
 from .collision_listeners import BreakHandler, CollisionHandler, CollisionListeners
-from .contact import as_vector
 from .contact_events import Events, Report
 from .decomposition import MassProperties
 from .joint_sync import JointSync
@@ -265,17 +264,6 @@ class Engine(InternalResource):
             raise SimulationError(
                 f"the motion of entity {entity} is no longer finite; it was stopped"
             )
-
-    def forces_on(self, row: int) -> dict[str, Vec2]:
-        """What contacts and joints did to a body in the last step."""
-        entity, body = int(self.table.entities[row]), self.columns.slot[0, row]
-        push = complex(self.pools.space.bodies[body]["push"])
-        total = rest = as_vector(push) * self.motion.last_masses(np.array([row]))[0].item()
-        joints = {}
-        if entity in self.joints.holding:
-            joints["joints"] = self.joints.force_on(entity)
-            rest -= joints["joints"]
-        return {"contacts": rest, **joints} if rest.length > 1e-6 * total.length else joints
 
 
 @listed_as("ContactSolver")

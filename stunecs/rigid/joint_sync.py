@@ -14,9 +14,7 @@ from ..ecs.fields import Array
 from ..ecs.interrupts import guarded
 from ..ecs.resources import registry_of
 from ..ecs.store import Store, Watch
-from ..ecs.vector import Vec2
 from .collider import Collider
-from .contact import as_vector
 from .joints import Joint
 from .pools import Pools
 from .records import Joint as JointRecord
@@ -203,15 +201,3 @@ class JointSync:
         index, joints = self.index_of[row, kind], self._pools.space.joints
         known = index < len(joints) and joints[index]["kind"]
         return joints[index][name] if known else 0.0
-
-    @guarded
-    def force_on(self, entity: int) -> Vec2:
-        self.read()
-        total = 0j
-        for index in self.holding.get(entity, ()):
-            _, row, kind, bodies = self.listings[index]
-            if bodies[-1] == entity:
-                total += complex(self.carried(row, kind, "force"))
-            else:
-                total -= complex(self.carried(row, kind, "force_a"))
-        return as_vector(total)

@@ -272,6 +272,12 @@ def test_the_bars_follow_the_account(world):
     )
 
 
+def test_a_stiff_springs_damper_is_followed_through_the_substeps(space):
+    space.spawn(Position(0.1, 0), Mass(0.05), SpringTo((0, 0), 1000, damping=0.5))
+    account = run(space, 1)
+    assert account.heat["SpringsToPoints"] == pytest.approx(5, rel=0.03)
+
+
 def test_a_force_with_random_numbers_of_its_own_is_not_called_again(world):
     world.spawn(Mass(1), Inertia(1))
     world.add_force(lambda bodies: (world.random.random(), 0))
