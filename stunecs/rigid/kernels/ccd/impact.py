@@ -147,6 +147,13 @@ def _takes_part(s: Space, index: int) -> bool:
 
 
 @inline
+def _lags(s: Space, index: int) -> bool:
+    """Whether the body is free, and needs its lag added when the solver takes it over."""
+    body, forcing = s.bodies[index], s.forcing[index]
+    return has_forcing(s, body) and not body.solved and forcing.lagging and not forcing.jumped
+
+
+@inline
 def _load_motions(s: Space) -> bool:
     """Returns whether the members' islands cannot afford to start their substeps anew."""
     header, island, is_local = s.header[0], s.island[0], False
@@ -160,7 +167,7 @@ def _load_motions(s: Space) -> bool:
     for index in range(1, island.bodies + 1):
         member, state = s.members[index], s.states[index]
         body = s.bodies[member.body]
-        if island.restitution:
+        if island.restitution or (not is_local and _lags(s, member.body)):
             state.velocity, state.spin = true_motion(s, body)
         elif is_local:  # they stay together, so what the forces have yet to add is stopped too
             state.velocity, state.spin = motion_at(s, body, min(body.due, header.dt))
@@ -305,9 +312,10 @@ def _redirect(s: Space, body: Body, index: int, is_local: bool) -> None:
     body.velocity, body.spin = body.velocity + change, body.spin + spin_change
     if not s.island[0].restitution:
         if not (is_local or body.solved):  # the solver is about to take it over
+            lags = _lags(s, member.body)
             body.solved, body.next_in_island = True, member.body
             if has_forcing(s, body):
-                s.forcing[member.body].shifted = False
+                s.forcing[member.body].shifted = lags
         if body.solved:
             body.velocity, body.spin = state.velocity, state.spin
         body.gain, body.lead, body.spin_gain = 0j, 0j, 0.0

@@ -100,7 +100,8 @@ def _follow_change(header: Header, body: Body, f: Forcing, change: complex, spun
         length(body.acceleration) + abs(body.spin_acceleration) * gyration
     ):
         size = 0.0
-    f.jumped = size > tuning.SMOOTH_GROWTH * f.usual_change
+    is_settling = f.jumped and size < f.last_change / 4  # a new force, which then varies smoothly
+    f.jumped = size > tuning.SMOOTH_GROWTH * f.usual_change and not is_settling
     is_smooth = size > 0.0 and not f.jumped
     # A held body keeps its lag once it has one, since each switch costs energy.
     f.lagging = is_smooth or (f.lagging and body.supported)
