@@ -67,3 +67,9 @@ NEAR_MISSES = (2001,)
 def test_a_hard_scene_keeps_its_law(seed):
     """Hits beside the seam of two pieces, loops of joints, and bodies that pass each other fast."""
     test_a_generated_scene_keeps_its_law(seed)
+
+
+@pytest.mark.parametrize("seed", [218, 330, 618, 626, 2102])
+def test_a_hard_problem_has_the_textbooks_answer(seed):
+    """Fast rings under an attractor, and dull shocks along rows that are too long to stay exact."""
+    test_a_generated_problem_has_the_textbooks_answer(seed)

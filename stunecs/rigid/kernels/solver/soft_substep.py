@@ -91,6 +91,15 @@ def take_soft_substep(s: Space, duration: float, count: int) -> None:
         _finish_contacts(s, batch, h, duration)
 
 
+@helper
+def forget_shocks(s: Space) -> None:
+    """An exact substep may end on a shock's force, with which soft contacts would fly apart."""
+    island = s.island[0]
+    for batch in s.batches[island.joint_batches : island.batches]:
+        for row in s.rows[batch.first : batch.end]:
+            row.force = where(abs(row.force) > 2 * island.weight, 0.0, row.force)
+
+
 @inline
 def _prepare(s: Space, h: float) -> None:
     set_responses(s, h, h)

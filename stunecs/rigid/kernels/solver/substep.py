@@ -16,7 +16,7 @@ from .joint_rows import store_joints
 from .loading import load_rows, prepare_direct_solve
 from .separation import separate
 from .sleep import fall_asleep
-from .soft_substep import take_soft_substep
+from .soft_substep import forget_shocks, take_soft_substep
 from .states import lead_in_flight, load_states, store_path
 from .substeps import (
     Needs,
@@ -141,6 +141,8 @@ def _solve_softly(s: Space, needs: Needs) -> float:
     island.steps, island.work = steps, soft_work(s, steps)
     _note_accuracy(s, wanted, island.pace)
     _note_accuracy(s, needs.usual_slip, header.dt / duration)
+    if needs.was_exact:
+        forget_shocks(s)
     take_soft_substep(s, duration, steps)
     return until
 
