@@ -22,10 +22,12 @@ from .substeps import (
     Needs,
     afforded,
     capped,
+    collision_work,
     exact_work,
     is_exact_better,
     measure_needs,
     measure_quiver,
+    short_step_work,
     soft_work,
 )
 from .work import book_work, mark_rows
@@ -132,10 +134,10 @@ def _solve_softly(s: Space, needs: Needs) -> float:
     """Returns when the substep ends."""
     header, island = s.header[0], s.island[0]
     wanted = max(needs.sag, needs.swing / 2, needs.quiver / 2)
-    count = max(afforded(wanted, soft_work(s, 1.0) - soft_work(s, 0.0)), tuning.FEWEST_SUBSTEPS)
+    count = max(afforded(wanted, short_step_work(s)), tuning.FEWEST_SUBSTEPS)
     # A change of stiffness shakes a stack, so keep the last count while it is near enough.
     island.pace = needs.pace if count <= needs.pace <= 1.5 * count else float(math.ceil(count))
-    until = _end_of_substep(s, afforded(needs.usual_slip, soft_work(s, 1.0)))
+    until = _end_of_substep(s, afforded(needs.usual_slip, collision_work(s)))
     duration = until - header.now
     steps = max(math.ceil(island.pace * duration / header.dt - tuning.LEVEL), 2)
     island.steps, island.work = steps, soft_work(s, steps)

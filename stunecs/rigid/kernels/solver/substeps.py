@@ -63,6 +63,18 @@ def soft_work(s: Space, count: float) -> float:
 
 
 @inline
+def short_step_work(s: Space) -> float:
+    """A joint is measured anew in each short step, which costs as much as three rows."""
+    return 3.0 * (s.island[0].rows + 1 + 3 * s.island[0].joints)
+
+
+@inline
+def collision_work(s: Space) -> float:
+    """Of one more soft substep, which is mostly to find and measure the contacts again."""
+    return 3.0 * soft_work(s, 1.0)
+
+
+@inline
 def may_be_exact(s: Space) -> bool:
     """False if the island is so large that its matrix is not worth laying out."""
     return soft_work(s, 8.0) < tuning.BUDGET
