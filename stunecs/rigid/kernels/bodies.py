@@ -82,9 +82,8 @@ def store_body(s: Space, columns: Columns, index: int) -> None:
             header.runaway, body.velocity, body.spin = body.entity, 0j, 0.0
             body.angle = columns.start_pose[2, row] if header.spinning else columns.pose[2, row]
         _write(body, columns, dt)
-        if header.order > 1 and has_forcing(
-            s, body
-        ):  # that share is the forces', not the contacts'
+        # That share is the forces', not the contacts'.
+        if header.order > 1 and has_forcing(s, body):
             body.push -= times(s.forcing[index].correction, 1 / dt)
     else:
         body.position, body.angle = vector_at(columns.pose, 0, row), columns.pose[2, row]

@@ -191,9 +191,8 @@ def _add_pieces(s: Space, index: int, corner: int, end: int, materials: Pool[Mat
         piece.reach, piece.curved = 0.0, False
         for vertex in range(corner, corner + model.count):
             piece.reach = max(piece.reach, length(s.corners[vertex].point - body.local_centre))
-            piece.curved |= (
-                s.corners[vertex].start_slope != 0.0 or s.corners[vertex].end_slope != 0.0
-            )
+            edge = s.corners[vertex]
+            piece.curved |= edge.start_slope != 0.0 or edge.end_slope != 0.0
         body.reach = max(body.reach, piece.reach)
         if not (model.fixture and s.materials[at].sensor):
             solid_reach = max(solid_reach, piece.reach)

@@ -38,11 +38,8 @@ def link_edges(corners: Pool[Corner], order: Array, links: Array) -> None:
     for index in range(len(corners)):
         if links[_HEAD, index] >= 0:
             edge, head = corners[index], corners[links[_HEAD, index]]
-            edge.start_slope, edge.end_slope, edge.chord = (
-                head.start_slope,
-                head.end_slope,
-                head.chord,
-            )
+            edge.start_slope, edge.end_slope = head.start_slope, head.end_slope
+            edge.chord = head.chord
             edge.smooth_start, edge.smooth_end = head.smooth_start, head.smooth_end
 
 

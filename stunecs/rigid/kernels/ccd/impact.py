@@ -104,9 +104,8 @@ def _gather(s: Space, first: int) -> None:
         add_member(s, pair.body_a)
         add_member(s, pair.body_b)
     # Soft contacts are springs, which yield to a dull blow before they pass it on.
-    presses = island.restitution > 0.0 or not (
-        s.bodies[pair.body_a].soft or s.bodies[pair.body_b].soft
-    )
+    is_soft = s.bodies[pair.body_a].soft or s.bodies[pair.body_b].soft
+    presses = island.restitution > 0.0 or not is_soft
     while expanded < island.bodies and pair.count:
         expanded += 1
         own = s.members[expanded].body

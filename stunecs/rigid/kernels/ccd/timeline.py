@@ -55,9 +55,8 @@ def _may_meet(s: Space, index: int) -> bool:
         return False
     if is_steered(s, pair):
         # Only after a wide swing can another corner than the solver's be the one that touches.
-        swing = (
-            abs(a.path_spin) * s.pieces[pair.a].reach + abs(b.path_spin) * s.pieces[pair.b].reach
-        )
+        swing = abs(a.path_spin) * s.pieces[pair.a].reach
+        swing += abs(b.path_spin) * s.pieces[pair.b].reach
         return swing * rest > slack_of(s, pair) * 2
     if pair.measured < 0.0 or (pair.measured != header.now and not (a.soft or b.soft)):
         return True

@@ -47,10 +47,8 @@ def bound_path(s: Space, body: Body, start: float, may_shrink: bool) -> None:
         stray = times(1 + 1j, bulge + swing * piece.reach)
         low, high = lowest(low, end_low) - stray, highest(high, end_high) + stray
         inside = lowest(low, piece.low) == piece.low and highest(high, piece.high) == piece.high
-        padding = times(
-            1 + 1j,
-            (tuning.STATIC_PADDING if body.kind == STATIC else 1.0) * tuning.PADDING * piece.size,
-        )
+        share = tuning.STATIC_PADDING if body.kind == STATIC else 1.0
+        padding = times(1 + 1j, share * tuning.PADDING * piece.size)
         ahead = times(last[0] - first[0], tuning.LOOK_AHEAD)
         ahead = times(ahead, min(1.0, piece.size / (length(ahead) + 1e-300)))
         low, high = lowest(low, low + ahead) - padding, highest(high, high + ahead) + padding
@@ -75,10 +73,8 @@ def _set_box(s: Space, index: int, low: complex, high: complex) -> None:
     else:
         if piece.leaf:
             remove_leaf(header, s.nodes, piece.leaf)
-        piece.leaf, piece.moves = (
-            insert_leaf(header, s.nodes, index, low, high, _filter(s, index)),
-            0,
-        )
+        piece.leaf = insert_leaf(header, s.nodes, index, low, high, _filter(s, index))
+        piece.moves = 0
     piece.low, piece.high = low, high
 
 

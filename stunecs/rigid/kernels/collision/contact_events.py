@@ -33,17 +33,11 @@ def report(s: Space, index: int, kind: int) -> None:
     event.a, event.b = s.bodies[pair.body_a].entity, s.bodies[pair.body_b].entity
     event.fixtures = s.materials[pair.a].fixture * FIXTURES + s.materials[pair.b].fixture
     event.point, event.normal = pair.point, pair.normal
-    event.time, event.speed, event.impulse, event.friction_impulse, event.hits = (
-        math.inf,
-        0,
-        0,
-        0,
-        0,
-    )
+    event.time, event.hits = math.inf, 0
+    event.speed = event.impulse = event.friction_impulse = 0.0
     if began:
-        event.time, event.speed = (
-            (meeting.began, meeting.speed) if meeting.step == header.step else (0.0, 0.0)
-        )
+        is_new = meeting.step == header.step
+        event.time, event.speed = (meeting.began, meeting.speed) if is_new else (0.0, 0.0)
         event.impulse, event.friction_impulse = pair.impulse, pair.friction_impulse
         event.hits = pair.bounces
 

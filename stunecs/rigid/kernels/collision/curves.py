@@ -62,9 +62,8 @@ def _on_curves(s: Space, pair: Pair, touch: Touch, time: float) -> Touch:
     pose_a, pose_b = pose_at(s.bodies[a.body], time), pose_at(s.bodies[b.body], time)
     only = 0.0
     for side in (1.0, -1.0):
-        own, pose, other, other_pose = (
-            (a, pose_a, b, pose_b) if side > 0 else (b, pose_b, a, pose_a)
-        )
+        own, pose = (a, pose_a) if side > 0 else (b, pose_b)
+        other, other_pose = (b, pose_b) if side > 0 else (a, pose_a)
         if other.curved and own.count > 1 and not only:
             touch, rounded = _rounded(s, own, pose, other, other_pose, touch, side, pair.size)
             only = side * rounded
@@ -80,16 +79,8 @@ def _chord_facing(s: Space, piece: Piece, pose: Pose, direction: complex, size: 
     edge = s.corners[nearest_face(s.corners, piece, pose[1].conjugate() * direction)]
     normal = pose[1] * edge.normal
     start = pose[0] + pose[1] * edge.point - times(left_of(normal), edge.along_chord)
-    return _Chord(
-        start,
-        normal,
-        edge.chord,
-        edge.start_slope,
-        edge.end_slope,
-        not edge.smooth_start,
-        not edge.smooth_end,
-        tuning.DEEP * size / 2,
-    )
+    slopes, ends = (edge.start_slope, edge.end_slope), (not edge.smooth_start, not edge.smooth_end)
+    return _Chord(start, normal, edge.chord, *slopes, *ends, tuning.DEEP * size / 2)
 
 
 @inline
@@ -118,11 +109,8 @@ def _frame_at(chord: _Chord, x: float) -> tuple[complex, complex, float]:
     height, slope, bend = _curve_at(chord, x)
     stretch = math.sqrt(1 + slope * slope)
     normal = chord.normal * complex(1 / stretch, -slope / stretch)
-    return (
-        chord.start + chord.normal * complex(height, x),
-        normal,
-        -bend / (stretch * stretch * stretch),
-    )
+    point = chord.start + chord.normal * complex(height, x)
+    return point, normal, -bend / (stretch * stretch * stretch)
 
 
 @inline
@@ -167,10 +155,8 @@ def _bent(
     outward = times(touch.normal, side)
     centre = touch.point + times(outward, radius + touch.gap / 2)
     chord = _chord_facing(s, own, pose, outward, size)
-    if (
-        not (chord.start_slope or chord.end_slope)
-        or dot(outward, chord.normal) < tuning.GENTLE_BEND
-    ):
+    is_curved = chord.start_slope != 0.0 or chord.end_slope != 0.0
+    if not is_curved or dot(outward, chord.normal) < tuning.GENTLE_BEND:
         return touch
     # Newton's method finds the nearest point of the curve.
     local = (centre - chord.start) * chord.normal.conjugate()
@@ -189,6 +175,5 @@ def _bent(
     point, normal, curvature = _frame_at(chord, x)
     gap = dot(centre - point, normal) - own.radius - radius
     point = centre - times(normal, radius + gap / 2)
-    return Touch(
-        point, times(normal, side), gap, radius, curvature / (1 + curvature * own.radius), side
-    )
+    curvature /= 1 + curvature * own.radius
+    return Touch(point, times(normal, side), gap, radius, curvature, side)

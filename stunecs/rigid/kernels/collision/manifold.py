@@ -243,9 +243,8 @@ def _face_and_edge(
         span = length(theirs - ours)
         # The other's face may be the nearer one, since the choice of reference is biased.
         across = max(apart, dot(pose[1] * corners[edge].normal, ours - theirs))
-        if span > rounding and (
-            beside or across < tuning.SAME_FACE * span
-        ):  # corner against corner
+        # Corner against corner.
+        if span > rounding and (beside or across < tuning.SAME_FACE * span):
             normal, gap = times(theirs - ours, 1.0 / span), span - radii
             return _single(normal, ours + times(normal, own.radius + gap / 2), gap, 0.0)
 

@@ -38,9 +38,8 @@ def manifold_at(s: Space, pair: Pair, time: float, margin: float, bias: float) -
     radii = one.reach + one.radius + two.reach + two.radius
     if dot(between, between) > (radii + margin) * (radii + margin):
         return apart_by(length(between) - radii, times(between, 1.0 / length(between)))
-    return collide(
-        s.corners, one, pose_at(a, time), two, pose_at(b, time), margin, bias * pair.size
-    )
+    pose_a, pose_b = pose_at(a, time), pose_at(b, time)
+    return collide(s.corners, one, pose_a, two, pose_b, margin, bias * pair.size)
 
 
 @inline
@@ -176,9 +175,8 @@ def _speculative_margin(s: Space, pair: Pair, a: Body, b: Body) -> float:
 @inline
 def lasting_force(s: Space, index: int) -> float:
     count = s.pairs[index].count
-    return (s.firsts[index].force if count else 0.0) + (
-        s.seconds[index].force if count == 2 else 0.0
-    )
+    first = s.firsts[index].force if count else 0.0
+    return first + (s.seconds[index].force if count == 2 else 0.0)
 
 
 @inline
@@ -194,9 +192,8 @@ def slowest_bounce(s: Space, index: int, normal: complex) -> float:
     pair, dt = s.pairs[index], s.header[0].dt
     a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
     press_a, press_b = dot(a.acceleration, normal), dot(b.acceleration, normal)
-    press = (
-        max(abs(press_a), abs(press_b)) if a.supported or b.supported else abs(press_a - press_b)
-    )
+    is_supported = a.supported or b.supported
+    press = max(abs(press_a), abs(press_b)) if is_supported else abs(press_a - press_b)
     press = max(press, lasting_force(s, index) * (a.inverse_mass + b.inverse_mass))
     hop = tuning.SHORTEST_SOFT_HOP if a.soft or b.soft else tuning.SHORTEST_HOP
     return press * hop * dt / 2 + tuning.TOUCHING * pair.size / dt

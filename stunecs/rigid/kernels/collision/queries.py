@@ -168,10 +168,8 @@ def cast_piece(s: Space, corner: int, found: Pool[Finding]) -> None:
         if node.left:  # the nearer child last, so that it is first to shorten the way
             left, right = s.nodes[node.left], s.nodes[node.right]
             swap = dot(left.low + left.high - right.low - right.high, travel) < 0.0
-            has_left, has_right = (
-                _is_on_the_way(left, low, high, way),
-                _is_on_the_way(right, low, high, way),
-            )
+            has_left = _is_on_the_way(left, low, high, way)
+            has_right = _is_on_the_way(right, low, high, way)
             # With no branch to mispredict, and with neither test waiting for the other.
             first, second = (node.right, node.left) if swap else (node.left, node.right)
             s.stack[depth], s.stack[depth + (has_right if swap else has_left)] = first, second

@@ -99,9 +99,8 @@ def _is_neighbour(s: Space, obstacle: int, link: int) -> bool:
     other, pair = s.links[link].other, s.pairs[link // 2]
     if other == obstacle or pair.is_sensor_pair:
         return False
-    if s.pieces[other].body != s.pieces[obstacle].body and not _move_as_one(
-        s.bodies[s.pieces[obstacle].body], s.bodies[s.pieces[other].body]
-    ):
+    own, beside = s.pieces[obstacle].body, s.pieces[other].body
+    if own != beside and not _move_as_one(s.bodies[own], s.bodies[beside]):
         return False
     return pair.touching or not s.materials[other].one_way
 
@@ -172,10 +171,8 @@ def _is_between(s: Space, piece: Piece, pose: Pose, start: complex, end: complex
         edge = s.corners[face]
         for cap in range(2 if piece.count == 2 else 1):  # a segment has two ends as well
             normal, skin = (-left_of(edge.normal), 0.0) if cap else (edge.normal, piece.radius)
-            first, last = (
-                dot(start - edge.point, normal) - skin,
-                dot(end - edge.point, normal) - skin,
-            )
+            first = dot(start - edge.point, normal) - skin
+            last = dot(end - edge.point, normal) - skin
             if first > 0.0 and last > 0.0:
                 return False
             if first > 0.0:

@@ -137,9 +137,8 @@ def settle_friction(s: Space) -> bool:
         breaks = slips & (batch.friction > sliding)
         stops = slips & (batch.friction == sliding) & (row.impulse * row.force < 0.0)
         grips = larger(batch.static_friction, batch.friction)
-        batch.friction = where(
-            breaks, sliding, where(stops, grips, where(slips, batch.friction, grips))
-        )
+        unbroken = where(stops, grips, where(slips, batch.friction, grips))
+        batch.friction = where(breaks, sliding, unbroken)
         batch.static_friction = where(breaks, 0.0, batch.static_friction)
         found += how_many(breaks | stops)
     return found > 0

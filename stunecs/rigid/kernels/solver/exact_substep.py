@@ -121,9 +121,8 @@ def _aim_at_the_end(s: Space, h: float) -> float:
             speed = speed_of(jacobian_of(row), v)
             if row.kind <= RIGID:
                 bias = (ahead.value - row.hidden) * (1 / h) - speed
-                aim_rigidly(
-                    row, bias, _compliance(s, batch, row, h, 1.0) * (1 / (h * half)), everywhere
-                )
+                compliance = _compliance(s, batch, row, h, 1.0) * (1 / (h * half))
+                aim_rigidly(row, bias, compliance, everywhere)
             elif row.kind == SPRING:
                 _aim_spring(row, (ahead.value - row.value) * (1 / h) - speed, ahead.value, h)
             else:  # a speed is taken at the middle of the substep

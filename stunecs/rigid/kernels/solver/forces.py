@@ -96,9 +96,8 @@ def _follow_change(header: Header, body: Body, f: Forcing, change: complex, spun
     """Tell a force that changes smoothly, as with position, from one that the game switches."""
     gyration = math.sqrt(body.inverse_mass / body.inverse_inertia) if body.inverse_inertia else 0.0
     size = length(change) + abs(spun) * gyration
-    if size <= tuning.ROUNDING * (
-        length(body.acceleration) + abs(body.spin_acceleration) * gyration
-    ):
+    whole = length(body.acceleration) + abs(body.spin_acceleration) * gyration
+    if size <= tuning.ROUNDING * whole:
         size = 0.0
     is_settling = f.jumped and size < f.last_change / 4  # a new force, which then varies smoothly
     f.jumped = size > tuning.SMOOTH_GROWTH * f.usual_change and not is_settling

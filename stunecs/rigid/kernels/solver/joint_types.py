@@ -158,9 +158,8 @@ def _put_drive(
         at = _put(rows, at, LIMIT, free, value - joint.lower)
     if layout & _UPPER and not layout & _BUNGEE:
         back = times(free.along, -1.0)
-        at = _put(
-            rows, at, LIMIT, Jacobian(back, back, -free.lever_a, -free.lever_b), joint.upper - value
-        )
+        closing = Jacobian(back, back, -free.lever_a, -free.lever_b)
+        at = _put(rows, at, LIMIT, closing, joint.upper - value)
     return at
 
 

@@ -117,11 +117,8 @@ def fall_asleep(s: Space) -> bool:
         if _is_force_new(body, tuning.SETTLED_FORCE, tuning.TOUCHING):
             return False
         speeds, earlier = speeds + speed, earlier + body.calm_speed
-    sleeps, first, last = (
-        speeds <= max(tuning.SLOWING * earlier, tuning.STILL_SPEED * len(members)),
-        0,
-        0,
-    )
+    sleeps = speeds <= max(tuning.SLOWING * earlier, tuning.STILL_SPEED * len(members))
+    first = last = 0
     for member in members:
         body = s.bodies[member.body]
         body.calm_time = 0.0
@@ -135,10 +132,8 @@ def fall_asleep(s: Space) -> bool:
     s.bodies[first].next_asleep = last
     for contact in s.contacts[: s.island[0].contacts]:  # they go on bearing what they bore
         pair, dt = s.pairs[contact.item], s.header[0].dt
-        pair.impulse, pair.friction_impulse = (
-            lasting_force(s, contact.item) * dt,
-            pair.friction_force * dt,
-        )
+        pair.impulse = lasting_force(s, contact.item) * dt
+        pair.friction_impulse = pair.friction_force * dt
     return True
 
 

@@ -57,10 +57,8 @@ def contact_phase(batch: Batch) -> Lanes:
 def take_soft_substep(s: Space, duration: float, count: int) -> None:
     """It leaves the rows with their lasting forces."""
     island, h = s.island[0], duration / count
-    joints, contacts = (
-        s.batches[: island.joint_batches],
-        s.batches[island.joint_batches : island.batches],
-    )
+    joints = s.batches[: island.joint_batches]
+    contacts = s.batches[island.joint_batches : island.batches]
     _prepare(s, h)
     jointed = _softness(spread(tuning.JOINT_PHASE), tuning.JOINT_DAMPING, h)
     rigid = _Softness(spread(0.0), spread(1.0))
@@ -153,9 +151,8 @@ def _sweep_contacts(s: Space, batch: Batch, h: float, pushing: bool) -> None:
         own = _softness(spread(tuning.CONTACT_PHASE), tuning.CONTACT_DAMPING, h)
         stiff = _softness(spread(2 * tuning.CONTACT_PHASE), tuning.CONTACT_DAMPING, h)
         moves_a = batch.inverse_mass_a > 0.0
-        soft = _Softness(
-            where(moves_a, own.rate, stiff.rate), where(moves_a, own.share, stiff.share)
-        )
+        rate = where(moves_a, own.rate, stiff.rate)
+        soft = _Softness(rate, where(moves_a, own.share, stiff.share))
     for index in range(batch.first, batch.end):
         row = s.rows[index]
         j = Jacobian(row.along, row.along, row.lever_a, row.lever_b)
@@ -179,9 +176,8 @@ def _sweep_joints(s: Space, batch: Batch, h: float, soft: _Softness, pushing: bo
         row = s.rows[index]
         j = jacobian_of(row)
         if row.kind == MOTOR:
-            v = solve_row(
-                v, batch, row, j, motor_bias(row, h), spread(1.0), row.least * h, row.most * h
-            )
+            least, most = row.least * h, row.most * h
+            v = solve_row(v, batch, row, j, motor_bias(row, h), spread(1.0), least, most)
         elif row.kind == SPRING:
             v = _solve_spring(v, batch, row, h) if pushing else v
         elif row.kind == RIGID:
@@ -197,9 +193,8 @@ def _sweep_joints(s: Space, batch: Batch, h: float, soft: _Softness, pushing: bo
 def _solve_spring(v: Velocities, batch: Batch, row: Row, h: float) -> Velocities:
     """Hooke's law: explicit, which keeps energy, but implicit where that would be unstable."""
     implicit = within(4 * h * h * row.stiffness / row.mass - 0.5, spread(0.0), spread(1.0))
-    resistance = larger(
-        h * (row.damping + implicit * h * row.stiffness), tuning.ROUNDING * row.mass
-    )
+    resistance = h * (row.damping + implicit * h * row.stiffness)
+    resistance = larger(resistance, tuning.ROUNDING * row.mass)
     acts = (row.mass > 0.0) & ((row.most > 0.0) | (row.value > 0.0))
     bias = where(acts, h * row.stiffness * row.value / resistance, 0.0)
     share = where(acts, resistance / (resistance + row.mass), 0.0)
@@ -229,9 +224,8 @@ def _keep_out_of_walls(s: Space, batch: Batch, row: Row) -> None:
     is_crushed = (batch.inverse_mass_a == 0.0) & (row.total > 0.0) & (excess > 0.0)
     if how_many(is_crushed):
         wall = each(s.states, batch.a)
-        inward = smaller(
-            dot(state.velocity - wall.velocity, row.along) - wall.spin * row.lever_a, 0.0
-        )
+        parting = dot(state.velocity - wall.velocity, row.along) - wall.spin * row.lever_a
+        inward = smaller(parting, 0.0)
         state.delta_position += times(row.along, where(is_crushed, excess, 0.0))
         state.velocity -= times(row.along, where(is_crushed, inward, 0.0))
         row.total -= where(is_crushed, inward / batch.inverse_mass_b, 0.0)

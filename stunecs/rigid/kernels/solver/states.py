@@ -40,16 +40,12 @@ def load_states(s: Space) -> None:
             member.acceleration = forcing.acceleration + forcing.pull
             member.spin_acceleration, member.turning = forcing.spin_acceleration, forcing.turning
             member.damping, member.spin_damping = forcing.damping, forcing.spin_damping
-        own, centre = (
-            1 / body.inverse_mass,
-            centre_at(body, header.now) if header.now else body.centre,
-        )
+        own = 1 / body.inverse_mass
+        centre = centre_at(body, header.now) if header.now else body.centre
         mass, weight = mass + own, weight + own * length(body.acceleration)
-        low, high, size = (
-            lowest(low, centre),
-            highest(high, centre),
-            max(size, body.size, body.reach),
-        )
+        low = lowest(low, centre)
+        high = highest(high, centre)
+        size = max(size, body.size, body.reach)
     width, height = high.real - low.real + 2 * size, high.imag - low.imag + 2 * size
     island.mass, island.weight, island.extent = mass, weight, max(width, height) / 2
     island.slenderness = max(width, height) / min(width, height)
@@ -124,9 +120,8 @@ def store_path(
     early, late = mean - member.first_velocity, state.velocity - mean
     bend = early if dot(early, early) < dot(late, late) else late
     bend = bend if dot(early, late) > 0.0 else 0j
-    redirect(
-        body, now, mean - bend + lead, times(bend, 2 * per_second), state.delta_angle * per_second
-    )
+    acceleration = times(bend, 2 * per_second)
+    redirect(body, now, mean - bend + lead, acceleration, state.delta_angle * per_second)
     body.velocity, body.spin, body.lead = state.velocity, state.spin, lead
     body.gain = times(state.velocity - member.first_velocity, per_second)
     body.spin_gain = (state.spin - member.first_spin) * per_second

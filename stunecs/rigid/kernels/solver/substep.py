@@ -14,6 +14,7 @@ from .forces import add_lag, remove_lag, store_offset
 from .island import gather_island, release_members
 from .joint_rows import store_joints
 from .loading import load_rows, prepare_direct_solve
+from .quiver import measure_quiver
 from .separation import separate
 from .sleep import fall_asleep
 from .soft_substep import forget_shocks, take_soft_substep
@@ -26,7 +27,6 @@ from .substeps import (
     exact_work,
     is_exact_better,
     measure_needs,
-    measure_quiver,
     short_step_work,
     soft_work,
 )
@@ -99,10 +99,8 @@ def _solve_exactly(s: Space, needs: Needs) -> float:
     """Returns when the substep ends, or 0 if its constraints turn too fast for the budget."""
     header, island = s.header[0], s.island[0]
     island.work = work = exact_work(s, needs)
-    wanted, most = (
-        max(needs.slip, needs.swing, needs.pace * needs.was_exact),
-        capped(math.inf, work),
-    )
+    wanted = max(needs.slip, needs.swing, needs.pace * needs.was_exact)
+    most = capped(math.inf, work)
     count = max(afforded(wanted, work), capped(needs.quiver, work), 1.0)
     while True:
         until = _end_of_substep(s, count)
@@ -117,7 +115,7 @@ def _solve_exactly(s: Space, needs: Needs) -> float:
             return 0.0
         needed = afforded(island.pace, work)
         if turn <= widest:  # a rope that snaps taut has a tension that no earlier force foretold
-            needed = measure_quiver(s, h / 2) if island.joints else 0.0
+            needed = measure_quiver(s, h / 2, True) if island.joints else 0.0
             if needed * h <= 1.5 * header.dt:
                 break
         count = capped(max(needed, 1.25 * header.dt / h), work)

@@ -10,11 +10,12 @@ from typing import NamedTuple
 from ....kernels import helper, inline
 from ...records import DISTANCE, MOTOR, RIGID, SPRING, Batch, Lanes, Space
 from .. import tuning
-from ..math2d import dot, length, times
-from ..simd import each, larger, largest, smaller, spread, where
+from ..math2d import dot, length
+from ..simd import larger, largest, smaller, spread, where
 from .contact_rows import count_points
 from .direct import lay_out_matrix
 from .joint_types import kind_of
+from .quiver import measure_quiver
 from .rows import jacobian_of, read, speed_of
 
 
@@ -133,16 +134,12 @@ def measure_needs(s: Space) -> Needs:
         for row in s.rows[batch.first : batch.end]:
             bounded += batch.count * (row.kind != RIGID and row.kind != SPRING)
             friction += 1.0 if row.kind == MOTOR else 0.0
-    mean = (
-        (slips[0] + slips[1] + slips[2] + slips[3]) / (4 * island.batches)
-        if island.batches
-        else 0.0
-    )
+    mean = (slips[0] + slips[1] + slips[2] + slips[3]) / (4 * max(island.batches, 1))
     return Needs(
         math.sqrt(largest(slip)) * dt / tuning.SLIP,
         math.sqrt(mean) * dt / tuning.SLIP,
         max(math.sqrt(largest(swing)), turning) * dt / tuning.TURN,
-        measure_quiver(s, 0.0),
+        measure_quiver(s, 0.0, may_be_exact(s)),  # a soft contact's sag always asks for more
         math.sqrt(largest(sag)) * dt,
         math.sqrt(largest(shock)) * dt,
         pace,
@@ -160,9 +157,8 @@ def _for_contacts(s: Space, batch: Batch, expected: float) -> tuple[Lanes, Lanes
     friction, per_size = s.rows[batch.first + points], 1.0 / batch.size
     closing = smaller(speed_of(jacobian_of(first), v), 0.0)
     # A body that rolls does not slip, but it does get on along the ground.
-    rolling = where(
-        batch.inverse_mass_a > 0.0, 0.0, dot(v.velocity_b - v.velocity_a, friction.along)
-    )
+    passing = dot(v.velocity_b - v.velocity_a, friction.along)
+    rolling = where(batch.inverse_mass_a > 0.0, 0.0, passing)
     sideways = smaller(abs(rolling), length(v.velocity_b))
     sideways = larger(abs(speed_of(jacobian_of(friction), v)), sideways)
     force = first.force + s.rows[batch.first + 1].force if points > 1 else first.force
@@ -173,9 +169,8 @@ def _for_contacts(s: Space, batch: Batch, expected: float) -> tuple[Lanes, Lanes
     height = min(s.island[0].slenderness, s.island[0].bodies / max(s.island[0].supports, 1))
     yielding *= max(1.0, 2 * tuning.SAG * height * height)
     yielding *= where(batch.inverse_mass_a > 0.0, 1.0, 0.25)
-    heavier = smaller(
-        where(batch.inverse_mass_a > 0.0, batch.inverse_mass_a, math.inf), batch.inverse_mass_b
-    )
+    heavier = where(batch.inverse_mass_a > 0.0, batch.inverse_mass_a, math.inf)
+    heavier = smaller(heavier, batch.inverse_mass_b)
     blow = closing * closing * per_size * (1 / tuning.SAG) / heavier
     slip = (sideways * sideways + closing * closing) * per_size * per_size
     return slip, force * yielding, blow * yielding
@@ -190,13 +185,11 @@ def _for_joints(s: Space, index: int, expected: float) -> tuple[Lanes, Lanes]:
     swing = smaller(swing * per_size, larger(abs(v.spin_a), abs(v.spin_b)))
     # Its swing is as quick as its weight makes it, even at the moment when it stands still.
     arms = where(batch.inverse_mass_a > 0.0, length(frame.arm_a), 0.0) + length(frame.arm_b)
-    falling = (
-        s.island[0].weight / s.island[0].mass * per_size if s.island[0].supports else 0.0 * per_size
-    )
-    swing = larger(
-        swing * swing,
-        falling if kind_of(batch) == DISTANCE else falling * smaller(arms * per_size, 1.0),
-    )
+    island = s.island[0]
+    falling = (island.weight / island.mass if island.supports else 0.0) * per_size
+    if kind_of(batch) != DISTANCE:
+        falling *= smaller(arms * per_size, 1.0)
+    swing = larger(swing * swing, falling)
     for row in s.rows[batch.first : batch.end]:
         inverse_mass = where(row.mass > 0.0, 1.0 / row.mass, 0.0)
         is_linear = dot(row.along, row.along) > 0.0
@@ -216,78 +209,3 @@ def _for_joints(s: Space, index: int, expected: float) -> tuple[Lanes, Lanes]:
             visible = where(is_slack, 0.0, visible)
             swing = larger(swing, smaller(square, visible * (1 / tuning.SLOP**2)))
     return swing, sag * (1 / (tuning.STRETCH * tuning.JOINT_PHASE**2))
-
-
-@helper
-def measure_quiver(s: Space, duration: float) -> float:
-    """The substeps to a step that the bodies' fastest vibration under load asks for.
-
-    A force that turns as a body moves acts as a spring, as a string's tension does on a bead. With
-    a `duration`, the joints' forces come from the impulses that they have just given in that time.
-    """
-    island, fastest = s.island[0], 0.0
-    for member in s.members[1 : island.bodies + 1]:
-        member.stiffness = member.spin_stiffness = 0.0
-    # A soft contact is much stiffer than its own vibration, so its sag already asks for more.
-    batches = island.batches if may_be_exact(s) else island.joint_batches
-    for index, batch in enumerate(s.batches[:batches]):
-        if index < island.joint_batches:
-            sliding, turning_a, turning_b = _joint_stiffness(s, index, duration)
-        else:
-            sliding, turning_a, turning_b = _contact_stiffness(s, batch)
-        a, b = each(s.members, batch.a), each(s.members, batch.b)
-        a.stiffness, a.spin_stiffness = a.stiffness + sliding, a.spin_stiffness + turning_a
-        b.stiffness, b.spin_stiffness = b.stiffness + sliding, b.spin_stiffness + turning_b
-    for member in s.members[1 : island.bodies + 1]:
-        fastest = max(fastest, member.stiffness * member.inverse_mass)
-        fastest = max(fastest, member.spin_stiffness * member.inverse_inertia)
-    return math.sqrt(fastest) * s.header[0].dt / tuning.QUIVER
-
-
-@inline
-def _joint_stiffness(s: Space, index: int, duration: float) -> tuple[Lanes, Lanes, Lanes]:
-    batch, frame, force = s.batches[index], s.frames[index], complex(spread(0.0), 0.0)
-    for row in s.rows[batch.first : batch.end]:
-        force += times(row.along, row.impulse * (1 / duration) if duration else row.force)
-    tension, sliding = length(force), spread(0.0)
-    if kind_of(batch) == DISTANCE:
-        sliding = tension / larger(
-            length(frame.offset + frame.arm_b - frame.arm_a), batch.size * tuning.SMALLEST_SIZE
-        )
-    return (
-        sliding,
-        _about_the_anchor(
-            tension, length(frame.arm_a), batch.inverse_mass_a, batch.inverse_inertia_a
-        ),
-        _about_the_anchor(
-            tension, length(frame.arm_b), batch.inverse_mass_b, batch.inverse_inertia_b
-        ),
-    )
-
-
-@inline
-def _about_the_anchor(
-    force: Lanes, arm: Lanes, inverse_mass: Lanes, inverse_inertia: Lanes
-) -> Lanes:
-    """A body that turns about a pin takes its centre of mass with it, which slows the vibration."""
-    carried = where(inverse_mass > 0.0, inverse_inertia * arm * arm / (8.0 * inverse_mass), 0.0)
-    return force * arm / (1.0 + carried)
-
-
-@inline
-def _contact_stiffness(s: Space, batch: Batch) -> tuple[Lanes, Lanes, Lanes]:
-    sliding = turning_a = turning_b = spread(0.0)
-    for k in range(count_points(s, batch)):
-        point, force = each(s.seconds if k else s.firsts, batch.item), s.rows[batch.first + k].force
-        force = where(s.rows[batch.first + k].mass > 0.0, force, 0.0)
-        bent = abs(point.curvature / (1.0 + point.curvature * point.radius))
-        sliding += where(force > 0.0, force * bent, 0.0)
-        # The force goes through the centre of the circle that touches.
-        centre = point.side * point.radius
-        lever_a = abs(dot(point.arm_a, point.normal) + centre)
-        lever_b = abs(dot(point.arm_b, point.normal) + centre)
-        turning_a += where(force > 0.0, force * lever_a, 0.0)
-        turning_b += where(force > 0.0, force * lever_b, 0.0)
-    pair = each(s.pairs, batch.item)
-    turning_a = where(each(s.bodies, pair.body_a).reach > 0.0, turning_a, 0.0)
-    return sliding, turning_a, where(each(s.bodies, pair.body_b).reach > 0.0, turning_b, 0.0)
