@@ -149,7 +149,8 @@ def _takes_part(s: Space, index: int) -> bool:
 def _lags(s: Space, index: int) -> bool:
     """Whether the body is free, and needs its lag added when the solver takes it over."""
     body, forcing = s.bodies[index], s.forcing[index]
-    return has_forcing(s, body) and not body.solved and forcing.lagging and not forcing.jumped
+    is_free = has_forcing(s, body) and not body.solved and s.header[0].lag > 0.0
+    return is_free and forcing.lagging and not forcing.jumped
 
 
 @inline
