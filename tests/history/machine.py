@@ -418,6 +418,7 @@ def record(world, dice):
     world.remove_processor(world.record({"height": height}))
     world.graph("height", {"height": height})
     world.histogram("height", height, [-9, 0, 9])
+    world.energy_bars()
 
 
 @action()
