@@ -102,6 +102,6 @@ def measure(packed: Packed) -> tuple[Array, MassProperties]:
     corners = np.zeros(len(packed.points), Corner.dtype)
     area, x, y, gyration, weight = kernels().measure_pieces(*packed, corners)
     if len(corners) > 4:  # fewer make no curve, and no two pieces with an edge between them
-        order = np.argsort(corners["point"], kind="stable")
+        order = np.argsort(corners["point"], kind="stable").astype(np.int64)
         kernels().link_edges(corners, order, np.full((5, len(corners)), -1, np.int64))
     return corners, MassProperties(area, Vec2(x, y), gyration, weight)
