@@ -148,9 +148,9 @@ def _takes_part(s: Space, index: int) -> bool:
 @inline
 def _lags(s: Space, index: int) -> bool:
     """Whether the body is free, and needs its lag added when the solver takes it over."""
-    body, forcing = s.bodies[index], s.forcing[index]
+    body = s.bodies[index]
     is_free = has_forcing(s, body) and not body.solved and s.header[0].lag > 0.0
-    return is_free and forcing.lagging and not forcing.jumped
+    return is_free and s.forcing[index].lagging and not s.forcing[index].jumped
 
 
 @inline
