@@ -2,12 +2,8 @@
 
 from pathlib import Path
 
-import attic_1
 import games_1
-import incline_1
-import ledger_1
 import museum_1
-import springs_1
 import workshop_1
 
 from stunecs import World
@@ -22,23 +18,6 @@ if __name__ == "__main__":
     if not (path := HERE / "workshop_1.save").exists():
         with World() as world:
             world.scenes.switch(workshop_1.workshop)
-            world.save(path)
-    if not (path := HERE / "attic_1.save").exists():
-        with attic_1.build() as world:
-            attic_1.play(world)
-            world.save(path)
-    if not (path := HERE / "incline_1.save").exists():
-        with World() as world:
-            incline_1.fill(world)
-            world.run(seconds=1)
-            world.save(path)
-    if not (path := HERE / "springs_1.save").exists():
-        with springs_1.build() as world:
-            springs_1.play(world)
-            world.save(path)
-    if not (path := HERE / "ledger_1.save").exists():
-        with World() as world:
-            ledger_1.play(world)
             world.save(path)
     if not (path := HERE / "dungeon_1.save").exists():
         with games_1.build_dungeon() as world:
