@@ -7,9 +7,10 @@ from .character import Character
 from .graphics.camera import Camera
 from .graphics.diagrams import Arrows, Axes, FieldMap
 from .graphics.lights import Light
-from .graphics.looks import Hidden, Look, Parallax, SortByY, Text
+from .graphics.looks import Hidden, Look, Parallax, SortByY
 from .graphics.particles import Emitter
 from .graphics.sprites import Animation, Sheet, Sprite
+from .graphics.text import Text
 from .graphics.tiles import Lattice, TileLayer, Tileset
 from .graphics.trails import Trail
 from .graphics.viewports import InViewport, Viewport

@@ -9,7 +9,8 @@ from ..dynamics.screen import OnScreen
 from ..ecs.checks import instance, optional, positive
 from ..ecs.declarations import saved_as
 from ..ecs.resources import InternalResource, table_of
-from .graphics.looks import Text, shown_rows
+from .graphics.looks import shown_rows
+from .graphics.text import Text
 
 if TYPE_CHECKING:
     from ..world import World

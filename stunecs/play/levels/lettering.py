@@ -7,8 +7,8 @@ from typing import Any
 
 from ...dynamics.screen import ANCHORS
 from ..exported import IN_BROWSER
-from ..graphics.looks import Text, as_text
 from ..graphics.sprites import Sprite
+from ..graphics.text import Text, as_text
 from .documents import Node
 from .figures import stretched, vec
 from .layers import Layer

@@ -18,7 +18,7 @@ from ...ecs.scope import rows_in_play
 from ...ecs.vector import VectorLike
 from ..fields import Size
 from ..graphics.camera import Camera
-from ..graphics.looks import Text, as_text
+from ..graphics.text import Text, as_text
 from ..ui.layout import spawn_children
 from ..ui.widgets import Button, Panel
 from .timers import MAX_CALLS_PER_STEP, ROUNDING, Call, Lifetime, as_call, finish

@@ -20,8 +20,9 @@ from ...rigid.collider import Collider
 from ...rigid.joints import MouseJoint
 from ...rigid.shapes import Shape, contains, reach_of
 from ..fields import lanes
-from ..graphics.looks import Look, Parallax, Text, shown_rows
+from ..graphics.looks import Look, Parallax, shown_rows
 from ..graphics.sprites import Sprite, size_of
+from ..graphics.text import Text
 from ..hierarchy import Parent
 from ..input.state import screen_half, take
 from ..timing.timers import Callback

@@ -17,8 +17,9 @@ from ...ecs.errors import InvalidValueError
 from ...ecs.resources import Resource, table_of
 from ...ecs.vector import Vec2
 from ...rigid.shapes import pieces_of
-from ..graphics.looks import Hidden, Look, Text
+from ..graphics.looks import Hidden, Look
 from ..graphics.sprites import Sprite, size_of
+from ..graphics.text import Text
 from ..graphics.viewports import screen_anchor
 from ..hierarchy import Parent, children_of
 from .widgets import Bar, Button, KeyBinding, Panel, Slider, Style, TextField, Toggle, Widget

@@ -18,7 +18,8 @@ from ...ecs.scope import rows_in_play
 from ...ecs.vector import Vec2
 from ..fields import Size
 from ..graphics.colors import Color, OptionalColor
-from ..graphics.looks import Hidden, as_text
+from ..graphics.looks import Hidden
+from ..graphics.text import as_text
 from ..timing.timers import Call, Callback, as_call, as_call_or_none
 
 if TYPE_CHECKING:

@@ -21,7 +21,7 @@ from ...ecs.vector import Vec2
 from ...history.container import SaveError
 from ..fields import Size
 from ..graphics.colors import Color, OptionalColor
-from ..graphics.looks import MAX_TEXT, as_text, known_font
+from ..graphics.text import MAX_TEXT, as_text, known_font
 from ..timing.timers import Call, Callback, as_call_or_none
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from ...play.assets import SUFFIXES, AssetError
 from ...play.exported import key_of
 from ...play.graphics import pictures
 from ...play.graphics.atlases import Frame, frames_of_image
-from ...play.graphics.looks import known_font
+from ...play.graphics.text import known_font
 from ...play.levels.files import read_text
 from .kinds import IMAGES, LINKING, SOUNDS
 

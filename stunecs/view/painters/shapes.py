@@ -13,9 +13,10 @@ from ...ecs.fields import Array
 from ...ecs.resources import Resource, table_of
 from ...ecs.vector import Vec2
 from ...play.fields import lanes
-from ...play.graphics.looks import Look, Text
+from ...play.graphics.looks import Look
 from ...play.graphics.particles import Emitter
 from ...play.graphics.sprites import BLENDS, Sprite
+from ...play.graphics.text import Text
 from ...play.graphics.tiles import TileLayer
 from ...rigid.collider import Collider
 from ...rigid.decomposition import edges

@@ -13,7 +13,7 @@ from ...ecs.resources import Resource, table_of
 from ...ecs.vector import Vec2
 from ...play.fields import lanes
 from ...play.graphics import viewports
-from ...play.graphics.looks import Text
+from ...play.graphics.text import Text
 from ...world import World
 from ..canvas import Canvas, Viewport
 from ..glyphs import LARGEST, Layout
