@@ -1,10 +1,9 @@
-"""One frame: its viewport, its batches of instances, and pens that add to it. No OpenGL."""
+"""One frame: its batches of instances, and the pens that add to it. No OpenGL."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,38 +13,10 @@ from ..dynamics.screen import ANCHORS, known_anchor
 from ..ecs.checks import finite
 from ..ecs.fields import Array
 from ..ecs.vector import Vec2, VectorLike
-from ..play.graphics.camera import Camera, half_extent
 from ..play.graphics.colors import CLEAR, WHITE, rgba
 from .glyphs import LARGEST, Layout, font_key, typesetter
 from .instances import SHAPE, Batch, Form, faded, in_draw_order, strokes
-
-
-@dataclass(frozen=True)
-class Viewport:
-    """Pixels are counted from the middle of the framebuffer, y up."""
-
-    size: tuple[int, int]
-    """The whole framebuffer."""
-    half: Vec2
-    """Half the part that is drawn in: less than all of it under a letterbox."""
-    unit: float
-    """Pixels per screen unit."""
-    scale: float
-    """Pixels per metre."""
-    centre: Vec2
-    """The point of the world in the middle."""
-    alpha: float
-    """How far through the last step the picture is."""
-    owner: int = 0
-    """The entity with the `Viewport`, or 0 for the main camera."""
-
-    @classmethod
-    def of(cls, camera: Camera, size: tuple[int, int], alpha: float = 1.0) -> Viewport:
-        width, height = max(size[0], 1), max(size[1], 1)
-        unit = min(width / camera.screen.x, height / camera.screen.y)
-        half = Vec2(*(round(side * unit, 9) for side in half_extent(camera, Vec2(width, height))))
-        centre = camera._drawn_position(alpha)
-        return cls((width, height), half, unit, camera.zoom * unit, centre, alpha)
+from .projection import Viewport
 
 
 class Canvas:

@@ -13,8 +13,9 @@ import numpy as np
 
 from ..ecs.fields import Array
 from . import shaders
-from .canvas import Canvas, Viewport
+from .canvas import Canvas
 from .instances import QUAD, SHAPE, Batch, Page
+from .projection import Viewport
 
 _UNIFORMS = ("half_size", "unit")
 _SOURCES = {

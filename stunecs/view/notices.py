@@ -5,7 +5,8 @@ import traceback
 
 from ..ecs.callers import is_framework
 from ..ecs.vector import Vec2
-from .canvas import Canvas, Viewport
+from .canvas import Canvas
+from .projection import Viewport
 
 _LINES = 24
 

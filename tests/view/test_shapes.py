@@ -22,7 +22,8 @@ from stunecs import (
     Segment,
     Velocity,
 )
-from stunecs.view.canvas import Canvas, Viewport
+from stunecs.view.canvas import Canvas
+from stunecs.view.projection import Viewport
 
 ZOOM = 48
 L_SHAPE = [(0, 0), (4, 0), (4, 2), (2, 2), (2, 4), (0, 4)]

@@ -15,10 +15,10 @@ from pyglet.math import Mat4
 
 from ...ecs.resources import registry_of
 from ...world import World
-from ..canvas import Viewport
 from ..game_loop import GameLoop
 from ..gpu import Gpu
 from ..notices import error_screen, paint_notice
+from ..projection import Viewport
 from .capture import save_picture
 from .devices import Devices
 from .opengl import OpenGl

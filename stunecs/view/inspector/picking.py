@@ -16,9 +16,9 @@ from ...rigid.collider import Collider
 from ...rigid.decomposition import Piece, edges
 from ...rigid.shapes import Box, Shape
 from ...world import World
-from ..canvas import Viewport
 from ..painters.shapes import parts_of, reach_of
 from ..painters.visibility import visibility_of
+from ..projection import Viewport
 
 _NEAR = 10.0
 """A click may miss by this many screen units."""

@@ -13,7 +13,8 @@ from ...play.graphics import viewports
 from ...play.graphics.camera import shake_of
 from ...play.graphics.looks import Hidden
 from ...world import World
-from ..canvas import Canvas, Viewport
+from ..canvas import Canvas
+from ..projection import Viewport
 from .diagrams import paint_arrows, paint_axes, paint_fields
 from .effects import paint_particles, paint_trails
 from .graphs import paint_graphs

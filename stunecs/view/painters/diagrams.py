@@ -23,8 +23,9 @@ from ...play.hierarchy import drawn_pose
 from ...play.recording import PALETTE
 from ...rigid.free_body import FreeBodies
 from ...world import World
-from ..canvas import Canvas, Viewport
+from ..canvas import Canvas
 from ..instances import QUAD, Batch, Page
+from ..projection import Viewport
 from .graphs import ticks
 from .visibility import visibility_of
 

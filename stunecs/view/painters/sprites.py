@@ -12,8 +12,9 @@ from ...play.fields import lanes
 from ...play.graphics.looks import Parallax
 from ...play.graphics.sprites import BLENDS, Sheet, Sprite, layout_of, no_such_frame, picture_of
 from ...world import World
-from ..canvas import Canvas, Viewport
+from ..canvas import Canvas
 from ..instances import QUAD, SHRUNKEN, Batch, faded
+from ..projection import Viewport
 from ..textures import spot_of
 from .draw_list import DrawList, Instances
 from .visibility import (

@@ -15,8 +15,9 @@ from ...play.fields import lanes
 from ...play.graphics import viewports
 from ...play.graphics.text import Text
 from ...world import World
-from ..canvas import Canvas, Viewport
+from ..canvas import Canvas
 from ..glyphs import LARGEST, Layout
+from ..projection import Viewport
 from .visibility import Numbers, Placement, by_plane, visibility_of
 
 # In screen units:

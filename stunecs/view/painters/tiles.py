@@ -18,8 +18,9 @@ from ...play.graphics.colors import rgba
 from ...play.graphics.sprites import Sheet
 from ...play.graphics.tiles import ID_BITS, TURN_120, TileLayer, Tileset, cells_near, in_draw_order
 from ...world import World
-from ..canvas import Canvas, Viewport
+from ..canvas import Canvas
 from ..instances import QUAD, Batch, faded
+from ..projection import Viewport
 from ..textures import PAGES
 from .sprites import SHEET, frame_texels, sheet_record, unpack
 from .visibility import Placement, by_plane, visibility_of

@@ -19,8 +19,9 @@ from ...play.graphics.sprites import BLENDS
 from ...play.graphics.viewports import InViewport, screen_anchor
 from ...play.hierarchy import Parent, drawn_pose, generations
 from ...world import World
-from ..canvas import Canvas, Viewport
+from ..canvas import Canvas
 from ..instances import Batch
+from ..projection import Viewport
 from ..textures import PAGES
 
 _FEW = 8
