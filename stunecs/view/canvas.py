@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,8 +13,9 @@ from ..ecs.checks import finite
 from ..ecs.fields import Array
 from ..ecs.vector import Vec2, VectorLike
 from ..play.graphics.colors import CLEAR, WHITE, rgba
-from .glyphs import LARGEST, Layout, font_key, typesetter
-from .instances import SHAPE, Batch, Form, faded, in_draw_order, strokes
+from . import lettering
+from .glyphs import typesetter
+from .instances import SHAPE, Batch, Form, color_bytes, in_draw_order, strokes
 from .projection import Viewport
 
 
@@ -30,6 +30,8 @@ class Canvas:
         """The viewports' pictures, which go over this one's world and under its HUD."""
         self.corner, self.lit = (0, 0), True
         self._planes: tuple[list[Batch], list[Batch]] = ([], [])
+
+    set_text = lettering.set_text
 
     def add(self, batch: Batch, *, hud: bool = False) -> None:
         if len(batch.poses):
@@ -47,26 +49,6 @@ class Canvas:
         """A pen on the HUD whose points are screen units from `anchor`, y up."""
         (x, y), half, unit = ANCHORS[anchor], self.view.half, self.view.unit
         return PixelPen(self, Vec2(-x * half.x, -y * half.y) / unit, unit, z, hud)
-
-    def set_text(
-        self,
-        text: str,
-        font: str,
-        pixels: float,
-        anchor: Vec2,
-        width: float = 0.0,
-        aligned: bool = False,
-    ) -> tuple[Layout, float]:
-        """A layout, and the factor that brings it to a letter size of `pixels`.
-
-        It wraps at `width` letter sizes. Columns in "mono" stay lined up unless it is `aligned`.
-        """
-        drawn = min(max(round(pixels), 1), LARGEST)
-        align = 0.0 if font == "mono" and not aligned else (anchor.x + 1) / 2
-        layout = self.typesetter.layout(
-            text, font_key(font), drawn, align, width * min(pixels, LARGEST)
-        )
-        return layout, max(pixels / LARGEST, 1.0)
 
 
 class Pen:
@@ -165,44 +147,8 @@ class Pen:
         `color`, `size`, `font` and `backdrop` are as for a `Text`.
         """
         side = ANCHORS[known_anchor("anchor", anchor)]
-        layout, scale = self._canvas.set_text(str(text), font, size * self._canvas.view.unit, side)
         pixel = (Vec2(*point) - self._centre) * self._scale
-        self._block(layout, scale, pixel, side, color, backdrop)
-
-    def _block(
-        self,
-        layout: Layout,
-        scale: float,
-        pixel: Vec2,
-        side: Vec2,
-        color: Any,
-        backdrop: Any = None,
-        opacity: float = 1.0,
-    ) -> None:
-        """Text that is already set, with the point `side` of it at a pixel."""
-        view = self._canvas.view
-        width, height = layout.width * scale, layout.height * scale
-        left, top = pixel.x - width * (side.x + 1) / 2, pixel.y + height * (1 - side.y) / 2
-        visible = -view.half.x - width < left < view.half.x and abs(top) < view.half.y + height
-        if not visible or not len(layout.quads):
-            return
-        if scale == 1:  # on whole pixels, letters stay sharp
-            left = math.floor(left + view.size[0] / 2 + 0.5) - view.size[0] / 2
-            top = math.floor(top + view.size[1] / 2 + 0.5) - view.size[1] / 2
-        if backdrop is not None:
-            pad = 6 * view.unit
-            box = [[left + width / 2, top - height / 2, width / 2 + 1.5 * pad, height / 2 + pad]]
-            fill = faded(_colors(backdrop), opacity)
-            self._add(Form.SOLID, np.hstack([box, [[0, pad]]]), fill, CLEAR, 0.0)
-        quads = layout.quads.copy()
-        quads["flags"][:, 0] = scale != 1
-        quads["tint"] = faded(_colors(color), opacity)
-        poses = np.empty((len(quads), 4), np.float32)
-        poses[:] = left, top, 0.0, scale
-        pages = self._canvas.typesetter.atlas.pages
-        for number, page in enumerate(pages):
-            batch = Batch(poses, quads, self._z, page, filtered=scale != 1)
-            self._canvas.add(batch[layout.pages == number] if pages[1:] else batch, hud=self._hud)
+        lettering.label(self, str(text), pixel, side, color, size, font, backdrop)
 
     def _pixels(self, points: ArrayLike) -> Array:
         """Points in the pen's units as (n, 2) pixels."""
@@ -214,17 +160,20 @@ class Pen:
         with np.errstate(over="ignore"):
             styles["geometry"] = geometry
         styles["form"], styles["width"] = form, width
-        styles["fill"], styles["stroke"] = _colors(fill), _colors(stroke)
+        styles["fill"], styles["stroke"] = color_bytes(fill), color_bytes(stroke)
         poses[:, 3] = 1.0
         usable = np.isfinite(styles["geometry"]).all(axis=1)
         batch = Batch(poses, styles, self._z)
-        self._canvas.add(batch if usable.all() else batch[usable], hud=self._hud)
+        self._put(batch if usable.all() else batch[usable])
+
+    def _put(self, batch: Batch) -> None:
+        self._canvas.add(batch, hud=self._hud)
 
 
 class PixelPen(Pen):
     """For the built-in painters, which set their own text and work in pixels."""
 
-    block, pixels = Pen._block, Pen._pixels
+    block, pixels = lettering.block, Pen._pixels
 
     @property
     def unit(self) -> float:
@@ -234,7 +183,3 @@ class PixelPen(Pen):
     def bands(self, starts: Array, ends: Array, color: Any, width: ArrayLike = 1.5) -> None:
         """Lines with flat ends between points that `pixels` gave, for many paths at once."""
         self._add(Form.BAND, strokes(starts, ends), color, CLEAR, width)
-
-
-def _colors(color: Any) -> Array:
-    return color if isinstance(color, np.ndarray) else np.array(rgba("color", color), np.uint8)

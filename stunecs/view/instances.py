@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..ecs.fields import Array
+from ..play.graphics.colors import rgba
 
 _FIRST_SIDE = 256
 _LAST_SIDE = 4096
@@ -203,3 +204,8 @@ def faded(colors: Array, opacity: Array | float) -> Array:
     result = np.array(colors, np.uint8)
     result[..., 3] = result[..., 3] * opacity + 0.5
     return result
+
+
+def color_bytes(color: Any) -> Array:
+    """One colour as four bytes. An array, with a colour for each item, is taken as it is."""
+    return color if isinstance(color, np.ndarray) else np.array(rgba("color", color), np.uint8)
