@@ -15,7 +15,7 @@ from ..ecs.vector import Vec2, VectorLike
 from ..play.graphics.colors import CLEAR, WHITE, rgba
 from . import lettering
 from .glyphs import typesetter
-from .instances import SHAPE, Batch, Form, color_bytes, in_draw_order, strokes
+from .instances import SHAPE, Batch, Clip, Form, color_bytes, in_draw_order, overlap, strokes
 from .projection import Viewport
 
 
@@ -41,14 +41,16 @@ class Canvas:
         for plane in self._planes if hud is None else [self._planes[hud]]:
             yield from in_draw_order(plane)
 
-    def world(self, z: float = 0.0) -> PixelPen:
+    def world(self, z: float = 0.0, clip: Clip | None = None) -> PixelPen:
         """A pen whose points are metres in the world."""
-        return PixelPen(self, self.view.centre, self.view.scale, z, hud=False)
+        return PixelPen(self, self.view.centre, self.view.scale, z, False, clip)
 
-    def screen(self, anchor: str = "center", z: float = 0.0, hud: bool = True) -> PixelPen:
+    def screen(
+        self, anchor: str = "center", z: float = 0.0, hud: bool = True, clip: Clip | None = None
+    ) -> PixelPen:
         """A pen on the HUD whose points are screen units from `anchor`, y up."""
         (x, y), half, unit = ANCHORS[anchor], self.view.half, self.view.unit
-        return PixelPen(self, Vec2(-x * half.x, -y * half.y) / unit, unit, z, hud)
+        return PixelPen(self, Vec2(-x * half.x, -y * half.y) / unit, unit, z, hud, clip)
 
 
 class Pen:
@@ -57,16 +59,41 @@ class Pen:
     A colour is anything that a `Look` takes, or (n, 4) bytes with one for each item.
     """
 
-    def __init__(self, canvas: Canvas, centre: Vec2, scale: float, z: float, hud: bool) -> None:
+    def __init__(
+        self,
+        canvas: Canvas,
+        centre: Vec2,
+        scale: float,
+        z: float,
+        hud: bool,
+        clip: Clip | None = None,
+    ) -> None:
         self._canvas, self._centre, self._scale, self._z, self._hud = canvas, centre, scale, z, hud
+        self._clip = clip
 
     def at_depth(self, z: float) -> Pen:
         """The same pen at another `z`. Higher is drawn in front, and it starts at 0."""
-        return PixelPen(self._canvas, self._centre, self._scale, finite("z", z), self._hud)
+        return PixelPen(
+            self._canvas, self._centre, self._scale, finite("z", z), self._hud, self._clip
+        )
+
+    def clipped(self, low: VectorLike, high: VectorLike) -> Pen:
+        """The same pen, drawing only in the upright box between the corners `low` and `high`."""
+        (left, bottom), (right, top) = np.sort(self._pixels([(*low,), (*high,)]), axis=0).tolist()
+        clip = overlap(
+            (
+                finite("low", left),
+                finite("low", bottom),
+                finite("high", right),
+                finite("high", top),
+            ),
+            self._clip,
+        )
+        return PixelPen(self._canvas, self._centre, self._scale, self._z, self._hud, clip)
 
     def on_screen(self, anchor: str = "center") -> Pen:
         """A pen on the HUD, whose points are screen units from `anchor`."""
-        return self._canvas.screen(known_anchor("anchor", anchor), self._z)
+        return self._canvas.screen(known_anchor("anchor", anchor), self._z, clip=self._clip)
 
     def lines(self, starts: ArrayLike, ends: ArrayLike, color: Any, width: ArrayLike = 1.5) -> None:
         """Separate lines of a `color` and `width`, from (n, 2) `starts` to `ends`, round-ended."""
@@ -167,6 +194,7 @@ class Pen:
         self._put(batch if usable.all() else batch[usable])
 
     def _put(self, batch: Batch) -> None:
+        batch.clip = self._clip
         self._canvas.add(batch, hud=self._hud)
 
 

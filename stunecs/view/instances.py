@@ -143,7 +143,11 @@ QUAD = np.dtype(
 )
 
 
-@dataclass
+Clip = tuple[float, float, float, float]
+"""The left, bottom, right and top of a rectangle, in pixels from the middle of the canvas."""
+
+
+@dataclass(slots=True)
 class Batch:
     """Instances of one kind. They are `QUAD`s of a `page`, or `SHAPE`s that it may texture."""
 
@@ -158,6 +162,10 @@ class Batch:
     """Whether any quad is smooth, shrunken or flashing."""
     ambient: Any = None
     """With this colour, the quads are lights, and the page is their shadows."""
+    clip: Clip | None = None
+    """Nothing of it is drawn outside this rectangle."""
+    shader: Any = None
+    """A game's own shader with its uniforms, which colours every instance."""
 
     def __getitem__(self, chosen: slice | Array) -> Batch:
         z = self.z[chosen] if isinstance(self.z, np.ndarray) else self.z
@@ -166,7 +174,12 @@ class Batch:
         else:  # take() copies whole records, where indexing goes field by field
             chosen = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
             poses, styles = self.poses.take(chosen, axis=0), self.styles.take(chosen)
-        return Batch(poses, styles, z, self.page, self.blend, self.filtered, self.ambient)
+        return self.holding(poses, styles, z)
+
+    def holding(self, poses: Array, styles: Array, z: Array | float) -> Batch:
+        """A batch of other instances, drawn in the same way."""
+        way = self.page, self.blend, self.filtered, self.ambient, self.clip, self.shader
+        return Batch(poses, styles, z, *way)
 
 
 def in_draw_order(batches: Sequence[Batch]) -> Iterator[Batch]:
@@ -188,6 +201,14 @@ def in_draw_order(batches: Sequence[Batch]) -> Iterator[Batch]:
 
 def _depth(batch: Batch, index: int) -> float:
     return float(batch.z[index] if isinstance(batch.z, np.ndarray) else batch.z)
+
+
+def overlap(clip: Clip, other: Clip | None) -> Clip:
+    """What two rectangles have in common. It may have no area, but is never inside out."""
+    if other is None:
+        return clip
+    left, bottom = max(clip[0], other[0]), max(clip[1], other[1])
+    return left, bottom, max(min(clip[2], other[2]), left), max(min(clip[3], other[3]), bottom)
 
 
 def strokes(starts: Array, ends: Array) -> Array:
