@@ -14,7 +14,7 @@ import numpy as np
 from ..ecs.fields import Array
 from . import shaders
 from .canvas import Canvas
-from .instances import QUAD, SHAPE, Batch, Page
+from .instances import QUAD, SHAPE, Batch, Clip, Page
 from .projection import Viewport
 
 _UNIFORMS = ("half_size", "unit")
@@ -248,9 +248,10 @@ class Gpu:
             _enter(gl, part)
             _clear(gl, part.background)
             for batch in part.runs(hud=False):
+                _enter(gl, part, batch.clip)
                 self._draw_lights(batch, part) if batch.ambient else self._draw(batch, part.view)
-        _enter(gl, canvas)
         for batch in canvas.runs(hud=True):
+            _enter(gl, canvas, batch.clip)
             self._draw(batch, canvas.view)
         gl.glBindVertexArray(0)
         gl.glUseProgram(0)
@@ -344,13 +345,17 @@ class Gpu:
                 self._light_maps.pop(size).close()
 
 
-def _enter(gl: Gl, canvas: Canvas) -> None:
+def _enter(gl: Gl, canvas: Canvas, clip: Clip | None = None) -> None:
     """Draw in its part of the framebuffer alone."""
     (left, bottom), (width, height), half = canvas.corner, canvas.view.size, canvas.view.half
     bar_x, bar_y = round(width / 2 - half.x), round(height / 2 - half.y)
     gl.glViewport(left, bottom, width, height)
     gl.glEnable(gl.GL_SCISSOR_TEST)
-    gl.glScissor(left + bar_x, bottom + bar_y, width - 2 * bar_x, height - 2 * bar_y)
+    x0, y0, x1, y1 = bar_x, bar_y, width - bar_x, height - bar_y
+    if clip:
+        x0, x1 = (round(min(max(width / 2 + x, x0), x1)) for x in clip[::2])
+        y0, y1 = (round(min(max(height / 2 + y, y0), y1)) for y in clip[1::2])
+    gl.glScissor(left + x0, bottom + y0, x1 - x0, y1 - y0)
 
 
 def _clear(gl: Gl, color: Any) -> None:
