@@ -1,8 +1,4 @@
-"""Every built-in processor, in running order.
-
-A game's own priorities are whole numbers, such as a `Stage`. The hidden processors lie between
-those, so that no order depends on which feature a game happened to use first.
-"""
+"""Every built-in processor, in running order."""
 
 from typing import Any
 
@@ -35,46 +31,68 @@ from .rigid.account import CloseAccount, OpenAccount
 from .rigid.engine import CallHandlers, ContactSolver
 from .rigid.saving import ColdStart
 
-SCHEDULE: dict[Any, float] = {
-    AdvanceClocks: Stage.INPUT + 2.1,
-    LatchInput: Stage.INPUT + 1.2,
-    UpdateWidgets: Stage.INPUT + 1.15,  # before the menus, so that it can take their keys
-    UpdateMenus: Stage.INPUT + 1.1,
-    UpdateClickables: Stage.INPUT + 1.05,
-    # A game's Stage.INPUT, and then its Stage.UPDATE.
-    SteerCharacters: Stage.GRAVITY + 1.1,
-    GravityProcessor: Stage.GRAVITY,
-    ForceProcessor: Stage.FORCES,  # each of them, in the order added
-    OpenAccount: Stage.INTEGRATE + 0.1,
-    ForceIntegrator: Stage.INTEGRATE,
-    ColdStart: Stage.CONTACTS + 1.1,
-    ContactSolver: Stage.CONTACTS,
-    ClearForces: Stage.CLEAR,
-    CloseAccount: Stage.CLEAR - 0.1,
-    SettleCharacters: Stage.CLEAR - 1.1,  # by then even a solver added in this step has run
-    WrapPositions: Stage.CLEAR - 1.2,
-    CallHandlers: Stage.LATE + 0.3,
-    FireTimers: Stage.LATE + 0.2,
-    AdvanceTweens: Stage.LATE + 0.1,
-    # A game's Stage.LATE.
-    DespawnLooseSprings: Stage.LATE - 0.1,
-    DeliverEvents: Stage.LATE - 1.1,  # after collision handlers and timers, which emit most
-    PropagatePoses: Stage.LATE - 1.2,  # once every handler has moved the parents
-    Animate: Stage.LATE - 1.3,
-    AnimateTiles: Stage.LATE - 1.4,
-    FollowCamera: Stage.LATE - 2.1,  # once everything is in its place
-    MoveViewports: Stage.LATE - 2.2,
-    UpdateTrails: Stage.LATE - 3.1,
-    Emit: Stage.LATE - 3.2,
-    EndLifetimes: Stage.LATE - 10.1,
-    AdvanceSounds: Stage.LATE - 10.2,
-    RunScripts: Stage.LATE - 10.3,  # once what they wait for has ended
-    ChangeScenes: Stage.LATE - 999.9,
-    LayOutPanels: Stage.LATE - 999.92,  # those of a new scene too
-    KeepSettings: Stage.LATE - 999.94,
-    Recording: Stage.LATE - 1000,  # it sees the finished step
-    # Stage.RENDER, once for each frame.
-}
+SCHEDULE: list[Any] = [
+    AdvanceClocks,
+    LatchInput,
+    UpdateWidgets,  # before the menus, so that it can take their keys
+    UpdateMenus,
+    UpdateClickables,
+    Stage.INPUT + 1,
+    Stage.INPUT,
+    Stage.UPDATE,
+    SteerCharacters,
+    Stage.GRAVITY + 1,
+    (Stage.GRAVITY, GravityProcessor),
+    (Stage.FORCES, ForceProcessor),  # each of them, in the order added
+    OpenAccount,
+    (Stage.INTEGRATE, ForceIntegrator),
+    ColdStart,
+    (Stage.CONTACTS, ContactSolver),
+    (Stage.CLEAR, ClearForces),
+    CloseAccount,
+    Stage.CLEAR - 1,
+    SettleCharacters,  # by then even a solver added in this step has run
+    WrapPositions,
+    Stage.CLEAR - 2,
+    CallHandlers,
+    FireTimers,
+    AdvanceTweens,
+    Stage.LATE,
+    DespawnLooseSprings,
+    Stage.LATE - 1,
+    DeliverEvents,  # after collision handlers and timers, which emit most
+    PropagatePoses,  # once every handler has moved the parents
+    Animate,
+    AnimateTiles,
+    FollowCamera,  # once everything is in its place
+    MoveViewports,
+    UpdateTrails,
+    Emit,
+    EndLifetimes,
+    AdvanceSounds,
+    RunScripts,  # once what they wait for has ended
+    ChangeScenes,
+    LayOutPanels,  # those of a new scene too
+    KeepSettings,
+    (Stage.LATE - 1000, Recording),  # it sees the finished step
+    Stage.RENDER,
+]
+"""A number marks where a game's processors of that priority run. A class beside it is one of them.
 
-for _kind, _priority in SCHEDULE.items():
-    _kind.priority = _priority
+Any other class runs just before the next number, whichever feature a game happened to use first.
+"""
+
+
+def _assign_priorities() -> None:
+    """esper sorts by priority, so a class without a number gets one between two whole numbers."""
+    priority = 0.0
+    for entry in reversed(SCHEDULE):
+        if isinstance(entry, int):
+            priority = entry
+        elif isinstance(entry, tuple):
+            priority = entry[1].priority = entry[0]
+        else:
+            priority = entry.priority = priority + 1 / len(SCHEDULE)
+
+
+_assign_priorities()

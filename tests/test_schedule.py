@@ -8,11 +8,16 @@ from stunecs.schedule import SCHEDULE
 
 
 def test_the_schedule_has_every_built_in_processor_in_order_and_without_ties():
-    priorities = [kind.priority for kind in SCHEDULE]
+    entries = [one for one in SCHEDULE if not isinstance(one, int)]
+    kinds = [one[1] if isinstance(one, tuple) else one for one in entries]
+    priorities = [
+        one[0] if isinstance(one, tuple) else getattr(one, "priority", one) for one in SCHEDULE
+    ]
     assert priorities == sorted(set(priorities), reverse=True)
+    assert set(Stage) <= set(priorities)
     for kind in filter(is_built_in, NAMES):
         if isinstance(kind, type) and issubclass(kind, esper.Processor):
-            assert issubclass(kind, tuple(SCHEDULE)), kind
+            assert issubclass(kind, tuple(kinds)), kind
 
 
 def test_the_order_of_first_use_decides_nothing():
