@@ -3,20 +3,43 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..dynamics.screen import ANCHORS, known_anchor
-from ..ecs.checks import finite
+from ..ecs.checks import finite, whole
+from ..ecs.errors import InvalidValueError
 from ..ecs.fields import Array
 from ..ecs.vector import Vec2, VectorLike
 from ..play.graphics.colors import CLEAR, WHITE, rgba
+from ..play.graphics.sprites import Sheet, as_sheet
 from . import lettering
 from .glyphs import typesetter
-from .instances import SHAPE, Batch, Clip, Form, color_bytes, in_draw_order, overlap, strokes
+from .instances import (
+    QUAD,
+    SHAPE,
+    SHRUNKEN,
+    Batch,
+    Clip,
+    Form,
+    color_bytes,
+    in_draw_order,
+    overlap,
+    strokes,
+)
+from .parts import polygon_parts
 from .projection import Viewport
+from .textures import PAGES, spot_of
+
+Recording = tuple[list[Batch], list[Batch], list[Any]]
+"""Batches of the world and of the HUD, and what they need kept alive."""
+
+_MOST_IN_USE = 64
+_in_use: dict[int, Sheet] = {}
+"""The pictures that pens drew last, so that one given by its name is not cut anew in each frame."""
 
 
 class Canvas:
@@ -29,6 +52,8 @@ class Canvas:
         self.insets: list[Canvas] = []
         """The viewports' pictures, which go over this one's world and under its HUD."""
         self.corner, self.lit = (0, 0), True
+        self.held: list[Any] = []
+        """What must outlive the batches, such as pictures with a place on a shared page."""
         self._planes: tuple[list[Batch], list[Batch]] = ([], [])
 
     set_text = lettering.set_text
@@ -36,6 +61,20 @@ class Canvas:
     def add(self, batch: Batch, *, hud: bool = False) -> None:
         if len(batch.poses):
             self._planes[hud].append(batch)
+
+    @contextmanager
+    def record(self) -> Iterator[Recording]:
+        """Keep what is added inside the block, for `replay` on a later canvas of the same view."""
+        recording: Recording = ([], [], [])
+        lists = (*self._planes, self.held)
+        starts = [*map(len, lists)]
+        yield recording
+        for kept, added, start in zip(recording, lists, starts, strict=True):
+            kept += added[start:]
+
+    def replay(self, recording: Recording) -> None:
+        self._planes[0].extend(recording[0])
+        self._planes[1].extend(recording[1])
 
     def runs(self, hud: bool | None = None) -> Iterator[Batch]:
         for plane in self._planes if hud is None else [self._planes[hud]]:
@@ -159,6 +198,56 @@ class Pen:
         corners = np.column_stack([tip, tip - head * (1 + 0.42j), tip - head * (1 - 0.42j)])
         self._add(Form.TRIANGLE, corners.view(float), color, CLEAR, 0.0)
 
+    def polygon(
+        self, points: ArrayLike, color: Any, outline: Any = CLEAR, width: float = 1.5
+    ) -> None:
+        """A polygon of a `color` through (n, 2) `points`, with an `outline` of that `width`.
+
+        It may be concave. Raises `InvalidValueError` if it crosses or touches itself.
+        """
+        parts = polygon_parts(np.reshape(points, (-1, 2)), self._centre)
+        parts[:, :4] *= self._scale
+        parts[parts[:, 6] == Form.TRIANGLE, 4:6] *= self._scale
+        self._add(parts[:, 6], parts[:, :6], color, outline, width)
+
+    def pictures(
+        self,
+        image: Any,
+        lows: ArrayLike,
+        highs: ArrayLike,
+        *,
+        frame: int = 0,
+        regions: ArrayLike | None = None,
+        tint: Any = WHITE,
+        smooth: bool = False,
+    ) -> None:
+        """An `image` stretched between each pair of the (n, 2) corners `lows` and `highs`.
+
+        `image`, `frame`, `tint` and `smooth` are as for a `Sprite`. Corners that are the other way
+        round mirror it. `regions` are the parts of the frame to draw, one for all or one each:
+        left, top, width and height in its pixels. Raises `InvalidValueError` for a frame or a
+        region that the image lacks.
+        """
+        sheet = as_sheet("image", image)
+        _in_use[id(sheet)] = _in_use.pop(id(sheet), sheet)
+        if len(_in_use) > _MOST_IN_USE:
+            del _in_use[next(iter(_in_use))]
+        page, x, y = spot_of(sheet)
+        left, top, width, height = sheet._box(whole("frame", frame, 0, len(sheet) - 1))
+        parts = np.reshape((0, 0, width, height) if regions is None else regions, (-1, 4))
+        first, last = parts[:, :2], parts[:, :2] + parts[:, 2:]
+        if not ((first >= 0) & (first <= last) & (last <= (width, height))).all():
+            raise InvalidValueError(f"regions must lie in the frame of {width} x {height} pixels")
+        low, high = self._pixels(lows), self._pixels(highs)
+        quads, poses = np.zeros(len(low), QUAD), np.zeros((len(low), 4), np.float32)
+        quads["corners"] = np.column_stack([low[:, 0], high[:, 1], high[:, 0], low[:, 1]])
+        quads["texels"] = np.hstack([first, last]) + (x + left, y + top) * 2
+        quads["tint"], quads["flags"][:, 0], poses[:, 3] = color_bytes(tint), smooth, 1.0
+        filtered = smooth or bool((parts[:, 2:] > SHRUNKEN * abs(high - low)).any())
+        usable = np.isfinite(quads["corners"]).all(axis=1) & (parts[:, 2:] > 0).all(axis=1)
+        self._canvas.held.append(sheet)
+        self._put(Batch(poses, quads, self._z, PAGES[page], filtered=filtered)[usable])
+
     def label(
         self,
         text: str,
@@ -182,7 +271,9 @@ class Pen:
         result: Array = (np.reshape(points, (-1, 2)) - np.array(self._centre)) * self._scale
         return result
 
-    def _add(self, form: Form, geometry: Array, fill: Any, stroke: Any, width: ArrayLike) -> None:
+    def _add(
+        self, form: Form | Array, geometry: Array, fill: Any, stroke: Any, width: ArrayLike
+    ) -> None:
         styles, poses = np.zeros(len(geometry), SHAPE), np.zeros((len(geometry), 4), np.float32)
         with np.errstate(over="ignore"):
             styles["geometry"] = geometry

@@ -20,8 +20,9 @@ from ...world import World
 from ..canvas import Canvas, PixelPen
 from ..instances import SHAPE, Batch, Form, faded
 from ..painters.joints import links_of
-from ..painters.shapes import ShapePainter, reach_of
+from ..painters.shapes import ShapePainter
 from ..painters.visibility import Placement, in_view, visibility_of
+from ..parts import reach_of
 from . import style
 
 LONGEST = 96.0

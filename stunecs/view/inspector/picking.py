@@ -16,8 +16,8 @@ from ...rigid.collider import Collider
 from ...rigid.decomposition import Piece, edges
 from ...rigid.shapes import Box, Shape
 from ...world import World
-from ..painters.shapes import parts_of, reach_of
 from ..painters.visibility import visibility_of
+from ..parts import parts_of, reach_of
 from ..projection import Viewport
 
 _NEAR = 10.0

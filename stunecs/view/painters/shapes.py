@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,7 +9,6 @@ import numpy as np
 from ...dynamics.components import Mass, Position, Velocity
 from ...ecs.fields import Array
 from ...ecs.resources import Resource, table_of
-from ...ecs.vector import Vec2
 from ...play.fields import lanes
 from ...play.graphics.looks import Look
 from ...play.graphics.particles import Emitter
@@ -19,25 +16,17 @@ from ...play.graphics.sprites import BLENDS, Sprite
 from ...play.graphics.text import Text
 from ...play.graphics.tiles import TileLayer
 from ...rigid.collider import Collider
-from ...rigid.decomposition import edges
 from ...rigid.shapes import (
     Circle,
-    Compound,
-    Fixture,
     Shape,
-    boundary_of,
-    members_of,
-    table_of_pieces,
 )
 from ...world import World
 from ..canvas import Canvas
-from ..instances import SHAPE, Batch, Form, faded, strokes
+from ..instances import SHAPE, Batch, Form, faded
+from ..parts import parts_of, reach_of
 from ..textures import spot_of
 from .draw_list import DrawList, Instances
 from .visibility import Numbers, add_in_order, color_numbers, in_view, visibility_of
-
-Part = tuple[float, ...]
-"""An instance's geometry, then its form."""
 
 DOT = Circle(1.0)
 
@@ -47,80 +36,6 @@ _DEFAULT_FILLS = np.array(
     [(140, 152, 176, 110), (80, 170, 255, 128), (255, 56, 56, 128), (250, 210, 80, 36)], np.uint8
 )
 _DEFAULT = Look()
-
-
-def parts_of(shape: Shape) -> Array:
-    """(n, 7) parts. They are kept on the shape, which is immutable, so they go when it goes."""
-    kept = vars(shape)
-    if "_drawn_parts" not in kept:
-        listed: Array | list[Part]
-        if (table := table_of_pieces(shape)) is not None:
-            listed = _parts_of_table(table, boundary_of(shape))
-        elif isinstance(shape, (Compound, Fixture)) and _has_table(shape):
-            listed = np.vstack([*map(parts_of, members_of(shape))])
-        else:
-            listed = [*_parts(shape)]
-        kept["_drawn_parts"] = np.array(listed, np.float32)
-    parts: Array = kept["_drawn_parts"]
-    return parts
-
-
-def reach_of(parts: Array) -> Array:
-    """How far from its entity's origin each part may lie."""
-    first, second, third = (np.hypot(parts[:, lane], parts[:, lane + 1]) for lane in (0, 2, 4))
-    corners = np.maximum(first, np.maximum(second, third))
-    return np.where(parts[:, 6] == Form.TRIANGLE, corners, first + second)
-
-
-def _has_table(shape: Shape) -> bool:
-    """Whether it, or a member at any depth, has a table of pieces, as what has been cut does."""
-    if isinstance(shape, (Compound, Fixture)):
-        return any(map(_has_table, members_of(shape)))
-    return table_of_pieces(shape) is not None
-
-
-def _parts(shape: Shape) -> Iterator[Part]:
-    """For a shape with no table of pieces."""
-    if isinstance(shape, (Compound, Fixture)):
-        for member in members_of(shape):
-            yield from _parts(member)
-        return
-    for piece in shape._outline:
-        points, radius = piece.points, piece.radius
-        if len(points) == 1:
-            yield (*points[0], radius, radius, 0.0, radius, Form.WHEEL)
-        elif len(points) == 2:
-            yield _bar(*points, radius, radius, Form.SOLID if radius else Form.LINE)
-        elif _is_rectangle(points):
-            a, b, c, d = points
-            yield _bar((a + d) / 2, (b + c) / 2, (d - a).length / 2, 0.0, Form.SOLID)
-        else:
-            for first, *others in (convex.points for convex in shape._pieces):
-                yield from ((*first, *b, *c, Form.TRIANGLE) for b, c in pairwise(others))
-            clockwise = sum((a - points[0]).cross(b - points[0]) for a, b in edges(points)) < 0
-            for start, end in edges(points[::-1] if clockwise else points):
-                yield _bar(start, end, 0.0, 0.0, Form.EDGE)
-
-
-def _parts_of_table(corners: Array, boundary: Array) -> Array:
-    triangles = corners[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 6)
-    geometry = np.vstack([triangles, strokes(boundary[:, :2], boundary[:, 2:])])
-    forms = np.repeat([Form.TRIANGLE, Form.EDGE], [len(triangles), len(boundary)])
-    return np.column_stack([geometry, forms])
-
-
-def _bar(start: Vec2, end: Vec2, half_width: float, radius: float, form: Form) -> Part:
-    (x, y), along = (start + end) / 2, end - start
-    return x, y, along.length / 2 + radius, half_width, along.angle, radius, form
-
-
-def _is_rectangle(points: Sequence[Vec2]) -> bool:
-    if len(points) != 4:
-        return False
-    a, b, c, d = points
-    # Its diagonals halve each other, and are equally long.
-    error = (a + c - b - d).length + abs((c - a).length - (d - b).length)
-    return error < 1e-9 * (c - a).length
 
 
 def _summary(shape: Shape | None) -> tuple[float, ...]:

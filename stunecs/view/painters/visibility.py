@@ -14,13 +14,14 @@ from ...ecs.fields import Array
 from ...ecs.resources import Resource, table_of
 from ...ecs.table import Table, as_slice
 from ...play.fields import lanes
+from ...play.graphics import viewports
 from ...play.graphics.looks import Hidden, Parallax, SortByY, shown_rows
 from ...play.graphics.sprites import BLENDS
 from ...play.graphics.viewports import InViewport, screen_anchor
 from ...play.hierarchy import Parent, drawn_pose, generations
 from ...world import World
 from ..canvas import Canvas
-from ..instances import Batch
+from ..instances import Batch, Clip
 from ..projection import Viewport
 from ..textures import PAGES
 
@@ -179,6 +180,14 @@ class Placement:
             for lane, values in enumerate((*pose, scale * zoom)):
                 poses[:, lane] = values
         return poses
+
+
+def clip_of(world: World, view: Viewport, owner: int) -> Clip | None:
+    """The frame of the entity's `Viewport`, which that one's HUD stays in, if it has one."""
+    if not world.has(owner, viewports.Viewport):
+        return None
+    middle, half = viewports.area_of(world.get(owner, viewports.Viewport), view.half)
+    return (*(middle - half), *(middle + half))
 
 
 def by_plane(world: World, rows: Array) -> Iterator[tuple[bool, Array]]:
