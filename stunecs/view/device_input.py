@@ -15,7 +15,8 @@ from ..play.input.controls import (
     PLACES,
     of_player,
 )
-from ..play.input.state import Input, set_control
+from ..play.input.devices import set_control
+from ..play.input.state import Input
 from ..world import World
 
 DEAD_ZONE = 0.2

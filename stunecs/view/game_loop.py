@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 
 from ..ecs.resources import registry_of
 from ..history import Snapshot
-from ..play.input.state import Input, device_state, is_read, set_device_state
+from ..play.input.devices import device_state, set_device_state
+from ..play.input.routing import is_read
+from ..play.input.state import Input
 from ..play.storage.gateway import gateway_of
 from ..world import World
 from .audio_output import AudioOutput

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..history import Snapshot
-from ..play.input.state import device_state, set_device_state
+from ..play.input.devices import device_state, set_device_state
 from ..world import World
 
 SECONDS = 10.0

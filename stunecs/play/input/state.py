@@ -5,12 +5,11 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ...ecs.attribute_guard import OnlySettings
-from ...ecs.checks import Check, finite, fraction, instance, non_negative, positive, vector, whole
-from ...ecs.declarations import immutable, listed_as, saved_as, world_processor
+from ...ecs.checks import Check, finite, fraction, instance, positive, vector
+from ...ecs.declarations import listed_as, saved_as, world_processor
 from ...ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
 from ...ecs.processor import TickingProcessor
 from ...ecs.resources import Resource, find_resource
@@ -18,86 +17,35 @@ from ...ecs.vector import Vec2, VectorLike
 from ...history.encoding import record_fields
 from ..graphics.camera import half_extent
 from ..storage.gateway import gateway_of
+from .bindings import STEERING, binding_key, checked_axis, for_player
 from .controls import (
     ANY_PAD,
     CONTROLS,
     KEYS,
-    MAX_PLAYERS,
     OF_EACH_PAD,
-    PLACES,
     TWINS,
     TYPING_KEYS,
-    checked_name,
     known_controls,
-    of_player,
 )
+from .frames import ORIGIN, by_name, checked_controls, checked_strengths
+from .frames import InputFrame as InputFrame
+from .frames import frame_from as frame_from
+from .frames import with_places as with_places
 
 if TYPE_CHECKING:
     from ...world import World
 
 # A stick or trigger counts as held from this far on.
 _HELD = 0.5
-_ORIGIN = Vec2()
 _SECOND_NAMES = ("key_", "num_", "left_", "right_shift", "right_ctrl", "right_alt")
-
-
-@immutable
-@dataclass(frozen=True)
-class InputFrame:
-    """All that one step knows of the player. A list of these is a play-through."""
-
-    strengths: tuple[tuple[str, float], ...] = ()
-    """Each control that is not at rest, by name."""
-    pressed: tuple[str, ...] = ()
-    released: tuple[str, ...] = ()
-    mouse: Vec2 = _ORIGIN
-    """In screen units from the middle, so it does not depend on the window's size."""
-    wheel: float = 0.0
-    text: str = ""
-    aspect: float = 0.0
-    """The window's width over its height, or 0 without a window."""
-
-
-def _by_name(check: Check) -> Check:
-    return lambda label, given: {
-        checked_name(name): check(label, v) for name, v in dict(given).items()
-    }
-
-
-def _controls(label: str, names: Any) -> tuple[str, ...]:
-    return known_controls(names) if names else ()
-
-
-def _strengths(label: str, given: Any) -> dict[str, float]:
-    strengths: dict[str, float] = _by_name(fraction)(label, given)
-    _controls(label, strengths)
-    return strengths
-
-
-def _axis(label: str, ends: Any) -> tuple[tuple[str, ...], ...]:
-    negative, positive = ends
-    return known_controls(negative), known_controls(positive)
-
-
-def frame_from(label: str, given: Mapping[str, Any]) -> InputFrame:
-    """A checked frame from its fields."""
-    return InputFrame(
-        tuple(_strengths(label, given["strengths"]).items()),
-        _controls(label, given["pressed"]),
-        _controls(label, given["released"]),
-        vector(label, given["mouse"]),
-        finite(label, given["wheel"]),
-        instance(str)(label, given["text"]),
-        non_negative(label, given.get("aspect", 0.0)),
-    )
 
 
 _SAVED: dict[str, Check] = {
     "_saved_frame": frame_from,
-    "_actions": _by_name(_controls),
-    "_axes": _by_name(_axis),
-    "_down": _strengths,
-    "_struck": _strengths,
+    "_actions": by_name(checked_controls),
+    "_axes": by_name(checked_axis),
+    "_down": checked_strengths,
+    "_struck": checked_strengths,
     "_mouse": vector,
     "_wheel": finite,
     "_text": instance(str),
@@ -137,15 +85,15 @@ class Input(Resource, OnlySettings):
         # What has happened since the last latch:
         self._down: dict[str, float] = {}
         self._struck: dict[str, float] = {}
-        self._mouse, self._wheel, self._text = _ORIGIN, 0.0, ""
+        self._mouse, self._wheel, self._text = ORIGIN, 0.0, ""
         self._asked: set[str] = set()
         """The controls that the game read in the last step. The window leaves those alone."""
         self._scripted: InputFrame | None = None
         """In a replay, what the next latch gives whatever the devices do."""
-        for axis, ends in _STEERING.items():
+        for axis, ends in STEERING.items():
             for player, keys in ((None, slice(2)), (1, slice(1, 2)), (2, slice(1))):
                 both = [(*end[keys], f"pad_{end[0]}", f"stick_{end[0]}") for end in ends]
-                self._axes[_key(axis, player)] = both[0], both[1]
+                self._axes[binding_key(axis, player)] = both[0], both[1]
         world.add_processor(LatchInput())
 
     def bind(self, action: str, *controls: str, player: int | None = None) -> None:
@@ -154,7 +102,7 @@ class Input(Resource, OnlySettings):
         Binding it again replaces them. Where `bindings` are kept as settings, what the player has
         chosen wins over what `build` or a scene's function binds.
         """
-        key, known = _key(action, player), known_controls(controls)
+        key, known = binding_key(action, player), known_controls(controls)
         if not gateway_of(self._world).bind_default("actions", key, [*known]):
             self._actions[key] = known
 
@@ -170,7 +118,7 @@ class Input(Resource, OnlySettings):
 
         `negative` and `positive` are the controls that push it toward -1 and toward 1.
         """
-        key, ends = _key(axis, player), (known_controls(negative), known_controls(positive))
+        key, ends = binding_key(axis, player), (known_controls(negative), known_controls(positive))
         if not gateway_of(self._world).bind_default("axes", key, [*map(list, ends)]):
             self._axes[key] = ends
 
@@ -185,8 +133,8 @@ class Input(Resource, OnlySettings):
     @bindings.setter
     def bindings(self, given: Mapping[str, Any]) -> None:
         try:
-            actions = _by_name(lambda _, names: known_controls(names))("", given["actions"])
-            axes = _by_name(_axis)("", given["axes"])
+            actions = by_name(lambda _, names: known_controls(names))("", given["actions"])
+            axes = by_name(checked_axis)("", given["axes"])
         except (KeyError, TypeError, ValueError) as error:
             raise InvalidValueError(f"input.bindings cannot be {given!r:.60}: {error}") from None
         self._actions, self._axes = self._actions | actions, self._axes | axes
@@ -222,10 +170,10 @@ class Input(Resource, OnlySettings):
         `"horizontal"` and `"vertical"` come bound to the arrows, WASD and the pad. One that is not
         bound raises `NotFoundError`.
         """
-        own = self._axes.get(_key(name, player))
+        own = self._axes.get(binding_key(name, player))
         if own is None and name not in self._axes:
             raise NotFoundError(f"unknown axis {name!r}{suggestion(name, self._axes)}")
-        negative, positive = (_for(player, end, bool(own)) for end in own or self._axes[name])
+        negative, positive = (for_player(player, end, bool(own)) for end in own or self._axes[name])
         self._asked.update(negative, positive)
         return self._strongest(positive) - self._strongest(negative)
 
@@ -326,13 +274,13 @@ class Input(Resource, OnlySettings):
 
     def _controls(self, name: str, player: int | None = None) -> tuple[str, ...]:
         """An action that is named like a key leaves that key working."""
-        own = self._actions.get(_key(name, player))
+        own = self._actions.get(binding_key(name, player))
         bound = own or self._actions.get(name, ())
         if not bound and name not in CONTROLS:
             hint = suggestion(name.lower(), [*self._actions, *sorted(CONTROLS)])
             raise NotFoundError(f"unknown key or action {name!r}{hint}")
-        itself = _for(player, (name,), True) if name in CONTROLS else ()
-        return itself + _for(player, bound, bool(own))
+        itself = for_player(player, (name,), True) if name in CONTROLS else ()
+        return itself + for_player(player, bound, bool(own))
 
     def _ask(self, name: str, player: int | None) -> tuple[str, ...]:
         controls = self._controls(name, player)
@@ -388,40 +336,6 @@ class LatchInput(TickingProcessor):
         world.input._latch()
 
 
-_STEERING = {
-    "horizontal": (("left", "key_a"), ("right", "key_d")),
-    "vertical": (("down", "key_s"), ("up", "key_w")),
-}
-
-
-def _key(name: str, player: int | None) -> str:
-    if player is None:
-        return checked_name(name)
-    return of_player(checked_name(name), whole("player", player, 1, MAX_PLAYERS))
-
-
-def _for(player: int | None, controls: tuple[str, ...], own: bool) -> tuple[str, ...]:
-    """Bound controls, as they are for a player. `own` says that they were bound for that one."""
-    if player is None:
-        return controls
-    return tuple(
-        of_player(name, player) if name in OF_EACH_PAD else name
-        for name in controls
-        if own or player == 1 or name in OF_EACH_PAD
-    )
-
-
-def with_places(frame: InputFrame) -> InputFrame:
-    """A frame of release 0.1.0, which knew keys only by their letters."""
-
-    def both(names: Iterable[str]) -> tuple[str, ...]:
-        return tuple(sorted({*names, *(PLACES.get(name, name) for name in names)}))
-
-    strengths = {name: value for key, value in frame.strengths for name in both([key])}
-    lists = tuple(sorted(strengths.items())), both(frame.pressed), both(frame.released)
-    return InputFrame(*lists, frame.mouse, frame.wheel, frame.text)
-
-
 @contextmanager
 def actions_kept(world: World) -> Iterator[None]:
     """Around a load: the game may have gained actions and axes since the save was written."""
@@ -432,56 +346,6 @@ def actions_kept(world: World) -> Iterator[None]:
         tables: list[dict[str, Any]] = [controls._actions, controls._axes]
         for table, old in zip(tables, before, strict=True):
             table.update({name: one for name, one in old.items() if name not in table})
-
-
-def frame_of(controls: Input) -> InputFrame:
-    return controls._frame
-
-
-def device_state(controls: Input) -> tuple[dict[str, float], Vec2]:
-    """What the player holds, and where the mouse is."""
-    return dict(controls._down), controls._mouse
-
-
-def set_control(controls: Input, name: str, strength: float) -> None:
-    """For a device, which knows a key's letter and its place apart."""
-    controls._set(name, strength)
-
-
-def is_read(controls: Input, key: str) -> bool:
-    """Whether the game has looked at that key in the last step."""
-    return not controls._asked.isdisjoint((key, TWINS.get(key)))
-
-
-def set_device_state(controls: Input, held: dict[str, float], mouse: Vec2) -> None:
-    """It also drops the taps, turns and typing since the last step."""
-    controls._down, controls._mouse = held, mouse
-    controls._forget_news()
-
-
-def take(controls: Input, names: Iterable[str]) -> None:
-    """Hide these from the rest of the step, under all their names."""
-    for name in names:
-        controls._taken.update((name, TWINS.get(name, name), *OF_EACH_PAD.get(name, ())))
-
-
-def input_between_steps(controls: Input) -> InputFrame:
-    """The left button and the mouse since the last look. The game gets no such click."""
-    is_new = controls._struck.pop("mouse_left", None) is not None
-    strengths = (("mouse_left", 1.0),) * (is_new or "mouse_left" in controls._down)
-    return InputFrame(
-        strengths, ("mouse_left",) * is_new, mouse=controls._mouse, aspect=controls._aspect
-    )
-
-
-@contextmanager
-def seeing(controls: Input, frame: InputFrame) -> Iterator[None]:
-    before = controls._frame, controls._taken, controls._asked
-    controls._frame, controls._taken, controls._asked = frame, set(), set()
-    try:
-        yield
-    finally:
-        controls._frame, controls._taken, controls._asked = before
 
 
 def screen_half(world: World) -> Vec2:

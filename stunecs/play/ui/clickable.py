@@ -24,7 +24,8 @@ from ..graphics.looks import Look, Parallax, shown_rows
 from ..graphics.sprites import Sprite, size_of
 from ..graphics.text import Text
 from ..hierarchy import Parent
-from ..input.state import screen_half, take
+from ..input.routing import take
+from ..input.state import screen_half
 from ..timing.timers import Callback
 from .interaction import box_at
 from .layout import Layouts, ancestors, anchor_of, letters

@@ -13,7 +13,9 @@ from ...ecs.resources import InternalResource, find_resource, registry_of
 from ...ecs.scope import add_once, first_in_play
 from ...ecs.vector import Vec2
 from ..input.controls import CONTROLS, PAD_CONTROLS, TYPING_KEYS
-from ..input.state import InputFrame, frame_of, input_between_steps, screen_half, seeing, take
+from ..input.frames import InputFrame
+from ..input.routing import frame_of, input_between_steps, seeing, take
+from ..input.state import screen_half
 from .layout import Box, Layouts, origin_of
 from .menus import BACK, CHOOSE, REPEAT_AFTER, REPEAT_EVERY, active_menu_entity, covers
 from .widgets import (

@@ -1,0 +1,20 @@
+"""How a host's keyboard, mouse and gamepads write to `Input`."""
+
+from ...ecs.vector import Vec2
+from .state import Input
+
+
+def device_state(controls: Input) -> tuple[dict[str, float], Vec2]:
+    """What the player holds, and where the mouse is."""
+    return dict(controls._down), controls._mouse
+
+
+def set_control(controls: Input, name: str, strength: float) -> None:
+    """For a device, which knows a key's letter and its place apart."""
+    controls._set(name, strength)
+
+
+def set_device_state(controls: Input, held: dict[str, float], mouse: Vec2) -> None:
+    """It also drops the taps, turns and typing since the last step."""
+    controls._down, controls._mouse = held, mouse
+    controls._forget_news()
