@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property, partial
-from operator import getitem
+from itertools import compress
+from operator import attrgetter, ge, getitem
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias, get_args
 from weakref import WeakValueDictionary
 
 import numpy as np
 
 from ...dynamics.components import Position
-from ...ecs.checks import positive, whole
+from ...ecs.checks import whole
 from ...ecs.component import Component
 from ...ecs.declarations import immutable, listed_as, saved_as, world_processor
 from ...ecs.errors import (
@@ -34,6 +35,8 @@ from ...ecs.table import Table
 from ...ecs.vector import Vec2
 from ..assets import find_asset, stamp
 from ..fields import Opacity, Size, lanes
+from .animation import ROUNDING, Clip, call_back, frame_number
+from .animation import Animation as Animation
 from .atlases import read_atlas
 from .colors import CLEAR, WHITE, Color, ColorLike, rgba_or_none
 from .pictures import MAX_SIDE, Picture, forget, is_in_memory, read
@@ -41,7 +44,7 @@ from .pictures import MAX_SIDE, Picture, forget, is_in_memory, read
 if TYPE_CHECKING:
     from ...world import World
 
-BLENDS = (
+BlendName: TypeAlias = Literal[
     "normal",
     "add",
     "multiply",
@@ -55,12 +58,8 @@ BLENDS = (
     "soft-light",
     "difference",
     "exclusion",
-)
-
-# Keeps a sum of steps that is a hair short of a frame's start from missing it.
-_ROUNDING = 1e-9
-
-_frame_number = partial(whole, low=0)
+]
+BLENDS: tuple[BlendName, ...] = get_args(BlendName)
 
 
 @immutable
@@ -137,19 +136,39 @@ class Sheet:
                 return names.index(name)
         raise NotFoundError(f"{self.image} has no frame {name!r}{suggestion(name, self.names)}")
 
-    def animation(self, name: str | None = None, *, loop: bool = True) -> Animation:
+    def animation(self, name: str | None = None, *, loop: bool | None = None) -> Animation:
         """The frames of the tag `name`, or those numbered after it, or all, at the file's pace.
 
-        `loop` is as for `Animation`. Raises `NotFoundError` for an unknown name.
+        Its `play` knows the sheet's other names. Without `loop` it loops, unless the tag says how
+        often to repeat. Raises `NotFoundError` for an unknown name.
         """
-        known = getattr(self._picture, "animations", {})
-        if name is not None and name not in known:
-            raise NotFoundError(f"{self.image} has no animation {name!r}{suggestion(name, known)}")
-        frames = range(len(self)) if name is None else known[name]
+        if name is not None:
+            return Animation(name, loop=loop, clips=self)
+        frames, fps, _ = self._paced(range(len(self)))
+        return Animation(frames, fps, loop=loop, clips=self)
+
+    @property
+    def _tags(self) -> dict[str, Any]:
+        return getattr(self._picture, "animations", {})
+
+    def _clip(self, name: str) -> Clip:
+        if name not in self._tags:
+            hint = suggestion(name, self._tags)
+            raise NotFoundError(f"{self.image} has no animation {name!r}{hint}")
+        if name not in self._clips:
+            self._clips[name] = self._paced(self._tags[name])
+        return self._clips[name]
+
+    @cached_property
+    def _clips(self) -> dict[str, Clip]:
+        return {}
+
+    def _paced(self, frames: Sequence[int], loop: bool = True) -> Clip:
+        """At one rate, with each frame repeated for as long as it lasts."""
         lengths = [self._picture.milliseconds[n] if self.packed else 100 for n in frames]
         tick = max(math.gcd(*lengths), min(*lengths, 10), sum(lengths) // 100_000)
         repeats = [max(round(length / tick), 1) for length in lengths]
-        return Animation(np.repeat(frames, repeats).tolist(), 1000 / tick, loop=loop)
+        return Clip(tuple(np.repeat(frames, repeats).tolist()), 1000 / tick, loop)
 
     def __len__(self) -> int:
         return self._count
@@ -223,13 +242,13 @@ def refreshed(sheet: Sheet, changed: set[Path]) -> Sheet:
     return replace(sheet, width=0, height=0) if is_whole else replace(sheet)
 
 
-def known_blend(label: str, name: Any) -> str:
+def known_blend(label: str, name: Any) -> BlendName:
     if name not in BLENDS:
         raise InvalidValueError(f"{label} must be one of {', '.join(BLENDS)}, not {name!r}")
-    return str(name)
+    return BLENDS[BLENDS.index(name)]
 
 
-Blend: TypeAlias = Annotated[str, known_blend]
+Blend: TypeAlias = Annotated[BlendName, known_blend]
 
 
 @saved_as("Sprite")
@@ -248,7 +267,7 @@ class Sprite(Component):
     width: Size = 0.0
     height: Size = 0.0
     _: KW_ONLY
-    frame: Annotated[int, _frame_number] = 0
+    frame: Annotated[int, frame_number] = 0
     flip_x: bool = False
     """Mirrors left and right."""
     flip_y: bool = False
@@ -280,48 +299,6 @@ def size_of(sprite: Sprite) -> Vec2:
     return Vec2((sprite.width or height * across / down) * abs(x), height * abs(y))
 
 
-def _frame_numbers(label: str, frames: Any) -> tuple[int, ...]:
-    if not isinstance(frames, Iterable) or isinstance(frames, str):
-        raise InvalidTypeError(f"{label} must be frame numbers, such as range(4), not {frames!r}")
-    if not (numbers := tuple(_frame_number(label, frame) for frame in frames)):
-        raise InvalidValueError(f"{label} needs at least one frame")
-    return numbers
-
-
-@saved_as("Animation")
-class Animation(Component):
-    """Takes the entity's `Sprite` through `frames` of its sheet, on simulation time."""
-
-    frames: Annotated[Sequence[int], _frame_numbers]
-    fps: Annotated[float, positive] = 10.0
-    """Frames a second."""
-    _: KW_ONLY
-    loop: bool = True
-    """If false, it stays on the last frame."""
-    elapsed: Size = 0.0
-    """The seconds since it began."""
-
-    @property
-    def finished(self) -> bool:
-        """Whether an animation that does not loop has shown its last frame in full."""
-        return not self.loop and self.elapsed * self.fps + _ROUNDING >= len(self.frames)
-
-    def play(
-        self, frames: Sequence[int] | Animation, fps: float | None = None, *, loop: bool = True
-    ) -> None:
-        """Switch to `frames`, unless they are playing already. So call it every step.
-
-        `fps` and `loop` set those fields. Without `fps`, the pace stays, or is that of the
-        `Animation` given.
-        """
-        if isinstance(frames, Animation):
-            fps, loop, frames = fps or frames.fps, loop and frames.loop, frames.frames
-        frames = _frame_numbers("Animation.frames", frames)
-        self.fps, self.loop = self.fps if fps is None else fps, loop
-        if frames != self.frames:
-            self.frames, self.elapsed = frames, 0.0
-
-
 @listed_as("Animate")
 @world_processor(joins_with=Animation)
 class Animate(TickingProcessor):
@@ -331,27 +308,53 @@ class Animate(TickingProcessor):
         table = table_of(world)
         rows = rows_in_play(world, Animation, Sprite)
         elapsed = lanes(table, Animation, "elapsed")[0]
-        fps = lanes(table, Animation, "fps")[0, rows]
-        before = elapsed[rows]
-        elapsed[rows] = before + dt
-        count = np.floor((before + dt) * fps + _ROUNDING)
-        due = (count != np.floor(before * fps + _ROUNDING)) | (before == 0)
-        if due.any():
-            _show(table, rows[due], count[due].astype(np.int64))
+        fps = lanes(table, Animation, "fps")[0].take(rows)
+        before = elapsed.take(rows)
+        elapsed[rows] = after = before + dt
+        last = np.floor(after * fps + ROUNDING)
+        shown = np.floor(before * fps + ROUNDING)
+        shown -= before == 0  # one that starts now has yet to show its first frame
+        if len(due := (last != shown).nonzero()[0]):
+            rows, last = rows.take(due), last.take(due).astype(np.int64)
+            _show(table, rows, last)
+            _call_back(world, rows, shown.take(due), last)
 
 
 def _show(table: Table, rows: Array, counts: Array) -> None:
     """Give each row the frame that comes `counts` frames into its animation."""
-    sequences = lanes(table, Animation, "frames")[0, rows].tolist()
-    sheets = lanes(table, Sprite, "image")[0, rows].tolist()
-    lengths, loops = np.array([*map(len, sequences)]), lanes(table, Animation, "loop")[0, rows]
+    sequences = lanes(table, Animation, "frames")[0].take(rows).tolist()
+    sheets = lanes(table, Sprite, "image")[0].take(rows).tolist()
+    lengths = np.fromiter(map(len, sequences), np.int64, len(rows))
+    loops = lanes(table, Animation, "loop")[0].take(rows)
     places = np.where(loops, counts % lengths, np.minimum(counts, lengths - 1))
-    frames = np.array([*map(getitem, sequences, places.tolist())])
-    for bad in np.flatnonzero(frames >= [sheet._count for sheet in sheets]):
+    frames: list[Any] = [*map(getitem, sequences, places.tolist())]
+    if any(is_past := [*map(ge, frames, map(_count_of, sheets))]):
+        bad = is_past.index(True)
         raise no_such_frame(table.entities[rows[bad]], sheets[bad], frames[bad])
-    lanes(table, Sprite, "frame")[0, rows] = frames
+    lanes(table, Sprite, "frame")[0][rows] = frames
     for watch in table.store(Sprite).write_watches:
         watch.add_many(rows)
+
+
+_count_of = attrgetter("_count")
+
+
+def _call_back(world: World, rows: Array, shown: Array, last: Array) -> None:
+    """In entity order, for the frames after those `shown`."""
+    table = table_of(world)
+    on_frame = lanes(table, Animation, "on_frame")[0].take(rows).tolist()
+    on_end = lanes(table, Animation, "on_end")[0].take(rows).tolist()
+    if not (any(on_frame) or any(on_end)):
+        return
+    due = zip(table.entities[rows].tolist(), shown.tolist(), last.tolist(), strict=True)
+    calls = [
+        (entity, world.get(entity, Animation), int(start) + 1, end)
+        for entity, start, end in sorted(
+            compress(due, map(any, zip(on_frame, on_end, strict=True)))
+        )
+    ]
+    for call in calls:
+        call_back(world, *call)
 
 
 def no_such_frame(entity: int, sheet: Sheet, frame: int) -> SimulationError:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal, TypeAlias, get_args
 
 import numpy as np
 
@@ -17,19 +17,19 @@ from ...ecs.errors import InvalidTypeError, InvalidValueError
 from ...ecs.fields import Array
 from ...ecs.required_components import bring
 from .colors import WHITE, ColorLike, rgba
-from .sprites import Sheet, as_sheet, known_blend
+from .sprites import BlendName, Sheet, as_sheet, known_blend
 
 MAX_TILES = 2**26
 ID_BITS = 0x0FFF_FFFF
 TURN_120 = 0x1000_0000  # in the id of a hexagonal tile
 
-ORIENTATIONS = ("orthogonal", "isometric", "oblique", "staggered", "hexagonal")
-ORDERS = ("right-down", "right-up", "left-down", "left-up")
-_CHOICES = {
-    "orientation": ORIENTATIONS,
-    "stagger": ("odd rows", "even rows", "odd columns", "even columns"),
-    "order": ORDERS,
-}
+Orientation: TypeAlias = Literal["orthogonal", "isometric", "oblique", "staggered", "hexagonal"]
+Stagger: TypeAlias = Literal["odd rows", "even rows", "odd columns", "even columns"]
+Order: TypeAlias = Literal["right-down", "right-up", "left-down", "left-up"]
+
+ORIENTATIONS: tuple[Orientation, ...] = get_args(Orientation)
+ORDERS: tuple[Order, ...] = get_args(Order)
+_CHOICES = {"orientation": ORIENTATIONS, "stagger": get_args(Stagger), "order": ORDERS}
 
 
 @immutable
@@ -83,12 +83,12 @@ class Lattice:
     for each row and each column. `order`, such as `"right-up"`, is that of drawing upright cells.
     """
 
-    orientation: str = "orthogonal"
+    orientation: Orientation = "orthogonal"
     _: KW_ONLY
-    stagger: str = "odd rows"
+    stagger: Stagger = "odd rows"
     side: float = 0.0
     skew: tuple[float, float] = (0.0, 0.0)
-    order: str = "right-down"
+    order: Order = "right-down"
 
     def __post_init__(self) -> None:
         for name, known in _CHOICES.items():
@@ -165,7 +165,7 @@ class TileLayer(OnlySettings):
     opacity: float = 1.0
     """From 0, unseen, to 1."""
     lattice: Lattice = Lattice()
-    blend: str = "normal"
+    blend: BlendName = "normal"
 
     def __post_init__(self) -> None:
         sets = self.tilesets

@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import math
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
@@ -17,6 +18,8 @@ from .files import LevelError, read_text
 MAX_ELEMENTS = 2_000_000
 MAX_DEPTH = 200
 LARGEST_NUMBER = 1e12
+
+Word = TypeVar("Word", bound=str)
 
 _NEEDED: Any = object()
 _LAYERS = ("layer", "objectgroup", "imagelayer", "group")
@@ -87,11 +90,11 @@ class Node:
             raise self._refuse(key, "text")
         return str(value)
 
-    def choice(self, key: str, known: Any, default: str) -> str:
+    def choice(self, key: str, known: Collection[Word], default: Word) -> Word:
         word = self.text(key).strip().lower() or default
         if word not in known:
             raise self.error(f"unsupported {key} {word!r:.60}{suggestion(word[:60], known)}")
-        return word
+        return cast(Word, word)
 
     def color(self, key: str) -> str | None:
         """Tiled puts alpha first."""

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
-from ..graphics.tiles import ORDERS, ORIENTATIONS, Lattice
+from ..graphics.tiles import ORDERS, ORIENTATIONS, Lattice, Stagger
 from .documents import Node
 from .figures import Figure, stretched
 from .files import blaming
@@ -67,7 +68,8 @@ class Geometry:
             )
             self.cell = complex(width or 1, height or 1)
             share = side / (self.cell.real if across else self.cell.imag)
-            return Lattice(kind, stagger=f"{index} {'columns' if across else 'rows'}", side=share)
+            stagger = cast(Stagger, f"{index} {'columns' if across else 'rows'}")
+            return Lattice(kind, stagger=stagger, side=share)
         x, y = (node.number(f"skew{axis}", 0) * (kind == "oblique") for axis in "xy")
         self.projection = Projection(complex(1, -y / width), complex(-x / height, 1))
         self.first = x  # a tile stands on the bottom left corner of its cell

@@ -20,7 +20,7 @@ from ...rigid.collider import Collider
 from ...rigid.shapes import Shape
 from ..graphics.colors import WHITE, Rgba, rgba
 from ..graphics.looks import Hidden, Parallax
-from ..graphics.sprites import BLENDS, Sprite
+from ..graphics.sprites import BLENDS, BlendName, Sprite
 from ..graphics.tiles import ID_BITS, TileLayer, Tileset
 from .documents import Node
 from .figures import (
@@ -70,7 +70,7 @@ class Layer:
     tint: Rgba = WHITE
     parallax: complex = 1 + 1j
     properties: Mapping[str, Any] = field(default_factory=dict)
-    blend: str = "normal"
+    blend: BlendName = "normal"
 
     @property
     def cell(self) -> complex:
