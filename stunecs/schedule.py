@@ -71,6 +71,7 @@ SCHEDULE: list[Any] = [
     EndLifetimes,
     AdvanceSounds,
     RunScripts,  # once what they wait for has ended
+    Stage.LATE - 2,
     ChangeScenes,
     LayOutPanels,  # those of a new scene too
     KeepSettings,

@@ -35,7 +35,7 @@ from stunecs import (
     World,
     replay,
 )
-from stunecs.ecs.declarations import LOADABLE, NAMES, SAVED_FIELDS, belongs_to_world
+from stunecs.ecs.declarations import LISTED, LOADABLE, NAMES, SAVED_FIELDS, belongs_to_world
 from stunecs.history import container, type_registry
 from stunecs.history.object_snapshot import attributes_of
 from stunecs.history.processors import key_of
@@ -179,6 +179,8 @@ def spelt_out(path):
     for entry in document["processors"]:  # a built-in goes by its key, and may be renamed
         name = entry["key"] if entry.get("optional") and entry.pop("name") else entry["name"]
         order.append(name + "'" * sum(other.startswith(name) for other in order))
+        if LISTED.get(entry["key"], esper.Processor).priority % 1:
+            del entry["stage"]  # the schedule places it, whatever the file says
     document["processors"] = dict(zip(order, document["processors"], strict=True))
     for scene in document["world"]["parts"]["scenes"]["stack"]:
         scene["processors"] = [order[number] for number in scene["processors"]]
