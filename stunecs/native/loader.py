@@ -111,6 +111,8 @@ def load(package: str) -> ModuleType:
     read_manifest = library[f"{PREFIX}manifest"]
     read_manifest.restype = ctypes.c_char_p
     manifest = json.loads(read_manifest())
+    if manifest["constants"].get("CALLS_PYTHON"):  # so hold the GIL, and raise what Python raised
+        library = ctypes.PyDLL(library._name)
     module = ModuleType(package)
     vars(module).update(manifest["constants"], __file__=library._name)
     for name, (parameters, result) in manifest["functions"].items():
