@@ -1,8 +1,21 @@
 """What the experiments share: colours, rulers, controls, the table of results and the ending."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Literal
 
 from stunecs import Look, OnScreen, Panel, Position, Resource, Segment, Style, Text, Vec2, World
+
+Anchor = Literal[
+    "center",
+    "top-left",
+    "top",
+    "top-right",
+    "left",
+    "right",
+    "bottom-left",
+    "bottom",
+    "bottom-right",
+]
 
 BLUE, GOLD, PINK, GREEN = "#4fb4ff", "#ffc857", "#ff6b81", "#5fe0a0"
 FAINT, MUTED = "#4a5468", "#97a3ba"
@@ -28,7 +41,7 @@ def clock(world: World) -> float:
 
 
 def add_controls(
-    world: World, anchor: str, *widgets: object, lift: float = 0, shift: float = 0
+    world: World, anchor: Anchor, *widgets: object, lift: float = 0, shift: float = 0
 ) -> None:
     panel = world.spawn(Panel(keys=False), OnScreen(anchor), Position(shift, lift), Style(size=13))
     world.spawn_children(panel, *widgets)
@@ -48,7 +61,7 @@ def again(world: World, value: object = None) -> None:
     world.scenes.restart()
 
 
-def show_keys(world: World, anchor: str) -> None:
+def show_keys(world: World, anchor: Anchor) -> None:
     world.spawn(
         Text("P pauses\nN takes one step\nR starts again", anchor, size=13, color=MUTED), Keys()
     )
@@ -63,7 +76,7 @@ def conclude(world: World, outcome: str, sound: str = "done") -> None:
     world.outcome = outcome
 
 
-def set_up(world: World, title: str, setting: str, keys_at: str = "top-right") -> None:
+def set_up(world: World, title: str, setting: str, keys_at: Anchor = "top-right") -> None:
     """Put the title, an empty table and the keys on the HUD."""
     show_keys(world, keys_at)
     world.spawn(Text(title, size=24, font="bold"))

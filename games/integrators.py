@@ -29,6 +29,7 @@ from ._lab import (
     GREEN,
     MUTED,
     PINK,
+    Anchor,
     add_controls,
     again,
     clock,
@@ -115,10 +116,11 @@ def energy_error(world: World, name: str) -> float:
 
 
 def set_out(world: World) -> None:
-    for anchor, dt, steps in (
+    tables: list[tuple[Anchor, float, tuple[int, ...]]] = [
         ("top-left", 0.2, (1, 2, 3, 4, 5)),
         ("top-right", 0.02, (1, 20, 30, 40, 50)),
-    ):
+    ]
+    for anchor, dt, steps in tables:
         world.spawn(Text(f"Metres from 1 m/s at 2 m/s², dt = {dt} s", anchor, size=15, color=MUTED))
         world.spawn(Text(error_table(dt, steps), anchor, size=13, font="mono"))
     for index, (name, color) in enumerate(COLORS.items()):

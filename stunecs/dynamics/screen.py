@@ -1,6 +1,6 @@
 """Screen space, which the physics leaves out."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, TypeAlias, cast
 
 from ..ecs.component import Component
 from ..ecs.declarations import saved_as
@@ -9,7 +9,19 @@ from ..ecs.required_components import bring
 from ..ecs.vector import Vec2
 from .components import Position
 
-ANCHORS = {
+Anchor: TypeAlias = Literal[
+    "top-left",
+    "top",
+    "top-right",
+    "left",
+    "center",
+    "right",
+    "bottom-left",
+    "bottom",
+    "bottom-right",
+]
+
+ANCHORS: dict[str, Vec2] = {
     "top-left": Vec2(-1, 1),
     "top": Vec2(0, 1),
     "top-right": Vec2(1, 1),
@@ -22,10 +34,10 @@ ANCHORS = {
 }
 
 
-def known_anchor(label: str, name: Any) -> str:
+def known_anchor(label: str, name: Any) -> Anchor:
     if not isinstance(name, str) or name not in ANCHORS:
         raise InvalidValueError(f"{label}: unknown anchor {name!r}{suggestion(name, ANCHORS)}")
-    return name
+    return cast(Anchor, name)
 
 
 @saved_as("OnScreen")
@@ -35,7 +47,7 @@ class OnScreen(Component):
     It collides with nothing, and neither feels nor exerts a force. A `Velocity` still moves it.
     """
 
-    anchor: Annotated[str, known_anchor] = "center"
+    anchor: Annotated[Anchor, known_anchor] = "center"
 
 
 bring(Position, along_with=[OnScreen])

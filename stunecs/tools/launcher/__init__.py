@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...dynamics import Mass, Position, Velocity
+from ...dynamics.screen import Anchor
 from ...ecs import Component, Vec2
 from ...forces import Attractor
 from ...play import Hidden, Look, Menu, OnScreen, Sprite, Text, Trail
@@ -83,7 +84,7 @@ def _show_card(world: World, dt: float) -> None:
             world.remove(entity, Hidden)
 
 
-def _add_text(world: World, words: str, place: Any, anchor: str, **style: Any) -> int:
+def _add_text(world: World, words: str, place: Any, anchor: Anchor, **style: Any) -> int:
     return world.spawn(OnScreen(), Position(*place), Text(words, anchor, **style))
 
 
