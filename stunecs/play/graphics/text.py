@@ -6,9 +6,10 @@ from dataclasses import KW_ONLY
 from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, TypeAlias, get_args
 
-from ...dynamics.screen import known_anchor
+from ...dynamics.screen import Anchor, known_anchor
+from ...ecs.checks import fraction
 from ...ecs.component import Component
 from ...ecs.declarations import saved_as
 from ...ecs.errors import InvalidValueError
@@ -16,10 +17,14 @@ from ...ecs.vector import Vec2
 from .. import exported
 from ..assets import AssetError, find_asset, stamp
 from ..fields import Opacity, Size
+from .bitmap_fonts import is_bitmap_font, read_bitmap_font
 from .colors import WHITE, Color, OptionalColor
 
+Align: TypeAlias = Literal["left", "center", "right"]
+FontFamily: TypeAlias = Literal["sans", "bold", "mono"]
+
 MAX_TEXT = 20_000
-FONT_FAMILIES = ("sans", "bold", "mono")
+FONT_FAMILIES: tuple[str, ...] = get_args(FontFamily)
 
 
 def as_text(label: str, value: Any) -> str:
@@ -33,8 +38,15 @@ def known_font(label: str, name: Any) -> str:
     if name in FONT_FAMILIES:
         return str(name)
     asset = find_asset(name, "font", also=FONT_FAMILIES)
-    _try_font(asset.path, stamp(asset.path))
+    if is_bitmap_font(asset.path):
+        read_bitmap_font(asset.path)
+    else:
+        _try_font(asset.path, stamp(asset.path))
     return asset
+
+
+Font: TypeAlias = Annotated[FontFamily | str, known_font]
+"""A component's font field: a family, or the name of a file."""
 
 
 @lru_cache(maxsize=256)
@@ -51,33 +63,33 @@ def _try_font(path: Path, version: object) -> None:
 
 
 def _alignment(label: str, name: Any) -> Any:
-    if name not in (None, "left", "center", "right"):
+    if name not in (None, *get_args(Align)):
         raise InvalidValueError(f'{label} must be "left", "center" or "right", not {name!r}')
     return name
 
 
-def _anchor_or_none(label: str, name: Any) -> str | None:
+def _anchor_or_none(label: str, name: Any) -> Anchor | None:
     return None if name is None else known_anchor(label, name)
 
 
 @saved_as("Text")
 class Text(Component):
-    """Plain `text`: on the HUD, or at the entity's `Position` if it has one.
+    """`text`, a string or a `Markup`: on the HUD, or at the entity's `Position` if it has one.
 
     On the HUD, `anchor` is a place on the screen (top left unless given), and texts that share one
     are stacked in entity order. At a position, it is the point of the text that sits there (its
     middle unless given). `size` and `offset` are in screen units; give `height` in metres for
-    letters that grow with the zoom instead. `font` is `"sans"`, `"bold"`, `"mono"` or a file. An
-    unreadable or missing font raises `AssetError`.
+    letters that grow with the zoom instead. `font` is `"sans"`, `"bold"`, `"mono"` or a file:
+    TrueType, OpenType or BMFont. An unreadable or missing font raises `AssetError`.
     """
 
     text: Annotated[str, as_text] = ""
-    anchor: Annotated[str | None, _anchor_or_none] = None
+    anchor: Annotated[Anchor | None, _anchor_or_none] = None
     _: KW_ONLY
     size: Size = 18.0
     color: Color = WHITE
     """Of the letters."""
-    font: Annotated[str, known_font] = "sans"
+    font: Font = "sans"
     offset: Vec2 = Vec2()
     backdrop: OptionalColor = None
     """The colour of a panel behind it."""
@@ -88,5 +100,7 @@ class Text(Component):
     height: Size = 0.0
     width: Size = 0.0
     """Longer lines wrap, unless it is 0. In screen units, or in metres with a `height`."""
-    align: Annotated[str | None, _alignment] = None
+    align: Annotated[Align | None, _alignment] = None
     """`"left"`, `"center"` or `"right"`. By default, lines keep to the anchor's side."""
+    reveal: Annotated[float, fraction] = 1.0
+    """The share of its characters that is shown, from 0 to 1. The rest keep their room."""
