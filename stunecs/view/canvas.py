@@ -52,6 +52,10 @@ class Canvas:
         self.insets: list[Canvas] = []
         """The viewports' pictures, which go over this one's world and under its HUD."""
         self.corner, self.lit = (0, 0), True
+        self.effects: tuple[list[Any], list[Any]] = ([], [])
+        """The shaders of the whole picture: those before the HUD is drawn, and those after."""
+        self.time = 0.0
+        """In seconds, for shaders."""
         self.held: list[Any] = []
         """What must outlive the batches, such as pictures with a place on a shared page."""
         self._planes: tuple[list[Batch], list[Batch]] = ([], [])
