@@ -23,7 +23,8 @@ SHARED = """
 
 
 def test_it_calls_nothing_that_webgl_lacks():
-    source = Path(view.__file__).with_name("gpu.py").read_text("utf-8")
+    files = Path(view.__file__).with_name("gpu").glob("*.py")
+    source = "".join(file.read_text("utf-8") for file in files)
     assert set(re.findall(r"\bgl\.gl([A-Z]\w+)", source)) <= set(SHARED.split())
 
 

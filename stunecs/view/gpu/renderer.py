@@ -11,10 +11,10 @@ from weakref import ref
 
 import numpy as np
 
-from ..ecs.fields import Array
-from . import shaders
-from .canvas import Canvas
-from .instances import QUAD, SHAPE, Batch, Clip, Page
+from ...ecs.fields import Array
+from .. import shaders
+from ..canvas import Canvas
+from ..instances import QUAD, SHAPE, Batch, Clip, Page
 from .projection import Viewport
 
 _UNIFORMS = ("half_size", "unit")
