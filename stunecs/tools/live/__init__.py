@@ -107,7 +107,7 @@ class LiveGame:
         assets.forget_names()
         notice = "Reloaded " + ", ".join(sorted(path.name for path in changed))
         changed = changed | self._unloaded
-        if "font" in (kinds := {*map(assets.kind_of, changed)}):
+        if (kinds := {*map(assets.kind_of, changed)}) != {"source"}:  # a font's page is an image
             forget_fonts()
             forget_glyphs()
         if not self._unloaded and kinds <= {"image", "sound"}:
