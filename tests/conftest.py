@@ -38,6 +38,12 @@ def picture(offscreen):
     return lambda *args, **kwargs: offscreen.picture(*args, **kwargs).astype(int)
 
 
+@pytest.fixture
+def glslang():
+    """The path of Khronos's reference compiler for GLSL."""
+    return shutil.which("glslangValidator") or unavailable("needs glslangValidator")
+
+
 @pytest.fixture(scope="session")
 def display():
     """The name of a private X display on which OpenGL works."""

@@ -3,9 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ..ecs.vector import Vec2
-from ..play.graphics.camera import Camera, half_extent
+from ..play.graphics import viewports
+from ..play.graphics.camera import Camera, half_extent, shake_of
+
+if TYPE_CHECKING:
+    from ..world import World
 
 
 @dataclass(frozen=True)
@@ -13,7 +18,7 @@ class Viewport:
     """Pixels are counted from the middle of the framebuffer, y up."""
 
     size: tuple[int, int]
-    """The whole framebuffer."""
+    """The whole framebuffer, or the part of it that starts at `corner`."""
     half: Vec2
     """Half the part that is drawn in: less than all of it under a letterbox."""
     unit: float
@@ -26,11 +31,62 @@ class Viewport:
     """How far through the last step the picture is."""
     owner: int = 0
     """The entity with the `Viewport`, or 0 for the main camera."""
+    corner: tuple[int, int] = (0, 0)
+    """Its bottom left corner in the framebuffer. An inset's counts from the main view's."""
+    window: tuple[int, int] | None = None
+    """The whole framebuffer's size, if that is not `size`."""
+    pixel: float = 0.0
+    """Pixels across one pixel of `camera.resolution`, or 0 if the camera has none."""
+    pixel_hud: bool = False
+    """Whether the HUD is drawn at that resolution too."""
 
     @classmethod
     def of(cls, camera: Camera, size: tuple[int, int], alpha: float = 1.0) -> Viewport:
         width, height = max(size[0], 1), max(size[1], 1)
-        unit = min(width / camera.screen.x, height / camera.screen.y)
-        half = Vec2(*(round(side * unit, 9) for side in half_extent(camera, Vec2(width, height))))
-        centre = camera._drawn_position(alpha)
+        centre, screen = camera._drawn_position(alpha), camera.screen
+        if camera.resolution:
+            pixel, corner, size = _enlarged(camera.resolution, (width, height))
+            half, unit = Vec2(*size) / 2, pixel * camera.resolution[0] / screen.x
+            scale, pixel_hud = camera.zoom * pixel, bool(camera.pixel_hud)
+            window = width, height
+            return cls(size, half, unit, scale, centre, alpha, 0, corner, window, pixel, pixel_hud)
+        unit = min(width / screen.x, height / screen.y)
+        x, y = half_extent(camera, Vec2(width, height))
+        half = Vec2(round(x * unit, 9), round(y * unit, 9))
         return cls((width, height), half, unit, camera.zoom * unit, centre, alpha)
+
+    def inset(self, world: World, entity: int, viewport: viewports.Viewport) -> Viewport:
+        """The view of the `viewport` on `entity`, inside this one."""
+        middle, half = viewports.area_of(viewport, self.half)
+        middle, step = middle + Vec2(*self.size) / 2, max(round(self.pixel), 1)
+        (left, bottom), (right, top) = (
+            [step * round(side / step) for side in middle + half * way] for way in (-1, 1)
+        )
+        size = max(right - left, step), max(top - bottom, step)
+        centre = viewports.centre_of(world, viewport, half / self.unit, self.alpha)
+        centre += shake_of(world.camera, self.alpha, viewport.zoom)
+        half, scale = Vec2(*size) / 2, viewport.zoom * (self.pixel or self.unit)
+        unit, alpha, corner = self.unit, self.alpha, (left, bottom)
+        return Viewport(size, half, unit, scale, centre, alpha, entity, corner, pixel=self.pixel)
+
+
+def screen_point(camera: Camera, x: float, y: float, size: tuple[int, int]) -> Vec2:
+    """A point in pixels from a framebuffer's bottom left corner, in screen units."""
+    width, height, screen = max(size[0], 1), max(size[1], 1), camera.screen
+    if camera.resolution:
+        _, (left, bottom), (width, height) = _enlarged(camera.resolution, (width, height))
+        x, y = x - left, y - bottom
+    return Vec2(x - width / 2, y - height / 2) / min(width / screen.x, height / screen.y)
+
+
+def _enlarged(
+    resolution: tuple[int, int], window: tuple[int, int]
+) -> tuple[float, tuple[int, int], tuple[int, int]]:
+    """The factor, the corner and the size of a picture in the middle of a window.
+
+    The factor is whole, unless the window is smaller than the picture.
+    """
+    fit = min(window[0] / resolution[0], window[1] / resolution[1])
+    factor = float(int(fit) or fit)
+    width, height = (max(round(side * factor), 1) for side in resolution)
+    return factor, ((window[0] - width) // 2, (window[1] - height) // 2), (width, height)

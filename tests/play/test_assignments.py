@@ -34,7 +34,7 @@ def test_a_method_cannot_be_overwritten(world, method):
         (
             "Camera",
             "target",
-            "settings are: ambient, background, bounds, fade, letterbox, position",
+            "settings are: ambient, background, bounds, fade, letterbox, pixel_hud, position",
         ),
         ("Audio", "muted", "settings are: effects_volume, music_volume, volume"),
         ("Input", "jump", "settings are: bindings, window_keys"),

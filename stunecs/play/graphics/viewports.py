@@ -18,8 +18,9 @@ from ...ecs.vector import Vec2
 from ...portable import exp
 from ..fields import Size
 from ..input.state import screen_half
-from .camera import confined
+from .camera import confined, tracked_centre, units_per_pixel
 from .colors import OptionalColor
+from .pixel_grid import Track, advanced, on_grid, track
 
 if TYPE_CHECKING:
     from ...world import World
@@ -50,6 +51,8 @@ class Viewport(Component):
     lit: bool = True
     _moved: Vec2 = Vec2()
     """In the last step."""
+    _track: Annotated[Track | None, optional(track)] = None
+    """The whole pixels by which it follows, while the camera has a resolution."""
 
     @property
     def mouse(self) -> Vec2 | None:
@@ -63,7 +66,7 @@ class Viewport(Component):
         middle, half = area_of(self, screen_half(world))
         x, y = offset = world.input.mouse_on_screen - middle
         inside = abs(x) <= half.x and abs(y) <= half.y
-        return centre_of(self, half, self.position) + offset / self.zoom if inside else None
+        return centre_of(world, self, half) + offset / scale_of(world, self) if inside else None
 
     @classmethod
     def _prepare(cls, world: World) -> None:
@@ -91,8 +94,23 @@ def area_of(viewport: Viewport, half: Vec2) -> tuple[Vec2, Vec2]:
     return middle, Vec2((right - left) * half.x, (top - bottom) * half.y)
 
 
-def centre_of(viewport: Viewport, half: Vec2, point: Vec2) -> Vec2:
-    return confined(point, 2 * half / viewport.zoom, viewport.bounds)
+def scale_of(world: World, viewport: Viewport) -> float:
+    """Its screen units per metre."""
+    return viewport.zoom * units_per_pixel(world.camera)
+
+
+def centre_of(world: World, viewport: Viewport, half: Vec2, alpha: float = 1.0) -> Vec2:
+    """The point in its middle at `alpha` of the way through the last step.
+
+    `half` is half its size, in screen units.
+    """
+    is_pixelated = world.camera.resolution is not None
+    if is_pixelated and viewport._track and world.has(viewport.follow, Position):
+        centre = tracked_centre(world, viewport.follow, viewport._track, alpha, viewport.zoom)
+    else:
+        centre = viewport.position + viewport._moved * (alpha - 1)
+    centre = confined(centre, 2 * half / scale_of(world, viewport), viewport.bounds)
+    return on_grid(centre, viewport.zoom) if is_pixelated else centre
 
 
 def screen_anchor(world: World, entity: int) -> Vec2:
@@ -121,9 +139,7 @@ class MoveViewports(TickingProcessor):
                 after = goal + (before - goal) * (
                     viewport.smoothing and exp(-dt / viewport.smoothing)
                 )
+                if world.camera.resolution:
+                    viewport._track = advanced(viewport._track, goal, before, after, viewport.zoom)
             if after != before or any(viewport._moved):
                 viewport.position, viewport._moved = after, after - before
-
-
-def drawn_position(viewport: Viewport, alpha: float) -> Vec2:
-    return viewport.position + viewport._moved * (alpha - 1)

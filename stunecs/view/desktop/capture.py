@@ -11,7 +11,7 @@ from ...ecs.checks import vector, whole
 from ...ecs.errors import InvalidValueError
 from ...ecs.fields import Array
 from ...history.atomic_write import replacing
-from ...play.graphics.camera import MAX_SCREEN
+from ...play.graphics.camera import MAX_SCREEN, window_size
 from ...world import World
 from ..auto_camera import frame_bodies
 from ..painters import paint
@@ -91,7 +91,7 @@ class Offscreen:
 
 def picture_size(world: World, size: Any) -> tuple[int, int]:
     """`size` as whole pixels. By default, that of a new window."""
-    sides = world.camera.screen if size is None else vector("size", size)
+    sides = window_size(world.camera) if size is None else vector("size", size)
     width, height = (whole("size", side, 1, MAX_SCREEN) for side in sides)
     return width, height
 

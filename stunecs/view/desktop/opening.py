@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
 
+from ...play.graphics.camera import window_size
 from ...world import World
 from .capture import picture_path
 from .display import DisplayError, open_window
@@ -23,9 +24,8 @@ def play_in_window(
     path = None if screenshot is None else picture_path(screenshot)
     with unwinding_on_signals(), ExitStack() as stack:
         world, build = start(stack)
-        size = int(world.camera.screen.x), int(world.camera.screen.y)
         try:
-            window = open_window(size, caption=title, resizable=True)
+            window = open_window(window_size(world.camera), caption=title, resizable=True)
         except DisplayError as error:
             error.add_note("To go without a window, call world.run(seconds=...) in place of run().")
             raise

@@ -14,6 +14,8 @@ import pyglet
 from pyglet.math import Mat4
 
 from ...ecs.resources import registry_of
+from ...ecs.vector import Vec2
+from ...play.graphics.shading import shaders_in_use
 from ...world import World
 from ..game_loop import GameLoop
 from ..gpu import Gpu
@@ -80,6 +82,7 @@ class GameWindow(GameLoop):
         self._notice = ("", 0.0)
         super().__init__(world, build, seconds)
         self._gpu = Gpu(OpenGl())
+        self._gpu.warm_up(shaders_in_use())
         self._commands |= {
             "escape": self.on_close,
             "f11": lambda: self.set_fullscreen(not window.fullscreen),
@@ -196,7 +199,10 @@ class GameWindow(GameLoop):
 
     def _draw(self, elapsed: float, alpha: float) -> None:
         window = self.window
-        window.switch_to()
+        draws_with_pyglet = self.world.processors[-1] is not self._render
+        # Switching is slow. But it also frees the objects that a game's own drawing has dropped.
+        if draws_with_pyglet or self._on_open or pyglet.gl.current_context is not window.context:
+            window.switch_to()
         in_pixels = window.projection
 
         def draw() -> None:
@@ -204,7 +210,7 @@ class GameWindow(GameLoop):
             if perf_counter() < self._notice[1]:
                 paint_notice(canvas, self._notice[0], line=1)
             self._gpu.draw(canvas)
-            if self.world.processors[-1] is not self._render:
+            if draws_with_pyglet:
                 window.projection = _in_metres(canvas.view)
 
         self._render._frame(self.world, elapsed, draw)
@@ -214,8 +220,9 @@ class GameWindow(GameLoop):
 
 
 def _in_metres(view: Viewport) -> Mat4:
-    (x, y), (half_x, half_y) = view.centre, (side / 2 / view.scale for side in view.size)
-    return Mat4.orthogonal_projection(x - half_x, x + half_x, y - half_y, y + half_y, -8192, 8192)
+    left, bottom = low = view.centre - (Vec2(*view.size) / 2 + view.corner) / view.scale
+    right, top = low + Vec2(*(view.window or view.size)) / view.scale
+    return Mat4.orthogonal_projection(left, right, bottom, top, -8192, 8192)
 
 
 def _refresh_rate(window: Any) -> float:

@@ -8,9 +8,7 @@ from collections.abc import Callable
 
 from ...ecs.resources import Resource, registry_of, table_of
 from ...ecs.scope import stands_still
-from ...ecs.vector import Vec2
 from ...play.graphics import viewports
-from ...play.graphics.camera import shake_of
 from ...play.graphics.looks import Hidden
 from ...world import World
 from ..canvas import Canvas
@@ -20,6 +18,7 @@ from .effects import paint_particles, paint_trails
 from .graphs import paint_graphs
 from .joints import paint_joints, paint_springs
 from .lights import paint_lights
+from .shading import paint_effects
 from .shapes import paint_shapes
 from .sprites import paint_sprites
 from .text import paint_text
@@ -51,6 +50,7 @@ PAINTERS: list[Callable[[World, Canvas], None]] = [
     paint_widgets,
     paint_menu,
     paint_fade,
+    paint_effects,
 ]
 """At equal z, later ones draw in front."""
 _HUD_ALONE = (paint_graphs, paint_menu, paint_fade)
@@ -64,23 +64,10 @@ def paint(world: World, size: tuple[int, int], alpha: float = 1.0) -> Canvas:
         painter(world, canvas)
     if viewports.Viewport in table_of(world).stores:
         for entity, (viewport,) in world.query(viewports.Viewport, without=Hidden):
-            canvas.insets.append(inset := _inset(world, entity, viewport, canvas.view))
+            background = viewport.background or world.camera.background
+            inset = Canvas(canvas.view.inset(world, entity, viewport), background)
+            inset.lit = viewport.lit
+            canvas.insets.append(inset)
             for painter in (one for one in PAINTERS if one not in _HUD_ALONE):
                 painter(world, inset)
     return canvas
-
-
-def _inset(world: World, entity: int, viewport: viewports.Viewport, view: Viewport) -> Canvas:
-    middle, half = viewports.area_of(viewport, view.half)
-    middle += Vec2(*view.size) / 2
-    (left, bottom), (right, top) = (map(round, middle + half * way) for way in (-1, 1))
-    size = max(right - left, 1), max(top - bottom, 1)
-    centre = viewports.centre_of(
-        viewport, half / view.unit, viewports.drawn_position(viewport, view.alpha)
-    )
-    centre += shake_of(world.camera, view.alpha)
-    scale = viewport.zoom * view.unit
-    own = Viewport(size, Vec2(*size) / 2, view.unit, scale, centre, view.alpha, entity)
-    inset = Canvas(own, viewport.background or world.camera.background)
-    inset.corner, inset.lit = (left, bottom), viewport.lit
-    return inset

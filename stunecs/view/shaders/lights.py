@@ -12,7 +12,7 @@ flat out vec4 beam;  // direction, half the spread, depth in radii, row of the s
 flat out vec4 tint;
 
 void main() {
-    pose = texelFetch(poses, cell(instance()), 0);
+    read_pose();
     vec4 light = uintBitsToFloat(style(2 * instance()));
     point = corner() * 2.0 - 1.0;
     beam = vec4(light.yzw, instance());
@@ -50,27 +50,5 @@ void main() {
     float fall = max(1.0 - distance * distance, 0.0);
     color = tint * lit * fall * fall;
 }
-"""
-)
-
-COVER_VERTEX = (
-    HEADER
-    + PLACING
-    + """
-LINEAR out vec2 point;
-void main() {
-    point = corner();
-    gl_Position = vec4(point * 2.0 - 1.0, 0.0, 1.0);
-}
-"""
-)
-
-COVER_FRAGMENT = (
-    HEADER
-    + """
-uniform sampler2D page;
-LINEAR in vec2 point;
-out vec4 color;
-void main() { color = vec4(textureLod(page, point, 0.0).rgb, 1.0); }
 """
 )

@@ -6,7 +6,6 @@ SHAPE_VERTEX = (
     HEADER
     + PLACING
     + """
-uniform float unit;
 LINEAR out vec2 point;
 flat out vec4 box;  // half size, corner radius, stroke width
 flat out vec4 fill;
@@ -15,9 +14,14 @@ flat out float form;
 #ifdef TEXTURED
 LINEAR out vec2 repeats;
 #endif
+#ifdef CUSTOM
+LINEAR out vec2 local;  // in the shape's own units
+flat out float scale;
+#endif
 
 void main() {
-    pose = texelFetch(poses, cell(instance()), 0);
+    read_pose();
+    if (pixelated()) pose.xy -= 1.0 / 64.0;  // so that no side runs through the pixels' centres
     vec4 geometry = uintBitsToFloat(style(3 * instance()));
     // The rest of the geometry, the form, and the stroke's width.
     vec4 details = uintBitsToFloat(style(3 * instance() + 1));
@@ -25,7 +29,11 @@ void main() {
     form = details.z;
     fill = premultiplied(colors.x);
     stroke = premultiplied(colors.y);
-    float width = details.w * unit;
+    float width = details.w * projection.z;
+    if (pixelated() && width > 0.0) width = max(floor(width + 0.49), 1.0);
+#ifdef CUSTOM
+    scale = pose.w;
+#endif
     if (form == TRIANGLE) {
         vec2 vertex = corner().y > 0.0 ? details.xy : corner().x > 0.0 ? geometry.zw : geometry.xy;
         point = vec2(0.0);
@@ -33,6 +41,9 @@ void main() {
         gl_Position = placed(vertex * pose.w);
 #ifdef TEXTURED
         repeats = vertex / uintBitsToFloat(colors.z);
+#endif
+#ifdef CUSTOM
+        local = vertex;
 #endif
         return;
     }
@@ -58,11 +69,14 @@ void main() {
 #ifdef TEXTURED
     repeats = (geometry.xy + turned(point, details.x) / pose.w) / uintBitsToFloat(colors.z);
 #endif
+#ifdef CUSTOM
+    local = geometry.xy + turned(point, details.x) / pose.w;
+#endif
 }
 """
 )
 
-SHAPE_FRAGMENT = (
+SHAPE_COLOR = (
     HEADER
     + """
 #ifdef TEXTURED
@@ -77,13 +91,14 @@ flat in float form;
 out vec4 color;
 
 // The share of a pixel that is inside an edge, given its centre's signed distance.
-float inside(float distance) { return clamp(0.5 - distance, 0.0, 1.0); }
+float inside(float distance) { return clamp(0.5 - distance * (pixelated() ? 1e5 : 1.0), 0.0, 1.0); }
 
-void main() {
+// Its colour at this pixel, and the share of the pixel that it covers.
+vec4 shape_color(out float cover) {
     vec2 beyond = abs(point) - box.xy + box.z;
     float distance = length(max(beyond, 0.0)) + min(max(beyond.x, beyond.y), 0.0) - box.z;
-    float cover = inside(form == BAND ? beyond.y : distance);
-    if (form == EDGE) cover = point.y < 0.01 ? 1.0 + point.y : 0.0;
+    cover = inside(form == BAND ? beyond.y : distance);
+    if (form == EDGE) cover = point.y < 0.01 && !pixelated() ? 1.0 + point.y : 0.0;
     float rim = cover - inside(distance + box.w);
     if (form == WHEEL) {
         float spoke = length(vec2(min(point.x, 0.0), point.y)) - box.w / 2.0;
@@ -95,7 +110,10 @@ void main() {
     vec2 size = vec2(textureSize(page, 0)), at = fract(repeats * vec2(1.0, -size.x / size.y));
     if (form != LINE) paint *= texelFetch(page, ivec2(min(at * size, size - 1.0)), 0);
 #endif
-    color = stroke * rim + paint * (cover - rim * stroke.a);
+    return stroke * rim + paint * (cover - rim * stroke.a);
 }
 """
 )
+SHAPE_FRAGMENT = SHAPE_COLOR + "void main() { float cover; color = shape_color(cover); }\n"
+
+TEXTURED = "#define TEXTURED\n"

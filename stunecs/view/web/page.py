@@ -10,11 +10,14 @@ from typing import Any
 import stunecs_page as page
 
 from ...ecs.vector import Vec2
+from ...play.graphics.shading import shaders_in_use
 from ...world import World
 from ..game_loop import GameLoop
 from ..gpu import Gpu
 from .devices import Devices
 from .webgl import WebGl
+
+Size = tuple[int, int]
 
 
 class Playing(BaseException):
@@ -50,7 +53,8 @@ class GamePage(GameLoop):
     ) -> None:
         del vars(world)["close"]
         super().__init__(world, build, seconds)
-        self._gpu, self._ending = Gpu(WebGl()), ending
+        self._ending = ending
+        self._open_gpu()
         self._commands["f11"] = page.toggleFullscreen
         self._devices = Devices(lambda: self.world, self._command)
         self._pointer = Vec2()
@@ -63,7 +67,7 @@ class GamePage(GameLoop):
         """
         now, points, pixels, events = json.loads(message)
         for name, *values in events:
-            self._handle(name, values, points)
+            self._handle(name, values, points, pixels)
         if self.timestep.over:
             return False
         elapsed = self._elapsed(now)
@@ -77,14 +81,20 @@ class GamePage(GameLoop):
         with self._ending:
             self._finish()
 
-    def _handle(self, name: str, values: list[Any], size: tuple[int, int]) -> None:
+    def _open_gpu(self) -> None:
+        self._gpu = Gpu(WebGl())
+        self._gpu.warm_up(shaders_in_use())
+
+    def _handle(self, name: str, values: list[Any], points: Size, pixels: Size) -> None:
         if name == "shown":
             self._last_frame = None
         elif name == "new_context":
-            self._gpu = Gpu(WebGl())
+            self._open_gpu()
         else:
             if name == "move":
-                self._pointer = self._devices.screen_point(values[0], values[1], size)
+                # In pixels, since a `resolution` is scaled by a whole number of those.
+                x, y = (values[axis] * pixels[axis] / max(points[axis], 1) for axis in (0, 1))
+                self._pointer = self._devices.screen_point(x, y, pixels)
                 values = [self._pointer]
             if not self._inspector_takes(name, values):
                 getattr(self._devices, f"on_{name}")(*values)

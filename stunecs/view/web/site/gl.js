@@ -29,7 +29,8 @@ export function openGl(context, heap) {
       context.texSubImage2D(target, level, x, y, width, height, form, type, texels(type, address)),
     uniform1f: (place, x) => context.uniform1f(get(place), x),
     uniform1i: (place, x) => context.uniform1i(get(place), x),
-    uniform2f: (place, x, y) => context.uniform2f(get(place), x, y),
+    uniform2i: (place, x, y) => context.uniform2i(get(place), x, y),
+    uniform4f: (place, x, y, z, w) => context.uniform4f(get(place), x, y, z, w),
     useProgram: (name) => context.useProgram(get(name)),
   };
 
@@ -45,23 +46,36 @@ export function openGl(context, heap) {
       context[`delete${kind}`](get(name));
       objects.delete(name);
     },
+    // The program, or else the compiler's log.
     link(vertex, fragment) {
       const program = context.createProgram();
       const stages = [[context.VERTEX_SHADER, vertex], [context.FRAGMENT_SHADER, fragment]];
-      for (const [kind, source] of stages) {
+      if (context.isContextLost()) return 0; // all programs are linked again once it is back
+      const shaders = stages.map(([kind, source]) => {
         const shader = context.createShader(kind);
         context.shaderSource(shader, source);
         context.compileShader(shader);
         context.attachShader(program, shader);
-        context.deleteShader(shader);
-      }
+        return shader;
+      });
       context.linkProgram(program);
+      let log = "";
       if (!context.getProgramParameter(program, context.LINK_STATUS) && !context.isContextLost()) {
-        throw new Error(`WebGL cannot link the shaders: ${context.getProgramInfoLog(program)}`);
+        const logs = shaders.map((shader) => context.getShaderInfoLog(shader));
+        log = [...logs, context.getProgramInfoLog(program)].join("\n");
+        context.deleteProgram(program);
       }
-      return keep(program);
+      shaders.forEach((shader) => context.deleteShader(shader));
+      return log || keep(program);
     },
     uniform: (program, name) => keep(context.getUniformLocation(get(program), name)),
-    viewport: () => [...context.getParameter(context.VIEWPORT)],
+    // Called for a new or a restored context, in which no earlier object is valid.
+    start() {
+      objects.clear();
+      // Direct3D and Metal take flat outputs from a triangle's first vertex, and browsers emulate
+      // OpenGL's last one slowly. Ours are the same at every vertex.
+      const provoking = context.getExtension("WEBGL_provoking_vertex");
+      provoking?.provokingVertexWEBGL(provoking.FIRST_VERTEX_CONVENTION_WEBGL);
+    },
   };
 }

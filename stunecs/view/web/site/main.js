@@ -41,10 +41,19 @@ async function start(context) {
   dialog.offerFiles(FS, [GAME, DATA], mirror, (...given) => program.flaw_in(...given));
   await mirror.read();
   await dialog.closed();
+  await regained(context); // the game's script may read images, which goes through WebGL
   program.start(settingsText);
   globalThis.stunecs = { pyodide, program, mirror }; // for the browser's console
   play(program, context, speaker, mirror);
   setTimeout(keepBytecode, 100, pyodide);
+}
+
+async function regained(context) {
+  while (context.isContextLost()) {
+    await new Promise((resolve) => {
+      canvas.addEventListener("webglcontextrestored", resolve, { once: true });
+    });
+  }
 }
 
 function play(program, context, speaker, mirror) {
@@ -91,6 +100,7 @@ if (!context) {
 } else if (!globalThis.WebAssembly) {
   screens.fail("This game needs WebAssembly, which this browser lacks or has turned off");
 } else {
+  canvas.addEventListener("webglcontextlost", (event) => event.preventDefault()); // asks for it back
   start(context).catch((error) => {
     console.error(error);
     screens.fail("The game could not be loaded", error.message);
