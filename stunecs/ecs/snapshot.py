@@ -1,188 +1,261 @@
-"""A copy of a registry's entities and columns, to go back to or to fill another world with."""
+"""Which entities a registry has, with which components: to go back to, or to copy for a fork.
 
-from collections.abc import Callable, Container, Iterator
-from itertools import compress, count
+The values in the columns, and what is inside plain components, are left to `history`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Iterable
+from itertools import chain, compress, count
 from operator import is_not
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from .component import DETACHED, ComponentType
-from .fields import Column
-from .registry import Registry, collector_paused
+from .registry import Registry
 from .store import Store, Watch
 
 
-class RegistrySnapshot:
-    """The components themselves are kept, so that those which someone holds stay valid.
+class Contents(Protocol):
+    """What some dicts held."""
 
-    It does not look inside plain components, nor inside the values in object columns.
-    """
+    def put_back(self) -> None: ...
 
-    def __init__(self, registry: Registry) -> None:
-        registry.sync()
-        self._registry, table, context = registry, registry.table, registry.context
-        self._capacity, self._size = table.capacity, table.size
-        self._row_of, self._free = table.row_of.copy(), table.free_rows.copy()
-        self._arrays = {column: array.copy() for column, array in table.arrays.items()}
-        self._stores = [(one, one.objects[:], one.count) for one in table.stores.values()]
-        self._versions = self._live_versions()
-        self._entities = context.entities.copy()
-        with collector_paused():
-            self._contents = [*map(dict.copy, self._entities.values())]
-        self._dead, self._next_entity = context.dead.copy(), context.next_entity
-        self._plans = registry.prepared.copy(), registry._plans.copy(), registry._spawned.copy()
-        self._on_despawn = registry.on_despawn.copy()
-        self._watches: list[tuple[list[Watch], list[Watch]]] = []
 
-    def loose_ends(self) -> Iterator[tuple[Column | None, list[Any]]]:
-        """The objects that may have state of their own, with their column if they are in one."""
-        unused: set[Column] = set()
-        for store, objects, members in self._stores:
-            if not members:
-                unused.update(store.object_columns)
-            elif not isinstance(store.kind, ComponentType):
-                yield None, objects
-        for column, array in self._arrays.items():
-            if column.dtype is object and column not in unused:
-                yield column, array[0, : self._size].tolist()
+class StoreImage(NamedTuple):
+    objects: tuple[Any, ...]
+    members: int
 
-    def keep_watches(self, kept: Container[int]) -> None:
-        """Give the ids of the watches that go back with it. The others are cut off then."""
-        self._watches = [
-            (
-                [watch for watch in store.member_watches if id(watch) in kept],
-                [watch for watch in store.write_watches if id(watch) in kept],
-            )
-            if store.member_watches
-            else ([], [])
-            for store, _, _ in self._stores
+
+class Structure:
+    """The components themselves are kept, so that those which someone holds stay valid."""
+
+    def __init__(
+        self, registry: Registry, stores: dict[Store, StoreImage], contents: Contents
+    ) -> None:
+        table, context = registry.table, registry.context
+        self.stores, self.contents = stores, contents
+        self.size, self.row_of, self.free = table.size, table.row_of.copy(), table.free_rows.copy()
+        self.entities, self.dead = context.entities.copy(), context.dead.copy()
+        self.next_entity = context.next_entity
+        self.plans, self.on_despawn = _plans_of(registry), registry.on_despawn.copy()
+        self.plain_components = [
+            image.objects
+            for store, image in stores.items()
+            if image.members and not isinstance(store.kind, ComponentType)
         ]
 
     @property
     def nbytes(self) -> int:
-        references = self._capacity * len(self._stores) + 50 * len(self._entities)
-        return sum(array.nbytes for array in self._arrays.values()) + 8 * references
+        return 8 * sum(len(image.objects) for image in self.stores.values()) + 200 * len(
+            self.entities
+        )
 
-    def _live_versions(self) -> dict[Store, int]:
-        return {store: store.version for store in self._registry.table.stores.values()}
 
-    def put_back(self) -> None:
+class Watches:
+    """Who was told of changes to each store."""
+
+    def __init__(self, stores: list[Store]) -> None:
+        self.stores = stores
+        self.members = [store.member_watches.copy() for store in stores]
+        self.writes = [store.write_watches.copy() for store in stores]
+        self.all_go_back = False
+        """Whether each of them is known to be part of the world's state."""
+
+
+def _plans_of(registry: Registry) -> tuple[Any, ...]:
+    """Copies of what it has worked out about types. A type that it has prepared is in use."""
+    return registry.prepared.copy(), registry._plans.copy(), registry._spawned.copy()
+
+
+def _give_plans(registry: Registry, plans: tuple[Any, ...]) -> None:
+    registry.prepared, registry._plans, registry._spawned = (one.copy() for one in plans)
+
+
+class Structures:
+    """Makes a registry's `Structure`s, which share all that has not changed, and puts them back."""
+
+    def __init__(self, registry: Registry, remember: Callable[[Iterable[Any]], Contents]) -> None:
+        self._registry, self._remember = registry, remember
+        self._last: Structure | None = None
+        """The last one that was made or put back."""
+        self._signature: tuple[Any, ...] = ()
+        """The registry's signature then."""
+        self._watches: Watches | None = None
+
+    def _present_signature(self) -> tuple[Any, ...]:
+        """Any change of structure changes it."""
         registry = self._registry
         table, context = registry.table, registry.context
-        if context.interrupted:
-            registry.clear()
-        versions = self._live_versions()
-        same = versions == self._versions and table.row_of == self._row_of
-        same = same and context.dead == self._dead
-        arrivals = [] if same else self._take_off_newcomers(versions)
-        if table.arrays.keys() != self._arrays.keys():
-            table.arrays = {column: table[column] for column in self._arrays}
-            table.forget_lookups()
-        if table.capacity != self._capacity:
-            table.resize(self._capacity)
-        for column, array in self._arrays.items():
-            table.arrays[column][...] = array
-        table.size, table.free_rows = self._size, self._free.copy()
-        if not same:
-            self._put_structure_back(arrivals)
-        for (store, _, _), watches in zip(self._stores, self._watches, strict=True):
-            store.rewatch(*watches)
-        context.next_entity = self._next_entity
-        prepared, plans, spawned = self._plans
-        registry.prepared, registry._plans = prepared.copy(), plans.copy()
-        registry._spawned, registry.on_despawn = spawned.copy(), self._on_despawn.copy()
+        stores = [*table.stores.values()]
+        return (
+            table.capacity, stores, [store.version for store in stores],
+            context._ids, repr(context._ids), len(table.row_of), len(context.dead),
+            len(registry.prepared), len(registry.on_despawn),
+        )  # fmt: skip
 
-    def _take_off_newcomers(self, versions: dict[Store, int]) -> list[tuple[Store, list[int]]]:
-        """Returns the rows on which the image has a component that is not there now."""
-        table, arrivals = self._registry.table, []
-        for store in versions.keys() - {store for store, _, _ in self._stores}:
-            store.close()
-        for store, objects, _ in self._stores:
-            if store not in versions:
-                arrivals.append((store, np.flatnonzero(self._arrays[store.presence]).tolist()))
-            elif store.fields and versions[store] != self._versions[store]:
-                differing = [*compress(count(), map(is_not, store.objects, objects))]
-                differing += range(*sorted((table.capacity, self._capacity)))
-                for row in differing:
-                    if row < table.capacity and store.present[row]:
-                        store.detach(row)
-                present = self._arrays[store.presence][0]
-                arrivals.append((store, [r for r in differing if r < len(present) and present[r]]))
-        table.stores = {store.kind: store for store, _, _ in self._stores}
-        return arrivals
+    def _unchanged(self, signature: tuple[Any, ...]) -> dict[Store, StoreImage]:
+        """The images in `_last` that still fit their stores."""
+        if not self._last or signature[0] != self._signature[0]:
+            return {}
+        images, versions = self._last.stores, dict(zip(*self._signature[1:3], strict=True))
+        pairs = zip(*signature[1:3], strict=True)
+        return {store: images[store] for store, version in pairs if versions.get(store) == version}
 
-    def _put_structure_back(self, arrivals: list[tuple[Store, list[int]]]) -> None:
-        table = self._registry.table
-        table.row_of.clear()
-        table.row_of.update(self._row_of)
-        table.forget_lookups()
-        for store, objects, members in self._stores:
-            store.objects, store.count = objects[:], members
+    def present(self) -> Structure:
+        signature, registry = self._present_signature(), self._registry
+        if self._last and signature == self._signature:
+            return self._last
+        same = self._unchanged(signature)
+        stores = {
+            store: same.get(store) or StoreImage(tuple(store.objects), store.count)
+            for store in registry.table.stores.values()
+        }
+        structure = Structure(registry, stores, self._remember(registry.context.entities.values()))
+        self._last, self._signature = structure, signature
+        return structure
+
+    def put_back(self, wanted: Structure, put_columns_back: Callable[[], None]) -> None:
+        """The columns go back after the components that leave have taken their values along."""
+        signature, registry = self._present_signature(), self._registry
+        if wanted is self._last and signature == self._signature:
+            return put_columns_back()
+        table, context = registry.table, registry.context
+        same, self._last = self._unchanged(signature), None
+        changed = {s: image for s, image in wanted.stores.items() if same.get(s) is not image}
+        arrivals = [(store, _take_off(store, image)) for store, image in changed.items()]
+        if has_other_stores := signature[1] != [*wanted.stores]:
+            for store in set(table.stores.values()).difference(wanted.stores):
+                store.close()
+            table.stores = {store.kind: store for store in wanted.stores}
+        for store, (objects, members) in changed.items():
+            store.objects, store.count = [*objects] if members else objects, members
             store.version += 1
-            store.rebind()
-        for components, contents in zip(self._entities.values(), self._contents, strict=True):
-            components.clear()
-            components.update(contents)
+        put_columns_back()
+        table.size, table.free_rows = wanted.size, wanted.free.copy()
+        table.row_of.clear()
+        table.row_of.update(wanted.row_of)
+        wanted.contents.put_back()
+        is_exact = True
         for store, rows in arrivals:
-            for row in rows if store.fields else ():
+            for row in rows:
                 view = store.objects[row]
                 if view._store is not DETACHED:  # it has since been given to another world
                     view = store.objects[row] = object.__new__(store.kind)
-                    self._entities[store.entity_at(row)][store.kind] = view
+                    wanted.entities[store.entity_at(row)][store.kind], is_exact = view, False
                 view._store, view._row = store, row
-        _tell_esper(self._registry, self._entities, self._dead)
-        self._versions = self._live_versions()
+        afresh = has_other_stores or context.dead or wanted.dead
+        _tell_esper(registry, wanted.entities, wanted.dead, None if afresh else changed)
+        context.next_entity = wanted.next_entity
+        _give_plans(registry, wanted.plans)
+        registry.on_despawn = wanted.on_despawn.copy()
+        self._last, self._signature = wanted if is_exact else None, self._present_signature()
 
-    def fill(self, other: Registry) -> None:
-        """Give an empty registry the same rows and numbers, and views of its own."""
-        table = other.table
-        table.resize(self._capacity)
-        table.size, table.free_rows = self._size, self._free.copy()
-        table.row_of.update(self._row_of)
-        for old, objects, members in self._stores:
-            new = table.store(old.kind)
-            new.objects, new.count = objects[:], members
-            new.present[:] = self._arrays[old.presence][0]
-            if old.fields:
-                for row in np.flatnonzero(new.present).tolist():
-                    view: Any = object.__new__(old.kind)
-                    new.objects[row] = view
-                    view._store, view._row = new, row
-        presences = {store.presence for store, _, _ in self._stores}
-        for column in self._arrays.keys() - presences:
-            table[column][...] = self._arrays[column]
-        other.prepared = self._plans[0].copy()
-        other._plans = self._plans[1].copy()
-        other._spawned = self._plans[2].copy()
-        other.context.next_entity = self._next_entity
+    def watches(self) -> Watches:
+        """Between restores, watches are only ever added. So `==` can tell them apart."""
+        stores, last = [*self._registry.table.stores.values()], self._watches
+        if not last or last.stores != stores or last.members != [s.member_watches for s in stores]:
+            last = self._watches = Watches(stores)
+        return last
 
-    def finish_filling(
-        self, other: Registry, entities: dict[int, dict[type, Any]], clone: Callable[[Any], Any]
-    ) -> None:
-        """After `fill`: clone what is not a number, and list the components in `entities`."""
-        table = other.table
-        for (old, _, _), watches in zip(self._stores, self._watches, strict=True):
-            new = table.stores[old.kind]
-            new.rewatch(*clone(watches))
-            if not isinstance(old.kind, ComponentType):
-                for row in np.flatnonzero(new.present).tolist():
-                    new.objects[row] = clone(new.objects[row])
-        objects = {kind: store.objects for kind, store in table.stores.items()}
-        for entity, contents in zip(self._entities, self._contents, strict=True):
-            if (place := self._row_of.get(entity)) is not None:
-                entities[entity].update({kind: objects[kind][place] for kind in contents})
-        other.on_despawn = clone(self._on_despawn)
-        _tell_esper(other, entities, set())
+    def put_watches_back(self, wanted: Watches, state: Callable[[], Container[int]]) -> None:
+        """`state` gives the ids of the objects that go back. Any other watch is cut off."""
+        if wanted.all_go_back and wanted is self.watches():
+            return
+        self._watches, kept = None, state()
+        for store, members, writes in zip(
+            wanted.stores, wanted.members, wanted.writes, strict=True
+        ):
+            if members or store.member_watches:
+                store.rewatch(_among(members, kept), _among(writes, kept))
+        wanted.all_go_back = all(id(watch) in kept for watch in chain(*wanted.members))
+        self._watches = wanted if wanted.all_go_back else None
 
 
-def _tell_esper(registry: Registry, entities: dict[int, dict[type, Any]], dead: set[int]) -> None:
+def _among(watches: list[Watch], kept: Container[int]) -> list[Watch]:
+    return [watch for watch in watches if id(watch) in kept]
+
+
+def _take_off(store: Store, image: StoreImage) -> list[int]:
+    """Detach the views that the image lacks. Returns the rows on which it has others."""
+    if not store.fields:
+        return []
+    present = store.objects if store.table.stores.get(store.kind) is store else ()
+    wanted = image.objects
+    rows = [*compress(count(), map(is_not, present, wanted))]
+    if len(present) != len(wanted):
+        rows += range(*sorted((len(present), len(wanted))))
+    for row in rows:
+        if row < len(present) and present[row] is not None:
+            store.detach(row)
+    return [row for row in rows if row < len(wanted) and wanted[row] is not None]
+
+
+def copy_rows(registry: Registry, other: Registry) -> None:
+    """Give an empty registry the same rows and columns, and views of its own."""
+    source, table = registry.table, other.table
+    if table.capacity != source.capacity:
+        table.resize(source.capacity)
+    table.size, table.free_rows = source.size, source.free_rows.copy()
+    table.row_of.update(source.row_of)
+    for old in source.stores.values():
+        new = table.store(old.kind)
+        if old.count:
+            new.objects, new.count = old.objects[:], old.count
+            new.present[:] = old.present
+        for row in new.present.nonzero()[0].tolist() if old.fields and old.count else ():
+            view: Any = object.__new__(old.kind)
+            new.objects[row] = view
+            view._store, view._row = new, row
+    for column in source.arrays.keys() - {store.presence for store in source.stores.values()}:
+        table[column][...] = source.arrays[column]
+    _give_plans(other, (registry.prepared, registry._plans, registry._spawned))
+    other.context.next_entity = registry.context.next_entity
+
+
+def copy_components(
+    registry: Registry,
+    other: Registry,
+    entities: dict[int, dict[type, Any]],
+    clone: Callable[[Any], Any],
+    kept: Container[int],
+) -> None:
+    """After `copy_rows`: clone the plain components, and list all components in `entities`.
+
+    `kept` has the ids of the watches that the fork has copies of.
+    """
+    source, table = registry.table, other.table
+    for old in source.stores.values():
+        new = table.stores[old.kind]
+        if old.member_watches:
+            watches = _among(old.member_watches, kept), _among(old.write_watches, kept)
+            new.rewatch(*([*map(clone, some)] for some in watches))
+        if old.count and not isinstance(old.kind, ComponentType):
+            for row in np.flatnonzero(new.present).tolist():
+                new.objects[row] = clone(new.objects[row])
+    objects = {kind: store.objects for kind, store in table.stores.items()}
+    for entity, row in source.row_of.items():
+        kinds = registry.context.entities[entity]
+        entities[entity].update({kind: objects[kind][row] for kind in kinds})
+    other.on_despawn = [*map(clone, registry.on_despawn)]
+    _tell_esper(other, entities, set(), None)
+
+
+def _tell_esper(
+    registry: Registry,
+    entities: dict[int, dict[type, Any]],
+    dead: set[int],
+    changed: Iterable[Store] | None,
+) -> None:
+    """`changed` are the stores whose members esper has wrong. None stands for all."""
     table = registry.table
-    holders = {
-        kind: set(table.entities[store.present].tolist())
-        for kind, store in table.stores.items()
-        if store.count
-    }
+    holders = {} if changed is None else registry.context.components.copy()
+    for store in table.stores.values() if changed is None else changed:
+        if store.count:
+            holders[store.kind] = set(table.entities[store.present].tolist())
+        else:
+            holders.pop(store.kind, None)
     for entity in dead:
         for kind in entities[entity]:
             holders.setdefault(kind, set()).add(entity)

@@ -77,7 +77,7 @@ def _is_state(code: Any, name: str, value: Any, names: TypeRegistry) -> bool:
         return True
     if all(map(is_fixed, _items(value))):
         return False
-    (memory := ObjectSnapshot()).take_in([value])
+    memory = ObjectSnapshot([value])
     kinds = [kind for kind in memory.by_kind if not issubclass(kind, _CODE)]
     return bool(unreachable_state(memory)) or not all(map(hashes_its_contents, kinds))
 

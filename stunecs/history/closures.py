@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections import deque
 from functools import cache
-from itertools import chain, islice
+from itertools import islice, repeat
 from types import FunctionType
 from typing import Any
 
@@ -50,13 +50,16 @@ def holds_snapshots(value: Any) -> bool:
     if not isinstance(value, (list, deque, dict, tuple)):
         return isinstance(value, PastState)
     items = [*islice(value.values() if isinstance(value, dict) else value, _SAMPLE)]
-    items += chain.from_iterable(item[:_SAMPLE] for item in items[:1] if isinstance(item, tuple))
-    return any(issubclass(kind, PastState) for kind in {*map(type, items)})
+    if items and isinstance(items[0], tuple):
+        items += items[0][:_SAMPLE]
+    return any(map(isinstance, items, repeat(PastState)))
 
 
 def put_variables_back(function: FunctionType, state: dict[str, Any]) -> None:
     """Only those that it assigns. The others may be a running caller's, such as a loop's index."""
-    present = variables_of(function) if assigns_variables(function) else {}
+    if not assigns_variables(function):
+        return
+    present = variables_of(function)
     for name in state.keys() | present.keys():
         if not is_assigned_by(function, name) or holds_snapshots(present.get(name)):
             continue

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import esper
+import numpy as np
 
 from ..ecs.component import Component, ComponentType, location_of
 from ..ecs.declarations import belongs_to_world
@@ -13,7 +14,7 @@ from ..ecs.forgotten_forks import free_when_forgotten
 from ..ecs.processor import runs_per_frame
 from ..ecs.registry import collector_paused
 from ..ecs.resources import InternalResource, registry_of
-from ..ecs.snapshot import RegistrySnapshot
+from ..ecs.snapshot import copy_components, copy_rows
 from .object_copy import ObjectCopier, globals_of
 from .object_snapshot import ObjectSnapshot, attributes_of
 from .snapshots import stateful_resources
@@ -48,22 +49,26 @@ def fork(world: W, also: Sequence[esper.Processor], pure: type) -> W:
 
 def _copy(world: World, twin: World, runs: Callable[[esper.Processor], bool]) -> None:
     old, new = registry_of(world), registry_of(twin)
-    image, memory, resources = RegistrySnapshot(old), ObjectSnapshot(), stateful_resources(world)
+    resources = stateful_resources(world)
     # What is to stand in the fork for each of these.
     memo: dict[int, Any] = {id(world): twin, id(old): new, id(old.table): new.table}
-    memo |= {id(p): p for p in world.processors if runs_per_frame(p)}
+    drawing = [*filter(runs_per_frame, world.processors)]
+    memo |= {id(processor): processor for processor in drawing}
     # A processor that the fork does not run is copied only if the game's state refers to it.
     internal = [one for one in resources.values() if isinstance(one, InternalResource)]
     lists = [listed for resource in internal for listed in resource.processor_lists()]
     shortened = {id(listed): type(listed)(filter(runs, listed)) for listed in lists}
-    memory.seen.update(dict.fromkeys([*memo, *shortened]))
-    memory.skipped_tuples = shortened
 
     state = attributes_of(world), resources, [*filter(runs, world.processors)]
-    memory.take_in([*state, *shortened.values()])
-    changeable = [column for column, objects in image.loose_ends() if memory.take_in(objects)]
-    image.keep_watches(memory.seen)
-    image.fill(new)
+    columns = {c: tuple(a[0].tolist()) for c, a in old.table.arrays.items() if c.dtype is object}
+    plain = [
+        s.objects
+        for s in old.table.stores.values()
+        if s.count and not isinstance(s.kind, ComponentType)
+    ]
+    roots = *state, *shortened.values(), *map(tuple, plain), *columns.values()
+    memory = ObjectSnapshot(roots, skipped=(*drawing, *lists), lists_shared=True)
+    copy_rows(old, new)
 
     entities: dict[int, dict[type, Any]] = {entity: {} for entity in old.table.row_of}
     memo |= {id(old.context.entities[entity]): own for entity, own in entities.items()}
@@ -89,11 +94,10 @@ def _copy(world: World, twin: World, runs: Callable[[esper.Processor], bool]) ->
 
     copy = ObjectCopier(memory, memo)
     copy.copy_all(shortened)
-    for column in filter(None, changeable):
-        values = new.table[column][0]
-        for row, value in enumerate(values[: new.table.size].tolist()):
-            values[row] = copy(value)
-    image.finish_filling(new, entities, copy)
+    for column, values in columns.items():
+        if copy.changes_any(values):
+            new.table[column][0] = np.fromiter(map(copy, values), object, len(values))
+    copy_components(old, new, entities, copy, memory.seen)
     attributes, new.resources, processors = copy(state)
     vars(twin).update(attributes)
     new.context.replace_processors(processors)

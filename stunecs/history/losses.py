@@ -7,24 +7,12 @@ import os
 import sys
 import warnings
 from collections.abc import Iterable
-from datetime import date, time, timedelta, tzinfo
-from functools import cache
-from numbers import Number
-from pathlib import PurePath
-from re import Match, Pattern
-from types import EllipsisType, FunctionType, ModuleType
+from types import FunctionType
 from typing import Any
 
-import numpy as np
-
 from ..ecs.processor import name_of
-from .object_snapshot import ObjectSnapshot, hides_state, is_declared_shared
+from .object_snapshot import ObjectSnapshot, has_unreachable_state, hides_state, type_of
 
-_CONSTANT = (
-    *(Number, str, bytes, range, slice, EllipsisType, np.generic, np.dtype, PurePath),
-    *(Pattern, Match, date, time, timedelta, tzinfo, ModuleType, BaseException),
-)
-_CONSTANT_BY_NAME = ("builtins.object", "uuid.UUID", "logging.Logger", "logging.RootLogger")
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 ADVICE = "keep plain data there, or name it in `transient`"
 
@@ -37,18 +25,10 @@ def warn(message: str) -> None:
     warnings.warn(message, RuntimeWarning, level)
 
 
-@cache
-def _has_state(kind: type) -> bool:
-    if issubclass(kind, _CONSTANT) or is_declared_shared(kind):
-        return False
-    name = f"{kind.__module__}.{kind.__name__}"
-    return name not in _CONSTANT_BY_NAME and not name.startswith("stunecs.view.")
-
-
 def unreachable_state(memory: ObjectSnapshot) -> list[list[Any]]:
     """By class, the objects that can change and that `memory` could not look into."""
-    groups = [alike for alike in memory.shared if _has_state(alike[0].__class__)]
-    return [alike for alike in groups if not callable(alike[0]) and id(alike[0]) not in memory.seen]
+    groups = [alike for alike in memory.shared if has_unreachable_state(type_of(alike[0]))]
+    return [alike for alike in groups if not callable(alike[0])]
 
 
 def hidden_state(memory: ObjectSnapshot) -> list[list[Any]]:
@@ -76,16 +56,15 @@ def _place_of(thing: Any, memory: ObjectSnapshot) -> str:
     seen = set()
     while id(thing) not in seen:
         seen.add(id(thing))
-        for holder, keeper, state in memory.states:
-            if any(_holds(part, thing) for part in keeper.inside(state)):
-                if isinstance(state, dict):
-                    name = next((k for k, v in state.items() if _holds(v, thing)), None)
-                    if isinstance(holder, FunctionType):
-                        return f" in {variable_label(holder, str(name))}"
-                    if not isinstance(holder, dict):
+        for holder, state in zip(memory.things, memory.states, strict=True):
+            if holder is not state and _holds(state, thing):
+                for name, value in memory.names_in(holder, state).items():
+                    if _holds(value, thing) and isinstance(holder, FunctionType):
+                        return f" in {variable_label(holder, name)}"
+                    if _holds(value, thing):
                         return f" in {type(holder).__name__}.{name}"
-                    if "_steps_taken" in state:
-                        return f" in world.{name}"
+                if type(holder) is dict and "_steps_taken" in holder:
+                    return f" in world.{next(k for k, v in holder.items() if _holds(v, thing))}"
                 thing = holder
                 break
     return ""

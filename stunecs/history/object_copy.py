@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from ..ecs.copying import copy_containers, hashes_its_contents
+from ..ecs.declarations import IMMUTABLE
 from ..ecs.errors import StateError
 from ..ecs.variables import (
     FORKED_FROM,
@@ -23,6 +24,7 @@ from ..ecs.variables import (
     transient_variables,
     variables_of,
 )
+from ..ecs.vector import Vec2
 from .closures import closures_of, has_variables, holds_snapshots, is_games, is_nested
 from .losses import ADVICE, describe, hidden_state, unreachable_state, warn_of_losses
 from .object_snapshot import (
@@ -73,6 +75,11 @@ class ObjectCopier:
 
     def __call__(self, value: Any) -> Any:
         return value if type(value) in SCALARS else deepcopy(value, self._memo)
+
+    def changes_any(self, values: tuple[Any, ...]) -> bool:
+        """False if a quick look shows that the fork shares each of them."""
+        kinds = set(map(type, values)) - SCALARS
+        return not all(issubclass(kind, (Vec2, *IMMUTABLE)) for kind in kinds)
 
     def copy_all(self, stand_ins: dict[int, Any]) -> None:
         """By id, `stand_ins` are what to copy in the place of some objects.

@@ -5,17 +5,22 @@ Nothing is replaced, so shared references, cycles and whatever the user holds st
 
 from __future__ import annotations
 
+import ctypes
 import sys
 from array import array
-from collections import ChainMap, UserDict, UserList, UserString, deque
+from collections import ChainMap, UserDict, UserList, UserString, defaultdict, deque
 from collections.abc import Callable, Collection, Iterable
+from datetime import date, time, timedelta, tzinfo
 from enum import Enum
-from functools import cache, partial
-from itertools import chain, compress, repeat
-from operator import is_
+from functools import cache, cached_property, partial
+from itertools import chain
+from numbers import Number
+from pathlib import PurePath
 from random import Random, SystemRandom
+from re import Match, Pattern
 from types import (
     BuiltinMethodType,
+    EllipsisType,
     FunctionType,
     MemberDescriptorType,
     MethodType,
@@ -35,7 +40,8 @@ from ..ecs.registry import Registry
 from ..ecs.resources import Owner
 from ..ecs.store import Store
 from ..ecs.table import Table
-from ..ecs.variables import AttributePath, assigns_variables, values_in
+from ..ecs.variables import AttributePath, assigns_variables
+from . import walk_layout as at
 from .closures import (
     closures_of,
     has_variables,
@@ -45,14 +51,22 @@ from .closures import (
     put_variables_back,
     state_of_function,
 )
+from .walker import POINTER, Cookbook, Recipe, State, Walker
 
 SCALARS = frozenset((NoneType, bool, int, float, complex, str, bytes, type))
+type_of: Callable[[Any], Any] = type  # to mypy, what `type` gives is no key for a cache
 _KEPT_ELSEWHERE = (Owner, Registry, Table, Store)
 _COPYING = ("__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__")
 _FIELD_COPIERS = ("dataclasses", "pydantic.main")  # their hooks copy just the attributes
-_LONG = 100
 _HEAP_TYPE = 1 << 9  # the flag of a class that a class statement made
 _NEUTRAL_BASES = ("builtins", "abc", "typing", "collections.abc")
+_CONSTANT = (
+    *(Number, str, bytes, range, slice, EllipsisType, np.generic, np.dtype, PurePath),
+    *(Pattern, Match, date, time, timedelta, tzinfo, ModuleType, BaseException, tuple, frozenset),
+)
+_CONSTANT_BY_NAME = ("builtins.object", "uuid.UUID", "logging.Logger", "logging.RootLogger")
+_READ_BY_KERNELS = {list: at.LIST, dict: at.DICT, set: at.ITERABLE, deque: at.ITERABLE}
+_TWISTER = ctypes.c_char * (Random.__mro__[1].__basicsize__ - object.__basicsize__)
 
 
 class Keeper(NamedTuple):
@@ -142,8 +156,8 @@ def _refill(method: str) -> Callable[[Any, Any], None]:
     return write
 
 
-def _write_set(target: set[Any], items: set[Any]) -> None:
-    if target != items:  # refilling may change the order
+def _write_set(target: set[Any], items: Iterable[Any]) -> None:
+    if target != (items := set(items)):  # refilling may change the order
         target.clear()
         target.update(items)
 
@@ -184,9 +198,34 @@ def _read_variables(function: FunctionType) -> dict[str, Any] | None:
     """None if nothing in it can change, as with most functions."""
     if not has_variables(function):
         return None
-    if not assigns_variables(function) and SCALARS.issuperset(map(type, values_in(function))):
-        return None
-    return state_of_function(function)
+    variables = state_of_function(function)
+    is_constant = SCALARS.issuperset(map(type, variables.values()))
+    return None if is_constant and not assigns_variables(function) else variables
+
+
+def _read_random(generator: Random) -> tuple[bytes, Any]:
+    """The bytes of its C structure, since `getstate` takes ten times the time and the memory."""
+    return _twister_of(generator).raw, getattr(generator, "gauss_next", None)
+
+
+def _write_random(generator: Random, state: tuple[bytes, Any]) -> None:
+    _twister_of(generator).raw, generator.gauss_next = state  # type: ignore[attr-defined]
+
+
+def _twister_of(generator: Random) -> Any:
+    return _TWISTER.from_address(id(generator) + object.__basicsize__)
+
+
+class ObjectColumn(np.ndarray[Any, Any]):
+    """A view of a table's column of objects, which the kernels can read."""
+
+    @classmethod
+    def of(cls, array: Any) -> ObjectColumn:
+        lane: ObjectColumn = array[0].view(cls)
+        return lane
+
+    def refill(self, values: State) -> None:
+        self[:] = np.fromiter(values, object, len(values))
 
 
 def _read_tied(path: AttributePath) -> list[Any] | None:
@@ -198,7 +237,8 @@ _ATTRIBUTES = Keeper(attributes_of, _write_attributes, dict.values)
 KEEPERS: dict[type, Keeper] = {
     Component: Keeper(lambda c: None if location_of(c) else values_of(c), _write_detached, iter),
     **dict.fromkeys((SimpleNamespace, ChainMap, UserDict, UserList, UserString), _ATTRIBUTES),
-    Random: Keeper(Random.getstate, Random.setstate),
+    Random: Keeper(_read_random, _write_random),
+    ObjectColumn: Keeper(tuple, ObjectColumn.refill),
     np.ndarray: Keeper(
         lambda values: values.copy() if values.flags.writeable else None,
         _write_array,
@@ -209,7 +249,7 @@ KEEPERS: dict[type, Keeper] = {
         (BuiltinMethodType, MethodWrapperType),
         Keeper(lambda method: [owner_of(method)], lambda *_: None, iter),
     ),
-    FunctionType: Keeper(_read_variables, lambda *_: None, dict.values),  # see `put_back`
+    FunctionType: Keeper(_read_variables, put_variables_back, dict.values),
     AttributePath: Keeper(_read_tied, lambda one, old: setattr(one[0], one.first_name, *old), iter),
     partial: Keeper(lambda call: [call.func, call.args, call.keywords], lambda *_: None, iter),
 }
@@ -296,94 +336,159 @@ def is_declared_shared(kind: type) -> bool:
     return issubclass(kind, (type, Enum, SystemRandom, *IMMUTABLE, *_KEPT_ELSEWHERE))
 
 
-def _by_type(things: list[Any]) -> dict[Any, list[Any]]:
-    """Without the scalars."""
-    kinds = set(map(type, things)) - SCALARS
-    if len(kinds) == 1:
-        (kind,) = kinds
-        return {kind: [*compress(things, map(is_, map(type, things), repeat(kind)))]}
-    groups: dict[Any, list[Any]] = {kind: [] for kind in kinds}
-    for thing in things if kinds else ():
-        if (group := groups.get(type(thing))) is not None:
-            group.append(thing)
-    return groups
+@cache
+def has_unreachable_state(kind: type) -> bool:
+    """Whether its objects can change, although no keeper can look into them."""
+    if _keepers(kind) or issubclass(kind, _CONSTANT) or is_declared_shared(kind):
+        return False
+    name = f"{kind.__module__}.{kind.__name__}"
+    return name not in _CONSTANT_BY_NAME and not name.startswith("stunecs.view.")
+
+
+def _items_of(kind: Any, keepers: tuple[Keeper, ...]) -> int:
+    """How the kernels read what its objects hold, besides their attributes."""
+    if keepers == (_ATTRIBUTES,):
+        return at.NO_ITEMS
+    for base, items in _READ_BY_KERNELS.items():
+        if issubclass(kind, base) and keepers[0] is _CONTAINERS[base]:
+            is_usual = kind.__iter__ is base.__iter__ and kind.__len__ is base.__len__  # type: ignore[attr-defined]
+            return items if is_usual else at.BY_KEEPER
+    return at.BY_KEEPER
+
+
+@cache
+def _recipe_of(kind: Any) -> Recipe:
+    if kind in SCALARS:
+        return Recipe(at.SCALAR)
+    if kind is ObjectColumn:
+        return Recipe(at.LISTED, at.OBJECT_ARRAY)
+    if kind is MethodType:
+        return Recipe(at.LISTED, slots=(vars(kind)["__self__"],))
+    if not (keepers := _keepers(kind)):
+        if issubclass(kind, (tuple, frozenset)):
+            return Recipe(at.LISTED, at.TUPLE if issubclass(kind, tuple) else at.BY_KEEPER)
+        is_suspect = has_unreachable_state(kind)
+        return Recipe(at.LISTED if is_suspect else at.SHARED, is_suspect=is_suspect)
+    items, transient = _items_of(kind, keepers), transient_names(kind)
+    recipe = Recipe(at.LISTED, items, companions=closures_of(kind), is_suspect=hides_state(kind))
+    if items == at.BY_KEEPER or _ATTRIBUTES not in keepers:
+        return recipe
+    slots = tuple(slot for name, slot in slots_of(kind).items() if name not in transient)
+    if any(_is_compiled(slot.__objclass__) for slot in slots):  # those may hold plain numbers
+        return recipe._replace(items=at.BY_KEEPER)
+    return recipe._replace(has_dict=bool(kind.__dictoffset__), transient=transient, slots=slots)
+
+
+COOKBOOK = Cookbook(_recipe_of)
 
 
 class ObjectSnapshot:
-    """The state of everything that can be reached from what `take_in` was given."""
+    """The state of everything that can be reached from `roots`.
 
-    def __init__(self) -> None:
-        self.states: list[tuple[Any, Keeper, Any]] = []
-        self.seen: dict[int, Any] = {}
-        self.shared: list[list[Any]] = []
-        """The objects, other than scalars, that it did not look into."""
-        self.skipped_tuples: Collection[int] = ()
-        """The ids of tuples not to look into. For any other object, put its id in `seen`."""
-        self.by_kind: dict[type, list[Any]] = {}
-        """The objects that it looked into."""
-        self.variables: list[tuple[FunctionType, dict[str, Any]]] = []
-        """The functions among those that have variables to put back, with their values."""
+    Args:
+        walker: The one that took an earlier snapshot, to share what has not changed with that.
+        skipped: Objects not to look into.
+        lists_shared: Whether `shared` is to be complete.
+        deep: If false, it holds the roots alone.
+    """
 
-    def take_in(self, things: list[Any]) -> bool:
-        """Whether any of them is or holds something that can change.
+    def __init__(
+        self,
+        roots: Iterable[Any],
+        *,
+        walker: Walker | None = None,
+        skipped: tuple[Any, ...] = (),
+        lists_shared: bool = False,
+        deep: bool = True,
+    ) -> None:
+        roots, walker, found = tuple(roots), walker or Walker(COOKBOOK), None
+        while not found:
+            self.variables: list[tuple[FunctionType, dict[str, Any]]] = []
+            """The functions that have variables to put back, with their values."""
+            self._kept: list[tuple[Any, Keeper, Any]] = []
+            """What the kernels left to a keeper, with that and the state that it read."""
+            least_rank = at.SHARED if lists_shared else at.LISTED
+            found = walker.take_in(roots, skipped, self._keep, least_rank, deep)
+        self.things, self.states, self._words, suspects = found
+        self.may_lose_state, self._walker = suspects > 0, walker
 
-        It goes level by level and type by type, so that runs of numbers and shapes are
-        passed over in C.
-        """
-        changeable = False
-        while things:
-            deeper: list[Any] = []
-            for kind, alike in _by_type(things).items():
-                if issubclass(kind, (tuple, frozenset)):
-                    distinct: dict[int, Any] = dict(zip(map(id, alike), alike, strict=True))
-                    for number in self.skipped_tuples:
-                        distinct.pop(number, None)
-                    deeper += chain.from_iterable(distinct.values())
-                if keepers := _keepers(kind):
-                    changeable, first = True, len(self.states)
-                    self._remember(alike, keepers, deeper)
-                    if kind is FunctionType:
-                        self.variables += [(one, own) for one, _, own in self.states[first:]]
-                    deeper += closures_of(kind)
-                elif not issubclass(kind, (tuple, frozenset)):
-                    changeable |= issubclass(kind, _KEPT_ELSEWHERE)
-                    self.shared.append(alike)
-            things = deeper
-        return changeable
+    def _keep(self, thing: Any) -> State:
+        """Read what the kernels cannot, and return the objects inside."""
+        if type(thing) is FunctionType:
+            if (variables := _read_variables(thing)) is None:
+                return ()
+            self.variables.append((thing, variables))
+            return (*variables.values(),)
+        inside = (*thing,) if isinstance(thing, (tuple, frozenset)) else ()
+        for keeper in _keepers(type_of(thing)):
+            if (state := keeper.read(thing)) is not None:
+                self._kept.append((thing, keeper, state))
+                inside += (*keeper.inside(state),)
+        return inside
 
-    def take_in_all(self, groups: Iterable[list[Any]]) -> None:
-        """The same for several lists. It is quickest with short ones joined and long ones apart."""
-        joined: list[Any] = []
-        for things in groups:
-            if len(things) < _LONG:
-                joined += () if SCALARS.issuperset(map(type, things)) else things
-            else:
-                self.take_in(things)
-        self.take_in(joined)
+    @cached_property
+    def _groups(self) -> dict[type, list[Any]]:
+        groups = defaultdict(list)
+        for thing in self.things:
+            groups[type(thing)].append(thing)
+        return groups
 
-    def _remember(self, things: list[Any], keepers: tuple[Keeper, ...], deeper: list[Any]) -> None:
-        seen, states = self.seen, self.states
-        alike = self.by_kind.setdefault(type(things[0]), [])
-        for thing in things:
-            if (number := id(thing)) not in seen:
-                seen[number] = thing
-                alike.append(thing)
-                for keeper in keepers:
-                    if (state := keeper.read(thing)) is not None:
-                        states.append((thing, keeper, state))
-                        deeper += keeper.inside(state)
+    @cached_property
+    def by_kind(self) -> dict[type, list[Any]]:
+        """The objects that it looked into, but for tuples."""
+        return {kind: alike for kind, alike in self._groups.items() if _keepers(kind)}
+
+    @cached_property
+    def shared(self) -> list[list[Any]]:
+        """By class, objects that it did not look into: at least those that can change."""
+        groups = self._groups.items()
+        return [
+            alike
+            for kind, alike in groups
+            if not (_keepers(kind) or issubclass(kind, (tuple, frozenset)))
+        ]
+
+    @cached_property
+    def seen(self) -> dict[int, Any]:
+        """The objects in `by_kind`, by id, in the order that it met them."""
+        return {id(thing): thing for thing in self.things if _keepers(type_of(thing))}
 
     def put_back(self) -> None:
+        """It writes only to the objects that have changed."""
+        changed = self._walker.changed(self.things, self.states)
         left_alone: set[int] = set()  # such as a list that has been given snapshots to hold since
-        for function, state in self.variables:
-            left_alone.update(map(id, filter(holds_snapshots, state.values())))
-            put_variables_back(function, state)
-        # Innermost first, since a set or dict may hash what it holds.
-        for thing, keeper, state in reversed(self.states):
+        for function, variables in self.variables:
+            left_alone.update(map(id, filter(holds_snapshots, variables.values())))
+            put_variables_back(function, variables)
+        containers = []
+        for thing, state in zip(changed[::2], changed[1::2], strict=True):
+            recipe = _recipe_of(type_of(thing))
+            attributes, items = recipe.split(state)
+            if recipe.has_dict or recipe.slots:
+                _write_attributes(thing, attributes)
+            if recipe.items:
+                containers.append((thing, recipe.items, items))
+        # Innermost first, and after the attributes, since a set or dict may hash what it holds.
+        for thing, keeper, state in reversed(self._kept):
             if id(thing) not in left_alone:
                 keeper.write(thing, state)
+        for thing, kind, items in reversed(containers):
+            if id(thing) not in left_alone:
+                contents = (
+                    dict(zip(items[::2], items[1::2], strict=True)) if kind == at.DICT else items
+                )
+                _keepers(type_of(thing))[0].write(thing, contents)
 
-    @property
-    def nbytes(self) -> int:
-        sizes = (getattr(state, "nbytes", 0) or sys.getsizeof(state) for *_, state in self.states)
-        return sum(sizes) + 150 * len(self.states)
+    def names_in(self, thing: Any, state: State) -> dict[str, Any]:
+        """By name, the attributes or variables in the state that it has for an object."""
+        kept = [own for one, keeper, own in self._kept if one is thing and keeper is _ATTRIBUTES]
+        kept += [own for one, own in self.variables if one is thing]
+        return kept[0] if kept else _recipe_of(type_of(thing)).split(state)[0]
+
+    def parts(self) -> dict[int, int]:
+        """Roughly how many bytes its parts take, by their ids."""
+        parts = {id(self): POINTER * (self._words + 7 * len(self.things))}
+        for _, _, state in self._kept:
+            for part in getattr(state, "parts", (state,)):
+                parts[id(part)] = getattr(part, "nbytes", 0) or sys.getsizeof(part)
+        return parts

@@ -239,15 +239,16 @@ def load(
     world: World, names: TypeRegistry, document: Any, arrays: Arrays, keep: Iterable[Any] = ()
 ) -> None:
     """All or nothing. The objects in `keep` stay as they are now."""
-    context, present, outside = registry_of(world).context, ObjectSnapshot(), ObjectSnapshot()
+    context, present, outside = registry_of(world).context, ObjectSnapshot(keep), ObjectSnapshot(())
     before = None if context.interrupted else take(Snapshot(world))
-    present.take_in([*keep])
     decode = Decoder(names, Arrays(arrays.data), document["objects"])
     with registry_of(world).variables:
         try:
             if "globals" in document:
                 in_world = objects_in(before) if before else ()
-                outside.take_in(pair_globals(document["globals"], decode.pairing, names, in_world))
+                outside = ObjectSnapshot(
+                    pair_globals(document["globals"], decode.pairing, names, in_world)
+                )
             _replace(world, document, decode)
             _report(decode)
         except BaseException:

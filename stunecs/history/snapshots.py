@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
+from functools import partial
+from itertools import filterfalse
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 from ..ecs.declarations import immutable
@@ -10,10 +12,13 @@ from ..ecs.errors import InvalidTypeError, InvalidValueError, StateError
 from ..ecs.processor import runs_per_frame
 from ..ecs.resource_fields import start_resource
 from ..ecs.resources import InternalResource, Resource, registry_of
-from ..ecs.snapshot import RegistrySnapshot
+from ..ecs.snapshot import Structure, Structures, Watches
+from ..ecs.table import Table
+from .array_images import ArrayCopier, ArrayImage
 from .closures import PastState
 from .losses import hidden_state, unreachable_state, warn_of_losses
-from .object_snapshot import ObjectSnapshot, attributes_of
+from .object_snapshot import COOKBOOK, ObjectColumn, ObjectSnapshot, attributes_of
+from .walker import Walker
 
 if TYPE_CHECKING:
     from ..world import World
@@ -23,20 +28,24 @@ if TYPE_CHECKING:
 class Snapshot(PastState):
     """Everything that decides a world's future, from `World.snapshot`. Restore it at will."""
 
+    _is_taken = False
+    _structure: Structure
+    _watches: Watches
+    _columns: Columns
+    _numbers: ArrayImage
+    _memory: ObjectSnapshot
+    _own: tuple[dict[str, Any], dict[Any, Resource], list[Any]]
+    """The world's attributes, resources and processors."""
+
     def __init__(self, world: World) -> None:
         self._world = world
-        self._image: RegistrySnapshot | None = None
-        self._memory = ObjectSnapshot()
-        self._attributes: dict[str, Any] = {}
-        self._resources: dict[Any, Resource] = {}
-        self._processors: list[Any] = []
         self.time = world.time
         """The world's time when it was taken."""
 
     @property
     def nbytes(self) -> int:
-        """Roughly how much memory it takes."""
-        return self._image.nbytes + self._memory.nbytes if self._image else 0
+        """Roughly how much memory it takes by itself. Snapshots of one world share most of that."""
+        return sum(parts_of(self).values())
 
     def __repr__(self) -> str:
         return f"<Snapshot at {self.time:.6g} s>"
@@ -54,22 +63,61 @@ class Snapshot(PastState):
         )
 
 
+class Columns:
+    """A table's arrays as they are laid out now. Growth, or a new column, calls for another."""
+
+    def __init__(self, table: Table) -> None:
+        self.capacity, self.entities = table.capacity, table.entities
+        self.names = [*table.arrays]
+        arrays = table.arrays.values()
+        self.numbers = ArrayCopier(array for array in arrays if array.dtype != object)
+        self.objects = [ObjectColumn.of(array) for array in arrays if array.dtype == object]
+
+    def fit(self, table: Table) -> bool:
+        return self.entities is table.entities and len(self.names) == len(table.arrays)
+
+
+class History(InternalResource):
+    """What the next snapshot of a world may share with the last."""
+
+    scope = "derived"
+
+    def __init__(self, world: World) -> None:
+        self.walker = Walker(COOKBOOK)
+        self.columns = Columns(registry_of(world).table)
+        shallow = partial(ObjectSnapshot, walker=Walker(COOKBOOK), deep=False)
+        self.structures = Structures(registry_of(world), shallow)
+
+
+def _history_of(world: World) -> History:
+    """Unlike `History.of`, it also serves a world that was interrupted."""
+    registry = registry_of(world)
+    if (history := registry.resources.get(History)) is None or registry.context.interrupted:
+        history = registry.resources[History] = History(world)
+    return history
+
+
 def take(snapshot: Snapshot, *, warning: bool = False) -> Snapshot:
     """Fill it from its world as that is now."""
-    world, memory = snapshot._world, snapshot._memory
-    image, resources = RegistrySnapshot(registry_of(world)), stateful_resources(world)
-    processors = [p for p in world.processors if not runs_per_frame(p)]
-    with registry_of(world).variables:
-        own = [attributes_of(world), *resources.values(), *processors]
-        memory.take_in_all([own, *(objects for _, objects in image.loose_ends())])
-    image.keep_watches(memory.seen)
-    if warning:
+    world = snapshot._world
+    registry = registry_of(world)
+    registry.sync()
+    history = _history_of(world)
+    if not history.columns.fit(registry.table):
+        history.columns = Columns(registry.table)
+    snapshot._columns = columns = history.columns
+    snapshot._numbers = columns.numbers.take()
+    snapshot._structure = structure = history.structures.present()
+    snapshot._watches = history.structures.watches()
+    processors = [*filterfalse(runs_per_frame, registry.context.processors)]
+    snapshot._own = own = attributes_of(world), stateful_resources(world), processors
+    with registry.variables:
+        roots = *columns.objects, *own, *structure.plain_components
+        snapshot._memory = memory = ObjectSnapshot(roots, walker=history.walker)
+    if warning and memory.may_lose_state:
         lost = [*unreachable_state(memory), *hidden_state(memory)]
         warn_of_losses(memory, lost, "a snapshot cannot put back {}")
-    memory.shared.clear()
-    memory.by_kind.clear()
-    snapshot.time, snapshot._attributes = world.time, attributes_of(world)
-    snapshot._resources, snapshot._processors, snapshot._image = resources, processors, image
+    snapshot.time, snapshot._is_taken = world.time, True
     return snapshot
 
 
@@ -78,28 +126,58 @@ def objects_in(snapshot: Snapshot) -> Collection[int]:
     return snapshot._memory.seen
 
 
+def parts_of(snapshot: Snapshot) -> dict[int, int]:
+    """The size in bytes of each part of it, by the part's id. Other snapshots may share a part."""
+    if not snapshot._is_taken:
+        return {}
+    parts = {id(part): len(part) for part in snapshot._numbers} | snapshot._memory.parts()
+    return parts | {id(snapshot._structure): snapshot._structure.nbytes}
+
+
 def require_own(world: World, snapshot: Snapshot) -> None:
     if snapshot._world is not world:
         raise InvalidValueError("this snapshot is of another world; use fork, or save and load")
 
 
-def put_back(snapshot: Snapshot, keep: Iterable[Any] = ()) -> None:
+def put_back(snapshot: Snapshot, keep: Sequence[Any] = ()) -> None:
     """The objects in `keep` stay as they are now."""
-    if snapshot._image is None:
+    if not snapshot._is_taken:
         raise StateError("this snapshot was never finished: the step that asked for it failed")
-    world, present = snapshot._world, ObjectSnapshot()
-    context = registry_of(world).context
-    drawing = [*filter(runs_per_frame, context.processors)]
-    present.take_in([*keep])
-    snapshot._image.put_back()
-    with registry_of(world).variables:
-        snapshot._memory.put_back()
-    for name in attributes_of(world).keys() - snapshot._attributes.keys():
+    world, (attributes, resources, processors) = snapshot._world, snapshot._own
+    registry, history = registry_of(world), _history_of(world)
+    context, memory = registry.context, snapshot._memory
+    running = context.processors
+    present = ObjectSnapshot(keep) if keep else None
+    if context.interrupted:
+        registry.clear()
+    history.structures.put_back(snapshot._structure, partial(_put_columns_back, snapshot, history))
+    history.structures.put_watches_back(snapshot._watches, lambda: memory.seen)
+    with registry.variables:
+        memory.put_back()
+    for name in attributes_of(world).keys() - attributes.keys():
         del vars(world)[name]
-    vars(world).update(snapshot._attributes)
-    context.replace_processors([*snapshot._processors, *drawing])
-    replace_resources(world, snapshot._resources)
-    present.put_back()
+    vars(world).update(attributes)
+    context.replace_processors([*processors, *filter(runs_per_frame, running)])
+    replace_resources(world, resources)
+    registry.resources[History] = history
+    if present:
+        present.put_back()
+
+
+def _put_columns_back(snapshot: Snapshot, history: History) -> None:
+    table, wanted = registry_of(snapshot._world).table, snapshot._columns
+    if wanted.fit(table):
+        history.columns = wanted
+    else:
+        if wanted.names != [*table.arrays] or table.capacity != wanted.capacity:
+            table.arrays = {column: table[column] for column in wanted.names}
+            table.resize(wanted.capacity)
+        if not history.columns.fit(table):
+            history.columns = Columns(table)
+        # The walk began with the columns of objects, and these may be new arrays.
+        for column, values in zip(history.columns.objects, snapshot._memory.states, strict=False):
+            column.refill(values)
+    history.columns.numbers.put_back(snapshot._numbers)
 
 
 def stateful_resources(world: World) -> dict[Any, Resource]:
@@ -109,12 +187,13 @@ def stateful_resources(world: World) -> dict[Any, Resource]:
 
 def replace_resources(world: World, wanted: dict[Any, Resource]) -> None:
     """Have just these. Any other that a game may hold stays too, as if it were new."""
+    registry = registry_of(world)
     others = {
         kind: resource
-        for kind, resource in stateful_resources(world).items()
-        if kind not in wanted and not isinstance(resource, InternalResource)
+        for kind, resource in registry.resources.items()
+        if not (kind in wanted or kind.scope == "derived" or isinstance(resource, InternalResource))
     }
-    registry_of(world).resources = wanted | others
+    registry.resources = wanted | others
     for resource in others.values():
         reset(resource, world)
 

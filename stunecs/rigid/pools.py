@@ -2,13 +2,16 @@
 
 from functools import cache, partial
 from itertools import takewhile
+from struct import Struct
 from typing import Any
 
 import numpy as np
 
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
+from ..history.array_images import ArrayCopier
 from ..history.object_snapshot import KEEPERS, Keeper
+from ..history.walk_layout import BLOCK
 from ..native.bundle import CACHE_LINE, address_of
 from ..native.loader import load
 from . import records
@@ -70,6 +73,19 @@ _SCRATCH_POOLS = ("batches", "blocks")
 LASTING = (*takewhile(lambda name: name != "island", Space.__annotations__),)
 """The arrays that outlast a step."""
 
+
+def _reader_of_marks() -> Struct:
+    """Reads the fields of the header that `in_use` depends on, in one call."""
+    fields, end, parts = records.Header.dtype.fields, 0, []
+    for name, (kind, offset) in sorted(fields.items(), key=lambda field: field[1][1]):
+        if name == "events" or name.endswith("_used"):
+            parts.append(f"{offset - end}x{kind.itemsize}s")
+            end = offset + kind.itemsize
+    return Struct("".join(parts))
+
+
+_MARKS = _reader_of_marks()
+
 kernels = cache(partial(load, "stunecs.rigid.kernels"))
 """A module with what `kernels/entry_points.py` lists. The first call loads the library."""
 
@@ -81,6 +97,8 @@ def _aligned_zeros(count: int, kind: Any) -> Array:
 
 class Pools:
     """`space` is replaced on growth, so do not keep it."""
+
+    _extent: "_Extent | None" = None
 
     def __init__(self) -> None:
         self._adopt(
@@ -151,22 +169,56 @@ def capacities(pools: Pools) -> dict[str, int]:
     return {pool: len(pools._arrays[pool]) for _, pool, _ in POOL_LAYOUT.values() if pool != "one"}
 
 
-class PoolSnapshot:
-    """A copy for a snapshot. It is in bytes, since NumPy copies records field by field."""
+class _Extent:
+    """The parts of the lasting arrays that are in use. It serves until a high-water mark moves."""
 
     def __init__(self, pools: Pools) -> None:
-        self._capacities = capacities(pools)
-        self._bytes = {name: in_use(pools, name).view(np.uint8).copy() for name in LASTING}
-        self.nbytes = sum(map(len, self._bytes.values()))
+        self.space, self.header = pools.space, _bytes_of(pools, "header").data[: _MARKS.size]
+        self.marks = _MARKS.unpack(self.header)
+        self.capacities = capacities(pools)
+        self.sizes = {name: in_use(pools, name).nbytes for name in LASTING}
+        self.copier = _copier_of(pools, self.sizes)
+
+
+def _bytes_of(pools: Pools, name: str) -> Array:
+    return pools._arrays[name].view(np.uint8)
+
+
+def _copier_of(pools: Pools, sizes: dict[str, int]) -> ArrayCopier:
+    return ArrayCopier(_bytes_of(pools, n)[: max(size, BLOCK)] for n, size in sizes.items() if size)
+
+
+def _extent_of(pools: Pools) -> _Extent:
+    extent = pools._extent
+    if (
+        not extent
+        or extent.space is not pools.space
+        or extent.marks != _MARKS.unpack(extent.header)
+    ):
+        extent = pools._extent = _Extent(pools)
+    return extent
+
+
+class PoolSnapshot:
+    """A copy of the lasting arrays, for a snapshot."""
+
+    __slots__ = ("_capacities", "_sizes", "parts")
+
+    def __init__(self, pools: Pools) -> None:
+        extent = _extent_of(pools)
+        self._capacities, self._sizes = extent.capacities, extent.sizes
+        self.parts = extent.copier.take()
 
     def put_back(self, pools: Pools) -> None:
-        for name, used in [(name, in_use(pools, name).view(np.uint8)) for name in LASTING]:
-            used[len(self._bytes[name]) :] = 0
-        for pool, capacity in capacities(pools).items():
+        extent = _extent_of(pools)
+        if extent.sizes == self._sizes:
+            return extent.copier.put_back(self.parts)
+        for name, size in self._sizes.items():
+            _bytes_of(pools, name)[size : extent.sizes[name]] = 0
+        for pool, capacity in extent.capacities.items():
             if capacity < self._capacities[pool]:
                 pools._resize(pool, self._capacities[pool])
-        for name, data in self._bytes.items():
-            pools._arrays[name].view(np.uint8)[: len(data)] = data
+        _copier_of(pools, self._sizes).put_back(self.parts)
 
 
 KEEPERS[Pools] = Keeper(PoolSnapshot, lambda pools, image: image.put_back(pools))

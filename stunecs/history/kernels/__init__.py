@@ -1,0 +1,1 @@
+"""The inner loops of snapshots: the walk over Python objects, and the comparison of arrays."""

@@ -1,0 +1,189 @@
+"""Walks over Python objects, through CPython's own functions. `history/walker.py` calls it."""
+
+from ...kernels import helper, inline, kernel
+from .. import walk_layout as at
+from ..walk_layout import Walk
+from .memory import call_for_pointer, pointer_at, word_at
+from .states import append, compare, length_of, release
+
+_SPREAD = 0x2545F4914F6CDD1D  # an odd number that mixes an address's bits into the high ones
+
+
+@inline
+def _hash(address: int, size: int) -> int:
+    """An index below `size`, which is a power of two."""
+    return (address * _SPREAD >> 32) & (size - 1)
+
+
+@helper
+def _look_up(walk: Walk, kind: int, place: int) -> int:
+    number = call_for_pointer(walk.python[at.CALL], (walk.python[at.LOOK_UP], kind))
+    if not number:
+        walk.cursor[at.FAILED] = 1
+        return 0
+    recipe = call_for_pointer(walk.python[at.INT_AS_ADDRESS], (number,))
+    release(walk, number)
+    walk.recipes[place], walk.recipes[place + 1] = kind, recipe
+    return recipe
+
+
+@inline
+def _recipe_of(walk: Walk, thing: int) -> int:
+    """0 after an error."""
+    kind = pointer_at(thing + walk.python[at.TYPE_OFFSET], 0)
+    place = 2 * _hash(kind, len(walk.recipes) // 2)
+    recipe: int = walk.recipes[place + 1]
+    return recipe if walk.recipes[place] == kind else _look_up(walk, kind, place)
+
+
+@inline
+def _entry_of(walk: Walk, thing: int) -> int:
+    """Its place in `walk.met`, or else the place where it would go."""
+    met, size = walk.met, len(walk.met) >> 2
+    index = _hash(thing, size)
+    while met[4 * index + 1] == walk.cursor[at.NUMBER] and met[4 * index] != thing:
+        index = (index + 1) & (size - 1)
+    return 4 * index
+
+
+@inline
+def _is_full(walk: Walk) -> bool:
+    count: int = walk.cursor[at.MET_COUNT]
+    return 8 * count > len(walk.met)
+
+
+@inline
+def _meet(walk: Walk, thing: int) -> bool:
+    """Whether it is new to this walk. Its entry keeps its index in the last walk for now."""
+    met, entry = walk.met, _entry_of(walk, thing)
+    if met[entry + 1] == walk.cursor[at.NUMBER] or _is_full(walk):
+        return False
+    if met[entry] != thing:
+        met[entry], met[entry + 2] = thing, -1
+    met[entry + 1] = walk.cursor[at.NUMBER]
+    walk.cursor[at.MET_COUNT] += 1
+    return True
+
+
+@inline
+def _holds_nothing(walk: Walk, items: int, least_rank: int) -> bool:
+    """Whether none of a tuple's items is to be listed, as with a vector or a colour."""
+    for index in range(length_of(walk, items)):
+        recipe = _recipe_of(walk, pointer_at(items + walk.python[at.ITEMS_OFFSET], index))
+        if not recipe or word_at(recipe, at.RANK) >= least_rank:
+            return False
+    return True
+
+
+@helper
+def _list_items(walk: Walk, items: int, things: int, least_rank: int) -> None:
+    """Add to `things` those of a tuple's items that are new."""
+    last, first = 0, items + walk.python[at.ITEMS_OFFSET]
+    for index in range(length_of(walk, items)):
+        item = pointer_at(first, index)
+        if item == last:
+            continue
+        last, recipe = item, _recipe_of(walk, item)
+        if not recipe:
+            return
+        if word_at(recipe, at.RANK) < least_rank:
+            continue
+        is_empty = word_at(recipe, at.ITEMS) == at.TUPLE and _holds_nothing(walk, item, least_rank)
+        if walk.cursor[at.FAILED]:
+            return
+        if not is_empty and _meet(walk, item):
+            append(walk, things, item)
+
+
+@inline
+def _read(walk: Walk, thing: int, recipe: int, states: int, earlier: int, keep: int) -> int:
+    """Add its state to `states`, and return that. It is the one in `earlier` if that still fits."""
+    python, items = walk.python, word_at(recipe, at.ITEMS)
+    if items == at.TUPLE:
+        append(walk, states, thing)
+        return thing
+    if items == at.BY_KEEPER:
+        state = call_for_pointer(python[at.CALL], (keep, thing))
+    else:
+        entry, state = _entry_of(walk, thing), python[at.EMPTY]
+        if 0 <= walk.met[entry + 2] < length_of(walk, earlier):
+            state = call_for_pointer(python[at.LIST_ITEM], (earlier, walk.met[entry + 2]))
+        walk.met[entry + 2] = length_of(walk, states)
+        copy = compare(walk, thing, recipe, state, True)
+        if copy <= 0:
+            append(walk, states, state)
+            return state
+        state = call_for_pointer(python[at.LIST_AS_TUPLE], (copy,))
+        release(walk, copy)
+    if state:
+        append(walk, states, state)
+        release(walk, state)
+    else:
+        walk.cursor[at.FAILED] = 1
+    return state
+
+
+@kernel
+def take_in(
+    walk: Walk,
+    roots: int,
+    skipped: int,
+    things: int,
+    states: int,
+    earlier: int,
+    keep: int,
+    least_rank: int,
+    deep: bool,
+) -> tuple[int, int]:
+    """Fill the list `things` with all that the tuple `roots` leads to, and `states` with theirs.
+
+    Args:
+        skipped: A tuple of objects to leave out.
+        earlier: The list of states from the last walk. Those that still fit are shared.
+        keep: Reads what no recipe covers, and returns a tuple of the objects inside.
+        least_rank: Objects of a lower rank are not listed.
+        deep: If false, only the roots are read.
+
+    Returns the total length of the states or `TOO_MANY`, and how many objects are suspect.
+    """
+    python, cursor = walk.python, walk.cursor
+    cursor[at.NUMBER] += 1
+    cursor[at.MET_COUNT] = cursor[at.FAILED] = 0
+    for index in range(length_of(walk, skipped)):
+        _meet(walk, pointer_at(skipped + python[at.ITEMS_OFFSET], index))
+    _list_items(walk, roots, things, least_rank)
+    words = suspects = 0
+    while length_of(walk, states) < length_of(walk, things):
+        if cursor[at.FAILED] or _is_full(walk):
+            break
+        thing = call_for_pointer(python[at.LIST_ITEM], (things, length_of(walk, states)))
+        recipe = _recipe_of(walk, thing)
+        if not recipe:
+            break
+        state = _read(walk, thing, recipe, states, earlier, keep)
+        if cursor[at.FAILED]:
+            break
+        words += length_of(walk, state)
+        suspects += word_at(recipe, at.IS_SUSPECT)
+        if deep and length_of(walk, state):
+            _list_items(walk, state, things, least_rank)
+        if word_at(recipe, at.COMPANIONS) and not cursor[at.FAILED]:
+            _list_items(walk, word_at(recipe, at.COMPANIONS), things, least_rank)
+    return at.TOO_MANY if _is_full(walk) else words, suspects
+
+
+@kernel
+def find_changed(walk: Walk, things: int, states: int, changed: int) -> None:
+    """Put back the values of attributes. Add to `changed` each thing and state that differ."""
+    python = walk.python
+    walk.cursor[at.FAILED] = 0
+    for index in range(length_of(walk, things)):
+        thing = call_for_pointer(python[at.LIST_ITEM], (things, index))
+        recipe = _recipe_of(walk, thing)
+        if walk.cursor[at.FAILED]:
+            return
+        if word_at(recipe, at.ITEMS) < at.TUPLE:
+            state = call_for_pointer(python[at.LIST_ITEM], (states, index))
+            if compare(walk, thing, recipe, state, False):
+                append(walk, changed, thing)
+                append(walk, changed, state)
