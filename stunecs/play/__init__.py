@@ -8,6 +8,7 @@ from .graphics.camera import Camera
 from .graphics.diagrams import Arrows, Axes, FieldMap
 from .graphics.lights import Light
 from .graphics.looks import Hidden, Look, Parallax, SortByY
+from .graphics.markup import Markup
 from .graphics.particles import Emitter
 from .graphics.sprites import Animation, Sheet, Sprite
 from .graphics.text import Text
@@ -54,6 +55,7 @@ __all__ = [
     "Lifetime",
     "Light",
     "Look",
+    "Markup",
     "Menu",
     "NavGrid",
     "OnScreen",

@@ -34,6 +34,7 @@ _ALIASES = {
     "OptionalColor": "ColorLike | None",
     "Chosen": "float | None",
     "Label": "str",
+    "Font": "FontFamily | str",
     "Blend": "str",
     "Binding": "tuple[Any, str] | None",
     "OnChange": "Callback | None",
@@ -166,7 +167,7 @@ def _field_type(kind, name):
 
 
 def _constructor(kind):
-    if kind.__init__ is object.__init__ and not issubclass(kind, tuple):
+    if kind.__init__ is object.__init__ and not issubclass(kind, (tuple, str)):
         return "()", "()"
     parameters = [p for p in inspect.signature(kind).parameters.values() if p.name[0] != "_"]
     types = {}
@@ -174,7 +175,7 @@ def _constructor(kind):
         for node in _node(owner).body:
             if isinstance(node, ast.AnnAssign):
                 types[node.target.id] = _field_type(kind, node.target.id) or _type(node.annotation)
-            elif getattr(node, "name", "") == "__init__":
+            elif getattr(node, "name", "") in ("__init__", "__new__"):
                 types |= _parameter_types(node)
     return _signature(parameters, {}), _signature(parameters, types)
 

@@ -396,7 +396,7 @@ def use_devices(world, dice):
 def scene(world, bodies):
     for _ in range(bodies):
         drop(world, world.random)
-    world.spawn(s.Text("a scene"))
+    world.spawn(s.Text(s.Markup("[b red]{}[/]!", "[a scene]"), reveal=0.5))
 
 
 @action(2)
