@@ -10,7 +10,9 @@ from .graphics.lights import Light
 from .graphics.looks import Hidden, Look, Parallax, SortByY
 from .graphics.markup import Markup
 from .graphics.particles import Emitter
+from .graphics.shading import Shader
 from .graphics.sprites import Animation, Sheet, Sprite
+from .graphics.stock_shaders import Bloom, Crt, Dissolve
 from .graphics.text import Text
 from .graphics.tiles import Lattice, TileLayer, Tileset
 from .graphics.trails import Trail
@@ -36,10 +38,13 @@ __all__ = [
     "Audio",
     "Axes",
     "Bar",
+    "Bloom",
     "Button",
     "Camera",
     "Character",
     "Clickable",
+    "Crt",
+    "Dissolve",
     "DivergenceError",
     "Emitter",
     "FieldMap",
@@ -67,6 +72,7 @@ __all__ = [
     "Scenes",
     "Script",
     "Settings",
+    "Shader",
     "Sheet",
     "Slider",
     "SortByY",

@@ -152,6 +152,9 @@ COMPONENTS = {
     s.Axes: lambda w, d: s.Axes(),
     s.FieldMap: lambda w, d: s.FieldMap(s.Drag(linear=1), [s.Charge(1)]),
     s.InViewport: lambda w, d: s.InViewport(d.randint(1, 9)),
+    s.Bloom: lambda w, d: s.Bloom(d.random()),
+    s.Crt: lambda w, d: s.Crt(),
+    s.Dissolve: lambda w, d: s.Dissolve(d.random(), "red"),
     s.Light: lambda w, d: s.Light(),
     s.SortByY: lambda w, d: s.SortByY(),
     s.Viewport: lambda w, d: s.Viewport((0, 0, 0.5, 1), follow=d.randint(1, 9), smoothing=0.1),
@@ -390,6 +393,7 @@ def use_devices(world, dice):
     world.input.write("é")
     world.hit_stop(0.1)
     world.audio.play(SOUND)
+    world.camera.resolution = dice.choice([None, (320, 180)])
     world.camera.follow(pick(world, s.Position), smoothing=dice.choice([0, 0.2]))
 
 

@@ -150,7 +150,7 @@ def test_the_machine_uses_every_component_and_all_of_the_world():
     public = [getattr(stunecs, name) for name in stunecs.__all__]
     kinds = {one for one in public if inspect.isclass(one) and issubclass(one, Component)}
     assert (
-        kinds - {Component, stunecs.Joint, stunecs.Widget} | {TileLayer}
+        kinds - {Component, stunecs.Joint, stunecs.Shader, stunecs.Widget} | {TileLayer}
         <= machine.COMPONENTS.keys()
     )
     source = Path(machine.__file__).read_text() + Path(__file__).read_text()
