@@ -119,7 +119,7 @@ def screenshot(
 ) -> Array:
     """What a window would show of `world`, as (height, width, 3) bytes with the top row first.
 
-    It is also saved at `path`, if one is given. `size` is in pixels, by default `camera.screen`.
+    It is also saved at `path`, if one is given. `size` is in pixels, by default a new window's.
     With `inspect=True` the inspector's layers are drawn over it, and with an entity also that one's
     forces and components. Raises `DisplayError` without OpenGL.
     """

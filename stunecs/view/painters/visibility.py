@@ -24,6 +24,7 @@ from ..canvas import Canvas
 from ..instances import Batch, Clip
 from ..projection import Viewport
 from ..textures import PAGES
+from .shading import shading_by_row
 
 _FEW = 8
 
@@ -208,11 +209,15 @@ def add_in_order(
         return
     if (depths := Visibility.of(world).depths(rows, np.asarray(batch.z), canvas.view)) is not None:
         order, batch.z = np.argsort(depths, kind="stable"), depths
-        batch, kinds = batch[order], kinds[order]
+        batch, kinds, rows = batch[order], kinds[order], rows[order]
     cuts = [0, *(np.flatnonzero(kinds[1:] != kinds[:-1]) + 1).tolist(), len(kinds)]
+    if by_row := shading_by_row(world):
+        shaders = [*map(by_row.get, rows.tolist())]
+        cuts = sorted({*cuts, *(n for n in range(1, len(rows)) if shaders[n] != shaders[n - 1])})
     for start, stop in pairwise(cuts):
         run, (page, blend) = batch[start:stop], divmod(int(kinds[start]), len(BLENDS))
         run.page, run.blend = PAGES.get(page), BLENDS[blend]
+        run.shader = by_row.get(int(rows[start]))
         canvas.add(run, hud=hud)
 
 
