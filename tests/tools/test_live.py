@@ -74,3 +74,44 @@ def test_a_package_is_played_and_all_of_it_is_reloaded(play, tmp_path):
     player.xdotool("sleep", 1)
     sky.write_text("COLOR = 'lime'")
     player.until(lambda: tuple(player.pixels()[300, 5]) == (0, 255, 0))
+
+
+SHADED = '''
+from stunecs import *
+
+class Paint(Shader):
+    level: float = 0.0
+    glsl = """
+    vec4 shade(vec2 uv) {
+        return vec4(level, 0.0, 0.0, 1.0);
+    }
+    """
+
+def tick(world, dt):
+    if world.input.pressed("space"):
+        world.single(Paint).level = 1
+
+def build():
+    world = World()
+    world.camera.resolution = 320, 200
+    world.spawn(Paint())
+    world.add_processor(tick)
+    return world
+'''
+
+
+def test_an_edited_shader_shows_and_its_error_names_the_new_line(play, tmp_path, capfd):
+    (file := tmp_path / "shaded.py").write_text(SHADED)
+    player, errors = play("-m", "stunecs", "play", "shaded.py"), []
+
+    def shows(*color):
+        player.until(lambda: tuple(player.pixels()[590, 5]) == color)
+
+    player.xdotool("key", "space")
+    shows(255, 0, 0)
+    file.write_text("# One line more.\n" + SHADED.replace("(level,", "(levle,"))
+    shows(0x2A, 0x12, 0x18)
+    player.until(lambda: errors.append(capfd.readouterr().err) or "in Paint" in "".join(errors))
+    assert 'shaded.py", line 9, in Paint' in "".join(errors)
+    file.write_text(SHADED.replace("level, 0.0", "0.0, level"))
+    shows(0, 255, 0)  # so the field's value was kept

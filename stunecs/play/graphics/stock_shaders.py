@@ -34,7 +34,7 @@ class Bloom(Shader):
             glow += light * smoothstep(0.0, 0.2, brightness - threshold) * (1.0 - far * far);
             way = GOLDEN_TURN * way;
         }
-        glow = min(glow * strength * 1.5 / float(TAPS), 1.0);
+        glow = 1.0 - exp(-max(strength, 0.0) * 4.0 * glow / float(TAPS));
         vec4 color = picture(uv);
         return vec4(color.rgb + glow * (1.0 - color.rgb), color.a);
     }
