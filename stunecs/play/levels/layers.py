@@ -18,7 +18,7 @@ from ...ecs.fields import Array
 from ...ecs.vector import Vec2
 from ...rigid.collider import Collider
 from ...rigid.shapes import Shape
-from ..graphics.colors import WHITE, Rgba, rgba
+from ..graphics.colors import WHITE, Rgba, from_bytes, rgba
 from ..graphics.looks import Hidden, Parallax
 from ..graphics.sprites import BLENDS, BlendName, Sprite
 from ..graphics.tiles import ID_BITS, TileLayer, Tileset
@@ -91,7 +91,7 @@ class Layer:
             name=node.text("name"),
             visible=self.visible and node.flag("visible", True),
             opacity=self.opacity * min(max(node.number("opacity", 1), 0.0), 1.0),
-            tint=rgba("tintcolor", np.multiply(self.tint, tint) / 255),
+            tint=from_bytes((np.multiply(self.tint, tint) / 255).tolist()),
             parallax=stretched(self.parallax, parallax),
             properties={**self.properties, **node.properties()},
         )
