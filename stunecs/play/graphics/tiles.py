@@ -120,6 +120,26 @@ class Lattice:
             return x + (rows + is_even) % 2 / 2, y
         return x, y + (columns + is_even) % 2 / 2
 
+    def cell_at(self, x: Any, y: Any) -> tuple[Any, Any]:
+        """The row and the column of the cell under a point, `x` cells right and `y` cells down.
+
+        Those count as for `corners`. Arrays work, and the whole numbers come back as floats.
+        """
+        if self.orientation == "isometric":
+            row, column = cells_near(self, x - 0.5, y)
+            return row // 1, column // 1
+        if self.orientation in ("orthogonal", "oblique"):  # from the box's bottom left corner
+            row, column = cells_near(self, x, y - 1)
+            return row // 1 + 1, column // 1
+        by_rows, is_even = "rows" in self.stagger, "even" in self.stagger
+        along, across = (x, y) if by_rows else (y, x)
+        line, depth = divmod(across, (1 + self.side) / 2)
+        # Above the slanting sides of this line's cells are the tips of the line before.
+        from_middle = abs((along - (line + is_even) % 2 / 2) % 1 - 0.5)
+        line = line - (depth < (1 - self.side) * from_middle)
+        place = (along - (line + is_even) % 2 / 2) // 1
+        return (line, place) if by_rows else (place, line)
+
 
 def cells_near(lattice: Lattice, x: float, y: float) -> tuple[float, float]:
     """The row and the column of a point, to within a cell."""

@@ -19,7 +19,8 @@ from ...rigid.shapes import Box, Shape, as_shape
 from ..graphics.colors import WHITE, ColorLike, rgba_or_none
 from ..graphics.looks import Hidden, Look
 from ..graphics.sprites import Sheet, as_sheet
-from ..graphics.tiles import TileLayer, Tileset
+from ..graphics.tiles import Lattice, TileLayer, Tileset
+from .cells import Cells
 from .figures import Figure, blocks, corners, stretched, vec
 from .files import MAX_CELLS, MAX_OBJECTS, LevelError, blaming
 from .objects import LevelObject
@@ -95,6 +96,7 @@ class TextMap:
         self._cell, self._corner = complex(cell, cell), origin + 1j * cell * height
         self._square = Figure("box", corners(-self._cell / 2, self._cell))
         self.bounds = (*vec(origin), *vec(self._corner + cell * width))
+        self.cells = [Cells(Lattice(), self._corner, self._cell, codes.shape)]
         self.properties: dict[str, Any] = {}
         self.background: str | None = None
 

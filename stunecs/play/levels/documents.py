@@ -78,6 +78,14 @@ class Node:
             raise self._refuse(key, "a whole number" + f" from {low} up" * math.isfinite(low))
         return int(number)
 
+    def numbers(self, key: str, count: int) -> list[float]:
+        given = self.values.get(key)
+        if not isinstance(given, list) or len(given) != count:
+            raise self.error(f"{key} must be {count} numbers, not {given!r:.60}")
+        if all(type(one) is int and abs(one) <= LARGEST_NUMBER for one in given):
+            return given
+        return [Node({key: one}, self.path, self.trail).number(key) for one in given]
+
     def flag(self, key: str, default: bool = False) -> bool:
         word = str(self._get(key, default)).strip().lower()
         if word not in ("0", "1", "false", "true"):

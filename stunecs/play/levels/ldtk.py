@@ -1,27 +1,31 @@
-"""LDtk's projects. Each level is put as a Tiled map, but for its grids of values."""
+"""LDtk's projects. A level's layers and entities are put as those of a Tiled map."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import partial
-from itertools import product
 from typing import Any
 
 import numpy as np
 
+from ...dynamics.components import Position
 from ...ecs.fields import Array
 from ...ecs.vector import Vec2
-from ..graphics.tiles import TileLayer
+from ...rigid.shapes import Box
+from ..graphics.looks import Look
+from ..graphics.tiles import Lattice
 from .ascii import TextMap, Tile
+from .cells import Cells
 from .documents import Node, read_document
 from .figures import vec
 from .files import blaming, find_beside
-from .layers import Grids
+from .layers import Grids, Layer
+from .ldtk_pictures import EntityPicture, Images, background
+from .ldtk_tiles import TileStack
 from .objects import LevelObject
-from .tiled import MAX_LAYERS, TiledMap
+from .tiled import Placed, TiledMap
 from .worlds import Maps, Part, assembled, chosen
-
-_IDS = 2**20  # for each tileset
 
 
 def ldtk_project(project: Node, cell: float, origin: complex, part: str | None) -> Maps:
@@ -32,7 +36,8 @@ def ldtk_project(project: Node, cell: float, origin: complex, part: str | None) 
         floor = min((level.number("worldDepth", 0) for level in levels), key=abs, default=0)
         levels = [level for level in levels if level.number("worldDepth", 0) == floor]
     scale = cell / project.whole("defaultGridSize", 16, 1)
-    parts, along, grids, layout = [], 0j, Grids(), worlds[0].text("worldLayout")
+    parts, along, layout = [], 0j, worlds[0].text("worldLayout")
+    shared = _Project(project, scale)
     for level in chosen(project, levels, [one.text("identifier") for one in levels], part):
         width, height = level.whole("pxWid"), level.whole("pxHei")
         corner = complex(level.number("worldX", 0), -level.number("worldY", 0))
@@ -40,166 +45,134 @@ def ldtk_project(project: Node, cell: float, origin: complex, part: str | None) 
             corner, along = along, along + (width if "Horizontal" in layout else -1j * height)
         if name := level.text("externalRelPath"):
             level = read_document(find_beside(project.path.parent, name, level.place), "level")
-        parts.append(Part(corner - 1j * height, partial(_Level, project, level, scale, grids)))
+        parts.append(Part(corner - 1j * height, partial(_Level, shared, level)))
     return assembled(parts, scale, origin)
 
 
-class _Level:
-    def __init__(self, project: Node, node: Node, scale: float, grids: Grids, origin: complex):
-        definitions = project.child("defs")
+class _Project:
+    """What its levels share."""
+
+    def __init__(self, node: Node, scale: float) -> None:
+        self.path, self.scale, self.grid = node.path, scale, node.whole("defaultGridSize", 16, 1)
+        self.grids, self.images = Grids(), Images(node)
+        self.first_level: _Level | None = None
         self._defined = {
             (kind, one.whole("uid")): one
             for kind in ("tilesets", "layers", "entities")
-            for one in definitions.children(kind)
+            for one in node.child("defs").children(kind)
         }
-        self._scale, self._grids, self._grid = scale, grids, project.whole("defaultGridSize", 16, 1)
-        self._top = origin + 1j * node.whole("pxHei") * scale
-        self._tilesets: dict[object, dict[str, Any]] = {}
+
+    def definition(self, kind: str, user: Node, key: str) -> Node:
+        """Empty if it has been deleted, as from under a level in a file of its own."""
+        return self._defined.get((kind, user.whole(key, -1, -1))) or Node({}, self.path)
+
+
+class _Level(TiledMap):
+    """A map whose cells are pixels. The key "#" of a layer or an object holds what LDtk adds."""
+
+    def __init__(self, project: _Project, node: Node, origin: complex) -> None:
+        self._project, self._node, scale = project, node, project.scale
+        self._width, self._height = node.whole("pxWid"), node.whole("pxHei")
+        self._top, self._grid = origin + 1j * self._height * scale, project.grid
         self._value_grids: list[_ValueGrid] = []
+        project.first_level = project.first_level or self
         sources = node.children("layerInstances")[::-1]
         peopled = [n for n, layer in enumerate(sources) if layer.text("__type") == "Entities"]
-        zero = max(peopled, default=len(sources))
-        layers = [*self._backdrop(node, -zero - 1)]
-        layers += [self._layer(layer, n - zero) for n, layer in enumerate(sources)]
+        self._zero = max(peopled, default=len(sources))
+        layers = [self._layer(layer, n - self._zero) for n, layer in enumerate(sources)]
         tiled = {
-            **{"tilewidth": 1, "tileheight": 1, "layers": layers},
-            **{"width": node.whole("pxWid"), "height": node.whole("pxHei")},
-            **{"tilesets": [*self._tilesets.values()], "properties": self._fields(node)},
+            **{"tilewidth": 1, "tileheight": 1, "width": self._width, "height": self._height},
+            **{"layers": layers, "properties": self._fields(node)},
             "backgroundcolor": node.text("__bgColor"),
         }
-        self._map = TiledMap(Node(tiled, project.path, node.trail), scale, origin, grids)
-        self.bounds, self.background = self._map.bounds, self._map.background
-        self.properties = self._map.properties
+        super().__init__(Node(tiled, project.path, node.trail), scale, origin, project.grids)
+        shape = -(-self._height // project.grid), -(-self._width // project.grid)
+        self.cells = [Cells(Lattice(), self._top, (1 + 1j) * project.grid * scale, shape)]
 
     def objects(self, kind: str | None = None) -> list[LevelObject]:
-        return Maps([self._map, *self._value_grids]).objects(kind)
+        cells = (thing for grid in self._value_grids for thing in grid.objects(kind))
+        return [*super().objects(kind), *cells]
 
     def plan(self, legend: Mapping[str, Any] | None) -> tuple[list[Any], list[Any]]:
+        if self is self._project.first_level:
+            self._project.images.start_anew()
         functions = legend and {k: None if isinstance(v, Tile) else v for k, v in legend.items()}
-        scenery, calls = self._map.plan(functions)
+        scenery, calls = super().plan(functions)
         for more_scenery, more_calls in (grid.plan(legend) for grid in self._value_grids):
             scenery, calls = scenery + more_scenery, calls + more_calls
         return scenery, calls
 
-    def _definition(self, kind: str, user: Node, key: str) -> Node:
-        if (found := self._defined.get((kind, user.whole(key)))) is None:
-            raise user.error(f"{key} {user.whole(key)} is none of the project's {kind}")
-        return found
-
     def _layer(self, layer: Node, z: float) -> dict[str, Any]:
-        definition = self._definition("layers", layer, "layerDefUid")
-        shift = complex(layer.number("__pxTotalOffsetX", 0), layer.number("__pxTotalOffsetY", 0))
+        project = self._project
+        definition = project.definition("layers", layer, "layerDefUid")
+        x, y = (layer.number(f"__pxTotalOffset{axis}", 0) for axis in "XY")
         self._grid = layer.whole("__gridSize", low=1)
-        if "intGridCsv" in layer and layer.values["intGridCsv"]:
-            self._grids.claim(layer.whole("__cWid") * layer.whole("__cHei"), layer)
-            corner = self._top + shift.conjugate() * self._scale
-            self._value_grids.append(_ValueGrid(layer, definition, self._scale, corner, z))
-        inner = [*self._tiles(layer)]
-        if things := [self._entity(one) for one in layer.children("entityInstances")]:
-            inner.append({"type": "objectgroup", "draworder": "index", "objects": things})
-        for number, one in enumerate(inner):
-            one |= {
-                "name": layer.text("__identifier"),
-                "properties": {"z": z + number / len(inner)},
-            }
+        if layer.values.get("intGridCsv") or layer.values.get("intGrid"):
+            project.grids.claim(layer.whole("__cWid") * layer.whole("__cHei"), layer)
+            corner = self._top + complex(x, -y) * project.scale
+            self._value_grids.append(_ValueGrid(layer, definition, project.scale, corner, z))
+        tileset, tiles = project.definition("tilesets", layer, "__tilesetDefUid"), None
+        if tileset.text("relPath"):  # LDtk's own icons have no file
+            room = tuple(round(n) for n in (-x, -y, self._width - x, self._height - y))
+            tiles = TileStack(layer, definition, tileset, room, project.grids)
+        across, down = (definition.number(f"parallaxFactor{axis}", 0) for axis in "XY")
         return {
-            **{"type": "group", "layers": inner, "offsetx": shift.real, "offsety": shift.imag},
+            **{"type": "objectgroup", "draworder": "index", "name": layer.text("__identifier")},
+            **{"objects": [self._entity(one) for one in layer.children("entityInstances")]},
             **{"opacity": layer.number("__opacity", 1), "visible": layer.flag("visible", True)},
-            **{
-                f"parallax{a.lower()}": 1 - definition.number(f"parallaxFactor{a}", 0) for a in "XY"
-            },
+            **{"offsetx": x, "offsety": y, "parallaxx": 1 - across, "parallaxy": 1 - down},
+            **{"properties": {"z": z}, "#": (tiles, definition.flag("parallaxScaling", True))},
         }
 
-    def _first_id(self, key: object, tileset: dict[str, Any]) -> int:
-        known = self._tilesets.setdefault(
-            key, {"firstgid": 1 + _IDS * len(self._tilesets), **tileset}
-        )
-        return int(known["firstgid"])
+    def _adjusted(self, layer: Layer) -> Layer:
+        """A distant layer shrinks to the top left, or is in place when seen from the middle."""
+        if not layer.node.values["#"][1]:
+            middle = self._top + complex(self._width, -self._height) * layer.scale / 2
+            return replace(layer, parallax_origin=middle)
+        if (zoom := max(layer.parallax.real, 0.01)) == 1:
+            return layer
+        origin = self._top + (layer.origin - self._top) * zoom
+        return replace(layer, origin=origin, scale=layer.scale * zoom)
 
-    def _tiles(self, layer: Node) -> Iterator[dict[str, Any]]:
-        """Tiles may be stacked, faint or off the grid, so they take as many layers as they need."""
-        tiles, size = [*layer.children("autoLayerTiles"), *layer.children("gridTiles")], self._grid
-        if not tiles:
-            return
-        sheet = self._definition("tilesets", layer, "__tilesetDefUid")
-        if not (image := sheet.text("relPath")):  # LDtk's own icons have no file
-            return
-        side = sheet.whole("tileGridSize", low=1)
-        margin, spacing = sheet.whole("padding", 0), sheet.whole("spacing", 0)
-        tileset = {"image": image, "tilewidth": side, "tileheight": side, "margin": margin}
-        first = self._first_id(sheet.whole("uid"), tileset | {"spacing": spacing})
-        columns = (sheet.whole("pxWid") - margin + spacing) // (side + spacing)
-        layers: list[dict[tuple[int, int], int]] = []
-        styles: dict[tuple[int, int, float], list[int]] = {}
-        topmost: dict[tuple[int, int], int] = {}
-        for tile in tiles:
-            (x, y), (u, v), flips = (
-                _numbers(tile, "px", 2),
-                _numbers(tile, "src", 2),
-                tile.whole("f", 0),
-            )
-            x, y = int(x), int(y)
-            cells = [*product(*({n // size, (n + size - 1) // size} for n in (x, y)))]
-            below = max(topmost.get((i, j), -1) for i, j in cells)
-            alike = styles.setdefault((x % size, y % size, tile.number("a", 1)), [])
-            if (number := next((n for n in alike if n > below), None)) is None:
-                alike.append(number := len(layers))
-                layers.append({})
-                if len(layers) > MAX_LAYERS:
-                    raise layer.error(f"the tiles are stacked in over {MAX_LAYERS:,} layers")
-            topmost |= dict.fromkeys(((i, j) for i, j in cells), number)
-            frame = int(
-                (v - margin) // (side + spacing) * columns + (u - margin) // (side + spacing)
-            )
-            mirror = TileLayer.FLIP_X * (flips & 1) + TileLayer.FLIP_Y * (flips >> 1 & 1)
-            layers[number][x // size, y // size] = first + frame + mirror
-        style_of = {number: style for style, numbers in styles.items() for number in numbers}
-        for number, filled in enumerate(layers):
-            x, y, opacity = style_of[number]
-            yield {
-                **{"offsetx": x, "offsety": y + side - size, "opacity": opacity},
-                "grid": {"tilewidth": size, "tileheight": size},
-                "chunks": _chunks(filled),
-            }
-
-    def _picture(self, image: str, box: Any, fill: str = "stretch") -> int:
-        """The id of a tile that is cut from an image."""
-        tile = dict(zip(("x", "y", "width", "height"), map(int, box), strict=True))
-        tileset = {"fillmode": fill, "objectalignment": "topleft", "tiles": []}
-        self._first_id(fill, tileset)
-        tiles = self._tilesets[fill]["tiles"]
-        known = (n for n, one in enumerate(tiles) if one == tile | {"id": n, "image": image})
-        if (number := next(known, len(tiles))) == len(tiles):
-            tiles.append(tile | {"id": number, "image": image})
-        return self._first_id(fill, tileset) + number
-
-    def _backdrop(self, level: Node, z: float) -> Iterator[dict[str, Any]]:
-        if (image := level.text("bgRelPath")) and "__bgPos" in level:
-            place = level.child("__bgPos")
-            (x, y), (across, down) = _numbers(place, "topLeftPx", 2), _numbers(place, "scale", 2)
-            box = _numbers(place, "cropRect", 4)
-            thing = {"x": x, "y": y, "width": box[2] * across, "height": box[3] * down}
-            thing["gid"] = self._picture(image, box)
-            yield {"type": "objectgroup", "objects": [thing], "properties": {"z": z}}
+    def _images(self) -> Iterator[list[object]]:
+        project, node, z = self._project, self._node, -self._zero - 1
+        left, bottom, right, top = self.bounds
+        first = project.first_level
+        if self.background and first and self.background != first.background and left < right:
+            sky = Look(Box(right - left, top - bottom), self.background, z=z - 1)
+            yield [Position((left + right) / 2, (bottom + top) / 2), sky]
+        if node.text("bgRelPath") and "__bgPos" in node:
+            with blaming(node.place):
+                yield from background(node, replace(self._root, z=z), project.images)
+        for layer in self.layers:
+            if (tiles := layer.node.values["#"][0]) and tiles.sheaves:
+                yield from tiles.scenery(layer, project.images)
 
     def _entity(self, entity: Node) -> dict[str, Any]:
-        (x, y), (across, down) = _numbers(entity, "px", 2), _numbers(entity, "__pivot", 2)
-        width, height = entity.number("width"), entity.number("height")
-        thing = {
+        definition = self._project.definition("entities", entity, "defUid")
+        # Old versions keep the size and the pivot only in the definition.
+        width, height = (entity.number(k, definition.number(k, 0)) for k in ("width", "height"))
+        pivot = [definition.number(f"pivot{axis}", 0) for axis in "XY"]
+        across, down = entity.numbers("__pivot", 2) if "__pivot" in entity else pivot
+        (x, y), tile, picture = entity.numbers("px", 2), entity.child("__tile"), None
+        if (tileset := self._project.definition("tilesets", tile, "tilesetUid")).text("relPath"):
+            size = complex(width, height)
+            picture = EntityPicture(tile, tileset, definition, size, complex(across, down))
+        return {
             **{"x": x - across * width, "y": y - down * height, "width": width, "height": height},
             **{"class": entity.text("__identifier"), "name": entity.text("iid")},
-            "properties": self._fields(entity),
+            **{"properties": self._fields(entity), "#": picture},
         }
-        tile = entity.child("__tile")
-        if tile.values and (
-            image := self._definition("tilesets", tile, "tilesetUid").text("relPath")
-        ):
-            fits = (
-                self._definition("entities", entity, "defUid").text("tileRenderMode") == "FitInside"
-            )
-            box = [tile.whole(key) for key in "xywh"]
-            thing["gid"] = self._picture(image, box, "preserve-aspect-fit" if fits else "stretch")
-        return thing
+
+    def _read_object(self, node: Node, layer: Layer) -> Placed:
+        placed = super()._read_object(node, layer)
+        if (picture := node.values["#"]) is None or picture.is_empty:
+            return placed
+        middle, images = complex(*placed.thing.position), self._project.images
+        thing = replace(
+            placed.thing, _looks=lambda: layer.shown(middle, picture.sprite(layer, images))
+        )
+        return replace(placed, thing=thing, is_drawn=True)
 
     def _fields(self, owner: Node) -> dict[str, Any]:
         def plain(value: Any, field: Node) -> Any:
@@ -207,28 +180,24 @@ class _Level:
                 return [plain(one, field) if isinstance(one, dict) else one for one in value]
             if isinstance(value, dict) and "cx" in value:
                 x, y = (Node(value, field.path, field.trail).number(k) + 0.5 for k in ("cx", "cy"))
-                return Vec2(*vec(self._top + complex(x, -y) * self._grid * self._scale))
+                return Vec2(*vec(self._top + complex(x, -y) * self._grid * self._project.scale))
             return value.get("entityIid", value) if isinstance(value, dict) else value
 
         fields = owner.children("fieldInstances")
         return {one.text("__identifier"): plain(one.values.get("__value"), one) for one in fields}
 
 
-def _numbers(node: Node, key: str, count: int) -> list[float]:
-    given = node.values.get(key)
-    if not isinstance(given, list) or len(given) != count:
-        raise node.error(f"{key} must be {count} numbers, not {given!r:.60}")
-    return [Node({key: one}, node.path, node.trail).number(key) for one in given]
-
-
-def _chunks(filled: dict[tuple[int, int], int]) -> list[dict[str, Any]]:
-    chunks: dict[tuple[int, int], list[int]] = {}
-    for (x, y), tile in filled.items():
-        chunks.setdefault((x // 16, y // 16), [0] * 256)[y % 16 * 16 + x % 16] = tile
-    return [
-        {"x": 16 * x, "y": 16 * y, "width": 16, "height": 16, "data": data}
-        for (x, y), data in chunks.items()
-    ]
+def _values(layer: Node, shape: tuple[int, int]) -> Array:
+    """As in LDtk, a list that is too short ends in empty cells, and one too long is cut."""
+    codes = np.zeros(shape[0] * shape[1], np.uint16)
+    try:
+        listed = np.array(layer.values.get("intGridCsv") or [], np.uint16)[: len(codes)]
+        codes[: len(listed)] = listed
+        for one in [] if len(listed) else layer.children("intGrid"):  # before LDtk 0.8
+            codes[one.whole("coordId") :][:1] = one.whole("v") + 1
+    except (TypeError, ValueError, OverflowError, IndexError):
+        raise layer.error("intGridCsv must be a list of whole numbers up to 65,535") from None
+    return codes.reshape(shape)
 
 
 class _ValueGrid(TextMap):
@@ -239,13 +208,10 @@ class _ValueGrid(TextMap):
             (layer.whole("__cHei"), layer.whole("__cWid")),
             layer.whole("__gridSize") * scale,
         )
-        try:
-            codes: Array = np.array(layer.values["intGridCsv"], np.uint16).reshape(shape)
-        except (TypeError, ValueError, OverflowError):
-            raise layer.error(f"intGridCsv must be {shape[1]} x {shape[0]} whole numbers") from None
-        self._lay(codes, layer.place, cell, corner - 1j * cell * shape[0])
+        self._lay(_values(layer, shape), layer.place, cell, corner - 1j * cell * shape[0])
         self._first_line = self._indent = 0
-        values = {one.whole("value"): one for one in definition.children("intGridValues")}
+        kinds = enumerate(definition.children("intGridValues"), 1)
+        values = {one.whole("value", number): one for number, one in kinds}
         self._names = {n: one.text("identifier") or str(n) for n, one in values.items()}
         is_drawn = layer.flag("visible", True) and "__tilesetDefUid" not in layer
         alpha = round(255 * min(max(layer.number("__opacity", 1), 0), 1))

@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ...ecs.attribute_guard import OnlySettings
-from ...ecs.checks import Range, vector
+from ...ecs.checks import Range, vector, whole
 from ...ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
 from ...ecs.processor import require_arguments
 from ...ecs.resources import table_of
-from ...ecs.vector import VectorLike
+from ...ecs.vector import Vec2, VectorLike
 from ..assets import find_asset
 from .ascii import TextMap, Tile
+from .figures import vec
 from .files import MAX_BYTES, LevelError, plain_lines, read_text
 from .objects import LevelObject
 
@@ -34,6 +35,7 @@ _OTHER_FORMATS = {
     **dict.fromkeys((".oel", ".ogmo"), "a file of Ogmo Editor, which is not read"),
     ".tiled-project": "a project file of Tiled; load one of its maps or worlds",
 }
+_FARTHEST = 1e100  # metres; a cell's number beyond that could overflow
 _cell = Range(1e-12, 1e12, "positive and finite (1e-12 to 1e12)")
 
 
@@ -118,6 +120,21 @@ class Level(OnlySettings):
         known = sorted({word for thing in things for word in (thing.name, thing.kind) if word})
         hint = suggestion(key, known) if isinstance(key, str) else ""
         raise NotFoundError(f"{self._source} has no object {key!r}{hint}")
+
+    def cell_at(self, point: VectorLike) -> tuple[int, int] | None:
+        """The row and the column of the cell under `point`, in metres, or None outside the level.
+
+        Rows count from the top, as in `TileLayer.tiles`. Where there are several maps, the first
+        one's cells are carried on across the others.
+        """
+        place, grids = complex(*vector("point", point)), self._map.cells
+        is_inside = abs(place) < _FARTHEST and any(cells.holds(place) for cells in grids)
+        return grids[0].at(place) if is_inside else None
+
+    def center_of(self, row: int, column: int) -> Vec2:
+        """The middle of the cell in that `row` and `column`, in metres. It may lie outside."""
+        row, column = whole("row", row, -(2**53)), whole("column", column, -(2**53))
+        return vec(self._map.cells[0].center(row, column))
 
     def spawn(self, world: World, legend: Legend | None = None) -> list[int]:
         """Spawn the scenery in `world`, and call `legend[kind](world, object)` for each object.

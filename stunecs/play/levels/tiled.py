@@ -12,6 +12,7 @@ from ...ecs.errors import InvalidTypeError, suggestion
 from ...rigid.collider import Collider
 from ..graphics.looks import Hidden
 from ..graphics.sprites import Sprite
+from .cells import Cells
 from .documents import Node, read_document
 from .figures import (
     Figure,
@@ -43,9 +44,12 @@ class Placed:
     thing: LevelObject
     layer: Layer
     tile: FlippedTile | None
-    is_text: bool
+    is_drawn: bool
+    """Whether it has a look without being a tile, as text does."""
     own: Mapping[str, Any]
     """Its properties without those of its tile."""
+    y: float
+    """As its file has it, in pixels down the screen."""
 
 
 class TiledMap:
@@ -59,9 +63,11 @@ class TiledMap:
         self.properties, self.background = node.properties(), node.color("backgroundcolor")
         self._tilesets = [TiledTileset(one, self._pixels) for one in node.children("tilesets")]
         self._templates: dict[str, tuple[Node, list[TiledTileset]]] = {}
-        self.layers = _in_depth(
-            list(_flattened(Layer(node, top, scale, geometry, top + focus * scale), 0))
-        )
+        self._root = Layer(node, top, scale, geometry, top + focus * scale)
+        self.layers = [*map(self._adjusted, _in_depth([*_flattened(self._root, 0)]))]
+        shape = None if node.flag("infinite") else (node.whole("height", 0), node.whole("width", 0))
+        corner = top + geometry.first * scale
+        self.cells = [Cells(geometry.lattice, corner, geometry.cell * scale, shape)]
         self.grids: list[TileGrid] = []
         self._placed: list[Placed] = []
         self._read_layers(grids)
@@ -69,6 +75,10 @@ class TiledMap:
         if node.flag("infinite") and (extents := [grid.extent() for grid in self.grids]):
             low, high = Figure("polygon", sum(extents, ())).extent
         self.bounds = (*vec(low), *vec(high))
+
+    def _adjusted(self, layer: Layer) -> Layer:
+        """Hook for a format whose layers lie differently."""
+        return layer
 
     def _read_layers(self, grids: Grids) -> None:
         for layer in self.layers:
@@ -81,7 +91,7 @@ class TiledMap:
                 raise node.error(f"the map has over {MAX_OBJECTS:,} objects")
             placed = [self._read_object(one, layer) for one in objects]
             if node.text("draworder") != "index":  # lower on the screen is in front
-                placed.sort(key=lambda one: -one.thing.points[0].y if one.tile else -float("inf"))
+                placed.sort(key=lambda one: one.y if one.tile else -float("inf"))
             self._placed += placed
 
     def objects(self, kind: str | None = None) -> list[LevelObject]:
@@ -152,8 +162,8 @@ class TiledMap:
         layer = replace(
             layer, visible=layer.visible and node.flag("visible", True), opacity=opacity
         )
-        point = complex(node.number("x", 0), -node.number("y", 0))
-        origin = layer.origin + layer.geometry.projection.point(point) * layer.scale
+        point = layer.geometry.projection.point(complex(node.number("x", 0), -node.number("y", 0)))
+        origin = layer.origin + point * layer.scale
         tile = None
         if tile_id := node.whole("gid", 0, -(2**31)) % 2**32:
             with blaming(node.place):
@@ -166,7 +176,7 @@ class TiledMap:
             id=node.whole("id", 0),
             properties=_merged(thing.properties, properties),
         )
-        return Placed(thing, layer, tile, "text" in node, properties)
+        return Placed(thing, layer, tile, "text" in node, properties, -point.imag)
 
 
 def _has(legend: Mapping[str, Any], key: str) -> bool:
@@ -241,14 +251,14 @@ def _outline(node: Node, layer: Layer, origin: complex) -> LevelObject:
 def _as_scenery(placed: Placed) -> Iterator[list[object]]:
     """A tile or text is drawn. A tile's hitboxes, and a plain shape, are solid."""
     thing, layer = placed.thing, placed.layer
-    if placed.tile or placed.is_text:
+    if placed.tile or placed.is_drawn:
         yield thing._components()
     solids: dict[Material, list[Figure]] = {}
     properties = {**layer.properties, **placed.own}
     if placed.tile:
         for figure, material in hitboxes(placed.tile, complex(*thing.size), 1, layer, placed.own):
             solids.setdefault(material, []).append(figure)
-    elif is_solid(properties, not thing.kind and not placed.is_text):
+    elif is_solid(properties, not thing.kind and not placed.is_drawn):
         solids[material_of(properties)] = list(thing._figures)
     for material, figures in solids.items():
         if layer.is_near() and (shape := shape_of(figures)):

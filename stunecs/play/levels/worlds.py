@@ -10,6 +10,7 @@ from pathlib import PurePath
 from typing import Any
 
 from ...ecs.errors import suggestion
+from .cells import Cells
 from .documents import Node, read_document
 from .figures import Figure, vec
 from .files import find_beside
@@ -29,6 +30,7 @@ class Maps:
         ends = tuple(complex(*one.bounds[n : n + 2]) for one in maps for n in (0, 2))
         low, high = Figure("polygon", ends).extent
         self.bounds = (*vec(low), *vec(high))
+        self.cells: list[Cells] = [cells for one in maps for cells in one.cells]
 
     def objects(self, kind: str | None = None) -> list[LevelObject]:
         return [thing for one in self._maps for thing in one.objects(kind)]

@@ -137,8 +137,7 @@ def test_an_ldtk_project_gives_tiles_walls_and_entities(world, write):
     ("changes", "words"),
     [
         ({"__cWid": 10**9}, "too large"),
-        ({"intGridCsv": [1]}, "2 x 2 whole numbers"),
-        ({"layerDefUid": 7}, "none of the project's layers"),
+        ({"intGridCsv": ["wall"]}, "list of whole numbers"),
         ({"autoLayerTiles": [{"px": [0, math.inf], "src": [0, 0]}]}, "px must be"),
     ],
 )
