@@ -20,7 +20,10 @@ SUFFIXES = {
     "font": (".ttf", ".otf", ".ttc"),
     "sound": (".wav", ".ogg", ".mp3", ".flac"),
     "level": (".tmx", ".tmj", ".json", ".txt", ".ldtk", ".world"),
-    "atlas": (".json", ".xml", ".gif", ".webp", ".png"),
+    "atlas": (
+        *(".json", ".xml", ".plist", ".atlas", ".tpsheet"),
+        *(".gif", ".webp", ".png", ".aseprite", ".ase"),
+    ),
 }
 
 

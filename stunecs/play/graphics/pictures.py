@@ -7,7 +7,6 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -20,7 +19,7 @@ from ...ecs.errors import InvalidTypeError, InvalidValueError, StunecsError
 from ...ecs.fields import Array
 from .. import exported
 from ..assets import FOUND, AssetError, stamp
-from .aseprite import flattened
+from . import aseprite
 
 MAX_SIDE = 8192
 _RECENT_BYTES = 32 * 2**20  # of files that are kept though unused, so as not to decode them again
@@ -93,9 +92,7 @@ def opened(path: Path | BytesIO) -> Iterator[Any]:
     name = path if isinstance(path, Path) else "the embedded file"
     too_large = AssetError(f"{name} is too large: at most {MAX_SIDE} pixels a side")
     try:
-        is_aseprite = isinstance(path, Path) and path.suffix.lower() in (".ase", ".aseprite")
-        reader: Any = partial(flattened, max_side=MAX_SIDE) if is_aseprite else Image.open
-        with warnings.catch_warnings(action="ignore"), reader(path) as file:
+        with warnings.catch_warnings(action="ignore"), Image.open(path) as file:
             if max(file.size) > MAX_SIDE:  # known from the header, before any decoding
                 raise too_large
             yield file
@@ -108,7 +105,9 @@ def opened(path: Path | BytesIO) -> Iterator[Any]:
 
 
 def decode(path: Path | BytesIO) -> Picture:
-    """Whatever its mode and orientation."""
+    """Whatever its mode and orientation. Of an animation, the first frame."""
+    if isinstance(path, Path) and path.suffix.lower() in aseprite.SUFFIXES:
+        return Picture(aseprite.first_frame(path, MAX_SIDE))
     if exported.IN_BROWSER:
         return Picture(exported.pixels_of(exported.frames_of(path)[0][0]))
     from PIL import ImageOps

@@ -16,7 +16,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from ...dynamics.components import Position
-from ...ecs.checks import whole
+from ...ecs.checks import instance, optional, vector, whole
 from ...ecs.component import Component
 from ...ecs.declarations import immutable, listed_as, saved_as, world_processor
 from ...ecs.errors import (
@@ -40,6 +40,7 @@ from .animation import Animation as Animation
 from .atlases import read_atlas
 from .colors import CLEAR, WHITE, Color, ColorLike, rgba_or_none
 from .pictures import MAX_SIDE, Picture, forget, is_in_memory, read
+from .tags import Tag
 
 if TYPE_CHECKING:
     from ...world import World
@@ -87,6 +88,10 @@ class Sheet:
     region: tuple[int, int, int, int] | None = None
     packed: bool = False
     """Whether the file says where its frames are, as with `load`."""
+    part: str | None = None
+    """As for `load`."""
+    pivot: tuple[float, float] | None = None
+    """As for `load`."""
 
     def __post_init__(self) -> None:
         image, settle = self.image, partial(object.__setattr__, self)
@@ -101,6 +106,13 @@ class Sheet:
             if not isinstance(self.region, Sequence) or len(self.region) != 4:
                 raise InvalidTypeError(f"Sheet.region must be four numbers, not {self.region!r}")
             settle("region", tuple(whole("Sheet.region", n, 0, MAX_SIDE) for n in self.region))
+        if not self.packed and (self.part is not None or self.pivot is not None):
+            raise InvalidValueError(
+                "part and pivot are for Sheet.load; use region or Sprite.offset"
+            )
+        settle("part", optional(instance(str))("Sheet.part", self.part))
+        if self.pivot is not None:
+            settle("pivot", tuple(vector("Sheet.pivot", self.pivot)))
         *_, width, height = self._box(0) if self.packed else self._area
         settle("width", self.width or width - 2 * self.margin)
         settle("height", self.height or height - 2 * self.margin)
@@ -112,12 +124,21 @@ class Sheet:
         len(self)  # which notes the count as it is now
 
     @classmethod
-    def load(cls, name: str | os.PathLike[str]) -> Sheet:
-        """The frames in the file `name`. Raises `AssetError` if it cannot be read.
+    def load(
+        cls,
+        name: str | os.PathLike[str],
+        *,
+        part: str | None = None,
+        pivot: tuple[float, float] | None = None,
+    ) -> Sheet:
+        """The frames in the file `name`: an atlas, an Aseprite file or an animated image.
 
-        It is an animated image, or an atlas by Aseprite, TexturePacker or Kenney.
+        `part` names a slice of Aseprite's to cut them down to. `pivot` is the point of each frame
+        that lies on the entity, in shares from its top left: (0.5, 1) is the feet. By default it
+        is the file's, or else the middle. Raises `AssetError` if the file cannot be read, and
+        `NotFoundError` for an unknown `part`.
         """
-        return cls(name, packed=True)
+        return cls(name, packed=True, part=part, pivot=pivot)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -144,11 +165,11 @@ class Sheet:
         """
         if name is not None:
             return Animation(name, loop=loop, clips=self)
-        frames, fps, _ = self._paced(range(len(self)))
+        frames, fps, _ = self._paced(range(len(self)), True)
         return Animation(frames, fps, loop=loop, clips=self)
 
     @property
-    def _tags(self) -> dict[str, Any]:
+    def _tags(self) -> dict[str, Tag]:
         return getattr(self._picture, "animations", {})
 
     def _clip(self, name: str) -> Clip:
@@ -156,14 +177,15 @@ class Sheet:
             hint = suggestion(name, self._tags)
             raise NotFoundError(f"{self.image} has no animation {name!r}{hint}")
         if name not in self._clips:
-            self._clips[name] = self._paced(self._tags[name])
+            tag = self._tags[name]
+            self._clips[name] = self._paced(tag.unrolled(), not tag.passes)
         return self._clips[name]
 
     @cached_property
     def _clips(self) -> dict[str, Clip]:
         return {}
 
-    def _paced(self, frames: Sequence[int], loop: bool = True) -> Clip:
+    def _paced(self, frames: Sequence[int], loop: bool) -> Clip:
         """At one rate, with each frame repeated for as long as it lasts."""
         lengths = [self._picture.milliseconds[n] if self.packed else 100 for n in frames]
         tick = max(math.gcd(*lengths), min(*lengths, 10), sum(lengths) // 100_000)
@@ -181,7 +203,15 @@ class Sheet:
     def _picture(self) -> Any:
         if isinstance(self.image, Picture):
             return self.image
-        return read(self.image.path, read_atlas) if self.packed else read(self.image.path)
+        if not self.packed:
+            return read(self.image.path)
+        atlas = read(self.image.path, read_atlas)
+        return atlas if self.part is None else atlas.part(self.part)
+
+    @cached_property
+    def _is_uneven(self) -> bool:
+        """Whether its frames differ in size."""
+        return self.packed and bool(np.ptp(self._picture.boxes[:, 2:], axis=0).any())
 
     @property
     def _area(self) -> tuple[int, int, int, int]:
@@ -251,6 +281,13 @@ def known_blend(label: str, name: Any) -> BlendName:
 Blend: TypeAlias = Annotated[BlendName, known_blend]
 
 
+def _file_and_frame(label: str, basis: Any) -> tuple[str, int] | None:
+    if basis is None:
+        return None
+    file, frame = instance(tuple)(label, basis)
+    return instance(str)(label, file), frame_number(label, frame)
+
+
 @saved_as("Sprite")
 class Sprite(Component):
     """Draws an `image`, or one `frame` of a `Sheet`, centred on the entity and turning with it.
@@ -259,8 +296,9 @@ class Sprite(Component):
     two are copied, so assign one again to show a change.
 
     `width` and `height` are in metres. One that is left out follows the picture's proportions, and
-    with neither it is 1 m high. Pixels stay crisp unless `smooth` is set. Raises `AssetError` for a
-    missing or unreadable file.
+    with neither it is 1 m high. Where frames differ in size, those are of the first that an
+    `Animation` shows, and the others keep its scale. Pixels stay crisp unless `smooth` is set.
+    Raises `AssetError` for a missing or unreadable file.
     """
 
     image: Annotated[Any, as_sheet]
@@ -289,14 +327,41 @@ class Sprite(Component):
     """Its pixels take on this colour, as far as that is opaque."""
     blend: Blend = "normal"
     """`"add"` gives light. `"multiply"`, `"screen"`, `"overlay"` and the rest are as in Tiled."""
+    _basis: Annotated[Any, _file_and_frame] = None
+    """The file and the frame of it to which `width` and `height` refer, if not the one shown."""
+
+
+def framing(sheet: Sheet, frame: int, basis: Any) -> tuple[float, float, float, float]:
+    """In pixels: the size that fills a sprite's width and height, and the way, with y up, from the
+    frame's pivot to its middle."""
+    *_, width, height = sheet._box(frame)
+    if not sheet.packed:
+        return width, height, 0, 0
+    x, y = sheet.pivot or sheet._picture.pivots[min(frame, len(sheet._picture.pivots) - 1)]
+    *_, across, down = sheet._box(basis[1] if basis and basis[0] == sheet.image else frame)
+    return across, down, (0.5 - x) * width, (y - 0.5) * height
+
+
+def _in_metres(sprite: Sprite) -> tuple[Vec2, Vec2]:
+    """The size of the frame that is shown, and the way from its pivot to its middle."""
+    sheet: Any = sprite.image
+    across, down, x, y = framing(sheet, sprite.frame, sprite._basis)
+    height = sprite.height or sprite.width * down / across or 1.0
+    width, (*_, wide, high) = sprite.width or height * across / down, sheet._box(sprite.frame)
+    size = Vec2(width * (wide / across), height * (high / down))
+    return size, Vec2(width * x / across, height * y / down)
 
 
 def size_of(sprite: Sprite) -> Vec2:
     """Before its `scale`."""
-    sheet: Any = sprite.image
-    *_, across, down = sheet._box(sprite.frame)
-    height, (x, y) = sprite.height or sprite.width * down / across or 1.0, sprite.stretch
-    return Vec2((sprite.width or height * across / down) * abs(x), height * abs(y))
+    size, stretch = _in_metres(sprite)[0], sprite.stretch
+    return Vec2(size.x * abs(stretch.x), size.y * abs(stretch.y))
+
+
+def middle_of(sprite: Sprite) -> Vec2:
+    """From the entity, before its `scale` and its flips."""
+    middle, stretch = sprite.offset + _in_metres(sprite)[1], sprite.stretch
+    return Vec2(middle.x * stretch.x, middle.y * stretch.y)
 
 
 @listed_as("Animate")
@@ -332,11 +397,16 @@ def _show(table: Table, rows: Array, counts: Array) -> None:
         bad = is_past.index(True)
         raise no_such_frame(table.entities[rows[bad]], sheets[bad], frames[bad])
     lanes(table, Sprite, "frame")[0][rows] = frames
+    if any(map(_is_uneven, sheets)):
+        bases = lanes(table, Sprite, "_basis")[0]
+        for row, sheet, sequence in zip(rows.tolist(), sheets, sequences, strict=True):
+            if sheet._is_uneven and (not bases[row] or bases[row][0] != sheet.image):
+                bases[row] = str(sheet.image), sequence[0]
     for watch in table.store(Sprite).write_watches:
         watch.add_many(rows)
 
 
-_count_of = attrgetter("_count")
+_count_of, _is_uneven = attrgetter("_count"), attrgetter("_is_uneven")
 
 
 def _call_back(world: World, rows: Array, shown: Array, last: Array) -> None:

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...play.assets import SUFFIXES, folded, locate, subfolders
+from ...play.graphics import aseprite
 from . import kinds, references
 from .errors import refuse
 from .game import Game, Module, shown
@@ -273,6 +274,10 @@ class Packing:
                 is_meant = kinds.is_media(path) or (
                     is_level and (is_named or _could_be_level(path))
                 )
+                if use is Use.LEVEL and suffix in aseprite.SUFFIXES:
+                    # The artist's own file goes only if nothing that was exported from it is there.
+                    names = [path.stem + one for one in SUFFIXES["atlas"]]
+                    is_meant = locate([folder], names) == path
             else:
                 continue
             if is_meant:

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from ...play.assets import SUFFIXES
+from ...play.graphics import atlas_files
 from .folder import MARKER
 
 IMAGES = (*SUFFIXES["image"], ".tga", ".tif", ".tiff")
@@ -12,15 +13,15 @@ EDITORS = (".tmx", ".tmj", ".tsx", ".tsj", ".tx", ".tj", ".ldtk", ".ldtkl", ".wo
 """Tiled's and LDtk's own files."""
 MEDIA = (*IMAGES, *SOUNDS, *SUFFIXES["font"], *EDITORS)
 """A file with one of these suffixes is of no use but to a game."""
-PLAIN = (".txt", ".json", ".xml")
+PLAIN = (".txt", *atlas_files.SUFFIXES)
 """A file with one of these may be a level or an atlas, or anything else."""
-LINKING = (*EDITORS, ".json", ".xml")
+LINKING = (*EDITORS, *atlas_files.SUFFIXES)
 """Levels and atlases, which name other files."""
 
 _HEAD = 2**20  # bytes that are read to tell a file's kind
 _LEVEL_OR_ATLAS = re.compile(
     rb'"(?:tilewidth|tiledversion|frames|textures|__header__|jsonVersion|onlyShowAdjacentMaps)"'
-    rb"|<(?:map|tileset|TextureAtlas)\b"
+    rb"|<(?:map|tileset|TextureAtlas)\b|<key>frames</key>|\n[ \t]{0,9}(?:bounds|xy): ?\d+, ?\d+"
 )
 _LICENCE = re.compile(r"(?i)(.*[-_ ])?(licen[cs]e|copying|ofl)([-_ ].*)?(\.txt|\.md)?")
 
@@ -64,8 +65,8 @@ def is_media(path: Path) -> bool:
 
 
 def is_level_or_atlas(path: Path) -> bool:
-    """Whether it is a JSON or XML file that an editor wrote."""
-    return path.suffix.lower() in (".json", ".xml") and bool(_LEVEL_OR_ATLAS.search(_head(path)))
+    """Whether it is a file of one of those kinds that an editor wrote."""
+    return path.suffix.lower() in atlas_files.SUFFIXES and bool(_LEVEL_OR_ATLAS.search(_head(path)))
 
 
 def is_licence(path: Path) -> bool:

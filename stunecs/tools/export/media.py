@@ -13,13 +13,12 @@ from ...ecs.fields import Array
 from ...play import audio
 from ...play.assets import SUFFIXES, AssetError
 from ...play.exported import key_of
-from ...play.graphics import pictures
+from ...play.graphics import aseprite, pictures
 from ...play.graphics.atlases import Frame, frames_of_image
 from ...play.graphics.text import known_font
 from ...play.levels.files import read_text
 from .kinds import IMAGES, LINKING, SOUNDS
 
-_IMAGES = (*IMAGES, ".ase", ".aseprite")
 # How PNG, JPEG, GIF and WebP begin in Base64.
 _EMBEDDED = re.compile(r"(?:iVBORw0KGgo|/9j/|R0lGOD|UklGR)[A-Za-z0-9+/=\s]+")
 _PLAYABLE = ("PCM_U8", "PCM_16", "PCM_24", "FLOAT", "VORBIS", "OPUS", "MPEG_LAYER_III")
@@ -35,7 +34,9 @@ class Media:
     def add(self, path: Path, place: str) -> None:
         """`place` is its path in the browser. Raises `AssetError` if it is damaged."""
         suffix = path.suffix.lower()
-        if suffix in _IMAGES:
+        if suffix in aseprite.SUFFIXES:  # a page reads these itself
+            pictures.decode(path)
+        elif suffix in IMAGES:
             self._add_image(path, key_of(path.read_bytes()), place)
         elif suffix in SOUNDS:
             self._add_sound(path, key_of(path.read_bytes()), place)

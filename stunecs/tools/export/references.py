@@ -9,11 +9,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...play.assets import locate
+from ...play.graphics import aseprite
+from ...play.graphics.atlas_files import described
+from ...play.graphics.atlases import BROKEN
 from ...play.levels.files import LevelError, read_text
 from .kinds import LINKING, MEDIA, PLAIN
 
 _TEXT = (*LINKING, ".txt", ".csv", ".tsv", ".toml", ".yaml", ".yml", ".ini", ".cfg")
-_LINKED = (*MEDIA, *PLAIN, ".csv", ".ase", ".aseprite")
+_LINKED = (*MEDIA, *PLAIN, ".csv", *aseprite.SUFFIXES)
 _QUOTED_NAME = re.compile(r"""["']([^"<>\n]{1,300}?\.\w{2,8})["']""")
 _SEPARATOR = re.compile(r"""["',;:=<>\[\]\t\n]""")
 
@@ -28,6 +31,10 @@ def text_in(file: Path) -> str:
 def linked_files(file: Path, text: str) -> Iterator[tuple[Path, int]]:
     """The files that a level or an atlas names from its own folder, each with its line."""
     if file.suffix.lower() not in LINKING:
+        return
+    if file.suffix.lower() in (".plist", ".atlas"):  # which do not quote their names
+        with suppress(*BROKEN):
+            yield from ((Path(os.path.normpath(path)), 1) for path in described(file).sources[1:])
         return
     is_plain, seen = file.suffix.lower() in PLAIN, set()
     for found in _QUOTED_NAME.finditer(text):

@@ -10,7 +10,15 @@ from ...ecs.fields import Array
 from ...ecs.resources import Resource, table_of
 from ...play.fields import lanes
 from ...play.graphics.looks import Parallax
-from ...play.graphics.sprites import BLENDS, Sheet, Sprite, layout_of, no_such_frame, picture_of
+from ...play.graphics.sprites import (
+    BLENDS,
+    Sheet,
+    Sprite,
+    framing,
+    layout_of,
+    no_such_frame,
+    picture_of,
+)
 from ...world import World
 from ..canvas import Canvas
 from ..instances import QUAD, SHRUNKEN, Batch, faded
@@ -106,12 +114,24 @@ class SpritePainter(Resource):
         for row in rows[frames >= sheets["count"]][:1]:
             sprite = table.store(Sprite).objects[row]
             raise no_such_frame(int(table.entities[row]), sprite.image, sprite.frame)
+        packed = np.flatnonzero(sheets["columns"] == 0)
+        if len(packed):
+            picked = (field(name)[packed].tolist() for name in ("image", "frame", "_basis"))
+            across, down, right, up = np.array([*map(framing, *picked)], float).T
         unpack(sheets, field("image"), frames)
         aspect, width, height = sheets["width"] / sheets["height"], field("width"), field("height")
+        if len(packed):
+            aspect[packed] = across / down
         height = np.where(height > 0, height, np.where(width > 0, width / aspect, 1.0))
         half_x, half_y = np.where(width > 0, width, height * aspect) / 2, height / 2
+        x, y = field("offset"), field("offset", 1)
+        if len(packed):  # each frame has its own size and pivot
+            x[packed] += 2 * half_x[packed] * right / across
+            y[packed] += 2 * half_y[packed] * up / down
+            half_x[packed] *= sheets["width"][packed] / across
+            half_y[packed] *= sheets["height"][packed] / down
         flip_x, flip_y = field("flip_x"), field("flip_y")
-        x, y = field("offset") * (1 - 2 * flip_x), field("offset", 1) * (1 - 2 * flip_y)
+        x, y = x * (1 - 2 * flip_x), y * (1 - 2 * flip_y)
 
         quads = np.zeros(len(rows), QUAD)
         quads["corners"] = np.array([x - half_x, y + half_y, x + half_x, y - half_y]).T

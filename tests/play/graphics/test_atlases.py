@@ -74,7 +74,7 @@ def test_a_gif_keeps_its_pace(tmp_path):
         "",
         "[]",
         "[" * 10**5,
-        {"frames": {"a": {"frame": box(7, 0, 9, 9)}}, "meta": {"image": "all.png"}},
+        {"frames": {"a": {"frame": box(8, 0, 9, 9)}}, "meta": {"image": "all.png"}},
     ],
     ids=range(4),
 )
