@@ -17,7 +17,7 @@ from ..history.type_registry import TypeRegistry
 
 SUFFIXES = {
     "image": (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp"),
-    "font": (".ttf", ".otf", ".ttc"),
+    "font": (".ttf", ".otf", ".ttc", ".fnt"),
     "sound": (".wav", ".ogg", ".mp3", ".flac"),
     "level": (".tmx", ".tmj", ".json", ".txt", ".ldtk", ".world"),
     "atlas": (

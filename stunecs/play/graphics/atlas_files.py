@@ -71,7 +71,8 @@ def described(path: Path) -> Description:
         if suffix in (".xml", ".plist"):
             if b"<!ENTITY" in data.replace(b"\0", b""):
                 raise ValueError("it defines XML entities, which are not read")
-            whole.entries += _of_xml(file, data) if suffix == ".xml" else _of_plist(file, data)
+            is_plist = suffix == ".plist" or b"<plist" in data[:1000]
+            whole.entries += _of_plist(file, data) if is_plist else _of_xml(file, data)
         elif suffix == ".atlas":
             whole.entries += _of_libgdx(file, data.decode("utf-8-sig"))
         else:
@@ -130,7 +131,8 @@ def _of_xml(path: Path, data: bytes) -> Iterator[Entry]:
     """Starling's, which Kenney uses, and TexturePacker's generic XML."""
     from xml.etree import ElementTree
 
-    root = ElementTree.fromstring(data)
+    # Flash declares UTF-16 in files that are UTF-8.
+    root = ElementTree.fromstring(data.replace(b' encoding="UTF-16"', b"", 1))
     if root.tag != "TextureAtlas" and root.find(".//SubTexture") is None:
         raise ValueError(f"it holds a <{root.tag:.60}>, not a <TextureAtlas>")
     page = _page(path, root.get("imagePath"))

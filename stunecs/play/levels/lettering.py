@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from ...dynamics.screen import ANCHORS
+from ...dynamics.screen import ANCHORS, known_anchor
 from ..exported import IN_BROWSER
 from ..graphics.sprites import Sprite
 from ..graphics.text import Text, as_text
@@ -22,8 +22,9 @@ def text_looks(
 ) -> Callable[[], list[object]]:
     row = words.choice("valign", ("top", "center", "bottom"), "top")
     column = words.choice("halign", ("left", "center", "right", "justify"), "left")
-    anchor = f"{row}-{column}".replace("justify", "left").replace("center", "").strip("-")
-    side = complex(*ANCHORS[anchor or "center"])
+    sides = f"{row}-{column}".replace("justify", "left").replace("center", "").strip("-")
+    anchor = known_anchor("anchor", sides or "center")
+    side = complex(*ANCHORS[anchor])
     color, height = words.color("color") or "#000000", words.number("pixelsize", 16) * layer.scale
     is_plain = turn == 1 and not any(map(words.flag, ("italic", "underline", "strikeout")))
     is_plain &= column != "justify" and words.flag("kerning", True)
@@ -33,7 +34,7 @@ def text_looks(
     def looks() -> list[object]:
         if is_plain or not (size.real and size.imag and height):
             font, width = "bold" if words.flag("bold") else "sans", size.real * words.flag("wrap")
-            text = Text(words.text("text"), anchor or "center", color=color, font=font, **style)
+            text = Text(words.text("text"), anchor, color=color, font=font, **style)
             text.height, text.width = height, width
             return layer.shown(middle + stretched(side, size) / 2, text)
         scale = min(_DETAIL / layer.scale, _MOST_PIXELS / max(size.real, size.imag, height))

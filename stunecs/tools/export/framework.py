@@ -1,4 +1,4 @@
-"""The part of stunecs that a browser runs, with esper and the kernels for WebAssembly."""
+"""The part of stunecs that a browser runs, with esper, uniseg and the kernels for WebAssembly."""
 
 from importlib.metadata import distribution
 from pathlib import Path
@@ -28,7 +28,11 @@ def framework_files() -> dict[str, bytes]:
     paths += [find(package, "baseline", BROWSER) for package in sources.packages()]
     files = {path.relative_to(sources.ROOT).as_posix(): path.read_bytes() for path in paths}
     files["esper/__init__.py"] = Path(esper.__file__).read_bytes()
-    for name in ("stunecs", "esper"):
+    for file in distribution("uniseg").files or ():
+        if file.suffix == ".py":
+            files[file.as_posix()] = file.read_binary()
+    files["uniseg/__init__.py"] = b""  # it only looks up its version, with a slow import
+    for name in ("stunecs", "esper", "uniseg"):
         for file in distribution(name).files or ():
             if file.name.startswith("LICENSE"):
                 files[f"{name}/{file.name}"] = file.read_binary()

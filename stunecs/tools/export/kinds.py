@@ -7,7 +7,7 @@ from ...play.assets import SUFFIXES
 from ...play.graphics import atlas_files
 from .folder import MARKER
 
-IMAGES = (*SUFFIXES["image"], ".tga", ".tif", ".tiff")
+IMAGES = (*SUFFIXES["image"], ".tga", ".tif", ".tiff", ".dds")
 SOUNDS = (*SUFFIXES["sound"], ".opus", ".aif", ".aiff")
 EDITORS = (".tmx", ".tmj", ".tsx", ".tsj", ".tx", ".tj", ".ldtk", ".ldtkl", ".world")
 """Tiled's and LDtk's own files."""
@@ -22,6 +22,7 @@ _HEAD = 2**20  # bytes that are read to tell a file's kind
 _LEVEL_OR_ATLAS = re.compile(
     rb'"(?:tilewidth|tiledversion|frames|textures|__header__|jsonVersion|onlyShowAdjacentMaps)"'
     rb"|<(?:map|tileset|TextureAtlas)\b|<key>frames</key>|\n[ \t]{0,9}(?:bounds|xy): ?\d+, ?\d+"
+    rb"|<common\s+lineHeight"
 )
 _LICENCE = re.compile(r"(?i)(.*[-_ ])?(licen[cs]e|copying|ofl)([-_ ].*)?(\.txt|\.md)?")
 

@@ -15,6 +15,8 @@ from ...play.assets import SUFFIXES, AssetError
 from ...play.exported import key_of
 from ...play.graphics import aseprite, pictures
 from ...play.graphics.atlases import Frame, frames_of_image
+from ...play.graphics.bitmap_fonts import is_bitmap_font
+from ...play.graphics.pixel_fonts import pixel_grid
 from ...play.graphics.text import known_font
 from ...play.levels.files import read_text
 from .kinds import IMAGES, LINKING, SOUNDS
@@ -42,8 +44,9 @@ class Media:
             self._add_sound(path, key_of(path.read_bytes()), place)
         elif suffix in SUFFIXES["font"]:
             known_font("font", str(path))
-            key = key_of(path.read_bytes())
-            self.index["font"][key] = {"file": place, "family": f"font-{key}"}
+            if not is_bitmap_font(path):  # which the page reads for itself
+                key, grid = key_of(path.read_bytes()), pixel_grid(path)
+                self.index["font"][key] = {"file": place, "family": f"font-{key}", "grid": grid}
         elif suffix in LINKING:
             with suppress(AssetError):
                 self._add_embedded(read_text(path).replace("\\/", "/"))

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ...play.assets import locate
+from ...play.assets import AssetError, locate
 from ...play.graphics import aseprite
 from ...play.graphics.atlas_files import described
 from ...play.graphics.atlases import BROKEN
+from ...play.graphics.bitmap_fonts import page_files
 from ...play.levels.files import LevelError, read_text
 from .kinds import LINKING, MEDIA, PLAIN
 
@@ -29,7 +30,10 @@ def text_in(file: Path) -> str:
 
 
 def linked_files(file: Path, text: str) -> Iterator[tuple[Path, int]]:
-    """The files that a level or an atlas names from its own folder, each with its line."""
+    """The files that a level, an atlas or a font names from its own folder, each with its line."""
+    if file.suffix.lower() == ".fnt":
+        with suppress(AssetError):  # `Media` refuses a font that is broken
+            yield from ((Path(os.path.normpath(page)), 1) for page in page_files(file).values())
     if file.suffix.lower() not in LINKING:
         return
     if file.suffix.lower() in (".plist", ".atlas"):  # which do not quote their names
