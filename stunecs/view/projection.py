@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..ecs.vector import Vec2
 from ..play.graphics import viewports
-from ..play.graphics.camera import Camera, half_extent, shake_of
+from ..play.graphics.camera import Camera, has_bars, shake_of
 
 if TYPE_CHECKING:
     from ..world import World
@@ -51,8 +51,9 @@ class Viewport:
             window = width, height
             return cls(size, half, unit, scale, centre, alpha, 0, corner, window, pixel, pixel_hud)
         unit = min(width / screen.x, height / screen.y)
-        x, y = half_extent(camera, Vec2(width, height))
-        half = Vec2(round(x * unit, 9), round(y * unit, 9))
+        half = Vec2(width / 2, height / 2)
+        if has_bars(camera):
+            half = Vec2(round(screen.x * unit / 2, 9), round(screen.y * unit / 2, 9))
         return cls((width, height), half, unit, camera.zoom * unit, centre, alpha)
 
     def inset(self, world: World, entity: int, viewport: viewports.Viewport) -> Viewport:

@@ -154,3 +154,28 @@ def test_a_path_is_quoted_for_cmd_exe(monkeypatch):
     monkeypatch.setattr("stunecs.tools.starter.sys", SimpleNamespace(platform="win32"))
     assert quoted(PureWindowsPath("magnet/magnet.py")) == r"magnet\magnet.py"
     assert quoted(PureWindowsPath("my game/a&b.py")) == r'"my game\a&b.py"'
+
+
+@pytest.mark.parametrize(
+    ("platform", "scale", "screen", "asked"),
+    [
+        ("win32", 1, (1920, 1080), []),
+        ("win32", 1.25, (1920, 1080), [(1024, 576)]),  # 1280 by 720 pixels
+        ("linux", 1.5, (2560, 1440), [(1600, 900)]),
+        ("linux", 1.5, (1366, 768), [(1280, 720)]),
+    ],
+)
+def test_a_scaled_window_opens_at_a_multiple_of_the_resolution(
+    monkeypatch, platform, scale, screen, asked
+):
+    monkeypatch.setattr(quirks, "sys", SimpleNamespace(platform=platform))
+    monkeypatch.setattr(pyglet.options, "dpi_scaling", "scaled")
+    sizes = []
+    window = SimpleNamespace(
+        scale=scale,
+        screen=SimpleNamespace(width=screen[0], height=screen[1]),
+        get_framebuffer_size=lambda: (int(960 * scale), int(540 * scale)),
+        set_size=lambda *size: sizes.append(size),
+    )
+    quirks.fit_to_resolution(window, (320, 180))
+    assert sizes == asked

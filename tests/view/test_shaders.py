@@ -312,11 +312,12 @@ def test_every_drivers_log_is_understood(log):
         ({"name": str}, Ramp.glsl, InvalidTypeError, "Odd.name must be a float"),
         ({"picture": float}, Ramp.glsl, InvalidValueError, "Odd.picture cannot be a name"),
         ({"glsl": str}, Ramp.glsl, InvalidTypeError, "no annotation"),
+        ({}, "uniform float a;\n" + Ramp.glsl, InvalidValueError, "declare it as a field"),
         ({}, "void main() {}", InvalidValueError, "must define vec4 shade"),
         ({}, Ramp.glsl + " " * 100_000, InvalidValueError, "at most 100,000 characters"),
         ({f"f{n}": float for n in range(33)}, Ramp.glsl, InvalidValueError, "32 fields"),
     ],
-    ids=["type", "name", "annotated", "function", "long", "fields"],
+    ids=["type", "name", "annotated", "uniform", "function", "long", "fields"],
 )
 def test_a_bad_shader_is_refused_where_it_is_defined(annotations, glsl, error, words):
     with pytest.raises(error, match=words):

@@ -18,7 +18,7 @@ SHARED = """
     GenVertexArrays GetProgramInfoLog GetProgramiv GetString GetUniformLocation LinkProgram
     PixelStorei ReadPixels Scissor TexImage2D TexParameteri TexSubImage2D Uniform1f Uniform1i
     BindFramebuffer BlendEquation BlendFuncSeparate DeleteFramebuffers FramebufferTexture2D
-    CopyTexImage2D GenFramebuffers GetIntegerv Uniform2f UseProgram VertexAttribIPointer Viewport
+    CopyTexImage2D GenFramebuffers GetIntegerv UseProgram VertexAttribIPointer Viewport
 """
 
 

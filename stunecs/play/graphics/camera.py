@@ -296,9 +296,12 @@ class Camera(Resource, OnlySettings):
             centre = self._locked_on(drawn_place(world, target, alpha))
         elif target is not None and self._track:
             centre = tracked_centre(world, target, self._track, alpha, self._zoom)
+        elif self._previous == self._position:
+            centre = self._position
         else:
             centre = self._position + (self._previous - self._position) * (1 - alpha)
-        return self._shown(centre) + shake_of(self, alpha, self._zoom)
+        centre = self._shown(centre)
+        return centre + shake_of(self, alpha, self._zoom) if self._shake[2] else centre
 
     def _take_in(self, low: Vec2, high: Vec2) -> None:
         """Bring a region into view, unless the game has aimed the camera or it is in view."""
@@ -370,11 +373,15 @@ def _confine(middle: float, extent: float, low: float, high: float) -> float:
     return min(max(middle, low + extent / 2), high - extent / 2)
 
 
+def has_bars(camera: Camera) -> bool:
+    """Whether a window of another shape gets black bars. A wider view would see past `bounds`."""
+    return bool(camera.letterbox or camera._bounds or camera._resolution)
+
+
 def half_extent(camera: Camera, size: Vec2) -> Vec2:
     """From the middle to the top right corner, in screen units, in a window of that shape."""
     screen = camera.screen
-    # With bounds, a wider view would see past them.
-    if camera.letterbox or camera.bounds is not None or camera._resolution:
+    if has_bars(camera):
         return screen / 2
     return size / (2 * min(size.x / screen.x, size.y / screen.y))
 

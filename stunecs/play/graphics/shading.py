@@ -22,6 +22,7 @@ MAX_SOURCE = 100_000  # characters
 
 _TYPES: dict[type, str] = {float: "float", int: "int", bool: "bool"}
 _GIVEN = ("picture", "picture_size", "shade")
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 
 
 class ShaderCode(NamedTuple):
@@ -37,6 +38,11 @@ class ShaderCode(NamedTuple):
 
 _DEFINED: dict[tuple[str, str], ShaderCode] = {}
 """The newest definition of each shader, by its module and name."""
+
+
+def without_comments(glsl: str) -> str:
+    """Every line keeps its number."""
+    return _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), glsl)
 
 
 def _glsl_type(field: Field) -> str:
@@ -60,6 +66,10 @@ def _code(kind: Any) -> ShaderCode:
         )
     if not re.search(r"\bvec4\s+shade\s*\(", glsl):
         raise InvalidValueError(f"{name}.glsl must define vec4 shade(vec2 uv)")
+    if declared := re.search(r"^[ \t]*uniform\b.*", without_comments(glsl), re.MULTILINE):
+        raise InvalidValueError(
+            f"{name}.glsl has `{declared[0].strip():.60}`: declare it as a field of {name} instead"
+        )
     file = getattr(sys.modules.get(kind.__module__), "__file__", None)
     uniforms = tuple((_glsl_type(field), field.name) for field in fields)
     return ShaderCode(name, kind.__module__, file, glsl, uniforms)

@@ -31,8 +31,11 @@ def play_in_window(
             raise
         stack.callback(window.close)
         stack.enter_context(unwinding_on_signals())  # again, since on macOS pyglet took them
+        from .quirks import fit_to_resolution
         from .window import GameWindow
 
+        if world.camera.resolution:
+            fit_to_resolution(window, world.camera.resolution)
         player = GameWindow(window, world, build, limit, on_open, live)
         stack.callback(player.close)
         if fullscreen:

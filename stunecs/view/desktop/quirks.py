@@ -1,5 +1,6 @@
 """Works around what pyglet does differently on Windows and macOS. Imports pyglet."""
 
+import math
 import sys
 from contextlib import ExitStack
 from functools import cache
@@ -8,6 +9,7 @@ from typing import Any
 
 import pyglet
 
+_TITLE_BAR = 40  # pixels
 _COCOA_KEY_DOWN = 10
 _COCOA_CANCEL, _COCOA_TERMINATE = range(2)
 
@@ -72,6 +74,22 @@ def _close_windows_on_quit() -> None:
 
     if delegate := getattr(import_module("pyglet.app.cocoa"), "_AppDelegate_Implementation", None):
         delegate._AppDelegate.method("Q@")(applicationShouldTerminate_)
+
+
+def fit_to_resolution(window: Any, resolution: tuple[int, int]) -> None:
+    """Make a new window a whole multiple of it again, and one that the screen has room for.
+
+    Windows and X11 scale a window by any factor, such as 1.25. macOS sees to both by itself.
+    """
+    if sys.platform == "darwin":
+        return
+    (width, height), size, screen = resolution, window.get_framebuffer_size(), window.screen
+    room = min(screen.width // width, (screen.height - _TITLE_BAR) // height)
+    times = max(min(int(size[0] / width + 0.5), room), 1)
+    if size != (times * width, times * height):
+        is_scaled = sys.platform == "win32" and pyglet.options.dpi_scaling in ("scaled", "stretch")
+        scale = window.scale if is_scaled else 1
+        window.set_size(*(math.ceil(times * side / scale) for side in resolution))
 
 
 def watch_for_gamepads(window: Any) -> None:

@@ -15,10 +15,9 @@ from pyglet.math import Mat4
 
 from ...ecs.resources import registry_of
 from ...ecs.vector import Vec2
-from ...play.graphics.shading import shaders_in_use
 from ...world import World
 from ..game_loop import GameLoop
-from ..gpu import Gpu
+from ..gpu import Gpu, warm_up
 from ..notices import error_screen, paint_notice
 from ..projection import Viewport
 from .capture import save_picture
@@ -82,7 +81,7 @@ class GameWindow(GameLoop):
         self._notice = ("", 0.0)
         super().__init__(world, build, seconds)
         self._gpu = Gpu(OpenGl())
-        self._gpu.warm_up(shaders_in_use())
+        warm_up(self._gpu, world)
         self._commands |= {
             "escape": self.on_close,
             "f11": lambda: self.set_fullscreen(not window.fullscreen),

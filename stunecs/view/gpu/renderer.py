@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
-from contextlib import suppress
 
 import numpy as np
 
-from ...ecs.errors import InvalidValueError
 from ...ecs.fields import Array
-from ...play.graphics.shading import ShaderCode
 from ..canvas import Canvas
-from ..instances import QUAD, SHAPE, Batch, Page
+from ..instances import SHAPE, Batch
 from ..painters.shading import Shading
-from ..shaders import BUILT_IN
 from ..shaders.quads import BLEND_MODES
 from .areas import Area, Box
 from .gl import UNITS, Gl
@@ -34,7 +29,6 @@ class Gpu:
         self._stream, self._surfaces = InstanceStream(gl), Surfaces(gl)
         self._copy = Texture(gl)
         """Of what has been drawn so far, for a shader to read."""
-        self._copy.allocate(1, 1)
         self._bound: Texture | None = None
         self._whole: Box | None = None
         """The framebuffer's own box, inside which nothing needs a scissor."""
@@ -56,32 +50,6 @@ class Gpu:
         pixels = np.empty((height, width, 4), np.uint8)
         gl.glReadPixels(0, 0, width, height, gl.GL_RGBA, gl.GL_UNSIGNED_BYTE, pixels.ctypes.data)
         return np.ascontiguousarray(pixels[::-1, :, :3])
-
-    def warm_up(self, codes: Iterable[ShaderCode]) -> None:
-        """Draw a pixel with each program, since drivers finish compiling one at its first use.
-
-        A shader that does not compile is left to raise its error when the game draws it.
-        """
-        keys: list[Key] = [*BUILT_IN]
-        keys += [(subject, (code,)) for code in codes for subject in ("picture", "quads", "shapes")]
-        page, pose = Page(4, 4), np.array([[0, 0, 0, 1]], np.float32)
-        shape, quad = np.zeros(1, SHAPE), np.zeros(1, QUAD)
-        shape["geometry"], quad["corners"] = (0, 0, 1, 1, 0, 0), (-1, 1, 1, -1)
-        self._begin((0, 0, 1, 1))
-        try:
-            self._state.viewport((0, 0, 1, 1))
-            self._stream.load(())
-            self._bind_backdrop(None)
-            self._bind(self._surfaces.texture(page))
-            for key in keys:
-                name = key if isinstance(key, str) else key[0]
-                batch = Batch(pose, shape if name in ("shapes", "textured") else quad)
-                with suppress(InvalidValueError):
-                    program = self._state.use(key, "replace" if name == "picture" else "normal")
-                    program.set("projection", "4f", (0.5, 0.5, 1.0, 0.0))
-                    self._stream.draw(batch, program)
-        finally:
-            self._end()
 
     def close(self) -> None:
         self._stream.close()

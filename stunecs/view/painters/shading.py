@@ -28,7 +28,6 @@ MAX_CHAIN = 16
 """The most shaders of one picture."""
 MAX_STACK = 4
 """The most shaders of one entity."""
-_LARGEST = float(np.finfo(np.float32).max)
 
 Vec4 = tuple[float, float, float, float]
 _DOT: Vec4 = (-1.0, -1.0, 2.0, 2.0)
@@ -47,7 +46,7 @@ class Shading(NamedTuple):
 
 def _vec4(value: Any) -> Vec4:
     if not isinstance(value, tuple):
-        return min(max(float(value), -_LARGEST), _LARGEST), 0.0, 0.0, 0.0
+        return float(value), 0.0, 0.0, 0.0
     if len(value) == 2:
         return value[0], value[1], 0.0, 0.0
     return value[0] / 255, value[1] / 255, value[2] / 255, value[3] / 255

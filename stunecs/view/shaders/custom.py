@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...ecs.errors import InvalidValueError
-from ...play.graphics.shading import ShaderCode
+from ...play.graphics.shading import ShaderCode, without_comments
 from . import quads, shapes
 
 _UNPREMULTIPLIED = """
@@ -80,7 +80,6 @@ _LANES = {"float": "x", "int": "x", "bool": "x", "vec2": "xy", "vec4": "xyzw"}
 _LINES = 200_000
 """Each shader's lines are numbered from a multiple of this, since no shader has as many."""
 _PREFIX = "own{}_"
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _SWIZZLE = re.compile(r"[xyzw]{1,4}|[rgba]{1,4}|[stpq]{1,4}")
 
 
@@ -96,7 +95,7 @@ def sources(subject: str, codes: tuple[ShaderCode, ...]) -> tuple[str, str]:
             uniform = f"field{len(copies)}"
             parts.append(f"uniform vec4 {uniform};\n{kind} {prefix}{name};")
             copies.append(f"{prefix}{name} = {kind}({uniform}.{_LANES[kind]});")
-        glsl = _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), code.glsl)
+        glsl = without_comments(code.glsl)
         names = {"picture": previous, "picture_size": "source_size", "time": "seconds"}
         own = [*_global_names(glsl), *(name for _, name in code.uniforms)]
         parts.append(f"#line {(place + 1) * _LINES + 1}")

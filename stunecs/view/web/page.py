@@ -10,10 +10,9 @@ from typing import Any
 import stunecs_page as page
 
 from ...ecs.vector import Vec2
-from ...play.graphics.shading import shaders_in_use
 from ...world import World
 from ..game_loop import GameLoop
-from ..gpu import Gpu
+from ..gpu import Gpu, warm_up
 from .devices import Devices
 from .webgl import WebGl
 
@@ -83,7 +82,7 @@ class GamePage(GameLoop):
 
     def _open_gpu(self) -> None:
         self._gpu = Gpu(WebGl())
-        self._gpu.warm_up(shaders_in_use())
+        warm_up(self._gpu, self.world)
 
     def _handle(self, name: str, values: list[Any], points: Size, pixels: Size) -> None:
         if name == "shown":
