@@ -419,7 +419,7 @@ class World(Owner):
             raise InvalidTypeError(f"got the class {processor.__name__}, not an instance of it")
         self._registry.sync()
         context = self._registry.context
-        if context.may_have(processor) and find_processor(self.processors, processor):
+        if context.listed.may_have(processor) and find_processor(self.processors, processor):
             raise InvalidValueError(f"{name_of(processor)} has been added already")
         if not isinstance(processor, esper.Processor):
             if not callable(processor):
@@ -1066,13 +1066,15 @@ class World(Owner):
 
     @property
     def _in_step(self) -> bool:
-        return self._at_end_of_step is not None or self._registry.context.is_processing()
+        return (
+            self._at_end_of_step is not None or self._registry.context.listed.afterwards is not None
+        )
 
     def _between_steps(self, action: Callable[[], object]) -> None:
         if self._at_end_of_step is not None:
             self._at_end_of_step.append(action)
-        elif self._registry.context.is_processing():
-            self._registry.context.after_processing(action)
+        elif (afterwards := self._registry.context.listed.afterwards) is not None:
+            afterwards.append(action)
         else:
             action()
 

@@ -1,8 +1,8 @@
 """One esper context. The only module that touches esper's private names.
 
 esper's public API cannot list processors, show pending deletes or revive an id, so this uses
-`_entities`, `_components`, `_entity_count`, `_dead_entities` and `_processors`. esper also holds
-every world until it is deleted, so this uses `_context_map` to let go of a fork.
+`_entities`, `_components`, `_entity_count`, `_dead_entities`, `_processors` and `_processors_dict`.
+esper also holds every world until it is deleted, so this uses `_context_map` to let go of a fork.
 tests/ecs/test_bridge.py pins each assumption.
 """
 
@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import sys
 import weakref
-from bisect import insort
 from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 from types import FrameType
@@ -18,19 +17,13 @@ from typing import Any, ClassVar, TypeVar
 
 import esper
 
+from .processor_list import ProcessorList
+
 T = TypeVar("T")
 
 
 class _Marker:
     """On no entity. esper returns one cached list for it until the structure changes."""
-
-
-class _Afterwards(esper.Processor):
-    def __init__(self, action: Callable[[], object]) -> None:
-        self._action = action
-
-    def process(self, *_: Any, **__: Any) -> None:
-        self._action()
 
 
 class _WeakState:
@@ -54,25 +47,16 @@ def switch_world(name: str) -> None:
         left.let_go()
 
 
-def inside_esper_process() -> FrameType | None:
-    """The frame of a bare `esper.process` that is under way. Only the call stack can tell."""
+def inside_esper_process() -> bool:
+    """Whether a bare `esper.process` is under way, in any esper world.
+
+    Only the call stack can tell: esper keeps no such flag, and the world may be none of ours.
+    """
     loops = (esper.process.__code__, esper.timed_process.__code__)
     frame: FrameType | None = sys._getframe()
     while frame is not None and frame.f_code is not loops[0] and frame.f_code is not loops[1]:
         frame = frame.f_back
-    return frame
-
-
-def _key(thing: object) -> int:
-    """Alike for functions that may be equal, as two look-ups of one bound method are."""
-    try:
-        return id(thing) if isinstance(thing, esper.Processor) else hash(thing)
-    except TypeError:
-        return 0
-
-
-def _keys_of(processor: esper.Processor) -> tuple[int, int]:
-    return _key(processor), _key(getattr(processor, "function", processor))
+    return frame is not None
 
 
 class Context:
@@ -99,11 +83,7 @@ class Context:
         self._dead_seen = 0
         self.interrupted = False
         """Whether a change may be half made."""
-        self._loop: tuple[FrameType | None, list[esper.Processor]] = None, []
-        """A bare `esper.process`, and the list that it goes through."""
-        self._keys: set[int] = set()
-        self._keyed_list, self._keyed = self._loop[1], 0
-        """The list of processors that `_keys` were taken from, and its length then."""
+        self.listed = esper._processors = ProcessorList(esper._processors_dict)
         self._ids = esper._entity_count
         self._token = esper.get_component(_Marker)
         switch_world(outer)
@@ -233,78 +213,17 @@ class Context:
         self._dead_seen = len(self.dead)
         self.edit(esper.clear_cache)
 
-    def replace_processors(self, processors: Iterable[esper.Processor]) -> None:
-        """Run just these, by their own priorities and then in the order given."""
-
-        def replace(wanted: list[esper.Processor]) -> None:
-            self._renew_list()
-            for kind in {type(processor) for processor in esper._processors}:
-                esper.remove_processor(kind)
-            esper._processors = []
-            for processor in wanted:
-                esper.add_processor(processor, processor.priority)
-
-        wanted = sorted(processors, key=lambda processor: -processor.priority)
-        if [*map(id, wanted)] != [*map(id, self.processors)]:
-            self.within(replace, wanted)
-
     @property
     def processors(self) -> tuple[esper.Processor, ...]:
-        if esper.current_world == self.name:
-            return tuple(esper._processors)
-        return tuple(self.within(getattr, esper, "_processors"))
+        return self.listed.all
 
-    def _renew_list(self) -> None:
-        """So that a running `esper.process` finishes the list that it started on."""
-        if (frame := inside_esper_process()) is not self._loop[0]:
-            self._loop = frame, esper._processors if frame else []
-        esper._processors = list(esper._processors)
-
-    def is_processing(self) -> bool:
-        """Whether a bare `esper.process` is running one of this context's processors."""
-        if (frame := inside_esper_process()) is None:
-            return False
-        running = frame.f_locals.get("processor")
-        listed = self._loop[1] if self._loop[0] is frame else self.processors
-        return not isinstance(running, _Afterwards) and any(running is one for one in listed)
-
-    def after_processing(self, action: Callable[[], object]) -> None:
-        """While `is_processing`: have it call `action` after the last processor."""
-        self.within(self._renew_list)
-        self._loop[1].append(_Afterwards(action))
+    def replace_processors(self, processors: Iterable[esper.Processor]) -> None:
+        """Run just these, by their own priorities and then in the order given."""
+        self.listed.replace(sorted(processors, key=lambda processor: -processor.priority))
 
     def add_processor(self, processor: esper.Processor, priority: int) -> None:
-        def add() -> None:
-            if inside_esper_process():
-                self._renew_list()
-            listed, esper._processors = esper._processors, []  # or esper would sort them all
-            try:
-                esper.add_processor(processor, priority)
-                insort(listed, processor, key=lambda one: -one.priority)
-            finally:
-                esper._processors = listed
-            if self._keyed_list is listed and len(listed) == self._keyed + 1:
-                self._keys.update(_keys_of(processor))
-                self._keyed += 1
-
-        self.within(add)
-
-    def may_have(self, processor: object) -> bool:
-        """False if that processor or function is surely not among them. O(1) in a run of adds."""
-        listed = self.within(getattr, esper, "_processors")
-        if self._keyed_list is not listed or self._keyed != len(listed):
-            self._keyed_list, self._keyed = listed, len(listed)
-            self._keys = {key for one in listed for key in _keys_of(one)}
-        return _key(processor) in self._keys
+        processor.priority = priority
+        self.listed.add(processor)
 
     def remove_processor(self, processor: esper.Processor) -> None:
-        def remove(kept: Iterable[esper.Processor]) -> None:
-            # esper removes by class and remembers one instance of each: re-register a sibling.
-            self._renew_list()
-            esper.remove_processor(type(processor))
-            for sibling in kept:
-                if type(sibling) is type(processor):
-                    esper.add_processor(sibling, sibling.priority)
-            esper._processors = list(kept)
-
-        self.within(remove, [other for other in self.processors if other is not processor])
+        self.listed.replace([other for other in self.processors if other is not processor])

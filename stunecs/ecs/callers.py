@@ -12,7 +12,11 @@ def is_framework(module: str) -> bool:
 
 
 def callers_globals() -> dict[str, Any]:
-    """Those of the nearest caller outside the framework."""
+    """Those of the nearest caller outside the framework.
+
+    A relative name, as in `Sprite("hero.png")`, is found beside the file that wrote it, and a game
+    is known by its package. The arguments say neither, so only the call stack can tell.
+    """
     frame: FrameType | None = sys._getframe()
     while frame and is_framework(frame.f_globals.get("__name__", "")):
         frame = frame.f_back

@@ -2,6 +2,10 @@
 
 Python raises it between any two lines. If those are the framework's and it was changing a world,
 the change may be half made. That world then refuses all but a restore, a load and `close`.
+
+The interrupt's traceback is read to tell whose lines those were, since nothing else records it. A
+flag around each call of the game's code would be wrong for an interrupt that fell between the flag
+and the call, and a signal handler of our own would miss debuggers and other threads' signals.
 """
 
 from __future__ import annotations

@@ -52,7 +52,7 @@ def test_only_the_bridge_uses_private_names_and_only_these():
         for name in re.findall(r"\besper\.(_[a-z]\w*)", path.read_text(encoding="utf-8"))
     }
     allowed = ["_entities", "_components", "_entity_count", "_dead_entities", "_processors"]
-    assert used == {("bridge.py", name) for name in [*allowed, "_context_map"]}
+    assert used == {("bridge.py", name) for name in [*allowed, "_processors_dict", "_context_map"]}
 
 
 def test_entities_and_components_are_dictionaries_in_order_of_creation():
@@ -125,6 +125,7 @@ def test_processors_are_a_stably_sorted_list_that_may_be_replaced():
     for processor, priority in ((low, -1), (first, 3), (second, 3)):
         esper.add_processor(processor, priority)
     assert esper._processors == [first, second, low]
+    assert esper._processors_dict == {Idle: second}
     esper._processors = [low]
     esper.switch_world("default")
     esper.switch_world("plain")

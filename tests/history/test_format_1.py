@@ -278,7 +278,7 @@ def test_every_component_and_processor_of_ours_has_its_name_in_a_save():
     ]
     unnamed = {kind.__name__ for kind in ours if kind not in NAMES and not kind.__subclasses__()}
     # Two go by their functions, and the third is never among a world's processors.
-    assert unnamed == {"FunctionForce", "FunctionProcessor", "_Afterwards"}
+    assert unnamed == {"FunctionForce", "FunctionProcessor"}
     assert len(set(NAMES.values())) == len(NAMES)
 
 
