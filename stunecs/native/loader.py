@@ -1,125 +1,85 @@
-"""Opens the library that was compiled from a package of kernels, and calls them.
-
-Every entry point is `int32_t f(void *frame)`, because ctypes charges for each argument. The frame
-holds the arguments in slots of 8 bytes, and the kernel overwrites it with its results. The status
-is 0 unless the kernel raised. `compiler/entries.py` writes the other side.
-"""
+"""Opens the library that was compiled from a package of kernels."""
 
 import ctypes
 import json
 import os
-from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
-from struct import Struct
 from types import ModuleType
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
-from . import sources
+from . import c_api, frames, sources
 from .bundle import address_of
 from .platforms import Platform, Target, has_avx2, host
 
 PREFIX = "stunecs_"
 """What an entry point's C name begins with."""
 
-# Kind -> its slots as `struct` formats, and the expressions that fill them from a value.
-_KINDS = {
-    "bool": ("?7x", "{0}"),
-    "int": ("q", "{0}"),
-    "float": ("d", "{0}"),
-    "complex": ("dd", "{0}.real, {0}.imag"),
-    "bundle": ("Q", "{0}.address"),
-    "array": ("Qqq", "*_array({0}, {0!r}, ({1!r}, {2}, {3}))"),
-}
-_SOURCE = """
-def {name}({parameters}):
-    _frame = _pack({arguments})
-    if _function(_frame):
-        _fail({name!r})
-    {ending}
-"""
+
+@cache
+def load(package: str, **given: int) -> ModuleType:
+    """A module with what the package's `entry_points.py` lists in `__all__`.
+
+    Its kernels may ask for the numbers in `given`, and for those that `c_api.value_of` knows.
+    """
+    library = ctypes.CDLL(path := str(find(package, _variant())))
+    read_manifest, bind = library[f"{PREFIX}manifest"], library[f"{PREFIX}bind"]
+    read_manifest.restype, bind.restype = ctypes.c_char_p, None
+    manifest = json.loads(read_manifest())
+    words = [given[name] if name in given else c_api.value_of(name) for name in manifest["given"]]
+    bind((ctypes.c_int64 * len(words))(*words))
+
+    module = ModuleType(package)
+    vars(module).update(manifest["constants"], __file__=path)
+    for name in (*manifest["callbacks"], *manifest["functions"]):
+        setattr(module, name, c_api.address_of_function(library[PREFIX + name]))
+    for name, (parameters, result) in manifest["functions"].items():
+        setattr(module, name, _caller(module, name, parameters, result))
+    return module
 
 
-def caller(
-    name: str, function: Any, parameters: dict[str, list[Any]], result: str | list[str]
-) -> Callable[..., Any]:
-    """A Python function for a C one. Its source is generated, since a loop would triple its cost.
+def _caller(
+    module: ModuleType, name: str, parameters: dict[str, list[Any]], result: str | list[str]
+) -> Any:
+    """A built-in function for the kernel whose address the module has under that name.
 
     A parameter is a kind, with an array's `dtype.kind`, item size and dimensions. The result is a
     kind, or a list of them for a tuple, which is empty for None.
     """
-    arguments = Struct("<" + "".join(_KINDS[kind][0] for kind, *_ in parameters.values()))
-    kinds = result if isinstance(result, list) else [result]
-    results = Struct("<" + "".join(_KINDS[kind][0] for kind in kinds))
-    if isinstance(result, list):
-        ending = "return _unpack(_frame)" if result else ""
-    elif result == "complex":
-        ending = "return complex(*_unpack(_frame))"
-    else:
-        ending = "return _unpack(_frame)[0]"
-    source = _SOURCE.format(
-        name=name,
-        parameters=", ".join(parameters),
-        arguments=", ".join(
-            _KINDS[kind][1].format(parameter, *more)
-            for parameter, (kind, *more) in parameters.items()
-        ),
-        ending=ending,
+    results = result if isinstance(result, list) else [result]
+    if max(len(parameters), len(results)) > frames.MAX_VALUES:
+        raise TypeError(f"the kernel {name} has over {frames.MAX_VALUES} parameters or results")
+    values = [_value(*one) for one in parameters.values()] + [_value(kind) for kind in results]
+    c_api.pinned(signature := np.zeros(1, frames.SIGNATURE))
+    signature["function"], signature["is_tuple"] = getattr(module, name), isinstance(result, list)
+    signature["parameters"], signature["results"] = len(parameters), len(results)
+    signature["calls_python"] = getattr(module, "CALLS_PYTHON", False)
+    signature["refuse"] = c_api.pinned(partial(_refuse, name, parameters))
+    signature["values"][0, : len(values)] = values
+    call_kernel = load("stunecs.native.kernels").call_kernel
+    return c_api.function(name, call_kernel, address_of(signature))
+
+
+def _value(kind: str, dtype_kind: str = "", size: int = 0, dimensions: int = 0) -> tuple[int, ...]:
+    return frames.KINDS.index(kind), c_api.pinned(dtype_kind), size, dimensions
+
+
+def _refuse(name: str, parameters: dict[str, list[Any]], place: int, value: object) -> NoReturn:
+    if place == frames.KERNEL_FAILED:
+        raise RuntimeError(f"the kernel {name} raised an error, such as an index out of bounds")
+    if place == frames.WRONG_COUNT:
+        raise TypeError(f"the kernel {name} takes these arguments: {', '.join(parameters)}")
+    parameter, (_, kind, size, dimensions) = [*parameters.items()][place]
+    raise TypeError(
+        f"{parameter} must be a contiguous {dimensions}-dimensional array of {kind}{size}, "
+        f"not {value!r}"
     )
-    names: dict[str, Any] = {
-        "__name__": __name__,
-        # Each call makes a new `bytes` that nothing else sees, so the kernel may write to it. A
-        # ctypes array would nearly double the cost.
-        "_pack": Struct(f"{arguments.format}{max(results.size - arguments.size, 0)}x").pack,
-        "_unpack": results.unpack_from,
-        "_function": function,
-        "_array": _array,
-        "_fail": _fail,
-    }
-    exec(source, names)
-    made: Callable[..., Any] = names[name]
-    return made
-
-
-def _array(array: Any, name: str, layout: tuple[str, int, int]) -> tuple[int, int, int]:
-    """The address, rows and columns. A kernel would misread any other layout than its own."""
-    if not (
-        isinstance(array, np.ndarray)
-        and (array.dtype.kind, array.itemsize, array.ndim) == layout
-        and array.flags.c_contiguous
-    ):
-        kind, size, dimensions = layout
-        raise TypeError(
-            f"{name} must be a contiguous {dimensions}-dimensional array of {kind}{size}, "
-            f"not {array!r}"
-        )
-    shape = array.shape
-    return address_of(array), shape[0], shape[-1]
-
-
-def _fail(name: str) -> None:
-    raise RuntimeError(f"the kernel {name} raised an error, such as an index out of bounds")
 
 
 @cache
-def load(package: str) -> ModuleType:
-    """A module with what the package's `entry_points.py` lists in `__all__`."""
-    library = ctypes.CDLL(str(find(package, _variant())))
-    read_manifest = library[f"{PREFIX}manifest"]
-    read_manifest.restype = ctypes.c_char_p
-    manifest = json.loads(read_manifest())
-    if manifest["constants"].get("CALLS_PYTHON"):  # so hold the GIL, and raise what Python raised
-        library = ctypes.PyDLL(library._name)
-    module = ModuleType(package)
-    vars(module).update(manifest["constants"], __file__=library._name)
-    for name, (parameters, result) in manifest["functions"].items():
-        setattr(module, name, caller(name, library[PREFIX + name], parameters, result))
-    return module
-
-
 def _variant() -> str:
     fastest = "avx2" if "avx2" in host().variants and has_avx2() else "baseline"
     variant = os.environ.get("STUNECS_KERNELS") or fastest

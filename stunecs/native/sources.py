@@ -47,7 +47,7 @@ def digest(package: str) -> str:
     for importer in waiting:
         for module, name in _imports(importer, reached[importer]):
             head, found, _ = f"{module}.{name}.".partition(".kernels.")
-            if not found and not module.startswith("stunecs.native."):
+            if not found and not module.startswith("stunecs.native.compiler"):
                 values[f"{module}.{name}"] = _baked_in(_member(module, name))
             elif found and (other := f"{head}.kernels") not in reached:
                 reached[other] = _sources(other)

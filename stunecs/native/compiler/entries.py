@@ -1,4 +1,4 @@
-"""Gives a package's entry points the C signature that `native/loader.py` describes."""
+"""Gives a package's entry points the C signature that `native/frames.py` describes."""
 
 import json
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from numba.core import cgutils, types
 from numba.core.registry import cpu_target
 
 from ..loader import PREFIX
+from .c_interface import GIVEN, c_type, from_c, given_variable, numba_type, to_c
 from .pipeline import Function, Library
 
 _SCALARS = {bool: types.boolean, int: types.int64, float: types.float64, complex: types.complex128}
@@ -25,10 +26,14 @@ def llvm_code(package: str) -> Any:
     listing, context = import_module(f"{package}.entry_points"), cpu_target.target_context
     context.refresh()
     library, module = Library(context.codegen(), package), context.create_module(package)
-    manifest: dict[str, dict[str, Any]] = {"constants": {}, "functions": {}}
+    manifest: dict[str, Any] = {"constants": {}, "functions": {}, "callbacks": []}
     for name in listing.__all__:
         if not isinstance(kernel := getattr(listing, name), Function):
             manifest["constants"][name] = kernel
+            continue
+        if hasattr(kernel, "c_signature"):
+            library.add_linking_library(_write_callback(context, module, name, kernel))
+            manifest["callbacks"].append(name)
             continue
         parameters, result = _signature(listing, name)
         kernel.compile(signature := result(*parameters.values()))
@@ -40,6 +45,7 @@ def llvm_code(package: str) -> Any:
             described,
             _KINDS.get(result) or [*map(_KINDS.get, _parts(result))],
         )
+    manifest["given"] = _write_binder(module)
     builder = _begin(module, "manifest", cgutils.voidptr_t)
     builder.ret(context.insert_const_string(module, json.dumps(manifest)))
     library.add_ir_module(module)
@@ -112,6 +118,33 @@ def _write_entry(context: Any, module: Any, name: str, compiled: Any) -> None:
         widen = builder.bitcast if value.type == _DOUBLE else builder.zext
         builder.store(widen(value, _WORD), slot)
     builder.ret(builder.zext(status.is_error, cgutils.int32_t))
+
+
+def _write_callback(context: Any, module: Any, name: str, kernel: Any) -> Any:
+    """Give it the C signature of its annotations. Returns the library that has its body."""
+    result, parameters = kernel.c_signature
+    kernel.compile(signature := numba_type(result)(*map(numba_type, parameters)))
+    compiled, kind = kernel.overloads[signature.args], c_type(result, parameters)
+    builder = _begin(module, name, kind.return_type, *kind.args)
+    arguments = [
+        from_c(builder, *one) for one in zip(builder.function.args, parameters, strict=True)
+    ]
+    callee = context.declare_function(module, compiled.fndesc)
+    _, value = context.call_conv.call_function(
+        builder, callee, signature.return_type, signature.args, arguments
+    )
+    builder.ret(to_c(builder, value, result))
+    return compiled.library
+
+
+def _write_binder(module: Any) -> list[str]:
+    """`bind(words)` sets the numbers that the kernels are given. Returns their names, in order."""
+    builder, names = _begin(module, "bind", ir.VoidType(), _WORD.as_pointer()), sorted(GIVEN)
+    for index, name in enumerate(names):
+        word = builder.load(builder.gep(builder.function.args[0], [_WORD(index)]))
+        builder.store(word, given_variable(module, name))
+    builder.ret_void()
+    return names
 
 
 def _read(context: Any, builder: Any, kind: Any, words: Iterator[Any]) -> Any:

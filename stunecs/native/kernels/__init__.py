@@ -1,0 +1,1 @@
+"""The machine code between Python and the other kernels."""
