@@ -8,9 +8,11 @@ from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Self, dataclass_transform, get_origin
 
-from .checks import Range, coordinates, vector
+from .cells import DETACHED as DETACHED
+from .cells import View, add_accessors
+from .checks import coordinates, vector
 from .declarations import saved_as
-from .errors import InvalidTypeError, InvalidValueError, SimulationError, suggestion
+from .errors import InvalidTypeError, InvalidValueError, suggestion
 from .fields import REQUIRED, Array, Field, declare
 from .vector import VectorLike, VectorMath
 
@@ -22,62 +24,10 @@ MAX_FIELDS = 256
 _NOT_GIVEN = float("0")  # a zero that can be told from the caller's by identity
 
 
-class _ListCell:
-    """Stands in for a column while a component has no row: its "row" is a list of values."""
-
-    def __init__(self, index: int) -> None:
-        self.index = index
-
-    def __getitem__(self, values: list[Any]) -> Any:
-        return values[self.index]
-
-    def __setitem__(self, values: list[Any], value: Any) -> None:
-        values[self.index] = value
-
-
-class _NoStore:
-    """The store of components that are on no entity, so that accessors need no branch."""
-
-    cells = tuple(_ListCell(index) for index in range(MAX_FIELDS))
-    write_watches = ()
-
-
-DETACHED: Any = _NoStore()
-
-
 def require_storable(kind: type) -> None:
     """Refuse a class that would do nothing on an entity. Its `_belongs` says where it goes."""
     if isinstance(place := getattr(kind, "_belongs", None), str):
         raise InvalidTypeError(f"{kind.__name__} is not a component: it goes {place}")
-
-
-def _accessor(field: Field, index: int) -> property:
-    check = field.check
-    low, high = (check.low, check.high) if isinstance(check, Range) else (1.0, 0.0)
-
-    def read(self: Component) -> Any:
-        return self._store.cells[index][self._row]
-
-    def checked(self: Component, value: Any) -> Any:
-        try:
-            return check(field.label, value)
-        except InvalidValueError as error:
-            if self._store is DETACHED:
-                raise
-            raise SimulationError(f"entity {self._store.entity_at(self._row)}: {error}") from None
-
-    def write(self: Component, value: Any) -> None:
-        if type(value) is not float or not low <= value <= high:
-            value = checked(self, value)
-        store = self._store
-        if store.write_watches:  # first, so that an interrupt cannot hide the change from them
-            for watch in store.write_watches:
-                watch.add(self._row)
-        store.cells[index][self._row] = value
-
-    # Python adapts each code object to the class that it last saw, so each field gets its own.
-    read.__code__, write.__code__ = read.__code__.replace(), write.__code__.replace()
-    return property(read, write)
 
 
 def _evaluated(annotation: Any, module: str) -> Any:
@@ -115,7 +65,7 @@ class ComponentType(type):
             if hint is KW_ONLY:
                 positional = len(fields)
             elif ClassVar not in (hint, get_origin(hint)):
-                if key in ("_row", "_store", "_fields", "_values"):
+                if key in ("_row", "_store", "_fields", "_values", "_assign", "_field_records"):
                     raise InvalidValueError(f"{name} cannot have a field {key}: Component uses it")
                 fields.append(declare(name, key, hint, body.get(key, REQUIRED)))
         kind._fields, kind._positional = tuple(fields), min(positional, len(fields))
@@ -125,8 +75,7 @@ class ComponentType(type):
         )
         if len(kind._fields) > MAX_FIELDS:
             raise InvalidValueError(f"{name} has more than {MAX_FIELDS} fields")
-        for index, field in enumerate(kind._fields):
-            setattr(kind, field.name, _accessor(field, index))
+        add_accessors(kind, kind._fields)
         return kind
 
     @property
@@ -164,7 +113,7 @@ class Many:
     arrays: tuple[Array, ...]
 
 
-class Component(metaclass=ComponentType):
+class Component(View, metaclass=ComponentType):
     """A component stored in columns, so that forces and `World.arrays` see it as arrays.
 
     Declare fields as in a dataclass: `float`, `int`, `bool` or `Vec2`. Fields of other
@@ -176,17 +125,12 @@ class Component(metaclass=ComponentType):
     Charge(coulombs=2.0)
     """
 
-    __slots__ = ("_row", "_store")
-
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        fields = type(self)._fields
-        if kwargs or not type(self)._fewest_values <= len(args) <= type(self)._positional:
+        kind = type(self)
+        if kwargs or not kind._fewest_values <= len(args) <= kind._positional:
             args = self._in_order(args, kwargs)
-        self._store: Any = DETACHED
-        self._row: Any = [*type(self)._default_values]
-        for index, value in enumerate(args):
-            if value is not (field := fields[index]).default:
-                self._row[index] = field.check(field.label, value)
+        self._store, self._row = DETACHED, [*kind._default_values]
+        self._assign(args)
 
     @classmethod
     def many(cls, *args: Any, **kwargs: Any) -> Many:
@@ -232,10 +176,6 @@ class Component(metaclass=ComponentType):
         """Hook: the entities that this component's entity does not outlive."""
         return ()
 
-    def _values(self) -> list[Any]:
-        cells, row = self._store.cells, self._row
-        return [cells[index][row] for index in range(len(type(self)._fields))]
-
     def __getstate__(self) -> tuple[list[Any]]:
         return (self._values(),)
 
@@ -261,14 +201,10 @@ class VectorComponent(VectorMath, Component):
     """
 
     def __init__(self, x: float | VectorLike = 0.0, y: float = _NOT_GIVEN) -> None:
-        # Spelt out because spawning is mostly this: it halves the general constructor's time.
-        if not (type(x) is type(y) is float and x - x == y - y):  # false for NaN and infinity
-            if y is _NOT_GIVEN and hasattr(x, "__iter__") and not isinstance(x, (str, bytes)):
-                x, y = vector(type(self).__name__, x)
-            x_field, y_field = type(self)._fields
-            x, y = x_field.check(x_field.label, x), y_field.check(y_field.label, y)
-        self._store = DETACHED
-        self._row = [x, y]
+        if y is _NOT_GIVEN and hasattr(x, "__iter__") and not isinstance(x, (str, bytes)):
+            x, y = vector(type(self).__name__, x)
+        self._store, self._row = DETACHED, [0.0, 0.0]
+        self._assign((x, y))
 
     @classmethod
     def many(cls, *args: Any, **kwargs: Any) -> Many:
@@ -280,15 +216,10 @@ class VectorComponent(VectorMath, Component):
 
     def set(self, value: VectorLike) -> None:
         """Overwrite both parts at once with the pair `value`."""
-        store, row = self._store, self._row
-        value = coordinates(type(self).__name__, value)
-        for watch in store.write_watches:
-            watch.add(row)
-        store.cells[0][row], store.cells[1][row] = value
+        self._assign(coordinates(type(self).__name__, value))
 
     def __iter__(self) -> Iterator[float]:
-        cells, row = self._store.cells, self._row
-        return iter((cells[0][row], cells[1][row]))
+        return iter(self._values())
 
     def __len__(self) -> int:
         return 2

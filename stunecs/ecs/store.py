@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .component import DETACHED, ComponentType
+from .cells import DETACHED, Cells
+from .component import ComponentType
 from .fields import Array, Column, Field
 from .vector import Vec2
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 NO_ROWS = np.empty(0, np.int64)
 NO_ROWS.setflags(write=False)
 _MANY = -1
+_NO_VALUES: list[Any] = []
 
 
 def _union(first: Array, second: Array) -> Array:
@@ -83,7 +85,7 @@ def _no_objects(table: Table) -> tuple[None, ...]:
     return (None,) * table.capacity
 
 
-class Store:
+class Store(Cells):
     """Who has the component, the objects esper holds, and the cells that views read."""
 
     present: Array
@@ -96,12 +98,9 @@ class Store:
             f.column for f in self.fields if f.column.name == f.label and f.column.dtype is object
         ]
         """Its own columns of Python objects, which no other component shares."""
-        self.objects: Any = ()
-        """By row, or None. Most stores never have a member, and those share one tuple."""
-        self.count = 0
-        self.version = 0
-        self.member_watches: list[Watch] = []
-        self.write_watches: list[Watch] = []
+        self.objects, self.blanks = (), [field.blank for field in self.fields]
+        self.count = self.version = 0
+        self.member_watches, self.write_watches = [], []
         self.presence = Column(getattr(kind, "__name__", str(kind)), dtype=bool)
         self.rebind()
 
@@ -109,9 +108,8 @@ class Store:
         """Point at the table's arrays, which growth replaces."""
         table = self.table
         self.cells = [_cell(field, table[field.column]) for field in self.fields]
-        self._blanks = [*zip(self.cells, [field.blank for field in self.fields], strict=True)]
         self.present = table[self.presence][0]
-        self._present: Any = self.present.data
+        self.present_cell = self.present.data
         if type(self.objects) is tuple:
             self.objects = table.view(_no_objects)
         else:
@@ -131,39 +129,6 @@ class Store:
 
     def entity_at(self, row: int) -> int:
         return int(self.table.entities[row])
-
-    def attach(self, row: int, component: Any) -> None:
-        if type(self.objects) is tuple:
-            self.objects = list(self.objects)
-        self.objects[row] = component
-        if self.fields:
-            values, index = component._row, 0
-            for cell in self.cells:  # making a `zip` would take as long as the loop
-                cell[row] = values[index]
-                index += 1  # noqa: SIM113
-            component._store, component._row = self, row
-        self._present[row] = True
-        self.count += 1
-        self.version += 1
-        for watch in self.member_watches:
-            watch.add(row)
-
-    def detach(self, row: int) -> Any:
-        """Take the component off its row. It keeps its values, and the cells are blanked."""
-        component = self.objects[row]
-        if self.fields:
-            values = []
-            for cell, blank in self._blanks:
-                values.append(cell[row])
-                cell[row] = blank
-            component._store, component._row = DETACHED, values
-        self.objects[row] = None
-        self._present[row] = False
-        self.count -= 1
-        self.version += 1
-        for watch in self.member_watches:
-            watch.add(row)
-        return component
 
     def adopt(self, row: int, view: Any) -> None:
         """Make a detached component the view of a row, in place of the one that is there."""
@@ -189,7 +154,7 @@ class Store:
         views: list[Any] = list(map(object.__new__, [self.kind] * len(numbers)))
         for row, view in zip(numbers, views, strict=True):
             self.objects[row] = view
-            view._store, view._row = (self, row) if self.fields else (DETACHED, ())
+            view._store, view._row = (self, row) if self.fields else (DETACHED, _NO_VALUES)
         self.present[rows] = True
         self.count += len(rows)
         self.version += 1

@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY
 from typing import Annotated, Any
 
 from ..dynamics.components import AngularVelocity, Mass, Position
+from ..ecs.cells import intercept_writes
 from ..ecs.checks import Range, fraction, non_negative, optional
 from ..ecs.component import Component, location_of
 from ..ecs.declarations import saved_as
@@ -80,16 +81,11 @@ class Density(Component):
         _engine(world).weigh_shapes()
 
 
-def _reweighs(kind: type[Component], name: str) -> None:
-    """Make a write to that field bring the body's mass up to date at once."""
-    field: property = getattr(kind, name)
-
-    def write(component: Component, value: Any) -> None:
-        field.__set__(component, value)
-        if place := location_of(component):
-            _engine(place[0].table.owner.world).weigh_shapes()
-
-    setattr(kind, name, field.setter(write))
+def _write_and_reweigh(accessor: Any, component: Component, value: Any) -> None:
+    """Brings the body's mass up to date at once."""
+    accessor.__set__(component, value)
+    if place := location_of(component):
+        _engine(place[0].table.owner.world).weigh_shapes()
 
 
 def setting_of(collider: Collider, fixture: Fixture | None, name: str) -> Any:
@@ -104,8 +100,8 @@ def _engine(world: Any) -> Any:
     return Engine.of(world)
 
 
-_reweighs(Collider, "shape")
-_reweighs(Density, "value")
+intercept_writes(Collider, "shape", _write_and_reweigh)
+intercept_writes(Density, "value", _write_and_reweigh)
 bring(Mass, along_with=[Density])
 bring(Position, along_with=[Collider])
 bring(AngularVelocity, along_with=[Collider, Mass])

@@ -12,6 +12,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, TypeVar, cast
 
 from ..dynamics.components import AngularVelocity, FixedRotation, Mass, Position
+from ..ecs.cells import intercept_writes
 from ..ecs.checks import Range, any_number, non_negative, optional, positive, vector
 from ..ecs.component import Component, location_of
 from ..ecs.declarations import saved_as
@@ -226,13 +227,10 @@ class Joint(Component):
 
 
 def fixed_once_spawned(kind: J) -> J:
-    def freeze(name: str, field: property) -> property:
-        def write(joint: Joint, value: Any) -> None:
-            if location_of(joint):
-                raise StateError(f"{kind.__name__}.{name} is fixed once spawned: make a new joint")
-            field.__set__(joint, value)
-
-        return field.setter(write)
+    def write(name: str, accessor: Any, joint: Joint, value: Any) -> None:
+        if location_of(joint):
+            raise StateError(f"{kind.__name__}.{name} is fixed once spawned: make a new joint")
+        accessor.__set__(joint, value)
 
     for name in (
         "a",
@@ -246,7 +244,7 @@ def fixed_once_spawned(kind: J) -> J:
         *kind._fixed,
     ):
         if hasattr(kind, name):
-            setattr(kind, name, freeze(name, getattr(kind, name)))
+            intercept_writes(kind, name, partial(write, name))
     return kind
 
 

@@ -1,0 +1,290 @@
+"""Reads and writes components' fields, and puts components on rows and takes them off.
+
+These are the attributes and methods that `ecs/cells.py` declares. A pointer that was read from a
+slot is borrowed, so it is read again after anything that may run Python code.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ...kernels import helper, inline
+from ...native.compiler.c_interface import (
+    CInt,
+    Pointer,
+    callback,
+    given,
+    item_at,
+    pointer_at,
+    set_pointer_at,
+)
+from ...native.kernels import python as py
+from ..cells import BOOLEAN, FIELD, REAL, WHOLE
+
+_DOUBLE = ord("d")
+_FIELD_SIZE = FIELD.itemsize
+
+
+@callback
+def read_field(component: Pointer, field: Pointer) -> Pointer:
+    return _read(component, item_at(field, FIELD).index)
+
+
+@callback
+def write_field(component: Pointer, value: Pointer, field: Pointer) -> CInt:
+    if not value:
+        return _misuse(component, given("None")) - 1
+    return 0 if _write(component, item_at(field, FIELD), value) else -1
+
+
+@callback
+def values(component: Pointer, _: Pointer) -> Pointer:
+    store, row = _place_of(component)
+    if not store:
+        return _misuse(component, component)
+    count = py.list_size(row if store == given("DETACHED") else _cells(store))
+    found: int = 0 if py.has_raised() else py.new_list(count)
+    for index in range(count if found else 0):
+        value = _read(component, index)
+        if not value:
+            py.decref(found)
+            return 0
+        py.give_to_list(found, index, value)
+    return found
+
+
+@callback
+def assign(component: Pointer, new: Pointer) -> Pointer:
+    """The caller sees to it that there are no more values than fields."""
+    count = py.tuple_size(new)
+    address = 0 if py.has_raised() else py.get_attribute(component, given("._field_records"))
+    if not address:
+        return 0
+    fields = py.as_int(address)
+    py.decref(address)
+    for index in range(count):
+        field = item_at(fields + index * _FIELD_SIZE, FIELD)
+        if not _write(component, field, py.tuple_item(new, index)):
+            return 0
+    return py.new_reference(given("None"))
+
+
+@callback
+def attach(store: Pointer, arguments: Pointer, count: Pointer) -> Pointer:
+    if count != 2:
+        return _misuse(store, store)
+    row, component = py.argument(arguments, 0), py.argument(arguments, 1)
+    fields = py.list_size(_cells(store))
+    if fields:
+        is_view = py.is_subtype(py.type_of(component), given("View"))
+        own = values(component, 0) if is_view else _misuse(component, component)
+        if not own:
+            return 0
+        is_stored = _put_all(store, row, own, fields)
+        py.decref(own)
+        if not is_stored:
+            return 0
+        _move(component, store, row)
+    if not _set_member(store, row, component, 1):
+        return 0
+    return py.new_reference(given("None"))
+
+
+@callback
+def detach(store: Pointer, row: Pointer) -> Pointer:
+    component: int = py.get_item(pointer_at(store + given("Cells.objects")), row)
+    if not component:
+        return 0
+    is_done = True
+    fields = py.list_size(_cells(store))
+    if fields:
+        is_view = py.is_subtype(py.type_of(component), given("View"))
+        own = values(component, 0) if is_view else _misuse(component, component)
+        if own:
+            _move(component, given("DETACHED"), own)
+            py.decref(own)
+        blanks = pointer_at(store + given("Cells.blanks"))
+        is_done = own != 0 and _put_all(store, row, blanks, fields)
+    if is_done and _set_member(store, row, given("None"), -1):
+        return component
+    py.decref(component)
+    return 0
+
+
+@inline
+def _place_of(component: int) -> tuple[int, int]:
+    """Its store and its row. The store is 0 if the constructor has not run."""
+    store = pointer_at(component + given("View._store"))
+    row = pointer_at(component + given("View._row"))
+    if not (store and row):
+        return 0, 0
+    is_store = py.base_of(py.type_of(store)) == given("Cells") or store == given("DETACHED")
+    return store if is_store else 0, row
+
+
+@inline
+def _cells(store: int) -> int:
+    return int(pointer_at(store + given("Cells.cells")))
+
+
+@inline
+def _read(component: int, index: int) -> int:
+    store, row = _place_of(component)
+    if not store:
+        return _misuse(component, component)
+    if store == given("DETACHED"):
+        return py.new_reference(py.list_item(row, index))
+    cell = py.list_item(_cells(store), index)
+    if not cell:
+        return 0
+    address = _address_of_float(cell, row)
+    return int(
+        py.from_float(item_at(address, np.float64)[0]) if address else py.get_item(cell, row)
+    )
+
+
+@inline
+def _address_of_float(cell: int, row: int) -> int:
+    """0 unless `cell` is a memoryview of floats that has this row. Python indexes all else."""
+    if py.type_of(cell) != given("memoryview"):
+        return 0
+    buffer, index = cell + given("memoryview.buffer"), py.small_index(row)
+    if item_at(pointer_at(buffer + given("Buffer.format")), np.uint8)[0] != _DOUBLE:
+        return 0
+    if not 0 <= index < pointer_at(buffer + given("Buffer.len")) >> 3:
+        return 0
+    stride = pointer_at(pointer_at(buffer + given("Buffer.strides")))
+    return int(pointer_at(buffer + given("Buffer.buf")) + index * stride)
+
+
+@inline
+def _write(component: int, field: Any, value: int) -> bool:
+    if _is_good(field, value):
+        return _keep(component, field.index, value)
+    return _convert_and_keep(component, field, value)
+
+
+@inline
+def _is_good(field: Any, value: int) -> bool:
+    """Whether the field's check would return that very value."""
+    if py.type_of(value) == given("float"):
+        return bool(field.takes == REAL and field.low <= py.value_of_float(value) <= field.high)
+    if field.takes == WHOLE:
+        return _is_small_int(value)
+    return bool(field.takes == BOOLEAN and py.type_of(value) == given("bool"))
+
+
+@inline
+def _is_small_int(value: int) -> bool:
+    """Whether it is an `int` that a float holds exactly."""
+    if py.type_of(value) != given("int"):
+        return False
+    whole = py.as_int(value)
+    if whole == -1 and py.has_raised():
+        py.clear_error()
+        return False
+    return bool(-(2**53) <= whole <= 2**53)
+
+
+@helper
+def _convert_and_keep(component: int, field: Any, value: int) -> bool:
+    store, row = _place_of(component)
+    if not store:
+        return _misuse(component, component) != 0
+    if store == given("DETACHED") and py.list_item(row, field.index) == value:
+        return True  # a default, which a constructor passes on
+    if field.takes == REAL and _is_small_int(value) and field.low <= py.as_int(value) <= field.high:
+        converted = py.from_float(float(py.as_int(value)))
+    else:
+        converted = 0 if py.has_raised() else py.call(field.check, component, value)
+    is_kept = converted != 0 and _keep(component, field.index, converted)
+    py.decref(converted)
+    return is_kept
+
+
+@inline
+def _keep(component: int, index: int, value: int) -> bool:
+    store, row = _place_of(component)
+    if not store:
+        return _misuse(component, component) != 0
+    if store == given("DETACHED"):
+        return bool(py.give_to_list(row, index, py.new_reference(value)) == 0)
+    is_told = _tell(pointer_at(store + given("Cells.write_watches")), row)
+    return is_told and _put(py.list_item(_cells(store), index), row, value)
+
+
+@inline
+def _put(cell: int, row: int, value: int) -> bool:
+    if not (cell and value):
+        return False
+    address = _address_of_float(cell, row) if py.type_of(value) == given("float") else 0
+    if not address:
+        return bool(py.set_item(cell, row, value) == 0)
+    item_at(address, np.float64)[0] = py.value_of_float(value)
+    return True
+
+
+@helper
+def _put_all(store: int, row: int, new: int, count: int) -> bool:
+    py.incref(new)
+    index = 0
+    while index < count and _put(py.list_item(_cells(store), index), row, py.list_item(new, index)):
+        index += 1
+    py.decref(new)
+    return index == count
+
+
+@inline
+def _tell(watches: int, row: int) -> bool:
+    is_told = True
+    for index in range(py.list_size(watches)):
+        is_told = is_told and py.add_to_set(py.list_item(watches, index), row) == 0
+    return is_told
+
+
+@inline
+def _replace(slot: int, new: int) -> None:
+    """It takes over the reference to `new`."""
+    old = pointer_at(slot)
+    set_pointer_at(slot, new)
+    py.decref(old)
+
+
+@inline
+def _move(component: int, store: int, row: int) -> None:
+    old_row = pointer_at(component + given("View._row"))
+    set_pointer_at(component + given("View._row"), py.new_reference(row))
+    _replace(component + given("View._store"), py.new_reference(store))
+    py.decref(old_row)  # last, since that may run Python code
+
+
+@inline
+def _add_to(slot: int, change: int) -> bool:
+    total = py.from_int(py.as_int(pointer_at(slot)) + change)
+    if total:
+        _replace(slot, total)
+    return bool(total)
+
+
+@helper
+def _set_member(store: int, row: int, component: int, change: int) -> bool:
+    objects = store + given("Cells.objects")
+    if py.type_of(pointer_at(objects)) == given("tuple"):
+        own = py.list_of(pointer_at(objects))
+        if not own:
+            return False
+        _replace(objects, own)
+    is_present = given("True") if change > 0 else given("False")
+    return bool(
+        py.set_item(pointer_at(objects), row, component) == 0
+        and py.set_item(pointer_at(store + given("Cells.present_cell")), row, is_present) == 0
+        and _add_to(store + given("Cells.count"), change)
+        and _add_to(store + given("Cells.version"), 1)
+        and _tell(pointer_at(store + given("Cells.member_watches")), row)
+    )
+
+
+@helper
+def _misuse(thing: int, problem: int) -> int:
+    """Have Python raise the error, and return 0."""
+    return py.call(given("misuse"), thing, problem)
