@@ -1,106 +1,246 @@
-"""Lays text out as quads. The host draws each letter once, so changing text is cheap."""
+"""Lays text out as quads. Each glyph is drawn once, and each text is set once."""
 
 from __future__ import annotations
 
 import math
 import re
-import sys
+import struct
 import unicodedata
-from collections.abc import Callable, Iterator
-from functools import cache, lru_cache, partial
-from typing import Any, NamedTuple
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ..ecs.fields import Array
 from ..play.assets import Asset
+from ..play.graphics.bitmap_fonts import is_bitmap_font, read_bitmap_font
+from ..play.graphics.colors import WHITE
+from ..play.graphics.markup import ICON, Markup, TextStyle, spans_of
+from ..play.graphics.pixel_fonts import pixel_grid
+from ..play.graphics.segmentation import (
+    SOFT_HYPHEN,
+    cluster_bounds,
+    is_right_to_left,
+    load_rules,
+    wrapped,
+)
+from ..play.graphics.sprites import picture_of
+from ..play.graphics.text import FONT_FAMILIES
+from .faces import LARGEST, BitmapFace, Face, Glyph, PixelFace, fonts
 from .instances import QUAD, Atlas
 
-if sys.platform == "emscripten":
-    from .web import fonts
-else:
-    from .desktop import fonts
+Styles = Sequence[TextStyle] | None
+"""One for each character, or None for plain text."""
+Placed = tuple[int, Glyph | None, float, float, float]
+"""A glyph of a line: its character's index, itself, its offset in x and y, and its advance."""
 
-LARGEST = 256
-"""Larger letters are drawn at this many pixels and scaled up."""
-LINE_SPACING = 1.3
+_QUAD = struct.Struct("4f8s4s?3x").pack  # as `QUAD` has it
+_WHITE = bytes(WHITE)
+_LINE_ENDS = re.compile("\r\n|[\r\v\f\x1c-\x1e\x85\u2028\u2029]")
+_UNDRAWN = re.compile("[\0-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\ud800-\udfff]")
+_EM_SPACE = "\u2003"
+_ROUNDS_UP = 0.25
+"""Pixel art takes the next whole scale when it is this near, and otherwise the one below."""
+_LEGIBLE = 16
+"""Pixel art is not shrunk below this letter size, in pixels."""
 
-_WORDS = re.compile(r"(?:[\u2e80-\u9fff][、。，！？」』）ー]*|[^ \u2e80-\u9fff-]+-?|-|(?= )) *")  # noqa: RUF001
 
+@dataclass(eq=False, slots=True)
+class Layout:
+    """A block of text in its face's pixels, with its top left corner at (0, 0)."""
 
-class Layout(NamedTuple):
-    """A block of text in pixels, with its top left corner at (0, 0)."""
-
+    text: str
+    """As it was set: see `drawable`."""
     quads: Array
-    pages: Array
+    """In the order of the lines. Their tints are their spans' colours, or white."""
+    pages: list[int]
+    indices: list[int]
+    """For each quad, where its character is in `text`."""
+    is_colored: Array | None
+    """For each quad, whether it keeps its tint whatever the text's colour is. None if none does."""
     width: int
     height: int
+    is_crisp: bool
+    has_icons: bool
+    tinted: Any = None
+    """For `lettering`, which keeps here what it last made of it."""
 
-
-class _Glyph(NamedTuple):
-    page: int
-    corners: tuple[int, int, int, int]
-    texels: tuple[int, int, int, int]
+    def revealed(self, share: float) -> Array:
+        """For each quad, whether it is among that first share of the characters."""
+        bounds = cluster_bounds(self.text)
+        return np.less(self.indices, bounds[math.floor(share * (len(bounds) - 1) + 1e-6)])
 
 
 class Typesetter:
-    """The letters drawn so far, and the layouts made of them."""
+    """The glyphs drawn so far, and the layouts made of them."""
 
     def __init__(self) -> None:
         self.atlas = Atlas()
-        self._glyph = cache(self._draw_glyph)
-        self.layout = lru_cache(maxsize=4096)(self._lay_out)
+        self._face, self._fixed_face = cache(self._new_face), cache(self._new_fixed_face)
+        self._layout = lru_cache(maxsize=4096)(self._lay_out)
 
-    def _lay_out(self, text: str, font: str, pixels: int, align: float, most: float = 0) -> Layout:
+    def face(self, font: str, pixels: float, zooms: bool = False) -> tuple[Face, float]:
+        """The face for a letter size of `pixels`, and the factor to draw it at.
+
+        With `zooms` that size is met exactly, and a few faces serve all sizes.
+        """
+        if font not in FONT_FAMILIES and (face := self._fixed_face(font := font_key(font))):
+            if zooms or not face.is_crisp:
+                return face, pixels / face.size
+            whole = math.floor(pixels / face.size + _ROUNDS_UP)
+            return face, whole or min(max(pixels, _LEGIBLE) / face.size, 1)
+        if zooms:
+            size = min(round(2 ** (math.ceil(2 * math.log2(pixels)) / 2)), LARGEST)
+            return self._face(font, size), pixels / size
+        return self._face(font, min(round(pixels) or 1, LARGEST)), max(pixels / LARGEST, 1.0)
+
+    def layout(self, text: str, face: Face, align: float, most: float) -> Layout:
         """`align` is 0 for flush left, 1 for flush right. Lines wrap at `most` pixels, unless 0."""
-        ends: list[float] = []
-        placed, pitch = [], round(pixels * LINE_SPACING)
-        for paragraph in unicodedata.normalize("NFC", text).expandtabs(4).splitlines() or [""]:
-            paragraph = "".join(c for c in paragraph if unicodedata.category(c) not in ("Cc", "Cs"))
-            set_line = partial(self._set_line, font, pixels, is_right_to_left(paragraph))
-            for line in _wrapped(paragraph, most, set_line) if most else [paragraph]:
-                glyphs, end = set_line(line)
-                placed += [(x, y, len(ends), self._glyph(*key)) for x, y, key in glyphs]
-                ends.append(end)
+        if not isinstance(text, Markup):
+            return self._layout(text, face, align, most)
+        # Sheets are equal if their files have one name, though those may differ.
+        pictures = [id(picture_of(style.icon.sheet)) for _, style in spans_of(text) if style.icon]
+        return self._layout(text, face, align, most, *pictures)
+
+    def _new_face(self, font: str, size: int) -> Face:
+        return Face(self.atlas, font, size)
+
+    def _new_fixed_face(self, file: str) -> Face | None:
+        """The one face of a font that has a size of its own."""
+        if is_bitmap_font(Path(file)):
+            return BitmapFace(self.atlas, read_bitmap_font(Path(file)))
+        grid = pixel_grid(Path(file))
+        return PixelFace(self.atlas, file, grid) if grid else None
+
+    def _lay_out(self, source: str, face: Face, align: float, most: float, *_: int) -> Layout:
+        text, styles = _with_styles(source)
+        lines = [*_lines(text, styles, face, most)]
+        ends = [sum([placed[4] for placed in glyphs]) for _, glyphs in lines]
         width = math.ceil(max(ends))
-        quads = np.zeros(len(placed), QUAD)
-        if placed:
-            xs, ys, rows, drawn = zip(*placed, strict=True)
-            lefts = np.array(xs) + np.round((width - np.array(ends)) * align)[list(rows)]
-            baselines = ys - pitch * np.array(rows) - round(pixels * (LINE_SPACING + 0.72) / 2)
-            origins = np.array([lefts, baselines, lefts, baselines]).T
-            quads["corners"] = origins + [glyph.corners for glyph in drawn]
-            quads["texels"] = [glyph.texels for glyph in drawn]
-        return Layout(quads, np.array([g.page for *_, g in placed]), width, pitch * len(ends))
+        quads, pages, indices, is_colored = [], [], [], []
+        tint, is_smooth = _WHITE, False
+        for row, (start, glyphs) in enumerate(lines):
+            pen, indent = 0.0, round((width - ends[row]) * align)
+            baseline = -face.baseline - row * face.pitch
+            for index, glyph, x, y, advance in glyphs:
+                if glyph:
+                    if styles:
+                        color, _bold, icon = styles[start + index]
+                        tint = bytes(icon.tint if icon else color or WHITE)
+                        is_smooth = bool(icon and icon.smooth)
+                        is_colored.append(bool(icon or color))
+                    page, left, top, right, bottom, texels = glyph
+                    x, y = round(pen + x) + indent, baseline + y
+                    sides = x + left, y + top, x + right, y + bottom
+                    quads.append(_QUAD(*sides, texels, tint, is_smooth))
+                    pages.append(page)
+                    indices.append(start + index)
+                pen += advance
+        return Layout(
+            text,
+            np.frombuffer(b"".join(quads), QUAD),
+            pages,
+            indices,
+            np.array(is_colored) if any(is_colored) else None,
+            width,
+            face.pitch * len(lines),
+            face.is_crisp,
+            bool(styles) and ICON in text,
+        )
 
-    @staticmethod
-    def _set_line(
-        font: str, pixels: int, right_to_left: bool, line: str
-    ) -> tuple[list[Any], float]:
-        """Each glyph's place and what names it, and the line's width."""
-        glyphs: list[Any] = []
-        x = 0.0
-        if (right_to_left or needs_shaping(line)) and fonts.can_shape(font):
-            for file, glyph, right, up, advance in fonts.shaped(line, right_to_left, font, pixels):
-                glyphs.append((round(x + right), round(up), (file, pixels, glyph)))
-                x += advance
-            return glyphs, x
-        letters = [c for c in line if unicodedata.category(c) != "Cf"]
-        for letter, following in zip(letters, [*letters[1:], ""], strict=False):
-            if not letter.isspace():
-                glyphs.append((round(x), 0, (font, pixels, letter)))
-            x += fonts.advance(font, pixels, letter, following)
-        return glyphs, x
 
-    def _draw_glyph(self, font: str, pixels: int, glyph: str | int) -> _Glyph:
-        """A letter of a font, or a numbered glyph of a file."""
-        mask, left, top = fonts.coverage(font, pixels, glyph)
-        mask, left, top = np.pad(mask, 1), left - 1, top + 1  # room to filter in
-        height, width = mask.shape
-        picture = np.full((height, width, 4), 255, np.uint8)
-        picture[..., 3] = mask
-        page, x, y = self.atlas.spot((font, pixels, glyph), lambda: picture)
-        return _Glyph(page, (left, top, left + width, top - height), (x, y, x + width, y + height))
+def drawable(text: str) -> str:
+    """With accents composed, one kind of line end, and no other control character but the tab."""
+    if text.isascii() and text.isprintable():
+        return text
+    return unicodedata.normalize("NFC", _UNDRAWN.sub("", _LINE_ENDS.sub("\n", text)))
+
+
+def _with_styles(source: str) -> tuple[str, Styles]:
+    if not isinstance(source, Markup):
+        return drawable(source).expandtabs(4).removesuffix("\n"), None
+    text, styles = "", list[TextStyle]()
+    for piece, style in spans_of(source):
+        text = (text + drawable(piece)).expandtabs(4) if "\t" in piece else text + drawable(piece)
+        styles += [style] * (len(text) - len(styles))
+    return text.removesuffix("\n"), styles
+
+
+def _lines(
+    text: str, styles: Styles, face: Face, most: float
+) -> Iterator[tuple[int, list[Placed]]]:
+    """Each line's start in `text`, and its glyphs from left to right."""
+    start = 0
+    for paragraph in text.split("\n"):
+        own = styles and styles[start : start + len(paragraph)]
+        right_to_left = is_right_to_left(paragraph)
+        glyphs = set_line(paragraph, own, face, right_to_left)
+        if not most:
+            yield start, glyphs
+        else:
+            widths = [0.0] * len(paragraph)
+            for index, _, _, _, advance in glyphs:
+                widths[index] += advance
+            hyphen = face.step("-")[1] if SOFT_HYPHEN in paragraph else 0.0
+            for first, stop in wrapped(paragraph, widths, most, hyphen):
+                line = paragraph[first:stop]
+                if line.endswith(SOFT_HYPHEN) and paragraph[stop : stop + 1].strip():
+                    line = line[:-1] + "-"
+                yield start + first, set_line(line, own and own[first:stop], face, right_to_left)
+        start += len(paragraph) + 1
+
+
+def set_line(line: str, styles: Styles, face: Face, right_to_left: bool) -> list[Placed]:
+    """Its glyphs from left to right."""
+    if (right_to_left or needs_shaping(line)) and face.can_shape():
+        return [*_shaped(line, styles, face, right_to_left)]
+    placed: list[Placed] = []
+    for index in range(len(line)):
+        pair = line[index : index + 2]
+        if not styles:
+            glyph, advance = face.step(pair)
+        elif icon := styles[index].icon:
+            glyph, advance = face.icon(icon)
+        else:
+            glyph, advance = (face.bold if styles[index].bold else face).step(pair)
+        placed.append((index, glyph, 0, 0, advance))
+    return placed
+
+
+def _shaped(line: str, styles: Styles, face: Face, right_to_left: bool) -> Iterator[Placed]:
+    """The line is shaped whole, so that letters join from one span to the next."""
+    for index, name, x, y, advance in face.shaped(line.replace(ICON, _EM_SPACE), right_to_left):
+        if styles and (icon := styles[index].icon):
+            glyph, advance = face.icon(icon)
+            yield index, glyph, 0, 0, advance
+        else:
+            own = face.thickened if styles and styles[index].bold else face
+            yield index, own.glyph(name), x, round(y), advance
+
+
+def cluster_extents(line: str, face: Face) -> list[tuple[float, float]]:
+    """For each character of one line as a reader counts them, the x of its start and of its end.
+
+    The start is on the right where the text runs from right to left.
+    """
+    bounds, pen, runs_left = cluster_bounds(line), 0.0, is_right_to_left(line)
+    sides: dict[int, tuple[float, float]] = {}
+    for index, _, _, _, advance in set_line(line, None, face, runs_left):
+        cluster = bisect_right(bounds, index) - 1
+        sides[cluster] = sides.get(cluster, (pen,))[0], pen + advance
+        pen += advance
+    extents, end = [], pen * runs_left
+    for cluster, index in enumerate(bounds[:-1]):
+        left, right = sides.get(cluster, (end, end))  # the rest of a ligature has no glyph
+        kind = unicodedata.bidirectional(line[index])
+        is_strong = kind in ("L", "R", "AL", "EN", "AN")
+        is_reversed = kind in ("R", "AL") if is_strong else abs(right - end) < abs(left - end)
+        extents.append((right, end := left) if is_reversed else (left, end := right))
+    return extents
 
 
 def needs_shaping(text: str) -> bool:
@@ -113,42 +253,29 @@ def needs_shaping(text: str) -> bool:
     )
 
 
-def is_right_to_left(text: str) -> bool:
-    kinds = (kind for kind in map(unicodedata.bidirectional, text) if kind in ("L", "R", "AL"))
-    return next(kinds, "L") != "L"
+@cache
+def _load_libraries() -> None:
+    """Before the first frame, so that no later one waits for an import or a search for fonts."""
+    fonts.load_families()
+    load_rules()
 
 
-def _wrapped(paragraph: str, most: float, set_line: Callable[[str], Any]) -> Iterator[str]:
-    """A line ends at a space, after a hyphen or an ideograph, or else where it must."""
-    line, words = "", _WORDS.findall(paragraph)[::-1]
-    while words:
-        word = words.pop()
-        if set_line((line + word).rstrip(" "))[1] <= most or not (line or word.rstrip(" ")[1:]):
-            line += word
-        elif line:
-            yield line.rstrip(" ")
-            line = ""
-            words.append(word)
-        else:
-            words += reversed(word)
-    yield line.rstrip(" ")
-
-
-_typesetter = Typesetter()
+_typesetter: Typesetter | None = None
 
 
 def typesetter() -> Typesetter:
     """The shared one. It starts afresh when its first page is full, which bounds its memory."""
     global _typesetter
-    if len(_typesetter.atlas.pages) > 1:
+    if _typesetter is None or len(_typesetter.atlas.pages) > 1:
+        _load_libraries()
         _typesetter = Typesetter()
     return _typesetter
 
 
 def forget_glyphs() -> None:
-    """For when a font's file has changed."""
+    """For when a font's file, or one of its pages, has changed."""
     global _typesetter
-    _typesetter = Typesetter()
+    _typesetter = None
 
 
 def font_key(font: str) -> str:

@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 import math
+import struct
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..ecs.fields import Array
 from ..ecs.vector import Vec2
-from ..play.graphics.colors import CLEAR
-from .glyphs import LARGEST, Layout, font_key
+from ..play.assets import Asset
+from ..play.graphics.colors import CLEAR, rgba
+from ..play.graphics.text import known_font
+from .glyphs import Layout
 from .instances import Batch, Form, color_bytes, faded
 
 if TYPE_CHECKING:
     from .canvas import Canvas, Pen
+
+_POSE = struct.Struct("4f").pack
+_PADDING = 6  # of a backdrop, in screen units
 
 
 def set_text(
@@ -24,24 +31,25 @@ def set_text(
     anchor: Vec2,
     width: float = 0.0,
     aligned: bool = False,
+    zooms: bool = False,
 ) -> tuple[Layout, float]:
     """A layout, and the factor that brings it to a letter size of `pixels`.
 
     It wraps at `width` letter sizes. Columns in "mono" stay lined up unless it is `aligned`.
+    Unless it `zooms`, the size is rounded to one at which the font is sharp.
     """
-    drawn = min(max(round(pixels), 1), LARGEST)
+    face, scale = canvas.typesetter.face(font, pixels, zooms)
     align = 0.0 if font == "mono" and not aligned else (anchor.x + 1) / 2
-    layout = canvas.typesetter.layout(
-        text, font_key(font), drawn, align, width * min(pixels, LARGEST)
-    )
-    return layout, max(pixels / LARGEST, 1.0)
+    most = width * (face.size if zooms else pixels / (scale or 1))
+    return canvas.typesetter.layout(text, face, align, most), scale
 
 
 def label(
     pen: Pen, text: str, pixel: Vec2, side: Vec2, color: Any, size: float, font: str, backdrop: Any
 ) -> None:
     """Set and draw the text of `Pen.label`."""
-    layout, scale = set_text(pen._canvas, text, font, size * pen._canvas.view.unit, side)
+    canvas, font = pen._canvas, font if isinstance(font, Asset) else known_font("font", font)
+    layout, scale = set_text(canvas, text, font, size * canvas.view.unit, side)
     block(pen, layout, scale, pixel, side, color, backdrop)
 
 
@@ -49,33 +57,52 @@ def block(
     pen: Pen,
     layout: Layout,
     scale: float,
-    pixel: Vec2,
-    side: Vec2,
+    pixel: tuple[float, float],
+    side: tuple[float, float],
     color: Any,
     backdrop: Any = None,
     opacity: float = 1.0,
+    reveal: float = 1.0,
 ) -> None:
     """Text that is already set, with the point `side` of it at a pixel."""
     view = pen._canvas.view
     width, height = layout.width * scale, layout.height * scale
-    left, top = pixel.x - width * (side.x + 1) / 2, pixel.y + height * (1 - side.y) / 2
-    visible = -view.half.x - width < left < view.half.x and abs(top) < view.half.y + height
-    if not visible or not len(layout.quads):
+    left, top = pixel[0] - width * (side[0] + 1) / 2, pixel[1] + height * (1 - side[1]) / 2
+    half_width, half_height = view.half
+    visible = -half_width - width < left < half_width and abs(top) < half_height + height
+    if not visible or not layout.pages:
         return
-    if scale == 1:  # on whole pixels, letters stay sharp
+    if scale == 1 or layout.is_crisp:  # on whole pixels, letters stay sharp
         left = math.floor(left + view.size[0] / 2 + 0.5) - view.size[0] / 2
         top = math.floor(top + view.size[1] / 2 + 0.5) - view.size[1] / 2
     if backdrop is not None:
-        pad = 6 * view.unit
-        box = [[left + width / 2, top - height / 2, width / 2 + 1.5 * pad, height / 2 + pad]]
-        fill = faded(color_bytes(backdrop), opacity)
-        pen._add(Form.SOLID, np.hstack([box, [[0, pad]]]), fill, CLEAR, 0.0)
-    quads = layout.quads.copy()
-    quads["flags"][:, 0] = scale != 1
-    quads["tint"] = faded(color_bytes(color), opacity)
-    poses = np.empty((len(quads), 4), np.float32)
-    poses[:] = left, top, 0.0, scale
-    pages = pen._canvas.typesetter.atlas.pages
-    for number, page in enumerate(pages):
-        batch = Batch(poses, quads, pen._z, page, filtered=scale != 1)
-        pen._put(batch[layout.pages == number] if pages[1:] else batch)
+        pad = _PADDING * view.unit
+        box = [left + width / 2, top - height / 2, width / 2 + 1.5 * pad, height / 2 + pad, 0, pad]
+        pen._add(Form.SOLID, np.array([box]), faded(color_bytes(backdrop), opacity), CLEAR, 0.0)
+    is_smooth = scale < 1 or (scale > 1 and not layout.is_crisp)
+    filtered = is_smooth or layout.has_icons
+    color = tuple(color.ravel().tolist()) if isinstance(color, np.ndarray) else color
+    look = color, opacity, reveal, is_smooth
+    if layout.tinted is None or layout.tinted[0] != look:
+        layout.tinted = look, _tinted(layout, rgba("color", color), opacity, reveal, is_smooth)
+    pose, pages = _POSE(left, top, 0.0, scale), pen._canvas.typesetter.atlas.pages
+    for page, quads in layout.tinted[1]:
+        poses = np.ndarray((len(quads), 4), np.float32, bytearray(pose * len(quads)))
+        pen._put(Batch(poses, quads, pen._z, pages[page], filtered=filtered))
+
+
+def _tinted(
+    layout: Layout, color: tuple[int, ...], opacity: float, reveal: float, is_smooth: bool
+) -> list[tuple[int, Array]]:
+    """The quads to draw from each page of the atlas."""
+    quads = np.frombuffer(bytearray(layout.quads), layout.quads.dtype)
+    tints, alpha = quads["tint"], color[3] * opacity
+    tints[:] = *color[:3], int(alpha + 0.5)
+    if layout.is_colored is not None:
+        tints[layout.is_colored] = faded(layout.quads["tint"][layout.is_colored], alpha / 255)
+    if is_smooth:
+        quads["flags"][:, 0] = 1
+    if reveal >= 1 and not any(layout.pages):
+        return [(0, quads)]
+    shown, pages = layout.revealed(reveal), np.array(layout.pages)
+    return [(page, quads[shown & (pages == page)]) for page in sorted({*layout.pages})]

@@ -33,6 +33,7 @@ _FAMILIES = {
         "msyh",
         "Arial Unicode",
     ),
+    "korean": ("NotoSansKR-Regular", "NanumGothic", "malgun", "AppleSDGothicNeo"),
     "arabic": ("NotoSansArabic-Regular", "segoeui", "GeezaPro"),
     "hebrew": ("NotoSansHebrew-Regular", "segoeui", "ArialHB"),
     "indic": ("NotoSansDevanagari-Regular", "Lohit-Devanagari", "Nirmala", "Kohinoor"),
@@ -41,9 +42,16 @@ _FAMILIES = {
 
 
 def forget_fonts() -> None:
-    for remembered in (advance, _has, _face):
+    for remembered in (_has, _missing_glyph, _face):
         remembered.cache_clear()
     shaping.forget_fonts()
+
+
+def load_families() -> None:
+    """Find the machine's fonts, and import what reads them."""
+    for family in _FAMILIES:
+        _installed(family)
+    shaping.load()
 
 
 def can_shape(font: str) -> bool:
@@ -52,29 +60,19 @@ def can_shape(font: str) -> bool:
 
 def shaped(
     line: str, right_to_left: bool, font: str, pixels: int
-) -> Iterator[tuple[str, str | int, float, float, float]]:
-    """From left to right: each glyph's font and name, its offset in x and y, and its advance."""
+) -> Iterator[tuple[int, tuple[str, int], float, float, float]]:
+    """From left to right: each glyph's index in `line`, font and name, offset, and advance."""
     return shaping.shaped(line, right_to_left, pixels, partial(_file_with, font))
 
 
 def coverage(font: str, pixels: int, glyph: str | int) -> tuple[Array, int, int]:
     """The mask, left and top of a letter of a font, or of a numbered glyph of a file."""
-    if isinstance(glyph, str):
-        return _letter(font, pixels, glyph)
-    return shaping.coverage(font, pixels, glyph)
+    if not isinstance(glyph, str):
+        return shaping.coverage(font, pixels, glyph)
+    mask, (left, top) = _face_with(font, pixels, glyph).getmask2(glyph, "L", anchor="ls")
+    return np.frombuffer(bytes(mask), np.uint8).reshape(mask.size[::-1]), left, -top
 
 
-def _letter(font: str, pixels: int, letter: str) -> tuple[Array, int, int]:
-    from PIL import Image, ImageDraw
-
-    face = _face_with(font, pixels, letter)
-    left, top, right, bottom = map(int, face.getbbox(letter, anchor="ls"))
-    mask = Image.new("L", (right - left, bottom - top))
-    ImageDraw.Draw(mask).text((-left, -top), letter, 255, face, anchor="ls")
-    return np.asarray(mask).reshape(mask.size[::-1]), left, -top
-
-
-@lru_cache(maxsize=65536)
 def advance(font: str, pixels: int, letter: str, following: str) -> float:
     face = _face_with(font, pixels, letter)
     return face.getlength(letter + following) - face.getlength(following)  # kerning included
@@ -85,7 +83,7 @@ def _face_with(font: str, pixels: int, letter: str) -> FreeTypeFont:
 
 
 def _font_with(font: str, letter: str) -> str:
-    fonts = font, "sans", "wide", "arabic", "hebrew", "indic", "thai"
+    fonts = font, "sans", "wide", "korean", "arabic", "hebrew", "indic", "thai"
     return next((one for one in fonts if _has(one, letter)), font)
 
 
@@ -99,8 +97,12 @@ def _file_with(font: str, letter: str) -> str:
 
 @lru_cache(maxsize=65536)
 def _has(font: str, letter: str) -> bool:
-    face = _face(font, 24)
-    return letter.isspace() or bytes(face.getmask(letter)) != bytes(face.getmask("\uffff"))
+    return letter.isspace() or bytes(_face(font, 24).getmask(letter)) != _missing_glyph(font)
+
+
+@lru_cache(maxsize=256)
+def _missing_glyph(font: str) -> bytes:
+    return bytes(_face(font, 24).getmask("\uffff"))
 
 
 @lru_cache(maxsize=256)

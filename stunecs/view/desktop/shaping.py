@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from importlib import import_module
 from itertools import groupby
 from typing import Any
 from unicodedata import bidirectional, category, name
@@ -13,27 +14,32 @@ from ...ecs.fields import Array
 _SUBPIXELS = 64
 
 
+def load() -> None:
+    for library in ("uharfbuzz", "bidi.algorithm"):
+        import_module(library)
+
+
 def shaped(
     line: str, right_to_left: bool, pixels: int, file_with: Callable[[str], str]
-) -> Iterator[tuple[str, int, float, float, float]]:
-    """From left to right: each glyph's file and number, its offset in x and y, and its advance."""
+) -> Iterator[tuple[int, tuple[str, int], float, float, float]]:
+    """From left to right: each glyph's index in `line`, file and number, offset, and advance."""
     import uharfbuzz
 
-    for file, level, text in _runs(line, right_to_left, file_with):
+    for file, level, indices in _runs(line, right_to_left, file_with):
         buffer = uharfbuzz.Buffer()
-        buffer.add_str(text)
+        buffer.add_codepoints([ord(line[index]) for index in indices])
         buffer.guess_segment_properties()
         buffer.direction = "rtl" if level % 2 else "ltr"
         uharfbuzz.shape(_font(file, pixels), buffer)
         for glyph, at in zip(buffer.glyph_infos, buffer.glyph_positions, strict=True):
             x, y, advance = (one / _SUBPIXELS for one in (at.x_offset, at.y_offset, at.x_advance))
-            yield file, glyph.codepoint, x, y, advance
+            yield indices[glyph.cluster], (file, glyph.codepoint), x, y, advance
 
 
 def _runs(
     line: str, right_to_left: bool, file_with: Callable[[str], str]
-) -> Iterator[tuple[str, int, str]]:
-    """Stretches of one font, direction and script, from left to right. Each is in logical order."""
+) -> Iterator[tuple[str, int, list[int]]]:
+    """Stretches of one font, direction and script, from left to right, as rising indices."""
     from bidi import algorithm
 
     state = algorithm.get_empty_storage()
@@ -45,11 +51,11 @@ def _runs(
     ]
     algorithm.get_embedding_levels("".join(known), state)
     file = script = ""
-    for entry, letter in zip(state["chars"], line, strict=True):
+    for index, (entry, letter) in enumerate(zip(state["chars"], line, strict=True)):
         if not file or category(letter)[0] not in "MCZ":
             file = file_with(letter)
         script = name(letter, "").partition(" ")[0] if letter.isalpha() else script
-        entry["ch"], entry["run"] = letter, (file, script)
+        entry["index"], entry["run"] = index, (file, script)
     for rule in (
         *(algorithm.explicit_embed_and_overrides, algorithm.resolve_weak_types),
         *(algorithm.resolve_neutral_types, algorithm.resolve_implicit_levels),
@@ -57,8 +63,7 @@ def _runs(
     ):
         rule(state, False)
     for (level, (file, _)), run in groupby(state["chars"], lambda one: (one["level"], one["run"])):
-        text = "".join(entry["ch"] for entry in run)
-        yield file, level, text[::-1] if level % 2 else text
+        yield file, level, sorted(entry["index"] for entry in run)
 
 
 def forget_fonts() -> None:

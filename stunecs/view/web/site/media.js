@@ -1,6 +1,6 @@
 // The browser's decoders for images and fonts, and its text.
 
-const WIDEST_LINE = 4000; // pixels, so that a line fits on a page of letters
+const WIDEST_LINE = 16000; // pixels, which any browser's canvas can hold
 const RIGHT_TO_LEFT_MARK = "\u200f";
 
 // Decoding is asynchronous and a game's is not, so all images are decoded before it starts.
@@ -58,8 +58,23 @@ export async function loadLetters(index, readFile, heap) {
     return pen.measureText(text);
   };
   const width = (font, text) => measure(font, text).width;
+  const ruler = document.body.appendChild(document.createElement("div"));
+  ruler.style.cssText = `position: fixed; left: 0; top: 0; visibility: hidden; white-space: pre;
+    text-rendering: geometricPrecision`;
   return {
-    width,
+    // Returns the left and right of each of a line's characters. Both lists are JSON.
+    places(font, characters, rightToLeft) {
+      const [all, range] = [JSON.parse(characters), document.createRange()];
+      Object.assign(ruler.style, { font, direction: rightToLeft ? "rtl" : "ltr" });
+      ruler.textContent = all.join("");
+      let start = 0;
+      return JSON.stringify(all.map(({ length }) => {
+        range.setStart(ruler.firstChild, start);
+        range.setEnd(ruler.firstChild, (start += length));
+        const { left, right } = range.getBoundingClientRect();
+        return [left, right];
+      }));
+    },
     advance: (font, letter, next) => width(font, letter + next) - width(font, next),
     // Returns the picture's width and height, and its left and top from the origin.
     draw(font, text) {
