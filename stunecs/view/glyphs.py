@@ -64,7 +64,7 @@ class Layout:
     """For each quad, whether it keeps its tint whatever the text's colour is. None if none does."""
     width: int
     height: int
-    is_crisp: bool
+    face: Face
     has_icons: bool
     tinted: Any = None
     """For `lettering`, which keeps here what it last made of it."""
@@ -148,7 +148,7 @@ class Typesetter:
             np.array(is_colored) if any(is_colored) else None,
             width,
             face.pitch * len(lines),
-            face.is_crisp,
+            face,
             bool(styles) and ICON in text,
         )
 

@@ -15,12 +15,19 @@ from ..play.graphics.colors import CLEAR, rgba
 from ..play.graphics.text import known_font
 from .glyphs import Layout
 from .instances import Batch, Form, color_bytes, faded
+from .projection import Viewport
 
 if TYPE_CHECKING:
     from .canvas import Canvas, Pen
 
 _POSE = struct.Struct("4f").pack
 _PADDING = 6  # of a backdrop, in screen units
+
+
+def grain_of(view: Viewport, hud: bool, z: float) -> float:
+    """The canvas's pixels across one of the camera's resolution there, or 0 outside pixel art."""
+    is_coarse = view.pixel and (view.pixel_hud or not hud) and z != math.inf
+    return view.pixel if is_coarse else 0.0
 
 
 def set_text(
@@ -32,13 +39,17 @@ def set_text(
     width: float = 0.0,
     aligned: bool = False,
     zooms: bool = False,
+    grain: float | None = None,
 ) -> tuple[Layout, float]:
     """A layout, and the factor that brings it to a letter size of `pixels`.
 
     It wraps at `width` letter sizes. Columns in "mono" stay lined up unless it is `aligned`.
-    Unless it `zooms`, the size is rounded to one at which the font is sharp.
+    Unless it `zooms`, the size is rounded to one at which the font is sharp. `grain` is from
+    `grain_of`, and by default that of the HUD.
     """
-    face, scale = canvas.typesetter.face(font, pixels, zooms)
+    grain = (grain_of(canvas.view, True, 0.0) if grain is None else grain) or 1.0
+    face, scale = canvas.typesetter.face(font, pixels / grain, zooms)
+    scale *= grain
     align = 0.0 if font == "mono" and not aligned else (anchor.x + 1) / 2
     most = width * (face.size if zooms else pixels / (scale or 1))
     return canvas.typesetter.layout(text, face, align, most), scale
@@ -49,7 +60,8 @@ def label(
 ) -> None:
     """Set and draw the text of `Pen.label`."""
     canvas, font = pen._canvas, font if isinstance(font, Asset) else known_font("font", font)
-    layout, scale = set_text(canvas, text, font, size * canvas.view.unit, side)
+    grain = grain_of(canvas.view, pen._hud, pen._z)
+    layout, scale = set_text(canvas, text, font, size * canvas.view.unit, side, grain=grain)
     block(pen, layout, scale, pixel, side, color, backdrop)
 
 
@@ -72,14 +84,17 @@ def block(
     visible = -half_width - width < left < half_width and abs(top) < half_height + height
     if not visible or not layout.pages:
         return
-    if scale == 1 or layout.is_crisp:  # on whole pixels, letters stay sharp
+    grain = grain_of(view, pen._hud, pen._z)
+    stretch = round(scale / (grain or 1), 4)
+    # On whole pixels, letters stay sharp. In pixel art the renderer puts them there.
+    if not grain and (stretch == 1 or layout.face.is_crisp):
         left = math.floor(left + view.size[0] / 2 + 0.5) - view.size[0] / 2
         top = math.floor(top + view.size[1] / 2 + 0.5) - view.size[1] / 2
     if backdrop is not None:
         pad = _PADDING * view.unit
         box = [left + width / 2, top - height / 2, width / 2 + 1.5 * pad, height / 2 + pad, 0, pad]
         pen._add(Form.SOLID, np.array([box]), faded(color_bytes(backdrop), opacity), CLEAR, 0.0)
-    is_smooth = scale < 1 or (scale > 1 and not layout.is_crisp)
+    is_smooth = stretch < 1 or (stretch > 1 and not layout.face.is_crisp)
     filtered = is_smooth or layout.has_icons
     color = tuple(color.ravel().tolist()) if isinstance(color, np.ndarray) else color
     look = color, opacity, reveal, is_smooth

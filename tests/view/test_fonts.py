@@ -1,6 +1,7 @@
 """Bitmap and pixel fonts, made here from two letters whose every pixel is known."""
 
 import struct
+from copy import copy
 
 import numpy as np
 import pytest
@@ -175,3 +176,17 @@ def test_a_broken_font_is_refused_where_it_is_named(tmp_path, form, old, new, wo
     (tmp_path / "tiny.fnt").write_bytes(descriptor(form).replace(old, new))
     with pytest.raises(AssetError, match=words):
         Text("A", font=font)
+
+
+@pytest.mark.parametrize("font", ["sans", "tiny"])
+@pytest.mark.parametrize("place", [[Position(0.3, 0.1)], []])
+def test_at_the_camera_s_resolution_text_is_set_in_its_pixels(tmp_path, picture, font, place):
+    """So a larger window shows the same picture, enlarged."""
+    font = write_font(tmp_path) if font == "tiny" else font
+    with World() as world:
+        world.camera.resolution, world.camera.pixel_hud = (80, 44), not place
+        world.camera.screen, world.camera.zoom, world.camera.background = (80, 44), 16, "black"
+        world.spawn(Text("Ag", font=font, size=13), *map(copy, place))
+        small, large = picture(world, (80, 44)), picture(world, (240, 132))
+    assert small.any()
+    assert large.tolist() == small.repeat(3, axis=0).repeat(3, axis=1).tolist()

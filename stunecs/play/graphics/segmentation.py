@@ -18,10 +18,11 @@ _WINDOW = 64
 _CONTEXT = 16
 """How far to each side the rules for a line break may look."""
 _FIRST_COMBINING = "\u0300"
-# A line may always break after spaces between two words, and between ideographs or Hangul.
-_CERTAIN_BREAK = re.compile(
-    r"(?:[^\W_]|[.,!?]) +(?=[^\W\d_])|[\u4e00-\u9fff\uac00-\ud7a3](?=[\u4e00-\u9fff\uac00-\ud7a3])"
-)
+# Han, Hangul, and the kana that are not small.
+_WIDE = "\u4e00-\u9fff\uac00-\ud7a3あいうえおか-ぢつ-もやゆよ-ろわ-ん"
+_WIDE += "アイウエオカ-ヂツ-モヤユヨ-ロワ-ン"
+# A line may always break after the spaces between two words, and between two of those letters.
+_CERTAIN_BREAK = re.compile(rf"(?:[^\W_]|[.,!?]) +(?=[^\W\d_])|[{_WIDE}、。」](?=[{_WIDE}「])")
 _HANGING = " \u200b\u3000"
 """These take no room at the end of a line."""
 

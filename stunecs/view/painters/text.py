@@ -18,6 +18,7 @@ from ...world import World
 from ..canvas import Canvas, PixelPen, Recording
 from ..glyphs import Layout, Typesetter
 from ..instances import Clip
+from ..lettering import grain_of
 from ..projection import Viewport
 from .visibility import Placement, by_plane, clip_of, visibility_of
 
@@ -37,18 +38,13 @@ def paint_text(world: World, canvas: Canvas) -> None:
         Labels.of(world).paint(canvas)
 
 
-def set_text(canvas: Canvas, text: Text, pixels: float, side: Vec2) -> tuple[Layout, float]:
-    align, height = text.align, text.height
+def set_text(
+    canvas: Canvas, text: Text, pixels: float, side: Vec2, hud: bool = True
+) -> tuple[Layout, float]:
+    align, height, grain = text.align, text.height, grain_of(canvas.view, hud, 0.0)
     side = side if align is None else ANCHORS[align]
-    width = text.width / (height or text.size or 1)
-    return canvas.set_text(text.text, text.font, pixels, side, width, align is not None, height > 0)
-
-
-def draw_text(canvas: Canvas, pen: PixelPen, text: Text, pixel: Vec2, pixels: float) -> None:
-    """With its anchor at `pixel`, and a letter size of `pixels`. It need not be on an entity."""
-    side = ANCHORS[text.anchor or "center"]
-    block = set_text(canvas, text, pixels, side)
-    pen.block(*block, pixel, side, text.color, text.backdrop, text.opacity, text.reveal)
+    width, is_aligned = text.width / (height or text.size or 1), align is not None
+    return canvas.set_text(text.text, text.font, pixels, side, width, is_aligned, height > 0, grain)
 
 
 def measure_text(text: Text) -> Vec2:
@@ -72,14 +68,14 @@ class _Label:
         self.anchor, self.size, self.height = text.anchor, text.size, text.height
         self.offset, self.is_blank = tuple(text.offset), not text.text
         self.padding = _BACKDROP * (text.backdrop is not None)
-        self._setting: tuple[float, Vec2] | None = None
+        self._setting: tuple[float, Vec2, bool] | None = None
         self._block: tuple[Layout, float]
         self._place: Any = None
         self._drawn: Recording = ([], [], [])
 
-    def set(self, canvas: Canvas, pixels: float, side: Vec2) -> tuple[Layout, float]:
-        if (pixels, side) != self._setting:
-            self._setting, self._block = (pixels, side), set_text(canvas, self.text, pixels, side)
+    def set(self, canvas: Canvas, pixels: float, side: Vec2, hud: bool) -> tuple[Layout, float]:
+        if (setting := (pixels, side, hud)) != self._setting:
+            self._setting, self._block = setting, set_text(canvas, self.text, *setting)
             self._place = None
         return self._block
 
@@ -133,7 +129,11 @@ class Labels(Resource):
 
     def _follow_changes(self, canvas: Canvas) -> None:
         view, visibility = canvas.view, visibility_of(self._world)
-        screen = self._screen if view.owner else (view.size, view.half, view.unit)
+        screen = (
+            self._screen
+            if view.owner
+            else (view.size, view.half, view.unit, view.pixel, view.pixel_hud)
+        )
         if (screen, canvas.typesetter) != (self._screen, self._typesetter):
             self._screen, self._typesetter = screen, canvas.typesetter
             self._labels, self._stacks = {}, None
@@ -186,7 +186,7 @@ class Labels(Resource):
                 clip = (
                     clip_of(self._world, view, owners[number]) if hud and owners[number] else None
                 )
-                label.set(canvas, pixels, side)
+                label.set(canvas, pixels, side, hud)
                 label.draw(canvas, (x + right * unit, y + up * unit), side, hud, clip)
 
     def _in_view(
@@ -224,7 +224,7 @@ def _paint_stack(canvas: Canvas, stack: list[_Label], side: Vec2, clip: Clip | N
     left, bottom, right, top = clip or (-half_x, -half_y, half_x, half_y)
     heights = []
     for label in stack:
-        layout, scale = label.set(canvas, label.size * unit, side)
+        layout, scale = label.set(canvas, label.size * unit, side, True)
         heights.append(layout.height * scale + (2 * label.padding + _GAP) * unit)
     x = (left + right + side_x * (right - left - 2 * _MARGIN * unit)) / 2
     y = (bottom + top + side_y * (top - bottom - 2 * _MARGIN * unit)) / 2
