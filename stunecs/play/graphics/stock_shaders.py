@@ -14,10 +14,10 @@ class Bloom(Shader):
 
     strength: float = 1.0
     threshold: float = 0.6
-    radius: float = 0.05
+    radius: float = 0.035
 
     glsl = """
-    const int TAPS = 48;
+    const int TAPS = 64;
     const mat2 GOLDEN_TURN = mat2(-0.7373689, 0.6754903, -0.6754903, -0.7373689);
 
     vec4 shade(vec2 uv) {
@@ -31,10 +31,10 @@ class Bloom(Shader):
             float far = (float(tap) + 0.5) / float(TAPS);
             vec3 light = picture(uv + way * far * reach).rgb;
             float brightness = max(light.r, max(light.g, light.b));
-            glow += light * smoothstep(0.0, 0.2, brightness - threshold) * (1.0 - far * far);
+            glow += light * smoothstep(0.0, 0.2, brightness - threshold) * (1.0 - far);
             way = GOLDEN_TURN * way;
         }
-        glow = 1.0 - exp(-max(strength, 0.0) * 4.0 * glow / float(TAPS));
+        glow = 1.0 - exp(-max(strength, 0.0) * 5.0 * glow / float(TAPS));
         vec4 color = picture(uv);
         return vec4(color.rgb + glow * (1.0 - color.rgb), color.a);
     }
