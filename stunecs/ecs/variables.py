@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dis
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any
@@ -40,13 +40,6 @@ def transient_variables(function: FunctionType) -> list[str]:
     return [
         dot + name for name in ([given] if isinstance(given, str) else given) for dot in ("", ".")
     ]
-
-
-def values_in(function: FunctionType) -> Iterable[Any]:
-    """The values of those variables. It is quicker for a function that has only defaults."""
-    if function.__closure__ or function.__kwdefaults__ or function.__dict__:
-        return variables_of(function).values()
-    return function.__defaults__ or ()
 
 
 def _is_state(name: str) -> bool:
