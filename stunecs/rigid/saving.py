@@ -29,8 +29,8 @@ from ..history.snapshots import Snapshot, put_back, take
 from . import validation
 from .collision_listeners import _BITS
 from .contact_events import Pair, Touch, ended
+from .joint_base import Joint
 from .joint_sync import Listing
-from .joints import Joint
 from .pools import LASTING, POOL_LAYOUT, in_use
 from .records import REPORT, SLOT
 from .shapes import Fixture, as_shape

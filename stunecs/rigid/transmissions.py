@@ -11,8 +11,8 @@ from ..ecs.declarations import saved_as
 from ..ecs.errors import InvalidValueError
 from ..ecs.vector import Vec2
 from . import records
+from .joint_base import Axis, Joint, Placement, Strength, fixed_once_spawned
 from .joint_ends import End, pose_of, separation
-from .joints import Axis, Joint, Placement, Strength, fixed_once_spawned
 
 if TYPE_CHECKING:
     from ..world import World
