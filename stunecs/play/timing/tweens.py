@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from numbers import Real
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 
 from ...ecs.checks import Range, finite, vector
 from ...ecs.component import Component
@@ -20,6 +20,7 @@ from ...history.container import require
 from ...portable import cos, exp
 from ..fields import Size, field_of, lanes
 from ..graphics.camera import Camera
+from ..graphics.colors import from_bytes
 from .timers import ROUNDING, AdvanceClocks, Callback, as_call_or_none
 
 if TYPE_CHECKING:
@@ -46,7 +47,9 @@ def _bounce(t: float) -> float:
     return 1.0
 
 
-CURVES: dict[str, Callable[[float], float]] = {
+Ease: TypeAlias = Literal["linear", "in", "out", "in_out", "back", "elastic", "bounce"]
+
+CURVES: dict[Ease, Callable[[float], float]] = {
     "linear": lambda t: t,
     "in": lambda t: t * t,
     "out": lambda t: t * (2 - t),
@@ -57,9 +60,11 @@ CURVES: dict[str, Callable[[float], float]] = {
 }
 
 
-def known_curve(label: str, name: Any) -> str:
+def known_curve(label: str, name: Any) -> Ease:
     if not isinstance(name, str) or name not in CURVES:
-        raise InvalidValueError(f"{label}: unknown curve {name!r}{suggestion(name, CURVES)}")
+        # Other libraries say "ease_in" or "easeInOut".
+        hint = suggestion(str(name).lower().removeprefix("ease").lstrip("_-"), CURVES)
+        raise InvalidValueError(f"{label}: unknown curve {name!r}{hint}")
     return name
 
 
@@ -72,7 +77,7 @@ class Tween(Component):
     kind: type
     tracks: tuple[tuple[str, Any, Any], ...]
     seconds: Size
-    ease: Annotated[str, known_curve]
+    ease: Annotated[Ease, known_curve]
     loop: bool
     then: Annotated[Callback | None, as_call_or_none]
     elapsed: float = 0.0
@@ -225,13 +230,22 @@ def arrive(world: World, entity: int) -> None:
         then(world)
 
 
+def _are_colors(origin: tuple[Any, ...], goal: tuple[Any, ...]) -> bool:
+    """They read back as four whole numbers, and one that can be seen has a number over 1."""
+    parts = *origin, *goal
+    return len(origin) == 4 and all(type(n) is int and n >= 0 for n in parts) and max(parts) > 1
+
+
 def _between(component: Any, name: str, origin: Any, goal: Any, share: float) -> Any:
     """The value at `share` of the way. A curve that overshoots stays within what is allowed."""
     if isinstance(origin, Vec2):
         return origin + (goal - origin) * share
     if isinstance(origin, tuple):
         share = min(share, 1.0) if len(origin) > 2 else share  # colours have limits
-        return tuple([a + (b - a) * share for a, b in zip(origin, goal, strict=True)])
+        parts = tuple([a + (b - a) * share for a, b in zip(origin, goal, strict=True)])
+        if max(parts, default=0) < 2 and _are_colors(origin, goal):
+            return from_bytes(parts)  # or the end of a fade would be read as fractions
+        return parts
     value, field = origin + (goal - origin) * share, field_of(component.__class__, name)
     if field is None:
         try:
