@@ -125,6 +125,8 @@ class Bodies(Arrays):
         log, world = self._motion.log, self._motion.world
         if self._force is None:
             raise StateError("noise is for a force or a torque; elsewhere use world.random")
+        if not log.forces and any(force is self._force for force in self._motion.last_log.forces):
+            log = self._motion.last_log  # the energy account asks again once the step is over
         if log.noise_key is None:
             log.noise_key = world.random.getrandbits(63)
         place = next((n for n, force in enumerate(log.forces) if force is self._force), 0)

@@ -3,7 +3,17 @@
 import esper
 import pytest
 
-from stunecs import Look, Mass, Persistent, Position, Stage, Velocity, World
+from stunecs import (
+    AngularVelocity,
+    EnergyAccount,
+    Look,
+    Mass,
+    Persistent,
+    Position,
+    Stage,
+    Velocity,
+    World,
+)
 
 STEPS = {
     "step": World.step,
@@ -109,3 +119,20 @@ def test_a_tween_on_a_persistent_entity_outlives_its_scene(change):
     getattr(world.scenes, change)(nothing, 2)
     world.run(2)
     assert world.get(curtain, Look).opacity == 0
+
+
+def test_an_energy_account_takes_nothing_from_the_noise_of_the_next_step(tmp_path):
+    def build():
+        world = World(integrator="rk4")
+        world.spawn(Mass(1), AngularVelocity(1))
+        world.add_force(lambda bodies: bodies.noise())
+        return world
+
+    with build() as plain, build() as counted, build() as loaded:
+        EnergyAccount.of(counted)
+        plain.step(), counted.step()
+        counted.save(tmp_path / "save")
+        loaded.load(tmp_path / "save")
+        for world in (plain, counted, loaded):
+            world.run(seconds=0.1)
+        assert counted.single(Position) == loaded.single(Position) == plain.single(Position)
