@@ -23,10 +23,11 @@ import numpy as np
 
 from ..ecs.component import Component, fields_of, location_of, values_of
 from ..ecs.declarations import is_built_in
+from ..ecs.slips import warn
 from ..ecs.variables import AttributePath
 from ..ecs.vector import Vec2
 from .container import Arrays, SaveError
-from .losses import ADVICE, warn
+from .losses import ADVICE
 from .object_snapshot import attributes_of
 from .renames import attributes_declared_by
 from .type_registry import TypeRegistry, field_name, is_record, label

@@ -2,27 +2,15 @@
 
 from __future__ import annotations
 
-import contextlib
-import os
-import sys
-import warnings
 from collections.abc import Iterable
 from types import FunctionType
 from typing import Any
 
 from ..ecs.processor import name_of
+from ..ecs.slips import warn
 from .object_snapshot import ObjectSnapshot, has_unreachable_state, hides_state, type_of
 
-_PACKAGE = os.path.dirname(os.path.dirname(__file__))
 ADVICE = "keep plain data there, or name it in `transient`"
-
-
-def warn(message: str) -> None:
-    """At the line that called stunecs."""
-    frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_code.co_filename.startswith((_PACKAGE, contextlib.__file__)):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, RuntimeWarning, level)
 
 
 def unreachable_state(memory: ObjectSnapshot) -> list[list[Any]]:

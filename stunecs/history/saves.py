@@ -19,13 +19,13 @@ from ..ecs.declarations import OWN_PREFIX, SAVED_FIELDS, present_name, renamed_f
 from ..ecs.registry import collector_paused
 from ..ecs.resources import InternalResource, Resource, registry_of, table_of
 from ..ecs.scope import all_processors
+from ..ecs.slips import warn
 from . import container
 from .captured import pair_captured, read_captured, write_captured
 from .container import Arrays, SaveError, require
 from .decoding import Decoder
 from .encoding import Encoder, within
 from .entities import EntityReader, write_entities
-from .losses import warn
 from .object_snapshot import ObjectSnapshot, attributes_of, set_attributes, transient_of
 from .pairing import pair_globals, write_globals
 from .processors import ProcessorReader, write_processors

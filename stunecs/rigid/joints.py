@@ -10,6 +10,7 @@ from ..dynamics.components import Mass
 from ..ecs.checks import any_number, non_negative, optional, vector
 from ..ecs.declarations import saved_as
 from ..ecs.errors import InvalidValueError
+from ..ecs.slips import warn_of_degrees
 from ..ecs.vector import Vec2
 from . import records
 from .joint_base import Axis, Chosen, Placement, Strength, engine_of, fixed_once_spawned
@@ -112,6 +113,10 @@ class HingeJoint(Joint):
     break_torque: Strength = math.inf
     collide: bool = False
     _placement: Placement | None = None
+
+    def _admit(self, world: World) -> None:
+        warn_of_degrees(self, "lower", "upper")
+        super()._admit(world)
 
 
 @saved_as("SliderJoint")

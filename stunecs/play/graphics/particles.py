@@ -21,6 +21,7 @@ from ...ecs.processor import TickingProcessor
 from ...ecs.required_components import bring
 from ...ecs.resources import InternalResource, table_of
 from ...ecs.scope import rows_in_play
+from ...ecs.slips import warn_of_degrees
 from ...ecs.vector import Vec2
 from ..fields import Size, lanes
 from .colors import WHITE, Color, OptionalColor
@@ -83,6 +84,9 @@ class Emitter(Component):
     """Higher is drawn in front."""
     once: bool = False
     """Whether the entity is despawned after its burst."""
+
+    def _admit(self, world: World) -> None:
+        warn_of_degrees(self, "direction", "spread")
 
 
 bring(Position, along_with=[Emitter])
