@@ -25,7 +25,7 @@ def load(package: str, **given: int) -> ModuleType:
 
     Its kernels may ask for the numbers in `given`, and for those that `c_api.value_of` knows.
     """
-    library = ctypes.CDLL(path := str(find(package, _variant())))
+    library = ctypes.CDLL(path := str(find(package, chosen_variant())))
     read_manifest, bind = library[f"{PREFIX}manifest"], library[f"{PREFIX}bind"]
     read_manifest.restype, bind.restype = ctypes.c_char_p, None
     manifest = json.loads(read_manifest())
@@ -80,7 +80,7 @@ def _refuse(name: str, parameters: dict[str, list[Any]], place: int, value: obje
 
 
 @cache
-def _variant() -> str:
+def chosen_variant() -> str:
     fastest = "avx2" if "avx2" in host().variants and has_avx2() else "baseline"
     variant = os.environ.get("STUNECS_KERNELS") or fastest
     if variant not in (allowed := {"baseline", fastest, "checked"}):
