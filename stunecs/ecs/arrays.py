@@ -131,7 +131,7 @@ class _Fields:
 
     def __setattr__(self, name: str, value: Any) -> None:
         field = self._field(name)
-        self._arrays._write(field.label, field.column, field.lanes, value)
+        self._arrays._write(field.label, field.column, field.lanes, field.rows(value))
 
 
 def rows_of(arrays: Arrays) -> Rows:

@@ -63,10 +63,16 @@ class Field:
             return None
         return (0.0, 0.0) if self.width == 2 else self.column.dtype()
 
+    def rows(self, values: Any) -> Any:
+        """Lets a check with a `for_rows` see a whole table of numbers first, as colours need."""
+        for_rows = getattr(self.check, "for_rows", None)
+        is_table = isinstance(values, np.ndarray) and values.ndim == 2
+        return for_rows(values) if for_rows and is_table else values
+
     def check_many(self, values: Any) -> Array:
         """One value, or one per entity, as a checked array of shape (width, 1 or n)."""
         if self.column.dtype is object:
-            items = values if isinstance(values, (list, np.ndarray)) else [values]
+            items = self.rows(values) if isinstance(values, (list, np.ndarray)) else [values]
             return np.fromiter((self.check(self.label, item) for item in items), object)[None]
         array = np.ascontiguousarray(self._numbers(values))  # or its extremes take long to find
         if array.size and array.dtype.kind != "b":
