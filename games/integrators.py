@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -40,7 +41,8 @@ from ._lab import (
     try_out,
 )
 
-COLORS = {"euler": PINK, "semi_implicit": GOLD, "verlet": BLUE, "rk4": GREEN}
+Method = Literal["euler", "semi_implicit", "verlet", "rk4"]
+COLORS: dict[Method, str] = {"euler": PINK, "semi_implicit": GOLD, "verlet": BLUE, "rk4": GREEN}
 WIDE, HIGH, ORBITS = 0.85, 0.6, 3
 FRAMES_PER_STEP = 3
 
@@ -55,7 +57,7 @@ class Setting(Resource):
 class Replay:
     """An orbit worked out in a world of its own, since a world has one integrator."""
 
-    name: str
+    name: Method
     points: tuple[Vec2, ...]
     energy_errors: tuple[float, ...]
 
@@ -74,7 +76,7 @@ def error_table(dt: float, steps: tuple[int, ...]) -> str:
     return table(rows, ("euler", "semi", "verlet", "rk4", "exact"))
 
 
-def orbit(name: str, centre: Vec2, steps: int) -> Replay:
+def orbit(name: Method, centre: Vec2, steps: int) -> Replay:
     """1 kg on a spring of 1 N/m, whose true path is an ellipse."""
     with World(gravity=(0, 0), dt=math.tau / steps, integrator=name) as world:
         position = Position(centre.x + WIDE, centre.y)

@@ -27,7 +27,7 @@ from .dynamics.components import (
 from .dynamics.conserved_quantities import ConservedQuantities, Energy
 from .dynamics.crossing import Crossing, run_until
 from .dynamics.force_processor import ForceFunction, ForceProcessor, FunctionForce
-from .dynamics.integrators import known_integrator
+from .dynamics.integrators import IntegratorName, known_integrator
 from .dynamics.motion import Motion
 from .dynamics.processors import ClearForces, ForceIntegrator, GravityProcessor
 from .ecs.checks import boolean, finite, non_negative, positive, vector, whole
@@ -52,6 +52,7 @@ from .ecs.processor import (
 from .ecs.registry import Registry
 from .ecs.resources import Owner, find_resource, table_of
 from .ecs.scope import SceneScope, all_processors, held_processors
+from .ecs.slips import no_such_component
 from .ecs.store import Store
 from .ecs.table import matches
 from .ecs.vector import Vec2, VectorLike
@@ -64,7 +65,7 @@ from .play.audio import Audio
 from .play.graphics.camera import Camera
 from .play.graphics.colors import ColorLike
 from .play.input.state import Input, actions_kept
-from .play.recording import EnergyBars, Graph, Histogram, Quantities, Recording
+from .play.recording import EnergyBars, Graph, Histogram, Quantities, Recording, Side
 from .play.scenes import Scenes, SceneStack
 from .play.status import Status
 from .play.storage.gateway import Gateway, acting_for
@@ -121,7 +122,7 @@ class World(Owner):
         gravity: VectorLike = (0.0, -9.8),
         dt: float = 1 / 60,
         *,
-        integrator: str = "semi_implicit",
+        integrator: IntegratorName = "semi_implicit",
         seed: int | None = 0,
         sleep: bool = True,
         tolerance: float | None = None,
@@ -347,7 +348,7 @@ class World(Owner):
         for store in self._registry.table.family(kind):
             if store.present[row]:
                 return store
-        raise NotFoundError(f"entity {entity} has no {kind.__name__}")
+        raise no_such_component(entity, kind, [*self._registry.context.entities[entity]])
 
     @overload
     def query(self, a: type[A], /, *, without: Without = ()) -> list[tuple[int, tuple[A]]]: ...
@@ -390,12 +391,22 @@ class World(Owner):
 
         Raises `NotFoundError` if none has it, and `StateError` if several do.
         """
+        return self._only(kind)[1][0]
+
+    def single_entity(self, kind: type) -> int:
+        """The one entity that has a component of this `kind`, such as the player.
+
+        Raises `NotFoundError` if none has it, and `StateError` if several do.
+        """
+        return self._only(kind)[0]
+
+    def _only(self, kind: type[A]) -> tuple[int, tuple[A]]:
         found = self.query(kind)
         if not found:
             raise NotFoundError(f"no entity has {kind.__name__}")
         if len(found) > 1:
             raise StateError(f"{len(found):,} entities have {kind.__name__}, not one: use query")
-        return found[0][1][0]
+        return found[0]
 
     # Processors
 
@@ -460,12 +471,12 @@ class World(Owner):
         Motion.of(self).set_gravity(vector("gravity", value))
 
     @property
-    def integrator(self) -> str:
+    def integrator(self) -> IntegratorName:
         """One of `"semi_implicit"`, `"euler"`, `"verlet"`, `"rk4"` and `"adaptive"`."""
         return Motion.of(self).integrator
 
     @integrator.setter
-    def integrator(self, name: str) -> None:
+    def integrator(self, name: IntegratorName) -> None:
         Motion.of(self).integrator = known_integrator(name)
 
     @property
@@ -864,7 +875,7 @@ class World(Owner):
         /,
         seconds: float,
         *,
-        ease: str = "in_out",
+        ease: tweens.Ease = "in_out",
         loop: bool = False,
         then: Callback | None = None,
         delay: float | None = None,
@@ -920,7 +931,7 @@ class World(Owner):
         quantities: Quantities,
         *,
         seconds: float | None = None,
-        side: str = "bottom",
+        side: Side = "bottom",
         colors: Sequence[ColorLike] | None = None,
         against: str | None = None,
     ) -> Recording:
@@ -946,7 +957,7 @@ class World(Owner):
         *,
         curve: Callable[[Self, Any], ArrayLike] | None = None,
         seconds: float = 0.5,
-        side: str = "bottom",
+        side: Side = "bottom",
     ) -> Recording:
         """Draw the density of `values(world)` between the edges in `bins`, over the last `seconds`.
 
@@ -956,7 +967,7 @@ class World(Owner):
         self.add_processor(graph := Histogram(self, title, values, bins, seconds, side, curve))
         return graph
 
-    def energy_bars(self, title: str = "energy (J)", *, side: str = "right") -> esper.Processor:
+    def energy_bars(self, title: str = "energy (J)", *, side: Side = "right") -> esper.Processor:
         """Draw the `EnergyAccount` as live bars, and start it if need be.
 
         `title` and `side` are as for `World.graph`. Returns the processor that keeps them.

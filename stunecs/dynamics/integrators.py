@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial, reduce
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -173,6 +174,8 @@ def _in_stages(method: Callable[[Step], None], motion: Motion, dt: float) -> int
     return verdict
 
 
+IntegratorName: TypeAlias = Literal["semi_implicit", "euler", "verlet", "rk4", "adaptive"]
+
 INTEGRATORS: dict[str, Callable[[Motion, float], int]] = {
     "semi_implicit": semi_implicit,
     "euler": euler,
@@ -186,7 +189,7 @@ VELOCITY_LAG = {"semi_implicit": 0.5, "euler": -0.5, "verlet": 0.0, "rk4": 0.0, 
 """How many steps a stored velocity lags the true one by: the true one is v + lag * a * dt."""
 
 
-def known_integrator(name: str) -> str:
+def known_integrator(name: IntegratorName) -> IntegratorName:
     if not isinstance(name, str) or name not in INTEGRATORS:
         raise InvalidValueError(f"unknown integrator {name!r}{suggestion(name, INTEGRATORS)}")
     return name

@@ -50,6 +50,7 @@ from .screen import OnScreen
 
 if TYPE_CHECKING:
     from ..world import World
+    from .integrators import IntegratorName
 
 
 def _no_solver() -> None:
@@ -64,7 +65,7 @@ class Motion(InternalResource):
         self.table = table = table_of(world)
         self.gravity = Vec2()
         """Change it with `set_gravity`."""
-        self.integrator = "semi_implicit"
+        self.integrator: IntegratorName = "semi_implicit"
         self.time = 0.0
         self.steps = 0
         self._clock = (0.0, 0, 0.0)

@@ -17,7 +17,7 @@ from .checks import whole
 from .component import DETACHED, Component, ComponentType, Many, require_storable, set_detached
 from .copying import copies_of
 from .declarations import WORLD_PROCESSORS
-from .errors import InvalidTypeError, InvalidValueError, NotFoundError, StateError, StunecsError
+from .errors import InvalidTypeError, InvalidValueError, StateError, StunecsError
 from .esper_diff import components_changed, entities_changed
 from .fields import Array, Field
 from .interrupts import INTERRUPTED, guarded
@@ -25,6 +25,7 @@ from .required_components import missing_requirements
 from .resource_fields import start_resource
 from .resources import Resource
 from .scope import add_once
+from .slips import no_such_entity, refuse_bare_arrays, refuse_bare_points
 from .store import Store
 from .table import MAX_ENTITIES, Table, scatter
 from .variables import OwnVariables
@@ -83,7 +84,7 @@ class Registry:
         try:
             return self.table.row_of[entity]
         except (KeyError, TypeError):
-            raise NotFoundError(f"entity {entity!r} does not exist") from None
+            raise no_such_entity(entity) from None
 
     @guarded
     def spawn(self, components: tuple[Any, ...]) -> int:
@@ -111,6 +112,7 @@ class Registry:
     @guarded
     def spawn_many(self, parts: Sequence[Any], count: int | None) -> list[int]:
         self.sync()
+        refuse_bare_arrays(parts)
         samples = [_sample(part) for part in parts]
         self._check_kinds(samples)
         parts = [*parts, *(kind() for kind in self._plan(tuple(map(type, samples))))]
@@ -275,6 +277,7 @@ class Registry:
 
     @staticmethod
     def _check_kinds(components: Sequence[Any]) -> None:
+        refuse_bare_points(components)
         seen = set()
         for component in components:
             if isinstance(component, type):

@@ -25,6 +25,12 @@ def missing_requirements(added: Collection[type], present: Iterable[type] = ()) 
     return arrivals[len(added) :]
 
 
+def bringers_of(kind: type, present: Iterable[type]) -> list[type]:
+    """The types that would bring `kind` to an entity that has `present`, at most two."""
+    lacking = [causes.difference(present) for causes, required in _RULES if kind in required]
+    return [next(iter(causes)) for causes in lacking if len(causes) == 1][:2]
+
+
 def _refuse_namesakes(cause: type, required: set[type], have: set[type]) -> None:
     """A game's own `Position` would silently stay put beside the one that moves."""
     for name in sorted({kind.__name__ for kind in required} & {kind.__name__ for kind in have}):

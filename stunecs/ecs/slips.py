@@ -12,6 +12,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from .errors import InvalidTypeError, NotFoundError
+from .required_components import bringers_of
 from .vector import Vec2
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
@@ -69,3 +70,15 @@ def no_such_entity(entity: object) -> NotFoundError:
     else:
         cure = "the first argument is the number that world.spawn returned"
     return NotFoundError(f"entity {entity!r:.80} does not exist; {cure}")
+
+
+def no_such_component(entity: int, kind: type, present: Sequence[Any]) -> NotFoundError:
+    """`present` are the types that the entity has."""
+    name = kind.__name__
+    if other := next((one for one in present if getattr(one, "__name__", "") == name), None):
+        cure = f"its {name} is another class, from {other.__module__}, so import that one"
+    else:
+        cure = f"spawn it with {name}(...), or world.add({entity}, {name}(...))"
+        if bringers := [one.__name__ for one in bringers_of(kind, present)]:
+            cure += f". {' or '.join(bringers)} would bring one too"
+    return NotFoundError(f"entity {entity} has no {name}; {cure}")

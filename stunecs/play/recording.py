@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
@@ -30,7 +30,8 @@ Quantities: TypeAlias = Mapping[str, Callable[[Any], Any]]
 MAX_VALUES = 200_000_000
 TIME_LABEL = "time (s)"
 
-SIDES = ("bottom", "top", "left", "right")
+Side: TypeAlias = Literal["bottom", "top", "left", "right"]
+SIDES = get_args(Side)
 PALETTE = (
     *("#4fb4ff", "#ffc857", "#ff6b81", "#5fe0a0", "#c39bff", "#ff9f5a"),
     *("#62e3e8", "#f5f5f5", "#b5d94c", "#ff8fd8", "#8f9cff", "#c9a98b"),

@@ -93,7 +93,7 @@ class JointSync:
 
     def read(self) -> None:
         """Take in the components' changes."""
-        table = registry_of(self.world).table
+        table, new = registry_of(self.world).table, []
         for row in self.watch.take().tolist() if self.watch else ():
             for kind in self.kinds:
                 joint, index = table.stores[kind].objects[row], self.index_of.get((row, kind))
@@ -105,6 +105,9 @@ class JointSync:
                     self._unlist(index)
                 if listing:
                     self.enlist(listing)
+                    new.append(joint)
+        for joint in new:
+            joint._warn_if_useless(self.world)
 
     def enlist(self, listing: Listing) -> None:
         index = self.free.pop() if self.free else len(self.listings) + 1
