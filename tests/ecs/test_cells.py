@@ -178,6 +178,7 @@ def test_no_reference_is_lost_or_gained(world):
     mixed, store = Mixed(), table_of(world).store(Mixed)
 
     def counts():
+        gc.collect()
         return [sys.getrefcount(one) for one in (thing, number, bad, mixed, store, Mixed)]
 
     def use():
@@ -189,7 +190,6 @@ def test_no_reference_is_lost_or_gained(world):
             with pytest.raises(StunecsError):
                 mixed.real = bad
             world.despawn(entity)
-        gc.collect(0)
 
     for _ in range(100):
         use()
