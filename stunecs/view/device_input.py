@@ -18,6 +18,7 @@ from ..play.input.controls import (
 from ..play.input.devices import set_control
 from ..play.input.state import Input
 from ..world import World
+from .projection import screen_point
 
 DEAD_ZONE = 0.2
 
@@ -70,9 +71,7 @@ class DeviceInput:
 
     def _on_screen(self, x: float, y: float, size: tuple[int, int]) -> Vec2:
         """A point from a window's bottom left corner, in screen units from its middle."""
-        (width, height), screen = size, self._world().camera.screen
-        unit = min(max(width, 1) / screen.x, max(height, 1) / screen.y)
-        return Vec2(x - width / 2, y - height / 2) / unit
+        return screen_point(self._world().camera, x, y, size)
 
     def _player_for(self, pad: Any) -> int | None:
         """A new pad takes the first free number, so one that is plugged in again gets its own."""

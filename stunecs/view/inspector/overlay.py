@@ -12,6 +12,7 @@ from ...dynamics.motion import Motion
 from ...ecs.resources import registry_of, table_of
 from ...ecs.vector import Vec2
 from ...play.fields import lanes
+from ...play.graphics.camera import units_per_metre
 from ...play.graphics.colors import CLEAR
 from ...play.hierarchy import drawn_pose
 from ...rigid import queries
@@ -118,7 +119,7 @@ def _paint_colliders(world: World, canvas: Canvas, selected: int | None) -> None
 
 def _paint_contacts(world: World, canvas: Canvas, selected: int | None) -> None:
     _, points, normals, _ = queries.touches(world)
-    pen, zoom = canvas.world(style.TOP), world.camera.zoom
+    pen, zoom = canvas.world(style.TOP), units_per_metre(world.camera)
     half = normals * (_NORMAL / 2 / zoom)
     pen.lines(points - half, points + half, style.CONTACT, 1.25)
     pen.circles(points, _DOT / zoom, style.CONTACT)
@@ -131,11 +132,11 @@ def _paint_joints(world: World, canvas: Canvas, selected: int | None) -> None:
         arms = table_of(world)[MOVING][0, links.body_rows]
         pen.lines(anchors_a, anchors_b, style.JOINT, 1.25)
         pen.lines(links.origins[arms], links.anchors[arms], style.JOINT, 1.25)
-        pen.circles(links.anchors, 4 / world.camera.zoom, style.PANEL, style.JOINT)
+        pen.circles(links.anchors, 4 / units_per_metre(world.camera), style.PANEL, style.JOINT)
 
 
 def _paint_velocities(world: World, canvas: Canvas, selected: int | None) -> None:
-    table, zoom = table_of(world), world.camera.zoom
+    table, zoom = table_of(world), units_per_metre(world.camera)
     Motion.of(world).refresh()
     rows = table.select(Velocity, Position)
     rows = rows[table[FREE][0, rows] & ~visibility_of(world).hud[rows]]
