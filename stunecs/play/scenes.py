@@ -337,7 +337,8 @@ class SceneStack(InternalResource):
     def load(self, file: Reader) -> None:
         decode, section = file.decode, file.document["world"]["parts"].get("scenes", {"stack": ()})
         usual = {name: getattr(Camera(self.world), name) for name in CAMERA_FIELDS}
-        outside = [*file.newer, *filter(runs_per_frame, self.world.processors)]
+        newer = [processor for processor in file.newer if not belongs_to_world(processor)]
+        outside = [*newer, *filter(runs_per_frame, self.world.processors)]
         require(len(section["stack"]) <= MAX_DEPTH, "the stack of scenes")
         for entry in section["stack"]:
             before = [file.processors[natural(number)] for number in entry["processors"]]
