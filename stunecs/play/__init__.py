@@ -29,7 +29,8 @@ from .timing.scripts import Script
 from .timing.timers import Lifetime, Timer
 from .ui.clickable import Clickable
 from .ui.menus import Menu
-from .ui.widgets import Bar, Button, KeyBinding, Panel, Slider, Style, TextField, Toggle, Widget
+from .ui.style import NineSlice, Style
+from .ui.widgets import Bar, Button, KeyBinding, Panel, Slider, TextField, Toggle, Widget
 
 __all__ = [
     "Animation",
@@ -63,6 +64,7 @@ __all__ = [
     "Markup",
     "Menu",
     "NavGrid",
+    "NineSlice",
     "OnScreen",
     "Panel",
     "Parallax",

@@ -12,12 +12,14 @@ from ..ecs.processor import name_of
 from ..ecs.vector import Vec2, VectorLike
 from ..history.container import as_path
 from ..play import DivergenceError, replay
-from ..play.input.state import screen_half
 from ..play.status import hud_texts
-from ..play.ui.interaction import box_at, middle_of, usable, work_widgets_between_steps
-from ..play.ui.layout import Layouts
-from ..play.ui.menus import Layout, active_menu, covers
-from ..play.ui.widgets import Slider, shown_value
+from ..play.ui.clickable import target_at
+from ..play.ui.focus import Focus
+from ..play.ui.interaction import work_widgets_between_steps
+from ..play.ui.layout import layouts_of
+from ..play.ui.navigation import scroll_into_view, settle_focus
+from ..play.ui.views import BoxHit, origins
+from ..play.ui.widgets import Slider, Widget, shown_value
 from ..world import World
 
 T = TypeVar("T")
@@ -50,7 +52,8 @@ def click(world: World, point: VectorLike) -> None:
 def click_on(world: World, label: str, *, value: float | None = None) -> None:
     """Click the widget or menu item of `world` with this `label`, or drag its slider to `value`.
 
-    It fails if none can be used, as when it is disabled, hidden, covered or off the screen.
+    It scrolls there first. It fails if none can be used, as when it is disabled, hidden, covered
+    or off the screen.
     """
     __tracebackhide__ = True
     world.input.move_mouse(_point_of(world, label, value), on_screen=True)
@@ -61,25 +64,25 @@ def click_on(world: World, label: str, *, value: float | None = None) -> None:
 
 def _point_of(world: World, label: str, value: float | None) -> Vec2:
     __tracebackhide__ = True
-    trees, menu = Layouts.of(world).trees(), active_menu(world)
-    boxes = [box for tree in reversed(trees) for box in usable(world, tree)]
-    if menu and label in menu.labels:
-        menu.selected = menu.labels.index(label)  # which scrolls to it
-        return Layout.of(menu, world.camera.screen).middle(menu.selected)
-    for box in (
-        box for box in boxes if label in (box.part.label, *box.part.label.splitlines()[:1])
-    ):
-        point, half = middle_of(world, box), screen_half(world)
+    layouts = layouts_of(world)
+    trees = layouts.trees() if layouts else []
+    boxes = [(t, box) for t in reversed(trees) for box in t.choices if isinstance(box.part, Widget)]
+    for tree, box in boxes:
+        if not layouts or label not in (box.part.label, *box.part.label.splitlines()[:1]):
+            continue
+        settle_focus(world, Focus.of(world), layouts)
+        scroll_into_view(layouts, tree, box)
+        point = box.middle
         if isinstance(slider := box.part, Slider):
             left, right = box.track()
             wanted = shown_value(slider) if value is None else finite("value", value)
             share = min(max((wanted - slider.low) / (slider.high - slider.low), 0), 1)
             point += (left + share * (right - left), 0)
-        on_screen = abs(point.x) <= half.x and abs(point.y) <= half.y
-        if on_screen and box_at(world, trees, point) is box and not covers(world, point, box.z):
-            return point
+        for origin in origins(world, tree):
+            if isinstance(hit := target_at(world, origin + point), BoxHit) and hit.box is box:
+                return origin + point
         raise AssertionError(f"{label!r} is covered, or off the screen")
-    labels = [box.part.label for box in boxes] + [*(menu.labels if menu else ())]
+    labels = [box.part.label for _, box in boxes]
     raise AssertionError(f"nothing that can be used says {label!r}; there are {labels}")
 
 

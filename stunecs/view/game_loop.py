@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 from ..ecs.resources import registry_of
 from ..history import Snapshot
 from ..play.input.devices import device_state, set_device_state
-from ..play.input.routing import is_read
+from ..play.input.routing import is_free
 from ..play.input.state import Input
 from ..play.storage.gateway import gateway_of
+from ..play.ui.style import PAUSED, theme_of
 from ..world import World
 from .audio_output import AudioOutput
 from .auto_camera import frame_bodies
@@ -111,7 +112,7 @@ class GameLoop:
     def _command(self, key: str) -> bool:
         commands = self._commands | (self._inspector.commands if self._inspector else {})
         controls = self.world.input
-        ours = not is_read(controls, key) or (self.timestep.paused and key in _WHILE_PAUSED)
+        ours = is_free(controls, key) or (self.timestep.paused and key in _WHILE_PAUSED)
         if not (key in commands and ((ours and controls.window_keys) or self._error)):
             return False
         commands[key]()
@@ -134,5 +135,5 @@ class GameLoop:
         if self._inspector:
             self._inspector.paint(canvas)
         elif self.timestep.paused:
-            paint_notice(canvas, "Paused    P resumes    N takes one step    F1 inspects")
+            paint_notice(canvas, theme_of(self.world).word(PAUSED))
         return canvas

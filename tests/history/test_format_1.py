@@ -182,6 +182,9 @@ def spelt_out(path):
         if LISTED.get(entry["key"], esper.Processor).priority % 1:
             del entry["stage"]  # the schedule places it, whatever the file says
     document["processors"] = dict(zip(order, document["processors"], strict=True))
+    # Menus had a processor and a resource of their own, whose work the widgets' have taken over.
+    document["processors"].pop("stunecs:WorkMenus", None)
+    document["world"]["parts"].pop("menus", None)
     for scene in document["world"]["parts"]["scenes"]["stack"]:
         scene["processors"] = [order[number] for number in scene["processors"]]
     for code in [node[key] for node, key in places(document) if type(node[key]) is list]:

@@ -9,6 +9,11 @@ def device_state(controls: Input) -> tuple[dict[str, float], Vec2]:
     return dict(controls._down), controls._mouse
 
 
+def add_edit(controls: Input, how: str, field: int, place: int) -> None:
+    """For a window, which alone knows at which `place` in a field's text the mouse is."""
+    controls._edits += ((how, f"{field} {place}"),)
+
+
 def set_control(controls: Input, name: str, strength: float) -> None:
     """For a device, which knows a key's letter and its place apart."""
     controls._set(name, strength)

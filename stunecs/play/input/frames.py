@@ -8,6 +8,7 @@ from ...ecs.checks import Check, finite, fraction, instance, non_negative, vecto
 from ...ecs.declarations import immutable
 from ...ecs.vector import Vec2
 from .controls import PLACES, checked_name, known_controls
+from .edits import Edit, checked_edits
 
 ORIGIN = Vec2()
 
@@ -27,6 +28,8 @@ class InputFrame:
     text: str = ""
     aspect: float = 0.0
     """The window's width over its height, or 0 without a window."""
+    edits: tuple[Edit, ...] = ()
+    """For a text field: `text` and the keys that edit, in the order they came."""
 
 
 def by_name(check: Check) -> Check:
@@ -55,6 +58,7 @@ def frame_from(label: str, given: Mapping[str, Any]) -> InputFrame:
         finite(label, given["wheel"]),
         instance(str)(label, given["text"]),
         non_negative(label, given.get("aspect", 0.0)),
+        checked_edits(label, given.get("edits", ())),
     )
 
 

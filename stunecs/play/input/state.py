@@ -15,9 +15,10 @@ from ...ecs.processor import TickingProcessor
 from ...ecs.resources import Resource, find_resource
 from ...ecs.vector import Vec2, VectorLike
 from ...history.encoding import record_fields
+from .. import exported
 from ..graphics.camera import half_extent
-from ..storage.gateway import gateway_of
-from .bindings import STEERING, binding_key, checked_axis, for_player
+from ..storage.gateway import gateway_of, is_setting_up
+from .bindings import STEERING, Actions, Axes, binding_key, checked_axis, for_player
 from .controls import (
     ANY_PAD,
     CONTROLS,
@@ -27,6 +28,7 @@ from .controls import (
     TYPING_KEYS,
     known_controls,
 )
+from .edits import Edit, checked_edits, edits_by
 from .frames import ORIGIN, by_name, checked_controls, checked_strengths
 from .frames import InputFrame as InputFrame
 from .frames import frame_from as frame_from
@@ -36,7 +38,7 @@ if TYPE_CHECKING:
     from ...world import World
 
 # A stick or trigger counts as held from this far on.
-_HELD = 0.5
+HELD = 0.5
 _SECOND_NAMES = ("key_", "num_", "left_", "right_shift", "right_ctrl", "right_alt")
 
 
@@ -49,7 +51,33 @@ _SAVED: dict[str, Check] = {
     "_mouse": vector,
     "_wheel": finite,
     "_text": instance(str),
+    "_edits": checked_edits,
+    "_saved_hidden": checked_controls,
+    "_usual_actions": by_name(checked_controls),
 }
+
+
+class _NoAnswer:
+    """What a method that writes input returns, so that using it as a question names the cure."""
+
+    def __init__(self, method: str, question: str) -> None:
+        self._message = (
+            f"input.{method}() works a key from a test, and gives no answer; "
+            f"to ask what the player did, write input.{question}()"
+        )
+
+    def __bool__(self) -> bool:
+        raise InvalidTypeError(self._message)
+
+    def __repr__(self) -> str:
+        return ""
+
+    def _ipython_display_(self) -> None:
+        """A notebook shows nothing for it, as for None."""
+
+
+_FROM_PRESS: Any = _NoAnswer("press", "pressed")
+_FROM_RELEASE: Any = _NoAnswer("release", "released")
 
 
 @saved_as("input", fields=_SAVED)
@@ -74,20 +102,27 @@ class Input(Resource, OnlySettings):
 
     def __init__(self, world: World) -> None:
         self._world = world
-        self.window_keys = not getattr(sys, "frozen", False)
+        self.window_keys = not (getattr(sys, "frozen", False) or exported.IN_BROWSER)
         """Whether F1, F11, P, N, R and Escape work the window. In an exported game they do not."""
         self._aspect = 0.0
-        self._taken: set[str] = set()
+        self._hidden_now: set[str] = set()
         """The controls that the interface has used in this step, so that the game sees none."""
+        self._hidden_while_held: set[str] = set()
+        """Those of them that stay hidden until they have been let go."""
         self._frame = InputFrame()
-        self._actions: dict[str, tuple[str, ...]] = {}
-        self._axes: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {}
+        self._actions: Actions = {}
+        self._usual_actions: Actions = {}
+        """The actions as the game bound them, before the player changed any."""
+        self._axes: Axes = {}
         # What has happened since the last latch:
         self._down: dict[str, float] = {}
         self._struck: dict[str, float] = {}
         self._mouse, self._wheel, self._text = ORIGIN, 0.0, ""
+        self._edits: tuple[Edit, ...] = ()
         self._asked: set[str] = set()
-        """The controls that the game read in the last step. The window leaves those alone."""
+        """The controls that the interface listened for in the last step, or the game as text."""
+        self._ever_read: set[str] = set()
+        """Those that the game has ever read by name. The window leaves both kinds alone."""
         self._scripted: InputFrame | None = None
         """In a replay, what the next latch gives whatever the devices do."""
         for axis, ends in STEERING.items():
@@ -103,8 +138,24 @@ class Input(Resource, OnlySettings):
         chosen wins over what `build` or a scene's function binds.
         """
         key, known = binding_key(action, player), known_controls(controls)
+        if key not in self._usual_actions or is_setting_up(self._world):
+            self._usual_actions[key] = known
         if not gateway_of(self._world).bind_default("actions", key, [*known]):
             self._actions[key] = known
+
+    def reset_bindings(self, action: str | None = None, *, player: int | None = None) -> None:
+        """Give every action, or one `action` of all or one `player`, the game's own controls.
+
+        Those are what it was first bound to, or what a scene's function bound last. Raises
+        `NotFoundError` for an action that is not bound.
+        """
+        keys = [*self._actions] if action is None else [binding_key(action, player)]
+        if action is not None and action not in self._actions and keys[0] not in self._actions:
+            raise NotFoundError(f"unknown action {action!r}{suggestion(action, self._actions)}")
+        for key in keys:
+            usual = self._usual_actions.get(key) or self._usual_actions.get(key.partition(":")[2])
+            if usual and key in self._actions:
+                self._actions[key] = usual
 
     def bind_axis(
         self,
@@ -144,11 +195,11 @@ class Input(Resource, OnlySettings):
 
     def held(self, name: str, *, player: int | None = None) -> bool:
         """Whether `name` is down, for any or one `player`. The briefest tap is held for a step."""
-        return self.strength(name, player=player) >= _HELD
+        return self.strength(name, player=player) >= HELD
 
     def pressed(self, name: str, *, player: int | None = None) -> bool:
         """Whether `name` went down since the step before, for any or one `player`."""
-        pressed, taken = self._frame.pressed, self._taken
+        pressed, taken = self._frame.pressed, self._hidden_now
         return any(one in pressed and one not in taken for one in self._ask(name, player))
 
     def released(self, name: str, *, player: int | None = None) -> bool:
@@ -156,9 +207,9 @@ class Input(Resource, OnlySettings):
 
         An action waits for its last control.
         """
-        controls = [one for one in self._ask(name, player) if one not in self._taken]
+        controls = [one for one in self._ask(name, player) if one not in self._hidden_now]
         others = [control for control in controls if control not in self._frame.released]
-        return len(others) < len(controls) and self._strongest(others) < _HELD
+        return len(others) < len(controls) and self._strongest(others) < HELD
 
     def strength(self, name: str, *, player: int | None = None) -> float:
         """From 0 to 1: how far `name` is pushed, for any or one `player`. A key gives 0 or 1."""
@@ -174,14 +225,14 @@ class Input(Resource, OnlySettings):
         if own is None and name not in self._axes:
             raise NotFoundError(f"unknown axis {name!r}{suggestion(name, self._axes)}")
         negative, positive = (for_player(player, end, bool(own)) for end in own or self._axes[name])
-        self._asked.update(negative, positive)
+        self._ever_read.update(negative, positive)
         return self._strongest(positive) - self._strongest(negative)
 
     @property
     def just_pressed(self) -> tuple[str, ...]:
         """The keys and buttons that went down since the step before, each by its usual name."""
         self._asked.update(KEYS)
-        pressed = [name for name in self._frame.pressed if name not in self._taken]
+        pressed = [name for name in self._frame.pressed if name not in self._hidden_now]
         usual = [
             name for name in pressed if name in CONTROLS and not name.startswith(_SECOND_NAMES)
         ]
@@ -200,13 +251,13 @@ class Input(Resource, OnlySettings):
     @property
     def wheel(self) -> float:
         """Clicks of the mouse wheel since the step before, positive away from the player."""
-        return self._frame.wheel
+        return 0.0 if "wheel" in self._hidden_now else self._frame.wheel
 
     @property
     def text(self) -> str:
         """The characters typed since the step before."""
         self._asked.update(TYPING_KEYS)
-        return "" if "key_q" in self._taken else self._frame.text
+        return "" if "text" in self._hidden_now else self._frame.text
 
     def press(self, name: str, strength: float = 1.0, *, player: int | None = None) -> None:
         """Hold `name` down from the next step on, as `player`, with a `strength` from 0 to 1.
@@ -217,12 +268,14 @@ class Input(Resource, OnlySettings):
         for control in self._controls(name, player)[:1]:
             self._set(control, strength)
             self._set(TWINS.get(control, control), strength)
+        return _FROM_PRESS  # type: ignore[no-any-return]
 
     def release(self, name: str, *, player: int | None = None) -> None:
         """Let go of `name`, as `player`. Of an action, that is all its controls."""
         for control in self._controls(name, player):
             self._set(control, 0.0)
             self._set(TWINS.get(control, control), 0.0)
+        return _FROM_RELEASE  # type: ignore[no-any-return]
 
     def tap(self, name: str, *, player: int | None = None) -> None:
         """Press and release `name`, as `player`, so that it is held for exactly the next step."""
@@ -248,19 +301,29 @@ class Input(Resource, OnlySettings):
         if not isinstance(text, str):
             raise InvalidTypeError(f"text must be a string, not {text!r}")
         self._text += text
+        self._edits += (("type", text),)
 
     @property
     def _saved_frame(self) -> Any:
-        fields = record_fields(self._frame)
-        return {name: value for name, value in fields.items() if name != "aspect" or value}
+        fields, later = record_fields(self._frame), ("aspect", "edits")
+        return {name: value for name, value in fields.items() if name not in later or value}
 
     @_saved_frame.setter
     def _saved_frame(self, frame: InputFrame) -> None:
         self._frame = frame
 
+    @property
+    def _saved_hidden(self) -> list[str]:
+        return sorted(self._hidden_while_held)
+
+    @_saved_hidden.setter
+    def _saved_hidden(self, names: Iterable[str]) -> None:
+        self._hidden_while_held, self._hidden_now = {*names}, {*names}
+
     def _set(self, control: str, strength: float) -> None:
-        if self._down.pop(control, 0.0) < _HELD <= strength:
+        if self._down.pop(control, 0.0) < HELD <= strength:
             self._struck[control] = strength
+            self._edits += edits_by(control, self._down)
         if strength:
             self._down[control] = strength
         if shared := ANY_PAD.get(control):
@@ -270,7 +333,7 @@ class Input(Resource, OnlySettings):
 
     def _forget_news(self) -> None:
         """Drop the taps, turns and typing since the last latch. What is held stays held."""
-        self._struck, self._wheel, self._text = {}, 0.0, ""
+        self._struck, self._wheel, self._text, self._edits = {}, 0.0, "", ()
 
     def _controls(self, name: str, player: int | None = None) -> tuple[str, ...]:
         """An action that is named like a key leaves that key working."""
@@ -284,26 +347,35 @@ class Input(Resource, OnlySettings):
 
     def _ask(self, name: str, player: int | None) -> tuple[str, ...]:
         controls = self._controls(name, player)
-        self._asked.update(controls)
+        self._ever_read.update(controls)
         return controls
 
     def _strongest(self, controls: Iterable[str]) -> float:
         strongest = 0.0
         for control, strength in self._frame.strengths:
-            if strength > strongest and control in controls and control not in self._taken:
+            if strength > strongest and control in controls and control not in self._hidden_now:
                 strongest = strength
         return strongest
 
     def _latch(self) -> None:
-        last, struck = self._frame, self._struck
         self._asked.clear()
-        self._taken.clear()
+        self._hidden_now.clear()
+        self._take_frame()
+        if self._hidden_while_held:  # up to and including the step of their release
+            frame = self._frame
+            self._hidden_while_held &= {*dict(frame.strengths), *frame.released}.difference(
+                frame.pressed
+            )
+            self._hidden_now |= self._hidden_while_held
+
+    def _take_frame(self) -> None:
+        last, struck = self._frame, self._struck
         if self._scripted:
             self._frame = self._scripted
             self._forget_news()
             return
         busy = self._down or struck or self._wheel or self._text or self._mouse != last.mouse
-        busy = busy or self._aspect != last.aspect
+        busy = busy or self._aspect != last.aspect or bool(self._edits or last.edits)
         if not (busy or last.strengths or last.released or last.wheel or last.text):
             return
         strengths = self._down | {
@@ -313,7 +385,7 @@ class Input(Resource, OnlySettings):
         released = tuple(
             control
             for control, strength in last.strengths
-            if strength >= _HELD and (control in struck or strengths.get(control, 0.0) < _HELD)
+            if strength >= HELD and (control in struck or strengths.get(control, 0.0) < HELD)
         )
         self._frame = InputFrame(
             tuple(sorted(strengths.items())),
@@ -323,6 +395,7 @@ class Input(Resource, OnlySettings):
             self._wheel,
             self._text,
             self._aspect,
+            self._edits,
         )
         self._forget_news()
 
@@ -341,8 +414,10 @@ def actions_kept(world: World) -> Iterator[None]:
     """Around a load: the game may have gained actions and axes since the save was written."""
     controls = find_resource(world, Input)
     before: list[Any] = [dict(controls._actions), dict(controls._axes)] if controls else []
+    defaults = dict(controls._usual_actions) if controls else {}
     yield
     if controls:
+        controls._usual_actions |= defaults
         tables: list[dict[str, Any]] = [controls._actions, controls._axes]
         for table, old in zip(tables, before, strict=True):
             table.update({name: one for name, one in old.items() if name not in table})

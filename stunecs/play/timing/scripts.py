@@ -2,33 +2,61 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY
 from typing import TYPE_CHECKING, Annotated, Any
 
 from ...dynamics.components import Position
-from ...dynamics.screen import OnScreen
 from ...ecs.checks import fraction, non_negative, optional, vector, whole
 from ...ecs.component import Component
-from ...ecs.declarations import AWAITED, listed_as, present_name, saved_as, world_processor
+from ...ecs.declarations import (
+    AWAITED,
+    immutable,
+    listed_as,
+    present_name,
+    saved_as,
+    world_processor,
+)
 from ...ecs.errors import InvalidTypeError
 from ...ecs.processor import TickingProcessor
-from ...ecs.resources import table_of
+from ...ecs.resources import registry_of, table_of
 from ...ecs.scope import rows_in_play
 from ...ecs.vector import VectorLike
 from ..fields import Size
 from ..graphics.camera import Camera
-from ..graphics.text import Text, as_text
-from ..ui.layout import spawn_children
-from ..ui.widgets import Button, Panel
-from .timers import MAX_CALLS_PER_STEP, ROUNDING, Call, Lifetime, as_call, finish
-from .tweens import Tween, arrive, known_curve, subject_of
+from ..graphics.text import as_text
+from ..ui.dialogue import Extras, open_dialogue
+from ..ui.style import Style
+from .timers import MAX_CALLS_PER_STEP, ROUNDING, Call, Callback, Lifetime, as_call, finish
+from .tweens import Ease, Tween, arrive, known_curve, subject_of
 
 if TYPE_CHECKING:
     from ...world import World
 
 
-def _steps(label: str, steps: Any) -> tuple[Call, ...]:
+@immutable
+class _Chain:
+    """The first `count` of a list of steps, which the scripts of one chain of calls share.
+
+    The list only grows, so adding a step does not copy those before it.
+    """
+
+    def __init__(self, steps: list[Call], count: int) -> None:
+        self.steps, self.count = steps, count
+
+    def then(self, step: Call) -> _Chain:
+        steps = self.steps if len(self.steps) == self.count else self.steps[: self.count]
+        steps.append(step)
+        return _Chain(steps, self.count + 1)
+
+
+def _listed(steps: Any) -> Any:
+    return tuple(steps.steps[: steps.count]) if isinstance(steps, _Chain) else steps
+
+
+def _steps(label: str, steps: Any) -> Any:
+    if isinstance(steps, _Chain):
+        return steps
     if not (isinstance(steps, tuple) and all(isinstance(step, Call) for step in steps)):
         raise InvalidTypeError("a Script gets its steps from its methods: Script().wait(1)")
     return steps
@@ -50,9 +78,12 @@ class Script(Component):
     False
     """
 
+    _takes_style = True
+
     _: KW_ONLY
     loop: bool = False
     _steps: Annotated[tuple[Call, ...], _steps] = ()
+    """A `_Chain` until it is spawned."""
     _next: Annotated[int, lambda label, value: whole(label, value, 0)] = 0
     _awaited: int = 0
     """The step under way lasts as long as this entity."""
@@ -78,7 +109,7 @@ class Script(Component):
         /,
         seconds: float,
         *,
-        ease: str = "in_out",
+        ease: Ease = "in_out",
         **goals: Any,
     ) -> Script:
         """Do as `World.tween` does with `entity`, `kind`, `seconds`, `ease` and `goals`, and wait.
@@ -88,7 +119,7 @@ class Script(Component):
         timing = non_negative("seconds", seconds), known_curve("ease", ease)
         return self._then(_tween, entity, kind, *timing, tuple(goals.items()))
 
-    def move(self, entity: int, to: VectorLike, seconds: float, *, ease: str = "in_out") -> Script:
+    def move(self, entity: int, to: VectorLike, seconds: float, *, ease: Ease = "in_out") -> Script:
         """Take `entity` to the point `to` in `seconds`, with an `ease` as for `World.tween`."""
         x, y = vector("to", to)
         return self.tween(entity, Position, seconds, ease=ease, x=x, y=y)
@@ -97,13 +128,37 @@ class Script(Component):
         """Fade the picture in `seconds`, `to` 1 for black or 0 for clear."""
         return self.tween(None, Camera, seconds, ease="linear", fade=fraction("to", to))
 
-    def say(self, text: str, speaker: str = "", *, seconds: float | None = None) -> Script:
-        """Show `text` and its `speaker` in a box, for `seconds` or until "Next" is pressed."""
+    def say(
+        self,
+        text: str,
+        speaker: str = "",
+        *,
+        seconds: float | None = None,
+        portrait: Any = None,
+        choices: Mapping[str, Callback | None] | None = None,
+        speed: float = 0.0,
+    ) -> Script:
+        """Show `text` and its `speaker` in a panel, for `seconds` or until "Next" is chosen.
+
+        `choices` take the place of "Next": labels with a callback each, as for a `Menu`, or None.
+        `portrait` is an image or a `Sprite`. With a `speed`, in characters a second, the text is
+        typed out. The panel takes the `Style` on the script's entity.
+        """
         seconds = optional(non_negative)("seconds", seconds)
-        return self._then(_say, as_text("text", text), as_text("speaker", speaker), seconds)
+        words = as_text("text", text), as_text("speaker", speaker), seconds
+        extras = Extras.checked(portrait, choices, speed)
+        return self._then(_say, *words, *(extras if any(extras) else ()))
 
     def _then(self, function: Callable[..., int], *arguments: Any) -> Script:
-        return Script(loop=self.loop, _steps=(*self._steps, Call(function, arguments)))
+        steps: Any = self._steps
+        chain = steps if isinstance(steps, _Chain) else _Chain([*steps], len(steps))
+        return Script(loop=self.loop, _steps=chain.then(Call(function, arguments)))  # type: ignore[arg-type]
+
+    def _admit(self, world: World) -> None:
+        self._steps = _listed(self._steps)
+
+    def _values(self) -> list[Any]:
+        return [*map(_listed, super()._values())]
 
 
 AWAITED[Script] = lambda script: script._awaited
@@ -130,11 +185,15 @@ def _call(world: World, call: Call) -> int:
 
 def calls_to_come(script: Script) -> list[Call]:
     """What its `call` steps will call, from where it is to its end."""
-    return [step.arguments[0] for step in script._steps[script._next :] if step.function is _call]
+    return [
+        step.arguments[0]
+        for step in _listed(script._steps)[script._next :]
+        if step.function is _call
+    ]
 
 
 @saved_as("Script.tween")
-def _tween(world: World, entity: Any, kind: type, seconds: float, ease: str, goals: Any) -> int:
+def _tween(world: World, entity: Any, kind: type, seconds: float, ease: Ease, goals: Any) -> int:
     if entity is not None and not world.exists(entity):
         return 0
     subject = subject_of(world, entity, kind)
@@ -143,15 +202,8 @@ def _tween(world: World, entity: Any, kind: type, seconds: float, ease: str, goa
 
 
 @saved_as("Script.say")
-def _say(world: World, words: str, speaker: str, seconds: float | None) -> int:
-    width = min(620, 0.8 * world.camera.screen.x)
-    box = world.spawn(Panel(), OnScreen("bottom"), *[Lifetime(seconds)] if seconds else [])
-    rows: list[Any] = [Text(speaker, "left", size=16, color="#ffc857", font="bold")] * bool(speaker)
-    rows.append(Text(words, "left", width=width))
-    if not seconds:
-        rows.append(Button("Next", (type(world).despawn, box), width=110))
-    spawn_children(world, box, rows)
-    return box
+def _say(world: World, words: str, speaker: str, seconds: Any, *extras: Any, script: int) -> int:
+    return open_dialogue(world, script, words, speaker, seconds, Extras(*extras))
 
 
 @listed_as("RunScripts")
@@ -175,7 +227,7 @@ def _advance(world: World, entity: int, script: Script, dt: float) -> None:
             return  # a call has stopped or replaced it
         if script._next >= len(script._steps):
             if not script.loop:
-                return finish(world, entity, Script)
+                return _finish(world, entity)
             script._next, rounds = 0, rounds + 1
             if not (may_loop and script._steps) or rounds > MAX_CALLS_PER_STEP:
                 return
@@ -183,7 +235,8 @@ def _advance(world: World, entity: int, script: Script, dt: float) -> None:
         step = script._steps[script._next]
         script._next += 1  # first, so that a step that raises is not taken again
         script._remaining = 0.0
-        awaited: Any = step.function(world, *step.arguments)
+        named = {"script": entity} if step.function is _say else {}
+        awaited: Any = step.function(world, *step.arguments, **named)
         if awaited == _AGAIN:
             script._next -= 1
             return
@@ -199,6 +252,13 @@ def _advance(world: World, entity: int, script: Script, dt: float) -> None:
             if isinstance(clock, Tween):
                 arrive(world, awaited)
             world.despawn(awaited)
+
+
+def _finish(world: World, entity: int) -> None:
+    """A style that was only there for the script goes with it."""
+    if registry_of(world).context.entities[entity].keys() == {Script, Style}:
+        world.remove(entity, Style)
+    finish(world, entity, Script)
 
 
 def _clock_of(world: World, entity: int) -> Lifetime | Tween | None:

@@ -1,159 +1,286 @@
-"""Where each widget and panel lies. Letters have a nominal width, so that no font is needed."""
+"""Keeps a world's interface laid out, at a cost that follows what has changed."""
 
 from __future__ import annotations
 
 import math
-import textwrap
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from functools import reduce
-from operator import add
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
-from unicodedata import east_asian_width
+
+import numpy as np
 
 from ...dynamics.components import Position
 from ...dynamics.screen import ANCHORS, OnScreen
-from ...ecs.errors import InvalidValueError
-from ...ecs.resources import Resource, table_of
+from ...ecs.component import fields_of
+from ...ecs.resources import Resource, find_resource, table_of
+from ...ecs.scope import first_in_play
+from ...ecs.store import Watch
 from ...ecs.vector import Vec2
-from ...rigid.shapes import pieces_of
 from ..graphics.looks import Hidden, Look
-from ..graphics.sprites import Sprite, size_of
+from ..graphics.sprites import Sprite
 from ..graphics.text import Text
-from ..graphics.viewports import screen_anchor
+from ..graphics.viewports import InViewport, Viewport
 from ..hierarchy import Parent, children_of
-from .widgets import Bar, Button, KeyBinding, Panel, Slider, Style, TextField, Toggle, Widget
+from .boxes import Box, natural_size
+from .focus import Focus
+from .menus import Menu, active_menu_entity, row_pitch
+from .style import Style, Theme, ancestors, theme_of
+from .trees import LAYER, Tree, loose_tree, menu_tree, part_of, placed_tree
+from .widgets import Bar, Button, KeyBinding, Panel, Slider, TextField, Toggle, Widget
 
 if TYPE_CHECKING:
     from ...world import World
 
-MARGIN = 16.0
-MAX_DEPTH = 50
-LAYER = 1e-3
-"""The z between one panel and the next, and twice that between a panel and what is on it."""
-
-# As multiples of the letters' size:
-_LETTER, _LINE, _ROW, _GAP, PADDING = 0.58, 1.3, 1.9, 0.4, 0.8
-CONTROL_WIDTH: dict[type, float] = {Slider: 12.0, Toggle: 2.2, TextField: 12.0, KeyBinding: 12.0}
-
-_WIDGETS = (Button, Slider, Toggle, TextField, KeyBinding, Bar)
-DEFAULT_STYLE = Style()
-_LOOSE_STYLE = Style(size=14)
+_CONTROLS = (Button, Slider, Toggle, TextField, KeyBinding, Panel, Menu)
+_PICTURES = (Text, Look, Sprite)
+_PLACED_AT_ONCE = 100
+_SCROLLING = ("scroll", "_scrolled")
+_MOVING = ("enabled", "anchor", "width", "of")
+"""The fields of widgets and texts that matter to more than their size and their picture."""
 
 
-@dataclass
-class Box:
-    """An entity's rectangle. `middle` counts from its root's `Position`."""
+def values_by_name(part: Any) -> dict[str, Any]:
+    return {field.name: getattr(part, field.name) for field in fields_of(type(part))}
 
-    entity: int
-    part: Any
-    style: Style
-    size: Vec2
-    children: list[Box] = field(default_factory=list)
-    middle: Vec2 = field(default_factory=Vec2)
-    root: int = 0
-    """0 for the column of loose widgets."""
-    z: float = 0.0
 
-    def all(self) -> Iterator[Box]:
-        yield self
-        for child in self.children:
-            yield from child.all()
-
-    def control(self) -> tuple[float, float]:
-        """Where its control begins and ends, from its middle. The label has the rest."""
-        width = CONTROL_WIDTH[type(self.part)] * self.style.size
-        right = self.size.x / 2
-        return right - min(width, self.size.x * (0.7 if self.part.label else 1)), right
-
-    def track(self) -> tuple[float, float]:
-        """The same for a slider's travel, which leaves room for the number."""
-        left, right = self.control()
-        return left + 0.5 * self.style.size, max(
-            right - 4.2 * self.style.size, left + self.style.size
-        )
+def is_same(one: Any, other: Any) -> bool:
+    """It looks into no callback, whose arguments may not compare, and tells markup from text."""
+    is_plain = type(one) is type(other) and type(one) in (str, float, int, Vec2)
+    is_plain |= type(one) is type(other) is tuple and {*map(type, one + other)} == {int}
+    return one is other or (is_plain and one == other)
 
 
 class Layouts(Resource):
-    """Lays out again when something that it depends on has been written."""
+    """A write to a part lays out only its own tree again, and only if the part's size changes."""
 
     scope = "derived"
 
     def __init__(self, world: World) -> None:
-        self._world, self._table = world, table_of(world)
-        self._ours = self._table.watch(writes=(*_WIDGETS[:-1], Panel, Style, OnScreen))
-        self._others = self._table.watch(Position, Hidden, writes=(Bar, Text, Look, Sprite, Parent))
+        self._world, self._table = world, (table := table_of(world))
+        self._restyled = table.watch(*_CONTROLS, writes=(Style,))
+        self._regrouped = table.watch(
+            Position, Hidden, Bar, *_PICTURES, writes=(Parent, OnScreen, InViewport)
+        )
+        self._written = table.watch(writes=(*_CONTROLS, Bar, *_PICTURES))
+        self._setting: object = None
+        self._trees: list[Tree] = []
+        self._loose: list[int] = []
+        self._themes = Theme(), Theme()
+        """The world's, for what is in play and for what a pushed scene covers."""
         self._rows: set[int] = set()
-        self._trees: list[Box] = []
-        self._is_applied = False
+        """All whose components decide the layout: parts, their ancestors, and styles."""
+        self._unplaced: set[int] = set()
+        self._values: dict[int, dict[str, Any]] = {}
+        """By entity, the fields of its part when that was last seen to change."""
+        self._viewports: list[Viewport] = []
+        self.on_row: dict[int, tuple[Tree, Box]] = {}
+        """The box that each row is the part of, or rides on."""
+        self.by_key: dict[int, tuple[Tree, Box]] = {}
+        self.choices: dict[int, int] = {}
+        """By the key of each box that can have the focus, its number in its tree's choices."""
+        self.owner: Tree | None = None
+        """The panel or menu that has the keys."""
+        self.tied: list[Any] = []
+        """The usable widgets that show an attribute."""
+        self.parts: set[int] = set()
+        self.texts: frozenset[int] = frozenset()
+        """The rows of all the parts, and of those that are texts."""
 
-    def trees(self) -> list[Box]:
-        """From back to front."""
-        table_of(self._world)
-        if self._ours or (self._others and any(map(self._matters, self._others.peek().tolist()))):
-            self._trees, self._is_applied = self._lay_out(), False
-            boxes = (box for tree in self._trees for box in tree.all() if box.entity)
-            self._rows = {self._table.row_of[box.entity] for box in boxes}
-            self._ours.clear()
-        self._others.clear()
+    @property
+    def theme(self) -> Theme:
+        """The world's."""
+        return self._themes[0]
+
+    def trees(self) -> list[Tree]:
+        """From back to front. It also brings the attributes up to date."""
+        world = self._world
+        table_of(world)
+        if self._restyled or self._setting != self._now() or self._has_regrouped():
+            self._lay_out()
+        elif self._written:
+            self._follow_writes(_among(self._written, self.on_row.keys()))
+        self._written.forget()
         return self._trees
 
-    def _matters(self, row: int) -> bool:
-        table, world = self._table, self._world
-        if row in self._rows or not (entity := int(table.entities[row])):
-            return row in self._rows
-        if parent := table.store(Parent).objects[row]:
-            is_laid_out = table.row_of.get(parent.entity) in self._rows  # then it gets a `z`
-            return is_laid_out or world.has(parent.entity, Panel) or world.has(entity, Panel)
-        return (
-            world.has(entity, Widget)
-            or world.has(entity, Panel)
-            or bool(children_of(world, entity))
-        )
+    def _now(self) -> object:
+        world = self._world
+        return first_in_play(world), world.camera.screen, [one.frame for one in self._viewports]
 
-    def _lay_out(self) -> list[Box]:
-        world, trees, loose = self._world, [], []
-        rows = self._table.select_without((Bar, Position), [OnScreen])
-        floating = {*self._table.entities[rows].tolist()}
-        for entity in sorted(
-            {e for kind in (Panel, Widget) for e, _ in world.query(kind)} - floating
-        ):
+    def _has_regrouped(self) -> bool:
+        if not self._regrouped:
+            return False
+        table, rows = self._table, self._regrouped.peek()
+        parents, bars = table.store(Parent), table.store(Bar)
+        if _among(self._regrouped, self._rows):
+            return True
+        for row in rows[parents.present[rows] | bars.present[rows]].tolist():
+            parent = parents.objects[row]
+            if parent and table.row_of.get(parent.entity) in self.on_row:
+                return True
+            is_floating = table.store(Position).present[row] > table.store(OnScreen).present[row]
+            if bars.objects[row] and not is_floating:
+                return True
+        self._regrouped.forget()
+        return False
+
+    def _lay_out(self) -> None:
+        world, table = self._world, self._table
+        floating = table.entities[table.select_without((Bar, Position), [OnScreen])].tolist()
+        parts = {entity for kind in (Panel, Widget) for entity, _ in world.query(kind)}
+        first = first_in_play(world)
+        self._themes = theme_of(world), theme_of(world, before=first or math.inf)
+        roots, self._loose = [], []
+        concerned = {entity for kind in (Style, Menu) for entity, _ in world.query(kind)}
+        for entity in sorted(parts.difference(floating)):
             above = ancestors(world, entity)
+            concerned.update((entity, *above))
             if any(world.has(one, Hidden) for one in (entity, *above)):
                 continue
             if not world.has(entity, Position):
-                loose.append(_measure(world, entity, _LOOSE_STYLE, 0))
+                self._loose.append(entity)
             elif not (above and world.has(above[0], Panel)):
-                tree = _measure(world, entity, DEFAULT_STYLE, 0)
-                is_anchored = not above and world.has(entity, OnScreen)
-                side = world.get(entity, OnScreen).anchor if is_anchored else "center"
-                trees.append(_settled(tree, ANCHORS[side], entity))
-        if loose:
-            column = _panel(0, Panel(keys=False), _LOOSE_STYLE, loose)
-            trees.insert(0, _settled(column, ANCHORS["right"], 0))
-        for rank, tree in enumerate(trees):
-            for box in tree.all():
-                box.z = tree.style.z + rank * LAYER
-        return sorted(trees, key=lambda tree: tree.z)
+                roots.append(entity)
+            if world.has(entity, Panel):
+                concerned.update(children_of(world, entity))
+        trees = [self._tree(entity) for entity in [0] * bool(self._loose) + roots]
+        if menu := active_menu_entity(world):
+            concerned.update(ancestors(world, menu))
+            trees.append(self._tree(menu, is_menu=True))
+        self._unplaced = {table.row_of[one] for one in concerned if one in table.row_of}
+        self._trees = sorted(trees, key=lambda tree: tree.entity)
+        for rank, tree in enumerate(self._trees):
+            tree.z = tree.root.theme.z + rank * LAYER
+        self._trees.sort(key=lambda tree: tree.z)
+        viewports = (part_of(world, tree.viewport, Viewport) for tree in trees)
+        self._viewports = [*filter(None, viewports)]
+        self._values = {}
+        self._index(trees)
+        self._setting = self._now()
+        self._restyled.forget()
+        self._regrouped.forget()
+
+    def _tree(self, entity: int, is_menu: bool = False) -> Tree:
+        world = self._world
+        theme = self._themes[0 < entity < first_in_play(world)]
+        if entity:
+            return (menu_tree if is_menu else placed_tree)(world, entity, theme)
+        column = Panel(keys=False, scroll=Focus.of(world).loose_scroll)
+        return loose_tree(world, self._loose, theme, column)
+
+    def _index(self, fresh: Iterable[Tree]) -> None:
+        world, row_of = self._world, self._table.row_of
+        for tree in fresh:
+            tree.choices = [*tree.can_be_chosen(first_in_play(world))]
+            if tree.menu:
+                self._values[-tree.entity] = values_by_name(tree.menu)
+            self._values |= {b.entity: values_by_name(b.part) for b in tree.boxes if b.entity}
+        places = [(tree, box) for tree in self._trees for box in tree.boxes]
+        self.by_key = {box.key: (tree, box) for tree, box in places}
+        self.on_row = {
+            row_of[rider]: (tree, box)
+            for tree, box in places
+            if box.parent and tree.entity and box.entity
+            for rider in children_of(world, box.entity)
+        }
+        self.on_row |= {row_of[t.entity]: (t, t.root) for t in self._trees if t.menu}
+        self.on_row |= {row_of[box.entity]: (tree, box) for tree, box in places if box.entity}
+        self._rows = self._unplaced | self.on_row.keys()
+        self.choices = {box.key: n for tree in self._trees for n, box in enumerate(tree.choices)}
+        usable = (box.part for tree in self._trees for box in tree.choices)
+        self.tied = [part for part in usable if getattr(part, "of", None)]
+        claims = [t for t in self._trees if t.choices and getattr(t.root.part, "keys", False)]
+        self.owner = max(claims, key=lambda tree: (tree.entity, bool(tree.menu)), default=None)
+        self.parts = {row_of[box.entity] for _, box in places if box.entity}
+        texts = {row_of[b.entity] for _, b in places if b.entity and isinstance(b.part, Text)}
+        self.texts = self.texts if texts == self.texts else frozenset(texts)
+
+    def _follow_writes(self, rows: Iterable[int]) -> None:
+        stale: set[Tree] = set()
+        for row in rows:
+            tree, box = self.on_row[row]
+            entity = int(self._table.entities[row])
+            if box.parent and tree.entity and self._is_off_depth(row, tree.content_depth(box)):
+                tree.is_applied = False
+            if entity == box.entity and self._needs_layout(tree, box, box.part, entity):
+                stale.add(tree)
+            for shown in self._trees if -entity in self._values else ():
+                if shown.menu and self._needs_layout(shown, shown.root, shown.menu, -entity):
+                    return self._lay_out()  # a menu's own z may have changed
+        fresh = {tree: self._tree(tree.entity) for tree in stale}
+        for old, new in fresh.items():
+            new.z = old.z
+        if fresh:
+            self._trees = [fresh.get(tree, tree) for tree in self._trees]
+            self._index(fresh.values())
+        return None
+
+    def _is_off_depth(self, row: int, z: float) -> bool:
+        pictures = (self._table.store(kind).objects[row] for kind in _PICTURES)
+        return any(picture is not None and picture.z != z for picture in pictures)
+
+    def _needs_layout(self, tree: Tree, box: Box, part: Any, key: int) -> bool:
+        """Take note of a write to a part."""
+        old, new = self._values[key], values_by_name(part)
+        changed = {name for name, value in new.items() if not is_same(value, old[name])}
+        self._values[key] = new
+        if not changed - {"z"} and not (changed and part is tree.menu):
+            return False
+        tree.version += 1
+        if isinstance(part, (Panel, Menu)):
+            if not changed.isdisjoint(_SCROLLING):
+                tree.follow_scrolling()
+            return bool(changed - {*_SCROLLING, "selected"})
+        return not changed.isdisjoint(_MOVING) or natural_size(part, box.theme) != box.natural
+
+    def scroll(self, key: int, to: Vec2) -> None:
+        """Store how far a panel has scrolled, wherever its kind keeps that."""
+        tree, box = self.by_key[key]
+        if tree.menu:
+            tree.menu._scrolled = to.y / row_pitch(box)
+        else:
+            box.part.scroll = to
+        if not tree.entity:
+            Focus.of(self._world).loose_scroll = to
+            tree.follow_scrolling()
+        self.trees()
 
     def apply(self) -> None:
-        """Put the panels' children in their places, for the painters of texts and looks."""
-        trees, world = self.trees(), self._world
-        if self._is_applied:
+        """Put the panels' children in their places, for the painters of looks and sprites."""
+        world = self._world
+        if not (waiting := [tree for tree in self.trees() if not tree.is_applied]):
             return
-        for box in (box for tree in trees if tree.entity for box in tree.all()):
-            for child in box.children:
-                offset = child.middle - (box.middle if box.entity != box.root else Vec2())
-                if isinstance(child.part, Text):
-                    side = ANCHORS[child.part.anchor or "center"]
-                    offset += (side.x * child.size.x / 2, side.y * child.size.y / 2)
-                _update(world.get(child.entity, Parent), "offset", offset)
-                for entity in (child.entity, *children_of(world, child.entity)):
-                    for kind in (Text, Look, Sprite):
+        for tree in waiting:
+            for box in tree.boxes[1:] if tree.entity and not tree.menu else ():
+                _update(world.get(box.entity, Parent), "offset", _offset_of(box))
+                z = tree.content_depth(box)
+                riders = () if box.children else children_of(world, box.entity)
+                for entity in (box.entity, *riders):
+                    for kind in _PICTURES:
                         if world.has(entity, kind):
-                            _update(world.get(entity, kind), "z", child.z + LAYER / 2)
-        self._others.clear()
-        self._is_applied = True
+                            _update(world.get(entity, kind), "z", z)
+            tree.is_applied = True
+        self._regrouped.forget()
+        self._written.forget()
+
+
+def _among(watch: Watch, known: Any) -> list[int]:
+    """The watch's rows that are `known`, in order."""
+    if min(watch) >= 0:
+        return sorted(watch & known)
+    found: list[int] = np.intersect1d(watch.peek(), np.array([*known], np.int64)).tolist()
+    return found
+
+
+def _offset_of(box: Box) -> Vec2:
+    """From its panel's position."""
+    assert box.parent
+    panel = box.parent
+    offset = box.home - (panel.home if panel.parent else Vec2())
+    if any(panel.scrolled):
+        offset += (-panel.scrolled.x, panel.scrolled.y)
+    if isinstance(box.part, Text):
+        side = ANCHORS[box.part.anchor or "center"]
+        offset += (side.x * box.size.x / 2, side.y * box.size.y / 2)
+    return offset
 
 
 def _update(component: Any, name: str, value: Any) -> None:
@@ -161,117 +288,20 @@ def _update(component: Any, name: str, value: Any) -> None:
         setattr(component, name, value)
 
 
-def ancestors(world: World, entity: int) -> list[int]:
-    found: dict[int, None] = {}
-    while world.has(entity, Parent) and (entity := world.get(entity, Parent).entity) not in found:
-        found[entity] = None
-    return [*found]
+def layouts_of(world: World) -> Layouts | None:
+    """Up to date, or None in a world that has never had a widget."""
+    if find_resource(world, Focus) is None:
+        return None
+    (layouts := Layouts.of(world)).trees()
+    return layouts
 
 
-def anchor_of(world: World, entity: int) -> Vec2 | None:
-    """Where on the screen its position counts from, or None if it is in the world."""
-    eldest = [entity, *ancestors(world, entity)][-1]
-    return screen_anchor(world, eldest) if world.has(eldest, OnScreen) else None
+_NO_ROWS: frozenset[int] = frozenset()
 
 
-def origin_of(world: World, root: int, half: Vec2) -> Vec2:
-    """The point of the screen that a tree's boxes count from. `half` reaches to a corner."""
-    if not root:
-        return Vec2(half.x, 0)
-    position, anchor = world.get(root, Position), anchor_of(world, root)
-    if anchor is None:
-        return world.camera.to_screen(position)
-    return position + (anchor.x * half.x, anchor.y * half.y)
-
-
-def letters(text: str) -> float:
-    """The nominal width of the longest line, in letter sizes."""
-    lines = text.splitlines() or [""]
-    return max(
-        _total(1 if east_asian_width(c) in "WF" else _LETTER for c in line) for line in lines
-    )
-
-
-def _measure(world: World, entity: int, style: Style, depth: int) -> Box:
-    if depth > MAX_DEPTH:
-        raise InvalidValueError(f"panels lie at most {MAX_DEPTH} deep in one another")
-    style = world.get(entity, Style) if world.has(entity, Style) else style
-    kind = next((k for k in (Panel, Widget, Text, Sprite, Look) if world.has(entity, k)), None)
-    part = kind and world.get(entity, kind)
-    if not isinstance(part, Panel):
-        return Box(entity, part, style, _size(part, style.size))
-    shown = [child for child in children_of(world, entity) if not world.has(child, Hidden)]
-    children = [_measure(world, child, style, depth + 1) for child in shown]
-    return _panel(entity, part, style, children, is_nested=depth > 0)
-
-
-def _panel(
-    entity: int, panel: Panel, style: Style, children: list[Box], is_nested: bool = False
-) -> Box:
-    along = int(not panel.row)
-    gaps = _GAP * style.size * (len(children) - 1)
-    length = _total(child.size[along] for child in children) + gaps
-    breadth = max((child.size[1 - along] for child in children), default=0.0)
-    size = Vec2(length, breadth) if panel.row else Vec2(breadth, length)
-    size += Vec2(2, 2) * PADDING * style.size * (not is_nested)
-    return Box(entity, panel, style, Vec2(max(size.x, panel.width), size.y), children)
-
-
-def _size(part: Any, size: float) -> Vec2:
-    match part:
-        case Bar():
-            return Vec2(part.width, part.height)
-        case Button():
-            lines = max(len(part.label.splitlines()), 1)
-            height = part.height or size * (_ROW + _LINE * (lines - 1))
-            return Vec2(part.width or size * max(letters(part.label) + 2, 5), height)
-        case Slider() | Toggle() | TextField() | KeyBinding():
-            width = letters(part.label) + bool(part.label) + CONTROL_WIDTH[type(part)]
-            return Vec2(part.width or size * width, size * _ROW)
-        case Text():
-            room = part.width / (part.size or 1)
-            count = sum(_wrapped(line or " ", room) for line in part.text.splitlines())
-            return Vec2(part.width or part.size * letters(part.text), part.size * _LINE * count)
-        case Sprite():
-            return size_of(part) * part.scale
-        case Look() if part.shape:
-            shape: Any = part.shape
-            reach = [
-                (abs(x) + p.radius, abs(y) + p.radius)
-                for p in pieces_of(shape)
-                for x, y in p.points
-            ]
-            return Vec2(*map(max, zip(*reach, strict=True))) * 2 * part.scale
-    return Vec2(size, size)
-
-
-def _wrapped(line: str, width: float) -> int:
-    if not width:
-        return 1
-    return len(textwrap.wrap(line, max(math.floor(width * len(line) / letters(line)), 1))) or 1
-
-
-def _settled(tree: Box, anchor: Vec2, root: int) -> Box:
-    """At an edge of the screen, it lies inside that edge."""
-    inward = tree.size / 2 + (MARGIN, MARGIN)
-    _arrange(tree, Vec2(-anchor.x * inward.x, -anchor.y * inward.y), root, PADDING)
-    return tree
-
-
-def _arrange(box: Box, middle: Vec2, root: int, padding: float) -> None:
-    box.middle, box.root = middle, root
-    if not box.children:
-        return
-    inner, gap = box.size - Vec2(2, 2) * padding * box.style.size, _GAP * box.style.size
-    x, y = middle.x - inner.x / 2, middle.y + inner.y / 2
-    spare = inner.x - _total(child.size.x + gap for child in box.children) + gap
-    for child in box.children:
-        room = Vec2(child.size.x + spare / len(box.children), inner.y)
-        room = room if box.part.row else Vec2(inner.x, child.size.y)
-        if isinstance(child.part, (Panel, Text)) or not getattr(child.part, "width", True):
-            child.size = Vec2(room.x, child.size.y)
-        _arrange(child, Vec2(x + room.x / 2, y - room.y / 2), root, 0.0)
-        x, y = (x + room.x + gap, y) if box.part.row else (x, y - room.y - gap)
+def texts_on_panels(world: World) -> frozenset[int]:
+    """The rows of the texts that are drawn with their panels. It is replaced when it changes."""
+    return layouts.texts if (layouts := layouts_of(world)) else _NO_ROWS
 
 
 def spawn_children(world: World, parent: int, children: Iterable[Any]) -> list[int]:
@@ -284,11 +314,7 @@ def spawn_children(world: World, parent: int, children: Iterable[Any]) -> list[i
         for entity in spawned:
             world.despawn(entity)
         raise
-    if world.has(parent, Panel):
+    # A table that is built row by row would be laid out once for each, so it waits for the step.
+    if world.has(parent, Panel) and table_of(world).store(Parent).count <= _PLACED_AT_ONCE:
         Layouts.of(world).apply()
     return spawned
-
-
-def _total(lengths: Iterable[float]) -> float:
-    """Added in order. `sum` rounds otherwise since Python 3.12, and a replay checks places."""
-    return reduce(add, lengths, 0.0)

@@ -1,43 +1,41 @@
-"""Menus, worked by keys, mouse or gamepad. Their layout needs no font, so they work headless."""
+"""A menu: the short way to a panel with a title and a list of buttons."""
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
-from ...ecs.checks import any_number, finite, positive, vector, whole
-from ...ecs.component import Component
+from ...ecs.checks import Check, positive, whole
+from ...ecs.component import fields_of
 from ...ecs.declarations import listed_as, saved_as, world_processor
 from ...ecs.errors import InvalidTypeError, InvalidValueError
 from ...ecs.processor import TickingProcessor
-from ...ecs.resources import InternalResource, table_of
+from ...ecs.resources import table_of
 from ...ecs.scope import rows_in_play
 from ...ecs.vector import Vec2
 from ..fields import Size
-from ..graphics.colors import Color, OptionalColor
+from ..graphics.colors import CLEAR, Color, OptionalColor
 from ..graphics.looks import Hidden
-from ..graphics.text import as_text
+from ..graphics.text import Text, as_text
 from ..timing.timers import Call, Callback, as_call, as_call_or_none
+from .boxes import LINE, Box, letters, natural_size, panel_box
+from .style import Pinned, Style, Styling, Theme
+from .widgets import Button, Panel, Widget
 
 if TYPE_CHECKING:
     from ...world import World
 
-CHOOSE = ("enter", "space", "pad_a", "pad_start")
-BACK = ("escape", "pad_b")
-_WAYS = {-1: ("up", "key_w", "pad_up", "stick_up"), 1: ("down", "key_s", "pad_down", "stick_down")}
-REPEAT_AFTER, REPEAT_EVERY = 0.4, 0.09
+_PART = 2**40
+"""The key of a menu's part is the menu's entity plus a multiple of this."""
 
 # As multiples of the letters' size:
-ROW_HEIGHT = 1.8
-TITLE_SIZE = 1.7
-_LETTER_WIDTH = 0.66
-_PADDING = 0.7
+_ROW, _TITLE, _UNDER_TITLE, _LETTER, _PADDING = 1.8, 1.7, 0.8, 0.66, 0.7
 
 
-def _items(label: str, items: Any) -> tuple[tuple[str, Call], ...]:
+def checked_items(label: str, items: Any, check: Check = as_call) -> tuple[tuple[str, Any], ...]:
+    """Labels with their callbacks."""
     pairs = items.items() if isinstance(items, Mapping) else items
     try:
         pairs = [(words, callback) for words, callback in pairs]
@@ -45,19 +43,22 @@ def _items(label: str, items: Any) -> tuple[tuple[str, Call], ...]:
         raise InvalidTypeError(f"{label} must map labels to functions, not {items!r}") from None
     if not pairs:
         raise InvalidValueError(f"{label} needs at least one item")
-    return tuple((as_text(label, words), as_call(f"the item {words!r}", f)) for words, f in pairs)
+    return tuple((as_text(label, words), check(f"the item {words!r}", f)) for words, f in pairs)
 
 
 @saved_as("Menu")
-class Menu(Component):
+class Menu(Styling):
     """A list of `{label: callback}` on the HUD, `offset` from the middle of the screen.
 
     Up, down, the wheel and the mouse select; Enter, Space, a click and the pad's A choose.
     Escape and the pad's B call `back`. Of several menus, only the newest is shown and works.
-    One that is too long for the screen, or for `rows`, scrolls.
+    One that is too long for the screen, or for `rows`, scrolls. It is a `Panel` of `Button`s,
+    and takes a `Style` as they do.
     """
 
-    items: Annotated[Mapping[str, Callback] | Any, _items]
+    _takes_style = True
+
+    items: Annotated[Mapping[str, Callback] | Any, checked_items]
     """From each label to `fn(world)`, or to `(fn, a, b)` for `fn(world, a, b)`."""
     title: Annotated[str, as_text] = ""
     """Stands above the items."""
@@ -79,7 +80,9 @@ class Menu(Component):
     rows: Annotated[int, partial(whole, low=0)] = 0
     z: float = 1000.0
     """Higher is drawn in front."""
-    _scrolled: Annotated[int, partial(whole, low=0)] = 0
+    _scrolled: Size = 0.0
+    """In rows."""
+    _pinned: Pinned = ()
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -88,52 +91,17 @@ class Menu(Component):
 
     @classmethod
     def _prepare(cls, world: World) -> None:
-        Cursor.of(world)
+        Widget._prepare(world)
+
+
+Menu._style_fields = {
+    field.name: field for field in fields_of(Menu) if field.name in Style._style_fields
+}
 
 
 def _pairs(menu: Menu) -> tuple[tuple[str, Call], ...]:
     pairs: Any = menu.items
     return tuple(pairs)
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Where a menu lies, in screen units from the middle."""
-
-    low: Vec2
-    high: Vec2
-    padding: float
-    top: float
-    """Of the first row shown."""
-    row_height: float
-    shown: range
-    selected: int
-
-    @classmethod
-    def of(cls, menu: Menu, screen: Vec2) -> Layout:
-        size, labels = menu.size, menu.labels
-        padding, row_height = _PADDING * size, ROW_HEIGHT * size
-        lines = menu.title.splitlines()
-        heading = size * (1.3 * TITLE_SIZE * len(lines) + 0.8 * bool(lines))
-        room = int((screen.y - 2 * abs(menu.offset.y) - heading - 3 * padding) / row_height)
-        count = min(len(labels), menu.rows or max(room, 1))
-        selected = min(menu.selected, len(labels) - 1)
-        first = min(max(menu._scrolled, selected - count + 1), selected, len(labels) - count)
-        letters = max(12, *map(len, labels), *(TITLE_SIZE * len(line) for line in lines))
-        width = menu.width or _LETTER_WIDTH * size * letters + 4 * padding
-        half = Vec2(width / 2, (heading + count * row_height) / 2 + padding)
-        low, high = menu.offset - half, menu.offset + half
-        top = high.y - padding - heading
-        return cls(low, high, padding, top, row_height, range(first, first + count), selected)
-
-    def middle(self, index: int) -> Vec2:
-        """The middle of an item's row."""
-        depth = (index - self.shown.start + 0.5) * self.row_height
-        return Vec2((self.low.x + self.high.x) / 2, self.top - depth)
-
-    def item_at(self, point: Vec2) -> int | None:
-        index = self.shown.start + math.floor((self.top - point.y) / self.row_height)
-        return index if index in self.shown and self.low.x <= point.x <= self.high.x else None
 
 
 def active_menu_entity(world: World) -> int:
@@ -144,63 +112,50 @@ def active_menu_entity(world: World) -> int:
     return 0
 
 
-def active_menu(world: World) -> Menu | None:
-    return world.get(entity, Menu) if (entity := active_menu_entity(world)) else None
+def menu_box(entity: int, menu: Menu, theme: Theme, screen: Vec2) -> Box:
+    """The panel that a menu stands for. Its last child is the panel of its buttons.
+
+    The parts are on no entities, so that a menu is one entity to queries, saves and replays.
+    """
+    theme = theme.under(menu).by_default(size=menu.size, z=menu.z)
+    if "fill" not in theme.given and not theme.button:  # plain rows, which need no gaps
+        theme = theme.by_default(fill=CLEAR, gap=0.0)
+    size = theme.size
+    padding = _PADDING * size if theme.padding is None else theme.padding
+    rows = Box(entity + 2 * _PART, 0, Panel(), theme, Vec2())
+    buttons = []
+    for number, (label, callback) in enumerate(_pairs(menu), 4):
+        button = Button(label, callback, height=size * (_ROW + LINE * label.count("\n")))
+        width, height = natural_size(button, theme)
+        room = Vec2(0 if menu.width else width, height)
+        buttons.append(Box(entity + number * _PART, 0, button, theme, room))
+    heading = []
+    if lines := menu.title.splitlines():
+        font = theme.given.get("font", "bold")
+        title = Text(menu.title, "top", size=_TITLE * size, color=theme.color, font=font)
+        height = size * (LINE * _TITLE * len(lines) + _UNDER_TITLE) - rows.gap
+        width = _TITLE * size * letters(menu.title)
+        heading.append(Box(entity + 3 * _PART, 0, title, Theme(), Vec2(width, height)))
+    pitch, above = row_pitch(rows), sum(box.size.y + rows.gap for box in heading)
+    room_for_rows = screen.y - 2 * abs(menu.offset.y) - above - 3 * padding + rows.gap
+    count = menu.rows or max(int(room_for_rows / pitch), 1)
+    rows.part.max_height = count * pitch - rows.gap + 1e-6  # the last term is for rounding
+    longest = max(12, *map(len, menu.labels), *(_TITLE * len(line) for line in lines))
+    panel = Panel(width=menu.width or _LETTER * size * longest + 4 * padding, back=menu.back)
+    root = Box(entity + _PART, 0, panel, theme, Vec2(), has_backdrop=True, padding=padding)
+    return panel_box(root, [*heading, panel_box(rows, buttons)])
 
 
-def covers(world: World, point: Vec2, z: float) -> bool:
-    """Whether the menu lies at that point of the screen, in front of `z`."""
-    if (menu := active_menu(world)) is None or menu.z < z:
-        return False
-    layout = Layout.of(menu, world.camera.screen)
-    return layout.low.x <= point.x <= layout.high.x and layout.low.y <= point.y <= layout.high.y
-
-
-@saved_as("menus", fields={"mouse": vector, "until_repeat": any_number, "wheel": finite})
-class Cursor(InternalResource):
-    """What menus remember of the input."""
-
-    def __init__(self, world: World) -> None:
-        self.mouse = world.input.mouse_on_screen
-        self.until_repeat = math.inf
-        self.wheel = 0.0
-
-    def moves(self, world: World, dt: float) -> tuple[int, int]:
-        """The rows to go down: by a fresh press, and by a held key or the wheel."""
-        controls = world.input
-        pressed = sum(way for way, keys in _WAYS.items() if any([*map(controls.pressed, keys)]))
-        held = sum(way for way, keys in _WAYS.items() if any(map(controls.held, keys)))
-        self.until_repeat = REPEAT_AFTER if pressed or not held else self.until_repeat - dt
-        self.wheel -= controls.wheel
-        slide, self.wheel = int(self.wheel), math.fmod(self.wheel, 1)
-        if self.until_repeat <= 0:
-            slide, self.until_repeat = slide + held, REPEAT_EVERY
-        return pressed, slide
+def row_pitch(rows: Box) -> float:
+    """From one button of a menu to the next."""
+    size: float = rows.theme.size
+    return _ROW * size + rows.gap
 
 
 @listed_as("WorkMenus")
-@world_processor(joins_with=Menu)
+@world_processor()
 class UpdateMenus(TickingProcessor):
-    """Passes the input to the newest `Menu`."""
-
-    # First in the step, so that a menu opened by a key does not see that same key.
+    """Does nothing: `UpdateWidgets` works the menus."""
 
     def tick(self, world: World, dt: float) -> None:
-        controls, cursor = world.input, Cursor.of(world)
-        mouse, before = controls.mouse_on_screen, cursor.mouse
-        cursor.mouse = mouse
-        if (menu := active_menu(world)) is None:
-            return
-        layout, pairs = Layout.of(menu, world.camera.screen), _pairs(menu)
-        step, slide = cursor.moves(world, dt)
-        selected = min(max((layout.selected + step) % len(pairs) + slide, 0), len(pairs) - 1)
-        pointed, clicked = layout.item_at(mouse), controls.pressed("mouse_left")
-        if pointed is not None and (clicked or mouse != before):
-            selected = pointed
-        menu.selected = selected
-        menu._scrolled = Layout.of(menu, world.camera.screen).shown.start
-        back = as_call_or_none("Menu.back", menu.back)
-        if back and any([*map(controls.pressed, BACK)]):
-            back(world)
-        elif any(map(controls.pressed, CHOOSE)) or (clicked and pointed is not None):
-            pairs[selected][1](world)
+        pass

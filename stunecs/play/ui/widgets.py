@@ -10,18 +10,20 @@ from numbers import Real
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, TypeAlias
 
 from ...dynamics.screen import OnScreen
-from ...ecs.checks import positive, whole
-from ...ecs.component import Component
+from ...ecs.checks import optional, positive, whole
+from ...ecs.component import Component, location_of
 from ...ecs.declarations import present_name, saved_as
-from ...ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
+from ...ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, StateError, suggestion
 from ...ecs.processor import require_arguments
 from ...ecs.required_components import bring
 from ...ecs.variables import AttributePath
 from ...ecs.vector import Vec2
 from ...history.container import SaveError
 from ..fields import Size
-from ..graphics.colors import Color, OptionalColor
-from ..graphics.text import MAX_TEXT, as_text, known_font
+from ..graphics.colors import OptionalColor
+from ..graphics.sprites import as_sheet
+from ..graphics.text import MAX_TEXT, as_text
+from ..input.rebinding import bound_controls, rival_binding
 from ..timing.timers import Call, Callback, as_call_or_none
 
 if TYPE_CHECKING:
@@ -61,29 +63,31 @@ Binding: TypeAlias = Annotated[tuple[Any, str] | None, _binding]
 OnChange: TypeAlias = Annotated[Callback | None, with_one_more("world, value")]
 
 
-@saved_as("Style")
-class Style(Component):
-    """How the widget or panel on this entity looks, and those in it that have no style.
-
-    `size`, `font` and `color` are the letters'. `fill` is a control's own colour, `accent` that
-    of its value and its focus, and `backdrop` the panel's. Higher `z` is in front.
-    """
-
-    _: KW_ONLY
-    size: Annotated[float, positive] = 18.0
-    font: Annotated[str, known_font] = "sans"
-    color: Color = "#e8ecf4"
-    fill: Color = "#2a3347"
-    accent: Color = "#ffc857"
-    backdrop: OptionalColor = "#10141fee"
-    z: float = 100.0
-
-
 @saved_as("Widget")
 class Widget(Component):
     """The base of all widgets. One without a `Position` or a panel joins a column at the right."""
 
     _takes: ClassVar[type] = object
+    _takes_style = True
+
+    @property
+    def focused(self) -> bool:
+        """Whether the keys and the pad work it. Set it to true to move the focus there.
+
+        Setting it raises `StateError` if it is not spawned, or cannot be used.
+        """
+        from .focus import Focus  # which imports this module
+
+        place = _place_of(self)
+        return place is not None and Focus.of(place[0]).focused == place[1]
+
+    @focused.setter
+    def focused(self, wanted: bool) -> None:
+        from .navigation import set_focus
+
+        if (place := _place_of(self)) is None:
+            raise StateError(f"spawn a {type(self).__name__} before you give it the focus")
+        set_focus(*place, wanted)
 
     @classmethod
     def _prepare(cls, world: World) -> None:
@@ -103,6 +107,14 @@ class Widget(Component):
             owner = getattr(owner, name)
         if not isinstance(owner, self._takes):
             raise InvalidTypeError(f"a {type(self).__name__} cannot show {path} = {owner!r}")
+
+
+def _place_of(widget: Widget) -> tuple[World, int] | None:
+    """Its world and its entity."""
+    if (place := location_of(widget)) is None:
+        return None
+    store, row = place
+    return store.table.owner.world, store.entity_at(row)
 
 
 def follow_renames(widget: Any) -> None:
@@ -150,7 +162,11 @@ def _write(owner: Any, path: str, value: Any) -> None:
 
 @saved_as("Button")
 class Button(Widget):
-    """Shows a `label`, and calls back when it is clicked or chosen."""
+    """Shows a `label` and any `icon`, and calls back when a click on it ends, or it is chosen.
+
+    The icon is an image, or one `frame` of a `Sheet`. It stands before the label, or above it in a
+    button that is at least three letters high.
+    """
 
     label: Label
     callback: Annotated[Callback | None, as_call_or_none] = None
@@ -161,6 +177,12 @@ class Button(Widget):
     height: Size = 0.0
     enabled: bool = True
     """If false, it is greyed out."""
+    icon: Annotated[Any, optional(as_sheet)] = None
+    frame: Annotated[int, partial(whole, low=0)] = 0
+
+    def _admit(self, world: World) -> None:
+        if self.icon is not None:
+            whole("Button.frame", self.frame, 0, len(self.icon) - 1)
 
 
 @saved_as("Slider")
@@ -168,9 +190,9 @@ class Slider(Widget):
     """A `value` between `low` and `high`, beside its `label`.
 
     With `of=(drag, "linear")` it shows and sets that attribute of a force, a component, a resource
-    or the world. `on_change(world, value)` hears of what the player does. A `step` other than 0
-    rounds the value. `width` and `enabled` are as for a `Button`. Spawning it raises
-    `NotFoundError` if there is no such attribute.
+    or the world. `on_change(world, value)` hears of what the player does. With a `step` other
+    than 0, the player can only choose `low` plus a whole number of steps. `width` and `enabled` are
+    as for a `Button`. Spawning it raises `NotFoundError` if there is no such attribute.
 
     >>> from stunecs import Drag, World, testing
     >>> with World() as world:
@@ -243,7 +265,8 @@ class TextField(Widget):
 class KeyBinding(Widget):
     """Shows what performs an `action`. Once chosen, it binds the next key or button pressed.
 
-    A key replaces the action's keys, and a pad's button its buttons. Escape cancels. `player` is as
+    A key replaces the action's first key, and a pad's button its first button. Escape, a click
+    beside it or five seconds of waiting cancel, and Delete or the pad's X resets it. `player` is as
     for `Input.bind`, with 0 for all, and `label`, `width` and `enabled` are as for a `Button`.
     Spawning it raises `NotFoundError` if the action is not bound.
     """
@@ -255,14 +278,16 @@ class KeyBinding(Widget):
     width: Size = 0.0
     enabled: bool = True
 
+    @property
+    def conflict(self) -> str | None:
+        """The action or axis that the player has given one of the same controls, or None."""
+        place = _place_of(self)
+        rival = rival_binding(place[0].input, self.action, self.player) if place else None
+        return rival[1] if rival else None
+
     def _admit(self, world: World) -> None:
-        if not bound_controls(world, self):
+        if not bound_controls(world.input, self.action, self.player):
             raise NotFoundError(f"KeyBinding needs an action that is bound, not {self.action!r}")
-
-
-def bound_controls(world: World, widget: KeyBinding) -> list[str]:
-    actions = world.input.bindings["actions"]
-    return [*(actions.get(f"{widget.player}:{widget.action}") or actions.get(widget.action, ()))]
 
 
 @saved_as("Bar")
@@ -287,7 +312,10 @@ class Bar(Widget):
 
 @saved_as("Panel")
 class Panel(Component):
-    """Lays out its children in a column, or a `row`: widgets, panels, texts, looks and sprites.
+    """Lays out its children in a column, a `row`, or a grid of so many `columns`.
+
+    They are widgets, panels, texts, looks and sprites. What does not fit in its `max_width` and
+    `max_height`, or in the screen's height, is clipped, and scrolls.
 
     Brings `OnScreen`. The newest that has something to choose takes the keys and the pad, unless
     `keys` is false. Escape and the pad's B call `back`. `width` is the least that it has.
@@ -298,6 +326,12 @@ class Panel(Component):
     width: Size = 0.0
     back: Annotated[Callback | None, as_call_or_none] = None
     keys: bool = True
+    columns: Annotated[int, partial(whole, low=0)] = 0
+    max_width: Size = 0.0
+    """In screen units, or 0 for no limit. So is `max_height`."""
+    max_height: Size = 0.0
+    scroll: Vec2 = Vec2()
+    """How far it has scrolled right and down, in screen units. Past its end counts as its end."""
 
     @classmethod
     def _prepare(cls, world: World) -> None:

@@ -1,195 +1,278 @@
-"""Panels, widgets and the active `Menu`."""
+"""Panels, menus and widgets. A box is drawn again only when its own picture changes."""
+
+from __future__ import annotations
 
 import math
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...dynamics.components import Position
+from ...dynamics.components import Position, Velocity
 from ...dynamics.screen import OnScreen
-from ...ecs.resources import find_resource, table_of
+from ...ecs.resources import Resource, find_resource, table_of
 from ...ecs.vector import Vec2
-from ...play.graphics.colors import CLEAR, rgba
-from ...play.hierarchy import Parent
+from ...play.input.rebinding import all_bindings
 from ...play.scenes import Transition
-from ...play.ui.interaction import Focus
-from ...play.ui.layout import DEFAULT_STYLE, LAYER, Box, Layouts, anchor_of, origin_of
-from ...play.ui.menus import TITLE_SIZE, Layout, active_menu
-from ...play.ui.widgets import (
-    Bar,
-    Button,
-    KeyBinding,
-    Panel,
-    Slider,
-    Style,
-    TextField,
-    Toggle,
-    bound_controls,
-    shown_value,
-)
+from ...play.ui.boxes import Box, Rectangle, common, moved
+from ...play.ui.focus import Focus
+from ...play.ui.layout import Layouts, is_same, layouts_of, values_by_name
+from ...play.ui.style import Style
+from ...play.ui.trees import LAYER, Tree
+from ...play.ui.views import hud_origin
+from ...play.ui.widgets import Bar, KeyBinding, shown_value
 from ...world import World
-from ..canvas import Canvas, PixelPen
-from .visibility import Placement, by_plane, visibility_of
+from ..canvas import Canvas
+from ..instances import Batch
+from ..lettering import grain_of
+from ..projection import Viewport
+from .controls import Painter, State, share_of
+from .visibility import Placement, by_plane, clip_of, visibility_of
+
+_ROOM = 2**20
+"""The pixels across the canvas on which a box is drawn, before it is moved to its place."""
+
+
+class _BoxPicture(NamedTuple):
+    looks: tuple[Any, ...]
+    values: list[Any]
+    batches: list[Batch]
+    held: list[Any]
+
+
+class _TreePicture:
+    """A tree's batches: as drawn around its origin, and as last put on a canvas."""
+
+    def __init__(self) -> None:
+        self.boxes: dict[int, _BoxPicture] = {}
+        self.tree: Tree | None = None
+        self.live: list[Box] = []
+        """The boxes whose picture can change without a write to their part."""
+        self.drawn_for: object = None
+        self.batches: list[Batch] = []
+        self.placed_for: object = None
+        self.placed: list[Batch] = []
+
+
+class InterfacePainter(Resource):
+    """Keeps the batches of each tree, by its root's key."""
+
+    scope = "derived"
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._pictures: dict[int, _TreePicture] = {}
+        self._scale: object = None
+        self._trees: list[Tree] | None = None
+
+    def paint(self, canvas: Canvas, layouts: Layouts) -> None:
+        view, trees = canvas.view, layouts.trees()
+        scale = view.unit, view.pixel, canvas.typesetter, view.pixel_hud
+        if not view.owner and scale != self._scale:
+            self._pictures, self._scale, self._trees = {}, scale, None
+        if trees is not self._trees:
+            keys = (tree.root.key for tree in trees)
+            self._pictures = {key: self._pictures.get(key) or _TreePicture() for key in keys}
+            self._trees = trees
+        states = _states(Focus.of(self._world), layouts)
+        for tree, origin in _origins(self._world, trees, view):
+            picture = self._pictures[tree.root.key]
+            self._draw(picture, tree, states.get(tree, {}), canvas)
+            self._place(picture, tree, origin, canvas)
+
+    def _draw(
+        self, picture: _TreePicture, tree: Tree, states: dict[int, State], canvas: Canvas
+    ) -> None:
+        if picture.tree is not tree:
+            picture.tree, picture.drawn_for = tree, None
+            picture.live = [box for box in tree.boxes if _is_live(box.part)]
+        live = {box.key: self._live_value(box.part) for box in picture.live}
+        if (key := (tree.version, states, live)) == picture.drawn_for:
+            return
+        unit, grain = canvas.view.unit, grain_of(canvas.view, tree.is_on_hud, 0.0) or 1.0
+        pieces, boxes = [], {}
+        for box in _in_sight(tree.root):
+            own = box.size, box.theme, box.overflow, box.scrolled, box.has_backdrop, box.padding
+            looks = *own, tree.is_on_hud, states.get(box.key, State()), live.get(box.key)
+            values, old = [*values_by_name(box.part).values()], picture.boxes.get(box.key)
+            is_kept = old and old.looks == looks and len(old.values) == len(values)
+            if not (old and is_kept and all(map(is_same, old.values, values))):
+                old = _BoxPicture(looks, values, *self._draw_box(box, looks[-2], tree, canvas))
+            boxes[box.key] = old
+            x, y = (grain * math.floor(side * unit / grain + 0.5) for side in box.middle)
+            clip = box.clip and _scaled(box.clip, unit)
+            pieces += [(batch, x, y, clip) for batch in old.batches]
+        picture.boxes, picture.batches = boxes, _merged(pieces, tree.z)
+        picture.drawn_for, picture.placed_for = key, None
+
+    def _live_value(self, part: Any) -> object:
+        return (
+            all_bindings(self._world.input) if isinstance(part, KeyBinding) else shown_value(part)
+        )
+
+    def _draw_box(
+        self, box: Box, state: State, tree: Tree, canvas: Canvas
+    ) -> tuple[list[Batch], list[Any]]:
+        view = replace(canvas.view, size=(_ROOM, _ROOM), half=Vec2(_ROOM, _ROOM) / 2)
+        sheet = Canvas(view, canvas.background)
+        sheet.typesetter = canvas.typesetter
+        with sheet.record() as (in_world, on_hud, held):
+            Painter(self._world, sheet, box, state, tree.is_on_hud).paint()
+        return in_world + on_hud, held
+
+    def _place(self, picture: _TreePicture, tree: Tree, origin: Vec2, canvas: Canvas) -> None:
+        """On whole pixels, so that letters and pictures stay sharp."""
+        view, hud = canvas.view, tree.is_on_hud
+        grain, (width, height) = grain_of(view, hud, 0.0) or 1.0, view.size
+        x = grain * math.floor((origin.x + width / 2) / grain + 0.5) - width / 2
+        y = grain * math.floor((origin.y + height / 2) / grain + 0.5) - height / 2
+        frame = clip_of(self._world, view, tree.viewport) if hud and tree.viewport else None
+        if (x, y, frame) != picture.placed_for:
+            picture.placed_for, picture.placed = (x, y, frame), []
+            shift = np.array([x, y, 0, 0], np.float32)
+            for batch in picture.batches:
+                placed = batch.holding(batch.poses + shift, batch.styles, batch.z)
+                placed.clip = common(moved(batch.clip, Vec2(x, y)), frame) if batch.clip else frame
+                picture.placed.append(placed)
+        for panel in tree.scrollers if not tree.menu else ():
+            inside = panel.children[0]
+            if inside.clip:
+                clip = moved(_scaled(inside.clip, view.unit), Vec2(x, y))
+                _clip_depth(canvas, hud, tree.content_depth(inside), clip)
+        for batch in picture.placed:
+            canvas.add(batch, hud=hud)
+
+
+def _is_live(part: Any) -> bool:
+    return isinstance(part, KeyBinding) or getattr(part, "of", None) is not None
+
+
+def _scaled(rectangle: Rectangle, by: float) -> Rectangle:
+    left, bottom, right, top = rectangle
+    return left * by, bottom * by, right * by, top * by
+
+
+def _states(focus: Focus, layouts: Layouts) -> dict[Tree, dict[int, State]]:
+    """Of the boxes that the player is at, by tree and key."""
+    presses = focus.presses.values()
+    pressed = [p.key for p in presses if p.key == focus.hovered or p.gesture == "slide"]
+    focused = [focus.focused]
+    for tree in layouts.trees():
+        if tree.menu:  # it shows its selection before its first step, and without the keys
+            focused = [key for key in focused if layouts.by_key.get(key, (None,))[0] is not tree]
+            focused.append(tree.choices[min(tree.menu.selected, len(tree.choices) - 1)].key)
+    states: dict[Tree, dict[int, State]] = {}
+    for key in (*focused, focus.hovered, *pressed):
+        if key in layouts.choices:
+            is_listening = focus.listening and key == focus.focused
+            state = State(key in focused, key == focus.hovered, key in pressed, is_listening)
+            states.setdefault(layouts.by_key[key][0], {})[key] = state
+    return states
+
+
+def _origins(world: World, trees: list[Tree], view: Viewport) -> Iterator[tuple[Tree, Vec2]]:
+    """The trees that this view may show, with their origins in its pixels."""
+    moving: dict[bool, list[Tree]] = {}
+    for tree in trees:
+        if tree.is_on_hud and view.owner:
+            continue
+        if tree.is_on_hud and not (
+            tree.eldest and (tree.eldest != tree.entity or world.has(tree.entity, Velocity))
+        ):
+            yield tree, hud_origin(world, tree, view.half / view.unit) * view.unit
+        else:
+            moving.setdefault(tree.is_on_hud, []).append(tree)
+    for hud, each in moving.items():  # these are drawn between steps, as their bodies are
+        visibility_of(world)
+        rows = np.array([table_of(world).row_of[tree.entity] for tree in each])
+        places = Placement(world, rows, hud).poses(view)[:, :2].tolist()
+        for tree, (x, y) in zip(each, places, strict=True):
+            across, up = view.half + (tree.root.size + (view.unit, view.unit)) * view.unit
+            if abs(x) <= across and abs(y) <= up:
+                yield tree, Vec2(x, y)
+
+
+def _in_sight(box: Box) -> Iterator[Box]:
+    yield box
+    clip = box.children[0].clip if box.children else None
+    for child in box.children_between(clip[1], clip[3]) if clip else box.children:
+        if not clip or clip[0] - child.size.x / 2 < child.middle.x < clip[2] + child.size.x / 2:
+            yield from _in_sight(child)
+
+
+def _merged(pieces: list[tuple[Batch, float, float, Any]], z: float) -> list[Batch]:
+    """Batches that are drawn alike become one. Each piece is moved by its x and y."""
+    groups: dict[object, list[tuple[Batch, float, float, Any]]] = {}
+    for piece in pieces:
+        batch, _, _, clip = piece
+        clip = common(moved(batch.clip, Vec2(*piece[1:3])), clip) if batch.clip else clip
+        way = batch.z, batch.page, batch.filtered, batch.styles.dtype.itemsize, clip
+        groups.setdefault(way, []).append((*piece[:3], clip))
+    merged = []
+    for group in groups.values():
+        first, _, _, clip = group[0]
+        poses = np.concatenate([batch.poses for batch, *_ in group])
+        counts = [len(batch.poses) for batch, *_ in group]
+        poses[:, :2] += np.repeat([(x, y) for _, x, y, _ in group], counts, axis=0)
+        styles = b"".join([batch.styles.tobytes() for batch, *_ in group])
+        batch = first.holding(
+            poses, np.frombuffer(bytearray(styles), first.styles.dtype), z + first.z
+        )
+        batch.clip = clip
+        merged.append(batch)
+    return merged
+
+
+def _clip_depth(canvas: Canvas, hud: bool, z: float, clip: Rectangle) -> None:
+    """Clip what other painters have drawn at exactly this z: the pictures on a scrolling panel."""
+    plane, batches = canvas._planes[hud], []
+    for batch in plane:
+        count = len(batch.poses)
+        if isinstance(batch.z, np.ndarray):
+            start, stop = int(batch.z.searchsorted(z)), int(batch.z.searchsorted(z, "right"))
+        else:
+            start, stop = 0, count * (batch.z == z)
+        if start == stop:
+            batches.append(batch)
+            continue
+        inside = batch[start:stop]
+        inside.clip = common(clip, batch.clip)
+        batches += [part for part in (batch[:start], inside, batch[stop:]) if len(part.poses)]
+    plane[:] = batches
 
 
 def paint_widgets(world: World, canvas: Canvas) -> None:
-    if (focus := find_resource(world, Focus)) is None:
+    if (layouts := layouts_of(world)) is None:
         return
-    view = canvas.view
-    visibility_of(world)
-    for tree in () if view.owner else Layouts.of(world).trees():
-        origin = origin_of(world, tree.root, view.half / view.unit)
-        if tree.root and anchor_of(world, tree.root) is None:  # between steps, as its body is
-            row = np.array([table_of(world).row_of[tree.root]])
-            origin = Vec2(*Placement(world, row, False).poses(view)[0, :2].tolist()) / view.unit
-        for box in tree.all():
-            _Painter(world, canvas, focus, box, origin + box.middle).paint(box is tree)
-    _paint_floating_bars(world, canvas)
+    if layouts.trees():
+        InterfacePainter.of(world).paint(canvas, layouts)
+    if table_of(world).store(Bar).count:
+        _paint_floating_bars(world, canvas, layouts)
 
 
-def _mixed(color: Any, other: Any, share: float) -> tuple[int, ...]:
-    return tuple(round(a + (b - a) * share) for a, b in zip(color, other, strict=True))
-
-
-def _ink_on(color: Any) -> str:
-    return "#10141f" if 0.3 * color[0] + 0.6 * color[1] + 0.1 * color[2] > 130 else "#ffffff"
-
-
-def _share(value: float, low: float, high: float) -> float:
-    share = (value - low) / ((high - low) or 1)
-    return min(max(share, 0.0), 1.0) if math.isfinite(share) else 0.0
-
-
-class _Painter:
-    """Of one box. Its points count from that box's middle."""
-
-    def __init__(self, world: World, canvas: Canvas, focus: Focus, box: Box, middle: Vec2) -> None:
-        self.world, self.canvas, self.focus, self.box, self.middle = (
-            world,
-            canvas,
-            focus,
-            box,
-            middle,
-        )
-        style: Any = box.style
-        self.size, self.half, self.font = style.size, box.size / 2, style.font
-        self.fill, self.accent, self.color = style.fill, style.accent, style.color
-        self.is_focused = bool(box.entity) and box.entity == focus.focused
-        if box.entity and box.entity in (focus.hovered, focus.held):
-            self.fill = _mixed(self.fill, self.color, 0.2 if box.entity == focus.held else 0.1)
-        if not getattr(box.part, "enabled", True):
-            self.color, self.accent = (_mixed(c, self.fill, 0.6) for c in (self.color, self.accent))
-        self.pen: PixelPen = canvas.screen(z=box.z + LAYER / 4)
-
-    def paint(self, is_root: bool) -> None:
-        part, style = self.box.part, self.box.style
-        if isinstance(part, Panel):
-            if style.backdrop and (is_root or self.world.has(self.box.entity, Style)):
-                self.pen = self.canvas.screen(z=self.box.z + LAYER / 8 * (not is_root))
-                self.rectangle(-self.half, self.half, style.backdrop, (*self.color[:3], 40), 0.7)
-        elif isinstance(part, Button):
-            fill = self.accent if self.is_focused else self.fill
-            self.rectangle(-self.half, self.half, fill)
-            ink = _ink_on(fill) if self.is_focused else self.color
-            self.label(part.label, 0, self.box.size.x - self.size, "center", ink)
-        elif isinstance(part, Bar):
-            self.bar(part)
-        elif paint := _CONTROLS.get(type(part)):
-            left, right = self.box.control()
-            ink = self.accent if self.is_focused else self.color
-            self.label(part.label, -self.half.x, left + self.half.x - self.size / 4, "left", ink)
-            paint(self, part, left, right)
-
-    def rectangle(
-        self, low: Any, high: Any, fill: Any, edge: Any = CLEAR, round_by: float = 0.35
-    ) -> None:
-        self.pen.boxes(self.middle + low, self.middle + high, fill, edge, 1.5, round_by * self.size)
-
-    def width_of(self, text: str) -> float:
-        unit = self.canvas.view.unit
-        layout, scale = self.canvas.set_text(text, self.font, self.size * unit, Vec2())
-        return layout.width * scale / unit
-
-    def label(self, text: str, x: float, room: float, anchor: str, color: Any) -> None:
-        """It shrinks to fit, since the layout knew no font."""
-        size = self.size * min(max(room, 1) / max(self.width_of(text), 1), 1)
-        self.pen.label(text, self.middle + (x, 0), color, size, anchor, self.font)
-
-    def field(self, left: float, right: float) -> None:
-        edge, half = self.accent if self.is_focused else CLEAR, 0.8 * self.size
-        self.rectangle((left, -half), (right, half), self.fill, edge)
-
-    def bar(self, bar: Bar) -> None:
-        end = self.half.x * (2 * _share(shown_value(bar), 0, bar.high) - 1)
-        self.rectangle(-self.half, self.half, self.fill)
-        if end > -self.half.x:
-            self.rectangle(-self.half, (end, self.half.y), bar.color or self.accent)
-        self.size = min(self.size, 0.72 * bar.height)
-        for shift, ink in ((1, "#10141f"), (0, self.color)):
-            place = self.middle + (shift, -shift)
-            self.pen.label(bar.label, place, ink, self.size, "center", "bold")
-
-    def slider(self, slider: Slider, _: float, right: float) -> None:
-        (start, end), value, thick = self.box.track(), shown_value(slider), 0.17 * self.size
-        knob = start + (end - start) * _share(value, slider.low, slider.high)
-        self.rectangle((start - thick, -thick), (end + thick, thick), self.fill)
-        self.rectangle((start - thick, -thick), (knob, thick), self.accent)
-        self.pen.circles(self.middle + (knob, 0), 0.45 * self.size, self.color)
-        shown = f"{value:,.0f}" if 1000 <= abs(value) < 1e6 else f"{value:.3g}"
-        self.label(shown, right, 3.4 * self.size, "right", self.color)
-
-    def toggle(self, toggle: Toggle, left: float, right: float) -> None:
-        is_on, half = shown_value(toggle), 0.6 * self.size
-        self.rectangle((left, -half), (right, half), self.accent if is_on else self.fill, CLEAR, 1)
-        knob = self.middle + (right - half if is_on else left + half, 0)
-        self.pen.circles(knob, 0.75 * half, _ink_on(self.accent) if is_on else self.color)
-
-    def text_field(self, field: TextField, left: float, right: float) -> None:
-        self.field(left, right)
-        text, room = shown_value(field), right - left - self.size
-        cut = max(len(text) - field._after_caret, 0) if self.is_focused else 0
-        before, after = text[max(cut - 80, 0) : cut], text[cut : cut + 80]
-        while before and self.width_of(before) > room:
-            before = before[1:]
-        while after and self.width_of(before + after) > room:
-            after = after[:-1]
-        self.label(before + after, left + self.size / 2, room, "left", self.color)
-        if self.is_focused:
-            x, half = left + self.size / 2 + self.width_of(before), 0.55 * self.size
-            self.pen.lines(self.middle + (x, -half), self.middle + (x, half), self.accent)
-
-    def key_binding(self, binding: KeyBinding, left: float, right: float) -> None:
-        self.field(left, right)
-        names = [name.removeprefix("key_") for name in bound_controls(self.world, binding)]
-        text = ",  ".join(name.replace("_", " ").title() for name in names[:2])
-        text = "Press a key" if self.is_focused and self.focus.listening else text
-        self.label(text, (left + right) / 2, right - left - self.size, "center", self.color)
-
-
-_CONTROLS: dict[type, Any] = {
-    Slider: _Painter.slider,
-    Toggle: _Painter.toggle,
-    TextField: _Painter.text_field,
-    KeyBinding: _Painter.key_binding,
-}
-
-
-def _paint_floating_bars(world: World, canvas: Canvas) -> None:
+def _paint_floating_bars(world: World, canvas: Canvas, layouts: Layouts) -> None:
     """Those that no layout places. There may be hundreds, so they are drawn together."""
     table, view = table_of(world), canvas.view
     rows = table.select_without((Bar, Position), [OnScreen])
-    parents, styles = table.store(Parent).objects, table.store(Style).objects
-    free = [not (parents[row] and world.has(parents[row].entity, Panel)) for row in rows.tolist()]
-    for hud, chosen in by_plane(world, rows[np.array(free, bool)]):
+    rows = rows[[row not in layouts.parts for row in rows.tolist()]] if layouts.parts else rows
+    if not len(rows):
+        return
+    visibility_of(world)
+    styles = table.store(Style).objects
+    for hud, chosen in by_plane(world, rows):
+        if hud and view.owner:
+            continue
         middles = Placement(world, chosen, hud).poses(view)[:, :2] / view.unit
         by_z: dict[float, list[Any]] = {}
         for row, middle in zip(chosen.tolist(), middles.tolist(), strict=True):
-            bar, style = table.store(Bar).objects[row], styles[row] or DEFAULT_STYLE
-            sizes = *middle, bar.width / 2, bar.height / 2, _share(shown_value(bar), 0, bar.high)
+            bar, style = table.store(Bar).objects[row], layouts.theme.under(styles[row])
+            sizes = *middle, bar.width / 2, bar.height / 2, share_of(shown_value(bar), 0, bar.high)
             by_z.setdefault(style.z, []).append((*sizes, *style.fill, *(bar.color or style.accent)))
-            if bar.label:
+            if bar.label and math.isfinite(middle[0]):
                 pen = canvas.screen(z=style.z + LAYER, hud=hud)
-                pen.label(bar.label, middle, style.color, 0.72 * bar.height, "center", "bold")
+                font = style.given.get("font", "bold")
+                pen.label(bar.label, middle, style.color, 0.72 * bar.height, "center", font)
         for z, bars in by_z.items():
             middle, half, share, fill, color = np.split(np.array(bars), [2, 4, 5, 9], axis=1)
             pen, low, lit = canvas.screen(z=z, hud=hud), middle - half, share[:, 0] > 0
@@ -206,30 +289,4 @@ def paint_fade(world: World, canvas: Canvas) -> None:
 
 
 def paint_menu(world: World, canvas: Canvas) -> None:
-    if (menu := active_menu(world)) is None:
-        return
-    layout, pen = Layout.of(menu, world.camera.screen), canvas.screen(z=menu.z)
-    low, high, padding, size = layout.low, layout.high, layout.padding, menu.size
-    color, accent = rgba("color", menu.color), rgba("accent", menu.accent)
-    faint = (*color[:3], 40)
-    if menu.backdrop is not None:
-        pen.boxes(low, high, menu.backdrop, faint, 1.0, rounding=0.7 * size)
-    middle = layout.middle(layout.selected)
-    half = Vec2((high.x - low.x) / 2 - padding, 0.46 * layout.row_height)
-    pen.boxes(middle - half, middle + half, accent, CLEAR, rounding=0.35 * size)
-    labels, shown = menu.labels, layout.shown
-    if len(shown) < len(labels):  # a scroll bar
-        each, x = layout.row_height * len(shown) / len(labels), high.x - padding / 2
-        pen.lines((x, layout.top), (x, layout.top - each * len(labels)), faint, 3)
-        pen.lines(
-            (x, layout.top - each * shown.start), (x, layout.top - each * shown.stop), color, 3
-        )
-    if menu.title:
-        place = (middle.x, high.y - padding - 0.15 * size)
-        pen.label(menu.title, place, color, TITLE_SIZE * size, "top", "bold")
-    ink = _ink_on(accent)
-    for index in shown:
-        if index == layout.selected:
-            pen.label(labels[index], middle, ink, size, font="bold")
-        else:
-            pen.label(labels[index], layout.middle(index), color, size)
+    """Does nothing: `paint_widgets` draws the menu."""

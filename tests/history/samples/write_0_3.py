@@ -6,6 +6,7 @@ import attic_1
 import incline_1
 import ledger_1
 import springs_1
+import wardrobe_1
 
 from stunecs import World
 
@@ -15,6 +16,10 @@ if __name__ == "__main__":
     if not (path := HERE / "attic_1.save").exists():
         with attic_1.build() as world:
             attic_1.play(world)
+            world.save(path)
+    if not (path := HERE / "wardrobe_1.save").exists():
+        with wardrobe_1.build() as world:
+            wardrobe_1.play(world)
             world.save(path)
     if not (path := HERE / "incline_1.save").exists():
         with World() as world:

@@ -1,7 +1,6 @@
 import pytest
 
 from stunecs import Hidden, InvalidTypeError, InvalidValueError, Menu
-from stunecs.play.ui.menus import Layout
 from stunecs.testing import hold
 from stunecs.tools import catalogue, launcher
 
@@ -50,25 +49,27 @@ def test_the_mouse_selects_what_is_drawn_under_it_but_only_when_it_moves(world, 
     tap(world, "up", "x")
     assert menu.selected == 1
     tap(world, "mouse_left")
+    assert world.outcome is None
+    world.step()
     assert world.outcome == "c"
 
 
 def test_a_click_beside_the_menu_chooses_nothing(world):
     add_menu(world)
     world.input.move_mouse((400, 0), on_screen=True)
-    tap(world, "mouse_left")
+    tap(world, "mouse_left", "x")
     assert world.outcome is None
 
 
-def test_a_long_menu_scrolls_and_a_held_key_stops_at_its_end(world):
-    menu = add_menu(world, map(str, range(40)))
+def test_a_long_menu_scrolls_and_a_held_key_stops_at_its_end(world, picture):
+    menu = add_menu(world, map(str, range(40)), accent="red")
     world.input.scroll(-3)
     world.step()
     assert menu.selected == 3
     hold(world, "down", seconds=9)
-    layout = Layout.of(menu, world.camera.screen)
-    assert menu.selected == layout.shown[-1] == 39
-    assert -300 < layout.low.y < layout.high.y < 300
+    assert menu.selected == 39
+    rows, _ = (picture(world) == (255, 0, 0)).all(axis=2).nonzero()
+    assert 500 < rows.min() < rows.max() < 599
 
 
 def test_only_the_newest_menu_that_is_shown_works(world):
