@@ -22,7 +22,12 @@ _FIRST_COMBINING = "\u0300"
 _WIDE = "\u4e00-\u9fff\uac00-\ud7a3あいうえおか-ぢつ-もやゆよ-ろわ-ん"
 _WIDE += "アイウエオカ-ヂツ-モヤユヨ-ロワ-ン"
 # A line may always break after the spaces between two words, and between two of those letters.
-_CERTAIN_BREAK = re.compile(rf"(?:[^\W_]|[.,!?]) +(?=[^\W\d_])|[{_WIDE}、。」](?=[{_WIDE}「])")
+_CERTAIN_BREAK = re.compile(
+    r"""(?:[^\W_]|[.,!?;:"']) +(?=[^\W_]|[("'])|\) +(?=[A-Za-z])"""
+    rf"|[{_WIDE}、。」](?=[{_WIDE}「])"
+)
+# It never breaks within a Latin word and the punctuation around it.
+_UNBROKEN = re.compile(r"""[("']*[A-Za-z0-9'\xc0-\u024f]*[.,!?;:)"']* *""")
 _HANGING = " \u200b\u3000"
 """These take no room at the end of a line."""
 
@@ -70,8 +75,7 @@ def last_break(text: str, start: int, end: int) -> int:
     while end > certain:
         low = max(certain, end - _WINDOW + 2 * _CONTEXT)
         trusted = certain if low == certain else low + _CONTEXT
-        word = text[low : end + 1]
-        if not (word.isascii() and word.isalpha()):
+        if not _UNBROKEN.fullmatch(text, low, end + 1):
             following = _CERTAIN_BREAK.search(text, end, end + _CONTEXT)
             places = _breaks_in(text[low : following.end() if following else end + _CONTEXT])
             if allowed := [low + place for place in places if trusted < low + place <= end]:

@@ -11,7 +11,7 @@ from stunecs.play.graphics.segmentation import cluster_bounds, last_break, word_
 
 PIECES = [
     *'abcdé      ,.!?-()«»"/$%1:—\xa0\xad\u200b\u2060\u0301漢字かっ。「」한글שกั々',
-    *("word", "3.50", "🇫🇷", "👩\u200d🚀", "👍🏽", "क्षि"),
+    *("word", "'", ";", "3.50", "🇫🇷", "👩\u200d🚀", "👍🏽", "क्षि"),
 ]
 
 
