@@ -39,6 +39,7 @@ _FAMILIES = {
     "indic": ("NotoSansDevanagari-Regular", "Lohit-Devanagari", "Nirmala", "Kohinoor"),
     "thai": ("NotoSansThai-Regular", "LeelawUI", "Thonburi"),
 }
+_FALLBACKS = [family for family in _FAMILIES if family not in ("bold", "mono")]
 
 
 def forget_fonts() -> None:
@@ -83,8 +84,7 @@ def _face_with(font: str, pixels: int, letter: str) -> FreeTypeFont:
 
 
 def _font_with(font: str, letter: str) -> str:
-    fonts = font, "sans", "wide", "korean", "arabic", "hebrew", "indic", "thai"
-    return next((one for one in fonts if _has(one, letter)), font)
+    return next((one for one in (font, *_FALLBACKS) if _has(one, letter)), font)
 
 
 def _file(font: str) -> str | None:
