@@ -7,9 +7,11 @@ from stunecs import (
     Hidden,
     InvalidValueError,
     Markup,
+    Panel,
     Position,
     Sheet,
     Sprite,
+    Style,
     Text,
     World,
     measure_text,
@@ -181,3 +183,10 @@ def test_a_label_that_is_given_its_own_text_is_not_set_again(monkeypatch):
     world.get(label, Text).text = f"Score {10}"
     [after] = paint(world, (320, 160)).runs()
     assert after.styles.tobytes() == before.styles.tobytes()
+
+
+def test_a_text_on_a_panel_is_drawn_once():
+    world = World()
+    world.spawn_children(world.spawn(Panel(), Style(backdrop=None)), Text("abc"))
+    world.step()
+    assert sum(len(batch.poses) for batch in paint(world, (320, 160)).runs() if batch.page) == 3

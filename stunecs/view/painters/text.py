@@ -14,6 +14,7 @@ from ...ecs.resources import Resource, table_of
 from ...ecs.vector import Vec2
 from ...play.fields import lanes
 from ...play.graphics.text import Text
+from ...play.ui.layout import texts_on_panels
 from ...world import World
 from ..canvas import Canvas, PixelPen, Recording
 from ..glyphs import Layout, Typesetter
@@ -140,8 +141,10 @@ class Labels(Resource):
         if self._written:
             self._forget(self._written.rows())
             self._written.forget()
-        if self._version != (version := (visibility.version, self._store.version)):
+        on_panels = texts_on_panels(self._world)  # which the widgets' painter draws
+        if self._version != (version := (visibility.version, self._store.version, on_panels)):
             self._version, rows = version, self._table.select(Text)
+            rows = rows[~np.isin(rows, [*on_panels])] if on_panels else rows
             is_placed = self._table.store(Position).present[rows]
             self._placed = [
                 (hud, chosen, Placement(self._world, chosen, hud), self._owners(chosen))
