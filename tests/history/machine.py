@@ -163,7 +163,9 @@ COMPONENTS = {
     s.Clickable: lambda w, d: s.Clickable(meddle, on_release=meddle, draggable=True),
     s.KeyBinding: lambda w, d: s.KeyBinding("fire", "fire"),
     s.NavGrid: lambda w, d: s.NavGrid((-4, -2, 4, 4), 0.5),
-    s.Panel: lambda w, d: s.Panel(row=d.random() < 0.5, back=meddle),
+    s.Panel: lambda w, d: s.Panel(
+        row=d.random() < 0.5, columns=d.randrange(3), max_height=d.choice([0, 50]), back=meddle
+    ),
     s.Script: lambda w, d: script(w, d),
     s.Slider: lambda w, d: s.Slider("g", -9, 0, of=(w, "gravity.y"), on_change=meddle),
     s.Sound: lambda w, d: s.Sound(SOUND, pitch=8, loop=d.random() < 0.5),
@@ -181,7 +183,7 @@ COMPONENTS = {
     s.Inertia: lambda w, d: s.Inertia(0.3),
     s.Lifetime: lambda w, d: s.Lifetime(d.uniform(0, 0.2)),
     s.Mass: lambda w, d: s.Mass(d.uniform(0.5, 3)),
-    s.Menu: lambda w, d: s.Menu({"go": meddle}),
+    s.Menu: lambda w, d: s.Menu(dict.fromkeys("abcd", meddle), rows=2),
     s.MouseJoint: lambda w, d: s.MouseJoint(pick(w, s.Mass), point(d)),
     s.Parent: lambda w, d: s.Parent(pick(w, s.Position), point(d, 1), upright=d.random() < 0.3),
     s.Position: lambda w, d: s.Position(*point(d)),
@@ -391,6 +393,7 @@ def use_devices(world, dice):
     world.input.tap(dice.choice(["enter", "left", "tab", "escape", "pad_a"]), player=1)
     world.input.press("mouse_left", dice.randrange(2))
     world.input.write("é")
+    world.input.scroll(dice.choice([0, -1, 0.5]))
     world.hit_stop(0.1)
     world.audio.play(SOUND)
     world.camera.resolution = dice.choice([None, (320, 180)])
