@@ -308,7 +308,7 @@ def look(world, dice):
     note(world, [(one.angle, one.travel, one.speed) for _, (one,) in world.query(s.Joint)])
     note(world, [grid.path(start, end) for _, (grid,) in world.query(s.NavGrid, without=Tag)])
     world.forces_on(body)
-    note(world, world.single(Health))
+    note(world, world.single(Health), world.single_entity(Health))
 
 
 @action()
