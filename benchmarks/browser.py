@@ -1,4 +1,4 @@
-"""The platformer's export in Chromium, beside bare Pyodide with NumPy. Run `.ci/browser` first."""
+"""Exported games in Chromium, beside bare Pyodide with NumPy. Run `.ci/browser` first."""
 
 import io
 import shutil
@@ -6,8 +6,9 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, redirect_stdout
 from functools import partial
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
+from statistics import fmean
 from time import perf_counter
 from typing import Any
 
@@ -20,6 +21,7 @@ from stunecs.view.painters import paint
 
 from .chromium import RUNTIME, chromium, serving
 from .harness import Limit, Row
+from .painting import HELD, keys
 
 SIZE = 960, 600
 BARE = """<script type="module">
@@ -31,6 +33,9 @@ performance.mark("first frame");
 # The benchmark calls for each frame itself, so that every one is a sixtieth of a second.
 OWN_CLOCK = "globalThis.requestAnimationFrame = (loop) => (globalThis.loop = loop)"
 BURST = 30
+SLOWER = 4
+CROWDS = "flock", "galaxy", "water"
+"""The games with over 500 bodies."""
 FRAMES = """(count) => Array.from({ length: count }, () => {
   const began = performance.now();
   loop((globalThis.now = (globalThis.now ?? began) + 1000 / 60));
@@ -68,6 +73,9 @@ def visits() -> Iterator[Callable[[str], Any]]:
         (folder / "bare/index.html").write_text(BARE % f"{numpy.stem}.whl")
 
         def visit(site: str) -> Any:
+            if site.startswith("games/") and not (folder / site).exists():
+                with redirect_stdout(io.StringIO()):
+                    export_web(site.removeprefix("games/"), folder / site, RUNTIME)
             page = browser.new_page(viewport={"width": SIZE[0], "height": SIZE[1]})
             page.add_init_script(OWN_CLOCK)
             page.goto(f"{address}/{site}/")
@@ -129,6 +137,31 @@ def frame_in_page(draws: bool) -> Iterator[Callable[[], float]]:
         yield (taken for _ in count() for taken in page.evaluate(FRAMES, BURST)).__next__
 
 
+def slowed(name: str) -> Iterator[Callable[[], float]]:
+    """The mean step and painting of a game in play, on a CPU as slow as a cheap phone's."""
+
+    def call() -> float:
+        with closing(visit(f"games/{name}")) as page:
+            page.evaluate(WITHOUT_WEBGL)
+            _play(page, presses := keys(), 6)  # while the browser compiles what is hot
+            session = page.context.new_cdp_session(page)
+            session.send("Emulation.setCPUThrottlingRate", {"rate": SLOWER})
+            return fmean(_play(page, presses, 9))
+
+    with visits() as visit:
+        yield call
+
+
+def _play(page: Any, presses: Iterator[str], times: int) -> list[float]:
+    taken = []
+    for key in islice(presses, times):
+        key = key.title() if key in ("enter", "space") else f"Arrow{key.title()}"
+        page.keyboard.down(key)
+        taken += page.evaluate(FRAMES, HELD)
+        page.keyboard.up(key)
+    return taken
+
+
 def frame_natively() -> Iterator[Callable[[], float]]:
     def call() -> float:
         began = perf_counter()
@@ -179,6 +212,19 @@ ROWS = [
         [Limit("stunecs", must=8)],
         rounds=10,
         burst=BURST,
+        unit="ms",
+    ),
+    Row(
+        "web-slowed",
+        f"a frame's input, step, sound and painting, with the CPU slowed {SLOWER} times",
+        {name: partial(slowed, name) for name in catalogue.games() if name != "galaxy"},
+        [
+            Limit(name, must=None if name in CROWDS else 12, goal=6)
+            for name in catalogue.games()
+            if name != "galaxy"
+        ],
+        rounds=1,
+        burst=1,
         unit="ms",
     ),
 ]

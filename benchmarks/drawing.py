@@ -57,8 +57,7 @@ def ours(count: int = COUNT, *, draw: bool) -> Frames:
                 offscreen.gpu.draw(canvas)
                 gl.glFinish()
             else:
-                for batch in canvas.runs():
-                    offscreen.gpu._instances.upload(batch)
+                offscreen.gpu._stream.load([[*canvas.runs()]])
 
         frame()
         yield frame

@@ -3,8 +3,9 @@
     Row(..., {"stunecs": timed(side), "0.2.0": run_in(RELEASE, timed(side))}, unit="ms")
 
 The side is pickled, so it is a function at the top of a module, or a `partial` of one. That module
-must import in the other environment. Each environment is made under `build/peers/` on first use,
-unless its variable names a Python that has the peer already.
+must import in the other environment, and what it returns must unpickle here. Each environment is
+made under `build/peers/` on first use, unless its variable names a Python that has the peer
+already.
 """
 
 import os
@@ -106,4 +107,4 @@ def serve() -> None:
     with contextmanager(pickle.load(requests))() as call:
         pickle.dump(None, answers)
         while requests.peek(1):
-            pickle.dump([float(call()) for _ in range(pickle.load(requests))], answers)
+            pickle.dump([call() for _ in range(pickle.load(requests))], answers)
