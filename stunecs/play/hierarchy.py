@@ -8,10 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .. import portable
 from ..dynamics.columns import FREE, START_POSE
 from ..dynamics.components import POSE, Position, Rotation
-from ..dynamics.interpolation import interpolated_pose
 from ..dynamics.motion import Motion
 from ..ecs.component import Component
 from ..ecs.declarations import listed_as, saved_as, world_processor
@@ -20,11 +18,12 @@ from ..ecs.fields import Array
 from ..ecs.processor import TickingProcessor
 from ..ecs.required_components import bring
 from ..ecs.resources import InternalResource, registry_of, table_of
-from ..ecs.table import Rows, Table
+from ..ecs.table import Table
 from ..ecs.vector import Vec2
 from ..history.container import natural
 from ..history.saves import Reader, Writer
 from .fields import lanes
+from .poses import Poses, kernels, motion_columns, without_children
 
 if TYPE_CHECKING:
     from ..world import World
@@ -51,9 +50,10 @@ class Parent(Component):
 
     @classmethod
     def _attached(cls, world: World, rows: Any) -> None:
-        table, children = table_of(world), np.asarray(rows)
+        table, children = table_of(world), np.array(rows, np.int64)
         parents = [table.row_of[e] for e in lanes(table, Parent, "entity")[0, children].tolist()]
-        table[POSE][:, children] = _poses(table, children, table[POSE][:, parents])
+        poses = table.view(_with_children)
+        kernels().place_children(poses, children, np.array(parents, np.int64), table[POSE])
         _announce_moves(table, children)
 
     def _needs(self) -> tuple[int, ...]:
@@ -66,13 +66,12 @@ class Parent(Component):
 bring(Position, Rotation, along_with=[Parent])
 
 
-def _poses(table: Table, children: Array, of_parents: Array) -> Array:
-    x, y, angle = of_parents
-    angle = angle * ~lanes(table, Parent, "upright")[0, children]
-    along, across = lanes(table, Parent, "offset")[:, children]
-    cos, sin = portable.cos(angle), portable.sin(angle)
-    turned = angle + lanes(table, Parent, "angle")[0, children]
-    return np.array([x + cos * along - sin * across, y + sin * along + cos * across, turned])
+def _with_children(table: Table) -> Poses:
+    offset, (angle,), (upright,) = (
+        lanes(table, Parent, name) for name in ("offset", "angle", "upright")
+    )
+    is_child, carried = table.store(Parent).present, np.zeros((3, table.capacity))
+    return Poses(*motion_columns(table), is_child, offset, angle, upright, carried)
 
 
 def _announce_moves(table: Table, rows: Array) -> None:
@@ -136,10 +135,11 @@ class Hierarchy(InternalResource):
         if self._generations is None:
             row_of, generations = self._table.row_of, []
             parents = {row: row_of.get(parent) for row, parent in self._parent_on.items()}
-            level = [row for row, above in parents.items() if above not in parents]
+            level = [row for row, parent in parents.items() if parent not in parents]
             left = set(parents)
             while level := [row for row in level if parents[row] is not None]:
-                generations.append((np.array(level), np.array([parents[row] for row in level])))
+                above = [parents[row] for row in level]
+                generations.append((np.array(level, np.int64), np.array(above, np.int64)))
                 left.difference_update(level)
                 entities = self._table.entities[level].tolist()
                 level = [row for entity in entities for row in self._child_rows.get(entity, ())]
@@ -172,8 +172,9 @@ class Hierarchy(InternalResource):
 
     def carry(self, pose: Array) -> None:
         """Put each child in its place in `pose`, which is indexed by row."""
+        poses = self._table.view(_with_children)
         for children, parents in self.generations():
-            pose[:, children] = _poses(self._table, children, pose[:, parents])
+            kernels().place_children(poses, children, parents, pose)
 
     def move_children(self, pose: Array) -> None:
         """Give the children their places on the roots in `pose`."""
@@ -210,18 +211,27 @@ def generations(world: World) -> list[tuple[Array, Array]]:
     return Hierarchy.of(world).generations() if Parent in table_of(world).stores else []
 
 
-def drawn_pose(world: World, rows: Rows, alpha: float) -> Array:
+def poses_within_step(world: World, alpha: float, rows: Array | None = None) -> Poses:
+    """The columns, ready for a kernel to find the poses of `rows`, or of any row, at `alpha`."""
+    motion = Motion.of(world)
+    motion.refresh()
+    table = motion.table
+    store = table.stores.get(Parent)
+    carries = store and store.count and (rows is None or store.present[rows].any())
+    poses: Poses = table.view(_with_children if carries else without_children)
+    if motion.placed:
+        kernels().cut_paths(poses, motion.placed.peek(), motion.last_dt)
+    if carries:
+        for children, parents in Hierarchy.of(world).generations():
+            kernels().carry_children(poses, children, parents, alpha)
+    return poses
+
+
+def drawn_pose(world: World, rows: Array, alpha: float) -> Array:
     """(3, n) poses at `alpha` of the way through the last step, children on their parents."""
-    table = table_of(world)
-    children = table.stores.get(Parent)
-    if children is None or not children.present[rows].any():
-        return interpolated_pose(Motion.of(world), rows, alpha)
-    hierarchy, by_row = Hierarchy.of(world), np.empty((3, table.size))
-    _, eldest = hierarchy.generations()[0]
-    for needed in (eldest, rows):
-        by_row[:, needed] = interpolated_pose(Motion.of(world), needed, alpha)
-    hierarchy.carry(by_row)
-    return by_row[:, rows]
+    rows, found = np.ascontiguousarray(rows, np.int64), np.empty((3, len(rows)))
+    kernels().gather_poses(poses_within_step(world, alpha, rows), rows, alpha, found)
+    return found
 
 
 def children_of(world: World, entity: int) -> list[int]:

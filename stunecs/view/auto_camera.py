@@ -6,6 +6,7 @@ from ..dynamics.components import POSE
 from ..ecs.resources import table_of
 from ..ecs.vector import Vec2
 from ..world import World
+from .painters.joints import borrow_looks
 from .painters.shapes import ShapePainter
 
 
@@ -13,6 +14,7 @@ def frame_bodies(world: World) -> None:
     """Keep the default view if all that is drawn is in it, or else take everything in."""
     if world.camera._aimed:
         return
+    borrow_looks(world)
     rows = ShapePainter.of(world).rows_in_world()
     if len(rows):
         places = table_of(world)[POSE][:2, rows]

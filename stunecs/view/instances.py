@@ -5,22 +5,22 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 from heapq import heapify, heappop, heappush
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..ecs.fields import Array
 from ..play.graphics.colors import rgba
+from .records import SHRUNKEN as SHRUNKEN
+from .records import Form as Form
 
 _FIRST_SIDE = 256
 _LAST_SIDE = 4096
 
 RAYS = 512
 """The directions in which a light's shadows are found."""
-SHRUNKEN = 1.5
-"""Past this many texels to a pixel, even a crisp sprite is filtered."""
 
 
 class Page:
@@ -105,23 +105,6 @@ class Atlas:
         return Spot(len(self.pages) - 1, 0, 0)
 
 
-class Form(IntEnum):
-    """What a shape instance is. All but triangles are (x, y, half x, half y, angle, radius)."""
-
-    SOLID = 0
-    """A rounded box, which also makes circles and capsules. The outline lies inside it."""
-    WHEEL = 1
-    """The same with a radius line, to show it turning."""
-    LINE = 2
-    """A stroke with round ends."""
-    BAND = 3
-    """A stroke with flat ends, so that translucent ones do not overlap where they join."""
-    EDGE = 4
-    """A polygon's side, inside on its left: its outline, or else a soft fringe for its fill."""
-    TRIANGLE = 5
-    """Three corners and hard sides, so that neighbours meet without a seam."""
-
-
 SHAPE = np.dtype(
     [
         ("geometry", np.float32, 6),
@@ -182,8 +165,24 @@ class Batch:
         return Batch(poses, styles, z, *way)
 
 
+def unmoved(count: int) -> Array:
+    """The poses of instances whose geometry is in pixels. They may be shared: change none."""
+    return _UNMOVED[:count] if count <= len(_UNMOVED) else np.tile(_UNMOVED[:1], (count, 1))
+
+
+_UNMOVED = np.tile(np.array([0, 0, 0, 1], np.float32), (8192, 1))
+_UNMOVED.setflags(write=False)
+_Z: Any = attrgetter("z")
+
+
 def in_draw_order(batches: Sequence[Batch]) -> Iterator[Batch]:
     """The fewest runs that draw everything back to front. At equal z, earlier batches go first."""
+    if all(type(batch.z) is not np.ndarray for batch in batches):
+        return iter(sorted(batches, key=_Z))
+    return _interleaved(batches)
+
+
+def _interleaved(batches: Sequence[Batch]) -> Iterator[Batch]:
     # A batch is drawn from its start until the next other batch is due.
     due = [(_depth(batch, 0), number, 0) for number, batch in enumerate(batches)]
     heapify(due)

@@ -12,6 +12,7 @@ from ..ecs.vector import Vec2
 from ..rigid.decomposition import Piece, convex_parts, edges, require_simple, signed_area, unpack
 from ..rigid.shapes import Compound, Fixture, Shape, boundary_of, members_of, table_of_pieces
 from .instances import Form, strokes
+from .records import kernels
 
 Part = tuple[float, ...]
 """An instance's geometry, then its form."""
@@ -35,9 +36,10 @@ def parts_of(shape: Shape) -> Array:
 
 def reach_of(parts: Array) -> Array:
     """How far from its entity's origin each part may lie."""
-    first, second, third = (np.hypot(parts[:, lane], parts[:, lane + 1]) for lane in (0, 2, 4))
-    corners = np.maximum(first, np.maximum(second, third))
-    return np.where(parts[:, 6] == Form.TRIANGLE, corners, first + second)
+    measured = np.empty((len(parts), 8), np.float32)
+    measured[:, :7] = parts
+    kernels().measure_parts(measured)
+    return measured[:, 7]
 
 
 def _has_table(shape: Shape) -> bool:

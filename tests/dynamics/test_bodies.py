@@ -19,9 +19,8 @@ from stunecs import (
     Torque,
     Velocity,
 )
-from stunecs.dynamics.interpolation import interpolated_pose
-from stunecs.dynamics.motion import Motion
 from stunecs.ecs.resources import registry_of
+from stunecs.play.hierarchy import drawn_pose
 
 
 def test_each_kind_of_body_moves_as_it_should(world, spawn, integrator):
@@ -133,4 +132,4 @@ def test_drawing_interpolates_motion_but_not_a_teleport(world, spawn):
     world.get(jumper, Position).x = 100
     world.add(sleeper, Velocity(4, 0))
     rows = np.array([registry_of(world).row(entity) for entity in (runner, jumper, sleeper)])
-    assert interpolated_pose(Motion.of(world), rows, 0.25)[0].tolist() == [1, 100, 7]
+    assert drawn_pose(world, rows, 0.25)[0].tolist() == [1, 100, 7]

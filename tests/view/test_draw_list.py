@@ -110,10 +110,12 @@ def test_joints_that_come_go_and_change_give_the_picture_of_a_first_frame(world)
         assert drawn(world) == drawn_afresh(world)
 
 
-def test_a_spawn_styles_only_itself(world, monkeypatch):
-    styled, style = [], ShapePainter._style
+def test_a_spawn_and_a_despawn_restyle_only_their_own_rows(world, monkeypatch):
+    styled, style = [], ShapePainter._convert
     monkeypatch.setattr(
-        ShapePainter, "_style", lambda self, rows: (styled.append(len(rows)), style(self, rows))[1]
+        ShapePainter,
+        "_convert",
+        lambda self, rows: (styled.append(len(rows)), style(self, rows))[1],
     )
     first, *_ = world.spawn_many(Position(0, 0), Look(), count=1000)
     drawn(world)
@@ -121,4 +123,4 @@ def test_a_spawn_styles_only_itself(world, monkeypatch):
     world.despawn(first)
     drawn(world)
     drawn(world)
-    assert styled == [1000, 1]
+    assert styled == [1000, 2]

@@ -67,8 +67,12 @@ class Strokes(InternalResource):
         self._strokes = np.empty(0, STROKE)
         self._count = 0
 
+    def recent(self) -> Array:
+        """Those that are seen, among some that have faded or were rewound."""
+        return self._strokes[: self._count]
+
     def visible(self) -> Array:
-        strokes = self._strokes[: self._count]
+        strokes = self.recent()
         age = self._world.time - strokes["time"]
         shown: Array = strokes[(age >= 0) & (age < strokes["seconds"])]
         return shown
@@ -95,7 +99,8 @@ class UpdateTrails(TickingProcessor):
 
     def tick(self, world: World, dt: float) -> None:
         table = table_of(world)
-        rows = table.select(Trail)
+        if not len(rows := table.select(Trail)):
+            return
         rows = rows[~table.store(Hidden).present[rows]]
         start, end = (drawn_pose(world, rows, alpha)[:2].T for alpha in (0.0, 1.0))
         moved = (start != end).any(axis=1)

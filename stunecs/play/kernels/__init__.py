@@ -1,1 +1,1 @@
-"""Compiled searches of a navigation grid, and shadows."""
+"""Compiled searches of a navigation grid, shadows, and poses between steps."""

@@ -20,7 +20,7 @@ from ...rigid.collider import Collider
 from ...world import World
 from ..canvas import Canvas, PixelPen
 from ..instances import SHAPE, Batch, Form, faded
-from ..painters.joints import links_of
+from ..painters.links import links_of
 from ..painters.shapes import ShapePainter
 from ..painters.visibility import Placement, in_view, visibility_of
 from ..parts import reach_of

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import warnings
+from collections.abc import Iterable
 from copy import copy
 from typing import Any
 
@@ -13,6 +14,7 @@ from ...dynamics import Bodies, Mass, Position
 from ...dynamics.components import VELOCITY
 from ...dynamics.force_evaluation import gives
 from ...dynamics.motion import Motion
+from ...ecs.component import values_of
 from ...ecs.fields import Array
 from ...ecs.resources import Resource, registry_of, table_of
 from ...ecs.vector import Vec2
@@ -23,20 +25,21 @@ from ...play.hierarchy import drawn_pose
 from ...play.recording import PALETTE
 from ...rigid.free_body import FreeBodies
 from ...world import World
-from ..canvas import Canvas
+from ..canvas import Canvas, Drawing
 from ..instances import QUAD, Batch, Page
 from ..projection import Viewport
 from .graphs import ticks
 from .visibility import visibility_of
 
 _ARROW_Z = 60.0
+_MOST_VIEWS = 16
 _SAMPLE, _ARROW_EVERY = 12.0, 3  # screen units from one probe to the next, and probes to an arrow
 _LOW, _HIGH = np.array([40, 70, 200]), np.array([240, 130, 60])
 
 
 def paint_arrows(world: World, canvas: Canvas) -> None:
     table, motion = table_of(world), Motion.of(world)
-    if Arrows not in table.stores or not len(rows := table.select(Arrows, Position)):
+    if not len(rows := table.select(Arrows, Position)):
         return
     rows = rows[visibility_of(world).shown[rows]]
     tails = (drawn_pose(world, rows, canvas.view.alpha)[:2] + motion.arms(rows)).T
@@ -69,31 +72,54 @@ def _forces(motion: Motion, rows: Array) -> dict[str, tuple[Array, Array]]:
     return forces
 
 
+class AxesPainter(Resource):
+    """Keeps them while the camera stands still."""
+
+    scope = "derived"
+
+    def __init__(self, world: World) -> None:
+        self._drawings: dict[int, Drawing] = {}
+
+    def paint(self, world: World, canvas: Canvas) -> None:
+        view, shown = canvas.view, world.query(Axes, Position, without=Hidden)
+        key = view.centre, view.scale, [(values_of(axes), *origin) for _, (axes, origin) in shown]
+        if len(self._drawings) > _MOST_VIEWS:
+            self._drawings.clear()
+        drawing = self._drawings.get(view.owner) or self._drawings.setdefault(view.owner, Drawing())
+        drawing.draw(canvas, key, _paint_all_axes, canvas, shown)
+
+
 def paint_axes(world: World, canvas: Canvas) -> None:
-    if Axes not in table_of(world).stores:
-        return
+    AxesPainter.of(world).paint(world, canvas)
+
+
+def _paint_all_axes(canvas: Canvas, shown: Iterable[Any]) -> None:
+    for _, (axes, origin) in shown:
+        _paint_axes(canvas, axes, origin)
+
+
+def _paint_axes(canvas: Canvas, axes: Axes, origin: Position) -> None:
     view = canvas.view
-    for _, (axes, origin) in world.query(Axes, Position, without=Hidden):
-        pen, color = canvas.world(axes.z), axes.color
-        low, high = (view.centre + view.half * (way / view.scale) - origin for way in (-1, 1))
-        margin = Vec2(44, 22) * pen.unit
-        at = Vec2(*np.clip(0, low + margin, np.maximum(high - margin / 2, low + margin)))
-        for axis, way in enumerate((Vec2(1, 0), Vec2(0, 1))):
-            count = (high - low)[axis] / (80 * pen.unit)
-            marks = ticks(low[axis], high[axis], count)
-            if axes.spacing > 20 * pen.unit:
-                whole = range(
-                    math.ceil(low[axis] / axes.spacing), math.floor(high[axis] / axes.spacing) + 1
-                )
-                marks = [(n * axes.spacing, f"{n * axes.spacing:.9g}") for n in whole]
-            ends = np.array([[low, high]] * len(marks)).reshape(-1, 2, 2)
-            ends[:, :, axis] = np.array([value for value, _ in marks])[:, None]
-            shades = np.array([(*color[:3], 35 if value else 200) for value, _ in marks], np.uint8)
-            ends += tuple(origin)
-            pen.lines(ends[:, 0], ends[:, 1], shades.reshape(-1, 4), 1)
-            for value, text in (mark for mark in marks if mark[0] or not axis):
-                place = origin + at + way * (value - at[axis]) + (-4 * pen.unit, -3 * pen.unit)
-                pen.label(text, place, color, 11, "top-right")
+    pen, color = canvas.world(axes.z), axes.color
+    low, high = (view.centre + view.half * (way / view.scale) - origin for way in (-1, 1))
+    margin = Vec2(44, 22) * pen.unit
+    at = Vec2(*np.clip(0, low + margin, np.maximum(high - margin / 2, low + margin)))
+    for axis, way in enumerate((Vec2(1, 0), Vec2(0, 1))):
+        count = (high - low)[axis] / (80 * pen.unit)
+        marks = ticks(low[axis], high[axis], count)
+        if axes.spacing > 20 * pen.unit:
+            whole = range(
+                math.ceil(low[axis] / axes.spacing), math.floor(high[axis] / axes.spacing) + 1
+            )
+            marks = [(n * axes.spacing, f"{n * axes.spacing:.9g}") for n in whole]
+        ends = np.array([[low, high]] * len(marks)).reshape(-1, 2, 2)
+        ends[:, :, axis] = np.array([value for value, _ in marks])[:, None]
+        shades = np.array([(*color[:3], 35 if value else 200) for value, _ in marks], np.uint8)
+        ends += tuple(origin)
+        pen.lines(ends[:, 0], ends[:, 1], shades.reshape(-1, 4), 1)
+        for value, text in (mark for mark in marks if mark[0] or not axis):
+            place = origin + at + way * (value - at[axis]) + (-4 * pen.unit, -3 * pen.unit)
+            pen.label(text, place, color, 11, "top-right")
 
 
 class FieldPainter(Resource):
@@ -102,45 +128,49 @@ class FieldPainter(Resource):
     scope = "derived"
 
     def __init__(self, world: World) -> None:
-        self._maps: dict[tuple[int, int], tuple[Any, Any]] = {}
+        self._maps: dict[tuple[int, int], tuple[Any, Any, Drawing]] = {}
 
     def paint(self, world: World, canvas: Canvas) -> None:
         view, shown = canvas.view, world.query(FieldMap, without=Hidden)
         self._maps = {key: one for key, one in self._maps.items() if key[0] in dict(shown)}
         for entity, (field,) in shown:
             step = _SAMPLE * view.unit / view.scale
-            corner = Vec2(*np.floor((view.centre - view.half / view.scale) / (step * _ARROW_EVERY)))
+            corner = Vec2(
+                *map(math.floor, (view.centre - view.half / view.scale) / (step * _ARROW_EVERY))
+            )
             key = (
                 corner,
                 step,
                 view.size,
                 world.time // field.seconds,
-                repr((field, vars(field.force))),
+                values_of(field),
+                repr((field.probe, vars(field.force))),
             )
             if self._maps.get((entity, view.owner), [None])[0] != key:
-                self._maps[entity, view.owner] = (
-                    key,
-                    _survey(world, field, corner * _ARROW_EVERY, step, view),
-                )
-            points, forces, page = self._maps[entity, view.owner][1]
-            if page:
-                quad, pose = np.zeros(1, QUAD), np.array([[0, 0, 0, view.scale]], np.float32)
-                (left, bottom), (right, top) = points[[0, -1], [0, -1]] - np.array(view.centre)
-                quad["corners"] = np.array([left, bottom, right, top]) + step / 2 * np.array(
-                    [-1, -1, 1, 1]
-                )
-                quad["texels"], quad["flags"] = (0, 0, *points.shape[1::-1]), (1, 0, 0, 0)
-                quad["tint"] = 255, 255, 255, 255 * field.opacity
-                canvas.add(Batch(pose, quad, field.z, page, filtered=True))
-            if field.arrows:
-                some = np.s_[::_ARROW_EVERY, ::_ARROW_EVERY]
-                size = np.hypot(*forces[some].T).T[..., None]
-                # Lengths go by rank, since a field may span many powers of ten.
-                ways = (
-                    forces[some] / np.where(size > 0, size, 1) * step * (1.2 + 1.3 * _ranks(size))
-                )
-                ink = (232, 236, 244, 255 * field.opacity)
-                canvas.world(field.z + 0.5).arrows(points[some] - ways / 2, ways, ink, 1.4)
+                survey = _survey(world, field, corner * _ARROW_EVERY, step, view)
+                self._maps[entity, view.owner] = key, survey, Drawing()
+            _, survey, drawing = self._maps[entity, view.owner]
+            drawing.draw(canvas, view.centre, _paint_map, canvas, field, step, *survey)
+
+
+def _paint_map(
+    canvas: Canvas, field: FieldMap, step: float, points: Array, forces: Array, page: Page | None
+) -> None:
+    view = canvas.view
+    if page:
+        quad, pose = np.zeros(1, QUAD), np.array([[0, 0, 0, view.scale]], np.float32)
+        (left, bottom), (right, top) = points[[0, -1], [0, -1]] - np.array(view.centre)
+        quad["corners"] = np.array([left, bottom, right, top]) + step / 2 * np.array([-1, -1, 1, 1])
+        quad["texels"], quad["flags"] = (0, 0, *points.shape[1::-1]), (1, 0, 0, 0)
+        quad["tint"] = 255, 255, 255, 255 * field.opacity
+        canvas.add(Batch(pose, quad, field.z, page, filtered=True))
+    if field.arrows:
+        some = np.s_[::_ARROW_EVERY, ::_ARROW_EVERY]
+        size = np.hypot(*forces[some].T).T[..., None]
+        # Lengths go by rank, since a field may span many powers of ten.
+        ways = forces[some] / np.where(size > 0, size, 1) * step * (1.2 + 1.3 * _ranks(size))
+        ink = (232, 236, 244, 255 * field.opacity)
+        canvas.world(field.z + 0.5).arrows(points[some] - ways / 2, ways, ink, 1.4)
 
 
 def _ranks(values: Array) -> Array:
@@ -183,5 +213,4 @@ def _survey(world: World, field: FieldMap, corner: Vec2, step: float, view: View
 
 
 def paint_fields(world: World, canvas: Canvas) -> None:
-    if FieldMap in table_of(world).stores:
-        registry_of(world).context.within(FieldPainter.of(world).paint, world, canvas)
+    registry_of(world).context.within(FieldPainter.of(world).paint, world, canvas)

@@ -1,118 +1,98 @@
-"""Instances kept in draw order between frames, so that a change restyles only its own rows."""
+"""Rows kept in draw order between frames, so that a change restyles only its own rows."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from typing import TypeAlias
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 import numpy as np
 
 from ...dynamics.components import Position
-from ...ecs.fields import Array
-from ...ecs.resources import table_of
+from ...ecs.resources import Resource, table_of
+from ...play.graphics.sprites import BLENDS
 from ...world import World
-from .visibility import Placement, visibility_of
-
-Instances: TypeAlias = dict[str, Array]
-"""Arrays of one length. `"row"` and `"z"` are required; a row's instances lie together."""
-
-
-class Group:
-    """What one batch draws, sorted by z and then by entity."""
-
-    def __init__(self, instances: Instances) -> None:
-        self.instances = instances
-        self.placement: Placement | None = None
-
-    def replace(self, stale: Array, fresh: Instances | None) -> None:
-        """Drop the instances of the rows marked in `stale`, and take in `fresh` ones."""
-        old = self.instances
-        gone = stale.take(old["row"])
-        places = np.flatnonzero(gone)
-        if fresh and all(np.array_equal(old[name][places], fresh[name]) for name in ("key", "row")):
-            for name, array in old.items():  # the usual write, of a colour or a frame
-                array[places] = fresh[name]
-        elif fresh or len(places):
-            fresh = fresh or {name: array[:0] for name, array in old.items()}
-            self.instances = _spliced(old, places, fresh)
-            self.placement = None
+from ..canvas import Canvas
+from ..instances import Batch
+from ..records import HUD, Entry, Listed, Listing, Scene, records
+from ..textures import PAGES
+from .visibility import Visibility, clip_of
 
 
-def _spliced(old: Instances, gone: Array, fresh: Instances) -> Instances:
-    size, seats = len(old["key"]), np.searchsorted(old["key"], fresh["key"])
-    if len(gone) + len(seats) > size // 500:
-        order = np.insert(np.arange(size), seats, size + np.arange(len(seats)))
-        order = np.delete(order, gone + np.searchsorted(seats, gone, "right"))
-        return {name: _joined([old[name], fresh[name]]).take(order) for name in old}
-    # Few changes leave long runs, which are copied once and whole.
-    runs, start = [], 0
-    cuts = [(seat, False, index) for index, seat in enumerate(seats.tolist())]
-    for place, dropped, index in sorted(cuts + [(place, True, 0) for place in gone.tolist()]):
-        runs += [(old, slice(start, place)), (fresh, slice(index, index + (not dropped)))]
-        start = place + dropped
-    runs.append((old, slice(start, size)))
-    return {name: _joined([source[name][run] for source, run in runs]) for name in old}
+class DrawList(Resource):
+    """Draws one kind of look. Styles change far less often than poses, so it keeps them."""
+
+    scope = "derived"
+    style_dtype: ClassVar[Any]
+
+    # A subclass sets these.
+    _style_kernel: Callable[..., int]
+    _fill_kernel: Callable[..., tuple[int, int, int]]
+
+    def __init__(self, world: World, *kinds: type, writes: tuple[type, ...]) -> None:
+        """A row is styled again when it gains or loses one of `kinds`, or `writes` are written."""
+        self._world, self._table = world, table_of(world)
+        self._visibility = Visibility.of(world)
+        self._changed = self._table.watch(Position, *kinds, writes=writes)
+        self._scene: Scene | None = None
+        self._instances = self._room = 0
+
+    def _convert(self, rows: list[int]) -> bool:
+        """Turn these rows' objects into numbers. Returns whether `_bundle` is out of date."""
+        raise NotImplementedError
+
+    def _bundle(self) -> Any:
+        """The arrays that its kernels read and write."""
+        raise NotImplementedError
+
+    def fault(self, row: int) -> Exception:
+        raise NotImplementedError
+
+    def restyle(self) -> Any:
+        """Take in what has changed, once the visibility is up to date. Returns the bundle."""
+        scene = self._visibility.scene
+        if self._changed or scene is not self._scene:
+            rows = self._changed.peek()
+            if self._convert(rows.tolist()) or scene is not self._scene:
+                rows = np.arange(self._table.size, dtype=np.int64)
+                self.listed, self._own = _listed(self._table.capacity), self._bundle()
+            self._instances = self._style_kernel(scene, self.listed, self._own, rows)
+            self._scene = scene
+            self._changed.forget()  # only now, so that a refusal is made again
+        return self._own
+
+    def paint(self, canvas: Canvas) -> None:
+        visibility = self._visibility
+        columns = visibility.aim(canvas.view)
+        own, scene, listed = self.restyle(), visibility.scene, self.listed
+        if not self._instances:
+            return
+        room = max(self._instances, self._room)
+        while True:
+            poses, styles = np.empty((room, 4), np.float32), np.empty(room, self.style_dtype)
+            z = np.empty(room)
+            count, runs, faulty = self._fill_kernel(columns, scene, listed, own, poses, styles, z)
+            if count <= room:
+                break
+            room = count  # repeated sprites have as many instances as the view takes
+        if faulty >= 0:
+            raise self.fault(faulty)
+        self._room, start = count + count // 8, 0
+        for end, row, kind, plane, filtered, back, front in listed.runs[:runs].tolist():
+            stop, (page, blend) = int(end), divmod(int(kind), len(BLENDS))
+            depth = back if back == front else z[start:stop]
+            batch = Batch(poses[start:stop], styles[start:stop], depth)
+            batch.page, batch.blend = PAGES.get(page) if page else None, BLENDS[blend]
+            batch.filtered, batch.shader = filtered > 0, visibility.shaders.get(row)
+            if plane == HUD and (owner := scene.owner.item(int(row))):
+                batch.clip = clip_of(self._world, canvas.view, owner)
+            canvas.add(batch, hud=plane == HUD)
+            start = stop
 
 
-def _joined(arrays: list[Array]) -> Array:
-    """As plain bytes, since NumPy joins records field by field."""
-    kind = arrays[0].dtype
-    return np.concatenate([array.view(f"V{kind.itemsize}") for array in arrays]).view(kind)
-
-
-class DrawList:
-    """The groups of one painter: one for the world and one for the HUD."""
-
-    def __init__(
-        self,
-        world: World,
-        style: Callable[[Array], Instances | None],
-        *kinds: type,
-        writes: tuple[type, ...],
-    ) -> None:
-        """`style(rows)` gives the instances of those of the rows that it draws.
-
-        A row is styled again when it gains or loses one of `kinds`, or has one of `writes` written.
-        """
-        self._world, self._style = world, style
-        self._changed = table_of(world).watch(Position, *kinds, writes=writes)
-        self._groups: dict[bool, Group] = {}
-        self._planes: Array = np.empty(0, np.int8)
-        self._staged = -1
-
-    def __iter__(self) -> Iterator[tuple[Placement, Instances]]:
-        """Each group's placement and instances, up to date."""
-        visibility = visibility_of(self._world)
-        if visibility.version != self._staged:
-            planes = visibility.shown.view(np.int8) << visibility.hud.view(np.int8)
-            known = min(len(planes), len(self._planes))
-            if len(moved := np.flatnonzero(planes[:known] != self._planes[:known])):
-                self._changed.add_many(moved)
-            self._planes, self._staged = planes, visibility.version
-            for group in self._groups.values():
-                if group.placement:
-                    group.placement.refresh_anchors()
-        if self._changed:
-            self._restyle(self._changed.peek())
-            self._changed.clear()  # only now, so that a refusal is made again
-        for hud, group in sorted(self._groups.items()):
-            group.placement = group.placement or Placement(self._world, group.instances["row"], hud)
-            yield group.placement, group.instances
-
-    def _restyle(self, rows: Array) -> None:
-        table, fresh = table_of(self._world), {}
-        placed = rows[table.store(Position).present[rows]]
-        for hud in (False, True):
-            chosen = placed[self._planes[placed] == 1 + hud]
-            if len(chosen) and (instances := self._style(chosen)):
-                # Complex numbers sort by their real part, and then by their imaginary part.
-                key = instances["key"] = instances["z"] + 1j * table.entities[instances["row"]]
-                order = np.argsort(key, kind="stable")
-                fresh[hud] = {name: one.take(order) for name, one in instances.items()}
-        stale = np.zeros(table.capacity, bool)
-        stale[rows] = True
-        for name, group in list(self._groups.items()):
-            group.replace(stale, fresh.pop(name, None))
-            if not len(group.instances["row"]):
-                del self._groups[name]
-        self._groups |= {name: Group(instances) for name, instances in fresh.items()}
+def _listed(rows: int) -> Listed:
+    order, seen, spare = np.zeros((3, rows), np.int64)
+    z, depth = np.zeros((2, rows))
+    poses, runs = np.zeros((rows, 4), np.float32), np.zeros((rows, 7))
+    return Listed(
+        records(Listing, 1), records(Entry, rows), z, order, seen, spare, depth, poses, runs
+    )

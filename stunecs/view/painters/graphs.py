@@ -1,20 +1,31 @@
 """Live graphs, in panels along the sides of the window."""
 
+from __future__ import annotations
+
 import math
-from typing import Any
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...ecs.errors import InvalidValueError
 from ...ecs.fields import Array
+from ...ecs.resources import Resource
 from ...ecs.vector import Vec2
 from ...play.recording import PALETTE, SIDES, EnergyBars, Graph, Histogram
 from ...world import World
-from ..canvas import Canvas, Pen
+from ..canvas import Canvas, Drawing, Pen, PixelPen
+from ..instances import SHAPE, color_bytes
+from ..projection import Viewport
+from ..records import kernels
 
 # In screen units:
 _ROW_HEIGHT, _COLUMN_WIDTH, _GAP = 170, 310, 10
 _TEXT, _LINE, _BAR_ROW = 11, 16, 26
 
+_THEORY = np.linspace(0, 1, 120)
+"""Where across a histogram its curve is worked out."""
 _PANEL, _GRID, _INK = (12, 15, 23, 225), (255, 255, 255, 22), (151, 163, 186)
 _BAR_COLORS = {
     **dict(zip(("kinetic", "potential", "heat", "work"), PALETTE, strict=False)),
@@ -23,10 +34,38 @@ _BAR_COLORS = {
 }
 
 
+class GraphPainter(Resource):
+    """Keeps the panels, until the graphs or the window change."""
+
+    scope = "derived"
+
+    def __init__(self, world: World) -> None:
+        self._processors: tuple[Any, ...] = ()
+        self._graphs: list[Graph] = []
+        self._key: Any = None
+        self._panels: list[_Panel] = []
+
+    def paint(self, world: World, canvas: Canvas) -> None:
+        if (processors := world.processors) is not self._processors:
+            self._processors = processors
+            self._graphs = [one for one in processors if isinstance(one, Graph)]
+        if not self._graphs:
+            return
+        key = [(graph, graph.side) for graph in self._graphs], canvas.view.half, canvas.view.unit
+        if key != self._key:
+            self._key, self._panels = key, [*_panels(self._graphs, canvas.view)]
+        pen = canvas.screen(z=-1)
+        for panel in self._panels:
+            panel.paint(world, canvas, pen)
+
+
 def paint_graphs(world: World, canvas: Canvas) -> None:
-    graphs = [processor for processor in world.processors if isinstance(processor, Graph)]
+    GraphPainter.of(world).paint(world, canvas)
+
+
+def _panels(graphs: list[Graph], view: Viewport) -> Iterator[_Panel]:
     # What is still free, as [[left, bottom], [right, top]]. Each side takes a strip off it.
-    free = np.outer((-1, 1), canvas.view.half / canvas.view.unit - (_GAP / 2, _GAP / 2))
+    free = np.outer((-1, 1), view.half / view.unit - (_GAP / 2, _GAP / 2))
     for side in SIDES:
         if not (sharing := [graph for graph in graphs if graph.side == side]):
             continue
@@ -38,94 +77,162 @@ def paint_graphs(world: World, canvas: Canvas) -> None:
         cuts = np.linspace(first, last, len(sharing) + 1)
         for index, graph in enumerate(sharing if axis else sharing[::-1]):
             strip[:, int(not axis)] = cuts[index : index + 2]
-            low, high = Vec2(*strip[0] + _GAP / 2), Vec2(*strip[1] - _GAP / 2)
-            if isinstance(graph, EnergyBars):
-                _paint_bars(graph, canvas, low, high)
-            else:
-                _paint_graph(world, graph, canvas, low, high)
+            low, high = Vec2(*(strip[0] + _GAP / 2).tolist()), Vec2(*(strip[1] - _GAP / 2).tolist())
+            yield (_Bars if isinstance(graph, EnergyBars) else _Curves)(graph, low, high)
 
 
-def _paint_bars(graph: EnergyBars, canvas: Canvas, low: Vec2, high: Vec2) -> None:
+class _Panel:
+    """One graph's place, with the parts of it that seldom change."""
+
+    def __init__(self, graph: Any, low: Vec2, high: Vec2) -> None:
+        self._graph, self._low, self._high = graph, low, high
+        self._frame, self._up, self._across = Drawing(), Drawing(), Drawing()
+        """The last two are the labels and lines along each axis."""
+
+    def paint(self, world: World, canvas: Canvas, pen: PixelPen) -> None:
+        raise NotImplementedError
+
+    def _paint_frame(self, canvas: Canvas, pen: PixelPen, bottom: float) -> float:
+        """The panel and its heading. Returns the y of the heading's last line."""
+        graph, low, high = self._graph, self._low, self._high
+
+        def paint() -> float:
+            pen.boxes((low.x, bottom), high, _PANEL, _GRID, 1, rounding=6)
+            return _paint_heading(graph, canvas, pen, Vec2(low.x + 10, high.y - 13), high.x - 10)
+
+        key = graph.title, [*graph.labels], [*graph.colors], bottom
+        return float(self._frame.draw(canvas, key, paint))
+
+
+class _Bars(_Panel):
     """A row for each, with its label, its bar and its value. The panel is no taller than those."""
-    pen, count = canvas.screen(z=-1), len(graph.bars)
-    row = min(_BAR_ROW, (high.y - low.y - 36) / count)
-    size, top, bottom = min(_TEXT + 1, 0.8 * row), high.y - 28, high.y - 36 - row * count
-    if size <= 0:
-        return
-    pen.boxes((low.x, bottom), high, _PANEL, _GRID, 1, rounding=6)
-    _paint_heading(graph, canvas, pen, Vec2(low.x + 10, high.y - 13), high.x - 10)
-    widest = max(_width(canvas, label, size) for _, label, _ in graph.bars)
-    left, right = low.x + 18 + min(widest, (high.x - low.x) / 2), high.x - 62
-    least, most = graph.extent
-    span = most - least or 1.0
-    zero = left - least / span * (right - left)
-    # All are rounded alike, so that they can be added up, and noise reads as 0.
-    digits = 3 - math.floor(math.log10(span))
-    pen.lines((zero, top), (zero, bottom + 8), _INK, 1)
-    for index, (kind, label, joules) in enumerate(graph.bars):
-        y, color = top - row * (index + 0.5), _BAR_COLORS[kind]
-        tip, shown = zero + joules / span * (right - left), round(joules, digits) + 0.0
-        if kind == "total":
-            pen.lines((low.x + 10, y + row / 2), (high.x - 10, y + row / 2), _GRID, 1)
-        pen.label(label, (low.x + 10, y), color, size, "left")
-        pen.boxes((zero, y - 0.3 * row), (tip, y + 0.3 * row), color)
-        text = f"{shown:.{digits}f}" if 0 <= digits <= 5 else f"{shown:.3g}"
-        pen.label(text, (high.x - 10, y), color, size, "right")
+
+    def paint(self, world: World, canvas: Canvas, pen: PixelPen) -> None:
+        bars, (low, high) = self._graph.bars, (self._low, self._high)
+        row = min(_BAR_ROW, (high.y - low.y - 36) / len(bars))
+        size, top, bottom = min(_TEXT + 1, 0.8 * row), high.y - 28, high.y - 36 - row * len(bars)
+        if size <= 0:
+            return
+        self._paint_frame(canvas, pen, bottom)
+        heights = [top - row * (index + 0.5) for index in range(len(bars))]
+        names = [(kind, label, y) for (kind, label, _), y in zip(bars, heights, strict=True)]
+        widest, colors = self._up.draw(canvas, names, self._paint_names, canvas, pen, names, size)
+        left, right = low.x + 18 + min(widest, (high.x - low.x) / 2), high.x - 62
+        least, most = self._graph.extent
+        span = most - least or 1.0
+        zero = left - least / span * (right - left)
+        pen.lines((zero, top), (zero, bottom + 8), _INK, 1)
+        rule = next(y for kind, _, y in names if kind == "total") + row / 2
+        self._across.draw(
+            canvas, rule, pen.lines, (low.x + 10, rule), (high.x - 10, rule), _GRID, 1
+        )
+        tips = [zero + joules / span * (right - left) for _, _, joules in bars]
+        lows, highs = (
+            [(zero, y - 0.3 * row) for y in heights],
+            [(tip, y + 0.3 * row) for tip, y in zip(tips, heights, strict=True)],
+        )
+        pen.boxes(lows, highs, colors)
+        # All are rounded alike, so that they can be added up, and noise reads as 0.
+        digits = 3 - math.floor(math.log10(span))
+        for (kind, _, joules), y in zip(bars, heights, strict=True):
+            shown = round(joules, digits) + 0.0
+            text = f"{shown:.{digits}f}" if 0 <= digits <= 5 else f"{shown:.3g}"
+            pen.label(text, (high.x - 10, y), _BAR_COLORS[kind], size, "right")
+
+    def _paint_names(
+        self, canvas: Canvas, pen: PixelPen, names: list[Any], size: float
+    ) -> tuple[float, Array]:
+        """Returns the width of the widest, and the bars' colours."""
+        for kind, label, y in names:
+            pen.label(label, (self._low.x + 10, y), _BAR_COLORS[kind], size, "left")
+        colors = np.array([color_bytes(_BAR_COLORS[kind]) for kind, _, _ in names])
+        return max(_width(canvas, label, size) for _, label, _ in names), colors
 
 
-def _paint_graph(world: World, graph: Graph, canvas: Canvas, low: Vec2, high: Vec2) -> None:
-    pen, samples = canvas.screen(z=-1), graph._table()
-    time, curves = samples[:, graph.across], np.delete(samples, [0, graph.across], axis=1)
-    start, span, unit = max(time[0], time[-1] - graph.seconds), graph.seconds, " s"
-    if isinstance(graph, Histogram):
-        start, span, unit, bars = graph.edges[0], np.ptp(graph.edges), "", curves.mean(axis=0)
-        time = np.linspace(start, start + span, 120)
-        theory = np.broadcast_to(graph.curve(world, time) if graph.curve else np.nan, 120)
-        curves = np.concatenate([[0], bars, theory])
-    elif graph.against is not None:
-        start, last = _extent(time)
-        span, unit = last - start, ""
-    pen.boxes(low, high, _PANEL, _GRID, 1, rounding=6)
-    top = _paint_heading(graph, canvas, pen, Vec2(low.x + 10, high.y - 13), high.x - 10) - 14
+class _Scale(NamedTuple):
+    """Takes values from `least` over a `span` to screen units from `start` over a `length`."""
 
-    bottom_value, top_value = _extent(curves)
-    value_ticks = ticks(bottom_value, top_value, min((top - low.y) / 32, 8))
-    margin = max((_width(canvas, text) for _, text in value_ticks), default=0)
-    corner, end = low + (margin + 14, 22), Vec2(high.x - 14, top)
-    if end.x <= corner.x or end.y <= corner.y:
-        return
+    least: float
+    span: float
+    start: float
+    length: float
 
-    def x_of(moment: Any) -> Any:
-        return corner.x + (moment - start) / span * (end.x - corner.x)
+    def place(self, value: Any) -> Any:
+        return self.start + (value - self.least) / self.span * self.length
 
-    def y_of(value: Any) -> Any:
-        return corner.y + (value - bottom_value) / (top_value - bottom_value) * (end.y - corner.y)
 
-    grid = []
-    for value, text in value_ticks:
-        y = float(y_of(value))
-        grid.append((corner.x, y, end.x, y))
-        pen.label(text, (corner.x - 6, y), _INK, _TEXT, "right")
-    for moment, text in ticks(start, start + span, (end.x - corner.x) / 75):
-        x = float(x_of(moment))
-        grid.append((x, corner.y, x, end.y))
-        pen.label(text + unit, (x, corner.y - 11), _INK, _TEXT)
-    lines = np.reshape(grid, (-1, 4))
-    pen.lines(lines[:, :2], lines[:, 2:], _GRID, 1)
+class _Curves(_Panel):
+    """A graph or a histogram."""
 
-    if isinstance(graph, Histogram):
-        edges, floor = x_of(graph.edges), np.full(len(bars), y_of(0))
-        corners = np.column_stack([edges[:-1] + 0.5, floor, edges[1:] - 0.5, y_of(bars)])
-        pen.boxes(corners[bars > 0, :2], corners[bars > 0, 2:], PALETTE[0])
-        return pen.path(np.column_stack([x_of(time), y_of(theory)]), PALETTE[1], 2.5)
-    if graph.against is not None:
-        pen.label(graph.against, (end.x - 4, corner.y + 10), _INK, _TEXT, "right")
-    shown = time >= start
-    with np.errstate(all="ignore"):  # the pen leaves out what is not finite
-        for index, (curve, color) in enumerate(zip(curves[shown].T, graph.colors, strict=True)):
-            width = np.interp(index, (0, len(graph.colors) - 1), (4.5, 1.5))
-            points = np.column_stack([x_of(time[shown]), y_of(curve)])
-            pen.lines(points[:-1], points[1:], color, width)
+    def paint(self, world: World, canvas: Canvas, pen: PixelPen) -> None:
+        graph, low, high = self._graph, self._low, self._high
+        samples, unit = graph._table(), ""
+        if isinstance(graph, Histogram):
+            start, span = float(graph.edges[0]), float(graph.edges[-1] - graph.edges[0])
+            bars, places = samples.sum(axis=0)[1:] / len(samples), start + span * _THEORY
+            theory = np.broadcast_to(
+                graph.curve(world, places) if graph.curve else np.nan, len(places)
+            )
+            values = _extent(np.concatenate([[0], bars, theory])[:, None], 0, 1)
+        else:
+            values = _extent(samples, 1, samples.shape[1], graph.across)
+            if graph.against is None:
+                start = max(samples.item(0, 0), samples.item(-1, 0) - graph.seconds)
+                span, unit = graph.seconds, " s"
+            else:
+                start, last = _extent(samples, graph.across, graph.across + 1)
+                span = last - start
+        top = self._paint_frame(canvas, pen, low.y) - 14
+        up = _Scale(values[0], values[1] - values[0], low.y + 22, top - (low.y + 22))
+        left = self._up.draw(canvas, up, self._paint_values, canvas, pen, up, values[1])
+        across = _Scale(start, span, left, high.x - 14 - left)
+        if across.length <= 0 or up.length <= 0:
+            return
+        self._across.draw(canvas, (across, top), _paint_moments, pen, across, up, unit)
+        if isinstance(graph, Histogram):
+            edges, tops = across.place(graph.edges), up.place(bars)
+            corners = np.array(
+                [edges[:-1] + 0.5, np.full(len(bars), up.place(0)), edges[1:] - 0.5, tops]
+            ).T[bars > 0]
+            pen.boxes(corners[:, :2], corners[:, 2:], PALETTE[0])
+            pen.path(np.array([across.place(places), up.place(theory)]).T, PALETTE[1], 2.5)
+            return
+        if graph.against is not None:
+            pen.label(graph.against, (high.x - 18, up.start + 10), _INK, _TEXT, "right")
+        # The fields of both scales as complex numbers, with the last two in pixels.
+        least, spans, corner, size = map(complex, across, up)
+        box = least, spans, corner * canvas.view.unit, size * canvas.view.unit
+        styles, inks = np.empty(samples.size, SHAPE), _inks(*graph.colors)
+        if len(graph.colors) != samples.shape[1] - 1 - (graph.against is not None):
+            raise InvalidValueError(f"the graph {graph.title!r} needs one colour for each curve")
+        pen.shapes(styles, kernels().draw_curves(samples, graph.across, *box, *inks, styles))
+
+    def _paint_values(self, canvas: Canvas, pen: PixelPen, up: _Scale, most: float) -> float:
+        """Their labels and grid lines. Returns the x at which the plot begins."""
+        marks = ticks(up.least, most, min((up.length + 22) / 32, 8))
+        margin = max((_width(canvas, text) for _, text in marks), default=0)
+        left, right = self._low.x + (margin + 14), self._high.x - 14
+        if marks and left < right and up.length > 0:
+            heights = [up.place(value) for value, _ in marks]
+            for y, (_, text) in zip(heights, marks, strict=True):
+                pen.label(text, (left - 6, y), _INK, _TEXT, "right")
+            pen.lines([(left, y) for y in heights], [(right, y) for y in heights], _GRID, 1)
+        return left
+
+
+def _paint_moments(pen: PixelPen, across: _Scale, up: _Scale, unit: str) -> None:
+    marks = ticks(across.least, across.least + across.span, across.length / 75)
+    places, top = [across.place(moment) for moment, _ in marks], up.start + up.length
+    for x, (_, text) in zip(places, marks, strict=True):
+        pen.label(text + unit, (x, up.start - 11), _INK, _TEXT)
+    pen.lines([(x, up.start) for x in places], [(x, top) for x in places], _GRID, 1)
+
+
+@lru_cache(maxsize=64)
+def _inks(*colors: Any) -> tuple[Array, Array]:
+    """The curves' colours as words, and their widths. Earlier ones show from behind later ones."""
+    words = np.array([*map(color_bytes, colors)]).view(np.uint32).ravel()
+    return words, np.interp(range(len(colors)), (0, len(colors) - 1), (4.5, 1.5))
 
 
 def _paint_heading(graph: Graph, canvas: Canvas, pen: Pen, place: Vec2, right: float) -> float:
@@ -146,22 +253,25 @@ def _width(canvas: Canvas, text: str, size: float = _TEXT) -> float:
     return layout.width * scale / canvas.view.unit
 
 
-def _extent(curves: Array) -> tuple[float, float]:
-    """The span of the finite values, with some room. Rounding noise is not magnified."""
-    values = curves[np.abs(curves) < 1e300]
-    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
+def _extent(samples: Array, first: int, stop: int, skipped: int = -1) -> tuple[float, float]:
+    """The span of some columns' values, with some room. Rounding noise is not magnified."""
+    low, high = kernels().find_extent(samples, first, stop, skipped)
     size = max(abs(low), abs(high))
     room = max(0.06 * (high - low), 1e-6 * size) if size > 1e-290 else 1.0
     return low - room, high + room
 
 
-def ticks(low: float, high: float, about: float) -> list[tuple[float, str]]:
+def ticks(low: float, high: float, about: float) -> Sequence[tuple[float, str]]:
     """Round values between `low` and `high`, with labels that tell them apart."""
     rough = (high - low) / max(about, 2)
     if not rough > 0:
         return []
     power = 10.0 ** math.floor(math.log10(rough))
     step = power * next(factor for factor in (1, 2, 5, 10) if factor * power >= 0.8 * rough)
-    values = [k * step for k in range(math.ceil(low / step), math.floor(high / step + 1e-9) + 1)]
     digits = max(math.ceil(math.log10(max(abs(low), abs(high)) / step)) + 1, 6)
-    return [(value, f"{value:.{digits}g}") for value in values]
+    return _marks(step, math.ceil(low / step), math.floor(high / step + 1e-9), digits)
+
+
+@lru_cache(maxsize=64)
+def _marks(step: float, first: int, last: int, digits: int) -> tuple[tuple[float, str], ...]:
+    return tuple((k * step, f"{k * step:.{digits}g}") for k in range(first, last + 1))

@@ -6,6 +6,7 @@ import cmath
 import math
 from bisect import bisect_right
 from itertools import accumulate, pairwise
+from operator import is_
 from typing import Any, NamedTuple, cast
 from weakref import WeakKeyDictionary
 
@@ -17,65 +18,131 @@ from ...ecs.resources import table_of
 from ...play.graphics.colors import rgba
 from ...play.graphics.sprites import Sheet
 from ...play.graphics.tiles import ID_BITS, TURN_120, TileLayer, Tileset, cells_near, in_draw_order
+from ...play.hierarchy import drawn_pose
 from ...world import World
 from ..canvas import Canvas
 from ..instances import QUAD, Batch, faded
 from ..projection import Viewport
+from ..records import HIDDEN, HUD, Frames, kernels
 from ..textures import PAGES
-from .sprites import SHEET, frame_texels, sheet_record, unpack
-from .visibility import Placement, by_plane, visibility_of
+from .sprites import frames_of, packed_frame
+from .visibility import Placement, Visibility, clip_of, scene_of
 
 
 class _Quads(NamedTuple):
     """The tiles in a window of cells, wherever the layer is."""
 
-    styles: Array
-    runs: list[tuple[slice, int]]
-    """Those that share a page, and its number."""
+    runs: list[tuple[slice, Array, int]]
+    """Those that share a page, their styles, and its number."""
+    feet: Array
+    """The middle of the bottom of each one's cell, as a complex number."""
     turned: tuple[Array, Array] | None
     """If any hexagon is turned: each tile's middle, and its sixths of a turn."""
 
 
-_CORNERS = (-1, -1), (-1, 1), (1, -1), (1, 1)
 _MOST_VIEWS = 16
-# For each layer and viewport: the last quads, and all that they were made from.
-_kept: WeakKeyDictionary[TileLayer, dict[int, tuple[Any, _Quads | None]]] = WeakKeyDictionary()
+
+
+class _Kept:
+    """What follows from a layer's look, and for each viewport its last quads and their key."""
+
+    def __init__(self, layer: TileLayer, look: Any) -> None:
+        self.look, self.views = look, dict[int, tuple[Any, _Quads | None]]()
+        sets = layer.tilesets
+        self.sheets = np.array([frames_of(cast(Sheet, one.sheet)) for one in sets], Frames.dtype)
+        self.animations = [
+            [
+                (tile, steps, [*accumulate(time for _, time in steps)])
+                for tile, steps in one.animations
+            ]
+            for one in sets
+        ]
+        # A tile larger than its cell can be seen from this many cells away.
+        spill = max((max(one.size) + max(map(abs, one.offset)) for one in sets), default=1)
+        spill *= max(layer.cell) / min(layer.cell)
+        steps = zip(cells_near(layer.lattice, 1, 0), cells_near(layer.lattice, 0, 1), strict=True)
+        self.ways = [
+            (
+                complex(across / layer.cell[0], down / layer.cell[1]),
+                spill * (abs(across) + abs(down)),
+            )
+            for across, down in steps
+        ]
+        """For rows and for columns: what the number grows by in a metre, and the spill in cells."""
+
+
+_kept: WeakKeyDictionary[TileLayer, _Kept] = WeakKeyDictionary()
 
 
 def paint_tiles(world: World, canvas: Canvas) -> None:
-    table = table_of(world)
-    if TileLayer not in table.stores:
-        return
-    visibility_of(world)
-    for hud, rows in by_plane(world, table.select(TileLayer, Position)):
-        for row, pose in zip(rows, Placement(world, rows, hud).poses(canvas.view), strict=True):
-            layer = world.get(int(table.entities[row]), TileLayer)
-            for batch in _batches(layer, pose, canvas.view, world.time):
-                canvas.add(batch, hud=hud)
+    table, view = table_of(world), canvas.view
+    store = table.store(TileLayer)
+    scene, shaders = scene_of(world, view), Visibility.of(world).shaders
+    rows = table.select(TileLayer, Position)
+    planes = scene.plane[rows].tolist()
+    for plane in {*planes} - {HIDDEN} - {HUD if view.owner else HIDDEN}:
+        poses = Placement(world, rows, plane == HUD).poses(view)
+        for index, row in enumerate(rows.tolist()):
+            layer, pose = store.objects[row], poses[index : index + 1]
+            if planes[index] != plane:
+                continue
+            if (quads := _kept_quads(layer, pose[0].tolist(), view, world.time)) is None:
+                continue
+            poses_of_tiles = _poses(quads, pose)
+            if scene.sorts_by_y[row]:
+                batches = _sorted_by_y(world, row, view, quads, poses_of_tiles)
+            else:
+                batches = [
+                    Batch(poses_of_tiles[run], styles, layer.z, PAGES[page])
+                    for run, styles, page in quads.runs
+                ]
+            owner = scene.owner.item(row) if plane == HUD else 0
+            for batch in batches:
+                batch.blend, batch.shader = layer.blend, shaders.get(row)
+                batch.clip = clip_of(world, view, owner) if owner else None
+                canvas.add(batch, hud=plane == HUD)
 
 
-def _batches(layer: TileLayer, pose: Array, view: Viewport, time: float) -> list[Batch]:
-    window = _cells_in_view(layer, pose, view)
-    sheets = [sheet_record(cast(Sheet, tileset.sheet)) for tileset in layer.tilesets]
-    playing = [_frames_now(tileset, time) for tileset in layer.tilesets]
-    look = [*layer.cell], rgba("TileLayer.tint", layer.tint), layer.opacity, layer.lattice
+def _kept_quads(layer: TileLayer, pose: list[float], view: Viewport, time: float) -> _Quads | None:
+    """They are made again only when the cells in view, or their look, have changed."""
+    kept = _kept.get(layer)
+    look = [*layer.tilesets], [*layer.cell], layer.tint, layer.opacity, layer.lattice
+    if (
+        kept is None
+        or kept.look != look
+        or len(kept.views) > _MOST_VIEWS
+        or not all(map(is_, kept.look[0], look[0]))
+    ):
+        kept = _kept[layer] = _Kept(layer, look)
+    window = _cells_in_view(layer, kept.ways, pose, view)
+    playing = [_frames_now(animations, time) for animations in kept.animations]
     cells = layer.tiles[window]
-    key = window, cells.shape, cells.tobytes(), [*layer.tilesets], sheets, playing, look
-    kept = _kept.setdefault(layer, {})
-    if view.owner not in kept or kept[view.owner][0] != key:
-        if len(kept) > _MOST_VIEWS:
-            kept.clear()
-        kept[view.owner] = key, _quads(layer, window, np.array(sheets, SHEET), playing)
-    if (quads := kept[view.owner][1]) is None:
-        return []
-    poses = pose[None].repeat(len(quads.styles), axis=0)
+    key = window, cells.shape, cells.tobytes(), playing
+    if (last := kept.views.get(view.owner)) is None or last[0] != key:
+        last = kept.views[view.owner] = key, _quads(layer, window, kept.sheets, playing)
+    return last[1]
+
+
+def _poses(quads: _Quads, pose: Array) -> Array:
+    poses = pose.repeat(len(quads.feet), axis=0)
     if quads.turned:
-        middles, turns = quads.turned
-        shift = middles.view(complex) * np.exp(1j * float(pose[2])) * float(pose[3])
-        poses[:, :2], poses[:, 2] = pose[:2] + shift.view(float), pose[2] - turns * math.pi / 3
+        (middles, turns), (x, y, angle, scale) = quads.turned, pose[0].tolist()
+        shift = middles.view(complex) * cmath.rect(scale, angle)
+        poses[:, :2], poses[:, 2] = (x, y) + shift.view(float), angle - turns * math.pi / 3
+    return poses
+
+
+def _sorted_by_y(
+    world: World, row: int, view: Viewport, quads: _Quads, poses: Array
+) -> list[Batch]:
+    """Each tile takes its place among the sprites by the foot of its cell."""
+    scene, z = scene_of(world, view), table_of(world).store(TileLayer).objects[row].z
+    _, y, angle = drawn_pose(world, np.array([row]), view.alpha)[:, 0].tolist()
+    depths = (quads.feet * cmath.rect(1, angle)).imag + (y + scene.sort_offset[row])
+    kernels().raise_by_y(scene, depths, z)
     return [
-        Batch(poses[run], quads.styles[run], layer.z, PAGES[page], layer.blend)
-        for run, page in quads.runs
+        Batch(poses[run], styles, depths[run], PAGES[page])[depths[run].argsort(kind="stable")]
+        for run, styles, page in quads.runs
     ]
 
 
@@ -95,9 +162,11 @@ def _quads(
             shown = np.arange(len(tileset.sheet))
             shown[[*playing[number]]] = [*playing[number].values()]
             frames[sets == number] = shown[frames[sets == number]]
-    sources: Any = np.fromiter((tileset.sheet for tileset in layer.tilesets), object)
-    sheets = sheets[sets]
-    unpack(sheets, sources[sets], frames)
+    sheets = sheets.take(sets)
+    for index in np.flatnonzero(sheets["columns"] == 0).tolist():
+        sheets[index] = packed_frame(
+            cast(Sheet, layer.tilesets[sets[index]].sheet), int(frames[index])
+        )
     across, up, shift_x, shift_y = np.array([(*t.size, *t.offset) for t in layer.tilesets])[sets].T
 
     flip_x, flip_y, diagonal = (
@@ -120,48 +189,44 @@ def _quads(
     quads["corners"] = corners
     # After a diagonal flip, the picture's x runs down the screen.
     flip_x, flip_y = np.where(diagonal, (flip_y, flip_x), (flip_x, flip_y))
-    quads["texels"] = frame_texels(sheets, frames, flip_x, flip_y)
+    kernels().cut_frames(sheets, frames.astype(np.int64), flip_x, flip_y, quads)
     quads["tint"] = faded(np.array(rgba("TileLayer.tint", layer.tint)), layer.opacity)
     quads["flags"][:, 0] = 2 * diagonal
-    pages = sheets["page"]
+    pages, feet = sheets["page"], (x + 0.5) * width - 1j * (y + 1) * height
     if layer.lattice.orientation == "orthogonal" and all(_fits(one) for one in layer.tilesets):
         order = np.argsort(pages, kind="stable")  # none overlap, so the fewest runs will do
-        quads, pages = quads.take(order), pages[order]
+        quads, pages, feet = quads.take(order), pages[order], feet[order]
     cuts = [0, *(np.flatnonzero(np.diff(pages)) + 1).tolist(), len(pages)]
-    runs = [(slice(start, stop), int(pages[start])) for start, stop in pairwise(cuts)]
-    return _Quads(quads, runs, turned)
+    runs = [
+        (slice(start, stop), quads[start:stop], int(pages[start])) for start, stop in pairwise(cuts)
+    ]
+    return _Quads(runs, feet, turned)
 
 
 def _fits(tileset: Tileset) -> bool:
     return (*tileset.size, *tileset.offset) == (1, 1, 0, 0)
 
 
-def _cells_in_view(layer: TileLayer, pose: Array, view: Viewport) -> tuple[slice, slice]:
-    x, y, angle, scale = pose.tolist()
+def _cells_in_view(
+    layer: TileLayer, ways: list[tuple[complex, float]], pose: list[float], view: Viewport
+) -> tuple[slice, slice]:
+    x, y, angle, scale = pose
     if not math.isfinite(x + y) or not scale:
         return slice(0, 0), slice(0, 0)
-    turn, (right, top), (width, height) = cmath.rect(1 / scale, -angle), view.half, layer.cell
-    local = [complex(i * right - x, j * top - y) * turn for i, j in _CORNERS]
-    # A tile larger than its cell can be seen from this many cells away.
-    spill = max((max(t.size) + max(map(abs, t.offset)) for t in layer.tilesets), default=1)
-    spill *= max(layer.cell) / min(layer.cell)
-    slack = int(layer.lattice.orientation != "orthogonal")
-
-    def span(across: float, down: float) -> slice:
-        """Of the number that grows by this much for each cell across and down."""
-        cells = [across * one.real / width - down * one.imag / height for one in local]
-        reach = spill * (abs(across) + abs(down))
-        first, last = int(min(cells) - reach) - slack, int(max(cells) + reach) + slack
-        return slice(max(first, 0), max(last + 1, 0))
-
-    rows, columns = map(span, cells_near(layer.lattice, 1, 0), cells_near(layer.lattice, 0, 1))
-    return rows, columns
+    turn, (right, top), spans = cmath.rect(1 / scale, -angle), view.half, []
+    slack = layer.lattice.orientation != "orthogonal"
+    for way, spill in ways:
+        growth = way * turn  # for each pixel to the right, and in its imaginary part downwards
+        middle = y * growth.imag - x * growth.real
+        reach = right * abs(growth.real) + top * abs(growth.imag) + spill
+        first, last = int(middle - reach) - slack, int(middle + reach) + slack
+        spans.append(slice(max(first, 0), max(last + 1, 0)))
+    return spans[0], spans[1]
 
 
-def _frames_now(tileset: Tileset, time: float) -> dict[int, int]:
+def _frames_now(animations: list[Any], time: float) -> dict[int, int]:
     """The frame that stands for each animated one."""
-    shown = {}
-    for tile, steps in tileset.animations:
-        ends = [*accumulate(seconds for _, seconds in steps)]
-        shown[tile] = steps[bisect_right(ends, (time + 1e-9) % ends[-1])][0]
-    return shown
+    return {
+        tile: steps[bisect_right(ends, (time + 1e-9) % ends[-1])][0]
+        for tile, steps, ends in animations
+    }

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -12,128 +11,214 @@ from ...dynamics.components import Position
 from ...dynamics.screen import ANCHORS, OnScreen
 from ...ecs.fields import Array
 from ...ecs.resources import Resource, table_of
-from ...ecs.table import Table, as_slice
+from ...ecs.table import Table
 from ...play.fields import lanes
 from ...play.graphics import viewports
 from ...play.graphics.looks import Hidden, Parallax, SortByY, shown_rows
-from ...play.graphics.sprites import BLENDS
 from ...play.graphics.viewports import InViewport, screen_anchor
-from ...play.hierarchy import Parent, drawn_pose, generations
+from ...play.hierarchy import Parent, generations, poses_within_step
+from ...play.poses import Poses
 from ...world import World
-from ..canvas import Canvas
-from ..instances import Batch, Clip
+from ..instances import Clip
 from ..projection import Viewport
-from ..textures import PAGES
+from ..records import Scene, View, kernels, records
 from .shading import shading_by_row
 
 _FEW = 8
 
 
-class Numbers:
-    """A field of objects, such as colours, kept as an array of numbers in O(changes)."""
+class Converted:
+    """A field of objects, such as colours, as an array of numbers by row."""
 
     def __init__(
         self, table: Table, kind: type, name: str, convert: Callable[[Any], Any], dtype: Any
     ) -> None:
         """`convert` gives one item of `dtype`. It is given None for rows without the component."""
         self._table, self._field, self._convert = table, (kind, name), convert
-        self._changed = table.watch(writes=(kind,))
         self._blank = np.array([convert(None)], np.dtype(dtype).base)
-        self._array = self._blank[:0]
+        self.array = self._blank[:0]
+        self._table_arrays: object = None
+        self._values: Array = np.empty(0, object)
+        self.converted: list[Any] = []
+        """The object from which each row's numbers came."""
+
+    def update(self, rows: list[int]) -> None:
+        """Convert those of these rows that now hold another object."""
+        table, converted = self._table, self.converted
+        if self._table_arrays is not table.view(_token):
+            self._table_arrays, self._values = table.view(_token), lanes(table, *self._field)[0]
+            if (missing := table.capacity - len(converted)) > 0:
+                self.array = np.concatenate([self.array, np.repeat(self._blank, missing, axis=0)])
+                converted += [None] * missing
+        values = self._values
+        stale = [row for row in rows if values[row] is not converted[row]]
+        if len(stale) > _FEW:
+            # Many rows share one object, as after spawn_many: convert each just once.
+            fresh = values[stale]
+            identities = np.fromiter(map(id, fresh), np.uint64, len(stale))
+            _, firsts, which = np.unique(identities, return_index=True, return_inverse=True)
+            numbers = np.array([*map(self._convert, fresh[firsts])], self.array.dtype)
+            self.array[stale] = numbers.take(which, axis=0)
+        else:
+            for row in stale:
+                self.array[row] = self._convert(values[row])
+        for row in stale:
+            converted[row] = values[row]
+
+
+def _token(table: Table) -> object:
+    """With `table.view`, an object that is new whenever the table's arrays are."""
+    return object()
+
+
+class Numbers(Converted):
+    """One that keeps itself up to date, in O(changes)."""
+
+    def __init__(
+        self, table: Table, kind: type, name: str, convert: Callable[[Any], Any], dtype: Any
+    ) -> None:
+        super().__init__(table, kind, name, convert, dtype)
+        self._changed = table.watch(writes=(kind,))
 
     def by_row(self) -> Array:
-        if missing := self._table.capacity - len(self._array):
-            self._array = np.concatenate([self._array, np.repeat(self._blank, missing, axis=0)])
-        if self._changed:
-            rows = self._changed.take()
-            values = lanes(self._table, *self._field)[0, rows]
-            if len(rows) > _FEW:
-                # Many rows share one object, as after spawn_many: convert each just once.
-                identities = np.fromiter(map(id, values), np.uint64, len(rows))
-                _, firsts, which = np.unique(identities, return_index=True, return_inverse=True)
-                self._array[rows] = self._converted(values[firsts]).take(which, axis=0)
-            elif len(rows):
-                self._array[rows] = self._converted(values)
-        return self._array
-
-    def _converted(self, values: Array) -> Array:
-        return np.array([*map(self._convert, values)], self._array.dtype)
+        if self._changed or len(self.array) < self._table.capacity:
+            self.update(self._changed.rows())
+            self._changed.forget()
+        return self.array
 
 
 def color_numbers(table: Table, kind: type, name: str) -> Numbers:
     return Numbers(table, kind, name, lambda color: color or (0, 0, 0, 0), np.uint8)
 
 
+def color_words(table: Table, kind: type, name: str) -> Converted:
+    """Each colour as one number, with red in its lowest byte."""
+    return Converted(
+        table, kind, name, lambda color: int.from_bytes(color or (), "little"), np.uint32
+    )
+
+
 class Visibility(Resource):
-    """By row: whether it is shown, and whether on the HUD. Children take after their parents."""
+    """By row: whether it is shown, and where. Children take after their parents."""
 
     scope = "derived"
 
     def __init__(self, world: World) -> None:
         self._world, self._table = world, table_of(world)
-        self._changed = self._table.watch(
-            Position, Hidden, SortByY, writes=(OnScreen, Parallax, Parent, InViewport)
-        )
+        self._arranged = self._table.watch(Hidden, writes=(OnScreen, Parallax, Parent, InViewport))
+        self._placed = self._table.watch(Position, SortByY)
         self._anchors = Numbers(
             self._table, OnScreen, "anchor", lambda name: ANCHORS[name or "center"], float
         )
         self.version = 0
+        """It rises whenever a row may have appeared, gone or changed its plane."""
         self.shown: Array = np.empty(0, bool)
         self.hud: Array = np.empty(0, bool)
         self.distant: Array = np.empty(0, bool)
         """Whether it scrolls by a `Parallax`."""
-        self._ancestors: Array = np.empty(0, int)
+        self.shaders: dict[int, Any] = {}
+        """By row, for those that have one."""
+        self._table_arrays: object = None
+        self._view: Viewport | None = None
+        self._poses: Poses
+        self._in_frames: list[int] = []
+        """The rows of the HUD that count from a viewport's frame."""
+        self._frames: list[Any] = []
 
     def refresh(self) -> None:
         table = table_of(self._world)
-        if not self._changed and len(self.shown) == table.size:
+        if self._table_arrays is not (arrays := table.view(_token)):
+            self.scene = _scene(table)
+            self._camera = self.scene.camera.view(np.uint8).data
+            self._arrange()
+            self._table_arrays = arrays
+        elif self._arranged:
+            self._arrange()
+        elif not self._placed and len(self.shown) == table.size:
             return
-        self.hud, self.distant = table.mask(OnScreen), table.mask(Parallax)
-        self._ancestors = np.empty(0, int)
-        for children, parents in generations(self._world):
-            if not len(self._ancestors):
-                self._ancestors = np.arange(table.size)
-            for inherited in (self.hud, self.distant, self._ancestors):
-                inherited[children] = inherited[parents]
-        self.shown = shown_rows(self._world)
+        self.shown, self.hud, self.distant = self._flags[:, : table.size]
         self.version += 1
-        self._changed.clear()
+        self._placed.forget()
 
-    def anchors(self, rows: Array) -> Array:
-        """(2, n): where on the screen these rows of the HUD count from."""
-        eldest, table = self._eldest(rows), self._table
-        anchors = self._anchors.by_row()[eldest]
-        for place in np.flatnonzero(table.store(InViewport).present[eldest]).tolist():
-            anchors[place] = screen_anchor(self._world, int(table.entities[eldest[place]]))
-        return anchors.T
+    def _arrange(self) -> None:
+        """For all rows that the table has room for, so that a plain spawn changes nothing here."""
+        table, scene = self._table, self.scene
+        eldest = scene.eldest
+        eldest[:] = np.arange(table.capacity)
+        for children, parents in generations(self._world):
+            eldest[children] = eldest[parents]
+        shown, hud, distant = self._flags = np.ones((3, table.capacity), bool)
+        shown[: table.size] = shown_rows(self._world)
+        hud[:], distant[:] = (table.store(kind).present[eldest] for kind in (OnScreen, Parallax))
+        scene.plane[:] = shown.view(np.int8) << hud.view(np.int8)
+        owners = lanes(table, InViewport, "entity")[0]
+        scene.owner[:] = np.where(owners, owners, owners[eldest])
+        scene.plain[:] = ~(distant | table.store(Parent).present) & (scene.owner == 0)
+        scene.scroll[:] = 1.0
+        if len(rows := distant.nonzero()[0]):
+            scene.scroll[:, rows] = [lanes(table, Parallax, name)[0, eldest[rows]] for name in "xy"]
+        rows = hud.nonzero()[0]
+        scene.anchor[:, rows] = self._anchors.by_row()[eldest[rows]].T
+        self._in_frames, self._frames = rows[owners[eldest[rows]] != 0].tolist(), [None]
+        self._view = None
+        self._arranged.forget()
+
+    def aim(self, view: Viewport) -> Poses:
+        """Get `scene` ready for a picture, and give its poses. A view serves for one picture."""
+        if view is self._view:
+            return self._poses
+        self.refresh()
+        world = self._world
+        self._poses = poses_within_step(world, view.alpha)
+        _VIEW.pack_into(
+            self._camera, 0, *view.centre, *view.half, view.unit, view.scale, view.alpha,
+            view.size[1], view.pixel, view.owner,
+        )  # fmt: skip
+        if self._in_frames:
+            self._anchor_in_frames()
+        if (shaders := shading_by_row(world)) or self.shaders:
+            self._number(shaders)
+        self._view = view
+        return self._poses
+
+    def _anchor_in_frames(self) -> None:
+        table, scene = self._table, self.scene
+        rows = table.select(viewports.Viewport)
+        frames = [
+            *lanes(table, viewports.Viewport, "frame")[0, rows],
+            *table.entities[rows].tolist(),
+        ]
+        if frames != self._frames:
+            self._frames = frames
+            for row in self._in_frames:
+                entity = int(table.entities[scene.eldest[row]])
+                scene.anchor[:, row] = screen_anchor(self._world, entity)
+
+    def _number(self, shaders: dict[int, Any]) -> None:
+        """Neighbours that are shaded alike get one number, so that they can share a batch."""
+        shading, number, last = self.scene.shading, 0, None
+        shading[[*self.shaders]] = 0
+        for row, shader in shaders.items():
+            number, last = number + (shader != last), shader
+            shading[row] = number
+        self.shaders = dict(shaders)
 
     def owners(self, rows: Array) -> Array | None:
         """The only viewport that shows each of these rows, or 0. None if none has such."""
-        if not self._table.store(InViewport).count:
-            return None
-        owners = lanes(self._table, InViewport, "entity")[0]
-        found: Array = np.where(owners[rows], owners[rows], owners[self._eldest(rows)])
-        return found
+        return self.scene.owner[rows] if self._table.store(InViewport).count else None
 
-    def depths(self, rows: Array, z: Array, view: Viewport) -> Array | None:
-        """`z` for those that are sorted by y, raised by under a half. None if there are none."""
-        if not self._table.store(SortByY).count:
-            return None
-        is_sorted = self._table.store(SortByY).present
-        leaders = np.where(is_sorted[rows], rows, self._eldest(rows))
-        y = drawn_pose(self._world, leaders, view.alpha)[1] - view.centre.y
-        y = (y + lanes(self._table, SortByY, "offset")[0, leaders]) * view.scale / view.size[1]
-        depths: Array = z + is_sorted[leaders] * (0.25 - np.arctan(y) / 7)
-        return depths
 
-    def scroll(self, rows: Array) -> Array:
-        """(2, n): these rows' shares of the camera's motion."""
-        eldest = self._eldest(rows)
-        shares = [lanes(self._table, Parallax, name)[0, eldest] for name in "xy"]
-        return np.where(self.distant[rows], shares, 1.0)
+_VIEW = View.struct()
 
-    def _eldest(self, rows: Array) -> Array:
-        return self._ancestors[rows] if len(self._ancestors) else rows
+
+def _scene(table: Table) -> Scene:
+    rows = table.capacity
+    eldest, owner, shading = np.zeros((3, rows), np.int64)
+    plain, borrowed = np.zeros((2, rows), bool)
+    anchor, scroll = np.zeros((2, 2, rows))
+    sorting = table.store(SortByY).present, lanes(table, SortByY, "offset")[0]
+    placing = np.zeros(rows, np.int8), plain, eldest, owner, anchor, scroll
+    return Scene(records(View, 1), *placing, *sorting, table.entities, shading, borrowed)
 
 
 def visibility_of(world: World) -> Visibility:
@@ -142,44 +227,22 @@ def visibility_of(world: World) -> Visibility:
     return visibility
 
 
+def scene_of(world: World, view: Viewport) -> Scene:
+    """For a kernel that draws in this view."""
+    (visibility := Visibility.of(world)).aim(view)
+    return visibility.scene
+
+
 class Placement:
     """Turns the poses of some rows into pixels. They are all in the world or all on the HUD."""
 
     def __init__(self, world: World, rows: Array, hud: bool) -> None:
-        self._world, self.hud, self._listed = world, hud, rows
-        self._rows = as_slice(rows) if (rows[1:] - rows[:-1] == 1).all() else rows
-        self.refresh_anchors()
+        self._world, self._rows, self.hud = world, np.ascontiguousarray(rows, np.int64), hud
 
-    def refresh_anchors(self) -> None:
-        """Look up the anchors and the parallax again."""
-        visibility, rows = Visibility.of(self._world), self._listed
-        self._anchor = visibility.anchors(rows) if self.hud else None
-        self._owners = visibility.owners(rows)
-        self._distant = np.flatnonzero(visibility.distant[self._rows])
-        self._scroll = visibility.scroll(rows[self._distant]) if len(self._distant) else None
-
-    def poses(self, view: Viewport, scale: Array | float = 1.0) -> Array:
-        """(n, 4) poses for a batch. Far places lose no precision, since the camera goes first."""
-        pose = drawn_pose(self._world, self._rows, view.alpha)
-        place, zoom = pose[:2], view.unit if self.hud else view.scale
-        if self._owners is not None and self.hud:
-            self.refresh_anchors()  # a viewport's frame may have moved
-        elif self._owners is not None:
-            place[:, (self._owners != 0) & (self._owners != view.owner)] = np.nan
-        if self._anchor is not None:
-            place += self._anchor * np.array(view.half / zoom)[:, None]
-        elif self._scroll is None:
-            place -= np.array(view.centre)[:, None]
-        else:
-            centre = np.array(view.centre)[:, None]
-            distant = place[:, self._distant] - self._scroll * centre
-            place -= centre
-            place[:, self._distant] = distant
-        poses = np.empty((len(self._listed), 4), np.float32)
-        with np.errstate(over="ignore"):
-            place *= zoom
-            for lane, values in enumerate((*pose, scale * zoom)):
-                poses[:, lane] = values
+    def poses(self, view: Viewport) -> Array:
+        """(n, 4) poses for a batch. Those that belong to another viewport are at NaN."""
+        visibility, poses = Visibility.of(self._world), np.empty((len(self._rows), 4), np.float32)
+        kernels().place_rows(visibility.aim(view), visibility.scene, self._rows, self.hud, poses)
         return poses
 
 
@@ -199,26 +262,6 @@ def by_plane(world: World, rows: Array) -> Iterator[tuple[bool, Array]]:
         chosen = rows[visibility.hud[rows] == hud]
         if len(chosen):
             yield hud, chosen
-
-
-def add_in_order(
-    world: World, canvas: Canvas, batch: Batch, rows: Array, kinds: Array, hud: bool
-) -> None:
-    """Sort it by y, and add each run of one kind: page * len(BLENDS) + blend."""
-    if not len(rows):
-        return
-    if (depths := Visibility.of(world).depths(rows, np.asarray(batch.z), canvas.view)) is not None:
-        order, batch.z = np.argsort(depths, kind="stable"), depths
-        batch, kinds, rows = batch[order], kinds[order], rows[order]
-    cuts = [0, *(np.flatnonzero(kinds[1:] != kinds[:-1]) + 1).tolist(), len(kinds)]
-    if by_row := shading_by_row(world):
-        shaders = [*map(by_row.get, rows.tolist())]
-        cuts = sorted({*cuts, *(n for n in range(1, len(rows)) if shaders[n] != shaders[n - 1])})
-    for start, stop in pairwise(cuts):
-        run, (page, blend) = batch[start:stop], divmod(int(kinds[start]), len(BLENDS))
-        run.page, run.blend = PAGES.get(page), BLENDS[blend]
-        run.shader = by_row.get(int(rows[start]))
-        canvas.add(run, hud=hud)
 
 
 def in_view(poses: Array, reach: Array, view: Viewport) -> slice | Array:

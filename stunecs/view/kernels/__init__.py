@@ -1,0 +1,1 @@
+"""Compiled loops that fill the buffers of instances for the GPU."""
