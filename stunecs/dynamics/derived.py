@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from typing import Any
-
 import numpy as np
 
-from ..ecs.fields import Array, Column
+from ..ecs.fields import Array
 from ..ecs.table import Kinds, Rows, Table, as_slice
-from ..ecs.vector import Vec2
+from ..native.bundle import Bundle
 from .columns import (
+    CENTRE,
     FREE,
     GRAVITATIONAL_MASS,
     GYRATION,
@@ -39,51 +37,54 @@ from .screen import OnScreen
 # Sweeping blank rows beats gathering the moving ones until about this share is left.
 _DENSE_SHARE = 0.2
 _SMALL_TABLE = 512
-# Up to this many rows, Python's own arithmetic beats the fixed cost of NumPy calls.
-_FEW_ROWS = 24
 
 SHAPING = (
     *(Position, Velocity, Force, Rotation, AngularVelocity, Acceleration),
     *(Static, IgnoreGravity, FixedRotation, GravityScale, OnScreen),
 )
-_READ = (MASS, INERTIA, GYRATION, GRAVITY_SCALE)
-_DERIVED = (INVERSE, GRAVITATIONAL_MASS, WEIGHT, FREE, MOVING, PINNED)
+_COLUMNS = (
+    *(MASS, INERTIA, GYRATION, GRAVITY_SCALE, CENTRE),
+    *(INVERSE, GRAVITATIONAL_MASS, WEIGHT, FREE, MOVING, PINNED),
+)
 
 
-def derive(table: Table, presence: list[Column], gravity: Vec2, rows: Array) -> None:
-    """Bring the derived columns of `rows` up to date. `presence` is that of each of `SHAPING`."""
-    if len(rows) <= _FEW_ROWS:
-        _derive(table.cells, presence, gravity, rows.tolist())
-    else:
-        with np.errstate(all="ignore"):
-            _derive(table.__getitem__, presence, gravity, [rows])
+class Makeup(Bundle):
+    """Which rows have each of `SHAPING`, the columns that `derive` reads, and those it writes."""
+
+    has_position: Array
+    has_velocity: Array
+    has_force: Array
+    has_rotation: Array
+    has_angular_velocity: Array
+    has_acceleration: Array
+    is_static: Array
+    ignores_gravity: Array
+    has_fixed_rotation: Array
+    has_gravity_scale: Array
+    is_on_screen: Array
+
+    mass: Array
+    inertia: Array
+    gyration: Array
+    gravity_scale: Array
+    centre: Array
+
+    inverse: Array
+    gravitational_mass: Array
+    weight: Array
+    free: Array
+    moving: Array
+    pinned: Array
 
 
-def _derive(
-    lanes: Callable[[Column], Any], presence: list[Column], gravity: Vec2, places: Iterable[Any]
-) -> None:
-    """Fill in the derived columns. Each place is one row or an array of them.
+BLANK_MAKEUP = Makeup(
+    *[np.zeros((1, 1), bool)] * len(SHAPING), *(np.zeros((c.lanes, 1), c.storage) for c in _COLUMNS)
+)
 
-    So that both work alike, conditions are multiplied in, and `^ True` stands for `not`.
-    """
-    (position,), (velocity,), (force,), (rotation,), (spin,), (drive,), *tags = map(lanes, presence)
-    (static,), (weightless,), (fixed,), (scaled,), (on_screen,) = tags
-    (masses,), (inertias,), (gyration,), (scales,) = map(lanes, _READ)
-    inverse, (heavy,), weight, free, (moving,), (pinned,) = map(lanes, _DERIVED)
-    gravity_x, gravity_y = gravity
-    for at in places:
-        loose, slides, spins, given = static[at] ^ True, velocity[at], spin[at], inertias[at]
-        moves, turns = loose & slides & position[at], loose & spins & rotation[at]
-        mass = masses[at] * (moves & force[at] & (on_screen[at] ^ True))
-        inertia = given + mass * gyration[at] * (given == 0)
-        inertia *= turns & (mass > 0) & (fixed[at] ^ True)
-        inverse[0][at] = inverse[1][at] = (mass > 0) / (mass + (mass == 0))
-        inverse[2][at] = (inertia > 0) / (inertia + (inertia == 0))
-        heavy[at] = pulled = mass * (weightless[at] ^ True) * (scales[at] + (scaled[at] ^ True))
-        weight[0][at], weight[1][at] = pulled * gravity_x, pulled * gravity_y
-        free[0][at] = free[1][at] = moves
-        free[2][at], moving[at] = turns, moves | turns
-        pinned[at] = (slides ^ moves) | (spins ^ turns) | (drive[at] > moves)
+
+def makeup_of(table: Table) -> Makeup:
+    presence = [table.stores[kind].presence for kind in SHAPING]
+    return Makeup(*map(table.__getitem__, (*presence, *_COLUMNS)))
 
 
 def rows_to_sweep(table: Table) -> Rows:

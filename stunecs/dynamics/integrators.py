@@ -15,19 +15,15 @@ from .components import VELOCITY
 from .damping import Damping, quarter_turn
 from .monitor import CALM
 from .motion import Motion
-from .pairs import kernels
-from .step import (
+from .step import Step, not_finite
+from .step_state import (
     DAMPED,
     DRIVEN,
     MONITORED,
     PULLED,
     SPIN_DAMPED,
     TURNED,
-    WEIGHED,
-    WEIGHED_X,
-    WEIGHED_Y,
-    Step,
-    not_finite,
+    kernels,
     state_of,
 )
 
@@ -37,18 +33,15 @@ _STIFF = 0.5
 
 def semi_implicit(motion: Motion, dt: float) -> int:
     """v += a dt, then x += v dt. First order, but it keeps the energy of orbits and springs."""
-    table, rows, drag = motion.table, motion.active_rows, None
-    terms = DRIVEN * motion.any_driven
-    if motion.weight_owed:
-        x, y = motion.gravity
-        terms = WEIGHED | WEIGHED_X * bool(x) | WEIGHED_Y * bool(y)
-    if motion.log.drags:
+    table, rows, log, drag = motion.table, motion.active_rows, motion.log, None
+    terms = motion.owed_weights or (DRIVEN if motion.any_driven else 0)
+    if log.forces:
+        terms |= MONITORED
+    if log.drags:
         with np.errstate(all="ignore"):  # each result is checked
-            drag = Damping(motion.log.drags, motion, motion.time, dt)
+            drag = Damping(log.drags, motion, motion.time, dt)
         terms |= DAMPED | PULLED * (drag.pull is not None) | TURNED * (drag.turning is not None)
         terms |= SPIN_DAMPED * (drag.spin_rate is not None)
-    if motion.log.forces:
-        terms |= MONITORED
     state, record = state_of(table, rows, terms), motion.monitor.record
     verdict: int = kernels().semi_implicit(state, motion.axes, dt, terms, record)
     if verdict < 0:
@@ -198,6 +191,6 @@ def known_integrator(name: IntegratorName) -> IntegratorName:
 def integrate(motion: Motion, dt: float) -> int:
     """Advance every moving row or, on an error, none. Returns the verdict for `Monitor.is_due`."""
     method = INTEGRATORS[motion.integrator]
-    if motion.weight_owed and (method is not semi_implicit or motion.any_driven):
+    if motion.owed_weights and (method is not semi_implicit or motion.any_driven):
         motion.settle()
     return method(motion, dt)

@@ -12,7 +12,7 @@ from ..ecs.checks import non_negative
 from ..ecs.fields import Array, Column
 from ..ecs.interrupts import guarded
 from ..ecs.resources import InternalResource, table_of
-from ..ecs.table import Rows, accumulate, gather
+from ..ecs.table import Rows, gather
 from ..ecs.vector import Vec2
 from ..history.container import natural, require
 from ..history.saves import Reader, Writer
@@ -43,10 +43,11 @@ from .components import (
     Torque,
     Velocity,
 )
-from .derived import SHAPING, derive, dynamic_rows_matching, rows_to_sweep
+from .derived import SHAPING, dynamic_rows_matching, makeup_of, rows_to_sweep
 from .force_log import ForceLog
 from .monitor import Monitor
 from .screen import OnScreen
+from .step_state import WEIGHED_X, WEIGHED_Y, kernels, state_of
 
 if TYPE_CHECKING:
     from ..world import World
@@ -79,8 +80,8 @@ class Motion(InternalResource):
         self.any_off_centre = False
         """Whether some centre of mass is not its body's `Position`."""
 
-        self.weight_owed = False
-        """Whether the weights are the only forces, and are yet to be added to them."""
+        self.owed_weights = 0
+        """While the weights are the only forces and are yet to be added, their `WEIGHED` terms."""
         self.log = ForceLog()
         """The forces of the step under way."""
         self.last_log = ForceLog()
@@ -94,7 +95,6 @@ class Motion(InternalResource):
         self.hierarchy: Any = None
         """Places the children, once the world has some."""
 
-        self._presence = [table.store(kind).presence for kind in SHAPING]
         self.stale = table.watch(*SHAPING, writes=(Mass, Inertia, GravityScale))
         self.placed = table.watch(Velocity, AngularVelocity, Static, writes=(Position, Rotation))
         """Rows that were put somewhere, or set moving, since the last integration."""
@@ -154,44 +154,39 @@ class Motion(InternalResource):
     def drop_empty_pushes(self) -> None:
         """A new body's empty `Force` is no push, and would cost the step its fast paths."""
         x, y, torque = self.table.cells(FORCE)
-        if not any(x[row] or y[row] or torque[row] for row in self.pushed.rows()):
-            self.pushed.forget()
+        for row in self.pushed.rows():
+            if x[row] or y[row] or torque[row]:
+                return
+        self.pushed.forget()
 
     def settle(self) -> None:
         """Add the weights. Put off while only built-ins run, it spares two passes over memory."""
-        if not self.weight_owed:
-            return
-        self.weight_owed, (x, y), rows = False, self.gravity, self.active_rows
-        section = self.table.section(self.axes, rows)
-        for axis in (0, 1) if x and y else (0,) if x else (1,):
-            if section.is_view:
-                force = section[FORCE, axis]
-                force += section[WEIGHT, axis]
-            else:
-                accumulate(self.table[FORCE][axis], rows, self.table[WEIGHT][axis, rows])
+        if owed := self.owed_weights:
+            self.owed_weights, state = 0, state_of(self.table, self.active_rows)
+            kernels().add_weights(state, owed & WEIGHED_X, owed & WEIGHED_Y)
 
     @guarded
     def _update(self) -> None:
-        rows = self.stale.take()
+        table, rows, (x, y) = self.table, self.stale.peek(), self.gravity
+        masses = np.empty((2, len(rows)))
+        pinned, off_centre = kernels().derive(table.view(makeup_of), rows, complex(x, y), masses)
         if self.last_log.newest_entity:
-            old = [self.table[column][0].take(rows) for column in (INVERSE, GRAVITATIONAL_MASS)]
-            self.last_log.keep_masses(rows, np.array(old))
-        derive(self.table, self._presence, self.gravity, rows)
-        self._survey(rows)
+            self.last_log.keep_masses(rows, masses)
+        self.any_pinned = pinned or (self.any_pinned and bool(np.count_nonzero(table[PINNED])))
+        self.any_off_centre = off_centre or (
+            self.any_off_centre and bool(np.count_nonzero(table[CENTRE]))
+        )
+        self._survey()
         if self.log.sources:
             self.pushed.add_many(rows)  # one may have left `rows` with this step's forces on it
+        self.stale.forget()
 
-    def _survey(self, changed: Array) -> None:
+    def _survey(self) -> None:
         """Choose the rows and axes that a step works on."""
-        table, stores = self.table, self.table.stores
-        rows = rows_to_sweep(table)
+        rows, stores = rows_to_sweep(self.table), self.table.stores
         if not (type(rows) is type(self.active_rows) is slice and rows == self.active_rows):
             self.active_rows = rows  # else the table's views of it stay good
         self.axes = 3 if stores[AngularVelocity].count else 2
-        pinned = table[PINNED][0]
-        self.any_pinned = bool(np.count_nonzero(pinned if self.any_pinned else pinned[changed]))
-        centres = table[CENTRE] if self.any_off_centre else table[CENTRE].take(changed, axis=1)
-        self.any_off_centre = bool(np.count_nonzero(centres))
         self.any_driven = stores[Acceleration].count > 0
 
     def last_masses(self, rows: Array) -> tuple[Array, Array]:
@@ -224,16 +219,13 @@ class Motion(InternalResource):
 
     def clear_forces(self) -> None:
         rows = self.active_rows
-        if isinstance(rows, slice):
-            self.table.section(self.axes, rows)[FORCE, bytes].fill(0)  # one memset
-        else:
-            self.table[FORCE][: self.axes, rows] = 0.0
+        kernels().clear_forces(state_of(self.table, rows), self.axes)
         if self.pushed:
-            swept = isinstance(rows, slice) and rows.start == 0 and rows.stop >= self.table.size
+            swept = type(rows) is slice and rows.start == 0 and rows.stop >= self.table.size
             if not swept or (self.axes == 2 and self.table.stores[Torque].count):
                 self.table[FORCE][:, self.pushed.peek()] = 0.0
             self.pushed.forget()
-        self.log, self.weight_owed = ForceLog(), False
+        self.log, self.owed_weights = ForceLog(), 0
 
     def applied_forces(self) -> tuple[Array, Array, Array]:
         """The rows that were given a force by hand, their entities, and the forces."""

@@ -12,14 +12,13 @@ from ..ecs.arrays import read_only
 from ..ecs.errors import InvalidValueError, SimulationError
 from ..ecs.fields import Array
 from ..native.bundle import Bundle
-from ..native.loader import load
+from .step_state import kernels
 
 if TYPE_CHECKING:
     from .bodies import Bodies
 
 MAX_PAIRS = 20_000_000
 
-kernels = partial(load, "stunecs.dynamics.kernels")
 
 _CELL = np.dtype(
     [(name, "i8") for name in ("column", "row", "start", "stop")]

@@ -15,6 +15,7 @@ from .components import DRIVE, Acceleration
 from .force_log import ALL_ROWS, ForceLog
 from .integrators import integrate
 from .motion import Motion
+from .step_state import WEIGHED, WEIGHED_X, WEIGHED_Y
 from .subdivision import advance
 
 
@@ -56,14 +57,16 @@ class GravityProcessor(PhysicsProcessor):
     def _run(self, motion: Motion, dt: float) -> None:
         if motion.pushed:
             motion.drop_empty_pushes()
+        log = motion.log
         x, y = gravity = motion.gravity
-        if not (x or y) or not motion.log.enlist(self):
+        if not (x or y) or not log.enlist(self):
             return
-        motion.settle()
-        motion.weight_owed = True
-        if motion.pushed or len(motion.log.sources) > 1:
+        if motion.owed_weights:  # of another processor like this one
             motion.settle()
-        motion.log.note("gravity", ALL_ROWS, lambda i: np.outer(gravity, motion.last_masses(i)[1]))
+        motion.owed_weights = WEIGHED | (WEIGHED_X if x else 0) | (WEIGHED_Y if y else 0)
+        if motion.pushed or len(log.sources) > 1:
+            motion.settle()
+        log.note("gravity", ALL_ROWS, lambda i: np.outer(gravity, motion.last_masses(i)[1]))
 
 
 @listed_as("ForceIntegrator")
@@ -107,10 +110,10 @@ class ClearForces(PhysicsProcessor):
     def _run(self, motion: Motion, dt: float) -> None:
         if motion.constrain:
             motion.constrain(dt)  # a solver added during this step has not had its turn
-        if motion.pushed or (motion.log.sources and not motion.weight_owed):
+        if motion.pushed or (motion.log.sources and not motion.owed_weights):
             motion.clear_forces()
         else:
-            motion.log, motion.weight_owed = ForceLog(), False
+            motion.log, motion.owed_weights = ForceLog(), 0
 
     def _skip(self, motion: Motion) -> None:
         motion.clear_forces()

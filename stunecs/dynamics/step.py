@@ -7,18 +7,14 @@ import numpy as np
 
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
-from ..ecs.table import Rows, Table, scatter
-from ..native.bundle import Bundle
+from ..ecs.table import scatter
 from .columns import (
     ACCELERATION,
     CHANGE,
     DRAG,
     FREE,
-    HISTORY,
-    INVERSE,
     START_POSE,
     START_VELOCITY,
-    WEIGHT,
 )
 from .components import DRIVE, FORCE, POSE, VELOCITY
 from .damping import Damping
@@ -30,16 +26,6 @@ _STATE = (POSE, VELOCITY, START_POSE, START_VELOCITY, ACCELERATION)
 
 # NumPy takes twice as long to start on a Python float.
 _as_array = lru_cache(maxsize=16)(np.array)
-
-DRIVEN, DAMPED, PULLED, TURNED, SPIN_DAMPED = 1, 2, 4, 8, 16
-"""The terms that a step has: an `Acceleration`, and drag's rate, pull, turning and angular rate."""
-WEIGHED, WEIGHED_X, WEIGHED_Y = 32, 64, 128
-"""Or else the weights are the only forces, and act along these axes."""
-MONITORED = 256
-"""The accelerations are entered in their history."""
-
-_USUAL = (POSE, VELOCITY, START_POSE, START_VELOCITY, ACCELERATION, FORCE, INVERSE, FREE)
-_RARE = (DRIVE, DRAG, HISTORY)
 
 
 def not_finite(entity: int) -> SimulationError:
@@ -136,43 +122,3 @@ class Step:
                 _STATE, (self.x, self.v, self.x0, self.v0, self.a), strict=True
             ):
                 section.put(column, values)
-
-
-class State(Bundle):
-    pose: Array
-    velocity: Array
-    start_pose: Array
-    start_velocity: Array
-    acceleration: Array
-    force: Array
-    inverse_mass: Array
-    free: Array
-    drive: Array
-    drag: Array
-    history: Array
-    runs: Array
-    """The start and the stop of each run of moving rows."""
-
-
-BLANK_STATE = State(
-    *(np.zeros((c.lanes, 1), c.storage) for c in _USUAL + _RARE), np.zeros((1, 2), np.int64)
-)
-
-
-def state_of(table: Table, rows: Rows, terms: int) -> State:
-    """It is kept until the rows or the table's arrays are replaced."""
-    kept = table.view(_nothing_yet)
-    if not ((found := kept.get(terms)) and found[0] is rows):
-        runs = [(rows.start, rows.stop)] if isinstance(rows, slice) else np.c_[rows, rows + 1]
-        force = WEIGHT if terms & WEIGHED else FORCE
-        usual = [table[force if column is FORCE else column] for column in _USUAL]
-        drive = table[DRIVE] if terms & DRIVEN else BLANK_STATE.drive
-        drag = table[DRAG] if terms & DAMPED else BLANK_STATE.drag
-        history = table[HISTORY] if terms & MONITORED else BLANK_STATE.history
-        found = kept[terms] = rows, State(*usual, drive, drag, history, np.array(runs, np.int64))
-    state: State = found[1]
-    return state
-
-
-def _nothing_yet(table: Table) -> dict[int, tuple[Rows, State]]:
-    return {}

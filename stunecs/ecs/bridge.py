@@ -142,8 +142,7 @@ class Context:
     def sync(self) -> None:
         """Call `catch_up`, unless a quick look shows that nothing happened behind our back."""
         if (
-            esper.current_world != self.name
-            or esper.get_component(_Marker) is not self._token
+            esper.get_component(_Marker) is not self._token  # as when another world is current
             or len(self.dead) != self._dead_seen
             or self.interrupted
         ):

@@ -8,7 +8,7 @@ from enum import IntEnum
 from functools import cached_property, partial
 from pathlib import PurePath
 from types import FunctionType
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import esper
 
@@ -187,48 +187,60 @@ def stop_stepping(world: World) -> None:
         del stepping[stepping.index(world) :]
 
 
-def run_step(world: World, dt: float) -> None:
-    context = world._registry.context
-    if context.dead:  # as esper does before it processes
-        context.bury_dead()
-    processors = context.processors
-    while processors and processors[-1].priority < LAST_IN_STEP:
-        processors = processors[:-1]
-    if not (variables := world._registry.variables).entries:
-        return _run_in_turn(world, processors, dt, False)
-    with variables:
-        _run_in_turn(world, processors, dt, False)
+Turn: TypeAlias = tuple[Any, type | None, Any]
+"""A processor and, if it is fused, its resource and its `_run`."""
+
+
+def _turns(world: World, per_frame: bool) -> list[Turn]:
+    return [
+        (one, resource := FUSED.get(type(one)), resource and one._run)  # type: ignore[attr-defined]
+        for one in world._registry.context.processors
+        if runs_per_frame(one) == per_frame
+    ]
 
 
 @partial(guarded, cleanup=stop_stepping)
 def run_frame(world: World, dt: float) -> None:
-    _run_in_turn(world, [*filter(runs_per_frame, world._registry.context.processors)], dt, True)
+    _run_in_turn(world, _turns(world, True), dt, True)
 
 
-def _run_in_turn(world: World, processors: Iterable[Any], dt: float, per_frame: bool) -> None:
-    context = world._registry.context
-    name, outer, stopwatch = context.name, esper.current_world, world._registry.stopwatch
+def run_step(world: World, dt: float) -> None:
+    registry = world._registry
+    context, listed = registry.context, registry.context.listed
+    if context.dead:  # as esper does before it processes
+        context.bury_dead()
+    if listed.plan is None:
+        listed.plan = _turns(world, False)
+    if not registry.variables.entries:
+        return _run_in_turn(world, listed.plan, dt, False)
+    with registry.variables:
+        _run_in_turn(world, listed.plan, dt, False)
+
+
+def _run_in_turn(world: World, turns: list[Turn], dt: float, per_frame: bool) -> None:
+    registry = world._registry
+    context, outer, stopwatch = registry.context, esper.current_world, registry.stopwatch
+    name = context.name
     give_back = outer != name and (context.weak_state or is_nested())
     depth = len(stepping)
     stepping.append(world)
     fresh = None  # the resource that fused processors work on, while it is up to date
     try:
-        for processor in processors:
-            resource = FUSED.get(type(processor))
+        for processor, resource, run in turns:
             if fresh and resource:
-                processor._run(fresh, dt)
+                run(fresh, dt)
                 continue
             if esper.current_world != name:  # the one before may have switched away
                 context.activate()
             if fresh:
                 fresh.settle()
-            fresh = None
+                fresh = None
             if stopwatch:
                 stopwatch(processor, dt, per_frame)
             elif resource and world.enabled:
-                fresh = world._registry.resources[resource]
+                fresh = registry.resources[resource]
                 fresh.refresh()
-                processor._run(fresh, dt)
+                run(fresh, dt)
             else:
                 processor.process(dt)
         if fresh:

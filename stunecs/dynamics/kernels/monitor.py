@@ -6,7 +6,7 @@ import numpy as np
 
 from ...kernels import inline, kernel
 from ..monitor import ALLOWED, CALM, DIRECTION, RECORD, UNUSUAL
-from ..step import State
+from ..step_state import State
 
 _X, _Y, _SPIN = DIRECTION
 

@@ -6,7 +6,17 @@ import numpy as np
 
 from ...kernels import helper, inline, kernel
 from ..monitor import CALM
-from ..step import DAMPED, DRIVEN, MONITORED, PULLED, SPIN_DAMPED, TURNED, WEIGHED, WEIGHED_X, State
+from ..step_state import (
+    DAMPED,
+    DRIVEN,
+    MONITORED,
+    PULLED,
+    SPIN_DAMPED,
+    TURNED,
+    WEIGHED,
+    WEIGHED_X,
+    State,
+)
 from .monitor import compare_rows
 
 _BLOCK = 1024  # rows, whose accelerations are still in the cache when they are compared
@@ -81,7 +91,7 @@ def _differ(a: float, b: float) -> bool:
 
 @inline
 def _acceleration(s: State, lane: int, row: int, terms: int) -> float:
-    force = s.force[lane, row] + 0.0 if terms & WEIGHED else s.force[lane, row]
+    force = s.weight[lane, row] + 0.0 if terms & WEIGHED else s.force[lane, row]
     a: float = force * s.inverse_mass[lane, row]
     if lane < 2 and terms & DRIVEN:
         a += s.drive[lane, row] * s.free[lane, row]
