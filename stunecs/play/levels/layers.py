@@ -106,11 +106,13 @@ class Layer:
 
     def sprite(self, flipped: FlippedTile, size: complex) -> list[object]:
         tile, mirror = flipped.tile, flipped.mirror
-        sheet, frame = tile.pages[0][:2] if tile.animation else tile.picture
+        if not (picture := tile.pages[0][:2] if tile.pages else tile.picture):
+            return []
+        sheet, frame = picture
         sprite = Sprite(sheet, *vec(size), tint=self.tint, opacity=self.opacity, z=self.z)
         sprite.frame, sprite.flip_x, sprite.flip_y = frame, mirror.real < 0, mirror.imag < 0
         sprite.blend = self.blend
-        return [sprite, Flipbook(tile.pages)] if tile.animation else [sprite]
+        return [sprite, Flipbook(tile.pages)] if tile.pages else [sprite]
 
     def is_near(self) -> bool:
         """Whether it scrolls with the world. Only then can things touch it."""
@@ -185,19 +187,22 @@ class TileGrid:
         loose = [k for k, f in tiles.items() if f.tile.animation and not f.tile.tileset.is_sheet]
         for thing in self.objects(loose):
             yield thing._components()
-        tiles = {key: flipped for key, flipped in tiles.items() if key not in loose}
-        if not tiles:
+        pictures = {}
+        for key in (key for key in tiles if key not in loose):
+            with blaming(self._place_of(key)):
+                if picture := tiles[key].tile.picture:
+                    pictures[key] = picture
+        if not pictures:
             return
-        ids = np.where(np.isin(self.ids, [*tiles]), self.ids, 0)
+        ids = np.where(np.isin(self.ids, [*pictures]), self.ids, 0)
         sets: dict[int, Tileset] = {}
         spare_id = _SPARE_IDS
-        for key, flipped in tiles.items():
-            tile, tileset = flipped.tile, flipped.tile.tileset
-            with blaming(self._place_of(key)):
-                sheet, frame = tile.picture
+        for key, (sheet, frame) in pictures.items():
+            tile, tileset = tiles[key].tile, tiles[key].tile.tileset
             if tileset.is_sheet:
                 first_id = tileset.first_id
             else:
+                tile = replace(tile, size=complex(sheet.width, sheet.height))  # as the image is now
                 first_id, spare_id = spare_id, spare_id + len(sheet)
                 ids[self.ids == key] = key & ~ID_BITS | first_id + frame
             if first_id not in sets:

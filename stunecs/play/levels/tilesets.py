@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import warnings
 from base64 import b64decode
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -56,23 +57,26 @@ class TileKind:
     """Tile numbers and seconds."""
 
     @cached_property
-    def picture(self) -> tuple[Sheet, int]:
-        """A sheet, and the frame of it."""
-        if self.tileset.is_sheet:
-            sheet, frame = self.tileset.sheet, self.number
-        else:
-            corner = self.node.whole("x", 0), self.node.whole("y", 0)
-            size = int(self.size.real), int(self.size.imag)
-            sheet, frame = sheet_of(self.node, *size, region=(*corner, *size)), 0
-        if frame >= len(sheet):
-            raise InvalidValueError(f"{sheet.image} has tiles 0 to {len(sheet) - 1}, not {frame}")
-        return sheet, frame
+    def picture(self) -> tuple[Sheet, int] | None:
+        """A sheet and the frame of it. None if the tile is gone, which Tiled only marks."""
+        node, tileset = self.node, self.tileset
+        if tileset.is_sheet and self.number < len(tileset.sheet):
+            return tileset.sheet, self.number
+        if not tileset.is_sheet and has_image(node):
+            corner = node.whole("x", 0), node.whole("y", 0)
+            size = node.whole("width", MAX_SIDE), node.whole("height", MAX_SIDE)
+            return sheet_of(node, region=(*corner, *size)), 0
+        if not tileset.has_warned:
+            tileset.has_warned = True
+            warnings.warn(f"{tileset.node.place}: tile {self.number} has no picture", stacklevel=1)
+        return None
 
     @cached_property
     def pages(self) -> tuple[tuple[Sheet, int, float], ...]:
         """The animation, as a `Flipbook` takes it."""
         with blaming(self.node.place):
-            return tuple((*self.tileset.tile(n).picture, seconds) for n, seconds in self.animation)
+            steps = ((self.tileset.tile(n).picture, seconds) for n, seconds in self.animation)
+            return tuple((*picture, seconds) for picture, seconds in steps if picture)
 
 
 def has_image(node: Node) -> bool:
@@ -106,7 +110,7 @@ class TiledTileset:
         if "source" in reference:
             path = find_beside(reference.path.parent, reference.text("source"), reference.place)
             self.node = node = read_document(path, "tileset")
-        self.is_sheet = has_image(node)
+        self.is_sheet, self.has_warned = has_image(node), False
         self.properties = node.properties()
         shift = node.child("tileoffset")
         self.offset = complex(shift.number("x", 0), -shift.number("y", 0))
@@ -125,7 +129,11 @@ class TiledTileset:
     def animations(self) -> dict[int, tuple[tuple[int, float], ...]]:
         """Those within the one sheet, as a `Tileset` takes them."""
         animated = (n for n, node in self._nodes.items() if self.is_sheet and "animation" in node)
-        return {n: self.tile(n).animation for n in animated if n < len(self.sheet)}
+        return {
+            n: tuple(page[1:] for page in self.tile(n).pages)
+            for n in animated
+            if n < len(self.sheet)
+        }
 
     def fit(self, tile: TileKind, box: complex) -> tuple[complex, complex]:
         """The size of a tile that is drawn in a box, and its middle from that of the box."""
@@ -142,11 +150,6 @@ class TiledTileset:
 
     def tile(self, number: int) -> TileKind:
         if number not in self._kinds:
-            count = self.node.whole("tilecount", ID_BITS) if self.is_sheet else 0
-            if number not in self._nodes and not 0 <= number < count:
-                raise InvalidValueError(
-                    f"the tileset {self.node.text('name')!r} has no tile {number}"
-                )
             node = self._nodes.get(number) or Node({}, self.node.path, self.node.trail)
             self._kinds[number] = self._read_tile(number, node)
         return self._kinds[number]
@@ -156,7 +159,9 @@ class TiledTileset:
             sides = [self.node.whole(f"tile{side}", low=1) for side in ("width", "height")]
         else:
             sides = [node.whole(s, node.whole(f"image{s}", 0)) for s in ("width", "height")]
-            if not all(sides):
+            if not has_image(node):
+                sides = [self.node.whole(f"tile{side}", 0) or 1 for side in ("width", "height")]
+            elif not all(sides):
                 sheet = sheet_of(node)
                 sides = [sheet.width, sheet.height]
         size = complex(*sides)

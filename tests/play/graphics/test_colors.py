@@ -1,9 +1,10 @@
 """Every spelling of a colour means what it does to Pillow."""
 
+import numpy as np
 import pytest
 from PIL import ImageColor
 
-from stunecs import InvalidValueError
+from stunecs import InvalidValueError, Look
 from stunecs.play.graphics.colors import rgba
 
 SPELLINGS = [
@@ -21,3 +22,40 @@ def test_names_and_notations_agree_with_pillow():
 def test_what_is_no_colour_is_refused(text):
     with pytest.raises(InvalidValueError, match="color"):
         rgba("color", text)
+
+
+@pytest.mark.parametrize(
+    ("given", "meant"),
+    [
+        ((1.0, 0.5, 0.0), (255, 128, 0, 255)),
+        ((1, 0, 0), (255, 0, 0, 255)),
+        ((1, 1, 1, 1), (255, 255, 255, 255)),
+        ([0.2, 0.4, 0.6, 1], (51, 102, 153, 255)),
+        ((0, 0, 0, 0.2), (0, 0, 0, 51)),
+        (np.array([0.2, 1, 0], np.float32), (51, 255, 0, 255)),
+        ((0.004, 0, 0, 0.004), (0, 0, 0, 0)),
+        ((0, 0, 0), (0, 0, 0, 255)),
+        ((0, 0, 0, 1), (0, 0, 0, 1)),
+        ((2, 1, 0), (2, 1, 0, 255)),
+        ((0.6, 0.2, 0.0, 255), (1, 0, 0, 255)),
+        ("#010101", (1, 1, 1, 255)),
+        ("rgb(1, 0, 0)", (1, 0, 0, 255)),
+    ],
+)
+def test_numbers_up_to_1_are_fractions_and_a_colour_reads_back_as_itself(given, meant):
+    assert Look(color=given).color == meant == Look(color=meant).color
+
+
+def test_an_array_of_colours_has_one_scale(world):
+    world.spawn_many(2, Look.many(color=np.array([[0.9, 0, 0], [200, 0, 0]])))
+    assert [look.color[0] for _, (look,) in world.query(Look)] == [1, 200]
+    for rows, reds in (([[0.2, 0, 0], [1, 1, 1]], [51, 255]), ([[0.9, 0, 0], [9, 0, 0]], [1, 9])):
+        with world.arrays(Look) as things:
+            things[Look].color = np.array(rows)
+        assert [look.color[0] for _, (look,) in world.query(Look)] == reds
+
+
+def test_the_end_of_a_fade_does_not_flash(world):
+    entity = world.spawn(look := Look(color=(9, 0, 0, 9)))
+    world.tween(entity, Look, 1, color=(0, 0, 0, 0))
+    assert max(world.step() or max(look.color) for _ in range(70)) == 9

@@ -169,3 +169,82 @@ def test_an_image_layer_repeats_up_and_down(world, write):
     layer = {"type": "imagelayer", "image": "t.png", "repeaty": True, "mode": "add"}
     Level.load(write("m.tmj", tiled(layers=[layer]))).spawn(world)
     assert (world.single(Parallax).repeat_y, world.single(Sprite).blend) == (True, "add")
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        {},
+        {"orientation": "isometric"},
+        {"orientation": "oblique", "skewx": 3, "skewy": -1},
+        *(
+            {"orientation": kind, "hexsidelength": 2, "staggeraxis": axis, "staggerindex": index}
+            for kind in ("staggered", "hexagonal")
+            for axis in "xy"
+            for index in ("odd", "even")
+        ),
+    ],
+    ids=str,
+)
+def test_the_cell_under_a_point_is_the_one_whose_collider_is_there(world, write, values):
+    def level_with(cell):
+        data = [int(n == cell) for n in range(6)]
+        solid = {"data": data, "width": 3, "height": 2, "properties": {"solid": True}}
+        path = write(f"{cell}.tmj", tiled(width=3, layers=[solid], **values))
+        return Level.load(path, cell=2, origin=(-3, 5))
+
+    cell_of = {}
+    for cell in range(6):
+        level, place = level_with(cell), divmod(cell, 3)
+        [entity] = (one for one in level.spawn(world) if world.has(one, Collider))
+        cell_of[entity] = place
+        assert level.cell_at(level.center_of(*place)) == place
+        middle = world.get(entity, Collider).shape.centroid + world.get(entity, Position)
+        assert level.center_of(*place) == pytest.approx(middle)
+    low, high = np.reshape(level.bounds, (2, 2))
+    for point in np.random.default_rng(0).uniform(low - 0.5, high + 0.5, (150, 2)):
+        assert level.cell_at(point) == next(map(cell_of.get, world.at_point(point)), None)
+
+
+def test_cells_in_text_an_infinite_map_and_a_world(write):
+    level = Level.from_text("ab\ncd", cell=2, origin=(1, 1))
+    assert [level.cell_at((x, 2)) for x in (0.9, 1, 4.9, 5, 1e308)] == [
+        None,
+        (1, 0),
+        (1, 1),
+        None,
+        None,
+    ]
+    assert level.center_of(0, 1) == level.find("b").position
+    assert Level.load(write("m.tmj", tiled(infinite=True)), cell=8).cell_at((-1, 9)) == (-1, -1)
+    maps = [{"fileName": write("a.tmj", tiled()).name, "x": x} for x in (0, 32)]
+    level = Level.load(write("w.world", {"maps": maps}), cell=8)
+    assert [level.cell_at((x, 1)) for x in (1, 17, 33)] == [(1, 0), None, (1, 4)]
+
+
+def test_objects_on_one_line_keep_their_order(write):
+    things = [
+        {"id": n, "gid": 1, "y": 190, "width": 8, "height": 17 + n * 7 % 40} for n in range(40)
+    ]
+    level = Level.load(write("m.tmj", tiled(*things, tilewidth=24)))
+    assert [thing.id for thing in level.objects()] == [*range(40)]
+
+
+def test_a_stale_count_or_a_tile_that_is_gone_stops_no_map(world, write):
+    frames = [{"tileid": n, "duration": 100} for n in (1, 50, 2)]
+    sheet = SET | {"tilecount": 1, "tiles": [{"id": 0, "animation": frames}]}
+    stale = {"id": 0, "image": "t.png", "imagewidth": 32, "imageheight": 4}
+    layers = [{"data": [1, 8, 9, 100, 101, 0], "width": 6, "height": 1}]
+    layers.append({"type": "objectgroup", "objects": [{"gid": 9}]})
+    path = write(
+        "m.tmj", tiled(layers=layers, tilesets=[sheet, {"firstgid": 100, "tiles": [stale]}])
+    )
+    with pytest.warns(UserWarning, match=r"m\.tmj.*tile (8|50|1) has no picture"):
+        Level.load(path).spawn(world)
+    layer = world.single(TileLayer)
+    assert (layer.tiles != 0).tolist() == [[True, True, False, True, False, False]]
+    assert (layer.tilesets[0].animations, layer.tilesets[1].size) == (
+        ((0, ((1, 0.1), (2, 0.1))),),
+        (2, 4),
+    )
+    assert not world.query(Sprite)

@@ -37,7 +37,6 @@ def test_a_broken_image_is_named(world, maps):
         ({}, {"orientation": "isomertic"}, "orientation 'isomertic'; did you mean 'isometric'"),
         ({}, {"tilewidth": 0}, "tilewidth must be a whole number from 1 up"),
         ({}, {"tilesets": []}, r"layer 'floor', tile \(1, 0\): no tileset has tile 1"),
-        ({"data": [0, 9]}, {}, "layer 'floor'.*tiles 0 to 3, not 8"),
         ({"data": [1]}, {}, "layer 'floor': there are 1 tiles, not 2 x 1"),
         ({"data": [1, 0.5]}, {}, "layer 'floor': tile number 2 has the id 0.5"),
         ({"data": "AAAA", "encoding": "base64", "compression": "zip"}, {}, "mean 'gzip'"),
@@ -109,6 +108,7 @@ def test_what_is_no_map_is_refused(tmp_path, text, message):
         Level.load(path)
 
 
+@pytest.mark.filterwarnings("ignore:.*has no picture")
 def test_any_value_anywhere_gives_a_level_or_a_level_error(world, maps):
     hitbox = {"objects": [{"x": 1, "width": 8, "height": 9, "rotation": 30, "ellipse": True}]}
     tile = {"id": 0, "objectgroup": hitbox, "animation": [{"tileid": 1, "duration": 50}]}
