@@ -322,3 +322,10 @@ def test_odd_code_does_not_stop_an_export():
     lines += ["x.split(''), 'a'.split(''), Path(), os.listdir(), Path(*p), f'/{x}/{y}', '../..'"]
     game("\n".join([*lines, f"'{'z' * 900}.png', '\\ud800.png', HERE.parents[99] / x"]))
     assert in_site() == set()
+
+
+def test_an_artists_own_file_goes_only_if_the_game_would_read_it():
+    game('Sheet.load("hero")\nSheet.load("bat")', "images/hero.png", "images/sketch.aseprite")
+    for name in ("hero.aseprite", "bat.aseprite"):
+        write(f"images/{name}")
+    assert hooked()[0] == {"images/hero.png", "images/bat.aseprite"}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
@@ -55,6 +55,10 @@ class Clips(Mapping[str, "Animation"]):
     own: tuple[tuple[str, tuple[int, ...], float, bool], ...] = ()
     sheet: Any = None
 
+    def __post_init__(self) -> None:
+        if not isinstance(self._names, dict):  # which also checks the clips of a save
+            raise InvalidTypeError(f"clips cannot come from {self.sheet!r:.60}")
+
     @cached_property
     def _known(self) -> dict[str, Clip]:
         return {
@@ -87,8 +91,8 @@ class Clips(Mapping[str, "Animation"]):
         return f"<clips {', '.join(self) or 'none'}>"
 
     @property
-    def _names(self) -> Mapping[str, object]:
-        return self._known if self.sheet is None else self.sheet._tags
+    def _names(self) -> Collection[str]:
+        return self._known if self.sheet is None else getattr(self.sheet, "_tags", ())
 
 
 def _as_clips(label: str, clips: Any, fps: float = _USUAL_FPS) -> Clips:

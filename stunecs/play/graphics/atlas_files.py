@@ -80,16 +80,13 @@ def described(path: Path) -> Description:
     return whole
 
 
-def _beside(path: Path, name: str | None, *others: str) -> Path:
-    named = (name or "").replace("\\", "/")
-    if (found := locate([path.parent], (named.lstrip("/"), Path(named).name, *others))) is None:
-        raise ValueError(f"{name or others[0]!r} is not beside it")
-    return found
-
-
 def _page(path: Path, name: str | None, is_premultiplied: Any = False) -> Page:
     """Exporters often name an image that has since been renamed along with the atlas."""
-    return Page(_beside(path, name, f"{path.stem}.png"), bool(is_premultiplied))
+    named = (name or "").replace("\\", "/")
+    choices = named.lstrip("/"), Path(named).name, f"{path.stem}.png"
+    if (image := locate([path.parent], choices)) is None:
+        raise ValueError(f"its image {name!r} is not beside it")
+    return Page(image, bool(is_premultiplied))
 
 
 def _add_json(whole: Description, path: Path, document: Any) -> None:
@@ -107,7 +104,8 @@ def _add_json(whole: Description, path: Path, document: Any) -> None:
     whole.slices += meta.get("slices") or ()
     whole.lists = (document.get("animations") or {}) | whole.lists
     for name in (meta.get("related_multi_packs") or [])[: MAX_FILES + 1]:
-        if (other := _beside(path, name, name).resolve()) not in map(Path.resolve, whole.files):
+        other = locate([path.parent], [name])  # a game may ship only some of them
+        if other and other.resolve() not in map(Path.resolve, whole.files):
             whole.files.append(other)
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby, pairwise
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from ...ecs.errors import InvalidValueError
 
@@ -56,10 +57,11 @@ def _numbered(names: Sequence[str]) -> dict[str, Tag]:
 
 
 class _Timeline(NamedTuple):
-    """A run of an atlas's frames from `start` on, and the number of each in Aseprite."""
+    """Frames of an atlas whose names differ only in their numbers, in the order of those."""
 
     stem: str
-    start: int
+    frames: Any
+    """A range or an array, since a slice of those is no copy."""
     numbers: Sequence[int]
 
 
@@ -73,13 +75,14 @@ def _tagged(names: Sequence[str], tags: Sequence[Any]) -> Iterator[tuple[str, Ta
     is_split = any(" #" in one.stem for one in timelines) and len(timelines) > 1
     for tag in tags:
         name, way = str(tag["name"]), tag.get("direction") or ""
-        for stem, start, numbers in timelines:
-            low, high = bisect_left(numbers, tag["from"]), bisect_right(numbers, tag["to"])
+        first, last = int(tag["from"]), int(tag["to"])
+        for stem, every, numbers in timelines:
+            low, high = bisect_left(numbers, first), bisect_right(numbers, last)
             if stem.endswith(mark := f" #{name}"):
                 stem, low, high = stem.removesuffix(mark), 0, len(numbers)
             elif is_split:
                 continue
-            if frames := range(start + low, start + high)[:: -1 if "reverse" in way else 1]:
+            if len(frames := every[low:high][:: -1 if "reverse" in way else 1]):
                 found = Tag(frames, "pingpong" in way, max(int(tag.get("repeat") or 0), 0))
                 yield name, found
                 if layer := re.search(r" \((.+)\)$", stem[-300:]):
@@ -87,20 +90,22 @@ def _tagged(names: Sequence[str], tags: Sequence[Any]) -> Iterator[tuple[str, Ta
 
 
 def _timelines(names: Sequence[str], last_tagged: int) -> list[_Timeline]:
-    plain = [_Timeline("", 0, range(len(names)))]
+    plain = [_Timeline("", range(len(names)), range(len(names)))]
     matches = [match for name in names if (match := _EXPORTED.fullmatch(name[-300:]))]
     if len(matches) < len(names):
         return plain
-    timelines, start = [], 0
-    for stem, run in groupby(matches, lambda match: match[1] or ""):
-        timelines.append(_Timeline(stem, start, numbers := [int(match[2]) for match in run]))
-        start += len(numbers)
-        if any(a >= b for a, b in pairwise(numbers)):
+    rows: dict[str, dict[int, int]] = {}
+    for frame, match in enumerate(matches):
+        if rows.setdefault(match[1] or "", {}).setdefault(int(match[2]), frame) != frame:
             return plain
-    # A pattern of the artist's own may count from 1, or anew for each tag.
-    is_default = (matches[0][3] or "").lower().startswith(".ase")
-    has_gaps = any(one.numbers[-1] - one.numbers[0] >= len(one.numbers) for one in timelines)
-    is_marked = any(re.search(r" #|\)$", one.stem) for one in timelines)
-    if len(timelines) > 1:
-        return timelines if is_marked else plain
-    return timelines if is_default or has_gaps or last_tagged >= len(names) else plain
+    timelines = [
+        _Timeline(stem, np.array([row[n] for n in sorted(row)]), sorted(row))
+        for stem, row in rows.items()
+    ]
+    if len(timelines) > 1:  # by layers or by tags, or else by a pattern of the artist's own
+        return timelines if any(" #" in stem or stem.endswith(")") for stem in rows) else plain
+    # Such a pattern may count from 1.
+    is_default, numbers = (matches[0][3] or "").lower().startswith(".ase"), timelines[0].numbers
+    if not is_default and numbers[-1] - numbers[0] < len(names) and last_tagged < len(names):
+        return [timelines[0]._replace(numbers=range(len(names)))]
+    return timelines

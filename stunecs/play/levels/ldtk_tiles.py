@@ -22,6 +22,10 @@ from .layers import Grids, Layer
 from .ldtk_pictures import Images
 from .tiled import MAX_LAYERS
 
+# A layer of more cells than this is kept in blocks, so that its empty parts cost nothing.
+_VAST = 2**20
+_BLOCK = 256
+
 
 class _Tile(NamedTuple):
     """In pixels, y down."""
@@ -54,8 +58,9 @@ class TileStack:
         self._node, self._tileset, self._room = layer, tileset, room
         self._grid = layer.whole("__gridSize", low=1)
         self._side = tileset.whole("tileGridSize", low=1)
-        if self._side > min(MAX_SIDE, 64 * self._grid):
-            raise tileset.error(f"tiles of {self._side:,} pixels are too large for this grid")
+        if self._side > MAX_SIDE:
+            raise tileset.error(f"the tiles are too large: at most {MAX_SIDE} pixels a side")
+        self._is_vast = (room[2] - room[0]) * (room[3] - room[1]) > _VAST * self._grid**2
         self._pivot = [definition.number(f"tilePivot{axis}", 0, 1) for axis in "XY"]
         self.sheaves: list[_Sheaf] = []
         self._alike: dict[tuple[object, ...], list[int]] = {}
@@ -68,7 +73,7 @@ class TileStack:
             if left < right and top < bottom:
                 self._stack(tile, opacity)
         for sheaf in self.sheaves:
-            grids.claim(math.prod(_extent(sheaf)[2:]), layer)
+            grids.claim(math.prod(self._extent(sheaf)[2:]), layer)
 
     def _read(self, node: Node) -> tuple[list[float], _Tile, float]:
         place, source, flips = node.numbers("px", 2), node.numbers("src", 2), node.whole("f", 0)
@@ -92,7 +97,8 @@ class TileStack:
         covered, cell = [*product(*spans)], (tile.y // grid, tile.x // grid)
         below = max(self._topmost.get((i, j), -1) for i, j in covered)
         shift = tile.x % grid, tile.y % grid
-        alike = self._alike.setdefault((shift, opacity), [])
+        block = (cell[0] // _BLOCK, cell[1] // _BLOCK) if self._is_vast else None
+        alike = self._alike.setdefault((shift, opacity, block), [])
         free = (n for n in alike if n > below or (n == below and cell > self.sheaves[n].last))
         if (number := next(free, None)) is None:
             alike.append(number := len(self.sheaves))
@@ -123,18 +129,19 @@ class TileStack:
             yield layer.shown(layer.origin + corner.conjugate() * layer.scale, look)
 
     def _grid_of(self, sheaf: _Sheaf, ids: _Ids) -> tuple[int, int, Array]:
-        top, left, *shape = _extent(sheaf)
+        top, left, *shape = self._extent(sheaf)
         grid = np.zeros(shape, np.uint32)
         for (row, column), tile in sheaf.tiles.items():
             grid[row - top, column - left] = ids.of(tile, self._seen(tile))
         return top, left, grid
 
-
-def _extent(sheaf: _Sheaf) -> tuple[int, int, int, int]:
-    """The first row and column, which are the level's unless a tile lies before, and the shape."""
-    rows, columns = zip(*sheaf.tiles, strict=True)
-    top, left = min(*rows, 0), min(*columns, 0)
-    return top, left, max(rows) + 1 - top, max(columns) + 1 - left
+    def _extent(self, sheaf: _Sheaf) -> tuple[int, int, int, int]:
+        """The first row and column, which are the level's where that is cheap, and the shape."""
+        rows, columns = zip(*sheaf.tiles, strict=True)
+        top, left = min(rows), min(columns)
+        if not self._is_vast and sheaf.shift == (0, 0):
+            top, left = min(top, 0), min(left, 0)
+        return top, left, max(rows) + 1 - top, max(columns) + 1 - left
 
 
 class _Ids:

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageChops
 
-from stunecs import AssetError, NotFoundError, Sheet
+from stunecs import Animation, AssetError, NotFoundError, Sheet, Sprite
 from stunecs.play.graphics.sprites import framing, picture_of
 
 RED, GREEN, BLUE, CLEAR = [255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [0, 0, 0, 0]
@@ -194,3 +194,15 @@ def test_a_file_that_is_cut_short_anywhere_is_named(write):
         for reader in (Sheet, Sheet.load):
             with pytest.raises(AssetError, match=r"0\.aseprite.*cut short"):
                 reader(path)
+
+
+def test_tags_still_play_by_name_after_a_load(write, world, tmp_path):
+    tags = b"".join(struct.pack("<2HBH10x", n, n, 0, 0) + text("ab"[n]) for n in (0, 1))
+    sheet = Sheet.load(write(layer() + chunk(0x2018, struct.pack("<H8x", 2) + tags), b""))
+    hero = world.spawn(Sprite(sheet), sheet.animation("a"))
+    world.save(tmp_path / "a.save")
+    world.despawn(hero)
+    world.load(tmp_path / "a.save")
+    world.get(hero, Animation).play("b")
+    world.step()
+    assert (world.get(hero, Sprite).frame, world.get(hero, Animation).clip) == (1, "b")

@@ -215,6 +215,7 @@ def test_the_files_of_a_multipack_are_one_sheet(write):
     [
         ("hero {}.aseprite", [0, 2, 3, 4, 5], [0, 2], [3, 4]),  # "Ignore Empty" left out frame 1
         ("hero {}.aseprite", [1, 2, 3, 4, 5], [1, 2], [3, 4]),
+        ("hero {}.png", [0, 1, 10, 2, 3, 4], [0, 1, 2], [3, 4]),  # a tool has sorted the keys
         ("{}", [0, 1, 4], [0, 1], [4]),
         ("hero {}.png", [1, 2, 3, 4, 5], [1, 2, 3], [4, 5]),  # a pattern that counts from 1
         ("hero_{}", [7, 8, 9, 10], [7, 8, 9], [10]),  # a tag that runs past the end

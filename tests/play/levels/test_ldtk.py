@@ -6,7 +6,17 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from stunecs import Collider, Level, LevelError, Sprite, Tile, TileLayer, World, screenshot
+from stunecs import (
+    Collider,
+    Level,
+    LevelError,
+    Position,
+    Sprite,
+    Tile,
+    TileLayer,
+    World,
+    screenshot,
+)
 
 ART = np.random.default_rng(0).integers(20, 256, (20, 20, 3), np.uint8)
 
@@ -184,3 +194,11 @@ def test_repeats_are_bounded(load, world, tmp_path):
     sea["__tile"] = {"tilesetUid": 1, "x": 0, "y": 0, "w": 8, "h": 8}
     load({"entityInstances": [sea]}, entity={"tileRenderMode": "Repeat"}).spawn(world)
     assert (world.single(Sprite).width, world.single(Sprite).image.width) == (10**9, 8192)
+
+
+def test_a_vast_level_on_a_fine_grid_costs_only_its_tiles(load, world):
+    layer = {"__gridSize": 1, "gridTiles": [tile(3, 5), tile(90_000, 90_001)]}
+    load(layer, level={"pxWid": 10**5, "pxHei": 10**5}).spawn(world)
+    found = [(*place, one.tiles.size) for _, (place, one) in world.query(Position, TileLayer)]
+    assert found == [(3, 99_995, 1), (90_000, 9_999, 1)]
+    assert drawn(load(layer)) == pasted((3, 5, ART[:8, :8]))
