@@ -168,12 +168,13 @@ class Animation(Component):
         *,
         loop: bool | None = None,
         elapsed: float = 0.0,
-        clips: Mapping[str, Sequence[int] | Animation] | Sheet = _NO_CLIPS,
+        clips: Mapping[str, Sequence[int] | Animation] | Sheet | None = None,
         on_frame: Mapping[int, Callback] | None = None,
         on_end: Callback | None = None,
     ) -> None:
         pace = _USUAL_FPS if fps is None else positive("Animation.fps", fps)
-        known, name, loops = _as_clips("Animation.clips", clips, pace), "", True
+        known = _NO_CLIPS if clips is None else _as_clips("Animation.clips", clips, pace)
+        name, loops = "", True
         if isinstance(frames, str):
             name, (frames, own_pace, loops) = frames, known.find(frames)
             pace = own_pace if fps is None else pace
