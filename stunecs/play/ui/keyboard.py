@@ -41,7 +41,7 @@ def _work_focused(world: World, focus: Focus, layouts: Layouts, keys: Keys) -> N
     owner = layouts.owner
     tree, box = layouts.by_key[focus.focused]
     if isinstance(part := box.part, TextField):
-        type_into(world, part, keys)
+        type_into(world, box.key, part, keys)
     ways = [way for way, names in _WAYS.items() if (way.y or not tree.menu) and keys.fired(names)]
     has_chosen, back = keys.fired(CHOOSE, False), owner.root.part.back if owner else None
     if (back or not owner) and keys.fired(BACK, False):

@@ -259,6 +259,7 @@ class TextField(Widget):
     width: Size = 0.0
     enabled: bool = True
     _after_caret: Annotated[int, partial(whole, low=0)] = 0
+    _selected: int = 0  # from the caret to the selection's other end
 
 
 @saved_as("KeyBinding")

@@ -29,6 +29,7 @@ from ...play.ui.widgets import (
 from ...world import World
 from ..canvas import Canvas, PixelPen
 from ..lettering import grain_of
+from .field_text import paint_field_text
 
 _WARNING = (255, 123, 107, 255)
 _DARK, _LIGHT = (16, 20, 31, 255), (255, 255, 255, 255)
@@ -276,17 +277,7 @@ class Painter:
 
     def text_field(self, field: TextField, left: float, right: float) -> None:
         self.entry(left, right)
-        text, room = shown_value(field), right - left - self.size
-        cut = max(len(text) - field._after_caret, 0) if self.state.is_focused else 0
-        before, after = text[max(cut - 80, 0) : cut], text[cut : cut + 80]
-        while before and self.width_of(before) > room:
-            before = before[1:]
-        while after and self.width_of(before + after) > room:
-            after = after[:-1]
-        self.label(before + after, (left + self.size / 2, 0), room, "left", self.color)
-        if self.state.is_focused:
-            x, half = left + self.size / 2 + self.width_of(before), 0.55 * self.size
-            self.pen(_FRONT).lines((x, -half), (x, half), self.accent)
+        paint_field_text(self, field, left, right, self.pen(_MARKS), self.pen(_FRONT))
 
     def key_binding(self, binding: KeyBinding, left: float, right: float) -> None:
         word, which = self.theme.word, (self.world.input, binding.action, binding.player)
