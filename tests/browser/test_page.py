@@ -79,6 +79,7 @@ def test_keys_mouse_touch_and_gamepads(visit):
     assert visitor.ask("[*world.input.mouse_on_screen]") == [-100, -100]
 
     pad = {"index": 3, "connected": True, "buttons": [{"value": 1}], "axes": [0, -0.6, 0.1, 0]}
+    pad["mapping"] = "standard"
     visitor.page.evaluate("(pad) => pads.push(null, pad)", pad)
     visitor.until("world.input.held('pad_a', player=1)")
     assert visitor.ask("world.input.strength('stick_up')") == pytest.approx(0.5)

@@ -29,6 +29,7 @@ def pad(world, offscreen):
 
     devices = Devices(offscreen.window, lambda: world, lambda key: False)
     devices.on_connect(pad := Pad())
+    pad.devices = devices
     pad.unplug = lambda: devices.on_disconnect(pad)
     pad.plug_in_another = lambda: devices.on_connect(other := Pad()) or other
     yield pad
@@ -121,3 +122,10 @@ def test_keys_steer_by_their_place_under_any_layout(play, layout, names):
         "escape 0.0 False",
         "tab 0.0 False",
     ]
+
+
+def test_the_wheel_is_turned_back_where_pyglet_negates_it(world, pad, monkeypatch):
+    monkeypatch.setattr("stunecs.view.desktop.devices.WHEEL_SIGN", -1)
+    pad.devices.on_mouse_scroll(0, 0, 0, -2)
+    world.step()
+    assert world.input.wheel == 2

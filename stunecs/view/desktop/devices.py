@@ -12,16 +12,19 @@ import pyglet
 from pyglet.window import key, mouse
 
 from ...ecs.vector import Vec2
-from ...play.input.controls import (
-    MOUSE_BUTTONS,
-)
+from ...play.input.controls import MOUSE_BUTTONS
+from ...play.input.edits import is_shortcut
 from ...world import World
 from ..device_input import DeviceInput
+from ..text_input import TextInput
 from .keys import KeyPlaces, names_of
 from .quirks import watch_for_gamepads
 
 _IGNORES_SHIFT = sys.platform == "win32"
 """Whether a key has one symbol, so that "plus" would be only the number pad's."""
+
+WHEEL_SIGN = -1 if sys.platform == "darwin" else 1
+"""pyglet negates the wheel on macOS, against every other program there."""
 
 _BUTTONS = mouse.LEFT, mouse.RIGHT, mouse.MIDDLE, mouse.MOUSE4, mouse.MOUSE5
 _BUTTON_NAMES = dict(zip(_BUTTONS, MOUSE_BUTTONS, strict=True))
@@ -37,6 +40,7 @@ class Devices(DeviceInput):
         self._window = window
         self._manager: Any = None
         self._places = KeyPlaces(window)
+        self._typing = TextInput(world)
         window.push_handlers(self)
         with _despite_gamepad_faults():
             self._manager = pyglet.input.ControllerManager()
@@ -57,23 +61,36 @@ class Devices(DeviceInput):
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
         place, shifted = self._places.take(), symbol == key.EQUAL and modifiers & key.MOD_SHIFT
-        self._press(
-            place or symbol, names_of(key.PLUS if _IGNORES_SHIFT and shifted else symbol, place)
-        )
+        names = names_of(key.PLUS if _IGNORES_SHIFT and shifted else symbol, place)
+        if names:
+            self._use_clipboard(names[0])
+        self._press(place or symbol, names)
         return True  # or pyglet would close the window on Escape
+
+    def _use_clipboard(self, name: str) -> None:
+        """Only for a text field, so that no other replay holds what was in the clipboard."""
+        held = {one for names in self._keys.values() for one in names}
+        if is_shortcut(held):
+            copies, pastes = name in ("c", "x", "insert"), name == "v"
+        else:
+            copies, pastes = ("shift" in held and name == one for one in ("delete", "insert"))
+        if copies and (selection := self._typing.selection()):
+            self._window.set_clipboard_text(selection)
+        elif pastes and self._typing.selection() is not None:
+            self._typing.paste(self._window.get_clipboard_text())
 
     def on_key_release(self, symbol: int, modifiers: int) -> None:
         self._release(self._places.take() or symbol)
 
     def on_text(self, text: str) -> None:
-        if text.isprintable():
-            self._input.write(text)
+        self._typing.type(text)
 
     def on_deactivate(self) -> None:
         # Releases go to whichever window has the focus, so keys would stick. On X11 pyglet
         # would also take their next press for a repeat.
         getattr(self._window, "pressed_keys", set()).clear()
         self._places.forget()
+        self._typing.release()
         self._release_all()
 
     def screen_point(self, x: float, y: float) -> Vec2:
@@ -81,7 +98,8 @@ class Devices(DeviceInput):
         return self._on_screen(x + 0.5, y + 0.5, self._window.get_size())
 
     def on_mouse_motion(self, x: float, y: float, *_: Any) -> None:
-        self._input.move_mouse(self.screen_point(x, y), on_screen=True)
+        self._input.move_mouse(point := self.screen_point(x, y), on_screen=True)
+        self._typing.move(point)
 
     def on_mouse_drag(self, x: float, y: float, *_: Any) -> None:
         self.on_mouse_motion(x, y)
@@ -89,13 +107,17 @@ class Devices(DeviceInput):
     def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> None:
         self.on_mouse_motion(x, y)
         self._set(_BUTTON_NAMES.get(button), 1.0)
+        if button == mouse.LEFT:
+            self._typing.press(self.screen_point(x, y))
 
     def on_mouse_release(self, x: float, y: float, button: int, modifiers: int) -> None:
         self.on_mouse_motion(x, y)
         self._set(_BUTTON_NAMES.get(button), 0.0)
+        if button == mouse.LEFT:
+            self._typing.release()
 
     def on_mouse_scroll(self, x: float, y: float, sideways: float, clicks: float) -> None:
-        self._input.scroll(clicks)
+        self._input.scroll(WHEEL_SIGN * clicks)
 
     def on_connect(self, pad: Any) -> None:
         with _despite_gamepad_faults():

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from ...ecs.vector import Vec2
+from ...world import World
 from ..device_input import DeviceInput
+from ..text_input import TextInput
 from .keys import names_of
 
 _MOUSE_BUTTONS = ("mouse_left", "mouse_middle", "mouse_right", "mouse_back", "mouse_forward")
@@ -19,6 +23,10 @@ _PAD_BUTTONS = (
 class Devices(DeviceInput):
     """Each `on_` method handles the event of that name."""
 
+    def __init__(self, world: Callable[[], World], command: Callable[[str], bool]) -> None:
+        super().__init__(world, command)
+        self.typing, self._point = TextInput(world), Vec2()
+
     def screen_point(self, x: float, y: float, size: tuple[int, int]) -> Vec2:
         """A point from the canvas's top left corner, in screen units from its middle."""
         return self._on_screen(x, size[1] - y, size)
@@ -31,17 +39,21 @@ class Devices(DeviceInput):
         self._release(code)
 
     def on_text(self, text: str) -> None:
-        if text.isprintable():
-            self._input.write(text)
+        self.typing.paste(text)  # it may have come from the clipboard
 
     def on_blur(self) -> None:
+        self.typing.release()
         self._release_all()
 
     def on_move(self, point: Vec2) -> None:
         self._input.move_mouse(point, on_screen=True)
+        self.typing.move(point)
+        self._point = point
 
     def on_button(self, number: int, is_down: bool) -> None:
         self._set(_MOUSE_BUTTONS[number], float(is_down))
+        if number == 0:
+            self.typing.press(self._point) if is_down else self.typing.release()
 
     def on_wheel(self, clicks: float) -> None:
         self._input.scroll(clicks)
