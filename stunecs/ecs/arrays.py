@@ -67,7 +67,9 @@ class Arrays:
 
     def _read(self, column: Column, lanes: slice) -> Array:
         if self._drafts is None:
-            return read_only(gather(self._table[column][lanes], self._rows).T)
+            values = gather(self._table[column][lanes], self._rows).T  # a view of its own
+            values.flags.writeable = False
+            return values
         if column not in self._drafts:
             before = gather(self._table[column], self._rows).copy()
             self._drafts[column] = (before, before.copy())
@@ -118,12 +120,12 @@ class _Fields:
         object.__setattr__(self, "_kind", kind)
 
     def _field(self, name: str) -> Field:
-        fields: dict[str, Field] = {field.name: field for field in self._kind._fields}
-        if name not in fields:
-            raise AttributeError(
-                f"{self._kind.__name__} has no field {name!r}{suggestion(name, fields)}"
-            )
-        return fields[name]
+        fields: tuple[Field, ...] = self._kind._fields
+        for field in fields:
+            if field.name == name:
+                return field
+        hint = suggestion(name, [field.name for field in fields])
+        raise AttributeError(f"{self._kind.__name__} has no field {name!r}{hint}")
 
     def __getattr__(self, name: str) -> Array:
         field = self._field(name)
@@ -136,6 +138,10 @@ class _Fields:
 
 def rows_of(arrays: Arrays) -> Rows:
     return arrays._rows
+
+
+def table_behind(arrays: Arrays) -> Table:
+    return arrays._table
 
 
 class LaneAttribute:

@@ -8,17 +8,26 @@ centres of mass. Both directions come from the same terms, so momentum is kept.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache, partial
 from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..dynamics import Bodies, ForceProcessor, Mass, Position
+from ..dynamics.components import MASS, POSE
+from ..dynamics.motion import Motion
+from ..dynamics.screen import OnScreen
 from ..ecs import Component, checks
+from ..ecs.arrays import rows_of, table_behind
+from ..ecs.component import fields_of
 from ..ecs.declarations import listed_as, saved_as, world_processor
 from ..ecs.fields import Array
 from ..ecs.required_components import bring
+from ..ecs.table import Table
 from ..native.loader import load
+
+_kernels = cache(partial(load, "stunecs.forces.kernels"))
 
 # Pairs are taken this many at a time, which bounds memory and stays in the cache.
 _BLOCK = 16_384
@@ -39,7 +48,7 @@ CELL = _record(
 
 def tree_field(position: Array, mass: Array, softening: float) -> tuple[Array, Array]:
     """At each body, the sums over the others of `m * offset / r³` and of `m / r`."""
-    count, run = len(mass), load("stunecs.forces.kernels")
+    count, run = len(mass), _kernels()
     stars = np.zeros(count, STAR)
     stars["x"], stars["y"] = position.T
     stars["mass"], stars["index"] = mass.ravel(), np.arange(count)
@@ -65,6 +74,12 @@ class Attractor(Component):
 
 
 bring(Position, along_with=[Attractor])
+_STRENGTH, _RADIUS = (field.column for field in fields_of(Attractor))
+
+
+def _sources(table: Table, kinds: tuple[type, ...]) -> Array:
+    """The rows with all of `kinds` but the last."""
+    return table.select_without(kinds[:-1], kinds[-1:]).astype(np.int64)
 
 
 @listed_as("Attractors")
@@ -73,12 +88,21 @@ class Attractors(ForceProcessor):
     """Applies every `Attractor`."""
 
     def force(self, bodies: Bodies) -> ArrayLike:
-        sources, pull = bodies.others(Attractor), np.empty((len(bodies), 2))
-        strength, radius = sources[Attractor].strength, sources[Attractor].radius
-        for block, dx, dy in _offsets(bodies.center_of_mass, sources.center_of_mass):
-            inverse = _inverse_root(np.maximum(dx * dx + dy * dy, radius * radius))
-            pull[block] = _summed(strength * inverse * inverse * inverse, dx, dy)
-        return bodies.mass * pull
+        table, rows = table_behind(bodies), rows_of(bodies)
+        if isinstance(rows, slice):
+            rows = np.arange(rows.start, rows.stop, dtype=np.int64)
+        sources, forces = (
+            table.cached(_sources, (Position, Attractor, OnScreen)),
+            np.empty((2, len(rows))),
+        )
+        centres, motion = table[POSE], Motion.of(table.owner.world)
+        motion.refresh()
+        if motion.any_off_centre:
+            centres, both = centres.copy(), np.union1d(rows, sources)
+            centres[:2, both] += motion.arms(both)
+        columns = table[MASS], table[_STRENGTH], table[_RADIUS]
+        _kernels().attract(centres, *columns, sources, rows.astype(np.int64, copy=False), forces)
+        return forces.T
 
     def potential(self, bodies: Bodies) -> ArrayLike:
         sources, depth = bodies.others(Attractor), np.empty((len(bodies), 1))
