@@ -9,14 +9,15 @@ objects are therefore moved to lists, which it can see.
 from __future__ import annotations
 
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from threading import get_ident
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from .registry import Registry
+from .registry import Registry, collector_paused
 
 _OLDEST_GENERATION = 2
 _ROWS_BETWEEN_CHECKS = 50_000  # some 100 MB of forks
@@ -25,14 +26,42 @@ _threads: WeakKeyDictionary[Registry, int] = WeakKeyDictionary()
 _rows_until_check = _ROWS_BETWEEN_CHECKS
 _rows_held = 0
 """Those of the forks that outlived the last collection made here."""
+_thresholds: tuple[int, int] | None = None
+"""The collector's first threshold as it was, and as the last fork has raised it."""
 
 
 def free_when_forgotten(registry: Registry) -> None:
     registry.context.hold_weakly()
     _threads[registry] = get_ident()
+    _collect_if_due(registry.table.capacity)
+
+
+@contextmanager
+def objects_uncounted() -> Iterator[None]:
+    """The objects that the block makes do not count towards a collection until the next such block.
+
+    A fork's objects would start one that finds no garbage, and moves them to an older generation.
+    Every so many forks that leads to a full collection, which takes a whole frame. This way, a
+    short-lived fork is garbage by the time that the collector first sees it.
+    """
+    global _thresholds
     if _around_collection not in gc.callbacks:
         gc.callbacks.append(_around_collection)
-    _collect_if_due(registry.table.capacity)
+    _lower_threshold()
+    with collector_paused():
+        before = gc.get_count()[0]
+        yield
+        usual, made = gc.get_threshold()[0], gc.get_count()[0] - before
+        if usual and made > 0 and not _thresholds:  # with 0, it never collects
+            _thresholds = usual, usual + made
+            gc.set_threshold(usual + made)
+
+
+def _lower_threshold() -> None:
+    global _thresholds
+    thresholds, _thresholds = _thresholds, None
+    if thresholds and gc.get_threshold()[0] == thresholds[1]:  # or the game has set its own since
+        gc.set_threshold(thresholds[0])
 
 
 def _collect_if_due(rows: int) -> None:
@@ -52,6 +81,7 @@ def _rows_of_open_forks() -> int:
 
 
 def _around_collection(phase: str, details: dict[str, Any]) -> None:
+    _lower_threshold()
     if details["generation"] != _OLDEST_GENERATION:
         return
     for registry, thread in [*_threads.items()]:

@@ -5,13 +5,13 @@ The values in the columns, and what is inside plain components, are left to `his
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Container, Iterable
-from itertools import chain, compress, count
-from operator import is_not
+from itertools import chain, compress, count, repeat
+from operator import is_not, setitem
 from typing import Any, NamedTuple, Protocol
 
-import numpy as np
-
+from .cells import View
 from .component import DETACHED, ComponentType
 from .registry import Registry
 from .store import Store, Watch
@@ -192,26 +192,52 @@ def _take_off(store: Store, image: StoreImage) -> list[int]:
     return [row for row in rows if row < len(wanted) and wanted[row] is not None]
 
 
-def copy_rows(registry: Registry, other: Registry) -> None:
-    """Give an empty registry the same rows and columns, and views of its own."""
+def _for_each(function: Callable[..., object], *arguments: Iterable[Any]) -> None:
+    """A loop that runs in C."""
+    deque(map(function, *arguments), 0)
+
+
+def copy_rows(registry: Registry, other: Registry) -> dict[int, dict[type, Any]]:
+    """Give an empty registry the same rows and columns, and views of its own.
+
+    Returns each entity's components. The plain ones are still the original's.
+    """
     source, table = registry.table, other.table
-    if table.capacity != source.capacity:
-        table.resize(source.capacity)
     table.size, table.free_rows = source.size, source.free_rows.copy()
     table.row_of.update(source.row_of)
+    presences = {store.presence for store in source.stores.values()}
+    table.resize(source.capacity)
+    table.entities[:], made = source.entities, presences | table.arrays.keys()
+    table.arrays |= {c: array.copy() for c, array in source.arrays.items() if c not in made}
+    originals = map(registry.context.entities.__getitem__, source.row_of)
+    entities = dict(zip(source.row_of, map(dict.copy, originals), strict=True))
     for old in source.stores.values():
         new = table.store(old.kind)
-        if old.count:
-            new.objects, new.count = old.objects[:], old.count
-            new.present[:] = old.present
-        for row in new.present.nonzero()[0].tolist() if old.fields and old.count else ():
-            view: Any = object.__new__(old.kind)
-            new.objects[row] = view
-            view._store, view._row = new, row
-    for column in source.arrays.keys() - {store.presence for store in source.stores.values()}:
-        table[column][...] = source.arrays[column]
+        if not old.count:
+            continue
+        new.objects, new.count, new.present[:] = old.objects[:], old.count, old.present
+        if old.fields:
+            views: list[Any] = [*map(object.__new__, repeat(old.kind, old.count))]
+            rows = _rows_of(old)
+            _for_each(vars(View)["_store"].__set__, views, repeat(new))
+            _for_each(vars(View)["_row"].__set__, views, rows)
+            _replace_members(new, rows, views, entities)
     _give_plans(other, (registry.prepared, registry._plans, registry._spawned))
     other.context.next_entity = registry.context.next_entity
+    return entities
+
+
+def _rows_of(store: Store) -> list[int]:
+    rows: list[int] = store.present.nonzero()[0].tolist()
+    return rows
+
+
+def _replace_members(
+    store: Store, rows: list[int], members: list[Any], entities: dict[int, dict[type, Any]]
+) -> None:
+    holders = map(entities.__getitem__, store.table.entities[store.present].tolist())
+    _for_each(setitem, holders, repeat(store.kind), members)
+    _for_each(setitem, repeat(store.objects), rows, members)
 
 
 def copy_components(
@@ -221,23 +247,17 @@ def copy_components(
     clone: Callable[[Any], Any],
     kept: Container[int],
 ) -> None:
-    """After `copy_rows`: clone the plain components, and list all components in `entities`.
+    """After `copy_rows`: clone the plain components and the watches, and give esper `entities`.
 
     `kept` has the ids of the watches that the fork has copies of.
     """
-    source, table = registry.table, other.table
-    for old in source.stores.values():
-        new = table.stores[old.kind]
+    for old, new in zip(registry.table.stores.values(), other.table.stores.values(), strict=True):
         if old.member_watches:
             watches = _among(old.member_watches, kept), _among(old.write_watches, kept)
             new.rewatch(*([*map(clone, some)] for some in watches))
         if old.count and not isinstance(old.kind, ComponentType):
-            for row in np.flatnonzero(new.present).tolist():
-                new.objects[row] = clone(new.objects[row])
-    objects = {kind: store.objects for kind, store in table.stores.items()}
-    for entity, row in source.row_of.items():
-        kinds = registry.context.entities[entity]
-        entities[entity].update({kind: objects[kind][row] for kind in kinds})
+            members = [clone(old.objects[row]) for row in _rows_of(old)]
+            _replace_members(new, _rows_of(old), members, entities)
     other.on_despawn = [*map(clone, registry.on_despawn)]
     _tell_esper(other, entities, set(), None)
 

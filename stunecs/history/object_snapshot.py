@@ -36,11 +36,13 @@ import numpy as np
 from ..ecs.component import Component, location_of, set_detached, values_of
 from ..ecs.copying import hashes_its_contents
 from ..ecs.declarations import IMMUTABLE
+from ..ecs.fields import Column
 from ..ecs.registry import Registry
 from ..ecs.resources import Owner
 from ..ecs.store import Store
 from ..ecs.table import Table
 from ..ecs.variables import AttributePath, assigns_variables
+from ..native.c_api import WORD
 from . import walk_layout as at
 from .closures import (
     closures_of,
@@ -51,7 +53,7 @@ from .closures import (
     put_variables_back,
     state_of_function,
 )
-from .walker import POINTER, Cookbook, Recipe, State, Walker
+from .walker import Cookbook, Recipe, State, Walker
 
 SCALARS = frozenset((NoneType, bool, int, float, complex, str, bytes, type))
 type_of: Callable[[Any], Any] = type  # to mypy, what `type` gives is no key for a cache
@@ -368,7 +370,8 @@ def _recipe_of(kind: Any) -> Recipe:
         if issubclass(kind, (tuple, frozenset)):
             return Recipe(at.LISTED, at.TUPLE if issubclass(kind, tuple) else at.BY_KEEPER)
         is_suspect = has_unreachable_state(kind)
-        return Recipe(at.LISTED if is_suspect else at.SHARED, is_suspect=is_suspect)
+        is_listed = is_suspect or issubclass(kind, (*_KEPT_ELSEWHERE, Column))  # a fork has others
+        return Recipe(at.LISTED if is_listed else at.SHARED, is_suspect=is_suspect)
     items, transient = _items_of(kind, keepers), transient_names(kind)
     recipe = Recipe(at.LISTED, items, companions=closures_of(kind), is_suspect=hides_state(kind))
     if items == at.BY_KEEPER or _ATTRIBUTES not in keepers:
@@ -377,6 +380,19 @@ def _recipe_of(kind: Any) -> Recipe:
     if any(_is_compiled(slot.__objclass__) for slot in slots):  # those may hold plain numbers
         return recipe._replace(items=at.BY_KEEPER)
     return recipe._replace(has_dict=bool(kind.__dictoffset__), transient=transient, slots=slots)
+
+
+def is_constant(kind: type) -> bool:
+    """Whether a world and its fork share the objects of this class."""
+    return _recipe_of(kind).rank < at.LISTED
+
+
+def holds_no_objects(thing: Any) -> bool:
+    """Whether it is known to hold only numbers."""
+    if type(thing) is np.ndarray:
+        return bool(thing.dtype != object)
+    keepers = _keepers(type_of(thing))
+    return len(keepers) == 1 and keepers[0].inside is Keeper._field_defaults["inside"]
 
 
 COOKBOOK = Cookbook(_recipe_of)
@@ -390,6 +406,7 @@ class ObjectSnapshot:
         skipped: Objects not to look into.
         lists_shared: Whether `shared` is to be complete.
         deep: If false, it holds the roots alone.
+        only_finds: Whether it will never be put back, so that it need not copy any numbers.
     """
 
     def __init__(
@@ -400,7 +417,9 @@ class ObjectSnapshot:
         skipped: tuple[Any, ...] = (),
         lists_shared: bool = False,
         deep: bool = True,
+        only_finds: bool = False,
     ) -> None:
+        self._only_finds = only_finds
         roots, walker, found = tuple(roots), walker or Walker(COOKBOOK), None
         while not found:
             self.variables: list[tuple[FunctionType, dict[str, Any]]] = []
@@ -419,6 +438,8 @@ class ObjectSnapshot:
                 return ()
             self.variables.append((thing, variables))
             return (*variables.values(),)
+        if self._only_finds and holds_no_objects(thing):
+            return ()
         inside = (*thing,) if isinstance(thing, (tuple, frozenset)) else ()
         for keeper in _keepers(type_of(thing)):
             if (state := keeper.read(thing)) is not None:
@@ -487,7 +508,7 @@ class ObjectSnapshot:
 
     def parts(self) -> dict[int, int]:
         """Roughly how many bytes its parts take, by their ids."""
-        parts = {id(self): POINTER * (self._words + 7 * len(self.things))}
+        parts = {id(self): WORD * (self._words + 7 * len(self.things))}
         for _, _, state in self._kept:
             for part in getattr(state, "parts", (state,)):
                 parts[id(part)] = getattr(part, "nbytes", 0) or sys.getsizeof(part)

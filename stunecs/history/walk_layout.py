@@ -8,28 +8,9 @@ from ..native.bundle import Bundle
 BLOCK = 32
 """Arrays are compared in blocks of this many bytes."""
 
-FUNCTIONS = (
-    *("Py_DecRef", "PyDict_Next", "PyDict_SetItem", "PyIter_Next", "PyList_Append"),
-    *("PyList_AsTuple", "PyList_GetItem", "PyList_New", "PyLong_AsVoidPtr"),
-    *("PyObject_CallOneArg", "PyObject_GenericGetDict", "PyObject_GetIter", "PyObject_Size"),
-    "PySet_Contains",
-)
-# The indices of `Walk.python`. First come those functions of CPython, in the same order.
-(
-    DECREF, DICT_NEXT, DICT_SET, ITER_NEXT, LIST_APPEND,
-    LIST_AS_TUPLE, LIST_ITEM, LIST_NEW, INT_AS_ADDRESS,
-    CALL, DICT_OF, ITER_OF, SIZE_OF,
-    SET_CONTAINS,
-    TYPE_OFFSET,  # where an object has its type
-    BODY_OFFSET,  # where a list or a tuple has its length, and a NumPy array its data
-    ITEMS_OFFSET,  # where a tuple has its items
-    EMPTY,  # the empty tuple
-    SEPARATOR,  # the object that stands between the attributes and the items in a state
-    LOOK_UP,  # a function that gives the address of a type's recipe
-) = range(20)  # fmt: skip
-
 # A recipe says how to read the objects of one type. These are its indices.
 (
+    KIND,  # the type
     RANK,  # SCALAR, SHARED or LISTED
     ITEMS,  # which kind of items they hold
     HAS_DICT,  # whether the attributes in `__dict__` count
@@ -38,18 +19,19 @@ FUNCTIONS = (
     IS_SUSPECT,  # whether a snapshot may lose some of their state
     SLOT_COUNT,
     SLOTS,  # from here on, the name and the offset of each slot
-) = range(8)
+) = range(9)
 
 SCALAR, SHARED, LISTED = range(3)
 NO_ITEMS, LIST, DICT, ITERABLE, OBJECT_ARRAY, TUPLE, BY_KEEPER = range(7)
 
 # The indices of `Walk.cursor`.
 (
+    LOOK_UP,  # a function that gives the address of a type's recipe
     NUMBER,  # of this walk, which marks its entries in `Walk.met`
     MET_COUNT,
     FAILED,  # whether Python has raised an error
     DICT_POSITION, DICT_KEY, DICT_VALUE,  # what `PyDict_Next` writes
-) = range(6)  # fmt: skip
+) = range(7)  # fmt: skip
 
 TOO_MANY = -1
 """What a walk returns if `Walk.met` is too small for it."""
@@ -58,9 +40,8 @@ TOO_MANY = -1
 class Walk(Bundle):
     """What the kernels need for a walk over Python objects."""
 
-    python: Array
     recipes: Array
-    """A cache of pairs: a type, and its recipe."""
+    """The addresses of recent recipes, by their types' hashes."""
     met: Array
     """A hash table, in fours: an object, the last walk that met it, its index there, and a gap."""
     cursor: Array

@@ -1,34 +1,39 @@
 """Reads the state of many Python objects in machine code. `kernels/walk.py` is the other side.
 
-The kernels call CPython's own functions, and rely on four facts about its memory: where an object
-has its type, a list or a dict its length, a tuple its items, and a class its slots.
-tests/history/test_walker.py pins each.
+Besides what `native/c_api.py` knows of Python's memory, the kernels rely on where a dict has its
+length, a tuple its items, and an object its slots. tests/history/test_walker.py pins each.
 """
 
 from __future__ import annotations
 
 import ctypes
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..ecs.fields import Array
 from ..native.bundle import address_of
+from ..native.c_api import WORD, pinned
 from ..native.loader import load
 from . import walk_layout as at
 from .walk_layout import Walk
 
-kernels = cache(partial(load, "stunecs.history.kernels"))
-
 State = tuple[Any, ...]
 """The name and value of each attribute, then the items. A dict's are its keys and values."""
 
-POINTER = ctypes.sizeof(ctypes.c_void_p)
 _SEPARATOR = object()
-_CACHED_RECIPES = 256
-_FIRST_ROOM = 512
+_CACHED_RECIPES = 4096
+_FIRST_ROOM = 1024
+
+
+@cache
+def kernels() -> Any:
+    offsets = {"tuple.items": tuple.__basicsize__, "array.data": object.__basicsize__}
+    return load(
+        "stunecs.history.kernels", **offsets, separator=pinned(_SEPARATOR), empty=pinned(())
+    )
 
 
 class Recipe(NamedTuple):
@@ -54,14 +59,8 @@ class Recipe(NamedTuple):
 
 def offset_of(slot: Any) -> int:
     """From the `PyMemberDef` that ends its descriptor: a name, a type code and then the offset."""
-    member = ctypes.c_size_t.from_address(id(slot) + type(slot).__basicsize__ - POINTER).value
-    return ctypes.c_ssize_t.from_address(member + 2 * POINTER).value
-
-
-@cache
-def _functions() -> list[int]:
-    found = [ctypes.cast(ctypes.pythonapi[name], ctypes.c_void_p) for name in at.FUNCTIONS]
-    return [int(function.value or 0) for function in found]
+    member = ctypes.c_size_t.from_address(id(slot) + type(slot).__basicsize__ - WORD).value
+    return ctypes.c_ssize_t.from_address(member + 2 * WORD).value
 
 
 class Cookbook:
@@ -70,25 +69,24 @@ class Cookbook:
     def __init__(self, recipe_of: Callable[[type], Recipe]) -> None:
         self._recipe_of = recipe_of
         self._known: dict[int, tuple[Array, type, Recipe]] = {}
-        self._look_up = self._address_of
+        self._look_up, self._recent = self._address_of, np.zeros(_CACHED_RECIPES, np.int64)
 
     def _address_of(self, kind: type) -> int:
         if id(kind) not in self._known:
             recipe = self._recipe_of(kind)
             rank, items, has_dict, transient, companions, is_suspect, slots = recipe
             held = [id(one) if one else 0 for one in (transient, companions)]
-            numbers = [rank, items, has_dict, *held, is_suspect, len(slots)]
+            numbers = [id(kind), rank, items, has_dict, *held, is_suspect, len(slots)]
             numbers += [part for slot in slots for part in (id(slot.__name__), offset_of(slot))]
             self._known.setdefault(id(kind), (np.array(numbers, np.int64), kind, recipe))
         return address_of(self._known[id(kind)][0])
 
     def new_walk(self, room: int) -> Walk:
-        offsets = object.__basicsize__ - POINTER, object.__basicsize__, tuple.__basicsize__
-        python = np.array(
-            [*_functions(), *offsets, *map(id, ((), _SEPARATOR, self._look_up))], np.int64
+        walk = Walk(
+            self._recent, np.zeros(4 * room, np.int64), np.zeros(at.DICT_VALUE + 1, np.int64)
         )
-        sizes = 2 * _CACHED_RECIPES, 4 * room, at.DICT_VALUE + 1
-        return Walk(python, *(np.zeros(size, np.int64) for size in sizes))
+        walk.cursor[at.LOOK_UP] = id(self._look_up)
+        return walk
 
 
 class Walker:

@@ -90,6 +90,9 @@ kernels = cache(partial(load, "stunecs.rigid.kernels"))
 """A module with what `kernels/entry_points.py` lists. The first call loads the library."""
 
 
+_dtype_of = cache(np.dtype)
+
+
 def _aligned_zeros(count: int, kind: Any) -> Array:
     memory = np.zeros(count * np.dtype(kind).itemsize + CACHE_LINE, np.uint8)
     return np.ndarray(count, kind, memory, -address_of(memory) % CACHE_LINE)
@@ -100,16 +103,22 @@ class Pools:
 
     _extent: "_Extent | None" = None
 
-    def __init__(self) -> None:
-        self._adopt(
-            {
-                name: _aligned_zeros(each * _FIRST_CAPACITY.get(pool, 16), kind)
-                for name, (kind, pool, each) in POOL_LAYOUT.items()
-            }
-        )
+    def __init__(self, capacities: dict[str, int] = _FIRST_CAPACITY) -> None:
+        """The arrays start in one block of memory, which is quicker to make than one each."""
+        places, end = [], 0
+        for kind, pool, each in POOL_LAYOUT.values():
+            dtype, count = _dtype_of(kind), each * capacities.get(pool, 16)
+            places.append((count, dtype, end))
+            end += -(-count * dtype.itemsize // CACHE_LINE) * CACHE_LINE
+        memory = _aligned_zeros(end, np.uint8)
+        arrays = [np.ndarray(count, dtype, memory, start) for count, dtype, start in places]
+        self._adopt(dict(zip(POOL_LAYOUT, arrays, strict=True)))
 
     def __deepcopy__(self, memo: Any) -> "Pools":
-        PoolSnapshot(self).put_back(copy := Pools())
+        copy = Pools(capacities(self) | {"one": 1})
+        for name in LASTING:
+            used = in_use(self, name).view(np.uint8)
+            _bytes_of(copy, name)[: len(used)] = used
         return copy
 
     def _adopt(self, arrays: dict[str, Array]) -> None:

@@ -72,3 +72,17 @@ def test_large_forks_do_not_pile_up(world):
     for _ in range(20):
         world.fork()
         assert len(esper.list_worlds()) <= before + 8
+
+
+def test_short_lived_forks_are_garbage_before_the_collector_sees_them(world):
+    world.spawn_many(Mass(1), count=2000)
+    gc.collect()
+    usual, survivors = gc.get_threshold(), []
+    for _ in range(8):
+        with world.fork() as trial:
+            trial.step()
+            survivors.append(len(gc.get_objects(1)))
+        del trial
+    assert max(survivors) < 2000
+    gc.collect(0)
+    assert gc.get_threshold() == usual

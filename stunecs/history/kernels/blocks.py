@@ -5,11 +5,46 @@ end to end. A change is a block's offset in that copy, followed by its new conte
 of an array overlaps the one before it.
 """
 
-from ...kernels import kernel
-from ..walk_layout import BLOCK
-from .memory import blocks_differ, copy_block, set_word, word_at
+from typing import Any
 
+import numpy as np
+from llvmlite import ir
+from numba.core import types
+from numba.extending import intrinsic
+
+from ...kernels import kernel
+from ...native.compiler.c_interface import WORD, item_at
+from ..walk_layout import BLOCK
+from .python import word_at
+
+_BLOCK = ir.VectorType(WORD, BLOCK // 8)
 _CHANGE = 8 + BLOCK
+
+
+def _block_at(builder: Any, address: Any) -> Any:
+    return builder.inttoptr(address, _BLOCK.as_pointer())
+
+
+def _differ(_: Any, first: Any, second: Any) -> Any:
+    def write(context: Any, builder: Any, _: Any, addresses: Any) -> Any:
+        a, b = (builder.load(_block_at(builder, one), align=1) for one in addresses)
+        mask = builder.bitcast(builder.icmp_unsigned("!=", a, b), ir.IntType(_BLOCK.count))
+        return builder.icmp_unsigned("!=", mask, mask.type(0))
+
+    return types.boolean(types.int64, types.int64), write
+
+
+def _copy(_: Any, target: Any, source: Any) -> Any:
+    def write(context: Any, builder: Any, _: Any, addresses: Any) -> Any:
+        target, source = (_block_at(builder, one) for one in addresses)
+        builder.store(builder.load(source, align=1), target, align=1)
+        return context.get_dummy_value()
+
+    return types.none(types.int64, types.int64), write
+
+
+# Each takes two addresses, and handles a block as one SIMD vector.
+blocks_differ, copy_block = intrinsic(_differ), intrinsic(_copy)
 
 
 @kernel
@@ -26,7 +61,7 @@ def record_changes(regions: int, count: int, copy: int, changes: int, room: int)
             if at < last or blocks_differ(array + at, old + at):
                 if used + _CHANGE > room:
                     return -1
-                set_word(changes + used, start + at)
+                item_at(changes + used, np.int64)[0] = start + at
                 copy_block(changes + used + 8, array + at)
                 used += _CHANGE
             if at == last:

@@ -1,10 +1,19 @@
 """Walks over Python objects, through CPython's own functions. `history/walker.py` calls it."""
 
 from ...kernels import helper, inline, kernel
+from ...native.compiler.c_interface import given
+from ...native.kernels import python as py
 from .. import walk_layout as at
 from ..walk_layout import Walk
-from .memory import call_for_pointer, pointer_at, word_at
-from .states import append, compare, length_of, release
+from .python import (
+    call_with_one,
+    item_of_list,
+    item_of_tuple,
+    length_of,
+    list_as_tuple,
+    word_at,
+)
+from .states import append, compare
 
 _SPREAD = 0x2545F4914F6CDD1D  # an odd number that mixes an address's bits into the high ones
 
@@ -17,23 +26,23 @@ def _hash(address: int, size: int) -> int:
 
 @helper
 def _look_up(walk: Walk, kind: int, place: int) -> int:
-    number = call_for_pointer(walk.python[at.CALL], (walk.python[at.LOOK_UP], kind))
+    number = call_with_one(walk.cursor[at.LOOK_UP], kind)
     if not number:
         walk.cursor[at.FAILED] = 1
         return 0
-    recipe = call_for_pointer(walk.python[at.INT_AS_ADDRESS], (number,))
-    release(walk, number)
-    walk.recipes[place], walk.recipes[place + 1] = kind, recipe
+    recipe: int = py.as_int(number)
+    py.decref(number)
+    walk.recipes[place] = recipe
     return recipe
 
 
 @inline
 def _recipe_of(walk: Walk, thing: int) -> int:
     """0 after an error."""
-    kind = pointer_at(thing + walk.python[at.TYPE_OFFSET], 0)
-    place = 2 * _hash(kind, len(walk.recipes) // 2)
-    recipe: int = walk.recipes[place + 1]
-    return recipe if walk.recipes[place] == kind else _look_up(walk, kind, place)
+    kind = py.type_of(thing)
+    place = _hash(kind, len(walk.recipes))
+    recipe: int = walk.recipes[place]
+    return recipe if recipe and word_at(recipe, at.KIND) == kind else _look_up(walk, kind, place)
 
 
 @inline
@@ -66,21 +75,40 @@ def _meet(walk: Walk, thing: int) -> bool:
 
 
 @inline
-def _holds_nothing(walk: Walk, items: int, least_rank: int) -> bool:
-    """Whether none of a tuple's items is to be listed, as with a vector or a colour."""
-    for index in range(length_of(walk, items)):
-        recipe = _recipe_of(walk, pointer_at(items + walk.python[at.ITEMS_OFFSET], index))
-        if not recipe or word_at(recipe, at.RANK) >= least_rank:
+def _is_passed_over(walk: Walk, thing: int, least_rank: int) -> bool:
+    recipe = _recipe_of(walk, thing)
+    return recipe != 0 and word_at(recipe, at.RANK) < least_rank
+
+
+@inline
+def _is_constant(walk: Walk, thing: int, least_rank: int) -> bool:
+    """Whether it is passed over, or is a tuple of such, as a vector or a colour is."""
+    recipe = _recipe_of(walk, thing)
+    if not recipe or word_at(recipe, at.ITEMS) != at.TUPLE:
+        return recipe != 0 and word_at(recipe, at.RANK) < least_rank
+    for index in range(length_of(thing)):
+        if not _is_passed_over(walk, item_of_tuple(thing, index), least_rank):
             return False
+    return True
+
+
+@helper
+def _holds_constants(walk: Walk, items: int, least_rank: int) -> bool:
+    last = 0
+    for index in range(length_of(items)):
+        item = item_of_tuple(items, index)
+        if item != last and not _is_constant(walk, item, least_rank):
+            return False
+        last = item
     return True
 
 
 @helper
 def _list_items(walk: Walk, items: int, things: int, least_rank: int) -> None:
     """Add to `things` those of a tuple's items that are new."""
-    last, first = 0, items + walk.python[at.ITEMS_OFFSET]
-    for index in range(length_of(walk, items)):
-        item = pointer_at(first, index)
+    last = 0
+    for index in range(length_of(items)):
+        item = item_of_tuple(items, index)
         if item == last:
             continue
         last, recipe = item, _recipe_of(walk, item)
@@ -88,7 +116,9 @@ def _list_items(walk: Walk, items: int, things: int, least_rank: int) -> None:
             return
         if word_at(recipe, at.RANK) < least_rank:
             continue
-        is_empty = word_at(recipe, at.ITEMS) == at.TUPLE and _holds_nothing(walk, item, least_rank)
+        is_empty = word_at(recipe, at.ITEMS) == at.TUPLE and _holds_constants(
+            walk, item, least_rank
+        )
         if walk.cursor[at.FAILED]:
             return
         if not is_empty and _meet(walk, item):
@@ -98,26 +128,26 @@ def _list_items(walk: Walk, items: int, things: int, least_rank: int) -> None:
 @inline
 def _read(walk: Walk, thing: int, recipe: int, states: int, earlier: int, keep: int) -> int:
     """Add its state to `states`, and return that. It is the one in `earlier` if that still fits."""
-    python, items = walk.python, word_at(recipe, at.ITEMS)
+    items = word_at(recipe, at.ITEMS)
     if items == at.TUPLE:
         append(walk, states, thing)
         return thing
     if items == at.BY_KEEPER:
-        state = call_for_pointer(python[at.CALL], (keep, thing))
+        state: int = call_with_one(keep, thing)
     else:
-        entry, state = _entry_of(walk, thing), python[at.EMPTY]
-        if 0 <= walk.met[entry + 2] < length_of(walk, earlier):
-            state = call_for_pointer(python[at.LIST_ITEM], (earlier, walk.met[entry + 2]))
-        walk.met[entry + 2] = length_of(walk, states)
+        entry, state = _entry_of(walk, thing), given("empty")
+        if 0 <= walk.met[entry + 2] < length_of(earlier):
+            state = item_of_list(earlier, walk.met[entry + 2])
+        walk.met[entry + 2] = length_of(states)
         copy = compare(walk, thing, recipe, state, True)
         if copy <= 0:
             append(walk, states, state)
             return state
-        state = call_for_pointer(python[at.LIST_AS_TUPLE], (copy,))
-        release(walk, copy)
+        state = list_as_tuple(copy)
+        py.decref(copy)
     if state:
         append(walk, states, state)
-        release(walk, state)
+        py.decref(state)
     else:
         walk.cursor[at.FAILED] = 1
     return state
@@ -146,26 +176,26 @@ def take_in(
 
     Returns the total length of the states or `TOO_MANY`, and how many objects are suspect.
     """
-    python, cursor = walk.python, walk.cursor
+    cursor = walk.cursor
     cursor[at.NUMBER] += 1
     cursor[at.MET_COUNT] = cursor[at.FAILED] = 0
-    for index in range(length_of(walk, skipped)):
-        _meet(walk, pointer_at(skipped + python[at.ITEMS_OFFSET], index))
+    for index in range(length_of(skipped)):
+        _meet(walk, item_of_tuple(skipped, index))
     _list_items(walk, roots, things, least_rank)
     words = suspects = 0
-    while length_of(walk, states) < length_of(walk, things):
+    while length_of(states) < length_of(things):
         if cursor[at.FAILED] or _is_full(walk):
             break
-        thing = call_for_pointer(python[at.LIST_ITEM], (things, length_of(walk, states)))
+        thing = item_of_list(things, length_of(states))
         recipe = _recipe_of(walk, thing)
         if not recipe:
             break
         state = _read(walk, thing, recipe, states, earlier, keep)
         if cursor[at.FAILED]:
             break
-        words += length_of(walk, state)
+        words += length_of(state)
         suspects += word_at(recipe, at.IS_SUSPECT)
-        if deep and length_of(walk, state):
+        if deep and length_of(state):
             _list_items(walk, state, things, least_rank)
         if word_at(recipe, at.COMPANIONS) and not cursor[at.FAILED]:
             _list_items(walk, word_at(recipe, at.COMPANIONS), things, least_rank)
@@ -175,15 +205,14 @@ def take_in(
 @kernel
 def find_changed(walk: Walk, things: int, states: int, changed: int) -> None:
     """Put back the values of attributes. Add to `changed` each thing and state that differ."""
-    python = walk.python
     walk.cursor[at.FAILED] = 0
-    for index in range(length_of(walk, things)):
-        thing = call_for_pointer(python[at.LIST_ITEM], (things, index))
+    for index in range(length_of(things)):
+        thing = item_of_list(things, index)
         recipe = _recipe_of(walk, thing)
         if walk.cursor[at.FAILED]:
             return
         if word_at(recipe, at.ITEMS) < at.TUPLE:
-            state = call_for_pointer(python[at.LIST_ITEM], (states, index))
+            state = item_of_list(states, index)
             if compare(walk, thing, recipe, state, False):
                 append(walk, changed, thing)
                 append(walk, changed, state)
