@@ -21,8 +21,9 @@ LIGHT_Z = 50.0
 class Light(Component):
     """Adds its `color` to `camera.ambient`, fading to nothing at `radius`. Darken that to see it.
 
-    Solid colliders in `mask` cast shadows, and are themselves lit to a `depth`. It shines within
-    `spread` radians about the entity's x axis, and `intensity` is from 0 to 1.
+    Each solid shape in `mask` casts a shadow, and is itself lit to a `depth`. The light's own body
+    casts none. It shines within `spread` radians about the entity's x axis, and `intensity` is
+    from 0 to 1.
     """
 
     radius: Annotated[float, positive] = 5.0

@@ -1,57 +1,119 @@
-"""Dijkstra's search of a grid whose border is blocked.
+"""Dijkstra's search from a goal, which goes only as far as it is asked, and is mended in place.
 
-A move costs 1 or sqrt(2), so one first-in-first-out queue for each stays sorted, and takes the
-place of a heap.
+A move has one of two costs, so one first-in-first-out queue for each stays sorted, and takes the
+place of a heap. A third sorted queue, the seeds, holds the cells at which the search had stopped.
+An item of a queue is a cost times 2^32, plus a cell.
+
+Costs are whole numbers, so they come out the same however a search was stopped and mended.
 """
 
-import math
+import numpy as np
 
 from ...ecs.fields import Array
-from ...kernels import helper, kernel
+from ...kernels import helper, inline, kernel
+from ..records import AT_GOAL, Cells
+from .cells import offset_of
+
+STRAIGHT_COST, DIAGONAL_COST = 70, 99  # their ratio is the square root of 2, to 1 in 20,000
 
 
-@kernel
-def find_ways(
-    walls: Array, width: int, goal: int, costs: Array, onward: Array, queues: Array
-) -> None:  # fmt: skip
-    """Give each cell its distance from the goal, and the next cell on its way, or else -1.
+@inline
+def cost_of(move: int) -> int:
+    return STRAIGHT_COST if move < 4 else DIAGONAL_COST
 
-    No move cuts a corner. A blocked cell beside a free one leads out to it.
-    """
-    for cell in range(len(walls)):
-        costs[cell], onward[cell] = math.inf, -1
-    costs[goal], onward[goal], queues[0, 0], queues[1, 0] = 0.0, goal, goal, goal
-    first, end, first_diagonal, end_diagonal = 0, 1, 0, 0
-    while first < end or first_diagonal < end_diagonal:
-        # A cell that has since been reached by a straight move has lost its place here.
-        if first_diagonal < end_diagonal and not _is_diagonal(
-            onward, width, queues[1, first_diagonal]
-        ):
-            first_diagonal += 1
-            continue
-        if first == end or (
-            first_diagonal < end_diagonal
-            and costs[queues[1, first_diagonal]] < costs[queues[0, first]]
-        ):
-            cell, first_diagonal = queues[1, first_diagonal], first_diagonal + 1
-        else:
-            cell, first = queues[0, first], first + 1
-        for move in range(9):
-            across, up = move % 3 - 1, (move // 3 - 1) * width
-            other = cell + across + up
-            if not (across and up):
-                if costs[cell] + 1.0 < costs[other]:
-                    costs[other], onward[other] = costs[cell] + 1.0, cell
-                    if not walls[other]:
-                        queues[0, end], end = other, end + 1
-            elif costs[cell] + math.sqrt(2.0) < costs[other] and not (
-                walls[other] or walls[cell + across] or walls[cell + up]
-            ):
-                costs[other], onward[other] = costs[cell] + math.sqrt(2.0), cell
-                queues[1, end_diagonal], end_diagonal = other, end_diagonal + 1
+
+@inline
+def start_search(g: Cells) -> None:
+    search = g.search[0]
+    search.next_seed = search.next_straight = search.next_diagonal = 0
+    search.straights = search.diagonals = 0
 
 
 @helper
-def _is_diagonal(onward: Array, width: int, cell: int) -> bool:
-    move = abs(onward[cell] - cell)
-    return bool(move != 1 and move != width)
+def settle(g: Cells, costs: Array, seeds: Array, wanted: int) -> int:
+    """Search on until the cost of the `wanted` cell is final, and return it. 0 means no way."""
+    search, layout = g.search[0], g.layout[0]
+    while True:
+        seed = seeds[search.next_seed] if search.next_seed < len(seeds) else 0
+        straight = diagonal = 0
+        if search.next_straight < search.straights:
+            straight = g.straights[search.next_straight]
+        if search.next_diagonal < search.diagonals:
+            diagonal = g.diagonals[search.next_diagonal]
+        item = min(seed, straight, diagonal)
+        cost, cell = item >> 32, item & 0xFFFFFFFF
+        if costs[wanted] <= cost:
+            return int(costs[wanted])
+        if item == straight:
+            search.next_straight += 1
+        elif item == diagonal:
+            search.next_diagonal += 1
+        else:
+            search.next_seed += 1
+        moves = g.moves[cell] * (costs[cell] == cost)  # or else the item is out of date
+        for move in range(8):
+            other, onward = cell + offset_of(layout, move), cost + cost_of(move)
+            if moves >> move & 1 and onward < costs[other]:
+                costs[other] = onward
+                if move < 4:
+                    g.straights[search.straights] = (onward << 32) + other
+                    search.straights += 1
+                else:
+                    g.diagonals[search.diagonals] = (onward << 32) + other
+                    search.diagonals += 1
+
+
+@inline
+def _cost_by(g: Cells, costs: Array, cell: int, move: int) -> int:
+    """Of the way from the cell that begins with that move, or 0 if none is known."""
+    if not g.moves[cell] >> move & 1:
+        return 0
+    beyond = int(costs[cell + offset_of(g.layout[0], move)])
+    return beyond + cost_of(move) if beyond else 0
+
+
+@helper
+def _least_cost(g: Cells, costs: Array, cell: int) -> int:
+    least = 0
+    for move in range(8):
+        least = min(least, _cost_by(g, costs, cell, move))
+    return least
+
+
+@helper
+def best_move(g: Cells, costs: Array, cell: int, last: int) -> int:
+    """From a settled cell that is no goal. Of equal moves, it is the first from `last` down."""
+    for other in range(last + 8, last, -1):
+        if _cost_by(g, costs, cell, other % 8) == costs[cell]:
+            return other % 8
+    return last
+
+
+@kernel
+def mend(g: Cells, costs: Array, changed: Array) -> int:
+    """After these cells' moves have changed, forget each cost that rested on a move that is gone.
+
+    Lists the new seeds that this calls for in `g.straights`, and returns their count.
+    """
+    layout, lost, looked_at = g.layout[0], 0, 0
+    for cell in changed:
+        lost = _forget_if_unfounded(g, costs, cell, lost)
+    while looked_at < lost:
+        cell, looked_at = g.straights[looked_at], looked_at + 1
+        for move in range(8):
+            if g.moves[cell] >> move & 1:
+                lost = _forget_if_unfounded(g, costs, cell + offset_of(layout, move), lost)
+    seeds = 0
+    for cell in g.straights[:lost]:
+        costs[cell] = _least_cost(g, costs, cell)
+        if costs[cell]:
+            g.straights[seeds], seeds = (np.int64(costs[cell]) << 32) + cell, seeds + 1
+    return seeds
+
+
+@inline
+def _forget_if_unfounded(g: Cells, costs: Array, cell: int, lost: int) -> int:
+    if not AT_GOAL < costs[cell] < 0 or _least_cost(g, costs, cell) <= costs[cell]:
+        return lost
+    costs[cell], g.straights[lost] = 0, cell
+    return lost + 1

@@ -3,29 +3,51 @@
 import numpy as np
 
 from ..poses import BLANK_POSES
-from .dijkstra import find_ways
+from ..records import Caster, Lamp, new_cells
+from .cells import count_cells_near, join_cells, mark_cells
+from .crowds import give_way
+from .dijkstra import mend
+from .exits import find_goal
 from .poses import carry_children, cut_paths, gather_poses, place_children
-from .shadow_map import cast_shadows
+from .routes import find_directions, find_first_cell, find_nearest_cell, find_turns
+from .shadow_map import cast_shadows, disturb_lamps, move_casters
 
-__all__ = ["cast_shadows", "find_ways"]
-__all__ += ["carry_children", "cut_paths", "gather_poses", "place_children"]
+__all__ = [
+    "carry_children",
+    "cast_shadows",
+    "count_cells_near",
+    "cut_paths",
+    "disturb_lamps",
+    "find_directions",
+    "find_first_cell",
+    "find_goal",
+    "find_nearest_cell",
+    "find_turns",
+    "gather_poses",
+    "give_way",
+    "join_cells",
+    "mark_cells",
+    "mend",
+    "move_casters",
+    "place_children",
+]
 
-BUNDLES = (BLANK_POSES,)
+BUNDLES = (new_cells(3, 3, 0.0), BLANK_POSES)
 
-ARRAYS = {
-    "carry_children": {"children": np.int64, "parents": np.int64},
-    "cut_paths": {"rows": np.int64},
-    "gather_poses": {"rows": np.int64, "poses": (np.float64, 2)},
-    "place_children": {"children": np.int64, "parents": np.int64, "pose": (np.float64, 2)},
-    "cast_shadows": {
-        **dict.fromkeys(("lights", "edges", "rays"), (np.float64, 2)),
-        **dict.fromkeys(("masks", "layers"), (np.int64, 1)),
-        "reach": (np.float32, 2),
-    },
-    "find_ways": {
-        "walls": (np.int32, 1),
-        "costs": (np.float64, 1),
-        "onward": (np.int32, 1),
-        "queues": (np.int32, 2),
-    },
+# A parameter's name means the same in all of them, but for the lights' poses in pixels.
+_DTYPES = {
+    **dict.fromkeys(
+        ("slots", "changed", "marked", "seeds", "rows", "children", "parents"), np.int64
+    ),
+    **dict.fromkeys(("owners", "bodies", "turns", "members", "others"), np.int64),
+    **dict.fromkeys(("points", "directions", "velocities", "normals", "rays"), np.complex128),
+    **dict.fromkeys(("lamps", "wanted"), Lamp.dtype),
+    "casters": Caster.dtype,
+    "costs": np.int32,
+    "distances": np.float64,
+    **dict.fromkeys(("pose", "poses"), (np.float64, 2)),
+    "reach": (np.float32, 2),
+}
+ARRAYS = dict.fromkeys(__all__, _DTYPES) | {
+    "cast_shadows": _DTYPES | {"poses": (np.float32, 2)},
 }
