@@ -24,8 +24,6 @@ from stunecs import (
     Velocity,
     World,
 )
-from stunecs.ecs.component import fields_of
-from stunecs.rigid.records import Characters
 
 approx = pytest.approx
 
@@ -561,8 +559,3 @@ def test_it_stands_on_more_pieces_than_it_lists():
         course.block(x / 200, -0.1, (x + 1) / 200, 0)
     assert grounded(course.go(0.1, 1)[1:])
     assert (course.x, course.y) == approx((0.6, 0), abs=0.02)
-
-
-def test_the_kernel_takes_the_fields_in_their_order():
-    names = [field.name.lstrip("_") for field in fields_of(Character)]
-    assert [*Characters.__annotations__][: len(names)] == names

@@ -8,6 +8,8 @@ from .layout import Record
 
 SHIFTED, HELD_UP = 1, 2
 """The controller has changed a character's position, or added to its force."""
+HAS_ROOM = 4
+"""It has found that a crouching character can stand up."""
 
 
 class Finding(Record):
@@ -80,7 +82,7 @@ class Foothold(Record):
 
 
 class Characters(Bundle):
-    """The columns of `Character`'s fields in their order, and those of its body."""
+    """The columns of `Character`'s fields of the same names, and those of its body."""
 
     speed: Array
     jump_height: Array
@@ -93,8 +95,13 @@ class Characters(Bundle):
     jump_cut: Array
     move: Array
     jump: Array
+    coast: Array
     ground: Array
     ground_normal: Array
+    wall: Array
+    wall_normal: Array
+    ceiling: Array
+    ceiling_normal: Array
     jumped: Array
     air_time: Array
     last_velocity: Array
@@ -103,19 +110,24 @@ class Characters(Bundle):
     buffer_left: Array
     jump_was_down: Array
     rising: Array
+    thrown: Array
+    hanging: Array
     pose: Array
     velocity: Array
     force: Array
     mass: Array
     gravitational_mass: Array
     slot: Array
+    standing: Array
+    """The first and last corner of the shape that it wants room for, or zeros."""
     changes: Array
 
 
 def blank_characters() -> Characters:
-    vectors = ["move", "ground_normal", "last_velocity", "pose", "velocity", "force"]
-    kinds = dict.fromkeys(["jump", "jumped", "jump_was_down", "rising"], "?")
-    kinds |= dict.fromkeys(["ground", "slot", "changes"], "i8")
+    vectors = ["move", "last_velocity", "pose", "velocity", "force", "standing"]
+    vectors += ["ground_normal", "wall_normal", "ceiling_normal"]
+    kinds = dict.fromkeys(["jump", "jumped", "jump_was_down", "rising", "thrown", "hanging"], "?")
+    kinds |= dict.fromkeys(["ground", "wall", "ceiling", "slot", "standing", "changes"], "i8")
     return Characters(
         *(np.zeros((1, 1) if n in vectors else 1, kinds.get(n)) for n in Characters.__annotations__)
     )

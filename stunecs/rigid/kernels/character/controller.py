@@ -5,6 +5,7 @@ import math
 from ....ecs.fields import Array
 from ....kernels import helper, inline, kernel
 from ...records import DYNAMIC, HELD_UP, SHIFTED, Characters, Space, Walker
+from ...records.queries import HAS_ROOM
 from .. import tuning
 from ..math2d import clamp, dot, left_of, length, times, unit
 from .probes import (
@@ -24,6 +25,10 @@ from .probes import (
     touches,
     velocity_of,
 )
+from .surroundings import has_room, lift_of_joints, wall_and_ceiling
+
+_HANGING = 1e-3  # of its weight: joints that bear more are holding it up, not being carried
+_PUMPING = 0.25  # of gravity: how hard it can swing itself while it hangs
 
 
 @kernel
@@ -40,8 +45,14 @@ def move_characters(
     for row in rows:
         _load(s, c, row, gravity)
         ground = _steer(s, c) if steering else _settle(s, c)
-        c.ground[row] = entity_of(s, ground.piece) if ground.piece else 0
-        _write(c.ground_normal, me, ground.normal)
+        _report(s, c.ground, c.ground_normal, ground)
+        if not steering:
+            move = complex(c.move[0, row], c.move[1, row])
+            wall, ceiling = wall_and_ceiling(s, ground, move, not gravity)
+            _report(s, c.wall, c.wall_normal, wall)
+            _report(s, c.ceiling, c.ceiling_normal, ceiling)
+        elif c.standing[1, row] and has_room(s, c):
+            c.changes[row] |= HAS_ROOM
         _write(c.last_velocity, me, me.velocity)
         _write(c.velocity, me, me.velocity)
         changes |= c.changes[row]
@@ -60,6 +71,12 @@ def _write(lanes: Array, me: Walker, vector: complex) -> None:
 
 
 @inline
+def _report(s: Space, entities: Array, normals: Array, touch: Touch) -> None:
+    entities[s.walker[0].row] = entity_of(s, touch.piece) if touch.piece else 0
+    _write(normals, s.walker[0], touch.normal)
+
+
+@inline
 def _load(s: Space, c: Characters, row: int, gravity: complex) -> None:
     me = s.walker[0]
     me.row, me.body, me.contacts, me.walled, c.changes[row] = row, c.slot[row], 0, False, 0
@@ -69,8 +86,7 @@ def _load(s: Space, c: Characters, row: int, gravity: complex) -> None:
     me.gravity, me.slope, me.step_height = length(pull), unit(c.max_slope[row]), c.step_height[row]
     me.position, me.velocity = _read(c.pose, me), _read(c.velocity, me)
     me.last_velocity, me.was_on_ground = _read(c.last_velocity, me), c.ground[row] != 0
-    if me.gravity:
-        feel(s)
+    feel(s)
 
 
 @inline
@@ -87,6 +103,7 @@ def _steer(s: Space, c: Characters) -> Touch:
     else:
         _glide(me, c)
     c.jump_was_down[row] = c.jump[row]
+    c.coast[row] = c.coast[row] - me.dt if c.coast[row] > me.dt * (1 + tuning.LEVEL) else 0.0
     return ground
 
 
@@ -100,6 +117,9 @@ def _settle(s: Space, c: Characters) -> Touch:
     slid = ground.normal.real != 0.0 and not (me.was_on_ground or me.walled)
     if ground.piece and (slid or is_snagged(s, ground)):
         me.velocity -= times(_along(ground.normal), me.velocity.real - me.last_velocity.real)
+    gained = abs(me.velocity.real) - abs(me.last_velocity.real)
+    if not (ground.piece or deflected) and gained > c.air_acceleration[me.row] * me.dt:
+        c.thrown[me.row] = True  # by a blow, or by a force that its legs cannot undo
     c.air_time[me.row] = 0.0 if ground.piece or not me.gravity else c.air_time[me.row] + me.dt
     return ground
 
@@ -140,8 +160,9 @@ def _shift(me: Walker, c: Characters, offset: complex) -> None:
 def _glide(me: Walker, c: Characters) -> None:
     row, move = me.row, _read(c.move, me)
     change = times(move, c.speed[row] / max(length(move), 1.0)) - me.velocity
-    if change:
+    if change and not c.coast[row]:
         me.velocity += times(change, min(c.acceleration[row] * me.dt / length(change), 1.0))
+    c.thrown[row], c.hanging[row] = c.coast[row] > 0.0, False
     c.carried_speed[row] = c.coyote_left[row] = c.buffer_left[row] = 0.0
     c.rising[row] = False
 
@@ -156,12 +177,39 @@ def _walk(s: Space, c: Characters, on_ground: bool, ground_speed: float) -> None
         speed = clamp(wanted + ground_speed, min(speed, taken_over), max(speed, taken_over))
         c.carried_speed[row] = ground_speed
     most = (c.acceleration[row] if on_ground else c.air_acceleration[row]) * me.dt
-    change = clamp(wanted + c.carried_speed[row] - speed, -most, most)
+    own_speed = speed - c.carried_speed[row]
+    change = clamp(wanted - own_speed, -most, most)
+    hangs = not on_ground and lift_of_joints(s) > _HANGING * c.mass[row] * me.gravity
+    if _keeps_momentum(me, c, on_ground, hangs, wanted, own_speed) and change * wanted <= 0.0:
+        change = 0.0  # it slows down only if it is steered the other way
+    if hangs:
+        change = clamp(change, -_PUMPING * me.gravity * me.dt, _PUMPING * me.gravity * me.dt)
+    if c.coast[row]:
+        change = 0.0
     for contact in s.footholds[: me.contacts]:
         is_steep = contact.wall and contact.normal.imag > tuning.SHEER
         if is_steep and not on_ground and contact.normal.real * change < 0.0:
             change = 0.0  # pressing on it would wedge the character upwards
     me.velocity = complex(speed + change, me.velocity.imag)
+
+
+@inline
+def _keeps_momentum(
+    me: Walker, c: Characters, on_ground: bool, hangs: bool, wanted: float, own_speed: float
+) -> bool:
+    """Whether it is in the air with a speed that its legs did not give it.
+
+    That lasts until it is no faster than it walks, and either stands or is steered.
+    """
+    row = me.row
+    is_pushed = abs(me.velocity.real - me.last_velocity.real) > c.air_acceleration[row] * me.dt
+    swings = hangs and c.hanging[row]  # a load that it carries can tug it upwards for one step
+    if is_pushed or swings or c.coast[row]:
+        c.thrown[row] = True
+    elif (on_ground or wanted) and abs(own_speed) <= c.speed[row]:
+        c.thrown[row] = False
+    c.hanging[row] = hangs
+    return bool(hangs or (c.thrown[row] and not on_ground))
 
 
 @inline

@@ -8,12 +8,12 @@ import math
 from typing import NamedTuple
 
 from ....kernels import helper, inline
-from ...records import STATIC, Characters, Foothold, Space, Walker
+from ...records import STATIC, Characters, Foothold, Piece, Space, Walker
 from .. import tuning
 from ..collision.manifold import bounds, collide
 from ..collision.queries import cast_piece, start_cast
 from ..math2d import dot, highest, left_of, length, lowest, times
-from ..paths import pose_at
+from ..paths import Pose, pose_at
 
 UP = 1j
 
@@ -62,7 +62,7 @@ def feel(s: Space) -> None:
     me = s.walker[0]
     low, high = complex(math.inf, math.inf), complex(-math.inf, -math.inf)
     piece, me.solid = s.bodies[me.body].first_piece, 0
-    s.bodies[me.body].walks = me.body != 0
+    s.bodies[me.body].walks |= me.body != 0 and me.gravity != 0.0
     while piece:
         if not s.materials[piece].sensor:
             corners = bounds(s.corners, s.pieces[piece], (0j, 1 + 0j))
@@ -75,7 +75,10 @@ def feel(s: Space) -> None:
     me.skin = tuning.SKIN * min((high - low).real, (high - low).imag) if me.solid else 0.0
     me.lift = times(UP, 0.1 * me.skin)
     for contact in s.footholds[: me.contacts]:
-        contact.wall = not (is_gentle(me, contact.normal) or is_step(s, _touch_of(s, contact)))
+        contact.wall = not (
+            is_gentle(me, contact.normal)
+            or (me.gravity != 0.0 and is_step(s, _touch_of(s, contact)))
+        )
         me.walled |= contact.wall
 
 
@@ -182,7 +185,7 @@ def ground_within(s: Space, reach: float) -> Touch:
             borne = _touch_of(s, contact)
             if below.piece and not is_corner(borne):  # leaning on a corner, it stays on its floor
                 return below if is_step(s, below) else borne
-            if not below.piece and _still_bears(s, borne):
+            if not below.piece and is_within_skin(s, borne):
                 return borne
     return below if below.piece else _wedge(s)
 
@@ -206,17 +209,28 @@ def _below(s: Space, reach: float) -> Touch:
 
 
 @inline
-def _still_bears(s: Space, contact: Touch) -> bool:
+def is_within_skin(s: Space, contact: Touch) -> bool:
     """Contacts date from before the last move, so check that it has not left this one."""
-    me, other = s.walker[0], s.pieces[contact.piece]
+    me = s.walker[0]
     pose = (me.position - times(contact.normal, me.skin)) * me.right, s.bodies[me.body].turn
-    theirs, piece = pose_at(s.bodies[other.body], 0.0), s.bodies[me.body].first_piece
+    return own_gap(s, s.pieces[contact.piece], pose) <= 0.0
+
+
+@helper
+def own_gap(s: Space, other: Piece, pose: Pose) -> float:
+    """From a piece to the character's solid shape, were that at `pose`."""
+    gap, piece = math.inf, s.bodies[s.walker[0].body].first_piece
     while piece:
-        gap = collide(s.corners, other, theirs, s.pieces[piece], pose, math.inf, 0.0).distance
-        if gap <= 0.0 and not s.materials[piece].sensor:
-            return True
+        if not s.materials[piece].sensor:
+            gap = min(gap, gap_between(s, other, s.pieces[piece], pose))
         piece = s.pieces[piece].next
-    return False
+    return gap
+
+
+@helper
+def gap_between(s: Space, other: Piece, own: Piece, pose: Pose) -> float:
+    theirs = pose_at(s.bodies[other.body], 0.0)
+    return collide(s.corners, other, theirs, own, pose, math.inf, 0.0).distance
 
 
 @inline

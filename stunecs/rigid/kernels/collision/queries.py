@@ -25,7 +25,7 @@ def aim(
 
 
 @inline
-def _wanted(s: Space, index: int, probe: Probe) -> bool:
+def is_wanted(s: Space, index: int, probe: Probe) -> bool:
     own = s.materials[index]
     if not (own.layer & probe.mask and (probe.sensors or not own.sensor)):
         return False
@@ -57,7 +57,7 @@ def _measure(s: Space, other: Piece, probe: Probe, own: Piece, shift: complex) -
 
 
 @inline
-def _load_piece(s: Space, corner: int) -> Piece:
+def load_piece(s: Space, corner: int) -> Piece:
     """The probe borrows piece 0, which no body has."""
     own, model = s.pieces[0], s.corners[corner]
     own.first, own.count, own.radius, own.size = corner, model.count, model.radius, model.size
@@ -70,13 +70,13 @@ def find_overlaps(s: Space, found: Array) -> int:
     probe, count = s.probe[0], 0
     corner = probe.first_corner
     while corner < probe.last_corner and s.header[0].root:
-        own = _load_piece(s, corner)
+        own = load_piece(s, corner)
         low, high = bounds(s.corners, own, (probe.origin, probe.turn))
         near = find_pieces(s.nodes, s.header[0].root, s.stack, low, high)
         for index in s.stack[:near]:
             other = s.pieces[index]
             body = s.bodies[other.body]
-            if _wanted(s, index, probe) and _measure(s, other, probe, own, 0j).distance <= 0.0:
+            if is_wanted(s, index, probe) and _measure(s, other, probe, own, 0j).distance <= 0.0:
                 if count < len(found):
                     found[count] = body.entity
                 count += 1
@@ -88,7 +88,7 @@ def find_overlaps(s: Space, found: Array) -> int:
 def find_nearest(s: Space, within: float, found: Pool[Finding]) -> int:
     """Note the pieces within a distance of the probe, which is a point, and return the count."""
     probe = s.probe[0]
-    own, point = _load_piece(s, probe.first_corner), probe.origin
+    own, point = load_piece(s, probe.first_corner), probe.origin
     probe.fraction, probe.entity, probe.found = within, 0, 0
     s.stack[0], depth = s.header[0].root, int(s.header[0].root != 0)
     while depth:
@@ -101,7 +101,7 @@ def find_nearest(s: Space, within: float, found: Pool[Finding]) -> int:
             swap = _distance_to_box(left, point) < _distance_to_box(right, point)
             s.stack[depth + swap], s.stack[depth + 1 - swap] = node.left, node.right
             depth += 2
-        elif _wanted(s, node.piece, probe):
+        elif is_wanted(s, node.piece, probe):
             m = _measure(s, s.pieces[node.piece], probe, own, 0j)
             gap = max(m.distance, 0.0)
             if gap <= probe.fraction:
@@ -158,7 +158,7 @@ def start_cast(probe: Probe, travel: complex) -> None:
 @helper
 def cast_piece(s: Space, corner: int, found: Pool[Finding]) -> None:
     """One convex piece of the probe, given by its first corner."""
-    probe, own, travel = s.probe[0], _load_piece(s, corner), s.probe[0].travel
+    probe, own, travel = s.probe[0], load_piece(s, corner), s.probe[0].travel
     low, high = bounds(s.corners, own, (probe.origin, probe.turn))
     s.stack[0], depth = s.header[0].root, int(s.header[0].root != 0)
     way = times(travel, probe.fraction)
@@ -174,7 +174,7 @@ def cast_piece(s: Space, corner: int, found: Pool[Finding]) -> None:
             first, second = (node.right, node.left) if swap else (node.left, node.right)
             s.stack[depth], s.stack[depth + (has_right if swap else has_left)] = first, second
             depth += has_left + has_right
-        elif _is_on_the_way(node, low, high, way) and _wanted(s, node.piece, probe):
+        elif _is_on_the_way(node, low, high, way) and is_wanted(s, node.piece, probe):
             _cast_at(s, node.piece, own, depth, found)
             way = times(travel, probe.fraction)
 
@@ -272,7 +272,7 @@ def _is_covered(s: Space, index: int, point: complex, ahead: complex, bottom: in
         elif node.piece != index and _distance(s, node.piece, before) <= flush:
             other = s.bodies[s.pieces[node.piece].body]
             is_alike = _are_alike(s.materials[index], s.materials[node.piece])
-            if (is_alike and _wanted(s, node.piece, s.probe[0])) and (
+            if (is_alike and is_wanted(s, node.piece, s.probe[0])) and (
                 other.entity == body.entity
                 or (
                     body.kind == STATIC
