@@ -21,7 +21,7 @@ from ..history import container
 from ..history.container import Arrays, PathLike, natural, require, text
 from ..history.encoding import record_fields
 from .checksums import ASPECTS, ResourceLog, digest
-from .input.state import InputFrame, frame_from, with_places
+from .input.frames import InputFrame, frame_from, with_places
 from .storage.gateway import building_in, gateway_of
 from .storage.journal import Journal, Sandbox, read_entries, write_entries
 from .ui.interaction import feed_widgets
