@@ -21,6 +21,7 @@ from .hierarchy import Parent
 from .input.state import Input
 from .levels import Level, LevelError, LevelObject, Tile
 from .navigation import FlowField, NavGrid
+from .playback import Playback
 from .recording import Recording
 from .replays import DivergenceError, replay
 from .scenes import Persistent, Scenes, in_play
@@ -70,6 +71,7 @@ __all__ = [
     "Parallax",
     "Parent",
     "Persistent",
+    "Playback",
     "Recording",
     "Scenes",
     "Script",

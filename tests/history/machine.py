@@ -172,7 +172,9 @@ COMPONENTS = {
     s.TextField: lambda w, d: s.TextField("name", on_submit=meddle),
     s.Toggle: lambda w, d: s.Toggle("sleep", of=(w, "sleep")),
     s.Buoyant: lambda w, d: s.Buoyant(0.001),
-    s.Character: lambda w, d: s.Character(move=(1, 0), jump=d.random() < 0.5),
+    s.Character: lambda w, d: s.Character(
+        move=(1, 0), jump=d.random() < 0.5, crouch=d.random() < 0.3, crouch_shape=s.Circle(0.2)
+    ),
     s.Charge: lambda w, d: s.Charge(d.uniform(-1, 1)),
     s.Collider: lambda w, d: collider(d),
     s.Density: lambda w, d: s.Density(d.uniform(1, 9)),
