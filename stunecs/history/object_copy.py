@@ -163,7 +163,7 @@ class ObjectCopier:
         steps: Any = reduce(original) if reduce else original.__reduce_ex__(4)
         if isinstance(steps, str):
             return original
-        make, arguments, state, items, entries = [*steps, None, None, None][:5]
+        make, arguments, state, items, entries = (steps + (None,) * 3)[:5]
         copy = self._remember(original, make(*map(self, arguments)))
         if state is not None and hasattr(copy, "__setstate__"):
             copy.__setstate__(self(state))
