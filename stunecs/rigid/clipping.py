@@ -56,14 +56,28 @@ def grain_of(edges: Array) -> float:
     return math.ldexp(_RESOLUTION, math.frexp(float(np.abs(edges).max(initial=1e-300)))[1])
 
 
-class Trapezoids:
-    """What `solid` has and `cut` has not. `corners` are (n, 4, 2), counter-clockwise."""
+def require_few_edges(edges: Array) -> None:
+    if len(edges) > MAX_EDGES:
+        raise InvalidValueError(f"an area has at most {MAX_EDGES:,} edges")
 
-    def __init__(self, solid: Array, cut: Array | None = None) -> None:
+
+class Trapezoids:
+    """What `solid` has and `cut` has not. `corners` are (n, 4, 2), counter-clockwise.
+
+    With a `slab`, only what lies between its two values of x. `solid` must then have each edge that
+    reaches into it, and `grain` be that of the whole solid.
+    """
+
+    def __init__(
+        self,
+        solid: Array,
+        cut: Array | None = None,
+        slab: tuple[float, float] | None = None,
+        grain: float | None = None,
+    ) -> None:
         both = solid if cut is None else np.concatenate([solid, cut])
-        if len(both) > MAX_EDGES:
-            raise InvalidValueError(f"an area has at most {MAX_EDGES:,} edges")
-        self.grain = grain = grain_of(solid)
+        require_few_edges(both)
+        self.grain = grain = grain or grain_of(solid)
         both = both.copy()
         both[:, ::2] = np.round(both[:, ::2] / grain) * grain
         way = np.sign(both[:, 2] - both[:, 0]).astype(np.int64)
@@ -71,11 +85,16 @@ class Trapezoids:
         edges = np.where(way[:, None] < 0, both[:, [2, 3, 0, 1]], both)
         order = np.flatnonzero(way)[np.argsort(edges[way != 0, 0], kind="stable")]
         edges, windings = edges[order], np.column_stack([way * is_solid, way * ~is_solid])[order]
+        self._edges, self._ways, self._slab = edges, windings[:, 0], slab
         run = load("stunecs.rigid.kernels")
         crossings = np.empty(MAX_EDGES)
         count = run.find_crossings(edges, crossings)
         found, scratch = np.empty((4 * MAX_EDGES, 4), np.int64), np.empty((2, len(edges)), np.int64)
         stops = np.union1d(edges[:, ::2], np.round(crossings[:count] / grain) * grain)
+        if slab:
+            stops = np.concatenate(
+                [slab[:1], stops[(slab[0] < stops) & (stops < slab[1])], slab[1:]]
+            )
         if (
             count > MAX_EDGES
             or (count := run.sweep(edges, windings, stops, grain, scratch, found)) < 0
@@ -112,9 +131,28 @@ class Trapezoids:
             (lefts if (x_a, bottom_a) > (x_b, bottom_b) else rights).pop()
 
     def boundary(self) -> Array:
-        bottoms = _joined(self.corners[:, :2], self._sides[:, 0])
-        tops = _joined(self.corners[:, :1:-1], self._sides[:, 1])[:, [2, 3, 0, 1]]
-        return np.concatenate([bottoms, tops, self._upright_edges()])
+        """With a slab, the solid's edges go on outside it as they did."""
+        bottoms = self._joined(self.corners[:, :2], self._sides[:, 0], 1)
+        tops = self._joined(self.corners[:, :1:-1], self._sides[:, 1], -1)[:, [2, 3, 0, 1]]
+        uprights = self._upright_edges()
+        if self._slab:
+            uprights = uprights[(self._slab[0] < uprights[:, 0]) & (uprights[:, 0] < self._slab[1])]
+        return np.concatenate([bottoms, tops, uprights])
+
+    def _joined(self, segments: Array, sources: Array, way: int) -> Array:
+        """Neighbouring parts of one edge become one again. Each runs from left to right."""
+        for outer, end in enumerate(self._slab or ()):  # the parts to its left, then to its right
+            overhang = self._edges[:, 2] - end if outer else end - self._edges[:, 0]
+            own = np.flatnonzero((self._ways == way) & (overhang > 0))
+            parts = self._edges[own].reshape(-1, 2, 2)
+            parts[:, 1 - outer, 0] = end
+            parts[:, 1 - outer, 1:] = _heights(self._edges[own], parts[:, 1 - outer, :1])
+            segments, sources = np.concatenate([segments, parts]), np.concatenate([sources, own])
+        order = np.lexsort((segments[:, 0, 0], sources))
+        segments, sources = segments[order], sources[order]
+        starts = np.ones(len(sources) + 1, bool)
+        starts[1:-1] = (sources[1:] != sources[:-1]) | (segments[1:, 0, 0] != segments[:-1, 1, 0])
+        return np.hstack([segments[starts[:-1], 0], segments[starts[1:], 1]])
 
     def _upright_edges(self) -> Array:
         """Along each upright line, where the sides to its left and to its right do not cancel."""
@@ -134,15 +172,6 @@ def _heights(edges: Array, x: Array) -> Array:
     x0, y0, x1, y1 = edges.T[..., None]
     heights: Array = np.where(x == x1, y1, y0 + (y1 - y0) * ((x - x0) / (x1 - x0)))
     return heights
-
-
-def _joined(segments: Array, sources: Array) -> Array:
-    """Neighbouring parts of one edge become one again. Each runs from left to right."""
-    order = np.lexsort((segments[:, 0, 0], sources))
-    segments, sources = segments[order], sources[order]
-    starts = np.ones(len(sources), bool)
-    starts[1:] = (sources[1:] != sources[:-1]) | (segments[1:, 0, 0] != segments[:-1, 1, 0])
-    return np.hstack([segments[starts, 0], segments[np.roll(starts, -1), 1]])
 
 
 def ring_edges(points: Array) -> Array:

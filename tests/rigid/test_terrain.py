@@ -4,6 +4,7 @@ import math
 import random
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import shapely
 import shapely.affinity
@@ -234,3 +235,32 @@ def test_a_ball_rests_in_a_hole_and_falls_when_its_floor_is_cut(world, tmp_path)
         for one in (world, loaded):
             one.run(3)
             assert one.get(ball, Position).y == pytest.approx(-2.5, abs=0.01)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_craters_cut_one_by_one_leave_the_land_that_is_outside_them_all(seed):
+    """A region is swept only round each cut, whether or not its edges cross or run clockwise."""
+    dice = np.random.default_rng(seed)
+    outlines = [[(0, 0), (6, 0), (6, 4), (0, 4)], [(5, 0), (10, 0), (10, 4), (5, 4)]]
+    rings = [np.array(ring[:: 1 if seed % 2 else -1], float) for ring in outlines]
+    land = Region(np.vstack([np.hstack([ring, np.roll(ring, -1, axis=0)]) for ring in rings]))
+    points = dice.uniform((0, 0), (10, 4), (300, 2))
+    left = np.ones(len(points), bool)
+    for _ in range(40):
+        at, angle = np.round(dice.uniform((0, 0), (10, 4)) * 2) / 2, dice.choice([0, 0, 0.7])
+        land = land.minus(Box(1, 0.5), at=at, angle=angle)
+        x, y = ((points - at) @ [[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]).T
+        left &= (abs(x) > 0.5) | (abs(y) > 0.25)
+    with World() as world:
+        world.spawn(Collider(land))
+        assert [bool(world.at_point(point)) for point in points] == left.tolist()
+    assert land.area == pytest.approx(Region(land.edges).area)
+
+
+def test_the_edges_of_a_cut_region_stay_closed_and_gain_no_corner_beside_the_cut():
+    land = Box(100, 10)
+    for x in range(-40, 40, 4):
+        land = land.minus(Box(1, 1), at=(x, 0))
+    assert len(land.edges) == 4 + 4 * 20
+    assert sorted(land.edges[:, :2].tolist()) == sorted(land.edges[:, 2:].tolist())
+    assert land.area == 1000 - 20

@@ -13,7 +13,7 @@ from ...ecs.declarations import saved_as
 from ...ecs.errors import InvalidTypeError, InvalidValueError
 from ...ecs.fields import Array
 from ...ecs.vector import Vec2, VectorLike
-from ..clipping import Trapezoids, ring_edges
+from ..clipping import Bounds, Trapezoids, bounds_of, require_few_edges, ring_edges
 from ..decomposition import Packed, Piece, convex_parts, plain_polygons, require_simple, unpack
 from .base import MAX_POLYGON_POINTS, Shape, checked_points, straightened
 
@@ -48,7 +48,9 @@ class Polygon(Shape):
         if not self.holes:
             return None
         holes = np.concatenate([Polygon(hole)._boundary for hole in self.holes])
-        if (left := region_of(Trapezoids(Polygon(self.points)._boundary, holes))) is None:
+        if (
+            left := region_of(Trapezoids(Polygon(self.points)._boundary, holes).boundary())
+        ) is None:
             raise InvalidValueError("a Polygon's holes leave nothing of it")
         return left
 
@@ -121,6 +123,10 @@ class Region(Shape):
         return self._trapezoids.boundary()
 
     @cached_property
+    def _bounding_box(self) -> Bounds:
+        return bounds_of(self.edges)
+
+    @cached_property
     def _outline(self) -> tuple[Piece, ...]:
         return unpack(self._packed)
 
@@ -131,12 +137,21 @@ class Region(Shape):
         return plain_polygons(points[is_corner], is_corner.sum(axis=1))
 
 
-def region_of(trapezoids: Trapezoids) -> Region | None:
-    """None if they have no area."""
+def region_of(edges: Array) -> Region | None:
+    """None if they enclose nothing."""
     try:
-        return Region(trapezoids.boundary())
+        return Region(edges)
     except _NoAreaError:
         return None
+
+
+def unchecked_region(edges: Array) -> Region:
+    """Without the checks, whose cost grows with the edges. These are known to enclose something."""
+    require_few_edges(edges)
+    edges.flags.writeable = False
+    region = object.__new__(Region)
+    vars(region)["edges"] = edges
+    return region
 
 
 def _edge_table(label: str, given: Any) -> Array:

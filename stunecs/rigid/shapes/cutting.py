@@ -11,8 +11,8 @@ from ...ecs.checks import finite, vector
 from ...ecs.fields import Array
 from ...ecs.vector import Vec2, VectorLike
 from ...portable import unit
-from ..clipping import Trapezoids, bounds_of, grain_of
-from .areas import Region, region_of
+from ..clipping import Bounds, Trapezoids, bounds_of, grain_of
+from .areas import Region, region_of, unchecked_region
 from .base import Shape
 from .compound import Fixture, as_one, as_shape
 from .geometry import boundary_of
@@ -69,13 +69,22 @@ class _Cutter:
         if not rounded and not any(self.bounds.meets(one._bounding_box) for one in straight):
             return straight
         whole = as_one(straight + rounded)
-        after = Trapezoids(whole._boundary, self.edges)
+        edges = whole.edges if isinstance(whole, Region) else whole._boundary
+        # Of a region, only the edges above and below the cut are swept, so a cut costs little more
+        # after a thousand others. Any other shape may have edges inside it, and is swept whole.
+        grain, slab, kept = grain_of(np.array(whole._bounding_box)), None, edges[:0]
+        if isinstance(whole, Region):
+            slab, edges, kept = _slab_of(edges, self.bounds, grain)
+        after = Trapezoids(edges, self.edges, slab, grain)
+        left = after.area()
         if not rounded:
-            before = whole._trapezoids if isinstance(whole, Region) else Trapezoids(whole._boundary)
-            rounding = after.grain * min(self.bounds.girth, whole._bounding_box.girth)
-            if before.area() - after.area() <= rounding:
+            rounding = grain * min(self.bounds.girth, whole._bounding_box.girth)
+            if Trapezoids(edges, None, slab, grain).area() - left <= rounding:
                 return straight
-        return [region] if (region := region_of(after)) else []
+        edges = np.concatenate([kept, after.boundary()])
+        is_more_than_a_sliver = left > 4 * grain * whole._bounding_box.girth
+        region = unchecked_region(edges) if is_more_than_a_sliver else region_of(edges)
+        return [region] if region else []
 
     def _cut_fixture(self, fixture: Fixture) -> list[Shape]:
         left = self.cut(fixture._inner)
@@ -103,6 +112,15 @@ class _Cutter:
         near = np.flatnonzero(self.bounds.grown(radius).may_meet(links))
         are_close = are_within(links[near], self.edges, max(radius - grain_of(links), 0))
         return [*near[are_close | are_inside(links[near, :2], self.edges)].tolist()]
+
+
+def _slab_of(edges: Array, cut: Bounds, grain: float) -> tuple[tuple[float, float], Array, Array]:
+    """Two values of x just outside the cut, the edges that reach between them, and the others."""
+    left, right = (round(cut.left / grain) - 2) * grain, (round(cut.right / grain) + 2) * grain
+    # An edge's ends are rounded to the grain, so it is between them only if it is by half a grain.
+    x0, x1, low, high = edges[:, 0], edges[:, 2], left + grain / 2, right - grain / 2
+    is_near = ((x0 > low) | (x1 > low)) & ((x0 < high) | (x1 < high))
+    return (left, right), edges.compress(is_near, axis=0), edges.compress(~is_near, axis=0)
 
 
 def _without(line: Segment | Chain, gaps: dict[int, list[Span]], grain: float) -> list[Shape]:

@@ -75,7 +75,7 @@ def _split(shape: Shape) -> list[Shape]:
         return [shape]
     # A sliver that is no thicker than the rounding of a cut is no island.
     real = [one for one in islands if one.area() > one.grain * bounds_of(one.corners).girth]
-    return [*filter(None, map(region_of, real))] or [shape]
+    return [*filter(None, (region_of(one.boundary()) for one in real))] or [shape]
 
 
 def _touching_pairs(parts: list[_Part], seam: float) -> Iterator[tuple[int, int]]:
