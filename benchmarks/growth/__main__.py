@@ -51,11 +51,11 @@ def _seconds(work: Work) -> float:
     return process_time() - start
 
 
-def _report(job: Job, most_time: float) -> bool:
+def _report(job: Job) -> bool:
     """Measure and print a job. True if it grows no faster than it may."""
     (small, large), (light, heavy) = measure(job)
     cells, within = [f"`{job.name}`", job.title, f"{job.size:,}"], True
-    for usual, tenfold, most in ((small, large, most_time), (light, heavy, _MOST_MEMORY)):
+    for usual, tenfold, most in ((small, large, job.most_time), (light, heavy, _MOST_MEMORY)):
         ratio = tenfold / usual
         cells += [figure(usual), f"{ratio:.1f}" if ratio <= most else f"**{ratio:.1f}**"]
         within &= ratio <= most
@@ -68,7 +68,7 @@ def main() -> int:
     for jobs in (scaled.JOBS, fixed.JOBS):
         if wanted := [job for job in chosen if job.name in jobs]:
             print_heading(["row", jobs.heading], ["n", "ms", "ratio", "MB", "ratio"])
-            over += [job.name for job in wanted if not _report(job, jobs.most_time)]
+            over += [job.name for job in wanted if not _report(job)]
             print()
     if over:
         print(f"Growing faster than the job: {', '.join(over)}")

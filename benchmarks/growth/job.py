@@ -14,6 +14,8 @@ class Job(NamedTuple):
     title: str
     size: int
     prepare: Preparation
+    most_time: float
+    """How many times as long it may take at ten times the size."""
 
 
 class Jobs(dict[str, Job]):
@@ -23,12 +25,16 @@ class Jobs(dict[str, Job]):
         super().__init__()
         self.heading, self.most_time = heading, most_time
 
-    def add(self, size: int) -> Callable[[Preparation], Preparation]:
+    def add(
+        self, size: int, most_time: float | None = None
+    ) -> Callable[[Preparation], Preparation]:
         """A decorator that lists a function under its own name, with its docstring as the title."""
 
         def enlist(prepare: Preparation) -> Preparation:
             name, text = prepare.__name__.replace("_", "-"), prepare.__doc__.rstrip(".")
-            self[name] = Job(name, text[0].lower() + text[1:], size, prepare)
+            self[name] = Job(
+                name, text[0].lower() + text[1:], size, prepare, most_time or self.most_time
+            )
             return prepare
 
         return enlist

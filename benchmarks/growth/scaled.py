@@ -386,6 +386,66 @@ def crater(world, n):
     return lambda: land.minus(Circle(1), at=(1, 5))
 
 
+@JOBS.add(50, most_time=15)
+def craters(world, n):
+    """Cutting n craters, one after another, into the top and the inside of a land n metres wide."""
+    places = np.random.default_rng(0).uniform((-n / 2, 9), (n / 2, 10), (n, 2))
+    places[::2, 1] -= 10
+
+    def work():
+        land = Box(n, 20)
+        for place in places.tolist():
+            land = land.minus(Circle(0.3), at=place)
+
+    return work
+
+
+@JOBS.add(30)
+def cratered_collider(world, n):
+    """Giving a collider a land with one more crater than its n, and a step."""
+    land = Box(n, 20)
+    for x in range(n):
+        land = land.minus(Circle(0.3), at=(x - n / 2, 10))
+    world.spawn(collider := Collider(land))
+
+    def work():
+        collider.shape = land.minus(Circle(0.3), at=(0.5, 10))
+        world.step()
+
+    return work
+
+
+@JOBS.add(100, most_time=15)
+def resting_fixtures(world, n):
+    """A step of a body whose n fixtures all rest on the ground."""
+    world.spawn(Position(0, -1), Collider(Box(4 * n, 1)))
+    world.spawn(Mass(1), Collider([Fixture(Box(1, 1, offset=(x, 0))) for x in range(n)]))
+    world.step()
+    return world.step
+
+
+@JOBS.add(100, most_time=15)
+def ray_through_fixtures(world, n):
+    """A ray through all n fixtures of a body."""
+    world.spawn(Collider([Fixture(Box(1, 1, offset=(x, 0)), friction=x / n) for x in range(n)]))
+    return lambda: world.raycast_all((-1, 0), (n, 0))
+
+
+@JOBS.add(100, most_time=15)
+def script_steps(world, n):
+    """Writing a `Script` of n steps, and running it to its end."""
+
+    def work():
+        script = Script()
+        for _ in range(n):
+            script = script.wait(world.dt)
+        entity = world.spawn(script)
+        while world.has(entity, Script):
+            world.step()
+
+    return work
+
+
 @JOBS.add(300)
 def fixtures(world, n):
     """Changing the friction of a collider of n fixtures, and a step."""
