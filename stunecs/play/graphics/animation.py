@@ -233,7 +233,7 @@ class Animation(Component):
 
 def call_back(world: World, entity: int, animation: Animation, first: int, last: int) -> None:
     """Make the calls for the places from `first` to `last`, counted from the animation's start."""
-    frames, elapsed = animation.frames, animation.elapsed
+    frames = animation.frames
     by_frame: dict[int, Any] = dict(animation.on_frame)
     if not animation.loop:
         last = min(last, len(frames))
@@ -247,7 +247,7 @@ def call_back(world: World, entity: int, animation: Animation, first: int, last:
     for count in range(first, last + 1):
         # An earlier callback may have despawned it, or played something else.
         is_there = world.has(entity, Animation) and world.get(entity, Animation) is animation
-        if not is_there or animation.elapsed == 0 < elapsed or animation.frames != frames:
+        if not is_there or animation.elapsed == 0 or animation.frames != frames:
             return
         call: Any = None
         if count == len(frames) and not animation.loop:

@@ -290,10 +290,10 @@ def _file_and_frame(label: str, basis: Any) -> tuple[str, int] | None:
 
 @saved_as("Sprite")
 class Sprite(Component):
-    """Draws an `image`, or one `frame` of a `Sheet`, centred on the entity and turning with it.
+    """Draws an `image`, or one `frame` of a `Sheet`, with its middle or pivot on the entity.
 
-    An image is a file's name, a PIL image, or an array of bytes or of floats from 0 to 1. The last
-    two are copied, so assign one again to show a change.
+    It turns with the entity. An image is a file's name, a PIL image, or an array of bytes or of
+    floats from 0 to 1. The last two are copied, so assign one again to show a change.
 
     `width` and `height` are in metres. One that is left out follows the picture's proportions, and
     with neither it is 1 m high. Where frames differ in size, those are of the first that an

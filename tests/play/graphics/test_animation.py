@@ -93,6 +93,15 @@ def test_a_callback_may_switch_clips_or_despawn(world):
     assert not any(map(world.exists, puffs))
 
 
+def test_a_clip_that_another_entity_stops_makes_no_more_calls(world):
+    world.spawn(Sprite(SHEET), Animation([0], on_frame={0: lambda world, _: rest(world, other)}))
+    other = world.spawn(Sprite(SHEET), Animation("swing", clips=MOVES, on_frame={0: note, 4: note}))
+    world.step()
+    assert not hasattr(world, "notes")
+    world.step()
+    assert len(world.notes) == 1
+
+
 def test_it_goes_on_alike_after_a_restore_a_fork_and_a_load(world, tmp_path):
     animation = Animation("swing", clips=MOVES, on_frame={6: (note, "hit")}, on_end=rest)
     hero = world.spawn(Sprite(SHEET), animation)
@@ -121,6 +130,7 @@ def test_mistakes_are_named_and_change_nothing(world):
         animation.play("swign")
     with pytest.raises(InvalidValueError, match="fps"):
         animation.play("swing", fps=0)
+    assert animation.clips.get("swign") is None
     assert animation == Animation("idle", clips=MOVES)
     with pytest.raises(NotFoundError, match="clips="):
         Animation("idle")

@@ -202,3 +202,14 @@ def test_a_vast_level_on_a_fine_grid_costs_only_its_tiles(load, world):
     found = [(*place, one.tiles.size) for _, (place, one) in world.query(Position, TileLayer)]
     assert found == [(3, 99_995, 1), (90_000, 9_999, 1)]
     assert drawn(load(layer)) == pasted((3, 5, ART[:8, :8]))
+
+
+def test_cut_tiles_are_saved(load, world, tmp_path):
+    load({"gridTiles": [tile(0, 0, 16, 0), tile(8, 0)]}).spawn(world)
+    world.camera.show(0, 0, 32, 24)
+    before = screenshot(world)
+    world.save(tmp_path / "a.save")
+    with World() as other:
+        other.load(tmp_path / "a.save")
+        assert before.any()
+        assert (screenshot(other) == before).all()
