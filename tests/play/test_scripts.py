@@ -56,6 +56,19 @@ def test_steps_follow_one_another_without_gaps(world, tmp_path, how):
     assert (world.get(hero, Position), world.camera.fade, len(world.query())) == ((0, 4), 1, 1)
 
 
+def test_scripts_that_begin_alike_stay_apart(world, tmp_path):
+    opening = Script().wait(0.1)
+    first, second = opening.wait(1), opening.wait(2).wait(3)
+    assert opening == Script().wait(0.1) != first
+    world.spare = second
+    world.save(tmp_path / "save")
+    world.load(tmp_path / "save")
+    entities = [world.spawn(script) for script in (opening, first, world.spare)]
+    for alive, seconds in ((2, 0.5), (1, 4.5), (0, 0.2)):
+        world.run(seconds=seconds)
+        assert sum(map(world.exists, entities)) == alive
+
+
 def test_speech_waits_for_the_player_and_a_loop_goes_round(world):
     world.marks = []
     world.spawn(Script(loop=True).say("Hello").call(mark, "said"))

@@ -29,10 +29,7 @@ from .controls import (
     known_controls,
 )
 from .edits import Edit, checked_edits, edits_by
-from .frames import ORIGIN, by_name, checked_controls, checked_strengths
-from .frames import InputFrame as InputFrame
-from .frames import frame_from as frame_from
-from .frames import with_places as with_places
+from .frames import ORIGIN, InputFrame, by_name, checked_controls, checked_strengths, frame_from
 
 if TYPE_CHECKING:
     from ...world import World

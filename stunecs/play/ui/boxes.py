@@ -31,9 +31,10 @@ MARGIN = 16.0
 
 # As multiples of the letters' size:
 _LETTER, LINE, ROW, GAP, PADDING, ICON, _GUTTER = 0.58, 1.3, 1.9, 0.4, 0.8, 1.4, 0.7
+_BOLD_LETTER = 0.68
 CONTROL_WIDTH: dict[type, float] = {Slider: 12.0, Toggle: 2.2, TextField: 12.0, KeyBinding: 12.0}
 
-_ZERO = Vec2()
+_ZERO, _NO_THEME = Vec2(), Theme()
 _PLAIN_TEXT = {"font": "sans", "color": WHITE, "size": 18.0}
 
 
@@ -164,21 +165,23 @@ def text_setting(text: Text, theme: Theme, name: str) -> Any:
     return theme.given.get(name, own) if own == _PLAIN_TEXT[name] else own
 
 
-def letters(text: str) -> float:
+def letters(text: str, font: str) -> float:
     """The nominal width of the longest line, in letter sizes."""
-    return max(total(_widths(line)) for line in text.splitlines() or [""])
+    return max(total(_widths(line, font)) for line in text.splitlines() or [""])
 
 
-def _widths(line: str) -> list[float]:
-    return [1 if c == "\ufffc" or east_asian_width(c) in "WF" else _LETTER for c in line]
+def _widths(line: str, font: str) -> list[float]:
+    usual = _BOLD_LETTER if font == "bold" else _LETTER
+    return [1 if c == "\ufffc" or east_asian_width(c) in "WF" else usual for c in line]
 
 
-def text_size(text: Text, size: float, width: float) -> Vec2:
-    """Nominally, with letters of that `size` and lines that wrap at `width`."""
-    lines = text.text.splitlines()
+def text_size(text: Text, theme: Theme = _NO_THEME) -> Vec2:
+    """Nominally, in the units of its `height` if it has one."""
+    lines, width, font = text.text.splitlines(), text.width, text_setting(text, theme, "font")
+    size = text.height or text_setting(text, theme, "size")
     if not (width and size):
-        return Vec2(width or size * letters(text.text), size * LINE * len(lines))
-    count = sum(len([*wrapped(line, _widths(line), width / size)]) for line in lines)
+        return Vec2(width or size * letters(text.text, font), size * LINE * len(lines))
+    count = sum(len([*wrapped(line, _widths(line, font), width / size)]) for line in lines)
     return Vec2(width, size * LINE * count)
 
 
@@ -195,12 +198,14 @@ def natural_size(part: Any, theme: Theme) -> Vec2:
             lines = max(len(part.label.splitlines()), 1)
             height = part.height or size * (ROW + LINE * (lines - 1))
             icon = (ICON + GAP) * (part.icon is not None and not is_icon_above(part, size))
-            return Vec2(part.width or size * max(letters(part.label) + 2 + icon, 5), height)
+            return Vec2(
+                part.width or size * max(letters(part.label, theme.font) + 2 + icon, 5), height
+            )
         case Slider() | Toggle() | TextField() | KeyBinding():
-            width = letters(part.label) + bool(part.label) + CONTROL_WIDTH[type(part)]
+            width = letters(part.label, theme.font) + bool(part.label) + CONTROL_WIDTH[type(part)]
             return Vec2(part.width or size * width, size * ROW)
         case Text():
-            return text_size(part, part.height or text_setting(part, theme, "size"), part.width)
+            return text_size(part, theme)
         case Sprite():
             return size_of(part) * part.scale
         case Look() if part.shape:

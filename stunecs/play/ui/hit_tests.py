@@ -20,12 +20,13 @@ from ..graphics.looks import Look, Parallax, SortByY, shown_rows
 from ..graphics.sprites import Sprite, middle_of, picture_of, size_of
 from ..graphics.text import Text
 from ..hierarchy import Parent
+from ..input.routing import frame_of
 from ..input.state import screen_half
 from .boxes import is_inside, moved, text_size
 from .layout import layouts_of
 from .style import ancestors
 from .trees import part_of, viewport_of
-from .views import View, anchor_point, frame_of, hud_origin, view_at
+from .views import View, anchor_point, hud_origin, view_at, viewport_frame
 
 if TYPE_CHECKING:
     from ...world import World
@@ -87,7 +88,7 @@ def _reach(world: World, entity: int) -> tuple[float, float]:
         metres = max(metres, (size_of(sprite).length / 2 + middle_of(sprite).length) * sprite.scale)
     units = look.dot * scale if look else _DOT
     if text:
-        length = text_size(text, text.height or text.size, text.width).length
+        length = text_size(text).length
         metres = max(metres, length * bool(text.height))
         units = max(units, length * (not text.height) + text.offset.length)
     return metres, units
@@ -104,6 +105,8 @@ def point_for(world: World, entity: int, point: Vec2, view: View) -> tuple[Vec2,
 def frontmost(world: World, rows: Array, point: Vec2) -> Hit | None:
     """Of these rows, which have a `Position`, the one that shows at a point of the screen."""
     table, view = table_of(world), view_at(world, point)
+    if frame_of(world.input).aspect and not view.holds(point):  # on a letterbox's bars
+        return None
     (metres, units), (x, y) = Reaches.of(world).at(rows), table[POSE][:2, rows]
     across, up = view.centre + (point - view.middle) / view.zoom
     near = (x - across) ** 2 + (y - up) ** 2 <= np.square(metres + (units + _SLACK) / view.zoom)
@@ -149,7 +152,7 @@ def _is_in_sight(world: World, entity: int, viewport: int, point: Vec2) -> bool:
     half, layouts = screen_half(world), layouts_of(world)
     tree, box = (layouts and layouts.on_row.get(table_of(world).row_of[entity])) or (None, None)
     clip = moved(box.clip, hud_origin(world, tree, half)) if tree and box and box.clip else None
-    return is_inside(point, frame_of(world, viewport, half)) and is_inside(point, clip)
+    return is_inside(point, viewport_frame(world, viewport, half)) and is_inside(point, clip)
 
 
 def _rise(world: World, leader: int, view: View) -> float:
@@ -192,7 +195,7 @@ def _on_sprite(sprite: Sprite, local: Vec2) -> bool | None:
 
 
 def _on_text(text: Text, offset: Vec2, zoom: float) -> bool | None:
-    half = text_size(text, text.height or text.size, text.width) * (zoom if text.height else 1) / 2
+    half = text_size(text) * (zoom if text.height else 1) / 2
     side = ANCHORS[text.anchor or "center"]
     x, y = offset - text.offset + (side.x * half.x, side.y * half.y)
     return (abs(x) <= half.x and abs(y) <= half.y) or None

@@ -9,7 +9,7 @@ from ...ecs.processor import TickingProcessor
 from ...ecs.resources import registry_of
 from ...ecs.scope import add_once
 from ..input.frames import InputFrame
-from ..input.routing import input_between_steps, seeing
+from ..input.routing import frame_of, input_between_steps, seeing
 from .choosing import listen
 from .focus import Focus
 from .keyboard import use_keys
@@ -35,9 +35,17 @@ def _settle(world: World, focus: Focus, layouts: Layouts) -> bool:
     return has_trees
 
 
+def _is_only_shown(world: World, focus: Focus, layouts: Layouts) -> bool:
+    """Whether there is nothing to choose or to scroll, and no click to keep from the game."""
+    frame = frame_of(world.input)
+    return not (layouts.choices or focus.presses or focus.gliding or frame.pressed or frame.wheel)
+
+
 def _work(world: World, dt: float, with_keys: bool) -> None:
     focus, layouts = Focus.of(world), Layouts.of(world)
-    if not _settle(world, focus, layouts) and not focus.presses:
+    _settle(world, focus, layouts)
+    if _is_only_shown(world, focus, layouts):
+        focus.hovered = 0
         focus.mouse = world.input.mouse_on_screen
         return
     for widget in layouts.tied:

@@ -39,11 +39,15 @@ def use_keys(world: World, focus: Focus, layouts: Layouts, dt: float) -> None:
 
 def _work_focused(world: World, focus: Focus, layouts: Layouts, keys: Keys) -> None:
     owner = layouts.owner
+    back = owner.root.part.back if owner else None
     tree, box = layouts.by_key[focus.focused]
     if isinstance(part := box.part, TextField):
         type_into(world, box.key, part, keys)
+    if keys.is_quiet:  # then there is only the window's Escape to keep from it
+        keys.claim(BACK if back or not owner else ())
+        return
     ways = [way for way, names in _WAYS.items() if (way.y or not tree.menu) and keys.fired(names)]
-    has_chosen, back = keys.fired(CHOOSE, False), owner.root.part.back if owner else None
+    has_chosen = keys.fired(CHOOSE, False)
     if (back or not owner) and keys.fired(BACK, False):
         if back:
             back(world)

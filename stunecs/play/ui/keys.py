@@ -18,6 +18,7 @@ class Keys:
 
     def __init__(self, controls: Input, focus: Focus, dt: float) -> None:
         self._controls, self._frame = controls, (frame := frame_of(controls))
+        self.is_quiet = not (frame.strengths or frame.released)
         self._used: set[str] = set()
         focus.until_repeat = REPEAT_AFTER if frame.pressed else focus.until_repeat - dt
         self._repeats = focus.until_repeat <= 0

@@ -81,6 +81,10 @@ class Layouts(Resource):
         """The panel or menu that has the keys."""
         self.tied: list[Any] = []
         """The usable widgets that show an attribute."""
+        self.stamp = 0
+        """Rises whenever a box may have moved."""
+        self.positions: list[Position] | None = []
+        """Those of the trees, or None if one is in the world, where a camera moves it too."""
         self.parts: set[int] = set()
         self.texts: frozenset[int] = frozenset()
         """The rows of all the parts, and of those that are texts."""
@@ -103,7 +107,8 @@ class Layouts(Resource):
 
     def _now(self) -> object:
         world = self._world
-        return first_in_play(world), world.camera.screen, [one.frame for one in self._viewports]
+        frames = [viewport.frame for viewport in self._viewports] if self._viewports else None
+        return first_in_play(world), world.camera.screen, frames
 
     def _has_regrouped(self) -> bool:
         if not self._regrouped:
@@ -173,12 +178,17 @@ class Layouts(Resource):
             if tree.menu:
                 self._values[-tree.entity] = values_by_name(tree.menu)
             self._values |= {b.entity: values_by_name(b.part) for b in tree.boxes if b.entity}
+        self.stamp += 1
+        placed = (tree.entity for tree in self._trees if tree.entity and not tree.menu)
+        self.positions = [world.get(entity, Position) for entity in placed]
+        if not all(tree.is_on_hud for tree in self._trees):
+            self.positions = None
         places = [(tree, box) for tree in self._trees for box in tree.boxes]
         self.by_key = {box.key: (tree, box) for tree, box in places}
         self.on_row = {
             row_of[rider]: (tree, box)
             for tree, box in places
-            if box.parent and tree.entity and box.entity
+            if box.parent and tree.entity and box.entity and not box.children
             for rider in children_of(world, box.entity)
         }
         self.on_row |= {row_of[t.entity]: (t, t.root) for t in self._trees if t.menu}
@@ -227,7 +237,7 @@ class Layouts(Resource):
         tree.version += 1
         if isinstance(part, (Panel, Menu)):
             if not changed.isdisjoint(_SCROLLING):
-                tree.follow_scrolling()
+                self._follow_scrolling(tree)
             return bool(changed - {*_SCROLLING, "selected"})
         return not changed.isdisjoint(_MOVING) or natural_size(part, box.theme) != box.natural
 
@@ -240,26 +250,37 @@ class Layouts(Resource):
             box.part.scroll = to
         if not tree.entity:
             Focus.of(self._world).loose_scroll = to
-            tree.follow_scrolling()
+            self._follow_scrolling(tree)
         self.trees()
+
+    def _follow_scrolling(self, tree: Tree) -> None:
+        tree.follow_scrolling()
+        self.stamp += 1
 
     def apply(self) -> None:
         """Put the panels' children in their places, for the painters of looks and sprites."""
-        world = self._world
-        if not (waiting := [tree for tree in self.trees() if not tree.is_applied]):
+        waiting = [tree for tree in self.trees() if tree.has_scrolled or not tree.is_applied]
+        if not waiting:
             return
+        parents, row_of = self._table.store(Parent).objects, self._table.row_of
         for tree in waiting:
-            for box in tree.boxes[1:] if tree.entity and not tree.menu else ():
-                _update(world.get(box.entity, Parent), "offset", _offset_of(box))
-                z = tree.content_depth(box)
-                riders = () if box.children else children_of(world, box.entity)
-                for entity in (box.entity, *riders):
-                    for kind in _PICTURES:
-                        if world.has(entity, kind):
-                            _update(world.get(entity, kind), "z", z)
-            tree.is_applied = True
+            if tree.entity and not tree.menu:
+                scrolled = (child for panel in tree.scrollers for child in panel.children)
+                boxes = scrolled if tree.is_applied else tree.boxes[1:]
+                for box in boxes:
+                    _update(parents[row_of[box.entity]], "offset", _offset_of(box))
+                if not tree.is_applied:
+                    self._give_depths(tree)
+            tree.is_applied, tree.has_scrolled = True, False
         self._regrouped.forget()
         self._written.forget()
+
+    def _give_depths(self, tree: Tree) -> None:
+        stores = [self._table.store(kind).objects for kind in _PICTURES]
+        for row, (owner, box) in self.on_row.items():
+            if owner is tree and box.parent:
+                for picture in filter(None, (objects[row] for objects in stores)):
+                    _update(picture, "z", tree.content_depth(box))
 
 
 def _among(watch: Watch, known: Any) -> list[int]:

@@ -134,7 +134,7 @@ def menu_box(entity: int, menu: Menu, theme: Theme, screen: Vec2) -> Box:
         font = theme.given.get("font", "bold")
         title = Text(menu.title, "top", size=_TITLE * size, color=theme.color, font=font)
         height = size * (LINE * _TITLE * len(lines) + _UNDER_TITLE) - rows.gap
-        width = _TITLE * size * letters(menu.title)
+        width = _TITLE * size * letters(menu.title, font)
         heading.append(Box(entity + 3 * _PART, 0, title, Theme(), Vec2(width, height)))
     pitch, above = row_pitch(rows), sum(box.size.y + rows.gap for box in heading)
     room_for_rows = screen.y - 2 * abs(menu.offset.y) - above - 3 * padding + rows.gap

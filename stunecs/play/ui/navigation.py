@@ -79,9 +79,12 @@ def move_focus(focus: Focus, layouts: Layouts, key: int, *, reveal: bool = True)
 def scroll_into_view(layouts: Layouts, tree: Tree, box: Box) -> None:
     """The first and the last choice also show the texts before and after them, if those fit."""
     for panel in box.parent.scrollers() if box.parent else ():
-        inside = [one for one in tree.choices if panel in one.scrollers()]
-        x, y = panel.scrolled
-        y = 0.0 if box is inside[0] else panel.overflow.y if box is inside[-1] else y
+        number, (x, y) = layouts.choices[box.key], panel.scrolled
+        is_first, is_last = (
+            not (0 <= beside < len(tree.choices) and panel in tree.choices[beside].scrollers())
+            for beside in (number - 1, number + 1)
+        )
+        y = 0.0 if is_first else panel.overflow.y if is_last else y
         middle = box.middle + (panel.scrolled.x - x, y - panel.scrolled.y)
         left, bottom, right, top = moved(panel.window, panel.middle - middle)
         half = box.size / 2
@@ -108,27 +111,29 @@ def neighbour(
 ) -> Box:
     """The nearest that way, first within its scrolling panel, or the farthest the other way."""
     places = {tree: next(origins(world, tree), Vec2()) for tree in layouts.trees()}
+    along = int(not way.x)
+    sign, aside = way[along], 1 - along
 
-    def middle(one: Box) -> Vec2:
-        point = one.middle
+    def middle(one: Box) -> tuple[float, float]:
+        (x, y), origin = one.middle, places[layouts.by_key[one.key][0]]
         if one.clip and one.clip != box.clip:  # what has scrolled away counts as at the edge
-            low, high = Vec2(*one.clip[:2]), Vec2(*one.clip[2:])
-            edge = low + within(point - low, high - low)
-            point = edge + (point - edge) * 1e-4
-        return places[layouts.by_key[one.key][0]] + point
+            left, bottom, right, top = one.clip
+            near_x, near_y = min(max(x, left), right), min(max(y, bottom), top)
+            x, y = near_x + (x - near_x) * 1e-4, near_y + (y - near_y) * 1e-4
+        return origin.x + x, origin.y + y
 
     start = middle(box)
     ahead: list[tuple[bool, float, int]] = []
     behind: list[tuple[bool, float, int]] = []
     for number, other in enumerate(among):
-        offset, both = middle(other) - start, box.size + other.size
-        aside = max(abs(offset.cross(way)) - abs(both.cross(way)) / 2, 0)
-        cost = offset.dot(way) + 3 * aside + 0.01 * abs(offset.cross(way))
-        is_outside = other.clip != box.clip
-        reach = abs((box.size if is_outside else both).dot(way)) / 2 - 1
-        if other is not box and abs(offset.dot(way)) >= reach:
-            if offset.dot(way) > 0:
-                ahead.append((is_outside and box.clip is not None, cost, number))
-            elif wraps:
-                behind.append((False, cost, number))
+        there, is_outside = middle(other), other.clip != box.clip
+        distance, off = (there[along] - start[along]) * sign, abs(there[aside] - start[aside])
+        reach = (box.size[along] + other.size[along] * (not is_outside)) / 2 - 1
+        if other is box or abs(distance) < reach:
+            continue
+        cost = distance + 3 * max(off - (box.size[aside] + other.size[aside]) / 2, 0) + 0.01 * off
+        if distance > 0:
+            ahead.append((is_outside and box.clip is not None, cost, number))
+        elif wraps:
+            behind.append((False, cost, number))
     return among[min(ahead or behind)[2]] if ahead or behind else box

@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
+from ...ecs.resources import table_of
 from ...ecs.scope import first_in_play
 from ...ecs.vector import Vec2
 from ..input.routing import Pointer, frame_of, pointers, take
 from .boxes import ROW, Box, within
 from .choosing import choose
-from .clickable import target_at
+from .clickable import Clickable, target_at
 from .focus import Focus, Gesture, Press
 from .layout import Layouts
 from .navigation import move_focus
@@ -51,8 +52,11 @@ def use_pointers(world: World, focus: Focus, layouts: Layouts, dt: float) -> boo
 
 
 def _under(world: World, layouts: Layouts, point: Vec2) -> BoxHit | None:
-    if box_at(world, layouts.trees(), point) is None:
-        return None
+    if (
+        not (hit := box_at(world, layouts.trees(), point))
+        or Clickable not in table_of(world).stores
+    ):
+        return hit
     return target if isinstance(target := target_at(world, point), BoxHit) else None
 
 

@@ -75,6 +75,11 @@ def sides_of(picture: NineSlice) -> tuple[int, int, int, int]:
     return cast("tuple[int, int, int, int]", picture.border)
 
 
+def pictures_of(style: Style) -> dict[str, NineSlice]:
+    """By the field's name."""
+    return {name: one for name, one in style._given().items() if isinstance(one, NineSlice)}
+
+
 def frame_size(sheet: Sheet, frame: int) -> tuple[int, int]:
     """In pixels."""
     *_, width, height = sheet._box(frame)

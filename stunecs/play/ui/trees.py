@@ -46,6 +46,9 @@ class Tree:
     version: int = 0
     """Rises whenever its picture changes while its boxes stay."""
     is_applied: bool = False
+    """Whether its parts' entities have been given their offsets and their z."""
+    has_scrolled: bool = False
+    """Whether the offsets of its scrolling panels' children have changed since."""
     boxes: list[Box] = field(init=False)
     scrollers: list[Box] = field(init=False)
     choices: list[Box] = field(default_factory=list)
@@ -63,7 +66,7 @@ class Tree:
         if self.scrollers:
             shift_by_scrolling(self.root)
         self.version += 1
-        self.is_applied = False
+        self.has_scrolled = True
 
     def content_depth(self, box: Box) -> float:
         """The z of looks and sprites on a box. Each scrolling panel has its own, to clip by."""

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...dynamics.components import Position
-from ...ecs.resources import table_of
+from ...ecs.resources import Resource, table_of
 from ...ecs.vector import Vec2
 from ..graphics.camera import units_per_metre
 from ..graphics.looks import Hidden, Parallax
 from ..graphics.viewports import Viewport, area_of, centre_of, scale_of, screen_anchor
 from ..input.state import screen_half
 from .boxes import Box, Rectangle, is_inside
+from .layout import Layouts
 from .trees import Tree, part_of
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ def view_at(world: World, point: Vec2) -> View:
     return next((view for view in reversed(insets) if view.holds(point)), main)
 
 
-def frame_of(world: World, viewport: int, half: Vec2) -> Rectangle | None:
+def viewport_frame(world: World, viewport: int, half: Vec2) -> Rectangle | None:
     """The part of the screen that a viewport's HUD stays in. `half` reaches to a corner."""
     if not (viewport and world.has(viewport, Viewport)):
         return None
@@ -80,7 +81,7 @@ def anchor_point(world: World, eldest: int, half: Vec2) -> Vec2:
 def hud_origin(world: World, tree: Tree, half: Vec2) -> Vec2:
     """The point of the screen that the boxes of a tree on the HUD count from."""
     if tree.menu:
-        left, bottom, right, top = frame_of(world, tree.viewport, half) or (0, 0, 0, 0)
+        left, bottom, right, top = viewport_frame(world, tree.viewport, half) or (0, 0, 0, 0)
         return Vec2(left + right, bottom + top) / 2
     if not tree.entity:
         return Vec2(half.x, 0)
@@ -108,9 +109,30 @@ class BoxHit(NamedTuple):
     origin: Vec2
 
 
+class LastHit(Resource):
+    """In most steps neither the mouse nor the interface has moved."""
+
+    scope = "derived"
+
+    def __init__(self, world: World) -> None:
+        self.asked: object = None
+        self.hit: BoxHit | None = None
+
+
 def box_at(world: World, trees: list[Tree], point: Vec2) -> BoxHit | None:
     """The box that is drawn on top at a point of the screen. Texts, pictures and bars let it by."""
-    half, in_world = screen_half(world), None
+    layouts, half, last = Layouts.of(world), screen_half(world), LastHit.of(world)
+    places = [(place.x, place.y) for place in layouts.positions or ()]
+    if layouts.positions is None or (layouts.stamp, point, half, places) != last.asked:
+        last.asked, last.hit = (
+            (layouts.stamp, point, half, places),
+            _find(world, trees, point, half),
+        )
+    return last.hit
+
+
+def _find(world: World, trees: list[Tree], point: Vec2, half: Vec2) -> BoxHit | None:
+    in_world = None
     view: View | None = None
     if abs(point.x) > half.x or abs(point.y) > half.y:
         return None
@@ -118,7 +140,7 @@ def box_at(world: World, trees: list[Tree], point: Vec2) -> BoxHit | None:
         if tree.is_on_hud:
             origin = hud_origin(world, tree, half)
             box = _solid_at(tree.root, point - origin)
-            if box and is_inside(point, frame_of(world, tree.viewport, half)):
+            if box and is_inside(point, viewport_frame(world, tree.viewport, half)):
                 return BoxHit(tree, box, origin)
         elif in_world is None:
             view = view or view_at(world, point)

@@ -32,6 +32,7 @@ from ..lettering import grain_of
 from .field_text import paint_field_text
 
 _WARNING = (255, 123, 107, 255)
+_MOST_SHRINKS = 10
 _DARK, _LIGHT = (16, 20, 31, 255), (255, 255, 255, 255)
 
 # Within a tree's layer. Panels lie behind all these, and looks and sprites at a half.
@@ -176,9 +177,18 @@ class Painter:
         )
         if not (size and text.text):
             return
-        lines = side if text.align is None else ANCHORS[text.align]
-        way = lines, text.width / size, text.align is not None
-        layout, scale = self.canvas.set_text(text.text, font, size * unit, *way, grain=self.grain)
+        lines, spare = side if text.align is None else ANCHORS[text.align], 0.4 * size
+        for _ in range(_MOST_SHRINKS):  # until it fits, since the layout knew no font
+            way = lines, text.width / size, text.align is not None
+            layout, scale = self.canvas.set_text(
+                text.text, font, size * unit, *way, grain=self.grain
+            )
+            width, height = Vec2(layout.width, layout.height) * scale / unit
+            rows = max(round(height / (LINE * size)), 1)
+            is_high = text.width and rows * LINE * size > self.box.size.y + spare
+            if width <= self.box.size.x + spare and not is_high:
+                break
+            size *= 0.93
         pixel = (Vec2(side.x * self.half.x, side.y * self.half.y) + text.offset) * unit
         self.pen(_TEXTS).block(
             layout, scale, pixel, side, color, text.backdrop, text.opacity, text.reveal

@@ -255,30 +255,34 @@ def _paint_floating_bars(world: World, canvas: Canvas, layouts: Layouts) -> None
     """Those that no layout places. There may be hundreds, so they are drawn together."""
     table, view = table_of(world), canvas.view
     rows = table.select_without((Bar, Position), [OnScreen])
-    rows = rows[[row not in layouts.parts for row in rows.tolist()]] if layouts.parts else rows
+    rows = rows[[row not in layouts.parts for row in rows.tolist()]] if len(rows) else rows
     if not len(rows):
         return
-    visibility_of(world)
-    styles = table.store(Style).objects
+    visibility, styles = visibility_of(world), table.store(Style).objects
     for hud, chosen in by_plane(world, rows):
-        if hud and view.owner:
-            continue
         middles = Placement(world, chosen, hud).poses(view)[:, :2] / view.unit
-        by_z: dict[float, list[Any]] = {}
-        for row, middle in zip(chosen.tolist(), middles.tolist(), strict=True):
+        owners = visibility.owners(chosen) if hud else None
+        groups: dict[tuple[float, int], list[Any]] = {}
+        for number, (row, middle) in enumerate(zip(chosen.tolist(), middles.tolist(), strict=True)):
+            if not math.isfinite(middle[0]):  # it is for another viewport
+                continue
             bar, style = table.store(Bar).objects[row], layouts.theme.under(styles[row])
-            sizes = *middle, bar.width / 2, bar.height / 2, share_of(shown_value(bar), 0, bar.high)
-            by_z.setdefault(style.z, []).append((*sizes, *style.fill, *(bar.color or style.accent)))
-            if bar.label and math.isfinite(middle[0]):
-                pen = canvas.screen(z=style.z + LAYER, hud=hud)
+            owner = 0 if owners is None else int(owners[number])
+            share = share_of(shown_value(bar), 0, bar.high)
+            numbers = *middle, bar.width / 2, bar.height / 2, share, *style.fill
+            groups.setdefault((style.z, owner), []).append((*numbers, *(bar.color or style.accent)))
+            if bar.label:
+                pen = canvas.screen(z=style.z + LAYER, hud=hud, clip=clip_of(world, view, owner))
                 font = style.given.get("font", "bold")
                 pen.label(bar.label, middle, style.color, 0.72 * bar.height, "center", font)
-        for z, bars in by_z.items():
-            middle, half, share, fill, color = np.split(np.array(bars), [2, 4, 5, 9], axis=1)
-            pen, low, lit = canvas.screen(z=z, hud=hud), middle - half, share[:, 0] > 0
-            high = low + 2 * half * np.hstack([share, np.ones_like(share)])
-            pen.boxes(low, middle + half, fill.astype(np.uint8), rounding=3)
-            pen.boxes(low[lit], high[lit], color[lit].astype(np.uint8), rounding=3)
+        rounding = 3 if layouts.theme.rounding is None else layouts.theme.rounding
+        for (z, owner), bars in groups.items():
+            centre, half, shares, fill, color = np.split(np.array(bars), [2, 4, 5, 9], axis=1)
+            pen = canvas.screen(z=z, hud=hud, clip=clip_of(world, view, owner))
+            low, lit = centre - half, shares[:, 0] > 0
+            high = low + 2 * half * np.hstack([shares, np.ones_like(shares)])
+            pen.boxes(low, centre + half, fill.astype(np.uint8), rounding=rounding)
+            pen.boxes(low[lit], high[lit], color[lit].astype(np.uint8), rounding=rounding)
 
 
 def paint_fade(world: World, canvas: Canvas) -> None:
@@ -286,7 +290,3 @@ def paint_fade(world: World, canvas: Canvas) -> None:
     if darkness := max(world.camera.fade, transition.darkness if transition else 0):
         reach = canvas.view.half / canvas.view.unit + (2, 2)
         canvas.screen(z=1e30).boxes(-reach, reach, (0, 0, 0, 255 * darkness))
-
-
-def paint_menu(world: World, canvas: Canvas) -> None:
-    """Does nothing: `paint_widgets` draws the menu."""
