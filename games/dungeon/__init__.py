@@ -12,6 +12,7 @@ from stunecs import (
     Level,
     Light,
     Look,
+    Markup,
     NavGrid,
     OnScreen,
     Panel,
@@ -22,6 +23,7 @@ from stunecs import (
     SaveError,
     Script,
     Settings,
+    Sheet,
     Sound,
     Sprite,
     Stage,
@@ -36,13 +38,13 @@ from .._arcade import BAD, GOLD, MUTED, announce, burst, resume, sound
 from .floors import WALLS, Brazier, Stairs, add_floor
 from .hero import Hero, Quest, Spark, add_hero, control, strike
 from .monsters import Chase, add_monsters, wake
-from .screens import Player, offer_cards, open_settings
+from .screens import Player, add_style, offer_cards, open_settings
 
 SLOT = "progress"
 # Each floor's rooms across and down, its monsters, and what is said on arrival.
 FLOORS = [
-    (3, 2, 60, "The braziers are out, and things have crept in. Light all three. My lantern will "
-     "do the fighting, and its flare will clear a crowd."),
+    (3, 2, 60, Markup("The braziers are out, and things have crept in. [gold]Light all three.[/] "
+     "My lantern will do the fighting, and its [orange]flare[/] will clear a crowd.")),
     (4, 3, 160, "Each fire wakes whatever sleeps near it. Best be ready to run."),
     (5, 4, 300, "The last floor. I can hear hundreds of them breathing."),
 ]  # fmt: skip
@@ -68,8 +70,8 @@ def title(world: World) -> None:
     world.camera.zoom *= 1.3
     best, slots = Settings.of(world)["best"], Settings.of(world).slots
     world.spawn_children(
-        world.spawn(Panel(width=380, back=World.quit), Style(size=22)),
-        Text("Lantern Deep", size=44, color=GOLD, font="bold"),
+        world.spawn(Panel(width=440, back=World.quit)),
+        Text("Lantern Deep", size=50, color=GOLD, font="bold"),
         Text(f"Most monsters slain: {best}" if best else "Three floors. Nine fires.", color=MUTED),
         *([Button("Continue", go_on)] if SLOT in slots else []),
         Button("Play", begin),
@@ -112,12 +114,26 @@ def explore(world: World) -> None:
     add_minimap(world, level, hero)
 
     world.spawn_children(
-        world.spawn(Panel(), OnScreen("top-left"), Style(size=12, backdrop="#10141fc0")),
-        Bar(high=quest.most_health, of=(quest, "health"), color=BAD, label=player.name, width=220),
-        Bar(of=(world.get(hero, Hero), "charge"), color="#d98a24", label="flare", width=220),
-        Bar(of=(quest, "experience"), color="#a883f0", width=220, height=8),
+        world.spawn(Panel(), OnScreen("top-left"), Style(size=20, padding=15, gap=3)),
+        Bar(
+            high=quest.most_health,
+            of=(quest, "health"),
+            color="#e5484d",
+            label=player.name,
+            width=200,
+            height=27,
+        ),
+        Bar(
+            of=(world.get(hero, Hero), "charge"),
+            color="#b0620f",
+            label="flare",
+            width=200,
+            height=27,
+        ),
+        Bar(of=(quest, "experience"), color="#a883f0", width=200, height=12),
     )
-    world.spawn(Text(anchor="top", size=16, backdrop="#10141fc0", offset=(0, -2)), Tally())
+    tally = world.spawn(Panel(), OnScreen("top-right"), Style(size=22, padding=15))
+    world.spawn_children(tally, [Text(), Tally()])
     if player.stories:
         world.spawn(Script().wait(0.4).call(tell, words))
 
@@ -136,7 +152,9 @@ def tell(world: World, words: str) -> None:
 
 
 def story(world: World, words: str) -> None:
-    world.spawn(Script().say(words, Player.of(world).name).call(resume))
+    portrait = Sprite(Sheet("figures", 12, 12))
+    speech = Script().say(words, Player.of(world).name, portrait=portrait, speed=60)
+    world.spawn(speech.call(resume))
 
 
 def kindle(world: World, brazier: int, volume: float) -> None:
@@ -201,9 +219,9 @@ def show_progress(world: World, here: Position, goal: Position, unlit: int) -> N
 
 
 def pause(world: World) -> None:
-    note = Text(f"Floor {Quest.of(world).floor}", size=15, color=MUTED)
+    note = Text(f"Floor {Quest.of(world).floor}", color=MUTED)
     world.spawn_children(
-        world.spawn(Panel(width=300, back=resume), Style(size=22)),
+        world.spawn(Panel(width=340, back=resume)),
         Text("Paused", size=34, font="bold"),
         [note, SaveNote()],
         Button("Resume", resume),
@@ -229,7 +247,7 @@ def ending(world: World, outcome: str) -> None:
     settings["best"] = max(settings["best"], slain)
     words = "The deep is lit" if outcome == "won" else "The lantern goes out"
     world.spawn_children(
-        world.spawn(Panel(back=leave), Style(size=22)),
+        world.spawn(Panel(back=leave)),
         Text(words, size=34, color=GOLD if outcome == "won" else BAD, font="bold"),
         Text(f"{slain} monsters slain{record}", color=MUTED),
         Button("Again", begin),
@@ -256,5 +274,6 @@ def build() -> World:
     settings.keep(world.input, "bindings")
     settings.keep(Player.of(world), "name", "stories")
     world.audio.play_music("depths")
+    add_style(world)
     world.scenes.switch(title)
     return world
