@@ -100,6 +100,8 @@ def test_keys_mouse_touch_and_gamepads(visit):
 
 def test_the_inspector_restarting_hidpi_fullscreen_and_a_lost_context(visit):
     visitor = visit(LISTENER.replace("world.add_processor(listen)", ""))  # it would take F1
+    assert not visitor.ask("world.input.window_keys")
+    visitor.do("world.input.window_keys = True")
     visitor.keyboard.press("F1")
     visitor.until("game._inspector and game._inspector.timeline.step > 5")
     visitor.keyboard.press("p")
@@ -112,6 +114,7 @@ def test_the_inspector_restarting_hidpi_fullscreen_and_a_lost_context(visit):
     visitor.keyboard.press("r")
     visitor.until("not world.query(Text) and not game.timestep.paused")
 
+    visitor.do("world.input.window_keys = True")
     visitor.do("world.enabled = False; world.query(Position)[0][1][0].y = 0")
     visitor.do("world.camera.position = 0, 0")
     red = (visitor.pixels()[..., 0] > 200).sum()
