@@ -1,6 +1,8 @@
 """What the renderer does with batches, whichever painter has made them."""
 
 import ctypes
+import subprocess
+import sys
 from collections import Counter
 
 import numpy as np
@@ -87,3 +89,13 @@ def test_pyglets_check_after_each_call_is_left_out(offscreen, monkeypatch):
     checked.errcheck = lambda *_: pytest.fail("checked")
     monkeypatch.setattr(gl, "glIsEnabled", checked)
     assert OpenGl().glIsEnabled(gl.GL_DITHER) == 1
+
+
+def test_a_game_waits_only_for_the_shaders_that_it_names(tmp_path):
+    (game := tmp_path / "game.py").write_text(
+        "from stunecs import *\n"
+        "from stunecs.play.graphics.shading import shaders_in_use\n"
+        "def burn(world, entity): world.add(entity, Dissolve())\n"
+        "print(*(code.name for code in shaders_in_use()))\n"
+    )
+    assert subprocess.check_output([sys.executable, game], text=True).split() == ["Dissolve"]

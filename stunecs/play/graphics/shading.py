@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
+from linecache import getlines
 from types import ModuleType
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple
 
@@ -119,15 +120,18 @@ class Shader(Component, metaclass=_ShaderType):
 
 
 def shaders_in_use() -> list[ShaderCode]:
-    """Those that the game has defined, and the built-in ones that its modules have imported."""
+    """Those that the game has defined, and the built-in ones that it imports and names.
+
+    An import alone says little, since `from stunecs import *` brings all of them.
+    """
     games = [one for name, one in [*sys.modules.items()] if not is_framework(name + ".")]
     namespaces = [vars(module) for module in games if isinstance(module, ModuleType)]
-    return [
-        code
-        for code in _DEFINED.values()
-        if not is_framework(code.module)
-        or any(isinstance(names.get(code.name), _ShaderType) for names in namespaces)
-    ]
+
+    def is_named(name: str) -> bool:
+        importers = (one for one in namespaces if isinstance(one.get(name), _ShaderType))
+        return any(name in "".join(getlines(one.get("__file__") or "")) for one in importers)
+
+    return [one for one in _DEFINED.values() if not is_framework(one.module) or is_named(one.name)]
 
 
 def code_of(shader: Shader) -> ShaderCode:
