@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from ...ecs.errors import StunecsError
 from ...play import assets
+from ...play.graphics.animation import Animation
 from ...play.graphics.looks import Look
 from ...play.graphics.sprites import Sprite, refreshed
 from ...play.graphics.tiles import TileLayer
@@ -180,6 +181,9 @@ def refresh_pictures(world: World, changed: set[Path]) -> None:
                 fresh := refreshed(sheet, changed)
             ) is not sheet:
                 setattr(holder, name, fresh)
+    for _, (animation,) in world.query(Animation):
+        if sheet := animation.clips.sheet:
+            animation.clips = refreshed(sheet, changed)
     for _, (layer,) in world.query(TileLayer):
         sets: Any = layer.tilesets
         layer.tilesets = tuple(replace(one, sheet=refreshed(one.sheet, changed)) for one in sets)
