@@ -21,7 +21,7 @@ from ..gpu import Gpu, warm_up
 from ..notices import error_screen, paint_notice
 from ..projection import Viewport
 from .capture import save_picture
-from .devices import Devices
+from .devices import WHEEL_SIGN, Devices
 from .opengl import OpenGl
 from .quirks import Quirks
 
@@ -136,7 +136,7 @@ class GameWindow(GameLoop):
             self._inspector.drag(self._devices.screen_point(x, y))
 
     def on_mouse_scroll(self, x: float, y: float, sideways: float, clicks: float) -> bool | None:
-        point = self._devices.screen_point(x, y)
+        point, clicks = self._devices.screen_point(x, y), WHEEL_SIGN * clicks
         return True if self._inspector and self._inspector.scroll(point, clicks) else None
 
     def on_mouse_release(self, *_: Any) -> None:

@@ -71,6 +71,7 @@ class GamePage(GameLoop):
             return False
         elapsed = self._elapsed(now)
         self._advance(elapsed, points, self._devices.commands_down)
+        page.showSelection(self._devices.typing.selection())
         size, alpha = tuple(pixels), self.timestep.alpha
         self._render._frame(self.world, elapsed, lambda: self._gpu.draw(self._paint(size, alpha)))
         return True

@@ -8,6 +8,7 @@ import { loadImages, loadLetters } from "./media.js";
 import { Mirror } from "./mirror.js";
 import { keepBytecode, loadRuntime } from "./runtime.js";
 import * as screens from "./screens.js";
+import { showSelection } from "./typing.js";
 
 // The working folder is home too, so that a save which the player adds is found either way.
 const [GAME, DATA] = ["/game", "/data"];
@@ -32,7 +33,7 @@ async function start(context) {
   FS.mkdirTree(DATA);
   FS.chdir(GAME);
   pyodide.registerJsModule("stunecs_page", {
-    ...screens, gl: openGl(context, heap), images, letters, speaker,
+    ...screens, gl: openGl(context, heap), images, letters, speaker, showSelection,
   });
   pyodide.runPython(`import sys; sys.path.remove(""); import stunecs.view.web.boot; sys.path.insert(0, "${GAME}")`);
   const program = pyodide.pyimport("stunecs.view.web.boot").Program();
