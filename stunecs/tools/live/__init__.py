@@ -19,6 +19,8 @@ from ...play.graphics.looks import Look
 from ...play.graphics.sprites import Sprite, refreshed
 from ...play.graphics.tiles import TileLayer
 from ...play.replays import built, seeded
+from ...play.ui.style import Style, pictures_of
+from ...play.ui.widgets import Button
 from ...view.desktop.fonts import forget_fonts
 from ...view.glyphs import forget_glyphs
 from ...world import World
@@ -174,13 +176,16 @@ def _carry_on(
 
 
 def refresh_pictures(world: World, changed: set[Path]) -> None:
-    holders: list[tuple[Any, str]] = [(Sprite, "image"), (Look, "texture")]
+    holders: list[tuple[Any, str]] = [(Sprite, "image"), (Look, "texture"), (Button, "icon")]
     for kind, name in holders:
         for _, (holder,) in world.query(kind):
             if (sheet := getattr(holder, name)) and (
                 fresh := refreshed(sheet, changed)
             ) is not sheet:
                 setattr(holder, name, fresh)
+    for _, (style,) in world.query(Style):
+        for name, picture in pictures_of(style).items():
+            setattr(style, name, replace(picture, image=refreshed(picture.image, changed)))
     for _, (animation,) in world.query(Animation):
         if sheet := animation.clips.sheet:
             animation.clips = refreshed(sheet, changed)
