@@ -127,7 +127,7 @@ class Scene(Bundle):
     sorts_by_y: Flags
     sort_offset: Floats
     entity: Wholes
-    shading: Wholes
+    shading: Annotated[Array, np.int32, 1]
     """A number for each different shader and its uniforms, or 0 for none."""
     borrowed: Flags
     """Whether its look or sprite is that of a joint, whose painter draws it."""
@@ -157,6 +157,7 @@ class Listing(Record):
     """The length of the order."""
     instances: int
     """The sum of the entries' counts."""
+    disordered: bool
 
 
 class Listed(Bundle):
@@ -165,16 +166,26 @@ class Listed(Bundle):
     header: Pool[Listing]
     entries: Pool[Entry]
     z: Floats
-    order: Wholes
-    """Rows, by z and then by entity."""
-    # The rest is working space for a frame.
-    seen: Wholes
-    spare: Wholes
     depth: Floats
-    poses: SingleTable
+    """Its z, raised if it is sorted by y."""
+    entity: Wholes
+    order: Wholes
+    """Rows, by depth and then by entity."""
+    spare: Wholes
+    """Working space for sorting."""
     runs: FloatTable
-    """For each run of instances drawn alike: its end, its first row, its kind and plane, whether
-    it is filtered, and its least and greatest z."""
+    """For each run of instances that are drawn alike: its end, its first row, its kind and plane,
+    its least and greatest depth, whether it is filtered, and the viewport that it is in."""
+
+
+class Output(Bundle):
+    """A frame's instances, apart from their styles."""
+
+    poses: SingleTable
+    depths: Floats
+    """Written only in the runs whose depths differ."""
+    source: Annotated[Array, np.int32, 1]
+    """The row whose one style is in each place already, or -1."""
 
 
 class Frames(Record):
@@ -280,4 +291,4 @@ def blank(kind: type[Bundle]) -> Any:
 
 
 QUAD_STYLE, SHAPE_STYLE, FRAMES = QuadStyle.dtype, ShapeStyle.dtype, Frames.dtype
-BLANKS = (*map(blank, (Scene, Listed, Sprites, Shapes)),)
+BLANKS = (*map(blank, (Scene, Listed, Output, Sprites, Shapes)),)

@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from ...ecs.fields import Array
+import numpy as np
+
 from ...kernels import inline, kernel
 from ...play.poses import Poses
 from ...rigid.records.layout import Pool
-from ..records import HUD, WORLD, Listed, QuadStyle, Scene, Shapes, ShapeStyle, Sprites
-from .listing import end_run, find_seen, is_alike
+from ..records import HUD, WORLD, Listed, Output, QuadStyle, Scene, Shapes, ShapeStyle, Sprites
+from .listing import end_run, is_alike, sighting
 from .shapes import add_shape
 from .sprites import add_sprite
 
@@ -16,28 +17,42 @@ Filled = tuple[int, int, int]
 
 
 def _filler(add: Any) -> Any:
-    """The loop that both share, around `add(s, d, own, row, count, poses, styles) -> count`."""
+    """The loop that both share. `add` appends a row's instances, and returns the new count."""
 
     @inline
-    def fill(
-        p: Poses, s: Scene, d: Listed, own: Any, poses: Array, styles: Any, z: Array
-    ) -> Filled:
-        view, count, runs = s.camera[0], 0, 0
+    def fill(p: Poses, s: Scene, d: Listed, own: Any, out: Output, styles: Any) -> Filled:
+        view, z, count, runs = s.camera[0], out.depths, 0, 0
         for plane in range(WORLD, HUD + 1):
-            seen, crisp_from, faulty, any_hud = find_seen(p, s, d, plane)
-            if faulty >= 0:
-                return 0, 0, faulty
-            filtered = (view.unit if plane == HUD else view.scale) < crisp_from
-            first = d.seen[0]
-            for index in range(seen):
-                row, start = d.seen[index], count
-                count = add(s, d, own, row, count, poses, styles)
-                for instance in range(start, min(count, len(z))):
-                    z[instance] = d.depth[row]
-                following = d.seen[min(index + 1, seen - 1)]
-                if following == row or not is_alike(s, d, row, following):
-                    end_run(d, runs, count, first, row, plane, filtered)
-                    runs, first = runs + 1, following
+            hud, first_run, any_hud, crisp_from = plane == HUD, runs, False, 0.0
+            first, last = -1, -1
+            start = before = count  # `z` is written up to `start`
+            for index in range(d.header[0].rows):
+                row: Any = np.uint64(d.order[np.uint64(index)])
+                if s.plane[row] != plane or s.borrowed[row]:
+                    any_hud |= s.plane[row] == HUD
+                    continue
+                if d.entries[row].kind < 0:
+                    return 0, 0, int(np.int64(row))
+                crisp_from = max(crisp_from, d.entries[row].crisp_from)
+                seen, pose = sighting(p, s, d, row, hud)
+                if not seen:
+                    continue
+                if first < 0 or not is_alike(s, d, row, np.uint64(first)):
+                    if first >= 0:
+                        end_run(s, d, runs, count, first, last, plane)
+                        runs += 1
+                    start, first = count, int(np.int64(row))
+                count, last = add(s, d, own, row, pose, count, out, styles), int(np.int64(row))
+                if d.depth[row] != d.depth[np.uint64(first)]:  # else the run's one z will do
+                    for instance in range(start, min(count, len(z))):
+                        z[instance] = d.depth[first] if instance < before else d.depth[row]
+                    start = count
+                before = count
+            if first >= 0:
+                end_run(s, d, runs, count, first, last, plane)
+                runs += 1
+            for run in range(first_run, runs):
+                d.runs[run, 6] = (view.unit if hud else view.scale) < crisp_from
             if not any_hud or view.owner:  # only the main camera draws the HUD
                 break
         return count, runs, -1
@@ -50,22 +65,16 @@ _fill_sprites, _fill_shapes = _filler(add_sprite), _filler(add_shape)
 
 @kernel
 def fill_sprites(
-    p: Poses, s: Scene, d: Listed, own: Sprites, poses: Array, quads: Pool[QuadStyle], depths: Array
+    p: Poses, s: Scene, d: Listed, own: Sprites, out: Output, quads: Pool[QuadStyle]
 ) -> Filled:
     """If the count is more than the arrays hold, call it again with longer ones."""
-    filled: Filled = _fill_sprites(p, s, d, own, poses, quads, depths)
+    filled: Filled = _fill_sprites(p, s, d, own, out, quads)
     return filled
 
 
 @kernel
 def fill_shapes(
-    p: Poses,
-    s: Scene,
-    d: Listed,
-    own: Shapes,
-    poses: Array,
-    styles: Pool[ShapeStyle],
-    depths: Array,
+    p: Poses, s: Scene, d: Listed, own: Shapes, out: Output, styles: Pool[ShapeStyle]
 ) -> Filled:
-    filled: Filled = _fill_shapes(p, s, d, own, poses, styles, depths)
+    filled: Filled = _fill_shapes(p, s, d, own, out, styles)
     return filled

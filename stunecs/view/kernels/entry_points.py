@@ -9,6 +9,7 @@ from ..records import BLANKS, FRAMES, QUAD_STYLE, SHAPE_STYLE
 from .effects import fill_particles, fill_trails
 from .entities import fill_shapes, fill_sprites
 from .graphs import draw_curves, find_extent
+from .listing import sort_by_y
 from .pens import draw_arrows, draw_boxes, draw_circles, draw_strokes
 from .placing import place_points, place_rows, raise_by_y
 from .shapes import measure_parts, style_shapes
@@ -30,6 +31,7 @@ __all__ = [
     "place_points",
     "place_rows",
     "raise_by_y",
+    "sort_by_y",
     "style_shapes",
     "style_sprites",
 ]

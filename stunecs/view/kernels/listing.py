@@ -1,35 +1,61 @@
 """Keeps rows in draw order, finds those in view, and cuts them into runs that are drawn alike."""
 
+from typing import Any
+
+import numpy as np
+
 from ...ecs.fields import Array
-from ...kernels import helper, inline
+from ...kernels import helper, inline, kernel
 from ...play.kernels.poses import pose_at
 from ...play.poses import Poses
-from ..records import HUD, Listed, Scene
+from ..records import HUD, Listed, Output, Scene
 from .placing import in_view, placed, raised_by_y
+
+Placed = tuple[float, float, float, float]
+"""x and y in pixels from the middle, the angle, and pixels per local unit."""
 
 
 @inline
-def enter(d: Listed, row: int, count: int, z: float) -> None:
+def enter(d: Listed, row: int, count: int, z: float, entity: int) -> None:
     """Give a row its number of instances, which may be 0, and its z. Then call `reorder`."""
     header, entry = d.header[0], d.entries[row]
     header.instances += count - entry.count
-    entry.count, d.z[row] = count, z
+    entry.count = count
+    if entry.listed != (count > 0) or (count and (z != d.z[row] or entity != d.entity[row])):
+        d.z[row], d.depth[row], d.entity[row], header.disordered = z, z, entity, True
     if count and not entry.listed:
         entry.listed, d.order[header.rows] = True, row
         header.rows += 1
 
 
 @helper
-def reorder(s: Scene, d: Listed) -> None:
+def reorder(d: Listed) -> None:
     """Drop the rows that are no longer drawn, and sort the rest."""
-    kept = 0
-    for index in range(d.header[0].rows):
-        row = d.order[index]
+    header, kept = d.header[0], 0
+    if not header.disordered:
+        return
+    for index in range(header.rows):
+        row = np.uint64(d.order[index])
         d.entries[row].listed = d.entries[row].count > 0
         d.order[kept] = row
         kept += d.entries[row].listed
-    d.header[0].rows = kept
-    merge_sort(d.order, kept, d.z, s.entity, d.spare)
+    header.rows, header.disordered = kept, False
+    merge_sort(d.order, kept, d.depth, d.entity, d.spare)
+
+
+@kernel
+def sort_by_y(p: Poses, s: Scene, d: Listed) -> None:
+    """Give the rows in view their depths for this picture, and put them in that order."""
+    alpha = s.camera[0].alpha
+    for index in range(d.header[0].rows):
+        row: Any = np.uint64(d.order[index])
+        leader = row if s.plain[row] or s.sorts_by_y[row] else np.uint64(s.eldest[row])
+        if not s.sorts_by_y[leader]:
+            d.depth[row] = d.z[row]
+        elif sighting(p, s, d, row, s.plane[row] == HUD)[0]:
+            height = pose_at(p, leader, alpha)[1] + s.sort_offset[leader]
+            d.depth[row] = d.z[row] + raised_by_y(s, height)
+    merge_sort(d.order, d.header[0].rows, d.depth, d.entity, d.spare)
 
 
 @helper
@@ -47,9 +73,12 @@ def merge_sort(items: Array, count: int, keys: Array, ties: Array, spare: Array)
 def _merge(
     items: Array, start: int, middle: int, stop: int, keys: Array, ties: Array, spare: Array
 ) -> None:
-    for index in range(start, middle):
+    first = middle - 1  # those before it stay where they are
+    while first > start and _before(items[middle], items[first - 1], keys, ties):
+        first -= 1
+    for index in range(first, middle):
         spare[index] = items[index]
-    left, right, to = start, middle, start
+    left, right, to = first, middle, first
     while left < middle:
         if right < stop and _before(items[right], spare[left], keys, ties):
             items[to], right = items[right], right + 1
@@ -60,42 +89,18 @@ def _merge(
 
 @inline
 def _before(a: int, b: int, keys: Array, ties: Array) -> bool:
-    return bool(keys[a] < keys[b] or (keys[a] == keys[b] and ties[a] < ties[b]))
+    i, j = np.uint64(a), np.uint64(b)
+    return bool(keys[i] < keys[j] or (keys[i] == keys[j] and ties[i] < ties[j]))
 
 
-@helper
-def find_seen(p: Poses, s: Scene, d: Listed, plane: int) -> tuple[int, float, int, bool]:
-    """Fill `seen` with the plane's rows in view, back to front, and give each its pose and depth.
-
-    Returns their number, the largest `crisp_from`, a row with a fault or else -1, and whether any
-    row is on the HUD.
-    """
-    view, hud = s.camera[0], plane == HUD
-    zoom = view.unit if hud else view.scale
-    count, crisp_from, faulty, any_hud, any_sorted = 0, 0.0, -1, False, False
-    for index in range(d.header[0].rows):
-        row = d.order[index]
-        if s.plane[row] != plane or s.borrowed[row]:
-            any_hud |= s.plane[row] == HUD
-            continue
-        entry = d.entries[row]
-        crisp_from = max(crisp_from, entry.crisp_from)
-        faulty = row if entry.kind < 0 else faulty
-        x, y, angle = placed(p, s, row, hud)
-        scale = entry.scale * (view.unit if entry.is_dot else zoom)
-        if not (in_view(s, x, y, entry.reach * scale) or (entry.repeats and abs(x + y) < 1e38)):
-            continue
-        d.poses[row, 0], d.poses[row, 1], d.poses[row, 2], d.poses[row, 3] = x, y, angle, scale
-        d.seen[count], d.depth[row] = row, d.z[row]
-        count += 1
-        leader = row if s.plain[row] or s.sorts_by_y[row] else s.eldest[row]
-        if s.sorts_by_y[leader]:
-            height = pose_at(p, leader, view.alpha)[1] + s.sort_offset[leader]
-            d.depth[row] += raised_by_y(s, height)
-            any_sorted = True
-    if any_sorted:
-        merge_sort(d.seen, count, d.depth, s.entity, d.spare)
-    return count, crisp_from, faulty, any_hud
+@inline
+def sighting(p: Poses, s: Scene, d: Listed, row: int, hud: bool) -> tuple[bool, Placed]:
+    """Whether a row may be seen, and its pose for a batch."""
+    view, entry = s.camera[0], d.entries[row]
+    x, y, angle = placed(p, s, row, hud)
+    scale = entry.scale * (view.unit if hud or entry.is_dot else view.scale)
+    seen = in_view(s, x, y, entry.reach * scale) or (entry.repeats != 0 and abs(x + y) < 1e38)
+    return seen, (x, y, angle, scale)
 
 
 @inline
@@ -107,17 +112,27 @@ def is_alike(s: Scene, d: Listed, row: int, other: int) -> bool:
 
 
 @helper
-def end_run(d: Listed, run: int, stop: int, first: int, last: int, plane: int, fine: bool) -> None:
+def end_run(s: Scene, d: Listed, run: int, stop: int, first: int, last: int, plane: int) -> None:
     """Note a run, which goes from the row `first` to the row `last`."""
     d.runs[run, 0], d.runs[run, 1], d.runs[run, 2] = stop, first, d.entries[first].kind
-    d.runs[run, 3], d.runs[run, 4] = plane, fine
-    d.runs[run, 5], d.runs[run, 6] = d.depth[first], d.depth[last]
+    d.runs[run, 3], d.runs[run, 4], d.runs[run, 5] = plane, d.depth[first], d.depth[last]
+    d.runs[run, 7] = s.owner[first]
 
 
 @inline
-def copy_pose(d: Listed, row: int, poses: Array, index: int) -> None:
-    for lane in range(4):
-        poses[index, lane] = d.poses[row, lane]
+def put(out: Output, index: int, pose: Placed, source: int) -> bool:
+    """Write an instance's pose, if there is room. Returns whether its style must be written too.
+
+    `source` is its row if that has just the one instance, and otherwise -1.
+    """
+    at, poses = np.uint64(index), out.poses
+    if index >= len(poses):
+        return False
+    poses[at, 0], poses[at, 1], poses[at, 2], poses[at, 3] = pose
+    if source >= 0 and out.source[at] == source:
+        return False
+    out.source[at] = source
+    return True
 
 
 @inline

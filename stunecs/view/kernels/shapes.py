@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from ...ecs.fields import Array
 from ...kernels import inline, kernel
 from ...rigid.records.layout import Pool
@@ -13,11 +15,12 @@ from ..records import (
     TRIANGLE,
     WHEEL,
     Listed,
+    Output,
     Scene,
     Shapes,
     ShapeStyle,
 )
-from .listing import copy_pose, enter, faded, reorder
+from .listing import Placed, enter, faded, put, reorder
 from .placing import in_view
 
 
@@ -53,10 +56,10 @@ def style_shapes(s: Scene, d: Listed, own: Shapes, rows: Array) -> int:
     """Bring these rows up to date. Returns the count of all rows' instances."""
     for row in rows:
         if _is_drawn(own, row):
-            _style(d, own, row)
+            _style(d, own, row, s.entity[row])
         else:
-            enter(d, row, 0, 0.0)
-    reorder(s, d)
+            enter(d, row, 0, 0.0, 0)
+    reorder(d)
     return d.header[0].instances
 
 
@@ -70,11 +73,11 @@ def _is_drawn(own: Shapes, row: int) -> bool:
 
 
 @inline
-def _style(d: Listed, own: Shapes, row: int) -> None:
+def _style(d: Listed, own: Shapes, row: int, entity: int) -> None:
     entry, outfit, styled = d.entries[row], own.outfits[row], own.has_look[row]
     shape = own.own if own.own[row, 1] else own.solid
     outfit.first, entry.is_dot = shape[row, 0], shape[row, 1] == 0
-    enter(d, row, max(shape[row, 1], 1), own.z[row])
+    enter(d, row, max(shape[row, 1], 1), own.z[row], entity)
     entry.kind, entry.reach = BLEND_COUNT * own.page[row], 0.0
     for part in range(outfit.first, outfit.first + entry.count):
         entry.reach = max(entry.reach, own.parts[part, 7])
@@ -95,19 +98,33 @@ def _style(d: Listed, own: Shapes, row: int) -> None:
 
 @inline
 def add_shape(
-    s: Scene, d: Listed, own: Shapes, row: int, count: int, poses: Array, styles: Pool[ShapeStyle]
+    s: Scene,
+    d: Listed,
+    own: Shapes,
+    row: int,
+    pose: Placed,
+    count: int,
+    out: Output,
+    styles: Pool[ShapeStyle],
 ) -> int:
-    outfit, parts, number = own.outfits[row], own.parts, d.entries[row].count
-    x, y, scale = d.poses[row, 0], d.poses[row, 1], d.poses[row, 3]
-    for part in range(outfit.first, outfit.first + number):
-        if number > 1 and not in_view(s, x, y, parts[part, 7] * scale):
-            continue
-        copy_pose(d, row, poses, count)
-        style, form = styles[count], parts[part, 6]
-        style.x, style.y, style.half_x = parts[part, 0], parts[part, 1], parts[part, 2]
-        style.half_y, style.angle, style.radius = parts[part, 3], parts[part, 4], parts[part, 5]
-        style.form = SOLID if form == WHEEL and not outfit.spoke else form
-        style.width, style.fill, style.stroke = outfit.width, outfit.fill, outfit.stroke
-        style.repeat, style.unused = outfit.repeat, 0.0
-        count += 1
+    if d.entries[row].count == 1:
+        if put(out, count, pose, int(np.int64(row))):
+            _set_style(styles[count], own, row, own.outfits[row].first)
+        return count + 1
+    x, y, _, scale = pose
+    for part in range(own.outfits[row].first, own.outfits[row].first + d.entries[row].count):
+        if in_view(s, x, y, own.parts[part, 7] * scale):
+            if put(out, count, pose, -1):
+                _set_style(styles[count], own, row, part)
+            count += 1
     return count
+
+
+@inline
+def _set_style(style: ShapeStyle, own: Shapes, row: int, index: int) -> None:
+    outfit, parts, part = own.outfits[row], own.parts, np.uint64(index)
+    style.x, style.y, style.half_x = parts[part, 0], parts[part, 1], parts[part, 2]
+    style.half_y, style.angle, style.radius = parts[part, 3], parts[part, 4], parts[part, 5]
+    style.form = SOLID if parts[part, 6] == WHEEL and not outfit.spoke else parts[part, 6]
+    style.width, style.fill, style.stroke = outfit.width, outfit.fill, outfit.stroke
+    style.repeat, style.unused = outfit.repeat, 0.0

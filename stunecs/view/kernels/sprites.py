@@ -14,11 +14,12 @@ from ..records import (
     SHRUNKEN,
     Frames,
     Listed,
+    Output,
     QuadStyle,
     Scene,
     Sprites,
 )
-from .listing import copy_pose, enter, faded, reorder
+from .listing import Placed, enter, faded, put, reorder
 
 _MOST_ACROSS, _MOST_UP = 1000, 300
 """Copies of a repeated sprite."""
@@ -48,13 +49,13 @@ def cut_frames(
 def style_sprites(s: Scene, d: Listed, own: Sprites, rows: Array) -> int:
     """Bring these rows up to date. Returns the count of all rows' instances."""
     for row in rows:
-        enter(d, row, own.present[row] and own.placed[row], own.z[row])
+        enter(d, row, own.present[row] and own.placed[row], own.z[row], s.entity[row])
         entry = d.entries[row]
         if entry.count and own.frame[row] < own.sheet[row].count:
             _style(d, own, row)
         else:
             entry.kind = -1
-    reorder(s, d)
+    reorder(d)
     return d.header[0].instances
 
 
@@ -90,31 +91,44 @@ def _style(d: Listed, own: Sprites, row: int) -> None:
 
 @inline
 def add_sprite(
-    s: Scene, d: Listed, own: Sprites, row: int, count: int, poses: Array, quads: Pool[QuadStyle]
+    s: Scene,
+    d: Listed,
+    own: Sprites,
+    row: int,
+    pose: Placed,
+    count: int,
+    out: Output,
+    quads: Pool[QuadStyle],
 ) -> int:
     if d.entries[row].repeats:
-        return _add_copies(s, d, own, row, count, poses, quads)
-    if count < len(quads):
-        copy_pose(d, row, poses, count)
+        return _add_copies(s, d, own, row, pose, count, out, quads)
+    if put(out, count, pose, int(np.int64(row))):
         quads[count] = own.quads[row]
     return count + 1
 
 
 @helper
 def _add_copies(
-    s: Scene, d: Listed, own: Sprites, row: int, count: int, poses: Array, quads: Pool[QuadStyle]
+    s: Scene,
+    d: Listed,
+    own: Sprites,
+    row: int,
+    pose: Placed,
+    count: int,
+    out: Output,
+    quads: Pool[QuadStyle],
 ) -> int:
     """Enough of them to span the view."""
     quad, ways, half = own.quads[row], d.entries[row].repeats, s.camera[0].half
     width, height = float(quad.right - quad.left), float(quad.top - quad.bottom)
-    columns, rows = 1, 1
+    (x, y, angle, scale), columns, rows = pose, 1, 1
     if ways & REPEAT_X:
-        columns = _span(d, row, 0, quad.left, width, half.real, _MOST_ACROSS)
+        x, columns = _span(x, quad.left * scale, width * scale, half.real, _MOST_ACROSS)
     if ways & REPEAT_Y:
-        rows = _span(d, row, 1, quad.bottom, height, half.imag, _MOST_UP)
+        y, rows = _span(y, quad.bottom * scale, height * scale, half.imag, _MOST_UP)
     if count + columns * rows <= len(quads):
         for number in range(columns * rows):
-            copy_pose(d, row, poses, count + number)
+            put(out, count + number, (x, y, angle, scale), -1)
             quads[count + number] = quad
             copy, i, j = quads[count + number], number // rows, number % rows
             # Shifting corners, not poses, gives neighbours the very same side.
@@ -124,9 +138,8 @@ def _add_copies(
 
 
 @helper
-def _span(d: Listed, row: int, axis: int, low: float, size: float, half: float, most: int) -> int:
-    """Move the row's pose to that of the first copy along an axis, and count the copies."""
-    place, scale = float(d.poses[row, axis]), float(d.poses[row, 3])
-    pitch = max(size * scale, 2 * half / most)
-    d.poses[row, axis] = place - np.ceil((place + low * scale + half) / pitch) * pitch
-    return int(2 * half / pitch) + 2 if pitch > 0 else 1
+def _span(place: float, low: float, size: float, half: float, most: int) -> tuple[float, int]:
+    """Along one axis, in pixels: the place of the first copy, and the count of copies."""
+    pitch = max(size, 2 * half / most)
+    first = place - np.ceil((place + low + half) / pitch) * pitch
+    return first, int(2 * half / pitch) + 2 if pitch > 0 else 1

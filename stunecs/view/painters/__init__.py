@@ -110,7 +110,10 @@ class _Needed(Resource):
 
 
 def paint(world: World, size: tuple[int, int], alpha: float = 1.0) -> Canvas:
-    """The world as it was `alpha` of the way through its last step, for `size` pixels."""
+    """The world as it was `alpha` of the way through its last step, for `size` pixels.
+
+    The canvas shares buffers with the next one of this world, so draw it before painting again.
+    """
     alpha = 1.0 if stands_still(world) else alpha
     canvas = Canvas(Viewport.of(world.camera, size, alpha), world.camera.background)
     painters = _Needed.of(world).painters(table := table_of(world))

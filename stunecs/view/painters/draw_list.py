@@ -8,14 +8,35 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ...dynamics.components import Position
+from ...ecs.fields import Array
 from ...ecs.resources import Resource, table_of
+from ...play.graphics.looks import SortByY
 from ...play.graphics.sprites import BLENDS
 from ...world import World
 from ..canvas import Canvas
 from ..instances import Batch
-from ..records import HUD, Entry, Listed, Listing, Scene, records
+from ..records import HUD, Entry, Listed, Listing, Output, Scene, kernels, records
 from ..textures import PAGES
 from .visibility import Visibility, clip_of
+
+_MOST_VIEWS = 16
+
+
+class _Buffers:
+    """One view's instances. Each frame writes over the last one's, where they differ."""
+
+    def __init__(self, room: int, dtype: Any) -> None:
+        poses, sources = np.empty((room, 4), np.float32), np.full(room, -1, np.int32)
+        self.output, self.styles = Output(poses, np.empty(room), sources), np.empty(room, dtype)
+        self.room = room
+        self.runs: list[list[float]] | None = None
+        """Those that `batches` were made for, if they can serve again."""
+        self.batches: list[tuple[Batch, bool]] = []
+
+    def forget(self) -> None:
+        """Styles have changed, and the batches may hold pages that nothing else needs."""
+        self.output.source.fill(-1)
+        self.runs, self.batches = None, []
 
 
 class DrawList(Resource):
@@ -34,9 +55,12 @@ class DrawList(Resource):
         self._visibility = Visibility.of(world)
         self._changed = self._table.watch(Position, *kinds, writes=writes)
         self._scene: Scene | None = None
-        self._instances = self._room = 0
+        self._instances = 0
+        self._buffers: dict[int, _Buffers] = {}
+        """For the main view, and for each viewport."""
+        self._by_y, self._was_sorted = self._table.store(SortByY), False
 
-    def _convert(self, rows: list[int]) -> bool:
+    def _convert(self, rows: Array) -> bool:
         """Turn these rows' objects into numbers. Returns whether `_bundle` is out of date."""
         raise NotImplementedError
 
@@ -52,11 +76,13 @@ class DrawList(Resource):
         scene = self._visibility.scene
         if self._changed or scene is not self._scene:
             rows = self._changed.peek()
-            if self._convert(rows.tolist()) or scene is not self._scene:
+            if self._convert(rows) or scene is not self._scene:
                 rows = np.arange(self._table.size, dtype=np.int64)
                 self.listed, self._own = _listed(self._table.capacity), self._bundle()
             self._instances = self._style_kernel(scene, self.listed, self._own, rows)
             self._scene = scene
+            for buffers in self._buffers.values():
+                buffers.forget()
             self._changed.forget()  # only now, so that a refusal is made again
         return self._own
 
@@ -66,33 +92,44 @@ class DrawList(Resource):
         own, scene, listed = self.restyle(), visibility.scene, self.listed
         if not self._instances:
             return
-        room = max(self._instances, self._room)
+        if self._by_y.count or self._was_sorted:
+            kernels().sort_by_y(columns, scene, listed)
+            self._was_sorted = self._by_y.count > 0
+        buffers = self._buffers.get(canvas.view.owner) or self._make_room(canvas, self._instances)
         while True:
-            poses, styles = np.empty((room, 4), np.float32), np.empty(room, self.style_dtype)
-            z = np.empty(room)
-            count, runs, faulty = self._fill_kernel(columns, scene, listed, own, poses, styles, z)
-            if count <= room:
+            arrays = buffers.output, buffers.styles
+            count, runs, faulty = self._fill_kernel(columns, scene, listed, own, *arrays)
+            if count <= buffers.room:
                 break
-            room = count  # repeated sprites have as many instances as the view takes
+            buffers = self._make_room(canvas, count)
         if faulty >= 0:
             raise self.fault(faulty)
-        self._room, start = count + count // 8, 0
-        for end, row, kind, plane, filtered, back, front in listed.runs[:runs].tolist():
+        if (found := listed.runs[:runs].tolist()) != buffers.runs or visibility.shaders:
+            self._make_batches(canvas, buffers, found)
+        for batch, hud in buffers.batches:
+            canvas.add(batch, hud=hud)
+
+    def _make_room(self, canvas: Canvas, count: int) -> _Buffers:
+        if len(self._buffers) > _MOST_VIEWS:
+            self._buffers.clear()
+        buffers = self._buffers[canvas.view.owner] = _Buffers(count + count // 2, self.style_dtype)
+        return buffers
+
+    def _make_batches(self, canvas: Canvas, buffers: _Buffers, runs: list[list[float]]) -> None:
+        output, shaders, start = buffers.output, self._visibility.shaders, 0
+        buffers.runs, buffers.batches = None if shaders else runs, []
+        for end, row, kind, plane, back, front, filtered, owner in runs:
             stop, (page, blend) = int(end), divmod(int(kind), len(BLENDS))
-            depth = back if back == front else z[start:stop]
-            batch = Batch(poses[start:stop], styles[start:stop], depth)
+            z = back if back == front else output.depths[start:stop]
+            batch = Batch(output.poses[start:stop], buffers.styles[start:stop], z)
             batch.page, batch.blend = PAGES.get(page) if page else None, BLENDS[blend]
-            batch.filtered, batch.shader = filtered > 0, visibility.shaders.get(row)
-            if plane == HUD and (owner := scene.owner.item(int(row))):
-                batch.clip = clip_of(self._world, canvas.view, owner)
-            canvas.add(batch, hud=plane == HUD)
+            batch.filtered, batch.shader = filtered > 0, shaders.get(int(row))
+            if plane == HUD and owner:
+                batch.clip, buffers.runs = clip_of(self._world, canvas.view, int(owner)), None
+            buffers.batches.append((batch, plane == HUD))
             start = stop
 
 
 def _listed(rows: int) -> Listed:
-    order, seen, spare = np.zeros((3, rows), np.int64)
-    z, depth = np.zeros((2, rows))
-    poses, runs = np.zeros((rows, 4), np.float32), np.zeros((rows, 7))
-    return Listed(
-        records(Listing, 1), records(Entry, rows), z, order, seen, spare, depth, poses, runs
-    )
+    header, entries, runs = records(Listing, 1), records(Entry, rows), np.zeros((rows, 8))
+    return Listed(header, entries, *np.zeros((2, rows)), *np.zeros((3, rows), np.int64), runs)

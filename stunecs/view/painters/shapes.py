@@ -86,11 +86,11 @@ class ShapePainter(DrawList):
             for kind in (Look, Collider)
         ]
 
-    def _convert(self, rows: list[int]) -> bool:
+    def _convert(self, rows: Array) -> bool:
         parts = self._shelf.parts
         if self._shelf.used > self._shelf_limit:  # so it is mostly of shapes that have gone
             self._clear_shelf()
-            rows = [*range(self._table.size)]
+            rows = np.arange(self._table.size)
         for objects in (*self._spans, *self._colors):
             objects.update(rows)
         if self._shelf_limit == math.inf:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...dynamics.components import Position
+from ...ecs.fields import Array
 from ...play.fields import lanes
 from ...play.graphics.looks import Parallax
 from ...play.graphics.sprites import (
@@ -24,13 +25,13 @@ from ..instances import QUAD
 from ..records import Frames, QuadStyle, Sprites, kernels, records
 from ..textures import spot_of
 from .draw_list import DrawList
-from .visibility import (
-    Converted,
-    color_words,
-)
+from .visibility import Converted, color_words
 
 # In the order of `Sprites`:
-_NUMBERS = "width height frame flip_x flip_y opacity z scale offset smooth stretch".split()  # noqa: SIM905
+_NUMBERS = (
+    *("width", "height", "frame", "flip_x", "flip_y", "opacity"),
+    *("z", "scale", "offset", "smooth", "stretch"),
+)
 
 
 def frames_of(sheet: Sheet | None) -> tuple[float, ...]:
@@ -59,9 +60,9 @@ class SpritePainter(DrawList):
     def __init__(self, world: World) -> None:
         super().__init__(world, writes=(Sprite, Parallax))
         self._style_kernel, self._fill_kernel = kernels().style_sprites, kernels().fill_sprites
-        table = self._table
+        table, self._any_packed = self._table, False
         self._objects = [
-            Converted(table, Sprite, "image", frames_of, Frames.dtype),
+            Converted(table, Sprite, "image", self._frames_of, Frames.dtype),
             color_words(table, Sprite, "tint"),
             color_words(table, Sprite, "flash"),
             Converted(
@@ -69,16 +70,20 @@ class SpritePainter(DrawList):
             ),
         ]
 
-    def _convert(self, rows: list[int]) -> bool:
+    def _convert(self, rows: Array) -> bool:
         for objects in self._objects:
             objects.update(rows)
         images = self._objects[0]
-        sheets = images.converted
-        if packed := [row for row in rows if sheets[row] is not None and sheets[row].packed]:
+        if self._any_packed and len(packed := rows[images.array["columns"][rows] == 0]):
             frames, bases = (lanes(self._table, Sprite, name)[0] for name in ("frame", "_basis"))
-            for row in packed:
-                images.array[row] = packed_frame(sheets[row], frames.item(row), bases[row])
+            for row in packed.tolist():
+                if (sheet := images.converted[row]) is not None:
+                    images.array[row] = packed_frame(sheet, frames.item(row), bases[row])
         return False
+
+    def _frames_of(self, sheet: Sheet | None) -> tuple[float, ...]:
+        self._any_packed |= sheet is not None and sheet.packed
+        return frames_of(sheet)
 
     def _bundle(self) -> Sprites:
         table = self._table

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from operator import is_not
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ from ..projection import Viewport
 from ..records import Scene, View, kernels, records
 from .shading import shading_by_row
 
-_FEW = 8
+_FEW = 32
 
 
 class Converted:
@@ -39,31 +40,34 @@ class Converted:
         self.array = self._blank[:0]
         self._table_arrays: object = None
         self._values: Array = np.empty(0, object)
-        self.converted: list[Any] = []
+        self.converted: Array = np.empty(0, object)
         """The object from which each row's numbers came."""
 
-    def update(self, rows: list[int]) -> None:
+    def update(self, rows: Array) -> None:
         """Convert those of these rows that now hold another object."""
-        table, converted = self._table, self.converted
-        if self._table_arrays is not table.view(_token):
-            self._table_arrays, self._values = table.view(_token), lanes(table, *self._field)[0]
-            if (missing := table.capacity - len(converted)) > 0:
-                self.array = np.concatenate([self.array, np.repeat(self._blank, missing, axis=0)])
-                converted += [None] * missing
-        values = self._values
-        stale = [row for row in rows if values[row] is not converted[row]]
-        if len(stale) > _FEW:
+        if self._table_arrays is not self._table.view(_token):
+            self._rebind()
+        values, converted = self._values, self.converted
+        if len(rows) <= _FEW:
+            for row in rows.tolist():
+                if (value := values[row]) is not converted[row]:
+                    self.array[row], converted[row] = self._convert(value), value
+            return
+        differs = map(is_not, values[rows].tolist(), converted[rows].tolist())
+        if len(rows := rows[np.frombuffer(bytes(differs), bool)]):
             # Many rows share one object, as after spawn_many: convert each just once.
-            fresh = values[stale]
-            identities = np.fromiter(map(id, fresh), np.uint64, len(stale))
+            fresh = values[rows]
+            identities = np.fromiter(map(id, fresh.tolist()), np.uint64, len(rows))
             _, firsts, which = np.unique(identities, return_index=True, return_inverse=True)
             numbers = np.array([*map(self._convert, fresh[firsts])], self.array.dtype)
-            self.array[stale] = numbers.take(which, axis=0)
-        else:
-            for row in stale:
-                self.array[row] = self._convert(values[row])
-        for row in stale:
-            converted[row] = values[row]
+            self.array[rows], converted[rows] = numbers.take(which, axis=0), fresh
+
+    def _rebind(self) -> None:
+        table = self._table
+        self._table_arrays, self._values = table.view(_token), lanes(table, *self._field)[0]
+        if (missing := table.capacity - len(self.array)) > 0:
+            self.array = np.concatenate([self.array, np.repeat(self._blank, missing, axis=0)])
+            self.converted = np.concatenate([self.converted, np.empty(missing, object)])
 
 
 def _token(table: Table) -> object:
@@ -82,7 +86,7 @@ class Numbers(Converted):
 
     def by_row(self) -> Array:
         if self._changed or len(self.array) < self._table.capacity:
-            self.update(self._changed.rows())
+            self.update(self._changed.peek())
             self._changed.forget()
         return self.array
 
@@ -213,7 +217,7 @@ _VIEW = View.struct()
 
 def _scene(table: Table) -> Scene:
     rows = table.capacity
-    eldest, owner, shading = np.zeros((3, rows), np.int64)
+    (eldest, owner), shading = np.zeros((2, rows), np.int64), np.zeros(rows, np.int32)
     plain, borrowed = np.zeros((2, rows), bool)
     anchor, scroll = np.zeros((2, 2, rows))
     sorting = table.store(SortByY).present, lanes(table, SortByY, "offset")[0]
