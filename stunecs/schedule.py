@@ -25,7 +25,6 @@ from .play.timing.timers import AdvanceClocks, EndLifetimes, FireTimers
 from .play.timing.tweens import AdvanceTweens
 from .play.ui.clickable import UpdateClickables
 from .play.ui.interaction import LayOutPanels, UpdateWidgets
-from .play.ui.menus import UpdateMenus
 from .play.wrapping import WrapPositions
 from .rigid.account import CloseAccount, OpenAccount
 from .rigid.engine import CallHandlers, ContactSolver
@@ -34,8 +33,7 @@ from .rigid.saving import ColdStart
 SCHEDULE: list[Any] = [
     AdvanceClocks,
     LatchInput,
-    UpdateWidgets,  # before the menus, so that it can take their keys
-    UpdateMenus,
+    UpdateWidgets,
     UpdateClickables,
     Stage.INPUT + 1,
     Stage.INPUT,

@@ -30,7 +30,7 @@ from .dynamics.force_processor import ForceFunction, ForceProcessor, FunctionFor
 from .dynamics.integrators import IntegratorName, known_integrator
 from .dynamics.motion import Motion
 from .dynamics.processors import ClearForces, ForceIntegrator, GravityProcessor
-from .ecs.checks import boolean, finite, non_negative, positive, vector, whole
+from .ecs.checks import boolean, coordinates, finite, non_negative, positive, vector, whole
 from .ecs.declarations import saved_as
 from .ecs.errors import (
     InvalidTypeError,
@@ -325,12 +325,16 @@ class World(Owner):
 
         Raises `NotFoundError` if it has none.
         """
-        row = self._registry.row(entity)
+        registry = self._registry
+        registry.sync()
         component: A
         try:
-            component = self._registry.context.entities[entity][kind]
+            if entity in registry.table.row_of:  # esper still has one whose delete is deferred
+                component = registry.context.entities[entity][kind]
+                return component
         except (KeyError, TypeError):
-            component = self._holder(entity, kind).objects[row]
+            pass
+        component = self._holder(entity, kind).objects[registry.row(entity)]
         return component
 
     def has(self, entity: int, kind: type) -> bool:
@@ -339,14 +343,14 @@ class World(Owner):
         table = self._registry.table
         row = table.row_of.get(entity)
         for store in table.family(kind):  # noqa: SIM110 (any() would double the cost of this call)
-            if row is not None and store.present[row]:
+            if row is not None and store.present_cell[row]:
                 return True
         return False
 
     def _holder(self, entity: int, kind: type) -> Store:
         row = self._registry.row(entity)
         for store in self._registry.table.family(kind):
-            if store.present[row]:
+            if store.present_cell[row]:
                 return store
         raise no_such_component(entity, kind, [*self._registry.context.entities[entity]])
 
@@ -532,10 +536,11 @@ class World(Owner):
         It acts at the centre of mass, or at the world point `at`. Raises `NotFoundError` without a
         `Mass`.
         """
-        force = vector("force", force)
+        x, y = force = coordinates("force", force)
         self.get(entity, Mass)
-        total, torque = self.get(entity, Force), self._moment(entity, force, at)
-        total.set((total.x + force[0], total.y + force[1]))
+        total = self.get(entity, Force)
+        torque = 0.0 if at is None else self._moment(entity, force, at)
+        total.set((total.x + x, total.y + y))
         if torque:
             self.apply_torque(entity, torque)
 
@@ -558,15 +563,13 @@ class World(Owner):
         """
         impulse = vector("impulse", impulse)
         mass, velocity = self.get(entity, Mass), self.get(entity, Velocity)
-        moment = self._moment(entity, impulse, at)
+        moment = 0.0 if at is None else self._moment(entity, impulse, at)
         velocity += impulse * mass.inverse
         if moment:
             inverse_inertia = float(table_of(self)[INVERSE][2, self._registry.row(entity)])
             self.get(entity, AngularVelocity).rate += moment * inverse_inertia
 
-    def _moment(self, entity: int, push: Vec2, at: VectorLike | None) -> float:
-        if at is None:
-            return 0.0
+    def _moment(self, entity: int, push: VectorLike, at: VectorLike) -> float:
         arm = vector("at", at) - Motion.of(self).centre_of_mass(self._registry.row(entity))
         return arm.cross(push) if self.has(entity, AngularVelocity) else 0.0
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -54,6 +54,10 @@ if TYPE_CHECKING:
     from .integrators import IntegratorName
 
 
+Applied: TypeAlias = tuple[Array, Array, int]
+"""The rows that were given a force by hand, those forces, and the newest entity at the time."""
+
+
 def _no_solver() -> None:
     return None
 
@@ -64,8 +68,8 @@ class Motion(InternalResource):
     def __init__(self, world: World) -> None:
         self.world = world
         self.table = table = table_of(world)
-        self.gravity = Vec2()
-        """Change it with `set_gravity`."""
+        self.gravity, self.complex_gravity = Vec2(), 0j
+        """Change them with `set_gravity`. Kernels take the second."""
         self.integrator: IntegratorName = "semi_implicit"
         self.time = 0.0
         self.steps = 0
@@ -140,7 +144,7 @@ class Motion(InternalResource):
 
     @guarded
     def set_gravity(self, gravity: Vec2) -> None:
-        self.gravity = gravity
+        self.gravity, self.complex_gravity = gravity, complex(*gravity)
         with np.errstate(all="ignore"):  # the integrator names a body that overflows
             np.multiply.outer(gravity, self.table[GRAVITATIONAL_MASS][0], out=self.table[WEIGHT])
 
@@ -167,9 +171,9 @@ class Motion(InternalResource):
 
     @guarded
     def _update(self) -> None:
-        table, rows, (x, y) = self.table, self.stale.peek(), self.gravity
+        table, rows, gravity = self.table, self.stale.peek(), self.complex_gravity
         masses = np.empty((2, len(rows)))
-        pinned, off_centre = kernels().derive(table.view(makeup_of), rows, complex(x, y), masses)
+        pinned, off_centre = kernels().derive(table.view(makeup_of), rows, gravity, masses)
         if self.last_log.newest_entity:
             self.last_log.keep_masses(rows, masses)
         self.any_pinned = pinned or (self.any_pinned and bool(np.count_nonzero(table[PINNED])))
@@ -227,18 +231,17 @@ class Motion(InternalResource):
             self.pushed.forget()
         self.log, self.owed_weights = ForceLog(), 0
 
-    def applied_forces(self) -> tuple[Array, Array, Array]:
-        """The rows that were given a force by hand, their entities, and the forces."""
+    def applied_forces(self) -> Applied:
         rows = self.pushed.peek()
-        return rows, self.table.entities.take(rows), self.table[FORCE].take(rows, axis=1)
+        return rows, self.table[FORCE].take(rows, 1), next(reversed(self.table.row_of), 0)
 
-    def take_back_forces(self, steps: int, applied: tuple[Array, Array, Array] | None) -> None:
+    def take_back_forces(self, steps: int, applied: Applied | None) -> None:
         """Drop what a failed step gathered, so that the next does not add it twice."""
         if self.steps == steps or self.log.integrated:
             self.clear_forces()
         if self.steps == steps and applied:
-            rows, entities, forces = applied
-            same = self.table.entities[rows] == entities
+            rows, forces, newest = applied
+            same = (self.table.entities[rows] > 0) & (self.table.entities[rows] <= newest)
             self.table[FORCE][:, rows[same]] = forces[:, same]
             self.pushed.add_many(rows)
 

@@ -52,7 +52,7 @@ class Cells:
         *("objects", "present_cell", "version", "write_watches"),
     )
     cells: list[Any]
-    """For each field, something to index by row."""
+    """For each field, something to index by row. A memoryview must be contiguous."""
     blanks: list[Any]
     """For each field, what its cell holds in a row without the component."""
     present_cell: Any

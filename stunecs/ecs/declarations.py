@@ -33,6 +33,8 @@ class WorldProcessor(NamedTuple):
 
 
 WORLD_PROCESSORS: dict[type, WorldProcessor] = {}
+_JOINED: set[type] = set()
+"""The classes in any `joins_with`."""
 
 
 def saved_as(name: str, *, fields: Mapping[str, Check] | None = None) -> Callable[[T], T]:
@@ -93,9 +95,17 @@ def world_processor(
         if not (isinstance(kind, type) and hasattr(kind, "process")):
             raise InvalidTypeError(f"world_processor is for a Processor class, not {kind!r}")
         WORLD_PROCESSORS[kind] = WorldProcessor(*map(_classes, (joins_with, acts_on)))
+        _JOINED.update(WORLD_PROCESSORS[kind].joins_with)
         return kind
 
     return declare
+
+
+def processors_joining(kinds: set[type]) -> list[type]:
+    """Those that a world gets with its first component of one of these classes."""
+    if _JOINED.isdisjoint(kinds):
+        return []
+    return [one for one, own in WORLD_PROCESSORS.items() if not kinds.isdisjoint(own.joins_with)]
 
 
 def _classes(given: Any) -> tuple[type, ...]:

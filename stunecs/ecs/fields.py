@@ -1,6 +1,7 @@
 """Fields: how one annotated attribute of a `Component` is checked and where it is stored."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any, TypeAlias, get_args, get_origin
 
 import numpy as np
@@ -51,12 +52,12 @@ class Field:
     column: Column
     lanes: slice
 
-    @property
+    @cached_property
     def width(self) -> int:
         """2 for a vector, else 1."""
         return int(self.lanes.stop - self.lanes.start)
 
-    @property
+    @cached_property
     def blank(self) -> Any:
         """What the field's cells hold in a row without the component."""
         if self.column.dtype is object:

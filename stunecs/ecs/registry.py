@@ -13,10 +13,11 @@ import esper
 import numpy as np
 
 from .bridge import Context
+from .cells import View
 from .checks import whole
 from .component import DETACHED, Component, ComponentType, Many, require_storable, set_detached
 from .copying import copies_of
-from .declarations import WORLD_PROCESSORS
+from .declarations import processors_joining
 from .errors import InvalidTypeError, InvalidValueError, StateError, StunecsError
 from .esper_diff import components_changed, entities_changed
 from .fields import Array, Field
@@ -33,6 +34,7 @@ from .vector import Vec2
 
 # Tags that come and go in any order make ever new combinations of types.
 _MAX_PLANS = 4096
+_UNHOOKED = vars(Component)["_attached"].__func__
 
 
 class Registry:
@@ -99,7 +101,8 @@ class Registry:
         for kind in required:
             components += (kind(),)
         table = self.table
-        table.reserve(1)
+        if not table.free_rows:
+            table.reserve(1)
         entity, row = self.context.edit(esper.create_entity, *components), table.take_row()
         table.seat(entity, row)
         stores = table.stores
@@ -172,15 +175,18 @@ class Registry:
         self._check_kinds(components)
         present = self.context.entities[entity]
         new = [c for c in components if present.get(type(c), DETACHED) is not c]
-        required = self._plan(tuple(map(type, new)), tuple(present))
+        kinds = tuple(map(type, new))
+        required = self._plan(kinds, tuple(present))
         self._admit(new)
-        for component in (*new, *(kind() for kind in required)):
+        for kind in required:
+            new.append(kind())
+        for component in new:
             store = self.table.stores[type(component)]
-            if store.present[row]:
+            if store.present_cell[row]:
                 store.detach(row)
             store.attach(row, component)
             self.context.edit(esper.add_component, entity, component)
-        for kind in _hooked(map(type, new)):
+        for kind in _hooked(kinds):
             kind._attached(self.world, [row])
 
     @guarded
@@ -207,6 +213,7 @@ class Registry:
         """Free the esper context. Components that are still held keep their values."""
         self.closed = True
         self.context.close()
+        self.table.forget_lookups()
         with collector_paused():
             for store in self.table.stores.values():
                 store.close()
@@ -248,7 +255,7 @@ class Registry:
         bases = set(getattr(kind, "__mro__", ()))
         if kind in self.prepared:
             return
-        joining = [p for p, own in WORLD_PROCESSORS.items() if not bases.isdisjoint(own.joins_with)]
+        joining = processors_joining(bases)
         if not (joining or Component in bases):
             return
         self.prepared.add(kind)  # first, since the hook may spawn one
@@ -294,12 +301,12 @@ class Registry:
 
     def _admit(self, components: Sequence[Any]) -> None:
         for component in components:
-            if isinstance(component, Component):
+            if isinstance(component, View):  # quicker to ask than of a class with a metaclass
                 if component._store is not DETACHED:
                     self._refuse_if_shared(component)
-                component._admit(self.world)
+                component._admit(self.world)  # type: ignore[attr-defined]
 
-    def _refuse_if_shared(self, component: Component) -> None:
+    def _refuse_if_shared(self, component: View) -> None:
         owner = component._store.table.owner
         if owner is not self:
             owner.sync()  # plain esper calls may have taken it off its entity there
@@ -311,8 +318,9 @@ class Registry:
 
     def _release(self, entity: int, kinds: Collection[type]) -> tuple[int, int, dict[type, Any]]:
         table = self.table
-        row = table.row_of[entity]
-        components = {kind: table.stores[kind].detach(row) for kind in kinds}
+        row, stores, components = table.row_of[entity], table.stores, {}
+        for kind in kinds:
+            components[kind] = stores[kind].detach(row)
         table.free_row(entity)
         return entity, row, components
 
@@ -418,8 +426,7 @@ def _hooked(kinds: Iterable[type]) -> list[Any]:
     return [
         kind
         for kind in kinds
-        if isinstance(kind, ComponentType)
-        and any("_attached" in vars(base) for base in kind.__mro__ if base is not Component)
+        if isinstance(kind, ComponentType) and kind._attached.__func__ is not _UNHOOKED  # type: ignore[attr-defined]
     ]
 
 

@@ -1,6 +1,7 @@
 """Which components bring others along, as `Mass` brings `Position`."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
+from functools import lru_cache
 
 from .errors import InvalidTypeError
 
@@ -10,9 +11,11 @@ _RULES: list[tuple[frozenset[type], tuple[type, ...]]] = []
 def bring(*required: type, along_with: Iterable[type]) -> None:
     """Give a default of each of `required` to an entity once it has all of `along_with`."""
     _RULES.append((frozenset(along_with), required))
+    missing_requirements.cache_clear()
 
 
-def missing_requirements(added: Collection[type], present: Iterable[type] = ()) -> list[type]:
+@lru_cache(256)  # each new world asks the same
+def missing_requirements(added: tuple[type, ...], present: tuple[type, ...] = ()) -> list[type]:
     """The types to add as well when an entity with `present` gains `added`."""
     have = {*added, *present}
     arrivals = list(added)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import compress
+from sys import getrefcount
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -101,7 +103,7 @@ class Store(Cells):
         self.objects, self.blanks = (), [field.blank for field in self.fields]
         self.count = self.version = 0
         self.member_watches, self.write_watches = [], []
-        self.presence = Column(getattr(kind, "__name__", str(kind)), dtype=bool)
+        self.presence = Column(getattr(kind, "__name__", None) or str(kind), 1, bool)
         self.rebind()
 
     def rebind(self) -> None:
@@ -136,14 +138,12 @@ class Store(Cells):
         view._store, view._row = self, row
 
     def close(self) -> None:
-        """Hand every component its values, in case someone still holds it."""
-        held = self.objects if self.fields and type(self.objects) is list else ()
-        rows = [row for row, one in enumerate(held) if one is not None and one._store is self]
-        columns = [map(cell.__getitem__, rows) for cell in self.cells]
-        for row, *values in zip(rows, *columns, strict=True):
-            component = self.objects[row]
-            component._store, component._row = DETACHED, values
-        self.objects = []
+        """Hand their values to the components that someone else still holds."""
+        views, self.objects = self.objects if self.fields and self.count else (), []
+        # Two references are those of the list and of `getrefcount`.
+        for view in compress(views, [count > 2 for count in map(getrefcount, views)]):
+            if view is not None and view._store is self:
+                view._store, view._row = DETACHED, view._values()
 
     def attach_many(self, rows: Array, numbers: list[int], arrays: tuple[Array, ...]) -> list[Any]:
         """Fill `rows` (also given as `numbers`) from an array per field, and make their views."""

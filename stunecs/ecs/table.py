@@ -4,7 +4,7 @@ Rows never move, so anything may index by row. A freed row is blank and is reuse
 """
 
 from collections.abc import Callable, Iterable
-from functools import cache, reduce
+from functools import reduce
 from typing import Any, Self, TypeAlias, TypeVar
 
 import numpy as np
@@ -78,6 +78,16 @@ class Section(dict[Any, Array]):
         scatter(self.table[column][: self.lanes], self.rows, values)
 
 
+class _Memo(dict[Any, Any]):
+    """Like `functools.cache`, but quicker to make and to call."""
+
+    def __init__(self, find: Callable[[Any], Any]) -> None:
+        self._find = find
+
+    def __missing__(self, key: Any) -> Any:
+        return self.setdefault(key, self._find(key))
+
+
 class Table:
     """Rows, columns and stores. Index it with a `Column` to get that array."""
 
@@ -90,14 +100,16 @@ class Table:
         self.stores: dict[type, Store] = {}
         self.free_rows: list[int] = []
         self.arrays: dict[Column, Array] = {}
-        self.cells = cache(self._cells)
-        self.view = cache(lambda make: make(self))
-        """`make(table)`, redone once the arrays have been replaced."""
+        self._memos = _Memo(self._cells), _Memo(lambda make: make(self))
+        self.cells, self.view = (memo.__getitem__ for memo in self._memos)
+        """`view(make)` is `make(table)`, redone once the arrays have been replaced."""
         self._section: Section | None = None
         self._families: dict[type, list[Store]] = {}
         self._cache: dict[Any, tuple[list[Store], int | None, Any]] = {}
         self.entities = self[_ENTITY][0]
         """The entity on each row, or 0."""
+        self.entity_cell: Any = self.entities.data
+        """The same, quick for one row at a time."""
 
     def __getitem__(self, column: Column) -> Array:
         """The column's (lanes, capacity) array. Growth replaces it: do not keep it."""
@@ -203,6 +215,7 @@ class Table:
             self.arrays[column] = self._blank(column)
             self.arrays[column][:, :kept] = old[:, :kept]
         self.entities = self[_ENTITY][0]
+        self.entity_cell = self.entities.data
         self.forget_lookups()
         for store in self.stores.values():
             store.rebind()
@@ -217,8 +230,8 @@ class Table:
 
     def forget_lookups(self) -> None:
         """For when arrays or stores have been replaced."""
-        self.cells.cache_clear()
-        self.view.cache_clear()
+        for memo in self._memos:
+            memo.clear()
         self._section = None
         self._families.clear()
         self._cache.clear()
@@ -232,11 +245,11 @@ class Table:
 
     def seat(self, entity: int, row: int) -> None:
         self.row_of[entity] = row
-        self.entities[row] = entity
+        self.entity_cell[row] = entity
 
     def free_row(self, entity: int) -> None:
         row = self.row_of.pop(entity)
-        self.entities[row] = 0
+        self.entity_cell[row] = 0
         self.free_rows.append(row)
 
 

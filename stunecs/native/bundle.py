@@ -5,9 +5,9 @@ between kernels, which doubles their compile time too.
 """
 
 import ctypes
+from array import array
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 LANES = 4
@@ -17,9 +17,9 @@ CACHE_LINE = 64
 _DATA, _pointer_at = object.__basicsize__, ctypes.c_size_t.from_address
 
 
-def address_of(array: NDArray[Any]) -> int:
+def address_of(values: NDArray[Any]) -> int:
     """The first field of NumPy's C structure. `array.ctypes.data` takes ten times as long."""
-    return _pointer_at(id(array) + _DATA).value
+    return _pointer_at(id(values) + _DATA).value
 
 
 class Bundle:
@@ -28,7 +28,8 @@ class Bundle:
     def __init__(self, *arrays: NDArray[Any]) -> None:
         self.arrays = dict(zip(type(self).__annotations__, arrays, strict=True))
         vars(self).update(self.arrays)
-        self._directory = np.array(
-            [(address_of(a), a.shape[0], a.shape[-1]) for a in arrays], np.int64
-        )
-        self.address = address_of(self._directory)
+        self._directory = directory = array("q")
+        for one in arrays:
+            shape = one.shape
+            directory.fromlist([_pointer_at(id(one) + _DATA).value, shape[0], shape[-1]])
+        self.address = directory.buffer_info()[0]

@@ -11,6 +11,7 @@ from ..dynamics.columns import INVERSE, MOVING
 from ..dynamics.components import Position
 from ..dynamics.screen import OnScreen
 from ..ecs.fields import Array
+from ..ecs.table import Table
 from .collider import Collider, setting_of
 from .records import DYNAMIC, KINEMATIC, SLOT, STATIC, Edit, Material
 from .shapes import MATERIAL_CHECKS
@@ -33,11 +34,9 @@ def body_edits(engine: Engine) -> tuple[Array, Array]:
         many = np.array(rows)
         rows = many[(table[SLOT][0, many] != 0) | table.stores[Collider].present[many]].tolist()
     engine.edited.forget()
-    (slots,), (inverse, _, _), (moving,) = map(table.cells, (SLOT, INVERSE, MOVING))
-    placed, on_screen = table.stores[Position].present.data, table.stores[OnScreen].present.data
-    shapes, *settings = table.stores[Collider].cells
+    slots, inverse, moving, placed, on_screen, shapes, settings = table.view(_cells_of)
     friction, restitution, sensor, one_way, rolling, belt, layer, mask, group, static = settings
-    enrol, entities = engine.listeners.enrol, table.entities.data
+    enrol, entities = engine.listeners.enrol, table.entity_cell
     edits: list[bytes] = []
     materials: list[bytes] = []
     pieces, shape = 0, None
@@ -65,11 +64,18 @@ def body_edits(engine: Engine) -> tuple[Array, Array]:
         elif not is_held:
             entity, kind = 0, STATIC
         edits.append(_EDIT.pack(*solid, row, entity, kind, *(mount or _NO_MOUNT)))
-    engine.pools.reserve("bodies", int(engine.pools.header["live_bodies"]) + len(edits))
-    engine.pools.reserve("pieces", int(engine.pools.header["live_pieces"]) + pieces)
-    return np.frombuffer(b"".join(edits), Edit.dtype), np.frombuffer(
-        b"".join(materials), Material.dtype
-    )
+    pools = engine.pools
+    pools.reserve("bodies", int(pools.header["live_bodies"]) + len(edits))
+    pools.reserve("pieces", int(pools.header["live_pieces"]) + pieces)
+    records = np.frombuffer(b"".join(edits), Edit.dtype)
+    return records, np.frombuffer(b"".join(materials), Material.dtype)
+
+
+def _cells_of(table: Table) -> tuple[Any, ...]:
+    numbers = [table.cells(column)[0] for column in (SLOT, INVERSE, MOVING)]
+    presence = [table.stores[kind].present_cell for kind in (Position, OnScreen)]
+    shapes, *settings = table.stores[Collider].cells
+    return *numbers, *presence, shapes, settings
 
 
 def _of_fixtures(collider: Any) -> Iterator[bytes]:

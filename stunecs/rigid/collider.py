@@ -11,7 +11,7 @@ from ..ecs.component import Component, location_of
 from ..ecs.declarations import saved_as
 from ..ecs.fields import Column, Lane
 from ..ecs.required_components import bring
-from ..ecs.resources import table_of
+from ..ecs.resources import registry_of
 from .shapes import Fixture, Shape, as_shape
 
 ALL_LAYERS = -1
@@ -59,7 +59,7 @@ class Collider(Component):
 
     @classmethod
     def _attached(cls, world: Any, rows: Any) -> None:
-        if Density in table_of(world).stores:
+        if Density in registry_of(world).table.stores:
             _engine(world).weigh_shapes()
 
 

@@ -34,7 +34,7 @@ from ..ecs.vector import Vec2
 from ..history.saves import Reader, Writer
 from . import saving
 from .body_sync import Mounts, body_edits
-from .collider import DENSITY, SHAPE, Collider, Density
+from .collider import DENSITY, Collider, Density
 from .collision_listeners import BreakHandler, CollisionHandler, CollisionListeners
 from .contact_events import Events, Report
 from .decomposition import MassProperties
@@ -125,15 +125,16 @@ class Engine(InternalResource):
         if not self._shaped:
             return
         table, rows = self.table, self._shaped.rows()
-        shapes, (gyrations,), (xs, ys) = table[SHAPE][0], table.cells(GYRATION), table.cells(CENTRE)
+        shapes, has_mass = table.stores[Collider].cells[0], table.stores[Mass].present_cell
+        (gyrations,), (xs, ys) = table.cells(GYRATION), table.cells(CENTRE)
         densities = table.cells(DENSITY)[0] if Density in table.stores else None
         for row in rows:
             _, (xs[row], ys[row]), gyrations[row], weight = (
                 shape._mass if (shape := shapes[row]) else _NO_MASS
             )
-            if not shape and table.stores[Mass].present[row]:
-                gyrations[row] = self.joints.gyration_of(int(table.entities[row]))
-            if densities and (mass := densities[row] * weight) and table.stores[Mass].present[row]:
+            if not shape and has_mass[row]:
+                gyrations[row] = self.joints.gyration_of(table.entity_cell[row])
+            if densities and (mass := densities[row] * weight) and has_mass[row]:
                 table.cells(MASS)[0][row] = mass
         self.motion.stale.update(rows)
         self._shaped.forget()
@@ -224,17 +225,21 @@ class Engine(InternalResource):
     def solve(self, dt: float) -> tuple[list[Report], bool]:
         """Run the kernels for a step or a substep. Returns what `hand_over` does."""
         motion, pools, run = self.motion, self.pools, kernels()
-        columns, (x, y) = self.table.view(_columns_of), motion.gravity
         log, lag, forces, order = motion.log, VELOCITY_LAG[motion.integrator], 0, 1
         if log.forces or motion.pushed:
             forces = FORCED | DRAGGED * bool(log.drags)
             order = ORDER[motion.integrator] if log.forces else 1
             columns = self.table.view(_columns_with_forces)
             pools.reserve("forcing", len(pools.space.bodies) - 1)
-        sleep, spinning = bool(self.world.sleep), motion.axes == 3
-        settings = (float(dt), lag, complex(x, y), sleep, spinning, forces, order)
+        else:
+            columns = self.table.view(_columns_of)
+        gravity, sleep, spinning = motion.complex_gravity, self.world.sleep, motion.axes == 3
         try:
-            while (outcome := run.take_step(pools.space, columns, *settings)) == NEEDS_ROOM:
+            while (
+                outcome := run.take_step(
+                    pools.space, columns, dt, lag, gravity, sleep, spinning, forces, order
+                )
+            ) == NEEDS_ROOM:
                 pools.grow()
             if outcome == NEEDS_FORCES:
                 respond(motion, dt, bool(pools.header["bounced"]))

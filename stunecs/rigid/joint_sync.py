@@ -93,8 +93,10 @@ class JointSync:
 
     def read(self) -> None:
         """Take in the components' changes."""
+        if not self.watch:
+            return
         table, new = registry_of(self.world).table, []
-        for row in self.watch.take().tolist() if self.watch else ():
+        for row in self.watch.take().tolist():
             for kind in self.kinds:
                 joint, index = table.stores[kind].objects[row], self.index_of.get((row, kind))
                 listing = joint and Listing(int(table.entities[row]), row, kind, joint._bodies())
@@ -150,10 +152,11 @@ class JointSync:
 
     def _release(self, entity: int, row: int, components: object) -> None:
         self.read()
-        for index in list(self.holding.get(entity, ())):
-            if index in self.listings:
-                self.remove(index)
-        self.read()
+        if entity in self.holding:
+            for index in list(self.holding[entity]):
+                if index in self.listings:
+                    self.remove(index)
+            self.read()
 
     def remove(self, index: int) -> None:
         """Despawn the joint's entity, unless that is one of its bodies."""

@@ -21,7 +21,7 @@ from ...native.compiler.c_interface import (
 from ...native.kernels import python as py
 from ..cells import BOOLEAN, FIELD, REAL, WHOLE
 
-_DOUBLE = ord("d")
+_DOUBLE, _BOOL, _INT64, _LONG = b"d?ql"  # type codes, as in the `struct` module
 _FIELD_SIZE = FIELD.itemsize
 
 
@@ -137,24 +137,29 @@ def _read(component: int, index: int) -> int:
     cell = py.list_item(_cells(store), index)
     if not cell:
         return 0
-    address = _address_of_float(cell, row)
-    return int(
-        py.from_float(item_at(address, np.float64)[0]) if address else py.get_item(cell, row)
-    )
+    address, code = _locate(cell, row)
+    if code == _DOUBLE:
+        return int(py.from_float(item_at(address, np.float64)[0]))
+    if code == _BOOL:
+        return py.new_reference(given("True") if item_at(address, np.uint8)[0] else given("False"))
+    if code == _INT64:
+        return int(py.from_int(item_at(address, np.int64)[0]))
+    return int(py.get_item(cell, row))
 
 
 @inline
-def _address_of_float(cell: int, row: int) -> int:
-    """0 unless `cell` is a memoryview of floats that has this row. Python indexes all else."""
+def _locate(cell: int, row: int) -> tuple[int, int]:
+    """The address and the type code in a memoryview that has this row. Python indexes all else."""
     if py.type_of(cell) != given("memoryview"):
-        return 0
+        return 0, 0
     buffer, index = cell + given("memoryview.buffer"), py.small_index(row)
-    if item_at(pointer_at(buffer + given("Buffer.format")), np.uint8)[0] != _DOUBLE:
-        return 0
-    if not 0 <= index < pointer_at(buffer + given("Buffer.len")) >> 3:
-        return 0
-    stride = pointer_at(pointer_at(buffer + given("Buffer.strides")))
-    return int(pointer_at(buffer + given("Buffer.buf")) + index * stride)
+    size = pointer_at(buffer + given("Buffer.itemsize"))
+    if not 0 <= index * size < pointer_at(buffer + given("Buffer.len")):
+        return 0, 0
+    code = np.int64(item_at(pointer_at(buffer + given("Buffer.format")), np.uint8)[0])
+    if code == _LONG and size == 8:
+        code = np.int64(_INT64)
+    return pointer_at(buffer + given("Buffer.buf")) + index * size, int(code)
 
 
 @inline
@@ -217,10 +222,15 @@ def _keep(component: int, index: int, value: int) -> bool:
 def _put(cell: int, row: int, value: int) -> bool:
     if not (cell and value):
         return False
-    address = _address_of_float(cell, row) if py.type_of(value) == given("float") else 0
-    if not address:
+    address, code = _locate(cell, row)
+    if code == _DOUBLE and py.type_of(value) == given("float"):
+        item_at(address, np.float64)[0] = py.value_of_float(value)
+    elif code == _BOOL and py.type_of(value) == given("bool"):
+        item_at(address, np.uint8)[0] = value == given("True")
+    elif code == _INT64 and _is_small_int(value):
+        item_at(address, np.int64)[0] = py.as_int(value)
+    else:
         return bool(py.set_item(cell, row, value) == 0)
-    item_at(address, np.float64)[0] = py.value_of_float(value)
     return True
 
 
@@ -277,7 +287,7 @@ def _set_member(store: int, row: int, component: int, change: int) -> bool:
     is_present = given("True") if change > 0 else given("False")
     return bool(
         py.set_item(pointer_at(objects), row, component) == 0
-        and py.set_item(pointer_at(store + given("Cells.present_cell")), row, is_present) == 0
+        and _put(pointer_at(store + given("Cells.present_cell")), row, is_present)
         and _add_to(store + given("Cells.count"), change)
         and _add_to(store + given("Cells.version"), 1)
         and _tell(pointer_at(store + given("Cells.member_watches")), row)
