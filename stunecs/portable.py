@@ -11,7 +11,7 @@ these takes numbers and returns a float, or takes arrays and returns an array.
 """
 
 import math
-from functools import partial
+from functools import cache, partial
 from typing import Any, overload
 
 import numpy as np
@@ -21,7 +21,7 @@ from .native.loader import load
 
 __all__ = ["atan2", "cos", "exp", "log", "sin"]
 
-_kernels = partial(load, "stunecs.kernels")
+_kernels = cache(partial(load, "stunecs.kernels"))
 _NUMBERS = (float, int)
 
 

@@ -39,6 +39,7 @@ from .ecs.errors import (
     StateError,
 )
 from .ecs.interrupts import INTERRUPTED, ctrl_c_deferred, guarded
+from .ecs.matches import matches
 from .ecs.processor import (
     FunctionProcessor,
     find_processor,
@@ -54,7 +55,6 @@ from .ecs.resources import Owner, find_resource, table_of
 from .ecs.scope import SceneScope, all_processors, held_processors
 from .ecs.slips import no_such_component
 from .ecs.store import Store
-from .ecs.table import matches
 from .ecs.vector import Vec2, VectorLike
 from .history import container, forks, saves, snapshots
 from .history.container import SaveError
@@ -383,12 +383,7 @@ class World(Owner):
         """
         registry = self._registry
         registry.sync()
-        table = registry.table
-        found: list[Any] = table.cached(matches, kinds) if kinds else matches(table, ())
-        if without == ():
-            return found.copy()
-        kept = set(table.entities[table.select_without(kinds, _kinds(without))].tolist())
-        return [match for match in found if match[0] in kept]
+        return matches(registry.table, kinds, () if without == () else _kinds(without)).copy()
 
     def single(self, kind: type[A]) -> A:
         """The component of a `kind` that exactly one entity has, such as the score.
@@ -1093,5 +1088,5 @@ class World(Owner):
             action()
 
 
-def _kinds(given: Without) -> Sequence[type]:
-    return given if isinstance(given, (tuple, list)) else (given,)
+def _kinds(given: Without) -> tuple[type, ...]:
+    return tuple(given) if isinstance(given, (tuple, list)) else (given,)

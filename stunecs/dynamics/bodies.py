@@ -67,9 +67,10 @@ class Bodies(Arrays):
     @property
     def speed(self) -> Array:
         """The length of each velocity."""
-        squares = np.square(self.velocity)
-        squared = squares[:, :1] + squares[:, 1:]
-        return read_only(np.sqrt(squared, out=squared))
+        velocity = self.velocity
+        xs, ys = np.ascontiguousarray(velocity[:, 0]), np.ascontiguousarray(velocity[:, 1])
+        kernels().measure_lengths(xs, ys, speeds := np.empty(len(xs)))
+        return read_only(speeds[:, None])
 
     @property
     def center_of_mass(self) -> Array:

@@ -14,6 +14,7 @@ from ..ecs.resources import registry_of
 from .bodies import Bodies
 from .components import BODY
 from .motion import Motion
+from .step_state import kernels
 
 if TYPE_CHECKING:
     from .force_processor import ForceProcessor
@@ -75,9 +76,7 @@ class blaming:  # noqa: N801 (reads as a verb after `with`)
 
 
 def all_finite(array: Array) -> bool:
-    if array.size > 10_000:  # where the copy below costs more than it saves
-        return bool(np.isfinite(array).all())
-    return 0 not in np.isfinite(array).tobytes("A")  # a third of the fixed cost of .all()
+    return bool(kernels().all_finite(np.asarray(array, float).ravel("K")))
 
 
 def checked(what: str, result: Any, width: int, bodies: Bodies) -> Array:

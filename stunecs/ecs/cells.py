@@ -20,6 +20,8 @@ from . import checks
 from .errors import InvalidValueError, SimulationError
 from .fields import Field
 
+JOURNAL_LENGTH = 1024
+
 ANY_VALUE, REAL, WHOLE, BOOLEAN = range(4)
 FIELD = np.dtype(
     [("index", np.int64), ("takes", np.int64), ("low", float), ("high", float), ("check", np.int64)]
@@ -48,7 +50,7 @@ class Cells:
     """A store's components and their fields, by row."""
 
     __slots__ = (
-        *("blanks", "cells", "count", "member_watches"),
+        *("blanks", "cells", "count", "journal", "member_watches"),
         *("objects", "present_cell", "version", "write_watches"),
     )
     cells: list[Any]
@@ -61,6 +63,8 @@ class Cells:
     count: int
     version: int
     """It rises whenever a component comes or goes."""
+    journal: list[int] | None
+    """Unless it is None, `attach` and `detach` append their rows until it is full."""
     member_watches: list[Any]
     write_watches: list[Any]
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 MAX_FIELDS = 256
 
+_RESERVED = ("_row", "_store", "_fields", "_values", "_assign", "_field_records", "_index_of")
 _NOT_GIVEN = float("0")  # a zero that can be told from the caller's by identity
 
 
@@ -50,6 +51,7 @@ class ComponentType(type):
     _fewest_values: int
     """How many come before the first from which all have defaults."""
     _default_values: tuple[Any, ...]
+    _index_of: dict[str, int]
 
     def __new__(cls, name: str, bases: tuple[type, ...], body: dict[str, Any]) -> ComponentType:
         for base in bases:
@@ -65,11 +67,12 @@ class ComponentType(type):
             if hint is KW_ONLY:
                 positional = len(fields)
             elif ClassVar not in (hint, get_origin(hint)):
-                if key in ("_row", "_store", "_fields", "_values", "_assign", "_field_records"):
+                if key in _RESERVED:
                     raise InvalidValueError(f"{name} cannot have a field {key}: Component uses it")
                 fields.append(declare(name, key, hint, body.get(key, REQUIRED)))
         kind._fields, kind._positional = tuple(fields), min(positional, len(fields))
         kind._default_values = tuple(field.default for field in fields)
+        kind._index_of = {field.name: index for index, field in enumerate(fields)}
         kind._fewest_values = max(
             (n + 1 for n, f in enumerate(fields) if f.default is REQUIRED), default=0
         )
@@ -147,16 +150,18 @@ class Component(View, metaclass=ComponentType):
         if len(args) > (most := cls._positional):
             advice = "; give the others by name" if most < len(fields) else ""
             raise InvalidTypeError(f"{cls.__name__} takes {most} values, not {len(args)}{advice}")
-        rest = [kwargs.pop(field.name, field.default) for field in fields[len(args) :]]
-        for name in kwargs:
-            names = [field.name for field in fields]
-            if name in names:
+        values = [*args, *cls._default_values[len(args) :]]
+        for name, value in kwargs.items():
+            if (index := cls._index_of.get(name)) is None:
+                hint = suggestion(name, cls._index_of)
+                raise InvalidTypeError(f"{cls.__name__} has no field {name!r}{hint}")
+            if index < len(args):
                 raise InvalidTypeError(f"{cls.__name__}.{name} was given twice")
-            raise InvalidTypeError(f"{cls.__name__} has no field {name!r}{suggestion(name, names)}")
-        for field, value in zip(fields[len(args) :], rest, strict=True):
-            if value is REQUIRED:
-                raise InvalidTypeError(f"{field.label} needs a value")
-        return (*args, *rest)
+            values[index] = value
+        for index in range(len(args), cls._fewest_values):
+            if values[index] is REQUIRED:
+                raise InvalidTypeError(f"{fields[index].label} needs a value")
+        return tuple(values)
 
     @classmethod
     def _prepare(cls, world: Any) -> None:

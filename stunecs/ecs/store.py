@@ -101,7 +101,7 @@ class Store(Cells):
         ]
         """Its own columns of Python objects, which no other component shares."""
         self.objects, self.blanks = (), [field.blank for field in self.fields]
-        self.count = self.version = 0
+        self.count, self.version, self.journal = 0, 0, None
         self.member_watches, self.write_watches = [], []
         self.presence = Column(getattr(kind, "__name__", None) or str(kind), 1, bool)
         self.rebind()

@@ -106,6 +106,7 @@ class Table:
         self._section: Section | None = None
         self._families: dict[type, list[Store]] = {}
         self._cache: dict[Any, tuple[list[Store], int | None, Any]] = {}
+        self.queries: dict[tuple[Kinds, Kinds], Any] = {}
         self.entities = self[_ENTITY][0]
         """The entity on each row, or 0."""
         self.entity_cell: Any = self.entities.data
@@ -136,6 +137,7 @@ class Table:
         """The store of exactly this type, made on first use."""
         if kind not in self.stores:
             self._families.clear()
+            self.queries.clear()
             if self._cache:
                 bases = set(getattr(kind, "__mro__", ()))
                 self._cache = {k: one for k, one in self._cache.items() if bases.isdisjoint(k[1])}
@@ -235,6 +237,7 @@ class Table:
         self._section = None
         self._families.clear()
         self._cache.clear()
+        self.queries.clear()
 
     def take_row(self) -> int:
         """A blank row. `reserve` must have made room."""
@@ -251,17 +254,3 @@ class Table:
         row = self.row_of.pop(entity)
         self.entity_cell[row] = 0
         self.free_rows.append(row)
-
-
-def matches(table: Table, kinds: Kinds) -> list[Any]:
-    rows = table.select(*kinds)
-    entities, numbers = table.entities[rows].tolist(), rows.tolist()
-    columns = []
-    for kind in kinds:
-        stores = table.family(kind)
-        if len(stores) == 1:
-            columns.append(list(map(stores[0].objects.__getitem__, numbers)))
-        else:
-            columns.append([table.owner.world.get(entity, kind) for entity in entities])
-    found = zip(*columns, strict=True) if kinds else [()] * len(entities)
-    return list(zip(entities, found, strict=True))

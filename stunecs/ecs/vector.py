@@ -26,7 +26,8 @@ class VectorMath:
     @property
     def length(self) -> float:
         """The vector's magnitude."""
-        return hypot(*self)
+        x, y = self
+        return hypot(x, y)
 
     @property
     def angle(self) -> float:
@@ -36,14 +37,16 @@ class VectorMath:
 
     def normalized(self) -> Vec2:
         """The same direction at length 1. The zero vector stays zero."""
-        return self / (self.length or 1.0)
+        x, y = self
+        length = hypot(x, y) or 1.0
+        return _new(Vec2, (x / length, y / length))
 
     def rotated(self, angle: float) -> Vec2:
         """The vector turned counter-clockwise by `angle` radians."""
         x, y = self
         turn = unit(angle)
         cos, sin = turn.real, turn.imag
-        return Vec2(cos * x - sin * y, sin * x + cos * y)
+        return _new(Vec2, (cos * x - sin * y, sin * x + cos * y))
 
     def dot(self, other: VectorLike) -> float:
         """The scalar product with `other`."""
@@ -56,7 +59,7 @@ class VectorMath:
         return x * other_y - y * other_x
 
     def __add__(self, other: VectorLike) -> Vec2:
-        if _is_many(other):
+        if type(other) is not Vec2 and _is_many(other):
             return NotImplemented
         (x, y), (other_x, other_y) = self, other
         return _new(Vec2, (x + other_x, y + other_y))
@@ -67,7 +70,7 @@ class VectorMath:
         return self + other
 
     def __sub__(self, other: VectorLike) -> Vec2:
-        if _is_many(other):
+        if type(other) is not Vec2 and _is_many(other):
             return NotImplemented
         (x, y), (other_x, other_y) = self, other
         return _new(Vec2, (x - other_x, y - other_y))
@@ -91,7 +94,7 @@ class VectorMath:
 
     def __neg__(self) -> Vec2:
         x, y = self
-        return Vec2(-x, -y)
+        return _new(Vec2, (-x, -y))
 
     def __format__(self, spec: str) -> str:
         x, y = self

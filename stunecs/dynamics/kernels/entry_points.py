@@ -10,16 +10,19 @@ from .derived import derive
 from .forces import add_weights, clear_forces
 from .monitor import compare_accelerations
 from .noise import fill_with_noise
+from .passes import all_finite, measure_lengths
 from .semi_implicit import semi_implicit
 
 __all__ = [
     "add_by_index",
     "add_weights",
+    "all_finite",
     "clear_forces",
     "compare_accelerations",
     "derive",
     "fill_with_noise",
     "find_pairs",
+    "measure_lengths",
     "measure_pairs",
     "semi_implicit",
 ]
@@ -30,8 +33,10 @@ _LANES = (np.float64, 2)
 _SEARCH = {"points": _LANES, "others": _LANES, "found": (np.int32, 2)}
 ARRAYS = {
     "add_by_index": {"totals": _LANES, "indices": np.int64, "amounts": _LANES},
+    "all_finite": {"values": np.float64},
     "derive": {"rows": np.int64, "before": _LANES},
     "fill_with_noise": {"entities": np.int64, "normals": _LANES},
     "find_pairs": _SEARCH,
+    "measure_lengths": dict.fromkeys(("xs", "ys", "lengths"), np.float64),
     "measure_pairs": _SEARCH | {"ends": (np.int64, 2), "spans": _LANES},
 }

@@ -19,7 +19,7 @@ from ...native.compiler.c_interface import (
     set_pointer_at,
 )
 from ...native.kernels import python as py
-from ..cells import BOOLEAN, FIELD, REAL, WHOLE
+from ..cells import BOOLEAN, FIELD, JOURNAL_LENGTH, REAL, WHOLE
 
 _DOUBLE, _BOOL, _INT64, _LONG = b"d?ql"  # type codes, as in the `struct` module
 _FIELD_SIZE = FIELD.itemsize
@@ -253,6 +253,12 @@ def _tell(watches: int, row: int) -> bool:
 
 
 @inline
+def _note(journal: int, row: int) -> bool:
+    is_open = journal != given("None") and py.list_size(journal) < JOURNAL_LENGTH
+    return not is_open or py.append(journal, row) == 0
+
+
+@inline
 def _replace(slot: int, new: int) -> None:
     """It takes over the reference to `new`."""
     old = pointer_at(slot)
@@ -290,6 +296,7 @@ def _set_member(store: int, row: int, component: int, change: int) -> bool:
         and _put(pointer_at(store + given("Cells.present_cell")), row, is_present)
         and _add_to(store + given("Cells.count"), change)
         and _add_to(store + given("Cells.version"), 1)
+        and _note(pointer_at(store + given("Cells.journal")), row)
         and _tell(pointer_at(store + given("Cells.member_watches")), row)
     )
 

@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from ...ecs.checks import Check, positive, whole
 from ...ecs.component import fields_of
-from ...ecs.declarations import listed_as, saved_as, world_processor
+from ...ecs.declarations import saved_as
 from ...ecs.errors import InvalidTypeError, InvalidValueError
-from ...ecs.processor import TickingProcessor
 from ...ecs.resources import table_of
 from ...ecs.scope import rows_in_play
 from ...ecs.vector import Vec2
@@ -150,12 +149,3 @@ def row_pitch(rows: Box) -> float:
     """From one button of a menu to the next."""
     size: float = rows.theme.size
     return _ROW * size + rows.gap
-
-
-@listed_as("WorkMenus")
-@world_processor()
-class UpdateMenus(TickingProcessor):
-    """Does nothing: `UpdateWidgets` works the menus."""
-
-    def tick(self, world: World, dt: float) -> None:
-        pass
