@@ -23,8 +23,9 @@ from stunecs import (
     World,
 )
 
+from .elsewhere import RELEASE, run_in, timed
 from .engines import Body, Engine, Pymunk, Stunecs, filled
-from .harness import Limit, Row, Target
+from .harness import Limit, Row, Side, Target
 
 Calls = Iterator[Callable[[], Any]]
 
@@ -164,6 +165,24 @@ def _plain(job: Callable[[], None]) -> Calls:
     yield job
 
 
+def beside_release(side: Side, burst: int) -> dict[str, Side]:
+    """The same side under this stunecs and under 0.2.0, each in a process of its own."""
+    homes = {"stunecs": None, "0.2.0": RELEASE}
+    return {name: run_in(home, timed(side), burst) for name, home in homes.items()}
+
+
+def _queries() -> Calls:
+    with World() as world:
+        living = world.spawn_many(Position(), count=10_000)
+
+        def frame() -> None:
+            world.despawn(living.pop(0))
+            living.append(world.spawn(Position()))
+            world.query(Position, without=Mass)
+
+        yield frame
+
+
 ROWS = [
     Row(
         "raycast",
@@ -176,7 +195,7 @@ ROWS = [
         "spawn",
         "a step of 50 resting balls, with one spawn and one despawn of a collider",
         {"stunecs": _our_spawns, "pymunk": _their_spawns},
-        [Target("pymunk", must=1 / 3, goal=1)],
+        [Target("pymunk", must=1 / 2, goal=1)],
         rounds=40,
         burst=50,
     ),
@@ -191,14 +210,24 @@ ROWS = [
     Row(
         "build",
         "a world of 13 bodies and 2 joints: built, stepped once and closed",
-        {"stunecs": partial(_plain, _build)},
-        [Limit("stunecs", must=1.5, goal=0.4)],
+        beside_release(partial(_plain, _build), burst=20),
+        [Target("0.2.0", must=2, goal=5)],
+        burst=20,
+        unit="ms",
     ),
     Row(
         "field",
         "reading and writing a field 4,000 times",
         {"stunecs": partial(_field, True), "a slot": partial(_field, False)},
-        [Target("a slot")],
+        [Target("a slot", must=1 / 4, goal=1 / 2.5)],
+    ),
+    Row(
+        "query",
+        "a spawn and a despawn among 10,000 entities, and a query that finds them all",
+        beside_release(_queries, burst=20),
+        [Target("0.2.0", must=1)],
+        burst=20,
+        unit="ms",
     ),
     Row(
         "polygon",

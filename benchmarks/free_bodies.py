@@ -13,6 +13,7 @@ import numpy as np
 from stunecs import Mass, Position, Velocity, World
 
 from . import plain_esper
+from .calls import beside_release
 from .harness import Limit, Row, Side, Target
 
 COUNT = 100_000
@@ -135,6 +136,15 @@ ROWS = [
         [Target("esper", must=25, goal=60)],
         rounds=6,
         burst=BURST,
+    ),
+    Row(
+        "light-drag",
+        "10,000 free bodies with that drag, which 0.2.0 never checked for stiffness",
+        beside_release(partial(ours, 10_000, drag=True), burst=BURST),
+        [Target("0.2.0", must=1)],
+        rounds=20,
+        burst=BURST,
+        unit="ms",
     ),
     Row(
         "small",

@@ -103,7 +103,7 @@ ROWS = [
         "game",
         "50 bouncing bodies, with their positions read and about 5 events",
         {"stunecs": _ours, "esper + pymunk": _glued},
-        [Target("esper + pymunk", must=1.5, goal=2)],
+        [Target("esper + pymunk", must=1 / 0.6, goal=1 / 0.4)],
         burst=200,
     )
 ]

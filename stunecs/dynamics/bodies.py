@@ -24,9 +24,10 @@ from .components import (
     Velocity,
 )
 from .motion import Motion
-from .pairs import Pairs, kernels
+from .pairs import Pairs
 from .periodic import periods_of
 from .screen import OnScreen
+from .step_state import kernels
 
 _reach = Range(sys.float_info.min, math.inf, "positive")
 

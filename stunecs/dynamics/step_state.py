@@ -4,7 +4,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from ..ecs.fields import Array
+from ..ecs.fields import Array, Column
 from ..ecs.table import Rows, Table
 from ..native.bundle import Bundle
 from ..native.loader import load
@@ -43,7 +43,9 @@ class State(Bundle):
     """The start and the stop of each run of moving rows."""
 
 
-_BLANK = {column: np.zeros((column.lanes, 1), column.storage) for column in (*_USUAL, *_RARE)}
+_BLANK: dict[Column, Array] = {
+    column: np.zeros((column.lanes, 1), column.storage) for column in (*_USUAL, *_RARE)
+}
 BLANK_STATE = State(*_BLANK.values(), np.zeros((1, 2), np.int64))
 
 
