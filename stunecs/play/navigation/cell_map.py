@@ -142,8 +142,9 @@ class CellMap:
     def _keep(self, key: bytes, search: _Search) -> None:
         search.pause(self._cells)
         if len(self._searches) >= self._most_searches:
-            # Dropping the oldest would lose every search of a game that cycles through one more.
-            del self._searches[self._dice.choice([*self._searches])]
+            # Always dropping the oldest would lose every search of a game with one goal too many.
+            older_half = [*self._searches][: self._most_searches // 2]
+            del self._searches[self._dice.choice(older_half)]
         self._searches[key] = search
 
     def is_free(self, point: Vec2) -> bool:
