@@ -8,6 +8,7 @@ from stunecs import (
     Character,
     Collider,
     Component,
+    Dissolve,
     Emitter,
     LevelObject,
     Mass,
@@ -18,7 +19,13 @@ from stunecs import (
     World,
 )
 
-IDLE, RUN, RISE, FALL, HURT = (0, 1, 0, 2, 0, 1, 0, 3), range(4, 10), [10], [11], [12]
+from .moves import Moves, is_sliding, let_go, perform
+
+CLIPS = {
+    "idle": Animation((0, 1, 0, 2, 0, 1, 0, 3), fps=4),
+    "run": Animation(range(4, 10), fps=15),
+    **{name: [10 + n] for n, name in enumerate(("rise", "fall", "hurt", "dash", "slide", "hang"))},
+}
 SHAPE = Capsule(0.6, 1.1, offset=(0, -0.2))
 FEET = Vec2(0, -0.75)
 WATER_LEVEL = 0.7
@@ -38,17 +45,17 @@ class Fox(Component):
 
 
 def add_fox(world: World, thing: LevelObject) -> None:
-    fox = thing.spawn(world, Fox(thing.position), Mass(20), Animation(IDLE))
+    fox = thing.spawn(world, Fox(thing.position), Mass(20), Animation("idle", clips=CLIPS))
     world.get(fox, Sprite).z = 0.5
     revive(world, fox)
 
 
 def revive(world: World, fox: int) -> None:
     legs = Character(speed=7, jump_height=3.3, air_acceleration=45, max_slope=math.radians(50))
-    world.add(fox, legs, Collider(SHAPE))
+    world.add(fox, legs, Moves(), Collider(SHAPE))
     world.get(fox, Position).set(world.get(fox, Fox).restart)
     world.get(fox, Velocity).set((0, 0))
-    world.camera.follow(fox, smoothing=0.15, offset=(2, 1))
+    world.camera.follow(fox, smoothing=0.15, offset=(2, 0.5))
 
 
 def control(world: World, dt: float) -> None:
@@ -62,6 +69,7 @@ def control(world: World, dt: float) -> None:
             world.drop_through(entity)
         legs.move = (world.input.axis("horizontal"), 0)
         legs.jump = world.input.held("jump") and not ducking
+        perform(world, entity, dt)
         velocity.y = max(velocity.y, -FASTEST_FALL)
         if position.y + FEET.y < WATER_LEVEL - 0.4:
             puff(world, (position.x, WATER_LEVEL), "#cfeaff", 30, speed=9, spread=1.2, gravity=0.6)
@@ -74,15 +82,19 @@ def on_plank(world: World, legs: Character) -> bool:
 
 def animate(world: World, dt: float) -> None:
     for entity, (fox, legs, position, velocity) in world.query(Fox, Character, Position, Velocity):
-        animation = world.get(entity, Animation)
-        if legs.move.x:
-            world.get(entity, Sprite).flip_x = legs.move.x < 0
-        if not legs.on_ground:
-            animation.play(RISE if velocity.y > 0 else FALL)
-        elif legs.move.x:
-            animation.play(RUN, fps=15)
+        animation, moves = world.get(entity, Animation), world.get(entity, Moves)
+        world.get(entity, Sprite).flip_x = moves.facing < 0
+        if moves.dashing:
+            animation.play("dash")
+            puff(world, position - (0, 0.3), "#fff4e0c0", 2, speed=1.5)
+        elif moves.grip:
+            animation.play("hang")
+        elif is_sliding(legs) and velocity.y < 0:
+            animation.play("slide")
+        elif not legs.on_ground:
+            animation.play("rise" if velocity.y > 0 else "fall")
         else:
-            animation.play(IDLE, fps=4)
+            animation.play("run" if legs.move.x else "idle")
         landed = legs.on_ground and fox.fall_speed > 9
         if legs.jumped or landed:
             world.audio.play("jump" if legs.jumped else "land")
@@ -91,18 +103,26 @@ def animate(world: World, dt: float) -> None:
 
 
 def hurt(world: World, fox: int) -> None:
-    """It tumbles out of the picture, and comes back at the last lantern."""
+    """It is thrown up and burns away, and comes back at the last lantern."""
     if not world.has(fox, Character) or world.get(fox, Fox).is_home:
         return
+    let_go(world, fox)
     world.remove(fox, Character)
     world.remove(fox, Collider)
     world.get(fox, Fox).mishaps += 1
     world.get(fox, Velocity).set((0, 12))
-    world.get(fox, Animation).play(HURT)
+    world.get(fox, Animation).play("hurt")
     world.camera.follow(None)
     world.camera.shake(0.2, seconds=0.3)
     world.audio.play("ouch")
-    world.after(1.0, revive, fox)
+    world.add(fox, Dissolve())
+    world.tween(fox, Dissolve, 0.7, amount=1)
+    world.after(1.0, come_back, fox)
+
+
+def come_back(world: World, fox: int) -> None:
+    revive(world, fox)
+    world.tween(fox, Dissolve, 0.5, amount=0)
 
 
 def puff(

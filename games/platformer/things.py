@@ -11,12 +11,17 @@ from stunecs import (
     Collider,
     Component,
     Contact,
+    Dissolve,
+    DistanceJoint,
+    Drag,
     Emitter,
+    Hidden,
     LevelObject,
     Lifetime,
     Mass,
     Position,
     Sprite,
+    Text,
     Vec2,
     Velocity,
     World,
@@ -24,10 +29,12 @@ from stunecs import (
 from stunecs.portable import cos
 
 from .fox import Fox, add_fox, hurt, puff
+from .moves import Knot, catch_rope
 
 TRAVEL_SPEED = 2.2
 SPRING_SPEED = 23.0
 LIT = 15
+KNOTS = 8
 
 
 class Coin(Component):
@@ -114,6 +121,23 @@ def add_lift(world: World, thing: LevelObject) -> None:
     thing.spawn(world, Collider(Box(*thing.size), one_way=True), Velocity(), shuttle_of(thing))
 
 
+def add_rope(world: World, thing: LevelObject) -> None:
+    length = thing.size.y
+    top = thing.position + (0, length / 2)
+    above = world.spawn(Position(*top), Sprite("balloon", 1.5, offset=(0, 0.875), z=0.3))
+    for number in range(1, KNOTS + 1):
+        place = Position(*top - (0, length * number / KNOTS))
+        knot = world.spawn(Knot(), place, Mass(0.6), Collider(Circle(0.3), sensor=True), Hidden())
+        world.spawn(DistanceJoint(above, knot, rope=True), Sprite("rope", 0.25, z=0.2))
+        above = knot
+
+
+def add_hint(world: World, thing: LevelObject) -> None:
+    sign = Text(thing.text, "center", font="signs.fnt", height=7 / 16, backdrop="#2b1b34b0")
+    sign.z = thing.z
+    world.spawn(Position(*thing.position), sign)
+
+
 def shuttle_of(thing: LevelObject) -> Shuttle:
     return Shuttle(thing.position, Vec2(thing.properties["right"], thing.properties["up"]))
 
@@ -130,6 +154,8 @@ LEGEND = {
     "beetle": add_beetle,
     "wasp": add_wasp,
     "lift": add_lift,
+    "rope": add_rope,
+    "hint": add_hint,
 }
 
 
@@ -190,7 +216,8 @@ def meet_foe(world: World, fox: int, foe: int, contact: Contact) -> None:
     world.get(fox, Velocity).y = 16 if world.input.held("jump") else 11
     sprite = world.remove(foe, Sprite)
     sprite.flip_y = True
-    world.spawn(Position(*place), Mass(1), Velocity(2, 6), sprite, Lifetime(1.5))
+    remains = world.spawn(Position(*place), Velocity(0, 0.6), sprite, Dissolve(), Lifetime(0.6))
+    world.tween(remains, Dissolve, 0.6, amount=1)
     world.despawn(foe)
     world.audio.play("stomp")
     puff(world, place, "white", 14)
@@ -199,6 +226,7 @@ def meet_foe(world: World, fox: int, foe: int, contact: Contact) -> None:
 def bring_to_life(world: World) -> None:
     world.add_processor(move_shuttles)
     world.add_processor(patrol)
-    handlers = {Coin: take_coin, Gem: take_gem, Spikes: touch_spikes}
+    world.add_processor(Drag(linear=0.8, requires=(Knot,)))
+    handlers = {Coin: take_coin, Gem: take_gem, Spikes: touch_spikes, Knot: catch_rope}
     for kind, handler in (handlers | {Spring: bounce, Lantern: light, Foe: meet_foe}).items():
         world.on_collision(Fox, kind, begin=handler)

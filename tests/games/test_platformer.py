@@ -4,10 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from stunecs import Character, Collider, Level, Menu, Position, Text, Vec2, Velocity
+from stunecs import Character, Collider, DistanceJoint, Level, Menu, Position, Text, Vec2, Velocity
 from stunecs.games import platformer
 from stunecs.games.platformer import LEVELS, build, start
 from stunecs.games.platformer.fox import FEET, Fox
+from stunecs.games.platformer.moves import Knot, Moves
 from stunecs.games.platformer.things import Foe, Gem, Shuttle, Spikes, Spring
 from stunecs.games.platformer.workshop import maps
 from stunecs.testing import hold, wait_for
@@ -35,19 +36,35 @@ class Player:
     """Heads right by the keys alone, and jumps for a landing that it can see."""
 
     def __init__(self, world):
-        self.world, self.aim = world, None
+        self.world, self.aim, self.plan = world, None, None
 
     def step(self):
         world = self.world
         self.entity, _, position, self.velocity = the_fox(world)
-        self.feet, way, jump = position + FEET, 0, False
+        self.feet, way, jump, dash = position + FEET, 0, False, False
         if not world.has(self.entity, Character):
             self.aim = None
         elif (legs := world.get(self.entity, Character)).on_ground:
-            self.aim, way = None, 1
+            self.aim, self.plan, way = None, None, 1
             if self.is_blocked(legs):
                 self.aim = None if legs.jump else self.landing()
-                way = jump = self.aim is not None
+                if self.aim is None and not legs.jump:
+                    self.plan = self.other_way_on()
+                way = jump = bool(self.aim or self.plan)
+        elif world.get(self.entity, Moves).grip:
+            self.aim, self.plan = None, "rope"
+            way = 1 if self.velocity.x > -0.1 else -1
+            jump = self.velocity.x > 1 and self.velocity.y > 0 and not legs.jump
+            jump = jump and position.x > self.rope_x + 1.5
+        elif self.plan == "wall":
+            way, jump = 1, self.velocity.y > 0 or (legs.on_wall and not legs.jump)
+        elif self.plan == "dash":
+            way, jump, dash = 1, True, self.velocity.y < 0
+            if world.get(self.entity, Moves).since_dash < 1 and self.ground_at(0):
+                way = -(self.velocity.x > 3)
+        elif self.plan == "rope":
+            way, jump = 1, self.velocity.y > 0
+            self.rope_x = min(self.ropes_ahead(), default=position.x)
         else:
             if self.velocity.y > 17:  # off a spring
                 self.aim = None
@@ -56,7 +73,7 @@ class Player:
             stop = self.feet.x + self.velocity.x * abs(self.velocity.x) / 90
             gap = 1 if self.aim is None else self.aim - stop
             way, jump = (gap > 0.1) - (gap < -0.1), self.velocity.y > 0
-        for key, down in (("right", way > 0), ("left", way < 0), ("space", jump)):
+        for key, down in (("right", way > 0), ("left", way < 0), ("space", jump), ("x", dash)):
             (world.input.press if down else world.input.release)(key)
         world.step()
 
@@ -65,6 +82,26 @@ class Player:
         wall = ray(feet + (0, 0.5), feet + (1, 0.5), ignore=self.entity)
         floor = ray(feet + (0.7, 1), feet + (0.7, -1.2), ignore=self.entity)
         return (wall and wall.normal.y < 0.5) or not floor or self.is_risky(feet + (1.2, 0), 0.5)
+
+    def ground_at(self, ahead):
+        above = self.feet + (ahead, 0.5)
+        return self.world.raycast(above, above - (0, 5), ignore=self.entity)
+
+    def ropes_ahead(self):
+        tops = [joint.a for _, (joint,) in self.world.query(DistanceJoint)]
+        places = [self.world.get(top, Position).x for top in tops if not self.world.has(top, Knot)]
+        return [x for x in places if -1 < x - self.feet.x < 6]
+
+    def other_way_on(self):
+        """For where no jump will do, and no lift will come."""
+        lifts = self.world.query(Shuttle, Collider)
+        if any(-2 < lift.start.x - self.feet.x < 6 for _, (lift, it) in lifts if it.one_way):
+            return None
+        if self.world.raycast(self.feet + (0, 4), self.feet + (1.2, 4)):
+            return "wall"
+        if self.ropes_ahead():
+            return "rope"
+        return "dash" if self.ground_at(9.5) and not any(map(self.ground_at, range(1, 8))) else None
 
     def is_risky(self, place, margin):
         return any(
@@ -109,6 +146,7 @@ def test_every_level_is_won_with_the_keys(game, name):
         assert fox.seconds < 60, f"stuck at {player.feet} after {fox.mishaps} mishaps"
         player.step()
     assert fox.coins > 3
+    assert name != "meadow" or "dash" in game.audio.played
     assert {"jump", "coin", "lantern", "home"} <= set(game.audio.played)
 
     game.input.release("space")
@@ -150,6 +188,48 @@ def test_down_and_jump_drop_through_a_plank(game):
     hold(game, "down", "space", seconds=0.1)
     game.run(seconds=0.5)
     assert (before + FEET.y, the_fox(game)[2].y + FEET.y) == pytest.approx((6, 3), abs=0.01)
+
+
+def test_it_slides_down_a_wall_and_jumps_off_it(game):
+    start(game, "meadow")
+    _, _, position, velocity = the_fox(game)
+    put_fox(game, 103.5, 7)
+    hold(game, "right", seconds=0.4)
+    assert -4.7 < velocity.y < -3.9
+    before = Vec2(*position)
+    hold(game, "right", "space", seconds=0.15)
+    assert position - before == pytest.approx((-6.5 * 0.15, 15 * 0.15 - 20 * 0.15**2), abs=0.1)
+
+
+def test_it_has_one_dash_in_the_air_and_keeps_its_speed(game):
+    start(game, "meadow")
+    _, _, _, velocity = the_fox(game)
+    put_fox(game, 112, 24)
+    for _ in range(2):
+        hold(game, "x", seconds=0.05)
+        game.run(seconds=0.46)
+        assert velocity.x == 13
+    assert game.audio.played.count("dash") == 1
+
+
+def test_a_swing_on_a_rope_is_rewound_and_saved(game, tmp_path):
+    start(game, "canyon")
+    entity, fox, position, _ = the_fox(game)
+    put_fox(game, 73.5, 8)
+    hold(game, "right", seconds=0.5)
+    assert game.get(entity, Moves).grip
+    state, ends = game.snapshot(), []
+    game.save(tmp_path / "rope.save")
+    for go_back in (
+        lambda: None,
+        lambda: game.restore(state),
+        lambda: game.load(tmp_path / "rope.save"),
+    ):
+        go_back()
+        game.run(seconds=1)
+        ends.append(repr([game.query(Fox, Position), game.query(Knot, Position)]))
+    assert ends == ends[:1] * 3
+    assert (fox.mishaps, position.y > 7) == (0, True)
 
 
 def push_the_crate_and_climb_it(world):

@@ -126,6 +126,9 @@ def fox_frames() -> list[Image.Image]:
         fox(-1, 2, (3, 3), (-4, 0)),
         fox(0, -3, (-2, 1), (3, 0)),
         fox(1, -2, (-4, 3), (4, 3), "o"),
+        fox(2, -2, (-5, 2), (-5, 1)),
+        fox(0, 3, (5, 3), (5, 0)),
+        fox(-1, 3, (2, 1), (-1, 0)),
     ]
 
 
@@ -177,6 +180,26 @@ def lift() -> Image.Image:
     return outlined(picture)
 
 
+def rope() -> Image.Image:
+    """A length that repeats from left to right."""
+    picture, pen = canvas(4, 4)
+    pen.rectangle((0, 0, 3, 3), INK)
+    pen.rectangle((0, 1, 3, 2), "#e0a862")
+    pen.point([(0, 2), (1, 1)], "#a8683a")
+    return picture
+
+
+def balloon() -> Image.Image:
+    """Ropes hang from these."""
+    picture, pen = canvas(24, 30)
+    pen.ellipse((1, 1, 22, 23), COLORS["R"])
+    pen.ellipse((1, 1, 20, 20), COLORS["r"])
+    pen.ellipse((5, 4, 9, 9), COLORS["p"])
+    pen.polygon([(8, 22), (15, 22), (12, 26), (11, 26)], COLORS["R"])
+    pen.rectangle((10, 27, 13, 28), COLORS["y"])
+    return outlined(picture)
+
+
 def house() -> Image.Image:
     picture, pen = canvas(64, 64)
     pen.rectangle((44, 8, 50, 24), "#8b7b8f")
@@ -195,4 +218,5 @@ def house() -> Image.Image:
 
 def sheets() -> dict[str, Image.Image]:
     things = (thing(kind, n - THINGS.index(kind)) for n, kind in enumerate(THINGS))
-    return {"fox": sheet(fox_frames()), "things": sheet(things), "lift": lift(), "house": house()}
+    singles = {draw.__name__: draw() for draw in (lift, rope, balloon, house)}
+    return {"fox": sheet(fox_frames()), "things": sheet(things), **singles}

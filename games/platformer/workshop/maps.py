@@ -2,7 +2,7 @@ r"""Turns the sketches into Tiled maps. A sketch is stretches of 14 rows, joined
 
 # / \  ground and slopes     =  plank        T  tree        1 to 9  a hint
 @  start     G  home         f  lantern      o  coin        *  gem
-b  beetle    ^  spikes       s  spring       c  crate
+b  beetle    ^  spikes       s  spring       c  crate       R  rope
 L  lift, and w  wasp: each travels to the nearest + to its right or above it
 """
 
@@ -23,6 +23,9 @@ HINTS = {
     "3": "Land on beetles",
     "4": "Down + Space drops through planks",
     "5": "Crates can be pushed",
+    "6": "Jump off walls",
+    "7": "X to dash, in the air too",
+    "8": "Swing, and jump to let go",
 }
 SMALL = {"o": "coin", "*": "gem", "b": "beetle", "w": "wasp", "s": "spring", "c": "crate"}
 SMALL |= {"^": "spikes", "f": "lantern"}
@@ -111,16 +114,17 @@ def add_ground_tileset(root: Element, theme: str) -> None:
 
 
 def add_objects(root: Element, sketch: Sketch, layers: Iterator[int], ids: Iterator[int]) -> None:
-    ink = "#1d3557" if sketch.theme == "day" else "#fff4e0"
     scenery = add(root, "objectgroup", id=next(layers), name="scenery")
     things = add(root, "objectgroup", id=next(layers), name="things")
     for x, y in product(range(sketch.width), range(ROWS)):
         letter, middle = sketch.at(x, y), x * CELL + CELL // 2
         if letter in HINTS:
             box = {"x": middle - 80, "y": y * CELL, "width": 160, "height": 12}
-            hint = add(scenery, "object", id=next(ids), **box)
-            style = {"pixelsize": 7, "bold": 1, "halign": "center", "color": ink}
-            add(hint, "text", **style).text = HINTS[letter]
+            hint = add(scenery, "object", id=next(ids), type="hint", **box)
+            add(hint, "text", pixelsize=7, halign="center").text = HINTS[letter]
+        elif letter == "R":
+            box = {"x": middle - 2, "y": y * CELL + CELL // 2, "width": 4, "height": 5 * CELL}
+            add(things, "object", id=next(ids), type="rope", **box)
         elif letter in OBJECTS:
             kind, tile, width, height = OBJECTS[letter]
             bottom = y * CELL + (height if letter == "L" else CELL)

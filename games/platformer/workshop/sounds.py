@@ -33,6 +33,7 @@ def all_sounds() -> dict[str, Any]:
     return {
         "jump": 0.7 * glide(260, 720, 0.16),
         "land": 0.35 * noise(0.08, 500) * fade(0.08),
+        "dash": 0.6 * noise(0.22, 2500) * fade(0.22) + 0.25 * glide(900, 300, 0.22),
         "coin": 0.7 * jingle((23, 28), 0.05, 0.2),
         "gem": jingle((16, 19, 23, 28, 31), 0.06, 0.4),
         "stomp": glide(420, 110, 0.15) + 0.4 * noise(0.15, 900) * fade(0.15, 4),
