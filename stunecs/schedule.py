@@ -16,6 +16,7 @@ from .play.graphics.viewports import MoveViewports
 from .play.hierarchy import PropagatePoses
 from .play.input.state import LatchInput
 from .play.levels.flipbook import AnimateTiles
+from .play.playback import Playback
 from .play.recording import Recording
 from .play.scenes import ChangeScenes
 from .play.settings import KeepSettings
@@ -37,7 +38,7 @@ SCHEDULE: list[Any] = [
     UpdateClickables,
     Stage.INPUT + 1,
     Stage.INPUT,
-    Stage.UPDATE,
+    (Stage.UPDATE, Playback),
     SteerCharacters,
     Stage.GRAVITY + 1,
     (Stage.GRAVITY, GravityProcessor),

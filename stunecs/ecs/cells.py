@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from ..native.loader import load
 from . import checks
 from .errors import InvalidValueError, SimulationError
 from .fields import Field
+
+if TYPE_CHECKING:
+    from .store import Watch
 
 JOURNAL_LENGTH = 1024
 
@@ -65,8 +68,8 @@ class Cells:
     """It rises whenever a component comes or goes."""
     journal: list[int] | None
     """Unless it is None, `attach` and `detach` append their rows until it is full."""
-    member_watches: list[Any]
-    write_watches: list[Any]
+    member_watches: list[Watch]
+    write_watches: list[Watch]
 
     def attach(self, row: int, component: Any) -> None:
         """Put a detached component on a row that has none."""

@@ -62,14 +62,22 @@ def slot_offsets(kind: type) -> dict[str, int]:
     return {f"{kind.__name__}.{name}": offset_in(sample, id(one)) for name, one in markers.items()}
 
 
+def _word_at(address: int) -> int:
+    return c_size_t.from_address(address).value
+
+
 def _header_of(number: int) -> int:
     """The word before an `int`'s digits, which holds their count and the sign."""
-    header = c_size_t.from_address(id(number) + int.__basicsize__ - WORD).value
+    header = _word_at(id(number) + int.__basicsize__ - WORD)
     return header if sys.int_info.sizeof_digit == 4 else -1
 
 
 def _known() -> dict[str, int]:
-    view, size = memoryview(data := bytearray(8)), offset_in([None] * 321, 321)
+    view, items, members = memoryview(data := bytearray(8)), [data] * 321, {3}
+    size, mask = offset_in(items, len(items)), offset_in(members, 7)
+    first_item, entries = _word_at(id(items) + size + WORD), _word_at(id(members) + mask + WORD)
+    if _word_at(first_item) != id(data) or _word_at(entries + 3 * 2 * WORD) != id(3):
+        raise ImportError("this Python lays out its lists or sets in a way that is new to stunecs")
     return {
         "word": WORD,
         "object.type": offset_in(view, id(memoryview)),
@@ -79,6 +87,8 @@ def _known() -> dict[str, int]:
         **{f"header of {n}": _header_of(n) for n in (0, 1, 10_000)},
         "list.size": size,
         "list.items": size + WORD,
+        "set.mask": mask,
+        "set.entries": mask + WORD,
         "memoryview.buffer": offset_in(view, id(data)) - Buffer.obj.offset,
         **{f"Buffer.{field[0]}": getattr(Buffer, field[0]).offset for field in Buffer._fields_},
         **{kind.__name__: id(kind) for kind in (bool, int, float, list, tuple, memoryview)},

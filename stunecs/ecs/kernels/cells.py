@@ -248,7 +248,7 @@ def _put_all(store: int, row: int, new: int, count: int) -> bool:
 def _tell(watches: int, row: int) -> bool:
     is_told = True
     for index in range(py.list_size(watches)):
-        is_told = is_told and py.add_to_set(py.list_item(watches, index), row) == 0
+        is_told = is_told and py.add_to_set(py.list_item(watches, index), row)
     return is_told
 
 

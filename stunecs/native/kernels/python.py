@@ -34,7 +34,7 @@ new_tuple = c_function("PyTuple_New", Pointer, Pointer)
 tuple_size = c_function("PyTuple_Size", Pointer, Pointer)
 tuple_item = c_function("PyTuple_GetItem", Pointer, Pointer, Pointer)
 give_to_tuple = c_function("PyTuple_SetItem", CInt, Pointer, Pointer, Pointer)
-add_to_set = c_function("PySet_Add", CInt, Pointer, Pointer)
+_add_to_set = c_function("PySet_Add", CInt, Pointer, Pointer)
 
 get_buffer = c_function("PyObject_GetBuffer", CInt, Pointer, Pointer, CInt)
 release_buffer = c_function("PyBuffer_Release", None, Pointer)
@@ -87,6 +87,14 @@ def list_item(items: int, index: int) -> int:
     if type_of(items) == given("list") and 0 <= index < list_size(items):
         return argument(pointer_at(items + given("list.items")), index)
     return int(_list_item(items, index))
+
+
+@inline
+def add_to_set(members: int, number: int) -> bool:
+    """For a set and an `int`. Most often that very object is in its first slot already."""
+    slot = small_index(number) & pointer_at(members + given("set.mask"))
+    is_there = argument(pointer_at(members + given("set.entries")), 2 * slot) == number
+    return bool(is_there or _add_to_set(members, number) == 0)
 
 
 @inline
