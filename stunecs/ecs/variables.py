@@ -113,12 +113,12 @@ class OwnVariables:
 
     def __enter__(self) -> None:
         self._depth += 1
-        if self._depth == 1:
+        if self._depth == 1 and self.entries:
             self._exchange()
 
     def __exit__(self, *_: object) -> None:
         self._depth -= 1
-        if not self._depth:
+        if not self._depth and self.entries:
             self._exchange()
 
     def _exchange(self) -> None:

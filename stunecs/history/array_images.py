@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TypeAlias
 
 import numpy as np
 
@@ -15,16 +15,8 @@ from .walker import kernels
 _CONTENTS = bytes.__basicsize__ - 1  # where a `bytes` has its first byte
 _FULL_COPIES_IN_A_ROW = 8  # when nearly all changes, this many are made without comparing first
 
-
-class ArrayImage(NamedTuple):
-    """The arrays end to end as they once were, and what had changed since."""
-
-    copy: bytes
-    changes: bytes
-
-    @property
-    def nbytes(self) -> int:
-        return len(self.copy) + len(self.changes)
+ArrayImage: TypeAlias = tuple[bytes, bytes]
+"""The arrays end to end as they once were, and what had changed since."""
 
 
 class ArrayCopier:
@@ -36,9 +28,9 @@ class ArrayCopier:
         self._regions = np.array([(address_of(a), len(a)) for a in self._arrays], np.int64)
         self._arguments = address_of(self._regions), len(self._arrays)
         self._nbytes = sum(map(len, self._arrays))
-        self._scratch = np.empty(self._nbytes * 2 // 3, np.uint8)
-        self._room = address_of(self._scratch), len(self._scratch)
-        self._copy = b""
+        scratch = np.empty(self._nbytes * 2 // 3, np.uint8)
+        self._changes, self._room = scratch.data, (address_of(scratch), len(scratch))
+        self._copy, self._kernels = b"", kernels()
         self._least = self._wasted = self._uncompared = 0
 
     def take(self) -> ArrayImage:
@@ -47,21 +39,21 @@ class ArrayCopier:
         if self._uncompared:
             self._uncompared -= 1
         elif copy and self._wasted < self._nbytes:
-            used = kernels().record_changes(*self._arguments, id(copy) + _CONTENTS, *self._room)
+            used = self._kernels.record_changes(*self._arguments, id(copy) + _CONTENTS, *self._room)
             if used >= 0:
                 if used < self._least:
                     self._least = used
                 self._wasted += used - self._least
-                return ArrayImage(copy, self._scratch.data[:used].tobytes())
+                return copy, self._changes[:used].tobytes()
             if self._least == self._nbytes:  # not even the first comparison was of use
                 self._uncompared = _FULL_COPIES_IN_A_ROW
         self._copy = copy = b"".join(self._arrays)  # type: ignore[arg-type]
         self._least, self._wasted = self._nbytes, 0
-        return ArrayImage(copy, b"")
+        return copy, b""
 
     def put_back(self, image: ArrayImage) -> None:
         """The image may be of other arrays, but they had the sizes of these."""
         copy, changes = image
         assert len(copy) == self._nbytes
         contents = id(copy) + _CONTENTS, id(changes) + _CONTENTS
-        kernels().write_back(*self._arguments, *contents, len(changes))
+        self._kernels.write_back(*self._arguments, *contents, len(changes))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections import deque
 from functools import cache
-from itertools import islice, repeat
+from itertools import compress
 from types import FunctionType
 from typing import Any
 
@@ -41,18 +41,27 @@ def has_variables(function: FunctionType) -> bool:
 
 def state_of_function(function: FunctionType) -> dict[str, Any]:
     """Its variables, but not those that hold snapshots: a restore must not undo the undo list."""
-    if not has_variables(function):
-        return {}
-    return {k: v for k, v in variables_of(function).items() if not holds_snapshots(v)}
+    return without_snapshots(variables_of(function)) if has_variables(function) else {}
+
+
+def without_snapshots(variables: dict[str, Any]) -> dict[str, Any]:
+    for name in [*compress(variables, map(holds_snapshots, variables.values()))]:
+        del variables[name]
+    return variables
 
 
 def holds_snapshots(value: Any) -> bool:
     if not isinstance(value, (list, deque, dict, tuple)):
         return isinstance(value, PastState)
-    items = [*islice(value.values() if isinstance(value, dict) else value, _SAMPLE)]
-    if items and isinstance(items[0], tuple):
-        items += items[0][:_SAMPLE]
-    return any(map(isinstance, items, repeat(PastState)))
+    items = value.values() if isinstance(value, dict) else value
+    for place, item in enumerate(items):
+        if place == _SAMPLE:
+            break
+        if isinstance(item, PastState):
+            return True
+        if not place and isinstance(item, tuple) and holds_snapshots(item[:_SAMPLE]):
+            return True
+    return False
 
 
 def put_variables_back(function: FunctionType, state: dict[str, Any]) -> None:

@@ -41,7 +41,7 @@ from ..ecs.registry import Registry
 from ..ecs.resources import Owner
 from ..ecs.store import Store
 from ..ecs.table import Table
-from ..ecs.variables import AttributePath, assigns_variables
+from ..ecs.variables import AttributePath, assigns_variables, variables_of
 from ..native.c_api import WORD
 from . import walk_layout as at
 from .closures import (
@@ -51,7 +51,7 @@ from .closures import (
     is_games,
     is_library,
     put_variables_back,
-    state_of_function,
+    without_snapshots,
 )
 from .walker import Cookbook, Recipe, State, Walker
 
@@ -77,7 +77,8 @@ class Keeper(NamedTuple):
     read: Callable[[Any], Any]
     """Gives its state, or None if there is nothing to put back."""
     write: Callable[[Any, Any], object]
-    inside: Callable[[Any], Iterable[Any]] = lambda state: ()
+    inside: Callable[[Any], Iterable[Any]] | None = None
+    """Gives the objects in a state, unless that holds only numbers."""
 
 
 @cache
@@ -200,9 +201,10 @@ def _read_variables(function: FunctionType) -> dict[str, Any] | None:
     """None if nothing in it can change, as with most functions."""
     if not has_variables(function):
         return None
-    variables = state_of_function(function)
-    is_constant = SCALARS.issuperset(map(type, variables.values()))
-    return None if is_constant and not assigns_variables(function) else variables
+    variables = variables_of(function)
+    if SCALARS.issuperset(map(type, variables.values())):
+        return variables if assigns_variables(function) else None
+    return without_snapshots(variables)
 
 
 def _read_random(generator: Random) -> tuple[bytes, Any]:
@@ -276,6 +278,16 @@ _CONTAINERS: dict[type, Keeper] = {
     bytearray: Keeper(bytes, _write_slice),
     array: Keeper(lambda numbers: numbers[:], _write_slice),
 }
+
+
+def _write_entries(target: dict[Any, Any], state: State) -> None:
+    entries = iter(state)
+    _CONTAINERS[dict].write(target, dict(zip(entries, entries, strict=False)))
+
+
+_REFILLERS = {kind: _CONTAINERS[kind] for kind in (list, set, deque)}
+_REFILLERS[dict] = _CONTAINERS[dict]._replace(write=_write_entries)
+"""For the states that the kernels read."""
 
 
 def _is_from_a_library(kind: type) -> bool:
@@ -392,7 +404,7 @@ def holds_no_objects(thing: Any) -> bool:
     if type(thing) is np.ndarray:
         return bool(thing.dtype != object)
     keepers = _keepers(type_of(thing))
-    return len(keepers) == 1 and keepers[0].inside is Keeper._field_defaults["inside"]
+    return len(keepers) == 1 and not keepers[0].inside
 
 
 COOKBOOK = Cookbook(_recipe_of)
@@ -433,7 +445,7 @@ class ObjectSnapshot:
 
     def _keep(self, thing: Any) -> State:
         """Read what the kernels cannot, and return the objects inside."""
-        if type(thing) is FunctionType:
+        if (kind := type_of(thing)) is FunctionType:
             if (variables := _read_variables(thing)) is None:
                 return ()
             self.variables.append((thing, variables))
@@ -441,10 +453,12 @@ class ObjectSnapshot:
         if self._only_finds and holds_no_objects(thing):
             return ()
         inside = (*thing,) if isinstance(thing, (tuple, frozenset)) else ()
-        for keeper in _keepers(type_of(thing)):
-            if (state := keeper.read(thing)) is not None:
+        for keeper in _keepers(kind):
+            read, _, objects_in = keeper
+            if (state := read(thing)) is not None:
                 self._kept.append((thing, keeper, state))
-                inside += (*keeper.inside(state),)
+                if objects_in:
+                    inside += (*objects_in(state),)
         return inside
 
     @cached_property
@@ -476,29 +490,26 @@ class ObjectSnapshot:
 
     def put_back(self) -> None:
         """It writes only to the objects that have changed."""
-        changed = self._walker.changed(self.things, self.states)
+        changed = iter(self._walker.changed(self.things, self.states))
         left_alone: set[int] = set()  # such as a list that has been given snapshots to hold since
         for function, variables in self.variables:
             left_alone.update(map(id, filter(holds_snapshots, variables.values())))
             put_variables_back(function, variables)
-        containers = []
-        for thing, state in zip(changed[::2], changed[1::2], strict=True):
-            recipe = _recipe_of(type_of(thing))
-            attributes, items = recipe.split(state)
-            if recipe.has_dict or recipe.slots:
-                _write_attributes(thing, attributes)
-            if recipe.items:
-                containers.append((thing, recipe.items, items))
+        writes = self._kept.copy()
+        for thing in changed:
+            kind, items = type_of(thing), next(changed)
+            if (keeper := _REFILLERS.get(kind)) is None:
+                attributes, items = (recipe := _recipe_of(kind)).split(items)
+                if recipe.has_dict or recipe.slots:
+                    _write_attributes(thing, attributes)
+                if not recipe.items:
+                    continue
+                keeper = _REFILLERS[dict] if recipe.items == at.DICT else _keepers(kind)[0]
+            writes.append((thing, keeper, items))
         # Innermost first, and after the attributes, since a set or dict may hash what it holds.
-        for thing, keeper, state in reversed(self._kept):
+        for thing, keeper, state in reversed(writes):
             if id(thing) not in left_alone:
                 keeper.write(thing, state)
-        for thing, kind, items in reversed(containers):
-            if id(thing) not in left_alone:
-                contents = (
-                    dict(zip(items[::2], items[1::2], strict=True)) if kind == at.DICT else items
-                )
-                _keepers(type_of(thing))[0].write(thing, contents)
 
     def names_in(self, thing: Any, state: State) -> dict[str, Any]:
         """By name, the attributes or variables in the state that it has for an object."""
@@ -506,10 +517,7 @@ class ObjectSnapshot:
         kept += [own for one, own in self.variables if one is thing]
         return kept[0] if kept else _recipe_of(type_of(thing)).split(state)[0]
 
-    def parts(self) -> dict[int, int]:
-        """Roughly how many bytes its parts take, by their ids."""
-        parts = {id(self): WORD * (self._words + 7 * len(self.things))}
-        for _, _, state in self._kept:
-            for part in getattr(state, "parts", (state,)):
-                parts[id(part)] = getattr(part, "nbytes", 0) or sys.getsizeof(part)
-        return parts
+    @property
+    def nbytes(self) -> int:
+        sizes = (getattr(state, "nbytes", 0) or sys.getsizeof(state) for *_, state in self._kept)
+        return sum(sizes) + WORD * (self._words + 7 * len(self.things))

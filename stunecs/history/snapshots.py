@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import filterfalse
+from operator import is_not
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 from ..ecs.declarations import immutable
@@ -17,7 +18,14 @@ from ..ecs.table import Table
 from .array_images import ArrayCopier, ArrayImage
 from .closures import PastState
 from .losses import hidden_state, unreachable_state, warn_of_losses
-from .object_snapshot import COOKBOOK, ObjectColumn, ObjectSnapshot, attributes_of
+from .object_snapshot import (
+    COOKBOOK,
+    ObjectColumn,
+    ObjectSnapshot,
+    attributes_of,
+    transient_names,
+    type_of,
+)
 from .walker import Walker
 
 if TYPE_CHECKING:
@@ -34,8 +42,8 @@ class Snapshot(PastState):
     _columns: Columns
     _numbers: ArrayImage
     _memory: ObjectSnapshot
-    _own: tuple[dict[str, Any], dict[Any, Resource], list[Any]]
-    """The world's attributes, resources and processors."""
+    _resources: dict[Any, Resource]
+    _processors: list[Any]
 
     def __init__(self, world: World) -> None:
         self._world = world
@@ -45,7 +53,9 @@ class Snapshot(PastState):
     @property
     def nbytes(self) -> int:
         """Roughly how much memory it takes by itself. Snapshots of one world share most of that."""
-        return sum(parts_of(self).values())
+        if not self._is_taken:
+            return 0
+        return sum(map(len, self._numbers)) + self._memory.nbytes + self._structure.nbytes
 
     def __repr__(self) -> str:
         return f"<Snapshot at {self.time:.6g} s>"
@@ -77,6 +87,12 @@ class Columns:
         return self.entities is table.entities and len(self.names) == len(table.arrays)
 
 
+@cache
+def _stand_in_class(kind: type) -> Any:
+    """A walk does not enter a world. It enters one of these, which shares the world's attributes."""
+    return type("world", (), {"transient": transient_names(kind), "__module__": __name__})
+
+
 class History(InternalResource):
     """What the next snapshot of a world may share with the last."""
 
@@ -84,6 +100,8 @@ class History(InternalResource):
 
     def __init__(self, world: World) -> None:
         self.walker = Walker(COOKBOOK)
+        self.attributes = _stand_in_class(type_of(world))()
+        self.attributes.__dict__ = vars(world)
         self.columns = Columns(registry_of(world).table)
         shallow = partial(ObjectSnapshot, walker=Walker(COOKBOOK), deep=False)
         self.structures = Structures(registry_of(world), shallow)
@@ -109,10 +127,16 @@ def take(snapshot: Snapshot, *, warning: bool = False) -> Snapshot:
     snapshot._numbers = columns.numbers.take()
     snapshot._structure = structure = history.structures.present()
     snapshot._watches = history.structures.watches()
-    processors = [*filterfalse(runs_per_frame, registry.context.processors)]
-    snapshot._own = own = attributes_of(world), stateful_resources(world), processors
+    snapshot._processors = processors = [*filterfalse(runs_per_frame, registry.context.processors)]
+    snapshot._resources = resources = stateful_resources(world)
+    roots = (
+        *columns.objects,
+        history.attributes,
+        *resources.values(),
+        *processors,
+        *structure.plain_components,
+    )
     with registry.variables:
-        roots = *columns.objects, *own, *structure.plain_components
         snapshot._memory = memory = ObjectSnapshot(roots, walker=history.walker)
     if warning and memory.may_lose_state:
         lost = [*unreachable_state(memory), *hidden_state(memory)]
@@ -126,14 +150,6 @@ def objects_in(snapshot: Snapshot) -> Collection[int]:
     return snapshot._memory.seen
 
 
-def parts_of(snapshot: Snapshot) -> dict[int, int]:
-    """The size in bytes of each part of it, by the part's id. Other snapshots may share a part."""
-    if not snapshot._is_taken:
-        return {}
-    parts = {id(part): len(part) for part in snapshot._numbers} | snapshot._memory.parts()
-    return parts | {id(snapshot._structure): snapshot._structure.nbytes}
-
-
 def require_own(world: World, snapshot: Snapshot) -> None:
     if snapshot._world is not world:
         raise InvalidValueError("this snapshot is of another world; use fork, or save and load")
@@ -143,7 +159,7 @@ def put_back(snapshot: Snapshot, keep: Sequence[Any] = ()) -> None:
     """The objects in `keep` stay as they are now."""
     if not snapshot._is_taken:
         raise StateError("this snapshot was never finished: the step that asked for it failed")
-    world, (attributes, resources, processors) = snapshot._world, snapshot._own
+    world, resources = snapshot._world, snapshot._resources
     registry, history = registry_of(world), _history_of(world)
     context, memory = registry.context, snapshot._memory
     running = context.processors
@@ -154,10 +170,9 @@ def put_back(snapshot: Snapshot, keep: Sequence[Any] = ()) -> None:
     history.structures.put_watches_back(snapshot._watches, lambda: memory.seen)
     with registry.variables:
         memory.put_back()
-    for name in attributes_of(world).keys() - attributes.keys():
-        del vars(world)[name]
-    vars(world).update(attributes)
-    context.replace_processors([*processors, *filter(runs_per_frame, running)])
+    processors = [*snapshot._processors, *filter(runs_per_frame, running)]
+    if len(processors) != len(now := context.processors) or any(map(is_not, processors, now)):
+        context.replace_processors(processors)
     replace_resources(world, resources)
     registry.resources[History] = history
     if present:

@@ -211,23 +211,27 @@ def _extent_of(pools: Pools) -> _Extent:
 class PoolSnapshot:
     """A copy of the lasting arrays, for a snapshot."""
 
-    __slots__ = ("_capacities", "_sizes", "parts")
+    __slots__ = ("_capacities", "_image", "_sizes")
 
     def __init__(self, pools: Pools) -> None:
         extent = _extent_of(pools)
         self._capacities, self._sizes = extent.capacities, extent.sizes
-        self.parts = extent.copier.take()
+        self._image = extent.copier.take()
+
+    @property
+    def nbytes(self) -> int:
+        return sum(map(len, self._image))
 
     def put_back(self, pools: Pools) -> None:
         extent = _extent_of(pools)
         if extent.sizes == self._sizes:
-            return extent.copier.put_back(self.parts)
+            return extent.copier.put_back(self._image)
         for name, size in self._sizes.items():
             _bytes_of(pools, name)[size : extent.sizes[name]] = 0
         for pool, capacity in extent.capacities.items():
             if capacity < self._capacities[pool]:
                 pools._resize(pool, self._capacities[pool])
-        _copier_of(pools, self._sizes).put_back(self.parts)
+        _copier_of(pools, self._sizes).put_back(self._image)
 
 
 KEEPERS[Pools] = Keeper(PoolSnapshot, lambda pools, image: image.put_back(pools))

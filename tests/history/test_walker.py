@@ -2,6 +2,7 @@
 
 import gc
 import sys
+import tracemalloc
 import weakref
 from collections import Counter, OrderedDict, defaultdict, deque
 from dataclasses import dataclass
@@ -14,7 +15,6 @@ import pytest
 from stunecs import Circle, Collider, Mass, Position, Velocity
 from stunecs.history.array_images import ArrayCopier
 from stunecs.history.object_snapshot import COOKBOOK, ObjectSnapshot, attributes_of
-from stunecs.history.snapshots import parts_of
 from stunecs.history.walker import Walker
 
 pytestmark = pytest.mark.kernels
@@ -193,9 +193,11 @@ def test_snapshots_share_what_has_not_changed(world):
     world.spawn_many(Position.many([(3 * x, 0) for x in range(500)]), Collider(Circle(1)))
     world.spawn(Position(0, 100), Mass(1), Collider(Circle(1)))
     world.step()
-    past, parts = [], {}
+    past = [world.snapshot()]
+    tracemalloc.start()
     for _ in range(50):
         world.step()
         past.append(world.snapshot())
-        parts |= parts_of(past[-1])
-    assert sum(parts.values()) < 5 * past[0].nbytes
+    added = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert added < 2 * past[0].nbytes

@@ -12,7 +12,7 @@ from llvmlite import ir
 from numba.core import types
 from numba.extending import intrinsic
 
-from ...kernels import kernel
+from ...kernels import inline, kernel
 from ...native.compiler.c_interface import WORD, item_at
 from ..walk_layout import BLOCK
 from .python import word_at
@@ -47,28 +47,31 @@ def _copy(_: Any, target: Any, source: Any) -> Any:
 blocks_differ, copy_block = intrinsic(_differ), intrinsic(_copy)
 
 
+@inline
+def _record(block: int, old: int, offset: int, change: int) -> int:
+    """Write the change, and return its size: 0 if it is none. A branch would be mispredicted."""
+    item_at(change, np.int64)[0] = offset
+    copy_block(change + 8, block)
+    return _CHANGE * int(blocks_differ(block, old))
+
+
 @kernel
 def record_changes(regions: int, count: int, copy: int, changes: int, room: int) -> int:
     """Returns how many bytes of `changes` it has filled, or -1 if `room` is too little."""
-    start, used = 0, 0
+    start, end, limit = 0, changes, changes + room - 2 * _CHANGE
+    if limit < changes:
+        return -1
     for region in range(count):
-        array, size = word_at(regions, 2 * region), word_at(regions, 2 * region + 1)
-        at, last, old = 0, size - BLOCK, copy + start
-        while True:
-            while at < last and not blocks_differ(array + at, old + at):
-                at += BLOCK
-            at = min(at, last)
-            if at < last or blocks_differ(array + at, old + at):
-                if used + _CHANGE > room:
-                    return -1
-                item_at(changes + used, np.int64)[0] = start + at
-                copy_block(changes + used + 8, array + at)
-                used += _CHANGE
-            if at == last:
-                break
+        array, last = word_at(regions, 2 * region), word_at(regions, 2 * region + 1) - BLOCK
+        at = 0
+        while at < last and end <= limit:
+            end += _record(array + at, copy + start + at, start + at, end)
             at += BLOCK
-        start += size
-    return used
+        end += _record(array + last, copy + start + last, start + last, end)
+        if end > limit:
+            return -1
+        start += last + BLOCK
+    return end - changes
 
 
 @kernel
