@@ -236,8 +236,8 @@ class Joint(Component):
 
 
 def _can_be_pulled(world: World, body: int) -> bool:
-    """A child counts, since a joint pulls its parent."""
-    if world.has(body, Mass):
+    """A child counts, since a joint pulls its parent. One that has gone takes the joint along."""
+    if world.has(body, Mass) or not world.exists(body):
         return True
     hierarchy = engine_of(world).motion.hierarchy
     return bool(hierarchy and table_of(world).row_of[body] in hierarchy.lineage()[0])

@@ -90,6 +90,15 @@ def test_a_joint_that_can_move_nothing_warns_once(world, make, tmp_path):
         other.step()
 
 
+def test_a_joint_that_goes_with_its_body_before_a_step_gives_no_warning(world):
+    post, bob = world.spawn(Position()), world.spawn(Position(1, 0), Mass(1))
+    world.spawn(Parent(post))
+    world.spawn(DistanceJoint(post, bob))
+    world.despawn(bob)
+    world.step()
+    assert not world.query(DistanceJoint)
+
+
 def test_a_joint_may_get_its_mass_later_or_through_a_parent(world):
     post, bob = world.spawn(Position()), world.spawn(Position(1, 0))
     world.spawn(DistanceJoint(post, bob))
