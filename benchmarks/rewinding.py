@@ -1,18 +1,27 @@
-"""Snapshots beside pymunk's `Space.copy()`, and a rollback within one frame."""
+"""Snapshots beside a step, pymunk's `Space.copy()` and the last release, and their memory."""
 
+import tracemalloc
+from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from time import perf_counter
 from typing import Any
 
-from stunecs import Circle, Collider, Lifetime, Look, Mass, Position, World
+from stunecs import Circle, Collider, Lifetime, Look, Mass, Position, Processor, World
 
+from .elsewhere import RELEASE, run_in, timed
 from .engines import Pymunk, Stunecs, filled
-from .harness import Limit, Row, Target
+from .harness import Limit, Row, Side, Target
 from .piles import pile
+from .small_game import _ours
 
 Calls = Iterator[Callable[[], object]]
 
 ROLLBACK_STEPS = 8
+KEPT_STEPS = 600
+_RELEASES = {"stunecs": None, "0.2.0": RELEASE}
 
 
 def _there_and_back() -> Calls:
@@ -61,19 +70,84 @@ def _rollback() -> Calls:
         yield frame
 
 
+@contextmanager
+def small_game() -> Iterator[tuple[World, Callable[[], object]]]:
+    with contextmanager(_ours)() as step:
+        yield Processor().world, step
+
+
+def _while_rewindable(timed_call: str) -> Iterator[Callable[[], float]]:
+    """The small game keeps each step, and goes back one in every four. One call is timed."""
+    with small_game() as (world, step):
+        past = deque([world.snapshot()], maxlen=KEPT_STEPS)
+        calls = {
+            "step": step,
+            "snapshot": lambda: past.append(world.snapshot()),
+            "restore": lambda: world.restore(past[-2]),
+        }
+
+        def play() -> float:
+            taken = {}
+            for name in (*["step", "snapshot"] * 4, "restore"):
+                start = perf_counter()
+                calls[name]()
+                taken[name] = perf_counter() - start
+            return taken[timed_call] * 1e6
+
+        for _ in range(KEPT_STEPS):
+            play()
+        yield play
+
+
+def _kept_megabytes() -> Iterator[Callable[[], float]]:
+    def measure() -> float:
+        with small_game() as (world, step):
+            tracemalloc.start()
+            past = [(step(), world.snapshot()) for _ in range(KEPT_STEPS)]
+            megabytes = tracemalloc.get_traced_memory()[0] / 1e6
+            tracemalloc.stop()
+            del past
+        return megabytes
+
+    yield measure
+
+
+def _beside_the_release(side: Callable[[], Calls], burst: int) -> dict[str, Side]:
+    return {name: run_in(where, timed(side), burst) for name, where in _RELEASES.items()}
+
+
 ROWS = [
+    Row(
+        "small_snapshot",
+        "the 50-body game's snapshot and its restore, beside its step",
+        {name: partial(_while_rewindable, name) for name in ("step", "snapshot", "restore")},
+        [Target("step", must=1, goal=1 / 0.3, ours=name) for name in ("snapshot", "restore")],
+        burst=50,
+        unit="µs",
+    ),
+    Row(
+        "rewind_memory",
+        f"the memory of that game's last {KEPT_STEPS} steps",
+        {name: run_in(where, _kept_megabytes) for name, where in _RELEASES.items()},
+        [Target("0.2.0", must=1)],
+        rounds=1,
+        burst=1,
+        unit="MB",
+    ),
     Row(
         "snapshot",
         "snapshot plus restore of 1,000 balls in a bin, beside one Space.copy()",
-        {"stunecs": _there_and_back, "pymunk": _space_copy},
-        [Target("pymunk", must=20)],
+        _beside_the_release(_there_and_back, 3) | {"pymunk": timed(_space_copy)},
+        [Target("pymunk", must=20), Target("0.2.0", must=1)],
         rounds=5,
         burst=3,
+        unit="ms",
     ),
     Row(
         "rollback",
         f"restore a game of 200 bodies, then take {ROLLBACK_STEPS} steps and a snapshot of each",
-        {"stunecs": _rollback},
-        [Limit("stunecs", must=1000 / 60)],
+        _beside_the_release(_rollback, 5),
+        [Limit("stunecs", must=1000 / 60), Target("0.2.0", must=1)],
+        unit="ms",
     ),
 ]
