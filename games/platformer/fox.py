@@ -21,10 +21,11 @@ from stunecs import (
 
 from .moves import Moves, is_sliding, let_go, perform
 
+POSES = "rise", "fall", "hurt", "dash", "slide", "hang"
 CLIPS = {
     "idle": Animation((0, 1, 0, 2, 0, 1, 0, 3), fps=4),
     "run": Animation(range(4, 10), fps=15),
-    **{name: [10 + n] for n, name in enumerate(("rise", "fall", "hurt", "dash", "slide", "hang"))},
+    **{name: Animation([frame]) for frame, name in enumerate(POSES, 10)},
 }
 SHAPE = Capsule(0.6, 1.1, offset=(0, -0.2))
 FEET = Vec2(0, -0.75)

@@ -43,7 +43,8 @@ def is_sliding(legs: Character) -> bool:
 
 
 def perform(world: World, fox: int, dt: float) -> None:
-    moves, legs, velocity = (world.get(fox, kind) for kind in (Moves, Character, Velocity))
+    moves, legs = world.get(fox, Moves), world.get(fox, Character)
+    velocity = world.get(fox, Velocity)
     moves.since_dash, moves.since_grip = moves.since_dash + dt, moves.since_grip + dt
     moves.has_dash |= legs.on_ground or moves.grip != 0
     if legs.move.x and not legs.coast:
