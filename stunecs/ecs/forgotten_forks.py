@@ -53,8 +53,8 @@ def objects_uncounted() -> Iterator[None]:
         yield
         usual, made = gc.get_threshold()[0], gc.get_count()[0] - before
         if usual and made > 0 and not _thresholds:  # with 0, it never collects
-            _thresholds = usual, usual + made
-            gc.set_threshold(usual + made)
+            _thresholds = usual, 2 * (usual + made)  # its first steps make about as many again
+            gc.set_threshold(_thresholds[1])
 
 
 def _lower_threshold() -> None:
