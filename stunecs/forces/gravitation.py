@@ -98,8 +98,8 @@ class Attractors(ForceProcessor):
         centres, motion = table[POSE], Motion.of(table.owner.world)
         motion.refresh()
         if motion.any_off_centre:
-            centres, both = centres.copy(), np.union1d(rows, sources)
-            centres[:2, both] += motion.arms(both)
+            centres, both = centres.copy(), np.append(rows, sources)
+            centres[:2, both] = centres[:2, both] + motion.arms(both)
         columns = table[MASS], table[_STRENGTH], table[_RADIUS]
         _kernels().attract(centres, *columns, sources, rows.astype(np.int64, copy=False), forces)
         return forces.T

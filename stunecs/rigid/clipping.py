@@ -90,7 +90,9 @@ class Trapezoids:
         crossings = np.empty(MAX_EDGES)
         count = run.find_crossings(edges, crossings)
         found, scratch = np.empty((4 * MAX_EDGES, 4), np.int64), np.empty((2, len(edges)), np.int64)
-        stops = np.union1d(edges[:, ::2], np.round(crossings[:count] / grain) * grain)
+        # `np.union1d` would import `numpy.ma`, which stalls the frame of the first cut.
+        stops = np.sort(np.append(edges[:, ::2], np.round(crossings[:count] / grain) * grain))
+        stops = stops[np.diff(stops, prepend=-np.inf) > 0]
         if slab:
             stops = np.concatenate(
                 [slab[:1], stops[(slab[0] < stops) & (stops < slab[1])], slab[1:]]

@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from dataclasses import KW_ONLY
 from functools import partial
+from random import Random
 from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
@@ -146,7 +147,9 @@ def _births(world: World, emitters: Array, counts: Array, dt: float) -> Array:
         values: Array = lanes(table, Emitter, name)[lane, rows]
         return values
 
-    turn, age, *shortfall = np.random.default_rng(particles.serial).random((5, len(rows)))
+    # Not NumPy's generators, since importing those would stall the frame of the first particle.
+    bits = np.frombuffer(Random(particles.serial).randbytes(10 * len(rows)), "<u2")
+    turn, age, *shortfall = bits.reshape(5, -1) / 2**16
     speed, life, size = 1 - field("variety") * np.array(shortfall)
     x, y, angle = table[POSE][:, rows]
     carried = table[VELOCITY][0, rows] + 1j * table[VELOCITY][1, rows]
