@@ -108,13 +108,18 @@ class ForceLog:
         """(n, 2) for each source but the solver."""
         forces: dict[str, Array] = {}
         for name, rows, share, weight in self._entries:
-            places = np.full(capacity, -1)
-            places[rows] = np.arange(len(places[rows]))
-            has = np.flatnonzero(places[wanted] >= 0)
+            if isinstance(rows, slice):
+                places = np.where(wanted < rows.stop, wanted - rows.start, -1)
+            else:
+                place_of = np.full(capacity, -1)
+                place_of[rows] = np.arange(len(rows))
+                places = place_of[wanted]
+            (has,) = (places >= 0).nonzero()
             if len(has):
-                force = share(places[wanted[has]])
+                x, y = share(places[has])
                 total = forces.setdefault(name, np.zeros((len(wanted), 2)))
-                total[has] += weight * np.column_stack(np.broadcast_arrays(*force))
+                total[has, 0] += weight * x
+                total[has, 1] += weight * y
         return forces
 
 

@@ -10,12 +10,12 @@ and the call, and a signal handler of our own would miss debuggers and other thr
 
 from __future__ import annotations
 
-import signal
+import _signal  # type: ignore[import-not-found]
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from functools import wraps
+from signal import SIGINT, default_int_handler
 from traceback import walk_tb
 from types import FrameType
 from typing import Any, TypeVar, cast
@@ -92,24 +92,28 @@ def _arguments(frame: FrameType) -> Iterator[Any]:
         yield from value[:3] if type(value) is tuple else (value,)
 
 
-@contextmanager
-def ctrl_c_deferred() -> Iterator[list[int]]:
-    """Ctrl-C only fills the list, and is raised when the block ends. A second is raised at once."""
-    pressed: list[int] = []
+class ctrl_c_deferred:  # noqa: N801 (reads as a phrase after `with`)
+    """Ctrl-C only fills the list, and is raised when the block ends. A second is raised at once.
 
-    def note(number: int, frame: FrameType | None) -> None:
-        if pressed:
+    A window enters it for each step, so it uses `_signal`: the wrappers in `signal` take ten times
+    as long, to look each handler up in an enum.
+    """
+
+    def __enter__(self) -> list[int]:
+        self._pressed: list[int] = []
+        self._is_main = threading.current_thread() is threading.main_thread()
+        if self._is_main and _signal.getsignal(SIGINT) is default_int_handler:
+            _signal.signal(SIGINT, self)
+        return self._pressed
+
+    def __call__(self, number: int, frame: FrameType | None) -> None:
+        if self._pressed:
+            _signal.signal(SIGINT, default_int_handler)  # in case this cuts `__exit__` short
             raise KeyboardInterrupt
-        pressed.append(number)
+        self._pressed.append(number)
 
-    usual = signal.default_int_handler
-    is_main = threading.current_thread() is threading.main_thread()
-    try:
-        if is_main and signal.getsignal(signal.SIGINT) is usual:
-            signal.signal(signal.SIGINT, note)
-        yield pressed
-    finally:
-        if is_main and signal.getsignal(signal.SIGINT) is note:
-            signal.signal(signal.SIGINT, usual)
-    if pressed:
-        raise KeyboardInterrupt
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        if self._is_main and _signal.getsignal(SIGINT) is self:
+            _signal.signal(SIGINT, default_int_handler)
+        if self._pressed and not error:
+            raise KeyboardInterrupt

@@ -15,6 +15,7 @@ import esper
 from .bridge import Context, inside_esper_process, switch_world
 from .errors import InvalidTypeError, SimulationError, StateError
 from .interrupts import blame_interrupt, guarded
+from .processor_list import ProcessorList
 from .variables import FORKED_FROM
 
 if TYPE_CHECKING:
@@ -191,17 +192,20 @@ Turn: TypeAlias = tuple[Any, type | None, Any]
 """A processor and, if it is fused, its resource and its `_run`."""
 
 
-def _turns(world: World, per_frame: bool) -> list[Turn]:
-    return [
-        (one, resource := FUSED.get(type(one)), resource and one._run)  # type: ignore[attr-defined]
-        for one in world._registry.context.processors
-        if runs_per_frame(one) == per_frame
-    ]
+def _plan(listed: ProcessorList) -> tuple[list[Turn], list[Turn]]:
+    """The turns of a step and those of a frame, kept until the list changes."""
+    plan: tuple[list[Turn], list[Turn]] = [], []
+    for one in listed.all:
+        resource = FUSED.get(type(one))
+        plan[runs_per_frame(one)].append((one, resource, resource and one._run))  # type: ignore[attr-defined]
+    listed.plan = plan
+    return plan
 
 
 @partial(guarded, cleanup=stop_stepping)
 def run_frame(world: World, dt: float) -> None:
-    _run_in_turn(world, _turns(world, True), dt, True)
+    listed = world._registry.context.listed
+    _run_in_turn(world, (listed.plan or _plan(listed))[1], dt, True)
 
 
 def run_step(world: World, dt: float) -> None:
@@ -209,12 +213,11 @@ def run_step(world: World, dt: float) -> None:
     context, listed = registry.context, registry.context.listed
     if context.dead:  # as esper does before it processes
         context.bury_dead()
-    if listed.plan is None:
-        listed.plan = _turns(world, False)
+    turns, _ = listed.plan or _plan(listed)
     if not registry.variables.entries:
-        return _run_in_turn(world, listed.plan, dt, False)
+        return _run_in_turn(world, turns, dt, False)
     with registry.variables:
-        _run_in_turn(world, listed.plan, dt, False)
+        _run_in_turn(world, turns, dt, False)
 
 
 def _run_in_turn(world: World, turns: list[Turn], dt: float, per_frame: bool) -> None:

@@ -88,7 +88,8 @@ def owned_by_scenes(world: World) -> set[int]:
 
 
 def first_in_play(world: World) -> int:
-    return scope.first_entity if (scope := find_resource(world, SceneScope)) else 0
+    scope: SceneScope | None = world._registry.resources.get(SceneScope)
+    return scope.first_entity if scope else 0
 
 
 def rows_in_play(world: World, *kinds: type) -> Array:

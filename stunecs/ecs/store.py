@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 NO_ROWS = np.empty(0, np.int64)
 NO_ROWS.setflags(write=False)
-_MANY = -1
+_MANY, _FEW = -1, 32
 _NO_VALUES: list[Any] = []
 
 
@@ -33,12 +33,14 @@ class Watch(set[int]):
     """Collects the rows that changed, so that derived data is redone in O(changes).
 
     It is a set because every step asks a dozen of them whether they are empty. Rows that
-    come as an array stay one, and `_MANY` stands for them: read it with `peek` or `take`.
+    come as a long array stay one, and `_MANY` stands for them: read it with `peek` or `take`.
     """
 
     _bulk = NO_ROWS
 
     def add_many(self, rows: Array) -> None:
+        if 0 < len(rows) <= _FEW:
+            return self.update(rows.tolist())
         rows = np.ascontiguousarray(rows, np.int64)  # as kernels take them, in a browser too
         self._bulk = _union(self._bulk, rows) if _MANY in self else rows
         self.add(_MANY)

@@ -80,6 +80,7 @@ def _known() -> dict[str, int]:
         raise ImportError("this Python lays out its lists or sets in a way that is new to stunecs")
     return {
         "word": WORD,
+        "log2(word)": WORD.bit_length() - 1,
         "object.type": offset_in(view, id(memoryview)),
         "type.base": offset_in(bool, id(int)),
         "float.value": float.__basicsize__ - 8,

@@ -99,7 +99,7 @@ def add_to_set(members: int, number: int) -> bool:
 
 @inline
 def argument(arguments: int, index: int) -> int:
-    return int(pointer_at(arguments + index * given("word")))
+    return int(pointer_at(arguments + (index << given("log2(word)"))))
 
 
 @inline
