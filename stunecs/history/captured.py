@@ -23,8 +23,9 @@ from .closures import closures_of, state_of_function
 from .container import text
 from .decoding import Decoder
 from .encoding import Encoder
+from .keepers import attributes_of, owner_of
 from .losses import unreachable_state, variable_label
-from .object_snapshot import ObjectSnapshot, attributes_of, owner_of
+from .object_snapshot import ObjectSnapshot
 from .renames import no_place, renamed
 from .type_registry import TypeRegistry, label
 

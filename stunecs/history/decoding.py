@@ -27,13 +27,7 @@ from ..ecs.resources import Resource
 from ..ecs.vector import Vec2
 from .container import Arrays, SaveError, natural, require, text
 from .encoding import MAPPINGS, RECORD_CODECS, VALUE_CODECS
-from .object_snapshot import (
-    attributes_of,
-    keeps_attributes,
-    set_attributes,
-    slots_of,
-    transient_of,
-)
+from .keepers import attributes_of, keeps_attributes, set_attributes, slots_of, transient_of
 from .pairing import Pairing
 from .renames import no_default, no_place, pydantic_fields, renamed, strays
 from .type_registry import TypeRegistry, field_name, is_record, label

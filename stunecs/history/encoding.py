@@ -27,8 +27,8 @@ from ..ecs.slips import warn
 from ..ecs.variables import AttributePath
 from ..ecs.vector import Vec2
 from .container import Arrays, SaveError
+from .keepers import attributes_of
 from .losses import ADVICE
-from .object_snapshot import attributes_of
 from .renames import attributes_declared_by
 from .type_registry import TypeRegistry, field_name, is_record, label
 from .views import shared_memory

@@ -15,8 +15,8 @@ from ..ecs.processor import runs_per_frame
 from ..ecs.registry import Registry
 from ..ecs.resources import InternalResource, registry_of
 from ..ecs.snapshot import copy_components, copy_rows
+from .keepers import attributes_of
 from .object_copy import ObjectCopier, globals_of
-from .object_snapshot import attributes_of
 from .snapshots import stateful_resources
 
 if TYPE_CHECKING:

@@ -8,7 +8,8 @@ from typing import Any
 
 from ..ecs.processor import name_of
 from ..ecs.slips import warn
-from .object_snapshot import ObjectSnapshot, has_unreachable_state, hides_state, type_of
+from .keepers import has_unreachable_state, hides_state, type_of
+from .object_snapshot import ObjectSnapshot
 
 ADVICE = "keep plain data there, or name it in `transient`"
 

@@ -38,19 +38,9 @@ from ..ecs.variables import (
     variables_of,
 )
 from .closures import closures_of, has_variables, holds_snapshots, is_games, is_nested
+from .keepers import KEEPERS, is_plain, owner_of, set_attributes, transient_of, type_of, whole_state
 from .losses import ADVICE, describe, hidden_state, unreachable_state, warn_of_losses
-from .object_snapshot import (
-    KEEPERS,
-    ObjectSnapshot,
-    holds_no_objects,
-    is_constant,
-    is_plain,
-    owner_of,
-    set_attributes,
-    transient_of,
-    type_of,
-    whole_state,
-)
+from .object_snapshot import ObjectSnapshot, holds_no_objects, is_constant
 from .views import shared_memory
 
 _SHARES = "a fork shares {} with the original"

@@ -5,366 +5,55 @@ Nothing is replaced, so shared references, cycles and whatever the user holds st
 
 from __future__ import annotations
 
-import ctypes
 import sys
-from array import array
-from collections import ChainMap, UserDict, UserList, UserString, defaultdict, deque
-from collections.abc import Callable, Collection, Iterable
-from datetime import date, time, timedelta, tzinfo
-from enum import Enum
-from functools import cache, cached_property, partial
-from itertools import chain
-from numbers import Number
-from pathlib import PurePath
-from random import Random, SystemRandom
-from re import Match, Pattern
+from collections import defaultdict, deque
+from collections.abc import Iterable
+from functools import cache, cached_property
 from types import (
-    BuiltinMethodType,
-    EllipsisType,
     FunctionType,
-    MemberDescriptorType,
     MethodType,
-    MethodWrapperType,
-    ModuleType,
-    NoneType,
-    SimpleNamespace,
 )
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from ..ecs.component import Component, location_of, set_detached, values_of
-from ..ecs.copying import hashes_its_contents
-from ..ecs.declarations import IMMUTABLE
 from ..ecs.fields import Column
-from ..ecs.registry import Registry
-from ..ecs.resources import Owner
-from ..ecs.store import Store
-from ..ecs.table import Table
-from ..ecs.variables import AttributePath, assigns_variables, variables_of
 from ..native.c_api import WORD
 from . import walk_layout as at
 from .closures import (
     closures_of,
-    has_variables,
     holds_snapshots,
-    is_games,
-    is_library,
     put_variables_back,
-    without_snapshots,
+)
+from .keepers import (
+    ATTRIBUTES,
+    CONTAINERS,
+    KEPT_ELSEWHERE,
+    REFILLERS,
+    SCALARS,
+    Keeper,
+    ObjectColumn,
+    has_unreachable_state,
+    hides_state,
+    is_compiled,
+    keepers_of,
+    read_variables,
+    slots_of,
+    transient_names,
+    type_of,
+    write_attributes,
 )
 from .walker import Cookbook, Recipe, State, Walker
 
-SCALARS = frozenset((NoneType, bool, int, float, complex, str, bytes, type))
-type_of: Callable[[Any], Any] = type  # to mypy, what `type` gives is no key for a cache
-_KEPT_ELSEWHERE = (Owner, Registry, Table, Store)
-_COPYING = ("__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__")
-_FIELD_COPIERS = ("dataclasses", "pydantic.main")  # their hooks copy just the attributes
-_HEAP_TYPE = 1 << 9  # the flag of a class that a class statement made
-_NEUTRAL_BASES = ("builtins", "abc", "typing", "collections.abc")
-_CONSTANT = (
-    *(Number, str, bytes, range, slice, EllipsisType, np.generic, np.dtype, PurePath),
-    *(Pattern, Match, date, time, timedelta, tzinfo, ModuleType, BaseException, tuple, frozenset),
-)
-_CONSTANT_BY_NAME = ("builtins.object", "uuid.UUID", "logging.Logger", "logging.RootLogger")
 _READ_BY_KERNELS = {list: at.LIST, dict: at.DICT, set: at.ITERABLE, deque: at.ITERABLE}
-_TWISTER = ctypes.c_char * (Random.__mro__[1].__basicsize__ - object.__basicsize__)
-
-
-class Keeper(NamedTuple):
-    """How to remember one kind of object."""
-
-    read: Callable[[Any], Any]
-    """Gives its state, or None if there is nothing to put back."""
-    write: Callable[[Any, Any], object]
-    inside: Callable[[Any], Iterable[Any]] | None = None
-    """Gives the objects in a state, unless that holds only numbers."""
-
-
-@cache
-def slots_of(kind: Any) -> dict[str, Any]:
-    return {
-        name: slot
-        for base in kind.__mro__
-        for name, slot in vars(base).items()
-        if isinstance(slot, MemberDescriptorType)
-        if "__slots__" in vars(base) or not name.startswith("__")
-    }
-
-
-def transient_of(thing: Any) -> Collection[str]:
-    """The attributes that its class and that one's bases want left alone."""
-    return transient_names(thing.__class__)
-
-
-@cache
-def transient_names(kind: Any) -> frozenset[str]:
-    found: set[str] = set()
-    for base in kind.__mro__:
-        names = vars(base).get("transient", ())
-        if isinstance(names, (str, tuple, list, set, frozenset)):
-            found.update([names] if isinstance(names, str) else names)
-    return frozenset(found)
-
-
-def whole_state(thing: Any) -> dict[str, Any]:
-    """What is in its `__dict__` and its slots."""
-    state = dict(getattr(thing, "__dict__", ()))
-    for name, slot in slots_of(thing.__class__).items():
-        try:  # noqa: SIM105 (suppress would double the cost)
-            state[name] = slot.__get__(thing)
-        except AttributeError:
-            pass
-    return state
-
-
-@cache
-def _has_only_a_dict(kind: Any) -> bool:
-    return bool(kind.__dictoffset__) and not (slots_of(kind) or transient_names(kind))
-
-
-def attributes_of(thing: Any) -> dict[str, Any]:
-    """The same, but for what its class calls transient."""
-    if _has_only_a_dict(thing.__class__):  # the usual case, at half the cost
-        return dict(thing.__dict__)
-    state = whole_state(thing)
-    for name in transient_names(thing.__class__):
-        state.pop(name, None)
-    return state
-
-
-def set_attributes(thing: Any, state: dict[str, Any]) -> None:
-    """Sets them directly, so that no property or `__setattr__` runs."""
-    if not (slots := slots_of(thing.__class__)) and state:
-        vars(thing).update(state)
-        return
-    for name, value in state.items():
-        if name in slots:
-            slots[name].__set__(thing, value)
-        else:
-            vars(thing)[name] = value
-
-
-def _write_attributes(thing: Any, state: dict[str, Any]) -> None:
-    for name in attributes_of(thing).keys() - state.keys():
-        object.__delattr__(thing, name)
-    set_attributes(thing, state)
-
-
-def _refill(method: str) -> Callable[[Any, Any], None]:
-    def write(container: Any, items: Any) -> None:
-        container.clear()
-        getattr(container, method)(items)
-
-    return write
-
-
-def _write_set(target: set[Any], items: Iterable[Any]) -> None:
-    if target != (items := set(items)):  # refilling may change the order
-        target.clear()
-        target.update(items)
-
-
-def _write_slice(target: Any, items: Any) -> None:
-    target[:] = items
-
-
-def _write_array(target: Any, values: Any) -> None:
-    if target.flags.writeable and target.shape == values.shape:
-        target[...] = values
-
-
-def _write_masked(target: Any, values: Any) -> None:
-    target.data[...], target.mask = values.data, values.mask
-
-
-def _write_detached(component: Component, values: list[Any]) -> None:
-    if not location_of(component):
-        set_detached(component, values.copy())
-
-
-def append_only(rows: str, used: str) -> Keeper:
-    """For an object whose array only grows at the end, so that snapshots can share it."""
-
-    def write(log: Any, state: dict[str, Any]) -> None:
-        vars(log).update(state, **{rows: state[rows][: state[used]].copy()})
-
-    return Keeper(attributes_of, write, lambda state: [state[k] for k in state if k != rows])
-
-
-def owner_of(method: Any) -> Any:
-    """The object that a built-in method such as `names.append` is bound to, or None."""
-    return None if isinstance(owner := method.__self__, (ModuleType, type)) else owner
-
-
-def _read_variables(function: FunctionType) -> dict[str, Any] | None:
-    """None if nothing in it can change, as with most functions."""
-    if not has_variables(function):
-        return None
-    variables = variables_of(function)
-    if SCALARS.issuperset(map(type, variables.values())):
-        return variables if assigns_variables(function) else None
-    return without_snapshots(variables)
-
-
-def _read_random(generator: Random) -> tuple[bytes, Any]:
-    """The bytes of its C structure, since `getstate` takes ten times the time and the memory."""
-    return _twister_of(generator).raw, getattr(generator, "gauss_next", None)
-
-
-def _write_random(generator: Random, state: tuple[bytes, Any]) -> None:
-    _twister_of(generator).raw, generator.gauss_next = state  # type: ignore[attr-defined]
-
-
-def _twister_of(generator: Random) -> Any:
-    return _TWISTER.from_address(id(generator) + object.__basicsize__)
-
-
-class ObjectColumn(np.ndarray[Any, Any]):
-    """A view of a table's column of objects, which the kernels can read."""
-
-    @classmethod
-    def of(cls, array: Any) -> ObjectColumn:
-        lane: ObjectColumn = array[0].view(cls)
-        return lane
-
-    def refill(self, values: State) -> None:
-        self[:] = np.fromiter(values, object, len(values))
-
-
-def _read_tied(path: AttributePath) -> list[Any] | None:
-    """Any other owner is looked into as a whole."""
-    return [getattr(path[0], path.first_name)] if isinstance(path[0], (type, ModuleType)) else None
-
-
-_ATTRIBUTES = Keeper(attributes_of, _write_attributes, dict.values)
-KEEPERS: dict[type, Keeper] = {
-    Component: Keeper(lambda c: None if location_of(c) else values_of(c), _write_detached, iter),
-    **dict.fromkeys((SimpleNamespace, ChainMap, UserDict, UserList, UserString), _ATTRIBUTES),
-    Random: Keeper(_read_random, _write_random),
-    ObjectColumn: Keeper(tuple, ObjectColumn.refill),
-    np.ndarray: Keeper(
-        lambda values: values.copy() if values.flags.writeable else None,
-        _write_array,
-        lambda values: values.flat if values.dtype == object else (),
-    ),
-    MethodType: Keeper(lambda method: [method.__self__], lambda *_: None, iter),
-    **dict.fromkeys(
-        (BuiltinMethodType, MethodWrapperType),
-        Keeper(lambda method: [owner_of(method)], lambda *_: None, iter),
-    ),
-    FunctionType: Keeper(_read_variables, put_variables_back, dict.values),
-    AttributePath: Keeper(_read_tied, lambda one, old: setattr(one[0], one.first_name, *old), iter),
-    partial: Keeper(lambda call: [call.func, call.args, call.keywords], lambda *_: None, iter),
-}
-"""A class that has a quicker way than by its attributes adds that here."""
-# By package and name, since importing their modules takes a while.
-_BY_NAME = {
-    ("numpy", "Generator"): Keeper(lambda one: [one.bit_generator], lambda *_: None, iter),
-    ("numpy", "BitGenerator"): Keeper(
-        lambda one: one.state, lambda one, s: setattr(one, "state", s)
-    ),
-    ("numpy", "RandomState"): Keeper(
-        lambda one: one.get_state(False), lambda one, s: one.set_state(s)
-    ),
-    ("numpy", "MaskedArray"): Keeper(lambda one: one.copy(), _write_masked),
-    ("argparse", "Namespace"): _ATTRIBUTES,
-}
-_CONTAINERS: dict[type, Keeper] = {
-    list: Keeper(list, _write_slice, iter),
-    dict: Keeper(dict, _refill("update"), lambda items: chain(items, items.values())),
-    set: Keeper(set, _write_set, iter),
-    deque: Keeper(list, _refill("extend"), iter),
-    bytearray: Keeper(bytes, _write_slice),
-    array: Keeper(lambda numbers: numbers[:], _write_slice),
-}
-
-
-def _write_entries(target: dict[Any, Any], state: State) -> None:
-    entries = iter(state)
-    _CONTAINERS[dict].write(target, dict(zip(entries, entries, strict=False)))
-
-
-_REFILLERS = {kind: _CONTAINERS[kind] for kind in (list, set, deque)}
-_REFILLERS[dict] = _CONTAINERS[dict]._replace(write=_write_entries)
-"""For the states that the kernels read."""
-
-
-def _is_from_a_library(kind: type) -> bool:
-    return is_library(str(kind.__module__))
-
-
-@cache
-def _keepers(kind: type) -> tuple[Keeper, ...]:
-    """Empty for what is immutable, or cannot go back."""
-    if is_declared_shared(kind):
-        return ()
-    for base in kind.__mro__:
-        if named := _BY_NAME.get((str(base.__module__).partition(".")[0], base.__name__)):
-            return (named,)
-    for base, keeper in KEEPERS.items():
-        if issubclass(kind, base):
-            extended = base in (Random, np.ndarray) and is_games(str(kind.__module__))
-            return (keeper, _ATTRIBUTES) if extended else (keeper,)
-    if issubclass(kind, (tuple, frozenset)):
-        return (_ATTRIBUTES,) if kind.__dictoffset__ and is_games(str(kind.__module__)) else ()
-    own = () if _is_from_a_library(kind) else (_ATTRIBUTES,)
-    for base, keeper in _CONTAINERS.items():
-        if issubclass(kind, base):
-            return (keeper, *own)
-    bases = [base for base in kind.__mro__ if base.__module__ not in _NEUTRAL_BASES]
-    return () if any(map(_is_from_a_library, bases)) else own
-
-
-def keeps_attributes(kind: type) -> bool:
-    return _ATTRIBUTES in _keepers(kind)
-
-
-@cache
-def is_plain(kind: type) -> bool:
-    """Whether its attributes are all of it, and it has no way of its own to be copied."""
-    hooks = [getattr(kind, name, None) for name in _COPYING]
-    is_usual = all(
-        hook is getattr(object, name, None) or getattr(hook, "__module__", "") in _FIELD_COPIERS
-        for name, hook in zip(_COPYING, hooks, strict=True)
-    )
-    is_python = all(base is object or not _is_compiled(base) for base in kind.__mro__)
-    return is_usual and is_python and _keepers(kind) == (_ATTRIBUTES,)
-
-
-def _is_compiled(kind: type) -> bool:
-    makes_itself = isinstance(vars(kind).get("__new__"), BuiltinMethodType)
-    return makes_itself or not kind.__flags__ & _HEAP_TYPE
-
-
-@cache
-def hides_state(kind: type) -> bool:
-    """Whether it can change in compiled code, past its attributes, as a `pygame.Rect` can."""
-    compiled = [
-        base for base in kind.__mro__ if _is_compiled(base) and not _is_from_a_library(base)
-    ]
-    return bool(compiled) and not hashes_its_contents(kind)
-
-
-def is_declared_shared(kind: type) -> bool:
-    return issubclass(kind, (type, Enum, SystemRandom, *IMMUTABLE, *_KEPT_ELSEWHERE))
-
-
-@cache
-def has_unreachable_state(kind: type) -> bool:
-    """Whether its objects can change, although no keeper can look into them."""
-    if _keepers(kind) or issubclass(kind, _CONSTANT) or is_declared_shared(kind):
-        return False
-    name = f"{kind.__module__}.{kind.__name__}"
-    return name not in _CONSTANT_BY_NAME and not name.startswith("stunecs.view.")
 
 
 def _items_of(kind: Any, keepers: tuple[Keeper, ...]) -> int:
     """How the kernels read what its objects hold, besides their attributes."""
-    if keepers == (_ATTRIBUTES,):
+    if keepers == (ATTRIBUTES,):
         return at.NO_ITEMS
     for base, items in _READ_BY_KERNELS.items():
-        if issubclass(kind, base) and keepers[0] is _CONTAINERS[base]:
+        if issubclass(kind, base) and keepers[0] is CONTAINERS[base]:
             is_usual = kind.__iter__ is base.__iter__ and kind.__len__ is base.__len__  # type: ignore[attr-defined]
             return items if is_usual else at.BY_KEEPER
     return at.BY_KEEPER
@@ -378,18 +67,18 @@ def _recipe_of(kind: Any) -> Recipe:
         return Recipe(at.LISTED, at.OBJECT_ARRAY)
     if kind is MethodType:
         return Recipe(at.LISTED, slots=(vars(kind)["__self__"],))
-    if not (keepers := _keepers(kind)):
+    if not (keepers := keepers_of(kind)):
         if issubclass(kind, (tuple, frozenset)):
             return Recipe(at.LISTED, at.TUPLE if issubclass(kind, tuple) else at.BY_KEEPER)
         is_suspect = has_unreachable_state(kind)
-        is_listed = is_suspect or issubclass(kind, (*_KEPT_ELSEWHERE, Column))  # a fork has others
+        is_listed = is_suspect or issubclass(kind, (*KEPT_ELSEWHERE, Column))  # a fork has others
         return Recipe(at.LISTED if is_listed else at.SHARED, is_suspect=is_suspect)
     items, transient = _items_of(kind, keepers), transient_names(kind)
     recipe = Recipe(at.LISTED, items, companions=closures_of(kind), is_suspect=hides_state(kind))
-    if items == at.BY_KEEPER or _ATTRIBUTES not in keepers:
+    if items == at.BY_KEEPER or ATTRIBUTES not in keepers:
         return recipe
     slots = tuple(slot for name, slot in slots_of(kind).items() if name not in transient)
-    if any(_is_compiled(slot.__objclass__) for slot in slots):  # those may hold plain numbers
+    if any(is_compiled(slot.__objclass__) for slot in slots):  # those may hold plain numbers
         return recipe._replace(items=at.BY_KEEPER)
     return recipe._replace(has_dict=bool(kind.__dictoffset__), transient=transient, slots=slots)
 
@@ -403,7 +92,7 @@ def holds_no_objects(thing: Any) -> bool:
     """Whether it is known to hold only numbers."""
     if type(thing) is np.ndarray:
         return bool(thing.dtype != object)
-    keepers = _keepers(type_of(thing))
+    keepers = keepers_of(type_of(thing))
     return len(keepers) == 1 and not keepers[0].inside
 
 
@@ -446,14 +135,14 @@ class ObjectSnapshot:
     def _keep(self, thing: Any) -> State:
         """Read what the kernels cannot, and return the objects inside."""
         if (kind := type_of(thing)) is FunctionType:
-            if (variables := _read_variables(thing)) is None:
+            if (variables := read_variables(thing)) is None:
                 return ()
             self.variables.append((thing, variables))
             return (*variables.values(),)
         if self._only_finds and holds_no_objects(thing):
             return ()
         inside = (*thing,) if isinstance(thing, (tuple, frozenset)) else ()
-        for keeper in _keepers(kind):
+        for keeper in keepers_of(kind):
             read, _, objects_in = keeper
             if (state := read(thing)) is not None:
                 self._kept.append((thing, keeper, state))
@@ -471,7 +160,7 @@ class ObjectSnapshot:
     @cached_property
     def by_kind(self) -> dict[type, list[Any]]:
         """The objects that it looked into, but for tuples."""
-        return {kind: alike for kind, alike in self._groups.items() if _keepers(kind)}
+        return {kind: alike for kind, alike in self._groups.items() if keepers_of(kind)}
 
     @cached_property
     def shared(self) -> list[list[Any]]:
@@ -480,13 +169,13 @@ class ObjectSnapshot:
         return [
             alike
             for kind, alike in groups
-            if not (_keepers(kind) or issubclass(kind, (tuple, frozenset)))
+            if not (keepers_of(kind) or issubclass(kind, (tuple, frozenset)))
         ]
 
     @cached_property
     def seen(self) -> dict[int, Any]:
         """The objects in `by_kind`, by id, in the order that it met them."""
-        return {id(thing): thing for thing in self.things if _keepers(type_of(thing))}
+        return {id(thing): thing for thing in self.things if keepers_of(type_of(thing))}
 
     def put_back(self) -> None:
         """It writes only to the objects that have changed."""
@@ -498,13 +187,13 @@ class ObjectSnapshot:
         writes = self._kept.copy()
         for thing in changed:
             kind, items = type_of(thing), next(changed)
-            if (keeper := _REFILLERS.get(kind)) is None:
+            if (keeper := REFILLERS.get(kind)) is None:
                 attributes, items = (recipe := _recipe_of(kind)).split(items)
                 if recipe.has_dict or recipe.slots:
-                    _write_attributes(thing, attributes)
+                    write_attributes(thing, attributes)
                 if not recipe.items:
                     continue
-                keeper = _REFILLERS[dict] if recipe.items == at.DICT else _keepers(kind)[0]
+                keeper = REFILLERS[dict] if recipe.items == at.DICT else keepers_of(kind)[0]
             writes.append((thing, keeper, items))
         # Innermost first, and after the attributes, since a set or dict may hash what it holds.
         for thing, keeper, state in reversed(writes):
@@ -513,7 +202,7 @@ class ObjectSnapshot:
 
     def names_in(self, thing: Any, state: State) -> dict[str, Any]:
         """By name, the attributes or variables in the state that it has for an object."""
-        kept = [own for one, keeper, own in self._kept if one is thing and keeper is _ATTRIBUTES]
+        kept = [own for one, keeper, own in self._kept if one is thing and keeper is ATTRIBUTES]
         kept += [own for one, own in self.variables if one is thing]
         return kept[0] if kept else _recipe_of(type_of(thing)).split(state)[0]
 

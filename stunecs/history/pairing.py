@@ -14,7 +14,7 @@ from ..ecs.copying import hashes_its_contents
 from ..ecs.variables import UNSET, AttributePath
 from .container import natural, text
 from .encoding import MAPPINGS, Encoder
-from .object_snapshot import SCALARS, attributes_of, keeps_attributes
+from .keepers import SCALARS, attributes_of, keeps_attributes
 from .renames import renamed
 from .type_registry import TypeRegistry, label
 

@@ -22,7 +22,7 @@ from .captured import pair_captured, read_captured, write_captured
 from .container import SaveError, require, text
 from .decoding import Decoder
 from .encoding import Encoder, within
-from .object_snapshot import attributes_of, transient_of
+from .keepers import attributes_of, transient_of
 from .type_registry import label
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from ..ecs.resource_fields import declared_fields
 from ..ecs.resources import Resource
 from .closures import methods_of
 from .container import SaveError
-from .object_snapshot import slots_of, transient_names
+from .keepers import slots_of, transient_names
 
 _ALWAYS_KNOWN = ("name", "priority")  # which a processor is given when it is added
 

@@ -26,7 +26,8 @@ from .container import Arrays, SaveError, require
 from .decoding import Decoder
 from .encoding import Encoder, within
 from .entities import EntityReader, write_entities
-from .object_snapshot import ObjectSnapshot, attributes_of, set_attributes, transient_of
+from .keepers import attributes_of, set_attributes, transient_of
+from .object_snapshot import ObjectSnapshot
 from .pairing import pair_globals, write_globals
 from .processors import ProcessorReader, write_processors
 from .renames import no_place, renamed

@@ -17,15 +17,9 @@ from ..ecs.snapshot import Structure, Structures, Watches
 from ..ecs.table import Table
 from .array_images import ArrayCopier, ArrayImage
 from .closures import PastState
+from .keepers import ObjectColumn, attributes_of, transient_names, type_of
 from .losses import hidden_state, unreachable_state, warn_of_losses
-from .object_snapshot import (
-    COOKBOOK,
-    ObjectColumn,
-    ObjectSnapshot,
-    attributes_of,
-    transient_names,
-    type_of,
-)
+from .object_snapshot import COOKBOOK, ObjectSnapshot
 from .walker import Walker
 
 if TYPE_CHECKING:
@@ -89,7 +83,7 @@ class Columns:
 
 @cache
 def _stand_in_class(kind: type) -> Any:
-    """A walk does not enter a world. It enters one of these, which shares the world's attributes."""
+    """A walk enters no world. It enters one of these, which shares the world's attributes."""
     return type("world", (), {"transient": transient_names(kind), "__module__": __name__})
 
 

@@ -23,7 +23,7 @@ from ..ecs.scope import all_processors
 from ..ecs.table import gather
 from ..ecs.vector import Vec2
 from ..history.container import Arrays, require
-from ..history.object_snapshot import attributes_of, keeps_attributes
+from ..history.keepers import attributes_of, keeps_attributes
 from ..history.saves import names_for, own_attributes
 from ..history.snapshots import stateful_resources
 from ..history.type_registry import label

@@ -18,7 +18,7 @@ from ..ecs.errors import suggestion
 from ..ecs.fields import Array
 from ..ecs.processor import require_arguments
 from ..history.atomic_write import replacing
-from ..history.object_snapshot import KEEPERS, append_only
+from ..history.keepers import KEEPERS, append_only
 from ..rigid.account import EnergyAccount
 from .graphics.colors import ColorLike, rgba
 

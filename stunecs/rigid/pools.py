@@ -10,7 +10,7 @@ import numpy as np
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
 from ..history.array_images import ArrayCopier
-from ..history.object_snapshot import KEEPERS, Keeper
+from ..history.keepers import KEEPERS, Keeper
 from ..history.walk_layout import BLOCK
 from ..native.bundle import CACHE_LINE, address_of
 from ..native.loader import load

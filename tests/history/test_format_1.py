@@ -37,7 +37,7 @@ from stunecs import (
 )
 from stunecs.ecs.declarations import LISTED, LOADABLE, NAMES, SAVED_FIELDS, belongs_to_world
 from stunecs.history import container, type_registry
-from stunecs.history.object_snapshot import attributes_of
+from stunecs.history.keepers import attributes_of
 from stunecs.history.processors import key_of
 from stunecs.history.saves import field_key
 

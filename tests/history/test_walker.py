@@ -14,7 +14,8 @@ import pytest
 
 from stunecs import Circle, Collider, Mass, Position, Velocity
 from stunecs.history.array_images import ArrayCopier
-from stunecs.history.object_snapshot import COOKBOOK, ObjectSnapshot, attributes_of
+from stunecs.history.keepers import attributes_of
+from stunecs.history.object_snapshot import COOKBOOK, ObjectSnapshot
 from stunecs.history.walker import Walker
 
 pytestmark = pytest.mark.kernels

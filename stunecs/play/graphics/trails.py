@@ -17,7 +17,7 @@ from ...ecs.processor import TickingProcessor
 from ...ecs.required_components import bring
 from ...ecs.resources import InternalResource, table_of
 from ...ecs.table import Table
-from ...history.object_snapshot import KEEPERS, append_only
+from ...history.keepers import KEEPERS, append_only
 from ..fields import Size, lanes
 from ..hierarchy import drawn_pose
 from .colors import WHITE, OptionalColor
