@@ -62,6 +62,7 @@ def again(world: World, value: object = None) -> None:
 
 
 def show_keys(world: World, anchor: Anchor) -> None:
+    world.input.window_keys = True  # which a page has off at first
     world.spawn(
         Text("P pauses\nN takes one step\nR starts again", anchor, size=13, color=MUTED), Keys()
     )

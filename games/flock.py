@@ -74,6 +74,7 @@ def build() -> World:
     world.add_processor(hunt)
     world.add_processor(face_ahead, Stage.LATE)
 
+    world.input.window_keys = True  # which a page has off at first
     words = f"{BOIDS:,} boids. Chase them with the mouse.     P pauses     R starts again"
     world.spawn(Text(words, "bottom", size=14, backdrop="#0b1020d0"))
     world.camera.background, world.camera.letterbox = "#0b1020", True

@@ -112,6 +112,7 @@ def build() -> World:
     world.input.bind("crate", "mouse_right", "space")
     world.add_processor(control)
 
+    world.input.window_keys = True  # which a page has off at first
     words = (
         "Left button pushes the water     Right button or Space drops a crate     R starts again"
     )

@@ -51,10 +51,10 @@ def add_style(world: World) -> None:
 
 
 def show_title(world: World, items: Mapping[str, Any]) -> None:
-    for color, offset in ((INK, (4, 216)), (ORANGE, (0, 220))):
+    for color, offset in ((INK, (4, 201)), (ORANGE, (0, 205))):
         name = Text("Fox Trot", size=84, color=color, font="bold")
         world.spawn(OnScreen(), Position(*offset), name)
-    world.spawn(Menu(items, offset=(0, 30)))
+    world.spawn(Menu(items, offset=(0, 25)))
 
 
 def add_scoreboard(world: World, level: str, heading: str) -> None:
