@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..ecs.resources import registry_of
 from ..history import Snapshot
-from ..play.input.devices import device_state, set_device_state
+from ..play.input.devices import device_state, set_device_state, set_window_size
 from ..play.input.routing import is_free
 from ..play.input.state import Input
 from ..play.storage.gateway import gateway_of
@@ -124,7 +124,7 @@ class GameLoop:
 
     def _advance(self, elapsed: float, size: tuple[int, int], held: Collection[str]) -> None:
         """`held` are those of the window's own keys that are down."""
-        self.world.input.resize_window([max(side, 1) for side in size])
+        set_window_size(self.world.input, size)
         self.timestep.advance(elapsed, _STEP_BUDGET)
         if self._inspector:
             self._inspector.update(elapsed, held)

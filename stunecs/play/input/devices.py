@@ -14,6 +14,11 @@ def add_edit(controls: Input, how: str, field: int, place: int) -> None:
     controls._edits += ((how, f"{field} {place}"),)
 
 
+def set_window_size(controls: Input, size: tuple[int, int]) -> None:
+    """`Input.resize_window` without its checks, for each frame."""
+    controls._aspect = max(size[0], 1) / max(size[1], 1)
+
+
 def set_control(controls: Input, name: str, strength: float) -> None:
     """For a device, which knows a key's letter and its place apart."""
     controls._set(name, strength)

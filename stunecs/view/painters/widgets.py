@@ -66,8 +66,8 @@ class InterfacePainter(Resource):
         self._scale: object = None
         self._trees: list[Tree] | None = None
 
-    def paint(self, canvas: Canvas, layouts: Layouts) -> None:
-        view, trees = canvas.view, layouts.trees()
+    def paint(self, canvas: Canvas, layouts: Layouts, trees: list[Tree]) -> None:
+        view = canvas.view
         scale = view.unit, view.pixel, canvas.typesetter, view.pixel_hud
         if not view.owner and scale != self._scale:
             self._pictures, self._scale, self._trees = {}, scale, None
@@ -75,7 +75,7 @@ class InterfacePainter(Resource):
             keys = (tree.root.key for tree in trees)
             self._pictures = {key: self._pictures.get(key) or _TreePicture() for key in keys}
             self._trees = trees
-        states = _states(Focus.of(self._world), layouts)
+        states = _states(Focus.of(self._world), layouts, trees)
         for tree, origin in _origins(self._world, trees, view):
             picture = self._pictures[tree.root.key]
             self._draw(picture, tree, states.get(tree, {}), canvas)
@@ -153,12 +153,12 @@ def _scaled(rectangle: Rectangle, by: float) -> Rectangle:
     return left * by, bottom * by, right * by, top * by
 
 
-def _states(focus: Focus, layouts: Layouts) -> dict[Tree, dict[int, State]]:
+def _states(focus: Focus, layouts: Layouts, trees: list[Tree]) -> dict[Tree, dict[int, State]]:
     """Of the boxes that the player is at, by tree and key."""
     presses = focus.presses.values()
     pressed = [p.key for p in presses if p.key == focus.hovered or p.gesture == "slide"]
     focused = [focus.focused]
-    for tree in layouts.trees():
+    for tree in trees:
         if tree.menu:  # it shows its selection before its first step, and without the keys
             focused = [key for key in focused if layouts.by_key.get(key, (None,))[0] is not tree]
             focused.append(tree.choices[min(tree.menu.selected, len(tree.choices) - 1)].key)
@@ -245,8 +245,9 @@ def _clip_depth(canvas: Canvas, hud: bool, z: float, clip: Rectangle) -> None:
 def paint_widgets(world: World, canvas: Canvas) -> None:
     if (layouts := layouts_of(world)) is None:
         return
-    if layouts.trees():
-        InterfacePainter.of(world).paint(canvas, layouts)
+    trees = layouts.trees()
+    if trees and (not canvas.view.owner or layouts.positions is None):  # an inset has no HUD
+        InterfacePainter.of(world).paint(canvas, layouts, trees)
     if table_of(world).store(Bar).count:
         _paint_floating_bars(world, canvas, layouts)
 
