@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
-from ...ecs.checks import any_number, finite, flag, instance, non_negative, vector, whole
+from ...ecs.checks import any_number, each, finite, flag, instance, non_negative, vector, whole
 from ...ecs.declarations import saved_as
 from ...ecs.resources import InternalResource, registry_of
 from ...ecs.vector import Vec2
@@ -60,6 +60,7 @@ def _places(label: str, given: Any) -> dict[int, Place]:
     fields={
         **dict.fromkeys(("focused", "hovered", "_saved_held", "owner", "gliding"), whole),
         **dict.fromkeys(("mouse", "glide", "loose_scroll"), vector),
+        "labels": each(instance(str)),
         "listening": flag,
         "listened": non_negative,
         "until_repeat": any_number,
@@ -75,6 +76,8 @@ class Focus(InternalResource):
         self.focused = self.hovered = 0
         self.owner = 0
         """The entity of the panel or menu that has the keys."""
+        self.labels: list[str] = []
+        """Those of its choices when it got the keys."""
         self.places: dict[int, Place] = {}
         """By each such entity, and by 0 for the time when there is none."""
         self.presses: dict[str, Press] = {}

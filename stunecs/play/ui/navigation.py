@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import TYPE_CHECKING
 
 from ...ecs.errors import StateError
@@ -21,7 +22,10 @@ def settle_focus(world: World, focus: Focus, layouts: Layouts) -> None:
     owner, key = layouts.owner, focus.focused
     entity = owner.entity if owner else 0
     if entity != focus.owner:
-        focus.owner = entity
+        labels = ["".join(getattr(box.part, "label", "")) for box in owner.choices] if owner else []
+        if owner and entity not in focus.places and not world.exists(focus.owner):
+            _take_over(focus, owner, labels)
+        focus.owner, focus.labels = entity, labels
         focus.places = {e: one for e, one in focus.places.items() if not e or world.exists(e)}
         key = 0 if owner else focus.places.get(0, Place(0)).key
     is_usable = key in layouts.choices
@@ -35,6 +39,23 @@ def settle_focus(world: World, focus: Focus, layouts: Layouts) -> None:
         )
     else:
         _remember(focus, layouts)
+
+
+def _take_over(focus: Focus, tree: Tree, labels: list[str]) -> None:
+    """A screen that is made anew with mostly the same labels, as to update one, keeps its focus.
+
+    A question of two answers does not, since its first is often the safe one.
+    """
+    old, place = focus.labels, focus.places.get(focus.owner)
+    shared, most = (Counter(old) & Counter(labels)).total(), max(len(old), len(labels))
+    if not (place and place.number < len(old) and 2 * shared > most > 2):
+        return
+    label, number = old[place.number], min(place.number, len(labels) - 1)
+    if label != labels[number] and label in labels:
+        number = labels.index(label)
+    focus.places[tree.entity] = Place(0, number=number)
+    if tree.menu and not tree.menu.selected:
+        tree.menu.selected = number
 
 
 def _heir(layouts: Layouts, tree: Tree, place: Place | None) -> int:

@@ -154,6 +154,21 @@ def test_the_focus_keeps_its_place_in_a_list_that_is_filled_again(world, tap):
     assert world.heard == ["y"]
 
 
+@pytest.mark.parametrize("is_menu", [False, True])
+@pytest.mark.parametrize(("labels", "heir"), [("abCd", "C"), ("bcd", "c"), ("awxy", "a")])
+def test_a_screen_that_is_made_anew_keeps_its_focus(world, tap, is_menu, labels, heir):
+    def screen(world, labels):
+        world.spawn(Menu({one: (note, one) for one in labels})) if is_menu else buttons(
+            world, labels
+        )
+
+    world.scenes.switch(screen, "abcd")
+    tap("down", "down")
+    world.scenes.switch(screen, labels)
+    tap("enter")
+    assert world.heard == [heir]
+
+
 def test_a_resting_mouse_moves_no_focus(world, tap):
     world.input.move_mouse((0, -60), on_screen=True)
     world.step()
@@ -204,6 +219,23 @@ def test_the_window_leaves_alone_what_the_game_binds_or_has_read(world):
     world.input.pressed("p")
     world.step()
     assert [key for key in ("r", "n", "p", "f1") if is_free(world.input, key)] == ["f1"]
+
+
+def test_a_bound_key_restarts_no_window(play):
+    player = play("""
+        from stunecs import World, run
+        def report(world, dt):
+            if world.input.pressed("x"):
+                print(world.input.held("reload"))
+        def build():
+            world = World()
+            world.input.bind("reload", "r")
+            world.add_processor(report)
+            return world
+        run(build)
+    """)
+    player.xdotool("keydown", "r", "key", "x", "keyup", "r")
+    assert player.line() == "True"
 
 
 @pytest.mark.parametrize(("method", "cure"), [("press", "pressed"), ("release", "released")])
