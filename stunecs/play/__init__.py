@@ -4,6 +4,7 @@ from ..dynamics.screen import OnScreen
 from .assets import AssetError
 from .audio import Audio, Sound
 from .character import Character
+from .graphics.animation import Animation
 from .graphics.camera import Camera
 from .graphics.diagrams import Arrows, Axes, FieldMap
 from .graphics.lights import Light
@@ -11,7 +12,7 @@ from .graphics.looks import Hidden, Look, Parallax, SortByY
 from .graphics.markup import Markup
 from .graphics.particles import Emitter
 from .graphics.shading import Shader
-from .graphics.sprites import Animation, Sheet, Sprite
+from .graphics.sprites import Sheet, Sprite
 from .graphics.stock_shaders import Bloom, Crt, Dissolve
 from .graphics.text import Text
 from .graphics.tiles import Lattice, TileLayer, Tileset

@@ -146,7 +146,7 @@ def script(world, dice):
 COMPONENTS = {
     s.Acceleration: lambda w, d: s.Acceleration(*point(d)),
     s.AngularVelocity: lambda w, d: s.AngularVelocity(d.uniform(-3, 3)),
-    s.Animation: lambda w, d: s.Animation([0]),
+    s.Animation: lambda w, d: s.Animation("a", clips={"a": [0], "b": s.Animation([0], loop=False)}),
     s.Attractor: lambda w, d: s.Attractor(2, 1),
     s.Arrows: lambda w, d: s.Arrows(1, 1),
     s.Axes: lambda w, d: s.Axes(),
