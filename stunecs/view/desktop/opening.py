@@ -1,5 +1,6 @@
 """Opens the window for a game, and closes all of it in order."""
 
+import gc
 import os
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -40,4 +41,8 @@ def play_in_window(
         stack.callback(player.close)
         if fullscreen:
             player.set_fullscreen(True)
+        # A full collection walks every module and takes a whole frame, so leave those out of it.
+        gc.collect()
+        gc.freeze()
+        stack.callback(gc.unfreeze)
         player.play(path)
