@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from .walk_layout import BLOCK
 from .walker import kernels
 
 _CONTENTS = bytes.__basicsize__ - 1  # where a `bytes` has its first byte
+_LARGE = 16_384  # bytes. A smaller array is quicker to copy whole.
 _FULL_COPIES_IN_A_ROW = 8  # when nearly all changes, this many are made without comparing first
 
 ArrayImage: TypeAlias = tuple[bytes, bytes]
@@ -53,7 +54,43 @@ class ArrayCopier:
 
     def put_back(self, image: ArrayImage) -> None:
         """The image may be of other arrays, but they had the sizes of these."""
-        copy, changes = image
-        assert len(copy) == self._nbytes
-        contents = id(copy) + _CONTENTS, id(changes) + _CONTENTS
-        self._kernels.write_back(*self._arguments, *contents, len(changes))
+        assert len(image[0]) == self._nbytes
+        _write_back(self._arguments, image)
+
+
+class LargeArrays:
+    """A game's own arrays, such as a map. Each has a copier for as long as every walk meets it."""
+
+    def __init__(self) -> None:
+        self._copiers: dict[tuple[int, int], ArrayCopier] = {}
+        self._last = self._copiers
+
+    @staticmethod
+    def suits(array: Array) -> bool:
+        flags = array.flags
+        is_large = array.nbytes >= _LARGE and not array.dtype.hasobject
+        return is_large and flags.c_contiguous and flags.writeable
+
+    def begin_walk(self) -> None:
+        self._last, self._copiers = self._copiers, {}
+
+    def read(self, array: Array) -> LargeArrayImage:
+        key = address_of(array), array.nbytes
+        copier = self._copiers[key] = self._last.get(key) or ArrayCopier([array])
+        return LargeArrayImage(array.shape, array.nbytes, copier.take())
+
+
+class LargeArrayImage(NamedTuple):
+    shape: tuple[int, ...]
+    nbytes: int
+    image: ArrayImage
+
+    def put_back(self, array: Array) -> None:
+        if (array.shape, array.nbytes) == (self.shape, self.nbytes) and LargeArrays.suits(array):
+            region = np.array([address_of(array), array.nbytes], np.int64)
+            _write_back((address_of(region), 1), self.image)
+
+
+def _write_back(regions: tuple[int, int], image: ArrayImage) -> None:
+    copy, changes = image
+    kernels().write_back(*regions, id(copy) + _CONTENTS, id(changes) + _CONTENTS, len(changes))

@@ -20,6 +20,7 @@ import numpy as np
 from ..ecs.fields import Column
 from ..native.c_api import WORD
 from . import walk_layout as at
+from .array_images import LargeArrays
 from .closures import (
     closures_of,
     holds_snapshots,
@@ -45,6 +46,7 @@ from .keepers import (
 )
 from .walker import Cookbook, Recipe, State, Walker
 
+_LARGE_ARRAY = Keeper(np.copy, lambda array, image: image.put_back(array))
 _READ_BY_KERNELS = {list: at.LIST, dict: at.DICT, set: at.ITERABLE, deque: at.ITERABLE}
 
 
@@ -106,6 +108,7 @@ class ObjectSnapshot:
         walker: The one that took an earlier snapshot, to share what has not changed with that.
         skipped: Objects not to look into.
         lists_shared: Whether `shared` is to be complete.
+        arrays: Likewise for large arrays.
         deep: If false, it holds the roots alone.
         only_finds: Whether it will never be put back, so that it need not copy any numbers.
     """
@@ -115,12 +118,15 @@ class ObjectSnapshot:
         roots: Iterable[Any],
         *,
         walker: Walker | None = None,
+        arrays: LargeArrays | None = None,
         skipped: tuple[Any, ...] = (),
         lists_shared: bool = False,
         deep: bool = True,
         only_finds: bool = False,
     ) -> None:
-        self._only_finds = only_finds
+        self._only_finds, self._arrays = only_finds, arrays
+        if arrays:
+            arrays.begin_walk()
         roots, walker, found = tuple(roots), walker or Walker(COOKBOOK), None
         while not found:
             self.variables: list[tuple[FunctionType, dict[str, Any]]] = []
@@ -140,6 +146,9 @@ class ObjectSnapshot:
             self.variables.append((thing, variables))
             return (*variables.values(),)
         if self._only_finds and holds_no_objects(thing):
+            return ()
+        if kind is np.ndarray and self._arrays and LargeArrays.suits(thing):
+            self._kept.append((thing, _LARGE_ARRAY, self._arrays.read(thing)))
             return ()
         inside = (*thing,) if isinstance(thing, (tuple, frozenset)) else ()
         for keeper in keepers_of(kind):

@@ -15,7 +15,7 @@ from ..ecs.resource_fields import start_resource
 from ..ecs.resources import InternalResource, Resource, registry_of
 from ..ecs.snapshot import Structure, Structures, Watches
 from ..ecs.table import Table
-from .array_images import ArrayCopier, ArrayImage
+from .array_images import ArrayCopier, ArrayImage, LargeArrays
 from .closures import PastState
 from .keepers import ObjectColumn, attributes_of, transient_names, type_of
 from .losses import hidden_state, unreachable_state, warn_of_losses
@@ -93,7 +93,7 @@ class History(InternalResource):
     scope = "derived"
 
     def __init__(self, world: World) -> None:
-        self.walker = Walker(COOKBOOK)
+        self.walker, self.arrays = Walker(COOKBOOK), LargeArrays()
         self.attributes = _stand_in_class(type_of(world))()
         self.attributes.__dict__ = vars(world)
         self.columns = Columns(registry_of(world).table)
@@ -131,7 +131,9 @@ def take(snapshot: Snapshot, *, warning: bool = False) -> Snapshot:
         *structure.plain_components,
     )
     with registry.variables:
-        snapshot._memory = memory = ObjectSnapshot(roots, walker=history.walker)
+        snapshot._memory = memory = ObjectSnapshot(
+            roots, walker=history.walker, arrays=history.arrays
+        )
     if warning and memory.may_lose_state:
         lost = [*unreachable_state(memory), *hidden_state(memory)]
         warn_of_losses(memory, lost, "a snapshot cannot put back {}")

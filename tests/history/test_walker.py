@@ -202,3 +202,19 @@ def test_snapshots_share_what_has_not_changed(world):
     added = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert added < 2 * past[0].nbytes
+
+
+def test_a_large_array_of_the_game_goes_back_and_is_kept_once(world):
+    world.map, past = np.zeros((500, 501), np.int16), [world.snapshot()]
+    world.row = world.map[3:40]
+    past.append(world.snapshot())
+    tracemalloc.start()
+    for step in range(1, 30):
+        world.map[step, -step] = step
+        past.append(world.snapshot())
+    added = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    assert added < world.map.nbytes
+    for step in (5, 29, 0, 12):
+        world.restore(past[step + 1])
+        assert world.map[world.map != 0].tolist() == [*range(1, step + 1)]
