@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 from ..dynamics.screen import ANCHORS
@@ -11,11 +10,7 @@ from ..ecs.vector import Vec2
 from ..play.graphics.colors import rgba
 from . import lettering
 from .glyphs import typesetter
-from .instances import (
-    Batch,
-    Clip,
-    in_draw_order,
-)
+from .instances import Batch, Clip, in_draw_order
 from .pen import Pen as Pen
 from .pen import PixelPen as PixelPen
 from .projection import Viewport
@@ -28,12 +23,15 @@ class Canvas:
     """The world's batches, and the HUD's, which go in front of all of them."""
 
     def __init__(self, view: Viewport, background: Any) -> None:
+        """`background` is a colour's name, or its four bytes."""
         self.view = view
-        self.background = rgba("background", background)
+        self.background = (
+            rgba("background", background) if isinstance(background, str) else background
+        )
         self.typesetter = typesetter()
         self.insets: list[Canvas] = []
         """The viewports' pictures, which go over this one's world and under its HUD."""
-        self.corner, self.lit = (0, 0), True
+        self.lit = True
         self.effects: tuple[list[Any], list[Any]] = ([], [])
         """The shaders of the whole picture: those before the HUD is drawn, and those after."""
         self.time = 0.0
@@ -48,23 +46,24 @@ class Canvas:
         if len(batch.poses):
             self._planes[hud].append(batch)
 
-    @contextmanager
-    def record(self) -> Iterator[Recording]:
-        """Keep what is added inside the block, for `replay` on a later canvas of the same view."""
-        recording: Recording = ([], [], [])
-        lists = (*self._planes, self.held)
-        starts = [*map(len, lists)]
-        yield recording
-        for kept, added, start in zip(recording, lists, starts, strict=True):
-            kept += added[start:]
+    def record(self) -> _Recorder:
+        """Keep what a `with` block adds, for `replay` on a later canvas of the same view."""
+        return _Recorder(self)
 
     def replay(self, recording: Recording) -> None:
         self._planes[0].extend(recording[0])
         self._planes[1].extend(recording[1])
 
-    def runs(self, hud: bool | None = None) -> Iterator[Batch]:
-        for plane in self._planes if hud is None else [self._planes[hud]]:
-            yield from in_draw_order(plane)
+    def runs(self, hud: bool | None = None) -> list[Batch]:
+        """Back to front: those of the HUD, of the world, or by default of both."""
+        if hud is None:
+            return in_draw_order(self._planes[0]) + in_draw_order(self._planes[1])
+        return in_draw_order(self._planes[hud])
+
+    def screen_key(self) -> tuple[Any, ...]:
+        """All that decides how lines and letters in screen units come out."""
+        view = self.view
+        return view.size, view.half, view.unit, view.pixel, view.pixel_hud, self.typesetter
 
     def world(self, z: float = 0.0, clip: Clip | None = None) -> PixelPen:
         """A pen whose points are metres in the world."""
@@ -78,6 +77,25 @@ class Canvas:
         return PixelPen(self, Vec2(-x * half.x / unit, -y * half.y / unit), unit, z, hud, clip)
 
 
+class _Recorder:
+    """A class, since `contextmanager` takes longer than drawing a label."""
+
+    __slots__ = ("_lists", "_recording", "_starts")
+
+    def __init__(self, canvas: Canvas) -> None:
+        self._lists = *canvas._planes, canvas.held
+
+    def __enter__(self) -> Recording:
+        world, hud, held = self._lists
+        self._starts = len(world), len(hud), len(held)
+        self._recording: Recording = [], [], []
+        return self._recording
+
+    def __exit__(self, *_: object) -> None:
+        for kept, added, start in zip(self._recording, self._lists, self._starts, strict=True):
+            kept += added[start:]
+
+
 class Drawing:
     """Something that is drawn anew only when its key, the fonts or the screen's size change."""
 
@@ -87,8 +105,7 @@ class Drawing:
 
     def draw(self, canvas: Canvas, key: Any, paint: Callable[..., Any], *arguments: Any) -> Any:
         """Call `paint(*arguments)`, or repeat what the last call drew. Returns what it returned."""
-        view = canvas.view
-        if (key := (key, view.size, view.half, view.unit, canvas.typesetter)) == self._key:
+        if (key := (key, canvas.screen_key())) == self._key:
             canvas.replay(self._recording)
         else:
             with canvas.record() as recording:

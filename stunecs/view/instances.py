@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..ecs.errors import InvalidValueError
 from ..ecs.fields import Array
 from ..play.graphics.colors import rgba
 from .records import SHRUNKEN as SHRUNKEN
@@ -175,11 +176,11 @@ _UNMOVED.setflags(write=False)
 _Z: Any = attrgetter("z")
 
 
-def in_draw_order(batches: Sequence[Batch]) -> Iterator[Batch]:
+def in_draw_order(batches: Sequence[Batch]) -> list[Batch]:
     """The fewest runs that draw everything back to front. At equal z, earlier batches go first."""
-    if all(type(batch.z) is not np.ndarray for batch in batches):
-        return iter(sorted(batches, key=_Z))
-    return _interleaved(batches)
+    if np.ndarray in map(type, map(_Z, batches)):
+        return [*_interleaved(batches)]
+    return sorted(batches, key=_Z)
 
 
 def _interleaved(batches: Sequence[Batch]) -> Iterator[Batch]:
@@ -227,5 +228,14 @@ def faded(colors: Array, opacity: Array | float) -> Array:
 
 
 def color_bytes(color: Any) -> Array:
-    """One colour as four bytes. An array, with a colour for each item, is taken as it is."""
-    return color if isinstance(color, np.ndarray) else np.array(rgba("color", color), np.uint8)
+    """One colour as four bytes, or an array of colours as four bytes each."""
+    if not isinstance(color, np.ndarray) or (color.ndim == 1 and color.dtype != np.uint8):
+        return np.array(rgba("color", color), np.uint8)
+    if color.shape[-1:] == (4,) and color.dtype == np.uint8:
+        return color
+    if color.shape[-1:] not in ((3,), (4,)) or not ((color >= 0) & (color <= 255)).all():
+        raise InvalidValueError("an array of colours needs rows of 3 or 4 numbers from 0 to 255")
+    are_fractions = color.dtype != np.uint8 and color.max(initial=0) <= 1
+    channels = np.full((*color.shape[:-1], 4), 255, np.uint8)
+    channels[..., : color.shape[-1]] = np.rint(color * (255.0 if are_fractions else 1.0))
+    return channels

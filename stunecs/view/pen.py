@@ -42,7 +42,7 @@ _in_use: dict[int, Sheet] = {}
 class Pen:
     """What `Resource.draw` draws with. Points are metres, but widths and sizes are screen units.
 
-    A colour is anything that a `Look` takes, or (n, 4) bytes with one for each item.
+    A colour is anything that a `Look` takes, or an array with a row for each item.
     """
 
     def __init__(
@@ -197,7 +197,8 @@ class Pen:
         `color`, `size`, `font` and `backdrop` are as for a `Text`.
         """
         side = ANCHORS[known_anchor("anchor", anchor)]
-        pixel = (Vec2(*point) - self._centre) * self._scale
+        (x, y), origin = point, self._origin
+        pixel = Vec2((x - origin.real) * self._scale, (y - origin.imag) * self._scale)
         lettering.label(self, str(text), pixel, side, color, size, font, backdrop)
 
     def _pixels(self, points: ArrayLike) -> Array:
@@ -270,8 +271,6 @@ def _words(color: Any, count: int) -> Array:
     if isinstance(color, (str, tuple)):
         return _word(*color) if isinstance(color, tuple) else _word(color)
     channels = np.ascontiguousarray(color_bytes(color), np.uint8)
-    if channels.shape[-1] != 4:
-        raise InvalidValueError(f"an array of colours must be (n, 4) bytes, not {channels.shape}")
     return _one_or_each("colours", channels.view(np.uint32).ravel(), count)
 
 

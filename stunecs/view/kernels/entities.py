@@ -2,18 +2,25 @@
 
 from typing import Any
 
-import numpy as np
-
 from ...kernels import inline, kernel
 from ...play.poses import Poses
 from ...rigid.records.layout import Pool
 from ..records import HUD, WORLD, Listed, Output, QuadStyle, Scene, Shapes, ShapeStyle, Sprites
-from .listing import end_run, is_alike, sighting
+from .listing import end_run, is_alike, sighting, signed, unsigned
 from .shapes import add_shape
 from .sprites import add_sprite
 
+_FEW_RUNS = 16
+
 Filled = tuple[int, int, int]
 """The count of instances, that of runs, and a row with a fault or else -1."""
+
+
+@inline
+def _starts_run(s: Scene, d: Listed, row: int, first: int, runs: int) -> bool:
+    """A few runs of one z each are quicker to order among other batches than a mixed one."""
+    is_layer = d.depth[row] != d.depth[first] and d.depth[row] == d.z[row] and runs < _FEW_RUNS
+    return bool(is_layer or not is_alike(s, d, row, first))
 
 
 def _filler(add: Any) -> Any:
@@ -27,23 +34,23 @@ def _filler(add: Any) -> Any:
             first, last = -1, -1
             start = before = count  # `z` is written up to `start`
             for index in range(d.header[0].rows):
-                row: Any = np.uint64(d.order[np.uint64(index)])
+                row = unsigned(d.order[unsigned(index)])
                 if s.plane[row] != plane or s.borrowed[row]:
                     any_hud |= s.plane[row] == HUD
                     continue
                 if d.entries[row].kind < 0:
-                    return 0, 0, int(np.int64(row))
+                    return 0, 0, signed(row)
                 crisp_from = max(crisp_from, d.entries[row].crisp_from)
                 seen, pose = sighting(p, s, d, row, hud)
                 if not seen:
                     continue
-                if first < 0 or not is_alike(s, d, row, np.uint64(first)):
+                if first < 0 or _starts_run(s, d, row, unsigned(first), runs):
                     if first >= 0:
                         end_run(s, d, runs, count, first, last, plane)
                         runs += 1
-                    start, first = count, int(np.int64(row))
-                count, last = add(s, d, own, row, pose, count, out, styles), int(np.int64(row))
-                if d.depth[row] != d.depth[np.uint64(first)]:  # else the run's one z will do
+                    start, first = count, signed(row)
+                count, last = add(s, d, own, row, pose, count, out, styles), signed(row)
+                if d.depth[row] != d.depth[unsigned(first)]:  # else the run's one z will do
                     for instance in range(start, min(count, len(z))):
                         z[instance] = d.depth[first] if instance < before else d.depth[row]
                     start = count

@@ -16,6 +16,18 @@ Placed = tuple[float, float, float, float]
 
 
 @inline
+def unsigned(index: int) -> Any:
+    """Indexing by it is quicker, since it cannot count from the end."""
+    return np.uint64(index)
+
+
+@inline
+def signed(index: int) -> Any:
+    """The reverse, for sums and comparisons, in which the two kinds would make a float."""
+    return np.int64(index)
+
+
+@inline
 def enter(d: Listed, row: int, count: int, z: float, entity: int) -> None:
     """Give a row its number of instances, which may be 0, and its z. Then call `reorder`."""
     header, entry = d.header[0], d.entries[row]
@@ -35,7 +47,7 @@ def reorder(d: Listed) -> None:
     if not header.disordered:
         return
     for index in range(header.rows):
-        row = np.uint64(d.order[index])
+        row = unsigned(d.order[index])
         d.entries[row].listed = d.entries[row].count > 0
         d.order[kept] = row
         kept += d.entries[row].listed
@@ -48,8 +60,8 @@ def sort_by_y(p: Poses, s: Scene, d: Listed) -> None:
     """Give the rows in view their depths for this picture, and put them in that order."""
     alpha = s.camera[0].alpha
     for index in range(d.header[0].rows):
-        row: Any = np.uint64(d.order[index])
-        leader = row if s.plain[row] or s.sorts_by_y[row] else np.uint64(s.eldest[row])
+        row = unsigned(d.order[index])
+        leader = row if s.plain[row] or s.sorts_by_y[row] else unsigned(s.eldest[row])
         if not s.sorts_by_y[leader]:
             d.depth[row] = d.z[row]
         elif sighting(p, s, d, row, s.plane[row] == HUD)[0]:
@@ -89,7 +101,7 @@ def _merge(
 
 @inline
 def _before(a: int, b: int, keys: Array, ties: Array) -> bool:
-    i, j = np.uint64(a), np.uint64(b)
+    i, j = unsigned(a), unsigned(b)
     return bool(keys[i] < keys[j] or (keys[i] == keys[j] and ties[i] < ties[j]))
 
 
@@ -125,7 +137,7 @@ def put(out: Output, index: int, pose: Placed, source: int) -> bool:
 
     `source` is its row if that has just the one instance, and otherwise -1.
     """
-    at, poses = np.uint64(index), out.poses
+    at, poses = unsigned(index), out.poses
     if index >= len(poses):
         return False
     poses[at, 0], poses[at, 1], poses[at, 2], poses[at, 3] = pose

@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from ...ecs.fields import Array
 from ...kernels import inline, kernel
 from ...rigid.records.layout import Pool
@@ -20,7 +18,7 @@ from ..records import (
     Shapes,
     ShapeStyle,
 )
-from .listing import Placed, enter, faded, put, reorder
+from .listing import Placed, enter, faded, put, reorder, signed, unsigned
 from .placing import in_view
 
 
@@ -108,7 +106,7 @@ def add_shape(
     styles: Pool[ShapeStyle],
 ) -> int:
     if d.entries[row].count == 1:
-        if put(out, count, pose, int(np.int64(row))):
+        if put(out, count, pose, signed(row)):
             _set_style(styles[count], own, row, own.outfits[row].first)
         return count + 1
     x, y, _, scale = pose
@@ -122,7 +120,7 @@ def add_shape(
 
 @inline
 def _set_style(style: ShapeStyle, own: Shapes, row: int, index: int) -> None:
-    outfit, parts, part = own.outfits[row], own.parts, np.uint64(index)
+    outfit, parts, part = own.outfits[row], own.parts, unsigned(index)
     style.x, style.y, style.half_x = parts[part, 0], parts[part, 1], parts[part, 2]
     style.half_y, style.angle, style.radius = parts[part, 3], parts[part, 4], parts[part, 5]
     style.form = SOLID if parts[part, 6] == WHEEL and not outfit.spoke else parts[part, 6]

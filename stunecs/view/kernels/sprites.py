@@ -19,7 +19,7 @@ from ..records import (
     Scene,
     Sprites,
 )
-from .listing import Placed, enter, faded, put, reorder
+from .listing import Placed, enter, faded, put, reorder, signed
 
 _MOST_ACROSS, _MOST_UP = 1000, 300
 """Copies of a repeated sprite."""
@@ -102,7 +102,7 @@ def add_sprite(
 ) -> int:
     if d.entries[row].repeats:
         return _add_copies(s, d, own, row, pose, count, out, quads)
-    if put(out, count, pose, int(np.int64(row))):
+    if put(out, count, pose, signed(row)):
         quads[count] = own.quads[row]
     return count + 1
 

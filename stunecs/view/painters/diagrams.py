@@ -32,39 +32,62 @@ from .graphs import ticks
 from .visibility import visibility_of
 
 _ARROW_Z = 60.0
+_ARROW_FIELDS = "velocity", "forces", "legend"
+_ALL: Any = slice(None)
 _MOST_VIEWS = 16
 _SAMPLE, _ARROW_EVERY = 12.0, 3  # screen units from one probe to the next, and probes to an arrow
 _LOW, _HIGH = np.array([40, 70, 200]), np.array([240, 130, 60])
 
 
+class ArrowPainter(Resource):
+    """Keeps the legend."""
+
+    scope = "derived"
+
+    def __init__(self, world: World) -> None:
+        self._legend = Drawing()
+
+    def paint(self, world: World, canvas: Canvas) -> None:
+        table, motion = table_of(world), Motion.of(world)
+        rows = table.select(Arrows, Position)
+        if not len(rows := rows[visibility_of(world).shown[rows]]):
+            return
+        tails = drawn_pose(world, rows, canvas.view.alpha)[:2]
+        tails = np.ascontiguousarray(
+            (tails + motion.arms(rows) if motion.any_off_centre else tails).T
+        )
+        speed_scale, force_scale, legend = (
+            lanes(table, Arrows, name)[0][rows] for name in _ARROW_FIELDS
+        )
+        vx, vy = table[VELOCITY][:2].take(rows, axis=1) * speed_scale
+        arrows = {"velocity": (_ALL, vx + 1j * vy)}
+        if np.count_nonzero(force_scale):
+            for name, (places, forces) in _forces(motion, rows).items():
+                arrows[name] = places, forces * force_scale[places]
+        pen, drawn = canvas.world(_ARROW_Z), []
+        for number, (name, (places, vectors)) in enumerate(arrows.items()):
+            if np.count_nonzero(vectors):
+                drawn.append((name, color := PALETTE[number % len(PALETTE)]))
+                pen.arrows(tails[places], np.asarray(vectors, complex).view(float), color)
+        if np.count_nonzero(legend) and not canvas.view.owner:
+            self._legend.draw(canvas, drawn, _paint_legend, canvas, drawn)
+
+
 def paint_arrows(world: World, canvas: Canvas) -> None:
-    table, motion = table_of(world), Motion.of(world)
-    if not len(rows := table.select(Arrows, Position)):
-        return
-    rows = rows[visibility_of(world).shown[rows]]
-    tails = (drawn_pose(world, rows, canvas.view.alpha)[:2] + motion.arms(rows)).T
-    speed_scale, force_scale = (
-        lanes(table, Arrows, n)[0, rows, None] for n in ("velocity", "forces")
-    )
-    everyone = np.arange(len(rows))
-    arrows = {"velocity": (everyone, table[VELOCITY][:2, rows].T * speed_scale)}
-    if force_scale.any():
-        for name, (places, forces) in _forces(motion, rows).items():
-            arrows[name] = places, np.column_stack([forces.real, forces.imag]) * force_scale[places]
-    pen, key, line = canvas.world(_ARROW_Z), canvas.screen("left"), 0
-    for number, (name, (places, vector)) in enumerate(arrows.items()):
-        if vector.any():
-            pen.arrows(tails[places], vector, color := PALETTE[number % len(PALETTE)])
-            if lanes(table, Arrows, "legend")[0, rows].any():
-                key.arrows((16, y := -70 - 20 * line), (26, 0), color)
-                key.label(name, (50, y), color, 13, "left")
-                line += 1
+    ArrowPainter.of(world).paint(world, canvas)
 
 
-def _forces(motion: Motion, rows: Array) -> dict[str, tuple[Array, Array]]:
+def _paint_legend(canvas: Canvas, entries: list[tuple[str, str]]) -> None:
+    pen = canvas.screen("left")
+    for line, (name, color) in enumerate(entries):
+        pen.arrows((16, y := -70 - 20 * line), (26, 0), color)
+        pen.label(name, (50, y), color, 13, "left")
+
+
+def _forces(motion: Motion, rows: Array) -> dict[str, tuple[Any, Array]]:
     """By source, places among the rows and the force on each. The joints share a colour."""
-    bodies, everyone = FreeBodies(motion, rows).add_solver_forces(), np.arange(len(rows))
-    forces = {name: (everyone, force) for name, force in bodies.forces.items()}
+    bodies = FreeBodies(motion, rows).add_solver_forces()
+    forces: dict[str, Any] = {name: (_ALL, force) for name, force in bodies.forces.items()}
     forces["applied"] = forces.pop("applied")  # last, since it is rare
     if bodies.joints:
         _, places, pulls = zip(*bodies.joints, strict=True)

@@ -30,9 +30,8 @@ def paint_particles(world: World, canvas: Canvas) -> None:
     if particles is None or not particles.batches:
         return
     # As bytes, since NumPy joins records field by field.
-    records = np.frombuffer(
-        b"".join([batch.view(np.uint8).data for _, batch in particles.batches]), PARTICLE
-    )
+    joined = b"".join([batch.tobytes() for _, batch in particles.batches])
+    records = np.frombuffer(joined, PARTICLE)
     scene, time = scene_of(world, view), particles.time + (view.alpha - 1) * world.dt
     for glow in (False, True):
         poses, styles = np.empty((len(records), 4), np.float32), np.empty(len(records), SHAPE)

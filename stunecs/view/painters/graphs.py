@@ -15,7 +15,8 @@ from ...ecs.resources import Resource
 from ...ecs.vector import Vec2
 from ...play.recording import PALETTE, SIDES, EnergyBars, Graph, Histogram
 from ...world import World
-from ..canvas import Canvas, Drawing, Pen, PixelPen
+from ..canvas import Canvas, Drawing, PixelPen
+from ..glyphs import Layout
 from ..instances import SHAPE, color_bytes
 from ..projection import Viewport
 from ..records import kernels
@@ -24,6 +25,8 @@ from ..records import kernels
 _ROW_HEIGHT, _COLUMN_WIDTH, _GAP = 170, 310, 10
 _TEXT, _LINE, _BAR_ROW = 11, 16, 26
 
+_LEFT, _CENTRE, _RIGHT = Vec2(-1, 0), Vec2(), Vec2(1, 0)
+_MOST_NUMERALS = 200
 _THEORY = np.linspace(0, 1, 120)
 """Where across a histogram its curve is worked out."""
 _PANEL, _GRID, _INK = (12, 15, 23, 225), (255, 255, 255, 22), (151, 163, 186)
@@ -46,12 +49,12 @@ class GraphPainter(Resource):
         self._panels: list[_Panel] = []
 
     def paint(self, world: World, canvas: Canvas) -> None:
-        if (processors := world.processors) is not self._processors:
+        if (processors := world.processors) != self._processors:
             self._processors = processors
             self._graphs = [one for one in processors if isinstance(one, Graph)]
         if not self._graphs:
             return
-        key = [(graph, graph.side) for graph in self._graphs], canvas.view.half, canvas.view.unit
+        key = [(graph, graph.side) for graph in self._graphs], canvas.screen_key()
         if key != self._key:
             self._key, self._panels = key, [*_panels(self._graphs, canvas.view)]
         pen = canvas.screen(z=-1)
@@ -81,11 +84,39 @@ def _panels(graphs: list[Graph], view: Viewport) -> Iterator[_Panel]:
             yield (_Bars if isinstance(graph, EnergyBars) else _Curves)(graph, low, high)
 
 
+class _Numerals:
+    """Writes short texts that recur in other places, such as an axis's, and sets each only once."""
+
+    def __init__(self) -> None:
+        self._set: dict[tuple[str, float], tuple[Layout, float]] = {}
+
+    def layout(self, canvas: Canvas, text: str, size: float) -> tuple[Layout, float]:
+        if (found := self._set.get((text, size))) is None:
+            if len(self._set) > _MOST_NUMERALS:
+                self._set.clear()
+            found = self._set[text, size] = canvas.set_text(
+                text, "sans", size * canvas.view.unit, _LEFT
+            )
+        return found
+
+    def width(self, canvas: Canvas, text: str, size: float = _TEXT) -> float:
+        layout, scale = self.layout(canvas, text, size)
+        return layout.width * scale / canvas.view.unit
+
+    def write(
+        self, canvas: Canvas, pen: PixelPen, text: str, x: float, y: float, side: Vec2,
+        color: Any = _INK, size: float = _TEXT,
+    ) -> None:  # fmt: skip
+        unit = canvas.view.unit
+        pen.block(*self.layout(canvas, text, size), (x * unit, y * unit), side, color)
+
+
 class _Panel:
     """One graph's place, with the parts of it that seldom change."""
 
     def __init__(self, graph: Any, low: Vec2, high: Vec2) -> None:
         self._graph, self._low, self._high = graph, low, high
+        self._numerals = _Numerals()
         self._frame, self._up, self._across = Drawing(), Drawing(), Drawing()
         """The last two are the labels and lines along each axis."""
 
@@ -94,14 +125,22 @@ class _Panel:
 
     def _paint_frame(self, canvas: Canvas, pen: PixelPen, bottom: float) -> float:
         """The panel and its heading. Returns the y of the heading's last line."""
+        key = self._graph.title, [*self._graph.labels], [*self._graph.colors], bottom
+        return float(self._frame.draw(canvas, key, self._paint_heading, canvas, pen, bottom))
+
+    def _paint_heading(self, canvas: Canvas, pen: PixelPen, bottom: float) -> float:
+        """The title and the legend take as many lines as they need."""
         graph, low, high = self._graph, self._low, self._high
-
-        def paint() -> float:
-            pen.boxes((low.x, bottom), high, _PANEL, _GRID, 1, rounding=6)
-            return _paint_heading(graph, canvas, pen, Vec2(low.x + 10, high.y - 13), high.x - 10)
-
-        key = graph.title, [*graph.labels], [*graph.colors], bottom
-        return float(self._frame.draw(canvas, key, paint))
+        pen.boxes((low.x, bottom), high, _PANEL, _GRID, 1, rounding=6)
+        x, y = low.x + 10, high.y - 13
+        legend = list(zip(graph.labels, graph.colors, strict=True)) if graph.labels[1:] else []
+        for text, color in [(graph.title, (235, 240, 250, 255)), *legend]:
+            width = self._numerals.width(canvas, text, _TEXT + 1)
+            if x > low.x + 10 and x + width > high.x - 10:
+                x, y = low.x + 10, y - _LINE
+            pen.label(text, (x, y), color, _TEXT + 1, "left")
+            x += width + 14
+        return y
 
 
 class _Bars(_Panel):
@@ -137,7 +176,7 @@ class _Bars(_Panel):
         for (kind, _, joules), y in zip(bars, heights, strict=True):
             shown = round(joules, digits) + 0.0
             text = f"{shown:.{digits}f}" if 0 <= digits <= 5 else f"{shown:.3g}"
-            pen.label(text, (high.x - 10, y), _BAR_COLORS[kind], size, "right")
+            self._numerals.write(canvas, pen, text, high.x - 10, y, _RIGHT, _BAR_COLORS[kind], size)
 
     def _paint_names(
         self, canvas: Canvas, pen: PixelPen, names: list[Any], size: float
@@ -146,7 +185,7 @@ class _Bars(_Panel):
         for kind, label, y in names:
             pen.label(label, (self._low.x + 10, y), _BAR_COLORS[kind], size, "left")
         colors = np.array([color_bytes(_BAR_COLORS[kind]) for kind, _, _ in names])
-        return max(_width(canvas, label, size) for _, label, _ in names), colors
+        return max(self._numerals.width(canvas, label, size) for _, label, _ in names), colors
 
 
 class _Scale(NamedTuple):
@@ -188,7 +227,7 @@ class _Curves(_Panel):
         across = _Scale(start, span, left, high.x - 14 - left)
         if across.length <= 0 or up.length <= 0:
             return
-        self._across.draw(canvas, (across, top), _paint_moments, pen, across, up, unit)
+        self._across.draw(canvas, (across, top), self._paint_moments, canvas, pen, across, up, unit)
         if isinstance(graph, Histogram):
             edges, tops = across.place(graph.edges), up.place(bars)
             corners = np.array(
@@ -198,7 +237,7 @@ class _Curves(_Panel):
             pen.path(np.array([across.place(places), up.place(theory)]).T, PALETTE[1], 2.5)
             return
         if graph.against is not None:
-            pen.label(graph.against, (high.x - 18, up.start + 10), _INK, _TEXT, "right")
+            self._numerals.write(canvas, pen, graph.against, high.x - 18, up.start + 10, _RIGHT)
         # The fields of both scales as complex numbers, with the last two in pixels.
         least, spans, corner, size = map(complex, across, up)
         box = least, spans, corner * canvas.view.unit, size * canvas.view.unit
@@ -210,22 +249,23 @@ class _Curves(_Panel):
     def _paint_values(self, canvas: Canvas, pen: PixelPen, up: _Scale, most: float) -> float:
         """Their labels and grid lines. Returns the x at which the plot begins."""
         marks = ticks(up.least, most, min((up.length + 22) / 32, 8))
-        margin = max((_width(canvas, text) for _, text in marks), default=0)
+        margin = max([self._numerals.width(canvas, text) for _, text in marks], default=0)
         left, right = self._low.x + (margin + 14), self._high.x - 14
         if marks and left < right and up.length > 0:
             heights = [up.place(value) for value, _ in marks]
             for y, (_, text) in zip(heights, marks, strict=True):
-                pen.label(text, (left - 6, y), _INK, _TEXT, "right")
+                self._numerals.write(canvas, pen, text, left - 6, y, _RIGHT)
             pen.lines([(left, y) for y in heights], [(right, y) for y in heights], _GRID, 1)
         return left
 
-
-def _paint_moments(pen: PixelPen, across: _Scale, up: _Scale, unit: str) -> None:
-    marks = ticks(across.least, across.least + across.span, across.length / 75)
-    places, top = [across.place(moment) for moment, _ in marks], up.start + up.length
-    for x, (_, text) in zip(places, marks, strict=True):
-        pen.label(text + unit, (x, up.start - 11), _INK, _TEXT)
-    pen.lines([(x, up.start) for x in places], [(x, top) for x in places], _GRID, 1)
+    def _paint_moments(
+        self, canvas: Canvas, pen: PixelPen, across: _Scale, up: _Scale, unit: str
+    ) -> None:
+        marks = ticks(across.least, across.least + across.span, across.length / 75)
+        places, top = [across.place(moment) for moment, _ in marks], up.start + up.length
+        for x, (_, text) in zip(places, marks, strict=True):
+            self._numerals.write(canvas, pen, text + unit, x, up.start - 11, _CENTRE)
+        pen.lines([(x, up.start) for x in places], [(x, top) for x in places], _GRID, 1)
 
 
 @lru_cache(maxsize=64)
@@ -233,24 +273,6 @@ def _inks(*colors: Any) -> tuple[Array, Array]:
     """The curves' colours as words, and their widths. Earlier ones show from behind later ones."""
     words = np.array([*map(color_bytes, colors)]).view(np.uint32).ravel()
     return words, np.interp(range(len(colors)), (0, len(colors) - 1), (4.5, 1.5))
-
-
-def _paint_heading(graph: Graph, canvas: Canvas, pen: Pen, place: Vec2, right: float) -> float:
-    """The title and the legend, on as many lines as they need. Returns the y of the last."""
-    x, y = place
-    legend = list(zip(graph.labels, graph.colors, strict=True)) if graph.labels[1:] else []
-    for text, color in [(graph.title, (235, 240, 250, 255)), *legend]:
-        width = _width(canvas, text, _TEXT + 1)
-        if x > place.x and x + width > right:
-            x, y = place.x, y - _LINE
-        pen.label(text, (x, y), color, _TEXT + 1, "left")
-        x += width + 14
-    return y
-
-
-def _width(canvas: Canvas, text: str, size: float = _TEXT) -> float:
-    layout, scale = canvas.set_text(text, "sans", size * canvas.view.unit, Vec2(-1, 0))
-    return layout.width * scale / canvas.view.unit
 
 
 def _extent(samples: Array, first: int, stop: int, skipped: int = -1) -> tuple[float, float]:

@@ -26,6 +26,8 @@ from ..records import kernels
 from .visibility import visibility_of
 
 JOINTS = tuple(Joint.__subclasses__())
+_ADJUSTABLE = DistanceJoint, MouseJoint, PulleyJoint
+"""Those with a field that changes their picture. A write to a motor, for one, does not."""
 WORLD_ROW = -1
 """Stands for the world, in place of a body's row."""
 
@@ -81,7 +83,7 @@ class Linkage(Resource):
 
     def __init__(self, world: World) -> None:
         self._world, self._table = world, table_of(world)
-        self._changed = self._table.watch(writes=JOINTS)
+        self._changed = self._table.watch(*JOINTS, writes=_ADJUSTABLE)
         self._on_row: dict[int, bytes] = {}
         self._records: Array = np.empty(0, _RECORD)
         self._dressed = self._table.watch(*JOINTS, Spring, Sprite, *_BODILY, writes=(Look,))
@@ -125,9 +127,9 @@ class Linkage(Resource):
         self._dressed.forget()
         self._scene, records, springs = scene, self.records(), table.select(Spring)
         scene.borrowed[:] = False
-        rows = np.concatenate([records["row"], springs])
+        rows = np.concatenate([records["row"], springs]) if len(springs) else records["row"]
         styled, pictured = table.store(Look).present[rows], table.store(Sprite).present[rows]
-        if not (styled.any() or pictured.any()):
+        if not np.count_nonzero(styled | pictured):
             return
         # On an entity that is itself a body, they are the body's.
         takes = (styled | pictured) & np.equal(lanes(table, Look, "shape")[0, rows], None)  # type: ignore[call-overload]

@@ -109,7 +109,9 @@ class Visibility(Resource):
 
     def __init__(self, world: World) -> None:
         self._world, self._table = world, table_of(world)
-        self._arranged = self._table.watch(Hidden, writes=(OnScreen, Parallax, Parent, InViewport))
+        self._arranged = self._table.watch(Hidden, Parent, writes=(OnScreen, Parallax, InViewport))
+        self._moved_children = self._table.watch(writes=(Parent,))
+        self._moved_frames = self._table.watch(writes=(viewports.Viewport,))
         self._placed = self._table.watch(Position, SortByY)
         self._anchors = Numbers(
             self._table, OnScreen, "anchor", lambda name: ANCHORS[name or "center"], float
@@ -136,13 +138,18 @@ class Visibility(Resource):
             self._camera = self.scene.camera.view(np.uint8).data
             self._arrange()
             self._table_arrays = arrays
-        elif self._arranged:
+        elif self._arranged or (self._moved_children and self._has_new_parents()):
             self._arrange()
         elif not self._placed and len(self.shown) == table.size:
             return
         self.shown, self.hud, self.distant = self._flags[:, : table.size]
         self.version += 1
         self._placed.forget()
+
+    def _has_new_parents(self) -> bool:
+        """Most writes to a `Parent` only move the child."""
+        parents, rows = lanes(self._table, Parent, "entity")[0], self._moved_children.take()
+        return bool(np.count_nonzero(parents[rows] != self._parents[rows]))
 
     def _arrange(self) -> None:
         """For all rows that the table has room for, so that a plain spawn changes nothing here."""
@@ -165,7 +172,9 @@ class Visibility(Resource):
         scene.anchor[:, rows] = self._anchors.by_row()[eldest[rows]].T
         self._in_frames, self._frames = rows[owners[eldest[rows]] != 0].tolist(), [None]
         self._view = None
+        self._parents = lanes(table, Parent, "entity")[0].copy()
         self._arranged.forget()
+        self._moved_children.forget()
 
     def aim(self, view: Viewport) -> Poses:
         """Get `scene` ready for a picture, and give its poses. A view serves for one picture."""
@@ -178,7 +187,7 @@ class Visibility(Resource):
             self._camera, 0, *view.centre, *view.half, view.unit, view.scale, view.alpha,
             view.size[1], view.pixel, view.owner,
         )  # fmt: skip
-        if self._in_frames:
+        if self._in_frames and (self._moved_frames or self._frames == [None]):
             self._anchor_in_frames()
         if (shaders := shading_by_row(world)) or self.shaders:
             self._number(shaders)
@@ -186,6 +195,7 @@ class Visibility(Resource):
         return self._poses
 
     def _anchor_in_frames(self) -> None:
+        self._moved_frames.forget()
         table, scene = self._table, self.scene
         rows = table.select(viewports.Viewport)
         frames = [
