@@ -64,3 +64,34 @@ def test_regions_count_from_the_frame():
 def test_what_a_picture_lacks_is_refused(slip):
     with pytest.raises(InvalidValueError, match=next(iter(slip))):
         drawn(lambda pen: pen.pictures(QUARTERS, (0, 0), (9, 9), **slip))
+
+
+def test_clips_nest():
+    def draw(pen):
+        pen.clipped((10, 10), (60, 60)).clipped((90, 30), (30, 90)).boxes((0, 0), (99, 99), RED)
+
+    lit = drawn(draw).any(axis=2)
+    assert lit[30:60, 30:60].all()
+    assert lit.sum() == 30 * 30
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        lambda pen: pen.lines(np.zeros((3, 2)), np.ones((2, 2)), RED),
+        lambda pen: pen.circles(np.zeros((3, 2)), [1, 2], RED),
+        lambda pen: pen.boxes(np.zeros((3, 2)), (1, 1), np.zeros((2, 4), np.uint8)),
+        lambda pen: pen.path(np.zeros((4, 2)), RED, []),
+    ],
+)
+def test_lists_of_different_lengths_are_refused(slip):
+    with pytest.raises(InvalidValueError, match="expected 1 or 3"):
+        drawn(slip)
+
+
+@pytest.mark.parametrize(
+    "colors", [[RED, GREEN], [(1.0, 0, 0), (0, 1.0, 0)], [(*RED, 255), (*GREEN, 255)]]
+)
+def test_an_array_of_colours_may_hold_bytes_or_fractions(colors):
+    picture = drawn(lambda pen: pen.circles([(20, 50), (70, 50)], 9, np.array(colors)))
+    assert (tuple(picture[20, 50]), tuple(picture[70, 50])) == (RED, GREEN)
