@@ -8,7 +8,7 @@ from time import thread_time
 from .elsewhere import RELEASE, run_in
 from .harness import Row, Target
 
-FRAMES = 60
+FRAMES = 180
 
 
 def _aiming(game: str) -> Iterator[Callable[[], float]]:
@@ -28,13 +28,13 @@ def _aiming(game: str) -> Iterator[Callable[[], float]]:
 ROWS = [
     Row(
         f"aim_{game}",
-        f"the worst step in a second of aiming in {game}",
+        f"the worst step in three seconds of aiming in {game}",
         {
             "stunecs": run_in(None, partial(_aiming, game)),
             "0.2.0": run_in(RELEASE, partial(_aiming, game)),
         },
         [Target("0.2.0", must=1 / 0.3, goal=1 / 0.15)],
-        rounds=9,
+        rounds=5,
         burst=1,
         unit="ms",
     )

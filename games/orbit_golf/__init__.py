@@ -126,7 +126,7 @@ def steered(world: World, ball: int, shot: Vec2) -> Vec2:
     if not (turn or power):
         return shot
     if not shot.length:
-        [(_, (cup, _))] = world.query(Position, Cup)
+        cup = world.get(world.single_entity(Cup), Position)
         return (cup - world.get(ball, Position)).normalized() * FIRST_SPEED
     speed = min(max(shot.length + power * SPEED_RATE * world.dt, 1), TOP_SPEED)
     return shot.normalized().rotated(-turn * TURN_RATE * world.dt) * speed
@@ -222,9 +222,8 @@ def offer_another(world: World) -> None:
 
 
 def new_round(world: World) -> None:
-    [(ball, (play,))] = world.query(Round)
-    world.outcome, play.card = None, ()
-    start_hole(world, ball, 0)
+    world.outcome, world.single(Round).card = None, ()
+    start_hole(world, world.single_entity(Round), 0)
 
 
 def pause(world: World) -> None:
@@ -237,7 +236,7 @@ def resume(world: World) -> None:
 
 
 def referee(world: World, dt: float) -> None:
-    [(ball, (play,))] = world.query(Round)
+    ball, play = world.single_entity(Round), world.single(Round)
     {"aim": aim, "fly": fly, "holed": move_on}[play.phase](world, ball, play)
     if world.input.pressed("pause") and not world.outcome:
         # Drop the pull, or letting go of the mouse in the menu would strike.

@@ -275,7 +275,7 @@ def _write_entries(target: dict[Any, Any], state: State) -> None:
     CONTAINERS[dict].write(target, dict(zip(entries, entries, strict=False)))
 
 
-REFILLERS = {kind: CONTAINERS[kind] for kind in (list, set, deque)}
+REFILLERS: dict[type, Keeper] = {kind: CONTAINERS[kind] for kind in (list, set, deque)}
 REFILLERS[dict] = CONTAINERS[dict]._replace(write=_write_entries)
 """For the states that the kernels read."""
 
