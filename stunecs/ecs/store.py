@@ -141,7 +141,8 @@ class Store(Cells):
 
     def close(self) -> None:
         """Hand their values to the components that someone else still holds."""
-        views, self.objects = self.objects if self.fields and self.count else (), []
+        is_member = self.present.tobytes() if self.fields and self.count else b""
+        views, self.objects = [*compress(self.objects, is_member)], []
         # Two references are those of the list and of `getrefcount`.
         for view in compress(views, [count > 2 for count in map(getrefcount, views)]):
             if view is not None and view._store is self:
