@@ -1,8 +1,11 @@
 """Ways among walls of any thickness, against Shapely's exact geometry."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 import shapely
+from shapely import affinity
 
 from stunecs import (
     Box,
@@ -87,6 +90,30 @@ def test_no_way_crosses_a_line_and_every_wide_one_is_found(world, seed):
             assert not shapely.LineString([start, start + direction * 1e-3]).crosses(lines)
             if len(path) > 2:
                 assert shapely.LineString(path[:-1]).distance(lines) >= radius - 1e-5
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_way_enters_a_solid_wherever_its_ends_lie(world, seed):
+    dice, outlines = np.random.default_rng(seed), []
+    for number in range(9):
+        at, angle, (a, b) = dice.uniform(0, SIDE, 2), dice.uniform(0, 7), dice.uniform(0.05, 4, 2)
+        hook = [(0, 0), (a, 0), (a, b), (0.9 * a, b), (0.9 * a, 0.1 * b), (0, 0.1 * b)]
+        shape, outline = [
+            (Box(a, b / 9), shapely.box(-a / 2, -b / 18, a / 2, b / 18)),
+            (Circle(a / 4), shapely.Point(0, 0).buffer(a / 4, 64)),
+            (Polygon(hook), shapely.Polygon(hook)),
+        ][number % 3]
+        world.spawn(Position(*at), Rotation(angle), Collider(shape))
+        outlines.append(affinity.translate(affinity.rotate(outline, angle, (0, 0), True), *at))
+    world.spawn(grid := NavGrid((0, 0, SIDE, SIDE), 0.7, radius=seed % 2 * 0.5))
+    solid, found = shapely.union_all(outlines), 0
+    beside = shapely.get_coordinates(solid.buffer(0.005, 1))
+    places = [*dice.choice(beside, 14), *dice.uniform(-3, SIDE + 3, (6, 2))]
+    for start, goal in combinations([p for p in places if not shapely.intersects_xy(solid, *p)], 2):
+        if path := grid.path(start, goal):
+            assert not shapely.LineString([start, *path]).intersects(solid)
+            found += 1
+    assert found > 10
 
 
 @pytest.mark.parametrize("radius", [0, 0.4])

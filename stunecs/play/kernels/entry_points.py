@@ -42,6 +42,7 @@ _DTYPES = {
     **dict.fromkeys(("owners", "bodies", "turns", "members", "others"), np.int64),
     **dict.fromkeys(("points", "directions", "velocities", "normals", "rays"), np.complex128),
     **dict.fromkeys(("lamps", "wanted"), Lamp.dtype),
+    "arrived": np.bool_,
     "casters": Caster.dtype,
     "costs": np.int32,
     "distances": np.float64,

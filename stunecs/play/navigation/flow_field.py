@@ -57,6 +57,8 @@ class FlowField(ForceProcessor):
         by_entity, turns = np.argsort(crowd), np.argsort(np.lexsort((crowd, distances)))
         places = by_entity[np.searchsorted(crowd, pairs, sorter=by_entity) % len(crowd)]
         (own, other), (is_ours, is_fellow) = places.T, (crowd[places] == pairs).T
+        arrived = distances < 1.0  # cell
+        arrived[own[is_ours & (pairs[:, 1] == self.target)]] = True
         yields = is_ours & (pairs[:, 1] != self.target)
         if (strangers := yields & ~is_fellow).any():  # it may push a loose thing, but not a wall
             loose = self.world.arrays(Mass).entities
@@ -70,5 +72,6 @@ class FlowField(ForceProcessor):
             own[contacts].astype(np.int64),
             np.where(is_fellow, other, -1)[contacts].astype(np.int64),
             normals[contacts].view(complex)[:, 0],
+            arrived,
             self.world.time * self.rate % _PULSE > _PULSE - _EASING,
         )
