@@ -1,4 +1,4 @@
-"""Exports played in Chromium. `.ci/browser` sets it up, and `pytest -m browser` runs these."""
+"""Exports played in browsers. `.ci/browser` sets those up, and `pytest -m browser` runs these."""
 
 import base64
 import io
@@ -6,6 +6,7 @@ import json
 import os
 import textwrap
 from contextlib import ExitStack, redirect_stdout
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +18,10 @@ from stunecs.tools.export.web import export_web
 with pytest.MonkeyPatch.context() as patch:
     patch.syspath_prepend(Path(__file__).parents[2])
     from benchmarks.chromium import RUNTIME, chromium, serving
+    from tests.browser.firefox import launched
 
 PATIENCE = 120_000  # milliseconds: the machine may be busy
+SCREEN = "[*world.camera.screen]"
 EVALUATE = """(source) => {
   if (document.body.dataset.state === "failed") throw new Error(document.body.innerText);
   const { pyodide, program } = stunecs;
@@ -32,13 +35,39 @@ PIXELS = """() => new Promise((resolve) =>
   requestAnimationFrame(() => resolve(document.getElementById("canvas").toDataURL())))"""
 
 
+class Fingers:
+    """Real touch events in Chromium. Places are CSS pixels, and each finger has a number."""
+
+    def __init__(self, page):
+        self._devtools, self._points = page.context.new_cdp_session(page), {}
+
+    def _send(self, kind, points):
+        self._devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [*points]})
+
+    def down(self, finger, x, y):
+        self._points[finger] = {"id": finger, "x": x, "y": y}
+        self._send("touchStart", self._points.values())
+
+    def move(self, finger, x, y):
+        self._points[finger].update(x=x, y=y)
+        self._send("touchMove", self._points.values())
+
+    def up(self, finger):
+        self._send("touchEnd", [self._points.pop(finger)])
+
+    def tap(self, x, y):
+        self.down(finger := max(self._points, default=0) + 1, x, y)
+        self.up(finger)
+
+
 class Visitor:
     """Someone at a game's page, who can also look into its Python."""
 
     def __init__(self, page, address):
         self.page, self.keyboard, self.mouse = page, page.keyboard, page.mouse
         self.complaints, self.requests = [], []
-        page.set_default_timeout(PATIENCE)
+        if hasattr(page, "set_default_timeout"):
+            page.set_default_timeout(PATIENCE)
         page.on("pageerror", lambda error: self.complaints.append(str(error)))
         page.on("console", self._hear)
         page.on("request", lambda request: self.requests.append(request.url))
@@ -48,6 +77,17 @@ class Visitor:
     def _hear(self, message):
         if message.type in ("warning", "error") and "GPU stall" not in message.text:
             self.complaints.append(message.text)
+
+    @cached_property
+    def fingers(self):
+        return Fingers(self.page)
+
+    def on_page(self, point):
+        """A point in screen units from the middle, in CSS pixels from the page's corner."""
+        box, (width, height) = self.page.locator("#canvas").bounding_box(), self.ask(SCREEN)
+        unit = min(box["width"] / width, box["height"] / height)
+        x, y = box["width"] / 2 + point[0] * unit, box["height"] / 2 - point[1] * unit
+        return box["x"] + x, box["y"] + y
 
     def wait(self, state=""):
         self.page.wait_for_selector(f"body[data-state={state}]" if state else "body[data-state]")
@@ -91,13 +131,31 @@ class Visitor:
         return bytes.fromhex(self.ask(f"open({name!r}, 'rb').read().hex()"))
 
 
-@pytest.fixture(scope="package")
-def browser():
+def started(launch):
+    """A browser that is not installed skips its tests, but fails them in CI."""
     with ExitStack() as stack:
         try:
-            yield stack.enter_context(chromium())
+            yield stack.enter_context(launch)
         except ModuleNotFoundError as error:
             (pytest.fail if os.environ.get("CI") else pytest.skip)(str(error))
+
+
+@pytest.fixture(scope="package")
+def browser():
+    yield from started(chromium())
+
+
+@pytest.fixture(scope="package")
+def running_firefox(tmp_path_factory, display):
+    yield from started(launched(tmp_path_factory.mktemp("firefox"), display))
+
+
+@pytest.fixture
+def firefox(running_firefox):
+    """For `visit(game, context=firefox)`, or `firefox.new_page()`."""
+    yield running_firefox
+    for page in [*running_firefox.pages]:
+        page.close()
 
 
 @pytest.fixture(scope="package")
@@ -109,14 +167,17 @@ def server(tmp_path_factory):
 @pytest.fixture(scope="package")
 def profile(browser):
     """One for all, so that only the first page compiles Python's modules."""
-    return browser.new_context(viewport={"width": 960, "height": 600}, has_touch=True)
+    return browser.new_context(viewport={"width": 960, "height": 600})
 
 
 @pytest.fixture
 def visit(profile, server, tmp_path):
-    """`visit(game)` exports and opens a bundled game, a path, or the source of a script."""
+    """`visit(game)` exports and opens a bundled game, a path, or the source of a script.
 
-    def open_page(game, before=None, runtime=RUNTIME, address="", context=profile):
+    `phone` is the size of a touch screen in CSS pixels.
+    """
+
+    def open_page(game, before=None, runtime=RUNTIME, address="", context=profile, phone=None):
         address = tmp_path.name + address
         if "\n" in str(game):
             (script := tmp_path / f"{tmp_path.name}.py").write_text(textwrap.dedent(game), "utf-8")
@@ -124,6 +185,10 @@ def visit(profile, server, tmp_path):
         with redirect_stdout(io.StringIO()):
             export_web(str(game), server[0] / address, runtime)
         page = context.new_page()
+        if phone:
+            page.set_viewport_size({"width": phone[0], "height": phone[1]})
+            touch = {"enabled": True, "maxTouchPoints": 5}
+            context.new_cdp_session(page).send("Emulation.setTouchEmulationEnabled", touch)
         if before:
             before(page)
         return Visitor(page, f"{server[1]}/{address}/")

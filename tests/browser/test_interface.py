@@ -34,6 +34,6 @@ def test_a_finger_swipes_a_clipped_menu_and_taps_a_row(visit):
     assert visitor.ask("world.outcome") is None
     rows, _ = (visitor.pixels() == (255, 0, 0)).all(axis=2).nonzero()
     assert (rows.min(), rows.max()) == (210, 389)
-    visitor.page.touchscreen.tap(480, 246)
+    visitor.fingers.tap(480, 246)
     visitor.until("world.outcome")
     assert (visitor.ask("world.outcome"), visitor.complaints) == ("4", [])

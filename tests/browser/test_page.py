@@ -74,7 +74,7 @@ def test_keys_mouse_touch_and_gamepads(visit):
     assert visitor.ask("[*world.input.mouse_on_screen]") == [100, 50]
     visitor.mouse.wheel(0, -200)
     visitor.until("world.turned == 2")
-    visitor.page.touchscreen.tap(380, 400)
+    visitor.fingers.tap(380, 400)
     assert heard() == {"mouse_left"}
     assert visitor.ask("[*world.input.mouse_on_screen]") == [-100, -100]
 
