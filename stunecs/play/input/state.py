@@ -375,6 +375,13 @@ class Input(Resource, OnlySettings):
         busy = busy or self._aspect != last.aspect or bool(self._edits or last.edits)
         if not (busy or last.strengths or last.released or last.wheel or last.text):
             return
+        is_steady = not (struck or self._wheel or self._text or self._edits)
+        if is_steady and not (
+            last.pressed or last.released or last.wheel or last.text or last.edits
+        ):
+            now = dict(last.strengths), last.mouse, last.aspect
+            if now == (self._down, self._mouse, self._aspect):  # the same keys are still held
+                return
         strengths = self._down | {
             control: max(strength, self._down.get(control, 0.0))
             for control, strength in struck.items()
