@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from ...dynamics.components import Position
 from ...dynamics.screen import ANCHORS, OnScreen
@@ -101,7 +99,7 @@ class Layouts(Resource):
         if self._restyled or self._setting != self._now() or self._has_regrouped():
             self._lay_out()
         elif self._written:
-            self._follow_writes(_among(self._written, self.on_row.keys()))
+            self._follow_writes(_among(self._written, self.on_row))
         self._written.forget()
         return self._trees
 
@@ -283,12 +281,9 @@ class Layouts(Resource):
                     _update(picture, "z", tree.content_depth(box))
 
 
-def _among(watch: Watch, known: Any) -> list[int]:
+def _among(watch: Watch, known: Container[int]) -> list[int]:
     """The watch's rows that are `known`, in order."""
-    if min(watch) >= 0:
-        return sorted(watch & known)
-    found: list[int] = np.intersect1d(watch.peek(), np.array([*known], np.int64)).tolist()
-    return found
+    return [*filter(known.__contains__, watch.rows())]
 
 
 def _offset_of(box: Box) -> Vec2:
