@@ -17,13 +17,15 @@ from ..native import c_api
 from ..native.bundle import address_of
 from ..native.loader import load
 from . import checks
-from .errors import InvalidValueError, SimulationError
+from .errors import InvalidTypeError, InvalidValueError, SimulationError
 from .fields import Field
 
 if TYPE_CHECKING:
     from .store import Watch
 
 JOURNAL_LENGTH = 1024
+NO_VALUES, DELETED, WRONG_COUNT = range(3)
+"""The misuses that machine code has Python report."""
 
 ANY_VALUE, REAL, WHOLE, BOOLEAN = range(4)
 FIELD = np.dtype(
@@ -84,10 +86,13 @@ DETACHED: Any = object.__new__(Cells)
 """The store of the components that are on no entity."""
 
 
-def _misuse(thing: object, problem: object) -> NoReturn:
-    if problem is None:
-        raise AttributeError(f"a field of {type(thing).__name__} cannot be deleted")
-    raise AttributeError(f"this {type(thing).__name__} has no values: call Component.__init__")
+def _misuse(problem: int, thing: object) -> NoReturn:
+    name = type(thing).__name__
+    if problem == DELETED:
+        raise AttributeError(f"a field of {name} cannot be deleted")
+    if problem == WRONG_COUNT:
+        raise InvalidTypeError(f"{name} was given the wrong number of values")
+    raise AttributeError(f"this {name} has no values: call Component.__init__")
 
 
 @cache
@@ -125,7 +130,8 @@ def add_accessors(kind: Any, fields: tuple[Field, ...]) -> None:
     """Give a class of components an attribute for each field."""
     names = [field.name.encode() for field in fields]
     checkers = [partial(_checked, field) for field in fields]
-    records = np.array([(n, *_takes(f), id(checkers[n])) for n, f in enumerate(fields)], FIELD)
+    described = [(n, *_takes(field), id(checkers[n])) for n, field in enumerate(fields)]
+    records = np.array([*described, (-1, 0, 0, 0, 0)], FIELD)  # the last marks the end
     definitions = np.zeros((len(fields), 5), np.uintp)
     # Machine code has their addresses. An accessor holds its class, and so keeps them alive.
     kind._held_for_accessors = names, checkers, records, definitions

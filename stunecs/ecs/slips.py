@@ -19,7 +19,7 @@ _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 
 
 def warn(message: str) -> None:
-    """At the line that called stunecs."""
+    """At the line that called stunecs. Before 3.12, only counting frames can name that line."""
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_code.co_filename.startswith((_PACKAGE, contextlib.__file__)):
         frame, level = frame.f_back, level + 1

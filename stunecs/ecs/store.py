@@ -98,15 +98,17 @@ class Store(Cells):
         self.table = table
         self.kind = kind
         self.fields = kind._fields if isinstance(kind, ComponentType) else ()
-        self.object_columns = [
-            f.column for f in self.fields if f.column.name == f.label and f.column.dtype is object
-        ]
-        """Its own columns of Python objects, which no other component shares."""
         self.objects, self.blanks = (), [field.blank for field in self.fields]
         self.count, self.version, self.journal = 0, 0, None
         self.member_watches, self.write_watches = [], []
         self.presence = Column(getattr(kind, "__name__", None) or str(kind), 1, bool)
         self.rebind()
+
+    @property
+    def object_columns(self) -> list[Column]:
+        """Its own columns of Python objects, which no other component shares."""
+        own = [field.column for field in self.fields if field.column.name == field.label]
+        return [column for column in own if column.dtype is object]
 
     def rebind(self) -> None:
         """Point at the table's arrays, which growth replaces."""

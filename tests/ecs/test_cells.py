@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 from stunecs import Component, Mass, Position, SimulationError, StunecsError, Vec2, Velocity, World
+from stunecs.ecs.component import VectorComponent
 from stunecs.ecs.resources import table_of
 
 pytestmark = pytest.mark.kernels
@@ -211,6 +212,14 @@ def test_a_class_of_components_is_freed_but_not_before_its_accessors():
     del accessor
     gc.collect()
     assert kind() is None
+
+
+def test_more_values_than_fields_are_refused():
+    class Half(VectorComponent):
+        x: float = 0.0
+
+    with pytest.raises(StunecsError, match="wrong number of values"):
+        Half(1, 2)
 
 
 def test_an_accessor_refuses_another_class():

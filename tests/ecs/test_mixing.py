@@ -173,3 +173,38 @@ def test_changes_through_the_world_never_rescan(world, monkeypatch):
     world.step()
     esper.process(0.1)
     assert len(world.query(Mass)) == 99
+
+
+def test_processors_that_plain_esper_adds_or_removes_count_from_the_next_step(world):
+    log = []
+
+    class Late(esper.Processor):
+        def process(self, dt):
+            log.append("late")
+
+    class Once(esper.Processor):
+        def process(self, dt):
+            log.append("once")
+            esper.remove_processor(Once)
+            esper.add_processor(Late(), priority=-1)
+
+    for step in (world.step, esper.process):
+        world.step()  # which works out the order of its turns, and keeps that
+        esper.add_processor(Once())
+        step(0.1)
+        step(0.1)
+        esper.remove_processor(Late)
+        step(0.1)
+    assert log == ["once", "late"] * 2
+
+
+def test_a_bare_process_that_raised_is_over(world):
+    world.add_processor(fail := lambda world, dt: 1 / 0)
+    entity, start = world.spawn(), world.snapshot()
+    with pytest.raises(ZeroDivisionError) as held:
+        esper.process(0.1)
+    world.remove_processor(fail)
+    world.despawn(entity)
+    world.restore(start)  # at once, although the traceback still holds esper's frame
+    assert held.traceback
+    assert world.exists(entity)

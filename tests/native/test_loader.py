@@ -136,3 +136,31 @@ def test_the_checked_libraries_notice_an_index_out_of_bounds():
 def test_an_array_that_a_kernel_would_misread_is_refused(stars):
     with pytest.raises(TypeError, match="stars must be a"):
         load("stunecs.forces.kernels").build_tree(stars, np.zeros(8, CELL))
+
+
+@pytest.mark.parametrize("arguments", [(), (1.0, 2.0), ("1",), (None,), (1j,)])
+def test_a_kernel_refuses_wrong_arguments(arguments):
+    with pytest.raises(TypeError):
+        load("stunecs.kernels").sin(*arguments)
+
+
+def test_a_kernel_takes_any_kind_of_number_and_keeps_no_reference():
+    kernels, angle, values = load("stunecs.kernels"), np.float32(0), np.zeros(3)
+    before = sys.getrefcount(angle), sys.getrefcount(values), sys.getrefcount(values.dtype)
+    for _ in range(10):
+        assert (kernels.cos(angle), kernels.unit(0), kernels.sin_of_each(values)) == (1, 1, None)
+    assert before == (
+        sys.getrefcount(angle),
+        sys.getrefcount(values),
+        sys.getrefcount(values.dtype),
+    )
+
+
+@needs_compiler
+@pytest.mark.slow
+def test_a_build_can_import_a_module_that_makes_a_component(clone):
+    clone.edit("forces/fluids.py", "\n\n\n", "\nfrom ..dynamics import Mass\n\nONE = Mass(1)\n\n\n")
+    for library in clone.package.glob("native/libraries/*/stunecs_ecs_*"):
+        library.unlink()
+    assert clone.python("-m", "stunecs.native") == ""
+    assert clone.python("-c", "from stunecs.forces.fluids import ONE; print(ONE.value)") == "1.0"

@@ -19,7 +19,7 @@ from ...native.compiler.c_interface import (
     set_pointer_at,
 )
 from ...native.kernels import python as py
-from ..cells import BOOLEAN, FIELD, JOURNAL_LENGTH, REAL, WHOLE
+from ..cells import BOOLEAN, DELETED, FIELD, JOURNAL_LENGTH, NO_VALUES, REAL, WHOLE, WRONG_COUNT
 
 _DOUBLE, _BOOL, _INT64, _LONG = b"d?ql"  # type codes, as in the `struct` module
 _FIELD_SIZE = FIELD.itemsize
@@ -33,7 +33,8 @@ def read_field(component: Pointer, field: Pointer) -> Pointer:
 @callback
 def write_field(component: Pointer, value: Pointer, field: Pointer) -> CInt:
     if not value:
-        return _misuse(component, given("None")) - 1
+        _misuse(component, DELETED)
+        return -1
     return 0 if _write(component, item_at(field, FIELD), value) else -1
 
 
@@ -41,7 +42,7 @@ def write_field(component: Pointer, value: Pointer, field: Pointer) -> CInt:
 def values(component: Pointer, _: Pointer) -> Pointer:
     store, row = _place_of(component)
     if not store:
-        return _misuse(component, component)
+        return _misuse(component, NO_VALUES)
     count = py.list_size(row if store == given("DETACHED") else _cells(store))
     found: int = 0 if py.has_raised() else py.new_list(count)
     for index in range(count if found else 0):
@@ -55,7 +56,6 @@ def values(component: Pointer, _: Pointer) -> Pointer:
 
 @callback
 def assign(component: Pointer, new: Pointer) -> Pointer:
-    """The caller sees to it that there are no more values than fields."""
     count = py.tuple_size(new)
     address = 0 if py.has_raised() else py.get_attribute(component, given("._field_records"))
     if not address:
@@ -64,6 +64,8 @@ def assign(component: Pointer, new: Pointer) -> Pointer:
     py.decref(address)
     for index in range(count):
         field = item_at(fields + index * _FIELD_SIZE, FIELD)
+        if field.index < 0:
+            return _misuse(component, WRONG_COUNT)
         if not _write(component, field, py.tuple_item(new, index)):
             return 0
     return py.new_reference(given("None"))
@@ -72,12 +74,11 @@ def assign(component: Pointer, new: Pointer) -> Pointer:
 @callback
 def attach(store: Pointer, arguments: Pointer, count: Pointer) -> Pointer:
     if count != 2:
-        return _misuse(store, store)
+        return _misuse(store, WRONG_COUNT)
     row, component = py.argument(arguments, 0), py.argument(arguments, 1)
     fields = py.list_size(_cells(store))
     if fields:
-        is_view = py.is_subtype(py.type_of(component), given("View"))
-        own = values(component, 0) if is_view else _misuse(component, component)
+        own = _values_of(component)
         if not own:
             return 0
         is_stored = _put_all(store, row, own, fields)
@@ -98,8 +99,7 @@ def detach(store: Pointer, row: Pointer) -> Pointer:
     is_done = True
     fields = py.list_size(_cells(store))
     if fields:
-        is_view = py.is_subtype(py.type_of(component), given("View"))
-        own = values(component, 0) if is_view else _misuse(component, component)
+        own = _values_of(component)
         if own:
             _move(component, given("DETACHED"), own)
             py.decref(own)
@@ -109,6 +109,12 @@ def detach(store: Pointer, row: Pointer) -> Pointer:
         return component
     py.decref(component)
     return 0
+
+
+@helper
+def _values_of(thing: int) -> int:
+    is_view = py.is_subtype(py.type_of(thing), given("View"))
+    return values(thing, 0) if is_view else _misuse(thing, NO_VALUES)
 
 
 @inline
@@ -131,7 +137,7 @@ def _cells(store: int) -> int:
 def _read(component: int, index: int) -> int:
     store, row = _place_of(component)
     if not store:
-        return _misuse(component, component)
+        return _misuse(component, NO_VALUES)
     if store == given("DETACHED"):
         return py.new_reference(py.list_item(row, index))
     cell = py.list_item(_cells(store), index)
@@ -195,7 +201,7 @@ def _is_small_int(value: int) -> bool:
 def _convert_and_keep(component: int, field: Any, value: int) -> bool:
     store, row = _place_of(component)
     if not store:
-        return _misuse(component, component) != 0
+        return _misuse(component, NO_VALUES) != 0
     if store == given("DETACHED") and py.list_item(row, field.index) == value:
         return True  # a default, which a constructor passes on
     if field.takes == REAL and _is_small_int(value) and field.low <= py.as_int(value) <= field.high:
@@ -211,7 +217,7 @@ def _convert_and_keep(component: int, field: Any, value: int) -> bool:
 def _keep(component: int, index: int, value: int) -> bool:
     store, row = _place_of(component)
     if not store:
-        return _misuse(component, component) != 0
+        return _misuse(component, NO_VALUES) != 0
     if store == given("DETACHED"):
         return bool(py.give_to_list(row, index, py.new_reference(value)) == 0)
     is_told = _tell(pointer_at(store + given("Cells.write_watches")), row)
@@ -304,4 +310,4 @@ def _set_member(store: int, row: int, component: int, change: int) -> bool:
 @helper
 def _misuse(thing: int, problem: int) -> int:
     """Have Python raise the error, and return 0."""
-    return py.call(given("misuse"), thing, problem)
+    return py.call_to_raise(given("misuse"), problem, thing)

@@ -38,7 +38,7 @@ _BUFFER_WORDS = 11
 def call_kernel(address: Pointer, arguments: Pointer, count: Pointer) -> Pointer:
     signature = item_at(py.as_int(address), SIGNATURE)
     if count != signature.parameters:
-        return _refuse(signature, WRONG_COUNT, given("None"))
+        return py.call_to_raise(signature.refuse, WRONG_COUNT, given("None"))
     frame = word = stack_words(FRAME_WORDS)
     for place in range(count):
         parameter, value = signature.values[place], py.argument(arguments, place)
@@ -50,7 +50,7 @@ def call_kernel(address: Pointer, arguments: Pointer, count: Pointer) -> Pointer
             word += 24
         else:
             py.clear_error()
-            return _refuse(signature, place, value)
+            return py.call_to_raise(signature.refuse, place, value)
 
     thread = 0 if signature.calls_python else py.release_lock()  # so that sound goes on playing
     failed = _run(signature.function, frame)
@@ -59,7 +59,7 @@ def call_kernel(address: Pointer, arguments: Pointer, count: Pointer) -> Pointer
     elif py.has_raised():
         return 0
     if failed:
-        return _refuse(signature, KERNEL_FAILED, given("None"))
+        return py.call_to_raise(signature.refuse, KERNEL_FAILED, given("None"))
     return _results(signature, frame)
 
 
@@ -131,12 +131,3 @@ def _result(kind: int, word: int) -> int:
     if kind == COMPLEX:
         return int(py.from_complex(real[0], real[1]))
     return int(py.from_float(real[0]) if kind == FLOAT else py.from_int(whole[0]))
-
-
-@helper
-def _refuse(signature: Any, place: int, value: int) -> int:
-    number = py.from_int(place)
-    if number:
-        py.call(signature.refuse, number, value)
-        py.decref(number)
-    return 0

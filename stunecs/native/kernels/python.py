@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..compiler.c_interface import CInt, Pointer, c_function, given, item_at, pointer_at
-from ..compiler.pipeline import inline
+from ..compiler.pipeline import helper, inline
 
 # These take or give a reference, as their documentation says.
 incref = c_function("Py_IncRef", None, Pointer)
@@ -118,3 +118,13 @@ def call(function: int, first: int, second: int) -> int:
         result = call_with(function, arguments, 0)
         decref(arguments)
     return result
+
+
+@helper
+def call_to_raise(function: int, code: int, culprit: int) -> int:
+    """Call `function(code, culprit)`, which words an error and raises it. Returns 0."""
+    number = from_int(code)
+    if number:
+        call(function, number, culprit)
+        decref(number)
+    return 0

@@ -101,6 +101,7 @@ def _running_test() -> str | None:
     """The test that this program is running, but not one that has only started this program."""
     if "pytest" in sys.modules and (test := os.environ.get("PYTEST_CURRENT_TEST")):
         return test.rpartition(" ")[0]
+    # unittest keeps no record of the running test and has no hook, so only the call stack can tell.
     frame = sys._getframe() if "unittest.case" in sys.modules else None
     while frame:
         if frame.f_code.co_qualname == "TestCase.run":
