@@ -38,7 +38,16 @@ from ..ecs.variables import (
     variables_of,
 )
 from .closures import closures_of, has_variables, holds_snapshots, is_games, is_nested
-from .keepers import KEEPERS, is_plain, owner_of, set_attributes, transient_of, type_of, whole_state
+from .keepers import (
+    KEEPERS,
+    has_unreachable_state,
+    is_plain,
+    owner_of,
+    set_attributes,
+    transient_of,
+    type_of,
+    whole_state,
+)
 from .losses import ADVICE, describe, hidden_state, unreachable_state, warn_of_losses
 from .object_snapshot import ObjectSnapshot, holds_no_objects, is_constant
 from .views import shared_memory
@@ -304,6 +313,8 @@ def _way_to_copy(kind: type) -> Callable[[ObjectCopier, Any], Any]:
         return ObjectCopier._copy_in_its_own_way
     if issubclass(kind, tuple) and not kind.__dictoffset__:
         return ObjectCopier._copy_tuple
+    if has_unreachable_state(kind):  # only `deepcopy` knows which of these to share
+        return ObjectCopier._copy_in_its_own_way
     return _USUAL_WAYS.get(kind, ObjectCopier._copy_as_pickled)
 
 
