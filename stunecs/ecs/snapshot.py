@@ -103,10 +103,11 @@ class Structures:
         pairs = zip(*signature[1:3], strict=True)
         return {store: images[store] for store, version in pairs if versions.get(store) == version}
 
-    def present(self) -> Structure:
+    def present(self) -> tuple[Structure, Watches]:
         signature, registry = self._present_signature(), self._registry
+        watches = self._present_watches(signature[1])
         if self._last and signature == self._signature:
-            return self._last
+            return self._last, watches
         same = self._unchanged(signature)
         stores = {
             store: same.get(store) or StoreImage(tuple(store.objects), store.count)
@@ -114,7 +115,7 @@ class Structures:
         }
         structure = Structure(registry, stores, self._remember(registry.context.entities.values()))
         self._last, self._signature = structure, signature
-        return structure
+        return structure, watches
 
     def put_back(self, wanted: Structure, put_columns_back: Callable[[], None]) -> None:
         """The columns go back after the components that leave have taken their values along."""
@@ -152,16 +153,16 @@ class Structures:
         registry.on_despawn = wanted.on_despawn.copy()
         self._last, self._signature = wanted if is_exact else None, self._present_signature()
 
-    def watches(self) -> Watches:
+    def _present_watches(self, stores: list[Store]) -> Watches:
         """Between restores, watches are only ever added. So `==` can tell them apart."""
-        stores, last = [*self._registry.table.stores.values()], self._watches
+        last = self._watches
         if not last or last.stores != stores or last.members != [s.member_watches for s in stores]:
             last = self._watches = Watches(stores)
         return last
 
     def put_watches_back(self, wanted: Watches, state: Callable[[], Container[int]]) -> None:
         """`state` gives the ids of the objects that go back. Any other watch is cut off."""
-        if wanted.all_go_back and wanted is self.watches():
+        if wanted.all_go_back and wanted is self._present_watches(wanted.stores):
             return
         self._watches, kept = None, state()
         for store, members, writes in zip(

@@ -67,6 +67,8 @@ def _recipe_of(kind: Any) -> Recipe:
         return Recipe(at.SCALAR)
     if kind is ObjectColumn:
         return Recipe(at.LISTED, at.OBJECT_ARRAY)
+    if kind is frozenset:
+        return Recipe(at.LISTED, at.ITERABLE)
     if kind is MethodType:
         return Recipe(at.LISTED, slots=(vars(kind)["__self__"],))
     if not (keepers := keepers_of(kind)):

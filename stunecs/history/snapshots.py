@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self
 from ..ecs.declarations import immutable
 from ..ecs.errors import InvalidTypeError, InvalidValueError, StateError
 from ..ecs.processor import runs_per_frame
+from ..ecs.processor_list import ProcessorList
 from ..ecs.resource_fields import start_resource
 from ..ecs.resources import InternalResource, Resource, registry_of
 from ..ecs.snapshot import Structure, Structures, Watches
@@ -99,6 +100,15 @@ class History(InternalResource):
         self.columns = Columns(registry_of(world).table)
         shallow = partial(ObjectSnapshot, walker=Walker(COOKBOOK), deep=False)
         self.structures = Structures(registry_of(world), shallow)
+        self._plan: Any = None
+        self._processors: list[Any] = []
+
+    def processors_of(self, listed: ProcessorList) -> list[Any]:
+        """Those that run in a step. It is the same list for as long as the step's plan lasts."""
+        if listed.plan is None or listed.plan is not self._plan:
+            self._processors = [*filterfalse(runs_per_frame, listed.all)]
+            self._plan = listed.plan
+        return self._processors
 
 
 def _history_of(world: World) -> History:
@@ -119,9 +129,9 @@ def take(snapshot: Snapshot, *, warning: bool = False) -> Snapshot:
         history.columns = Columns(registry.table)
     snapshot._columns = columns = history.columns
     snapshot._numbers = columns.numbers.take()
-    snapshot._structure = structure = history.structures.present()
-    snapshot._watches = history.structures.watches()
-    snapshot._processors = processors = [*filterfalse(runs_per_frame, registry.context.processors)]
+    structure, snapshot._watches = history.structures.present()
+    snapshot._structure = structure
+    snapshot._processors = processors = history.processors_of(registry.context.listed)
     snapshot._resources = resources = stateful_resources(world)
     roots = (
         *columns.objects,
@@ -166,9 +176,10 @@ def put_back(snapshot: Snapshot, keep: Sequence[Any] = ()) -> None:
     history.structures.put_watches_back(snapshot._watches, lambda: memory.seen)
     with registry.variables:
         memory.put_back()
-    processors = [*snapshot._processors, *filter(runs_per_frame, running)]
-    if len(processors) != len(now := context.processors) or any(map(is_not, processors, now)):
-        context.replace_processors(processors)
+    if snapshot._processors is not history.processors_of(context.listed):
+        processors = [*snapshot._processors, *filter(runs_per_frame, running)]
+        if len(processors) != len(now := context.processors) or any(map(is_not, processors, now)):
+            context.replace_processors(processors)
     replace_resources(world, resources)
     registry.resources[History] = history
     if present:

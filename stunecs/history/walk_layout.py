@@ -29,9 +29,10 @@ NO_ITEMS, LIST, DICT, ITERABLE, OBJECT_ARRAY, TUPLE, BY_KEEPER = range(7)
     LOOK_UP,  # a function that gives the address of a type's recipe
     NUMBER,  # of this walk, which marks its entries in `Walk.met`
     MET_COUNT,
+    IS_UNFINISHED,  # until Python has taken the states of this walk for the next
     FAILED,  # whether Python has raised an error
     DICT_POSITION, DICT_KEY, DICT_VALUE,  # what `PyDict_Next` writes
-) = range(7)  # fmt: skip
+) = range(8)  # fmt: skip
 
 TOO_MANY = -1
 """What a walk returns if `Walk.met` is too small for it."""
@@ -43,7 +44,9 @@ class Walk(Bundle):
     recipes: Array
     """The addresses of recent recipes, by their types' hashes."""
     met: Array
-    """A hash table, in fours: an object, the last walk that met it, its index there, and a gap."""
+    """A hash table, in fours: an object, the last walk that met it, its index there, and its
+    state there if that held only constants.
+    """
     cursor: Array
 
 

@@ -120,7 +120,7 @@ class Walker:
             self._room *= 4
             self._walk = self._cookbook.new_walk(self._room)
             return None
-        self._states = states
+        self._states, self._walk.cursor[at.IS_UNFINISHED] = states, 0
         return things, states, words, suspects
 
     def changed(self, things: list[Any], states: list[State]) -> list[Any]:

@@ -67,8 +67,8 @@ def _meet(walk: Walk, thing: int) -> bool:
     met, entry = walk.met, _entry_of(walk, thing)
     if met[entry + 1] == walk.cursor[at.NUMBER] or _is_full(walk):
         return False
-    if met[entry] != thing:
-        met[entry], met[entry + 2] = thing, -1
+    if met[entry] != thing or met[entry + 1] != walk.cursor[at.NUMBER] - 1:
+        met[entry], met[entry + 2], met[entry + 3] = thing, -1, 0
     met[entry + 1] = walk.cursor[at.NUMBER]
     walk.cursor[at.MET_COUNT] += 1
     return True
@@ -104,25 +104,27 @@ def _holds_constants(walk: Walk, items: int, least_rank: int) -> bool:
 
 
 @helper
-def _list_items(walk: Walk, items: int, things: int, least_rank: int) -> None:
-    """Add to `things` those of a tuple's items that are new."""
-    last = 0
+def _list_items(walk: Walk, items: int, things: int, least_rank: int) -> bool:
+    """Add to `things` those of a tuple's items that are new. False if all are constants."""
+    last, leads_on = 0, False
     for index in range(length_of(items)):
         item = item_of_tuple(items, index)
         if item == last:
             continue
         last, recipe = item, _recipe_of(walk, item)
         if not recipe:
-            return
+            return True
         if word_at(recipe, at.RANK) < least_rank:
             continue
         is_empty = word_at(recipe, at.ITEMS) == at.TUPLE and _holds_constants(
             walk, item, least_rank
         )
         if walk.cursor[at.FAILED]:
-            return
+            return True
+        leads_on |= not is_empty
         if not is_empty and _meet(walk, item):
             append(walk, things, item)
+    return leads_on
 
 
 @inline
@@ -153,6 +155,15 @@ def _read(walk: Walk, thing: int, recipe: int, states: int, earlier: int, keep: 
     return state
 
 
+@inline
+def _follow(walk: Walk, thing: int, state: int, things: int, least_rank: int) -> None:
+    """List what a state holds, unless the last walk had the same one and found only constants."""
+    entry = _entry_of(walk, thing)
+    if walk.met[entry + 3] != state:
+        leads_on = length_of(state) != 0 and _list_items(walk, state, things, least_rank)
+        walk.met[entry + 3] = 0 if leads_on else state
+
+
 @kernel
 def take_in(
     walk: Walk,
@@ -177,7 +188,9 @@ def take_in(
     Returns the total length of the states or `TOO_MANY`, and how many objects are suspect.
     """
     cursor = walk.cursor
-    cursor[at.NUMBER] += 1
+    # After a walk that failed, the addresses of its states mean nothing, so its number is skipped.
+    cursor[at.NUMBER] += 1 + cursor[at.IS_UNFINISHED]
+    cursor[at.IS_UNFINISHED] = 1
     cursor[at.MET_COUNT] = cursor[at.FAILED] = 0
     for index in range(length_of(skipped)):
         _meet(walk, item_of_tuple(skipped, index))
@@ -195,8 +208,8 @@ def take_in(
             break
         words += length_of(state)
         suspects += word_at(recipe, at.IS_SUSPECT)
-        if deep and length_of(state):
-            _list_items(walk, state, things, least_rank)
+        if deep:
+            _follow(walk, thing, state, things, least_rank)
         if word_at(recipe, at.COMPANIONS) and not cursor[at.FAILED]:
             _list_items(walk, word_at(recipe, at.COMPANIONS), things, least_rank)
     return at.TOO_MANY if _is_full(walk) else words, suspects
