@@ -19,6 +19,8 @@ from ..world import World
 
 OFFERED: ContextVar[list[Callable[[], World]] | None] = ContextVar("offered", default=None)
 """While the command imports a game, `run` only puts its function here."""
+PLAYER: ContextVar[Callable[..., None] | None] = ContextVar("player", default=None)
+"""Meanwhile, this stands in for `play` when `run` is given a world that is already built."""
 
 
 def run(
@@ -52,7 +54,8 @@ def run(
     """
     if callable(game) and (builders := OFFERED.get()) is not None:
         return builders.append(game)
-    play(game, title, fullscreen, seconds, screenshot, on_open, record, replay)
+    given: Any = {"seconds": seconds, "screenshot": screenshot, "record": record, "replay": replay}
+    (PLAYER.get() or play)(game, title, fullscreen=fullscreen, on_open=on_open, **given)
 
 
 def play(
