@@ -60,7 +60,8 @@ class _Search:
         lost = cells.straights[: _kernels().mend(cells, self.costs, changed)]
         reached = changed[self.costs[changed] != 0]  # they may lead through a new opening
         again = (self.costs[reached].astype(np.int64) << 32) + reached
-        self.seeds = np.unique(np.concatenate([self.seeds, lost, again]))
+        seeds = np.sort(np.concatenate([self.seeds, lost, again]))
+        self.seeds = seeds[np.diff(seeds, append=0) != 0]  # `np.unique` is slow to import
 
     def pause(self, cells: Cells) -> None:
         """Keep what is left in the queues, to go on from there."""

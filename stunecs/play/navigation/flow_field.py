@@ -3,11 +3,13 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...dynamics import Bodies, ForceProcessor, Mass, Position
+from ...dynamics import Bodies, ForceProcessor, Position
+from ...dynamics.columns import INVERSE
 from ...ecs import checks
 from ...ecs.declarations import saved_as
 from ...ecs.errors import NotFoundError
 from ...ecs.fields import Array
+from ...ecs.resources import table_of
 from ...ecs.vector import Vec2
 from ...native.loader import load
 from ...rigid.queries import touches
@@ -61,8 +63,10 @@ class FlowField(ForceProcessor):
         arrived[own[is_ours & (pairs[:, 1] == self.target)]] = True
         yields = is_ours & (pairs[:, 1] != self.target)
         if (strangers := yields & ~is_fellow).any():  # it may push a loose thing, but not a wall
-            loose = self.world.arrays(Mass).entities
-            yields[strangers] = ~np.isin(pairs[strangers, 1], loose, kind="sort")
+            table = table_of(self.world)
+            inverse_mass = table.cells(INVERSE)[0]
+            rows = map(table.row_of.get, pairs[strangers, 1].tolist())
+            yields[strangers] = [row is not None and not inverse_mass[row] for row in rows]
         contacts = np.flatnonzero(yields)
         contacts = contacts[np.lexsort((pairs[contacts, 1], turns[own[contacts]]))]
         load("stunecs.play.kernels").give_way(
