@@ -15,7 +15,7 @@ from ...ecs.declarations import listed_as, saved_as, world_processor
 from ...ecs.fields import Array
 from ...ecs.processor import TickingProcessor
 from ...ecs.required_components import bring
-from ...ecs.resources import InternalResource, table_of
+from ...ecs.resources import InternalResource, Resource, table_of
 from ...ecs.table import Table
 from ...history.keepers import KEEPERS, append_only
 from ..fields import Size, lanes
@@ -92,30 +92,46 @@ class Strokes(InternalResource):
 KEEPERS[Strokes] = append_only("_strokes", "_count")
 
 
+class _Pens(Resource):
+    """Keeps how each trail looks, which seldom changes."""
+
+    scope = "derived"
+
+    def __init__(self, world: World) -> None:
+        self._table = table_of(world)
+        self._changed = self._table.watch(Hidden, writes=(Trail, Look))
+        self._strokes: tuple[Array, Array] | None = None
+
+    def strokes(self) -> tuple[Array, Array]:
+        """The rows that leave a trail, and a stroke for each that lacks only its ends and time."""
+        if self._strokes is None or self._changed:
+            table = self._table
+            rows = table.select_without((Trail,), (Hidden,))
+            strokes = np.empty(len(rows), STROKE)
+            for name in ("seconds", "width", "z"):
+                strokes[name] = lanes(table, Trail, name)[0][rows]
+            own, look = (lanes(table, kind, "color")[0][rows] for kind in (Trail, Look))
+            colors = [first or second or WHITE for first, second in zip(own, look, strict=True)]
+            strokes["color"] = np.array(colors, np.uint8).reshape(-1, 4)
+            self._strokes = rows, strokes
+            self._changed.forget()
+        return self._strokes
+
+
 @listed_as("LayTrails")
 @world_processor(joins_with=Trail, acts_on=MOTION)
 class UpdateTrails(TickingProcessor):
     """Adds the path that each entity with a `Trail` took in this step."""
 
     def tick(self, world: World, dt: float) -> None:
-        table = table_of(world)
-        if not len(rows := table.select(Trail)):
+        rows, blanks = _Pens.of(world).strokes()
+        if not len(rows):
             return
-        rows = rows[~table.store(Hidden).present[rows]]
-        start, end = (drawn_pose(world, rows, alpha)[:2].T for alpha in (0.0, 1.0))
-        moved = (start != end).any(axis=1)
-        if not moved.any():
-            return
-        rows = rows[moved]
-        strokes = np.empty(len(rows), STROKE)
-        strokes["start"], strokes["end"], strokes["time"] = start[moved], end[moved], world.time
-        for name in ("seconds", "width", "z"):
-            strokes[name] = lanes(table, Trail, name)[0, rows]
-        own, look = lanes(table, Trail, "color")[0, rows], lanes(table, Look, "color")[0, rows]
-        strokes["color"] = [
-            first or second or WHITE for first, second in zip(own, look, strict=True)
-        ]
-        Strokes.of(world).add(_with_exits(table, strokes))
+        start, end = drawn_pose(world, rows, 0.0)[:2], drawn_pose(world, rows, 1.0)[:2]
+        along_x, along_y = start != end
+        if len(moved := (along_x | along_y).nonzero()[0]):
+            blanks["start"], blanks["end"], blanks["time"] = start.T, end.T, world.time
+            Strokes.of(world).add(_with_exits(table_of(world), blanks.take(moved)))
 
 
 def _with_exits(table: Table, strokes: Array) -> Array:

@@ -38,3 +38,14 @@ def test_a_trail_fades_after_its_entity_has_gone(world):
     assert len(strokes(world)) == pytest.approx(30, abs=1)
     world.run(0.6)
     assert not len(strokes(world))
+
+
+def test_a_trail_follows_changes_to_its_look_and_stops_while_hidden(world):
+    entity = world.spawn(Velocity(1, 0), Trail(), look := Look(color="red"))
+    world.step()
+    look.color, world.get(entity, Trail).width = "blue", 5
+    world.step()
+    world.add(entity, Hidden())
+    world.step()
+    assert strokes(world)["color"].tolist() == [[255, 0, 0, 255], [0, 0, 255, 255]]
+    assert strokes(world)["width"].tolist() == [2, 5]
