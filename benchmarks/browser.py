@@ -34,7 +34,7 @@ performance.mark("first frame");
 OWN_CLOCK = "globalThis.requestAnimationFrame = (loop) => (globalThis.loop = loop)"
 BURST = 30
 SLOWER = 4
-CROWDS = "flock", "galaxy", "water"
+CROWDS = "flock", "galaxy", "gas", "water"
 """The games with over 500 bodies."""
 FRAMES = """(count) => Array.from({ length: count }, () => {
   const began = performance.now();

@@ -28,6 +28,8 @@ from stunecs.view.instances import SHAPE
 from stunecs.view.painters import paint
 from stunecs.view.painters.shapes import ShapePainter
 
+pytestmark = pytest.mark.kernels
+
 TILES = str(Path(__file__).parents[2] / "docs" / "assets" / "tiles.png")
 SHAPES = [None, Circle(0.3), Box(1, 2), Polygon([(0, 0), (1, 0), (0, 1)])]
 

@@ -21,6 +21,8 @@ from stunecs import (
 )
 from stunecs.view.painters import paint
 
+pytestmark = pytest.mark.kernels
+
 RED, GREEN = (255, 0, 0), (0, 255, 0)
 
 

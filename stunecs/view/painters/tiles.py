@@ -106,12 +106,14 @@ def paint_tiles(world: World, canvas: Canvas) -> None:
 def _kept_quads(layer: TileLayer, pose: list[float], view: Viewport, time: float) -> _Quads | None:
     """They are made again only when the cells in view, or their look, have changed."""
     kept = _kept.get(layer)
-    look = [*layer.tilesets], [*layer.cell], layer.tint, layer.opacity, layer.lattice
+    # Pictures go by identity, since a file that is loaded again gives an equal sheet.
+    pictures = [one.sheet for one in layer.tilesets]
+    look = pictures, [*layer.tilesets], [*layer.cell], layer.tint, layer.opacity, layer.lattice
     if (
         kept is None
         or kept.look != look
         or len(kept.views) > _MOST_VIEWS
-        or not all(map(is_, kept.look[0], look[0]))
+        or not all(map(is_, kept.look[0], pictures))
     ):
         kept = _kept[layer] = _Kept(layer, look)
     window = _cells_in_view(layer, kept.ways, pose, view)

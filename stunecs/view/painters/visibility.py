@@ -129,7 +129,7 @@ class Visibility(Resource):
         self._poses: Poses
         self._in_frames: list[int] = []
         """The rows of the HUD that count from a viewport's frame."""
-        self._frames: list[Any] = []
+        self._frames: list[Any] | None = None
 
     def refresh(self) -> None:
         table = table_of(self._world)
@@ -170,7 +170,7 @@ class Visibility(Resource):
             scene.scroll[:, rows] = [lanes(table, Parallax, name)[0, eldest[rows]] for name in "xy"]
         rows = hud.nonzero()[0]
         scene.anchor[:, rows] = self._anchors.by_row()[eldest[rows]].T
-        self._in_frames, self._frames = rows[owners[eldest[rows]] != 0].tolist(), [None]
+        self._in_frames, self._frames = rows[owners[eldest[rows]] != 0].tolist(), None
         self._view = None
         self._parents = lanes(table, Parent, "entity")[0].copy()
         self._arranged.forget()
@@ -187,7 +187,7 @@ class Visibility(Resource):
             self._camera, 0, *view.centre, *view.half, view.unit, view.scale, view.alpha,
             view.size[1], view.pixel, view.owner,
         )  # fmt: skip
-        if self._in_frames and (self._moved_frames or self._frames == [None]):
+        if self._in_frames and (self._moved_frames or self._frames is None):
             self._anchor_in_frames()
         if (shaders := shading_by_row(world)) or self.shaders:
             self._number(shaders)
