@@ -34,6 +34,8 @@ _WHILE_PAUSED = ("p", "n", "f2", "comma", "period")
 class GameLoop:
     """Plays one world after another. A host adds the clock, the devices and a place to draw."""
 
+    is_touch_screen = False
+
     def __init__(self, world: World, build: Callable[[], World] | None, seconds: float) -> None:
         self._build, self._seconds = build, seconds
         self._render, self._audio_output = Render(), AudioOutput()
@@ -124,7 +126,7 @@ class GameLoop:
 
     def _advance(self, elapsed: float, size: tuple[int, int], held: Collection[str]) -> None:
         """`held` are those of the window's own keys that are down."""
-        set_window_size(self.world.input, size)
+        set_window_size(self.world.input, size, self.is_touch_screen)
         self.timestep.advance(elapsed, _STEP_BUDGET)
         if self._inspector:
             self._inspector.update(elapsed, held)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from string import ascii_lowercase, digits
 
 from ...ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
+from .touch import OTHER_FINGERS
 
 MAX_PLAYERS = 8
 DIRECTIONS = ("left", "right", "up", "down")
@@ -48,6 +49,7 @@ OF_EACH_PAD = {
     for name in PAD_CONTROLS
 }
 ANY_PAD = {own: name for name, each in OF_EACH_PAD.items() for own in each}
+_KNOWN = CONTROLS | {*ANY_PAD, *OTHER_FINGERS.values()}
 
 
 def checked_name(name: str) -> str:
@@ -61,6 +63,6 @@ def known_controls(controls: str | Iterable[str]) -> tuple[str, ...]:
     if not names:
         raise InvalidValueError("bind at least one key or button")
     for name in names:
-        if checked_name(name) not in CONTROLS and name not in ANY_PAD:
+        if checked_name(name) not in _KNOWN:
             raise NotFoundError(f"unknown key {name!r}{suggestion(name.lower(), sorted(CONTROLS))}")
     return names

@@ -14,9 +14,11 @@ def add_edit(controls: Input, how: str, field: int, place: int) -> None:
     controls._edits += ((how, f"{field} {place}"),)
 
 
-def set_window_size(controls: Input, size: tuple[int, int]) -> None:
+def set_window_size(controls: Input, size: tuple[int, int], is_touch: bool = False) -> None:
     """`Input.resize_window` without its checks, for each frame."""
-    controls._aspect = max(size[0], 1) / max(size[1], 1)
+    width, height = float(max(size[0], 1)), float(max(size[1], 1))
+    controls._aspect, controls._window = width / height, Vec2(width, height)
+    controls._is_touch_screen = is_touch
 
 
 def set_control(controls: Input, name: str, strength: float) -> None:

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ...ecs.checks import Check, finite, fraction, instance, non_negative, vector
+from ...ecs.checks import Check, finite, flag, fraction, instance, non_negative, vector
 from ...ecs.declarations import immutable
 from ...ecs.vector import Vec2
 from .controls import PLACES, checked_name, known_controls
 from .edits import Edit, checked_edits
+from .touch import Places, checked_places
 
 ORIGIN = Vec2()
 
@@ -30,6 +31,10 @@ class InputFrame:
     """The window's width over its height, or 0 without a window."""
     edits: tuple[Edit, ...] = ()
     """For a text field: `text` and the keys that edit, in the order they came."""
+    fingers: Places = ()
+    window: Vec2 = ORIGIN
+    """Its size in points, which are CSS pixels in a page, or (0, 0) without a window."""
+    is_touch_screen: bool = False
 
 
 def by_name(check: Check) -> Check:
@@ -59,6 +64,9 @@ def frame_from(label: str, given: Mapping[str, Any]) -> InputFrame:
         instance(str)(label, given["text"]),
         non_negative(label, given.get("aspect", 0.0)),
         checked_edits(label, given.get("edits", ())),
+        checked_places(label, given.get("fingers", ())),
+        vector(label, given.get("window", ORIGIN)),
+        flag(label, given.get("is_touch_screen", False)),
     )
 
 

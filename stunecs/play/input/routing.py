@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from .bindings import is_bound
 from .controls import OF_EACH_PAD, PLACES, TWINS
 from .frames import InputFrame
 from .state import HELD, Input
+from .touch import OTHER_FINGERS
 
 
 class Pointer(NamedTuple):
@@ -25,8 +27,12 @@ class Pointer(NamedTuple):
 
 def pointers(controls: Input) -> list[Pointer]:
     """All of them in this step, whether or not the interface has taken them."""
-    frame, name = controls._frame, "mouse_left"
-    return [Pointer(name, frame.mouse, name in frame.pressed, is_down(controls, name))]
+    frame = controls._frame
+    fingers = ((OTHER_FINGERS[finger], Vec2(x, y)) for finger, x, y in frame.fingers)
+    return [
+        Pointer(name, point, name in frame.pressed, is_down(controls, name))
+        for name, point in (("mouse_left", frame.mouse), *fingers)
+    ]
 
 
 def frame_of(controls: Input) -> InputFrame:
@@ -94,8 +100,10 @@ def input_between_steps(controls: Input) -> InputFrame:
     strengths = (("mouse_left", 1.0),) * (is_new or "mouse_left" in controls._down)
     wheel, controls._wheel = controls._wheel, 0.0
     pressed = ("mouse_left",) * is_new
-    return InputFrame(
-        strengths, pressed, mouse=controls._mouse, wheel=wheel, aspect=controls._aspect
+    frame = InputFrame(strengths, pressed, mouse=controls._mouse, wheel=wheel)
+    last = controls._frame  # the widgets are laid out for that step's window
+    return replace(
+        frame, aspect=controls._aspect, window=last.window, is_touch_screen=last.is_touch_screen
     )
 
 

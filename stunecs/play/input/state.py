@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from ...ecs.attribute_guard import OnlySettings
-from ...ecs.checks import Check, finite, fraction, instance, positive, vector
+from ...ecs.checks import Check, finite, flag, fraction, instance, positive, vector
 from ...ecs.declarations import listed_as, saved_as, world_processor
 from ...ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
 from ...ecs.processor import TickingProcessor
@@ -30,6 +30,16 @@ from .controls import (
 )
 from .edits import Edit, checked_edits, edits_by
 from .frames import ORIGIN, InputFrame, by_name, checked_controls, checked_strengths, frame_from
+from .touch import (
+    OTHER_FINGERS,
+    Places,
+    Touch,
+    TouchControl,
+    checked_touch_controls,
+    control_of,
+    least_sizes,
+    with_finger,
+)
 
 if TYPE_CHECKING:
     from ...world import World
@@ -101,7 +111,8 @@ class Input(Resource, OnlySettings):
         self._world = world
         self.window_keys = not (getattr(sys, "frozen", False) or exported.IN_BROWSER)
         """Whether F1, F11, P, N, R and Escape work the window. In an exported game they do not."""
-        self._aspect = 0.0
+        self._aspect, self._window, self._is_touch_screen = 0.0, ORIGIN, False
+        self._touch_controls: tuple[TouchControl, ...] | None = None
         self._hidden_now: set[str] = set()
         """The controls that the interface has used in this step, so that the game sees none."""
         self._hidden_while_held: set[str] = set()
@@ -116,6 +127,7 @@ class Input(Resource, OnlySettings):
         self._struck: dict[str, float] = {}
         self._mouse, self._wheel, self._text = ORIGIN, 0.0, ""
         self._edits: tuple[Edit, ...] = ()
+        self._fingers: Places = ()
         self._asked: set[str] = set()
         """The controls that the interface listened for in the last step, or the game as text."""
         self._ever_read: set[str] = set()
@@ -246,6 +258,48 @@ class Input(Resource, OnlySettings):
         return self._frame.mouse
 
     @property
+    def touches(self) -> tuple[Touch, ...]:
+        """The fingers on the screen, and those just lifted, but none that the interface has taken.
+
+        The first finger is also the mouse, and a mouse whose left button is down is that finger.
+        """
+        frame, to_world = self._frame, self._world.camera.to_world
+        present = {*dict(frame.strengths), *frame.released} - self._hidden_now
+        return tuple(
+            Touch(
+                finger, to_world((x, y)), Vec2(x, y), name in frame.pressed, name in frame.released
+            )
+            for finger, x, y in ((1, frame.mouse.x, frame.mouse.y), *frame.fingers)
+            if (name := control_of(finger)) in present
+        )
+
+    @property
+    def window_size(self) -> Vec2:
+        """The window's size in points, or a page's in CSS pixels. With none, `camera.screen`."""
+        return self._frame.window if all(self._frame.window) else self._world.camera.screen
+
+    @property
+    def is_touch_screen(self) -> bool:
+        """Whether the player's main pointer is a finger, as on a phone or a tablet."""
+        return self._frame.is_touch_screen
+
+    @property
+    def touch_controls(self) -> tuple[TouchControl, ...] | None:
+        """The sticks and buttons that a touch screen shows, or None for the automatic ones.
+
+        Assign a list of `TouchControl`s or their names. An empty one shows none.
+        """
+        return self._touch_controls
+
+    @touch_controls.setter
+    def touch_controls(self, given: Iterable[TouchControl | str] | None) -> None:
+        controls = checked_touch_controls(given)
+        for control in controls or ():
+            if control.name not in ("stick", "right_stick", "pause"):
+                self._controls(control.name, 1)
+        self._touch_controls = controls
+
+    @property
     def wheel(self) -> float:
         """Clicks of the mouse wheel since the step before, positive away from the player."""
         return 0.0 if "wheel" in self._hidden_now else self._frame.wheel
@@ -280,10 +334,31 @@ class Input(Resource, OnlySettings):
         self.press(name, player=player)
         self.release(name, player=player)
 
-    def resize_window(self, size: VectorLike) -> None:
-        """Give the window's `size`, whose proportions decide where the HUD's edges are."""
+    def resize_window(self, size: VectorLike, *, touch: bool = False) -> None:
+        """Give the window's `size` in points, and whether it is a `touch` screen.
+
+        Its proportions decide where the HUD's edges are.
+        """
         width, height = (positive("size", side) for side in vector("size", size))
-        self._aspect = width / height
+        self._is_touch_screen = flag("touch", touch)
+        self._aspect, self._window = width / height, Vec2(width, height)
+
+    def touch(self, point: VectorLike, *, finger: int = 1, on_screen: bool = False) -> None:
+        """Put a `finger`, from 1 to 10, on a `point` of the world or, if `on_screen`, the screen.
+
+        One that is down already moves there.
+        """
+        control = control_of(finger)
+        place = vector("point", point) if on_screen else self._world.camera.to_screen(point)
+        if finger == 1:
+            self._mouse = place
+        else:
+            self._fingers = with_finger(self._fingers, finger, place)
+        self._set(control, 1.0)
+
+    def lift(self, finger: int = 1) -> None:
+        """Take a `finger` off the screen."""
+        self._set(control_of(finger), 0.0)
 
     def move_mouse(self, point: VectorLike, *, on_screen: bool = False) -> None:
         """Put the mouse over a `point` of the world or, if `on_screen`, of the screen."""
@@ -302,12 +377,14 @@ class Input(Resource, OnlySettings):
 
     @property
     def _saved_frame(self) -> Any:
-        fields, later = record_fields(self._frame), ("aspect", "edits")
-        return {name: value for name, value in fields.items() if name not in later or value}
+        fields, usual = record_fields(self._frame), record_fields(InputFrame())
+        later = ("aspect", "edits", "fingers", "window", "is_touch_screen")
+        return {name: v for name, v in fields.items() if name not in later or v != usual[name]}
 
     @_saved_frame.setter
     def _saved_frame(self, frame: InputFrame) -> None:
         self._frame = frame
+        self._fingers = tuple(f for f in frame.fingers if OTHER_FINGERS[f[0]] not in frame.released)
 
     @property
     def _saved_hidden(self) -> list[str]:
@@ -372,16 +449,18 @@ class Input(Resource, OnlySettings):
             self._forget_news()
             return
         busy = self._down or struck or self._wheel or self._text or self._mouse != last.mouse
-        busy = busy or self._aspect != last.aspect or bool(self._edits or last.edits)
+        is_reshaped = self._aspect != last.aspect or self._window != last.window
+        is_reshaped = is_reshaped or self._is_touch_screen != last.is_touch_screen
+        busy = busy or is_reshaped or bool(self._edits or last.edits)
         if not (busy or last.strengths or last.released or last.wheel or last.text):
             return
         is_steady = not (struck or self._wheel or self._text or self._edits)
         if is_steady and not (
             last.pressed or last.released or last.wheel or last.text or last.edits
         ):
-            now = dict(last.strengths), last.mouse, last.aspect
-            if now == (self._down, self._mouse, self._aspect):  # the same keys are still held
-                return
+            now = dict(last.strengths), last.mouse, last.fingers
+            if now == (self._down, self._mouse, self._fingers) and not is_reshaped:
+                return  # the same keys are still held
         strengths = self._down | {
             control: max(strength, self._down.get(control, 0.0))
             for control, strength in struck.items()
@@ -400,7 +479,12 @@ class Input(Resource, OnlySettings):
             self._text,
             self._aspect,
             self._edits,
+            self._fingers,
+            self._window,
+            self._is_touch_screen,
         )
+        if self._fingers:  # one that has been lifted stays for the step of its release
+            self._fingers = tuple(f for f in self._fingers if OTHER_FINGERS[f[0]] in strengths)
         self._forget_news()
 
 
@@ -425,6 +509,13 @@ def actions_kept(world: World) -> Iterator[None]:
         tables: list[dict[str, Any]] = [controls._actions, controls._axes]
         for table, old in zip(tables, before, strict=True):
             table.update({name: one for name, one in old.items() if name not in table})
+
+
+def touch_minimums(world: World) -> tuple[float, float]:
+    """The smallest text and target of this step in screen units, or zeros off a touch screen."""
+    frame = world.input._frame
+    is_sized = frame.is_touch_screen and min(frame.window) > 0
+    return least_sizes(frame.window, world.camera.screen) if is_sized else (0.0, 0.0)
 
 
 def screen_half(world: World) -> Vec2:

@@ -162,7 +162,8 @@ def is_inside(point: Vec2, clip: Rectangle | None) -> bool:
 def text_setting(text: Text, theme: Theme, name: str) -> Any:
     """The `font`, `color` or `size` of a text on a panel: the style's, unless it has its own."""
     own = getattr(text, name)
-    return theme.given.get(name, own) if own == _PLAIN_TEXT[name] else own
+    value = theme.given.get(name, own) if own == _PLAIN_TEXT[name] else own
+    return max(value, theme.least_text) if name == "size" and value else value
 
 
 def letters(text: str, font: str) -> float:
@@ -187,6 +188,13 @@ def text_size(text: Text, theme: Theme = _NO_THEME) -> Vec2:
 
 def natural_size(part: Any, theme: Theme) -> Vec2:
     """Of anything but a panel, before its panel stretches it."""
+    size, least = _own_size(part, theme), theme.least_target
+    if least and isinstance(part, (Button, *CONTROL_WIDTH)):
+        return Vec2(max(size.x, least), max(size.y, least))
+    return size
+
+
+def _own_size(part: Any, theme: Theme) -> Vec2:
     size = theme.size
     match part:
         case Bar():

@@ -18,6 +18,7 @@ from ..graphics.sprites import Sprite
 from ..graphics.text import Text
 from ..graphics.viewports import InViewport, Viewport
 from ..hierarchy import Parent, children_of
+from ..input.state import touch_minimums
 from .boxes import Box, natural_size
 from .focus import Focus
 from .menus import Menu, active_menu_entity, row_pitch
@@ -106,7 +107,7 @@ class Layouts(Resource):
     def _now(self) -> object:
         world = self._world
         frames = [viewport.frame for viewport in self._viewports] if self._viewports else None
-        return first_in_play(world), world.camera.screen, frames
+        return first_in_play(world), world.camera.screen, frames, touch_minimums(world)
 
     def _has_regrouped(self) -> bool:
         if not self._regrouped:

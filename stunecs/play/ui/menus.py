@@ -148,4 +148,4 @@ def menu_box(entity: int, menu: Menu, theme: Theme, screen: Vec2) -> Box:
 def row_pitch(rows: Box) -> float:
     """From one button of a menu to the next."""
     size: float = rows.theme.size
-    return _ROW * size + rows.gap
+    return max(_ROW * size, rows.theme.least_target) + rows.gap

@@ -177,7 +177,7 @@ def _drag(world: World, focus: Focus, layouts: Layouts, pointer: Pointer, dt: fl
 def _recognised(world: World, layouts: Layouts, press: Press, point: Vec2) -> Press:
     """The gesture that a press turns out to be, once it has moved far enough."""
     (tree, box), (x, y) = layouts.by_key[press.key], point - press.start
-    if max(abs(x), abs(y)) < _SWIPE:
+    if max(abs(x), abs(y)) < max(_SWIPE, box.theme.least_target / 4):
         return press
     axis = int(abs(y) > abs(x))
     if not axis and isinstance(box.part, Slider):

@@ -18,6 +18,7 @@ from ..graphics.sprites import Sheet, as_sheet
 from ..graphics.text import Font, Text, as_text
 from ..hierarchy import Parent
 from ..input.controls import CONTROLS
+from ..input.state import touch_minimums
 
 if TYPE_CHECKING:
     from ...world import World
@@ -208,7 +209,12 @@ _COVERED_BY = {
 
 
 class Theme:
-    """All of a part's settings, as attributes named like a `Style`'s fields."""
+    """All of a part's settings, as attributes named like a `Style`'s fields.
+
+    `least_text` and `least_target` are the sizes that nothing falls below on a touch screen.
+    """
+
+    least_text = least_target = 0.0
 
     def __init__(self, given: Mapping[str, Any] | None = None, **defaults: Any) -> None:
         self.given = dict(given or {})
@@ -216,6 +222,7 @@ class Theme:
         self._defaults = defaults
         usual = {name: field.default for name, field in Style._style_fields.items()}
         vars(self).update(usual | defaults | self.given)
+        self.size: float = max(vars(self)["size"], self.least_text)
 
     if TYPE_CHECKING:
 
@@ -243,7 +250,8 @@ class Theme:
 
 def theme_of(world: World, entity: int = 0, before: float = float("inf")) -> Theme:
     """The world's styles on entities `before` a number, then those down to an `entity`'s own."""
-    theme = Theme()
+    text, target = touch_minimums(world)
+    theme = Theme(least_text=text, least_target=target)
     if Style not in table_of(world).stores:
         return theme
     for holder, (style,) in world.query(Style):
