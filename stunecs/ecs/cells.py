@@ -98,6 +98,7 @@ def _misuse(problem: int, thing: object) -> NoReturn:
 @cache
 def _kernels() -> Any:
     given = c_api.slot_offsets(View) | c_api.slot_offsets(Cells)
+    given["code of int64"] = ord(np.zeros(1, np.int64).data.format)  # "l" or "q", by platform
     objects = {"View": View, "Cells": Cells, "DETACHED": DETACHED, "misuse": _misuse}
     return load("stunecs.ecs.kernels", **given, **{k: c_api.pinned(v) for k, v in objects.items()})
 

@@ -21,7 +21,7 @@ from ...native.compiler.c_interface import (
 from ...native.kernels import python as py
 from ..cells import BOOLEAN, DELETED, FIELD, JOURNAL_LENGTH, NO_VALUES, REAL, WHOLE, WRONG_COUNT
 
-_DOUBLE, _BOOL, _INT64, _LONG = b"d?ql"  # type codes, as in the `struct` module
+_DOUBLE, _BOOL = b"d?"  # type codes, as in the `struct` module
 _FIELD_SIZE = FIELD.itemsize
 
 
@@ -148,7 +148,7 @@ def _read(component: int, index: int) -> int:
         return int(py.from_float(item_at(address, np.float64)[0]))
     if code == _BOOL:
         return py.new_reference(given("True") if item_at(address, np.uint8)[0] else given("False"))
-    if code == _INT64:
+    if code == given("code of int64"):
         return int(py.from_int(item_at(address, np.int64)[0]))
     return int(py.get_item(cell, row))
 
@@ -162,9 +162,7 @@ def _locate(cell: int, row: int) -> tuple[int, int]:
     size = pointer_at(buffer + given("Buffer.itemsize"))
     if not 0 <= index * size < pointer_at(buffer + given("Buffer.len")):
         return 0, 0
-    code = np.int64(item_at(pointer_at(buffer + given("Buffer.format")), np.uint8)[0])
-    if code == _LONG and size == 8:
-        code = np.int64(_INT64)
+    code = item_at(pointer_at(buffer + given("Buffer.format")), np.uint8)[0]
     return pointer_at(buffer + given("Buffer.buf")) + index * size, int(code)
 
 
@@ -233,7 +231,7 @@ def _put(cell: int, row: int, value: int) -> bool:
         item_at(address, np.float64)[0] = py.value_of_float(value)
     elif code == _BOOL and py.type_of(value) == given("bool"):
         item_at(address, np.uint8)[0] = value == given("True")
-    elif code == _INT64 and _is_small_int(value):
+    elif code == given("code of int64") and _is_small_int(value):
         item_at(address, np.int64)[0] = py.as_int(value)
     else:
         return bool(py.set_item(cell, row, value) == 0)
@@ -252,10 +250,10 @@ def _put_all(store: int, row: int, new: int, count: int) -> bool:
 
 @inline
 def _tell(watches: int, row: int) -> bool:
-    is_told = True
-    for index in range(py.list_size(watches)):
-        is_told = is_told and py.add_to_set(py.list_item(watches, index), row)
-    return is_told
+    count, index = py.list_size(watches), 0
+    while index < count and py.add_to_set(py.known_item(watches, index), row):
+        index += 1
+    return index == count
 
 
 @inline

@@ -85,8 +85,14 @@ def list_size(items: int) -> int:
 def list_item(items: int, index: int) -> int:
     """A borrowed reference."""
     if type_of(items) == given("list") and 0 <= index < list_size(items):
-        return argument(pointer_at(items + given("list.items")), index)
+        return known_item(items, index)
     return int(_list_item(items, index))
+
+
+@inline
+def known_item(items: int, index: int) -> int:
+    """The same, for an index that is known to be in the list."""
+    return argument(pointer_at(items + given("list.items")), index)
 
 
 @inline
