@@ -80,18 +80,19 @@ def _while_rewindable(timed_call: str) -> Iterator[Callable[[], float]]:
     """The small game keeps each step, and goes back one in every four. One call is timed."""
     with small_game() as (world, step):
         past = deque([world.snapshot()], maxlen=KEPT_STEPS)
-        calls = {
-            "step": step,
-            "snapshot": lambda: past.append(world.snapshot()),
-            "restore": lambda: world.restore(past[-2]),
-        }
+        taken = {}
+
+        def call(name: str, function: Callable[..., Any], *arguments: Any) -> Any:
+            start = perf_counter()
+            result = function(*arguments)
+            taken[name] = perf_counter() - start
+            return result
 
         def play() -> float:
-            taken = {}
-            for name in (*["step", "snapshot"] * 4, "restore"):
-                start = perf_counter()
-                calls[name]()
-                taken[name] = perf_counter() - start
+            for _ in range(4):
+                call("step", step)
+                past.append(call("snapshot", world.snapshot))
+            call("restore", world.restore, past[-2])
             return taken[timed_call] * 1e6
 
         for _ in range(KEPT_STEPS):
