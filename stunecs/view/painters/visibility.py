@@ -38,6 +38,7 @@ class Converted:
         self._table, self._field, self._convert = table, (kind, name), convert
         self._blank = np.array([convert(None)], np.dtype(dtype).base)
         self.array = self._blank[:0]
+        self._store, self._was_used = table.store(kind), False
         self._table_arrays: object = None
         self._values: Array = np.empty(0, object)
         self.converted: Array = np.empty(0, object)
@@ -47,6 +48,9 @@ class Converted:
         """Convert those of these rows that now hold another object."""
         if self._table_arrays is not self._table.view(_token):
             self._rebind()
+        self._was_used = self._was_used or self._store.count > 0
+        if not self._was_used:
+            return
         values, converted = self._values, self.converted
         if len(rows) <= _FEW:
             for row in rows.tolist():
@@ -60,14 +64,23 @@ class Converted:
             identities = np.fromiter(map(id, fresh.tolist()), np.uint64, len(rows))
             _, firsts, which = np.unique(identities, return_index=True, return_inverse=True)
             numbers = np.array([*map(self._convert, fresh[firsts])], self.array.dtype)
-            self.array[rows], converted[rows] = numbers.take(which, axis=0), fresh
+            _as_bytes(self.array)[rows], converted[rows] = _as_bytes(numbers).take(which), fresh
 
     def _rebind(self) -> None:
         table = self._table
         self._table_arrays, self._values = table.view(_token), lanes(table, *self._field)[0]
-        if (missing := table.capacity - len(self.array)) > 0:
-            self.array = np.concatenate([self.array, np.repeat(self._blank, missing, axis=0)])
-            self.converted = np.concatenate([self.converted, np.empty(missing, object)])
+        if (known := len(self.array)) < table.capacity:
+            array = np.zeros((table.capacity, *self._blank.shape[1:]), self._blank.dtype)
+            if any(self._blank.tobytes()):
+                array[:] = self._blank
+            converted = np.empty(table.capacity, object)
+            array[:known], converted[:known] = self.array, self.converted
+            self.array, self.converted = array, converted
+
+
+def _as_bytes(array: Array) -> Array:
+    """Each row as one item, since NumPy copies records field by field."""
+    return array.reshape(len(array), -1).view(f"V{array.nbytes // len(array)}")[:, 0]
 
 
 def _token(table: Table) -> object:
