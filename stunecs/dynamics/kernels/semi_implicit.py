@@ -39,8 +39,10 @@ def semi_implicit(s: State, lanes: int, dt: float, terms: int, record: float) ->
                     finite &= _coast(s, lane, first, end, dt)
                 elif terms & (DRIVEN | DAMPED | SPIN_DAMPED):
                     finite &= _advance(s, lane, first, end, dt, terms)
-                else:  # a copy without those branches, which is vectorised
-                    finite &= _advance(s, lane, first, end, dt, terms & WEIGHED)
+                elif terms & WEIGHED:  # copies without those branches, which are vectorised
+                    finite &= _advance(s, lane, first, end, dt, WEIGHED)
+                else:
+                    finite &= _advance(s, lane, first, end, dt, 0)
             if terms & MONITORED:
                 verdict = max(verdict, compare_rows(s, lanes, first, end, record))
     return verdict if finite else -1 - _undo(s, lanes)
