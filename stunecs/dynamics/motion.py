@@ -210,6 +210,9 @@ class Motion(InternalResource):
     def last_dt(self) -> float:
         return self._clock[2]
 
+    def restart_clock(self) -> None:
+        self.time, self._clock = 0.0, (0.0, 0, self.last_dt)
+
     def tick(self, dt: float) -> None:
         # Multiplying a count keeps 360 steps of 1/60 at exactly 6 s, where summing drifts.
         since, count, length = self._clock
