@@ -38,7 +38,7 @@ from .ecs.errors import (
     NotFoundError,
     StateError,
 )
-from .ecs.interrupts import INTERRUPTED, ctrl_c_deferred, guarded
+from .ecs.interrupts import INTERRUPTED, blame_interrupt, ctrl_c_deferred, guarded
 from .ecs.matches import matches
 from .ecs.processor import (
     FunctionProcessor,
@@ -273,7 +273,11 @@ class World(Owner):
 
     def spawn(self, *components: object) -> int:
         """Create an entity with `components`, at most one of each type, and return its esper id."""
-        return self._registry.spawn(components)
+        try:
+            return self._registry.spawn(components)
+        except BaseException as error:
+            blame_interrupt(self, error)
+            raise
 
     def spawn_many(self, *components: object, count: int | None = None) -> list[int]:
         """Create many entities from `components` that hold arrays, and return their ids.
@@ -299,7 +303,11 @@ class World(Owner):
     @saved_as("World.despawn")
     def despawn(self, entity: int) -> None:
         """Remove `entity` at once, with its children and joints. Safe twice, and from anywhere."""
-        self._registry.despawn(entity)
+        try:
+            self._registry.despawn(entity)
+        except BaseException as error:
+            blame_interrupt(self, error)
+            raise
 
     def exists(self, entity: int) -> bool:
         """Whether `entity` is alive."""

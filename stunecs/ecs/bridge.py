@@ -170,7 +170,7 @@ class Context:
     def edit(self, function: Callable[..., T], *args: Any) -> T:
         """Make a structural change that will not count as one behind our back."""
         if esper.current_world != self.name:
-            return self.within(lambda: self.edit(function, *args))
+            return self.within(self.edit, function, *args)
         result = function(*args)
         self._token = esper.get_component(_Marker)
         return result
@@ -178,8 +178,9 @@ class Context:
     def delete(self, entity: int) -> None:
         """Delete an entity at once, also one whose deferred delete is pending."""
         self.edit(esper.delete_entity, entity, True)
-        self.dead.discard(entity)
-        self._dead_seen = len(self.dead)
+        if self.dead:
+            self.dead.discard(entity)
+            self._dead_seen = len(self.dead)
 
     def bury_dead(self) -> None:
         """Finish esper's deferred deletes."""

@@ -88,7 +88,6 @@ class Registry:
         except (KeyError, TypeError):
             raise no_such_entity(entity) from None
 
-    @guarded
     def spawn(self, components: tuple[Any, ...]) -> int:
         self.sync()
         kinds = tuple(map(type, components))
@@ -194,7 +193,6 @@ class Registry:
         self.context.edit(esper.remove_component, entity, store.kind)
         return store.detach(self.table.row_of[entity])
 
-    @guarded
     def despawn(self, entity: int) -> None:
         self.sync()
         try:

@@ -19,7 +19,7 @@ from ..step_state import (
 )
 from .monitor import compare_rows
 
-_BLOCK = 1024  # rows, whose accelerations are still in the cache when they are compared
+_BLOCK = 4096  # rows, which are still in the cache if they need a second pass
 
 
 @kernel
@@ -31,9 +31,8 @@ def semi_implicit(s: State, lanes: int, dt: float, terms: int, record: float) ->
     finite, verdict = True, CALM
     for run in range(len(s.runs)):
         start, stop = s.runs[run, 0], s.runs[run, 1]
-        size = _BLOCK if terms & MONITORED else stop - start + 1
-        for block in range(start, stop, size):
-            first, end = np.uint64(block), np.uint64(min(block + size, stop))
+        for block in range(start, stop, _BLOCK):
+            first, end = np.uint64(block), np.uint64(min(block + _BLOCK, stop))
             for lane in range(lanes):
                 if terms & WEIGHED and not terms & (WEIGHED_X << lane):
                     finite &= _coast(s, lane, first, end, dt)
