@@ -170,7 +170,8 @@ class Context:
     def edit(self, function: Callable[..., T], *args: Any) -> T:
         """Make a structural change that will not count as one behind our back."""
         if esper.current_world != self.name:
-            return self.within(self.edit, function, *args)
+            result: T = self.within(self.edit, function, *args)
+            return result
         result = function(*args)
         self._token = esper.get_component(_Marker)
         return result
