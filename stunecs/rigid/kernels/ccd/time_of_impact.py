@@ -3,14 +3,14 @@
 import math
 
 from ....kernels import helper, inline
-from ...records import DYNAMIC, Body, Pair, Space
+from ...records import DYNAMIC, Body, Pair, Piece, Space
 from .. import tuning
 from ..collision.curves import Touch, touch_of
-from ..collision.manifold import Manifold
+from ..collision.manifold import Manifold, extent
 from ..collision.narrow_phase import manifold_at, passes_one_way, slowest_followed_bounce
 from ..collision.seams import without_ghosts
 from ..math2d import cross, dot, left_of, length, times
-from ..paths import centre_at, path_velocity_at
+from ..paths import centre_at, path_velocity_at, pose_at
 
 
 @inline
@@ -28,6 +28,18 @@ def reach_along(s: Space, pair: Pair, normal: complex, time: float) -> tuple[flo
     bend = dot(a.path_acceleration - b.path_acceleration, normal)
     swing = abs(a.path_spin) * s.pieces[pair.a].reach + abs(b.path_spin) * s.pieces[pair.b].reach
     return dot(a.path_velocity - b.path_velocity, normal) + bend * time, bend, swing
+
+
+@inline
+def _swing(s: Space, body: Body, piece: Piece, towards: complex, time: float, rest: float) -> float:
+    """The most speed that turning gives any of a piece's corners in a direction, for that long."""
+    spin = abs(body.path_spin)
+    if not spin * piece.reach:
+        return 0.0
+    origin, turn = pose_at(body, time)
+    lever = times(left_of(towards), -1.0 if body.path_spin > 0.0 else 1.0)
+    arm = extent(s.corners, piece, (origin - centre_at(body, time), turn), lever) - piece.radius
+    return spin * min(max(arm, 0.0) + spin * rest * piece.reach, piece.reach)
 
 
 @inline
@@ -95,7 +107,9 @@ def time_of_impact(s: Space, index: int) -> float:
             m = without_ghosts(s, pair, m, time)
             if not m.points:
                 return math.inf
-        speed, bend, swing = reach_along(s, pair, m.normal, time)
+        speed, bend, _ = reach_along(s, pair, m.normal, time)
+        swing = _swing(s, a, s.pieces[pair.a], m.normal, time, rest)
+        swing += _swing(s, b, s.pieces[pair.b], -m.normal, time, rest)
         if m.distance > max(0.0, (speed + swing + max(bend, 0.0) * rest / 2) * rest):
             return math.inf
         room = overshoot if swing or m.distance <= near else near / 2
