@@ -13,6 +13,7 @@ from .layout import (
     Stored,
     Transient,
     Unbounded,
+    UnboundedVector,
 )
 
 STATIC, KINEMATIC, DYNAMIC = range(3)
@@ -24,7 +25,7 @@ class Body(Record, whole_lines=True):
     """A body. A step starts it on the integrator's path, and impulses then change that path.
 
     At time t of the step its centre of mass is at centre + path_velocity t + path_acceleration
-    t² / 2, and its angle is angle + path_spin t.
+    t² / 2, and its angle is angle + path_spin t. Each group of fields fills one cache line.
     """
 
     centre: complex
@@ -48,7 +49,6 @@ class Body(Record, whole_lines=True):
     """Whether it took a lasting impulse in its last substep, or has a joint."""
     soft: bool
     """Whether its last island was solved with soft constraints."""
-    compound: bool
     one_way: bool
     """Whether any of its pieces is."""
     deflected: bool
@@ -58,8 +58,8 @@ class Body(Record, whole_lines=True):
     pending: bool
     """Whether an impact has just ended its substep, and the next is about to start."""
     touched: bool
-    walks: bool
-    """Whether it is a character, whose controller follows the ground's straight edges."""
+    lone: bool
+    """Whether it touched only static bodies in its last substep, which took the whole step."""
 
     turn: complex
     path_velocity: complex
@@ -73,7 +73,23 @@ class Body(Record, whole_lines=True):
     acceleration: complex
     """What the step's forces give it."""
     start_spin: float
+    angle: float
+
+    due: Unbounded
+    """When its substep ends, or infinity if it has none."""
+    inverse_mass: float
+    inverse_inertia: float
+    size: Unbounded
+    """That of its smallest piece."""
     spin_acceleration: float
+    first_piece: PieceIndex
+    first_joint: JointIndex
+    first_carried: Transient
+    holder: BodyIndex
+    """Its carrier's body, if that is dynamic. Joints to the child act on it."""
+    next_in_island: BodyIndex
+    """The bodies that took a substep together are on a ring."""
+    heap_place: Transient
 
     velocity: complex
     """At `due`, or at the end of the step."""
@@ -83,41 +99,34 @@ class Body(Record, whole_lines=True):
     """What its true velocity has beyond `velocity`, if its island is in flight."""
     spin: float
     spin_gain: float
-    due: Unbounded
-    """When its substep ends, or infinity if it has none."""
-    angle: float
 
-    inverse_mass: float
-    inverse_inertia: float
-    size: Unbounded
-    """That of its smallest piece."""
     pace: float
     """How many substeps to a step its island last needed."""
     work: float
     """What its island's last substep cost."""
     spent: float
     """What its islands have cost in this step."""
-    first_piece: PieceIndex
-    first_joint: JointIndex
-    next_in_island: BodyIndex
-    """The bodies that took a substep together are on a ring."""
-    heap_place: Transient
-
-    boxed_centre: complex
-    """With `boxed_angle`, its pose when its pieces' boxes were made."""
-    boxed_angle: float
-    clearance: Unbounded
-    """How far it can go from that pose and stay in those boxes."""
     loaded_step: Step
     gathered_step: Step
+    carrier: int
+    """The entity that it rides on, as a child on its parent."""
     row: Index
-    mover: BodyIndex
-    """Its place in the list of the bodies that are not static."""
     impacts: Transient
-    first_carried: Transient
 
+    low: UnboundedVector
+    """With `high`, where its centre can go at `boxed_angle` and its boxes still hold it."""
+    high: UnboundedVector
+    boxed_angle: float
     position: complex
     """Of its origin, at the start of the step."""
+    mover: BodyIndex
+    """Its place in the list of the bodies that are not static."""
+    baggy: bool
+    """Whether a piece's box is much larger than the piece, and may need shrinking."""
+    compound: bool
+    walks: bool
+    """Whether it is a character, whose controller follows the ground's straight edges."""
+
     push: complex
     """The mean acceleration that contacts and joints gave it in the last step."""
     resting_acceleration: complex
@@ -125,29 +134,25 @@ class Body(Record, whole_lines=True):
     resting_spin_acceleration: float
     calm_time: float
     """For how long it has been slow enough to sleep."""
-
     calm_speed: float
     """Its speed halfway through that time."""
-    slept_steps: int
     gravity_scale: float
-    carrier: int
-    """The entity that it rides on, as a child on its parent."""
+
+    slept_steps: int
     pivot: complex
     """The point of its carrier from which it keeps a fixed distance."""
     carrier_row: Index
     pivot_row: Index
     next_carried: Transient
-    holder: BodyIndex
-    """Its carrier's body, if that is dynamic. Joints to the child act on it."""
-
+    next_asleep: BodyIndex
+    """The bodies that fell asleep together are on a ring."""
     entity: int
     shape: int
     group: Bits
+
     hears_first: Bits
     """With `hears_second`, a bit for each selector of a collision handler that it matches."""
     hears_second: Bits
-    next_asleep: BodyIndex
-    """The bodies that fell asleep together are on a ring."""
     next_free: BodyIndex
 
 

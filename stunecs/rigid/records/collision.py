@@ -161,6 +161,14 @@ class Pair(Record, whole_lines=True):
     rolling_torque: float
     next: Index
 
+    centre_a: complex
+    """With the next three, where its bodies were at the time `measured`."""
+    centre_b: complex
+    angle_a: float
+    angle_b: float
+    leeway: float
+    """How much farther they may move against each other before it must be measured again."""
+
 
 class ManifoldPoint(Record):
     """A pair's first or second contact point, and the shape of the two surfaces there.

@@ -45,6 +45,8 @@ class Island(Record):
     """The short steps into which a soft substep is cut."""
     exact: bool
     """Whether it is solved exactly, or else with soft constraints."""
+    shared: bool
+    """Whether it is many islands of one body each, which take their substep side by side."""
     factored: bool
     rebounds: bool
     """Whether it has contacts that bounce at the end of the substep."""
@@ -181,8 +183,9 @@ class Row(Record, whole_lines=True):
     impulse between `low` and `high` for which speed + bias + compliance * impulse = 0.
     """
 
-    along: VectorLanes
+    kind: _Code
     lever_a: Lanes
+    along: VectorLanes
     lever_b: Lanes
     impulse: Lanes
     mass: Lanes
@@ -193,16 +196,15 @@ class Row(Record, whole_lines=True):
     """Its latest value, less what is `hidden`."""
     total: Lanes
     """The sum of its impulses in this substep."""
-    kind: _Code
+    hidden: Lanes
+    """The part of its error that no load explains, such as a teleport's."""
 
+    along_a: VectorLanes
+    """It differs from `along` only for a pulley."""
     force: Lanes
     """What it lastingly bears."""
     stretch: Lanes
     """For a joint, the size of the error that the solver itself has left."""
-    hidden: Lanes
-    """The part of its error that no load explains, such as a teleport's."""
-    along_a: VectorLanes
-    """It differs from `along` only for a pulley."""
     bias: Lanes
     compliance: Lanes
     low: Lanes

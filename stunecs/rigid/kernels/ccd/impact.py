@@ -78,6 +78,7 @@ def _measure_closing(s: Space, index: int) -> float:
     open_pair(s, pair)
     # An impact has no flicker to avoid, so it takes the face that is really hit.
     measure_pair(s, index, _near(pair), tuning.TOUCHING)
+    pair.leeway = 0.0
     velocity_a, spin_a = true_motion(s, s.bodies[pair.body_a])
     velocity_b, spin_b = true_motion(s, s.bodies[pair.body_b])
     for k in range(pair.count):

@@ -6,7 +6,7 @@ from ....ecs.fields import Array
 from ....kernels import helper, inline
 from ...records import DYNAMIC, ENDED, FOLLOWING, STATIC, Body, Header, Piece, Space
 from .. import tuning
-from ..math2d import highest, length, lowest, overlaps, times
+from ..math2d import dot, highest, length, lowest, overlaps, times
 from ..paths import centre_at, farthest_travel, pose_at
 from .contact_events import is_heard, report
 from .dynamic_tree import Filter, find_beside, insert_leaf, move_leaf, remove_leaf
@@ -17,15 +17,22 @@ _STATIC_GROUP = 2**30  # in the tree, since static solids ignore each other too
 
 @inline
 def update_bounds(s: Space, body: Body, start: float) -> None:
-    """Measure a new path, and cover it unless it is sure to stay within the body's clearance."""
-    header = s.header[0]
-    body.travel = farthest_travel(body, start, min(body.due, header.dt))
-    moved = (centre_at(body, start) if start else body.centre) - body.boxed_centre
-    strayed = max(abs(moved.real), abs(moved.imag))
-    strayed += abs(body.angle + body.path_spin * start - body.boxed_angle) * body.reach
-    if strayed + body.travel >= body.clearance:
-        # Once impacts are planned, no pair may be lost.
-        bound_path(s, body, start, header.stage < FOLLOWING)
+    """Measure a new path, and cover it unless it is sure to stay within the body's boxes."""
+    end = min(body.due, s.header[0].dt)
+    body.travel = farthest_travel(body, start, end)
+    first, last = centre_at(body, start), centre_at(body, end)
+    turn = abs(body.angle + body.path_spin * start - body.boxed_angle)
+    stray = _bulge(body, end - start) + (turn + abs(body.path_spin) * (end - start)) * body.reach
+    room = lowest(lowest(first, last) - body.low, body.high - highest(first, last))
+    may_shrink = s.header[0].stage < FOLLOWING  # once impacts are planned, no pair may be lost
+    if not min(room.real, room.imag) > stray or (body.baggy and may_shrink):
+        bound_path(s, body, start, may_shrink)
+
+
+@inline
+def _bulge(body: Body, duration: float) -> float:
+    """How far its centre's arc strays from the chord."""
+    return length(body.path_acceleration) * duration * duration / 8
 
 
 @helper
@@ -34,12 +41,9 @@ def bound_path(s: Space, body: Body, start: float, may_shrink: bool) -> None:
     header = s.header[0]
     end = max(min(body.due, header.dt), start)
     rest, first, last = end - start, pose_at(body, start), pose_at(body, end)
-    # How far an arc strays from its chord.
-    bulge = length(body.path_acceleration) * rest * rest / 8
-    swing = min((body.path_spin * rest) ** 2 / 8, 2.0)
-    body.boxed_centre = centre_at(body, end)
-    body.boxed_angle = body.angle + body.path_spin * end
-    body.clearance, index = math.inf, body.first_piece
+    bulge, swing = _bulge(body, rest), min((body.path_spin * rest) ** 2 / 8, 2.0)
+    below = above = complex(math.inf, math.inf)
+    body.baggy, index = False, body.first_piece
     while index:
         piece = s.pieces[index]
         low, high = bounds(s.corners, piece, first)
@@ -52,16 +56,22 @@ def bound_path(s: Space, body: Body, start: float, may_shrink: bool) -> None:
         ahead = times(last[0] - first[0], tuning.LOOK_AHEAD)
         ahead = times(ahead, min(1.0, piece.size / (length(ahead) + 1e-300)))
         low, high = lowest(low, low + ahead) - padding, highest(high, high + ahead) + padding
-        baggy = may_shrink and length(piece.high - piece.low) > 2 * length(high - low)
-        if baggy or not inside or not piece.leaf:
+        if not (inside and piece.leaf) or (may_shrink and _is_baggy(piece, high - low)):
             if piece.leaf and not may_shrink:
                 low, high = lowest(low, piece.low), highest(high, piece.high)
             _set_box(s, index, low, high)
             requery(header, s.requeries, piece, index)
-        room = lowest(end_low - piece.low, piece.high - end_high)
-        if length(piece.high - piece.low) > 2 * length(end_high - end_low + 2 * padding):
-            room = 0j  # look again next step: it may have slowed, and need a smaller box
-        body.clearance, index = min(body.clearance, room.real, room.imag), piece.next
+        below, above = lowest(below, end_low - piece.low), lowest(above, piece.high - end_high)
+        body.baggy |= _is_baggy(piece, end_high - end_low + times(padding, 2.0))
+        index = piece.next
+    body.low, body.high = centre_at(body, end) - below, centre_at(body, end) + above
+    body.boxed_angle = body.angle + body.path_spin * end
+
+
+@inline
+def _is_baggy(piece: Piece, diagonal: complex) -> bool:
+    """Whether its box is over twice as large as one with that diagonal."""
+    return dot(piece.high - piece.low, piece.high - piece.low) > 4 * dot(diagonal, diagonal)
 
 
 @inline
@@ -188,6 +198,7 @@ def _create_pair(s: Space, a: int, b: int) -> None:
     pair = s.pairs[index]
     pair.a, pair.b, pair.body_a, pair.body_b = a, b, s.pieces[a].body, s.pieces[b].body
     pair.step = pair.count = pair.bounces = 0
+    pair.leeway = 0.0
     pair.solving = pair.hit = pair.touching = pair.reported = pair.passing = False
     pair.impulse = pair.friction_impulse = 0.0
     body_a, body_b = s.bodies[pair.body_a], s.bodies[pair.body_b]

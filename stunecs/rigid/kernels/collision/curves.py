@@ -44,7 +44,8 @@ class _Chord(NamedTuple):
 @inline
 def touch_of(s: Space, pair: Pair, m: Manifold, second: bool, time: float) -> Touch:
     point, gap = (m.point_2, m.gap_2) if second else (m.point_1, m.gap_1)
-    radius_a, radius_b = s.pieces[pair.a].radius, s.pieces[pair.b].radius
+    radius_a = s.bodies[pair.body_a].ball or s.pieces[pair.a].radius  # the body is in the cache
+    radius_b = s.bodies[pair.body_b].ball or s.pieces[pair.b].radius
     side, curvature = m.side, 0.0
     if not side:  # of two corners, the rounder is the reference
         side = 1.0 if radius_a >= radius_b else -1.0

@@ -133,7 +133,12 @@ def classify_pair(s: Space, index: int) -> None:
         pair.until = now
     pair.solving = False
     # The bias keeps the reference face from flickering.
-    measure_pair(s, index, _speculative_margin(s, pair, a, b), tuning.SLOP)
+    margin = _speculative_margin(s, pair, a, b)
+    are_balls = a.ball * b.ball != 0.0  # which are as quick to measure as to carry over
+    if are_balls or not _carry_over(s, index, margin):
+        measure_pair(s, index, margin, tuning.SLOP)
+        if not are_balls:
+            pair.leeway = tuning.SLOP * pair.size
     pair.passing &= pair.distance < tuning.MARGIN * pair.size
     if not pair.count or (not pair.closed and (a.asleep or b.asleep)):
         return
@@ -156,6 +161,39 @@ def classify_pair(s: Space, index: int) -> None:
         pair.solving |= point.gap <= reach and arrival <= slowest
     if a.one_way or b.one_way:
         pair.solving &= not passes_one_way(s, pair, pair.normal, gap, closing + press * header.dt)
+
+
+@inline
+def _carry_over(s: Space, index: int, margin: float) -> bool:
+    """Update the last measurement by how the bodies have moved. False if that will not do.
+
+    It does for pieces that are still too far apart to touch, and for a soft contact that has
+    hardly moved, whose gaps change just as they do within a substep.
+    """
+    pair, now = s.pairs[index], s.header[0].now
+    a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
+    centre_a, centre_b = (centre_at(a, now), centre_at(b, now)) if now else (a.centre, b.centre)
+    angle_a, angle_b = a.angle + a.path_spin * now, b.angle + b.path_spin * now
+    move_a, move_b = centre_a - pair.centre_a, centre_b - pair.centre_b
+    turn_a, turn_b = angle_a - pair.angle_a, angle_b - pair.angle_b
+    shift, swing = move_b - move_a, abs(turn_a) * a.reach + abs(turn_b) * b.reach
+    pair.centre_a, pair.centre_b, pair.angle_a, pair.angle_b = centre_a, centre_b, angle_a, angle_b
+    pair.measured = now
+    if not pair.count:
+        pair.distance += dot(shift, pair.axis) - swing
+        least = margin + (tuning.DEEP if pair.curved else tuning.MARGIN) * pair.size
+        return pair.leeway > 0.0 and pair.distance > least
+    pair.leeway -= abs(shift.real) + abs(shift.imag) + swing
+    if not (pair.leeway > 0.0 and (a.soft or b.soft)) or pair.seamed or pair.curved:
+        return False
+    pair.point, pair.distance = pair.point + move_b, math.inf
+    for k in range(pair.count):
+        point = point_of(s, index, k)
+        point.gap -= closing_at(point, shift, turn_a, turn_b)
+        point.arm_a += shift
+        pair.distance = min(pair.distance, point.gap)
+    pair.closed = pair.distance <= tuning.TOUCHING * pair.size
+    return True
 
 
 @inline
