@@ -21,6 +21,7 @@ _INDICES = types.UniTuple(types.int32, LANES)
 _LANES_OF = {
     types.float64: NUMBERS,
     types.int8: NUMBERS,
+    types.boolean: NUMBERS,
     types.complex128: VECTORS,
     types.int32: _INDICES,
 }
@@ -100,7 +101,7 @@ def _gather(context: Any, builder: Any, kind: GatherType, records: Any, name: st
     if field == types.int32:
         return cgutils.pack_array(builder, values)
     vector = vector_of(builder, values)
-    return builder.sitofp(vector, DOUBLES) if field == types.int8 else vector
+    return vector if field == types.float64 else builder.sitofp(vector, DOUBLES)
 
 
 @lower_setattr_generic(GatherType)  # type: ignore[untyped-decorator]

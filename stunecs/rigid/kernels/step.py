@@ -15,6 +15,7 @@ from ..records import (
     PAIRING,
     PLANNING,
     STARTING,
+    STATIC,
     Columns,
     Space,
 )
@@ -29,7 +30,7 @@ from .math2d import length, unit
 from .paths import has_forcing
 from .solver.response import add_responses, write_deviations
 from .solver.sleep import rest_together, wake
-from .solver.substep import take_substep
+from .solver.substep import take_lone_substeps, take_substep
 
 
 @kernel
@@ -88,6 +89,8 @@ def _find_contacts(s: Space) -> None:
         a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
         if max(a.active_step, b.active_step) == header.step:
             classify_pair(s, index)
+            if (a.lone or b.lone) and pair.solving and a.kind != STATIC:
+                a.lone = b.lone = False
             if pair.solving and (a.asleep or b.asleep) and not rest_together(s, pair):
                 wake(s.bodies, pair.body_a)
                 wake(s.bodies, pair.body_b)
@@ -97,6 +100,8 @@ def _find_contacts(s: Space) -> None:
 def _start_islands(s: Space) -> bool:
     """Give each island its first substep. Carriers go first, since others may ride on a child."""
     header = s.header[0]
+    if not (header.seeded or take_lone_substeps(s)):
+        return False
     while header.seeded < header.movers * (2 if header.carried else 1):
         index = s.movers[header.seeded % header.movers]
         body, may_wait = s.bodies[index], header.carried > 0 and header.seeded < header.movers

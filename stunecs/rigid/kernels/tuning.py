@@ -13,6 +13,7 @@ TOUCHING = 1e-4  # sizes: two pieces this close touch
 SLOP = 0.005  # sizes of overlap that are left alone, so that contacts last
 MARGIN = 0.05  # sizes: a narrower gap is a speculative contact, and does not end a touch
 DEEP = 0.25  # sizes of overlap from which a body is inside another, and not resting on it
+BURIED = 1.5  # sizes of overlap from which it may leave a solid by any face, even an inner one
 SMALLEST_SIZE = 0.1  # of a body's reach or joints, since a sliver does not make it small
 
 # Broad phase
@@ -57,6 +58,7 @@ MOST_ITERATIONS = 16  # of an exact solve, or of the sweeps that open a crowd
 PENALTY = 1e6  # times the island's mass: how hard a direct solve holds a row in one iteration
 STICKING = 0.999  # of the most that friction or a motor can give; at 1 it slips
 MOUSE_GRIP = 0.05  # of a mouse joint's damping, against spinning for ever
+LONE_BODIES = 16  # that share a substep; all take it again alone if one needs more
 COLOURING_BLOCK = 1024  # constraints whose bodies fit the cache together
 
 # Impacts

@@ -163,10 +163,11 @@ def store_contacts(s: Space, batch: Batch, until: float) -> None:
         pair.friction_impulse += friction.total[lane]
         pair.substep_force = impulse[lane] * per_second
         pair.substep_friction, pair.until = friction.total[lane] * per_second, until
-        if pushed and not (pair.pushed or pair.touching):
+        if pushed & ~(pair.pushed | pair.touching):
             _note_landing(s, batch.item[lane])
         pair.pushed |= pushed
-        pushed = pushed or _would_sink(s, pair, s.rows[batch.first].gap[lane])
+        if not batch.inverse_mass_a[lane]:
+            pushed = pushed or _would_sink(s, pair, s.rows[batch.first].gap[lane])
         s.members[batch.a[lane]].pushed |= pushed
         s.members[batch.b[lane]].pushed |= pushed
 

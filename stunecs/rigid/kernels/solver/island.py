@@ -4,7 +4,9 @@ from ....kernels import helper, inline
 from ...records import DYNAMIC, GEAR, PULLEY, STATIC, Body, Constraint, Space
 from .. import tuning
 from ..collision.narrow_phase import classify_pair
+from ..paths import has_forcing
 from .joint_types import layout_of
+from .prefetching import prefetch_body, prefetch_links
 from .sleep import wake
 
 
@@ -12,7 +14,7 @@ from .sleep import wake
 def begin_island(s: Space) -> None:
     island = s.island[0]
     island.bodies = island.contacts = island.joints = island.supports = 0
-    island.rebounds = island.lagging = island.jumped = False
+    island.rebounds = island.lagging = island.jumped = island.shared = False
 
 
 @inline
@@ -43,7 +45,7 @@ def add_contact(s: Space, index: int) -> None:
 @inline
 def is_new_link(own: Body, other: Body) -> bool:
     """Whether a link between the two has not been seen from the other's side already."""
-    return not other.state or other.state > own.state or other.kind != DYNAMIC
+    return (other.state == 0) | (other.state > own.state) | (other.kind != DYNAMIC)
 
 
 @inline
@@ -87,6 +89,8 @@ def gather_island(s: Space, seed: int, is_classified: bool) -> None:
     while rings < island.bodies:
         if expanded < island.bodies:
             expanded += 1
+            prefetch_body(s, expanded)
+            prefetch_links(s, expanded)
             index = s.members[expanded].body
             if s.bodies[index].kind == DYNAMIC:
                 _expand(s, index, is_classified)
@@ -97,6 +101,36 @@ def gather_island(s: Space, seed: int, is_classified: bool) -> None:
                 add_member(s, body.next_in_island)
 
 
+@helper
+def gather_lone_bodies(s: Space, first: int) -> int:
+    """Gather lone bodies from that mover on, as one island. Returns the next mover.
+
+    They fill the lanes of a batch, where each would have one to itself.
+    """
+    header, island = s.header[0], s.island[0]
+    begin_island(s)
+    island.shared = True
+    while first < header.movers and island.bodies < tuning.LONE_BODIES:
+        index, first = s.movers[first], first + 1
+        if s.bodies[index].lone and _is_undisturbed(s, index):
+            add_member(s, index)
+            _expand(s, index, True)
+    return first
+
+
+@inline
+def _is_undisturbed(s: Space, index: int) -> bool:
+    """Whether nothing is about to happen to it that concerns a whole island."""
+    body = s.bodies[index]
+    if body.kind != DYNAMIC or body.gathered_step == s.header[0].step:
+        return False
+    if body.asleep or body.solved or body.first_joint or body.first_carried:
+        return False
+    if s.header[0].may_sleep and body.calm_time >= tuning.CALM_SECONDS:
+        return False
+    return not (has_forcing(s, body) and (s.forcing[index].lagging or s.forcing[index].jumped))
+
+
 @inline
 def _expand(s: Space, own: int, is_classified: bool) -> None:
     header, body = s.header[0], s.bodies[own]
@@ -104,23 +138,23 @@ def _expand(s: Space, own: int, is_classified: bool) -> None:
         wake(s.bodies, own)
     if body.first_joint or body.first_carried:
         add_joints(s, own, len(s.couplings) + len(s.contacts))
-    piece = body.first_piece
+    piece, found = body.first_piece, s.island[0].contacts
     while piece:
         link, piece = s.pieces[piece].first_link, s.pieces[piece].next
         while link:
             index, link = link // 2, s.links[link].next
             pair = s.pairs[index]
-            is_known = is_classified and pair.step == header.step
-            if pair.is_sensor_pair or (is_known and not pair.solving):
-                continue
             other = s.bodies[pair.body_a + pair.body_b - own]
-            if not is_new_link(body, other):
-                continue
-            if not is_known:
+            is_new = is_new_link(body, other)
+            is_known = is_classified and pair.step == header.step
+            if not is_known and is_new and not pair.is_sensor_pair:
                 classify_pair(s, index)
                 pair.solving &= other.state != 0 or _may_join(s, body, other)
-            if pair.solving:
-                add_contact(s, index)
+            # Without a branch, which a pile would mispredict.
+            s.contacts[found].item = index
+            found += is_new & pair.solving
+    for contact in s.contacts[s.island[0].contacts : found]:
+        add_contact(s, contact.item)
 
 
 @inline

@@ -7,6 +7,7 @@ from .constraint_graph import fill_batches
 from .contact_rows import load_contacts
 from .direct import lay_out_matrix
 from .joint_rows import load_joints
+from .prefetching import prefetch_batch
 from .rows import load_masses, scale_rows, weigh
 
 
@@ -18,6 +19,7 @@ def load_rows(s: Space) -> bool:
         return False
     island.rows = 0
     for index, batch in enumerate(s.batches[: s.island[0].batches]):
+        prefetch_batch(s, index)
         if index < island.joint_batches:
             load_joints(s, index, first)
         else:

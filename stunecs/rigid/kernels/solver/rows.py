@@ -117,11 +117,15 @@ def scale_rows(s: Space) -> None:
     """Give each row the `scale` and the `give` that `sweep` and the direct solve go by."""
     island = s.island[0]
     for batch in s.batches[: s.island[0].batches]:
-        extent, batch.span = batch.size + island.extent, batch.size
+        extent, inverse_mass = spread(island.extent), spread(1 / island.mass)
+        if island.shared:
+            body = each(s.bodies, each(s.members, batch.b).body)
+            extent, inverse_mass = larger(body.size, body.reach), body.inverse_mass
+        extent, batch.span = batch.size + extent, batch.size
         for row in s.rows[batch.first : batch.end]:
             sliding = dot(row.along, row.along) + dot(row.along_a, row.along_a)
             row.scale = where(sliding > 0.0, batch.size, 1.0)
-            row.give = where(sliding > 0.0, 1.0, 1.0 / (extent * extent)) * (1 / island.mass)
+            row.give = where(sliding > 0.0, 1.0, 1.0 / (extent * extent)) * inverse_mass
             lever_a = where(batch.inverse_inertia_a > 0.0, abs(row.lever_a), 0.0)
             lever = larger(lever_a, where(batch.inverse_inertia_b > 0.0, abs(row.lever_b), 0.0))
             batch.span = larger(batch.span, where(sliding > 0.0, lever, 0.0))

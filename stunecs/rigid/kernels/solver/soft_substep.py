@@ -12,7 +12,7 @@ from ....kernels import helper, inline
 from ...records import MOTOR, NORMAL, RIGID, SPRING, Batch, Lanes, Row, Space
 from .. import tuning
 from ..math2d import dot, times
-from ..simd import each, how_many, larger, smaller, spread, where, within
+from ..simd import larger, smaller, spread, where, within
 from .joint_types import measure_joints
 from .rows import (
     Jacobian,
@@ -208,24 +208,5 @@ def _finish_contacts(s: Space, batch: Batch, h: float, duration: float) -> None:
         if row.kind == NORMAL:  # a shock at the end is no force to start the next substep with
             row.force = smaller(row.impulse * (1 / h), row.total * (1.25 / duration))
             load, lasting = load + row.impulse, lasting + row.force
-            if how_many(batch.inverse_mass_a == 0.0):
-                _keep_out_of_walls(s, batch, row)
         else:
             row.force = where(load > 0.0, row.impulse * lasting / load, 0.0)
-
-
-@helper
-def _keep_out_of_walls(s: Space, batch: Batch, row: Row) -> None:
-    """The contacts are soft, so a great enough weight could press a body through a thin wall."""
-    core = each(s.pieces, each(s.pairs, batch.item).b).core
-    j, state = jacobian_of(row), each(s.states, batch.b)
-    gap = row.value + speed_of(j, read_moves(s.states, batch))
-    excess = smaller(row.value, -2 * tuning.DEEP * core) - gap
-    is_crushed = (batch.inverse_mass_a == 0.0) & (row.total > 0.0) & (excess > 0.0)
-    if how_many(is_crushed):
-        wall = each(s.states, batch.a)
-        parting = dot(state.velocity - wall.velocity, row.along) - wall.spin * row.lever_a
-        inward = smaller(parting, 0.0)
-        state.delta_position += times(row.along, where(is_crushed, excess, 0.0))
-        state.velocity -= times(row.along, where(is_crushed, inward, 0.0))
-        row.total -= where(is_crushed, inward / batch.inverse_mass_b, 0.0)

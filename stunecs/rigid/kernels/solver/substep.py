@@ -11,9 +11,10 @@ from ..children import carry_on
 from .contact_rows import store_contacts
 from .exact_substep import hold_positions, hold_velocities
 from .forces import add_lag, remove_lag, store_offset
-from .island import gather_island, release_members
+from .island import gather_island, gather_lone_bodies, release_members
 from .joint_rows import store_joints
 from .loading import load_rows, prepare_direct_solve
+from .prefetching import prefetch_batch, prefetch_body
 from .quiver import measure_quiver
 from .separation import separate
 from .sleep import fall_asleep
@@ -30,6 +31,7 @@ from .substeps import (
     short_step_work,
     soft_work,
 )
+from .walls import keep_out_of_walls
 from .work import book_work, mark_rows
 
 
@@ -40,20 +42,36 @@ def take_substep(s: Space, seed: int) -> bool:
     is_first, has_room = header.stage < FOLLOWING, True
     gather_island(s, seed, is_first)
     if not (island.contacts or island.joints or body.solved):  # it is free
-        body.soft &= not is_first
-    elif not (is_first and header.may_sleep and fall_asleep(s)):
-        load_states(s)
-        has_room = load_rows(s) and _solve(s, is_first)
-    if has_room:
+        body.soft, body.lone = body.soft and not is_first, False
         _finish(s, is_first)
+    elif is_first and header.may_sleep and fall_asleep(s):
+        _finish(s, is_first)
+    else:
+        has_room = _solve(s, is_first)
     release_members(s)
     return has_room
 
 
-@inline
+@helper
+def take_lone_substeps(s: Space) -> bool:
+    """Take lone bodies through the whole step, in groups. False if there is no room."""
+    mover, has_room = 0, True
+    while has_room and mover < s.header[0].movers:
+        mover = gather_lone_bodies(s, mover)
+        if s.island[0].bodies > 1:
+            has_room = _solve(s, True)
+        release_members(s)
+    return has_room
+
+
+@helper
 def _solve(s: Space, is_first: bool) -> bool:
+    """False if there is no room. A shared island that needs several substeps is left as it was."""
+    load_states(s)
+    if not load_rows(s):
+        return False
     island, needs = s.island[0], measure_needs(s)
-    island.exact = is_exact_better(s, needs)
+    island.exact = island.shared or is_exact_better(s, needs)
     if island.exact and not prepare_direct_solve(s):
         return False
     if s.header[0].forced:
@@ -62,20 +80,25 @@ def _solve(s: Space, is_first: bool) -> bool:
     if accounting:
         mark_rows(s, False)
     until = _solve_exactly(s, needs) if island.exact else 0.0
+    if not until and island.shared:
+        return True
     if not until:
         island.exact, until = False, _solve_softly(s, needs)
     if accounting:
         book_work(s, until - s.header[0].now, False)
     if s.header[0].forced:
         remove_lag(s, until == s.header[0].dt)
+    if accounting:
+        mark_rows(s, False)
     if island.rebounds:
-        if accounting:
-            mark_rows(s, False)
         rebound(s)
-        if accounting:
-            book_work(s, 0.0, False)
     separate(s, until - s.header[0].now)
+    if not island.exact:
+        keep_out_of_walls(s)
+    if accounting:
+        book_work(s, 0.0, False)
     _store(s, until)
+    _finish(s, is_first)
     return True
 
 
@@ -98,12 +121,14 @@ def _note_accuracy(s: Space, wanted: float, given: float) -> None:
 def _solve_exactly(s: Space, needs: Needs) -> float:
     """Returns when the substep ends, or 0 if its constraints turn too fast for the budget."""
     header, island = s.header[0], s.island[0]
-    island.work = work = exact_work(s, needs)
+    island.work = work = exact_work(s, needs) / (island.bodies if island.shared else 1)
     wanted = max(needs.slip, needs.swing, needs.pace * needs.was_exact)
     most = capped(math.inf, work)
     count = max(afforded(wanted, work), capped(needs.quiver, work), 1.0)
     while True:
         until = _end_of_substep(s, count)
+        if island.shared and until < header.dt:
+            return 0.0
         h = until - header.now
         # The turn that this count is meant for, with some room so that a second try is rare.
         widest = 1.5 * tuning.TURN * count / afforded(count, work)
@@ -151,27 +176,34 @@ def _solve_softly(s: Space, needs: Needs) -> float:
 def _store(s: Space, until: float) -> None:
     """A body that has taken no impulse keeps the integrator's path. The others go on a ring."""
     island, first, last, lead = s.island[0], 0, 0, lead_in_flight(s, until - s.header[0].now)
-    for index in range(island.joint_batches):
-        store_joints(s, index, until)
-    for batch in s.batches[island.joint_batches : island.batches]:
-        store_contacts(s, batch, until)
+    are_lone = island.exact and (island.shared or (island.bodies == 1 and not island.joints))
+    are_lone &= until - s.header[0].now == s.header[0].dt
+    for index in range(island.batches):
+        prefetch_batch(s, index)
+        if index < island.joint_batches:
+            store_joints(s, index, until)
+        else:
+            store_contacts(s, s.batches[index], until)
     for index in range(1, island.bodies + 1):
+        prefetch_body(s, index)
         member = s.members[index]
         body = s.bodies[member.body]
         if body.kind != DYNAMIC:
             continue
         body.soft, body.supported = not island.exact, member.pushed
+        body.lone = are_lone and member.pushed and island.pace <= 1.0
         body.work, body.spent, body.pace = island.work, body.spent + island.work, island.pace
         if member.pushed or body.solved:
             store_path(s, body, member, s.states[index], until, lead)
             if s.header[0].forced:
                 store_offset(s, member)
-            body.next_in_island, last, first = last, member.body, first or member.body
-    if first:
+            body.next_in_island = member.body if island.shared else last
+            last, first = member.body, first or member.body
+    if first and not island.shared:
         s.bodies[first].next_in_island = last
 
 
-@inline
+@helper
 def _finish(s: Space, is_first: bool) -> None:
     """Move the members' children, have their pairs searched, and book the next substep."""
     header, is_booked = s.header[0], False
