@@ -51,7 +51,11 @@ def _hidden_corner(
         middle = back * (times(m.point_1 + m.point_2, 0.5) - pose[0])
         along = dot(middle - edge.point, left_of(edge.normal))
         at_end = along > width / 2
-        is_near_end = min(along, width - along) < tuning.DEEP * size
+        # A flat side that lies along the whole face is not catching on an end of it. This also
+        # spares each of a body's pieces a search through all the others that rest on one ground.
+        span = length(m.point_1 - m.point_2) if m.points == 2 else 0.0
+        is_covered = span > width * (1 - tuning.FLUSH)
+        is_near_end = not is_covered and min(along, width - along) < tuning.DEEP * size
         is_hidden = edge.inner or (
             is_near_end and not _is_exposed(s, obstacle, mover, face, at_end, size, time)
         )
