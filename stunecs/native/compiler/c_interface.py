@@ -12,7 +12,7 @@ from numba.core import cgutils, types
 from numba.core.typing.templates import ConcreteTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin
 
-from .pipeline import helper
+from .pipeline import inline
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -65,7 +65,7 @@ def c_type(result: Any, parameters: Any) -> Any:
 def callback(function: F) -> F:
     """A function that C calls. The loaded module has its address. List it in `entry_points.py`."""
     *parameters, result = get_type_hints(function, include_extras=True).values()
-    compiled: Any = helper(function)
+    compiled: Any = inline(function)
     compiled.c_signature = result, parameters
     return compiled  # type: ignore[no-any-return]
 
