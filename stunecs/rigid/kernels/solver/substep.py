@@ -94,7 +94,7 @@ def _solve(s: Space, is_first: bool) -> bool:
         rebound(s)
     separate(s, until - s.header[0].now)
     if not island.exact:
-        keep_out_of_walls(s)
+        keep_out_of_walls(s, until - s.header[0].now)
     if accounting:
         book_work(s, 0.0, False)
     _store(s, until)

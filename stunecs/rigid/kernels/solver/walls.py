@@ -9,17 +9,16 @@ from .rows import Velocities, jacobian_of, read_moves, speed_of
 
 
 @helper
-def keep_out_of_walls(s: Space) -> None:
+def keep_out_of_walls(s: Space, duration: float) -> None:
     """At the end of a soft substep, move back the bodies that are too far into the immovable."""
     for batch in s.batches[s.island[0].joint_batches : s.island[0].batches]:
         if how_many(batch.inverse_mass_a == 0.0):
             for row in s.rows[batch.first : batch.first + count_points(s, batch)]:
-                _move_back(s, batch, row)
+                _move_back(s, batch, row, _excess_depth(s, batch, row, duration))
 
 
 @inline
-def _move_back(s: Space, batch: Batch, row: Row) -> None:
-    excess = _excess_depth(s, batch, row)
+def _move_back(s: Space, batch: Batch, row: Row, excess: Lanes) -> None:
     is_crushed = (batch.inverse_mass_a == 0.0) & (row.mass > 0.0) & (excess > 0.0)
     if how_many(is_crushed):
         wall, state = each(s.states, batch.a), each(s.states, batch.b)
@@ -31,7 +30,7 @@ def _move_back(s: Space, batch: Batch, row: Row) -> None:
 
 
 @inline
-def _excess_depth(s: Space, batch: Batch, row: Row) -> Lanes:
+def _excess_depth(s: Space, batch: Batch, row: Row, duration: float) -> Lanes:
     """The contact point may sink in by half the piece's core, and the centre must stay as far out.
 
     A row is linear in the turn, so the first test alone would miss a body that tumbles.
@@ -40,9 +39,10 @@ def _excess_depth(s: Space, batch: Batch, row: Row) -> Lanes:
     j, moves = jacobian_of(row), read_moves(s.states, batch)
     most = each(s.pieces, pair.b).core * 0.5
     # What starts deeper comes back by degrees. Left there, it would creep on along a hollow wall.
-    deepest = smaller(row.value + most * 0.5, -most)
-    at_point = deepest - (row.value + speed_of(j, moves))
+    recovery = most * (duration / s.header[0].dt)
+    at_point = smaller(recovery, -most - row.value) - speed_of(j, moves)
+    height = point.gap * 0.5 - dot(point.arm_b, row.along)
     unturned = Velocities(moves.velocity_a, moves.velocity_b, moves.spin_a, spread(0.0))
-    height = point.gap * 0.5 - dot(point.arm_b, row.along) + speed_of(j, unturned)
+    at_centre = smaller(recovery, most - height) - speed_of(j, unturned)
     is_convex = each(s.bodies, pair.body_b).compound == 0.0  # a hook's centre may hang below
-    return larger(at_point, where(is_convex, most - height, 0.0))
+    return larger(at_point, where(is_convex, at_centre, 0.0))
