@@ -13,7 +13,6 @@ TOUCHING = 1e-4  # sizes: two pieces this close touch
 SLOP = 0.005  # sizes of overlap that are left alone, so that contacts last
 MARGIN = 0.05  # sizes: a narrower gap is a speculative contact, and does not end a touch
 DEEP = 0.25  # sizes of overlap from which a body is inside another, and not resting on it
-BURIED = 1.5  # sizes of overlap from which it may leave a solid by any face, even an inner one
 SMALLEST_SIZE = 0.1  # of a body's reach or joints, since a sliver does not make it small
 
 # Broad phase

@@ -25,7 +25,7 @@ from .manifold import (
 
 @helper
 def without_ghosts(s: Space, pair: Pair, m: Manifold, time: float) -> Manifold:
-    if not m.points or m.distance < -tuning.BURIED * pair.size:  # any way out is better than none
+    if not m.points or m.distance < -2 * tuning.DEEP * pair.size:  # any way out is better than none
         return m
     for side in range(2):
         obstacle, mover, sign = (pair.b, pair.a, -1.0) if side else (pair.a, pair.b, 1.0)
