@@ -231,14 +231,15 @@ class Player(Tape):
 
     def attach(self, world: World) -> None:
         super().attach(world)
+        self._was_disabled = False
         gateway_of(world).replay_from(self._sandbox)
         camera = world.camera
         if not camera._aimed:  # a window frames the bodies, and the mouse is read through that
             camera.position, camera.zoom = self._camera
 
     def before(self, dt: float) -> float:
-        for frame in () if self.finished else self._between.get(self._step, ()):
-            self._feed(frame)
+        if not self._was_disabled:
+            self._feed_between()
         gateway_of(self._world).begin_taped_step(self._step + 1)
         if self._step == 0:
             self._compare()
@@ -252,6 +253,13 @@ class Player(Tape):
         gateway_of(self._world).end_taped_step(self._step)
         if not failed:
             self._compare()
+        self._was_disabled = not self._world.enabled
+        if self._was_disabled and not failed:  # no step comes until a widget enables it again
+            self._feed_between()
+
+    def _feed_between(self) -> None:
+        for frame in () if self.finished else self._between.get(self._step, ()):
+            self._feed(frame)
 
     def _feed(self, frame: InputFrame) -> None:
         feed_widgets(self._world, frame)
