@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from io import BytesIO, StringIO
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 import numpy as np
@@ -62,7 +63,7 @@ class Recording(Processor):
         self._every = whole("every", every, 1)
         self._keep = None if keep is None else whole("keep", keep, 1)
         self._calls = 0
-        first = {name: self._measure(name, world) for name in quantities}
+        first = {name: _numbers(name, quantities[name](world)) for name in quantities}
         self._shapes = {name: value.shape for name, value in first.items()}
         # One row per sample: its time, then each quantity's numbers.
         self._rows = np.concatenate([[world.time], *map(np.ravel, first.values())])[None]
@@ -73,26 +74,30 @@ class Recording(Processor):
         self._calls += 1
         if self._calls % self._every or self not in world.processors:  # its scene may have ended
             return
-        values = [self._measure(name, world) for name in self._quantities]
-        for (name, shape), value in zip(self._shapes.items(), values, strict=True):
-            if value.shape != shape:
-                raise InvalidValueError(f"{name!r} had shape {shape}, and now has {value.shape}")
-        if self._stop and world.time <= self._rows[self._stop - 1, 0]:  # the world was rewound
-            self._stop = int(np.searchsorted(self._rows[: self._stop, 0], world.time))
+        self._sample(world)
+
+    def _sample(self, world: Any) -> None:
+        values, are_floats = [world.time], True
+        for name, function in self._quantities.items():
+            value, shape = function(world), self._shapes[name]
+            if shape or not isinstance(value, float):  # a plain float needs no array
+                value, are_floats = _numbers(name, value), False
+                if value.shape != shape:
+                    raise InvalidValueError(
+                        f"{name!r} had shape {shape}, and now has {value.shape}"
+                    )
+            values.append(value)
+        self._append(values if are_floats else np.concatenate([*map(np.ravel, values)]))
+
+    def _append(self, row: Any) -> None:
+        """It replaces the samples from its time on, as after the world was rewound."""
+        if self._stop and row[0] <= self._rows[self._stop - 1, 0]:
+            self._stop = int(np.searchsorted(self._rows[: self._stop, 0], row[0]))
+            self._rows = self._rows[: self._stop + 1].copy()  # snapshots share the old array
         if self._stop == len(self._rows):
             self._make_room()
-        self._rows[self._stop] = np.concatenate([[world.time], *map(np.ravel, values)])
+        self._rows[self._stop] = row
         self._stop += 1
-
-    def _measure(self, name: str, world: Any) -> Array:
-        result = self._quantities[name](world)
-        try:
-            value = np.array(result)
-        except ValueError:
-            value = np.array(None)
-        if value.dtype.kind not in "biuf":
-            raise InvalidTypeError(f"{name!r} must give a number or several, not {result!r:.80}")
-        return value
 
     def _make_room(self) -> None:
         kept = self._table()
@@ -140,7 +145,6 @@ class Recording(Processor):
     def _repr_html_(self) -> str:
         from base64 import b64encode
         from html import escape
-        from io import BytesIO
 
         with suppress(StateError):
             self.figure().savefig(file := BytesIO(), format="png")
@@ -152,18 +156,21 @@ class Recording(Processor):
 
     def to_csv(self, path: str | os.PathLike[str]) -> None:
         """Write a header and one line per sample to `path`, with a column for each number."""
-        # Spreadsheets run a cell that starts like a formula, and need the BOM to assume UTF-8.
+        with replacing(path) as file:
+            file.writelines(self._csv())
+
+    def _csv(self) -> Iterator[bytes]:
+        """Its lines. NaN is an empty cell."""
         import csv
 
-        header = [
+        # Spreadsheets run a cell that starts like a formula, and need the BOM to assume UTF-8.
+        csv.writer(header := StringIO()).writerow(
             f"'{label}" if label.lstrip().startswith(("=", "+", "-", "@")) else label
             for label in [TIME_LABEL, *self._all_labels()]
-        ]
-        encoding = "utf-8" if "".join(header).isascii() else "utf-8-sig"
-        with replacing(path, encoding) as file:
-            writer = csv.writer(file)
-            writer.writerow(header)
-            writer.writerows(row.tolist() for row in self._table())
+        )
+        yield header.getvalue().encode("utf-8" if header.getvalue().isascii() else "utf-8-sig")
+        for row in self._table():
+            yield (",".join(map(repr, row.tolist())).replace("nan", "") + "\r\n").encode()
 
     def figure(self, *names: str) -> Figure:
         """A matplotlib figure of the quantities in `names`, or of all, against time.
@@ -265,13 +272,13 @@ class EnergyBars(Graph):
         """Each one's kind, its label and its joules."""
         self.extent = (0.0, 0.0)
         """The least and the most that any has been, so that the scale holds still."""
-        self._read(world)
+        self._sample(world)
 
     def process(self, dt: float | None = None, *_: Any, **__: Any) -> None:
         if self in self.world.processors:  # its scene may have ended
-            self._read(self.world)
+            self._sample(self.world)
 
-    def _read(self, world: Any) -> None:
+    def _sample(self, world: Any) -> None:
         account, energy = EnergyAccount.of(world), world.energy()
         kinds = {"potential": energy.potentials, "heat": account.heat, "work": account.work}
         bars = [("kinetic", "kinetic", energy.kinetic)]
@@ -289,6 +296,16 @@ class EnergyBars(Graph):
         self.bars = [*bars, ("total", label, total), ("error", "integrator's error", account.error)]
         values = [*self.extent, *(joules for _, _, joules in self.bars)]
         self.extent = min(values), max(values)
+
+
+def _numbers(name: str, result: Any) -> Array:
+    try:
+        value = np.array(result)
+    except ValueError:
+        value = np.array(None)
+    if value.dtype.kind not in "biuf":
+        raise InvalidTypeError(f"{name!r} must give a number or several, not {result!r:.80}")
+    return value
 
 
 def _density(values: Any, edges: Array, world: Any) -> Array:
