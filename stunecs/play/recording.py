@@ -74,9 +74,9 @@ class Recording(Processor):
         self._calls += 1
         if self._calls % self._every or self not in world.processors:  # its scene may have ended
             return
-        self._sample(world)
+        self._take_sample(world)
 
-    def _sample(self, world: Any) -> None:
+    def _take_sample(self, world: Any) -> None:
         values, are_floats = [world.time], True
         for name, function in self._quantities.items():
             value, shape = function(world), self._shapes[name]
@@ -272,13 +272,13 @@ class EnergyBars(Graph):
         """Each one's kind, its label and its joules."""
         self.extent = (0.0, 0.0)
         """The least and the most that any has been, so that the scale holds still."""
-        self._sample(world)
+        self._take_sample(world)
 
     def process(self, dt: float | None = None, *_: Any, **__: Any) -> None:
         if self in self.world.processors:  # its scene may have ended
-            self._sample(self.world)
+            self._take_sample(self.world)
 
-    def _sample(self, world: Any) -> None:
+    def _take_sample(self, world: Any) -> None:
         account, energy = EnergyAccount.of(world), world.energy()
         kinds = {"potential": energy.potentials, "heat": account.heat, "work": account.work}
         bars = [("kinetic", "kinetic", energy.kinetic)]

@@ -1,0 +1,1 @@
+"""The frame of a physics lesson: its buttons, table, instruments and layout."""
