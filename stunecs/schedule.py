@@ -15,6 +15,7 @@ from .play.graphics.trails import UpdateTrails
 from .play.graphics.viewports import MoveViewports
 from .play.hierarchy import PropagatePoses
 from .play.input.state import LatchInput
+from .play.lab.frame import AttendLab, Trial
 from .play.levels.flipbook import AnimateTiles
 from .play.playback import Playback
 from .play.recording import Recording
@@ -36,6 +37,7 @@ SCHEDULE: list[Any] = [
     LatchInput,
     UpdateWidgets,
     UpdateClickables,
+    AttendLab,
     Stage.INPUT + 1,
     Stage.INPUT,
     (Stage.UPDATE, Playback),
@@ -74,6 +76,7 @@ SCHEDULE: list[Any] = [
     ChangeScenes,
     LayOutPanels,  # those of a new scene too
     KeepSettings,
+    Trial,
     (Stage.LATE - 1000, Recording),  # it sees the finished step
     Stage.RENDER,
 ]

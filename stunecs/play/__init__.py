@@ -20,6 +20,7 @@ from .graphics.trails import Trail
 from .graphics.viewports import InViewport, Viewport
 from .hierarchy import Parent
 from .input.state import Input
+from .lab.frame import Lab
 from .levels import Level, LevelError, LevelObject, Tile
 from .navigation import FlowField, NavGrid
 from .playback import Playback
@@ -56,6 +57,7 @@ __all__ = [
     "InViewport",
     "Input",
     "KeyBinding",
+    "Lab",
     "Lattice",
     "Level",
     "LevelError",
