@@ -117,9 +117,6 @@ class Lab(Resource):
             if isinstance(control, (Slider, Toggle, TextField)) and control.on_change is None:
                 control.on_change = _restart
         self._parts, self._set_out = spawn_parts(world, title, about, controls, _press), call
-        world.input.touch_controls = []
-        for key in KEYS:
-            world.input.pressed(key)  # so that the window leaves it to the lab
         add_once(world, AttendLab)
         try:
             _restart(world)
@@ -210,6 +207,9 @@ class Lab(Resource):
         world, parts, trial = self._world, self._parts, _trial_of(self._world)
         if trial is None or self._view is None:
             return
+        world.input.touch_controls = []
+        for key in KEYS:
+            world.input.pressed(key)  # so that the window leaves it to the lab
         self._window, camera = world.input.window_size, world.camera
         camera.screen = screen_for(self._window)
         self._heading = arrange(world, parts, trial.table, self._has_graphs, self._shows_graphs)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import math
+import re
 import warnings
 from collections.abc import Iterable
 from copy import copy
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -22,6 +24,8 @@ from ...play.fields import lanes
 from ...play.graphics.diagrams import Arrows, Axes, FieldMap
 from ...play.graphics.looks import Hidden
 from ...play.hierarchy import drawn_pose
+from ...play.lab.frame import regions_of
+from ...play.lab.regions import STRIP, Area
 from ...play.recording import PALETTE
 from ...rigid.free_body import FreeBodies
 from ...world import World
@@ -35,6 +39,7 @@ _ARROW_Z = 60.0
 _ARROW_FIELDS = "velocity", "forces", "legend"
 _ALL: Any = slice(None)
 _MOST_VIEWS = 16
+_PLAIN_NAMES = {"SpringsToPoints": "spring", "Attractors": "attraction"}
 _SAMPLE, _ARROW_EVERY = 12.0, 3  # screen units from one probe to the next, and probes to an arrow
 _LOW, _HIGH = np.array([40, 70, 200]), np.array([240, 130, 60])
 
@@ -67,14 +72,26 @@ class ArrowPainter(Resource):
         pen, drawn = canvas.world(_ARROW_Z), []
         for number, (name, (places, vectors)) in enumerate(arrows.items()):
             if np.count_nonzero(vectors):
-                drawn.append((name, color := PALETTE[number % len(PALETTE)]))
+                drawn.append((_plain_name(name), color := PALETTE[number % len(PALETTE)]))
                 pen.arrows(tails[places], np.asarray(vectors, complex).view(float), color)
         if np.count_nonzero(legend) and not canvas.view.owner:
-            self._legend.draw(canvas, drawn, _paint_legend, canvas, drawn)
+            if regions := regions_of(world):
+                key = drawn, regions.stage
+                self._legend.draw(canvas, key, _paint_legend_along, canvas, *key)
+            else:
+                self._legend.draw(canvas, drawn, _paint_legend, canvas, drawn)
 
 
 def paint_arrows(world: World, canvas: Canvas) -> None:
     ArrowPainter.of(world).paint(world, canvas)
+
+
+@lru_cache(maxsize=256)
+def _plain_name(source: str) -> str:
+    """A force goes by its class or its function, such as `MagneticField` or `air_drag`."""
+    words = re.sub("(?<=[a-z])(?=[A-Z])|_", " ", source).split()
+    plain = " ".join(word.lower() if word[1:].islower() else word for word in words)
+    return _PLAIN_NAMES.get(source, plain)
 
 
 def _paint_legend(canvas: Canvas, entries: list[tuple[str, str]]) -> None:
@@ -82,6 +99,20 @@ def _paint_legend(canvas: Canvas, entries: list[tuple[str, str]]) -> None:
     for line, (name, color) in enumerate(entries):
         pen.arrows((16, y := -70 - 20 * line), (26, 0), color)
         pen.label(name, (50, y), color, 13, "left")
+
+
+def _paint_legend_along(canvas: Canvas, entries: list[tuple[str, str]], stage: Area) -> None:
+    """Along the bottom of a lab's stage, on as many lines as it needs."""
+    pen, unit = canvas.screen(), canvas.view.unit
+    x, y = stage.left + 8, stage.bottom + STRIP / 2
+    for name, color in entries:
+        layout, scale = canvas.set_text(name, "sans", 12 * unit, Vec2(-1, 0))
+        width = 24 + layout.width * scale / unit
+        if x > stage.left + 8 and x + width > stage.right:
+            x, y = stage.left + 8, y + 16
+        pen.arrows((x, y), (19, 0), color)
+        pen.label(name, (x + 24, y), color, 12, "left")
+        x += width + 12
 
 
 def _forces(motion: Motion, rows: Array) -> dict[str, tuple[Any, Array]]:

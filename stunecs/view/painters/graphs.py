@@ -13,6 +13,8 @@ from ...ecs.errors import InvalidValueError
 from ...ecs.fields import Array
 from ...ecs.resources import Resource
 from ...ecs.vector import Vec2
+from ...play.lab.frame import hides_graphs, regions_of
+from ...play.lab.regions import Area
 from ...play.recording import PALETTE, SIDES, EnergyBars, Graph, Histogram
 from ...world import World
 from ..canvas import Canvas, Drawing, PixelPen
@@ -23,6 +25,7 @@ from ..records import kernels
 
 # In screen units:
 _ROW_HEIGHT, _COLUMN_WIDTH, _GAP = 170, 310, 10
+_LEAST_HEIGHT = 120
 _TEXT, _LINE, _BAR_ROW = 11, 16, 26
 
 _LEFT, _CENTRE, _RIGHT = Vec2(-1, 0), Vec2(), Vec2(1, 0)
@@ -54,9 +57,13 @@ class GraphPainter(Resource):
             self._graphs = [one for one in processors if isinstance(one, Graph)]
         if not self._graphs:
             return
-        key = [(graph, graph.side) for graph in self._graphs], canvas.screen_key()
+        if (regions := regions_of(world)) and hides_graphs(world, regions):
+            return
+        graphs = self._graphs
+        key = [(graph, graph.side) for graph in graphs], canvas.screen_key(), regions
         if key != self._key:
-            self._key, self._panels = key, [*_panels(self._graphs, canvas.view)]
+            panels = _grid(graphs, regions.graphs) if regions else _panels(graphs, canvas.view)
+            self._key, self._panels = key, [*panels]
         pen = canvas.screen(z=-1)
         for panel in self._panels:
             panel.paint(world, canvas, pen)
@@ -81,7 +88,23 @@ def _panels(graphs: list[Graph], view: Viewport) -> Iterator[_Panel]:
         for index, graph in enumerate(sharing if axis else sharing[::-1]):
             strip[:, int(not axis)] = cuts[index : index + 2]
             low, high = Vec2(*(strip[0] + _GAP / 2).tolist()), Vec2(*(strip[1] - _GAP / 2).tolist())
-            yield (_Bars if isinstance(graph, EnergyBars) else _Curves)(graph, low, high)
+            yield _panel(graph, low, high)
+
+
+def _grid(graphs: list[Graph], area: Area) -> Iterator[_Panel]:
+    """They fill a lab's area for graphs, in rows. Any shorter row comes first."""
+    rows = min(max(int(area.size.y / _LEAST_HEIGHT), 1), len(graphs))
+    tops = np.linspace(area.top, area.bottom - _GAP, rows + 1).tolist()
+    for row in range(rows):
+        sharing = graphs[row * len(graphs) // rows : (row + 1) * len(graphs) // rows]
+        lefts = np.linspace(area.left, area.right + _GAP, len(sharing) + 1).tolist()
+        for index, graph in enumerate(sharing):
+            low, high = Vec2(lefts[index], tops[row + 1]), Vec2(lefts[index + 1], tops[row])
+            yield _panel(graph, low + (0, _GAP), high - (_GAP, 0))
+
+
+def _panel(graph: Graph, low: Vec2, high: Vec2) -> _Panel:
+    return (_Bars if isinstance(graph, EnergyBars) else _Curves)(graph, low, high)
 
 
 class _Numerals:
