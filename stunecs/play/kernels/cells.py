@@ -8,8 +8,9 @@ import math
 
 from ...ecs.fields import Array
 from ...kernels import helper, inline, kernel
+from ...kernels.vectors import times
 from ..records import BLOCKED, FLUSH, Cells, Layout, WallPiece
-from .geometry import corner_of, gap_to_point, gap_to_segment, times
+from .geometry import corner_of, gap_to_point, gap_to_segment
 
 # The four straight moves, and then the diagonal after each. `move ^ 2` is the opposite one.
 _ACROSS = (1, 0, -1, 0, 1, -1, -1, 1)

@@ -7,7 +7,7 @@ before it. One that is stuck all the same has pinned another to a wall, and ease
 
 from ...ecs.fields import Array
 from ...kernels import helper, kernel
-from .geometry import dot, length, times
+from ...kernels.vectors import dot, length, times
 
 _SWEEPS = 16  # over a body's contacts, enough for it to back out of a narrow wedge
 _PARTING = 0.15  # of its speed, at which a body leaves a contact, so that no friction is left

@@ -3,9 +3,10 @@
 import math
 
 from ...kernels import helper, inline, kernel
+from ...kernels.vectors import length, times
 from ..records import BLOCKED, EXIT_RINGS, FLUSH, Approach, Cells, Layout, WallPiece
 from .cells import cell_at, clamped, middle_of
-from .geometry import gap_to_point, gap_to_segment, is_solid, length, times
+from .geometry import gap_to_point, gap_to_segment, is_solid
 
 _HAIR = 1e-7  # cells that a line of sight leaves out at its ends, which may lie on a wall
 _TOUCHING = 1e-10  # cells

@@ -3,27 +3,8 @@
 import math
 
 from ...kernels import helper, inline
+from ...kernels.vectors import cross, dot, times
 from ..records import WallPiece
-
-
-@inline
-def dot(a: complex, b: complex) -> float:
-    return a.real * b.real + a.imag * b.imag
-
-
-@inline
-def cross(a: complex, b: complex) -> float:
-    return a.real * b.imag - a.imag * b.real
-
-
-@inline
-def length(v: complex) -> float:
-    return math.sqrt(dot(v, v))
-
-
-@inline
-def times(v: complex, factor: float) -> complex:
-    return complex(v.real * factor, v.imag * factor)
 
 
 @inline

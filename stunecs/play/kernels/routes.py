@@ -4,11 +4,11 @@ import math
 
 from ...ecs.fields import Array
 from ...kernels import helper, kernel
+from ...kernels.vectors import dot, length, times
 from ..records import AT_GOAL, BLOCKED, NO_WAY, STRAIGHT, Cells
 from .cells import cell_at, middle_of, offset_of
 from .dijkstra import STRAIGHT_COST, best_move, settle, start_search
 from .exits import find_exits, is_in_sight
-from .geometry import dot, length, times
 
 
 @kernel

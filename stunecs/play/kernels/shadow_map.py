@@ -5,9 +5,9 @@ import math
 from ...ecs.fields import Array
 from ...kernels import helper, inline, kernel
 from ...kernels.elementary import atan2, unit
+from ...kernels.vectors import cross, dot, length
 from ...rigid.records.layout import Pool
 from ..records import Caster, Lamp
-from .geometry import cross, dot, length
 
 
 @inline

@@ -1,29 +1,16 @@
 """Vector algebra on complex numbers. The functions that do not branch serve lanes too."""
 
-import math
 
 from ...kernels import inline
 from ...kernels.elementary import unit as unit
+from ...kernels.vectors import cross as cross
+from ...kernels.vectors import dot as dot
+from ...kernels.vectors import length as length
+from ...kernels.vectors import times as times
 from ..records import Node, Piece
 
 SMALL_ANGLE = 0.25
 """Up to this many radians, `small_turn` is exact to rounding."""
-
-
-@inline
-def dot(a: complex, b: complex) -> float:
-    return a.real * b.real + a.imag * b.imag
-
-
-@inline
-def cross(a: complex, b: complex) -> float:
-    return a.real * b.imag - a.imag * b.real
-
-
-@inline
-def times(v: complex, factor: float) -> complex:
-    """Half the work of `v * factor`, which would promote the factor to a complex number."""
-    return complex(v.real * factor, v.imag * factor)
 
 
 @inline
@@ -44,11 +31,6 @@ def small_turn(angle: float) -> complex:
     cos = (-1 / 2 + x * (1 / 24)) + x * x * (-1 / 720 + x * (1 / 40320) - x * x * (1 / 3628800))
     sin = (-1 / 6 + x * (1 / 120)) + x * x * (-1 / 5040 + x * (1 / 362880) - x * x * (1 / 39916800))
     return complex(1.0 + x * cos, angle + angle * x * sin)
-
-
-@inline
-def length(v: complex) -> float:
-    return math.sqrt(dot(v, v))
 
 
 @inline
