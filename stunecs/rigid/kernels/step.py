@@ -72,11 +72,13 @@ def _load_bodies(s: Space, columns: Columns) -> None:
     if header.forced:
         header.forcing_used = header.bodies_used
     compact_pairs(s)
+    header.any_lone = False
     for index in s.movers[: header.movers]:
         if is_carried(s.bodies[index]):
             load_carried(s, columns, index)
         else:
             load_body(s, columns, index)
+            header.any_lone |= s.bodies[index].lone & ~s.bodies[index].asleep
     carry_all(s)
 
 
@@ -100,7 +102,7 @@ def _find_contacts(s: Space) -> None:
 def _start_islands(s: Space) -> bool:
     """Give each island its first substep. Carriers go first, since others may ride on a child."""
     header = s.header[0]
-    if not (header.seeded or take_lone_substeps(s)):
+    if header.any_lone and not (header.seeded or take_lone_substeps(s)):
         return False
     while header.seeded < header.movers * (2 if header.carried else 1):
         index = s.movers[header.seeded % header.movers]

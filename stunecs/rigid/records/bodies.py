@@ -136,9 +136,9 @@ class Body(Record, whole_lines=True):
     """For how long it has been slow enough to sleep."""
     calm_speed: float
     """Its speed halfway through that time."""
-    gravity_scale: float
-
     slept_steps: int
+
+    gravity_scale: float
     pivot: complex
     """The point of its carrier from which it keeps a fixed distance."""
     carrier_row: Index

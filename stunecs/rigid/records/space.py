@@ -105,6 +105,8 @@ class Header(Record):
     """An entity whose motion is no longer finite."""
     may_sleep: bool
     spinning: bool
+    any_lone: bool
+    """Whether any body that is awake is `lone`."""
     reheard: bool
     """Whether the collision handlers have changed."""
     forced: bool
