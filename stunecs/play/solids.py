@@ -53,7 +53,8 @@ class Slots:
         """Returns the slots that the records were put in."""
         if (missing := len(records) - int(np.count_nonzero(self.owners == FREE))) > 0:
             more = max(missing, len(self.owners) // 2)
-            self.records = np.concatenate([self.records, np.zeros(more, self.records.dtype)])
+            dtype = self.records.dtype  # unless it is given, NumPy drops the padding
+            self.records = np.concatenate([self.records, np.zeros(more, dtype)], dtype=dtype)
             self.owners = np.concatenate([self.owners, np.full(more, FREE, np.int64)])
         slots = np.flatnonzero(self.owners == FREE)[: len(records)].astype(np.int64)
         self.records[slots], self.owners[slots] = records, owners

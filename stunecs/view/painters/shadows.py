@@ -151,7 +151,8 @@ def _has_any(table: Table, kinds: tuple[type, ...]) -> Array:
 
 
 def _casters_of(parts: tuple[Any, ...]) -> Array:
-    return np.concatenate([np.empty(0, Caster.dtype), *(_split(*part) for part in parts)])
+    each = [np.empty(0, Caster.dtype), *(_split(*part) for part in parts)]
+    return np.concatenate(each, dtype=Caster.dtype)  # unless it is given, NumPy drops the padding
 
 
 def _split(shape: Any, layer: int) -> Array:
