@@ -21,6 +21,10 @@ PACKAGE = "stunecs.games"
 _RELATIVE_IMPORT = re.compile(rb"(?m)^\s*from\s+\.")
 
 
+class NoBuildError(NotFoundError):
+    """A script has been imported, and offers no function that builds its world."""
+
+
 def games() -> dict[str, str]:
     """Each game's name, and the first line of its docstring. None of them is imported."""
     return {
@@ -80,7 +84,7 @@ def builder(name: str) -> Callable[[], World]:
         OFFERED.reset(token)
     build: Callable[[], World] | None = offered[0] if offered else getattr(module, "build", None)
     if not callable(build):
-        raise NotFoundError(f"{name} has no function build() that returns its World")
+        raise NoBuildError(f"{name} has no function build() that returns its World")
     return build
 
 

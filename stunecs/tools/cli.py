@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
+from typing import Any
 
 from .. import __version__
 from ..ecs.checks import non_negative, whole
@@ -17,6 +18,7 @@ from ..view.auto_camera import frame_bodies
 from ..view.desktop.capture import picture_path
 from ..view.fixed_timestep import play_headless, report
 from ..view.pictures import GifWriter
+from ..view.running import PLAYER
 from ..view.running import play as play_in_window
 from ..world import World
 from . import catalogue, launcher
@@ -162,25 +164,56 @@ def _play(options: argparse.Namespace) -> None:
         return _browse(options)
     if options.screenshot:
         picture_path(options.screenshot)
-    game = LiveGame(options.name)
-    if not options.headless:
+    if game := _imported(options):
         # A run that is timed or taped must end with its error, and stay the same game.
         is_live = options.seconds is None and not (options.record or options.replay)
+        _play_game(game.build, Path(options.name).stem, options, live=game if is_live else None)
+
+
+def _imported(options: argparse.Namespace) -> LiveGame | None:
+    """None for a script that builds a world and gives it to `run`, which has then been played."""
+    played = []
+
+    def play(world: World, title: str | None, on_open: object, **own: object) -> None:
+        played.append(world)
+        chosen = {name: value for name, value in vars(options).items() if value is not None}
+        chosen["fullscreen"] = options.fullscreen or own["fullscreen"]
+        merged = argparse.Namespace(**vars(options) | own | chosen)
+        _play_game(world, title or Path(options.name).stem, merged, on_open=on_open)
+
+    token = PLAYER.set(play)
+    try:
+        return LiveGame(options.name)
+    except catalogue.NoBuildError:
+        if played:
+            return None
+        raise
+    finally:
+        PLAYER.reset(token)
+
+
+def _play_game(
+    game: World | Callable[[], World], title: str, options: argparse.Namespace, **more: Any
+) -> None:
+    if not options.headless:
         given = {name: getattr(options, name) for name in _WINDOW_OPTIONS}
         try:
-            live = game if is_live else None
-            play_in_window(game.build, Path(options.name).stem, **given, live=live)
-            return
+            return play_in_window(game, title, **given, **more)
         except DisplayError as error:
             print(f"stunecs: {error}; playing {options.name} headless", file=sys.stderr)
-    _play_headless(game.build, options)
+    _play_headless(game, options)
 
 
-def _play_headless(build: Callable[[], World], options: argparse.Namespace) -> None:
+def _play_headless(game: World | Callable[[], World], options: argparse.Namespace) -> None:
+    def make() -> World:
+        return game if isinstance(game, World) else built(game)
+
     with ExitStack() as stack:
         if tape := tape_for(options.record, options.replay):
             stack.enter_context(closing(tape))
-        world = stack.enter_context(tape.build(lambda: built(build)) if tape else built(build))
+        world = tape.build(make) if tape else make()
+        if world is not game:  # a script's own world stays open for the rest of it
+            stack.enter_context(world)
         frame_bodies(world)  # as a window would, since the mouse is read through the camera
         seconds = options.seconds
         if seconds is None and isinstance(tape, Player):

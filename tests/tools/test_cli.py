@@ -39,6 +39,20 @@ def game(tmp_path, monkeypatch):
     return write
 
 
+def test_a_script_that_gives_its_world_to_run_is_played_and_goes_on(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (script := tmp_path / "ready_made.py").write_text(
+        "from stunecs import *\n"
+        "with World() as world:\n"
+        "    run(world, seconds=2)\n"
+        "    print(len(world.query(Mass)), round(world.time, 2))\n"
+    )
+    assert cli.main(["play", str(script), "--headless"]) == 0
+    assert capsys.readouterr() == ("Stopped after 2.00 s\n0 2.0\n", "")
+    assert cli.main(["play", str(script), "--headless", "--seconds", "0.5"]) == 0
+    assert capsys.readouterr() == ("Stopped after 0.50 s\n0 0.5\n", "")
+
+
 def test_list_gives_names_and_summaries(capsys):
     assert cli.main(["list"]) == 0
     (line,) = [line for line in capsys.readouterr().out.splitlines() if line.startswith("lander ")]
