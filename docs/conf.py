@@ -16,6 +16,7 @@ extensions = [
     "sphinx_copybutton",
     "sphinxarg.ext",
     "gallery",
+    "playground",
     "reference",
 ]
 

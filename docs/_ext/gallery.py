@@ -9,14 +9,44 @@ from io import StringIO
 from pathlib import Path
 
 from docutils import nodes
+from examples import editable
 from sphinx.application import Sphinx
 from sphinx.errors import ExtensionError
 from sphinx.util.docutils import SphinxDirective
 
 from stunecs.tools import catalogue, cli
+from stunecs.tools.export import runtime as runtimes
 from stunecs.tools.launcher import PREVIEWS
 
 _EXPERIMENT = "Experiment: "
+_KEYS = "keys, a gamepad or touch"
+_AIMING = "a mouse, keys, a gamepad or touch"
+_NEEDS = {
+    "asteroids": _KEYS,
+    "billiards": _AIMING,
+    "breakout": _AIMING,
+    "duel": "two players, on one keyboard or two gamepads",
+    "dungeon": f"{_KEYS}, and a fast device",
+    "flock": "a mouse or touch, and a fast device",
+    "galaxy": "only a fast device: it is for watching",
+    "lander": _KEYS,
+    "orbit-golf": _AIMING,
+    "pinball": _KEYS,
+    "platformer": _KEYS,
+    "sandbox": "a mouse and keys",
+    "siege": _AIMING,
+    "water": "a mouse or touch, and a fast device",
+}
+_EXPERIMENTS_NEED = "a mouse or touch"
+# For the exported page: among its buttons during play, and on its cover before and after.
+_WAYS_BACK = {
+    '<nav id="tools" hidden>': '<a href="{}" style="{}">&larr; Gallery</a>',
+    '<main id="cover">': '<a href="{}" style="order: 1">&larr; Back to the gallery</a>',
+}
+_BUTTON = (
+    "display: flex; align-items: center; padding: 0 10px; border: 1px solid #4a5468; "
+    "border-radius: 6px; background: #232b3d; color: inherit; text-decoration: none"
+)
 _SETTINGS = re.compile(r'(?<=<script id="settings" type="application/json">).*?(?=</script>)')
 
 
@@ -39,7 +69,11 @@ class Gallery(SphinxDirective):
         title = nodes.strong(text=name)
         link = nodes.reference("", "", picture, title, refuri=f"play/{name}/index.html")
         words = nodes.paragraph(text=summary[:1].upper() + summary[1:])
-        return nodes.container("", nodes.paragraph("", "", link), words)
+        needs = _EXPERIMENTS_NEED if self.arguments[0] == "experiments" else _NEEDS[name]
+        more = nodes.paragraph("", f"Needs {needs}. ", classes=["needs"])
+        if name in editable():
+            more += nodes.reference("", "Edit", refuri=f"playground/index.html#example={name}")
+        return nodes.container("", nodes.paragraph("", "", link), words, more)
 
 
 def export_games(app: Sphinx, error: Exception | None) -> None:
@@ -60,6 +94,11 @@ def _export(folder: Path, *options: str) -> None:
         if cli.main(["export", "web", folder.name, "--out", str(folder), *options]):
             raise ExtensionError(f"{folder.name} could not be exported")
     (folder / f"{folder.name}-web.zip").unlink()
+    page, _ = _read(folder)
+    for place, link in _WAYS_BACK.items():
+        before, after = page.split(place)
+        page = before + place + link.format("../../gallery.html", _BUTTON) + after
+    (folder / "index.html").write_text(page, encoding="utf-8")
 
 
 def _share_runtime(owner: Path, others: list[Path]) -> None:
@@ -75,6 +114,15 @@ def _share_runtime(owner: Path, others: list[Path]) -> None:
         }
         before, after = _SETTINGS.split(page)
         (folder / "index.html").write_text(before + json.dumps(settings) + after, encoding="utf-8")
+
+
+def borrowed_runtime(app: Sphinx, play: str) -> runtimes.Runtime:
+    """The gallery's Pyodide, for a page from which `play` is the way to the gallery's exports."""
+    if not (folder := app.config.gallery_runtime):
+        return runtimes.distributed()
+    copy = runtimes.copied(Path(folder))
+    url = f"{play}{next(iter(catalogue.games()))}/{copy.settings['url']}"
+    return copy._replace(settings=copy.settings | {"url": url}, files={})
 
 
 def _read(folder: Path) -> tuple[str, dict]:

@@ -25,6 +25,8 @@ def test_the_search_finds_a_name_and_the_gallery_plays(profile, server):
         page.keyboard.press("Enter")
         page.click("text=stunecs.World.raycast_many")
         assert "starts" in page.inner_text(":target")
+        page.click(":target >> text=errors")
+        page.wait_for_selector(":target >> text=InvalidTypeError")
 
         page.click(".sidebar-tree >> text=Gallery")
         page.wait_for_selector(".gallery")
@@ -32,3 +34,6 @@ def test_the_search_finds_a_name_and_the_gallery_plays(profile, server):
         page.click(".gallery >> text=galaxy")
         page.wait_for_selector("body[data-state]")
         assert page.get_attribute("body", "data-state") == "playing"
+        page.locator("#tools >> text=Gallery").press("Enter")
+        page.wait_for_url("**/gallery.html")
+        assert page.locator(".gallery .needs").count() == len(catalogue.games())
