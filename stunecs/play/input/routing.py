@@ -1,6 +1,6 @@
 """Who gets a control: first the interface, then the game, and last the window."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
@@ -94,17 +94,28 @@ def is_bound_in(controls: Input, control: str) -> bool:
     return is_bound(controls._actions, controls._axes, control)
 
 
-def input_between_steps(controls: Input) -> InputFrame:
-    """The left button and the mouse since the last look. The game gets no such click."""
-    is_new = controls._struck.pop("mouse_left", None) is not None
-    strengths = (("mouse_left", 1.0),) * (is_new or "mouse_left" in controls._down)
-    wheel, controls._wheel = controls._wheel, 0.0
-    pressed = ("mouse_left",) * is_new
-    frame = InputFrame(strengths, pressed, mouse=controls._mouse, wheel=wheel)
-    last = controls._frame  # the widgets are laid out for that step's window
-    return replace(
-        frame, aspect=controls._aspect, window=last.window, is_touch_screen=last.is_touch_screen
+def input_between_steps(controls: Input, keys: Iterable[str] = ()) -> InputFrame:
+    """The mouse, its left button and these `keys` since the last look. The game gets none."""
+    pressed = tuple(
+        name for name in ("mouse_left", *keys) if controls._struck.pop(name, None) is not None
     )
+    strengths = (("mouse_left", 1.0),) * ("mouse_left" in (*pressed, *controls._down))
+    wheel, controls._wheel = controls._wheel, 0.0
+    return InputFrame(
+        strengths,
+        pressed,
+        mouse=controls._mouse,
+        wheel=wheel,
+        aspect=controls._aspect,
+        window=controls._window,
+        is_touch_screen=controls._is_touch_screen,
+    )
+
+
+def adopt_window(controls: Input, frame: InputFrame) -> None:
+    """Take the window's size from that frame, as when a phone is turned during a pause."""
+    shape = {name: getattr(frame, name) for name in ("aspect", "window", "is_touch_screen")}
+    controls._frame = replace(controls._frame, **shape)
 
 
 @contextmanager

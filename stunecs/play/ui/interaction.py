@@ -9,7 +9,8 @@ from ...ecs.processor import TickingProcessor
 from ...ecs.resources import registry_of
 from ...ecs.scope import add_once
 from ..input.frames import InputFrame
-from ..input.routing import frame_of, input_between_steps, seeing
+from ..input.routing import adopt_window, frame_of, input_between_steps, seeing
+from ..lab.frame import KEYS, attend_between_steps, regions_of
 from .choosing import listen
 from .focus import Focus
 from .keyboard import use_keys
@@ -70,8 +71,11 @@ def _lay_out(world: World) -> None:
 
 def feed_widgets(world: World, frame: InputFrame) -> None:
     """Give the widgets the mouse, outside a step."""
+    if all(frame.window):
+        adopt_window(world.input, frame)
     with seeing(world.input, frame):
         registry_of(world).context.within(_work, world, 0.0, False)
+        registry_of(world).context.within(attend_between_steps, world)
     _lay_out(world)
 
 
@@ -79,9 +83,11 @@ def work_widgets_between_steps(world: World) -> None:
     """So that they work while the game is paused. A replay gets what they were given."""
     if not ((layouts := layouts_of(world)) and layouts.trees()):
         return
-    focus, frame, tape = Focus.of(world), input_between_steps(world.input), world._tape
+    frame = input_between_steps(world.input, KEYS if regions_of(world) else ())
+    focus, tape = Focus.of(world), world._tape
     has_let_go = focus.presses and not frame.strengths
     is_news = frame.pressed or frame.wheel or frame.mouse != focus.mouse or has_let_go
+    is_news = is_news or frame.window != frame_of(world.input).window
     if is_news and (tape is None or tape.between(frame)):
         feed_widgets(world, frame)
 
