@@ -11,6 +11,7 @@ from .fox import Fox, animate, control, puff
 from .screens import Scoreboard
 from .things import LEGEND, Home, bring_to_life
 
+TITLE = "Fox Trot"
 LEVELS = {"meadow": "Clover Meadow", "canyon": "Ember Canyon", "summit": "Moonlit Summit"}
 
 
@@ -25,7 +26,7 @@ def title(world: World) -> None:
     world.outcome = None
     enter(world, "title")
     items = {f"{n}  {label}": (start, name) for n, (name, label) in enumerate(LEVELS.items(), 1)}
-    screens.show_title(world, items | {"Quit": World.quit})
+    screens.show_title(world, TITLE, items | {"Quit": World.quit})
 
 
 def start(world: World, name: str) -> None:

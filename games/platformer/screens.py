@@ -50,9 +50,9 @@ def add_style(world: World) -> None:
     )
 
 
-def show_title(world: World, items: Mapping[str, Any]) -> None:
-    for color, offset in ((INK, (4, 201)), (ORANGE, (0, 205))):
-        name = Text("Fox Trot", size=84, color=color, font="bold")
+def show_title(world: World, title: str, items: Mapping[str, Any]) -> None:
+    for color, offset in ((INK, (4, 218)), (ORANGE, (0, 222))):
+        name = Text(title, size=84, color=color, font="bold")
         world.spawn(OnScreen(), Position(*offset), name)
     world.spawn(Menu(items, offset=(0, 25)))
 

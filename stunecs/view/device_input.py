@@ -17,6 +17,7 @@ from ..play.input.controls import (
 )
 from ..play.input.devices import set_control
 from ..play.input.state import Input
+from ..play.input.touch import OTHER_FINGERS
 from ..world import World
 from .projection import screen_point
 
@@ -30,6 +31,11 @@ def with_place(names: list[str], place: str | None) -> list[str]:
     if place is None and names[1:] == [] and names[:1] and names[0] in PLACES:
         place = names[0]
     return names + [PLACES[place]] if place else [*names]
+
+
+def beyond_dead_zone(tilt: Vec2) -> Vec2:
+    """A round dead zone keeps the direction, and the strength rises from 0 at its rim."""
+    return tilt.normalized() * max((tilt.length - DEAD_ZONE) / (1 - DEAD_ZONE), 0.0)
 
 
 class DeviceInput:
@@ -66,7 +72,7 @@ class DeviceInput:
     def _release_all(self) -> None:
         self._keys.clear()
         self.commands_down.clear()
-        for name in (*KEYS, *MOUSE_BUTTONS):
+        for name in (*KEYS, *MOUSE_BUTTONS, *OTHER_FINGERS.values()):
             self._set(name, 0.0)
 
     def _on_screen(self, x: float, y: float, size: tuple[int, int]) -> Vec2:
@@ -84,9 +90,7 @@ class DeviceInput:
         self._pads.pop(pad, None)
 
     def _tilt(self, pad: Any, stick: str, tilt: Vec2) -> None:
-        # A round dead zone keeps the direction, and the strength rises from 0 at its rim.
-        push = tilt.normalized() * max((tilt.length - DEAD_ZONE) / (1 - DEAD_ZONE), 0.0)
-        self._steer(pad, stick, push)
+        self._steer(pad, stick, beyond_dead_zone(tilt))
 
     def _steer(self, pad: Any, part: str, push: Vec2) -> None:
         for way, amount in zip(DIRECTIONS, (-push.x, push.x, push.y, -push.y), strict=True):

@@ -33,6 +33,21 @@ EVALUATE = """(source) => {
 # A frame's pixels can be read only until it is shown, so this follows the game's own callback.
 PIXELS = """() => new Promise((resolve) =>
   requestAnimationFrame(() => resolve(document.getElementById("canvas").toDataURL())))"""
+TO_THE_STAR = """[
+    [*(star - position - velocity * 0.3)]
+    for _, (_, position, velocity) in world.query(Trail, Position, Velocity)
+    for _, (_, star) in world.query(__import__("__main__").Star, Position)
+]"""
+OWN_CLOCK = """() => new Promise((resolve) => {
+  let [next, time] = [null, performance.now()];
+  globalThis.requestAnimationFrame = (callback) => resolve(void (next = callback));
+  globalThis.showFrame = (milliseconds) => next((time = Math.max(time, 1e9) + milliseconds));
+})"""
+# A slow frame drops steps, so this counts those that were taken. It gives up on a game that waits.
+PLAY = """(goal) => {
+  const left = () => goal - stunecs.program.game.timestep.steps;
+  for (let frames = 0; frames < 200 && left() > 0; frames++) showFrame((left() * 1000) / 60);
+}"""
 
 
 class Fingers:
@@ -101,6 +116,24 @@ class Visitor:
     def reload(self):
         self.page.reload()
         self.wait()
+
+    def try_again(self):
+        """With the keyboard."""
+        with self.page.expect_navigation():
+            self.keyboard.press("Enter")
+        self.wait()
+
+    def stop_the_clock(self):
+        """From now on, frames come only from `play`."""
+        assert self.page.evaluate("document.body.dataset.state") == "playing", self.message
+        self.page.evaluate(OWN_CLOCK)
+
+    def play(self, steps):
+        self.page.evaluate(PLAY, self.ask("game.timestep.steps") + steps)
+
+    def way_to_the_star(self):
+        """Where to steer the starter's drone, or None once the round is over."""
+        return next(iter(self.ask(TO_THE_STAR)), None)
 
     @property
     def message(self):

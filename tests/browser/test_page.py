@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -271,20 +272,19 @@ def test_a_browser_without_webgl_2_is_told_so(visit):
     assert "needs WebGL 2" in visit(KEEPER, lambda page: page.add_init_script(script)).message
 
 
-def test_a_download_that_fails_is_named(visit):
-    visitor = visit(
-        KEEPER, lambda page: page.route("**/*.deflate", lambda r: r.fulfill(status=404))
-    )
-    assert "pyodide.asm.wasm.deflate gives the status 404" in visitor.message
-
-
 def test_without_a_runtime_the_page_loads_a_distribution(visit, server, monkeypatch):
     """A local copy with the distribution's layout stands in for it."""
     shutil.copytree(ROOT / "build/pyodide", mirror := server[0] / "mirror")
-    numpy = json.loads((mirror / "pyodide-lock.json").read_bytes())["packages"]["numpy"]
-    next(mirror.glob("numpy-*")).rename(mirror / numpy["file_name"])
+    lock = json.loads((mirror / "pyodide-lock.json").read_bytes())
+    numpy = lock["packages"]["numpy"]
+    wheel = next(mirror.glob("numpy-*")).rename(mirror / numpy["file_name"])
     monkeypatch.setattr(runtime, "_URL", address := f"{server[1]}/mirror/")
     visitor = visit(KEEPER, runtime=None)
+    assert f"{wheel.name} is cut short, or is not the file" in visitor.message
+    numpy["sha256"] = sha256(wheel.read_bytes()).hexdigest()
+    (mirror / "pyodide-lock.json").write_text(json.dumps(lock))
+    visitor.complaints.clear()
+    visitor.try_again()
     visitor.until("world.time > 0")
     assert {address + numpy["file_name"], address + "pyodide.asm.wasm"} <= {*visitor.requests}
     assert visitor.complaints == []

@@ -37,7 +37,6 @@ from .touch import (
     TouchControl,
     checked_touch_controls,
     control_of,
-    least_sizes,
     with_finger,
 )
 
@@ -287,7 +286,7 @@ class Input(Resource, OnlySettings):
     def touch_controls(self) -> tuple[TouchControl, ...] | None:
         """The sticks and buttons that a touch screen shows, or None for the automatic ones.
 
-        Assign a list of `TouchControl`s or their names. An empty one shows none.
+        Assign a list in which each is a `TouchControl` or its name. An empty one shows none.
         """
         return self._touch_controls
 
@@ -509,13 +508,6 @@ def actions_kept(world: World) -> Iterator[None]:
         tables: list[dict[str, Any]] = [controls._actions, controls._axes]
         for table, old in zip(tables, before, strict=True):
             table.update({name: one for name, one in old.items() if name not in table})
-
-
-def touch_minimums(world: World) -> tuple[float, float]:
-    """The smallest text and target of this step in screen units, or zeros off a touch screen."""
-    frame = world.input._frame
-    is_sized = frame.is_touch_screen and min(frame.window) > 0
-    return least_sizes(frame.window, world.camera.screen) if is_sized else (0.0, 0.0)
 
 
 def screen_half(world: World) -> Vec2:

@@ -96,9 +96,3 @@ def checked_places(label: str, given: Any) -> Places:
         (whole(label, finger, 2, MAX_FINGERS), finite(label, x), finite(label, y))
         for finger, x, y in given
     )
-
-
-def least_sizes(window: Vec2, screen: Vec2) -> tuple[float, float]:
-    """In screen units, the smallest text and target for a touch screen of `window` CSS pixels."""
-    unit = min(window.x / screen.x, window.y / screen.y)
-    return LEAST_TEXT / unit, LEAST_TARGET / unit

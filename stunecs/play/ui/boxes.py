@@ -189,8 +189,9 @@ def text_size(text: Text, theme: Theme = _NO_THEME) -> Vec2:
 def natural_size(part: Any, theme: Theme) -> Vec2:
     """Of anything but a panel, before its panel stretches it."""
     size, least = _own_size(part, theme), theme.least_target
-    if least and isinstance(part, (Button, *CONTROL_WIDTH)):
-        return Vec2(max(size.x, least), max(size.y, least))
+    if least and isinstance(part, (Button, Slider, Toggle, TextField, KeyBinding)):
+        label = theme.least_text * (letters(part.label, theme.font) + 0.5)
+        return Vec2(max(size.x, least, label), max(size.y, least))
     return size
 
 

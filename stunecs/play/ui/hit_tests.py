@@ -20,6 +20,7 @@ from ..graphics.looks import Look, Parallax, SortByY, shown_rows
 from ..graphics.sprites import Sprite, middle_of, picture_of, size_of
 from ..graphics.text import Text
 from ..hierarchy import Parent
+from ..input.minimums import touch_minimums
 from ..input.routing import frame_of
 from ..input.state import screen_half
 from .boxes import is_inside, moved, text_size
@@ -75,6 +76,11 @@ class Reaches(Resource):
         return self._reaches[:, rows]
 
 
+def _slack(world: World) -> float:
+    """On a touch screen, enough to make even a point a target for a finger."""
+    return max(_SLACK, touch_minimums(world)[1] / 2)
+
+
 def _shape(world: World, entity: int) -> tuple[Shape | None, float]:
     look, collider = part_of(world, entity, Look), part_of(world, entity, Collider)
     return (look and look.shape) or (collider and collider.shape), look.scale if look else 1.0
@@ -108,8 +114,9 @@ def frontmost(world: World, rows: Array, point: Vec2) -> Hit | None:
     if frame_of(world.input).aspect and not view.holds(point):  # on a letterbox's bars
         return None
     (metres, units), (x, y) = Reaches.of(world).at(rows), table[POSE][:2, rows]
+    slack = _slack(world)
     across, up = view.centre + (point - view.middle) / view.zoom
-    near = (x - across) ** 2 + (y - up) ** 2 <= np.square(metres + (units + _SLACK) / view.zoom)
+    near = (x - across) ** 2 + (y - up) ** 2 <= np.square(metres + (units + slack) / view.zoom)
     for kind in (OnScreen, Parallax, Parent):  # which may have a frame of their own
         near |= table.store(kind).present[rows]
     hits: list[Hit] = []
@@ -117,7 +124,7 @@ def frontmost(world: World, rows: Array, point: Vec2) -> Hit | None:
         entity = int(table.entities[rows[place]])
         there, zoom = point_for(world, entity, point, view)
         offset = there - (float(x[place]), float(y[place]))
-        if offset.length <= metres[place] + (units[place] + _SLACK) / zoom:
+        if offset.length <= metres[place] + (units[place] + slack) / zoom:
             hits += _hits_on(world, entity, offset, zoom, point, view)
     return max(hits, default=None)
 
@@ -133,10 +140,11 @@ def _hits_on(
     local = offset.rotated(-turn.angle) if turn else offset
     look, sprite, text = (part_of(world, entity, kind) for kind in (Look, Sprite, Text))
     rise = _rise(world, entity if world.has(entity, SortByY) else eldest, view)
+    least = touch_minimums(world)[1] / 2
     tests = (
         (SHAPES, look, _on_shape(world, entity, local, zoom, bool(sprite or text))),
-        (SPRITES, sprite, sprite and _on_sprite(sprite, local)),
-        (TEXTS, text, text and _on_text(text, offset * zoom, zoom)),
+        (SPRITES, sprite, sprite and _on_sprite(sprite, local, least / zoom)),
+        (TEXTS, text, text and _on_text(text, offset * zoom, zoom, least)),
     )
     for painter, part, is_exact in tests:
         if is_exact is not None:
@@ -164,6 +172,7 @@ def _rise(world: World, leader: int, view: View) -> float:
 
 
 # Each test gives True on the thing's own pixels, False close to them, and None elsewhere.
+# `least` is half the side of the smallest target, which is 0 but on a touch screen.
 
 
 def _on_shape(world: World, entity: int, local: Vec2, zoom: float, has_more: bool) -> bool | None:
@@ -173,13 +182,13 @@ def _on_shape(world: World, entity: int, local: Vec2, zoom: float, has_more: boo
         return None
     if shape is None:
         beyond = local.length * zoom - (look.dot * scale if look else _DOT)
-        return is_filled and beyond <= 0 if beyond <= _SLACK else None
+        return is_filled and beyond <= 0 if beyond <= _slack(world) else None
     if not contains(shape, local / scale, _SLACK / zoom / scale):
-        return None
+        return False if local.length * zoom < touch_minimums(world)[1] / 2 else None
     return is_filled and bool(contains(shape, local / scale, 0.0))
 
 
-def _on_sprite(sprite: Sprite, local: Vec2) -> bool | None:
+def _on_sprite(sprite: Sprite, local: Vec2, least: float) -> bool | None:
     (width, height), (wider, higher) = size_of(sprite) * sprite.scale, sprite.stretch
     if not (width and height):
         return None
@@ -187,15 +196,17 @@ def _on_sprite(sprite: Sprite, local: Vec2) -> bool | None:
     x, y = flipped - middle_of(sprite) * sprite.scale
     across, down = 0.5 + x / math.copysign(width, wider), 0.5 - y / math.copysign(height, higher)
     if not (0 <= across < 1 and 0 <= down < 1):
-        return None
+        is_near = abs(x) < max(abs(width) / 2, least) and abs(y) < max(abs(height) / 2, least)
+        return False if is_near else None
     sheet: Any = sprite.image
     left, top, columns, rows = sheet._box(min(sprite.frame, len(sheet) - 1))
     *color, alpha = picture_of(sheet).pixels[top + int(down * rows), left + int(across * columns)]
     return bool(alpha >= 128) and (*color,) != (sheet.transparent or ())[:3]
 
 
-def _on_text(text: Text, offset: Vec2, zoom: float) -> bool | None:
+def _on_text(text: Text, offset: Vec2, zoom: float, least: float) -> bool | None:
     half = text_size(text) * (zoom if text.height else 1) / 2
     side = ANCHORS[text.anchor or "center"]
     x, y = offset - text.offset + (side.x * half.x, side.y * half.y)
-    return (abs(x) <= half.x and abs(y) <= half.y) or None
+    is_near = abs(x) <= max(half.x, least) and abs(y) <= max(half.y, least)
+    return abs(x) <= half.x and abs(y) <= half.y if is_near else None

@@ -18,7 +18,7 @@ from ..graphics.sprites import Sprite
 from ..graphics.text import Text
 from ..graphics.viewports import InViewport, Viewport
 from ..hierarchy import Parent, children_of
-from ..input.state import touch_minimums
+from ..input.state import screen_half
 from .boxes import Box, natural_size
 from .focus import Focus
 from .menus import Menu, active_menu_entity, row_pitch
@@ -107,7 +107,8 @@ class Layouts(Resource):
     def _now(self) -> object:
         world = self._world
         frames = [viewport.frame for viewport in self._viewports] if self._viewports else None
-        return first_in_play(world), world.camera.screen, frames, touch_minimums(world)
+        phone = world.input.is_touch_screen and (world.input.window_size, screen_half(world))
+        return first_in_play(world), world.camera.screen, frames, phone
 
     def _has_regrouped(self) -> bool:
         if not self._regrouped:

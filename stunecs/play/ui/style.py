@@ -18,7 +18,7 @@ from ..graphics.sprites import Sheet, as_sheet
 from ..graphics.text import Font, Text, as_text
 from ..hierarchy import Parent
 from ..input.controls import CONTROLS
-from ..input.state import touch_minimums
+from ..input.minimums import touch_minimums
 
 if TYPE_CHECKING:
     from ...world import World
@@ -158,6 +158,8 @@ class Style(Styling):
 
     WORDS: ClassVar[tuple[str, ...]] = (
         *(NEXT, PRESS_A_KEY, CONFLICT, PAUSED),
+        *("Play", "Step", "Restart", "Ruler", "Stopwatch", "Stop", "Clear", "Data", "Table"),
+        *("Pause", "Graphs", "Paused", "Finished", "Saved as", "Not saved"),  # those of a Lab
         *sorted({*map(control_word, CONTROLS)}),
     )
     """Every word that the interface shows by itself."""

@@ -14,6 +14,7 @@ from ..graphics.sprites import Sprite
 from ..graphics.text import Text
 from ..graphics.viewports import InViewport, Viewport
 from ..hierarchy import children_of
+from ..input.state import screen_half
 from .boxes import MARGIN, PADDING, Box, arrange, natural_size, panel_box, shift_by_scrolling
 from .menus import Menu, menu_box, row_pitch
 from .style import Style, Theme, ancestors, inherited
@@ -102,7 +103,8 @@ def viewport_of(world: World, entity: int, eldest: int) -> int:
 def _screen_for(world: World, viewport: int) -> Vec2:
     own = part_of(world, viewport, Viewport)
     left, bottom, right, top = own.frame if own else (0, 0, 1, 1)
-    width, height = world.camera.screen
+    # An upright phone has room to spare above and below the game's own screen.
+    width, height = screen_half(world) * 2 if world.input.is_touch_screen else world.camera.screen
     return Vec2(width * (right - left), height * (top - bottom))
 
 
@@ -128,7 +130,7 @@ def loose_tree(world: World, entities: list[int], theme: Theme, column: Panel) -
     theme = theme.by_default(size=_LOOSE_SIZE)
     boxes = [_measure(world, one, inherited(world, one, theme), 0) for one in entities]
     root = Box(-1, 0, column, theme, Vec2(), has_backdrop=True, padding=_padding(theme))
-    _anchor(panel_box(root, boxes, world.camera.screen.y), "right")
+    _anchor(panel_box(root, boxes, _screen_for(world, 0).y), "right")
     return Tree(0, root)
 
 

@@ -4,9 +4,10 @@ import json
 import re
 import zipfile
 import zlib
+from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...native.platforms import BROWSER
 from .errors import ExportError, refuse
@@ -15,7 +16,7 @@ PYODIDE = "314.0.8"
 _URL = f"https://cdn.jsdelivr.net/pyodide/v{PYODIDE}/full/"
 _NUMPY = f"numpy-2.4.6-cp314-cp314-{BROWSER.wheel_tag}.whl"
 """As that release's pyodide-lock.json names it."""
-_BYTES = 15_000_000
+_BYTES = 16_500_000
 """About what the loading bar has to count there."""
 
 _WASM = "pyodide.asm.wasm"
@@ -24,7 +25,7 @@ _ONLY_FOR_DEVELOPERS = re.compile(r"/(tests|f2py|include|_examples)/|\.(pyi|a|px
 
 
 class Runtime(NamedTuple):
-    settings: dict[str, str]
+    settings: dict[str, Any]
     files: dict[str, bytes]
     """By their paths in the site."""
     size: int
@@ -50,8 +51,10 @@ def copied(folder: Path) -> Runtime:
         raise ExportError(f"{folder} has a Pyodide for the ABI {abi}; use Pyodide {PYODIDE}")
     # Not ".gz", which some hosts unpack on the way.
     files[wasm := f"{_WASM}.deflate"] = zlib.compress((folder / _WASM).read_bytes())
-    settings = {"url": "runtime/", "wasm": wasm, "numpy": numpy}
-    size = sum(len(files[name]) for name in (wasm, numpy, "python_stdlib.zip"))
+    # Not of the text files, which some hosts minify.
+    hashes = {name: sha256(files[name]).hexdigest() for name in (wasm, numpy, "python_stdlib.zip")}
+    settings = {"url": "runtime/", "wasm": wasm, "numpy": numpy, "sha256": hashes}
+    size = sum(map(len, files.values()))
     return Runtime(settings, {f"runtime/{name}": data for name, data in files.items()}, size)
 
 

@@ -8,6 +8,7 @@ import sys
 import zipfile
 from contextlib import suppress
 from functools import partial
+from hashlib import sha256
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from io import BytesIO
 from pathlib import Path
@@ -25,11 +26,15 @@ from .folder import replacing_export, written_in, zip_all
 from .framework import framework_files
 from .game import Game
 from .game_id import identity_of, keep_identity
+from .icon import icon_of
 from .media import Media
+from .spare_sounds import spare_for
 
 _SITE = Path(web.__file__).with_name("site")
 _PACKAGES = "/lib/python3.14/site-packages"
 _PORT = 8765
+_MOST_FOR_ITCH = 200_000_000
+"""The bytes that itch.io takes in one file."""
 
 
 def export_web(name: str, out: Path, runtime_folder: Path | None = None) -> None:
@@ -52,7 +57,9 @@ def export_web(name: str, out: Path, runtime_folder: Path | None = None) -> None
         | {place: path.read_bytes() for path, place in places.items()}
         | {INDEX: json.dumps(media.index).encode(), **media.converted}
     )
-    site = _page(game, identity, places[game.entry.path], archive, python) | python.files
+    sounds = {sound["file"] for sound in media.index["sound"].values()}
+    spares = {at: one for path, at in places.items() if at in sounds and (one := spare_for(path))}
+    site = _page(game, identity, places[game.entry.path], archive, python, spares) | python.files
     with replacing_export(out) as draft:
         for file, data in site.items():
             (draft / file).parent.mkdir(exist_ok=True)
@@ -61,6 +68,9 @@ def export_web(name: str, out: Path, runtime_folder: Path | None = None) -> None
         keep_identity(game, identity)
     print_files(game, [*places])
     for note in portability.notes_on(game):
+        print(f"note: {note}", file=sys.stderr)
+    if len(archive) > _MOST_FOR_ITCH:
+        note = f"its files come to {len(archive) / 1e6:.0f} MB, and itch.io takes at most 200 MB"
         print(f"note: {note}", file=sys.stderr)
     size = sum(map(len, site.values())) / 1e6
     more = "" if runtime_folder else f", and loads Pyodide {runtime.PYODIDE} from cdn.jsdelivr.net"
@@ -76,11 +86,23 @@ def _zipped(files: dict[str, bytes]) -> bytes:
 
 
 def _page(
-    game: Game, identity: Identity, script: str, archive: bytes, python: runtime.Runtime
+    game: Game,
+    identity: Identity,
+    script: str,
+    archive: bytes,
+    python: runtime.Runtime,
+    spares: dict[str, tuple[str, bytes]] | None = None,
 ) -> dict[str, bytes]:
+    """`spares` are second copies of sounds, by the places of the first."""
     files = {path.name: path.read_bytes() for path in sorted(_SITE.glob("*.*"))}
     template = Template(files.pop("index.html").decode())
-    files["game.zip"] = archive
+    sizes = {name: len(data) for name, data in files.items() if not name.endswith(".py")}
+    icon, picture = icon_of(game)
+    files |= {"game.zip": archive, icon: picture}
+    spare_names = {}
+    for number, (place, (suffix, data)) in enumerate((spares or {}).items()):
+        spare_names[place] = f"sound-{number}{suffix}"
+        files[spare_names[place]] = data
     # Named by its contents, so that no cache mixes two versions.
     folder = f"game-{key_of(b''.join(files.values()))[:8]}"
     entry = {"module": game.entry.name, "file": script, "as_main": game.runs_itself}
@@ -89,12 +111,19 @@ def _page(
         "name": identity.former_store,  # by which release 0.2.0 kept the game's files
         "entry": entry | {"title": game.title},
         "archive": f"{folder}/game.zip",
+        "sha256": {
+            "archive": sha256(archive).hexdigest(),
+            "customs": sha256(files["sitecustomize.py"]).hexdigest(),
+        },
+        "spares": {place: f"{folder}/{name}" for place, name in spare_names.items()},
         "runtime": python.settings,
         "bytes": python.size + len(archive),
     }
     page = template.substitute(
         title=html.escape(game.title),
         folder=folder,
+        icon=icon,
+        sizes=json.dumps({f"{folder}/{name}": size for name, size in sizes.items()}),
         settings=json.dumps(settings).replace("<", "\\u003c"),
     )
     files = {f"{folder}/{name}": data for name, data in files.items()}

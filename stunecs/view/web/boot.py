@@ -14,8 +14,10 @@ from typing import Any
 
 import stunecs_page as page
 
+from ...play.ui.small_screens import is_field_at
 from ...world import World
 from ..notices import described
+from ..projection import screen_point
 from ..running import run
 from . import files
 from .page import GamePage, Playing
@@ -45,6 +47,12 @@ class Program:
             if self.game:
                 self.game.close()
         return False
+
+    def is_field_at(self, x: float, y: float, width: int, height: int) -> bool:
+        """Whether a text field lies at a point, counted from the canvas's top left corner."""
+        if not (world := self._world):
+            return False
+        return is_field_at(world, screen_point(world.camera, x, height - y, (width, height)))
 
     def flaw_in(self, data: Any, is_settings: bool, replaces: bool) -> str:
         """What is wrong with a file that the player adds. One that `replaces` must also load."""

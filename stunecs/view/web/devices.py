@@ -55,6 +55,12 @@ class Devices(DeviceInput):
         if number == 0:
             self.typing.press(self._point) if is_down else self.typing.release()
 
+    def on_finger(self, point: Vec2, finger: int) -> None:
+        self._input.touch(point, finger=finger, on_screen=True)
+
+    def on_lift(self, finger: int) -> None:
+        self._input.lift(finger)
+
     def on_wheel(self, clicks: float) -> None:
         self._input.scroll(clicks)
 

@@ -14,6 +14,7 @@ from ...world import World
 from ..game_loop import GameLoop
 from ..gpu import Gpu, warm_up
 from .devices import Devices
+from .touch import TouchScreen
 from .webgl import WebGl
 
 Size = tuple[int, int]
@@ -56,15 +57,18 @@ class GamePage(GameLoop):
         self._open_gpu()
         self._commands["f11"] = page.toggleFullscreen
         self._devices = Devices(lambda: self.world, self._command)
+        self._touch_screen = TouchScreen(lambda: self.world)
         self._pointer = Vec2()
+        self._resolution: Size | None = (0, 0)
         self._begin()
 
     def frame(self, message: str) -> bool:
         """Takes the time, the canvas's size in points and in pixels, and the events, as JSON.
 
-        Returns whether the game goes on.
+        Last come whether it is a touch screen, and whether touch is in use. Returns whether the
+        game goes on.
         """
-        now, points, pixels, events = json.loads(message)
+        now, points, pixels, events, (self.is_touch_screen, is_touched) = json.loads(message)
         for name, *values in events:
             self._handle(name, values, points, pixels)
         if self.timestep.over:
@@ -72,11 +76,21 @@ class GamePage(GameLoop):
         elapsed = self._elapsed(now)
         self._advance(elapsed, points, self._devices.commands_down)
         page.showSelection(self._devices.typing.selection())
+        self._touch_screen.update(is_touched)
+        if self.is_touch_screen:
+            self._fit_touch_screen(points)
         size, alpha = tuple(pixels), self.timestep.alpha
         self._render._frame(self.world, elapsed, lambda: self._gpu.draw(self._paint(size, alpha)))
         return True
 
+    def _fit_touch_screen(self, points: Size) -> None:
+        self._touch_screen.check_fit(points)
+        if self._resolution != (resolution := self.world.camera.resolution):
+            self._resolution = resolution
+            page.setResolution(*resolution or ())
+
     def close(self) -> None:
+        self._touch_screen.close()
         self._audio_output.close()
         with self._ending:
             self._finish()
@@ -90,12 +104,14 @@ class GamePage(GameLoop):
             self._last_frame = None
         elif name == "new_context":
             self._open_gpu()
+        elif name == "thumb":
+            self._touch_screen.on_thumb(*values)
         else:
-            if name == "move":
+            if name in ("move", "finger"):
                 # In pixels, since a `resolution` is scaled by a whole number of those.
                 x, y = (values[axis] * pixels[axis] / max(points[axis], 1) for axis in (0, 1))
-                self._pointer = self._devices.screen_point(x, y, pixels)
-                values = [self._pointer]
+                values = [self._devices.screen_point(x, y, pixels), *values[2:]]
+                self._pointer = values[0] if name == "move" else self._pointer
             if not self._inspector_takes(name, values):
                 getattr(self._devices, f"on_{name}")(*values)
 

@@ -59,7 +59,8 @@ class Playing {
   }
 }
 
-export function openSpeaker(index, readFile) {
+// `spares` has, by file, the address of a copy for a browser that cannot decode the file itself.
+export function openSpeaker(index, readFile, spares) {
   const sounds = Object.values(index);
   let context;
   const opened = () => (context ??= new AudioContext());
@@ -67,10 +68,14 @@ export function openSpeaker(index, readFile) {
   for (const name of ["keydown", "pointerdown", "pointerup", "pausechange"]) {
     document.addEventListener(name, follow, true);
   }
+  const decodeSpare = async (file, error) => {
+    if (!spares[file]) throw error;
+    return opened().decodeAudioData(await (await fetch(spares[file])).arrayBuffer());
+  };
   const decode = (file) =>
-    opened().decodeAudioData(readFile(file).buffer).catch((error) => {
-      console.warn(`This browser cannot play ${file}: ${error.message}`);
-    });
+    opened().decodeAudioData(readFile(file).buffer)
+      .catch((error) => decodeSpare(file, error))
+      .catch((error) => console.warn(`This browser cannot play ${file}: ${error?.message}`));
   const short = new Set(sounds.filter((s) => s.frames < SHORT * s.rate).map((s) => s.file));
   const kept = new Map();
   let latest = [];

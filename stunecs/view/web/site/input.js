@@ -1,16 +1,19 @@
-// Queues keys, pointers and gamepads for web/devices.py. A finger is the mouse.
+// Queues keys, pointers and gamepads for web/devices.py. The first finger is the mouse.
 
 import { isPaused } from "./screens.js";
-import { isTyping, keyboard, listenForText } from "./typing.js";
+import { listenForThumbs } from "./touch.js";
+import { isTyping, keyboard, listenForText, openKeyboard } from "./typing.js";
 
 const BROWSERS_KEYS = ["F5", "F12"];
 const FIELDS_KEYS = ["Dead", "Compose", "Insert", "Unidentified"]; // besides those that print
 const INPUT_METHODS_KEY = 229;
 const BUTTON_BITS = [1, 4, 2, 8, 16]; // of `buttons`, in the order of `button`
 const CLICKS_PER_DELTA = [1 / 100, 1 / 3, 1]; // for pixels, lines and pages
+const MAX_FINGERS = 10;
+const TAP = 12; // CSS pixels that a finger may move in a tap
 const COMMON_BUTTONS = 6; // on nearly any pad, the first are the face buttons and the shoulders
 
-export function listen(canvas) {
+export function listen(canvas, isFieldAt) {
   let queue = [];
   let buttons = 0;
   const pads = new Map(); // what was last sent of each
@@ -51,9 +54,37 @@ export function listen(canvas) {
     send("key_up", "Backspace");
   });
 
+  listenForThumbs(send);
+
+  // A new finger takes the lowest free number. One on a stick or a button is not among them.
+  const fingers = new Map();
+  const touch = ({ type, pointerId, offsetX: x, offsetY: y }) => {
+    if (type === "pointerdown") {
+      const used = [...fingers.values()].map((finger) => finger.number);
+      let number = 1;
+      while (used.includes(number)) number += 1;
+      if (number <= MAX_FINGERS) fingers.set(pointerId, { number, start: [x, y] });
+    }
+    if (!fingers.has(pointerId)) return;
+    const { number, start } = fingers.get(pointerId);
+    const isLifted = type === "pointerup" || type === "pointercancel";
+    if (number === 1) {
+      if (type !== "pointercancel") send("move", x, y);
+      if (type !== "pointermove") send("button", 0, !isLifted);
+    } else {
+      if (type !== "pointercancel") send("finger", x, y, number);
+      if (isLifted) send("lift", number);
+    }
+    if (isLifted) fingers.delete(pointerId);
+    // A phone opens its keyboard only while such an event is being handled.
+    const isTap = type === "pointerup" && Math.hypot(x - start[0], y - start[1]) < TAP;
+    if (isTap && isFieldAt(x, y, canvas.clientWidth, canvas.clientHeight)) openKeyboard(y);
+  };
+  on("touchend", (event) => event.cancelable && event.preventDefault()); // or a click follows
+
   // A second button comes as a move, so every event is compared with the last.
   const point = (event) => {
-    if (!event.isPrimary) return;
+    if (event.pointerType === "touch") return touch(event);
     if (event.type !== "pointercancel") send("move", event.offsetX, event.offsetY);
     BUTTON_BITS.forEach((bit, number) => {
       if ((event.buttons ^ buttons) & bit) send("button", number, Boolean(event.buttons & bit));

@@ -8,6 +8,7 @@ import { loadImages, loadLetters } from "./media.js";
 import { Mirror } from "./mirror.js";
 import { keepBytecode, loadRuntime } from "./runtime.js";
 import * as screens from "./screens.js";
+import { askToTurn, showControls, touchState } from "./touch.js";
 import { showSelection } from "./typing.js";
 
 // The working folder is home too, so that a save which the player adds is found either way.
@@ -27,13 +28,14 @@ async function start(context) {
     loadImages(index.image, readFile, context, heap),
     loadLetters(index.font, readFile, heap),
   ]);
-  const speaker = openSpeaker(index.sound, readFile);
+  const speaker = openSpeaker(index.sound, readFile, settings.spares);
   pyodide.runPython("import numpy");
   const [images, letters] = await media;
   FS.mkdirTree(DATA);
   FS.chdir(GAME);
   pyodide.registerJsModule("stunecs_page", {
-    ...screens, gl: openGl(context, heap), images, letters, speaker, showSelection,
+    ...screens, gl: openGl(context, heap), images, letters, speaker,
+    showSelection, showControls, askToTurn, setResolution,
   });
   pyodide.runPython(`import sys; sys.path.remove(""); import stunecs.view.web.boot; sys.path.insert(0, "${GAME}")`);
   const program = pyodide.pyimport("stunecs.view.web.boot").Program();
@@ -57,8 +59,19 @@ async function regained(context) {
   }
 }
 
+let resolution = null; // the camera's
+const setResolution = (width, height) => (resolution = width ? [width, height] : null);
+
+// Pixel art is enlarged by a whole factor. A phone has no room for the wide bars that this may leave,
+// so there it is drawn at the next factor up, and the browser shrinks the canvas.
+function pixelRatio([width, height]) {
+  if (!resolution || !touchState()[0] || !(width && height)) return devicePixelRatio;
+  const fit = Math.min(width / resolution[0], height / resolution[1]);
+  return Math.ceil(fit * devicePixelRatio) / fit;
+}
+
 function play(program, context, speaker, mirror) {
-  const [takeEvents, step] = [listen(canvas), program.frame];
+  const [takeEvents, step] = [listen(canvas, program.is_field_at), program.frame];
   // A tab that was frozen in the background has missed the others' messages.
   let waits = 0;
   document.addEventListener("visibilitychange", async () => {
@@ -71,10 +84,11 @@ function play(program, context, speaker, mirror) {
   function frame(milliseconds) {
     if (screens.isPaused() || waits || context.isContextLost()) return true;
     const points = [canvas.clientWidth, canvas.clientHeight];
-    const [width, height] = points.map((side) => Math.max(Math.round(side * devicePixelRatio), 1));
+    const ratio = pixelRatio(points);
+    const [width, height] = points.map((side) => Math.max(Math.round(side * ratio), 1));
     if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
     const pixels = [context.drawingBufferWidth, context.drawingBufferHeight];
-    if (!step(JSON.stringify([milliseconds / 1000, points, pixels, takeEvents()]))) return false;
+    if (!step(JSON.stringify([milliseconds / 1000, points, pixels, takeEvents(), touchState()]))) return false;
     if (!document.body.dataset.state) {
       document.body.dataset.state = "playing";
       performance.mark("first frame");
@@ -107,3 +121,5 @@ if (!context) {
     screens.fail("The game could not be loaded", error.message);
   });
 }
+
+export const isWhole = true; // index.html checks this, so it stays last

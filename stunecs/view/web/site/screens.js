@@ -4,10 +4,21 @@ export const element = (id) => document.getElementById(id);
 
 const TOOLS_LINGER = 2500; // milliseconds
 let failed = false;
+const holds = new Set(); // the ids of the screens that the game waits behind
 
 // The document gets "pausechange" when this changes.
-export const isPaused = () => document.hidden || element("files").open;
+export const isPaused = () => document.hidden || element("files").open || holds.size > 0;
 document.addEventListener("visibilitychange", () => document.dispatchEvent(new Event("pausechange")));
+
+export function holdGame(id, isHeld) {
+  if (holds.has(id) === isHeld) return;
+  holds[isHeld ? "add" : "delete"](id);
+  element(id).hidden = !isHeld;
+  document.body.classList.toggle("held", holds.size > 0);
+  document.dispatchEvent(new Event("pausechange"));
+  element(id).querySelector("button").focus({ preventScroll: true });
+  if (!holds.size) element("canvas").focus({ preventScroll: true });
+}
 
 export function showProgress(share, words) {
   if (failed) return;
@@ -24,12 +35,15 @@ export function showGame() {
 
 export function showEnd(words = "The game has ended.", details = "") {
   if (failed) return;
+  for (const id of [...holds]) holdGame(id, false);
+  element("again").textContent = "Play again";
   element("cover").hidden = element("again").hidden = element("tools").hidden = false;
   element("progress").hidden = true;
   element("status").textContent = words;
   element("details").textContent = details;
   element("details").hidden = !details;
   document.body.dataset.state = "ended";
+  if (document.hasFocus()) element("again").focus({ preventScroll: true });
 }
 
 // The first failure stays, since later ones follow from it.
@@ -73,6 +87,15 @@ function showTools() {
 
 element("tools").classList.add("idle");
 element("again").onclick = () => location.reload();
+// The key that ended the game may still be down.
+element("again").onkeydown = (event) => void (event.repeat && event.key !== "Tab" && event.preventDefault());
+// After a click beside the button, nothing has the focus.
+addEventListener("keydown", ({ key, repeat, target }) => {
+  const isOffered = !element("cover").hidden && !element("again").hidden && !element("files").open;
+  if (isOffered && !repeat && ["Enter", " "].includes(key) && !target.closest("button, a")) {
+    element("again").click();
+  }
+});
 element("fullscreen").onclick = toggleFullscreen;
 element("fullscreen").hidden = !document.fullscreenEnabled;
 for (const name of ["pointermove", "pointerup"]) addEventListener(name, showTools);

@@ -1,0 +1,156 @@
+"""A page whose files, server or browser let it down says so, or goes on."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+import soundfile
+
+pytestmark = pytest.mark.browser
+
+GAME = """
+from stunecs import *
+
+def build():
+    world = World()
+    world.spawn(Position(0, 0), Look(Circle(3), "red"))
+    world.audio.play_music("drift.ogg")
+    return world
+"""
+THEME = Path(__file__).parents[2] / "games/sounds/drift.ogg"
+WEB_PAGE = b"<!doctype html><title>Not here</title>"
+FAULTS = {
+    "missing": lambda route, data: route.fulfill(status=404),
+    "unreachable": lambda route, data: route.abort(),
+    "a web page": lambda route, data: route.fulfill(body=WEB_PAGE, content_type="text/html"),
+    "cut": lambda route, data: route.fulfill(
+        body=data[: len(data) // 2], content_type="text/javascript"
+    ),
+    "empty": lambda route, data: route.fulfill(body=b"", content_type="text/javascript"),
+}
+BROKEN = {
+    "pyodide.asm.wasm.deflate": ["missing", "cut"],
+    "python_stdlib.zip": ["cut"],
+    "pyodide-lock.json": ["a web page", "cut"],
+    "pyodide.mjs": ["empty"],
+    "pyodide.asm.mjs": ["cut"],
+    "game.zip": ["unreachable", "cut"],
+    "sitecustomize.py": ["cut"],
+    "main.js": ["empty"],
+    "audio.js": ["a web page", "cut"],
+    "page.css": ["missing"],
+}
+# As on a site without HTTPS.
+NO_HASHES = "Object.defineProperty(Crypto.prototype, 'subtle', { value: undefined })"
+NO_MEMORY = """
+const instantiate = WebAssembly.instantiate;
+WebAssembly.instantiate = (code, imports) =>
+  imports?.env ? Promise.reject(new RangeError("Out of memory")) : instantiate(code, imports);
+"""
+HASTE = "const every = setInterval; setInterval = (work, wait) => every(work, wait / 100)"
+NO_OGG = """
+const decode = AudioContext.prototype.decodeAudioData;
+AudioContext.prototype.decodeAudioData = async function (data) {
+  if (new TextDecoder().decode(data.slice(0, 4)) === "OggS") throw null;
+  return (globalThis.decoded = await decode.call(this, data));
+};
+"""
+# As a browser does, this gives the context back only if the page has asked for that.
+LOSE_CONTEXT = """
+const getContext = HTMLCanvasElement.prototype.getContext;
+HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
+  const context = getContext.call(this, kind, ...rest);
+  if (kind !== "webgl2" || globalThis.loss) return context;
+  globalThis.loss = context.getExtension("WEBGL_lose_context");
+  this.addEventListener("webglcontextlost", (event) =>
+    setTimeout(() => event.defaultPrevented && loss.restoreContext()));
+  setTimeout(() => loss.loseContext());
+  return context;
+};
+"""
+# Pedals at rest, and then a real gamepad whose A is down.
+PEDALS = """
+const buttons = (down) => Array.from({ length: 17 }, (_, n) => ({ value: +(n === down) }));
+navigator.getGamepads = () => [
+  { index: 0, connected: true, mapping: "", buttons: buttons(), axes: [-1, -1, 0] },
+  { index: 1, connected: true, mapping: "standard", buttons: buttons(0), axes: [0, 0, 0, 0] },
+];
+"""
+
+
+@pytest.fixture
+def game(tmp_path):
+    shutil.copy(THEME, tmp_path)
+    return GAME
+
+
+def test_a_bad_file_is_named_and_another_try_goes_on(visit, game, server, tmp_path):
+    visitor = visit(game, lambda page: page.add_init_script(NO_MEMORY))
+    assert "Out of memory" in visitor.message
+    site = server[0] / tmp_path.name
+
+    def assert_is_named(name, fault):
+        data = next(site.glob(f"*/{name}")).read_bytes()
+        visitor.page.route(f"**/{name}", lambda route: FAULTS[fault](route, data))
+        visitor.try_again()
+        assert re.search(rf"(?s)/{name} (is|gives|cannot).*Try again", visitor.message), fault
+        visitor.page.unroute_all()
+
+    visitor = visitor.another_tab(lambda page: page.route("**/main.js", lambda r: r.abort()))
+    visitor.page.unroute_all()
+    for name, faults in BROKEN.items():
+        for fault in faults:
+            assert_is_named(name, fault)
+    visitor.page.add_init_script(NO_HASHES)
+    for name in ("pyodide.asm.wasm.deflate", "python_stdlib.zip", "game.zip"):
+        assert_is_named(name, "cut")
+
+    held = []
+    visitor.page.add_init_script(HASTE)
+    visitor.page.route("**/game.zip", lambda route: held.append(route))
+    visitor.page.reload()
+    visitor.page.wait_for_selector("#details:has-text('game.zip')")
+    assert "Still waiting" in visitor.message
+    assert visitor.page.is_visible("text=Try again")
+    visitor.page.unroute_all(behavior="ignoreErrors")
+    visitor.reload()
+    visitor.until("world.time > 0")
+
+
+def test_a_game_plays_despite_an_odd_server_and_browser_and_ends_for_the_keyboard(visit, game):
+    def prepare(page):
+        for script in (NO_OGG, LOSE_CONTEXT, PEDALS):
+            page.add_init_script(script)
+        page.route(  # as nginx does
+            "**/*.mjs",
+            lambda route: route.fulfill(
+                response=route.fetch(), content_type="application/octet-stream"
+            ),
+        )
+
+    visitor = visit(game, prepare)
+    visitor.until("world.input.held('pad_a', player=1)")
+    assert visitor.ask("world.input.axis('horizontal')") == 0
+    assert [*visitor.pixels()[300, 480]] == [255, 0, 0]
+    visitor.page.wait_for_function("globalThis.decoded")
+    seconds = soundfile.info(THEME).duration
+    assert visitor.page.evaluate("decoded.duration") == pytest.approx(seconds, abs=0.1)
+
+    icon = "Object.assign(new Image(), { src: document.querySelector('[rel=icon]').href }).decode()"
+    visitor.page.evaluate(icon)
+    visitor.page.evaluate("void (onkeyup = (event) => (cancelled = event.defaultPrevented))")
+    visitor.keyboard.press("Alt")
+    assert visitor.page.evaluate("cancelled"), "or Firefox would open its menu"
+
+    visitor.keyboard.down("Enter")
+    visitor.do("world.quit()")
+    visitor.wait("ended")
+    visitor.page.evaluate(
+        "document.getElementById('again').addEventListener('click', () => (early = 1))"
+    )
+    visitor.keyboard.down("Enter")  # a repeat
+    visitor.keyboard.up("Enter")
+    assert visitor.page.evaluate("globalThis.early") is None
+    visitor.try_again()
+    visitor.until("world.time > 0")
