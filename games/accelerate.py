@@ -3,11 +3,12 @@
 import math
 
 from stunecs import (
+    Arrows,
     Bodies,
     Capsule,
     Circle,
-    Emitter,
     ForceProcessor,
+    Lab,
     Look,
     Mass,
     Parent,
@@ -21,28 +22,27 @@ from stunecs import (
     World,
 )
 
-from ._lab import (
-    BLUE,
-    PINK,
-    add_controls,
-    again,
-    clock,
-    conclude,
-    label,
-    report,
-    ruler,
-    set_up,
-    try_out,
-)
+from ._lab import BLUE, PINK, conclude, label, place, play, scale
 
-START, FINISH, SPEED, MASS = 100.0, 700.0, 25.0, 2.0
+FINISH = 700.0
 HULL = Capsule(36, 13)
+LABEL_ROOM = 60.0  # metres
 
 
 class Setting(Resource):
     """What the controls set."""
 
-    newtons = 50.0
+    newtons, kilograms, start, speed = 50.0, 2.0, 100.0, 25.0
+
+    @property
+    def acceleration(self) -> float:
+        return self.newtons / self.kilograms
+
+
+class Photographs(Resource):
+    scope = "scene"
+    taken = 0
+    last_label = -LABEL_ROOM
 
 
 class Push(ForceProcessor):
@@ -50,75 +50,78 @@ class Push(ForceProcessor):
         return Vec2(Setting.of(self.world).newtons, 0)
 
 
-def acceleration(world: World) -> float:
-    return Setting.of(world).newtons / MASS
-
-
-def arrival(world: World) -> float:
-    speed = math.sqrt(SPEED**2 + 2 * acceleration(world) * (FINISH - START))
-    return (speed - SPEED) / acceleration(world)
-
-
 def exact_x(world: World) -> float:
-    return START + SPEED * clock(world) + acceleration(world) * clock(world) ** 2 / 2
+    given = Setting.of(world)
+    return given.start + given.speed * world.time + given.acceleration * world.time**2 / 2
 
 
 def exact_speed(world: World) -> float:
-    return SPEED + acceleration(world) * clock(world)
+    given = Setting.of(world)
+    return given.speed + given.acceleration * world.time
 
 
-def observe(world: World, dt: float) -> None:
-    [(_, (position, velocity, _))] = world.query(Position, Velocity, Mass)
-    if abs(clock(world) - round(clock(world))) < dt / 2:  # a flash photograph each second
-        world.spawn(Position(*position), Look(HULL, BLUE, opacity=0.25, z=-2))
-        world.audio.play("tick", pitch=velocity.x / 100)
-        label(world, position + (0, 26), f"{clock(world):.0f} s")
-    if position.x >= FINISH:
-        conclude(world, f"passed {FINISH:g} m at {clock(world):.3f} s")
-        world.enabled = False
-    report(
-        world,
-        {
-            "position (m)": (position.x, exact_x(world)),
-            "speed (m/s)": (velocity.x, exact_speed(world)),
-            f"passes {FINISH:g} m at (s)": (
-                clock(world) if world.outcome else None,
-                arrival(world),
-            ),
-        },
-    )
+def exact_arrival(world: World) -> float:
+    given = Setting.of(world)
+    speed = math.sqrt(given.speed**2 + 2 * given.acceleration * (FINISH - given.start))
+    return (speed - given.speed) / given.acceleration
+
+
+def photograph(world: World, dt: float) -> None:
+    """Leave a picture of the rocket behind once a second."""
+    photographs = Photographs.of(world)
+    if world.time > photographs.taken + 1 - 1e-9:
+        photographs.taken, x = photographs.taken + 1, place(world).x
+        world.spawn(Position(x, 0), Look(HULL, BLUE, opacity=0.25, z=-2))
+        play(world, "tick", pitch=0.5 + world.single(Velocity).x / 200)
+        if x > photographs.last_label + LABEL_ROOM:
+            photographs.last_label = x
+            label(world, (x, 45), f"{photographs.taken} s")
+
+
+def arrive(world: World) -> None:
+    conclude(world, f"reached {FINISH:g} m at {world.time:.3f} s")
 
 
 def dress(world: World, rocket: int) -> None:
-    flame = Emitter(260, life=0.3, speed=130, direction=math.pi, spread=0.25, offset=(-17, 0))
-    flame.radius, flame.inherit, flame.glow, flame.z = 3.5, 1, True, -1
-    flame.color, flame.end_color = "#ffe2a0", "#ff401000"
-    world.add(rocket, Look(HULL, "#e8ecf4"), flame)
+    world.add(rocket, Look(HULL, "#e8ecf4"))
+    for z, length, color in ((-1.1, 34, "#ff7a30"), (-1, 20, "#ffe2a0")):
+        flame = Polygon([(-15, length / 6), (-15 - length, 0), (-15, -length / 6)])
+        world.spawn(Parent(rocket), Look(flame, color, z=z))
     fins = Polygon([(0, 0), (-14, 11), (-21, 11), (-16, 0), (-21, -11), (-14, -11)])
     world.spawn(Parent(rocket), Look(fins, PINK, z=-0.5))
     world.spawn(Parent(rocket), Look(Circle(3.5), BLUE, outline="#23344d", z=1))
 
 
 def set_out(world: World) -> None:
-    position, velocity = Position(START, 0), Velocity(SPEED, 0)
-    dress(world, world.spawn(position, velocity, Mass(MASS)))
+    lab, given = Lab.of(world), Setting.of(world)
+    motion = Position(given.start, 0), Velocity(given.speed, 0)
+    dress(world, world.spawn(*motion, Mass(given.kilograms), Arrows(0.5, 1.2)))
     world.add_processor(Push())
-    world.add_processor(observe, Stage.LATE)
+    world.add_processor(photograph, Stage.LATE)
+    scale(world, Vec2(0, -14), Vec2(1, 0), range(0, 701, 100), tick=6)
 
-    set_up(world, "Constant acceleration", "A steady force on 2 kg, from 100 m at 25 m/s")
-    ruler(world, Vec2(0, -14), Vec2(1, 0), range(100, 701, 100), tick=5)
-    world.camera.show(40, -200, 760, 200)
-    world.graph("position (m)", {"simulated": lambda _: position.x, "exact": exact_x}, seconds=6)
-    world.graph("speed (m/s)", {"simulated": lambda _: velocity.x, "exact": exact_speed}, seconds=6)
+    seconds = exact_arrival(world)
+    lab.show(-40, -60, 820, 60)
+    lab.measure("position (m)", simulated=lambda w: place(w).x, exact=exact_x, graph=seconds)
+    lab.measure(
+        "speed (m/s)", simulated=lambda w: w.single(Velocity).x, exact=exact_speed, graph=seconds
+    )
+    lab.measure(
+        "at 700 m after (s)", simulated=lambda w: w.time if w.outcome else None, exact=exact_arrival
+    )
+    lab.stop_at(lambda world: FINISH - place(world).x, arrive)
 
 
 def build() -> World:
-    world = World(gravity=(0, 0))
-    setting = Setting.of(world)
-    add_controls(
-        world,
-        "top-right",
-        Slider("Force (N)", 10, 100, of=(setting, "newtons"), step=5, on_change=again),
-        lift=-66,
+    world = World(gravity=(0, 0), integrator="verlet")
+    given = Setting.of(world)
+    Lab.of(world).open(
+        "Constant acceleration",
+        "A steady force pushes a rocket to 700 m.",
+        set_out,
+        Slider("Force (N)", 10, 100, of=(given, "newtons"), step=5),
+        Slider("Mass (kg)", 1, 5, of=(given, "kilograms"), step=0.5),
+        Slider("Start at (m)", 0, 600, of=(given, "start"), step=50),
+        Slider("Start speed (m/s)", 0, 100, of=(given, "speed"), step=5),
     )
-    return try_out(world, set_out)
+    return world

@@ -20,6 +20,8 @@ from stunecs import (
     vector,
 )
 
+from ._lab import play_music
+
 SOFTENING = 0.7  # wide enough that an orbit near a core still takes over a dozen steps
 MEETING = 20.0
 
@@ -79,7 +81,7 @@ def build() -> World:
         bodies.velocity -= world.momentum() / float(bodies.mass.sum())
     world.add_processor(observe, Stage.LATE)
 
-    world.audio.play_music("drift")
+    play_music(world, "drift")
     world.spawn(Text("Two galaxies", size=24, font="bold"))
     world.spawn(Text(size=15, font="mono"), Readout())
     world.spawn(
@@ -87,6 +89,7 @@ def build() -> World:
             "Arrows  move     Wheel  zoom     P  pause     R  start again",
             "bottom-left",
             size=14,
+            width=900,
             color="#97a3ba",
         )
     )

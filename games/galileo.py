@@ -7,6 +7,8 @@ from stunecs import (
     Box,
     Capsule,
     Circle,
+    Component,
+    Lab,
     Look,
     Mass,
     Position,
@@ -14,24 +16,11 @@ from stunecs import (
     Rotation,
     Slider,
     Stage,
-    Trail,
     Vec2,
     World,
 )
 
-from ._lab import (
-    BLUE,
-    PINK,
-    add_controls,
-    again,
-    clock,
-    conclude,
-    label,
-    report,
-    ruler,
-    set_up,
-    try_out,
-)
+from ._lab import BLUE, GOLD, conclude, label, place, scale
 
 HEIGHT = 50.0
 
@@ -42,25 +31,35 @@ class Setting(Resource):
     gravity, kilograms = 9.8, 100
 
 
+class Light(Component):
+    """Tags the ball of 1 kg."""
+
+
+class Heavy(Component):
+    """Tags the other."""
+
+
 def fall_time(world: World) -> float:
     return math.sqrt(2 * HEIGHT / world.gravity.length)
 
 
 def exact_height(world: World) -> float:
-    return HEIGHT - world.gravity.length * clock(world) ** 2 / 2
+    return HEIGHT - world.gravity.length * world.time**2 / 2
 
 
-def observe(world: World, dt: float) -> None:
-    rows: dict[str, tuple[float | None, float]] = {}
-    for ball, (position, mass) in world.query(Position, Mass):
-        rows[f"{mass.value:g} kg: height (m)"] = position.y, exact_height(world)
-        rows[f"{mass.value:g} kg: g (m/s²)"] = -world.acceleration(ball).y, world.gravity.length
-    if all(position.y <= 0 for _, (position, _) in world.query(Position, Mass)):
-        conclude(world, f"both landed by {clock(world):.3f} s", "thud")
-        world.enabled = False
-    report(
-        world, rows | {"landing (s)": (clock(world) if world.outcome else None, fall_time(world))}
-    )
+def acceleration(world: World, ball: type) -> float | None:
+    return -world.acceleration(world.single_entity(ball)).y if world.time else None
+
+
+def photograph(world: World, dt: float) -> None:
+    if abs(math.remainder(world.time, 0.5)) > 1e-9:
+        return
+    for _, (position, look, _) in world.query(Position, Look, Mass):
+        world.spawn(Position(*position), Look(look.shape, look.color, opacity=0.25, z=-0.5))
+
+
+def land(world: World) -> None:
+    conclude(world, f"both landed at {world.time:.3f} s", "thud")
 
 
 def build_tower(world: World) -> None:
@@ -80,32 +79,48 @@ def build_tower(world: World) -> None:
 
 
 def set_out(world: World) -> None:
-    world.gravity, most = (0, -Setting.of(world).gravity), Setting.of(world).kilograms
-    light, heavy = Position(-1, HEIGHT), Position(6, HEIGHT)
-    for position, kilograms, radius, color in ((light, 1, 0.6, BLUE), (heavy, most, 1.8, PINK)):
+    lab, given = Lab.of(world), Setting.of(world)
+    world.gravity = 0, -given.gravity
+    balls = (Light(), -1, 1, 0.8, BLUE), (Heavy(), 14, given.kilograms, 1.8, GOLD)
+    for tag, x, kilograms, radius, color in balls:
         look = Look(Circle(radius, offset=(0, radius)), color)
-        world.spawn(position, Mass(kilograms), look, Trail(seconds=2), Arrows(0.3, legend=False))
-        label(world, position + (0, 5.5), f"{kilograms} kg", color)
-    world.add_processor(observe, Stage.LATE)
-
-    set_up(world, "Galileo's drop", "Two balls fall 50 m, with no air", "bottom-left")
+        world.spawn(Position(x, HEIGHT), Mass(kilograms), tag, look, Arrows(0.2))
+        label(world, (x, HEIGHT + 7), f"{kilograms} kg", color)
+    world.add_processor(photograph, Stage.LATE)
     build_tower(world)
-    ruler(world, Vec2(12, 0), Vec2(0, 1), range(0, 51, 10), tick=0.9)
-    world.camera.show(-81, -13, 71, 82)
-    heights = {"1 kg": lambda _: light.y, f"{most} kg": lambda _: heavy.y, "exact": exact_height}
-    world.graph(
-        "height (m)", heights, seconds=fall_time(world), side="right", colors=(BLUE, PINK, "white")
+    scale(world, Vec2(22, 0), Vec2(0, 1), range(0, 51, 10), tick=1)
+
+    lab.show(-28, -5, 38, 66)
+    lab.measure(
+        "height (m)",
+        light=lambda world: place(world, Light).y,
+        heavy=lambda world: place(world, Heavy).y,
+        exact=exact_height,
+        graph=fall_time(world),
     )
+    lab.measure(
+        "g (m/s²)",
+        light=lambda world: acceleration(world, Light),
+        heavy=lambda world: acceleration(world, Heavy),
+        exact=lambda world: world.gravity.length,
+    )
+    lab.measure(
+        "landing (s)",
+        light=lambda world: world.time if world.outcome else None,
+        heavy=lambda world: world.time if world.outcome else None,
+        exact=fall_time,
+    )
+    lab.stop_at(lambda world: max(place(world, Light).y, place(world, Heavy).y), land)
 
 
 def build() -> World:
-    world = World()
-    setting = Setting.of(world)
-    add_controls(
-        world,
-        "bottom-left",
-        Slider("g (m/s²)", 1, 25, of=(setting, "gravity"), step=0.1, on_change=again),
-        Slider("Heavy (kg)", 2, 200, of=(setting, "kilograms"), step=1, on_change=again),
-        lift=66,
+    world = World(integrator="verlet")
+    given = Setting.of(world)
+    Lab.of(world).open(
+        "Galileo's drop",
+        "Two balls fall 50 m, with no air. A picture is left every half second.",
+        set_out,
+        Slider("g (m/s²)", 1, 25, of=(given, "gravity"), step=0.1),
+        Slider("Heavy ball (kg)", 2, 200, of=(given, "kilograms"), step=1),
     )
-    return try_out(world, set_out)
+    return world

@@ -10,6 +10,7 @@ from stunecs import (
     Box,
     Circle,
     ForceProcessor,
+    Lab,
     Look,
     Mass,
     Position,
@@ -23,7 +24,7 @@ from stunecs import (
     normalized,
 )
 
-from ._lab import BLUE, FAINT, GOLD, add_controls, conclude, report, set_up
+from ._lab import BLUE, FAINT, GOLD, conclude
 
 # An atom's mass and width, the depth of its well and Boltzmann's constant are all 1.
 ROWS, SIDE, SPEED, REACH = 28, 64.0, 2.0, 2.5
@@ -51,7 +52,9 @@ class LennardJones(ForceProcessor):
 
 
 class Gas(Resource):
-    temperature = SPEED**2 / 2
+    chosen = SPEED**2 / 2
+    """The temperature at which a trial starts."""
+    temperature, mean_speed = chosen, SPEED
 
 
 def speeds(world: World) -> Any:
@@ -67,22 +70,19 @@ def maxwell(world: World, speed: np.ndarray) -> Any:
 def heat(world: World, temperature: float) -> None:
     with world.arrays(Mass, Velocity) as atoms:
         atoms.velocity *= math.sqrt(2 * temperature / np.square(atoms.speed).mean())
+    Gas.of(world).chosen = temperature
+    observe(world, 0)
 
 
 def observe(world: World, dt: float) -> None:
-    now, seen = speeds(world), Gas.of(world)
-    seen.temperature = float(np.square(now).mean() / 2)
-    rows: dict[str, tuple[float, float | str]] = {
-        "temperature": (seen.temperature, ""),
-        "mean speed": (float(now.mean()), math.sqrt(math.pi * seen.temperature / 2)),
-    }
-    report(world, rows)
+    now, gas = speeds(world), Gas.of(world)
+    gas.temperature, gas.mean_speed = float(np.square(now).mean() / 2), float(now.mean())
     if world.time > 10:
         conclude(world, "the gas has settled")
 
 
-def build() -> World:
-    world, dice = World(gravity=(0, 0), dt=1 / 150, integrator="verlet"), np.random.default_rng(1)
+def set_out(world: World) -> None:
+    lab, dice = Lab.of(world), np.random.default_rng(1)
     world.spawn(WrapAround((0, 0, SIDE, SIDE)))
     atoms = world.spawn_many(
         Position.many((np.indices((ROWS, ROWS)).reshape(2, -1).T + 0.5) * SIDE / ROWS),
@@ -92,18 +92,30 @@ def build() -> World:
     )
     world.add(atoms[ROWS * (ROWS + 1) // 2], Look(Circle(0.5), GOLD, z=1), Trail(40, z=1))
     world.add_processor(LennardJones())
-    warmth = Gas.of(world), "temperature"
-    thermostat = Slider("Temperature", COOLEST, HOTTEST, of=warmth, on_change=heat)
-    add_controls(world, "top", thermostat, lift=-62, shift=24)
+    heat(world, Gas.of(world).chosen)
     world.add_processor(observe, Stage.LATE)
     world.time_scale = 2
-
-    set_up(
-        world, "A gas", "784 Lennard-Jones atoms. Hold it cold, and it condenses.", "bottom-left"
-    )
     walls = Look(Box(SIDE + 1, SIDE + 1), "#1d2433", outline=FAINT, outline_width=1, z=-5)
     world.spawn(Position(SIDE / 2, SIDE / 2), walls)
-    world.camera.show(-20, -3, 112, 88)
+
+    lab.show(-1, -1, SIDE + 1, SIDE + 1)
+    lab.measure("temperature", simulated=lambda world: Gas.of(world).temperature)
+    lab.measure(
+        "mean speed",
+        simulated=lambda world: Gas.of(world).mean_speed,
+        Maxwell=lambda world: math.sqrt(math.pi * Gas.of(world).temperature / 2),
+    )
     title, bins = "speeds, and Maxwell-Boltzmann", np.linspace(0, FASTEST, BINS + 1)
-    world.histogram(title, speeds, bins, curve=maxwell, seconds=1.5, side="right")
+    world.histogram(title, speeds, bins, curve=maxwell, seconds=1.5)
+
+
+def build() -> World:
+    world = World(gravity=(0, 0), dt=1 / 150, integrator="verlet")
+    warmth = Gas.of(world), "temperature"
+    Lab.of(world).open(
+        "A gas",
+        "784 Lennard-Jones atoms start at one speed. Hold the gas cold, and it condenses.",
+        set_out,
+        Slider("Temperature", COOLEST, HOTTEST, of=warmth, on_change=heat),
+    )
     return world

@@ -1,6 +1,7 @@
 """Experiment: a block on a slope or in a half-pipe, with its forces and where its energy goes."""
 
 import math
+from functools import partial
 
 from stunecs import (
     Arrows,
@@ -10,6 +11,7 @@ from stunecs import (
     Collider,
     EnergyAccount,
     FixedRotation,
+    Lab,
     Look,
     Mass,
     Polygon,
@@ -26,7 +28,7 @@ from stunecs import (
     arc,
 )
 
-from ._lab import FAINT, MUTED, add_controls, again, clock, conclude, label, report, set_up, try_out
+from ._lab import FAINT, MUTED, conclude, label, place
 
 GRAVITY, MASS = 9.8, 2.0
 WEIGHT = MASS * GRAVITY
@@ -35,7 +37,8 @@ RUN, LENGTH, HEIGHT = 3.0, 0.6, 0.36
 RADIUS, PUCK = 2.0, 0.16
 """That of the puck's path in the half-pipe, and its own."""
 GROUND, STEEL = "#232a3a", "#5b6784"
-ANGLE = "angle (°)"
+ANGLE = "Angle (°)"
+ROWS = ("normal force (N)", "friction (N)", "speed (m/s)", "heat (J)")
 
 
 class Setting(Resource):
@@ -55,54 +58,54 @@ class Progress(Resource):
 
     scope = "scene"
     body = 0
-    last_angle = math.pi / 2
+    measured: tuple[float | None, ...] = (None, None, 0.0, 0.0)
+    """A figure for each of the `ROWS`. Forces are known once a step has been taken."""
+    exact: tuple[float | None, ...] = measured
+    way = 1
+    """Whether the puck swings to the right, or with -1 to the left."""
+    start = last_angle = math.pi / 2
+    """Its angle from the bottom when this swing began, and a step ago. Ahead is negative."""
 
 
-def measured(world: World) -> tuple[float, float, float, float]:
-    """The normal force, friction, the speed and the heat."""
-    body = Progress.of(world).body
-    forces, heat = world.forces_on(body), EnergyAccount.of(world).heat["friction"]
-    return (
-        forces["normal"].length,
-        forces["friction"].length,
-        world.get(body, Velocity).length,
-        heat,
-    )
+def figure(column: str, row: int, world: World) -> float | None:
+    figures: tuple[float | None, ...] = getattr(Progress.of(world), column)
+    return figures[row]
 
 
-def compare(world: World, exact: tuple[float, float, float, float]) -> None:
-    names = ("normal force (N)", "friction (N)", "speed (m/s)", "heat (J)")
-    pairs = (
-        [round(value, 6) for value in pair] for pair in zip(measured(world), exact, strict=True)
-    )
-    report(world, dict(zip(names, pairs, strict=True)))
+def compare(world: World, *exact: float) -> None:
+    progress = Progress.of(world)
+    forces, speed = world.forces_on(progress.body), world.get(progress.body, Velocity).length
+    heat = EnergyAccount.of(world).heat["friction"]
+    measured = forces["normal"].length, forces["friction"].length, speed, heat
+    progress.measured = tuple(round(value, 6) for value in measured)
+    progress.exact = tuple(round(value, 6) for value in exact)
 
 
-def add_body(world: World, place: Vec2, shape: Shape, *more: object) -> None:
+def add_body(world: World, start: Vec2, shape: Shape, *more: object) -> None:
     Progress.of(world).body = world.spawn(
-        Position(place),
+        Position(start),
         Mass(MASS),
         Setting.of(world).collider(shape),
         Look(color=STEEL, outline=MUTED),
-        Arrows(forces=0.04 if Setting.of(world).half_pipe else 0.065),
+        Arrows(forces=0.025 if Setting.of(world).half_pipe else 0.05),
         *more,
     )
 
 
 def watch_slope(world: World, dt: float) -> None:
-    setting, time = Setting.of(world), clock(world)
+    setting, time = Setting.of(world), world.time
     slope = math.radians(setting.degrees)
     normal, pull = WEIGHT * math.cos(slope), WEIGHT * math.sin(slope)
     holds = pull <= 0.9999 * max(setting.static, setting.kinetic) * normal  # at the limit it goes
     friction = pull if holds else setting.kinetic * normal
     speed = (pull - friction) / MASS * time
-    compare(world, (normal, friction, speed, friction * speed * time / 2))
-    body = Progress.of(world).body
-    if world.get(body, Position).dot(Vec2(1, 0).rotated(-slope)) >= 0:
-        conclude(world, f"slid {RUN:g} m in {time:.2f} s")
-        world.enabled = False
-    elif time > 1 and world.get(body, Velocity).length < 1e-6:
-        conclude(world, "static friction holds it")
+    compare(world, normal, friction, speed, friction * speed * time / 2)
+    if time > 1 and world.single(Velocity).length < 1e-6:
+        conclude(world, "friction holds it")
+
+
+def arrive(world: World) -> None:
+    conclude(world, f"slid {RUN:g} m in {world.time:.2f} s")
 
 
 def set_out_slope(world: World) -> None:
@@ -114,35 +117,43 @@ def set_out_slope(world: World) -> None:
     wedge = Polygon([top, foot, foot - (0, 0.12), (top.x, foot.y - 0.12)])
     world.spawn(setting.collider(wedge), Look(color=GROUND, outline=FAINT, z=-6))
     add_body(world, down * -RUN, Box(LENGTH, HEIGHT), Rotation(-slope), FixedRotation())
-    label(world, (foot.x - 0.35, foot.y - 0.28), f"{setting.degrees:g}°")
+    label(world, (foot.x + 0.3, foot.y), f"{setting.degrees:g}°")
     world.add_processor(watch_slope, Stage.LATE)
-    set_up(world, "Block on a slope", "2 kg, from rest; in slow motion", "bottom-right")
-    middle = (top.x + foot.x) / 2
-    world.camera.show(middle - 5.1, -1.4, middle + 3.3, 3.8)
+    Lab.of(world).show(top.x - 0.3, min(foot.y, -0.7) - 0.3, foot.x + 0.6, max(top.y + 0.9, 1.2))
+    Lab.of(world).stop_at(lambda world: -place(world).dot(down), arrive)
 
 
-def squared_speed(angle: float, friction: float) -> float:
-    """On the way down from the rim, at this angle from the bottom.
+def squared_speed(angle: float, start: float, friction: float) -> float:
+    """At this angle from the bottom, in a swing from rest at the angle `start`.
 
     It solves d(v²)/ds = 2 g (sin a - friction cos a) - 2 friction v² / R.
     """
-    steady = (1 - 2 * friction**2) * math.cos(angle) + 3 * friction * math.sin(angle)
-    fading = 3 * friction * math.exp(-2 * friction * (math.pi / 2 - angle))
-    return max(2 * GRAVITY * RADIUS * (steady - fading) / (1 + 4 * friction**2), 0.0)
+
+    def steady(angle: float) -> float:
+        return (1 - 2 * friction**2) * math.cos(angle) + 3 * friction * math.sin(angle)
+
+    fading = steady(start) * math.exp(-2 * friction * (start - angle))
+    return max(2 * GRAVITY * RADIUS * (steady(angle) - fading) / (1 + 4 * friction**2), 0.0)
 
 
 def watch_pipe(world: World, dt: float) -> None:
     progress, friction = Progress.of(world), Setting.of(world).kinetic
-    place, speed = world.get(progress.body, Position), world.get(progress.body, Velocity).length
-    angle = math.atan2(-place.x, RADIUS - place.y)
-    if progress.last_angle > 0:  # the table stops at the bottom
-        middle, squared = (angle + progress.last_angle) / 2, squared_speed(angle, friction)
-        normal = WEIGHT * math.cos(middle) + MASS * squared_speed(middle, friction) / RADIUS
-        rubbing = friction * normal if speed > 1e-6 else WEIGHT * math.sin(angle)
-        heat = WEIGHT * RADIUS * math.cos(angle) - MASS * squared / 2
-        compare(world, (normal, rubbing, math.sqrt(squared), heat))
-        progress.last_angle = angle
-    if speed < 1e-6 and world.acceleration(progress.body).length < 1e-6:
+    (x, y), speed = place(world), world.single(Velocity).length
+    angle = progress.way * math.atan2(-x, RADIUS - y)
+    if angle > progress.last_angle + 1e-9:  # it has turned back
+        progress.way, angle = -progress.way, -angle
+        progress.start = progress.last_angle = -progress.last_angle
+    # The forces are those of the whole step, so they go with its middle.
+    middle, progress.last_angle = (angle + progress.last_angle) / 2, angle
+    is_still = speed < 1e-6 and world.acceleration(progress.body).length < 1e-6
+    halfway, squared = (
+        0.0 if is_still else squared_speed(one, progress.start, friction) for one in (middle, angle)
+    )
+    normal = WEIGHT * math.cos(middle) + MASS * halfway / RADIUS
+    rubbing = WEIGHT * abs(math.sin(angle)) if is_still else friction * normal
+    heat = WEIGHT * RADIUS * math.cos(angle) - MASS * squared / 2
+    compare(world, normal, rubbing, math.sqrt(squared), heat)
+    if is_still:
         conclude(world, f"at rest, with {EnergyAccount.of(world).heat['friction']:.1f} J of heat")
 
 
@@ -156,9 +167,7 @@ def set_out_pipe(world: World) -> None:
     world.spawn(Look(Polygon(outline), GROUND, z=-6))
     add_body(world, Vec2(-RADIUS, RADIUS), Circle(PUCK), FixedRotation())
     world.add_processor(watch_pipe, Stage.LATE)
-    setting = "2 kg, sliding from the rim; the table follows it to the bottom"
-    set_up(world, "Puck in a half-pipe", setting, "bottom-right")
-    world.camera.show(-6.0, -1.3, 3.2, 4.45)
+    Lab.of(world).show(-2.6, -0.6, 2.6, 2.4)
 
 
 def set_out(world: World) -> None:
@@ -167,18 +176,26 @@ def set_out(world: World) -> None:
     for _, (slider,) in world.query(Slider):
         slider.enabled = not (half_pipe and slider.label == ANGLE)
     world.time_scale = 0.5
+    for row, name in enumerate(ROWS):
+        Lab.of(world).measure(
+            name,
+            simulated=partial(figure, "measured", row),
+            exact=partial(figure, "exact", row),
+            graph=(6 if half_pipe else 3) if name == "speed (m/s)" else None,
+        )
     world.energy_bars()
 
 
 def build() -> World:
     world = World(gravity=(0, -GRAVITY), dt=1 / 120)
     setting = Setting.of(world)
-    add_controls(
-        world,
-        "bottom-left",
-        Slider(ANGLE, 0, 60, of=(setting, "degrees"), step=1, on_change=again),
-        Slider("static friction", 0, 1, of=(setting, "static"), step=0.05, on_change=again),
-        Slider("kinetic friction", 0, 1, of=(setting, "kinetic"), step=0.05, on_change=again),
-        Toggle("half-pipe", of=(setting, "half_pipe"), on_change=again),
+    Lab.of(world).open(
+        "Friction on a slope",
+        "2 kg slides from rest, in slow motion.",
+        set_out,
+        Slider(ANGLE, 0, 60, of=(setting, "degrees"), step=1),
+        Slider("Static friction", 0, 1, of=(setting, "static"), step=0.05),
+        Slider("Kinetic friction", 0, 1, of=(setting, "kinetic"), step=0.05),
+        Toggle("Half-pipe", of=(setting, "half_pipe")),
     )
-    return try_out(world, set_out)
+    return world

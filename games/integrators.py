@@ -1,21 +1,23 @@
 """Experiment: the errors of stepping through time, and four integrators on one orbit."""
 
 import math
-from dataclasses import dataclass
-from typing import Literal
+from functools import cache, partial
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from stunecs import (
     Acceleration,
     Chain,
+    Component,
+    Lab,
     Look,
     Mass,
     Position,
     Resource,
     Slider,
     SpringTo,
-    Text,
+    Toggle,
     Trail,
     Vec2,
     Velocity,
@@ -23,131 +25,149 @@ from stunecs import (
     vector,
 )
 
-from ._lab import (
-    BLUE,
-    FAINT,
-    GOLD,
-    GREEN,
-    MUTED,
-    PINK,
-    Anchor,
-    add_controls,
-    again,
-    clock,
-    conclude,
-    label,
-    show_keys,
-    table,
-    try_out,
-)
+from ._lab import BLUE, FAINT, GOLD, GREEN, MUTED, PINK, conclude, label, scale
 
 Method = Literal["euler", "semi_implicit", "verlet", "rk4"]
 COLORS: dict[Method, str] = {"euler": PINK, "semi_implicit": GOLD, "verlet": BLUE, "rk4": GREEN}
 WIDE, HIGH, ORBITS = 0.85, 0.6, 3
-FRAMES_PER_STEP = 3
+STEPS = "Steps an orbit"
+PUSH_TABLES = {0.2: (1, 2, 3, 4, 5), 0.02: (1, 20, 30, 40, 50)}
+"""By the length of a step, the numbers of steps that the table of a steady push lists."""
 
 
 class Setting(Resource):
     """What the controls set."""
 
-    steps_per_orbit = 80
+    steps_per_orbit, is_push = 80, False
 
 
-@dataclass
-class Replay:
-    """An orbit worked out in a world of its own, since a world has one integrator."""
+class Follower(Component):
+    """Goes the way that a body went in a world of its own, since a world has one integrator."""
 
-    name: Method
+    method: str
+
+
+class Run(NamedTuple):
+    """Where a body was after each step, and the error in its energy as a percentage."""
+
     points: tuple[Vec2, ...]
-    energy_errors: tuple[float, ...]
+    energy_errors: tuple[float, ...] = ()
 
 
-def error_table(dt: float, steps: tuple[int, ...]) -> str:
-    """Metres covered from 1 m/s at 2 m/s², after each number of steps."""
-    columns = []
-    for name in COLORS:
-        with World(dt=dt, integrator=name) as world:
-            body = world.spawn(Velocity(1, 0), Acceleration(2, 0))
-            recording = world.record({"body": lambda w, body=body: w.get(body, Position).x})
-            world.run(seconds=1)
-        columns.append(recording["body"])
-    columns.append(recording.time + recording.time**2)
-    rows = {f"{step * dt:.2f} s": [f"{x[step]:.4g}" for x in columns] for step in steps}
-    return table(rows, ("euler", "semi", "verlet", "rk4", "exact"))
+@cache
+def push(method: Method, dt: float) -> Run:
+    """From 1 m/s at 2 m/s², for a second."""
+    with World(dt=dt, integrator=method) as world:
+        world.spawn(position := Position(), Velocity(1, 0), Acceleration(2, 0))
+        recording = world.record({"place": lambda _: position})
+        world.run(seconds=1)
+    return Run(tuple(Vec2(*point) for point in recording["place"].tolist()))
 
 
-def orbit(name: Method, centre: Vec2, steps: int) -> Replay:
+@cache
+def orbit(method: Method, steps: int) -> Run:
     """1 kg on a spring of 1 N/m, whose true path is an ellipse."""
-    with World(gravity=(0, 0), dt=math.tau / steps, integrator=name) as world:
-        position = Position(centre.x + WIDE, centre.y)
-        world.spawn(position, Velocity(0, HIGH), Mass(1), SpringTo(centre, stiffness=1))
-        recording = world.record({"place": lambda _: position, "E": lambda w: w.energy().total})
+    with World(gravity=(0, 0), dt=math.tau / steps, integrator=method) as world:
+        position, velocity = Position(WIDE, 0), Velocity(0, HIGH)
+        world.spawn(position, velocity, Mass(1), SpringTo((0, 0), stiffness=1))
+        recording = world.record({"x": lambda _: position, "v": lambda _: velocity})
         world.run(seconds=ORBITS * math.tau)
-    errors = 100 * (recording["E"] / recording["E"][0] - 1)
-    points = tuple(Vec2(*point) for point in recording["place"].tolist())
-    return Replay(name, points, tuple(errors.tolist()))
-
-
-def exact_orbit(centre: Vec2) -> Chain:
-    time = np.linspace(0, math.tau, 90, endpoint=False)
-    return Chain(vector(WIDE * np.cos(time), HIGH * np.sin(time)) + centre, closed=True)
+    errors = 100 * ((recording["x"] ** 2 + recording["v"] ** 2).sum(1) / (WIDE**2 + HIGH**2) - 1)
+    return Run(tuple(Vec2(*point) for point in recording["x"].tolist()), tuple(errors.tolist()))
 
 
 def step_shown(world: World) -> int:
-    last = ORBITS * Setting.of(world).steps_per_orbit
-    return min(round(clock(world) / world.dt) // FRAMES_PER_STEP, last)
+    return round(world.time / world.dt)
 
 
-def replay(world: World, dt: float) -> None:
-    step = step_shown(world)
-    for _, (velocity, orbit) in world.query(Velocity, Replay):
-        start, end = orbit.points[step], orbit.points[min(step + 1, len(orbit.points) - 1)]
-        velocity.set((end - start) / (FRAMES_PER_STEP * dt))
-    if step == ORBITS * Setting.of(world).steps_per_orbit:
-        errors = [
-            f"{orbit.name} {max(map(abs, orbit.energy_errors)):.3g}%"
-            for _, (orbit,) in world.query(Replay)
-        ]
-        conclude(world, f"worst energy error: {', '.join(errors)}")
-        world.enabled = False
+def energy_error(method: Method, world: World) -> float:
+    return orbit(method, Setting.of(world).steps_per_orbit).energy_errors[step_shown(world)]
 
 
-def energy_error(world: World, name: str) -> float:
-    [orbit] = [orbit for _, (orbit,) in world.query(Replay) if orbit.name == name]
-    return orbit.energy_errors[step_shown(world)]
+def predicted_error(method: Method, world: World) -> float:
+    """Each method multiplies position and velocity by a matrix, whose powers have a closed form."""
+    h, n = world.dt, step_shown(world)
+    if method in ("euler", "rk4"):
+        return 100 * ((1 + h**2 if method == "euler" else 1 - h**6 / 72 + h**8 / 576) ** n - 1)
+    turn = math.acos(1 - h**2 / 2)
+    cosine, swing = math.cos(n * turn), h * math.sin(n * turn) / math.sin(turn)
+    # Twice the energy of a body that starts 1 m out, and of one that starts at 1 m/s.
+    if method == "verlet":
+        out, across = cosine**2 + (swing * (1 - h**2 / 4)) ** 2, cosine**2 + swing**2
+    else:
+        out, across = ((cosine + side * swing * h / 2) ** 2 + swing**2 for side in (-1, 1))
+    return 100 * ((WIDE**2 * out + HIGH**2 * across) / (WIDE**2 + HIGH**2) - 1)
+
+
+def follow(world: World, dt: float) -> None:
+    given, step = Setting.of(world), step_shown(world)
+    for _, (velocity, follower) in world.query(Velocity, Follower):
+        method = follower.method
+        run = push(method, dt) if given.is_push else orbit(method, given.steps_per_orbit)
+        (x, y), (next_x, next_y) = run.points[step : step + 2]
+        velocity.set(((next_x - x) / dt, (next_y - y) / dt))
+
+
+def add_follower(world: World, method: Method, start: Vec2) -> None:
+    look = Look(color=COLORS[method], dot=4)
+    world.spawn(Position(start), Velocity(), look, Trail(seconds=30), Follower(method))
+
+
+def end_orbits(world: World) -> None:
+    conclude(world, f"{ORBITS} orbits are done")
+
+
+def set_out_orbits(world: World) -> None:
+    lab, steps = Lab.of(world), Setting.of(world).steps_per_orbit
+    world.dt, world.time_scale = math.tau / steps, 1.5
+    time = np.linspace(0, math.tau, 90, endpoint=False)
+    ellipse = Chain(vector(WIDE * np.cos(time), HIGH * np.sin(time)), closed=True)
+    centres = Vec2(-3.3, 0), Vec2(0, 0), Vec2(2.3, 0), Vec2(4.6, 0)
+    for (method, color), centre in zip(COLORS.items(), centres, strict=True):
+        world.spawn(Position(centre), Look(ellipse, FAINT, outline_width=5, z=-2))
+        world.spawn(Position(centre), Look(color=MUTED, dot=2))
+        add_follower(world, method, centre + (WIDE, 0))
+        label(world, centre + (0, -1.9), method, color)
+        error = partial(energy_error, method)
+        lab.measure(f"{method} (%)", simulated=error, theory=partial(predicted_error, method))
+        world.graph(f"{method} (%)", {"%": error}, seconds=ORBITS * math.tau, colors=[color])
+    lab.show(-5.7, -2.2, 5.8, 1.8)
+    lab.stop_at(lambda world: ORBITS * steps - step_shown(world), end_orbits)
+
+
+def set_out_push(world: World) -> None:
+    lab, world.dt, world.time_scale = Lab.of(world), 0.2, 0.2
+    for lane, (method, color) in enumerate(COLORS.items()):
+        add_follower(world, method, Vec2(0, 0.8 - 0.2 * lane))
+        label(world, (-0.45, 0.8 - 0.2 * lane), method, color)
+    scale(world, Vec2(), Vec2(1, 0), (0, 0.5, 1, 1.5, 2), tick=0.03)
+    for dt, counts in PUSH_TABLES.items():
+        for count in counts:
+            euler, semi, verlet, rk4 = (round(push(m, dt).points[count].x, 9) for m in COLORS)
+            exact = count * dt + (count * dt) ** 2
+            name = f"{count} x {dt} s"
+            lab.measure(name, euler=euler, semi=semi, verlet=verlet, rk4=rk4, exact=exact)
+    lab.show(-0.85, -0.2, 2.35, 1)
+    outcome = "metres from 1 m/s at 2 m/s², in steps of 0.2 s"
+    lab.stop_at(lambda world: 5 - step_shown(world), (conclude, outcome))
 
 
 def set_out(world: World) -> None:
-    tables: list[tuple[Anchor, float, tuple[int, ...]]] = [
-        ("top-left", 0.2, (1, 2, 3, 4, 5)),
-        ("top-right", 0.02, (1, 20, 30, 40, 50)),
-    ]
-    for anchor, dt, steps in tables:
-        world.spawn(Text(f"Metres from 1 m/s at 2 m/s², dt = {dt} s", anchor, size=15, color=MUTED))
-        world.spawn(Text(error_table(dt, steps), anchor, size=13, font="mono"))
-    for index, (name, color) in enumerate(COLORS.items()):
-        centre = Vec2(3.5 * index - 5.1, 0)
-        path = orbit(name, centre, Setting.of(world).steps_per_orbit)
-        world.spawn(Look(exact_orbit(centre), FAINT, outline_width=7, z=-2))
-        world.spawn(Position(*centre), Look(color=MUTED, dot=2))
-        planet = Position(*path.points[0]), Velocity(), Look(color=color, dot=5), Trail(seconds=30)
-        world.spawn(*planet, path)
-        label(world, centre + (0, -1.5), name, color)
-        curve = {"%": lambda world, name=name: energy_error(world, name)}
-        world.graph("energy error (%)", curve, seconds=12, colors=[color])
-    label(world, (0, 1.2), "A mass on a spring. The exact path is grey.")
-    show_keys(world, "top-right")
-    world.add_processor(replay)
-    world.camera.show(-7.2, -4.5, 7.2, 4.5)
+    is_push = Setting.of(world).is_push
+    (set_out_push if is_push else set_out_orbits)(world)
+    world.single(Slider).enabled = not is_push
+    world.add_processor(follow)
 
 
 def build() -> World:
     world = World()
-    setting = Setting.of(world)
-    add_controls(
-        world,
-        "center",
-        Slider("Steps a turn", 60, 200, of=(setting, "steps_per_orbit"), step=10, on_change=again),
-        lift=118,
+    given = Setting.of(world)
+    Lab.of(world).open(
+        "Four integrators",
+        "The error in the energy of a mass on a spring, whose true path is grey. "
+        "Or the metres that a steady push covers.",
+        set_out,
+        Slider(STEPS, 60, 200, of=(given, "steps_per_orbit"), step=10),
+        Toggle("Steady push", of=(given, "is_push")),
     )
-    return try_out(world, set_out)
+    return world

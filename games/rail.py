@@ -1,24 +1,22 @@
 """Experiment: a rod slides down rails in a magnetic field, braked by the current it induces."""
 
 import math
-from functools import cache
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from stunecs import (
     Arrows,
     Bodies,
     Component,
-    EnergyAccount,
+    Lab,
     Look,
     Mass,
     Polygon,
-    Position,
     Resource,
     Segment,
     Slider,
     Stage,
+    Toggle,
     Trail,
     Vec2,
     Velocity,
@@ -26,23 +24,13 @@ from stunecs import (
     dot,
 )
 
-from ._lab import (
-    BLUE,
-    GOLD,
-    add_controls,
-    again,
-    clock,
-    conclude,
-    label,
-    report,
-    ruler,
-    set_up,
-    try_out,
-)
+from ._lab import GOLD, conclude, label, place, scale
 
 GRAVITY, SLOPE, RUN = 10.0, math.radians(30), 1.15
 GAUGE, MASS = 0.75, 0.2
 RESISTOR, ROD_RESISTANCE = 1.5, 0.5
+ROD_SHARE = ROD_RESISTANCE / (RESISTOR + ROD_RESISTANCE)
+VIOLET = "#c39bff"
 
 DOWNHILL = Vec2(1, 0).rotated(-SLOPE)
 NORMAL = DOWNHILL.rotated(math.pi / 2)
@@ -51,7 +39,12 @@ NORMAL = DOWNHILL.rotated(math.pi / 2)
 class Setting(Resource):
     """What the controls set."""
 
-    tesla = 0.8
+    tesla, is_rk4 = 0.8, True
+
+
+class Heat(Resource):
+    scope = "scene"
+    joules = last_volts = 0.0
 
 
 class Rod(Component):
@@ -76,29 +69,30 @@ def magnetic_brake(bodies: Bodies) -> ArrayLike:
 def add_rod(world: World, tesla: float) -> int:
     """The physics alone."""
     world.gravity = (0, -GRAVITY)
-    world.add_force(support, Rod)
-    world.add_force(magnetic_brake, Rod)
+    world.add_force(support, Rod).name = "rails"
+    world.add_force(magnetic_brake, Rod).name = "magnetic"
     return world.spawn(Mass(MASS), Rod(GAUGE, ROD_RESISTANCE, tesla))
 
 
 def distance(world: World) -> float:
-    [(_, (position, _))] = world.query(Position, Rod)
-    return position.dot(DOWNHILL)
+    return place(world).dot(DOWNHILL)
 
 
 def speed(world: World) -> float:
-    [(_, (velocity, _))] = world.query(Velocity, Rod)
-    return velocity.length
+    return world.single(Velocity).length
+
+
+def warm_up(world: World, dt: float) -> None:
+    """The induced voltage V heats the two resistances by V² / (R + r) watts."""
+    rod, heat = world.single(Rod), Heat.of(world)
+    volts = rod.tesla * rod.metres * speed(world)
+    mean_square = (volts**2 + volts * heat.last_volts + heat.last_volts**2) / 3
+    heat.joules += mean_square / (RESISTOR + rod.ohms) * dt
+    heat.last_volts = volts
 
 
 def heat(world: World) -> float:
-    """All the work done against the brake ends up in the two resistances."""
-    return 0.0 - EnergyAccount.of(world).work["magnetic_brake"]
-
-
-def figures(time: float, speed: float, heat: float) -> tuple[float, ...]:
-    """Those three, and the rod's share of the heat."""
-    return time, speed, heat, heat * ROD_RESISTANCE / (RESISTOR + ROD_RESISTANCE)
+    return Heat.of(world).joules
 
 
 def exact(tesla: float, time: float) -> tuple[float, float]:
@@ -109,81 +103,76 @@ def exact(tesla: float, time: float) -> tuple[float, float]:
     return top_speed * time - speed / braking, speed
 
 
-@cache
-def exact_figures(tesla: float) -> tuple[float, ...]:
+def exact_distance(world: World) -> float:
+    return exact(Setting.of(world).tesla, world.time)[0]
+
+
+def exact_speed(world: World) -> float:
+    return exact(Setting.of(world).tesla, world.time)[1]
+
+
+def exact_heat(world: World) -> float:
+    metres, speed = exact(Setting.of(world).tesla, world.time)
+    return MASS * GRAVITY * metres * math.sin(SLOPE) - MASS * speed**2 / 2
+
+
+def exact_arrival(world: World) -> float:
     time = 1.0
-    for _ in range(8):  # Newton's method
-        metres, speed = exact(tesla, time)
+    for _ in range(6):  # Newton's method
+        metres, speed = exact(Setting.of(world).tesla, time)
         time -= (metres - RUN) / speed
-    speed = exact(tesla, time)[1]
-    return figures(time, speed, MASS * GRAVITY * RUN * math.sin(SLOPE) - MASS * speed**2 / 2)
+    return time
 
 
-@cache
-def rk4_figures(tesla: float) -> tuple[float, ...]:
-    with World(integrator="rk4") as world:
-        rod = add_rod(world, tesla)
-        heats = world.record({"heat": heat})
-        end = world.run_until(lambda world: distance(world) - RUN, limit=5)
-    assert end is not None
-    at_the_end = float(np.interp(end.time, heats.time, heats["heat"]))
-    return figures(end.time, end.get(rod, Velocity).length, at_the_end)
+def arrive(world: World) -> None:
+    conclude(world, f"reached the end at {world.time:.3f} s")
 
 
-def observe(world: World, dt: float) -> None:
-    names = ("time (s)", "speed (m/s)", "heat (J)", "in the rod (J)")
-    live = figures(clock(world), speed(world), heat(world))
-    tesla = Setting.of(world).tesla
-    columns = zip(live, rk4_figures(tesla), exact_figures(tesla), strict=True)
-    rows = dict(zip(names, columns, strict=True))
-    report(world, rows, ("simulated", "with rk4", "exact"))
-    if distance(world) >= RUN:
-        conclude(world, f"reached the end at {clock(world):.3f} s")
-        world.enabled = False
-
-
-def set_out(world: World) -> None:
-    rod = add_rod(world, tesla := Setting.of(world).tesla)
-    EnergyAccount.of(world)  # it counts from here
-    world.add_processor(observe, Stage.LATE)
-    world.time_scale = 0.2
-
-    set_up(
-        world,
-        "Rod on rails",
-        "0.2 kg, 30°, 0.75 m across, 1.5 + 0.5 Ω; in slow motion",
-        "bottom-left",
-    )
-    world.add(rod, Look(color=GOLD, dot=11), Trail(seconds=1), Arrows(0.07, 0.08, legend=False))
+def draw_rails(world: World) -> None:
     top, foot = NORMAL * -0.024, NORMAL * -0.024 + DOWNHILL * RUN
     world.spawn(Look(Polygon([top, foot, (top.x, foot.y)]), "#232a3a", z=-6))
-    ruler(world, top, DOWNHILL, (0, 0.25, 0.5, 0.75, RUN), tick=0.014)
+    scale(world, top, DOWNHILL, (0, 0.25, 0.5, 0.75, RUN), tick=0.014)
     for metres in (0.15, 0.4, 0.65, 0.9):
         tail, tip = (DOWNHILL * metres + NORMAL * height for height in (0.05, 0.16))
         barbs = [tip - NORMAL * 0.025 + DOWNHILL * side for side in (-0.014, 0.014)]
-        world.spawn(Look([Segment(end, tip) for end in (tail, *barbs)], BLUE, opacity=0.6))
-    label(world, DOWNHILL * 0.9 + NORMAL * 0.2, "B", BLUE)
-    world.camera.show(-0.15, -0.7, 1.85, 0.55)
+        world.spawn(Look([Segment(end, tip) for end in (tail, *barbs)], VIOLET, opacity=0.7))
+    label(world, DOWNHILL * 0.42 + NORMAL * 0.26, "field B", VIOLET)
 
-    for title, simulated, solved in (
-        ("distance (m)", distance, lambda world: exact(tesla, clock(world))[0]),
-        ("speed (m/s)", speed, lambda world: exact(tesla, clock(world))[1]),
-    ):
-        world.graph(
-            title,
-            {"simulated": simulated, "exact": solved},
-            seconds=exact_figures(tesla)[0],
-            side="right",
-        )
+
+def set_out(world: World) -> None:
+    lab, given = Lab.of(world), Setting.of(world)
+    world.integrator, world.time_scale = "rk4" if given.is_rk4 else "semi_implicit", 0.2
+    rod = add_rod(world, given.tesla)
+    world.add(rod, Look(color=GOLD, dot=6), Trail(seconds=1), Arrows(0.07, 0.11))
+    world.add_processor(warm_up, Stage.LATE)
+    draw_rails(world)
+
+    seconds = exact_arrival(world)
+    lab.show(-0.2, -0.76, 1.25, 0.24)
+    lab.measure("distance (m)", simulated=distance, exact=exact_distance, graph=seconds)
+    lab.measure("speed (m/s)", simulated=speed, exact=exact_speed, graph=seconds)
+    lab.measure("heat (J)", simulated=heat, exact=exact_heat)
+    lab.measure(
+        "heat in the rod (J)",
+        simulated=lambda world: ROD_SHARE * heat(world),
+        exact=lambda world: ROD_SHARE * exact_heat(world),
+    )
+    lab.measure(
+        "at the end after (s)",
+        simulated=lambda world: world.time if world.outcome else None,
+        exact=exact_arrival,
+    )
+    lab.stop_at(lambda world: RUN - distance(world), arrive)
 
 
 def build() -> World:
     world = World()
-    setting = Setting.of(world)
-    add_controls(
-        world,
-        "bottom-left",
-        Slider("B (T)", 0.2, 2.5, of=(setting, "tesla"), step=0.1, on_change=again),
-        lift=66,
+    given = Setting.of(world)
+    Lab.of(world).open(
+        "Rod on rails",
+        "0.2 kg and 0.5 Ω, on rails at 30° that are 0.75 m apart and joined by 1.5 Ω. Slow motion.",
+        set_out,
+        Slider("B (T)", 0.2, 2.5, of=(given, "tesla"), step=0.1),
+        Toggle("Accurate steps (RK4)", of=(given, "is_rk4")),
     )
-    return try_out(world, set_out)
+    return world

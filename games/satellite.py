@@ -1,7 +1,7 @@
 """Experiment: at twice the Earth's radius, gravity has a quarter of its strength."""
 
 import math
-from dataclasses import dataclass
+from functools import partial
 
 from stunecs import (
     AngularVelocity,
@@ -9,10 +9,13 @@ from stunecs import (
     Attractor,
     Button,
     Circle,
+    Component,
+    Lab,
     Look,
     Mass,
     Polygon,
     Position,
+    Resource,
     Slider,
     Stage,
     Trail,
@@ -21,19 +24,31 @@ from stunecs import (
     World,
 )
 
-from ._lab import BLUE, FAINT, GOLD, GREEN, add_controls, conclude, report, set_up
+from ._lab import BLUE, FAINT, GOLD, GREEN, conclude, place, play
 
 RADIUS, SURFACE_GRAVITY = 6.371e6, 9.8
 STRENGTH = SURFACE_GRAVITY * RADIUS**2
 STEP, DAY = 20.0, 86_164.0
 
 
-@dataclass
-class Satellite:
+class Setting(Resource):
+    """What the controls set."""
+
+    minutes_a_second = 20.0
+
+
+class Satellite(Component):
     """A circular orbit, `radii` from the centre, and its period once that is measured."""
 
-    radii: float
-    period: float | None = None
+    radii: int
+    period: float = 0.0
+
+
+class Probe(Component):
+    """It samples the law along an ellipse."""
+
+    halfway: float = 0.0
+    """Its distance in the middle of the last step, which the step's acceleration goes with."""
 
 
 def exact_period(radii: float) -> float:
@@ -41,23 +56,42 @@ def exact_period(radii: float) -> float:
 
 
 def observe(world: World, dt: float) -> None:
-    rows: dict[str, tuple[float | None, float]] = {}
     satellites = world.query(Position, Velocity, Satellite)
-    for entity, (position, velocity, satellite) in satellites:
+    for _, (position, velocity, satellite) in satellites:
         if not satellite.period and 0 <= position.y < velocity.y * dt and world.time > 2 * dt:
             satellite.period = world.time - position.y / velocity.y
-            world.audio.play("tick")
-        radii, minutes = satellite.radii, satellite.period and satellite.period / 60
-        rows[f"{radii} R: g (m/s²)"] = world.acceleration(entity).length, SURFACE_GRAVITY / radii**2
-        rows[f"{radii} R: period (min)"] = minutes, exact_period(radii) / 60
-    report(world, rows)
-    if all(satellite.period for _, (*_, satellite) in satellites):
-        conclude(world, "both satellites have been round")
+            play(world, "tick")
+            if all(one.period for _, (*_, one) in satellites):
+                conclude(world, "both satellites have been round")
+    [(_, (position, velocity, probe))] = world.query(Position, Velocity, Probe)
+    probe.halfway = (distance := position.length) - position.dot(velocity) / distance * dt / 2
 
 
-def boost(world: World, probe: int, factor: float) -> None:
-    velocity = world.get(probe, Velocity)
+def pull(radii: int, world: World) -> float | None:
+    entity, _ = world.query(Satellite)[radii - 1]
+    return world.acceleration(entity).length if world.time else None
+
+
+def minutes(radii: int, world: World) -> float | None:
+    _, (satellite,) = world.query(Satellite)[radii - 1]
+    return satellite.period / 60 or None
+
+
+def pull_on_probe(world: World) -> float | None:
+    return world.acceleration(world.single_entity(Probe)).length if world.time else None
+
+
+def boost(world: World, factor: float) -> None:
+    velocity = world.get(world.single_entity(Probe), Velocity)
     velocity *= factor
+
+
+def set_pace(world: World, minutes_a_second: float) -> None:
+    world.time_scale = 60 * minutes_a_second
+
+
+def crash(world: World) -> None:
+    conclude(world, "the probe has hit the Earth", "thud")
 
 
 def paint_earth(world: World) -> None:
@@ -79,10 +113,11 @@ def paint_earth(world: World) -> None:
     world.spawn(Look(Circle(0.2 * RADIUS), "#e4f0f7", z=-1))
 
 
-def build() -> World:
-    world = World(gravity=(0, 0), dt=STEP, integrator="rk4")
-    world.time_scale = 60 * STEP
+def set_out(world: World) -> None:
+    lab = Lab.of(world)
+    set_pace(world, Setting.of(world).minutes_a_second)
     world.spawn(Attractor(STRENGTH), Look(Circle(RADIUS), "#1f5fa8", z=-3))
+    world.spawn(Look(Circle(2 * RADIUS), None, outline=FAINT, outline_width=1, z=-3))
     paint_earth(world)
     for radii, color in ((1, BLUE), (2, GOLD)):
         speed = math.sqrt(STRENGTH / (radii * RADIUS))
@@ -91,38 +126,48 @@ def build() -> World:
             Velocity(0, speed),
             Mass(500),
             Satellite(radii),
-            Look(color=color, outline="white", dot=6),
+            Look(color=color, outline="white", dot=5),
             Trail(seconds=0.7 * exact_period(radii), width=3),
         )
-    # Faster than a circle needs, so it climbs to 2.4 R and samples the law along the way.
-    position, low, high = Position(0, 1.1 * RADIUS), 1.1 * RADIUS, 2.4 * RADIUS
-    launch = Velocity(-math.sqrt(2 * STRENGTH * high / (low * (low + high))), 0)
-    probe = world.spawn(position, launch, Mass(500), Look(color=GREEN, dot=5), Trail(seconds=9000))
+    # Faster than a circle needs, so it climbs to 2.4 R.
+    low, high = 1.1 * RADIUS, 2.4 * RADIUS
+    world.spawn(
+        Position(0, low),
+        Velocity(-math.sqrt(2 * STRENGTH * high / (low * (low + high))), 0),
+        Mass(500),
+        Probe(low),
+        Look(color=GREEN, dot=5),
+        Trail(seconds=9000),
+        Arrows(RADIUS / 10_000, RADIUS / 4000),
+    )
     world.add_processor(observe, Stage.LATE)
 
-    set_up(
-        world,
+    lab.show(-2.2 * RADIUS, -2.5 * RADIUS, 2.2 * RADIUS, 2.1 * RADIUS)
+    for radii in (1, 2):
+        exact = SURFACE_GRAVITY / radii**2
+        lab.measure(f"{radii} R: g (m/s²)", simulated=partial(pull, radii), exact=exact)
+        exact = exact_period(radii) / 60
+        lab.measure(f"{radii} R: period (min)", simulated=partial(minutes, radii), exact=exact)
+    height = {"r": lambda world: place(world, Probe).length / RADIUS}
+    world.graph("probe: distance (R)", height, seconds=24_000, colors=[GREEN])
+    lab.measure(
+        "probe: g (m/s²)",
+        simulated=pull_on_probe,
+        exact=lambda world: STRENGTH / world.single(Probe).halfway ** 2,
+        graph=24_000,
+    )
+    lab.stop_at(lambda world: place(world, Probe).length - RADIUS, crash)
+
+
+def build() -> World:
+    world = World(gravity=(0, 0), dt=STEP, integrator="rk4")
+    pace = Setting.of(world), "minutes_a_second"
+    Lab.of(world).open(
         "Satellites",
-        "Orbits at the Earth's radius R and at 2 R",
-        "bottom-left",
+        "Circles at the Earth's radius R and at 2 R, and a green probe on an ellipse.",
+        set_out,
+        Slider("Minutes a second", 2, 100, of=pace, step=2, on_change=set_pace),
+        Button("Speed the probe up by 2%", (boost, 1.02)),
+        Button("Slow the probe by 2%", (boost, 1 / 1.02)),
     )
-    world.spawn(Look(Circle(2 * RADIUS), None, outline=FAINT, outline_width=1, z=-3))
-    world.add(probe, Arrows(RADIUS / 10_000, RADIUS / 4000, legend=False))
-    world.camera.show(-4 * RADIUS, -2.6 * RADIUS, 7 * RADIUS, 4.3 * RADIUS)
-    add_controls(
-        world,
-        "top",
-        Slider("Pace", 100, 6000, of=(world, "time_scale"), step=100),
-        Button("Speed the probe up by 2%", (boost, probe, 1.02)),
-        Button("Slow it by 2%", (boost, probe, 1 / 1.02)),
-        shift=30,
-    )
-    world.step()  # so that the probe has an acceleration to graph
-    pull = {
-        "simulated": lambda world: world.acceleration(probe).length,
-        "inverse square": lambda _: STRENGTH / position.length**2,
-    }
-    height = {"r": lambda _: position.length / RADIUS}
-    world.graph("probe's distance (R)", height, seconds=24_000, side="right", colors=[GREEN])
-    world.graph("its g (m/s²)", pull, seconds=24_000, side="right", colors=(GREEN, "white"))
     return world

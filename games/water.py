@@ -113,10 +113,8 @@ def build() -> World:
     world.add_processor(control)
 
     world.input.window_keys = True  # which a page has off at first
-    words = (
-        "Left button pushes the water     Right button or Space drops a crate     R starts again"
-    )
-    world.spawn(Text(words, "top", size=14, color="#97a3ba", z=5))
+    words = "Press to push the water     Right button or Space drops a crate     R starts again"
+    world.spawn(Text(words, "top", size=14, width=900, color="#97a3ba", z=5))
     world.camera.background = "#141b2c"
     world.camera.show(-WIDTH / 2 - 0.4, -0.5, WIDTH / 2 + 0.4, HEIGHT)
     return world

@@ -4,6 +4,7 @@ import random
 import time
 
 import numpy as np
+import platformdirs
 import pytest
 
 from stunecs import Position, Vec2
@@ -26,6 +27,12 @@ OTHERS = ["enter", "escape", "tab", "backspace", "shift", "mouse_right", "mouse_
 OTHERS += [*"wasdzxcr1234567", "pad_b", "pad_x", "pad_y", "pad_start", "pad_right_trigger"]
 STEPS = 1200
 CROWD = 2000  # A game of more bodies gets fewer steps.
+
+
+@pytest.fixture(autouse=True)
+def _downloads(tmp_path, monkeypatch):
+    """A random click may ask an experiment for its data."""
+    monkeypatch.setattr(platformdirs, "user_downloads_path", lambda: tmp_path)
 
 
 def mash(world, chance):

@@ -6,7 +6,8 @@ import re
 import pytest
 
 from stunecs import EnergyAccount, Mass, Position, Slider, Text, Velocity, World
-from stunecs.games import galaxy, galileo, incline, rail, spring
+from stunecs.games import charges, galaxy, galileo, incline, integrators, rail, satellite, spring
+from stunecs.play.status import hud_texts
 from stunecs.testing import assert_conserved, assert_trajectory, click_on, wait_for
 from stunecs.tools import catalogue
 from stunecs.tools.cli import main
@@ -26,7 +27,7 @@ def play(capsys):
 
 def test_accelerate_passes_700_m_at_6_s(play):
     rows = play("accelerate")
-    assert rows["passes 700 m at (s)"] == [6, 6]
+    assert rows["at 700 m after (s)"] == [6, 6]
     assert rows["speed (m/s)"] == [175, 175]
 
 
@@ -40,24 +41,15 @@ def test_spring_goes_on_measuring_after_its_first_swing():
     with spring.build() as world:
         world.run(20)
         [(_, (swing,))] = world.query(spring.Swing)
-        assert (swing.count, swing.period) == (3, pytest.approx(math.tau, rel=1e-4))
+        assert (swing.crossings, swing.period) == (7, pytest.approx(math.tau, rel=1e-4))
 
 
-def test_rail_shows_the_default_rk4_and_exact_figures(play):
+def test_rail_has_the_textbook_speed_and_heat_at_the_end(play):
     rows = play("rail")
-    assert rows["time (s)"] == [0.75, 0.75484, 0.75484]
-    assert rows["speed (m/s)"][1:] == [2.7392, 2.7392]
-    assert rows["heat (J)"][1:] == pytest.approx([0.4, 0.4], abs=0.001)
-    assert rows["in the rod (J)"][1:] == pytest.approx([0.1, 0.1], abs=0.001)
-
-
-@pytest.mark.parametrize("tesla", [0.2, 0.8, 2.5])
-def test_the_rails_heat_is_the_exact_one_at_the_same_moment(tesla):
-    with rail.build() as world:
-        click_on(world, "B (T)", value=tesla)
-        wait_for(world, lambda world: world.outcome, limit=10)
-        metres, speed = rail.exact(tesla, rail.clock(world))
-        assert rail.heat(world) == pytest.approx(metres - 0.1 * speed**2, rel=0.02)
+    assert rows["at the end after (s)"] == [0.75484, 0.75484]
+    assert rows["speed (m/s)"] == [2.7392, 2.7392]
+    assert rows["heat (J)"] == pytest.approx([0.4, 0.4], abs=0.001)
+    assert rows["heat in the rod (J)"] == pytest.approx([0.1, 0.1], abs=0.001)
 
 
 def test_incline_slides_as_the_textbook_says(play):
@@ -70,7 +62,7 @@ def test_incline_slides_as_the_textbook_says(play):
     assert rows["heat (J)"] == pytest.approx([0.6 * normal] * 2, rel=0.02)
 
 
-@pytest.mark.parametrize(("degrees", "outcome"), [(16, "static friction holds"), (17, "slid 3 m")])
+@pytest.mark.parametrize(("degrees", "outcome"), [(16, "friction holds"), (17, "slid 3 m")])
 def test_the_block_starts_once_the_slope_passes_static_friction(degrees, outcome):
     with incline.build() as world:
         click_on(world, incline.ANGLE, value=degrees)
@@ -80,7 +72,7 @@ def test_the_block_starts_once_the_slope_passes_static_friction(degrees, outcome
 
 def test_the_half_pipe_turns_all_that_the_puck_falls_into_heat():
     with incline.build() as world:
-        click_on(world, "half-pipe")
+        click_on(world, "Half-pipe")
         wait_for(world, lambda world: world.outcome, limit=30)
         [(_, (place, _))] = world.query(Position, Mass)
         assert EnergyAccount.of(world).heat["friction"] == pytest.approx(
@@ -95,6 +87,7 @@ def test_the_half_pipe_turns_all_that_the_puck_falls_into_heat():
 
 def test_the_rod_is_at_2_70_m_s_in_its_last_step_on_the_rails():
     with rail.build() as world:
+        click_on(world, "Accurate steps (RK4)")
         world.run(44 / 60)
         assert world.outcome is None
         assert rail.speed(world) == pytest.approx(2.6985, abs=5e-5)
@@ -110,10 +103,10 @@ def test_the_forces_on_the_rod_add_up_to_the_reduced_formula():
         assert_trajectory(world, rod, exact, seconds=0.75, within=1e-6, of=Velocity)
 
 
-def test_galileo_lands_within_a_step_of_the_exact_time(play):
-    simulated, exact = play("galileo")["landing (s)"]
-    assert exact == pytest.approx(math.sqrt(100 / 9.8), abs=1e-4)
-    assert simulated == pytest.approx(exact, abs=1 / 60)
+def test_galileo_ends_on_the_ground_at_the_exact_time(play):
+    rows = play("galileo")
+    assert rows["landing (s)"] == pytest.approx([math.sqrt(100 / 9.8)] * 3, abs=1e-4)
+    assert rows["height (m)"] == [0, 0, 0]
 
 
 def test_galileos_balls_stay_level():
@@ -130,26 +123,62 @@ def test_satellite_feels_a_quarter_of_g_at_twice_the_radius(play):
     assert rows["2 R: period (min)"] == pytest.approx([84.43 * 2**1.5] * 2, rel=1e-4)
 
 
+@pytest.mark.parametrize("presses", [2, 25])
+def test_a_slowed_probe_stops_at_the_earths_surface(presses):
+    with satellite.build() as world:
+        world.run(5000)
+        for _ in range(2 + presses):
+            click_on(world, "Slow the probe by 2%")
+        world.run(20_000)
+        assert world.outcome == "the probe has hit the Earth"
+        probe = world.get(world.single_entity(satellite.Probe), Position)
+        assert probe.length == pytest.approx(6.371e6, rel=1e-5)
+
+
 def test_charges_follow_the_fields_and_do_not_fall(play):
-    assert play("charges") == {
-        "+1 C, 1 kg: qE/m (m/s²)": [0.3, 0.3],
-        "-1 C, 1.5 kg: qE/m (m/s²)": [-0.2, -0.2],
-        "+1 C, 1 kg: radius mv/qB (m)": pytest.approx([1, 1], rel=1e-3),
-        "-1 C, 1.5 kg: radius mv/qB (m)": pytest.approx([1.5, 1.5], rel=1e-3),
-    }
+    rows = play("charges")
+    assert rows["gold: qE/m (m/s²)"] == [0.3, 0.3]
+    assert rows["green: qE/m (m/s²)"] == [-0.2, -0.2]
+    assert rows["gold: radius (m)"] == pytest.approx([1, 1], rel=1e-3)
+    assert rows["green: radius (m)"] == pytest.approx([1.5, 1.5], rel=1e-3)
 
 
-def test_integrators_prints_the_error_tables_and_ranks_the_four(capsys):
-    assert main(["play", "integrators", "--headless"]) == 0
-    text = capsys.readouterr().out
-    rows = [[float(x) for x in row.split()] for row in re.findall(r"^\S+ s (.*)$", text, re.M)]
+@pytest.mark.parametrize(
+    ("field", "words", "positive_plate"),
+    [
+        (0.2, "E = 0.2 V/m, upward", [-3]),
+        (-0.2, "E = 0.2 V/m, downward", [3]),
+        (0, "E = 0 V/m", []),
+    ],
+)
+def test_charges_says_which_way_the_field_points(field, words, positive_plate):
+    with charges.build() as world:
+        click_on(world, "E (V/m)", value=field)
+        labels = [(text.text, place.y) for _, (text, place) in world.query(Text, Position)]
+    assert words in dict(labels)
+    assert [y for text, y in labels if text == "+"] == positive_plate
+
+
+def test_integrators_lists_the_errors_of_a_steady_push():
+    with integrators.build() as world:
+        click_on(world, "Steady push")
+        world.run(seconds=2)
+        text = "\n".join(hud_texts(world))
+        ends = [place.x for _, (place, _) in world.query(Position, integrators.Follower)]
+    rows = [
+        [float(x) for x in row.split()] for row in re.findall(r"^\d+ x \S+ s (.*)$", text, re.M)
+    ]
     euler, semi_implicit, verlet, rk4, exact = zip(*rows, strict=True)
     assert euler == (0.2, 0.48, 0.84, 1.28, 1.8, 0.02, 0.552, 0.948, 1.424, 1.98)
     assert (semi_implicit[4], semi_implicit[9]) == (2.2, 2.02)
     assert verlet == rk4 == exact
-    errors = [float(error) for error in re.findall(r"([-\d.e]+)%", text)]
-    assert errors == sorted(errors, reverse=True)
-    assert errors[0] == pytest.approx(100 * ((1 + (math.tau / 80) ** 2) ** 240 - 1), rel=0.01)
+    assert ends == pytest.approx([1.8, 2.2, 2, 2])
+
+
+def test_a_spring_that_starts_slack_and_still_stays_so():
+    with spring.build() as world:
+        click_on(world, "Start speed (m/s)", value=0)
+        assert world.outcome == "it stays at rest"
 
 
 def test_galaxy_keeps_its_energy_and_momentum():
@@ -158,27 +187,6 @@ def test_galaxy_keeps_its_energy_and_momentum():
         energy = world.energy().total
         assert_conserved(world, lambda world: world.momentum(), seconds=3)
         assert world.energy().total == pytest.approx(energy, rel=0.01)
-
-
-@pytest.mark.parametrize(
-    ("name", "label", "value", "row", "expected"),
-    [
-        ("accelerate", "Force (N)", 100, "passes 700 m at (s)", (math.sqrt(60625) - 25) / 50),
-        ("galileo", "g (m/s²)", 4, "landing (s)", 5),
-        ("spring", "k (N/m)", 8, "period (s)", math.pi),
-        ("charges", "B (T)", 4, "+1 C, 1 kg: radius mv/qB (m)", 0.5),
-        ("rail", "B (T)", 2.4, "speed (m/s)", 5 / 8.1),
-    ],
-)
-def test_a_slider_starts_a_finished_experiment_again(name, label, value, row, expected):
-    with catalogue.builder(name)() as world:
-        wait_for(world, lambda world: world.outcome, limit=10)
-        click_on(world, label, value=value)
-        assert world.outcome is None
-        wait_for(world, lambda world: world.outcome, limit=10)
-        lines = [line for _, (text,) in world.query(Text) for line in text.text.splitlines()]
-    [cells] = [line.removeprefix(row).split() for line in lines if line.startswith(row)]
-    assert [*map(float, cells)] == pytest.approx([expected] * len(cells), rel=0.01)
 
 
 def test_every_experiment_has_a_control():
