@@ -1,0 +1,333 @@
+"""The frame of a lesson, on a ball that is dropped from a height."""
+
+import csv
+import math
+
+import platformdirs
+import pytest
+
+from stunecs import (
+    Button,
+    InvalidTypeError,
+    InvalidValueError,
+    Lab,
+    Mass,
+    Position,
+    Resource,
+    Slider,
+    StateError,
+    Style,
+    Text,
+    Vec2,
+    Velocity,
+    World,
+    replay,
+)
+from stunecs.play.lab.frame import regions_of
+from stunecs.play.status import hud_texts
+from stunecs.testing import click_on
+from stunecs.view.fixed_timestep import FixedTimestep
+
+
+class Setting(Resource):
+    height = 20.0
+
+
+def height(world):
+    [(_, (position, _))] = world.query(Position, Mass)
+    return position.y
+
+
+def drop(world):
+    lab = Lab.of(world)
+    world.spawn(Position(0, Setting.of(world).height), Mass(1))
+    lab.show(-5, 0, 5, 50)
+    lab.measure(
+        "y (m)", simulated=height, exact=lambda w: Setting.of(w).height - 5 * w.time**2, graph=4
+    )
+    lab.stop_at(height)
+
+
+def build(set_out=drop, title="A drop"):
+    world = World(gravity=(0, -10), integrator="verlet")
+    slider = Slider("Height", 1, 50, of=(Setting.of(world), "height"), step=1)
+    Lab.of(world).open(title, "With no air", set_out, slider)
+    return world
+
+
+@pytest.fixture
+def world():
+    with build() as world:
+        yield world
+
+
+@pytest.fixture
+def downloads(tmp_path, monkeypatch):
+    monkeypatch.setattr(platformdirs, "user_downloads_path", lambda: tmp_path / "Downloads")
+    return tmp_path / "Downloads"
+
+
+def frames(world, count=1):
+    """As a window plays them, which lets the frame work while it is paused."""
+    timestep = FixedTimestep(world)
+    for _ in range(count):
+        timestep.advance(1.001 * world.dt)
+
+
+def press(world, key):
+    world.input.tap(key)
+    frames(world)
+
+
+def table(world):
+    return hud_texts(world)[2].splitlines()
+
+
+def drawn_words(world):
+    class Listener:
+        def __getattr__(self, name):
+            return lambda *given, **_: words.extend(given[: name == "label"]) or self
+
+    words = []
+    Lab.of(world).draw(Listener())
+    return words
+
+
+@pytest.mark.parametrize("metres", [1, 5, 7, 20, 50])
+def test_a_trial_ends_at_the_very_moment(world, metres):
+    click_on(world, "Height", value=metres)
+    world.run(seconds=5)
+    assert world.time == pytest.approx(math.sqrt(metres / 5), abs=1e-9)
+    assert height(world) == pytest.approx(0, abs=1e-9)
+    assert table(world)[1].split() == ["y", "(m)", "0", "0"]
+    assert (world.outcome, world.dt) == ("Finished", 1 / 60)
+
+
+def test_a_ball_that_is_thrown_from_the_ground_flies_until_it_is_back():
+    def throw(world):
+        world.spawn(Velocity(0, 7.3), Mass(1))
+        Lab.of(world).stop_at(height, World.quit)
+
+    with build(throw) as world:
+        world.run(seconds=3)
+        assert world.time == pytest.approx(1.46)
+
+
+def test_a_restart_just_before_the_short_last_step_gets_whole_steps(world):
+    click_on(world, "Height", value=7)
+    while world.dt == 1 / 60:
+        world.step()
+    press(world, "r")
+    assert (world.time, world.dt, world.outcome) == (0, 1 / 60, None)
+
+
+@pytest.mark.parametrize("use", ["buttons", "keys"])
+def test_it_pauses_steps_restarts_and_plays(world, use):
+    def work(button, key):
+        click_on(world, button) if use == "buttons" else press(world, key)
+        frames(world, 5)
+
+    frames(world, 10)
+    work("Pause", "p")
+    paused_at = world.time
+    assert paused_at < 13 / 60
+    work("Step", "n")
+    assert world.time == pytest.approx(paused_at + 1 / 60)
+    work("Restart", "r")
+    assert (world.time, height(world)) == (0, 20)
+    work("Play", "p")
+    assert world.time > 3 / 60
+
+
+def test_a_change_while_paused_shows_the_new_trial_at_its_start(world):
+    world.run(seconds=1)
+    click_on(world, "Pause")
+    click_on(world, "Height", value=35)
+    frames(world, 3)
+    assert table(world)[1].split()[2:] == ["35.000", "35.000"]
+    assert Lab.of(world).data.time.tolist() == [0]
+
+
+def test_play_starts_a_finished_trial_again_with_its_settings(world):
+    click_on(world, "Height", value=5)
+    world.run(seconds=2)
+    click_on(world, "Play")
+    assert (world.time, height(world), world.enabled) == (0, 5, True)
+
+
+def test_the_time_played_goes_on_over_a_restart(world):
+    timestep = FixedTimestep(world)
+    world.run(seconds=1)
+    press(world, "r")
+    assert timestep.played == pytest.approx(61 / 60)
+
+
+def test_the_stopwatch_counts_the_worlds_time(world):
+    click_on(world, "Stopwatch")
+    world.run(seconds=28 / 60)
+    click_on(world, "Stop")
+    world.run(seconds=0.3)
+    assert "Stopwatch 0.500 s" in drawn_words(world)
+    click_on(world, "Clear")
+    assert not any("Stopwatch" in words for words in drawn_words(world))
+
+
+@pytest.mark.parametrize("is_paused", [False, True])
+def test_the_ruler_is_laid_by_a_drag_and_an_end_is_moved(world, is_paused):
+    def drag(*points):
+        for point in points:
+            world.input.touch(point)
+            frames(world)
+        world.input.lift()
+        frames(world)
+
+    if is_paused:
+        click_on(world, "Pause")
+    click_on(world, "Ruler")
+    drag((0, 2), (3, 6), (12, 18))
+    assert "20 m   53°" in drawn_words(world)
+    drag((12.5, 18), (0, 42))
+    assert "40 m   90°" in drawn_words(world)
+
+
+@pytest.mark.parametrize("size", [(390, 720), (720, 390), (320, 568), (960, 600), (2560, 1300)])
+@pytest.mark.parametrize("is_paused", [False, True])
+def test_what_it_shows_stays_on_the_stage_in_any_window(world, size, is_paused):
+    if is_paused:
+        click_on(world, "Pause")
+    world.input.resize_window(size, touch=True)
+    frames(world)
+    screen, regions = world.camera.screen, regions_of(world)
+    assert min(size[0] / screen.x, size[1] / screen.y) >= 1
+    assert screen.x / screen.y == pytest.approx(size[0] / size[1], rel=0.002)
+    for corner in ((-5, 0), (5, 50)):
+        assert regions.stage.holds(world.camera.to_screen(corner))
+    click_on(world, "Height", value=50)
+    assert Setting.of(world).height == 50
+
+
+def test_a_small_screen_shows_the_graphs_in_place_of_the_table(world):
+    world.input.resize_window((390, 720), touch=True)
+    world.step()
+    click_on(world, "Graphs")
+    assert len(hud_texts(world)) == 2
+    click_on(world, "Table")
+    assert table(world)[0].split() == ["simulated", "exact"]
+
+
+def test_the_data_is_downloaded_with_text_as_text_and_replaces_no_file(downloads):
+    def set_out(world):
+        Lab.of(world).measure('=1+1 "µ", {0}', late=lambda w: w.time or None, fixed=2)
+
+    with build(set_out, "../Ohm's law: 1") as world:
+        assert table(world)[1].startswith('=1+1 "µ", {0}')
+        click_on(world, "Data")
+        click_on(world, "Data")
+        assert "Saved as Downloads/ohms-law-1-data-2.csv" in drawn_words(world)
+    with (downloads / "ohms-law-1-data.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert [*csv.reader(file)] == [
+            ["time (s)", '\'=1+1 "µ", {0}, late', '\'=1+1 "µ", {0}, fixed'],
+            ["0.0", "", "2.0"],
+            [repr(1 / 60), repr(1 / 60), "2.0"],
+        ]
+
+
+def test_a_download_that_fails_says_so(world, downloads):
+    downloads.write_text("not a folder")
+    click_on(world, "Data")
+    assert any(words.startswith("Not saved: ") for words in drawn_words(world))
+
+
+def test_a_lesson_replays_and_the_replay_downloads_nothing(world, downloads, tmp_path):
+    with world.record_input(tmp_path / "lesson.replay"):
+        frames(world, 5)
+        press(world, "p")
+        world.input.resize_window((390, 720), touch=True)
+        frames(world)
+        click_on(world, "Height", value=7)
+        press(world, "n")
+        frames(world)
+        click_on(world, "Data")
+        click_on(world, "Play")
+        frames(world, 100)
+    with replay(build, tmp_path / "lesson.replay") as again:
+        assert again.time == world.time == pytest.approx(math.sqrt(1.4))
+    assert len([*downloads.iterdir()]) == 1
+
+
+@pytest.mark.parametrize("way", ["restore", "load", "fork"])
+def test_a_trial_goes_on_after_going_back(world, way, tmp_path):
+    click_on(world, "Height", value=7)
+    world.run(seconds=0.5)
+    if way == "restore":
+        snapshot = world.snapshot()
+        click_on(world, "Height", value=30)
+        world.restore(snapshot)
+    elif way == "load":
+        world.save(tmp_path / "lesson.save")
+        (world := build()).load(tmp_path / "lesson.save")
+    else:
+        world = world.fork(*world.processors)
+    world.run(seconds=2)
+    assert world.time == pytest.approx(math.sqrt(1.4))
+    assert Lab.of(world).data["y (m), exact"][-1] == pytest.approx(0, abs=1e-9)
+    click_on(world, "Restart")
+    assert height(world) == 7
+    world.close()
+
+
+def test_a_long_name_gets_a_line_of_its_own_and_tiny_numbers_are_no_noise():
+    with build(lambda w: Lab.of(w).measure("charge " * 7, q=lambda _: -1.602e-19)) as world:
+        assert [line.strip() for line in table(world)[1:]] == [
+            ("charge " * 7).strip(),
+            "-1.602e-19",
+        ]
+
+
+def test_a_long_table_scrolls_with_the_controls_on_a_small_screen():
+    def set_out(world):
+        for row in range(14):
+            Lab.of(world).measure(f"row {row}", time=lambda world: world.time)
+
+    with build(set_out) as world:
+        for size in ((720, 390), (960, 600), (390, 720)):
+            world.input.resize_window(size, touch=True)
+            world.step()
+            click_on(world, "Height", value=size[0] // 20)
+            assert Setting.of(world).height == size[0] // 20
+            assert float(table(world)[-1].split()[2]) == pytest.approx(world.time, rel=1e-4)
+
+
+def test_its_words_are_translated():
+    with World() as world:
+        world.spawn(Style(words={"Pause": "Halt", "Play": "Weiter"}))
+        Lab.of(world).open("Fall", "", drop)
+        click_on(world, "Halt")
+        assert "Weiter" in [button.label for _, (button,) in world.query(Button)]
+
+
+@pytest.mark.parametrize(
+    ("set_out", "error", "words"),
+    [
+        (lambda w: Lab.of(w).measure("x"), InvalidTypeError, "expected a row"),
+        (lambda w: Lab.of(w).measure("x", a=lambda _: Vec2()), InvalidTypeError, "'x, a' must be"),
+        (lambda w: Lab.of(w).measure("x", a=lambda: 1), InvalidTypeError, "x, a"),
+        (lambda w: [Lab.of(w).measure("x", a=1) for _ in "12"], InvalidValueError, "already"),
+        (lambda w: Lab.of(w).stop_at(lambda w: w.time > 1), InvalidTypeError, "falls to 0"),
+    ],
+)
+def test_a_mistake_in_setting_out_is_named_and_leaves_nothing(set_out, error, words):
+    with World() as world:
+        with pytest.raises(error, match=words):
+            Lab.of(world).open("A", "", set_out)
+        assert not world.query(Text)
+        Lab.of(world).open("A", "", drop)
+
+
+def test_calls_at_the_wrong_time_are_refused(world):
+    with pytest.raises(StateError, match="set_out"):
+        Lab.of(world).measure("x", a=1)
+    with pytest.raises(StateError, match="once"):
+        Lab.of(world).open("Again", "", drop)
+    with World() as other, pytest.raises(InvalidTypeError, match="widgets"):
+        Lab.of(other).open("A", "", drop, Text("no widget"))
