@@ -134,7 +134,11 @@ class Face:
         else:
             padded[1:-1, 1 : width + 1] = picture
         for _ in range(self._thickening):
-            padded[:, 1:] = np.maximum(padded[:, 1:], padded[:, :-1])
+            smeared = np.maximum(padded[:, 1:], padded[:, :-1])
+            if self.is_crisp:  # a gap of one pixel stays open, or a small letter would be a blot
+                is_gap = padded[:, 2:] > padded[:, 1:-1]
+                smeared[:, :-1][is_gap] = padded[:, 1:-1][is_gap]
+            padded[:, 1:] = smeared
         page, x, y = self._atlas.spot((self, name), lambda: padded)
         height, width = padded.shape[:2]
         texels = struct.pack("4H", x, y, x + width, y + height)

@@ -152,7 +152,7 @@ def test_a_pixel_font_s_grid_is_found(tmp_path, em, grid):
 def test_what_a_bitmap_font_lacks_is_made_up(tmp_path, drawn):
     font = write_font(tmp_path)
     assert drawn(Text("a", font=font, size=8)).tolist() == scaled(A, 1)
-    bold = np.pad(A, [(0, 0), (0, 1)]) | np.pad(A, [(0, 0), (1, 0)])
+    bold = art(".##.", "#.##", "####", "#.##")  # thicker, with its gaps still open
     assert drawn(Text(Markup("[b]A"), font=font, size=16)).tolist() == scaled(bold, 2)
     assert drawn(Text("Жשׁ", font=font, size=8)).shape[1] > 6
 
