@@ -15,7 +15,7 @@ from .stage import Stage
 
 ENGINES: dict[str, type[Engine]] = {"stunecs": Stunecs, "Box2D 3": Box2D3, "pymunk": Pymunk}
 TURN = 5  # steps
-MOST_IN_A_SCENE, MOST_ON_AVERAGE = 2.0, 1.2  # our time over Box2D 3's
+MOST_IN_A_SCENE, MOST_ON_AVERAGE = 1.3, 0.8  # our time over Box2D 3's
 
 
 @dataclass

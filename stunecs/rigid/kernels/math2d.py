@@ -1,6 +1,5 @@
 """Vector algebra on complex numbers. The functions that do not branch serve lanes too."""
 
-
 from ...kernels import inline
 from ...kernels.elementary import unit as unit
 from ...kernels.vectors import cross as cross
