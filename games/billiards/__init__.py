@@ -12,6 +12,7 @@ from stunecs import (
     Look,
     Position,
     Text,
+    TouchControl,
     Velocity,
     World,
 )
@@ -142,6 +143,8 @@ def build() -> World:
     world.input.bind("shoot", "mouse_left", "space", "pad_a")
     world.input.bind("fine", "shift", "pad_left_shoulder")
     world.input.bind("players", "tab", "pad_back")
+    players = TouchControl("players", "1 or 2", anchor="top-left", size=48)
+    world.input.touch_controls = [TouchControl("stick", size=96), "shoot", players, "pause"]
     keys = (
         "Mouse or ← → aim     Hold the button or Space, and let go to shoot     Tab: 1 or 2 players"
     )

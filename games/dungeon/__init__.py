@@ -40,6 +40,7 @@ from .hero import Hero, Quest, Spark, add_hero, control, strike
 from .monsters import Chase, add_monsters, wake
 from .screens import Player, add_style, offer_cards, open_settings
 
+TITLE = "Lantern Deep"
 SLOT = "progress"
 # Each floor's rooms across and down, its monsters, and what is said on arrival.
 FLOORS = [
@@ -71,7 +72,7 @@ def title(world: World) -> None:
     best, slots = Settings.of(world)["best"], Settings.of(world).slots
     world.spawn_children(
         world.spawn(Panel(width=440, back=World.quit)),
-        Text("Lantern Deep", size=50, color=GOLD, font="bold"),
+        Text(TITLE, size=50, color=GOLD, font="bold"),
         Text(f"Most monsters slain: {best}" if best else "Three floors. Nine fires.", color=MUTED),
         *([Button("Continue", go_on)] if SLOT in slots else []),
         Button("Play", begin),

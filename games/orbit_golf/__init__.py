@@ -258,6 +258,7 @@ def build() -> World:
     world.input.bind("strike", "space", "enter", "pad_a")
     world.input.bind("give_up", "mouse_right", "backspace", "pad_x")
     world.input.bind("pause", "escape", "pad_start")
+    world.input.touch_controls = ["give_up", "pause"]  # a finger aims and strikes by itself
     world.audio.music_volume = 0.35
     world.audio.play_music("theme")
     paint_stars(world)

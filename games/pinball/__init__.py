@@ -15,6 +15,7 @@ from stunecs import (
     Position,
     Text,
     Timer,
+    TouchControl,
     Velocity,
     World,
 )
@@ -170,6 +171,12 @@ def build() -> World:
     world.input.bind("left_flipper", "left", "a", "pad_left_shoulder", "pad_left_trigger")
     world.input.bind("right_flipper", "right", "d", "pad_right_shoulder", "pad_right_trigger")
     world.input.bind("plunge", "space", "down", "pad_a")
+    world.input.touch_controls = [
+        TouchControl("left_flipper", anchor="bottom-left"),
+        "right_flipper",
+        TouchControl("plunge", offset=(-52, 136), size=60),
+        "pause",
+    ]
     world.spawn(*label(-0.72, 0.79, "PINBALL", PINK, size=44, font="bold"))
     for row, (color, rule) in enumerate(RULES):
         world.spawn(*label(-0.72, 0.66 - 0.17 * row, rule, color))

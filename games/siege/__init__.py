@@ -123,6 +123,7 @@ def play(world: World, fort: int, score: int) -> None:
 def build() -> World:
     world = World()
     world.input.bind("fire", "space", "pad_a")
+    world.input.touch_controls = ["pause"]  # a finger pulls the sling itself
     keys = "Drag back and let go, or pull with the arrows and press Space     Esc pauses"
     world.spawn(Text(keys, "bottom", size=14, color="#e8dcc0"))
     add_scenery(world)

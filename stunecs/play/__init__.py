@@ -20,6 +20,7 @@ from .graphics.trails import Trail
 from .graphics.viewports import InViewport, Viewport
 from .hierarchy import Parent
 from .input.state import Input
+from .input.touch import Touch, TouchControl
 from .lab.frame import Lab
 from .levels import Level, LevelError, LevelObject, Tile
 from .navigation import FlowField, NavGrid
@@ -93,6 +94,8 @@ __all__ = [
     "Tileset",
     "Timer",
     "Toggle",
+    "Touch",
+    "TouchControl",
     "Trail",
     "Viewport",
     "Widget",

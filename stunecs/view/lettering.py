@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _POSE = struct.Struct("4f").pack
 _PADDING = 6  # of a backdrop, in screen units
+_MARGIN = 16  # between the HUD and the edge of the screen
 
 
 def grain_of(view: Viewport, hud: bool, z: float) -> float:
@@ -45,10 +46,18 @@ def set_text(
 
     It wraps at `width` letter sizes. Columns in "mono" stay lined up unless it is `aligned`.
     Unless it `zooms`, the size is rounded to one at which the font is sharp. `grain` is from
-    `grain_of`, and by default that of the HUD.
+    `grain_of`, and by default that of the HUD. On a touch screen, small text is enlarged, and then
+    wraps at the same width as before, or at the screen's edges.
     """
+    view = canvas.view
+    least = 0 if zooms else math.ceil(view.least_text)
+    if least and pixels < least:
+        room = 2 * (view.half.x - _MARGIN * view.unit)
+        width, pixels = max(min(width * pixels or room, room) / least, 1), least
     grain = (grain_of(canvas.view, True, 0.0) if grain is None else grain) or 1.0
     face, scale = canvas.typesetter.face(font, pixels / grain, zooms)
+    if least and face.is_crisp:  # it comes in whole multiples, and may have been rounded down
+        scale = max(scale, math.ceil(least / grain / face.size))
     scale *= grain
     align = 0.0 if font == "mono" and not aligned else (anchor.x + 1) / 2
     most = width * (face.size if zooms else pixels / (scale or 1))

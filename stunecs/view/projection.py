@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 from ..ecs.vector import Vec2
 from ..play.graphics import viewports
 from ..play.graphics.camera import Camera, has_bars, shake_of
+from ..play.input.minimums import least_text_pixels
 
 if TYPE_CHECKING:
     from ..world import World
@@ -39,9 +40,16 @@ class Viewport:
     """Pixels across one pixel of `camera.resolution`, or 0 if the camera has none."""
     pixel_hud: bool = False
     """Whether the HUD is drawn at that resolution too."""
+    least_text: float = 0.0
+    """The smallest letter size in pixels, on a touch screen."""
 
     @classmethod
     def of(cls, camera: Camera, size: tuple[int, int], alpha: float = 1.0) -> Viewport:
+        view, least = cls._fitted(camera, size, alpha), least_text_pixels(camera, size)
+        return replace(view, least_text=least) if least else view
+
+    @classmethod
+    def _fitted(cls, camera: Camera, size: tuple[int, int], alpha: float) -> Viewport:
         width, height = max(size[0], 1), max(size[1], 1)
         centre, screen = camera._drawn_position(alpha), camera.screen
         if camera.resolution:
@@ -68,7 +76,8 @@ class Viewport:
         centre += shake_of(world.camera, self.alpha, viewport.zoom)
         half, scale = Vec2(*size) / 2, viewport.zoom * (self.pixel or self.unit)
         unit, alpha, corner = self.unit, self.alpha, (left, bottom)
-        return Viewport(size, half, unit, scale, centre, alpha, entity, corner, pixel=self.pixel)
+        shared: dict[str, Any] = {"pixel": self.pixel, "least_text": self.least_text}
+        return Viewport(size, half, unit, scale, centre, alpha, entity, corner, **shared)
 
 
 def screen_point(camera: Camera, x: float, y: float, size: tuple[int, int]) -> Vec2:

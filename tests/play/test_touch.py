@@ -14,10 +14,10 @@ from stunecs import (
     Slider,
     Style,
     Text,
+    TouchControl,
     World,
     replay,
 )
-from stunecs.play.input.touch import TouchControl
 from stunecs.play.replays import recording
 from stunecs.play.ui.layout import Layouts
 

@@ -45,6 +45,13 @@ class Module:
         """Whether it has more than a docstring."""
         return len(self.tree.body) > bool(ast.get_docstring(self.tree))
 
+    def constant(self, name: str) -> str | None:
+        """The string that it assigns to that name at its top level."""
+        for node in self.tree.body:
+            if isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == name:
+                return text_of(node.value)
+        return None
+
     def place_of(self, node: ast.AST) -> str:
         return f"{shown(self.path)}:{getattr(node, 'lineno', 1)}"
 
@@ -127,10 +134,13 @@ class Game:
 
     @property
     def title(self) -> str:
-        for call in (call for module in self.modules for call in module.calls_of("run")):
+        """The one given to `run`, or the `TITLE` of a game that only has a `build`, or its name."""
+        for module, call in ((one, call) for one in self.modules for call in one.calls_of("run")):
             for node in [*call.args[1:2], *(k.value for k in call.keywords if k.arg == "title")]:
-                if title := text_of(node):
+                if title := text_of(node) or module.constant(ast.unparse(node)):
                     return title
+        if not self.runs_itself and (title := self.entry.constant("TITLE")):
+            return title
         words = self.name.replace("_", " ").replace("-", " ")
         return words[:1].upper() + words[1:]
 
