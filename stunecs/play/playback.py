@@ -4,7 +4,11 @@ from __future__ import annotations
 
 import os
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from inspect import getmodule
+from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import esper
@@ -14,6 +18,7 @@ from ..ecs.declarations import immutable, saved_as
 from ..ecs.errors import InvalidTypeError, InvalidValueError, StateError
 from ..history.container import PathLike, as_path
 from ..history.snapshots import Snapshot, take
+from .assets import locate
 from .replays import Player, built
 
 if TYPE_CHECKING:
@@ -21,6 +26,16 @@ if TYPE_CHECKING:
 
 _CHECKPOINT_STEPS = 120
 _MOST_CHECKPOINTS = 16
+_PLAYING: ContextVar[tuple[Path, ...]] = ContextVar("replays being played back", default=())
+
+
+def _find(path: str, build: Callable[[], World]) -> Path:
+    """In the working folder, as a save is, or else among the files that come with the game."""
+    source = getattr(getmodule(getattr(build, "func", build)), "__file__", None)
+    if source and not os.path.exists(path):
+        home = Path(source).parent
+        return locate([home, home / "assets"], [path]) or Path(path)
+    return Path(path)
 
 
 @immutable
@@ -28,10 +43,25 @@ class _Reel:
     """The replayed world. Snapshots and forks share it, and each winds it to its own step."""
 
     def __init__(self, build: Callable[[], World], path: str, check: bool) -> None:
-        self.player = Player(path, check=check)
-        self.world = self.player.build(lambda: built(build))
+        self._file = (found := _find(path, build)).absolute()
+        if self._file in _PLAYING.get():
+            raise StateError(
+                f"the game that plays back {path} makes a Playback of it in turn, without end: "
+                "give Playback a function that builds the game with no ghost"
+            )
+        self.player = Player(found, check=check)
+        with self._playing():
+            self.world = self.player.build(lambda: built(build))
         self.close = weakref.finalize(self, _close, self.player, self.world)
         self._at, self._checkpoints = 0, {0: take(Snapshot(self.world))}
+
+    @contextmanager
+    def _playing(self) -> Iterator[None]:
+        token = _PLAYING.set((*_PLAYING.get(), self._file))
+        try:
+            yield
+        finally:
+            _PLAYING.reset(token)
 
     def wind_to(self, step: int) -> int:
         """Returns the step that it got to, which is earlier if the game stopped."""
@@ -41,7 +71,8 @@ class _Reel:
             world.restore(checkpoints[self._at])
         while self._at < step and world.enabled:
             done, self._at = self._at + 1, -1  # nowhere, should the step raise
-            world.step()
+            with self._playing():
+                world.step()
             self._at = done
             if done % _CHECKPOINT_STEPS == 0 and done not in checkpoints:
                 checkpoints[done] = take(Snapshot(world))
@@ -64,6 +95,9 @@ class Playback(esper.Processor):
     Call `step`, or add it to a game as a processor, which plays one step in each of that game's.
     The game can draw a ghost from what it reads in `world`. How far it has played is rewound and
     saved with the game. `check` and the errors are those of `replay`.
+
+    A relative `path` is looked for in the working folder, and then beside the file that defines
+    `build` or there in `assets/`. `StateError` is raised if that game makes this playback in turn.
     """
 
     transient = ("_reel",)

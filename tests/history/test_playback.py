@@ -1,4 +1,6 @@
 import gc
+import sys
+from functools import partial
 
 import esper
 import pytest
@@ -133,3 +135,34 @@ def test_slips_are_named(flight, tmp_path):
         with pytest.raises(DivergenceError, match="step 1 "):
             playback.step()
         assert (playback.steps_played, playback.world.time) == (0, 0)
+
+
+@pytest.mark.parametrize("folder", ["", "assets"])
+def test_a_replay_that_comes_with_the_game_is_found_from_any_folder(
+    flight, tmp_path, monkeypatch, folder
+):
+    (home := tmp_path / "game" / folder).mkdir(parents=True)
+    flight[0].rename(home / "best.replay")
+    monkeypatch.setattr(sys.modules[__name__], "__file__", str(tmp_path / "game" / "game.py"))
+    monkeypatch.chdir(tmp_path)
+    with Playback(partial(build), "best.replay") as playback:
+        playback.seek(40)
+        assert tuple(playback.world.single(Position)) == flight[1][40]
+    (tmp_path / "best.replay").write_text("The working folder comes first.", "utf-8")
+    with pytest.raises(SaveError):
+        Playback(build, "best.replay")
+
+
+@pytest.mark.parametrize("delay", [None, 0.1])
+def test_a_ghost_that_makes_its_own_ghost_is_refused(flight, delay):
+    def haunt(world):
+        world.add_processor(Playback(endless, flight[0], check=False))
+
+    def endless():
+        world = build()
+        world.after(delay, haunt) if delay else haunt(world)
+        return world
+
+    with pytest.raises(StateError, match="with no ghost"), endless() as world:
+        world.run(seconds=1)
+    Playback(build, flight[0]).close()
