@@ -256,6 +256,8 @@ def as_sheet(label: str, image: Any) -> Sheet:
         return image
     if is_in_memory(image):
         return Sheet(image)
+    if isinstance(image, Sprite):
+        raise InvalidTypeError(f"{label} is an image or a Sheet: give the Sprite's image and frame")
     asset = find_asset(image, "image")
     key = str(asset), asset.path, stamp(asset.path)  # two games may use one name
     return _whole_images.get(key) or _whole_images.setdefault(key, Sheet(asset))

@@ -16,6 +16,7 @@ from stunecs import (
     Panel,
     Script,
     Sheet,
+    Sprite,
     Style,
     Text,
     World,
@@ -135,6 +136,8 @@ def test_an_icon_is_the_frame_that_was_asked_for(world, picture):
     assert extent(picture(world), RED) == (40, 40)
     with pytest.raises(InvalidValueError, match=r"Button\.frame must be between 0 and 1"):
         world.spawn(Button("", icon=icons, frame=2))
+    with pytest.raises(InvalidTypeError, match=r"Button\.icon .* the Sprite's image and frame"):
+        Button("", icon=Sprite(icons, frame=1))
 
 
 def test_a_label_is_drawn_again_when_only_its_markup_changes(world, picture):
