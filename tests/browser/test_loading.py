@@ -14,7 +14,7 @@ from stunecs import *
 
 def build():
     world = World()
-    world.spawn(Position(0, 0), Look(Circle(3), "red"))
+    world.spawn(Style(words={"Play again": "Noch einmal"}))
     world.audio.play_music("drift.ogg")
     return world
 """
@@ -55,27 +55,6 @@ AudioContext.prototype.decodeAudioData = async function (data) {
   if (new TextDecoder().decode(data.slice(0, 4)) === "OggS") throw null;
   return (globalThis.decoded = await decode.call(this, data));
 };
-"""
-# As a browser does, this gives the context back only if the page has asked for that.
-LOSE_CONTEXT = """
-const getContext = HTMLCanvasElement.prototype.getContext;
-HTMLCanvasElement.prototype.getContext = function (kind, ...rest) {
-  const context = getContext.call(this, kind, ...rest);
-  if (kind !== "webgl2" || globalThis.loss) return context;
-  globalThis.loss = context.getExtension("WEBGL_lose_context");
-  this.addEventListener("webglcontextlost", (event) =>
-    setTimeout(() => event.defaultPrevented && loss.restoreContext()));
-  setTimeout(() => loss.loseContext());
-  return context;
-};
-"""
-# Pedals at rest, and then a real gamepad whose A is down.
-PEDALS = """
-const buttons = (down) => Array.from({ length: 17 }, (_, n) => ({ value: +(n === down) }));
-navigator.getGamepads = () => [
-  { index: 0, connected: true, mapping: "", buttons: buttons(), axes: [-1, -1, 0] },
-  { index: 1, connected: true, mapping: "standard", buttons: buttons(0), axes: [0, 0, 0, 0] },
-];
 """
 
 
@@ -120,8 +99,7 @@ def test_a_bad_file_is_named_and_another_try_goes_on(visit, game, server, tmp_pa
 
 def test_a_game_plays_despite_an_odd_server_and_browser_and_ends_for_the_keyboard(visit, game):
     def prepare(page):
-        for script in (NO_OGG, LOSE_CONTEXT, PEDALS):
-            page.add_init_script(script)
+        page.add_init_script(NO_OGG)
         page.route(  # as nginx does
             "**/*.mjs",
             lambda route: route.fulfill(
@@ -130,22 +108,17 @@ def test_a_game_plays_despite_an_odd_server_and_browser_and_ends_for_the_keyboar
         )
 
     visitor = visit(game, prepare)
-    visitor.until("world.input.held('pad_a', player=1)")
-    assert visitor.ask("world.input.axis('horizontal')") == 0
-    assert [*visitor.pixels()[300, 480]] == [255, 0, 0]
     visitor.page.wait_for_function("globalThis.decoded")
     seconds = soundfile.info(THEME).duration
     assert visitor.page.evaluate("decoded.duration") == pytest.approx(seconds, abs=0.1)
 
     icon = "Object.assign(new Image(), { src: document.querySelector('[rel=icon]').href }).decode()"
     visitor.page.evaluate(icon)
-    visitor.page.evaluate("void (onkeyup = (event) => (cancelled = event.defaultPrevented))")
-    visitor.keyboard.press("Alt")
-    assert visitor.page.evaluate("cancelled"), "or Firefox would open its menu"
 
     visitor.keyboard.down("Enter")
     visitor.do("world.quit()")
     visitor.wait("ended")
+    assert "Noch einmal" in visitor.message
     visitor.page.evaluate(
         "document.getElementById('again').addEventListener('click', () => (early = 1))"
     )

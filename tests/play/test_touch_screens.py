@@ -8,6 +8,7 @@ from stunecs import (
     Clickable,
     Look,
     Menu,
+    OnScreen,
     Panel,
     Position,
     Text,
@@ -15,7 +16,7 @@ from stunecs import (
     World,
 )
 from stunecs.play.input.touch_layout import thumbed_controls
-from stunecs.play.ui.small_screens import should_turn
+from stunecs.play.ui.small_screens import is_corner_free, should_turn
 from stunecs.view.painters import paint
 
 UPRIGHT, SIDEWAYS = (390, 720), (720, 390)
@@ -122,6 +123,14 @@ def test_the_phone_is_to_be_turned_only_if_that_helps(world, add, is_cramped):
         world.input.resize_window(size, touch=touch)
         world.step()
         assert should_turn(world) == (is_cramped and touch and size == UPRIGHT)
+
+
+@pytest.mark.parametrize("anchor", ["bottom-right", "bottom", "right"])
+def test_the_pages_buttons_give_way_to_a_widget_in_their_corner(world, anchor):
+    world.spawn(OnScreen(anchor), Button("Go"))
+    world.input.resize_window(SIDEWAYS, touch=True)
+    world.step()
+    assert is_corner_free(world) == (anchor != "bottom-right")
 
 
 @pytest.mark.parametrize("size", [UPRIGHT, SIDEWAYS])

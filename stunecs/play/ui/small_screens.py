@@ -1,4 +1,4 @@
-"""What a page asks about the interface on a phone: when to be turned, and when to type."""
+"""What a page asks about the interface on a phone."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from ..input.state import screen_half
 from ..timing.timers import Lifetime
 from .layout import layouts_of
 from .style import ancestors
-from .views import box_at
+from .views import box_at, origins
 from .widgets import TextField
 
 if TYPE_CHECKING:
@@ -33,6 +33,18 @@ def is_field_at(world: World, point: Vec2) -> bool:
     hit = box_at(world, layouts.trees(), point) if layouts else None
     is_usable = layouts and hit and hit.box.key in layouts.choices
     return bool(hit and is_usable and isinstance(hit.box.part, TextField))
+
+
+def is_corner_free(world: World) -> bool:
+    """Whether no usable widget lies at the bottom right, where a page has its two buttons."""
+    layouts, half, target = layouts_of(world), screen_half(world), touch_minimums(world)[1]
+    for tree in layouts.trees() if layouts else ():
+        for origin in origins(world, tree):
+            for box in tree.choices:
+                x, y = origin + box.middle + (box.size.x / 2, -box.size.y / 2)
+                if x > half.x - 2.2 * target and y < 1.1 * target - half.y:
+                    return False
+    return True
 
 
 def should_turn(world: World) -> bool:

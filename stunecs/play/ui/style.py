@@ -160,6 +160,7 @@ class Style(Styling):
         *(NEXT, PRESS_A_KEY, CONFLICT, PAUSED),
         *("Play", "Step", "Restart", "Ruler", "Stopwatch", "Stop", "Clear", "Data", "Table"),
         *("Pause", "Graphs", "Paused", "Finished", "Saved as", "Not saved"),  # those of a Lab
+        *("Continue", "Turn your phone", "Play anyway", "Play again", "The game has ended."),
         *sorted({*map(control_word, CONTROLS)}),
     )
     """Every word that the interface shows by itself."""

@@ -9,7 +9,9 @@ from typing import Any
 
 import stunecs_page as page
 
+from ...ecs.resources import Resource, table_of
 from ...ecs.vector import Vec2
+from ...play.ui.style import Style, theme_of
 from ...world import World
 from ..game_loop import GameLoop
 from ..gpu import Gpu, warm_up
@@ -45,6 +47,15 @@ def play_in_page(
     raise Playing(lambda: GamePage(world, build, limit, ending))
 
 
+class _Restyled(Resource):
+    """Notices when a `Style` comes, changes or goes."""
+
+    scope = "derived"
+
+    def __init__(self, world: World) -> None:
+        self.watch = table_of(world).watch(writes=(Style,))
+
+
 class GamePage(GameLoop):
     """Plays one world after another on the page's canvas."""
 
@@ -59,6 +70,7 @@ class GamePage(GameLoop):
         self._devices = Devices(lambda: self.world, self._command)
         self._touch_screen = TouchScreen(lambda: self.world)
         self._pointer = Vec2()
+        self._restyled: _Restyled | None = None
         self._resolution: Size | None = (0, 0)
         self._begin()
 
@@ -77,11 +89,19 @@ class GamePage(GameLoop):
         self._advance(elapsed, points, self._devices.commands_down)
         page.showSelection(self._devices.typing.selection())
         self._touch_screen.update(is_touched)
+        self._share_words()
         if self.is_touch_screen:
             self._fit_touch_screen(points)
         size, alpha = tuple(pixels), self.timestep.alpha
         self._render._frame(self.world, elapsed, lambda: self._gpu.draw(self._paint(size, alpha)))
         return True
+
+    def _share_words(self) -> None:
+        """The page's own screens use the game's translations."""
+        if self._restyled is not (restyled := _Restyled.of(self.world)) or restyled.watch:
+            self._restyled = restyled
+            restyled.watch.forget()
+            page.setWords(json.dumps(theme_of(self.world).words))
 
     def _fit_touch_screen(self, points: Size) -> None:
         self._touch_screen.check_fit(points)

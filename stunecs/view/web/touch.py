@@ -12,7 +12,7 @@ from ...play.input.controls import DIRECTIONS
 from ...play.input.devices import set_control
 from ...play.input.touch_layout import Thumbed, thumbed_controls, what_decides
 from ...play.ui.layout import layouts_of
-from ...play.ui.small_screens import should_turn
+from ...play.ui.small_screens import is_corner_free, should_turn
 from ...world import World
 from ..device_input import beyond_dead_zone
 
@@ -34,10 +34,11 @@ class TouchScreen:
             return
         world = self._world()
         has_menu = bool((layouts := layouts_of(world)) and layouts.owner)
-        reason = (what_decides(world.input), has_menu) if is_in_use else None
+        shows_tools = has_menu and is_corner_free(world)
+        reason = (what_decides(world.input), has_menu, shows_tools) if is_in_use else None
         if reason != self._reason:
             self._reason = reason
-            self._show(thumbed_controls(world.input) if is_in_use else [], has_menu)
+            self._show(thumbed_controls(world.input) if is_in_use else [], has_menu, shows_tools)
 
     def check_fit(self, size: tuple[int, int]) -> None:
         """Ask for the phone to be turned, if the game is cramped on a screen of that size."""
@@ -54,7 +55,7 @@ class TouchScreen:
             self._push(thumbed, Vec2(x, y))
 
     def close(self) -> None:
-        self._show([], False)
+        self._show([], False, False)
         page.askToTurn(False)
 
     def _push(self, thumbed: Thumbed, tilt: Vec2) -> None:
@@ -63,7 +64,7 @@ class TouchScreen:
             if control := thumbed.works.get(way):
                 set_control(self._world().input, control, min(max(amount, 0.0), 1.0))
 
-    def _show(self, controls: list[Thumbed], has_menu: bool) -> None:
+    def _show(self, controls: list[Thumbed], has_menu: bool, shows_tools: bool) -> None:
         self._shown = {} if has_menu else {repr(one): one for one in controls}
         for key in self._held.keys() - self._shown.keys():
             self._push(self._held.pop(key), Vec2())
@@ -72,5 +73,5 @@ class TouchScreen:
             for key, one in self._shown.items()
         ]
         takes_room = any(one.kind != "pause" for one in controls)
-        note = {"controls": described, "takesRoom": takes_room, "hasMenu": has_menu}
+        note = {"controls": described, "takesRoom": takes_room, "showsTools": shows_tools}
         page.showControls(json.dumps(note))

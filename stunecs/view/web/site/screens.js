@@ -10,6 +10,14 @@ const holds = new Set(); // the ids of the screens that the game waits behind
 export const isPaused = () => document.hidden || element("files").open || holds.size > 0;
 document.addEventListener("visibilitychange", () => document.dispatchEvent(new Event("pausechange")));
 
+// The game's translations, as pairs, from its `Style(words=...)`.
+let translations = new Map();
+const word = (english) => translations.get(english) ?? english;
+export function setWords(json) {
+  translations = new Map(JSON.parse(json));
+  for (const one of document.querySelectorAll("[data-word]")) one.textContent = word(one.dataset.word);
+}
+
 export function holdGame(id, isHeld) {
   if (holds.has(id) === isHeld) return;
   holds[isHeld ? "add" : "delete"](id);
@@ -33,13 +41,13 @@ export function showGame() {
   element("canvas").focus({ preventScroll: true });
 }
 
-export function showEnd(words = "The game has ended.", details = "") {
+export function showEnd(message = word("The game has ended."), details = "") {
   if (failed) return;
   for (const id of [...holds]) holdGame(id, false);
-  element("again").textContent = "Play again";
+  element("again").textContent = word("Play again");
   element("cover").hidden = element("again").hidden = element("tools").hidden = false;
   element("progress").hidden = true;
-  element("status").textContent = words;
+  element("status").textContent = message;
   element("details").textContent = details;
   element("details").hidden = !details;
   document.body.dataset.state = "ended";

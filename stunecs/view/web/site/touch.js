@@ -24,9 +24,9 @@ export function listenForThumbs(onEvent) {
 
 // `takesRoom` keeps the controls' band below the game, also while a menu hides them.
 export function showControls(json) {
-  const { controls, takesRoom, hasMenu } = JSON.parse(json);
+  const { controls, takesRoom, showsTools } = JSON.parse(json);
   document.body.classList.toggle("banded", takesRoom);
-  document.body.classList.toggle("in-menu", hasMenu);
+  document.body.classList.toggle("with-tools", showsTools);
   // One that stays keeps its element, and so the thumb that is on it.
   const old = new Map([...layer.querySelectorAll(".control")].map((one) => [one.dataset.key, one]));
   controls.forEach((control, order) => {
@@ -94,6 +94,9 @@ export function askToTurn(isCramped) {
 }
 
 element("resume").onclick = () => holdGame("paused", false);
-element("stay").onclick = () => askToTurn((mayStay = true));
+element("stay").onclick = () => {
+  mayStay = true;
+  holdGame("turn", false);
+};
 // The game asks anew if it is still cramped.
 addEventListener("resize", () => askToTurn(false));
