@@ -276,6 +276,37 @@ def test_a_trial_goes_on_after_going_back(world, way, tmp_path):
     world.close()
 
 
+def drop_with_closures(world):
+    lab, start = Lab.of(world), Setting.of(world).height
+    ball = world.spawn(place := Position(0, start), Mass(1))
+    lab.measure("y (m)", by_id=lambda w: w.get(ball, Position).y, held=lambda _: place.y)
+    lab.measure("start (m)", given=start)
+    world.graph("speed", {"down": lambda w: -w.get(ball, Velocity).y})
+    lab.stop_at(lambda _: place.y)
+
+
+@pytest.mark.parametrize("is_paused", [False, True])
+@pytest.mark.parametrize(("saved", "loading"), [(20, 20), (5, 20), (20, 45), (5, 45)])
+def test_a_loaded_trial_is_measured_by_its_own_functions(saved, loading, is_paused, tmp_path):
+    with build(drop_with_closures) as world, build(drop_with_closures) as other:
+        for one, start in ((world, saved), (other, loading)):
+            if start != Setting.height:
+                click_on(one, "Height", value=start)
+        world.run(seconds=0.5)
+        if is_paused:
+            click_on(world, "Pause")
+        world.save(tmp_path / "lesson.save")
+        other.load(tmp_path / "lesson.save")
+        if is_paused:
+            click_on(other, "Play")
+        other.step()
+        assert (other.time > 0.5) == (saved == loading)  # only the first trial goes on
+        other.run(seconds=4)
+        assert other.time == pytest.approx(math.sqrt(saved / 5))
+        last = [column[-1] for column in Lab.of(other).data.data.values()]
+        assert last == pytest.approx([other.time, 0, 0, saved], abs=1e-9)
+
+
 def test_a_long_name_gets_a_line_of_its_own_and_tiny_numbers_are_no_noise():
     with build(lambda w: Lab.of(w).measure("charge " * 7, q=lambda _: -1.602e-19)) as world:
         assert [line.strip() for line in table(world)[1:]] == [

@@ -23,7 +23,7 @@ from ...ecs.declarations import listed_as, saved_as, world_processor
 from ...ecs.errors import InvalidTypeError, StateError
 from ...ecs.processor import TickingProcessor, require_arguments, stepping
 from ...ecs.resources import Resource, find_resource
-from ...ecs.scope import SceneScope, add_once, all_processors
+from ...ecs.scope import SceneScope, add_once, all_processors, owned_by_scenes
 from ...ecs.vector import Vec2
 from ..graphics.text import Text, as_text
 from ..input.routing import frame_of, is_taken, pointers, take
@@ -56,6 +56,7 @@ def _several(check: Check) -> Check:
     "lab",
     fields={
         **dict.fromkeys(("_paused", "_finished", "_has_graphs", "_shows_graphs"), flag),
+        "_is_first_trial": flag,
         **dict.fromkeys(("_heading", "_whole_step"), non_negative),
         "_set_out": optional(instance(Call)),
         "_saved_parts": _several(whole),
@@ -87,6 +88,9 @@ class Lab(Resource):
         self._set_out: Call | None = None
         self._parts = Parts()
         self._paused = self._finished = self._has_graphs = self._shows_graphs = False
+        self._is_first_trial = False
+        self._is_just_loaded = True
+        """A load runs this constructor again. Setting out a trial makes it false."""
         self._heading = 0.0
         self._whole_step = 0.0
         """The world's `dt`, while a trial's last step is cut short. Else 0."""
@@ -125,6 +129,8 @@ class Lab(Resource):
                 world.despawn(entity)
             self._parts, self._set_out = Parts(), None
             raise
+        if trial := _trial_of(world):
+            self._is_first_trial = trial.is_first = True
 
     def measure(self, name: str, /, *, graph: float | None = None, **columns: Column) -> None:
         """In `set_out`, add the row `name` to the table and to the data.
@@ -239,6 +245,8 @@ class Lab(Resource):
     def _attend(self) -> None:
         """Follow the window's size, the keys and the ruler."""
         world, controls = self._world, self._world.input
+        if self._is_just_loaded and not self._keep_loaded_trial():
+            return
         if controls.window_size != self._window:
             self._lay_out()
         if frame_of(controls).pressed:
@@ -247,6 +255,23 @@ class Lab(Resource):
                     _press(world, button)
         if self._ruler:
             self._drag_ruler()
+
+    def _keep_loaded_trial(self) -> bool:
+        """Start the trial again, unless the loading world's table and graphs were made for it.
+
+        A save cannot hold their functions, which know the entities and numbers of one trial. Only
+        the first trial is the same in every world.
+        """
+        world, trial = self._world, _trial_of(self._world)
+        if self._is_first_trial and trial and trial.is_first:
+            self._is_just_loaded = False
+            return True
+        in_scenes = owned_by_scenes(world)
+        for processor in [*world.processors]:  # or they would run once more in this step
+            if isinstance(processor, (Trial, Recording)) and id(processor) in in_scenes:
+                world.remove_processor(processor)
+        _restart(world)
+        return False
 
     def _drag_ruler(self) -> None:
         """A press takes the end that it is near, or else lays the ruler anew."""
@@ -298,7 +323,7 @@ class Trial(TickingProcessor):
     """After each step of a trial, ends it if it is due, and fills in the table."""
 
     def __init__(self) -> None:
-        self.table, self.has_begun = Table(), False
+        self.table, self.has_begun, self.is_first = Table(), False, False
         self.finishes: list[Finish] = []
 
     def tick(self, world: World, dt: float) -> None:
@@ -343,6 +368,7 @@ def _run_trial(world: World) -> None:
     lab._end_short_step()
     lab._finished, lab._view, _Notice.of(world).text = False, None, ""
     lab._stopwatch = (0.0,) if len(lab._stopwatch) == 1 else lab._stopwatch
+    lab._is_first_trial, lab._is_just_loaded = False, False
     world.add_processor(trial := Trial())
     lab._set_out(world)
     trial.has_begun = True
