@@ -210,6 +210,25 @@ def test_a_changed_font_shows():
     assert measure_text(game.world.single(Text))[0] < 0.7 * wide
 
 
+@pytest.mark.parametrize(
+    "shown", ["Sprite(ART, 9)", "Text(Markup('{}', Sprite(ART)), 'center', size=99)"]
+)
+def test_a_changed_picture_shows_also_in_what_is_spawned_later(picture, shown):
+    def middle():
+        return picture(game.world)[300, 480].tolist()
+
+    Image.new("RGB", (8, 8), "red").save("art.png")
+    source = GAME.replace("JUMP = 2", "ART = Sheet('art.png', 8, 8)")
+    game = Session(source.replace('Text("Title")', shown))
+    assert middle() == [255, 0, 0]
+    game.game.changes()
+    Image.new("RGB", (8, 9), "blue").save("art.png")
+    assert game.reload() == "Reloaded art.png"
+    assert middle() == [0, 0, 255]
+    game.world.scenes.restart()
+    assert middle() == [0, 0, 255]
+
+
 def test_trying_a_scene_writes_no_checkpoint():
     game = Session(GAME.replace("    hero(world)\n", "    world.save('checkpoint')\n")).enter()
     before = Path("checkpoint").read_bytes()

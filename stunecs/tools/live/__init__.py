@@ -7,25 +7,19 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
-from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...ecs.errors import StunecsError
 from ...play import assets
-from ...play.graphics.animation import Animation
-from ...play.graphics.looks import Look
-from ...play.graphics.sprites import Sprite, refreshed
-from ...play.graphics.tiles import TileLayer
 from ...play.replays import built, seeded
-from ...play.ui.style import Style, pictures_of
-from ...play.ui.widgets import Button
 from ...view.desktop.fonts import forget_fonts
 from ...view.glyphs import forget_glyphs
 from ...world import World
 from .. import catalogue
 from .modules import OwnModules
+from .pictures import refresh_pictures
 from .trials import Trials, contents, files_asked_for, restart, same_chance, scenes_of, trials_of
 from .watcher import Watcher
 
@@ -173,22 +167,3 @@ def _carry_on(
         return ""
     restart(fresh, edited[0])
     return ", and started the scene again"
-
-
-def refresh_pictures(world: World, changed: set[Path]) -> None:
-    holders: list[tuple[Any, str]] = [(Sprite, "image"), (Look, "texture"), (Button, "icon")]
-    for kind, name in holders:
-        for _, (holder,) in world.query(kind):
-            if (sheet := getattr(holder, name)) and (
-                fresh := refreshed(sheet, changed)
-            ) is not sheet:
-                setattr(holder, name, fresh)
-    for _, (style,) in world.query(Style):
-        for name, picture in pictures_of(style).items():
-            setattr(style, name, replace(picture, image=refreshed(picture.image, changed)))
-    for _, (animation,) in world.query(Animation):
-        if sheet := animation.clips.sheet:
-            animation.clips = refreshed(sheet, changed)
-    for _, (layer,) in world.query(TileLayer):
-        sets: Any = layer.tilesets
-        layer.tilesets = tuple(replace(one, sheet=refreshed(one.sheet, changed)) for one in sets)
