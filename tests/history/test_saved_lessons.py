@@ -18,3 +18,11 @@ def test_a_paused_lesson_goes_on():
         assert world.time == pytest.approx(3)
         click_on(world, "Restart")
         assert lesson_1.height(world) == 45
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_first_trial_goes_on_from_where_it_was():
+    with lesson_1.build() as world:
+        world.load(Path(__file__).parent / "samples" / "lesson_2.save")
+        world.run(seconds=0.5)
+        assert (world.time, lesson_1.height(world)) == pytest.approx((1, 15))
