@@ -4,6 +4,7 @@ import inspect
 import re
 import sys
 import textwrap
+from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
@@ -102,6 +103,32 @@ def test_every_page_is_within_two_links_of_the_readme():
     reached = first | {target for page in first for target, _ in links_in(page)}
     site_only = ("index.md", "gallery.md", "changelog.md")
     assert [p for p in PAGES[1:] if p.resolve() not in reached and p.name not in site_only] == []
+
+
+@pytest.fixture
+def programs(monkeypatch):
+    """What the playground opens for each of a page's blocks."""
+    monkeypatch.syspath_prepend(ROOT / "docs" / "_ext")
+    return lambda *blocks: [*import_module("examples").programs(blocks)]
+
+
+def test_a_playground_example_has_what_it_builds_on_and_ends_by_playing(programs):
+    first, second = programs("world = World()\nrun(world)", "world.spawn(Mass(1))")
+    assert first == ("world = World()\nrun(world)\n", 1)
+    lines = second.text.splitlines()
+    assert [*filter(None, lines)] == [
+        "world = World()",
+        "world.spawn(Mass(1))",
+        "from stunecs import run",
+        "run(world)",
+    ]
+    assert lines[second.line - 1] == "world.spawn(Mass(1))"
+
+
+def test_a_playground_example_leaves_out_what_is_replaced_or_needs_the_desktop(programs):
+    old, new = "def build():\n    return 1", "def build():\n    return 2"
+    found = programs(f"size = 1\n{old}", "import pyglet\nkey = pyglet.key", "print(key)", new)
+    assert found[1:] == [None, None, (f"size = 1\n\n\n{new}\n", 4)]
 
 
 def test_blocks_share_names_and_their_tests_are_called(run_page, tmp_path):

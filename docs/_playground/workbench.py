@@ -2,6 +2,7 @@
 
 import linecache
 import os
+import shutil
 import signal
 import sys
 import time
@@ -21,6 +22,8 @@ from stunecs.ecs.bridge import Context
 from stunecs.view.web.page import GamePage, Playing
 
 PROGRAM = Path("/tmp/program/program.py")
+DATA = "/tmp/data"
+"""For settings and save slots, of which each run starts with none."""
 PATIENCE = 10
 """The seconds that the start of a program, one frame or one test may take."""
 
@@ -85,6 +88,7 @@ class Workbench:
         self._game: GamePage | None = None
         self._has_ended = False
         self._watchdog = Watchdog()
+        os.environ["STUNECS_DATA"] = DATA
         sys.stdout = sys.stderr = Output()
         sys.dont_write_bytecode = True  # an edit may keep the file's size and its second
         time.sleep = sleep  # type: ignore[assignment]
@@ -152,6 +156,7 @@ class Workbench:
         self._has_ended = False
         PROGRAM.write_text(source, encoding="utf-8")
         linecache.clearcache()
+        shutil.rmtree(DATA, ignore_errors=True)
 
     def _end(self, state: str) -> None:
         self._has_ended = True
