@@ -41,7 +41,7 @@ _POLICY = (
     "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' blob:; "
     "style-src 'unsafe-inline'; img-src blob: data:; form-action 'none'"
 )
-_NO_STORAGE = "#notice, #cover-files, #again { display: none; }"
+_NO_STORAGE = "#notice, #cover-files { display: none; }"
 
 
 def link_to(app: Sphinx, page: str, example: str, words: str) -> nodes.paragraph:
@@ -158,14 +158,14 @@ def _sandboxed(app: Sphinx, page: str, folder: Path) -> str:
         f"--alias:page={folder}",
         f"--banner:js=const pageUrl = new URL('{folder.name}/', document.baseURI).href;",
         "--define:import.meta.url=pageUrl",
-        "--define:location.href=document.baseURI",
     )
     style = (folder / "page.css").read_text("utf-8") + _NO_STORAGE
     policy = f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
     for pattern, text in {
         r"<title>": f"{policy}<title>",
         r'<link rel="stylesheet"[^>]*>': f"<style>{style}</style>",
-        r"(?s)<script>.*?</script>": f"<script>{code}</script>",
+        r'import\("[^"]*/main.js"\)': "importMain()",
+        r"<script>": f"<script>{code}</script><script>",
     }.items():
         before, after = re.split(pattern, page)
         page = before + text + after

@@ -16,6 +16,7 @@ export class Editor {
     this.#extensions = [
       keymap.of([{ key: "Mod-Enter", run: () => (onRun(), true) }, indentWithTab]),
       basicSetup, python(), indentUnit.of("    "), oneDark, lintGutter(),
+      matchMedia("(pointer: coarse)").matches ? EditorView.lineWrapping : [],
       EditorView.contentAttributes.of({ "aria-label": "The program" }),
       EditorView.updateListener.of((update) => update.docChanged && onEdit()),
     ];

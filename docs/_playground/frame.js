@@ -51,6 +51,8 @@ export class Frame {
     element.setAttribute("sandbox", RIGHTS);
     Object.assign(element, { title: "The game", allow: "autoplay *; fullscreen *; gamepad *" });
     element.srcdoc = this.#page;
+    // A second "load" means that a program has tried to take the frame elsewhere.
+    element.onload = () => (element.onload = () => this.#listener.state("lost"));
     this.#element = element;
     this.#holder.replaceChildren();
     setTimeout(() => element === this.#element && this.#holder.append(element), delay);

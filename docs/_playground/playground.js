@@ -45,7 +45,7 @@ function show(state) {
 function hear(state) {
   if (state === "lost") {
     frame.replace();
-    if (!isWaiting) show("error");
+    show(isWaiting ? "loading" : "error");
   } else if (Object.hasOwn(WORDS, state) && (!isWaiting || state === "unloaded")) {
     show(state);
   }

@@ -1,6 +1,8 @@
 // Runs in the sandboxed frame, around the page that `stunecs export web` writes. The frame has no
 // origin, so no storage and no right to the site's files: the editor fetches those for it.
 
+import { holdGame } from "page/screens.js";
+
 const KEPT_OUTPUT = 20000; // characters of what is printed between two messages
 const OUTPUT_EVERY = 100; // milliseconds
 const SIGINT = 2;
@@ -55,6 +57,7 @@ globalThis.sandbox = {
     };
     setTimeout(() => {
       const { pyodide } = stunecs;
+      delete canvas.focus;
       pyodide.setInterruptBuffer(signals);
       const cache = pyodide.pyimport("sitecustomize");
       send("ready", { bytecode: cache.save() && pyodide.FS.readFile(cache.FILE) });
@@ -92,6 +95,7 @@ const orders = {
   run: ({ source }) => workbench.run(source),
   test: ({ source }) => workbench.test(source),
   stop() {
+    holdGame("paused", false);
     workbench.stop();
     send("idle");
   },
@@ -109,11 +113,10 @@ addEventListener("message", ({ source, data }) => {
 
 // The page focuses its canvas when it has loaded, which would interrupt typing in the editor.
 const canvas = document.getElementById("canvas");
-const focus = canvas.focus.bind(canvas);
-canvas.focus = (options) => document.hasFocus() && focus(options);
-addEventListener("focus", () => document.activeElement === document.body && focus());
+canvas.focus = () => {};
+addEventListener("focus", () => document.activeElement === document.body && canvas.focus());
 
-// The page's own "Try again" would reload a frame that the editor has stopped serving.
+// The page has failed, while it loaded or later.
 new MutationObserver(() => {
   if (document.body.dataset.state !== "failed") return;
   const words = ["status", "details"].map((id) => document.getElementById(id).textContent);
@@ -121,12 +124,4 @@ new MutationObserver(() => {
   sandbox.setState(workbench ? "lost" : "unloaded");
 }).observe(document.body, { attributeFilter: ["data-state"] });
 
-const base = new URL(JSON.parse(document.getElementById("settings").textContent).runtime.url, document.baseURI);
-Promise.all(["pyodide.mjs", "pyodide.asm.mjs"].map(async (name) => {
-  const code = await (await fetch(base + name)).arrayBuffer();
-  return [base + name, URL.createObjectURL(new Blob([code], { type: "text/javascript" }))];
-})).then((pairs) => {
-  const textContent = JSON.stringify({ imports: Object.fromEntries(pairs) });
-  document.head.append(Object.assign(document.createElement("script"), { type: "importmap", textContent }));
-  return import("page/main.js");
-}).catch(() => sandbox.setState("unloaded"));
+globalThis.importMain = () => import("page/main.js");

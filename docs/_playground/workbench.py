@@ -92,6 +92,7 @@ class Workbench:
         sys.stdout = sys.stderr = Output()
         sys.dont_write_bytecode = True  # an edit may keep the file's size and its second
         time.sleep = sleep  # type: ignore[assignment]
+        switch_on_window_keys()
         sandbox.connect(self)
 
     @property
@@ -217,6 +218,17 @@ def abandon() -> None:
     """Ends this Python, which cannot go on. The editor starts another."""
     sandbox.setState("lost")
     os._exit(1)
+
+
+def switch_on_window_keys() -> None:
+    """They are off at first in a published game, but whoever plays here is the author."""
+    usual = stunecs.Input.__init__
+
+    def begin(controls: stunecs.Input, world: stunecs.World) -> None:
+        usual(controls, world)
+        controls.window_keys = True
+
+    stunecs.Input.__init__ = begin  # type: ignore[method-assign]
 
 
 def sleep(seconds: float) -> None:

@@ -212,6 +212,10 @@ def test_a_links_program_cannot_reach_the_site(site, new_profile):
     page.goto(f"{site[0]}/playground/{fragment_of(prober(site))}")
     assert settled(page) == "ready"
     assert_the_sandbox_holds(page, site)
+    write(page, f"import js\njs.location.href = '{site[0]}/probe.png'")
+    page.click("#run")
+    page.wait_for_selector("body[data-state=error]")
+    assert "/probe.png" not in site[1]
 
 
 def prober(site):
