@@ -23,7 +23,7 @@ from .fields import Field
 if TYPE_CHECKING:
     from .store import Watch
 
-JOURNAL_LENGTH = 1024
+JOURNAL_LENGTH = 512
 NO_VALUES, DELETED, WRONG_COUNT = range(3)
 """The misuses that machine code has Python report."""
 
@@ -67,9 +67,9 @@ class Cells:
     """By row, or None. Most stores never have a member, and those share one tuple."""
     count: int
     version: int
-    """It rises whenever a component comes or goes."""
+    """It rises whenever a component comes or goes. A change in bulk overruns the journal."""
     journal: list[int] | None
-    """Unless it is None, `attach` and `detach` append their rows until it is full."""
+    """Unless it is None, a ring in which `attach` and `detach` put their row at `version`."""
     member_watches: list[Watch]
     write_watches: list[Watch]
 

@@ -40,20 +40,29 @@ class _Query:
         self.found: list[Match] = []
         self._entity_on: Any = None
         """By row, the entity that is in `found`, or 0."""
-        self._read: list[tuple[list[int], int]] = []
-        """Each store's journal, and how much of it has been read."""
+        self._versions: list[int] = []
+        """Each store's own."""
+        for store in self.stores:
+            store.journal = store.journal or [0] * JOURNAL_LENGTH
 
     def update(self, changes: int) -> None:
-        rows = [row for journal, read in self._read for row in journal[read:]]
-        # A journal lacks the changes made in bulk, by a restore, or once it is full.
-        is_complete = self.changes >= 0 and len(rows) == changes - self.changes
+        most = min(16 + len(self.found) // 8, JOURNAL_LENGTH)
+        are_few = self.changes >= 0 and changes - self.changes <= most
         self.changes = -1  # in case of an interrupt
-        if is_complete and len(rows) <= 16 + len(self.found) // 8:
-            self._revise(set(rows))
+        if are_few:
+            self._revise(self._changed_rows())
         else:
             self._find_all()
-        self._read = [(journal := _journal_of(store), len(journal)) for store in self.stores]
+        self._versions = [store.version for store in self.stores]
         self.changes = changes
+
+    def _changed_rows(self) -> set[int]:
+        return {
+            store.journal[version % JOURNAL_LENGTH]
+            for store, seen in zip(self.stores, self._versions, strict=True)
+            if store.journal
+            for version in range(seen, store.version)
+        }
 
     def _find_all(self) -> None:
         table = self._table
@@ -97,9 +106,3 @@ def _holder(stores: Sequence[Store], row: int) -> Any:
         if store.present_cell[row]:
             return store
     return None
-
-
-def _journal_of(store: Store) -> list[int]:
-    if store.journal is None or len(store.journal) >= JOURNAL_LENGTH:
-        store.journal = []
-    return store.journal

@@ -11,7 +11,7 @@ from itertools import chain, compress, count, repeat
 from operator import is_not, setitem
 from typing import Any, NamedTuple, Protocol
 
-from .cells import View
+from .cells import JOURNAL_LENGTH, View
 from .component import DETACHED, ComponentType
 from .registry import Registry
 from .store import Store, Watch
@@ -132,7 +132,7 @@ class Structures:
             table.stores = {store.kind: store for store in wanted.stores}
         for store, (objects, members) in changed.items():
             store.objects, store.count = [*objects] if members else objects, members
-            store.version += 1
+            store.version += JOURNAL_LENGTH + 1
         put_columns_back()
         table.size, table.free_rows = wanted.size, wanted.free.copy()
         table.row_of.clear()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .cells import DETACHED, Cells
+from .cells import DETACHED, JOURNAL_LENGTH, Cells
 from .component import ComponentType
 from .fields import Array, Column, Field
 from .vector import Vec2
@@ -162,7 +162,7 @@ class Store(Cells):
             view._store, view._row = (self, row) if self.fields else (DETACHED, _NO_VALUES)
         self.present[rows] = True
         self.count += len(rows)
-        self.version += 1
+        self.version += JOURNAL_LENGTH + 1
         for watch in self.member_watches:
             watch.add_many(rows)
         return views

@@ -257,9 +257,12 @@ def _tell(watches: int, row: int) -> bool:
 
 
 @inline
-def _note(journal: int, row: int) -> bool:
-    is_open = journal != given("None") and py.list_size(journal) < JOURNAL_LENGTH
-    return not is_open or py.append(journal, row) == 0
+def _note(store: int, row: int) -> bool:
+    journal = pointer_at(store + given("Cells.journal"))
+    if journal == given("None"):
+        return True
+    place = py.as_int(pointer_at(store + given("Cells.version"))) % JOURNAL_LENGTH
+    return py.give_to_list(journal, place, py.new_reference(row)) == 0
 
 
 @inline
@@ -299,8 +302,8 @@ def _set_member(store: int, row: int, component: int, change: int) -> bool:
         py.set_item(pointer_at(objects), row, component) == 0
         and _put(pointer_at(store + given("Cells.present_cell")), row, is_present)
         and _add_to(store + given("Cells.count"), change)
+        and _note(store, row)
         and _add_to(store + given("Cells.version"), 1)
-        and _note(pointer_at(store + given("Cells.journal")), row)
         and _tell(pointer_at(store + given("Cells.member_watches")), row)
     )
 

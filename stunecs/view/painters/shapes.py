@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from weakref import ref
 
 import numpy as np
 
@@ -42,28 +41,28 @@ _NUMBERS = "outline_width", "opacity", "z", "scale", "dot", "texture_size"
 
 
 class Shelf:
-    """Shapes' parts laid end to end, so that a kernel can index them. It keeps no shape alive."""
+    """Shapes' parts laid end to end, so that a kernel can index them. Equal shapes share theirs."""
 
     def __init__(self) -> None:
         self.parts: Array = np.zeros((64, 8), np.float32)
         self.used = 0
-        self._spans: dict[int, tuple[ref[Shape], tuple[int, int]]] = {}
+        self._spans: dict[bytes, tuple[int, int]] = {}
         self.span_of(DOT)
 
     def span_of(self, shape: Shape | None) -> tuple[int, int]:
         """The first of its parts, and their count."""
         if shape is None:
             return 0, 0
-        known = self._spans.get(id(shape))
-        if known is None or known[0]() is not shape:
-            first, parts = self.used, parts_of(shape)
+        parts = parts_of(shape)
+        if (key := parts.tobytes()) not in self._spans:
+            first = self.used
             self.used += len(parts)
             if self.used > len(self.parts):
                 self.parts = np.resize(self.parts, (2 * self.used, 8))
             self.parts[first : self.used, :7] = parts
             kernels().measure_parts(self.parts[first : self.used])
-            known = self._spans[id(shape)] = ref(shape), (first, len(parts))
-        return known[1]
+            self._spans[key] = first, len(parts)
+        return self._spans[key]
 
 
 class ShapePainter(DrawList):
