@@ -97,9 +97,8 @@ class Bodies(Arrays):
 
         They are in entity order, and include these bodies where they match.
         """
-        kinds = (Position, *kinds)
-        rows = self._table.select_without(kinds, [OnScreen])
-        return Bodies(self._table, rows, kinds, self.time, self.dt)
+        kinds, table = (Position, *kinds), self._table
+        return Bodies(table, table.select_without(kinds, [OnScreen]), kinds, self.time, self.dt)
 
     def velocity_at(self, points: ArrayLike) -> Array:
         """The velocity of each body's material, spin included, at its row of world `points`."""

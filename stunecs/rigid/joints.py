@@ -33,7 +33,7 @@ class DistanceJoint(Joint):
     Its `travel` is how much longer than `length` it is. A rod or rope of no length raises
     `InvalidValueError` when it is spawned.
 
-    >>> from stunecs import Mass, World
+    >>> from stunecs import Mass, Position, World
     >>> with World() as world:
     ...     hook, bob = world.spawn(Position(0, 2)), world.spawn(Position(0, 0), Mass(10))
     ...     rod = world.spawn(DistanceJoint(hook, bob))

@@ -27,7 +27,7 @@ HANDED_OUT = {
     *("Stage", "Widget"),
 }
 # What a class declares to the framework, and not to its users.
-DECLARATIONS = {"Audio.transient"}
+DECLARATIONS = {"Audio.transient", "Playback.transient"}
 PROTOCOLS = ("__enter__", "__getitem__", "__iter__", "__len__")
 _ALIASES = {
     "Color": "ColorLike",

@@ -1,6 +1,7 @@
 import math
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from stunecs import (
@@ -20,7 +21,7 @@ from stunecs import (
     World,
 )
 from stunecs.testing import assert_conserved, assert_trajectory
-from stunecs.view.painters.joints import _ends
+from stunecs.view.painters import joints, paint
 
 
 def test_a_damped_spring_to_a_point_rings_down(space):
@@ -154,10 +155,12 @@ def test_the_first_save_with_offsets_and_substeps_opens_whole(space):
     assert max(swings) == pytest.approx(0.01, rel=0.035)
 
 
-def test_a_spring_is_drawn_between_its_offsets(space):
+def test_a_spring_is_drawn_between_its_offsets(space, monkeypatch):
     a = space.spawn(
         Position(1, 0), Rotation(math.pi / 2), Mass(1), SpringTo((0, 9), 1, offset=(2, 0))
     )
     space.spawn(Spring(a, space.spawn(Position(5, 0)), 1, offset_a=(1, 0), offset_b=(0, -1)))
-    starts, stops = _ends(space, 1.0)
-    assert [*starts.ravel(), *stops.ravel()] == pytest.approx([0, 9, 1, 1, 1, 2, 5, -1])
+    drawn = []
+    monkeypatch.setattr(joints, "draw_springs", lambda pen, *ends: drawn.extend(ends))
+    paint(space, (96, 60))
+    assert [*np.concatenate(drawn)] == pytest.approx([9j, 1 + 1j, 1 + 2j, 5 - 1j])

@@ -61,7 +61,7 @@ def clone(tmp_path):
 @pytest.mark.parametrize(
     ("file", "old", "new"),
     [
-        ("rigid/kernels/math2d.py", "a.real * b.real +", "a.real * b.real -"),
+        ("rigid/kernels/math2d.py", "complex(-v.imag, v.real)", "complex(v.imag, v.real)"),
         ("kernels/elementary.py", "2.0**-27", "2.0**-26"),
         ("native/compiler/objects.py", "speed_level=2", "speed_level=3"),
         ("rigid/records/solver.py", "    bodies: int\n", "    bodies: int\n    other: float\n"),

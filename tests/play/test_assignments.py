@@ -37,7 +37,7 @@ def test_a_method_cannot_be_overwritten(world, method):
             "settings are: ambient, background, bounds, fade, letterbox, pixel_hud, position",
         ),
         ("Audio", "muted", "settings are: effects_volume, music_volume, volume"),
-        ("Input", "jump", "settings are: bindings, window_keys"),
+        ("Input", "jump", "settings are: bindings, touch_controls, window_keys"),
         ("TileLayer", "opacty", "did you mean 'opacity'"),
     ],
 )

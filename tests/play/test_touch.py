@@ -14,6 +14,7 @@ from stunecs import (
     Slider,
     Style,
     Text,
+    Touch,
     TouchControl,
     World,
     replay,
@@ -34,6 +35,7 @@ def test_each_finger_comes_moves_and_goes_by_itself(world):
     world.step()
     assert fingers(world) == [(1, 48, 96, True, False), (2, -30, 40, True, False)]
     assert world.input.touches[0].position == world.input.mouse == (1, 2)
+    assert isinstance(world.input.touches[0], Touch)
     assert world.input.held("mouse_left")
     world.step()
     world.input.touch((-35, 40), finger=2, on_screen=True)

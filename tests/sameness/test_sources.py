@@ -16,7 +16,7 @@ FOLDERS = [
     *(f"games/{name}" for name in ("siege", "pinball", "billiards", "lander", "platformer")),
 ]
 # These make only pictures and sounds.
-EXEMPT = {"particles.py", "make_sounds.py", "workshop"}
+EXEMPT = {"particles.py", "instruments.py", "make_sounds.py", "workshop"}
 
 
 def varying_calls(path):

@@ -347,6 +347,25 @@ def test_bloom_spreads_bright_light_only_and_only_by_its_radius(world, picture):
     assert not glow.any()
 
 
+def test_only_what_is_above_the_threshold_blooms(world, picture):
+    world.spawn(Position(), Look(Box(1, 1), (100, 100, 100)))
+    plain = picture(world)
+    world.spawn(bloom := Bloom(threshold=0.5, radius=0.1))
+    assert (picture(world) == plain).all()
+    bloom.threshold = 0.3
+    assert picture(world).sum() > plain.sum()
+
+
+def test_a_dissolves_holes_have_its_edge_and_its_grain(world, picture):
+    world.spawn(Position(), Look(Box(8, 5), "blue"), dissolve := Dissolve(0.5, edge="red"))
+    crossings = []
+    for dissolve.grain in (2, 12):
+        pixels = picture(world)
+        assert (pixels[..., 0] > 200).any()
+        crossings.append(np.count_nonzero(np.diff((pixels == (20, 40, 60)).all(axis=2))))
+    assert crossings[1] > 3 * crossings[0]
+
+
 def test_a_crt_has_its_number_of_lines(world, picture):
     world.camera.background = "gray"
     world.spawn(Crt(lines=15, curve=0, vignette=0))

@@ -72,6 +72,6 @@ def written(slider: Slider, value: float) -> str:
     """With enough digits to tell one step from the next."""
     digits = 3
     if slider.step and math.isfinite(value) and abs(value) >= slider.step:
-        digits = min(max(math.ceil(math.log10(abs(value) / slider.step)) + 1, digits), 6)
+        digits = min(max(len(str(math.ceil(abs(value) / slider.step) - 1)) + 1, digits), 6)
     is_large = 1000 <= abs(value) < 1e6 and not 0 < slider.step < 1
     return f"{value:,.0f}" if is_large else f"{value:.{digits}g}"
