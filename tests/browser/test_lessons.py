@@ -67,7 +67,7 @@ def test_an_experiment_is_paused_changed_and_restarted(visit, phone):
     visitor.until("not world.enabled")
     tap(visitor, "Start at (m)")
     visitor.until("world.time == 0")
-    assert visitor.ask("[*Lab.of(world).data['x (m), simulated']]") == [100]
+    assert visitor.ask("[*Lab.of(world).recording['x (m), simulated']]") == [100]
     assert visitor.ask(TABLE) == ["...", "223.61"]  # the amplitude of 100 m and 200 m/s
 
     tap(visitor, "Step")
@@ -80,7 +80,7 @@ def test_an_experiment_is_paused_changed_and_restarted(visit, phone):
 
     tap(visitor, "Restart")
     visitor.until("world.time == 0")
-    assert visitor.ask("[*Lab.of(world).data['x (m), simulated']]") == [100]
+    assert visitor.ask("[*Lab.of(world).recording['x (m), simulated']]") == [100]
 
     visitor.page.set_viewport_size({"width": phone[1], "height": phone[0]})
     visitor.until(f"world.camera.screen == {phone[::-1]}")

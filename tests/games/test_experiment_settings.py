@@ -175,7 +175,7 @@ def press_r(world):
 
 
 def assert_agreement(world, expected, share, *, is_complete=True):
-    times = Lab.of(world).data.time
+    times = Lab.of(world).recording.time
     assert (times[0], times[-1]) == (0, world.time)
 
     def assert_close(name, values, time):
@@ -259,7 +259,7 @@ def test_the_puck_swings_as_its_equation_of_motion_says(friction):
         click_on(world, "Kinetic friction", value=friction)
         click_on(world, "Half-pipe")
         world.run(3)
-        data = Lab.of(world).data
+        data = Lab.of(world).recording
     angle, speed = swing(data.time)
     heat = 19.6 * 2 * np.cos(angle) - speed**2
     for column in ("simulated", "exact"):

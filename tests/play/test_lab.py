@@ -145,7 +145,7 @@ def test_a_change_while_paused_shows_the_new_trial_at_its_start(world):
     click_on(world, "Height", value=35)
     frames(world, 3)
     assert table(world)[1].split()[2:] == ["35.000", "35.000"]
-    assert Lab.of(world).data.time.tolist() == [0]
+    assert Lab.of(world).recording.time.tolist() == [0]
 
 
 def test_play_starts_a_finished_trial_again_with_its_settings(world):
@@ -270,7 +270,7 @@ def test_a_trial_goes_on_after_going_back(world, way, tmp_path):
         world = world.fork(*world.processors)
     world.run(seconds=2)
     assert world.time == pytest.approx(math.sqrt(1.4))
-    assert Lab.of(world).data["y (m), exact"][-1] == pytest.approx(0, abs=1e-9)
+    assert Lab.of(world).recording["y (m), exact"][-1] == pytest.approx(0, abs=1e-9)
     click_on(world, "Restart")
     assert height(world) == 7
     world.close()
@@ -303,7 +303,7 @@ def test_a_loaded_trial_is_measured_by_its_own_functions(saved, loading, is_paus
         assert (other.time > 0.5) == (saved == loading)  # only the first trial goes on
         other.run(seconds=4)
         assert other.time == pytest.approx(math.sqrt(saved / 5))
-        last = [column[-1] for column in Lab.of(other).data.data.values()]
+        last = [column[-1] for column in Lab.of(other).recording.data.values()]
         assert last == pytest.approx([other.time, 0, 0, saved], abs=1e-9)
 
 

@@ -161,7 +161,7 @@ class Lab(Resource):
         self._trial_being_set_out("stop_at").finishes.append(finish)
 
     @property
-    def data(self) -> Recording:
+    def recording(self) -> Recording:
         """The table at each step of this trial, under names such as `"x (m), exact"`.
 
         Raises `StateError` if it measures nothing.
@@ -304,7 +304,7 @@ class Lab(Resource):
             return
         title, word = world.get(self._parts.title, Text).text, theme_of(world).word
         try:
-            place = download(title, ".csv", b"".join(self.data._csv()))
+            place = download(title, ".csv", b"".join(self.recording._csv()))
             notice = f"{word('Saved as')} {place}"
         except OSError as error:
             notice = f"{word('Not saved')}: {error.strerror or error}"
