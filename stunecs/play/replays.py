@@ -16,7 +16,7 @@ import numpy as np
 from .. import __version__
 from ..ecs.checks import instance, positive, vector
 from ..ecs.errors import InvalidTypeError, InvalidValueError, StateError, StunecsError
-from ..ecs.resources import Owner
+from ..ecs.resources import InternalResource, Owner, find_resource
 from ..history import container
 from ..history.container import Arrays, PathLike, natural, require, text
 from ..history.encoding import record_fields
@@ -97,6 +97,13 @@ def tape_of(world: World) -> Tape | None:
     return world._tape
 
 
+class _Standstill(InternalResource):
+    """How many frames of input the widgets have had after `step`. A restore takes it back."""
+
+    def __init__(self, world: World) -> None:
+        self.step = self.frames = 0
+
+
 class Recorder(Tape):
     """Notes each step's input, and writes the file when it is closed."""
 
@@ -120,11 +127,18 @@ class Recorder(Tape):
         if self._step:  # before the first step, the world must be as it was built
             self._forget_the_future()
             self._between.append((self._step, frame))
+            _Standstill.of(self._world).frames += 1
         return self._step > 0
 
     def _forget_the_future(self) -> None:
+        between, step = self._between, self._step
+        first = bisect_left(between, step, key=lambda entry: entry[0])
+        if still := find_resource(self._world, _Standstill):  # a load drops it, and undoes nothing
+            del between[first + still.frames * (still.step == step) :]
+        del between[bisect_right(between, step, key=lambda entry: entry[0]) :]
+        still = _Standstill.of(self._world)
+        still.step, still.frames = step, len(between) - first
         if self._step < self._steps:
-            self._between = [entry for entry in self._between if entry[0] < self._step]
             self._steps = self._step
             del self._inputs[bisect_right(self._inputs, self._step, key=lambda one: one[0]) :]
             del self._digests[(self._step + 1) * len(ASPECTS) :]

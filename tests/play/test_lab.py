@@ -255,6 +255,24 @@ def test_a_lesson_replays_and_the_replay_downloads_nothing(world, downloads, tmp
     assert len([*downloads.iterdir()]) == 1
 
 
+@pytest.mark.parametrize("plays_on", [False, True])
+def test_a_replay_forgets_what_was_rewound_during_a_pause(world, plays_on, tmp_path):
+    with world.record_input(tmp_path / "lesson.replay"):
+        frames(world, 5)
+        press(world, "p")
+        click_on(world, "Height", value=7)
+        snapshot = world.snapshot()
+        click_on(world, "Height", value=30)
+        if plays_on:
+            click_on(world, "Play")
+            frames(world, 5)
+        world.restore(snapshot)
+        click_on(world, "Play")
+        frames(world, 100)
+    with replay(build, tmp_path / "lesson.replay") as again:
+        assert again.time == world.time == pytest.approx(math.sqrt(1.4))
+
+
 @pytest.mark.parametrize("way", ["restore", "load", "fork"])
 def test_a_trial_goes_on_after_going_back(world, way, tmp_path):
     click_on(world, "Height", value=7)
