@@ -371,6 +371,8 @@ def test_a_crt_has_its_number_of_lines(world, picture):
     world.spawn(Crt(lines=15, curve=0, vignette=0))
     column = picture(world, (96, 120))[:, 48, 0]
     assert abs(np.fft.rfft(column - column.mean())).argmax() == 15
+    world.single(Crt).scanlines = 0
+    assert np.ptp(picture(world, (96, 120))[1:-1, 48, 0]) == 0
 
 
 @pytest.mark.parametrize("is_sprite", [False, True])
