@@ -20,7 +20,7 @@ _SCRIPTS = {
     "billiards": [("space", 1.5), ("", 0.8)],
     "breakout": [("", 2.0), ("space", 0.1), ("", 0.9)],
     "duel": [("space enter", 1.1), ("", 2.0)],
-    "dungeon": [("enter", 0.1), ("", 1.5), ("enter", 0.1), ("", 0.2), ("right", 1.6)],
+    "dungeon": [*[("enter", 0.1), ("", 1.5)] * 4, ("right", 1.6)],
     "flock": [("", 8.0)],
     "galaxy": [("", 11.0)],
     "galileo": [("", 2.4)],
