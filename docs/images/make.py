@@ -67,7 +67,7 @@ def take_platformer(path: Path) -> None:
         world.run(2)
         hold(world, "right", seconds=1.0)
         hold(world, "right", "jump", seconds=0.25)
-        screenshot(world, path, size=SIZE)
+        screenshot(world, path, size=(640, 360))  # twice its resolution
 
 
 def take_billiards(path: Path) -> None:
