@@ -10,6 +10,7 @@ from stunecs import (
     Mass,
     MutualGravity,
     Position,
+    Resource,
     Stage,
     Text,
     Vec2,
@@ -24,6 +25,12 @@ from ._lab import play_music
 
 SOFTENING = 0.7  # wide enough that an orbit near a core still takes over a dozen steps
 MEETING = 20.0
+
+
+class Pinch(Resource):
+    def __init__(self, world: World) -> None:
+        self.spread = 0.0
+        """How far apart two fingers were in the last step, in screen units."""
 
 
 class Readout:
@@ -61,9 +68,18 @@ def spawn_galaxy(
     )
 
 
+def pinching(world: World) -> float:
+    """By what factor two fingers have moved apart in this step."""
+    pinch, fingers = Pinch.of(world), world.input.touches
+    before = pinch.spread
+    pinch.spread = (fingers[0].on_screen - fingers[1].on_screen).length if len(fingers) == 2 else 0
+    is_going_on = before and pinch.spread and not any(finger.pressed for finger in fingers)
+    return pinch.spread / before if is_going_on else 1.0
+
+
 def observe(world: World, dt: float) -> None:
     camera, keys = world.camera, world.input
-    camera.zoom = min(max(camera.zoom * 1.15**keys.wheel, 2), 200)
+    camera.zoom = min(max(camera.zoom * 1.15**keys.wheel * pinching(world), 2), 200)
     camera.position += Vec2(keys.axis("horizontal"), keys.axis("vertical")) * 500 * dt / camera.zoom
     stars, momentum = len(world.arrays(Mass)), world.momentum().length
     for _, (text, _) in world.query(Text, Readout):
@@ -86,7 +102,7 @@ def build() -> World:
     world.spawn(Text(size=15, font="mono"), Readout())
     world.spawn(
         Text(
-            "Arrows  move     Wheel  zoom     P  pause     R  start again",
+            "Arrows  move     Wheel or pinch  zoom     P  pause     R  start again",
             "bottom-left",
             size=14,
             width=900,

@@ -34,7 +34,7 @@ def test_the_starter_is_won(visit, firefox, tmp_path):
 
 def test_the_platformers_hero_runs_and_jumps(visit, firefox):
     visitor = visit("platformer", small, context=firefox)
-    assert visitor.pixels().std() > 2
+    assert any(visitor.pixels().std() > 2 for _ in range(100))  # the scene may be fading in
     visitor.stop_the_clock()
     visitor.keyboard.press("Enter")
     visitor.play(60)

@@ -19,6 +19,7 @@ from stunecs import (
     World,
     replay,
 )
+from stunecs.games import galaxy
 from stunecs.play.replays import recording
 from stunecs.play.ui.layout import Layouts
 
@@ -128,3 +129,13 @@ def test_bad_input_is_refused(world):
         world.input.touch_controls = ["stick", "jump"]
     world.step()
     assert (world.input.touch_controls, world.input.touches) == (None, ())
+
+
+def test_two_fingers_that_move_twice_as_far_apart_double_the_galaxys_zoom(world):
+    world.add_processor(galaxy.observe)
+    world.camera.zoom = 10
+    for x in (50, 75, 100):
+        world.input.touch((-x, 0), on_screen=True)
+        world.input.touch((x, 0), finger=2, on_screen=True)
+        world.step()
+    assert world.camera.zoom == pytest.approx(20)

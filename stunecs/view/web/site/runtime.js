@@ -44,6 +44,7 @@ export async function loadRuntime({ runtime, archive, sha256, bytes }, environme
     downloads.bytes(new URL("sitecustomize.py", import.meta.url).href, sha256.customs),
     cached,
   ]).then(([loadPyodide, createPyodideModule, code, library, lockFileContents, script, bytecode]) => {
+    if (document.body.dataset.state === "failed") return null; // starting would hold up "Try again"
     const fsInit = async (FS) => {
       FS.mkdirTree(PACKAGES);
       FS.writeFile(`${PACKAGES}/sitecustomize.py`, script);
