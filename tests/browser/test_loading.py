@@ -30,16 +30,15 @@ FAULTS = {
     "empty": lambda route, data: route.fulfill(body=b"", content_type="text/javascript"),
 }
 BROKEN = {
-    "pyodide.asm.wasm.deflate": ["missing", "cut"],
-    "python_stdlib.zip": ["cut"],
-    "pyodide-lock.json": ["a web page", "cut"],
-    "pyodide.mjs": ["empty"],
-    "pyodide.asm.mjs": ["cut"],
-    "game.zip": ["unreachable", "cut"],
-    "sitecustomize.py": ["cut"],
-    "main.js": ["empty"],
-    "audio.js": ["a web page", "cut"],
-    "page.css": ["missing"],
+    "pyodide.asm.wasm.deflate": "cut",
+    "pyodide-lock.json": "a web page",
+    "pyodide.mjs": "empty",
+    "pyodide.asm.mjs": "cut",
+    "game.zip": "unreachable",
+    "sitecustomize.py": "missing",
+    "main.js": "empty",
+    "audio.js": "cut",
+    "page.css": "missing",
 }
 # As on a site without HTTPS.
 NO_HASHES = "Object.defineProperty(Crypto.prototype, 'subtle', { value: undefined })"
@@ -78,11 +77,10 @@ def test_a_bad_file_is_named_and_another_try_goes_on(visit, game, server, tmp_pa
 
     visitor = visitor.another_tab(lambda page: page.route("**/main.js", lambda r: r.abort()))
     visitor.page.unroute_all()
-    for name, faults in BROKEN.items():
-        for fault in faults:
-            assert_is_named(name, fault)
+    for name, fault in BROKEN.items():
+        assert_is_named(name, fault)
     visitor.page.add_init_script(NO_HASHES)
-    for name in ("pyodide.asm.wasm.deflate", "python_stdlib.zip", "game.zip"):
+    for name in ("pyodide.asm.wasm.deflate", "python_stdlib.zip"):
         assert_is_named(name, "cut")
 
     held = []

@@ -1,6 +1,7 @@
 """Games played with real events, and compared with the desktop."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -65,7 +66,7 @@ def assert_the_desktop_goes_on_alike(visitor, game, picture, tmp_path, first="pa
         visitor.do("world.load('desktop.save'); world.run(seconds=0.5); world.enabled = False")
         assert [*digest(world)] == visitor.ask(DIGEST)
     assert visitor.complaints == []
-    assert all(url.startswith("http://127.0.0.1:") for url in visitor.requests)
+    assert all(re.match("(blob:)?http://127.0.0.1:", url) for url in visitor.requests)
 
 
 def test_the_starter_is_steered_with_the_keys(visit, picture, tmp_path):
