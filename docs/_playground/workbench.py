@@ -52,6 +52,7 @@ class Watchdog:
         sandbox.setAlarm(PATIENCE)
 
     def _bark(self, _: int, frame: FrameType | None) -> None:
+        __tracebackhide__ = True  # from pytest's report
         error = EndlessLoop(f"stopped after {PATIENCE} seconds. Does a loop here never end?")
         if self._has_barked:  # the program has caught the first one
             report(error, traceback.extract_stack(frame))
@@ -134,7 +135,7 @@ class Workbench:
     def test(self, source: str) -> None:
         import pytest
 
-        options = ["-q", "--tb=short", "--capture=no", "--rootdir", str(PROGRAM.parent)]
+        options = ["-q", "--tb=short", "--capture=no", "-rN", "--rootdir", str(PROGRAM.parent)]
         options += ["-pstunecs.pytest_plugin", "-pno:cacheprovider", "-pno:faulthandler"]
         with self._guarded(), pytest.MonkeyPatch.context() as patch:
             self._write(source)
@@ -233,6 +234,7 @@ def switch_on_window_keys() -> None:
 
 def sleep(seconds: float) -> None:
     """Python's own would keep the watchdog from looking."""
+    __tracebackhide__ = True
     end = time.monotonic() + seconds
     while time.monotonic() < end:
         pass

@@ -29,8 +29,8 @@ def build():
     return world
 """
 SPEED = f"<b>{1.62 * 2:.2f} m/s, évidemment</b>"
-# The watchdog then acts as if the program's time were up.
-TIME_IS_UP = "import js; js.sandbox.setAlarm(0.2)\n"
+# Its first turn brings the watchdog's alarm forward. The test in Firefox waits the full time.
+ENDLESS = "for turn in itertools.count(): print(turn or js.sandbox.setAlarm(0.2))"
 PASTE = """(text) => {
   const clipboardData = new DataTransfer();
   clipboardData.setData("text/plain", text);
@@ -132,6 +132,7 @@ def marked(page):
 
 
 def downloaded(page, folder):
+    assert press(page, "#stop")[0] == "stopped"
     with page.expect_download() as download:
         page.click("#download")
     download.value.save_as(path := folder / download.value.suggested_filename)
@@ -156,7 +157,6 @@ def test_an_example_is_edited_run_tested_shared_and_downloaded(site, new_profile
     assert settled(page) == "playing"
     assert 'air.name = "air"' in text_in(page)
     assert "Stopped after" in played(downloaded(page, tmp_path))
-    assert press(page, "#stop")[0] == "stopped"
     loaded = len(site[1])
 
     state, output = run(page, ON_THE_MOON.replace("Mass(1)", "Mass(-1)"))
@@ -174,8 +174,8 @@ def test_an_example_is_edited_run_tested_shared_and_downloaded(site, new_profile
     assert (state, marked(page).strip()) == ("failed", "assert 1 + 1 == 3")
     assert "1 failed, 1 passed" in output
 
-    state, output = run(page, TIME_IS_UP + "while True: print('again')\n")
-    assert (state, marked(page)) == ("error", "while True: print('again')")
+    state, output = run(page, f"import itertools, js\n{ENDLESS}\n")
+    assert (state, marked(page)) == ("error", ENDLESS)
     assert "EndlessLoop" in output
     assert len(output) < 50_000
 
@@ -253,6 +253,7 @@ def test_firefox_runs_a_link_in_the_sandbox_and_outlives_an_endless_loop(site, f
     page.goto(f"{site[0]}/playground/{fragment_of(ON_THE_MOON)}")
     assert settled(page) == "ready"
     assert press(page, "#run") == ("playing", SPEED + "\n")
+    assert press(page, "#stop")[0] == "stopped"
     page.click(".cm-content")
     page.keyboard.press("Control+a")
     page.keyboard.type("while True: pass")
