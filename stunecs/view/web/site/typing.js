@@ -38,7 +38,7 @@ export function showSelection(text) {
   if (document.activeElement === from) to.focus({ preventScroll: true });
   if (!isComposing && shown !== (text ?? "")) {
     keyboard.value = shown = text ?? "";
-    keyboard.select();
+    if (shown) keyboard.select(); // which also takes the focus, even from the page around a frame
     sent = 0;
   }
 }
