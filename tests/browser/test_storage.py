@@ -171,6 +171,7 @@ def test_a_full_store_is_said_on_the_screen_and_made_up_for(visit, browser, serv
     set_quota(quotaSize=3_000_000)
     visitor = visit(MINER, context=context)
     visitor.page.on("dialog", lambda question: question.accept())
+    visitor.page.wait_for_function("performance.getEntriesByName('bytecode kept').length")
     visitor.do("import os; open('old.bin', 'wb').write(os.urandom(2_000_000))")
     stored(visitor)
     assert visitor.page.is_hidden("#notice")
