@@ -44,10 +44,6 @@ IndexLanes = Annotated[Any, Stored(("i4", (LANES,)))]
 _PLAIN = {complex: Stored("c16"), float: Stored("f8"), int: Stored("i8"), bool: Stored("?")}
 
 
-def _round_up(number: int, unit: int) -> int:
-    return -(-number // unit) * unit
-
-
 class Record:
     """Annotate the fields in a subclass. Those that are read together should stand together."""
 
@@ -58,13 +54,12 @@ class Record:
         """With `whole_lines`, each record of an array starts a cache line."""
         own = cls.__annotations__.items()
         cls.fields = cls.fields | {n: _PLAIN.get(kind) or kind.__metadata__[0] for n, kind in own}
-        formats, offsets, end = [np.dtype(one.dtype) for one in cls.fields.values()], [], 0
-        for kind in formats:  # lanes that lay across two cache lines would take two reads
-            offsets.append(_round_up(end, kind.alignment * (LANES if kind.shape else 1)))
-            end = offsets[-1] + kind.itemsize
-        size = _round_up(end, CACHE_LINE if whole_lines else max(one.alignment for one in formats))
-        layout: Any = {"names": [*cls.fields], "formats": formats, "offsets": offsets}
-        cls.dtype = np.dtype(layout | {"itemsize": size}, align=True)
+        cls.dtype = np.dtype([(name, one.dtype) for name, one in cls.fields.items()], align=True)
+        if whole_lines:
+            formats, offsets = zip(*cls.dtype.fields.values(), strict=True)
+            size = -(-cls.dtype.itemsize // CACHE_LINE) * CACHE_LINE
+            layout: Any = {"names": [*cls.fields], "formats": formats, "offsets": offsets}
+            cls.dtype = np.dtype(layout | {"itemsize": size}, align=True)
 
     @classmethod
     def struct(cls) -> Struct:

@@ -183,9 +183,8 @@ class Row(Record, whole_lines=True):
     impulse between `low` and `high` for which speed + bias + compliance * impulse = 0.
     """
 
-    kind: _Code
-    lever_a: Lanes
     along: VectorLanes
+    lever_a: Lanes
     lever_b: Lanes
     impulse: Lanes
     mass: Lanes
@@ -198,6 +197,7 @@ class Row(Record, whole_lines=True):
     """The sum of its impulses in this substep."""
     hidden: Lanes
     """The part of its error that no load explains, such as a teleport's."""
+    kind: _Code
 
     along_a: VectorLanes
     """It differs from `along` only for a pulley."""
