@@ -243,7 +243,8 @@ class Engine(InternalResource):
                 pools.grow()
             if outcome == NEEDS_FORCES:
                 respond(motion, dt, bool(pools.header["bounced"]))
-                outcome = run.finish_step(pools.space, columns, True)
+                while (outcome := run.finish_step(pools.space, columns, True)) == NEEDS_ROOM:
+                    pools.grow()
         except BaseException:
             if pools.header["stage"]:
                 run.abandon_step(pools.space, columns)

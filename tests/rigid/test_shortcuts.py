@@ -15,6 +15,7 @@ from stunecs import (
     Rotation,
     Velocity,
 )
+from stunecs.rigid.engine import Engine
 
 G = 9.8
 
@@ -107,3 +108,21 @@ def test_nothing_is_pressed_through_a_thin_drum_by_an_unstoppable_bar(make, spee
     ]
     world.run(1.5)
     assert max(world.at(thing).length for thing in things) < 7
+
+
+@pytest.mark.parametrize("integrator", ["semi_implicit", "rk4"])
+def test_results_do_not_depend_on_how_much_room_the_solver_has(make, integrator):
+    cramped, roomy = make(integrator=integrator), make(integrator=integrator)
+    for pool in ("batches", "blocks"):
+        Engine.of(roomy).pools.reserve(pool, 20_000)
+    for world in (cramped, roomy):
+        world.room(4)
+        world.add_force(lambda bodies: -0.5 * bodies.position)
+        for k in range(120):
+            world.box(k % 12 * 0.6 - 3.3, k // 12 * 0.6 - 3, 0.5, 0.4, angle=0.1 * k)
+    for _ in range(60):
+        for pool in ("batches", "blocks"):
+            Engine.of(cramped).pools._resize(pool, 4)
+        cramped.step()
+        roomy.step()
+    assert cramped.query(Position, Velocity) == roomy.query(Position, Velocity)

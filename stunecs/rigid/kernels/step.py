@@ -14,6 +14,7 @@ from ..records import (
     NEEDS_ROOM,
     PAIRING,
     PLANNING,
+    RESPONDING,
     STARTING,
     STATIC,
     Columns,
@@ -118,12 +119,14 @@ def _start_islands(s: Space) -> bool:
 def finish_step(s: Space, columns: Columns, has_responses: bool) -> int:
     """Write back the bodies that took an impulse, and report who touches and what has broken."""
     header = s.header[0]
-    update_touching(s)
-    for index in s.movers[: header.movers if header.forced else 0]:
-        if has_forcing(s, s.bodies[index]):
-            add_last_kick(s, columns, index)
-    if has_responses:
-        add_responses(s, columns)
+    if header.stage != RESPONDING:
+        update_touching(s)
+        for index in s.movers[: header.movers if header.forced else 0]:
+            if has_forcing(s, s.bodies[index]):
+                add_last_kick(s, columns, index)
+        header.stage = RESPONDING
+    if has_responses and not add_responses(s, columns):
+        return NEEDS_ROOM
     for index in s.movers[: header.movers]:
         store_body(s, columns, index)
     header.stage = header.broken_joints = 0

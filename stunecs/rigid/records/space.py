@@ -40,7 +40,7 @@ from .solver import (
 FORCED, DRAGGED = 1, 2
 """A step has forces besides gravity; some of them give damping or turning."""
 DONE, NEEDS_PYTHON, NEEDS_ROOM, NEEDS_FORCES = range(4)
-PAIRING, STARTING, PLANNING, FOLLOWING = range(1, 5)
+PAIRING, STARTING, PLANNING, FOLLOWING, RESPONDING = range(1, 6)
 """The stages at which a step can stop for more room."""
 
 _Bodies = Annotated[int, Stored("i8", "bodies_used")]

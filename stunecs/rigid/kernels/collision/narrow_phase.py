@@ -186,13 +186,15 @@ def _carry_over(s: Space, index: int, margin: float) -> bool:
     pair.leeway -= abs(shift.real) + abs(shift.imag) + swing
     if not (pair.leeway > 0.0 and (a.soft or b.soft)) or pair.seamed or pair.curved:
         return False
-    pair.point, pair.distance = pair.point + move_b, math.inf
+    before = after = math.inf
     for k in range(pair.count):
         point = point_of(s, index, k)
+        before = min(before, point.gap)
         point.gap -= closing_at(point, shift, turn_a, turn_b)
         point.arm_a += shift
-        pair.distance = min(pair.distance, point.gap)
-    pair.closed = pair.distance <= tuning.TOUCHING * pair.size
+        after = min(after, point.gap)
+    pair.point, pair.distance = pair.point + move_b, pair.distance + (after - before)
+    pair.closed = after <= tuning.TOUCHING * pair.size
     return True
 
 

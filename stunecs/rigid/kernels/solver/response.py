@@ -39,7 +39,8 @@ def write_deviations(s: Space, columns: Columns) -> bool:
 
 
 @helper
-def add_responses(s: Space, columns: Columns) -> None:
+def add_responses(s: Space, columns: Columns) -> bool:
+    """False if there is no room: grow the pools, and it goes on with the bodies that are left."""
     header, island = s.header[0], s.island[0]
     header.now = header.dt
     for index in s.movers[: header.movers]:
@@ -51,12 +52,15 @@ def add_responses(s: Space, columns: Columns) -> None:
             gather_island(s, index, False)
             load_states(s)
             island.exact = not body.soft
-            is_held = load_rows(s) and (body.soft or prepare_direct_solve(s))
+            has_room = load_rows(s) and (body.soft or prepare_direct_solve(s))
             release_members(s)
+            if not has_room:
+                return False
         else:
             island.bodies, s.members[1].body = 1, index
         for lane in range(0, 6 if header.bounced else 3, 3):
             _add(s, columns, lane, is_held)
+    return True
 
 
 @inline
