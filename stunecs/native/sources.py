@@ -90,6 +90,8 @@ def _baked_in(value: Any) -> Any:
         return value.dtype.descr, value.shape, value.tobytes()
     if isinstance(value, np.dtype):
         return value.descr
+    if isinstance(layout := getattr(value, "dtype", None), np.dtype):  # a class of records
+        return layout.descr
     if isinstance(arrays := getattr(value, "arrays", None), dict):
         return [(name, array.dtype.descr, array.ndim) for name, array in arrays.items()]
     return value if isinstance(value, (int, float, complex, str)) else None

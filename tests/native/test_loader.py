@@ -11,8 +11,10 @@ import numpy as np
 import pytest
 
 from stunecs.forces.gravitation import CELL, STAR
+from stunecs.native import sources
 from stunecs.native.loader import load
 from stunecs.native.platforms import host
+from stunecs.play.records import Caster
 
 ROOT = Path(__file__).parents[2]
 SOLVER = "from stunecs.rigid.pools import kernels; kernels()"
@@ -164,3 +166,9 @@ def test_a_build_can_import_a_module_that_makes_a_component(clone):
         library.unlink()
     assert clone.python("-m", "stunecs.native") == ""
     assert clone.python("-c", "from stunecs.forces.fluids import ONE; print(ONE.value)") == "1.0"
+
+
+def test_a_record_that_is_in_no_bundle_counts_towards_the_digest(monkeypatch):
+    before = sources.digest("stunecs.play.kernels")
+    monkeypatch.setattr(Caster, "dtype", np.dtype([*Caster.dtype.descr, ("other", "f8")]))
+    assert sources.digest("stunecs.play.kernels") != before
