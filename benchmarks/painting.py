@@ -26,6 +26,8 @@ FRAMES = 120
 """In one sample."""
 HELD = 20
 """The frames for which a key stays down."""
+GAMES = [name for name in catalogue.games() if name != "incline"]
+"""Those that 0.2.0 has too."""
 KEYS = "left", "right", "right", "up", "space"
 
 
@@ -80,7 +82,7 @@ def _all_games() -> Iterator[Callable[[], float]]:
         with contextmanager(_game)(name) as sample:
             return sample().painting
 
-    yield lambda: geometric_mean(map(painting, catalogue.games()))
+    yield lambda: geometric_mean(map(painting, GAMES))
 
 
 def _sides(label: str, environment: Environment | None, name: str) -> dict[str, Side]:
@@ -130,6 +132,6 @@ ROWS = [
             burst=1,
             unit="ms",
         )
-        for name in catalogue.games()
+        for name in GAMES
     ),
 ]
