@@ -262,7 +262,7 @@ def _note(store: int, row: int) -> bool:
     if journal == given("None"):
         return True
     place = py.as_int(pointer_at(store + given("Cells.version"))) % JOURNAL_LENGTH
-    return py.give_to_list(journal, place, py.new_reference(row)) == 0
+    return not py.give_to_list(journal, place, py.new_reference(row))
 
 
 @inline
