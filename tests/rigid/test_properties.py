@@ -302,3 +302,16 @@ def test_the_tree_stays_shallow_for_tiles_spawned_in_order(make):
         depth += 1
     assert depth < 2 * np.log2(len(tiles))
     assert Engine.of(world).pools.header["live_pairs"] == 0
+
+
+@pytest.mark.parametrize("seed", [102, 177, 241, 329, 428, 455, 491, 497])
+def test_bodies_that_are_spawned_locked_in_each_other_gain_no_energy(make, seed):
+    world, random = make(), np.random.default_rng(seed)
+    world.room(5)
+    for _ in range(5):
+        fill(world, random, 20, restitution=0.5)
+        start = world.energy()
+        world.run(0.2)
+        assert world.energy().total < start.total + 0.01 * start.kinetic
+        for entity, _ in world.query(Mass)[1::2]:
+            world.despawn(entity)

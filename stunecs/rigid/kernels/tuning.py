@@ -46,6 +46,7 @@ EXACT_PREFERENCE = 2.0  # how much more an exact solve may cost than a soft one
 
 # Constraints
 RIGID_PHASE = 250.0  # radians a step at which a whole island would vibrate on one exact constraint
+JAM = 100.0  # sizes a step² of a whole island's acceleration; a contact's force beyond it is a jam
 BREAKING_STRAIN = 0.01  # of its span that a joint stretches before it breaks
 CREEP_SECONDS = 0.3  # that this takes, so that a load which is let go does not overshoot
 CONTACT_PHASE = 2 * math.pi / 8  # radians a substep for a soft contact; twice that on the immovable

@@ -18,7 +18,7 @@ from ...records import (
 from .. import tuning
 from ..collision.contact_events import note_meeting
 from ..math2d import cross, dot, left_of, length, rotated, times
-from ..simd import each, how_many, larger, spread, turns_by, where, where_vector
+from ..simd import each, how_many, larger, smaller, spread, turns_by, where, where_vector, within
 from .rows import Jacobian, Velocities, jacobian_of, put_row, read, read_moves, speed_of
 
 
@@ -36,11 +36,13 @@ def load_contacts(s: Space, batch: Batch, first: int) -> None:
     points = 1 + (how_many(pair.count > 1.0) > 0)
     batch.end = first + points + 1
     measure_contacts(s, batch, s.rows, points, False)
+    most = _most_lasting_force(s, batch)
     for k in range(points):
-        force = each(s.seconds if k else s.firsts, batch.item).force
+        force = smaller(each(s.seconds if k else s.firsts, batch.item).force, most)
         s.rows[first + k].force = where(pair.count > float(k), force, 0.0)
     friction = s.rows[first + points]
-    friction.force, friction.value = pair.friction_force, of_a.surface_speed + of_b.surface_speed
+    friction.force = within(pair.friction_force, -most, most)
+    friction.value = of_a.surface_speed + of_b.surface_speed
     batch.friction = math.sqrt(of_a.friction * of_b.friction)
     static = math.sqrt(of_a.static_friction * of_b.static_friction)
     batch.static_friction = where(static > batch.friction, static, 0.0)
@@ -56,6 +58,16 @@ def load_contacts(s: Space, batch: Batch, first: int) -> None:
         batch.end += 1
         _put_rolling(s.rows[batch.end - 1])
         s.rows[batch.end - 1].force = pair.rolling_torque
+
+
+@inline
+def _most_lasting_force(s: Space, batch: Batch) -> Lanes:
+    """Contacts that jam each other can end with any force, since it cancels and does no work.
+
+    To start from that would push out an overlap with energy that nobody put in.
+    """
+    island, dt = s.island[0], s.header[0].dt
+    return batch.size * (tuning.JAM * island.mass / (dt * dt)) + 2 * island.weight
 
 
 @inline
