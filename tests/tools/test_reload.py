@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 
 from stunecs import AssetError, Character, Position, Sprite, Text, measure_text
+from stunecs.play import assets
 from stunecs.tools import live
 from stunecs.tools.live import LiveGame, watcher
 from stunecs.view.desktop.fonts import _installed
@@ -112,6 +113,7 @@ def _apart(tmp_path, monkeypatch):
     for module in (live, watcher):
         monkeypatch.setattr(module, "perf_counter", itertools.count(0, 0.02).__next__)
     monkeypatch.setattr(watcher, "_BUDGET", 0.05)
+    assets.FOUND.clear()  # or the watcher would spend its frames on earlier tests' files
     before = {*sys.modules}
     yield
     for name in sorted({*sys.modules} - before, reverse=True):
