@@ -23,8 +23,11 @@ from ...ecs.required_components import bring
 from ...ecs.resources import InternalResource, table_of
 from ...ecs.scope import rows_in_play
 from ...ecs.slips import warn_of_degrees
+from ...ecs.table import Table
 from ...ecs.vector import Vec2
+from ...native.bundle import Bundle
 from ..fields import Size, lanes
+from ..poses import kernels
 from .colors import WHITE, Color, OptionalColor
 from .looks import Hidden, shown_rows
 
@@ -93,9 +96,41 @@ class Emitter(Component):
 bring(Position, along_with=[Emitter])
 
 
+class Emitters(Bundle):
+    """By row: the poses and velocities, and then fields of `Emitter`."""
+
+    pose: Array
+    velocity: Array
+    offset: Array
+    rate: Array
+    burst: Array
+    life: Array
+    speed: Array
+    direction: Array
+    spread: Array
+    radius: Array
+    end_radius: Array
+    variety: Array
+    inherit: Array
+    gravity: Array
+    drag: Array
+    glow: Array
+    z: Array
+    once: Array
+
+
+def _emitters(table: Table) -> Emitters:
+    offset, *numbers = (lanes(table, Emitter, name) for name in [*Emitters.__annotations__][2:])
+    return Emitters(table[POSE], table[VELOCITY], offset, *(lane for (lane,) in numbers))
+
+
+BLANK_EMITTERS = _emitters(Table(None))
+"""Gives the compiler the types."""
+
+
 @saved_as("particles", fields={"time": non_negative, "serial": partial(whole, low=0)})
 class Particles(InternalResource):
-    """A world's particles, as one array for each step that made some."""
+    """A world's particles, as one batch for each step that made some."""
 
     scope = "scene"
 
@@ -103,14 +138,16 @@ class Particles(InternalResource):
         self.time = 0.0
         self.serial = 0
         """Seeds the next batch, so that particles leave the game's own random numbers alone."""
-        self.batches: list[tuple[float, Array]] = []
-        """When the last of each batch dies, and its records."""
+        self.batches: list[tuple[float, bytes]] = []
+        """When the last of each batch dies, and its records, as bytes that snapshots can share."""
 
-    def add(self, records: Array) -> None:
+    def records(self) -> Array:
+        return np.frombuffer(b"".join([batch for _, batch in self.batches]), PARTICLE)
+
+    def add(self, records: Array, longest_life: float) -> None:
         self.serial += 1
-        records.setflags(write=False)  # so that snapshots can share them
-        self.batches.append((self.time + float(records["life"].max()), records))
-        excess = sum(len(batch) for _, batch in self.batches) - MAX_PARTICLES
+        self.batches.append((self.time + longest_life, records.tobytes()))
+        excess = sum([len(batch) for _, batch in self.batches]) - MAX_PARTICLES * PARTICLE.itemsize
         while excess > 0:
             excess -= len(self.batches.pop(0)[1])
 
@@ -124,51 +161,33 @@ class Emit(TickingProcessor):
         table, particles = table_of(world), Particles.of(world)
         before, particles.time = particles.time, particles.time + dt
         particles.batches = [batch for batch in particles.batches if batch[0] > before]
-        rows = rows_in_play(world, Emitter)
-        rate, burst = lanes(table, Emitter, "rate")[0, rows], lanes(table, Emitter, "burst")[0]
-        flow = np.floor(rate * particles.time + 1e-6) - np.floor(rate * before + 1e-6)
-        counts = np.minimum(flow, MAX_PARTICLES).astype(np.int64) + burst[rows]
-        burst[rows] = 0
-        if Hidden in table.stores and counts.any():
+        if not len(rows := rows_in_play(world, Emitter)):
+            return
+        rows, counts = rows.astype(np.int64), np.empty(len(rows), np.int64)
+        emitters = table.view(_emitters)
+        total, any_once = kernels().count_births(emitters, rows, before, particles.time, counts)
+        if total and (hidden := table.stores.get(Hidden)) and hidden.count:
             counts *= shown_rows(world)[rows]
-        if total := int(counts.sum()):
-            counts = counts * min(total, MAX_PARTICLES) // total
-        if counts.any():
-            particles.add(_births(world, rows[counts > 0], counts[counts > 0], dt))
-        for entity in table.entities[rows[lanes(table, Emitter, "once")[0, rows]]].tolist():
-            world.despawn(entity)
+            total = sum(counts.tolist())
+        if total > MAX_PARTICLES:
+            counts = counts * MAX_PARTICLES // total
+        if total:
+            (busy,) = counts.nonzero()
+            _send_out(world, rows[busy], counts[busy], dt)
+        if any_once:
+            for entity in table.entities[rows[emitters.once[rows]]].tolist():
+                world.despawn(entity)
 
 
-def _births(world: World, emitters: Array, counts: Array, dt: float) -> Array:
+def _send_out(world: World, rows: Array, counts: Array, dt: float) -> None:
     table, particles = table_of(world), Particles.of(world)
-    rows = np.repeat(emitters, counts)
-
-    def field(name: str, lane: int = 0) -> Array:
-        values: Array = lanes(table, Emitter, name)[lane, rows]
-        return values
-
+    records, colors = np.empty(sum(counts.tolist()), PARTICLE), bytearray()
+    for emitter in map(table.store(Emitter).objects.__getitem__, rows.tolist()):
+        colors.extend(emitter.color + (emitter.end_color or (*emitter.color[:3], 0)))
     # Not NumPy's generators, since importing those would stall the frame of the first particle.
-    bits = np.frombuffer(Random(particles.serial).randbytes(10 * len(rows)), "<u2")
-    turn, age, *shortfall = bits.reshape(5, -1) / 2**16
-    speed, life, size = 1 - field("variety") * np.array(shortfall)
-    x, y, angle = table[POSE][:, rows]
-    carried = table[VELOCITY][0, rows] + 1j * table[VELOCITY][1, rows]
-    heading = angle + field("direction") + (turn - 0.5) * field("spread")
-    # Births are spread over the step, so a fast emitter leaves a line rather than clumps.
-    age *= dt
-    place = x + 1j * y + (field("offset") + 1j * field("offset", 1)) * np.exp(1j * angle)
-    velocity = field("speed") * speed * np.exp(1j * heading) + field("inherit") * carried
-
-    records = np.empty(len(rows), PARTICLE)
-    records["born"] = particles.time - age
-    records["place"] = (place - carried * age).view(float).reshape(-1, 2)
-    records["velocity"] = velocity.view(float).reshape(-1, 2)
-    records["acceleration"] = np.outer(field("gravity"), world.gravity)
-    records["radius"] = (size * (field("radius"), field("end_radius"))).T
-    records["life"] = field("life") * life
-    for name in ("drag", "z", "glow"):
-        records[name] = field(name)
-    starts, ends = (lanes(table, Emitter, name)[0, emitters] for name in ("color", "end_color"))
-    colors = [(start, end or (*start[:3], 0)) for start, end in zip(starts, ends, strict=True)]
-    records["colors"] = np.repeat(colors, counts, axis=0)
-    return records
+    dice = np.frombuffer(Random(particles.serial).randbytes(10 * len(records)), "<u2")
+    longest_life = kernels().make_particles(
+        table.view(_emitters), rows, counts, np.frombuffer(colors, np.uint8), dice,
+        particles.time, dt, complex(*world.gravity), records,
+    )  # fmt: skip
+    particles.add(records, longest_life)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 
 from ...dynamics.components import MOTION, Position
-from ...dynamics.periodic import periods_of, wrap_of
+from ...dynamics.periodic import wrap_of
 from ...ecs.checks import positive
 from ...ecs.component import Component
 from ...ecs.declarations import listed_as, saved_as, world_processor
@@ -16,10 +16,10 @@ from ...ecs.fields import Array
 from ...ecs.processor import TickingProcessor
 from ...ecs.required_components import bring
 from ...ecs.resources import InternalResource, Resource, table_of
-from ...ecs.table import Table
 from ...history.keepers import KEEPERS, append_only
 from ..fields import Size, lanes
-from ..hierarchy import drawn_pose
+from ..hierarchy import poses_within_step
+from ..poses import kernels
 from .colors import WHITE, OptionalColor
 from .looks import Hidden, Look
 
@@ -77,16 +77,19 @@ class Strokes(InternalResource):
         shown: Array = strokes[(age >= 0) & (age < strokes["seconds"])]
         return shown
 
-    def add(self, strokes: Array) -> None:
-        time = self._world.time
-        if self._count and self._strokes[self._count - 1]["time"] >= time:  # it was rewound
+    def add(self, rows: Array, blanks: Array) -> None:
+        """The last step's stroke for each of these rows that has moved."""
+        world, time = self._world, self._world.time
+        if self._count and self._strokes["time"][self._count - 1] >= time:  # it was rewound
             self._count = int(np.searchsorted(self._strokes["time"][: self._count], time))
-        if self._count + len(strokes) > len(self._strokes):
+        most = 2 * len(rows) if (wrap := wrap_of(table_of(world))) else len(rows)
+        if self._count + most > len(self._strokes):
             kept = self.visible()[-MAX_STROKES:]
-            room = np.empty(len(kept) // 2 + 2 * len(strokes), STROKE)
+            room = np.empty(len(kept) // 2 + 2 * most, STROKE)
             self._strokes, self._count = np.concatenate([kept, room]), len(kept)
-        self._strokes[self._count : self._count + len(strokes)] = strokes
-        self._count += len(strokes)
+        room, poses = self._strokes[self._count :], poses_within_step(world, 0.0, rows)
+        count = kernels().lay_strokes(poses, rows, blanks, time, room)
+        self._count += kernels().add_exits(room, count, *wrap[1].bounds) if wrap else count
 
 
 KEEPERS[Strokes] = append_only("_strokes", "_count")
@@ -99,14 +102,15 @@ class _Pens(Resource):
 
     def __init__(self, world: World) -> None:
         self._table = table_of(world)
-        self._changed = self._table.watch(Hidden, writes=(Trail, Look))
+        self._changed = self._table.watch(writes=(Trail,))
+        self._restyled = self._table.watch(Hidden, writes=(Look,))
         self._strokes: tuple[Array, Array] | None = None
 
     def strokes(self) -> tuple[Array, Array]:
         """The rows that leave a trail, and a stroke for each that lacks only its ends and time."""
-        if self._strokes is None or self._changed:
+        if self._strokes is None or self._changed or (self._restyled and self._any_restyled()):
             table = self._table
-            rows = table.select_without((Trail,), (Hidden,))
+            rows = table.select_without((Trail,), (Hidden,)).astype(np.int64)
             strokes = np.empty(len(rows), STROKE)
             for name in ("seconds", "width", "z"):
                 strokes[name] = lanes(table, Trail, name)[0][rows]
@@ -115,7 +119,11 @@ class _Pens(Resource):
             strokes["color"] = np.array(colors, np.uint8).reshape(-1, 4)
             self._strokes = rows, strokes
             self._changed.forget()
+        self._restyled.forget()
         return self._strokes
+
+    def _any_restyled(self) -> bool:
+        return any(map(self._table.store(Trail).objects.__getitem__, self._restyled.rows()))
 
 
 @listed_as("LayTrails")
@@ -125,23 +133,5 @@ class UpdateTrails(TickingProcessor):
 
     def tick(self, world: World, dt: float) -> None:
         rows, blanks = _Pens.of(world).strokes()
-        if not len(rows):
-            return
-        start, end = drawn_pose(world, rows, 0.0)[:2], drawn_pose(world, rows, 1.0)[:2]
-        along_x, along_y = start != end
-        if len(moved := (along_x | along_y).nonzero()[0]):
-            blanks["start"], blanks["end"], blanks["time"] = start.T, end.T, world.time
-            Strokes.of(world).add(_with_exits(table_of(world), blanks.take(moved)))
-
-
-def _with_exits(table: Table, strokes: Array) -> Array:
-    """A stroke that comes in over an edge of a `WrapAround` also goes out over the other."""
-    if not (found := wrap_of(table)):
-        return strokes
-    low, high = np.reshape(found[1].bounds, (2, 2))
-    before, after = ((strokes[end] < low) * 1 - (strokes[end] >= high) for end in ("start", "end"))
-    shifts = np.where(after == 0, before, 0) * periods_of(table)
-    exits = strokes[crossing := shifts.any(axis=1)]
-    for end in ("start", "end"):
-        exits[end] += shifts[crossing]
-    return np.concatenate([strokes, exits])
+        if len(rows):
+            Strokes.of(world).add(rows, blanks)

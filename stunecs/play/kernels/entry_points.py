@@ -2,19 +2,24 @@
 
 import numpy as np
 
+from ..graphics.particles import BLANK_EMITTERS, PARTICLE
+from ..graphics.trails import STROKE
 from ..poses import BLANK_POSES
 from ..records import Caster, Lamp, new_cells
 from .cells import count_cells_near, join_cells, mark_cells
 from .crowds import give_way
 from .dijkstra import mend
+from .effects import add_exits, count_births, lay_strokes, make_particles
 from .exits import find_goal
 from .poses import carry_children, cut_paths, gather_poses, place_children
 from .routes import find_directions, find_first_cell, find_nearest_cell, find_turns
 from .shadow_map import cast_shadows, disturb_lamps, move_casters
 
 __all__ = [
+    "add_exits",
     "carry_children",
     "cast_shadows",
+    "count_births",
     "count_cells_near",
     "cut_paths",
     "disturb_lamps",
@@ -26,22 +31,28 @@ __all__ = [
     "gather_poses",
     "give_way",
     "join_cells",
+    "lay_strokes",
+    "make_particles",
     "mark_cells",
     "mend",
     "move_casters",
     "place_children",
 ]
 
-BUNDLES = (new_cells(3, 3, 0.0), BLANK_POSES)
+BUNDLES = (new_cells(3, 3, 0.0), BLANK_EMITTERS, BLANK_POSES)
 
 # A parameter's name means the same in all of them, but for the lights' poses in pixels.
 _DTYPES = {
     **dict.fromkeys(
         ("slots", "changed", "marked", "seeds", "rows", "children", "parents"), np.int64
     ),
-    **dict.fromkeys(("owners", "bodies", "turns", "members", "others"), np.int64),
+    **dict.fromkeys(("owners", "bodies", "turns", "members", "others", "counts"), np.int64),
     **dict.fromkeys(("points", "directions", "velocities", "normals", "rays"), np.complex128),
     **dict.fromkeys(("lamps", "wanted"), Lamp.dtype),
+    **dict.fromkeys(("blanks", "strokes"), STROKE),
+    "particles": PARTICLE,
+    "colors": np.uint8,
+    "dice": np.uint16,
     "arrived": np.bool_,
     "casters": Caster.dtype,
     "costs": np.int32,

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...ecs.fields import Array
 from ...ecs.resources import find_resource
-from ...play.graphics.particles import PARTICLE, Particles
+from ...play.graphics.particles import Particles
 from ...play.graphics.trails import Strokes
 from ...world import World
 from ..canvas import Canvas
@@ -29,9 +29,7 @@ def paint_particles(world: World, canvas: Canvas) -> None:
     particles, view = find_resource(world, Particles), canvas.view
     if particles is None or not particles.batches:
         return
-    # As bytes, since NumPy joins records field by field.
-    joined = b"".join([batch.tobytes() for _, batch in particles.batches])
-    records = np.frombuffer(joined, PARTICLE)
+    records = particles.records()
     scene, time = scene_of(world, view), particles.time + (view.alpha - 1) * world.dt
     for glow in (False, True):
         poses, styles = np.empty((len(records), 4), np.float32), np.empty(len(records), SHAPE)

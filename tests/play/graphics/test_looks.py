@@ -139,7 +139,7 @@ def test_a_gone_parent_and_a_loop_are_refused(world):
 
 
 def births(world):
-    return np.concatenate([records for _, records in Particles.of(world).batches])
+    return Particles.of(world).records()
 
 
 @pytest.mark.parametrize("rate", [7, 60, 1000])
@@ -187,4 +187,4 @@ def test_an_emitter_on_a_hidden_parent_sends_out_nothing(world):
 def test_an_emitter_takes_a_step_of_any_length(world):
     world.spawn(Position(), Emitter(rate=10))
     world.step(1e12)
-    assert sum(len(batch) for _, batch in Particles.of(world).batches) == particles.MAX_PARTICLES
+    assert len(Particles.of(world).records()) == particles.MAX_PARTICLES
