@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import math
-import struct
 import sys
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -16,6 +15,7 @@ from ..ecs.fields import Array
 from ..play.graphics.bitmap_fonts import BitmapFont
 from ..play.graphics.markup import Icon
 from .instances import Atlas
+from .records import IN_TURN, NEW_LINE, NO_INK, UNTINTED, Letter
 
 if sys.platform == "emscripten":
     from .web import fonts as fonts
@@ -33,19 +33,45 @@ _MOST_PAIRS = 65536
 
 
 class Glyph(NamedTuple):
-    """Its sides are in pixels from the pen on the baseline, y up."""
+    """The first fields of a `Letter`. Its sides are pixels from the pen on the baseline, y up."""
 
-    page: int
-    left: float
-    top: float
-    right: float
-    bottom: float
-    texels: bytes
-    """Those of a `QUAD`."""
+    left: float = 0.0
+    top: float = 0.0
+    right: float = 0.0
+    bottom: float = 0.0
+    texel_left: int = 0
+    texel_top: int = 0
+    texel_right: int = 0
+    texel_bottom: int = 0
+    page: int = NO_INK
+
+    def letter(self, advance: float, index: int = IN_TURN, x: float = 0.0, y: float = 0.0) -> bytes:
+        """The bytes of a `Letter` that shows it, and moves the pen by `advance`."""
+        return _PACK(*self, index, x, y, advance, UNTINTED, False)
 
 
-Step = tuple[Glyph | None, float]
-"""What a character shows, and how far it moves the pen."""
+_PACK = Letter.struct().pack
+_BLANK, _LINE_BREAK = Glyph(), Glyph(page=NEW_LINE)
+
+
+def new_line(start: int) -> bytes:
+    """The `Letter` that begins a line, at that index in its text."""
+    return _LINE_BREAK.letter(0.0, start)
+
+
+class _Letters(dict[str, bytes]):
+    """Makes each on first use. Being a dict, it is read with no call of a Python function."""
+
+    def __init__(self, make: Callable[[str], bytes]) -> None:
+        self._make = make
+
+    def __missing__(self, pair: str) -> bytes:
+        if len(self) > _MOST_PAIRS:
+            self.clear()
+        letter = self[pair] = self._make(pair)
+        return letter
+
+
 Shaped = tuple[int, Any, float, float, float]
 """A glyph of a shaped line: its character's index, its name, its offset in x and y, its advance."""
 
@@ -62,8 +88,9 @@ class Face:
         self.baseline = round(size * (LINE_SPACING + _CAPITALS) / 2)
         """Down from the top of the line."""
         self._thickening = max(round(size / 24), 1) * (is_thickened and font != "bold")
-        self._steps: dict[str, Step] = {}
-        self._glyphs: dict[Any, Glyph | None] = {}
+        self.letters = _Letters(self._letter)
+        """By a character and any that follows it, the first one's `Letter`, with their kerning."""
+        self._glyphs: dict[Any, Glyph] = {}
 
     @cached_property
     def bold(self) -> Face:
@@ -76,20 +103,6 @@ class Face:
         """Bold for a font that comes in one weight: each glyph is smeared to the right."""
         return type(self)(self._atlas, self._font, self.size, True)
 
-    def step(self, pair: str) -> Step:
-        """For the first character of `pair`, which is kerned against the second, if it has one."""
-        try:
-            return self._steps[pair]
-        except KeyError:
-            if len(self._steps) > _MOST_PAIRS:
-                self._steps.clear()
-        if unicodedata.category(letter := pair[0]) == "Cf":
-            return None, 0.0
-        glyph = None if letter.isspace() else self.glyph((self._font, letter))
-        extra = self._thickening * (self._font != "mono")
-        step = self._steps[pair] = glyph, self._advance(letter, pair[1:]) + extra
-        return step
-
     def can_shape(self) -> bool:
         return fonts.can_shape(self._font)
 
@@ -97,14 +110,14 @@ class Face:
         """From left to right."""
         return fonts.shaped(line, right_to_left, self._font, self.size)
 
-    def glyph(self, name: Any) -> Glyph | None:
-        """By a name that `shaped` gave. None if it has no ink."""
+    def glyph(self, name: Any) -> Glyph:
+        """By a name that `shaped` gave."""
         if name not in self._glyphs:
             picture, left, top = self._picture(*name)
-            self._glyphs[name] = self._stored(name, picture, left, top) if picture.size else None
+            self._glyphs[name] = self._stored(name, picture, left, top) if picture.size else _BLANK
         return self._glyphs[name]
 
-    def icon(self, icon: Icon) -> Step:
+    def icon(self, icon: Icon, index: int = IN_TURN) -> bytes:
         """As high as the letters, in the middle of the line. Pixel art grows by whole numbers."""
         height, width = (pixels := icon.pixels()).shape[:2]
         scale = min(_BODY * self.size, self.pitch) / height
@@ -113,10 +126,17 @@ class Face:
         skip = math.ceil(max(width, height) / (2 * LARGEST))
         pixels = pixels[::skip, ::skip]
         page, x, y = self._atlas.spot((pixels.shape, pixels.tobytes()), lambda: pixels)
-        texels = struct.pack("4H", x, y, x + pixels.shape[1], y + pixels.shape[0])
+        texels = x, y, x + pixels.shape[1], y + pixels.shape[0]
         gap, top = round(self.size / 16), self.baseline - (self.pitch - height * scale) // 2
-        glyph = Glyph(page, gap, top, gap + width * scale, top - height * scale, texels)
-        return glyph, math.ceil(width * scale) + 2 * gap
+        glyph = Glyph(gap, top, gap + width * scale, top - height * scale, *texels, page)
+        return glyph.letter(math.ceil(width * scale) + 2 * gap, index)
+
+    def _letter(self, pair: str) -> bytes:
+        if unicodedata.category(letter := pair[0]) == "Cf":
+            return _BLANK.letter(0.0)
+        glyph = _BLANK if letter.isspace() else self.glyph((self._font, letter))
+        extra = self._thickening * (self._font != "mono")
+        return glyph.letter(self._advance(letter, pair[1:]) + extra)
 
     def _advance(self, letter: str, following: str) -> float:
         return fonts.advance(self._font, self.size, letter, following)
@@ -141,8 +161,8 @@ class Face:
             padded[:, 1:] = smeared
         page, x, y = self._atlas.spot((self, name), lambda: padded)
         height, width = padded.shape[:2]
-        texels = struct.pack("4H", x, y, x + width, y + height)
-        return Glyph(page, left - 1, top + 1, left - 1 + width, top + 1 - height, texels)
+        texels = x, y, x + width, y + height
+        return Glyph(left - 1, top + 1, left - 1 + width, top + 1 - height, *texels, page)
 
 
 class PixelFace(Face):

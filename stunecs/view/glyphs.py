@@ -4,21 +4,20 @@ from __future__ import annotations
 
 import math
 import re
-import struct
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from operator import add
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from ..ecs.fields import Array
 from ..play.assets import Asset
 from ..play.graphics.bitmap_fonts import is_bitmap_font, read_bitmap_font
-from ..play.graphics.colors import WHITE
+from ..play.graphics.colors import word_of
 from ..play.graphics.markup import ICON, Markup, TextStyle, spans_of
 from ..play.graphics.pixel_fonts import pixel_grid
 from ..play.graphics.segmentation import (
@@ -30,16 +29,13 @@ from ..play.graphics.segmentation import (
 )
 from ..play.graphics.sprites import picture_of
 from ..play.graphics.text import FONT_FAMILIES
-from .faces import LARGEST, BitmapFace, Face, Glyph, PixelFace, fonts
-from .instances import QUAD, Atlas
+from .faces import LARGEST, BitmapFace, Face, PixelFace, fonts, new_line
+from .instances import Atlas
+from .records import IN_TURN, LETTER, UNTINTED, kernels
 
 Styles = Sequence[TextStyle] | None
 """One for each character, or None for plain text."""
-Placed = tuple[int, Glyph | None, float, float, float]
-"""A glyph of a line: its character's index, itself, its offset in x and y, and its advance."""
 
-_QUAD = struct.Struct("4f8s4s?3x").pack  # as `QUAD` has it
-_WHITE = bytes(WHITE)
 _LINE_ENDS = re.compile("\r\n|[\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 _UNDRAWN = re.compile("[\0-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\ud800-\udfff]")
 _EM_SPACE = "\u2003"
@@ -55,24 +51,21 @@ class Layout:
 
     text: str
     """As it was set: see `drawable`."""
-    quads: Array
-    """In the order of the lines. Their tints are their spans' colours, or white."""
-    pages: list[int]
-    indices: list[int]
-    """For each quad, where its character is in `text`."""
-    is_colored: Array | None
-    """For each quad, whether it keeps its tint whatever the text's colour is. None if none does."""
+    letters: Array
+    """The `Letter`s that have ink, in the order of the lines."""
+    pages: int
+    """They lie on the atlas's first so many pages."""
     width: int
     height: int
     face: Face
     has_icons: bool
-    tinted: Any = None
-    """For `lettering`, which keeps here what it last made of it."""
 
-    def revealed(self, share: float) -> Array:
-        """For each quad, whether it is among that first share of the characters."""
+    def revealed(self, share: float) -> int:
+        """The index in `text` at which that first share of the characters ends."""
+        if share >= 1:
+            return len(self.text)
         bounds = cluster_bounds(self.text)
-        return np.less(self.indices, bounds[math.floor(share * (len(bounds) - 1) + 1e-6)])
+        return bounds[math.floor(share * (len(bounds) - 1) + 1e-6)]
 
 
 class Typesetter:
@@ -119,38 +112,16 @@ class Typesetter:
     def _lay_out(self, source: str, face: Face, align: float, most: float, *_: int) -> Layout:
         text, styles = _with_styles(source)
         lines = [*_lines(text, styles, face, most)]
-        ends = [sum([placed[4] for placed in glyphs]) for _, glyphs in lines]
-        width = math.ceil(max(ends))
-        quads, pages, indices, is_colored = [], [], [], []
-        tint, is_smooth = _WHITE, False
-        for row, (start, glyphs) in enumerate(lines):
-            pen, indent = 0.0, round((width - ends[row]) * align)
-            baseline = -face.baseline - row * face.pitch
-            for index, glyph, x, y, advance in glyphs:
-                if glyph:
-                    if styles:
-                        color, _bold, icon = styles[start + index]
-                        tint = bytes(icon.tint if icon else color or WHITE)
-                        is_smooth = bool(icon and icon.smooth)
-                        is_colored.append(bool(icon or color))
-                    page, left, top, right, bottom, texels = glyph
-                    x, y = round(pen + x) + indent, baseline + y
-                    sides = x + left, y + top, x + right, y + bottom
-                    quads.append(_QUAD(*sides, texels, tint, is_smooth))
-                    pages.append(page)
-                    indices.append(start + index)
-                pen += advance
-        return Layout(
-            text,
-            np.frombuffer(b"".join(quads), QUAD),
-            pages,
-            indices,
-            np.array(is_colored) if any(is_colored) else None,
-            width,
-            face.pitch * len(lines),
-            face,
-            bool(styles) and ICON in text,
-        )
+        letters = np.frombuffer(bytearray().join(lines), LETTER)
+        count, width, pages = kernels().set_letters(letters, align, face.baseline, face.pitch)
+        letters = letters[:count]
+        if styles:
+            own = [styles[index] for index in letters["index"].tolist()]
+            colors = [icon.tint if icon else color for color, _, icon in own]
+            letters["tint"] = [word_of(color) if color else UNTINTED for color in colors]
+            letters["is_smooth"] = [bool(icon and icon.smooth) for _, _, icon in own]
+        has_icons = bool(styles) and ICON in text
+        return Layout(text, letters, pages, width, face.pitch * len(lines), face, has_icons)
 
 
 def drawable(text: str) -> str:
@@ -170,56 +141,57 @@ def _with_styles(source: str) -> tuple[str, Styles]:
     return text.removesuffix("\n"), styles
 
 
-def _lines(
-    text: str, styles: Styles, face: Face, most: float
-) -> Iterator[tuple[int, list[Placed]]]:
-    """Each line's start in `text`, and its glyphs from left to right."""
+def _lines(text: str, styles: Styles, face: Face, most: float) -> Iterator[bytes]:
+    """Each line's `Letter`s, from left to right."""
     start = 0
     for paragraph in text.split("\n"):
         own = styles and styles[start : start + len(paragraph)]
         right_to_left = is_right_to_left(paragraph)
-        glyphs = set_line(paragraph, own, face, right_to_left)
+        letters = _letters(paragraph, own, face, right_to_left)
         if not most:
-            yield start, glyphs
+            yield new_line(start) + letters
         else:
             widths = [0.0] * len(paragraph)
-            for index, _, _, _, advance in glyphs:
+            for index, advance in _advances(letters):
                 widths[index] += advance
-            hyphen = face.step("-")[1] if SOFT_HYPHEN in paragraph else 0.0
+            hyphen = _advances(face.letters["-"])[0][1] if SOFT_HYPHEN in paragraph else 0.0
             for first, stop in wrapped(paragraph, widths, most, hyphen):
                 line = paragraph[first:stop]
                 if line.endswith(SOFT_HYPHEN) and paragraph[stop : stop + 1].strip():
                     line = line[:-1] + "-"
-                yield start + first, set_line(line, own and own[first:stop], face, right_to_left)
+                letters = _letters(line, own and own[first:stop], face, right_to_left)
+                yield new_line(start + first) + letters
         start += len(paragraph) + 1
 
 
-def set_line(line: str, styles: Styles, face: Face, right_to_left: bool) -> list[Placed]:
-    """Its glyphs from left to right."""
+def _letters(line: str, styles: Styles, face: Face, right_to_left: bool) -> bytes:
+    """Its `Letter`s from left to right."""
     if (right_to_left or needs_shaping(line)) and face.can_shape():
-        return [*_shaped(line, styles, face, right_to_left)]
-    placed: list[Placed] = []
-    for index in range(len(line)):
-        pair = line[index : index + 2]
-        if not styles:
-            glyph, advance = face.step(pair)
-        elif icon := styles[index].icon:
-            glyph, advance = face.icon(icon)
-        else:
-            glyph, advance = (face.bold if styles[index].bold else face).step(pair)
-        placed.append((index, glyph, 0, 0, advance))
-    return placed
+        return b"".join(_shaped(line, styles, face, right_to_left))
+    pairs = map(add, line, [*line[1:], ""])
+    if not styles:
+        return b"".join(map(face.letters.__getitem__, pairs))
+    return b"".join(
+        face.icon(icon) if icon else (face.bold if is_bold else face).letters[pair]
+        for pair, (_, is_bold, icon) in zip(pairs, styles, strict=True)
+    )
 
 
-def _shaped(line: str, styles: Styles, face: Face, right_to_left: bool) -> Iterator[Placed]:
+def _shaped(line: str, styles: Styles, face: Face, right_to_left: bool) -> Iterator[bytes]:
     """The line is shaped whole, so that letters join from one span to the next."""
     for index, name, x, y, advance in face.shaped(line.replace(ICON, _EM_SPACE), right_to_left):
         if styles and (icon := styles[index].icon):
-            glyph, advance = face.icon(icon)
-            yield index, glyph, 0, 0, advance
+            yield face.icon(icon, index)
         else:
             own = face.thickened if styles and styles[index].bold else face
-            yield index, own.glyph(name), x, round(y), advance
+            yield own.glyph(name).letter(advance, index, x, round(y))
+
+
+def _advances(line: bytes) -> list[tuple[int, float]]:
+    """For each of its `Letter`s, the index of its character, and how far it moves the pen."""
+    letters = np.frombuffer(line, LETTER)
+    pairs = enumerate(zip(letters["index"].tolist(), letters["advance"].tolist(), strict=True))
+    return [(turn if index == IN_TURN else index, advance) for turn, (index, advance) in pairs]
 
 
 def cluster_extents(line: str, face: Face) -> list[tuple[float, float]]:
@@ -229,7 +201,7 @@ def cluster_extents(line: str, face: Face) -> list[tuple[float, float]]:
     """
     bounds, pen, runs_left = cluster_bounds(line), 0.0, is_right_to_left(line)
     sides: dict[int, tuple[float, float]] = {}
-    for index, _, _, _, advance in set_line(line, None, face, runs_left):
+    for index, advance in _advances(_letters(line, None, face, runs_left)):
         cluster = bisect_right(bounds, index) - 1
         sides[cluster] = sides.get(cluster, (pen,))[0], pen + advance
         pen += advance
@@ -244,12 +216,16 @@ def cluster_extents(line: str, face: Face) -> list[tuple[float, float]]:
 
 
 def needs_shaping(text: str) -> bool:
+    return not text.isascii() and any(map(_is_shaped, text))
+
+
+@lru_cache(maxsize=8192)
+def _is_shaped(letter: str) -> bool:
     """From Hebrew to Khmer, the Arabic forms, and any mark that has no letter of its own."""
-    return not text.isascii() and any(
+    return (
         "\u0590" <= letter < "\u1b80"
         or unicodedata.bidirectional(letter) in ("R", "AL")
         or unicodedata.category(letter) == "Mn"
-        for letter in text
     )
 
 

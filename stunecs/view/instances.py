@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from heapq import heapify, heappop, heappush
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ import numpy as np
 
 from ..ecs.errors import InvalidValueError
 from ..ecs.fields import Array
-from ..play.graphics.colors import rgba
+from ..play.graphics.colors import rgba, word_of
 from .records import SHRUNKEN as SHRUNKEN
 from .records import Form as Form
 
@@ -225,6 +226,18 @@ def faded(colors: Array, opacity: Array | float) -> Array:
     result = np.array(colors, np.uint8)
     result[..., 3] = result[..., 3] * opacity + 0.5
     return result
+
+
+def color_word(color: Any) -> int:
+    """One colour as one number, with red in the lowest byte."""
+    if isinstance(color, (str, tuple)):
+        return _word(*color) if isinstance(color, tuple) else _word(color)
+    return word_of(color_bytes(color).ravel().tolist())
+
+
+@lru_cache(maxsize=1024, typed=True)  # typed, since (1, 1, 1) and (1.0, 1.0, 1.0) may differ
+def _word(*color: Any) -> int:
+    return word_of(rgba("color", color[0] if len(color) == 1 else color))
 
 
 def color_bytes(color: Any) -> Array:

@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 import math
-import struct
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..ecs.fields import Array
 from ..ecs.vector import Vec2
 from ..play.assets import Asset
-from ..play.graphics.colors import CLEAR, rgba
 from ..play.graphics.text import known_font
 from .glyphs import Layout
-from .instances import Batch, Form, color_bytes, faded
+from .instances import QUAD, SHAPE, Batch, color_word
 from .projection import Viewport
+from .records import kernels
 
 if TYPE_CHECKING:
     from .canvas import Canvas, Pen
 
-_POSE = struct.Struct("4f").pack
 _PADDING = 6  # of a backdrop, in screen units
 _MARGIN = 16  # between the HUD and the edge of the screen
 
@@ -100,33 +97,20 @@ def block(
         left = math.floor(left + view.size[0] / 2 + 0.5) - view.size[0] / 2
         top = math.floor(top + view.size[1] / 2 + 0.5) - view.size[1] / 2
     if backdrop is not None:
-        pad = _PADDING * view.unit
-        box = [left + width / 2, top - height / 2, width / 2 + 1.5 * pad, height / 2 + pad, 0, pad]
-        pen._add(Form.SOLID, np.array([box]), faded(color_bytes(backdrop), opacity), CLEAR, 0.0)
+        pad, styles = _PADDING * view.unit, np.empty(1, SHAPE)
+        middle, reach = (
+            complex(left + width / 2, top - height / 2),
+            complex(width + 3 * pad, height + 2 * pad) / 2,
+        )
+        pen._shapes(
+            styles,
+            kernels().draw_backdrop(middle, reach, pad, color_word(backdrop), opacity, styles),
+        )
     is_smooth = stretch < 1 or (stretch > 1 and not layout.face.is_crisp)
-    filtered = is_smooth or layout.has_icons
-    color = tuple(color.ravel().tolist()) if isinstance(color, np.ndarray) else color
-    look = color, opacity, reveal, is_smooth
-    if layout.tinted is None or layout.tinted[0] != look:
-        layout.tinted = look, _tinted(layout, rgba("color", color), opacity, reveal, is_smooth)
-    pose, pages = _POSE(left, top, 0.0, scale), pen._canvas.typesetter.atlas.pages
-    for page, quads in layout.tinted[1]:
-        poses = np.ndarray((len(quads), 4), np.float32, bytearray(pose * len(quads)))
-        pen._put(Batch(poses, quads, pen._z, pages[page], filtered=filtered))
-
-
-def _tinted(
-    layout: Layout, color: tuple[int, ...], opacity: float, reveal: float, is_smooth: bool
-) -> list[tuple[int, Array]]:
-    """The quads to draw from each page of the atlas."""
-    quads = np.frombuffer(bytearray(layout.quads), layout.quads.dtype)
-    tints, alpha = quads["tint"], color[3] * opacity
-    tints[:] = *color[:3], int(alpha + 0.5)
-    if layout.is_colored is not None:
-        tints[layout.is_colored] = faded(layout.quads["tint"][layout.is_colored], alpha / 255)
-    if is_smooth:
-        quads["flags"][:, 0] = 1
-    if reveal >= 1 and not any(layout.pages):
-        return [(0, quads)]
-    shown, pages = layout.revealed(reveal), np.array(layout.pages)
-    return [(page, quads[shown & (pages == page)]) for page in sorted({*layout.pages})]
+    letters, pages = layout.letters, pen._canvas.typesetter.atlas.pages
+    look = layout.revealed(reveal), complex(left, top), scale, color_word(color), opacity, is_smooth
+    for page in range(layout.pages):
+        poses, quads = np.empty((len(letters), 4), np.float32), np.empty(len(letters), QUAD)
+        if (count := kernels().draw_letters(letters, page, *look, poses, quads)) < len(letters):
+            poses, quads = poses[:count], quads[:count]
+        pen._put(Batch(poses, quads, pen._z, pages[page], filtered=is_smooth or layout.has_icons))

@@ -24,6 +24,7 @@ from .instances import (
     Clip,
     Form,
     color_bytes,
+    color_word,
     overlap,
     unmoved,
 )
@@ -269,7 +270,7 @@ def _numbers(label: str, values: ArrayLike, count: int) -> Array:
 def _words(color: Any, count: int) -> Array:
     """Colours as one number each, with red in the lowest byte."""
     if isinstance(color, (str, tuple)):
-        return _word(*color) if isinstance(color, tuple) else _word(color)
+        return _one_word(color_word(color))
     channels = np.ascontiguousarray(color_bytes(color), np.uint8)
     return _one_or_each("colours", channels.view(np.uint32).ravel(), count)
 
@@ -279,9 +280,9 @@ def _number(value: float) -> Array:
     return np.array([value], float)
 
 
-@lru_cache(maxsize=1024, typed=True)  # typed, since (1, 1, 1) and (1.0, 1.0, 1.0) may differ
-def _word(*color: Any) -> Array:
-    return color_bytes(color[0] if len(color) == 1 else color).view(np.uint32)
+@lru_cache(maxsize=1024)
+def _one_word(word: int) -> Array:
+    return np.array([word], np.uint32)
 
 
 def _one_or_each(label: str, values: Array, count: int) -> Array:

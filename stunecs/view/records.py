@@ -95,6 +95,37 @@ class QuadStyle(Record):
     flags: Word
 
 
+class Letter(Record):
+    """A glyph of a text. Its sides count from the pen, or once it is set, from the top left."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+    texel_left: Whole
+    texel_top: Whole
+    texel_right: Whole
+    texel_bottom: Whole
+    page: Whole
+    """Of the atlas, or `NO_INK`, or `NEW_LINE`."""
+    index: Whole
+    """Of its character in the line, or `IN_TURN`. Once it is set, that in the whole text."""
+    x: float
+    """With `y`, its offset from the pen."""
+    y: float
+    advance: float
+    tint: int
+    """A colour word that it keeps whatever the text's colour is, or `UNTINTED`."""
+    is_smooth: bool
+
+
+NO_INK, NEW_LINE = -1, -2
+"""In place of a letter's page. A `NEW_LINE` begins each line, and has its index in the text."""
+IN_TURN = -1
+"""In place of a letter's index, in a line that has one letter for each character."""
+UNTINTED = -1
+
+
 class View(Record):
     """A `Viewport`'s numbers."""
 
@@ -291,4 +322,5 @@ def blank(kind: type[Bundle]) -> Any:
 
 
 QUAD_STYLE, SHAPE_STYLE, FRAMES = QuadStyle.dtype, ShapeStyle.dtype, Frames.dtype
+LETTER = Letter.dtype
 BLANKS = (*map(blank, (Scene, Listed, Output, Sprites, Shapes)),)

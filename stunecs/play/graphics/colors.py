@@ -46,6 +46,11 @@ def rgba(label: str, value: Any) -> Rgba:
     return from_bytes([255 * part for part in parts] if max(parts) <= _ONE else parts)
 
 
+def word_of(color: Iterable[int]) -> int:
+    """A colour's four bytes as one number, with red in the lowest, as kernels take it."""
+    return int.from_bytes(color, "little")
+
+
 def from_bytes(parts: Iterable[float]) -> Rgba:
     """From numbers that are known to go up to 255, however small they are."""
     red, green, blue, alpha, *_ = (*map(round, parts), 255)

@@ -5,10 +5,11 @@ import numpy as np
 from ...play.graphics.particles import PARTICLE
 from ...play.graphics.trails import STROKE
 from ...play.poses import BLANK_POSES
-from ..records import BLANKS, FRAMES, QUAD_STYLE, SHAPE_STYLE
+from ..records import BLANKS, FRAMES, LETTER, QUAD_STYLE, SHAPE_STYLE
 from .effects import fill_particles, fill_trails
 from .entities import fill_shapes, fill_sprites
 from .graphs import draw_curves, find_extent
+from .letters import draw_backdrop, draw_letters, set_letters
 from .listing import sort_by_y
 from .pens import draw_arrows, draw_boxes, draw_circles, draw_strokes
 from .placing import place_points, place_rows, raise_by_y
@@ -18,9 +19,11 @@ from .sprites import cut_frames, style_sprites
 __all__ = [
     "cut_frames",
     "draw_arrows",
+    "draw_backdrop",
     "draw_boxes",
     "draw_circles",
     "draw_curves",
+    "draw_letters",
     "draw_strokes",
     "fill_particles",
     "fill_shapes",
@@ -31,6 +34,7 @@ __all__ = [
     "place_points",
     "place_rows",
     "raise_by_y",
+    "set_letters",
     "sort_by_y",
     "style_shapes",
     "style_sprites",
@@ -48,6 +52,7 @@ _BY_NAME = {
     **dict.fromkeys(("poses", "parts"), (np.float32, 2)),
     **dict.fromkeys(("offsets", "points"), np.complex128),
     **dict.fromkeys(("flip_x", "flip_y"), np.bool_),
+    "letters": LETTER,
     "sheets": FRAMES,
     "styles": SHAPE_STYLE,
     "quads": QUAD_STYLE,

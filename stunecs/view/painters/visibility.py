@@ -15,6 +15,7 @@ from ...ecs.resources import Resource, table_of
 from ...ecs.table import Table
 from ...play.fields import lanes
 from ...play.graphics import viewports
+from ...play.graphics.colors import word_of
 from ...play.graphics.looks import Hidden, Parallax, SortByY, shown_rows
 from ...play.graphics.viewports import InViewport, screen_anchor
 from ...play.hierarchy import Parent, generations, poses_within_step
@@ -110,9 +111,7 @@ def color_numbers(table: Table, kind: type, name: str) -> Numbers:
 
 def color_words(table: Table, kind: type, name: str) -> Converted:
     """Each colour as one number, with red in its lowest byte."""
-    return Converted(
-        table, kind, name, lambda color: int.from_bytes(color or (), "little"), np.uint32
-    )
+    return Converted(table, kind, name, lambda color: word_of(color or ()), np.uint32)
 
 
 class Visibility(Resource):
