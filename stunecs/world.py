@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
-from functools import partial
 from importlib import import_module
 from random import Random
 from typing import Any, ClassVar, Self, TypeAlias, TypeVar, overload
@@ -191,14 +190,19 @@ class World(Owner):
 
     # Stepping
 
-    @partial(guarded, cleanup=stop_stepping)
     def step(self, dt: float | None = None) -> None:
         """Run every stage but `RENDER` once, for `dt` seconds or else `self.dt`.
 
         Raises `SimulationError` if a force or a body's state is not finite, and `StateError` during
         the world's own step.
         """
-        dt = self._dt if dt is None else non_negative("dt", dt)
+        try:
+            self._step(self._dt if dt is None else non_negative("dt", dt))
+        except BaseException as error:
+            blame_interrupt(self, error, stop_stepping)
+            raise
+
+    def _step(self, dt: float) -> None:
         self._registry.sync()
         if self in stepping:
             raise StateError("a world cannot be stepped during its own step")
@@ -532,7 +536,6 @@ class World(Owner):
         self.add_processor(processor)
         return processor
 
-    @guarded
     def apply_force(self, entity: int, force: VectorLike, *, at: VectorLike | None = None) -> None:
         """Push `entity` with `force`, in newtons, during the next step.
 
@@ -543,9 +546,13 @@ class World(Owner):
         self.get(entity, Mass)
         total = self.get(entity, Force)
         torque = 0.0 if at is None else self._moment(entity, force, at)
-        total.set((total.x + x, total.y + y))
-        if torque:
-            self.apply_torque(entity, torque)
+        try:
+            total.set((total.x + x, total.y + y))
+            if torque:
+                self.apply_torque(entity, torque)
+        except BaseException as error:
+            blame_interrupt(self, error)
+            raise
 
     def apply_torque(self, entity: int, torque: float) -> None:
         """Twist `entity` with `torque`, in N m counter-clockwise, during the next step.

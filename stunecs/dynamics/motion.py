@@ -234,7 +234,10 @@ class Motion(InternalResource):
             self.pushed.forget()
         self.log, self.owed_weights = ForceLog(), 0
 
-    def applied_forces(self) -> Applied:
+    def applied_forces(self) -> Applied | None:
+        self.drop_empty_pushes()
+        if not self.pushed:
+            return None
         rows = self.pushed.peek()
         return rows, self.table[FORCE].take(rows, 1), next(reversed(self.table.row_of), 0)
 

@@ -3,6 +3,8 @@
 esper's public API cannot list processors, show pending deletes or revive an id, so this uses
 `_entities`, `_components`, `_entity_count`, `_dead_entities`, `_processors` and `_processors_dict`.
 esper also holds every world until it is deleted, so this uses `_context_map` to let go of a fork.
+To notice plain esper calls, a context leaves a mark in `_get_component_cache`. Any change of
+structure sets `_cache_dirty`, and the next query then empties that cache with `_clear_cache_now`.
 tests/ecs/test_bridge.py pins each assumption.
 """
 
@@ -20,10 +22,6 @@ import esper
 from .processor_list import ProcessorList
 
 T = TypeVar("T")
-
-
-class _Marker:
-    """On no entity. esper returns one cached list for it until the structure changes."""
 
 
 class _WeakState:
@@ -85,7 +83,7 @@ class Context:
         """Whether a change may be half made."""
         self.listed = esper._processors = ProcessorList(esper._processors_dict)
         self._ids = esper._entity_count
-        self._token = esper.get_component(_Marker)
+        self._mark()
         switch_world(outer)
 
     def hold_weakly(self) -> None:
@@ -142,7 +140,8 @@ class Context:
     def sync(self) -> None:
         """Call `catch_up`, unless a quick look shows that nothing happened behind our back."""
         if (
-            esper.get_component(_Marker) is not self._token  # as when another world is current
+            esper._cache_dirty
+            or self.name not in esper._get_component_cache  # as when another world is current
             or len(self.dead) != self._dead_seen
             or self.interrupted
         ):
@@ -150,8 +149,15 @@ class Context:
 
     def changed_behind_our_back(self) -> bool:
         """Whether plain esper calls changed the structure since we last asked. O(1)."""
-        seen, self._token = self._token, self.within(esper.get_component, _Marker)
-        return seen is not self._token
+        return self.within(self._mark)
+
+    def _mark(self) -> bool:
+        """Put our mark in the cache of this context, which is current. True if it had gone."""
+        if esper._cache_dirty:
+            esper._clear_cache_now()
+        cache: dict[Any, Any] = esper._get_component_cache
+        had_gone, cache[self.name] = self.name not in cache, None
+        return had_gone
 
     def was_cleared(self) -> bool:
         """Whether `esper.clear_database` has started the ids afresh since we last asked."""
@@ -173,7 +179,7 @@ class Context:
             result: T = self.within(self.edit, function, *args)
             return result
         result = function(*args)
-        self._token = esper.get_component(_Marker)
+        self._mark()
         return result
 
     def delete(self, entity: int) -> None:

@@ -52,7 +52,20 @@ def test_only_the_bridge_uses_private_names_and_only_these():
         for name in re.findall(r"\besper\.(_[a-z]\w*)", path.read_text(encoding="utf-8"))
     }
     allowed = ["_entities", "_components", "_entity_count", "_dead_entities", "_processors"]
-    assert used == {("bridge.py", name) for name in [*allowed, "_processors_dict", "_context_map"]}
+    allowed += ["_processors_dict", "_context_map"]
+    allowed += ["_cache_dirty", "_clear_cache_now", "_get_component_cache"]
+    assert used == {("bridge.py", name) for name in allowed}
+
+
+def marked_entity():
+    entity = esper.create_entity(1)
+    esper._clear_cache_now()
+    esper._get_component_cache["mark"] = None
+    return entity
+
+
+def is_marked():
+    return not esper._cache_dirty and "mark" in esper._get_component_cache
 
 
 def test_entities_and_components_are_dictionaries_in_order_of_creation():
@@ -88,24 +101,26 @@ def test_a_world_keeps_its_containers_for_life():
         lambda entity: esper.clear_database(),
     ],
 )
-def test_a_query_gives_the_same_list_until_the_structure_changes(change):
-    entity = esper.create_entity(1)
-    token = esper.get_component(Marker)
+def test_a_mark_stays_in_the_cache_until_the_structure_changes(change):
+    entity = marked_entity()
     esper.process()
+    esper.get_component(int)
     esper.switch_world("default")
+    assert not is_marked()
     esper.switch_world("plain")
-    assert esper.get_component(Marker) is token
+    assert is_marked()
     change(entity)
     esper.switch_world("default")
     esper.switch_world("plain")
-    assert esper.get_component(Marker) is not token
+    assert not is_marked()
+    esper.get_component(int)
+    assert not is_marked()
 
 
 def test_a_deferred_delete_shows_only_among_the_dead():
-    entity = esper.create_entity(1)
-    token = esper.get_component(Marker)
+    entity = marked_entity()
     esper.delete_entity(entity)
-    assert esper.get_component(Marker) is token
+    assert is_marked()
     assert esper._dead_entities == {entity}
     assert entity in esper._entities
 
