@@ -83,6 +83,7 @@ class Context:
         """Whether a change may be half made."""
         self.listed = esper._processors = ProcessorList(esper._processors_dict)
         self._ids = esper._entity_count
+        self._key: Any = object()
         self._mark()
         switch_world(outer)
 
@@ -141,7 +142,7 @@ class Context:
         """Call `catch_up`, unless a quick look shows that nothing happened behind our back."""
         if (
             esper._cache_dirty
-            or self.name not in esper._get_component_cache  # as when another world is current
+            or self._key not in esper._get_component_cache  # as when another world is current
             or len(self.dead) != self._dead_seen
             or self.interrupted
         ):
@@ -155,8 +156,8 @@ class Context:
         """Put our mark in the cache of this context, which is current. True if it had gone."""
         if esper._cache_dirty:
             esper._clear_cache_now()
-        cache: dict[Any, Any] = esper._get_component_cache
-        had_gone, cache[self.name] = self.name not in cache, None
+        cache = esper._get_component_cache
+        had_gone, cache[self._key] = self._key not in cache, []
         return had_gone
 
     def was_cleared(self) -> bool:

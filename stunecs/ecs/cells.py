@@ -50,6 +50,10 @@ class View:
         """Check and write its first fields."""
         _no_library()
 
+    def _twin(self) -> Any:
+        """A new one of its class with the same values, on no entity."""
+        _no_library()
+
 
 class Cells:
     """A store's components and their fields, by row."""
@@ -156,7 +160,7 @@ _library = None
 with suppress(OSError):
     _library = _kernels()
     for _kind, _name, _arguments in (
-        *((View, "_values", 0), (View, "_assign", 1)),
+        *((View, "_values", 0), (View, "_assign", 1), (View, "_twin", 0)),
         *((Cells, "attach", 2), (Cells, "detach", 1)),
     ):
         _code = getattr(_library, _name.lstrip("_"))

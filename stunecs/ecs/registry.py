@@ -7,6 +7,8 @@ and then cost one scan of all components.
 import gc
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
+from operator import call
 from typing import Any
 
 import esper
@@ -58,7 +60,7 @@ class Registry:
         """A fork's columns of objects with their contents, while the garbage collector runs."""
         self.prepared: set[type] = set()
         self._plans: dict[tuple[tuple[type, ...], tuple[type, ...]], list[type]] = {}
-        self._spawned: dict[tuple[type, ...], tuple[list[type], list[Any]]] = {}
+        self._spawned: dict[tuple[type, ...], tuple[list[Any], list[Any]]] = {}
 
     @property
     def is_usable(self) -> bool:
@@ -94,11 +96,10 @@ class Registry:
         plan = self._spawned.get(kinds)
         if plan is None:
             self._check_kinds(components)
-            plan = self._spawned[kinds] = self._plan(kinds), _hooked(kinds)
-        required, hooked = plan
+            plan = self._spawned[kinds] = [*map(_maker_of, self._plan(kinds))], _hooked(kinds)
+        makers, hooked = plan
         self._admit(components)
-        for kind in required:
-            components += (kind(),)
+        components += tuple(map(call, makers))
         table = self.table
         if not table.free_rows:
             table.reserve(1)
@@ -409,6 +410,13 @@ def collector_paused() -> Iterator[None]:
     finally:
         if was_running:
             gc.enable()
+
+
+@cache
+def _maker_of(kind: type) -> Callable[[], Any]:
+    """What makes a default. To copy one takes a fifth of the time of a constructor."""
+    default = kind()
+    return default._twin if isinstance(default, Component) else kind
 
 
 def _checks_world(kind: Any) -> bool:

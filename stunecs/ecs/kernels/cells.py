@@ -12,6 +12,7 @@ from ...kernels import helper, inline
 from ...native.compiler.c_interface import (
     CInt,
     Pointer,
+    c_function,
     callback,
     given,
     item_at,
@@ -23,6 +24,7 @@ from ..cells import BOOLEAN, DELETED, FIELD, JOURNAL_LENGTH, NO_VALUES, REAL, WH
 
 _DOUBLE, _BOOL = b"d?"  # type codes, as in the `struct` module
 _FIELD_SIZE = FIELD.itemsize
+_allocate = c_function("PyType_GenericAlloc", Pointer, Pointer, Pointer)
 
 
 @callback
@@ -69,6 +71,16 @@ def assign(component: Pointer, new: Pointer) -> Pointer:
         if not _write(component, field, py.tuple_item(new, index)):
             return 0
     return py.new_reference(given("None"))
+
+
+@callback
+def twin(component: Pointer, _: Pointer) -> Pointer:
+    own = values(component, 0)
+    new: int = _allocate(py.type_of(component), 0) if own else 0
+    if new:
+        _move(new, given("DETACHED"), own)
+    py.decref(own)
+    return new
 
 
 @callback
