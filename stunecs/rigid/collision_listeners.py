@@ -185,7 +185,8 @@ class CollisionListeners:
 
     def forget(self, entity: int) -> list[int]:
         """For an entity that has gone. Returns the handlers that name it."""
-        self.read()
+        if self._watch:
+            self.read()
         self._roles.pop(entity, None)
         return list(self._named[entity].handlers) if entity in self._named else []
 
@@ -196,10 +197,8 @@ class CollisionListeners:
 
     def enrol(self, entity: int) -> tuple[int, int]:
         """Note a body's role. Returns the bits of what it listens for, and of what it is."""
-        kinds = tuple(self._registry.context.entities[entity])
-        if kinds not in self._of_kinds:
-            self._of_kinds[kinds] = self._assess(kinds)
-        role, wants, offers = self._of_kinds[kinds]
+        kinds = tuple(self._registry.context.entities[entity]) if self.type_bits else ()
+        role, wants, offers = self._of_kinds.get(kinds) or self._assess(kinds)
         if role or entity in self._roles:
             self._roles[entity] = role
         for partner in self._named[entity].partners if entity in self._named else ():
@@ -214,7 +213,7 @@ class CollisionListeners:
             wants |= self._bit(b) * _selects(a, 0, role)
         for kind in role:
             offers |= self.type_bits[kind]
-        return role, wants, offers
+        return self._of_kinds.setdefault(kinds, (role, wants, offers))
 
     def interested(self, one: int, two: int) -> Sequence[Listener]:
         """The handlers for two entities, oldest first. `one` is the older entity."""

@@ -17,7 +17,6 @@ from ..ecs.component import Component, location_of
 from ..ecs.declarations import saved_as
 from ..ecs.errors import InvalidValueError, NotFoundError, StateError
 from ..ecs.resources import table_of
-from ..ecs.slips import warn
 from ..ecs.store import Store
 from ..ecs.vector import Vec2
 from ..history.container import require
@@ -181,16 +180,6 @@ class Joint(Component):
         if joint._placement is None:
             joint._placement = self._place(world)
 
-    def _warn_if_useless(self, world: World) -> None:
-        """The solver asks when it first sees the joint, so a game may finish its bodies first."""
-        bodies = self._bodies()
-        if not any(_can_be_pulled(world, body) for body in bodies):
-            held = " or ".join(f"entity {body}" for body in bodies)
-            warn(
-                f"this {type(self).__name__} moves nothing, since a body without Mass is a fixed "
-                f"point; give {held} a Mass, as in Mass(1)"
-            )
-
     def _check_loaded(self, world: World) -> None:
         joint: Any = self
         bodies = self._bodies()
@@ -233,14 +222,6 @@ class Joint(Component):
     def _settings(self, world: World) -> dict[str, Any]:
         """The solver's fields that do not go by the same name as the component's."""
         return {}
-
-
-def _can_be_pulled(world: World, body: int) -> bool:
-    """A child counts, since a joint pulls its parent. One that has gone takes the joint along."""
-    if world.has(body, Mass) or not world.exists(body):
-        return True
-    hierarchy = engine_of(world).motion.hierarchy
-    return bool(hierarchy and table_of(world).row_of[body] in hierarchy.lineage()[0])
 
 
 def fixed_once_spawned(kind: J) -> J:

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..dynamics.components import Position
+from ..dynamics.components import Mass, Position
+from ..dynamics.motion import Motion
 from ..ecs.component import fields_of
 from ..ecs.fields import Array
 from ..ecs.interrupts import guarded
 from ..ecs.resources import registry_of
+from ..ecs.slips import warn
 from ..ecs.store import Store, Watch
 from .collider import Collider
 from .joints import Joint
@@ -30,6 +32,7 @@ _BLANK = [
     {"lower": -math.inf, "upper": math.inf, "break_torque": math.inf}.get(n, 0) for n in _PARTS
 ]
 _POINT_GYRATION = 1e-4
+_new = tuple.__new__  # half the cost of calling a NamedTuple
 _SAME_NAME = [
     "stiffness",
     "damping",
@@ -42,7 +45,7 @@ _SAME_NAME = [
 ]
 
 
-_ANCHORS, _AXIS = slice(_AT["anchor_a"], _AT["anchor_b"] + 2), slice(_AT["axis"], _AT["axis"] + 2)
+_ANCHOR_A, _ANCHOR_B, _AXIS = (slice(_AT[n], _AT[n] + 2) for n in ("anchor_a", "anchor_b", "axis"))
 _LOWER, _UPPER, _ANGLE, _KIND, _A, _B = (
     _AT[name] for name in ("lower", "upper", "reference_angle", "kind", "body_a", "body_b")
 )
@@ -71,7 +74,7 @@ class JointSync:
 
     def __init__(self, world: World, pools: Pools, edited_bodies: Watch, shaped: Watch) -> None:
         self.world, self._pools, self._edited_bodies = world, pools, edited_bodies
-        self._shaped = shaped
+        self._table, self._shaped = registry_of(world).table, shaped
         self.watch = Watch()
         self.kinds: list[type[Joint]] = []
         """Those that the world has had, so that the others take no columns."""
@@ -85,21 +88,23 @@ class JointSync:
 
     def add_kind(self, kind: type[Joint]) -> None:
         self.kinds.append(kind)
-        registry_of(self.world).table.store(kind).watch(self.watch, writes=True)
+        self._table.store(kind).watch(self.watch, writes=True)
 
     def component(self, index: int) -> Any:
         _, row, kind, _ = self.listings[index]
-        return registry_of(self.world).table.stores[kind].objects[row]
+        return self._table.stores[kind].objects[row]
 
     def read(self) -> None:
         """Take in the components' changes."""
         if not self.watch:
             return
-        table, new = registry_of(self.world).table, []
-        for row in self.watch.take().tolist():
-            for kind in self.kinds:
-                joint, index = table.stores[kind].objects[row], self.index_of.get((row, kind))
-                listing = joint and Listing(int(table.entities[row]), row, kind, joint._bodies())
+        rows, new, entities = self.watch.rows(), [], self._table.entity_cell
+        self.watch.forget()
+        kinds = [(kind, self._table.stores[kind].objects) for kind in self.kinds]
+        for row in rows:
+            for kind, joints in kinds:
+                joint, index = joints[row], self.index_of.get((row, kind))
+                listing = joint and _new(Listing, (entities[row], row, kind, joint._bodies()))
                 if index and self.listings[index] == listing:
                     self.unsent[index] = None
                     continue
@@ -107,20 +112,18 @@ class JointSync:
                     self._unlist(index)
                 if listing:
                     self.enlist(listing)
-                    new.append(joint)
-        for joint in new:
-            joint._warn_if_useless(self.world)
+                    new.append(listing)
+        for listing in new:
+            self._warn_if_useless(listing)
 
     def enlist(self, listing: Listing) -> None:
+        _, row, kind, bodies = listing
         index = self.free.pop() if self.free else len(self.listings) + 1
-        self.listings[index], self.unsent[index] = listing, None
-        self.index_of[listing.row, listing.kind] = index
-        for body in listing.bodies:
-            if body not in self.holding:
-                self.holding[body] = {}
-                self._edit(body)
-            self.holding[body][index] = None
-            self._reweigh(body)
+        self.listings[index], self.unsent[index], self.index_of[row, kind] = listing, None, index
+        for body in bodies:
+            own = self.holding.setdefault(body, {})
+            self._note_change(body, is_first_or_last=not own)
+            own[index] = None
 
     def _unlist(self, index: int) -> None:
         listing, self.unsent[index] = self.listings.pop(index), None
@@ -128,21 +131,33 @@ class JointSync:
         self.free.append(index)
         for body in listing.bodies:
             del self.holding[body][index]
-            self._reweigh(body)
             if not self.holding[body]:
                 del self.holding[body]
-                self._edit(body)
+            self._note_change(body, is_first_or_last=body not in self.holding)
 
-    def _edit(self, body: int) -> None:
-        row = registry_of(self.world).table.row_of.get(body)
-        if row is not None:
+    def _note_change(self, body: int, is_first_or_last: bool) -> None:
+        """It has gained or lost a joint. Without a collider, its joints decide its inertia."""
+        if (row := self._table.row_of.get(body)) is None:
+            return
+        if is_first_or_last:
             self._edited_bodies.add(row)
-
-    def _reweigh(self, body: int) -> None:
-        table = registry_of(self.world).table
-        row = table.row_of.get(body)
-        if row is not None and table.stores[Collider].objects[row] is None:
+        if self._table.stores[Collider].objects[row] is None:
             self._shaped.add(row)
+
+    def _warn_if_useless(self, listing: Listing) -> None:
+        """Asked when the solver first sees the joint, so a game may finish its bodies first."""
+        row_of, masses = self._table.row_of, self._table.stores[Mass].objects
+        for body in listing.bodies:
+            # One that has gone takes the joint along, and a joint on a child pulls its parent.
+            if (row := row_of.get(body)) is None or masses[row] is not None:
+                return
+            if (hierarchy := Motion.of(self.world).hierarchy) and row in hierarchy.lineage()[0]:
+                return
+        held = " or ".join(f"entity {body}" for body in listing.bodies)
+        warn(
+            f"this {listing.kind.__name__} moves nothing, since a body without Mass is a fixed "
+            f"point; give {held} a Mass, as in Mass(1)"
+        )
 
     def gyration_of(self, body: int) -> float:
         """A point mass gets a trace of inertia, so that its joints can turn it."""
@@ -151,7 +166,8 @@ class JointSync:
         return _POINT_GYRATION * lever * lever
 
     def _release(self, entity: int, row: int, components: object) -> None:
-        self.read()
+        if self.watch:
+            self.read()
         if entity in self.holding:
             for index in list(self.holding[entity]):
                 if index in self.listings:
@@ -169,8 +185,8 @@ class JointSync:
     def edits(self, slots: Array) -> tuple[Array, Array]:
         """The changed joints' records and indices. `slots` maps table rows to bodies."""
         self._pools.reserve("joints", len(self.listings) + len(self.free))
-        table, edits, blank = registry_of(self.world).table, [], bytes(JOINT.itemsize)
-        placed, slot = table.stores[Position].present.data, slots.data
+        table, edits, blank = self._table, [], bytes(JOINT.itemsize)
+        placed, slot = table.stores[Position].present_cell, slots.data
         idle: dict[int, None] = {}
         for index in self.unsent:
             if index not in self.listings:
@@ -192,8 +208,7 @@ class JointSync:
             values[place] = cells[index][row]
         if not values[_LOWER] < values[_UPPER]:
             joint._check_limits()
-        anchor_a, anchor_b, values[_AXIS], values[_ANGLE] = joint._placement
-        values[_ANCHORS] = *anchor_a, *anchor_b
+        values[_ANCHOR_A], values[_ANCHOR_B], values[_AXIS], values[_ANGLE] = joint._placement
         values[_KIND], values[_A], values[_B] = joint._kind, a, b
         for name, value in joint._settings(self.world).items():
             parts = (value.real, value.imag) if type(value) is complex else (value,)
