@@ -15,7 +15,7 @@ from ...ecs.fields import Array
 from ...ecs.vector import Vec2, VectorLike
 from ..clipping import Bounds, Trapezoids, bounds_of, require_few_edges, ring_edges
 from ..decomposition import Packed, Piece, convex_parts, plain_polygons, require_simple, unpack
-from .base import MAX_POLYGON_POINTS, Shape, checked_points, straightened
+from .base import FEW_PARTS, MAX_POLYGON_POINTS, Shape, checked_points, straightened
 
 
 @saved_as("Polygon")
@@ -39,9 +39,13 @@ class Polygon(Shape):
         self._check(holes=_holes)
         self._pierced  # noqa: B018 (which refuses holes that leave nothing)
 
-    @cached_property
+    @property
     def _ring(self) -> tuple[Vec2, ...]:
         return cast(tuple[Vec2, ...], self.points)
+
+    @property
+    def _is_small(self) -> bool:
+        return len(self._ring) <= FEW_PARTS and not self.holes
 
     @cached_property
     def _pierced(self) -> Region | None:

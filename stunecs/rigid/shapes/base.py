@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 MAX_POLYGON_POINTS = 2_000
 MAX_CHAIN_POINTS = 1_000_000
+FEW_PARTS = 16
+"""The most points of a small polygon, and the most members of a small list of shapes."""
 
 # Fourth powers of lengths appear in inertia, and must neither overflow nor vanish.
 size_check = Range(1e-30, 1e30, "positive and finite (1e-30 to 1e30)")
@@ -36,8 +38,11 @@ class Shape:
     """The base of all shapes. They are immutable, and in metres in their entity's frame."""
 
     _belongs = "inside Collider(...) or Look(shape=...)"
-    _is_common = False
-    """Whether equal shapes of this kind are made so often that they share their measurements."""
+
+    @property
+    def _is_small(self) -> bool:
+        """Whether it is small enough to keep, so that equal shapes share their measurements."""
+        return False
 
     @cached_property
     def _pieces(self) -> tuple[Piece, ...]:
@@ -55,7 +60,7 @@ class Shape:
 
     @cached_property
     def _measured(self) -> tuple[Array, MassProperties]:
-        return _measured_alike(self) if self._is_common else measure(self._packed)
+        return _measured_alike(self) if self._is_small else measure(self._packed)
 
     @property
     def _mass(self) -> MassProperties:
@@ -141,7 +146,7 @@ class Shape:
 
 @lru_cache(256)
 def _measured_alike(shape: Shape) -> tuple[Array, MassProperties]:
-    """A game makes the same ball or box anew for each spawn."""
+    """A game makes the same ball, box or ship anew for each spawn."""
     points, rows = shape._packed
     return measure(Packed(points + 0j, rows))  # -0.0 equals 0.0, so it must give the same
 

@@ -15,7 +15,7 @@ from ...ecs.errors import InvalidTypeError, InvalidValueError
 from ...ecs.fields import Array
 from ...history.encoding import RECORD_CODECS, RecordCodec
 from ..decomposition import Packed, Piece, pack
-from .base import Shape, size_check
+from .base import FEW_PARTS, Shape, size_check
 
 MATERIAL_CHECKS: dict[str, Check] = {
     "friction": non_negative,
@@ -37,6 +37,10 @@ class Compound(Shape):
     """Several shapes as one. A list of shapes stands for it wherever a shape is wanted."""
 
     shapes: tuple[Shape, ...]
+
+    @property
+    def _is_small(self) -> bool:
+        return len(self.shapes) <= FEW_PARTS and all(shape._is_small for shape in self.shapes)
 
     @cached_property
     def _outline(self) -> tuple[Piece, ...]:

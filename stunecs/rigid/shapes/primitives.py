@@ -33,7 +33,7 @@ class Circle(Shape):
     _: KW_ONLY
     offset: VectorLike = (0.0, 0.0)
 
-    _is_common = True
+    _is_small = True
 
     def __post_init__(self) -> None:
         self._check(radius=size_check, offset=vector)
@@ -51,7 +51,7 @@ class _Oblong(Shape):
     offset: VectorLike = (0.0, 0.0)
     angle: float = 0.0
 
-    _is_common = True
+    _is_small = True
 
     def __post_init__(self) -> None:
         self._check(width=size_check, height=size_check, offset=vector, angle=finite)
