@@ -19,7 +19,7 @@ T = TypeVar("T")
 
 MAX_ENTITIES = 20_000_000
 
-_ENTITY = Column("entity", dtype=int)
+ENTITY = Column("entity", dtype=int)
 
 
 def as_slice(rows: Array) -> Rows:
@@ -107,7 +107,7 @@ class Table:
         self._families: dict[type, list[Store]] = {}
         self._cache: dict[Any, tuple[list[Store], int | None, Any]] = {}
         self.queries: dict[tuple[Kinds, Kinds], Any] = {}
-        self.entities = self[_ENTITY][0]
+        self.entities = self[ENTITY][0]
         """The entity on each row, or 0."""
         self.entity_cell: Any = self.entities.data
         """The same, quick for one row at a time."""
@@ -216,7 +216,7 @@ class Table:
         for column, old in self.arrays.items():
             self.arrays[column] = self._blank(column)
             self.arrays[column][:, :kept] = old[:, :kept]
-        self.entities = self[_ENTITY][0]
+        self.entities = self[ENTITY][0]
         self.entity_cell = self.entities.data
         self.forget_lookups()
         for store in self.stores.values():
