@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ..pools import BUNDLES as BUNDLES
+from ..parts import BLANK_PARTS
+from ..pools import BUNDLES as POOL_BUNDLES
 from ..records import Corner, Edit, Finding, Joint, Material
 from .buoyancy import measure_submerged
 from .character.controller import move_characters
@@ -20,6 +21,7 @@ from .edits import edit_bodies, edit_joints, pass_through_platforms
 from .outlines import link_edges
 from .pieces import measure_pieces
 from .polygons import find_flaw, split_polygon
+from .row_edits import edit_row
 from .solver.sleep import set_asleep
 from .step import abandon_step, finish_step, take_step
 from .trapezoids import find_crossings, sweep
@@ -32,6 +34,7 @@ __all__ = [
     "cast_rays",
     "edit_bodies",
     "edit_joints",
+    "edit_row",
     "find_crossings",
     "find_flaw",
     "find_nearest",
@@ -50,6 +53,8 @@ __all__ = [
     "take_step",
 ]
 
+BUNDLES = (*POOL_BUNDLES, BLANK_PARTS)
+
 ARRAYS = {
     "find_crossings": {"edges": (np.float64, 2), "stops": np.float64},
     "sweep": {
@@ -61,6 +66,7 @@ ARRAYS = {
     "cast_rays": {"starts": np.complex128, "ends": np.complex128, "found": Finding.dtype},
     "edit_bodies": {"edits": Edit.dtype, "materials": Material.dtype, "moved": np.int64},
     "edit_joints": {"edits": Joint.dtype, "places": np.int64},
+    "edit_row": {"materials": Material.dtype},
     "find_flaw": {"points": np.complex128},
     "split_polygon": {
         "points": np.complex128,
