@@ -2,88 +2,84 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from bisect import bisect_left
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..dynamics.columns import INVERSE, MOVING
+from ..dynamics.columns import INVERSE
 from ..dynamics.components import Position
-from ..dynamics.screen import OnScreen
 from ..ecs.fields import Array
 from ..ecs.table import Table
-from .collider import Collider, setting_of
-from .records import DYNAMIC, KINEMATIC, SLOT, STATIC, Edit, Material
+from .collider import SHAPE, Collider, setting_of
+from .parts import STATIC_FRICTION, parts_of
+from .pools import kernels
+from .records import SLOT, Material
 from .shapes import MATERIAL_CHECKS
 
 if TYPE_CHECKING:
     from ..play.hierarchy import Hierarchy
     from .engine import Engine
 
-
-_EDIT, _MATERIAL = Edit.struct(), Material.struct()
-_NOT_SOLID, _NO_MOUNT = (0,) * 9, (0,) * 3
+_MATERIAL = Material.struct()
+_NO_SHAPE, _NO_MOUNT, _DEAF = (0, 0, 0, 0, 0j), (0, 0, 0), (0, 0)
 _FEW_ROWS = 24
 
 
-def body_edits(engine: Engine) -> tuple[Array, Array]:
-    """What the body on each edited row should now be, and the materials. It makes room too."""
-    table, holding, mounts = engine.table, engine.joints.holding, engine.mounts
-    rows, colliders = engine.edited.rows(), table.stores[Collider].objects
+def _sources_of(table: Table) -> tuple[Any, ...]:
+    return parts_of(table), table.cells(SLOT)[0], table[SHAPE][0], table[STATIC_FRICTION][0]
+
+
+def send_bodies(engine: Engine, mid_step: bool) -> None:
+    """Create, change or remove the body on each edited row."""
+    table, pools, holding, mounts = engine.table, engine.pools, engine.joints.holding, engine.mounts
+    rows = engine.edited.rows()
     if len(rows) > _FEW_ROWS and not (holding or mounts.of):  # most may be no bodies at all
         many = np.array(rows)
         rows = many[(table[SLOT][0, many] != 0) | table.stores[Collider].present[many]].tolist()
     engine.edited.forget()
-    slots, inverse, moving, placed, on_screen, shapes, settings = table.view(_cells_of)
-    friction, restitution, sensor, one_way, rolling, belt, layer, mask, group, static = settings
-    enrol, entities = engine.listeners.enrol, table.entity_cell
-    edits: list[bytes] = []
-    materials: list[bytes] = []
-    pieces, shape = 0, None
+    parts, slots, shapes, static_frictions = table.view(_sources_of)
+    columns, edit_row = engine.columns, kernels().edit_row
+    last_shape, outline = None, _NO_SHAPE
     for row in rows:
-        entity, collider = entities[row], colliders[row]
+        entity, shape, had_body = table.entity_cell[row], shapes[row], slots[row]
         is_held = entity in holding or row in mounts.carrier_rows
-        if collider is None and not (slots[row] or is_held):
+        if shape is None and not (had_body or is_held):
             continue
-        if not placed[row]:
+        if is_held and not table.stores[Position].present_cell[row]:
             engine.joints.unsent |= holding.get(entity, {})
-        kind = DYNAMIC if inverse[row] > 0 else KINEMATIC * moving[row]
-        if mount := mounts.of.get(row):
-            kind = KINEMATIC * moving[mount.carrier_row]
-        solid: tuple[Any, ...] = _NOT_SOLID
-        if collider is not None and placed[row] and not on_screen[mount[1] if mount else row]:
-            if shapes[row] is not shape:  # neighbours often share one
-                *entry, count = engine.shapes.entry(shape := shapes[row])
-                outline, has_fixtures = (*shape._mass.centroid, *entry), bool(shape._fixtures)
-            solid = (*outline, len(materials), group[row], *enrol(entity))
-            grip = friction[row] if static[row] is None else static[row]
-            surface = friction[row], grip, restitution[row], rolling[row], belt[row]
-            own = _MATERIAL.pack(*surface, layer[row], mask[row], 0, sensor[row], one_way[row])
-            materials += (own, *_of_fixtures(collider)) if has_fixtures else (own,)
-            pieces += count
-        elif not is_held:
-            entity, kind = 0, STATIC
-        edits.append(_EDIT.pack(*solid, row, entity, kind, *(mount or _NO_MOUNT)))
-    pools = engine.pools
-    pools.reserve("bodies", int(pools.header["live_bodies"]) + len(edits))
-    pools.reserve("pieces", int(pools.header["live_pieces"]) + pieces)
-    records = np.frombuffer(b"".join(edits), Edit.dtype)
-    return records, np.frombuffer(b"".join(materials), Material.dtype)
+        if shape is not last_shape:  # neighbours often share one
+            last_shape, outline = shape, _NO_SHAPE
+            if shape is not None:
+                outline = (*engine.shapes.entry(shape), complex(*shape._mass.centroid))
+        materials, bits, grip = parts.materials, _DEAF, static_frictions[row]
+        if shape is not None:
+            bits = engine.listeners.enrol(entity)
+            if shape._fixtures:
+                materials = _with_fixtures(table.stores[Collider].objects[row])
+        carrier, carrier_row, pivot_row = mounts.of.get(row, _NO_MOUNT)
+        (number, first, last, pieces, centroid), (wants, offers) = outline, bits
+        while not edit_row(
+            pools.space, columns, parts, row, mid_step, is_held, carrier, carrier_row, pivot_row,
+            number, first, last, pieces, centroid, -1.0 if grip is None else grip, materials,
+            wants, offers,
+        ):  # fmt: skip
+            to_come = len(rows) - bisect_left(rows, row)
+            pools.reserve("bodies", int(pools.header["live_bodies"]) + to_come)
+            pools.reserve("pieces", int(pools.header["live_pieces"]) + pieces + to_come)
+        if not (had_body and slots[row]):  # a new body is in its place already
+            engine.moved.discard(row)
 
 
-def _cells_of(table: Table) -> tuple[Any, ...]:
-    numbers = [table.cells(column)[0] for column in (SLOT, INVERSE, MOVING)]
-    presence = [table.stores[kind].present_cell for kind in (Position, OnScreen)]
-    shapes, *settings = table.stores[Collider].cells
-    return *numbers, *presence, shapes, settings
-
-
-def _of_fixtures(collider: Any) -> Iterator[bytes]:
+def _with_fixtures(collider: Any) -> Array:
+    """A place for the collider's own material, and then those of its fixtures."""
+    packed = bytearray(_MATERIAL.size)
     for number, fixture in enumerate(collider.shape._fixtures, 1):
         own = {name: setting_of(collider, fixture, name) for name in MATERIAL_CHECKS}
         if own["static_friction"] is None:
             own["static_friction"] = own["friction"]
-        yield _MATERIAL.pack(*map((own | {"fixture": number}).get, Material.fields))
+        packed += _MATERIAL.pack(*map((own | {"fixture": number}).get, Material.fields))
+    return np.frombuffer(packed, Material.dtype)
 
 
 class Mount(NamedTuple):

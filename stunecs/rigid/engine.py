@@ -33,7 +33,7 @@ from ..ecs.table import Table
 from ..ecs.vector import Vec2
 from ..history.saves import Reader, Writer
 from . import saving
-from .body_sync import Mounts, body_edits
+from .body_sync import Mounts, send_bodies
 from .collider import DENSITY, Collider, Density
 from .collision_listeners import BreakHandler, CollisionHandler, CollisionListeners
 from .contact_events import Events, Report
@@ -82,7 +82,7 @@ class Engine(InternalResource):
         self.pools = Pools()
         self.shapes = ShapeCache(self.pools)
         self._shaped = table.watch(writes=(Collider,))
-        self._moved = table.watch(writes=(Position, Rotation))
+        self.moved = table.watch(writes=(Position, Rotation))
         self.edited = table.watch(
             Position, Velocity, Mass, Force, Static, AngularVelocity, OnScreen, writes=(Collider,)
         )
@@ -150,7 +150,7 @@ class Engine(InternalResource):
         self.table.owner.sync()
         motion, joints = self.motion, self.joints
         if (
-            self.edited or self._moved or self._shaped or motion.stale or motion.hierarchy
+            self.edited or self.moved or self._shaped or motion.stale or motion.hierarchy
             or joints.watch or joints.unsent or motion.steps != self._solved_steps
         ):  # fmt: skip
             return self._flush_for(shape)
@@ -167,7 +167,7 @@ class Engine(InternalResource):
         motion = self.motion
         behind = motion.steps - self._solved_steps
         if behind > motion.log.integrated:  # steps were taken without the solver
-            self._moved.add_many(np.flatnonzero(self.columns.slot))
+            self.moved.add_many(np.flatnonzero(self.columns.slot))
             self._solved_steps = motion.steps - motion.log.integrated
             behind = motion.log.integrated
         if behind and motion.placed:
@@ -183,11 +183,12 @@ class Engine(InternalResource):
         if hierarchy := motion.hierarchy:
             hierarchy.place(mid_step)
             self.mounts.read(self, hierarchy)
-        if self.edited or self._moved:
+        if self.edited:
             self.shapes.tidy()
-            edits = body_edits(self) if self.edited else _NO_EDITS
-            moved = self._moved.take()
-            kernels().edit_bodies(self.pools.space, self.columns, *edits, moved, mid_step)
+            send_bodies(self, mid_step)
+        if self.moved:
+            moved = self.moved.take()
+            kernels().edit_bodies(self.pools.space, self.columns, *_NO_EDITS, moved, mid_step)
         if joints.unsent:
             changes = joints.edits(self.columns.slot[0])  # which may replace the space
             kernels().edit_joints(self.pools.space, *changes)
