@@ -4,6 +4,9 @@ An unstable step makes a body's acceleration change by more each time. So each b
 times the change that it had when the forces were last found to be soft, and a larger one asks for a
 measurement. In a crowd some body always asks, so those measurements are rationed. A change that is
 larger than any body was allowed is measured regardless, and an instability soon makes one.
+
+A world starts with several rations. If bodies ask in vain in the very step after their allowances
+were set, it is such a crowd, and each of them costs a ration.
 """
 
 from __future__ import annotations
@@ -59,6 +62,8 @@ class Monitor:
     """The largest allowance."""
     impure: list[str] = field(default_factory=list)
     """The forces that have given two answers for one state, each as its place and its name."""
+    soft_step: int = 0
+    """The last in which the forces were found soft, counted from 1."""
 
     def meet_newcomers(self, motion: Motion) -> None:
         """New bodies have no allowance, and none has one under a new force."""
@@ -91,7 +96,9 @@ class Monitor:
             self.streak = self.streak + 1 if steps - self.record_step <= 4 else 1
             self.record_step = steps
         else:
-            self.credit = max(self.credit - _RATION, 0)
+            asked = _count_over_allowance(history, change) if self.soft_step == steps else 1
+            self.credit = max(self.credit - _RATION * max(asked, 1), 0)
+        self.soft_step = steps + 1
         kept = 1 / 8 if steps % _ROUTINE == _ROUTINE - 1 else 1.0
         self.record = max(kept * self.record, _HEADROOM * largest)
         # A new body's first acceleration says nothing about how it changes.
@@ -100,8 +107,7 @@ class Monitor:
         if len(sample := change[dynamic][:: len(change) // 256 + 1]) >= _CROWD:
             typical = np.sort(sample)[len(sample) // 4]  # any member may soon change like the rest
         allowed = np.maximum(kept * history[ALLOWED], _HEADROOM * np.maximum(change, 4 * typical))
-        rounding = 1e-6 * np.fmin(np.abs(history[0]), _LARGEST) + 1e-30
-        table[HISTORY][ALLOWED, rows] = np.maximum(allowed, rounding) * dynamic
+        table[HISTORY][ALLOWED, rows] = np.maximum(allowed, _rounding(history[0])) * dynamic
 
     def take_back(self, motion: Motion, was_entered: bool) -> None:
         """Drop the acceleration of a try that is not kept."""
@@ -137,7 +143,8 @@ class Monitor:
             if HISTORY in table.arrays:
                 table[HISTORY][...] = 0.0
             return cls()
-        number, substeps, credit, forces, streak, record_step, stiff_step, record, impure = saved
+        number, substeps, credit, forces, streak, record_step, stiff_step, record, *rest = saved
+        impure, *soft_step = rest
         history = file.decode.arrays.get(number).astype(float, casting="equiv")
         require(history.shape == (HISTORY.lanes, table.size), "the accelerations")
         require(natural(substeps).bit_count() == 1 and substeps <= MAX_SUBSTEPS, "the substeps")
@@ -146,4 +153,17 @@ class Monitor:
         return cls(
             substeps, natural(credit), natural(forces), natural(streak), natural(record_step),
             natural(stiff_step), non_negative("an acceleration", record), [*impure],
+            *map(natural, soft_step),
         )  # fmt: skip
+
+
+def _rounding(acceleration: Array) -> Array:
+    """The least allowance, which is that of a body whose acceleration has not yet changed."""
+    least: Array = 1e-6 * np.fmin(np.abs(acceleration), _LARGEST) + 1e-30
+    return least
+
+
+def _count_over_allowance(history: Array, change: Array) -> int:
+    """Of the bodies whose allowance comes from an earlier change."""
+    allowed = history[ALLOWED]
+    return int(np.count_nonzero((change >= allowed) & (allowed > 2 * _rounding(history[1]))))

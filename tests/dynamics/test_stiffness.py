@@ -206,6 +206,17 @@ def test_a_tight_orbit_stays_round(name):
     assert radii == pytest.approx([1] * 20, abs=0.25 if name == "semi_implicit" else 0.07)
 
 
+def test_a_crowd_stops_being_measured_once_it_shows_itself_as_one(world):
+    places = np.random.default_rng(1).normal(size=(300, 2))
+    world.spawn_many(Position.many(places), Mass(1 / 300))
+    world.add_processor(MutualGravity(1, softening=0.01))
+    calls = watched(world, len)
+    world.run(seconds=3 * world.dt)
+    calls.clear()
+    world.run(seconds=20 * world.dt)
+    assert len(calls) == 20
+
+
 def test_a_swarm_of_point_masses_is_not_held_up_by_its_closest_pair(world):
     rng, world.gravity = np.random.default_rng(0), (0, 0)
     places, speeds = rng.normal(size=(2, 200, 2)) * 3
