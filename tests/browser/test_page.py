@@ -159,17 +159,11 @@ def build():
 """
 
 
-def reload_once_stored(visitor):
-    """The browser stores a file some milliseconds after it is written."""
-    visitor.page.wait_for_function("stunecs.mirror.isStored", polling=50)
-    visitor.reload()
-
-
 def test_settings_and_saves_outlast_a_reload_and_can_be_taken_out_and_put_in(visit, tmp_path):
     visitor = visit(KEEPER)
     visitor.do("world.score = 7; world.save('slot.save')")
     visitor.do("from pathlib import Path; (Path.home() / 'é.txt').write_text('kept')")
-    reload_once_stored(visitor)
+    visitor.reload()
     assert visitor.ask("[world.score, Settings.of(world)['visits']]") == [7, 2]
     assert visitor.take("é.txt") == b"kept"
 
@@ -179,14 +173,14 @@ def test_settings_and_saves_outlast_a_reload_and_can_be_taken_out_and_put_in(vis
         visitor.page.click("text=slot.save")
     download.value.save_as(tmp_path / "slot.save")
     visitor.do("import os; os.remove('slot.save')")
-    reload_once_stored(visitor)
+    visitor.reload()
     assert visitor.ask("world.score") == 0
 
     (tmp_path / "game.py").write_text("raise SystemExit")
     for name, answer in [("game.py", "is not a stunecs save"), ("slot.save", "has been added")]:
         visitor.page.set_input_files("#chosen-save", tmp_path / name)
         visitor.page.wait_for_selector(f"text={name} {answer}", state="attached")
-    reload_once_stored(visitor)
+    visitor.reload()
     assert visitor.ask("world.score") == 7
     assert visitor.complaints == []
 

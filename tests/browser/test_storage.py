@@ -34,6 +34,15 @@ globalThis.BroadcastChannel = class extends BroadcastChannel {
 };
 globalThis.listen = () => ((isDeaf = false), channels.forEach((handler) => handler()));
 """
+# Keeps a transaction open for as long as the page lasts, so that every write waits behind it.
+BLOCK_STORE = """async () => {
+  const { id } = JSON.parse(document.getElementById("settings").textContent);
+  const opening = indexedDB.open(`stunecs-game/${id}`);
+  await new Promise((resolve) => (opening.onsuccess = resolve));
+  const log = opening.result.transaction("log", "readwrite").objectStore("log");
+  const spin = () => (log.count().onsuccess = spin);
+  spin();
+}"""
 PUT_STORE = """async ({ database, version, store, entries }) => {
   const opening = indexedDB.open(database, version);
   opening.onupgradeneeded = () => {
@@ -50,11 +59,6 @@ PUT_STORE = """async ({ database, version, store, entries }) => {
 def stored(visitor):
     """Waits until the browser has all that this tab has written."""
     visitor.page.wait_for_function("stunecs.mirror.isStored", polling=50)
-
-
-def come_back(visitor):
-    stored(visitor)
-    visitor.reload()
 
 
 def open_files(visitor):
@@ -74,6 +78,49 @@ def add(visitor, name, data):
     return answer.text_content()
 
 
+def test_what_is_still_on_its_way_to_the_store_outlasts_the_page(visit):
+    visitor = visit(MINER)
+    visitor.put("old.txt", b"")
+    stored(visitor)
+    visitor.page.evaluate(BLOCK_STORE)
+    for coins in (1, 2):
+        visitor.do(f"world.coins = {coins}; world.save('a.save'); {SETTINGS}['best'] = {coins}")
+    visitor.do(f"import os; os.rename('old.txt', 'new.txt'); {SLOTS}.save('quick')")
+    visitor.until("'2' in next(__import__('pathlib').Path('/data').rglob('*.json')).read_text()")
+    visitor.reload()
+    assert visitor.ask(f"[world.load('a.save') or world.coins, {SETTINGS}['best']]") == [2, 2]
+    assert visitor.ask(f"[*{SLOTS}]") == ["quick"]
+    open_files(visitor)
+    assert sorted(listed(visitor)) == ["a.save", "new.txt", "quick.save", "settings.json"]
+
+    other = visitor.another_tab()
+    visitor.page.evaluate(BLOCK_STORE)
+    visitor.put("new.txt", bytes(range(256)))
+    visitor.page.close()
+    other.until("open('new.txt', 'rb').read() == bytes(range(256))")
+    other.page.wait_for_function("localStorage.length === 0")
+    assert visitor.complaints == other.complaints == []
+
+
+def test_a_left_change_that_was_stored_after_all_does_not_replace_a_later_one(visit):
+    visitor = visit(MINER)
+    stored(visitor)
+    left = visitor.page.evaluate("""async () => {
+      stunecs.pyodide.FS.writeFile("/game/a.txt", "first");
+      stunecs.mirror.look();
+      dispatchEvent(new Event("pagehide"));
+      return Object.entries(localStorage);
+    }""")
+    assert len(left) == 1
+    stored(visitor)
+    visitor.put("a.txt", b"second")
+    stored(visitor)
+    visitor.page.evaluate("([key, text]) => localStorage.setItem(key, text)", left[0])
+    visitor.reload()
+    open_files(visitor)
+    assert (listed(visitor), visitor.take("a.txt")) == (["a.txt"], b"second")
+
+
 def test_two_tabs_see_and_keep_each_others_files(visit):
     one = visit(MINER)
     one.do("world.coins = 42; world.save('a.save')")
@@ -86,7 +133,7 @@ def test_two_tabs_see_and_keep_each_others_files(visit):
     when = one.ask(f"str({SLOTS}['new'])")
     one.do("import os; os.remove('a.save')")
     two.until("not __import__('os').path.exists('a.save')")
-    come_back(two)
+    two.reload()
     assert two.ask(f"[{SETTINGS}['best'], world.audio.volume]") == [47, 0.5]
     assert two.ask(f"[(name, str(time)) for name, time in {SLOTS}.items()]") == [["new", when]]
     assert one.complaints == two.complaints == []
@@ -141,9 +188,9 @@ def test_a_store_of_release_0_2_0_is_carried_over_once(visit, profile, server, t
         assert visitor.ask("__import__('__main__').Progress.of(world).coins") == 42
         assert visitor.ask("__import__('os').listdir('empty')") == []
         assert visitor.take("é.txt") == b"kept"
-        come_back(visitor)
+        visitor.reload()
     visitor.do("import os; os.remove('é.txt')")
-    come_back(visitor)
+    visitor.reload()
     assert not visitor.ask("__import__('os').path.exists('é.txt')")
     assert visitor.complaints == []
 
@@ -155,7 +202,8 @@ def test_a_store_that_is_closed_or_wiped_is_opened_again(visit, server):
     devtools = visitor.page.context.new_cdp_session(visitor.page)
     devtools.send("Storage.clearDataForOrigin", {"origin": server[1], "storageTypes": "indexeddb"})
     visitor.put("after.txt", b"2")
-    come_back(visitor)
+    stored(visitor)  # by then it has noticed the loss
+    visitor.reload()
     assert [visitor.take("before.txt"), visitor.take("after.txt")] == [b"1", b"2"]
 
 
@@ -184,7 +232,7 @@ def test_a_full_store_is_said_on_the_screen_and_made_up_for(visit, browser, serv
     assert listed(visitor) == ["settings.json", "new.bin", "old.bin"]
     visitor.page.click("[aria-label='Delete old.bin']")
     visitor.page.wait_for_selector("#notice", state="hidden")
-    come_back(visitor)
+    visitor.reload()
     open_files(visitor)
     assert listed(visitor) == ["settings.json", "new.bin"]
     assert (visitor.take("new.bin"), visitor.ask(f"{SETTINGS}['best']")) == (data, 7)
@@ -219,7 +267,7 @@ def test_an_added_save_is_checked_before_it_replaces_one(visit):
     visitor.do("import os; os.mkdir('saves'); world.coins = 5; world.save('saves/slot1.save')")
     good = save_with(visitor, 9)
     foreign = save_with(visitor, 1, "e = world.add_processor(lambda w, dt: None)")
-    come_back(visitor)
+    visitor.reload()
     for data, reason in [(good[:-9], "truncated"), (b"", "truncated"), (foreign, "processor")]:
         assert reason in add(visitor, "slot1.save", data)
         assert visitor.ask("world.load('saves/slot1.save') or world.coins") == 5
@@ -244,7 +292,7 @@ def test_added_files_go_where_a_game_that_has_none_looks_for_them(visit):
     ]:
         assert reason in add(visitor, "settings.json", data)
     assert "has been added" in add(visitor, "settings (1).json", b'{"best": 99}')
-    come_back(visitor)
+    visitor.reload()
     assert visitor.ask("world.load('profiles/al/deep.save') or world.coins") == 1
     assert visitor.ask(f"[*{SLOTS}, {SETTINGS}['best']]") == ["auto", 99]
     assert visitor.ask(f"{SLOTS}.load('auto') or world.coins") == 2
@@ -277,7 +325,7 @@ def test_the_game_waits_behind_the_dialog_and_a_file_that_stops_it_can_be_delete
     visitor.until(f"world.time > {time} and not world.input.held('d')")
 
     visitor.put("poison.txt", b"")
-    come_back(visitor)
+    visitor.reload()
     assert "poisoned" in visitor.message
     visitor.page.click("#cover-files")
     visitor.page.click("[aria-label='Delete poison.txt']")

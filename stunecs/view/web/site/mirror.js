@@ -24,7 +24,7 @@ export class Mirror extends EventTarget {
   constructor(FS, roots, id, formerName, mergeSettings) {
     super();
     [this.#FS, this.#roots, this.#formerName] = [FS, roots, formerName];
-    this.#store = new Store(id, mergeSettings);
+    this.#store = new Store(id, mergeSettings, () => this.read());
     this.#stamps = this.#survey();
     this.#channel = new BroadcastChannel(`stunecs-game/${id}`);
     this.#channel.onmessage = () => this.read();

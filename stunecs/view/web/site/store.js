@@ -4,6 +4,7 @@
 // to a log, and whichever tab reads next folds the log into the index, settling any conflict.
 
 import { database, done } from "./database.js";
+import { Leftovers } from "./leftovers.js";
 
 const STORES = ["index", "contents", "log", "notes"];
 const OTHER_COPY = " (other copy)";
@@ -27,9 +28,13 @@ async function entriesOf(store) {
 export class Store {
   #begin;
   #mergeSettings;
+  #leftovers;
+  #lastSent = 0;
 
   // `mergeSettings(base, mine, theirs)` gives the bytes that hold both tabs' changes.
-  constructor(id, mergeSettings) {
+  // `onLeftovers` is called when another tab has left changes for the next `read`.
+  constructor(id, mergeSettings, onLeftovers) {
+    this.#leftovers = new Leftovers(`stunecs-game/${id}`, onLeftovers);
     this.#mergeSettings = mergeSettings;
     this.#begin = database(`stunecs-game/${id}`, (connection, transaction) => {
       for (const name of STORES) connection.createObjectStore(name, { autoIncrement: name === "log" });
@@ -49,10 +54,16 @@ export class Store {
   // `data` and `time`, the tab as its `writer`, and the `parent` version that this tab last knew.
   // A change of settings also has that version's bytes as its `base`.
   append(changes) {
+    const sent = (this.#lastSent = Math.max(Date.now(), this.#lastSent + 1));
+    const dated = changes.map((change) => ({ ...change, sent }));
+    return this.#leftovers.guard(dated, this.#log(dated, false));
+  }
+
+  #log(changes, isLeftover) {
     return this.#write(({ contents, log }) => {
       for (const { data, ...change } of changes) {
         if (data) contents.put(data, change.version);
-        log.add(change);
+        log.add({ ...change, isLeftover });
       }
     });
   }
@@ -73,6 +84,7 @@ export class Store {
 
   // Resolves to the notes and the entries by path. An entry has `data` if `isNew(path, entry)`.
   async read(isNew) {
+    await this.#leftovers.handTo((changes) => this.#log(changes, true));
     const transaction = await this.#begin("readwrite");
     // If the store is too full to take the folded log, what was read is still right.
     const ended = done(transaction).catch(() => {});
@@ -94,8 +106,9 @@ export class Store {
     return { notes, files };
   }
 
-  async #fold({ path, parent, base, ...entry }, entries, bytesOf, merged) {
+  async #fold({ path, parent, base, isLeftover, ...entry }, entries, bytesOf, merged) {
     const present = entries.get(path);
+    if (isLeftover && present?.sent >= entry.sent) return; // it arrived after all, or is out of date
     const isConflict = present?.kind === "file" && present.version !== parent && present.writer !== entry.writer;
     if (entry.kind !== "file" && isConflict) return; // a file outlasts the deletion of an older one
     if (entry.kind === "gone") return void entries.delete(path);
