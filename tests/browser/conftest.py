@@ -31,8 +31,11 @@ EVALUATE = """(source) => {
   return pyodide.runPython(source, { globals });
 }"""
 # A frame's pixels can be read only until it is shown, so this follows the game's own callback.
-PIXELS = """() => new Promise((resolve) =>
-  requestAnimationFrame(() => resolve(document.getElementById("canvas").toDataURL())))"""
+PIXELS = """() => new Promise((resolve) => {
+  const read = () => resolve(document.getElementById("canvas").toDataURL());
+  globalThis.showFrame ? read(showFrame(0)) : requestAnimationFrame(read);
+})"""
+CANVAS_IS = "([width, height]) => canvas.width === width && canvas.height === height"
 TO_THE_STAR = """[
     [*(star - position - velocity * 0.3)]
     for _, (_, position, velocity) in world.query(Trail, Position, Velocity)
@@ -128,6 +131,11 @@ class Visitor:
         assert self.page.evaluate("document.body.dataset.state") == "playing", self.message
         self.page.evaluate(OWN_CLOCK)
 
+    def start_afresh(self):
+        """Stops the clock and builds the game anew, so that no real time has had a part in it."""
+        self.stop_the_clock()
+        self.do("game._restart()")
+
     def play(self, steps):
         self.page.evaluate(PLAY, self.ask("game.timestep.steps") + steps)
 
@@ -153,7 +161,23 @@ class Visitor:
         for _ in range(count):
             self.page.evaluate("new Promise(requestAnimationFrame)")
 
-    def pixels(self):
+    def wait_for_a_step(self):
+        """So that the game sees the events so far apart from the next."""
+        self.until(f"game.timestep.steps > {self.ask('game.timestep.steps')}")
+
+    def click_tool(self, selector):
+        """The tools hide soon after the mouse has last moved, unless it has come to rest on one."""
+        tool = self.page.locator(selector)
+        box = tool.bounding_box()
+        while not tool.evaluate("(tool) => tool.matches(':hover')"):
+            for share in (0.4, 0.5):
+                self.mouse.move(box["x"] + box["width"] * share, box["y"] + box["height"] * share)
+        tool.click()
+
+    def pixels(self, size=None):
+        """Of the next frame, or of the next that has this `size`."""
+        if size:
+            self.page.wait_for_function(CANVAS_IS, arg=[*size])
         data = base64.b64decode(self.page.evaluate(PIXELS).partition(",")[2])
         return np.asarray(Image.open(io.BytesIO(data)).convert("RGB"), int)
 
@@ -197,14 +221,25 @@ def server(tmp_path_factory):
         yield folder, address
 
 
+def new_profile(browser, **options):
+    context = browser.new_context(viewport={"width": 960, "height": 600}, **options)
+    context.set_default_timeout(PATIENCE)
+    return context
+
+
 @pytest.fixture(scope="package")
 def profile(browser):
     """One for all, so that only the first page compiles Python's modules."""
-    return browser.new_context(viewport={"width": 960, "height": 600})
+    return new_profile(browser)
+
+
+@pytest.fixture(scope="package")
+def phones_profile(browser):
+    return new_profile(browser, has_touch=True)
 
 
 @pytest.fixture
-def visit(profile, server, tmp_path):
+def visit(profile, phones_profile, server, tmp_path):
     """`visit(game)` exports and opens a bundled game, a path, or the source of a script.
 
     `phone` is the size of a touch screen in CSS pixels.
@@ -217,6 +252,7 @@ def visit(profile, server, tmp_path):
             game = script
         with redirect_stdout(io.StringIO()):
             export_web(str(game), server[0] / address, runtime)
+        context = phones_profile if phone else context
         page = context.new_page()
         if phone:
             page.set_viewport_size({"width": phone[0], "height": phone[1]})
@@ -227,5 +263,5 @@ def visit(profile, server, tmp_path):
         return Visitor(page, f"{server[1]}/{address}/")
 
     yield open_page
-    for page in profile.pages:
+    for page in [*profile.pages, *phones_profile.pages]:
         page.close()

@@ -18,8 +18,7 @@ def test_the_starter_is_won(visit, firefox, tmp_path):
     game, _ = write_starter(tmp_path / "drone_flight")
     visitor = visit(game.parent, small, context=firefox)
     assert visitor.pixels().std() > 2
-    visitor.stop_the_clock()
-    visitor.do("game._restart()")
+    visitor.start_afresh()
     held = set()
     while way := visitor.way_to_the_star():
         x, y = way
@@ -34,8 +33,9 @@ def test_the_starter_is_won(visit, firefox, tmp_path):
 
 def test_the_platformers_hero_runs_and_jumps(visit, firefox):
     visitor = visit("platformer", small, context=firefox)
-    assert any(visitor.pixels().std() > 2 for _ in range(100))  # the scene may be fading in
-    visitor.stop_the_clock()
+    visitor.start_afresh()
+    visitor.play(30)  # while the scene fades in
+    assert visitor.pixels().std() > 2
     visitor.keyboard.press("Enter")
     visitor.play(60)
     start = Vec2(*visitor.ask(FOX))

@@ -94,6 +94,7 @@ def test_typing_composing_and_the_clipboard(visit):
 
     visitor.mouse.move(480 + 120, 300 - 20)  # the field is above the button, right of its label
     visitor.mouse.down()
+    visitor.wait_for_a_step()
     visitor.mouse.move(480 - 200, 300 - 20)
     visitor.mouse.up()
     holds("日本", "日本")

@@ -87,7 +87,8 @@ def test_a_bad_file_is_named_and_another_try_goes_on(visit, game, server, tmp_pa
     visitor.page.add_init_script(HASTE)
     visitor.page.route("**/game.zip", lambda route: held.append(route))
     visitor.page.reload()
-    visitor.page.wait_for_selector("#details:has-text('game.zip')")
+    # While other files are still coming, the message comes and goes.
+    visitor.page.locator("#details", has_text=re.compile(r"^\S*game\.zip$")).wait_for()
     assert "Still waiting" in visitor.message
     assert visitor.page.is_visible("text=Try again")
     visitor.page.unroute_all(behavior="ignoreErrors")

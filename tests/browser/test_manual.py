@@ -18,7 +18,6 @@ def test_the_search_finds_a_name_and_the_gallery_plays(profile, server):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("run .ci/browser, then .ci/manual")
     shutil.copytree(MANUAL, server[0] / "manual")
     with profile.new_page() as page:
-        page.set_default_timeout(120_000)
         page.set_viewport_size({"width": 1400, "height": 900})
         page.goto(f"{server[1]}/manual/")
         page.fill(".sidebar-search", "raycast_many")
@@ -29,7 +28,7 @@ def test_the_search_finds_a_name_and_the_gallery_plays(profile, server):
         page.wait_for_selector(":target >> text=InvalidTypeError")
 
         page.click(".sidebar-tree >> text=Gallery")
-        page.wait_for_selector(".gallery")
+        page.wait_for_url("**/gallery.html")
         assert {*page.locator(".gallery strong").all_inner_texts()} == {*catalogue.games()}
         page.click(".gallery >> text=galaxy")
         page.wait_for_selector("body[data-state]")

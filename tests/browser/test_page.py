@@ -5,7 +5,9 @@ import shutil
 from hashlib import sha256
 from pathlib import Path
 
+import numpy as np
 import pytest
+import soundfile
 
 from stunecs.tools.export import runtime
 
@@ -133,8 +135,7 @@ def test_the_inspector_restarting_hidpi_fullscreen_and_a_lost_context(visit):
     metrics = {"width": 960, "height": 600, "deviceScaleFactor": 2, "mobile": False}
     devtools = visitor.page.context.new_cdp_session(visitor.page)
     devtools.send("Emulation.setDeviceMetricsOverride", metrics)
-    visitor.frames()
-    assert (sharp := visitor.pixels()).shape == (1200, 1920, 3)
+    assert (sharp := visitor.pixels((1920, 1200))).shape == (1200, 1920, 3)
     assert (sharp[..., 0] > 200).sum() == pytest.approx(4 * 314, rel=0.1)
 
     visitor.keyboard.press("F11")
@@ -167,8 +168,7 @@ def test_settings_and_saves_outlast_a_reload_and_can_be_taken_out_and_put_in(vis
     assert visitor.ask("[world.score, Settings.of(world)['visits']]") == [7, 2]
     assert visitor.take("é.txt") == b"kept"
 
-    visitor.mouse.move(900, 550)
-    visitor.page.click("#open-files")
+    visitor.click_tool("#open-files")
     with visitor.page.expect_download() as download:
         visitor.page.click("text=slot.save")
     download.value.save_as(tmp_path / "slot.save")
@@ -186,7 +186,8 @@ def test_settings_and_saves_outlast_a_reload_and_can_be_taken_out_and_put_in(vis
 
 
 def test_effects_sounds_and_music_reach_the_loudspeaker(visit, tmp_path):
-    shutil.copy(ROOT / "docs/assets/theme.wav", tmp_path)
+    samples, rate = soundfile.read(ROOT / "docs/assets/theme.wav")
+    soundfile.write(tmp_path / "theme.wav", np.tile(samples, 75), rate)  # it outlasts any stall
     visitor = visit(f'THEME = "theme.wav"{LISTENER}', lambda page: page.add_init_script(LOUDNESS))
     visitor.mouse.click(10, 10)
     for start, stop in [
@@ -259,11 +260,13 @@ def test_the_zip_plays_in_another_sites_frame_even_without_storage(visit, server
     visitor.page.goto((tmp_path / "index.html").as_uri())
     visitor.page = visitor.page.wait_for_selector("iframe").content_frame()
     visitor.wait("playing")
+    visitor.wait_for_a_step()
     visitor.mouse.click(320, 300)
+    visitor.until("world.heard")  # so the frame has the keyboard
     visitor.keyboard.press("x")
     visitor.until("{*world.heard} == {'mouse_left', 'x'}")
     assert visitor.ask("[*world.input.mouse_on_screen]") == [0, 0]
-    visitor.page.click("#open-files")
+    visitor.click_tool("#open-files")
     assert "not keeping them: denied" in visitor.page.inner_text("#files")
 
 

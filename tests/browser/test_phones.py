@@ -29,7 +29,8 @@ def control(visitor, name):
 
 
 def tap(visitor, selector):
-    visitor.fingers.tap(*middle(visitor, selector))
+    """This presses and lifts at once, so that no delay turns it into a long press."""
+    visitor.page.touchscreen.tap(*middle(visitor, selector))
     visitor.page.wait_for_selector(selector, state="hidden")
 
 
@@ -71,8 +72,7 @@ def assert_the_controls_suit_a_thumb(visitor, size):
 def test_the_starter_is_paused_and_won(visit, tmp_path):
     game, _ = write_starter(tmp_path / "drone_flight")
     visitor = visit(game.parent, phone=UPRIGHT)
-    visitor.stop_the_clock()
-    visitor.do("game._restart()")
+    visitor.start_afresh()
     for size in (UPRIGHT, SIDEWAYS):
         turn(visitor, size)
         assert visitor.page.is_hidden("#turn")

@@ -72,27 +72,35 @@ def assert_the_desktop_goes_on_alike(visitor, game, picture, tmp_path, first="pa
 def test_the_starter_is_steered_with_the_keys(visit, picture, tmp_path):
     game, _ = write_starter(tmp_path / "drone_flight")
     visitor = visit(game.parent)
+    visitor.start_afresh()
     height = "world.query(Mass, Position)[0][1][1].y"
     assert visitor.ask(height) == 0
     visitor.keyboard.down("ArrowUp")
-    visitor.until(f"{height} > 1")
+    visitor.play(40)
+    assert visitor.ask(height) > 1
     visitor.keyboard.up("ArrowUp")
-    visitor.until("not world.input.held('up')")
+    visitor.play(1)
+    assert not visitor.ask("world.input.held('up')")
     assert visitor.page.title() == "Drone flight"
     assert_the_desktop_goes_on_alike(visitor, game, picture, tmp_path)
 
 
 def test_the_platformer_is_started_with_the_mouse_and_played(visit, picture, tmp_path):
     visitor = visit("platformer")
+    visitor.start_afresh()
+    visitor.play(2)
     visitor.mouse.click(480, 235)
-    visitor.until("any(text.text == 'Ember Canyon' for _, (text,) in world.query(Text))")
+    visitor.play(60)
+    assert visitor.ask("any(text.text == 'Ember Canyon' for _, (text,) in world.query(Text))")
     start = visitor.ask("world.camera.position.x")
     visitor.keyboard.down("ArrowRight")
     visitor.keyboard.down("Space")
-    visitor.until(f"'jump' in world.audio.played and world.camera.position.x > {start}")
+    visitor.play(90)
+    assert visitor.ask(f"'jump' in world.audio.played and world.camera.position.x > {start}")
     for key in ("ArrowRight", "Space"):
         visitor.keyboard.up(key)
-    visitor.until("not world.input.held('space')")
+    visitor.play(1)
+    assert not visitor.ask("world.input.held('space')")
     # How many edges of its pixel art differ depends on the camera, so compare a fixed moment.
     again = "world.scenes.restart(); world.run(seconds=1)"
     assert_the_desktop_goes_on_alike(visitor, "platformer", picture, tmp_path, again)
@@ -106,7 +114,7 @@ def test_an_experiments_slider_is_dragged(visit, picture, tmp_path):
     assert visitor.ask(stiffness) == 2
     visitor.mouse.move(800, 95)
     visitor.mouse.down()
-    visitor.frames()
+    visitor.wait_for_a_step()
     visitor.mouse.move(955, 95, steps=3)
     visitor.until(f"{stiffness} == 20")
     visitor.mouse.up()
@@ -124,11 +132,15 @@ def test_an_experiments_slider_is_dragged(visit, picture, tmp_path):
 @pytest.mark.parametrize("name", catalogue.sources())
 def test_every_game_is_played_and_the_desktops_replays_pass_their_checks(visit, name):
     visitor = visit(name)
+    visitor.start_afresh()
     visitor.keyboard.press("Enter")
-    visitor.do("game.kept = world.snapshot(), world.time; game.goal = world._steps_taken + 10")
+    visitor.play(1)
+    visitor.do("game.kept = world.snapshot(), world.time")
     visitor.keyboard.down("Space")
-    visitor.until("world._steps_taken > game.goal or not world.enabled")
-    assert any(visitor.pixels().std() > 2 for _ in range(100))  # a scene may be fading in
+    visitor.play(11)
+    assert visitor.ask("game.timestep.steps") >= 12
+    # A scene may be fading in.
+    assert any(visitor.pixels().std() > 2 or visitor.play(3) for _ in range(30))
     assert visitor.ask("world.restore(game.kept[0]) or world.time == game.kept[1]")
     if (file := SAMENESS / f"recorded/{name}.replay").exists():
         visitor.put("desktop.replay", file.read_bytes())
@@ -194,7 +206,8 @@ def test_pictures_lights_viewports_and_other_window_shapes(visit, picture, tmp_p
     with catalogue.builder(str(game))() as world:
         for width, height in [SIZE, (500, 700), (1101, 333)]:
             visitor.page.set_viewport_size({"width": width, "height": height})
-            visitor.frames()
+            visitor.pixels((width, height))
+            visitor.wait_for_a_step()  # which lays the HUD out for that size
             in_page = visitor.pixels()
             assert in_page.shape == (height, width, 3)
             world.input.resize_window((width, height))

@@ -63,8 +63,7 @@ def test_the_page_draws_what_the_desktop_does(visit, picture, tmp_path):
     with runpy.run_path(str(tmp_path / f"{tmp_path.name}.py"))["build"]() as world:
 
         def assert_alike(size):
-            visitor.frames()
-            difference = abs(visitor.pixels() - picture(world, size)).max(axis=2)
+            difference = abs(visitor.pixels(size) - picture(world, size)).max(axis=2)
             assert difference.mean() < 1
             assert (difference > 6).mean() < 0.001
 

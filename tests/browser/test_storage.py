@@ -86,7 +86,6 @@ def test_what_is_still_on_its_way_to_the_store_outlasts_the_page(visit):
     for coins in (1, 2):
         visitor.do(f"world.coins = {coins}; world.save('a.save'); {SETTINGS}['best'] = {coins}")
     visitor.do(f"import os; os.rename('old.txt', 'new.txt'); {SLOTS}.save('quick')")
-    visitor.until("'2' in next(__import__('pathlib').Path('/data').rglob('*.json')).read_text()")
     visitor.reload()
     assert visitor.ask(f"[world.load('a.save') or world.coins, {SETTINGS}['best']]") == [2, 2]
     assert visitor.ask(f"[*{SLOTS}]") == ["quick"]
