@@ -4,9 +4,14 @@ import pytest
 
 from stunecs import (
     Button,
+    Circle,
+    Clickable,
     InvalidTypeError,
     InvalidValueError,
+    Look,
+    Mass,
     Menu,
+    MouseJoint,
     NotFoundError,
     OnScreen,
     Panel,
@@ -21,6 +26,7 @@ from stunecs import (
 )
 from stunecs.games import galaxy
 from stunecs.play.replays import recording
+from stunecs.play.ui.interaction import work_widgets_between_steps
 from stunecs.play.ui.layout import Layouts
 
 PHONES = [(390, 720), (720, 390)]
@@ -67,6 +73,72 @@ def test_a_second_finger_presses_a_button_which_hides_it_from_the_game(world):
     world.input.lift(2)
     world.step()
     assert world.outcome == "pressed"
+
+
+def hear(world, entity):
+    world.heard = [*world.heard, (entity, world.get(entity, Clickable).held)]
+
+
+def two_pieces():
+    world = World(gravity=(0, 0))
+    world.heard = []
+    for x, body in ((-3, []), (3, [Mass(1)])):
+        thing = Clickable(hear, on_release=hear, draggable=True)
+        world.spawn(Position(x, 0), Look(Circle(1)), thing, *body)
+    return world
+
+
+def test_each_finger_drags_its_own_clickable_in_a_replay_and_after_a_load_too(tmp_path):
+    with two_pieces() as world, two_pieces() as loaded:
+        left, right = (entity for entity, _ in world.query(Clickable))
+        with recording(world, tmp_path / "drag.replay"):
+            for finger, x in ((1, 0), (2, 3), (3, -3), (4, -3.5)):  # the last comes too late
+                world.input.touch((x, 0), finger=finger)
+                world.step()
+            assert [touch.finger for touch in world.input.touches] == [1]
+            assert [one.hovered for _, (one,) in world.query(Clickable)] == [True, True]
+            world.save(tmp_path / "drag.save")
+            loaded.load(tmp_path / "drag.save")
+            for one in (loaded, world):
+                one.input.lift(1)
+                one.input.lift(4)
+                one.input.touch((3, 2), finger=2)
+                one.input.touch((-3, -2), finger=3)
+                one.run(seconds=2)
+                assert one.get(left, Position) == (-3, -2)
+                assert [*one.get(right, Position)] == pytest.approx([3, 2], abs=0.01)
+                one.input.lift(2)
+                one.run(seconds=0.1)
+                assert one.heard == [(right, True), (left, True), (right, False)]
+                assert not one.query(MouseJoint)
+                assert [thing.hovered for _, (thing,) in one.query(Clickable)] == [True, False]
+    with replay(two_pieces, tmp_path / "drag.replay") as again:
+        assert again.heard == [(right, True), (left, True), (right, False)]
+
+
+def standstill():
+    world = World()
+    world.spawn(Position(200, 0), OnScreen(), Button("Go", (setattr, "enabled", True)))
+    world.spawn(Position(-200, 0), OnScreen(), Slider("x", 0, 1, step=1, width=200))
+    world.after(0.1, setattr, "enabled", False)
+    return world
+
+
+def test_other_fingers_work_widgets_while_the_world_stands_still(tmp_path):
+    with standstill() as world, recording(world, tmp_path / "still.replay"):
+        world.run(seconds=1)
+        for finger, point in [(1, (0, 200)), (2, (-200, 0)), (2, (0, 0)), (3, (200, 0))]:
+            world.input.touch(point, finger=finger, on_screen=True)
+            work_widgets_between_steps(world)
+        assert (world.single(Slider).value, world.enabled) == (1, False)
+        world.input.lift(3)
+        work_widgets_between_steps(world)
+        assert world.enabled
+        world.step()
+        assert [touch.finger for touch in world.input.touches if not touch.released] == [1]
+        time = world.time
+    with replay(standstill, tmp_path / "still.replay") as again:
+        assert (again.single(Slider).value, again.time) == (1, time)
 
 
 def note(world, dt):

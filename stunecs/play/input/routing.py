@@ -17,6 +17,8 @@ from .touch import OTHER_FINGERS
 class Pointer(NamedTuple):
     """Something that points at the screen and presses on it, such as the mouse."""
 
+    finger: int
+    """1 for the mouse too."""
     name: str
     """The control that is held while it presses."""
     point: Vec2
@@ -28,10 +30,10 @@ class Pointer(NamedTuple):
 def pointers(controls: Input) -> list[Pointer]:
     """All of them in this step, whether or not the interface has taken them."""
     frame = controls._frame
-    fingers = ((OTHER_FINGERS[finger], Vec2(x, y)) for finger, x, y in frame.fingers)
+    fingers = ((finger, OTHER_FINGERS[finger], Vec2(x, y)) for finger, x, y in frame.fingers)
     return [
-        Pointer(name, point, name in frame.pressed, is_down(controls, name))
-        for name, point in (("mouse_left", frame.mouse), *fingers)
+        Pointer(finger, name, point, name in frame.pressed, is_down(controls, name))
+        for finger, name, point in ((1, "mouse_left", frame.mouse), *fingers)
     ]
 
 
@@ -95,11 +97,10 @@ def is_bound_in(controls: Input, control: str) -> bool:
 
 
 def input_between_steps(controls: Input, keys: Iterable[str] = ()) -> InputFrame:
-    """The mouse, its left button and these `keys` since the last look. The game gets none."""
-    pressed = tuple(
-        name for name in ("mouse_left", *keys) if controls._struck.pop(name, None) is not None
-    )
-    strengths = (("mouse_left", 1.0),) * ("mouse_left" in (*pressed, *controls._down))
+    """The pointers and these `keys` since the last look. The game gets none of their presses."""
+    names = ["mouse_left", *(OTHER_FINGERS[finger] for finger, _, _ in controls._fingers)]
+    pressed = tuple(name for name in (*names, *keys) if controls._struck.pop(name, None))
+    strengths = tuple((name, 1.0) for name in names if name in pressed or name in controls._down)
     wheel, controls._wheel = controls._wheel, 0.0
     return InputFrame(
         strengths,
@@ -107,6 +108,7 @@ def input_between_steps(controls: Input, keys: Iterable[str] = ()) -> InputFrame
         mouse=controls._mouse,
         wheel=wheel,
         aspect=controls._aspect,
+        fingers=controls._fingers,
         window=controls._window,
         is_touch_screen=controls._is_touch_screen,
     )

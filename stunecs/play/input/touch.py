@@ -82,8 +82,12 @@ def checked_touch_controls(given: Any) -> tuple[TouchControl, ...] | None:
     return tuple(one if isinstance(one, TouchControl) else TouchControl(one) for one in given)
 
 
+def checked_finger(label: str, finger: Any) -> int:
+    return whole(label, finger, 1, MAX_FINGERS)
+
+
 def control_of(finger: int) -> str:
-    return OTHER_FINGERS.get(whole("finger", finger, 1, MAX_FINGERS), "mouse_left")
+    return OTHER_FINGERS.get(checked_finger("finger", finger), "mouse_left")
 
 
 def with_finger(places: Places, finger: int, point: Vec2) -> Places:

@@ -1,4 +1,4 @@
-"""Things that the mouse can point at, click and drag."""
+"""Things that the mouse or a finger can point at, click and drag."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ from ...rigid.joints import MouseJoint
 from ..fields import lanes
 from ..hierarchy import Parent
 from ..input.routing import Pointer, is_taken, pointers, take
+from ..input.touch import checked_finger, control_of
 from ..timing.timers import Callback
 from .hit_tests import WIDGETS, Depth, frontmost, point_for
 from .layout import layouts_of
@@ -34,11 +35,11 @@ _Handler = Annotated[Callback | None, with_one_more("world, entity")]
 
 @saved_as("Clickable")
 class Clickable(Component):
-    """The mouse can use this entity where its look, sprite, collider or text is, on the HUD too.
+    """The mouse or a finger can use this entity where its look, sprite, collider or text is.
 
     `on_click(world, entity)` hears of a press on it, and `on_release` of that press's end. While
-    it is `held`, a `draggable` one follows the mouse: a body by a `MouseJoint`, and anything else
-    by its position. Only the frontmost is `hovered`.
+    it is `held`, a `draggable` one follows the pointer: a body by a `MouseJoint`, and anything
+    else by its position. Only the frontmost is `hovered`. It works on the HUD too.
     """
 
     on_click: _Handler = None
@@ -51,6 +52,8 @@ class Clickable(Component):
     _joint: int = 0
     _viewport: int = 0
     """The one through which it was pressed, or 0."""
+    _finger: Annotated[int, checked_finger] = 1
+    """The one that holds it. The first is the mouse."""
 
     @classmethod
     def _prepare(cls, world: World) -> None:
@@ -82,7 +85,7 @@ def _gripped(world: World, entity: int, thing: Clickable, pointer: Pointer) -> V
 
 
 def _press(world: World, entity: int, thing: Clickable, pointer: Pointer) -> None:
-    thing._viewport = view_at(world, pointer.point).owner
+    thing._viewport, thing._finger = view_at(world, pointer.point).owner, pointer.finger
     point = _gripped(world, entity, thing, pointer)
     thing.held, thing._grip = True, world.get(entity, Position) - point
     is_body = world.has(entity, Mass) and not world.has(entity, Static)
@@ -104,34 +107,58 @@ def _drag(world: World, entity: int, thing: Clickable, pointer: Pointer) -> None
         position.set(point + thing._grip)
 
 
+def _release(world: World, entity: int, thing: Clickable) -> None:
+    thing.held = False
+    world.despawn(thing._joint)
+    notify(thing.on_release, world, entity)
+
+
+def _entity_at(world: World, point: Vec2) -> int:
+    return target if isinstance(target := target_at(world, point), int) else 0
+
+
+def _thing(world: World, entity: int) -> Clickable | None:
+    """None for one that a handler has just removed."""
+    return part_of(world, entity, Clickable) if world.has(entity, Position) else None
+
+
 @listed_as("UpdateClickables")
 @world_processor(joins_with=Clickable)
 class UpdateClickables(TickingProcessor):
-    """Finds the `Clickable` under the mouse, and hides a click on it from the game."""
+    """Lets each pointer work the `Clickable` under it, and hides its press from the game."""
 
     def tick(self, world: World, dt: float) -> None:
-        table, mouse = table_of(world), pointers(world.input)[0]
+        table, present = table_of(world), {one.name: one for one in pointers(world.input)}
         if not len(rows := rows_in_play(world, Clickable, Position)):
             return
         hovered, held = (
             table.entities[rows[lanes(table, Clickable, name)[0, rows]]].tolist()
             for name in ("hovered", "held")
         )
-        if held and (mouse.is_new or not mouse.is_down):
-            thing = world.get(held[0], Clickable)
-            thing.held = False
-            world.despawn(thing._joint)
-            notify(thing.on_release, world, held.pop(0))
-        target = held[0] if held else target_at(world, mouse.point)
-        under = target if isinstance(target, int) else 0
-        for entity in {*hovered} ^ {under} - {0}:
-            if world.has(entity, Clickable):
-                world.get(entity, Clickable).hovered = entity == under
-        if not (under and world.has(under, Clickable) and world.has(under, Position)):
-            return
-        thing = world.get(under, Clickable)
-        if mouse.is_new and not is_taken(world.input, mouse.name):
-            take(world.input, (mouse.name,))
-            _press(world, under, thing, mouse)
-        elif thing.held and thing.draggable:
-            _drag(world, under, thing, mouse)
+        holding: dict[str, int] = {}
+        for entity in held:
+            if thing := _thing(world, entity):
+                pointer = present.get(control_of(thing._finger))
+                if pointer and pointer.is_down and not pointer.is_new:
+                    holding[pointer.name] = entity
+                else:
+                    _release(world, entity, thing)
+        # Only the mouse can hover without pressing.
+        under = {
+            name: holding.get(name) or _entity_at(world, pointer.point)
+            for name, pointer in present.items()
+            if name == "mouse_left" or name in holding or pointer.is_new
+        }
+        for entity in {*hovered} ^ {*under.values()}:
+            if thing := _thing(world, entity):
+                thing.hovered = entity in under.values()
+        for name, entity in under.items():
+            if not (thing := _thing(world, entity)):
+                continue
+            if name in holding:
+                if thing.held and thing.draggable:
+                    _drag(world, entity, thing, present[name])
+            elif present[name].is_new and not is_taken(world.input, name):
+                take(world.input, (name,))
+                if not thing.held:
+                    _press(world, entity, thing, present[name])

@@ -70,7 +70,7 @@ def _lay_out(world: World) -> None:
 
 
 def feed_widgets(world: World, frame: InputFrame) -> None:
-    """Give the widgets the mouse, outside a step."""
+    """Give the widgets the pointers, outside a step."""
     if all(frame.window):
         adopt_window(world.input, frame)
     with seeing(world.input, frame):
@@ -85,9 +85,10 @@ def work_widgets_between_steps(world: World) -> None:
         return
     frame = input_between_steps(world.input, KEYS if regions_of(world) else ())
     focus, tape = Focus.of(world), world._tape
-    has_let_go = focus.presses and not frame.strengths
+    has_let_go = focus.presses.keys() - dict(frame.strengths)
+    has_finger = any(name != "mouse_left" for name, _ in frame.strengths)
     is_news = frame.pressed or frame.wheel or frame.mouse != focus.mouse or has_let_go
-    is_news = is_news or frame.window != frame_of(world.input).window
+    is_news = is_news or has_finger or frame.window != frame_of(world.input).window
     if is_news and (tape is None or tape.between(frame)):
         feed_widgets(world, frame)
 
