@@ -2,6 +2,7 @@
 
 import csv
 import math
+from pathlib import Path
 
 import platformdirs
 import pytest
@@ -318,11 +319,68 @@ def test_a_loaded_trial_is_measured_by_its_own_functions(saved, loading, is_paus
         if is_paused:
             click_on(other, "Play")
         other.step()
-        assert (other.time > 0.5) == (saved == loading)  # only the first trial goes on
+        assert other.time > 0.5
         other.run(seconds=4)
         assert other.time == pytest.approx(math.sqrt(saved / 5))
         last = [column[-1] for column in Lab.of(other).recording.data.values()]
         assert last == pytest.approx([other.time, 0, 0, saved], abs=1e-9)
+
+
+def drop_from_a_secret_height(world):
+    lab, start = Lab.of(world), Setting.of(world).height + world.random.random()
+    ball = world.spawn(Position(0, start), Mass(1))
+    for row in range(int(start // 10)):
+        lab.measure(f"row {row}", gap=lambda w: w.get(ball, Position).y - start + 5 * w.time**2)
+    lab.measure("start (m)", given=start)
+
+
+@pytest.mark.parametrize("is_in_a_step", [False, True])
+def test_a_loaded_trial_is_set_out_from_the_settings_and_the_chance_that_it_began_with(
+    is_in_a_step, tmp_path
+):
+    path = tmp_path / "lesson.save"
+    with build(drop_from_a_secret_height) as world, build(drop_from_a_secret_height) as other:
+        click_on(world, "Height", value=35)
+        Setting.of(world).height = 3.0  # as a control with its own `on_change` would
+        world.run(seconds=0.5)
+        world.save(path)
+        if is_in_a_step:
+            other.after(0, World.load, path)
+            other.step()
+        else:
+            other.load(path)
+        for one in (world, other):
+            one.run(seconds=0.5)
+        assert (other.time, height(other)) == (world.time, height(world))
+        assert (table(other)[-1], Setting.of(other).height) == (table(world)[-1], 3)
+        assert other.random.random() == world.random.random()
+        assert Lab.of(other).recording["row 2, gap"][-1] == pytest.approx(0, abs=1e-9)
+
+
+def test_a_load_is_whole_even_if_the_trial_cannot_be_set_out_again(tmp_path):
+    with build() as world, build() as other:
+        click_on(world, "Height", value=35)
+        world.run(seconds=1)
+        world.save(tmp_path / "lesson.save")
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(Lab, "stop_at", None)
+            other.load(tmp_path / "lesson.save")
+        assert (other.time, height(other)) == (world.time, height(world))
+        other.run(seconds=4)
+        assert other.time == pytest.approx(math.sqrt(7))
+
+
+def test_a_scale_is_numbered_beside_its_ticks_and_an_outcome_sounds_once(world):
+    lab, before = Lab.of(world), len(world.query(Text, Position))
+    for marks, along in (([1], (1, 0)), ([0, 1], (0, 0))):
+        with pytest.raises(InvalidValueError, match="a scale needs"):
+            lab.scale((0, 0), along, marks, 1)
+    lab.scale((1, 1), (0, 5), [4, 0, 2.5], -0.5)
+    numbers = [(text.text, *place) for _, (text, place) in world.query(Text, Position)][before:]
+    assert numbers == [("0", 0.5, 1), ("2.5", 0.5, 3.5), ("4 m", 0.5, 5)]
+    for _ in range(2):
+        lab.conclude("it floats", str(Path(__file__).parents[2] / "games/sounds/done.wav"))
+    assert (world.outcome, len(world.audio.played)) == ("it floats", 1)
 
 
 def test_a_long_name_gets_a_line_of_its_own_and_tiny_numbers_are_no_noise():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from ...dynamics.motion import Motion
@@ -24,9 +24,9 @@ from ...ecs.errors import InvalidTypeError, StateError
 from ...ecs.processor import TickingProcessor, require_arguments, stepping
 from ...ecs.resources import Resource, find_resource
 from ...ecs.scope import SceneScope, add_once, all_processors, owned_by_scenes
-from ...ecs.vector import Vec2
+from ...ecs.vector import Vec2, VectorLike
 from ..graphics.text import Text, as_text
-from ..input.routing import frame_of, is_taken, pointers, take
+from ..input.routing import Pointer, frame_of, is_taken, pointers, take
 from ..recording import Graph, Recording
 from ..scenes import SceneStack
 from ..storage.downloads import download
@@ -38,6 +38,8 @@ from . import instruments
 from .finish import Finish
 from .panels import Parts, arrange, label_buttons, spawn_parts
 from .regions import STRIP, Regions, divide, is_roomy, screen_for
+from .resuming import Beginning
+from .scales import spawn_scale
 from .table import Column, Table
 
 if TYPE_CHECKING:
@@ -97,8 +99,8 @@ class Lab(Resource):
         self._view: tuple[float, float, float, float] | None = None
         self._ruler: tuple[Vec2, ...] = ()
         """Its ends in the world, while it is out."""
-        self._grip: int | None = None
-        """The end that is being dragged."""
+        self._grips: dict[str, int] = {}
+        """By the pointer's name, the end that it drags."""
         self._stopwatch: tuple[float, ...] = ()
         """When it was started and stopped, as far as it has been."""
         self._window: Vec2 | None = None
@@ -159,6 +161,23 @@ class Lab(Resource):
         require_arguments("what stop_at watches", remaining, "world")
         finish = Finish(remaining, as_call_or_none("then", then))
         self._trial_being_set_out("stop_at").finishes.append(finish)
+
+    def conclude(self, outcome: str, sound: str | None = None) -> None:
+        """Make `outcome` the world's, which the lab shows, and play a `sound` if it is news."""
+        if self._world.outcome != (outcome := as_text("outcome", outcome)):
+            if sound is not None:
+                self._world.audio.play(sound)
+            self._world.outcome = outcome
+
+    def scale(
+        self, origin: VectorLike, along: VectorLike, marks: Iterable[float], tick: float
+    ) -> None:
+        """Draw a scale from `origin` in the direction `along`, numbered at `marks` metres.
+
+        Its ticks are `tick` metres long, on its right-hand side, or its left if that is negative.
+        Raises `InvalidValueError` for fewer than two marks or no direction.
+        """
+        spawn_scale(self._world, origin, along, marks, tick)
 
     @property
     def recording(self) -> Recording:
@@ -254,16 +273,19 @@ class Lab(Resource):
                 if controls.pressed(key):
                     _press(world, button)
         if self._ruler:
-            self._drag_ruler()
+            present = pointers(controls)
+            self._grips = {p.name: self._grips[p.name] for p in present if p.name in self._grips}
+            for pointer in present:
+                self._drag_ruler(pointer)
 
     def _keep_loaded_trial(self) -> bool:
         """Start the trial again, unless the loading world's table and graphs were made for it.
 
-        A save cannot hold their functions, which know the entities and numbers of one trial. Only
-        the first trial is the same in every world.
+        `resuming.py` sees to that. Without a beginning in the save, only the first trial can go on.
         """
         world, trial = self._world, _trial_of(self._world)
-        if self._is_first_trial and trial and trial.is_first:
+        beginning, is_first = Beginning.of(world).data, trial and trial.is_first
+        if is_set_out_from(world, beginning) if beginning else self._is_first_trial and is_first:
             self._is_just_loaded = False
             return True
         in_scenes = owned_by_scenes(world)
@@ -273,25 +295,26 @@ class Lab(Resource):
         _restart(world)
         return False
 
-    def _drag_ruler(self) -> None:
+    def _drag_ruler(self, pointer: Pointer) -> None:
         """A press takes the end that it is near, or else lays the ruler anew."""
-        world, pointer = self._world, pointers(self._world.input)[0]
+        world, grips, name = self._world, self._grips, pointer.name
         camera, (x, y), regions = world.camera, pointer.point, regions_of(world)
         assert regions
         stage, ends = regions.stage, [*self._ruler]
-        if pointer.is_new:
-            self._grip = None
-            if stage.holds(pointer.point) and not is_taken(world.input, pointer.name):
-                take(world.input, (pointer.name,))
-                gaps = [(camera.to_screen(end) - pointer.point).length for end in ends]
-                self._grip = gaps.index(min(gaps))
-                if min(gaps) > instruments.REACH:
-                    self._grip, ends[0] = 1, camera.to_world(pointer.point)
-        elif not pointer.is_down:
-            self._grip = None
-        if self._grip is not None:
+        if pointer.is_new or not pointer.is_down:
+            grips.pop(name, None)
+        if pointer.is_new and stage.holds(pointer.point) and not is_taken(world.input, name):
+            take(world.input, (name,))
+            gaps = [(camera.to_screen(end) - pointer.point).length for end in ends]
+            if grips:  # a second finger takes the other end
+                grips[name] = 1 - next(iter(grips.values()))
+            elif min(gaps) > instruments.REACH:
+                grips[name], ends[0] = 1, camera.to_world(pointer.point)
+            else:
+                grips[name] = gaps.index(min(gaps))
+        if name in grips:
             x, y = min(max(x, stage.left), stage.right), min(max(y, stage.bottom), stage.top)
-            ends[self._grip] = camera.to_world((x, y))
+            ends[grips[name]] = camera.to_world((x, y))
             self._ruler = (*ends,)
 
     def _end_short_step(self) -> None:
@@ -325,6 +348,8 @@ class Trial(TickingProcessor):
     def __init__(self) -> None:
         self.table, self.has_begun, self.is_first = Table(), False, False
         self.finishes: list[Finish] = []
+        self.beginning = b""
+        """The save of the world that it was set out in."""
 
     def tick(self, world: World, dt: float) -> None:
         if self not in world.processors:  # its scene has ended in this step
@@ -358,8 +383,16 @@ def _trial_of(world: World) -> Trial | None:
     return next((one for one in all_processors(world) if isinstance(one, Trial)), None)
 
 
+def is_set_out_from(world: World, beginning: bytes) -> bool:
+    return bool((trial := _trial_of(world)) and trial.beginning == beginning)
+
+
 @saved_as("lab.trial")
 def _run_trial(world: World) -> None:
+    set_out_trial(world, Beginning.of(world).note())
+
+
+def set_out_trial(world: World, beginning: bytes) -> None:
     lab, motion = Lab.of(world), Motion.of(world)
     assert lab._set_out
     SceneScope.of(world).seconds += motion.time  # so that the time played goes on
@@ -380,6 +413,7 @@ def _run_trial(world: World) -> None:
         lab._view = (*(middle - half), *(middle + half))
     lab._has_graphs = any(isinstance(one, Graph) for one in world.processors)
     lab._lay_out()
+    trial.beginning = beginning
 
 
 @saved_as("lab.restart")
