@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .controls import DIRECTIONS, KEYS, MOUSE_BUTTONS, PLACES, TWINS, of_player
 from .state import Input
@@ -40,6 +40,26 @@ def thumbed_controls(controls: Input) -> list[Thumbed]:
 def what_decides(controls: Input) -> object:
     """It compares equal for as long as `thumbed_controls` gives the same."""
     return len(controls._ever_read), controls._fingerprint_of_bindings(), controls.touch_controls
+
+
+def names_on_device(controls: Input, name: str, word_for: Callable[[str], str]) -> list[str]:
+    """What performs an action, or pushes an axis each way. Empty if `name` is neither.
+
+    That is a control on the screen if there is one, or else the first that is bound.
+    """
+    actions, axes = controls._actions, controls._axes
+    action, axis = (table.get(name) or table.get(of_player(name, 1)) for table in (actions, axes))
+    shown = thumbed_controls(controls) if controls.is_touch_screen else []
+
+    def called(bound: Iterable[str]) -> str:
+        for one in sorted(shown, key=lambda one: one.shown.name != name):
+            if not _plain(one.works.values()).isdisjoint(bound):
+                return one.shown.label
+        is_tap = controls.is_touch_screen and "mouse_left" in bound
+        return "Tap" if is_tap else word_for(next(iter(bound)))
+
+    bindings: Any = [action] if action else axis or ()
+    return [*dict.fromkeys(map(called, bindings))]
 
 
 def _plain(names: Iterable[str]) -> set[str]:
