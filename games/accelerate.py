@@ -17,13 +17,13 @@ from stunecs import (
     Resource,
     Slider,
     Stage,
+    Text,
     Vec2,
     Velocity,
     World,
 )
 
-from ._lab import BLUE, PINK, conclude, label, place, play, scale
-
+BLUE, PINK, MUTED = "#4fb4ff", "#ff6b81", "#97a3ba"
 FINISH = 700.0
 HULL = Capsule(36, 13)
 LABEL_ROOM = 60.0  # metres
@@ -50,6 +50,10 @@ class Push(ForceProcessor):
         return Vec2(Setting.of(self.world).newtons, 0)
 
 
+def place(world: World) -> Position:
+    return world.get(world.single_entity(Mass), Position)
+
+
 def exact_x(world: World) -> float:
     given = Setting.of(world)
     return given.start + given.speed * world.time + given.acceleration * world.time**2 / 2
@@ -72,14 +76,14 @@ def photograph(world: World, dt: float) -> None:
     if world.time > photographs.taken + 1 - 1e-9:
         photographs.taken, x = photographs.taken + 1, place(world).x
         world.spawn(Position(x, 0), Look(HULL, BLUE, opacity=0.25, z=-2))
-        play(world, "tick", pitch=0.5 + world.single(Velocity).x / 200)
+        world.audio.play("tick", pitch=0.5 + world.single(Velocity).x / 200)
         if x > photographs.last_label + LABEL_ROOM:
             photographs.last_label = x
-            label(world, (x, 45), f"{photographs.taken} s")
+            world.spawn(Position(x, 45), Text(f"{photographs.taken} s", size=12, color=MUTED))
 
 
 def arrive(world: World) -> None:
-    conclude(world, f"reached {FINISH:g} m at {world.time:.3f} s")
+    Lab.of(world).conclude(f"reached {FINISH:g} m at {world.time:.3f} s", "done")
 
 
 def dress(world: World, rocket: int) -> None:
@@ -98,7 +102,7 @@ def set_out(world: World) -> None:
     dress(world, world.spawn(*motion, Mass(given.kilograms), Arrows(0.5, 1.2)))
     world.add_processor(Push())
     world.add_processor(photograph, Stage.LATE)
-    scale(world, Vec2(0, -14), Vec2(1, 0), range(0, 701, 100), tick=6)
+    lab.scale(Vec2(0, -14), Vec2(1, 0), range(0, 701, 100), tick=6)
 
     seconds = exact_arrival(world)
     lab.show(-40, -60, 820, 60)

@@ -21,13 +21,14 @@ from stunecs import (
     Slider,
     Stage,
     Static,
+    Text,
     Trail,
     Velocity,
     World,
 )
 
-from ._lab import BLUE, FAINT, GOLD, GREEN, PINK, conclude, label, play
-
+BLUE, GOLD, PINK, GREEN = "#4fb4ff", "#ffc857", "#ff6b81", "#5fe0a0"
+FAINT, MUTED = "#4a5468", "#97a3ba"
 SPEED = 2.0
 GUN, SCREEN = -9.0, -1.0
 MASSES = {+1: 1.0, -1: 1.5}
@@ -58,14 +59,14 @@ def observe(world: World, dt: float) -> None:
         beam.acceleration = world.acceleration(ion).y
         if position.x >= SCREEN:
             world.add(ion, Static(), Emitter(burst=40, radius=0.05, glow=True))
-            play(world, "tick")
+            world.audio.play("tick")
     for _, (position, loop) in world.query(Position, Loop):
         if (distance := abs(position.y)) > loop.farthest:
             loop.farthest = distance
         else:
             loop.radius = loop.farthest / 2
     if world.time > max(math.tau * 1.5 / Setting.of(world).tesla, (SCREEN - GUN) / SPEED):
-        conclude(world, "every charge has landed or been round")
+        Lab.of(world).conclude("every charge has landed or been round", "done")
 
 
 def acceleration(charge: int, world: World) -> float | None:
@@ -113,10 +114,10 @@ def draw_plates(world: World, field: float) -> None:
             (FAINT, "") if not field else (PINK, "+") if field * y < 0 else (BLUE, "\N{MINUS SIGN}")
         )
         world.spawn(Position(-5, y), Look(Box(8, 0.12), color, opacity=0.7))
-        label(world, (-9.5, y), sign, color)
+        world.spawn(Position(-9.5, y), Text(sign, size=12, color=color))
     world.spawn(Position(SCREEN + 0.2, 0), Look(Box(0.08, 5.6), FAINT))
     way = "" if not field else ", upward" if field > 0 else ", downward"
-    label(world, (-5, 4.3), f"E = {abs(field):g} V/m{way}")
+    world.spawn(Position(-5, 4.3), Text(f"E = {abs(field):g} V/m{way}", size=12, color=MUTED))
 
 
 def draw_magnet(world: World, tesla: float) -> None:
@@ -125,7 +126,7 @@ def draw_magnet(world: World, tesla: float) -> None:
     for x in range(2, 9):
         for y in range(-2, 4):
             world.spawn(Position(x, y), Look(color=FAINT, dot=2, z=-4))
-    label(world, (5, 4.3), f"B = {tesla:g} T, towards you")
+    world.spawn(Position(5, 4.3), Text(f"B = {tesla:g} T, towards you", size=12, color=MUTED))
 
 
 def set_out(world: World) -> None:

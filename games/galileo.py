@@ -16,12 +16,12 @@ from stunecs import (
     Rotation,
     Slider,
     Stage,
+    Text,
     Vec2,
     World,
 )
 
-from ._lab import BLUE, GOLD, conclude, label, place, scale
-
+BLUE, GOLD = "#4fb4ff", "#ffc857"
 HEIGHT = 50.0
 
 
@@ -37,6 +37,10 @@ class Light(Component):
 
 class Heavy(Component):
     """Tags the other."""
+
+
+def place(world: World, kind: type) -> Position:
+    return world.get(world.single_entity(kind), Position)
 
 
 def fall_time(world: World) -> float:
@@ -59,7 +63,7 @@ def photograph(world: World, dt: float) -> None:
 
 
 def land(world: World) -> None:
-    conclude(world, f"both landed at {world.time:.3f} s", "thud")
+    Lab.of(world).conclude(f"both landed at {world.time:.3f} s", "thud")
 
 
 def build_tower(world: World) -> None:
@@ -85,10 +89,10 @@ def set_out(world: World) -> None:
     for tag, x, kilograms, radius, color in balls:
         look = Look(Circle(radius, offset=(0, radius)), color)
         world.spawn(Position(x, HEIGHT), Mass(kilograms), tag, look, Arrows(0.2))
-        label(world, (x, HEIGHT + 7), f"{kilograms} kg", color)
+        world.spawn(Position(x, HEIGHT + 7), Text(f"{kilograms} kg", size=12, color=color))
     world.add_processor(photograph, Stage.LATE)
     build_tower(world)
-    scale(world, Vec2(22, 0), Vec2(0, 1), range(0, 51, 10), tick=1)
+    lab.scale(Vec2(22, 0), Vec2(0, 1), range(0, 51, 10), tick=1)
 
     lab.show(-28, -5, 38, 66)
     lab.measure(

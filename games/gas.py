@@ -24,8 +24,7 @@ from stunecs import (
     normalized,
 )
 
-from ._lab import BLUE, FAINT, GOLD, conclude
-
+BLUE, GOLD, FAINT = "#4fb4ff", "#ffc857", "#4a5468"
 # An atom's mass and width, the depth of its well and Boltzmann's constant are all 1.
 ROWS, SIDE, SPEED, REACH = 28, 64.0, 2.0, 2.5
 COOLEST, HOTTEST = 0.1, 3.5
@@ -78,7 +77,7 @@ def observe(world: World, dt: float) -> None:
     now, gas = speeds(world), Gas.of(world)
     gas.temperature, gas.mean_speed = float(np.square(now).mean() / 2), float(now.mean())
     if world.time > 10:
-        conclude(world, "the gas has settled")
+        Lab.of(world).conclude("the gas has settled", "done")
 
 
 def set_out(world: World) -> None:

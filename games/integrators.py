@@ -17,6 +17,7 @@ from stunecs import (
     Resource,
     Slider,
     SpringTo,
+    Text,
     Toggle,
     Trail,
     Vec2,
@@ -25,8 +26,8 @@ from stunecs import (
     vector,
 )
 
-from ._lab import BLUE, FAINT, GOLD, GREEN, MUTED, PINK, conclude, label, scale
-
+BLUE, GOLD, PINK, GREEN = "#4fb4ff", "#ffc857", "#ff6b81", "#5fe0a0"
+FAINT, MUTED = "#4a5468", "#97a3ba"
 Method = Literal["euler", "semi_implicit", "verlet", "rk4"]
 COLORS: dict[Method, str] = {"euler": PINK, "semi_implicit": GOLD, "verlet": BLUE, "rk4": GREEN}
 WIDE, HIGH, ORBITS = 0.85, 0.6, 3
@@ -114,7 +115,7 @@ def add_follower(world: World, method: Method, start: Vec2) -> None:
 
 
 def end_orbits(world: World) -> None:
-    conclude(world, f"{ORBITS} orbits are done")
+    Lab.of(world).conclude(f"{ORBITS} orbits are done", "done")
 
 
 def set_out_orbits(world: World) -> None:
@@ -127,7 +128,7 @@ def set_out_orbits(world: World) -> None:
         world.spawn(Position(centre), Look(ellipse, FAINT, outline_width=5, z=-2))
         world.spawn(Position(centre), Look(color=MUTED, dot=2))
         add_follower(world, method, centre + (WIDE, 0))
-        label(world, centre + (0, -1.9), method, color)
+        world.spawn(Position(centre + (0, -1.9)), Text(method, size=12, color=color))
         error = partial(energy_error, method)
         lab.measure(f"{method} (%)", simulated=error, theory=partial(predicted_error, method))
         world.graph(f"{method} (%)", {"%": error}, seconds=ORBITS * math.tau, colors=[color])
@@ -135,12 +136,16 @@ def set_out_orbits(world: World) -> None:
     lab.stop_at(lambda world: ORBITS * steps - step_shown(world), end_orbits)
 
 
+def explain_the_scale(world: World) -> None:
+    Lab.of(world).conclude("metres from 1 m/s at 2 m/s², in steps of 0.2 s", "done")
+
+
 def set_out_push(world: World) -> None:
     lab, world.dt, world.time_scale = Lab.of(world), 0.2, 0.2
     for lane, (method, color) in enumerate(COLORS.items()):
         add_follower(world, method, Vec2(0, 0.8 - 0.2 * lane))
-        label(world, (-0.45, 0.8 - 0.2 * lane), method, color)
-    scale(world, Vec2(), Vec2(1, 0), (0, 0.5, 1, 1.5, 2), tick=0.03)
+        world.spawn(Position(-0.45, 0.8 - 0.2 * lane), Text(method, size=12, color=color))
+    Lab.of(world).scale(Vec2(), Vec2(1, 0), (0, 0.5, 1, 1.5, 2), tick=0.03)
     for dt, counts in PUSH_TABLES.items():
         for count in counts:
             euler, semi, verlet, rk4 = (round(push(m, dt).points[count].x, 9) for m in COLORS)
@@ -148,8 +153,7 @@ def set_out_push(world: World) -> None:
             name = f"{count} x {dt} s"
             lab.measure(name, euler=euler, semi=semi, verlet=verlet, rk4=rk4, exact=exact)
     lab.show(-0.85, -0.2, 2.35, 1)
-    outcome = "metres from 1 m/s at 2 m/s², in steps of 0.2 s"
-    lab.stop_at(lambda world: 5 - step_shown(world), (conclude, outcome))
+    lab.stop_at(lambda world: 5 - step_shown(world), explain_the_scale)
 
 
 def set_out(world: World) -> None:

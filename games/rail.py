@@ -12,10 +12,12 @@ from stunecs import (
     Look,
     Mass,
     Polygon,
+    Position,
     Resource,
     Segment,
     Slider,
     Stage,
+    Text,
     Toggle,
     Trail,
     Vec2,
@@ -24,8 +26,7 @@ from stunecs import (
     dot,
 )
 
-from ._lab import GOLD, conclude, label, place, scale
-
+GOLD = "#ffc857"
 GRAVITY, SLOPE, RUN = 10.0, math.radians(30), 1.15
 GAUGE, MASS = 0.75, 0.2
 RESISTOR, ROD_RESISTANCE = 1.5, 0.5
@@ -51,6 +52,10 @@ class Rod(Component):
     metres: float
     ohms: float
     tesla: float
+
+
+def place(world: World) -> Position:
+    return world.get(world.single_entity(Mass), Position)
 
 
 def support(bodies: Bodies) -> ArrayLike:
@@ -125,18 +130,18 @@ def exact_arrival(world: World) -> float:
 
 
 def arrive(world: World) -> None:
-    conclude(world, f"reached the end at {world.time:.3f} s")
+    Lab.of(world).conclude(f"reached the end at {world.time:.3f} s", "done")
 
 
 def draw_rails(world: World) -> None:
     top, foot = NORMAL * -0.024, NORMAL * -0.024 + DOWNHILL * RUN
     world.spawn(Look(Polygon([top, foot, (top.x, foot.y)]), "#232a3a", z=-6))
-    scale(world, top, DOWNHILL, (0, 0.25, 0.5, 0.75, RUN), tick=0.014)
+    Lab.of(world).scale(top, DOWNHILL, (0, 0.25, 0.5, 0.75, RUN), tick=0.014)
     for metres in (0.15, 0.4, 0.65, 0.9):
         tail, tip = (DOWNHILL * metres + NORMAL * height for height in (0.05, 0.16))
         barbs = [tip - NORMAL * 0.025 + DOWNHILL * side for side in (-0.014, 0.014)]
         world.spawn(Look([Segment(end, tip) for end in (tail, *barbs)], VIOLET, opacity=0.7))
-    label(world, DOWNHILL * 0.42 + NORMAL * 0.26, "field B", VIOLET)
+    world.spawn(Position(DOWNHILL * 0.42 + NORMAL * 0.26), Text("field B", size=12, color=VIOLET))
 
 
 def set_out(world: World) -> None:
