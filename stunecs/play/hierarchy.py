@@ -178,12 +178,10 @@ class Hierarchy(InternalResource):
 
     def move_children(self, pose: Array) -> None:
         """Give the children their places on the roots in `pose`."""
-        table, rows = self._table, self._table.select(Parent)
-        if len(rows):
-            before = table[POSE][:, rows]
-            self.carry(pose)
-            table[POSE][:, rows] = after = pose[:, rows]
-            _announce_moves(table, rows[(after != before).any(axis=0)])
+        for children, parents in self.generations():
+            poses, moved = self._table.view(_with_children), np.empty_like(children)
+            if count := kernels().move_children(poses, children, parents, pose, moved):
+                _announce_moves(self._table, moved[:count])
         self._displaced.forget()
 
     def place(self, mid_step: bool) -> None:
@@ -191,9 +189,11 @@ class Hierarchy(InternalResource):
         if not self._displaced:
             return
         self._refresh()
-        table, rows = self._table, self._displaced.take()
-        is_parent = not self._child_rows.keys().isdisjoint(table.entities[rows].tolist())
-        if (is_parent or table.store(Parent).present[rows].any()) and self.lineage().size:
+        table, rows = self._table, self._displaced.rows()
+        self._displaced.forget()
+        is_child = not self._parent_on.keys().isdisjoint(rows)
+        is_parent = not self._child_rows.keys().isdisjoint(map(table.entity_cell.__getitem__, rows))
+        if (is_child or is_parent) and self.lineage().size:
             pose = table[POSE]
             self.move_children(np.where(table[FREE], table[START_POSE], pose) if mid_step else pose)
 
@@ -217,7 +217,7 @@ def poses_within_step(world: World, alpha: float, rows: Array | None = None) -> 
     motion.refresh()
     table = motion.table
     store = table.stores.get(Parent)
-    carries = store and store.count and (rows is None or store.present[rows].any())
+    carries = store and store.count and (rows is None or True in store.present.take(rows).tolist())
     poses: Poses = table.view(_with_children if carries else without_children)
     if motion.placed:
         kernels().cut_paths(poses, motion.placed.peek(), motion.last_dt)

@@ -11,7 +11,7 @@ from .crowds import give_way
 from .dijkstra import mend
 from .effects import add_exits, count_births, lay_strokes, make_particles
 from .exits import find_goal
-from .poses import carry_children, cut_paths, gather_poses, place_children
+from .poses import carry_children, cut_paths, gather_poses, move_children, place_children
 from .routes import find_directions, find_first_cell, find_nearest_cell, find_turns
 from .shadow_map import cast_shadows, disturb_lamps, move_casters
 
@@ -36,6 +36,7 @@ __all__ = [
     "mark_cells",
     "mend",
     "move_casters",
+    "move_children",
     "place_children",
 ]
 

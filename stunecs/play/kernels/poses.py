@@ -37,9 +37,28 @@ def _on_parent(p: Poses, child: int, x: float, y: float, angle: float) -> Pose:
 def place_children(p: Poses, children: Array, parents: Array, pose: Array) -> None:
     """In `pose`, which is indexed by row, put each child on its parent."""
     for index in range(len(children)):
-        child, parent = children[index], parents[index]
-        x, y, angle = _on_parent(p, child, pose[0, parent], pose[1, parent], pose[2, parent])
-        pose[0, child], pose[1, child], pose[2, child] = x, y, angle
+        _place(p, children[index], parents[index], pose)
+
+
+@kernel
+def move_children(p: Poses, children: Array, parents: Array, pose: Array, changed: Array) -> int:
+    """The same, and in the columns too. Lists those that this moved, and returns their count."""
+    count = 0
+    for index in range(len(children)):
+        child = children[index]
+        before = p.pose[0, child], p.pose[1, child], p.pose[2, child]
+        x, y, angle = after = _place(p, child, parents[index], pose)
+        p.pose[0, child], p.pose[1, child], p.pose[2, child] = x, y, angle
+        changed[count] = child
+        count += after != before
+    return count
+
+
+@inline
+def _place(p: Poses, child: int, parent: int, pose: Array) -> Pose:
+    x, y, angle = _on_parent(p, child, pose[0, parent], pose[1, parent], pose[2, parent])
+    pose[0, child], pose[1, child], pose[2, child] = x, y, angle
+    return x, y, angle
 
 
 @kernel
