@@ -107,20 +107,31 @@ class ForceLog:
     def forces_by_row(self, wanted: Array, capacity: int) -> dict[str, Array]:
         """(n, 2) for each source but the solver."""
         forces: dict[str, Array] = {}
+        shared: dict[int, tuple[Rows, Array]] = {}  # by the id of rows, which entries often share
         for name, rows, share, weight in self._entries:
-            if isinstance(rows, slice):
-                places = np.where(wanted < rows.stop, wanted - rows.start, -1)
-            else:
-                place_of = np.full(capacity, -1)
-                place_of[rows] = np.arange(len(rows))
-                places = place_of[wanted]
-            (has,) = (places >= 0).nonzero()
-            if len(has):
-                x, y = share(places[has])
-                total = forces.setdefault(name, np.zeros((len(wanted), 2)))
+            if id(rows) not in shared:
+                shared[id(rows)] = _in_common(wanted, rows, capacity)
+            has, places = shared[id(rows)]
+            if len(places):
+                x, y = share(places)
+                if name not in forces:
+                    forces[name] = np.zeros((len(wanted), 2))
+                total = forces[name]
                 total[has, 0] += weight * x
                 total[has, 1] += weight * y
         return forces
+
+
+def _in_common(wanted: Array, rows: Rows, capacity: int) -> tuple[Rows, Array]:
+    """The rows that are in both, as indices into `wanted` and into `rows`."""
+    if isinstance(rows, slice):
+        places = np.where(wanted < rows.stop, wanted - rows.start, -1)
+    else:
+        place_of = np.full(capacity, -1)
+        place_of[rows] = np.arange(len(rows))
+        places = place_of[wanted]
+    (has,) = (places >= 0).nonzero()
+    return (slice(None), places) if len(has) == len(wanted) else (has, places[has])
 
 
 class Totals:

@@ -29,7 +29,8 @@ def vector(x: ArrayLike, y: ArrayLike) -> Array:
 
 def dot(a: ArrayLike, b: ArrayLike) -> Array:
     """The scalar products of `a` and `b`, each `(n, 2)` or one pair, as `(n, 1)`."""
-    (ax, ay), (bx, by) = _parts(a), _parts(b)
+    ax, ay = parts = _parts(a)
+    bx, by = parts if b is a else _parts(b)
     product: Array = ax * bx
     product += ay * by
     return product

@@ -45,7 +45,7 @@ class FreeBodies:
         self.mass = motion.last_masses(rows)[0] * self.counts
         self.counts &= self.mass > 0
         logged = log.forces_by_row(rows, table.capacity)
-        self.forces = {name: as_complex(force.T) * self.counts for name, force in logged.items()}
+        self.forces = {name: one.view(complex)[:, 0] * self.counts for name, one in logged.items()}
         """By source, except for the joints."""
         self.joints: list[JointForce] = []
         self.push = np.zeros(len(rows), complex)

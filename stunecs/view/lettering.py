@@ -62,7 +62,14 @@ def set_text(
 
 
 def label(
-    pen: Pen, text: str, pixel: Vec2, side: Vec2, color: Any, size: float, font: str, backdrop: Any
+    pen: Pen,
+    text: str,
+    pixel: tuple[float, float],
+    side: Vec2,
+    color: Any,
+    size: float,
+    font: str,
+    backdrop: Any,
 ) -> None:
     """Set and draw the text of `Pen.label`."""
     canvas, font = pen._canvas, font if isinstance(font, Asset) else known_font("font", font)
@@ -91,7 +98,7 @@ def block(
     if not visible or not layout.pages:
         return
     grain = grain_of(view, pen._hud, pen._z)
-    stretch = round(scale / (grain or 1), 4)
+    stretch = 1 if scale == (grain or 1) else round(scale / (grain or 1), 4)
     # On whole pixels, letters stay sharp. In pixel art the renderer puts them there.
     if not grain and (stretch == 1 or layout.face.is_crisp):
         left = math.floor(left + view.size[0] / 2 + 0.5) - view.size[0] / 2

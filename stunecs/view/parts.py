@@ -9,6 +9,7 @@ import numpy as np
 
 from ..ecs.fields import Array
 from ..ecs.vector import Vec2
+from ..portable import atan2, hypot
 from ..rigid.decomposition import Piece, convex_parts, edges, require_simple, signed_area, unpack
 from ..rigid.shapes import Compound, Fixture, Shape, boundary_of, members_of, table_of_pieces
 from .instances import Form, strokes
@@ -102,8 +103,9 @@ def _parts_of_table(corners: Array, boundary: Array) -> Array:
 
 
 def _bar(start: Vec2, end: Vec2, half_width: float, radius: float, form: Form) -> Part:
-    (x, y), along = (start + end) / 2, end - start
-    return x, y, along.length / 2 + radius, half_width, along.angle, radius, form
+    (x0, y0), (x1, y1) = start, end
+    half_length, angle = hypot(x1 - x0, y1 - y0) / 2 + radius, atan2(y1 - y0, x1 - x0)
+    return (x0 + x1) / 2, (y0 + y1) / 2, half_length, half_width, angle, radius, form
 
 
 def _is_rectangle(points: Sequence[Vec2]) -> bool:

@@ -66,7 +66,8 @@ class Pen:
 
     def clipped(self, low: VectorLike, high: VectorLike) -> Pen:
         """The same pen, drawing only in the upright box between the corners `low` and `high`."""
-        (left, bottom), (right, top) = np.sort(self._pixels([(*low,), (*high,)]), axis=0).tolist()
+        (x0, y0), (x1, y1) = self._pixel(low), self._pixel(high)
+        (left, right), (bottom, top) = sorted((x0, x1)), sorted((y0, y1))
         finite("the clip's corners", left + bottom + right + top)
         clip = overlap((left, bottom, right, top), self._clip)
         return PixelPen(self._canvas, self._centre, self._scale, self._z, self._hud, clip)
@@ -198,9 +199,11 @@ class Pen:
         `color`, `size`, `font` and `backdrop` are as for a `Text`.
         """
         side = ANCHORS[known_anchor("anchor", anchor)]
+        lettering.label(self, str(text), self._pixel(point), side, color, size, font, backdrop)
+
+    def _pixel(self, point: VectorLike) -> tuple[float, float]:
         (x, y), origin = point, self._origin
-        pixel = Vec2((x - origin.real) * self._scale, (y - origin.imag) * self._scale)
-        lettering.label(self, str(text), pixel, side, color, size, font, backdrop)
+        return (x - origin.real) * self._scale, (y - origin.imag) * self._scale
 
     def _pixels(self, points: ArrayLike) -> Array:
         """Points in the pen's units as (n, 2) pixels."""

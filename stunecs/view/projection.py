@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..ecs.vector import Vec2
 from ..play.graphics import viewports
@@ -14,8 +13,7 @@ if TYPE_CHECKING:
     from ..world import World
 
 
-@dataclass(frozen=True)
-class Viewport:
+class Viewport(NamedTuple):
     """Pixels are counted from the middle of the framebuffer, y up."""
 
     size: tuple[int, int]
@@ -46,7 +44,7 @@ class Viewport:
     @classmethod
     def of(cls, camera: Camera, size: tuple[int, int], alpha: float = 1.0) -> Viewport:
         view, least = cls._fitted(camera, size, alpha), least_text_pixels(camera, size)
-        return replace(view, least_text=least) if least else view
+        return view._replace(least_text=least) if least else view
 
     @classmethod
     def _fitted(cls, camera: Camera, size: tuple[int, int], alpha: float) -> Viewport:
@@ -66,18 +64,18 @@ class Viewport:
 
     def inset(self, world: World, entity: int, viewport: viewports.Viewport) -> Viewport:
         """The view of the `viewport` on `entity`, inside this one."""
-        middle, half = viewports.area_of(viewport, self.half)
-        middle, step = middle + Vec2(*self.size) / 2, max(round(self.pixel), 1)
-        (left, bottom), (right, top) = (
-            [step * round(side / step) for side in middle + half * way] for way in (-1, 1)
-        )
-        size = max(right - left, step), max(top - bottom, step)
+        (x, y), half = viewports.area_of(viewport, self.half)
+        x, y, step = x + self.size[0] / 2, y + self.size[1] / 2, max(round(self.pixel), 1)
+        sides = x - half.x, y - half.y, x + half.x, y + half.y
+        left, bottom, right, top = [step * round(side / step) for side in sides]
+        width, height = max(right - left, step), max(top - bottom, step)
         centre = viewports.centre_of(world, viewport, half / self.unit, self.alpha)
         centre += shake_of(world.camera, self.alpha, viewport.zoom)
-        half, scale = Vec2(*size) / 2, viewport.zoom * (self.pixel or self.unit)
-        unit, alpha, corner = self.unit, self.alpha, (left, bottom)
-        shared: dict[str, Any] = {"pixel": self.pixel, "least_text": self.least_text}
-        return Viewport(size, half, unit, scale, centre, alpha, entity, corner, **shared)
+        half, scale = Vec2(width / 2, height / 2), viewport.zoom * (self.pixel or self.unit)
+        return Viewport(
+            (width, height), half, self.unit, scale, centre, self.alpha, entity, (left, bottom),
+            pixel=self.pixel, least_text=self.least_text,
+        )  # fmt: skip
 
 
 def screen_point(camera: Camera, x: float, y: float, size: tuple[int, int]) -> Vec2:

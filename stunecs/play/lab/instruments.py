@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...ecs.fields import Array
 from ...ecs.vector import Vec2
 from .regions import STRIP, Area
 
@@ -34,11 +36,17 @@ def _length(metres: float) -> str:
 
 def draw_backdrop(pen: Pen, stage: Area) -> None:
     """It covers the world everywhere but on the stage."""
+    pen.boxes(*_around(stage), _BACKDROP)
+    pen.boxes(stage[:2], stage[2:], (0, 0, 0, 0), _EDGE, 1)
+
+
+@lru_cache(maxsize=4)
+def _around(stage: Area) -> tuple[Array, Array]:
+    """The low and the high corners of four boxes."""
     left, bottom, right, top = stage
     lows = [(-_FAR, -_FAR), (right, -_FAR), (-_FAR, -_FAR), (-_FAR, top)]
     highs = [(left, _FAR), (_FAR, _FAR), (_FAR, bottom), (_FAR, _FAR)]
-    pen.boxes(lows, highs, _BACKDROP)
-    pen.boxes((left, bottom), (right, top), (0, 0, 0, 0), _EDGE, 1)
+    return np.array(lows), np.array(highs)
 
 
 def draw_status(pen: Pen, stage: Area, clock: str, stopwatch: str, notes: list[str]) -> None:

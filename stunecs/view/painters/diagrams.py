@@ -45,12 +45,14 @@ _LOW, _HIGH = np.array([40, 70, 200]), np.array([240, 130, 60])
 
 
 class ArrowPainter(Resource):
-    """Keeps the legend."""
+    """Keeps the legend, and the forces until the next step."""
 
     scope = "derived"
 
     def __init__(self, world: World) -> None:
         self._legend = Drawing()
+        self._forces_of: object = None
+        self._forces: dict[str, tuple[Any, Array]] = {}
 
     def paint(self, world: World, canvas: Canvas) -> None:
         table, motion = table_of(world), Motion.of(world)
@@ -67,7 +69,9 @@ class ArrowPainter(Resource):
         vx, vy = table[VELOCITY][:2].take(rows, axis=1) * speed_scale
         arrows = {"velocity": (_ALL, vx + 1j * vy)}
         if np.count_nonzero(force_scale):
-            for name, (places, forces) in _forces(motion, rows).items():
+            if (asked := (motion.last_log, table.entities[rows].tolist())) != self._forces_of:
+                self._forces, self._forces_of = _forces(motion, rows), asked
+            for name, (places, forces) in self._forces.items():
                 arrows[name] = places, forces * force_scale[places]
         pen, drawn = canvas.world(_ARROW_Z), []
         for number, (name, (places, vectors)) in enumerate(arrows.items()):

@@ -169,7 +169,16 @@ class _Panel:
 class _Bars(_Panel):
     """A row for each, with its label, its bar and its value. The panel is no taller than those."""
 
+    def __init__(self, graph: Any, low: Vec2, high: Vec2) -> None:
+        super().__init__(graph, low, high)
+        self._whole = Drawing()
+
     def paint(self, world: World, canvas: Canvas, pen: PixelPen) -> None:
+        graph = self._graph
+        key = graph.title, [*graph.labels], [*graph.colors], [*graph.bars], graph.extent
+        self._whole.draw(canvas, key, self._paint, canvas, pen)
+
+    def _paint(self, canvas: Canvas, pen: PixelPen) -> None:
         bars, (low, high) = self._graph.bars, (self._low, self._high)
         row = min(_BAR_ROW, (high.y - low.y - 36) / len(bars))
         size, top, bottom = min(_TEXT + 1, 0.8 * row), high.y - 28, high.y - 36 - row * len(bars)

@@ -41,6 +41,8 @@ class _Quads(NamedTuple):
 
 
 _MOST_VIEWS = 16
+_BLOCK = 4
+"""The cells in view are taken in blocks this wide, so that they seldom change as a view scrolls."""
 
 
 class _Kept:
@@ -222,6 +224,7 @@ def _cells_in_view(
         middle = y * growth.imag - x * growth.real
         reach = right * abs(growth.real) + top * abs(growth.imag) + spill
         first, last = int(middle - reach) - slack, int(middle + reach) + slack
+        first, last = first // _BLOCK * _BLOCK, last // _BLOCK * _BLOCK + _BLOCK - 1
         spans.append(slice(max(first, 0), max(last + 1, 0)))
     return spans[0], spans[1]
 

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...dynamics.components import Position, Velocity
 from ...dynamics.screen import OnScreen
+from ...ecs.fields import Array
 from ...ecs.resources import Resource, find_resource, table_of
 from ...ecs.vector import Vec2
 from ...play.input.rebinding import all_bindings
 from ...play.scenes import Transition
 from ...play.ui.boxes import Box, Rectangle, common, moved
 from ...play.ui.focus import Focus
-from ...play.ui.layout import Layouts, is_same, layouts_of, values_by_name
+from ...play.ui.layout import Layouts, is_same, values_by_name
 from ...play.ui.style import Style
 from ...play.ui.trees import LAYER, Tree
 from ...play.ui.views import hud_origin
@@ -51,6 +51,9 @@ class _TreePicture:
         """The boxes whose picture can change without a write to their part."""
         self.drawn_for: object = None
         self.batches: list[Batch] = []
+        self.origin_for: object = None
+        self.origin = Vec2()
+        """In pixels, if it stands still on the HUD."""
         self.placed_for: object = None
         self.placed: list[Batch] = []
 
@@ -65,6 +68,20 @@ class InterfacePainter(Resource):
         self._pictures: dict[int, _TreePicture] = {}
         self._scale: object = None
         self._trees: list[Tree] | None = None
+        self._bars: Array = np.zeros(0, int)
+        self._bars_stamp = -1
+        self._regrouped = table_of(world).watch(Bar, Position, OnScreen)
+
+    def floating_bars(self, layouts: Layouts) -> Array:
+        """The rows of those that no layout places."""
+        if self._regrouped or layouts.stamp != self._bars_stamp:
+            rows = table_of(self._world).select_without((Bar, Position), [OnScreen])
+            self._bars = (
+                rows[[row not in layouts.parts for row in rows.tolist()]] if len(rows) else rows
+            )
+            self._bars_stamp = layouts.stamp
+            self._regrouped.forget()
+        return self._bars
 
     def paint(self, canvas: Canvas, layouts: Layouts, trees: list[Tree]) -> None:
         view = canvas.view
@@ -76,10 +93,38 @@ class InterfacePainter(Resource):
             self._pictures = {key: self._pictures.get(key) or _TreePicture() for key in keys}
             self._trees = trees
         states = _states(Focus.of(self._world), layouts, trees)
-        for tree, origin in _origins(self._world, trees, view):
+        for tree, origin in self._origins(layouts, trees, view):
             picture = self._pictures[tree.root.key]
             self._draw(picture, tree, states.get(tree, {}), canvas)
             self._place(picture, tree, origin, canvas)
+
+    def _origins(
+        self, layouts: Layouts, trees: list[Tree], view: Viewport
+    ) -> Iterator[tuple[Tree, Vec2]]:
+        """The trees that this view may show, with their origins in its pixels."""
+        world, moving = self._world, dict[bool, list[Tree]]()
+        for tree in trees:
+            if tree.is_on_hud and view.owner:
+                continue
+            if tree.is_on_hud and not (
+                tree.eldest and (tree.eldest != tree.entity or world.has(tree.entity, Velocity))
+            ):
+                place = world.get(tree.entity, Position) if tree.entity and not tree.menu else None
+                key = layouts.stamp, view.half, view.unit, place is not None and (place.x, place.y)
+                if (picture := self._pictures[tree.root.key]).origin_for != key:
+                    picture.origin = hud_origin(world, tree, view.half / view.unit) * view.unit
+                    picture.origin_for = key
+                yield tree, picture.origin
+            else:
+                moving.setdefault(tree.is_on_hud, []).append(tree)
+        for hud, each in moving.items():  # these are drawn between steps, as their bodies are
+            visibility_of(world)
+            rows = np.array([table_of(world).row_of[tree.entity] for tree in each])
+            places = Placement(world, rows, hud).poses(view)[:, :2].tolist()
+            for tree, (x, y) in zip(each, places, strict=True):
+                across, up = view.half + (tree.root.size + (view.unit, view.unit)) * view.unit
+                if abs(x) <= across and abs(y) <= up:
+                    yield tree, Vec2(x, y)
 
     def _draw(
         self, picture: _TreePicture, tree: Tree, states: dict[int, State], canvas: Canvas
@@ -114,7 +159,7 @@ class InterfacePainter(Resource):
     def _draw_box(
         self, box: Box, state: State, tree: Tree, canvas: Canvas
     ) -> tuple[list[Batch], list[Any]]:
-        view = replace(canvas.view, size=(_ROOM, _ROOM), half=Vec2(_ROOM, _ROOM) / 2)
+        view = canvas.view._replace(size=(_ROOM, _ROOM), half=Vec2(_ROOM, _ROOM) / 2)
         sheet = Canvas(view, canvas.background)
         sheet.typesetter = canvas.typesetter
         with sheet.record() as (in_world, on_hud, held):
@@ -171,28 +216,6 @@ def _states(focus: Focus, layouts: Layouts, trees: list[Tree]) -> dict[Tree, dic
     return states
 
 
-def _origins(world: World, trees: list[Tree], view: Viewport) -> Iterator[tuple[Tree, Vec2]]:
-    """The trees that this view may show, with their origins in its pixels."""
-    moving: dict[bool, list[Tree]] = {}
-    for tree in trees:
-        if tree.is_on_hud and view.owner:
-            continue
-        if tree.is_on_hud and not (
-            tree.eldest and (tree.eldest != tree.entity or world.has(tree.entity, Velocity))
-        ):
-            yield tree, hud_origin(world, tree, view.half / view.unit) * view.unit
-        else:
-            moving.setdefault(tree.is_on_hud, []).append(tree)
-    for hud, each in moving.items():  # these are drawn between steps, as their bodies are
-        visibility_of(world)
-        rows = np.array([table_of(world).row_of[tree.entity] for tree in each])
-        places = Placement(world, rows, hud).poses(view)[:, :2].tolist()
-        for tree, (x, y) in zip(each, places, strict=True):
-            across, up = view.half + (tree.root.size + (view.unit, view.unit)) * view.unit
-            if abs(x) <= across and abs(y) <= up:
-                yield tree, Vec2(x, y)
-
-
 def _in_sight(box: Box) -> Iterator[Box]:
     yield box
     clip = box.children[0].clip if box.children else None
@@ -243,22 +266,19 @@ def _clip_depth(canvas: Canvas, hud: bool, z: float, clip: Rectangle) -> None:
 
 
 def paint_widgets(world: World, canvas: Canvas) -> None:
-    if (layouts := layouts_of(world)) is None:
+    if find_resource(world, Focus) is None:  # it has never had a widget
         return
+    layouts, painter = Layouts.of(world), InterfacePainter.of(world)
     trees = layouts.trees()
     if trees and (not canvas.view.owner or layouts.positions is None):  # an inset has no HUD
-        InterfacePainter.of(world).paint(canvas, layouts, trees)
-    if table_of(world).store(Bar).count:
-        _paint_floating_bars(world, canvas, layouts)
+        painter.paint(canvas, layouts, trees)
+    if len(rows := painter.floating_bars(layouts)):
+        _paint_floating_bars(world, canvas, layouts, rows)
 
 
-def _paint_floating_bars(world: World, canvas: Canvas, layouts: Layouts) -> None:
-    """Those that no layout places. There may be hundreds, so they are drawn together."""
+def _paint_floating_bars(world: World, canvas: Canvas, layouts: Layouts, rows: Array) -> None:
+    """There may be hundreds, so they are drawn together."""
     table, view = table_of(world), canvas.view
-    rows = table.select_without((Bar, Position), [OnScreen])
-    rows = rows[[row not in layouts.parts for row in rows.tolist()]] if len(rows) else rows
-    if not len(rows):
-        return
     visibility, styles = visibility_of(world), table.store(Style).objects
     for hud, chosen in by_plane(world, rows):
         middles = Placement(world, chosen, hud).poses(view)[:, :2] / view.unit
