@@ -32,6 +32,7 @@ from .settings import Settings
 from .timing.scripts import Script
 from .timing.timers import Lifetime, Timer
 from .ui.clickable import Clickable
+from .ui.hints import Hint
 from .ui.menus import Menu
 from .ui.style import NineSlice, Style
 from .ui.widgets import Bar, Button, KeyBinding, Panel, Slider, TextField, Toggle, Widget
@@ -55,6 +56,7 @@ __all__ = [
     "FieldMap",
     "FlowField",
     "Hidden",
+    "Hint",
     "InViewport",
     "Input",
     "KeyBinding",

@@ -161,6 +161,7 @@ COMPONENTS = {
     s.Bar: lambda w, d: s.Bar(of=(w, "time_scale")),
     s.Button: lambda w, d: s.Button("go", meddle),
     s.Clickable: lambda w, d: s.Clickable(meddle, on_release=meddle, draggable=True),
+    s.Hint: lambda w, d: s.Hint("{horizontal} steers", touch="Drag"),
     s.KeyBinding: lambda w, d: s.KeyBinding("fire", "fire"),
     s.NavGrid: lambda w, d: s.NavGrid((-4, -2, 4, 4), 0.5),
     s.Panel: lambda w, d: s.Panel(
