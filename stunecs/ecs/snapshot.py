@@ -5,16 +5,18 @@ The values in the columns, and what is inside plain components, are left to `his
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Callable, Container, Iterable
-from itertools import chain, compress, count, repeat
-from operator import is_not, setitem
+from functools import lru_cache
+from itertools import chain, compress, count
+from operator import is_not
 from typing import Any, NamedTuple, Protocol
 
-from .cells import JOURNAL_LENGTH, View
+from .cells import JOURNAL_LENGTH
 from .component import DETACHED, ComponentType
+from .fields import Column
 from .registry import Registry
 from .store import Store, Watch
+from .table import Table
 
 
 class Contents(Protocol):
@@ -193,52 +195,67 @@ def _take_off(store: Store, image: StoreImage) -> list[int]:
     return [row for row in rows if row < len(wanted) and wanted[row] is not None]
 
 
-def _for_each(function: Callable[..., object], *arguments: Iterable[Any]) -> None:
-    """A loop that runs in C."""
-    deque(map(function, *arguments), 0)
-
-
-def copy_rows(registry: Registry, other: Registry) -> dict[int, dict[type, Any]]:
+def copy_rows(
+    registry: Registry, other: Registry, kept: Container[int]
+) -> dict[int, dict[type, Any]]:
     """Give an empty registry the same rows and columns, and views of its own.
 
-    Returns each entity's components. The plain ones are still the original's.
+    `kept` has the ids of the objects that the fork has copies of. Returns each entity's components.
+    The plain ones are still the original's.
     """
     source, table = registry.table, other.table
     table.size, table.free_rows = source.size, source.free_rows.copy()
     table.row_of.update(source.row_of)
-    presences = {store.presence for store in source.stores.values()}
     table.resize(source.capacity)
-    table.entities[:], made = source.entities, presences | table.arrays.keys()
-    table.arrays |= {c: array.copy() for c, array in source.arrays.items() if c not in made}
+    table.entities[:] = source.entities
+    skipped = {store.presence for store in source.stores.values()} | blank_columns(source)
+    skipped.update(table.arrays)
+    table.arrays |= {c: array.copy() for c, array in source.arrays.items() if c not in skipped}
     originals = map(registry.context.entities.__getitem__, source.row_of)
     entities = dict(zip(source.row_of, map(dict.copy, originals), strict=True))
     for old in source.stores.values():
-        new = table.store(old.kind)
-        if not old.count:
+        if not _is_in_use(registry, old, kept):
             continue
-        new.objects, new.count, new.present[:] = old.objects[:], old.count, old.present
-        if old.fields:
-            views: list[Any] = [*map(object.__new__, repeat(old.kind, old.count))]
-            rows = _rows_of(old)
-            _for_each(vars(View)["_store"].__set__, views, repeat(new))
-            _for_each(vars(View)["_row"].__set__, views, rows)
-            _replace_members(new, rows, views, entities)
+        new = table.store(old.kind)
+        if old.count:
+            new.objects, new.count, new.present[:] = old.objects[:], old.count, old.present
+            if old.fields:
+                _make_views(new, entities)
     _give_plans(other, (registry.prepared, registry._plans, registry._spawned))
     other.context.next_entity = registry.context.next_entity
     return entities
 
 
-def _rows_of(store: Store) -> list[int]:
-    rows: list[int] = store.present.nonzero()[0].tolist()
-    return rows
+def blank_columns(table: Table) -> set[Column]:
+    """Those that belong to one type of component alone, which no entity has."""
+    empty = [store.kind for store in table.stores.values() if store.fields and not store.count]
+    return set().union(*map(_own_columns, empty))
 
 
-def _replace_members(
-    store: Store, rows: list[int], members: list[Any], entities: dict[int, dict[type, Any]]
-) -> None:
-    holders = map(entities.__getitem__, store.table.entities[store.present].tolist())
-    _for_each(setitem, holders, repeat(store.kind), members)
-    _for_each(setitem, repeat(store.objects), rows, members)
+@lru_cache(maxsize=1024)
+def _own_columns(kind: Any) -> frozenset[Column]:
+    return frozenset(field.column for field in kind._fields if field.column.name == field.label)
+
+
+def _is_in_use(registry: Registry, store: Store, kept: Container[int]) -> bool:
+    """Painters and other caches make many stores that the game itself has no use for."""
+    if store.count or store.kind in registry.prepared or not isinstance(store.kind, ComponentType):
+        return True
+    return id(store) in kept or bool(_among(store.member_watches, kept))
+
+
+def _members(store: Store) -> Iterable[tuple[int, int]]:
+    """The row and the entity of each."""
+    (rows,) = store.present.nonzero()
+    return zip(rows.tolist(), store.table.entities.take(rows).tolist(), strict=True)
+
+
+def _make_views(store: Store, entities: dict[int, dict[type, Any]]) -> None:
+    kind, objects, new = store.kind, store.objects, object.__new__
+    for row, entity in _members(store):
+        view: Any = new(kind)
+        view._store, view._row = store, row
+        objects[row] = entities[entity][kind] = view
 
 
 def copy_components(
@@ -252,13 +269,14 @@ def copy_components(
 
     `kept` has the ids of the watches that the fork has copies of.
     """
-    for old, new in zip(registry.table.stores.values(), other.table.stores.values(), strict=True):
+    for kind, new in other.table.stores.items():
+        old = registry.table.stores[kind]
         if old.member_watches:
             watches = _among(old.member_watches, kept), _among(old.write_watches, kept)
             new.rewatch(*([*map(clone, some)] for some in watches))
-        if old.count and not isinstance(old.kind, ComponentType):
-            members = [clone(old.objects[row]) for row in _rows_of(old)]
-            _replace_members(new, _rows_of(old), members, entities)
+        if old.count and not isinstance(kind, ComponentType):
+            for row, entity in _members(new):
+                new.objects[row] = entities[entity][kind] = clone(old.objects[row])
     other.on_despawn = [*map(clone, registry.on_despawn)]
     _tell_esper(other, entities, set(), None)
 

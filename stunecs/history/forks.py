@@ -14,7 +14,7 @@ from ..ecs.forgotten_forks import free_when_forgotten, objects_uncounted
 from ..ecs.processor import runs_per_frame
 from ..ecs.registry import Registry
 from ..ecs.resources import InternalResource, registry_of
-from ..ecs.snapshot import copy_components, copy_rows
+from ..ecs.snapshot import blank_columns, copy_components, copy_rows
 from .keepers import attributes_of
 from .object_copy import ObjectCopier, globals_of
 from .snapshots import stateful_resources
@@ -59,7 +59,7 @@ def _copy(world: World, twin: World, runs: Callable[[esper.Processor], bool]) ->
     state = attributes_of(world), resources, [*filter(runs, world.processors)]
     stores, drawing = old.table.stores.values(), [*filter(runs_per_frame, world.processors)]
     plain = [tuple(s.objects) for s in stores if s.count and not isinstance(s.kind, ComponentType)]
-    unused = {column for store in stores if not store.count for column in store.object_columns}
+    unused = blank_columns(old.table)
     columns = {
         column: tuple(array[0, : old.table.size].tolist())
         for column, array in old.table.arrays.items()
@@ -67,7 +67,7 @@ def _copy(world: World, twin: World, runs: Callable[[esper.Processor], bool]) ->
     }
     roots = *state, *shortened.values(), *plain, *columns.values()
     copy = ObjectCopier(roots, skipped=(*drawing, *lists))
-    entities, namespaces = copy_rows(old, new), globals_of(copy.memory)
+    entities, namespaces = copy_rows(old, new, copy.met), globals_of(copy.memory)
     known = _counterparts(old, new, entities, copy, namespaces)
     copy.copy_all(known | {id(processor): processor for processor in drawing}, shortened)
     for column, values in columns.items():
@@ -97,9 +97,9 @@ def _counterparts(
     originals = [*map(id, map(old.context.entities.__getitem__, entities))]
     if not copy.met.isdisjoint(originals):
         known |= zip(originals, entities.values(), strict=True)
-    for kind, store in old.table.stores.items():
-        known[id(store)] = counterpart = new.table.stores[kind]
-        known[id(store.presence)] = counterpart.presence
+    for kind, counterpart in new.table.stores.items():
+        store = old.table.stores[kind]
+        known[id(store)], known[id(store.presence)] = counterpart, counterpart.presence
     by_kind = copy.memory.by_kind
     held = [one for kind in by_kind if issubclass(kind, Component) for one in by_kind[kind]]
     held += [
