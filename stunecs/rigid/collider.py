@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY
-from typing import Annotated, Any
+from functools import cache
+from typing import TYPE_CHECKING, Annotated, Any
 
 from ..dynamics.components import AngularVelocity, Mass, Position
 from ..ecs.cells import intercept_writes
@@ -13,6 +14,9 @@ from ..ecs.fields import Column, Lane
 from ..ecs.required_components import bring
 from ..ecs.resources import registry_of
 from .shapes import Fixture, Shape, as_shape
+
+if TYPE_CHECKING:
+    from .engine import Engine
 
 ALL_LAYERS = -1
 
@@ -55,12 +59,12 @@ class Collider(Component):
 
     @classmethod
     def _prepare(cls, world: Any) -> None:
-        _engine(world).start()
+        engine_of(world).start()
 
     @classmethod
     def _attached(cls, world: Any, rows: Any) -> None:
         if Density in registry_of(world).table.stores:
-            _engine(world).weigh_shapes()
+            engine_of(world).weigh_shapes()
 
 
 @saved_as("Density")
@@ -74,18 +78,18 @@ class Density(Component):
 
     @classmethod
     def _prepare(cls, world: Any) -> None:
-        _engine(world).watch_densities()
+        engine_of(world).watch_densities()
 
     @classmethod
     def _attached(cls, world: Any, rows: Any) -> None:
-        _engine(world).weigh_shapes()
+        engine_of(world).weigh_shapes()
 
 
 def _write_and_reweigh(accessor: Any, component: Component, value: Any) -> None:
     """Brings the body's mass up to date at once."""
     accessor.__set__(component, value)
     if place := location_of(component):
-        _engine(place[0].table.owner.world).weigh_shapes()
+        engine_of(place[0].table.owner.world).weigh_shapes()
 
 
 def setting_of(collider: Collider, fixture: Fixture | None, name: str) -> Any:
@@ -94,10 +98,15 @@ def setting_of(collider: Collider, fixture: Fixture | None, name: str) -> Any:
     return getattr(collider, name) if own is None else own
 
 
-def _engine(world: Any) -> Any:
+@cache
+def _engine_class() -> type["Engine"]:
     from .engine import Engine  # which imports this module
 
-    return Engine.of(world)
+    return Engine
+
+
+def engine_of(world: Any) -> "Engine":
+    return _engine_class().of(world)
 
 
 intercept_writes(Collider, "shape", _write_and_reweigh)

@@ -20,7 +20,7 @@ from ..ecs.errors import InvalidTypeError
 from ..ecs.processor import require_arguments
 from ..ecs.resources import registry_of, table_of
 from ..ecs.store import Watch
-from .collider import Collider
+from .collider import Collider, engine_of
 
 if TYPE_CHECKING:
     from ..world import World
@@ -64,9 +64,7 @@ def _of_joint(label: str, value: Any) -> Any:
 class _Handler(Handler):
     @classmethod
     def _prepare(cls, world: Any) -> None:
-        from .engine import Engine  # which imports this module
-
-        Engine.of(world)  # made now, so that it sees every despawn
+        engine_of(world)  # made now, so that it sees every despawn
 
 
 @saved_as("CollisionHandler")

@@ -22,11 +22,11 @@ from ..ecs.vector import Vec2
 from ..history.container import require
 from ..portable import hypot
 from . import records
+from .collider import engine_of
 from .joint_ends import End, end_of, pose_of
 
 if TYPE_CHECKING:
     from ..world import World
-    from .engine import Engine
 
 J = TypeVar("J", bound=type["Joint"])
 
@@ -51,12 +51,6 @@ class Placement(NamedTuple):
     anchor_b: Vec2
     axis: Vec2
     angle: float
-
-
-def engine_of(world: World) -> Engine:
-    from .engine import Engine  # which imports this module
-
-    return Engine.of(world)
 
 
 @saved_as("Joint")

@@ -13,7 +13,8 @@ from ..ecs.errors import InvalidValueError
 from ..ecs.slips import warn_of_degrees
 from ..ecs.vector import Vec2
 from . import records
-from .joint_base import Axis, Chosen, Placement, Strength, engine_of, fixed_once_spawned
+from .collider import engine_of
+from .joint_base import Axis, Chosen, Placement, Strength, fixed_once_spawned
 from .joint_base import Joint as Joint
 from .joint_ends import End, end_of, pose_of, separation
 
