@@ -212,10 +212,8 @@ class Registry:
         """Free the esper context. Components that are still held keep their values."""
         self.closed = True
         self.context.close()
-        self.table.forget_lookups()
         with collector_paused():
-            for store in self.table.stores.values():
-                store.close()
+            self.table.close()
         self.on_despawn.clear()
         self.resources.clear()
         self.variables = OwnVariables()

@@ -56,8 +56,9 @@ class Watch(set[int]):
 
     def forget(self) -> None:
         """Empty it, and let go of the array."""
+        if _MANY in self:
+            self._bulk = NO_ROWS
         self.clear()
-        self._bulk = NO_ROWS
 
     def take(self) -> Array:
         """The changed rows, sorted, which are then forgotten."""
@@ -143,8 +144,11 @@ class Store(Cells):
 
     def close(self) -> None:
         """Hand their values to the components that someone else still holds."""
-        is_member = self.present.tobytes() if self.fields and self.count else b""
-        views, self.objects = [*compress(self.objects, is_member)], []
+        objects, self.objects = self.objects, []
+        if not (self.fields and self.count):
+            return
+        views = [*compress(objects, self.present.tobytes())]
+        del objects
         # Two references are those of the list and of `getrefcount`.
         for view in compress(views, [count > 2 for count in map(getrefcount, views)]):
             if view is not None and view._store is self:

@@ -114,13 +114,15 @@ class Table:
 
     def __getitem__(self, column: Column) -> Array:
         """The column's (lanes, capacity) array. Growth replaces it: do not keep it."""
-        if column not in self.arrays:
-            self.arrays[column] = self._blank(column)
-        return self.arrays[column]
+        array = self.arrays.get(column)
+        if array is None:
+            array = self.arrays[column] = self._blank(column)
+        return array
 
     def _cells(self, column: Column) -> list[Any]:
         """The lanes of a numeric column, quick for one row at a time. Do not keep them."""
-        return [lane.data for lane in self[column]]
+        array = self[column]
+        return [array[lane].data for lane in range(column.lanes)]
 
     def section(self, lanes: int, rows: Rows) -> Section:
         """The last one is remembered, since making views is much of a small step."""
@@ -222,11 +224,17 @@ class Table:
         for store in self.stores.values():
             store.rebind()
 
-    def clear(self) -> None:
-        """Drop all rows, columns and stores. Components that are still held keep their values."""
+    def close(self) -> None:
+        """Let go of the columns and stores. Components that are still held keep their values."""
+        self.forget_lookups()
         for store in self.stores.values():
             store.close()
-        self.stores, self.arrays, self.free_rows, self.size = {}, {}, [], 0
+        self.stores, self.arrays = {}, {}
+
+    def clear(self) -> None:
+        """The same, but it then starts afresh with no rows."""
+        self.close()
+        self.free_rows, self.size = [], 0
         self.row_of.clear()
         self.resize(self.capacity)
 

@@ -1,6 +1,6 @@
 """Loads the solver's kernels, and owns and grows their arrays, since they cannot."""
 
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import takewhile
 from struct import Struct
 from typing import Any
@@ -90,7 +90,15 @@ kernels = cache(partial(load, "stunecs.rigid.kernels"))
 """A module with what `kernels/entry_points.py` lists. The first call loads the library."""
 
 
-_dtype_of = cache(np.dtype)
+@lru_cache(16)
+def _places(*capacities: tuple[str, int]) -> tuple[list[tuple[int, Any, int]], int]:
+    """Each array's length, dtype and offset in one block of memory, and the size of that."""
+    places, end, capacity_of = [], 0, dict(capacities)
+    for kind, pool, each in POOL_LAYOUT.values():
+        dtype, count = np.dtype(kind), each * capacity_of.get(pool, 16)
+        places.append((count, dtype, end))
+        end += -(-count * dtype.itemsize // CACHE_LINE) * CACHE_LINE
+    return places, end
 
 
 def _aligned_zeros(count: int, kind: Any) -> Array:
@@ -105,11 +113,7 @@ class Pools:
 
     def __init__(self, capacities: dict[str, int] = _FIRST_CAPACITY) -> None:
         """The arrays start in one block of memory, which is quicker to make than one each."""
-        places, end = [], 0
-        for kind, pool, each in POOL_LAYOUT.values():
-            dtype, count = _dtype_of(kind), each * capacities.get(pool, 16)
-            places.append((count, dtype, end))
-            end += -(-count * dtype.itemsize // CACHE_LINE) * CACHE_LINE
+        places, end = _places(*capacities.items())
         memory = _aligned_zeros(end, np.uint8)
         arrays = [np.ndarray(count, dtype, memory, start) for count, dtype, start in places]
         self._adopt(dict(zip(POOL_LAYOUT, arrays, strict=True)))
@@ -123,7 +127,7 @@ class Pools:
 
     def _adopt(self, arrays: dict[str, Array]) -> None:
         """In one statement: after an interrupt, kernels must not find a pool half grown."""
-        space = Space(*(arrays[name] for name in Space.__annotations__))
+        space = Space(*map(arrays.__getitem__, Space.__annotations__))
         self._arrays, self.space, self.header = arrays, space, space.header[0]
 
     def reserve(self, pool: str, count: int) -> None:

@@ -125,8 +125,11 @@ def detach(store: Pointer, row: Pointer) -> Pointer:
 
 @helper
 def _values_of(thing: int) -> int:
-    is_view = py.is_subtype(py.type_of(thing), given("View"))
-    return values(thing, 0) if is_view else _misuse(thing, NO_VALUES)
+    """A list that must not be changed, since it may be the component's own."""
+    if not py.is_subtype(py.type_of(thing), given("View")):
+        return _misuse(thing, NO_VALUES)
+    store, own = _place_of(thing)
+    return py.new_reference(own) if store == given("DETACHED") else values(thing, 0)
 
 
 @inline

@@ -62,7 +62,7 @@ class Shape:
     def _measured(self) -> tuple[Array, MassProperties]:
         return _measured_alike(self) if self._is_small else measure(self._packed)
 
-    @property
+    @cached_property
     def _mass(self) -> MassProperties:
         return self._solid._measured[1]
 
