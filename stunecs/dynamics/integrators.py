@@ -21,6 +21,7 @@ from .step_state import (
     DRIVEN,
     MONITORED,
     PULLED,
+    PUSHED,
     SPIN_DAMPED,
     TURNED,
     kernels,
@@ -35,6 +36,8 @@ def semi_implicit(motion: Motion, dt: float) -> int:
     """v += a dt, then x += v dt. First order, but it keeps the energy of orbits and springs."""
     table, rows, log, drag = motion.table, motion.active_rows, motion.log, None
     terms = motion.owed_weights or (DRIVEN if motion.any_driven else 0)
+    if motion.pushed:
+        terms |= PUSHED
     if log.forces:
         terms |= MONITORED
     if log.drags:

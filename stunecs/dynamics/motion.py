@@ -85,7 +85,7 @@ class Motion(InternalResource):
         """Whether some centre of mass is not its body's `Position`."""
 
         self.owed_weights = 0
-        """While the weights are the only forces and are yet to be added, their `WEIGHED` terms."""
+        """While gravity is the only source and the weights are not added, their `WEIGHED` terms."""
         self.log = ForceLog()
         """The forces of the step under way."""
         self.last_log = ForceLog()

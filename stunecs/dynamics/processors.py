@@ -64,7 +64,7 @@ class GravityProcessor(PhysicsProcessor):
         if motion.owed_weights:  # of another processor like this one
             motion.settle()
         motion.owed_weights = WEIGHED | (WEIGHED_X if x else 0) | (WEIGHED_Y if y else 0)
-        if motion.pushed or len(log.sources) > 1:
+        if len(log.sources) > 1:
             motion.settle()
         log.note("gravity", ALL_ROWS, lambda i: np.outer(gravity, motion.last_masses(i)[1]))
 

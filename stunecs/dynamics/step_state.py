@@ -16,9 +16,11 @@ kernels = cache(partial(load, "stunecs.dynamics.kernels"))
 DRIVEN, DAMPED, PULLED, TURNED, SPIN_DAMPED = 1, 2, 4, 8, 16
 """The terms that a step has: an `Acceleration`, and drag's rate, pull, turning and angular rate."""
 WEIGHED, WEIGHED_X, WEIGHED_Y = 32, 64, 128
-"""Or else the weights are the only forces, and act along these axes."""
+"""Or else the weights have not been added to the forces, and act along these axes."""
 MONITORED = 256
 """The accelerations are entered in their history."""
+PUSHED = 512
+"""With `WEIGHED`: some bodies have been given a force by hand as well."""
 
 _USUAL = (POSE, VELOCITY, START_POSE, START_VELOCITY, ACCELERATION, FORCE, WEIGHT, INVERSE, FREE)
 _RARE = {DRIVE: DRIVEN, DRAG: DAMPED, HISTORY: MONITORED}

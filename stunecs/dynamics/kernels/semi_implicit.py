@@ -11,6 +11,7 @@ from ..step_state import (
     DRIVEN,
     MONITORED,
     PULLED,
+    PUSHED,
     SPIN_DAMPED,
     TURNED,
     WEIGHED,
@@ -34,12 +35,15 @@ def semi_implicit(s: State, lanes: int, dt: float, terms: int, record: float) ->
         for block in range(start, stop, _BLOCK):
             first, end = np.uint64(block), np.uint64(min(block + _BLOCK, stop))
             for lane in range(lanes):
-                if terms & WEIGHED and not terms & (WEIGHED_X << lane):
-                    finite &= _coast(s, lane, first, end, dt)
-                elif terms & (DRIVEN | DAMPED | SPIN_DAMPED):
+                has_weight = terms & WEIGHED and terms & (WEIGHED_X << lane)
+                if terms & (DRIVEN | DAMPED | SPIN_DAMPED):
                     finite &= _advance(s, lane, first, end, dt, terms)
-                elif terms & WEIGHED:  # copies without those branches, which are vectorised
+                elif has_weight and terms & PUSHED:  # copies without branches, which are vectorised
+                    finite &= _advance(s, lane, first, end, dt, WEIGHED | PUSHED)
+                elif has_weight:
                     finite &= _advance(s, lane, first, end, dt, WEIGHED)
+                elif terms & (WEIGHED | PUSHED) == WEIGHED:
+                    finite &= _coast(s, lane, first, end, dt)
                 else:
                     finite &= _advance(s, lane, first, end, dt, 0)
             if terms & MONITORED:
@@ -92,7 +96,9 @@ def _differ(a: float, b: float) -> bool:
 
 @inline
 def _acceleration(s: State, lane: int, row: int, terms: int) -> float:
-    force = s.weight[lane, row] + 0.0 if terms & WEIGHED else s.force[lane, row]
+    force = s.force[lane, row] if terms & (WEIGHED | PUSHED) != WEIGHED else 0.0
+    if terms & WEIGHED:
+        force += s.weight[lane, row]
     a: float = force * s.inverse_mass[lane, row]
     if lane < 2 and terms & DRIVEN:
         a += s.drive[lane, row] * s.free[lane, row]
