@@ -47,7 +47,7 @@ class Watch(set[int]):
 
     def peek(self) -> Array:
         """The changed rows, sorted."""
-        rows = np.array(sorted(self), np.int64)
+        rows = np.fromiter(sorted(self), np.int64, len(self))
         return _union(rows[1:], self._bulk) if _MANY in self else rows
 
     def rows(self) -> list[int]:

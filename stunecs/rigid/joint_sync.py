@@ -28,9 +28,9 @@ JOINT, _JOINT = JointRecord.dtype, JointRecord.struct()
 _PARTS = [name for name in JOINT.names for _ in range(1 + (JOINT[name].kind == "c"))]
 _AT = {name: _PARTS.index(name) for name in JOINT.names}
 """Where each field begins among a record's numbers."""
-_BLANK = [
-    {"lower": -math.inf, "upper": math.inf, "break_torque": math.inf}.get(n, 0) for n in _PARTS
-]
+_UNLIMITED = {"lower": -math.inf, "upper": math.inf, "break_torque": math.inf}
+_BLANK: list[Any] = [*map(_UNLIMITED.get, _PARTS, _JOINT.unpack(bytes(_JOINT.size)))]
+"""Each zero has its field's type, which packs twice as fast."""
 _POINT_GYRATION = 1e-4
 _new = tuple.__new__  # half the cost of calling a NamedTuple
 _SAME_NAME = [
@@ -199,7 +199,7 @@ class JointSync:
             else:  # it lies idle, and is offered again at each step
                 idle[index] = None
                 edits.append(blank)
-        indices, self.unsent = np.array(list(self.unsent), np.int64), idle
+        indices, self.unsent = np.fromiter(self.unsent, np.int64, len(edits)), idle
         return np.frombuffer(bytearray().join(edits), JOINT), indices
 
     def _record(self, store: Store, row: int, a: int, b: int) -> bytes:
