@@ -26,6 +26,7 @@ from .play.timing.scripts import RunScripts
 from .play.timing.timers import AdvanceClocks, EndLifetimes, FireTimers
 from .play.timing.tweens import AdvanceTweens
 from .play.ui.clickable import UpdateClickables
+from .play.ui.hints import UpdateHints
 from .play.ui.interaction import LayOutPanels, UpdateWidgets
 from .play.wrapping import WrapPositions
 from .rigid.account import CloseAccount, OpenAccount
@@ -74,6 +75,7 @@ SCHEDULE: list[Any] = [
     RunScripts,  # once what they wait for has ended
     Stage.LATE - 2,
     ChangeScenes,
+    UpdateHints,
     LayOutPanels,  # those of a new scene too
     KeepSettings,
     Trial,
