@@ -43,6 +43,20 @@ BLOCK_STORE = """async () => {
   const spin = () => (log.count().onsuccess = spin);
   spin();
 }"""
+# The page's cache of bytecode would compete for the room.
+NO_BYTECODE = """{
+  const usual = indexedDB.open.bind(indexedDB);
+  indexedDB.open = (name) => {
+    if (name === "stunecs-bytecode") throw new Error("denied");
+    return usual(name);
+  };
+}"""
+COUNTED = """async (bytes) => {
+  const deadline = Date.now() + 120_000;
+  while ((await navigator.storage.estimate()).usage < bytes) {
+    if (Date.now() > deadline) throw new Error("the browser has not counted the file");
+  }
+}"""
 PUT_STORE = """async ({ database, version, store, entries }) => {
   const opening = indexedDB.open(database, version);
   opening.onupgradeneeded = () => {
@@ -206,22 +220,26 @@ def test_a_store_that_is_closed_or_wiped_is_opened_again(visit, server):
     assert [visitor.take("before.txt"), visitor.take("after.txt")] == [b"1", b"2"]
 
 
-def test_a_full_store_is_said_on_the_screen_and_made_up_for(visit, browser, server):
+@pytest.fixture
+def small_profile(browser, server):
+    """It has room for 3 MB."""
     context = browser.new_context(viewport={"width": 480, "height": 300})
-
-    def set_quota(**size):
-        devtools.send("Storage.overrideQuotaForOrigin", {"origin": server[1], **size})
-
+    context.add_init_script(NO_BYTECODE)
     # Chromium asks for the quota only now and then, so it is set before anything is stored.
-    blank = context.new_page()
-    devtools = context.new_cdp_session(blank)
-    set_quota(quotaSize=3_000_000)
-    visitor = visit(MINER, context=context)
+    quota = {"origin": server[1], "quotaSize": 3_000_000}
+    context.new_cdp_session(context.new_page()).send("Storage.overrideQuotaForOrigin", quota)
+    yield context
+    context.close()
+
+
+def test_a_full_store_is_said_on_the_screen_and_made_up_for(visit, small_profile):
+    visitor = visit(MINER, context=small_profile)
     visitor.page.on("dialog", lambda question: question.accept())
-    visitor.page.wait_for_function("performance.getEntriesByName('bytecode kept').length")
     visitor.do("import os; open('old.bin', 'wb').write(os.urandom(2_000_000))")
     stored(visitor)
     assert visitor.page.is_hidden("#notice")
+    # Chromium counts what has been stored a little later. Until then, the next file would fit.
+    visitor.page.evaluate(COUNTED, 2_000_000)
 
     visitor.do("import os; open('new.bin', 'wb').write(os.urandom(2_000_000))")
     visitor.do(f"{SETTINGS}['best'] = 7")
@@ -235,7 +253,6 @@ def test_a_full_store_is_said_on_the_screen_and_made_up_for(visit, browser, serv
     open_files(visitor)
     assert listed(visitor) == ["settings.json", "new.bin"]
     assert (visitor.take("new.bin"), visitor.ask(f"{SETTINGS}['best']")) == (data, 7)
-    context.close()
 
 
 def test_a_store_that_is_refused_is_said_and_the_files_can_still_be_taken_out(visit):
