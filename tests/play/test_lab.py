@@ -370,6 +370,21 @@ def test_a_load_is_whole_even_if_the_trial_cannot_be_set_out_again(tmp_path):
         assert other.time == pytest.approx(math.sqrt(7))
 
 
+def test_a_tap_leaves_the_ruler_and_two_fingers_drag_its_ends(world):
+    for label in ("Pause", "Ruler"):
+        click_on(world, label)
+    lab = Lab.of(world)
+    left, right = lab._ruler
+    world.input.touch((left + right) / 2)
+    frames(world, 2)
+    assert lab._ruler == (left, right)
+    for rise in (0, 5):
+        world.input.touch(left + (0, rise), finger=2)
+        world.input.touch(right - (0, rise), finger=3)
+        frames(world)
+    assert [*lab._ruler[0], *lab._ruler[1]] == pytest.approx([*left + (0, 5), *right - (0, 5)])
+
+
 def test_a_scale_is_numbered_beside_its_ticks_and_an_outcome_sounds_once(world):
     lab, before = Lab.of(world), len(world.query(Text, Position))
     for marks, along in (([1], (1, 0)), ([0, 1], (0, 0))):

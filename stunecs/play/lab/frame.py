@@ -26,7 +26,7 @@ from ...ecs.resources import Resource, find_resource
 from ...ecs.scope import SceneScope, add_once, all_processors, owned_by_scenes
 from ...ecs.vector import Vec2, VectorLike
 from ..graphics.text import Text, as_text
-from ..input.routing import Pointer, frame_of, is_taken, pointers, take
+from ..input.routing import frame_of
 from ..recording import Graph, Recording
 from ..scenes import SceneStack
 from ..storage.downloads import download
@@ -39,6 +39,7 @@ from .finish import Finish
 from .panels import Parts, arrange, label_buttons, spawn_parts
 from .regions import STRIP, Regions, divide, is_roomy, screen_for
 from .resuming import Beginning
+from .ruler import Grips, dragged_ruler
 from .scales import spawn_scale
 from .table import Column, Table
 
@@ -99,8 +100,7 @@ class Lab(Resource):
         self._view: tuple[float, float, float, float] | None = None
         self._ruler: tuple[Vec2, ...] = ()
         """Its ends in the world, while it is out."""
-        self._grips: dict[str, int] = {}
-        """By the pointer's name, the end that it drags."""
+        self._grips: Grips = {}
         self._stopwatch: tuple[float, ...] = ()
         """When it was started and stopped, as far as it has been."""
         self._window: Vec2 | None = None
@@ -273,10 +273,9 @@ class Lab(Resource):
                 if controls.pressed(key):
                     _press(world, button)
         if self._ruler:
-            present = pointers(controls)
-            self._grips = {p.name: self._grips[p.name] for p in present if p.name in self._grips}
-            for pointer in present:
-                self._drag_ruler(pointer)
+            regions = regions_of(world)
+            assert regions
+            self._ruler = dragged_ruler(world, regions.stage, self._ruler, self._grips)
 
     def _keep_loaded_trial(self) -> bool:
         """Start the trial again, unless the loading world's table and graphs were made for it.
@@ -294,28 +293,6 @@ class Lab(Resource):
                 world.remove_processor(processor)
         _restart(world)
         return False
-
-    def _drag_ruler(self, pointer: Pointer) -> None:
-        """A press takes the end that it is near, or else lays the ruler anew."""
-        world, grips, name = self._world, self._grips, pointer.name
-        camera, (x, y), regions = world.camera, pointer.point, regions_of(world)
-        assert regions
-        stage, ends = regions.stage, [*self._ruler]
-        if pointer.is_new or not pointer.is_down:
-            grips.pop(name, None)
-        if pointer.is_new and stage.holds(pointer.point) and not is_taken(world.input, name):
-            take(world.input, (name,))
-            gaps = [(camera.to_screen(end) - pointer.point).length for end in ends]
-            if grips:  # a second finger takes the other end
-                grips[name] = 1 - next(iter(grips.values()))
-            elif min(gaps) > instruments.REACH:
-                grips[name], ends[0] = 1, camera.to_world(pointer.point)
-            else:
-                grips[name] = gaps.index(min(gaps))
-        if name in grips:
-            x, y = min(max(x, stage.left), stage.right), min(max(y, stage.bottom), stage.top)
-            ends[grips[name]] = camera.to_world((x, y))
-            self._ruler = (*ends,)
 
     def _end_short_step(self) -> None:
         if self._whole_step:
