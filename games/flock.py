@@ -8,6 +8,7 @@ from stunecs import (
     Bodies,
     Circle,
     Component,
+    Hint,
     Look,
     Mass,
     Polygon,
@@ -75,10 +76,11 @@ def build() -> World:
     world.add_processor(face_ahead, Stage.LATE)
 
     world.input.window_keys = True  # which a page has off at first
-    words = (
-        f"{BOIDS:,} boids. Chase them with the mouse or a finger.     P pauses     R starts again"
+    hint = Hint(
+        f"{BOIDS:,} boids. Chase them with the mouse.     P pauses     R starts again",
+        touch=f"{BOIDS:,} boids. Chase them with a finger.",
     )
-    world.spawn(Text(words, "bottom", size=14, width=900, backdrop="#0b1020d0"))
+    world.spawn(hint, Text(anchor="bottom", size=14, width=900, backdrop="#0b1020d0"))
     world.camera.background, world.camera.letterbox = "#0b1020", True
     world.camera.show(*-HALF, *HALF)
     return world

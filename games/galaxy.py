@@ -6,6 +6,7 @@ import numpy as np
 
 from stunecs import (
     Axes,
+    Hint,
     Look,
     Mass,
     MutualGravity,
@@ -20,8 +21,6 @@ from stunecs import (
     perpendicular,
     vector,
 )
-
-from ._lab import play_music
 
 SOFTENING = 0.7  # wide enough that an orbit near a core still takes over a dozen steps
 MEETING = 20.0
@@ -97,18 +96,12 @@ def build() -> World:
         bodies.velocity -= world.momentum() / float(bodies.mass.sum())
     world.add_processor(observe, Stage.LATE)
 
-    play_music(world, "drift")
+    world.audio.play_music("drift")
     world.spawn(Text("Two galaxies", size=24, font="bold"))
     world.spawn(Text(size=15, font="mono"), Readout())
-    world.spawn(
-        Text(
-            "Arrows  move     Wheel or pinch  zoom     P  pause     R  start again",
-            "bottom-left",
-            size=14,
-            width=900,
-            color="#97a3ba",
-        )
-    )
+    keys = "Arrows  move     Wheel  zoom     P  pause     R  start again"
+    hint = Hint(keys, touch="The stick moves, and a pinch zooms")
+    world.spawn(hint, Text(anchor="bottom", size=14, width=900, color="#97a3ba"))
     world.spawn(Axes(10, color="#3c4660"))
     world.camera.background = "#05060d"
     world.camera.show(-27, -17, 27, 17)

@@ -13,6 +13,7 @@ from stunecs import (
     Density,
     FixedRotation,
     Fixture,
+    Hint,
     Look,
     Mass,
     Parent,
@@ -114,7 +115,8 @@ def build() -> World:
 
     world.input.window_keys = True  # which a page has off at first
     words = "Press to push the water     Right button or Space drops a crate     R starts again"
-    world.spawn(Text(words, "top", size=14, width=900, color="#97a3ba", z=5))
+    hint = Hint(words, touch="Press to push the water     {crate} drops one where you last pressed")
+    world.spawn(hint, Text(anchor="top", size=14, width=900, color="#97a3ba", z=5))
     world.camera.background = "#141b2c"
     world.camera.show(-WIDTH / 2 - 0.4, -0.5, WIDTH / 2 + 0.4, HEIGHT)
     return world

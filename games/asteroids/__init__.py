@@ -7,6 +7,7 @@ from stunecs import (
     Collider,
     Component,
     Contact,
+    Hint,
     Lifetime,
     Menu,
     OnScreen,
@@ -177,8 +178,9 @@ def start(world: World) -> None:
 
 
 def show_controls(world: World) -> None:
-    world.spawn(Text(CONTROLS, "bottom", size=16, color=PALE))
-    world.spawn(Text(PAD_CONTROLS, "bottom", size=13, color="#97a3ba"))
+    keys, pad = Hint(CONTROLS, touch="The stick turns the ship"), Hint(PAD_CONTROLS, touch="")
+    world.spawn(keys, Text(anchor="bottom", size=16, color=PALE))
+    world.spawn(pad, Text(anchor="bottom", size=13, color="#97a3ba"))
 
 
 def let_rocks_drift(world: World) -> None:

@@ -12,6 +12,7 @@ from stunecs import (
     Collider,
     Component,
     Contact,
+    Hint,
     IgnoreGravity,
     Lifetime,
     Look,
@@ -256,14 +257,9 @@ def play(world: World, level: int, score: int, lives: int) -> None:
 def build() -> World:
     world = World()
     world.input.bind("serve", "space", "up", "mouse_left", "pad_a")
-    world.spawn(
-        Text(
-            "Mouse or ← → move     Click or Space serves     Esc pauses",
-            "bottom",
-            size=13,
-            color=MUTED,
-        )
-    )
+    keys = "Mouse or ← → move     Click or Space serves     Esc pauses"
+    hint = Hint(keys, touch="Drag to move     Tap to serve")
+    world.spawn(hint, Text(anchor="bottom", size=13, color=MUTED))
     add_court(world)
     world.on_collision(Ball, Paddle, begin=hit_paddle)
     world.on_collision(Ball, Wall, begin=hit_wall)

@@ -3,14 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from stunecs import (
-    Bar,
-    OnScreen,
-    Style,
-    Text,
-    Velocity,
-    World,
-)
+from stunecs import Bar, Hint, OnScreen, Style, Text, Velocity, World
 
 from .planet import GOLD, wind
 from .ship import FULL_TANK, SAFE_DRIFT, SAFE_FALL, SAFE_TILT, Lander, tilt_of
@@ -37,9 +30,9 @@ def add_cockpit(world: World) -> Cockpit:
     gauge = world.spawn(tank, OnScreen("top-left"), Style(fill="#fff3"))
     fuel, fall, drift, tilt = world.spawn_many(Text(size=16, font="mono", offset=(0, -18)), count=4)
     windsock = world.spawn(Text(anchor="top-right", size=16, color=PALE, font="mono"))
-    world.spawn(
-        Text("↑ thrust    ← → turn    Touch down with every figure green", "bottom", size=14)
-    )
+    goal = "Touch down with every figure green"
+    hint = Hint(f"↑ thrust    ← → turn    {goal}", touch=goal)
+    world.spawn(hint, Text(anchor="bottom", size=14))
     return Cockpit(gauge, fuel, fall, drift, tilt, windsock)
 
 

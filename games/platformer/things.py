@@ -16,6 +16,7 @@ from stunecs import (
     Drag,
     Emitter,
     Hidden,
+    Hint,
     LevelObject,
     Lifetime,
     Mass,
@@ -135,17 +136,13 @@ def add_rope(world: World, thing: LevelObject) -> None:
 ON_A_TOUCH_SCREEN = {
     "Arrows to run, Space to jump": "Push the stick to run",
     "X to dash, in the air too": "Dash works in the air too",
-    "Space": "Jump",
 }
 
 
 def add_hint(world: World, thing: LevelObject) -> None:
-    words = thing.text
-    for keys, control in ON_A_TOUCH_SCREEN.items() if world.input.is_touch_screen else ():
-        words = words.replace(keys, control)
-    sign = Text(words, "center", font="signs.fnt", height=7 / 16, backdrop="#2b1b34b0")
-    sign.z = thing.z
-    world.spawn(Position(*thing.position), sign)
+    sign = Text(anchor="center", font="signs.fnt", height=7 / 16, backdrop="#2b1b34b0", z=thing.z)
+    hint = Hint(thing.text.replace("Space", "{jump}"), touch=ON_A_TOUCH_SCREEN.get(thing.text))
+    world.spawn(Position(*thing.position), sign, hint)
 
 
 def shuttle_of(thing: LevelObject) -> Shuttle:

@@ -12,6 +12,7 @@ from stunecs import (
     Circle,
     Component,
     Contact,
+    Hint,
     Joint,
     Look,
     Mass,
@@ -115,7 +116,8 @@ def build() -> World:
     world.camera.background = "#171d2b"
     world.input.bind("drop", "mouse_right", "space")
     keys = "Drag with the left button     Right button or Space drops a shape     Esc pauses"
-    world.spawn(Text(keys, "bottom", size=13, color=PALE))
+    hint = Hint(keys, touch="Drag things with a finger     {drop} adds a shape")
+    world.spawn(hint, Text(anchor="bottom", size=13, color=PALE))
     grid = [Segment((x, -12), (x, 30)) for x in range(-20, 110)]
     grid += [Segment((-20, y), (110, y)) for y in range(-12, 30)]
     world.spawn(Look(grid, "#ffffff09", outline_width=1, z=-9))

@@ -3,7 +3,7 @@
 Drag back with the mouse and let go, or pull with the arrows and press Space.
 """
 
-from stunecs import Component, Contact, Joint, Look, Position, Text, Vec2, Velocity, World
+from stunecs import Component, Contact, Hint, Joint, Look, Position, Text, Vec2, Velocity, World
 
 from .._arcade import GOLD, allow_pause, announce, burst, finish, pop_up, sound
 from .forts import FORTS, Breakable, Goblin
@@ -125,7 +125,8 @@ def build() -> World:
     world.input.bind("fire", "space", "pad_a")
     world.input.touch_controls = ["pause"]  # a finger pulls the sling itself
     keys = "Drag back and let go, or pull with the arrows and press Space     Esc pauses"
-    world.spawn(Text(keys, "bottom", size=14, color="#e8dcc0"))
+    hint = Hint(keys, touch="Drag back and let go")
+    world.spawn(hint, Text(anchor="bottom", size=14, color="#e8dcc0"))
     add_scenery(world)
     world.on_collision(Breakable, begin=strike)
     world.on_collision(Stone, begin=land)

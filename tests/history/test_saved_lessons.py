@@ -5,6 +5,7 @@ from pathlib import Path
 import lesson_1
 import pytest
 
+from stunecs import Clickable, Hint, Lab
 from stunecs.testing import click_on
 
 
@@ -26,3 +27,16 @@ def test_a_first_trial_goes_on_from_where_it_was():
         world.load(Path(__file__).parent / "samples" / "lesson_2.save")
         world.run(seconds=0.5)
         assert (world.time, lesson_1.height(world)) == pytest.approx((1, 15))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_later_trial_goes_on_with_its_hint_and_its_finger():
+    with lesson_1.build() as world:
+        world.load(Path(__file__).parent / "samples" / "lesson_3.save")
+        world.run(seconds=1 - world.dt)  # the click on its slider took one step of the trial
+        assert (world.time, lesson_1.height(world)) == pytest.approx((2, 25))
+        assert Lab.of(world).recording.time[-1] == world.time
+        assert (world.single(Hint).touch, world.single(Clickable).held) == ("Drag", True)
+        world.input.lift(2)
+        world.step()
+        assert not world.single(Clickable).held
