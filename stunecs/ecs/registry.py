@@ -212,8 +212,10 @@ class Registry:
         """Free the esper context. Components that are still held keep their values."""
         self.closed = True
         self.context.close()
+        self.table.forget_lookups()
         with collector_paused():
-            self.table.close()
+            for store in self.table.stores.values():
+                store.close()
         self.on_despawn.clear()
         self.resources.clear()
         self.variables = OwnVariables()

@@ -224,17 +224,11 @@ class Table:
         for store in self.stores.values():
             store.rebind()
 
-    def close(self) -> None:
-        """Let go of the columns and stores. Components that are still held keep their values."""
-        self.forget_lookups()
+    def clear(self) -> None:
+        """Drop all rows, columns and stores. Components that are still held keep their values."""
         for store in self.stores.values():
             store.close()
-        self.stores, self.arrays = {}, {}
-
-    def clear(self) -> None:
-        """The same, but it then starts afresh with no rows."""
-        self.close()
-        self.free_rows, self.size = [], 0
+        self.stores, self.arrays, self.free_rows, self.size = {}, {}, [], 0
         self.row_of.clear()
         self.resize(self.capacity)
 

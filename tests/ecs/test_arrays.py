@@ -9,6 +9,7 @@ from stunecs import (
     Position,
     Vec2,
     Velocity,
+    World,
 )
 
 
@@ -99,3 +100,10 @@ def test_missing_components_and_fields_are_named(world, cells):
         _ = world.arrays(Cell)[Cell].hot
     with pytest.raises(AttributeError, match="velocty"), world.arrays(Cell) as bodies:
         bodies.velocty = (1, 0)
+
+
+def test_arrays_can_be_read_after_their_world_is_closed():
+    with World() as world:
+        world.spawn(Position(1, 2), Mass(3))
+        bodies = world.arrays(Mass)
+    assert (bodies.position.tolist(), bodies[Mass].value.tolist()) == ([[1, 2]], [[3]])
