@@ -38,6 +38,8 @@ def test_nothing_shows_that_a_step_runs_the_built_ins_as_one(gravity, integrator
             for number in range(4):
                 if number == 2:
                     world.get(1, Velocity).set((2, 2))
+                if number == 1:
+                    world.apply_force(5, (0.1, -0.7))
                 step(world)
             bodies = world.arrays(Mass)
             ends.append((bodies.position.tobytes(), bodies.velocity.tobytes()))
