@@ -536,6 +536,7 @@ class World(Owner):
         self.add_processor(processor)
         return processor
 
+    @guarded
     def apply_force(self, entity: int, force: VectorLike, *, at: VectorLike | None = None) -> None:
         """Push `entity` with `force`, in newtons, during the next step.
 
@@ -546,13 +547,9 @@ class World(Owner):
         self.get(entity, Mass)
         total = self.get(entity, Force)
         torque = 0.0 if at is None else self._moment(entity, force, at)
-        try:
-            total.set((total.x + x, total.y + y))
-            if torque:
-                self.apply_torque(entity, torque)
-        except BaseException as error:
-            blame_interrupt(self, error)
-            raise
+        total.set((total.x + x, total.y + y))
+        if torque:
+            self.apply_torque(entity, torque)
 
     def apply_torque(self, entity: int, torque: float) -> None:
         """Twist `entity` with `torque`, in N m counter-clockwise, during the next step.

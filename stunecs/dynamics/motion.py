@@ -10,7 +10,7 @@ import numpy as np
 from .. import portable
 from ..ecs.checks import non_negative
 from ..ecs.fields import Array, Column
-from ..ecs.interrupts import blame_interrupt, guarded
+from ..ecs.interrupts import guarded
 from ..ecs.resources import InternalResource, table_of
 from ..ecs.table import Rows, gather
 from ..ecs.vector import Vec2
@@ -155,11 +155,7 @@ class Motion(InternalResource):
         if self.shape_bodies:
             self.shape_bodies()
         if self.stale:
-            try:
-                self._update()
-            except BaseException as error:
-                blame_interrupt(self.world, error)
-                raise
+            self._update()
 
     def drop_empty_pushes(self) -> None:
         """A new body's empty `Force` is no push, and would cost the step its fast paths."""
@@ -175,6 +171,7 @@ class Motion(InternalResource):
             self.owed_weights, state = 0, state_of(self.table, self.active_rows)
             kernels().add_weights(state, owed & WEIGHED_X, owed & WEIGHED_Y)
 
+    @guarded
     def _update(self) -> None:
         table, rows, gravity = self.table, self.stale.peek(), self.complex_gravity
         masses = np.empty((2, len(rows)))

@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from .engine import Engine
 
 _MATERIAL = Material.struct()
-_NO_SHAPE, _NO_MOUNT, _DEAF = (0, 0, 0, 0, 0j), (0, 0, 0), (0, 0)
+_NO_OUTLINE = (0, 0, 0, 0, 0j)
+"""In place of a shape's `Entry` and its centroid."""
+_NO_MOUNT = (0, 0, 0)
 _FEW_ROWS = 24
 
 
@@ -40,7 +42,7 @@ def send_bodies(engine: Engine, mid_step: bool) -> None:
     engine.edited.forget()
     parts, slots, shapes, static_frictions = table.view(_sources_of)
     columns, edit_row = engine.columns, kernels().edit_row
-    last_shape, outline = None, _NO_SHAPE
+    last_shape, outline = None, _NO_OUTLINE
     for row in rows:
         entity, shape, had_body = table.entity_cell[row], shapes[row], slots[row]
         is_held = entity in holding or row in mounts.carrier_rows
@@ -49,16 +51,16 @@ def send_bodies(engine: Engine, mid_step: bool) -> None:
         if is_held and not table.stores[Position].present_cell[row]:
             engine.joints.unsent |= holding.get(entity, {})
         if shape is not last_shape:  # neighbours often share one
-            last_shape, outline = shape, _NO_SHAPE
+            last_shape, outline = shape, _NO_OUTLINE
             if shape is not None:
                 outline = (*engine.shapes.entry(shape), complex(*shape._mass.centroid))
-        materials, bits, grip = parts.materials, _DEAF, static_frictions[row]
+        materials, wants, offers, grip = parts.materials, 0, 0, static_frictions[row]
         if shape is not None:
-            bits = engine.listeners.enrol(entity)
+            wants, offers = engine.listeners.enrol(entity)
             if shape._fixtures:
                 materials = _with_fixtures(table.stores[Collider].objects[row])
         carrier, carrier_row, pivot_row = mounts.of.get(row, _NO_MOUNT)
-        (number, first, last, pieces, centroid), (wants, offers) = outline, bits
+        number, first, last, pieces, centroid = outline
         while not edit_row(
             pools.space, columns, parts, row, mid_step, is_held, carrier, carrier_row, pivot_row,
             number, first, last, pieces, centroid, -1.0 if grip is None else grip, materials,
