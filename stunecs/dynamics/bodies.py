@@ -32,6 +32,11 @@ from .step_state import kernels
 _reach = Range(sys.float_info.min, math.inf, "positive")
 
 
+def as_lanes(values: Array) -> Array:
+    """(n, k) values as the contiguous (k, n) that kernels take."""
+    return np.ascontiguousarray(values.T)
+
+
 class Bodies(Arrays):
     """Many entities as arrays: `(n, 2)` per vector and `(n, 1)` per scalar, so they broadcast.
 
@@ -68,10 +73,8 @@ class Bodies(Arrays):
     @property
     def speed(self) -> Array:
         """The length of each velocity."""
-        velocity = self.velocity
-        xs, ys = np.ascontiguousarray(velocity[:, 0]), np.ascontiguousarray(velocity[:, 1])
-        kernels().measure_lengths(xs, ys, speeds := np.empty(len(xs)))
-        return read_only(speeds[:, None])
+        kernels().measure_lengths(as_lanes(self.velocity), speeds := np.empty((1, len(self))))
+        return read_only(speeds.T)
 
     @property
     def center_of_mass(self) -> Array:

@@ -68,7 +68,7 @@ class Arrays:
     def _read(self, column: Column, lanes: slice) -> Array:
         if self._drafts is None:
             values = gather(self._table[column][lanes], self._rows).T  # a view of its own
-            values.flags.writeable = False
+            values.setflags(write=False)
             return values
         if column not in self._drafts:
             before = gather(self._table[column], self._rows).copy()

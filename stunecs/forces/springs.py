@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..dynamics import Bodies, Position
+from ..dynamics.bodies import as_lanes
 from ..dynamics.components import MOTION, POSE, VELOCITY
 from ..dynamics.motion import Motion
 from ..dynamics.periodic import nearest_image
+from ..dynamics.step_state import kernels
 from ..ecs import Component, InvalidValueError, Processor
 from ..ecs.arrays import rows_of
 from ..ecs.checks import non_negative
@@ -24,7 +26,6 @@ from .vectors import (
     ForceAtPosition,
     dot,
     length,
-    normalized,
     perpendicular,
     rotated,
     velocity_at_position,
@@ -80,11 +81,9 @@ class Spring(Component):
 
 def _pull(spring: Any, reach: Array, rate: Array) -> Array:
     """The force on one end, given the other's relative position and velocity."""
-    axis = normalized(reach)
-    # A spring of no length has no axis of its own, so it damps in every direction.
-    stretching = np.where(spring.length > 0, dot(rate, axis) * axis, rate)
-    force: Array = spring.stiffness * (reach - spring.length * axis) + spring.damping * stretching
-    return force
+    given = reach, rate, spring.stiffness, spring.length, spring.damping
+    kernels().pull_springs(*map(as_lanes, given), forces := np.empty((2, len(reach))))
+    return forces.T
 
 
 def _energy(spring: Any, reach: Array) -> Array:

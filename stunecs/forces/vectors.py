@@ -4,9 +4,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..dynamics import Bodies, ForceProcessor
+from ..dynamics.bodies import as_lanes
 from ..dynamics.columns import INVERSE
 from ..dynamics.components import VELOCITY
 from ..dynamics.motion import Motion
+from ..dynamics.step_state import kernels
 from ..ecs.errors import InvalidValueError
 from ..ecs.fields import Array
 from ..ecs.table import Rows, gather
@@ -29,8 +31,7 @@ def vector(x: ArrayLike, y: ArrayLike) -> Array:
 
 def dot(a: ArrayLike, b: ArrayLike) -> Array:
     """The scalar products of `a` and `b`, each `(n, 2)` or one pair, as `(n, 1)`."""
-    ax, ay = parts = _parts(a)
-    bx, by = parts if b is a else _parts(b)
+    (ax, ay), (bx, by) = _parts(a), _parts(b)
     product: Array = ax * bx
     product += ay * by
     return product
@@ -38,17 +39,20 @@ def dot(a: ArrayLike, b: ArrayLike) -> Array:
 
 def length(vectors: ArrayLike) -> Array:
     """The magnitudes of `(n, 2)` `vectors`, as `(n, 1)`."""
-    squared = dot(vectors, vectors)
-    magnitude: Array = np.sqrt(squared, out=squared if squared.ndim else None)
-    return magnitude
+    array = _checked(vectors)
+    if array.ndim == 1:
+        return length(array[None])[0, 0]  # type: ignore[no-any-return]
+    kernels().measure_lengths(as_lanes(array), lengths := np.empty((1, len(array))))
+    return lengths.T
 
 
 def normalized(vectors: ArrayLike) -> Array:
     """The directions of `(n, 2)` `vectors`, at length 1. Zero vectors stay zero."""
-    size = length(vectors)
-    size += size == 0
-    unit: Array = np.asarray(vectors, float) / size
-    return unit
+    array = _checked(vectors)
+    if array.ndim == 1:
+        return normalized(array[None]).ravel()
+    kernels().normalize(as_lanes(array), units := np.empty((2, len(array))))
+    return units.T
 
 
 def perpendicular(vectors: ArrayLike) -> Array:
@@ -67,10 +71,15 @@ def rotated(vectors: ArrayLike, angle: ArrayLike) -> Array:
     return vector(x * cos(turn) - y * sin(turn), x * sin(turn) + y * cos(turn))
 
 
-def _parts(vectors: ArrayLike) -> tuple[Array, Array]:
+def _checked(vectors: ArrayLike) -> Array:
     array = np.asarray(vectors, float)
     if array.ndim > 2 or array.shape[-1:] != (2,):
         raise InvalidValueError(f"vectors must have shape (n, 2) or (2,), not {array.shape}")
+    return array
+
+
+def _parts(vectors: ArrayLike) -> tuple[Array, Array]:
+    array = _checked(vectors)
     return (array[:, :1], array[:, 1:]) if array.ndim == 2 else (array[0], array[1])
 
 

@@ -10,8 +10,9 @@ from .derived import derive
 from .forces import add_weights, clear_forces
 from .monitor import compare_accelerations
 from .noise import fill_with_noise
-from .passes import all_finite, measure_lengths
+from .passes import all_finite
 from .semi_implicit import semi_implicit
+from .vectors import measure_lengths, normalize, pull_springs
 
 __all__ = [
     "add_by_index",
@@ -24,6 +25,8 @@ __all__ = [
     "find_pairs",
     "measure_lengths",
     "measure_pairs",
+    "normalize",
+    "pull_springs",
     "semi_implicit",
 ]
 
@@ -37,6 +40,10 @@ ARRAYS = {
     "derive": {"rows": np.int64, "before": _LANES},
     "fill_with_noise": {"entities": np.int64, "normals": _LANES},
     "find_pairs": _SEARCH,
-    "measure_lengths": dict.fromkeys(("xs", "ys", "lengths"), np.float64),
+    "measure_lengths": dict.fromkeys(("vectors", "lengths"), _LANES),
     "measure_pairs": _SEARCH | {"ends": (np.int64, 2), "spans": _LANES},
+    "normalize": dict.fromkeys(("vectors", "units"), _LANES),
+    "pull_springs": dict.fromkeys(
+        ("reach", "rate", "stiffness", "length", "damping", "forces"), _LANES
+    ),
 }

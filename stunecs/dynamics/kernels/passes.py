@@ -1,17 +1,9 @@
 """What each force needs, in one pass over memory where NumPy takes two or three."""
 
-import math
-
 import numpy as np
 
 from ...ecs.fields import Array
 from ...kernels import kernel
-
-
-@kernel
-def measure_lengths(xs: Array, ys: Array, lengths: Array) -> None:
-    for k in range(np.uint64(0), np.uint64(len(lengths))):
-        lengths[k] = math.sqrt(xs[k] * xs[k] + ys[k] * ys[k])
 
 
 @kernel
