@@ -10,6 +10,8 @@ import math
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, NamedTuple, TypeVar, cast
 
+import numpy as np
+
 from ..dynamics.components import AngularVelocity, FixedRotation, Mass, Position
 from ..ecs.cells import intercept_writes
 from ..ecs.checks import Range, non_negative, optional, positive, vector
@@ -17,6 +19,7 @@ from ..ecs.component import Component, location_of
 from ..ecs.declarations import saved_as
 from ..ecs.errors import InvalidValueError, NotFoundError, StateError
 from ..ecs.resources import table_of
+from ..ecs.slips import warn
 from ..ecs.store import Store
 from ..ecs.vector import Vec2
 from ..history.container import require
@@ -128,6 +131,18 @@ class Joint(Component):
         if not (place := self._location()):
             return 0.0
         return engine_of(place[0].table.owner.world).joints.carried(place[1], type(self), name)
+
+    @classmethod
+    def _in_order(cls, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
+        values = super()._in_order(args, kwargs)
+        if "motor_speed" in kwargs:
+            strength = "max_force" if hasattr(cls, "max_force") else "max_torque"
+            if strength not in kwargs and np.array(kwargs["motor_speed"], object).any():
+                warn(
+                    f"this {cls.__name__} has a motor_speed but no {strength}, so its motor is "
+                    f"off; give it a {strength}, or {strength}=0 if it is to start later"
+                )
+        return values
 
     @classmethod
     def _prepare(cls, world: World) -> None:
