@@ -90,7 +90,7 @@ class AudioOutput:
         """One that is held or paused ends, and later starts again where the world has it."""
         before, self.sounds = self.sounds, {}
         for entity, sound in [] if paused else sounds_in_play(world)[-MAX_VOICES:]:
-            key = entity, (path := _path(sound.name)), stamp(path)
+            key = entity, (path := _path(sound.name)), _stamp(path)
             player, voice = before.pop(key, None) or (None, None)
             if player and voice and sound.elapsed < voice.seconds:  # it has gone back
                 player.delete()
@@ -110,7 +110,7 @@ class AudioOutput:
     def _follow_music(self, audio: Audio, paused: bool) -> None:
         volume = audio.volume * audio.music_volume
         if (
-            track := (audio.music, audio._music_starts, audio.music and stamp(_path(audio.music)))
+            track := (audio.music, audio._music_starts, audio.music and _stamp(_path(audio.music)))
         ) != self._track:
             self._stop_music()
             self._track = track
@@ -134,6 +134,11 @@ class AudioOutput:
 
 def _path(name: str) -> Path:
     return find_asset(name, "sound").path
+
+
+def _stamp(path: Path) -> tuple[int, ...]:
+    """A page's files do not change while it plays, and asking is slow there."""
+    return () if sys.platform == "emscripten" else stamp(path)
 
 
 def _set_volume(player: Any, volume: float) -> None:

@@ -66,11 +66,12 @@ class FixedTimestep:
                 max(elapsed - status.frozen, 0),
             )
             self._owed += elapsed * world.time_scale / world.dt
-        while self._owed >= 1 and not self.paused and world.enabled and not self.over:
-            self._step()
-            self._owed -= 1
-            if self._owed >= 1 and (perf_counter() > deadline or Status.of(world).frozen):
-                self._owed %= 1
+        with ctrl_c_deferred() as interrupts:
+            while self._owed >= 1 and world.enabled and not (self.paused or self.over or interrupts):
+                self._step()
+                self._owed -= 1
+                if self._owed >= 1 and (perf_counter() > deadline or Status.of(world).frozen):
+                    self._owed %= 1
         if self.paused or not world.enabled:
             self._owed = 1.0  # so the picture shows the true state, and goes on from there
             work_widgets_between_steps(world)
@@ -80,7 +81,8 @@ class FixedTimestep:
     def single_step(self) -> None:
         """Pause, and take one step."""
         self.paused, self._owed = True, 1.0
-        self._step()
+        with ctrl_c_deferred():
+            self._step()
 
     def toggle_pause(self) -> None:
         self.paused = not self.paused
@@ -88,8 +90,7 @@ class FixedTimestep:
 
     def _step(self) -> None:
         self.steps += self.world.enabled
-        with ctrl_c_deferred():
-            self.world.step()
+        self.world.step()
 
 
 @unwinding_on_signals()

@@ -5,6 +5,7 @@ and list it in `PAINTERS`. What a painter keeps between frames is all derived fr
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 
 from ...ecs.resources import Resource, registry_of, table_of
 from ...ecs.scope import stands_still
@@ -38,9 +39,14 @@ Painter = Callable[[World, Canvas], None]
 
 
 def paint_resources(world: World, canvas: Canvas) -> None:
-    for resource in [*registry_of(world).resources.values()]:
-        if type(resource).draw is not Resource.draw:
-            resource.draw(canvas.world())
+    resources = registry_of(world).resources
+    for kind in _those_that_draw(*resources):
+        resources[kind].draw(canvas.world())
+
+
+@lru_cache(maxsize=16)
+def _those_that_draw(*kinds: type[Resource]) -> list[type[Resource]]:
+    return [kind for kind in kinds if kind.draw is not Resource.draw]
 
 
 PAINTERS: list[Painter] = [
@@ -120,11 +126,12 @@ def paint(world: World, size: tuple[int, int], alpha: float = 1.0) -> Canvas:
     for painter in painters:
         painter(world, canvas)
     if (store := table.stores.get(viewports.Viewport)) and store.count:
+        painters = [one for one in painters if one not in _HUD_ALONE]
         for entity, (viewport,) in world.query(viewports.Viewport, without=Hidden):
             background = viewport.background or world.camera.background
             inset = Canvas(canvas.view.inset(world, entity, viewport), background)
-            inset.lit = viewport.lit
+            inset.lit, inset.typesetter = viewport.lit, canvas.typesetter
             canvas.insets.append(inset)
-            for painter in (one for one in painters if one not in _HUD_ALONE):
+            for painter in painters:
                 painter(world, inset)
     return canvas

@@ -116,7 +116,8 @@ class Labels(Resource):
 
     def paint(self, canvas: Canvas) -> None:
         view = canvas.view
-        self._follow_changes(canvas)
+        if not view.owner:  # the insets are painted right after the main picture
+            self._follow_changes(canvas)
         for hud, rows, placement, owners in self._placed:
             if not (hud and view.owner):
                 self._paint_placed(canvas, hud, rows, placement.poses(view), owners)
@@ -130,11 +131,7 @@ class Labels(Resource):
 
     def _follow_changes(self, canvas: Canvas) -> None:
         view, visibility = canvas.view, visibility_of(self._world)
-        screen = (
-            self._screen
-            if view.owner
-            else (view.size, view.half, view.unit, view.pixel, view.pixel_hud)
-        )
+        screen = view.size, view.half, view.unit, view.pixel, view.pixel_hud
         if (screen, canvas.typesetter) != (self._screen, self._typesetter):
             self._screen, self._typesetter = screen, canvas.typesetter
             self._labels, self._stacks = {}, None

@@ -269,8 +269,8 @@ def paint_widgets(world: World, canvas: Canvas) -> None:
     if find_resource(world, Focus) is None:  # it has never had a widget
         return
     layouts, painter = Layouts.of(world), InterfacePainter.of(world)
-    trees = layouts.trees()
-    if trees and (not canvas.view.owner or layouts.positions is None):  # an inset has no HUD
+    has_any = not canvas.view.owner or layouts.positions is None  # an inset has no HUD
+    if has_any and (trees := layouts.trees()):
         painter.paint(canvas, layouts, trees)
     if len(rows := painter.floating_bars(layouts)):
         _paint_floating_bars(world, canvas, layouts, rows)
