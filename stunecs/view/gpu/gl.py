@@ -30,3 +30,8 @@ class Gl(Protocol):
 
     def framebuffer(self) -> int:
         """The one that is bound when a frame begins."""
+
+
+def is_software(gl: Gl) -> bool:
+    """Whether it is Mesa's renderer for machines with no GPU."""
+    return "llvmpipe" in gl.renderer

@@ -7,9 +7,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from ...ecs.fields import Array
+from ...native.bundle import address_of
 from ..instances import QUAD, SHAPE, Batch
 from ..shaders import ROW
-from .gl import UNITS, Gl
+from .gl import UNITS, Gl, is_software
 from .programs import Program
 from .state import BLENDS
 
@@ -33,7 +34,7 @@ class InstanceStream:
 
     def __init__(self, gl: Gl) -> None:
         self._gl, self._unit = gl, gl.GL_TEXTURE0 + UNITS["instances"]
-        self._step = _SOFTWARE_CALL if "llvmpipe" in gl.renderer else _CHUNK
+        self._step = _SOFTWARE_CALL if is_software(gl) else _CHUNK
         self._layout = gl.GL_RGBA_INTEGER, gl.GL_UNSIGNED_INT
         self._array, self._texture = gl.create("VertexArray"), gl.create("Texture")
         self._buffers = numbers, indices = gl.create("Buffer"), gl.create("Buffer")
@@ -121,7 +122,7 @@ class InstanceStream:
 
     def _upload(self, row: int, array: Array) -> None:
         gl, array = self._gl, np.ascontiguousarray(array)
-        (rows, rest), address = divmod(array.nbytes // _TEXEL, ROW), array.ctypes.data
+        (rows, rest), address = divmod(array.nbytes // _TEXEL, ROW), address_of(array)
         gl.glActiveTexture(self._unit)
         if rows:
             gl.glTexSubImage2D(gl.GL_TEXTURE_2D, 0, 0, row, ROW, rows, *self._layout, address)

@@ -12,7 +12,7 @@ from ..instances import SHAPE, Batch
 from ..painters.shading import Shading
 from ..shaders.quads import BLEND_MODES
 from .areas import Area, Box
-from .gl import UNITS, Gl
+from .gl import UNITS, Gl, is_software
 from .instance_stream import InstanceStream
 from .programs import Key, Program
 from .state import BLENDS, State
@@ -85,6 +85,8 @@ class Gpu:
             if part is not canvas:
                 own = Area.pixelated(part.view) if target else Area.of(part.view, view.corner)
             self._state.clear(part.background, self._scissor_for(own))
+            if part is canvas and is_software(self._gl):
+                self._gl.glFlush()  # its threads then clear while this one places the vertices
             self._draw_batches(batches, own)
             if part is not canvas:
                 self._shade(part.effects[False], own)
