@@ -21,6 +21,7 @@ from stunecs import (
     Shape,
     Slider,
     Stage,
+    Text,
     Toggle,
     Vec2,
     Velocity,
@@ -28,8 +29,7 @@ from stunecs import (
     arc,
 )
 
-from ._lab import FAINT, MUTED, conclude, label, place
-
+FAINT, MUTED = "#4a5468", "#97a3ba"
 GRAVITY, MASS = 9.8, 2.0
 WEIGHT = MASS * GRAVITY
 RUN, LENGTH, HEIGHT = 3.0, 0.6, 0.36
@@ -67,6 +67,10 @@ class Progress(Resource):
     """Its angle from the bottom when this swing began, and a step ago. Ahead is negative."""
 
 
+def place(world: World) -> Position:
+    return world.get(world.single_entity(Mass), Position)
+
+
 def figure(column: str, row: int, world: World) -> float | None:
     figures: tuple[float | None, ...] = getattr(Progress.of(world), column)
     return figures[row]
@@ -101,11 +105,11 @@ def watch_slope(world: World, dt: float) -> None:
     speed = (pull - friction) / MASS * time
     compare(world, normal, friction, speed, friction * speed * time / 2)
     if time > 1 and world.single(Velocity).length < 1e-6:
-        conclude(world, "friction holds it")
+        Lab.of(world).conclude("friction holds it", "done")
 
 
 def arrive(world: World) -> None:
-    conclude(world, f"slid {RUN:g} m in {world.time:.2f} s")
+    Lab.of(world).conclude(f"slid {RUN:g} m in {world.time:.2f} s", "done")
 
 
 def set_out_slope(world: World) -> None:
@@ -117,7 +121,7 @@ def set_out_slope(world: World) -> None:
     wedge = Polygon([top, foot, foot - (0, 0.12), (top.x, foot.y - 0.12)])
     world.spawn(setting.collider(wedge), Look(color=GROUND, outline=FAINT, z=-6))
     add_body(world, down * -RUN, Box(LENGTH, HEIGHT), Rotation(-slope), FixedRotation())
-    label(world, (foot.x + 0.3, foot.y), f"{setting.degrees:g}°")
+    world.spawn(Position(foot.x + 0.3, foot.y), Text(f"{setting.degrees:g}°", size=12, color=MUTED))
     world.add_processor(watch_slope, Stage.LATE)
     Lab.of(world).show(top.x - 0.3, min(foot.y, -0.7) - 0.3, foot.x + 0.6, max(top.y + 0.9, 1.2))
     Lab.of(world).stop_at(lambda world: -place(world).dot(down), arrive)
@@ -154,7 +158,8 @@ def watch_pipe(world: World, dt: float) -> None:
     heat = WEIGHT * RADIUS * math.cos(angle) - MASS * squared / 2
     compare(world, normal, rubbing, math.sqrt(squared), heat)
     if is_still:
-        conclude(world, f"at rest, with {EnergyAccount.of(world).heat['friction']:.1f} J of heat")
+        joules = EnergyAccount.of(world).heat["friction"]
+        Lab.of(world).conclude(f"at rest, with {joules:.1f} J of heat", "done")
 
 
 def set_out_pipe(world: World) -> None:

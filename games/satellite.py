@@ -24,8 +24,7 @@ from stunecs import (
     World,
 )
 
-from ._lab import BLUE, FAINT, GOLD, GREEN, conclude, place, play
-
+BLUE, GOLD, GREEN, FAINT = "#4fb4ff", "#ffc857", "#5fe0a0", "#4a5468"
 RADIUS, SURFACE_GRAVITY = 6.371e6, 9.8
 STRENGTH = SURFACE_GRAVITY * RADIUS**2
 STEP, DAY = 20.0, 86_164.0
@@ -51,6 +50,10 @@ class Probe(Component):
     """Its distance in the middle of the last step, which the step's acceleration goes with."""
 
 
+def place(world: World, kind: type) -> Position:
+    return world.get(world.single_entity(kind), Position)
+
+
 def exact_period(radii: float) -> float:
     return math.tau * math.sqrt((radii * RADIUS) ** 3 / STRENGTH)
 
@@ -60,9 +63,9 @@ def observe(world: World, dt: float) -> None:
     for _, (position, velocity, satellite) in satellites:
         if not satellite.period and 0 <= position.y < velocity.y * dt and world.time > 2 * dt:
             satellite.period = world.time - position.y / velocity.y
-            play(world, "tick")
+            world.audio.play("tick")
             if all(one.period for _, (*_, one) in satellites):
-                conclude(world, "both satellites have been round")
+                Lab.of(world).conclude("both satellites have been round", "done")
     [(_, (position, velocity, probe))] = world.query(Position, Velocity, Probe)
     probe.halfway = (distance := position.length) - position.dot(velocity) / distance * dt / 2
 
@@ -91,7 +94,7 @@ def set_pace(world: World, minutes_a_second: float) -> None:
 
 
 def crash(world: World) -> None:
-    conclude(world, "the probe has hit the Earth", "thud")
+    Lab.of(world).conclude("the probe has hit the Earth", "thud")
 
 
 def paint_earth(world: World) -> None:

@@ -19,8 +19,7 @@ from stunecs import (
     World,
 )
 
-from ._lab import BLUE, FAINT, conclude, place, scale
-
+BLUE, FAINT = "#4fb4ff", "#4a5468"
 WALL = -350.0  # the spring is slack at x = 0
 
 
@@ -46,6 +45,10 @@ class Swing(Component):
     last_speed: float = 0.0
 
 
+def place(world: World) -> Position:
+    return world.get(world.single_entity(Mass), Position)
+
+
 def exact_x(world: World) -> float:
     given = Setting.of(world)
     phase = given.rate * world.time
@@ -63,7 +66,7 @@ def observe(world: World, dt: float) -> None:
     x, speed, last_x, last_speed = position.x, velocity.x, swing.last_x, swing.last_speed
     swing.last_x, swing.last_speed = x, speed
     if x == speed == 0:
-        conclude(world, "it stays at rest")
+        Lab.of(world).conclude("it stays at rest", "done")
         return
     if speed * last_speed <= 0:
         swing.amplitude = abs(x - speed / 2 * dt * speed / (speed - last_speed))
@@ -73,7 +76,7 @@ def observe(world: World, dt: float) -> None:
             swing.first_crossing = moment
         elif swing.crossings % 2 == 0:
             swing.period = 2 * (moment - swing.first_crossing) / swing.crossings
-            conclude(world, f"period {swing.period:.4f} s")
+            Lab.of(world).conclude(f"period {swing.period:.4f} s", "done")
         swing.crossings += 1
 
 
@@ -99,7 +102,7 @@ def set_out(world: World) -> None:
     )
     world.add_processor(observe, Stage.LATE)
     world.spawn(Position(WALL - 5, 9), Look(Box(10, 60), FAINT))
-    scale(world, Vec2(0, -21), Vec2(1, 0), range(-300, 301, 100), tick=6)
+    lab.scale(Vec2(0, -21), Vec2(1, 0), range(-300, 301, 100), tick=6)
 
     lab.show(WALL - 20, -70, 350, 70)
     lab.measure("x (m)", simulated=lambda w: place(w).x, exact=exact_x, graph=2 * period)
