@@ -18,7 +18,7 @@ Column: TypeAlias = Callable[[Any], float | None] | float
 
 MAX_SAMPLES = 200_000
 _DIGITS = 9  # the width of a number, without its sign
-_NOISE = 1e-9
+_NOISE = 1e-7
 """A number reads as 0 if it is less than this share of the largest that its cell has had."""
 
 
