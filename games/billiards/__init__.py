@@ -8,6 +8,7 @@ from stunecs import (
     Circle,
     Component,
     Contact,
+    Hint,
     Lifetime,
     Look,
     Position,
@@ -148,7 +149,8 @@ def build() -> World:
     keys = (
         "Mouse or ← → aim     Hold the button or Space, and let go to shoot     Tab: 1 or 2 players"
     )
-    world.spawn(Text(keys, "bottom", size=13, color=MUTED))
+    hint = Hint(keys, touch="The stick aims     Hold {shoot}, and let go")
+    world.spawn(hint, Text(anchor="bottom", size=13, color=MUTED))
     add_table(world)
     world.on_collision(Ball, Ball, begin=click)
     world.on_collision(Ball, Cushion, begin=thud)

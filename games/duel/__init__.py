@@ -14,6 +14,7 @@ from stunecs import (
     Contact,
     Drag,
     FixedRotation,
+    Hint,
     InViewport,
     Look,
     Mass,
@@ -37,6 +38,7 @@ from .land import BOUNDS, DEPTH, WIDTH, add_land, dig
 
 NAMES, COLORS = ("Blue", "Red"), ("#4fb4ff", "#ff6b6b")
 KEYS = "WASD, and hold Space", "Arrows, and hold Enter"
+ON_A_TOUCH_SCREEN = "The stick, and hold {fire}", "Needs a keyboard or a gamepad"
 SLOWEST, FASTEST, CHARGE_SECONDS, RELOAD_SECONDS = 9.0, 30.0, 1.6, 1.0
 CRATER, REACH, HARM = 1.7, 3.5, 60.0
 DRIVE, TURN, STRONGEST_WIND = 2.2, 0.7, 9.0
@@ -76,7 +78,8 @@ def add_tank(world: World, player: int, place: Vec2) -> None:
     world.spawn_children(
         world.spawn(Panel(), *corner),
         Bar(high=100, of=(tank, "health"), color=color, label=NAMES[player - 1], width=260),
-        Bar(of=(tank, "power"), color="#d98a24", label=KEYS[player - 1], width=260),
+        Bar(of=(tank, "power"), color="#d98a24", label="Power", width=260),
+        Hint(KEYS[player - 1], touch=ON_A_TOUCH_SCREEN[player - 1]),
     )
 
 

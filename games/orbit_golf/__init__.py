@@ -7,6 +7,7 @@ from stunecs import (
     Attractor,
     Circle,
     Component,
+    Hint,
     Look,
     Mass,
     Menu,
@@ -63,8 +64,20 @@ class Line(Component):
     role: str
 
 
+GIVING_UP = "Right-click, Backspace or the pad's X gives up a shot, for a penalty stroke."
+GOING_ON = "Click, or press Space, for the next hole."
+ON_A_TOUCH_SCREEN = {
+    HOLES[0].hint: "Press anywhere, pull back and let go.",
+    GIVING_UP: "{give_up} ends a shot, for a penalty stroke.",
+    GOING_ON: "Tap for the next hole.",
+}
+
+
 def say(world: World, **lines: str) -> None:
-    for _, (text, line) in world.query(Text, Line):
+    for entity, (text, line) in world.query(Text, Line):
+        if world.has(entity, Hint) and (words := lines.get(line.role)) is not None:
+            hint = world.get(entity, Hint)
+            hint.text, hint.touch = words, ON_A_TOUCH_SCREEN.get(words)
         text.text = lines.get(line.role, text.text)
 
 
@@ -157,7 +170,7 @@ def strike(world: World, ball: int, shot: Vec2) -> None:
     world.remove(ball, Static)
     world.get(ball, Velocity).set(shot)
     world.audio.play("strike", pitch=0.8 + 0.5 * shot.length / TOP_SPEED)
-    say(world, hint="Right-click, Backspace or the pad's X gives up a shot, for a penalty stroke.")
+    say(world, hint=GIVING_UP)
 
 
 def fly(world: World, ball: int, play: Round) -> None:
@@ -207,7 +220,7 @@ def sink(world: World, ball: int, play: Round) -> None:
     else:
         name = SCORE_NAMES.get(play.strokes - HOLES[play.hole].par, f"In for {play.strokes}")
         banner = "Hole in one!" if play.strokes == 1 else name
-        say(world, banner=banner, hint="Click, or press Space, for the next hole.")
+        say(world, banner=banner, hint=GOING_ON)
         world.audio.play("cup")
 
 
@@ -265,7 +278,7 @@ def build() -> World:
     world.spawn(Text(size=26, font="bold", z=9), Line("title"))
     world.spawn(Text(anchor="top-right", size=20, font="bold"), Line("score"))
     world.spawn(Text(anchor="top-right", size=14, color="#97a3ba"), Line("card"))
-    world.spawn(Text(anchor="bottom", size=16, color="#c3cde0"), Line("hint"))
+    world.spawn(Text(anchor="bottom", size=16, color="#c3cde0"), Line("hint"), Hint())
     banner = Text(anchor="center", size=44, font="bold", color=MINT, backdrop="#080a18c0")
     world.spawn(banner, Line("banner"))
     look = Look(Circle(BALL_RADIUS), "white", z=6)

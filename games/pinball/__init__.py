@@ -11,6 +11,7 @@ from stunecs import (
     Component,
     Contact,
     Hidden,
+    Hint,
     Look,
     Position,
     Text,
@@ -180,8 +181,9 @@ def build() -> World:
     world.spawn(*label(-0.72, 0.79, "PINBALL", PINK, size=44, font="bold"))
     for row, (color, rule) in enumerate(RULES):
         world.spawn(*label(-0.72, 0.66 - 0.17 * row, rule, color))
-    world.spawn(*label(0.37, 0.24, KEYS, PALE))
-    world.spawn(*label(0.57, 0.24, ACTIONS, MUTED))
+    # On a touch screen, the buttons carry their own names.
+    world.spawn(*label(0.37, 0.24, "", PALE), Hint(KEYS, touch=""))
+    world.spawn(*label(0.57, 0.24, "", MUTED), Hint(ACTIONS, touch=""))
     for kind, handler in (
         (Kicker, kick),
         (Rail, rattle),
