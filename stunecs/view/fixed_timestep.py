@@ -67,7 +67,9 @@ class FixedTimestep:
             )
             self._owed += elapsed * world.time_scale / world.dt
         with ctrl_c_deferred() as interrupts:
-            while self._owed >= 1 and world.enabled and not (self.paused or self.over or interrupts):
+            while (
+                self._owed >= 1 and world.enabled and not (self.paused or self.over or interrupts)
+            ):
                 self._step()
                 self._owed -= 1
                 if self._owed >= 1 and (perf_counter() > deadline or Status.of(world).frozen):
