@@ -1,6 +1,7 @@
 """Which controls perform an action or push an axis, for all players or for one."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from ...ecs.checks import whole
@@ -18,6 +19,7 @@ def binding_key(name: str, player: int | None) -> str:
     return of_player(checked_name(name), whole("player", player, 1, MAX_PLAYERS))
 
 
+@lru_cache(maxsize=1024)
 def for_player(player: int | None, controls: tuple[str, ...], own: bool) -> tuple[str, ...]:
     """Bound controls, as they are for a player. `own` says that they were bound for that one."""
     if player is None:

@@ -207,15 +207,18 @@ class Input(Resource, OnlySettings):
 
     def pressed(self, name: str, *, player: int | None = None) -> bool:
         """Whether `name` went down since the step before, for any or one `player`."""
-        pressed, taken = self._frame.pressed, self._hidden_now
-        return any(one in pressed and one not in taken for one in self._ask(name, player))
+        controls, pressed, taken = self._ask(name, player), self._frame.pressed, self._hidden_now
+        return bool(pressed) and any(one in pressed and one not in taken for one in controls)
 
     def released(self, name: str, *, player: int | None = None) -> bool:
         """Whether `name` was let go since the step before, for any or one `player`.
 
         An action waits for its last control.
         """
-        controls = [one for one in self._ask(name, player) if one not in self._hidden_now]
+        asked = self._ask(name, player)
+        if not self._frame.released:
+            return False
+        controls = [one for one in asked if one not in self._hidden_now]
         others = [control for control in controls if control not in self._frame.released]
         return len(others) < len(controls) and self._strongest(others) < HELD
 
@@ -232,7 +235,11 @@ class Input(Resource, OnlySettings):
         own = self._axes.get(binding_key(name, player))
         if own is None and name not in self._axes:
             raise NotFoundError(f"unknown axis {name!r}{suggestion(name, self._axes)}")
-        negative, positive = (for_player(player, end, bool(own)) for end in own or self._axes[name])
+        ends, is_own = own or self._axes[name], bool(own)
+        negative, positive = (
+            for_player(player, ends[0], is_own),
+            for_player(player, ends[1], is_own),
+        )
         self._ever_read.update(negative, positive)
         return self._strongest(positive) - self._strongest(negative)
 
