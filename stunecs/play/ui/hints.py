@@ -11,10 +11,10 @@ from ...ecs.component import Component
 from ...ecs.declarations import listed_as, saved_as, world_processor
 from ...ecs.processor import TickingProcessor
 from ...ecs.required_components import bring
-from ...ecs.resources import table_of
+from ...ecs.resources import Resource, table_of
 from ..graphics.text import Text, as_text
-from ..input.touch_layout import names_on_device
-from .style import control_word, theme_of
+from ..input.touch_layout import names_on_device, what_decides
+from .style import Style, control_word, theme_of
 from .trees import part_of
 
 if TYPE_CHECKING:
@@ -51,10 +51,31 @@ class Hint(Component):
 bring(Text, along_with=[Hint])
 
 
+class _Filled(Resource):
+    """Keeps each hint's words until the device, the controls or a style has changed."""
+
+    scope = "derived"
+
+    def __init__(self, world: World) -> None:
+        self._world, self._changed = world, table_of(world).watch(writes=(Hint, Style))
+        self._reason: object = None
+        self._known: dict[tuple[int, str], str] = {}
+
+    def words_for(self, entity: int, words: str) -> str:
+        controls = self._world.input
+        reason = controls.is_touch_screen, what_decides(controls)
+        if self._changed or reason != self._reason:
+            self._changed.forget()
+            self._reason, self._known = reason, {}
+        if (key := (entity, words)) not in self._known:
+            self._known[key] = _PLACEHOLDER.sub(partial(_called, self._world, entity), words)
+        return self._known[key]
+
+
 def _show(world: World, entity: int, hint: Hint) -> None:
     words = hint.touch if world.input.is_touch_screen and hint.touch is not None else hint.text
     if "{" in words:
-        words = _PLACEHOLDER.sub(partial(_called, world, entity), words)
+        words = _Filled.of(world).words_for(entity, words)
     if (text := part_of(world, entity, Text)) and text.text != words:
         text.text = words
 

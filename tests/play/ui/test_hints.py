@@ -34,6 +34,7 @@ def test_it_follows_bindings_labels_translations_and_its_own_fields(world):
     world.input.bind("jump", "space")
     assert (says(world), world.single(Text).size) == ("Space!", 30)
     world.input.bind("jump", "enter")
+    assert says(world) == "Enter!"
     world.spawn(Style(words={"Enter": "Eingabe"}))
     assert says(world) == "Eingabe!"
     world.input.resize_window((390, 720), touch=True)
