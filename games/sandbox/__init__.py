@@ -101,7 +101,7 @@ def snap(world: World, entity: int, joint: Joint, point: Vec2) -> None:
 def show(world: World, chosen: int) -> None:
     _, set_up, hint = EXHIBITS[chosen]
     top = world.spawn(Panel(keys=False), OnScreen("top"), Position(0, 16), Style(backdrop=None))
-    tabs, _ = world.spawn_children(top, Panel(row=True), Text(hint, size=15, color=MUTED))
+    tabs, _ = world.spawn_children(top, Panel(row=True), [Hint(hint), Text(size=15, color=MUTED)])
     for number, (name, _, _) in enumerate(EXHIBITS):
         fill, ink = (GOLD, INK) if number == chosen else ("#2a3347", PALE)
         tab = Button(f"{number + 1}  {name}", (open_exhibit, number), width=130)

@@ -220,7 +220,7 @@ EXHIBITS = [
     ("Pyramid", pyramid, "Swing the wrecking ball"),
     ("Cradle", cradle, "Lift one ball, or two, and let go"),
     ("Bridge", bridge, "Load the bridge until it breaks"),
-    ("Car", car, "Drive with ← and →, over the hills and the bridge"),
+    ("Car", car, "Drive with {horizontal}, over the hills and the bridge"),
     ("Machines", machines, "A belt, a mill, a piston, a spring and a weld that can snap"),
     ("Gears", gears, "Turn a gear, lift the rack, or load a pan of the pulley"),
 ]
