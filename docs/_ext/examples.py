@@ -23,11 +23,9 @@ class Program(NamedTuple):
 
 @cache
 def editable() -> dict[str, Program]:
-    """The experiments and the other games that are one file, made to run from any folder."""
+    """The experiments and the other games that are one file."""
     return {
-        name: Program(
-            re.sub(r"(?m)^from \.", f"from {catalogue.PACKAGE}.", path.read_text("utf-8"))
-        )
+        name: Program(path.read_text("utf-8"))
         for name, path in catalogue.sources().items()
         if path.stem != "__init__"
     }

@@ -31,6 +31,7 @@ from stunecs.tools.export.media import Media
 
 SOURCES = Path(__file__).parents[1] / "_playground"
 ASSETS = [path for path in sorted(SOURCES.with_name("assets").glob("*.*")) if path.suffix != ".py"]
+ASSETS += sorted(catalogue.sources()["galaxy"].with_name("sounds").iterdir())
 FIRST = "index-1"
 """The example that opens without a fragment."""
 
@@ -110,10 +111,7 @@ def _archive(script: str) -> bytes:
     for path in [*helpers.glob("*.py"), helpers.with_name("pytest_plugin.py")]:
         code[path.relative_to(helpers.parents[1]).as_posix()] = path.read_bytes()
 
-    games = catalogue.sources()["galaxy"].parent
-    shared = [*games.glob("_*.py"), *games.glob("_lab/**/*.py"), *games.glob("sounds/*")]
-    places = {p: f"{packages}/stunecs/games/{p.relative_to(games).as_posix()}" for p in shared}
-    places |= {path: f"/tmp/program/assets/{path.name}" for path in ASSETS}
+    places = {path: f"/tmp/program/assets/{path.name}" for path in ASSETS}
     places[SOURCES / "workbench.py"] = script
     media = Media()
     for path, place in places.items():

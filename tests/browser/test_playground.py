@@ -139,8 +139,9 @@ def downloaded(page, folder):
     return path
 
 
-def played(path):
-    command = [sys.executable, "-Xutf8", "-m", "stunecs", "play", path, "--headless", "--seconds=1"]
+def played(path, seconds=1):
+    command = [sys.executable, "-Xutf8", "-m", "stunecs", "play", path, "--headless"]
+    command.append(f"--seconds={seconds}")
     return subprocess.run(command, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout
 
 
@@ -180,7 +181,9 @@ def test_an_example_is_edited_run_tested_shared_and_downloaded(site, new_profile
     assert len(output) < 50_000
 
     assert choose(page, "spring") == "playing"
-    assert "spring" in played(downloaded(page, tmp_path))
+    zipfile.ZipFile(downloaded(page, tmp_path)).extractall(tmp_path / "lesson")
+    assert "stunecs.games" not in (tmp_path / "lesson/program.py").read_text("utf-8")
+    assert "Outcome: period 6.28" in played(tmp_path / "lesson/program.py", seconds=10)
     assert choose(page, "levels-2") == "playing"
     zipfile.ZipFile(downloaded(page, tmp_path)).extractall(tmp_path / "unpacked")
     assert "Stopped after" in played(tmp_path / "unpacked" / "program.py")
