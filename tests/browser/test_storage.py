@@ -57,6 +57,17 @@ COUNTED = """async (bytes) => {
     if (Date.now() > deadline) throw new Error("the browser has not counted the file");
   }
 }"""
+# What this game's pages have left in localStorage, which other tests' games share.
+LEFT = """(() => {
+  const { id } = JSON.parse(document.getElementById("settings").textContent);
+  return Object.entries(localStorage).filter(([key]) => key.startsWith(`stunecs-game/${id}/`));
+})()"""
+LEAVE = """() => {
+  stunecs.pyodide.FS.writeFile("/game/a.txt", "first");
+  stunecs.mirror.look();
+  dispatchEvent(new Event("pagehide"));
+  return LEFT;
+}""".replace("LEFT", LEFT)
 PUT_STORE = """async ({ database, version, store, entries }) => {
   const opening = indexedDB.open(database, version);
   opening.onupgradeneeded = () => {
@@ -111,19 +122,14 @@ def test_what_is_still_on_its_way_to_the_store_outlasts_the_page(visit):
     visitor.put("new.txt", bytes(range(256)))
     visitor.page.close()
     other.until("open('new.txt', 'rb').read() == bytes(range(256))")
-    other.page.wait_for_function("localStorage.length === 0")
+    other.page.wait_for_function(f"{LEFT}.length === 0")
     assert visitor.complaints == other.complaints == []
 
 
 def test_a_left_change_that_was_stored_after_all_does_not_replace_a_later_one(visit):
     visitor = visit(MINER)
     stored(visitor)
-    left = visitor.page.evaluate("""async () => {
-      stunecs.pyodide.FS.writeFile("/game/a.txt", "first");
-      stunecs.mirror.look();
-      dispatchEvent(new Event("pagehide"));
-      return Object.entries(localStorage);
-    }""")
+    left = visitor.page.evaluate(LEAVE)
     assert len(left) == 1
     stored(visitor)
     visitor.put("a.txt", b"second")
