@@ -17,7 +17,7 @@ from numba.extending import (
 
 from ..bundle import Bundle
 from .entries import contiguous_array
-from .lanes_type import with_lanes
+from .record_type import RecordType
 
 
 class BundleType(types.Type):  # type: ignore[misc]
@@ -46,7 +46,7 @@ def _type_of_member(array: Any) -> Any:
     kind = numba.typeof(array)
     if not array.dtype.names:
         return kind
-    record = with_lanes(kind.dtype)
+    record = RecordType(kind.dtype)
     return kind.copy(dtype=record) if numba.config.BOUNDSCHECK else PoolType(record)
 
 
@@ -65,6 +65,17 @@ def _record_at(context: Any, builder: Any, signature: Any, arguments: Any) -> An
     (pool_type, index_type), (pool, index) = signature.args, arguments
     data = context.data_model_manager[pool_type].get(builder, pool, "data")
     return builder.gep(data, [context.cast(builder, index, index_type, types.intp)], inbounds=True)
+
+
+@lower_builtin(operator.getitem, PoolType, types.slice2_type)  # type: ignore[untyped-decorator]
+def _part_of(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    (pool_type, slice_type), word = signature.args, cgutils.intp_t
+    pool = context.make_array(pool_type)(context, builder, arguments[0])
+    part = context.make_helper(builder, slice_type, arguments[1])
+    is_open = builder.icmp_signed(">", part.stop, pool.nitems)
+    count = builder.sub(builder.select(is_open, pool.nitems, part.stop), part.start)
+    start = builder.ptrtoint(builder.gep(pool.data, [part.start], inbounds=True), word)
+    return contiguous_array(context, builder, pool_type, start, count, word(1))
 
 
 @infer_getattr

@@ -15,6 +15,7 @@ from numba.core.registry import cpu_target
 from ..loader import PREFIX
 from .c_interface import GIVEN, c_type, from_c, given_variable, numba_type, to_c
 from .pipeline import Function, Library
+from .record_type import RecordType
 
 _SCALARS = {bool: types.boolean, int: types.int64, float: types.float64, complex: types.complex128}
 _KINDS = {kind: python.__name__ for python, kind in _SCALARS.items()}
@@ -62,7 +63,9 @@ def _signature(listing: Any, name: str) -> tuple[dict[str, Any], Any]:
         if parameter in arrays:
             array = arrays[parameter]
             dtype, dimensions = array if isinstance(array, tuple) else (array, 1)
-            parameters[parameter] = types.Array(numba.from_dtype(np.dtype(dtype)), dimensions, "C")
+            item = numba.from_dtype(np.dtype(dtype))
+            item = RecordType(item) if isinstance(item, types.Record) else item
+            parameters[parameter] = types.Array(item, dimensions, "C")
         elif hints.get(parameter) in known:
             parameters[parameter] = known[hints[parameter]]
         else:

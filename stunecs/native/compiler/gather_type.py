@@ -16,6 +16,7 @@ from numba.extending import (
 
 from ..bundle import LANES
 from .lanes_type import DOUBLES, NUMBERS, VECTORS, planar, vector_of
+from .record_type import accessing
 
 _INDICES = types.UniTuple(types.int32, LANES)
 _LANES_OF = {
@@ -94,7 +95,8 @@ def _transpose(builder: Any, first: Any, second: Any) -> list[Any]:
 def _gather(context: Any, builder: Any, kind: GatherType, records: Any, name: str) -> Any:
     field = kind.record.typeof(name)
     addresses = _addresses(context, builder, kind, records, name)
-    values = [builder.load(address, align=1) for address in addresses]
+    with accessing(builder, kind.record, name):
+        values = [builder.load(address, align=1) for address in addresses]
     if field == types.complex128:
         halves = [_shuffle(builder, values[i], values[i + 2], 0, 1, 2, 3) for i in (0, 1)]
         return planar(builder, *_transpose(builder, *halves))
@@ -113,5 +115,6 @@ def _scatter(context: Any, builder: Any, signature: Any, arguments: Any, name: s
     else:
         values = [builder.extract_element(lanes, cgutils.int32_t(i)) for i in range(LANES)]
     addresses = _addresses(context, builder, kind, records, name)
-    for value, address in zip(values, addresses, strict=True):
-        builder.store(value, address, align=1)
+    with accessing(builder, kind.record, name):
+        for value, address in zip(values, addresses, strict=True):
+            builder.store(value, address, align=1)

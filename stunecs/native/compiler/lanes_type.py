@@ -9,7 +9,6 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.typeconv import Conversion
@@ -54,30 +53,6 @@ FLAGS = LanesType("Flags", _BITS)
 class _Model(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: LanesType) -> None:
         super().__init__(manager, kind, kind.llvm)
-
-
-class WideRecord(types.Record):  # type: ignore[misc]
-    @property
-    def dtype(self) -> Any:
-        return np.dtype(f"V{self.size}")
-
-
-register_model(WideRecord)(models.RecordModel)
-
-
-def with_lanes(record: Any) -> Any:
-    """The record type, with its arrays of floats as `NUMBERS` and `VECTORS`."""
-    wide = {
-        types.NestedArray(types.float64, (LANES,)): NUMBERS,
-        types.NestedArray(types.float64, (2, LANES)): VECTORS,
-    }
-    if not any(field.type in wide for field in record.fields.values()):
-        return record
-    fields = [
-        (name, {"type": wide.get(field.type, field.type), "offset": field.offset})
-        for name, field in record.fields.items()
-    ]
-    return WideRecord(fields, record.size, aligned=False)
 
 
 def vector_of(builder: Any, values: list[Any]) -> Any:
