@@ -65,6 +65,11 @@ def kind_of(batch: Batch) -> int:
 
 
 @inline
+def is_sprung(batch: Batch) -> bool:
+    return bool(batch.layout & _SPRUNG) or kind_of(batch) == MOUSE
+
+
+@inline
 def _pin(p: _Pose, along: Lanes) -> Jacobian:
     """The anchors' separation along a direction."""
     return Jacobian(along, along, cross(p.arm_a, along), cross(p.arm_b, along))

@@ -8,15 +8,15 @@ import math
 from typing import NamedTuple
 
 from ....kernels import helper, inline
-from ...records import DISTANCE, MOTOR, RIGID, SPRING, Batch, Lanes, Space
+from ...records import DISTANCE, MOTOR, RIGID, SPRING, Batch, Lanes, Row, Space
 from .. import tuning
 from ..math2d import dot, length
-from ..simd import larger, largest, smaller, spread, where
+from ..simd import larger, largest, smaller, spread, where, within
 from .contact_rows import count_points
 from .direct import lay_out_matrix
-from .joint_types import kind_of
+from .joint_types import is_sprung, kind_of
 from .quiver import measure_quiver
-from .rows import jacobian_of, read, speed_of
+from .rows import Velocities, jacobian_of, read, speed_of, start_from_forces
 
 
 class Needs(NamedTuple):
@@ -122,6 +122,8 @@ def measure_needs(s: Space) -> Needs:
     expected = island.weight / max(island.supports, 1) if is_new else 0.0
     slip = slips = swing = sag = shock = friction = spread(0.0)
     bounded = 0
+    if _has_springs(s):
+        _find_accelerations(s)
     for index, batch in enumerate(s.batches[: s.island[0].batches]):
         if index < island.joint_batches:
             own_swing, own_sag = _for_joints(s, index, expected)
@@ -148,6 +150,23 @@ def measure_needs(s: Space) -> Needs:
         was_exact,
         is_soft,
     )
+
+
+@inline
+def _has_springs(s: Space) -> bool:
+    found = False
+    for batch in s.batches[: s.island[0].joint_batches]:
+        found |= is_sprung(batch)
+    return found
+
+
+@inline
+def _find_accelerations(s: Space) -> None:
+    """Put in `corrections` what the forces and the rows' lasting forces give each body."""
+    for index in range(1, s.island[0].bodies + 1):
+        member, state = s.members[index], s.corrections[index]
+        state.velocity, state.spin = member.acceleration, member.spin_acceleration
+    start_from_forces(s, s.corrections, 1.0)
 
 
 @inline
@@ -203,9 +222,18 @@ def _for_joints(s: Space, index: int, expected: float) -> tuple[Lanes, Lanes]:
             rate = error * per_scale * (tuning.TURN / tuning.DEEP / s.header[0].dt)
             swing = larger(swing, rate * rate)
         elif row.kind == SPRING:  # one that hardly moves need not be followed
-            speed, square = speed_of(jacobian_of(row), v), row.stiffness * inverse_mass
-            visible = (speed * speed + square * row.value * row.value) * per_scale * per_scale
-            is_slack = (row.most == 0.0) & (row.value + larger(speed, 0.0) * s.header[0].dt < 0.0)
-            visible = where(is_slack, 0.0, visible)
+            visible = _squared_peak_speed(s, batch, row, v) * per_scale * per_scale
+            square = row.stiffness * inverse_mass
             swing = larger(swing, smaller(square, visible * (1 / tuning.SLOP**2)))
     return swing, sag * (1 / (tuning.STRETCH * tuning.JOINT_PHASE**2))
+
+
+@inline
+def _squared_peak_speed(s: Space, batch: Batch, row: Row, v: Velocities) -> Lanes:
+    """Of a spring's swing about its point of balance. One that a load holds still has none."""
+    speed, pull = speed_of(jacobian_of(row), v), -row.stiffness * row.value
+    unbalanced = speed_of(jacobian_of(row), read(s.corrections, batch)) * row.mass
+    unbalanced += within(pull, row.least, row.most) - row.force
+    square = speed * speed + unbalanced * unbalanced / (row.stiffness * row.mass)
+    is_slack = (row.most == 0.0) & (row.value + larger(speed, 0.0) * s.header[0].dt < 0.0)
+    return where(is_slack | (row.stiffness * row.mass == 0.0), 0.0, square)
