@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 LANES = 4
 """A record's field with this many numbers is one SIMD vector to a kernel."""
+WIDE_LANES = 8
+"""The same vector holds this many in 32 bits."""
 CACHE_LINE = 64
 
 _DATA, _pointer_at = object.__basicsize__, ctypes.c_size_t.from_address

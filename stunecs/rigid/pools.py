@@ -50,6 +50,8 @@ POOL_LAYOUT: dict[str, tuple[Any, str, int]] = {
     "states": (records.State, "bodies", 1),
     "corrections": (records.State, "bodies", 1),
     "unknowns": (records.State, "bodies", 1),
+    "wide_states": (records.WideState, "bodies", 1),
+    "wide_corrections": (records.WideState, "bodies", 1),
     "contacts": (records.Constraint, "pairs", 1),
     "couplings": (records.Constraint, "joints", 1),
     "colours": (records.Colour, "one", records.COLOURS),

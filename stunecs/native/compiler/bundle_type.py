@@ -21,7 +21,8 @@ from .record_type import RecordType
 
 
 class BundleType(types.Type):  # type: ignore[misc]
-    def __init__(self, name: str, members: dict[str, Any]) -> None:
+    def __init__(self, name: str, members: dict[str, tuple[int, Any]]) -> None:
+        """Each member has a place in the directory, and a type."""
         self.members = members
         super().__init__(name)
 
@@ -42,18 +43,19 @@ class PoolType(types.Array):  # type: ignore[misc]
         return PoolType, self.dtype
 
 
+def array_of(record: RecordType) -> Any:
+    return types.Array(record, 1, "C") if numba.config.BOUNDSCHECK else PoolType(record)
+
+
 def _type_of_member(array: Any) -> Any:
     kind = numba.typeof(array)
-    if not array.dtype.names:
-        return kind
-    record = RecordType(kind.dtype)
-    return kind.copy(dtype=record) if numba.config.BOUNDSCHECK else PoolType(record)
+    return array_of(RecordType(kind.dtype)) if array.dtype.names else kind
 
 
 @typeof_impl.register(Bundle)  # type: ignore[untyped-decorator]
 def _type_of(bundle: Bundle, _: Any) -> Any:
-    members = {name: _type_of_member(array) for name, array in bundle.arrays.items()}
-    return BundleType(type(bundle).__name__, members)
+    kinds = enumerate(map(_type_of_member, bundle.arrays.values()))
+    return BundleType(type(bundle).__name__, dict(zip(bundle.arrays, kinds, strict=True)))
 
 
 register_model(BundleType)(models.OpaqueModel)
@@ -83,18 +85,16 @@ class _Members(AttributeTemplate):  # type: ignore[misc]
     key = BundleType
 
     def generic_resolve(self, kind: Any, name: str) -> Any:
-        return kind.members.get(name)
+        return kind.members[name][1] if name in kind.members else None
 
 
 @lower_getattr_generic(BundleType)  # type: ignore[untyped-decorator]
 def _member(context: Any, builder: Any, kind: Any, pointer: Any, name: str) -> Any:
-    array_type, word = kind.members[name], cgutils.intp_t
+    (place, array_type), word = kind.members[name], cgutils.intp_t
     directory = builder.bitcast(pointer, word.as_pointer())
 
     def entry(field: int) -> Any:
-        value = builder.load(
-            builder.gep(directory, [word(3 * list(kind.members).index(name) + field)])
-        )
+        value = builder.load(builder.gep(directory, [word(3 * place + field)]))
         value.set_metadata("invariant.load", builder.module.add_metadata([]))  # so it leaves loops
         return value
 

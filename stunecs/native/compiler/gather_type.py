@@ -14,44 +14,35 @@ from numba.extending import (
     register_model,
 )
 
-from ..bundle import LANES
-from .lanes_type import DOUBLES, NUMBERS, VECTORS, planar, vector_of
+from .lanes_type import WIDTHS, Width, converted, planar, vector_of
 from .record_type import accessing
-
-_INDICES = types.UniTuple(types.int32, LANES)
-_LANES_OF = {
-    types.float64: NUMBERS,
-    types.int8: NUMBERS,
-    types.boolean: NUMBERS,
-    types.complex128: VECTORS,
-    types.int32: _INDICES,
-}
-_COMPLEX = ir.VectorType(ir.DoubleType(), 2)
 
 
 class GatherType(types.Type):  # type: ignore[misc]
-    def __init__(self, record: Any) -> None:
-        self.record = record
-        super().__init__(f"Each({record})")
+    def __init__(self, record: Any, width: Width) -> None:
+        self.record, self.width = record, width
+        super().__init__(f"Each({record}, {width.count})")
 
 
 @register_model(GatherType)
 class _Model(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: GatherType) -> None:
-        super().__init__(manager, kind, ir.ArrayType(cgutils.voidptr_t, LANES))
+        super().__init__(manager, kind, ir.ArrayType(cgutils.voidptr_t, kind.width.count))
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def each(typing: Any, pool: Any, indices: Any) -> Any:
-    """The records at `LANES` indices. Of two lanes that write to one record, the later wins."""
+    """The records at one index for each lane. Of two lanes that write to one, the later wins."""
+    is_tuple = isinstance(indices, types.UniTuple)
+    count = indices.count if is_tuple else indices.nitems
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         records = context.make_array(pool)(context, builder, values[0])
-        if indices == _INDICES:
+        if is_tuple:
             places = cgutils.unpack_tuple(builder, values[1])
         else:
             data = context.make_array(indices)(context, builder, values[1]).data
-            places = [builder.load(builder.gep(data, [cgutils.intp_t(i)])) for i in range(LANES)]
+            places = [builder.load(builder.gep(data, [cgutils.intp_t(i)])) for i in range(count)]
         pointers = []
         for place in places:
             index = builder.sext(place, cgutils.intp_t)
@@ -61,7 +52,7 @@ def each(typing: Any, pool: Any, indices: Any) -> Any:
             pointers.append(builder.bitcast(pointer, cgutils.voidptr_t))
         return cgutils.pack_array(builder, pointers)
 
-    return GatherType(pool.dtype)(pool, indices), emit
+    return GatherType(pool.dtype, WIDTHS[count])(pool, indices), emit
 
 
 @infer_getattr
@@ -69,52 +60,77 @@ class _Fields(AttributeTemplate):  # type: ignore[misc]
     key = GatherType
 
     def generic_resolve(self, kind: GatherType, name: str) -> Any:
-        return _LANES_OF[kind.record.typeof(name)]
+        field = kind.record.typeof(name)
+        if field == types.int32:
+            return types.UniTuple(field, kind.width.count)
+        return kind.width.vectors if isinstance(field, types.Complex) else kind.width.numbers
 
 
 def _addresses(context: Any, builder: Any, kind: GatherType, records: Any, name: str) -> list[Any]:
     field, offset = kind.record.typeof(name), cgutils.intp_t(kind.record.offset(name))
-    unit = _COMPLEX if field == types.complex128 else context.get_data_type(field)
+    unit = context.get_data_type(field)
+    unit = ir.VectorType(unit.elements[0], 2) if isinstance(field, types.Complex) else unit
     return [
         builder.bitcast(builder.gep(record, [offset], inbounds=True), unit.as_pointer())
         for record in cgutils.unpack_tuple(builder, records)
     ]
 
 
-def _shuffle(builder: Any, first: Any, second: Any, *picks: int) -> Any:
-    mask = ir.Constant(ir.VectorType(cgutils.int32_t, len(picks)), picks)
+def _shuffle(builder: Any, first: Any, second: Any, picks: Any) -> Any:
+    mask = ir.Constant(ir.VectorType(cgutils.int32_t, len(picks)), [*picks])
     return builder.shuffle_vector(first, second, mask)
 
 
-def _transpose(builder: Any, first: Any, second: Any) -> list[Any]:
-    """(x0 y0 x2 y2), (x1 y1 x3 y3) to (x0 x1 x2 x3), (y0 y1 y2 y3), and back."""
-    return [_shuffle(builder, first, second, i, i + 4, i + 2, i + 6) for i in (0, 1)]
+def _joined(builder: Any, vectors: list[Any]) -> Any:
+    if len(vectors) == 1:
+        return vectors[0]
+    first, second = (_joined(builder, half) for half in _halves(vectors))
+    return _shuffle(builder, first, second, range(2 * first.type.count))
+
+
+def _halves(values: list[Any]) -> tuple[list[Any], list[Any]]:
+    return values[: len(values) // 2], values[len(values) // 2 :]
+
+
+_ORDERS = {4: [0, 2, 1, 3], 8: [0, 1, 4, 5, 2, 3, 6, 7]}
+"""Complex numbers in this order part into x and y with no move between a register's halves."""
 
 
 @lower_getattr_generic(GatherType)  # type: ignore[untyped-decorator]
 def _gather(context: Any, builder: Any, kind: GatherType, records: Any, name: str) -> Any:
-    field = kind.record.typeof(name)
+    field, numbers = kind.record.typeof(name), kind.width.numbers.llvm
     addresses = _addresses(context, builder, kind, records, name)
     with accessing(builder, kind.record, name):
         values = [builder.load(address, align=1) for address in addresses]
-    if field == types.complex128:
-        halves = [_shuffle(builder, values[i], values[i + 2], 0, 1, 2, 3) for i in (0, 1)]
-        return planar(builder, *_transpose(builder, *halves))
+    if isinstance(field, types.Complex):
+        order = _ORDERS[numbers.count]
+        pairs = [converted(builder, values[lane], numbers.element) for lane in order]
+        first, second = (_joined(builder, half) for half in _halves(pairs))
+        places = [2 * order.index(lane) for lane in range(numbers.count)]
+        parts = (_shuffle(builder, first, second, [at + i for at in places]) for i in (0, 1))
+        return planar(builder, *parts)
     if field == types.int32:
         return cgutils.pack_array(builder, values)
-    vector = vector_of(builder, values)
-    return vector if field == types.float64 else builder.sitofp(vector, DOUBLES)
+    if isinstance(field, types.Float):
+        return converted(builder, vector_of(builder, values), numbers.element)
+    return builder.sitofp(vector_of(builder, values), numbers)
 
 
 @lower_setattr_generic(GatherType)  # type: ignore[untyped-decorator]
 def _scatter(context: Any, builder: Any, signature: Any, arguments: Any, name: str) -> None:
     (kind, given), (records, lanes) = signature.args, arguments
-    if given == VECTORS:
-        halves = _transpose(builder, *cgutils.unpack_tuple(builder, lanes, 2))
-        values = [_shuffle(builder, half, half, i, i + 1) for i in (0, 2) for half in halves]
+    addresses, count = _addresses(context, builder, kind, records, name), kind.width.count
+    number = addresses[0].type.pointee
+    if given == kind.width.vectors:
+        order, number = _ORDERS[count], number.element
+        real, imag = cgutils.unpack_tuple(builder, lanes, 2)
+        picks = [lane + count * i for lane in order for i in (0, 1)]
+        halves = [_shuffle(builder, real, imag, half) for half in _halves(picks)]
+        places = [2 * order.index(lane) for lane in range(count)]
+        values = [_shuffle(builder, *halves, [at, at + 1]) for at in places]
     else:
-        values = [builder.extract_element(lanes, cgutils.int32_t(i)) for i in range(LANES)]
-    addresses = _addresses(context, builder, kind, records, name)
+        values = [builder.extract_element(lanes, cgutils.int32_t(i)) for i in range(count)]
+    values = [converted(builder, value, number) for value in values]
     with accessing(builder, kind.record, name):
         for value, address in zip(values, addresses, strict=True):
             builder.store(value, address, align=1)

@@ -23,11 +23,10 @@ from numba.extending import (
     register_model,
 )
 
-from ..bundle import LANES
+from ..bundle import LANES, WIDE_LANES
 
-DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
-_BITS = ir.VectorType(ir.IntType(1), LANES)
-_PLANAR = ir.LiteralStructType([DOUBLES, DOUBLES])
+NUMBERS, VECTORS, FLAGS = "numbers", "vectors", "flags"
+"""What lanes can hold."""
 _PARTS = ("real", "imag")
 
 Emit = Callable[..., Any]
@@ -35,18 +34,28 @@ Emit = Callable[..., Any]
 
 
 class LanesType(types.Type):  # type: ignore[misc]
-    def __init__(self, name: str, llvm: Any) -> None:
-        self.llvm = llvm
-        super().__init__(name)
+    def __init__(self, width: "Width", holds: str, llvm: Any) -> None:
+        self.width, self.holds, self.llvm = width, holds, llvm
+        super().__init__(f"{width.count} {holds}")
 
     def can_convert_from(self, context: Any, other: Any) -> Any:
-        spreads = self == NUMBERS and isinstance(other, types.Float | types.Integer)
-        return Conversion.safe if spreads or (self, other) == (VECTORS, types.complex128) else None
+        plain = {NUMBERS: (types.Float, types.Integer), VECTORS: types.Complex, FLAGS: ()}
+        return Conversion.safe if isinstance(other, plain[self.holds]) else None
 
 
-NUMBERS = LanesType("Numbers", DOUBLES)
-VECTORS = LanesType("Vectors", _PLANAR)
-FLAGS = LanesType("Flags", _BITS)
+class Width:
+    """A count of lanes, their precision, and their types."""
+
+    def __init__(self, count: int, number: Any, llvm: Any) -> None:
+        self.count, self.number, vector = count, number, ir.VectorType(llvm, count)
+        self.numbers = LanesType(self, NUMBERS, vector)
+        self.vectors = LanesType(self, VECTORS, ir.LiteralStructType([vector, vector]))
+        self.flags = LanesType(self, FLAGS, ir.VectorType(ir.IntType(1), count))
+
+
+NARROW = Width(LANES, types.float64, ir.DoubleType())
+WIDE = Width(WIDE_LANES, types.float32, ir.FloatType())
+WIDTHS = {width.count: width for width in (NARROW, WIDE)}
 
 
 @register_model(LanesType)
@@ -63,33 +72,50 @@ def vector_of(builder: Any, values: list[Any]) -> Any:
 
 
 def planar(builder: Any, real: Any, imag: Any) -> Any:
-    return cgutils.make_anonymous_struct(builder, [real, imag], _PLANAR)
+    return cgutils.make_anonymous_struct(builder, [real, imag])
+
+
+def converted(builder: Any, value: Any, number: Any) -> Any:
+    """A float or a vector of floats, in the precision of the LLVM type `number`."""
+    is_vector = isinstance(value.type, ir.VectorType)
+    wanted = ir.VectorType(number, value.type.count) if is_vector else number
+    if value.type == wanted:
+        return value
+    return (builder.fptrunc if number == ir.FloatType() else builder.fpext)(value, wanted)
 
 
 @lower_cast(types.Integer, LanesType)  # type: ignore[untyped-decorator]
 @lower_cast(types.Float, LanesType)  # type: ignore[untyped-decorator]
 def _spread(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
-    return vector_of(builder, [context.cast(builder, value, source, types.float64)] * LANES)
+    number = context.cast(builder, value, source, target.width.number)
+    return vector_of(builder, [number] * target.width.count)
 
 
 @lower_cast(types.Complex, LanesType)  # type: ignore[untyped-decorator]
 def _spread_both(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
-    parts = (builder.extract_value(value, part) for part in (0, 1))
-    return planar(builder, *(vector_of(builder, [part] * LANES) for part in parts))
+    parts = cgutils.unpack_tuple(builder, value, 2)
+    real, imag = (_spread(context, builder, source.underlying_float, target, p) for p in parts)
+    return planar(builder, real, imag)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def spread(typing: Any, value: Any) -> Any:
-    """One number in every lane."""
-    return NUMBERS(NUMBERS), lambda context, builder, signature, values: values[0]
+def spreader(width: Width) -> Any:
+    """A function that puts one number in every lane."""
+
+    def spread(typing: Any, value: Any) -> Any:
+        return width.numbers(width.numbers), lambda context, builder, signature, values: values[0]
+
+    return intrinsic(spread)
+
+
+spread = spreader(NARROW)
 
 
 @infer_getattr
 class _Parts(AttributeTemplate):  # type: ignore[misc]
     key = LanesType
 
-    def generic_resolve(self, kind: Any, name: str) -> Any:
-        return NUMBERS if kind == VECTORS and name in _PARTS else None
+    def generic_resolve(self, kind: LanesType, name: str) -> Any:
+        return kind.width.numbers if kind.holds == VECTORS and name in _PARTS else None
 
 
 @lower_getattr_generic(LanesType)  # type: ignore[untyped-decorator]
@@ -97,18 +123,28 @@ def _part(context: Any, builder: Any, kind: Any, value: Any, name: str) -> Any:
     return builder.extract_value(value, _PARTS.index(name))
 
 
-def define(function: Any, result: Any, *arguments: Any, emit: Emit) -> None:
-    """Give a function a meaning for lanes. A plain number may stand in for `NUMBERS`."""
+def define(function: Any, *signature: Any, emit: Emit) -> None:
+    """Give a function a meaning for lanes of each width. The result's type comes first.
+
+    A plain number may stand in for `NUMBERS`.
+    """
+
+    def types_in(width: Width) -> list[Any]:
+        return [getattr(width, kind) if isinstance(kind, str) else kind for kind in signature]
 
     class Template(AbstractTemplate):  # type: ignore[misc]
         def generic(self, given: Any, _: Any) -> Any:
-            if len(given) != len(arguments) or not any(isinstance(g, LanesType) for g in given):
+            widths = {kind.width for kind in given if isinstance(kind, LanesType)}
+            if len(given) != len(signature) - 1 or len(widths) != 1:
                 return None
+            result, *arguments = types_in(*widths)
             fits = all(map(self.context.can_convert, given, arguments))
             return result(*arguments) if fits else None
 
     infer_global(function)(Template)
-    lower_builtin(function, *arguments)(lambda _, builder, __, values: emit(builder, *values))
+    for width in WIDTHS.values():
+        lower = lower_builtin(function, *types_in(width)[1:])
+        lower(lambda _, builder, __, values: emit(builder, *values))
 
 
 def _both_parts(emit: Emit) -> Emit:
@@ -122,10 +158,17 @@ def _comparison(sign: str) -> Emit:
 
 
 def _intrinsic(function: str) -> Emit:
-    kind, name = ir.FunctionType(DOUBLES, [DOUBLES]), f"llvm.{function}.v{LANES}f64"
-    return lambda builder, value: builder.call(
-        cgutils.get_or_insert_function(builder.module, kind, name), [value]
-    )
+    def emit(builder: Any, value: Any) -> Any:
+        vector = value.type
+        name = f"llvm.{function}.v{vector.count}{vector.element.intrinsic_name}"
+        kind = ir.FunctionType(vector, [vector])
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [value])
+
+    return emit
+
+
+def lane_of(builder: Any, values: Any, lane: Any) -> Any:
+    return converted(builder, builder.extract_element(values, lane), ir.DoubleType())
 
 
 def _define_operators() -> None:
@@ -146,7 +189,7 @@ def _define_operators() -> None:
     define(op.or_, FLAGS, FLAGS, FLAGS, emit=build.or_)
     define(op.eq, FLAGS, NUMBERS, NUMBERS, emit=_comparison("=="))
     define(op.neg, NUMBERS, NUMBERS, emit=build.fneg)
-    define(op.getitem, types.float64, NUMBERS, types.intp, emit=build.extract_element)
+    define(op.getitem, types.float64, NUMBERS, types.intp, emit=lane_of)
     define(math.sqrt, NUMBERS, NUMBERS, emit=_intrinsic("sqrt"))
     define(abs, NUMBERS, NUMBERS, emit=_intrinsic("fabs"))
     define(complex, VECTORS, NUMBERS, NUMBERS, emit=planar)

@@ -13,25 +13,28 @@ from numba.core import types
 from numba.extending import lower_getattr_generic, lower_setattr_generic, models, register_model
 from numba.np.arrayobj import record_getattr, record_setattr
 
-from ..bundle import LANES
-from .lanes_type import NUMBERS, VECTORS
-
-_AS_LANES = {
-    types.NestedArray(types.float64, (LANES,)): NUMBERS,
-    types.NestedArray(types.float64, (2, LANES)): VECTORS,
-}
+from ..bundle import LANES, WIDE_LANES
+from .lanes_type import NARROW, Width
 
 
 class RecordType(types.Record):  # type: ignore[misc]
-    """A NumPy record, with its arrays of floats as `NUMBERS` and `VECTORS`."""
+    """A NumPy record, whose arrays are read as lanes of that width."""
 
-    def __init__(self, plain: Any) -> None:
+    def __init__(self, plain: Any, width: Width = NARROW) -> None:
+        as_lanes = {
+            types.NestedArray(types.float64, (LANES,)): width.numbers,
+            types.NestedArray(types.float64, (2, LANES)): width.vectors,
+            types.NestedArray(types.int32, (WIDE_LANES,)): types.NestedArray(
+                types.int32, (width.count,)
+            ),
+        }
         fields = [
-            (name, {"type": _AS_LANES.get(field.type, field.type), "offset": field.offset})
+            (name, {"type": as_lanes.get(field.type, field.type), "offset": field.offset})
             for name, field in plain.fields.items()
         ]
-        has_lanes = any(field.type in _AS_LANES for field in plain.fields.values())
+        has_lanes = any(field.type in as_lanes for field in plain.fields.values())
         super().__init__(fields, plain.size, aligned=plain.aligned and not has_lanes)
+        self.plain = plain
 
     @property
     def dtype(self) -> Any:

@@ -14,7 +14,7 @@ from numba import types
 from ...kernels import inline
 from ...native.bundle import LANES
 from ...native.compiler.gather_type import each
-from ...native.compiler.lanes_type import FLAGS, NUMBERS, define, spread
+from ...native.compiler.lanes_type import FLAGS, NUMBERS, converted, define, lane_of, spread
 from ..records import Lanes
 from .math2d import SMALL_ANGLE, rotated, small_turn
 
@@ -28,6 +28,7 @@ __all__ = [
     "largest",
     "smaller",
     "spread",
+    "total_of",
     "turns_by",
     "where",
     "where_vector",
@@ -49,9 +50,12 @@ def smaller(a: Lanes, b: Lanes) -> Lanes:
     return where(b < a, b, a)
 
 
-@inline
 def largest(values: Lanes) -> float:
-    return float(max(max(values[0], values[1]), max(values[2], values[3])))
+    return float(max(values))
+
+
+def total_of(values: Lanes) -> float:
+    return float(sum(values))
 
 
 @inline
@@ -97,15 +101,25 @@ def with_lane(values: Lanes, lane: int, value: float) -> Lanes:
 
 
 def _insert(builder: Any, values: Any, lane: Any, value: Any) -> Any:
-    return builder.insert_element(values, value, lane)
+    return builder.insert_element(values, converted(builder, value, values.type.element), lane)
 
 
 def _second_if(sign: str) -> Any:
     return lambda builder, a, b: builder.select(builder.fcmp_ordered(sign, b, a), b, a)
 
 
+def _in_pairs(combine: Any) -> Any:
+    def emit(builder: Any, values: Any) -> Any:
+        parts = [lane_of(builder, values, ir.IntType(32)(i)) for i in range(values.type.count)]
+        while len(parts) > 1:
+            parts = [combine(builder, *parts[i : i + 2]) for i in range(0, len(parts), 2)]
+        return parts[0]
+
+    return emit
+
+
 def _bits(builder: Any, flags: Any) -> Any:
-    return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), ir.IntType(64))
+    return builder.zext(builder.bitcast(flags, ir.IntType(flags.type.count)), ir.IntType(64))
 
 
 def _count(builder: Any, flags: Any) -> Any:
@@ -119,6 +133,8 @@ def _first(builder: Any, flags: Any) -> Any:
 define(where, NUMBERS, FLAGS, NUMBERS, NUMBERS, emit=ir.IRBuilder.select)
 define(larger, NUMBERS, NUMBERS, NUMBERS, emit=_second_if(">"))
 define(smaller, NUMBERS, NUMBERS, NUMBERS, emit=_second_if("<"))
+define(largest, types.float64, NUMBERS, emit=_in_pairs(_second_if(">")))
+define(total_of, types.float64, NUMBERS, emit=_in_pairs(ir.IRBuilder.fadd))
 define(with_lane, NUMBERS, NUMBERS, types.intp, types.float64, emit=_insert)
 define(first_true, types.int64, FLAGS, emit=_first)
 define(how_many, types.int64, FLAGS, emit=_count)

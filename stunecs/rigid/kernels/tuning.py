@@ -61,6 +61,12 @@ MOUSE_GRIP = 0.05  # of a mouse joint's damping, against spinning for ever
 LONE_BODIES = 16  # that share a substep; all take it again alone if one needs more
 COLOURING_BLOCK = 1024  # constraints whose bodies fit the cache together
 
+# Wide lanes, of 32 bits
+WIDE_CONSTRAINTS = 64  # in an island, below which too many of eight lanes stay empty
+WIDE_SPEED = 64.0  # sizes a step, at which a step's rounding is still under 1e-5 of a size
+WIDE_MASSES = 1e9  # kg, and its reciprocal: with the next, no product can overflow
+WIDE_LENGTHS = 1e4  # m, and its reciprocal
+
 # Impacts
 SHORTEST_HOP = 1 / 8  # steps of flight, below which a rebound is a resting contact
 SHORTEST_SOFT_HOP = 4.0  # the same among soft constraints, which jitter

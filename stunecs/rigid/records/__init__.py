@@ -67,6 +67,7 @@ from .solver import (
     Member,
     Row,
     State,
+    WideState,
 )
 from .space import (
     COLUMNS,
@@ -167,5 +168,6 @@ __all__ = [
     "Space",
     "State",
     "Walker",
+    "WideState",
     "blank_characters",
 ]

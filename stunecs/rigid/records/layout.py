@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Generic, NamedTuple,
 
 import numpy as np
 
-from ...native.bundle import CACHE_LINE, LANES
+from ...native.bundle import CACHE_LINE, LANES, WIDE_LANES
 
 HUGE = 2**62
 
@@ -39,7 +39,7 @@ UnboundedVector = Annotated[complex, Stored("c16", None)]
 Lanes = Annotated[Any, Stored(("f8", (LANES,)))]
 """One number for each of the constraints that are solved side by side. See `simd.py`."""
 VectorLanes = Annotated[Any, Stored(("f8", (2, LANES)))]
-IndexLanes = Annotated[Any, Stored(("i4", (LANES,)))]
+IndexLanes = Annotated[Any, Stored(("i4", (WIDE_LANES,)))]
 
 _PLAIN = {complex: Stored("c16"), float: Stored("f8"), int: Stored("i8"), bool: Stored("?")}
 

@@ -31,6 +31,8 @@ class Island(Record):
     mass: float
     weight: float
     """The sum of the sizes of the forces on its bodies."""
+    size: float
+    """That of its smallest body."""
     extent: float
     """Half its length."""
     restitution: float
@@ -103,6 +105,15 @@ class State(Record):
     inverse_mass: float
     """With `inverse_inertia`, its response to an impulse, which damping lowers."""
     inverse_inertia: float
+
+
+class WideState(State):
+    """A state for wide lanes. Its masses keep 64 bits, since they are compared with a member's."""
+
+    velocity: Annotated[complex, Stored("c8")]
+    delta_position: Annotated[complex, Stored("c8")]
+    spin: Annotated[float, Stored("f4")]
+    delta_angle: Annotated[float, Stored("f4")]
 
 
 class Constraint(Record):

@@ -35,6 +35,7 @@ from .solver import (
     Member,
     Row,
     State,
+    WideState,
 )
 
 FORCED, DRAGGED = 1, 2
@@ -145,6 +146,9 @@ class Space(Bundle):
     """A second set of states, for solving something other than the velocities."""
     unknowns: Pool[State]
     """A third, for the direct solve."""
+    wide_states: Pool[WideState]
+    wide_corrections: Pool[WideState]
+    """With `wide_states`, what wide lanes use in place of the first two sets."""
     contacts: Pool[Constraint]
     couplings: Pool[Constraint]
     """The island's joints."""

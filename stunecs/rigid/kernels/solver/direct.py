@@ -15,7 +15,7 @@ from ...records import Batch, Block, Constraint, Lanes, Member, Pool, Row, Space
 from .. import tuning
 from ..math2d import times
 from ..simd import how_many, larger, largest, spread, where, with_lane, within
-from .rows import Velocities, applied, jacobian_of, read, speed_of, sweep, write
+from .rows import Velocities, applied, jacobian_of, read, speed_of, sweep, sweep_repeatedly, write
 
 
 @helper
@@ -60,8 +60,7 @@ def iterate(s: Space, states: Pool[State], frictional: bool, sweeps: int) -> Non
     if s.island[0].exact:
         solve_exactly(s, states, frictional, tuning.CONVERGED / s.header[0].dt)
     else:
-        for _ in range(sweeps):
-            sweep(s, states, frictional)
+        sweep_repeatedly(s, states, frictional, sweeps)
 
 
 @helper

@@ -22,6 +22,7 @@ from ...records import (
     WELD,
     WHEEL,
     Batch,
+    Constraint,
     Joint,
     Lanes,
     Pool,
@@ -60,8 +61,8 @@ def layout_of(joint: Joint) -> int:
 
 
 @inline
-def kind_of(batch: Batch) -> int:
-    return batch.layout & _KIND
+def kind_of(joints: Batch | Constraint) -> int:
+    return joints.layout & _KIND
 
 
 @inline

@@ -181,6 +181,12 @@ def sweep(s: Space, states: Pool[State], frictional: bool) -> float:
     return largest(worst)
 
 
+@inline
+def sweep_repeatedly(s: Space, states: Pool[State], frictional: bool, sweeps: int) -> None:
+    for _ in range(sweeps):
+        sweep(s, states, frictional)
+
+
 @helper
 def warm_start(s: Space, states: Pool[State], factor: float) -> None:
     """Apply `factor` times each row's impulse."""

@@ -16,11 +16,11 @@ from .rows import load_masses, weigh
 def load_states(s: Space) -> None:
     """Start each member as it is now, and take the island's measure."""
     header, island = s.header[0], s.island[0]
-    mass = weight = 0.0
+    mass, weight, smallest = 0.0, 0.0, math.inf
     low, high, size = complex(math.inf, math.inf), complex(-math.inf, -math.inf), 0.0
-    for states in (s.states, s.corrections):  # a runaway may have left the ground not finite
-        states[0].velocity = states[0].delta_position = 0j
-        states[0].spin = states[0].delta_angle = 0.0
+    for ground in (s.states[0], s.corrections[0]):  # a runaway may have left it not finite
+        ground.velocity = ground.delta_position = 0j
+        ground.spin = ground.delta_angle = 0.0
     for index in range(1, island.bodies + 1):
         member, state = s.members[index], s.states[index]
         body = s.bodies[member.body]
@@ -45,10 +45,10 @@ def load_states(s: Space) -> None:
         mass, weight = mass + own, weight + own * length(body.acceleration)
         low = lowest(low, centre)
         high = highest(high, centre)
-        size = max(size, body.size, body.reach)
+        size, smallest = max(size, body.size, body.reach), min(smallest, body.size)
     width, height = high.real - low.real + 2 * size, high.imag - low.imag + 2 * size
     island.mass, island.weight, island.extent = mass, weight, max(width, height) / 2
-    island.slenderness = max(width, height) / min(width, height)
+    island.size, island.slenderness = smallest, max(width, height) / min(width, height)
 
 
 @inline

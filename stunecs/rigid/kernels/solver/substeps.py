@@ -11,7 +11,7 @@ from ....kernels import helper, inline
 from ...records import DISTANCE, MOTOR, RIGID, SPRING, Batch, Lanes, Row, Space
 from .. import tuning
 from ..math2d import dot, length
-from ..simd import larger, largest, smaller, spread, where, within
+from ..simd import LANES, larger, largest, smaller, spread, total_of, where, within
 from .contact_rows import count_points
 from .direct import lay_out_matrix
 from .joint_types import is_sprung, kind_of
@@ -136,7 +136,7 @@ def measure_needs(s: Space) -> Needs:
         for row in s.rows[batch.first : batch.end]:
             bounded += batch.count * (row.kind != RIGID and row.kind != SPRING)
             friction += 1.0 if row.kind == MOTOR else 0.0
-    mean = (slips[0] + slips[1] + slips[2] + slips[3]) / (4 * max(island.batches, 1))
+    mean = total_of(slips) / (LANES * max(island.batches, 1))
     return Needs(
         math.sqrt(largest(slip)) * dt / tuning.SLIP,
         math.sqrt(mean) * dt / tuning.SLIP,
