@@ -154,6 +154,10 @@ class Body(Record, whole_lines=True):
     """With `hears_second`, a bit for each selector of a collision handler that it matches."""
     hears_second: Bits
     next_free: BodyIndex
+    shift: complex
+    """How the last undoing of a deep overlap would have moved it."""
+    restraint: float
+    """The share of that which was held back."""
 
 
 class Forcing(Record):

@@ -26,7 +26,7 @@ def wake(bodies: Pool[Body], index: int) -> None:
 def disturb(s: Space, index: int) -> None:
     """The user changed this body: wake it and its neighbours, and look at its pairs again."""
     header, body = s.header[0], s.bodies[index]
-    body.active_step = header.step + 1
+    body.active_step, body.restraint = header.step + 1, 0.0
     wake(s.bodies, index)
     piece = body.first_piece
     while piece:
