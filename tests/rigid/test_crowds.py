@@ -46,6 +46,27 @@ def test_a_crowd_that_does_not_fit_comes_to_rest_in_its_room(make, shape, walls,
     assert largest_move(world) < 1e-3
 
 
+@pytest.mark.parametrize("spacing", [(0.7, 0.7), (0.73, 0.68), (0.68, 0.72), (0.74, 0.7)])
+def test_boxes_that_do_not_fit_fall_asleep_however_they_start(make, spacing):
+    world = make(gravity=(0, 0))
+    world.room(6, 1)
+    places = np.array([*np.ndindex(15, 15)]) * spacing - (5, 4.9)
+    boxes = [world.box(x, y, 0.9, 0.9) for x, y in places]
+    world.run(6)
+    assert all(map(world.is_asleep, boxes))
+
+
+def test_a_crowd_that_has_come_to_rest_spreads_out_once_it_has_room(make):
+    world = make(gravity=(0, 0))
+    walls = [world.wall(side * 1.5, 0, 1, 9) for side in (-1, 1)]
+    boxes = [world.box(x, 0) for x in (-0.6, 0, 0.6)]
+    world.run(3)
+    for wall in walls:
+        world.despawn(wall)
+    world.run(1)
+    assert np.diff([world.at(box).x for box in boxes]) == pytest.approx(1, abs=0.01)
+
+
 @pytest.mark.parametrize("thickness", [0.01, 1])
 def test_a_ball_too_wide_for_its_slot_stays_in_the_middle(scene, thickness):
     world = scene(gravity=(0, 0))
@@ -58,6 +79,7 @@ def test_a_ball_too_wide_for_its_slot_stays_in_the_middle(scene, thickness):
 
 
 def pour(world, count, seed):
+    """Without rolling resistance, a ball in a hollow would rightly rock for ever."""
     dice, columns = Random(seed), 16
     world.floor()
     for side in (-1, 1):
@@ -70,6 +92,7 @@ def pour(world, count, seed):
             i % columns - 7.5 + dice.uniform(-0.05, 0.05),
             i // columns + 1,
             angle=dice.uniform(0, math.tau),
+            rolling_resistance=0.01,
         )
         for i in range(count)
     ]
