@@ -28,7 +28,7 @@ class BundleType(types.Type):  # type: ignore[misc]
 
 
 class PoolType(types.Array):  # type: ignore[misc]
-    """A flat array of records. Indexing takes no negative numbers, and is a tenth of the code."""
+    """A flat array of records. Indices and slices take no negative numbers, and are quicker."""
 
     def __init__(self, dtype: Any) -> None:
         super().__init__(dtype, 1, "C", name=f"Pool({dtype})")

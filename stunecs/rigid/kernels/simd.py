@@ -3,6 +3,7 @@
 A field of a batch holds one value for each lane. Such values take + - * / < > ==, `abs`,
 `math.sqrt` and the vector algebra of `math2d.py`, and `value[lane]` reads one. They cannot branch:
 `where` chooses instead. `each(pool, indices)` reads and writes the fields of four records as lanes.
+Code that says `LANES`, and never 4, also serves the eight of `solver/wide_lanes.py`.
 """
 
 from typing import Any

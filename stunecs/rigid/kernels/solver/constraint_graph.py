@@ -1,4 +1,4 @@
-"""Sorts an island's constraints into batches of four that share no movable body.
+"""Sorts an island's constraints into batches that share no movable body.
 
 This is greedy graph colouring: a constraint takes the first colour that neither of its bodies has,
 and each colour fills its own batches. It goes block by block, so that the solver finds the bodies
