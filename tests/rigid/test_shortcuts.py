@@ -1,4 +1,7 @@
-"""Lone bodies share a substep, and pairs keep their last measurement. Neither changes an answer."""
+"""Lone bodies share a substep, pairs keep a measurement, and still springs take no substeps.
+
+None of those changes an answer.
+"""
 
 import cmath
 import math
@@ -10,6 +13,7 @@ from stunecs import (
     Box,
     Capsule,
     Chain,
+    DistanceJoint,
     HingeJoint,
     Position,
     Rotation,
@@ -126,3 +130,20 @@ def test_results_do_not_depend_on_how_much_room_the_solver_has(make, integrator)
         cramped.step()
         roomy.step()
     assert cramped.query(Position, Velocity) == roomy.query(Position, Velocity)
+
+
+@pytest.mark.parametrize("hertz", [2, 5, 12])
+def test_a_spring_that_a_load_held_still_swings_in_time_once_it_is_let_go(make, hertz):
+    """It takes no substeps while it rests, and must have them from the first step of its swing."""
+    world, rate = make(sleep=False), math.tau * hertz
+    sag = G / rate**2
+    bob = world.ball(0, -1 - sag, 0.01)
+    world.spawn(DistanceJoint(world.spawn(Position(0, 0)), bob, length=1, stiffness=rate**2))
+    world.run(0.5)
+    assert world.at(bob).y == pytest.approx(-1 - sag, abs=1e-6)
+    world.gravity = (0, -21 * G)
+    start = world.time
+    for _ in range(30):
+        world.step()
+        swing = 20 * sag * (1 - math.cos(rate * (world.time - start)))
+        assert world.at(bob).y == pytest.approx(-1 - sag - swing, abs=0.03 * 20 * sag)

@@ -125,9 +125,9 @@ def _scatter(context: Any, builder: Any, signature: Any, arguments: Any, name: s
         order, number = _ORDERS[count], number.element
         real, imag = cgutils.unpack_tuple(builder, lanes, 2)
         picks = [lane + count * i for lane in order for i in (0, 1)]
-        halves = [_shuffle(builder, real, imag, half) for half in _halves(picks)]
+        first, second = (_shuffle(builder, real, imag, half) for half in _halves(picks))
         places = [2 * order.index(lane) for lane in range(count)]
-        values = [_shuffle(builder, *halves, [at, at + 1]) for at in places]
+        values = [_shuffle(builder, first, second, [at, at + 1]) for at in places]
     else:
         values = [builder.extract_element(lanes, cgutils.int32_t(i)) for i in range(count)]
     values = [converted(builder, value, number) for value in values]

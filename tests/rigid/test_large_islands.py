@@ -1,0 +1,68 @@
+"""A large island may be solved in 32 bits, which must not show at any mass, size or speed."""
+
+import numpy as np
+import pytest
+
+from stunecs import Mass, Position, PulleyJoint, SliderJoint
+
+G = 9.8
+ROWS = 12
+
+
+def pyramid(world, **options):
+    return [
+        world.box(x + (y - ROWS) / 2, y + 0.5, **options)
+        for y in range(ROWS)
+        for x in range(ROWS - y)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("mass", "scale"),
+    [(1, 1), (1e-8, 1e-3), (1e7, 1e3), (1e-8, 1e3), (1e7, 1e-3), (1e-27, 1e-8), (1e28, 1e7)],
+)
+def test_the_ground_bears_a_pyramids_weight(make, mass, scale):
+    world = make(scale=scale, sleep=False)
+    floor, boxes = world.floor(), pyramid(world, mass=mass)
+    world.run(3)
+    load = sum(contact.impulse for contact in world.contacts(floor)) / world.dt
+    assert load == pytest.approx(len(boxes) * mass * G * scale, rel=1e-4, abs=0)
+    assert tuple(world.at(boxes[-1])) == pytest.approx((-0.5, ROWS - 0.5), abs=0.05)
+
+
+@pytest.mark.parametrize("speed", [3, 1000, 3e5])
+def test_a_pyramid_stands_on_a_moving_floor_as_on_a_still_one(make, speed):
+    def places(speed):
+        world = make(sleep=False)
+        floor = world.floor(v=(speed, 0))
+        boxes = pyramid(world, v=(speed, 0))
+        world.run(1)
+        return np.array([tuple(world.at(box) - world.at(floor)) for box in boxes])
+
+    assert places(speed) == pytest.approx(places(0), abs=1e-3)
+
+
+def test_a_clump_in_space_keeps_its_momentum_to_rounding(make):
+    world, dice = make(gravity=(0, 0), sleep=False), np.random.default_rng(0)
+    for x, y in np.ndindex(15, 15):
+        inward = (7 - x + 5, 7 - y)
+        world.ball(1.01 * x, 1.01 * y, 0.5, mass=dice.uniform(1, 3), v=inward)
+
+    def momentum():
+        bodies = world.arrays(Mass)
+        return (bodies.mass * bodies.velocity).sum(axis=0)
+
+    before = momentum()
+    world.run(1)
+    assert momentum() == pytest.approx(before, abs=1e-9)
+
+
+def test_a_pulley_far_from_the_origin_holds_up_a_loaded_tray(make):
+    world, far = make(sleep=False), 1e7
+    tray = world.box(0, far - 0.5, 30, 1, mass=10)
+    anchor = world.spawn(Position(40, far))
+    world.spawn(SliderJoint(anchor, tray, (0, 1)))
+    world.spawn(PulleyJoint(tray, anchor, (0, far + 30.1), (40, far + 30.1)))
+    for x, y in np.ndindex(20, 3):
+        world.box(x - 9.5, far + y + 0.5, mass=0.1)
+    assert max(world.watch(1, lambda: abs(world.at(tray).y - far + 0.5))) < 0.01
