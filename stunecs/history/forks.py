@@ -94,9 +94,8 @@ def _counterparts(
 ) -> dict[int, Any]:
     """By id, what `copy_rows` has made to stand in the fork for parts of the original."""
     known = {id(old.world): new.world, id(old): new, id(old.table): new.table}
-    originals = [*map(id, map(old.context.entities.__getitem__, entities))]
-    if not copy.met.isdisjoint(originals):
-        known |= zip(originals, entities.values(), strict=True)
+    if not copy.met.isdisjoint(map(id, old.context.entities.values())):
+        known |= {id(old.context.entities[entity]): own for entity, own in entities.items()}
     for kind, counterpart in new.table.stores.items():
         store = old.table.stores[kind]
         known[id(store)], known[id(store.presence)] = counterpart, counterpart.presence

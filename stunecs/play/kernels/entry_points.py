@@ -7,6 +7,7 @@ from ..graphics.trails import STROKE
 from ..poses import BLANK_POSES
 from ..records import Caster, Lamp, new_cells
 from .cells import count_cells_near, join_cells, mark_cells
+from .clocks import advance_clocks, find_due
 from .crowds import give_way
 from .dijkstra import mend
 from .effects import add_exits, count_births, lay_strokes, make_particles
@@ -17,6 +18,7 @@ from .shadow_map import cast_shadows, disturb_lamps, move_casters
 
 __all__ = [
     "add_exits",
+    "advance_clocks",
     "carry_children",
     "cast_shadows",
     "count_births",
@@ -24,6 +26,7 @@ __all__ = [
     "cut_paths",
     "disturb_lamps",
     "find_directions",
+    "find_due",
     "find_first_cell",
     "find_goal",
     "find_nearest_cell",
@@ -57,8 +60,8 @@ _DTYPES = {
     "arrived": np.bool_,
     "casters": Caster.dtype,
     "costs": np.int32,
-    "distances": np.float64,
-    **dict.fromkeys(("pose", "poses"), (np.float64, 2)),
+    **dict.fromkeys(("distances", "late"), np.float64),
+    **dict.fromkeys(("pose", "poses", "elapsed", "seconds"), (np.float64, 2)),
     "reach": (np.float32, 2),
 }
 ARRAYS = dict.fromkeys(__all__, _DTYPES) | {

@@ -10,14 +10,16 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
+import numpy as np
+
 from ...ecs.component import Component
 from ...ecs.declarations import listed_as, saved_as, world_processor
 from ...ecs.errors import InvalidValueError
-from ...ecs.fields import Array
 from ...ecs.processor import TickingProcessor, require_arguments
 from ...ecs.resources import registry_of, table_of
 from ...ecs.scope import rows_in_play
 from ..fields import Size, lanes
+from ..poses import kernels
 
 if TYPE_CHECKING:
     from ...world import World
@@ -118,16 +120,19 @@ class AdvanceClocks(TickingProcessor):
 
     def tick(self, world: World, dt: float) -> None:
         if len(rows := rows_in_play(world, self._kind)):
-            lanes(table_of(world), self._kind, "elapsed")[0][rows] += dt
+            elapsed = lanes(table_of(world), self._kind, "elapsed")
+            kernels().advance_clocks(rows.astype(np.int64), elapsed, dt)
 
 
-def _due(world: World, kind: type, dt: float) -> tuple[Array, Array]:
-    """The entities whose time is up, and by how many steps."""
-    table, rows = table_of(world), rows_in_play(world, kind)
-    elapsed = lanes(table, kind, "elapsed")[0][rows]
-    late = (elapsed - lanes(table, kind, "seconds")[0][rows]) / dt
-    due = (late >= -ROUNDING) & (elapsed > 0)
-    return table.entities[rows[due]], late[due]
+def _due(world: World, kind: type, dt: float) -> list[tuple[int, float]]:
+    """The entities whose time is up, in order, and by how many steps."""
+    if not len(rows := rows_in_play(world, kind)):
+        return []
+    table, rows, late = table_of(world), rows.astype(np.int64), np.empty(len(rows))
+    clocks = lanes(table, kind, "elapsed"), lanes(table, kind, "seconds")
+    if not (count := kernels().find_due(rows, *clocks, dt, late)):
+        return []
+    return [*zip(table.entities[rows[:count]].tolist(), late[:count].tolist(), strict=True)]
 
 
 @listed_as("EndLifetimes")
@@ -136,7 +141,7 @@ class EndLifetimes(TickingProcessor):
     """Despawns each entity whose `Lifetime` is over."""
 
     def tick(self, world: World, dt: float) -> None:
-        for entity in _due(world, Lifetime, dt)[0].tolist():
+        for entity, _ in _due(world, Lifetime, dt):
             world.despawn(entity)
 
 
@@ -146,11 +151,9 @@ class FireTimers(TickingProcessor):
     """Calls back for each `Timer` that is due: the earliest first, then in entity order."""
 
     def tick(self, world: World, dt: float) -> None:
-        entities, late = _due(world, Timer, dt)
-        if len(entities):
-            entities = entities[(-late / ROUNDING).round().argsort(kind="stable")].tolist()
-            for entity, timer in [(entity, world.get(entity, Timer)) for entity in entities]:
-                _fire(world, entity, timer, dt)
+        due = sorted(_due(world, Timer, dt), key=lambda one: round(-one[1] / ROUNDING, 0))
+        for entity, timer in [(entity, world.get(entity, Timer)) for entity, _ in due]:
+            _fire(world, entity, timer, dt)
 
 
 def _fire(world: World, entity: int, timer: Timer, dt: float) -> None:

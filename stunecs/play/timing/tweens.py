@@ -18,15 +18,13 @@ from ...ecs.scope import rows_in_play
 from ...ecs.vector import Vec2
 from ...history.container import require
 from ...portable import cos, exp
-from ..fields import Size, field_of, lanes
+from ..fields import Size, field_of
 from ..graphics.camera import Camera
 from ..graphics.colors import from_bytes
 from .timers import ROUNDING, AdvanceClocks, Callback, as_call_or_none
 
 if TYPE_CHECKING:
     from ...world import World
-
-_READ_EACH_STEP = ("target", "kind", "tracks", "seconds", "ease", "loop", "elapsed", "delay")
 
 
 def _back(t: float) -> float:
@@ -189,13 +187,11 @@ class AdvanceTweens(TickingProcessor):
         table, rows = table_of(world), rows_in_play(world, Tween)
         if not len(rows):
             return
-        # Reading whole columns is several times as quick as going through each component.
-        fields = [lanes(table, Tween, name)[0][rows].tolist() for name in _READ_EACH_STEP]
         entities, store = table.entities[rows].tolist(), table.store(Tween)
-        version = store.version
-        for entity, target, kind, tracks, seconds, ease, loop, elapsed, delay in zip(
-            entities, *fields, strict=True
-        ):
+        # Reading all fields in one call is several times as quick as reading each.
+        version, fields = store.version, [store.objects[row]._values() for row in rows.tolist()]
+        for entity, values in zip(entities, fields, strict=True):
+            target, kind, tracks, seconds, ease, loop, _, elapsed, delay = values
             if store.version != version:  # an earlier callback may have ended or trimmed this one
                 if not world.has(entity, Tween):
                     continue
