@@ -60,8 +60,10 @@ class Magnet(Component):
 def magnetism(bodies: Any) -> Any:
     """The slope of the well U = -joules / (1 + r² / reach²), round a coil under the table."""
     coil = bodies.others(Magnet)
+    if not (joules := coil[Magnet].joules.item()):
+        return 0, 0
     offset = (coil.position - bodies.position) / COIL_REACH
-    return 2 * coil[Magnet].joules / COIL_REACH * offset / (1 + length(offset) ** 2) ** 2
+    return 2 * joules / COIL_REACH * offset / (1 + length(offset) ** 2) ** 2
 
 
 def add_ball(world: World, place: Vec2) -> int:
