@@ -14,7 +14,9 @@ import numpy as np
 
 from ...dynamics import Bodies, Mass, Position
 from ...dynamics.components import VELOCITY
+from ...dynamics.drag_terms import as_complex
 from ...dynamics.force_evaluation import gives
+from ...dynamics.force_log import ForceLog
 from ...dynamics.motion import Motion
 from ...ecs.component import values_of
 from ...ecs.fields import Array
@@ -45,40 +47,49 @@ _LOW, _HIGH = np.array([40, 70, 200]), np.array([240, 130, 60])
 
 
 class ArrowPainter(Resource):
-    """Keeps the legend, and the forces until the next step."""
+    """Keeps who has arrows, the legend, and the forces until the next step."""
 
     scope = "derived"
 
     def __init__(self, world: World) -> None:
         self._legend = Drawing()
-        self._forces_of: object = None
+        self._changed, self._version = table_of(world).watch(writes=(Arrows,)), -1
+        self._logged: ForceLog | None = None
         self._forces: dict[str, tuple[Any, Array]] = {}
 
+    def _follow_changes(self, world: World) -> None:
+        table, visibility = table_of(world), visibility_of(world)
+        if self._changed or self._version != visibility.version:
+            rows = table.select(Arrows, Position)
+            self._rows = rows = rows[visibility.shown[rows]]
+            self._speed_scale, self._force_scale, legend = (
+                lanes(table, Arrows, name)[0][rows] for name in _ARROW_FIELDS
+            )
+            self._has_forces, self._has_legend = self._force_scale.any(), legend.any()
+            self._version, self._logged = visibility.version, None
+            self._changed.forget()
+
     def paint(self, world: World, canvas: Canvas) -> None:
-        table, motion = table_of(world), Motion.of(world)
-        rows = table.select(Arrows, Position)
-        if not len(rows := rows[visibility_of(world).shown[rows]]):
+        self._follow_changes(world)
+        table, motion, rows = table_of(world), Motion.of(world), self._rows
+        if not len(rows):
             return
         tails = drawn_pose(world, rows, canvas.view.alpha)[:2]
         tails = np.ascontiguousarray(
             (tails + motion.arms(rows) if motion.any_off_centre else tails).T
         )
-        speed_scale, force_scale, legend = (
-            lanes(table, Arrows, name)[0][rows] for name in _ARROW_FIELDS
-        )
-        vx, vy = table[VELOCITY][:2].take(rows, axis=1) * speed_scale
-        arrows = {"velocity": (_ALL, vx + 1j * vy)}
-        if np.count_nonzero(force_scale):
-            if (asked := (motion.last_log, table.entities[rows].tolist())) != self._forces_of:
-                self._forces, self._forces_of = _forces(motion, rows), asked
-            for name, (places, forces) in self._forces.items():
-                arrows[name] = places, forces * force_scale[places]
+        if self._logged is not motion.last_log:
+            forces = _forces(motion, rows).items() if self._has_forces else ()
+            self._forces = {name: (at, one * self._force_scale[at]) for name, (at, one) in forces}
+            self._logged = motion.last_log
+        velocities = as_complex(table[VELOCITY].take(rows, axis=1) * self._speed_scale)
+        arrows = {"velocity": (_ALL, velocities)} | self._forces
         pen, drawn = canvas.world(_ARROW_Z), []
         for number, (name, (places, vectors)) in enumerate(arrows.items()):
             if np.count_nonzero(vectors):
                 drawn.append((_plain_name(name), color := PALETTE[number % len(PALETTE)]))
                 pen.arrows(tails[places], np.asarray(vectors, complex).view(float), color)
-        if np.count_nonzero(legend) and not canvas.view.owner:
+        if self._has_legend and not canvas.view.owner:
             if regions := regions_of(world):
                 key = drawn, regions.stage
                 self._legend.draw(canvas, key, _paint_legend_along, canvas, *key)

@@ -17,7 +17,7 @@ from ...play.fields import lanes
 from ...play.hierarchy import drawn_pose
 from ...rigid.collider import Collider
 from ...world import World
-from ..canvas import Canvas, PixelPen
+from ..canvas import Canvas, Drawing, PixelPen
 from .links import WORLD_ROW, Link, Linkage, Ties, linkage_of
 from .strands import Strands, paint_pins, paint_strands, zigzags
 from .visibility import visibility_of
@@ -150,7 +150,7 @@ class _PlainJoints:
         starts, ends, colors, widths = zip(*lines, strict=True)
         counts = [len(rows) for rows, _ in starts]
         self._colors = np.repeat(np.array(colors, np.uint8), counts, axis=0)
-        self._widths = np.repeat(widths, counts)
+        self._widths, self._drawing = np.repeat(widths, counts), Drawing()
         self._plan = _Plan(
             [*starts],
             [*ends],
@@ -162,7 +162,12 @@ class _PlainJoints:
         )
 
     def paint(self, world: World, canvas: Canvas) -> None:
-        starts, ends, *springs, wheels, welds, pins = self._plan.points(world, canvas.view.alpha)
+        view, points = canvas.view, self._plan.points(world, canvas.view.alpha)
+        key = view.centre, view.scale, [group.tobytes() for group in points]
+        self._drawing.draw(canvas, key, self._paint, canvas, points)
+
+    def _paint(self, canvas: Canvas, points: list[Array]) -> None:
+        starts, ends, *springs, wheels, welds, pins = points
         behind, in_front = canvas.world(_BEHIND), canvas.world()
         behind.lines(starts.view(float), ends.view(float), self._colors, self._widths)
         draw_springs(behind, *springs)

@@ -86,7 +86,9 @@ class Linkage(Resource):
         self._changed = self._table.watch(*JOINTS, writes=_ADJUSTABLE)
         self._on_row: dict[int, bytes] = {}
         self._records: Array = np.empty(0, _RECORD)
-        self._dressed = self._table.watch(*JOINTS, Spring, Sprite, *_BODILY, writes=(Look,))
+        self._linked = self._table.watch(*JOINTS, Spring)
+        self._dressed = self._table.watch(Sprite, *_BODILY, writes=(Look,))
+        self._link_rows: set[int] = set()
         self._scene: Any = None
 
     def records(self) -> Array:
@@ -122,12 +124,15 @@ class Linkage(Resource):
     def borrow_looks(self) -> None:
         """Mark the joints and springs that have a look or a sprite of their own."""
         scene, table = visibility_of(self._world).scene, self._table
-        if not self._dressed and scene is self._scene:
-            return
+        is_dressed = self._dressed and not self._link_rows.isdisjoint(self._dressed.rows())
         self._dressed.forget()
+        if not (self._linked or is_dressed) and scene is self._scene:
+            return
+        self._linked.forget()
         self._scene, records, springs = scene, self.records(), table.select(Spring)
         scene.borrowed[:] = False
         rows = np.concatenate([records["row"], springs]) if len(springs) else records["row"]
+        self._link_rows = set(rows.tolist())
         styled, pictured = table.store(Look).present[rows], table.store(Sprite).present[rows]
         if not np.count_nonzero(styled | pictured):
             return
