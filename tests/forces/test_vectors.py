@@ -3,6 +3,8 @@ import pytest
 
 from stunecs import InvalidValueError, Vec2, dot, length, normalized, perpendicular, vector
 
+pytestmark = pytest.mark.kernels
+
 
 @pytest.mark.parametrize("count", [0, 1, 2, 3])
 def test_each_agrees_with_vec2_row_by_row(count):

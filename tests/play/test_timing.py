@@ -20,6 +20,8 @@ from stunecs import (
 )
 from stunecs.play.timing.tweens import CURVES
 
+pytestmark = pytest.mark.kernels
+
 
 def note(world, log, label=None):
     log.append(round(world.time / world.dt) if label is None else label)

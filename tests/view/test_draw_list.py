@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 from stunecs import (
+    Arrows,
+    Bar,
     Box,
     Circle,
     DistanceJoint,
@@ -16,12 +18,16 @@ from stunecs import (
     Mass,
     MouseJoint,
     OnScreen,
+    Panel,
     Parallax,
     Parent,
     Polygon,
     Position,
     Sheet,
     Sprite,
+    Text,
+    Trail,
+    Viewport,
 )
 from stunecs.ecs.resources import registry_of
 from stunecs.view.instances import SHAPE
@@ -110,6 +116,44 @@ def test_joints_that_come_go_and_change_give_the_picture_of_a_first_frame(world)
             world.despawn(bodies.pop(dice.randrange(30)))
             bodies.append(world.spawn(Position(*place), Mass(1)))
         assert drawn(world) == drawn_afresh(world)
+
+
+def test_arrows_bars_panels_and_joints_that_change_give_the_picture_of_a_first_frame(world):
+    body, other = (world.spawn(Position(x, 0), Mass(1), Arrows(1, 0.2)) for x in (0, 2))
+    joint = world.spawn(DistanceJoint(world.spawn(Position(0, 2)), body))
+    panel, bar = world.spawn(Panel(), OnScreen("left")), world.spawn(Position(1, 1), Bar(0.5))
+    world.spawn_children(panel, Text("abc"))
+    world.spawn(Viewport((0, 0, 0.3, 0.3), zoom=10))
+    world.energy_bars()
+    for change in (
+        world.step,
+        world.step,
+        lambda: setattr(world.get(body, Arrows), "forces", 0.4),
+        lambda: world.add(other, Hidden()),
+        lambda: world.get(panel, Position).set((30, 40)),
+        lambda: setattr(world.get(panel, OnScreen), "anchor", "top"),
+        lambda: world.add(bar, Parent(panel)),
+        lambda: world.spawn(Position(3, 1), Bar(0.2)),
+        lambda: setattr(world.camera, "zoom", 30),
+        lambda: world.add(joint, Look(color="red")),
+        lambda: setattr(world.get(joint, Look), "shape", Circle(1)),
+        lambda: world.remove(joint, Look),
+        lambda: world.despawn(body),
+        world.step,
+    ):
+        change()
+        assert drawn(world) == drawn_afresh(world)
+
+
+def test_a_fork_can_use_the_components_that_only_painters_had_asked_for(world):
+    world.spawn(Position(), Look(), Mass(1))
+    drawn(world)
+    with world.fork() as fork:
+        for one in (world, fork):
+            parent = one.spawn(Position(1, 1), Mass(1), Sprite(Sheet(TILES, 8, 8)), Trail())
+            one.spawn(Parent(parent, (1, 0)), Look(Box(1, 1)))
+            one.run(seconds=0.1)
+        assert drawn(fork) == drawn(world)
 
 
 def test_a_spawn_and_a_despawn_restyle_only_their_own_rows(world, monkeypatch):

@@ -20,6 +20,8 @@ from stunecs.view.desktop.fonts import _installed
 from stunecs.view.glyphs import Typesetter
 from stunecs.view.painters import paint
 
+pytestmark = pytest.mark.kernels
+
 WORDS = "The quick brown fox jumps over a well-known dog, twice"
 
 

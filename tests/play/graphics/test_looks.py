@@ -28,6 +28,8 @@ from stunecs import (
 from stunecs.play.graphics import particles
 from stunecs.play.graphics.particles import Particles
 
+pytestmark = pytest.mark.kernels
+
 
 @pytest.fixture
 def sheet(tmp_path):

@@ -4,6 +4,8 @@ import pytest
 from stunecs import Hidden, Look, Position, Trail, Velocity
 from stunecs.play.graphics.trails import Strokes
 
+pytestmark = pytest.mark.kernels
+
 
 def strokes(world):
     return Strokes.of(world).visible()
