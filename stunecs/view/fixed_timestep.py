@@ -52,6 +52,10 @@ class FixedTimestep:
         ended = Status.of(world).quitting or bool((tape := tape_of(world)) and tape.finished)
         return ended or self.played + world.dt / 2 > self._seconds
 
+    @property
+    def _is_running(self) -> bool:
+        return self.world.enabled and not (self.paused or self.over)
+
     def advance(self, elapsed: float, budget: float = math.inf) -> None:
         """Take the steps that `elapsed` seconds are worth.
 
@@ -67,9 +71,7 @@ class FixedTimestep:
             )
             self._owed += elapsed * world.time_scale / world.dt
         with ctrl_c_deferred() as interrupts:
-            while (
-                self._owed >= 1 and world.enabled and not (self.paused or self.over or interrupts)
-            ):
+            while self._owed >= 1 and self._is_running and not interrupts:
                 self._step()
                 self._owed -= 1
                 if self._owed >= 1 and (perf_counter() > deadline or Status.of(world).frozen):

@@ -232,7 +232,9 @@ def color_word(color: Any) -> int:
     """One colour as one number, with red in the lowest byte."""
     if isinstance(color, (str, tuple)):
         return _word(*color) if isinstance(color, tuple) else _word(color)
-    return word_of(color_bytes(color).ravel().tolist())
+    return word_of(
+        rgba("color", color.ravel().tolist() if isinstance(color, np.ndarray) else color)
+    )
 
 
 @lru_cache(maxsize=1024, typed=True)  # typed, since (1, 1, 1) and (1.0, 1.0, 1.0) may differ

@@ -98,21 +98,14 @@ def block(
     if not visible or not layout.pages:
         return
     grain = grain_of(view, pen._hud, pen._z)
-    stretch = 1 if scale == (grain or 1) else round(scale / (grain or 1), 4)
+    stretch = round(scale / (grain or 1), 4)
     # On whole pixels, letters stay sharp. In pixel art the renderer puts them there.
     if not grain and (stretch == 1 or layout.face.is_crisp):
         left = math.floor(left + view.size[0] / 2 + 0.5) - view.size[0] / 2
         top = math.floor(top + view.size[1] / 2 + 0.5) - view.size[1] / 2
     if backdrop is not None:
-        pad, styles = _PADDING * view.unit, np.empty(1, SHAPE)
-        middle, reach = (
-            complex(left + width / 2, top - height / 2),
-            complex(width + 3 * pad, height + 2 * pad) / 2,
-        )
-        pen._shapes(
-            styles,
-            kernels().draw_backdrop(middle, reach, pad, color_word(backdrop), opacity, styles),
-        )
+        middle, size = complex(left + width / 2, top - height / 2), complex(width, height)
+        _backdrop(pen, middle, size, color_word(backdrop), opacity)
     is_smooth = stretch < 1 or (stretch > 1 and not layout.face.is_crisp)
     letters, pages = layout.letters, pen._canvas.typesetter.atlas.pages
     look = layout.revealed(reveal), complex(left, top), scale, color_word(color), opacity, is_smooth
@@ -121,3 +114,10 @@ def block(
         if (count := kernels().draw_letters(letters, page, *look, poses, quads)) < len(letters):
             poses, quads = poses[:count], quads[:count]
         pen._put(Batch(poses, quads, pen._z, pages[page], filtered=is_smooth or layout.has_icons))
+
+
+def _backdrop(pen: Pen, middle: complex, size: complex, color: int, opacity: float) -> None:
+    """Behind a text of that size."""
+    pad, styles = _PADDING * pen._canvas.view.unit, np.empty(1, SHAPE)
+    half = size / 2 + complex(1.5 * pad, pad)
+    pen._shapes(styles, kernels().draw_backdrop(middle, half, pad, color, opacity, styles))
