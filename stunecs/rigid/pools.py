@@ -52,6 +52,7 @@ POOL_LAYOUT: dict[str, tuple[Any, str, int]] = {
     "unknowns": (records.State, "bodies", 1),
     "wide_states": (records.WideState, "bodies", 1),
     "wide_corrections": (records.WideState, "bodies", 1),
+    "arcs": (records.Arc, "pairs", 2),
     "contacts": (records.Constraint, "pairs", 1),
     "couplings": (records.Constraint, "joints", 1),
     "colours": (records.Colour, "one", records.COLOURS),

@@ -63,7 +63,7 @@ def add_last_kick(s: Space, columns: Columns, index: int) -> None:
 def store_body(s: Space, columns: Columns, index: int) -> None:
     header, body = s.header[0], s.bodies[index]
     row, dt = body.row, header.dt
-    body.push, body.first_carried = 0j, 0
+    body.push, body.first_carried, body.first_arc = 0j, 0, 0
     if body.loaded_step != header.step and not body.changed:  # it has slept through the step
         body.velocity, body.spin = 0j, 0.0
         _write(body, columns, dt)

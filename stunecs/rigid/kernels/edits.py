@@ -103,7 +103,7 @@ def _has_new_filter(s: Space, body: Body, materials: Pool[Material]) -> bool:
 def _set_materials(s: Space, body: Body, materials: Pool[Material]) -> bool:
     """True if anything differed."""
     differs, index = False, body.first_piece
-    body.restitution, body.one_way = 0.0, False
+    body.bouncy = body.one_way = False
     while index:
         old = s.materials[index]
         new = materials[old.fixture]
@@ -116,7 +116,7 @@ def _set_materials(s: Space, body: Body, materials: Pool[Material]) -> bool:
             or old.one_way != new.one_way
         )
         s.materials[index], index = new, s.pieces[index].next
-        body.restitution = max(body.restitution, new.restitution)
+        body.bouncy |= new.restitution > 0.0
         body.one_way |= new.one_way
     return differs
 

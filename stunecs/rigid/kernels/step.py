@@ -29,6 +29,7 @@ from .collision.contact_events import update_touching
 from .collision.narrow_phase import classify_pair
 from .math2d import length, unit
 from .paths import has_forcing
+from .solver.island import list_contact
 from .solver.response import add_responses, write_deviations
 from .solver.sleep import rest_together, wake
 from .solver.substep import take_lone_substeps, take_substep
@@ -86,15 +87,18 @@ def _load_bodies(s: Space, columns: Columns) -> None:
 @helper
 def _find_contacts(s: Space) -> None:
     """Measure each pair in which something moves, and wake the sleepers that are touched."""
-    header = s.header[0]
+    header, arcs = s.header[0], 0
     for index in range(1, header.pairs_used + 1):
         pair = s.pairs[index]
         a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
         if max(a.active_step, b.active_step) == header.step:
             classify_pair(s, index)
-            if (a.lone or b.lone) and pair.solving and a.kind != STATIC:
+            if not pair.solving:
+                continue
+            arcs = list_contact(s, index, arcs)
+            if (a.lone or b.lone) and a.kind != STATIC:
                 a.lone = b.lone = False
-            if pair.solving and (a.asleep or b.asleep) and not rest_together(s, pair):
+            if (a.asleep or b.asleep) and not rest_together(s, pair):
                 wake(s.bodies, pair.body_a)
                 wake(s.bodies, pair.body_b)
 

@@ -33,12 +33,12 @@ class Body(Record, whole_lines=True):
     """No point of it goes farther than this along its path."""
     ball: float
     """Its radius, if it is one centred circle, or else 0."""
-    restitution: float
-    """The greatest of its pieces'."""
     active_step: int
     """The last step in which it moved, or was changed by the game."""
     state: Transient
     """Its place in the island that is being solved."""
+    first_arc: Transient
+    """The start of its list of contacts at the start of the step."""
     kind: Annotated[int, Stored("i1", DYNAMIC)]
     asleep: bool
     solved: bool
@@ -49,8 +49,9 @@ class Body(Record, whole_lines=True):
     """Whether it took a lasting impulse in its last substep, or has a joint."""
     soft: bool
     """Whether its last island was solved with soft constraints."""
+    bouncy: bool
     one_way: bool
-    """Whether any of its pieces is."""
+    """With `bouncy`, whether any of its pieces is."""
     deflected: bool
     """Whether an impact has changed its path since its last substep."""
     held: bool

@@ -128,6 +128,16 @@ class Constraint(Record):
     colour: _Code
 
 
+class Arc(Record):
+    """A contact in one of its bodies' lists, which are much quicker to walk than all its pairs."""
+
+    pair: Index
+    a: Index
+    """With b, the pair's bodies."""
+    b: Index
+    next: Index
+
+
 class Colour(Record):
     count: Index
     """Of its constraints, and then its next place in the batches."""

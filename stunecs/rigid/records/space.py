@@ -25,6 +25,7 @@ from .layout import Pool, Record, Stored
 from .queries import Finding, Foothold, Probe, Walker
 from .solver import (
     Appointment,
+    Arc,
     Batch,
     Block,
     Colour,
@@ -149,6 +150,7 @@ class Space(Bundle):
     wide_states: Pool[WideState]
     wide_corrections: Pool[WideState]
     """With `wide_states`, what wide lanes use in place of the first two sets."""
+    arcs: Pool[Arc]
     contacts: Pool[Constraint]
     couplings: Pool[Constraint]
     """The island's joints."""

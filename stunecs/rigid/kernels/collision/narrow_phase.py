@@ -148,7 +148,7 @@ def classify_pair(s: Space, index: int) -> None:
     fall = (0j if a.supported else a.acceleration) - (0j if b.supported else b.acceleration)
     press, rest = dot(fall, pair.normal), header.dt - now
     slowest = math.inf
-    if a.restitution + b.restitution and pair.distance > -tuning.MARGIN * pair.size:
+    if (a.bouncy or b.bouncy) and pair.distance > -tuning.MARGIN * pair.size:
         slowest = slowest_followed_bounce(s, index, pair.normal)
     closing, gap = -math.inf, math.inf
     for k in range(pair.count):
@@ -221,7 +221,7 @@ def lasting_force(s: Space, index: int) -> float:
 
 @inline
 def restitution_of(s: Space, pair: Pair) -> float:
-    if pair.jammed or not s.bodies[pair.body_a].restitution + s.bodies[pair.body_b].restitution:
+    if pair.jammed or not (s.bodies[pair.body_a].bouncy or s.bodies[pair.body_b].bouncy):
         return 0.0
     return max(s.materials[pair.a].restitution, s.materials[pair.b].restitution)
 

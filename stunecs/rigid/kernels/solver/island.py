@@ -36,10 +36,27 @@ def _connect(s: Space, constraint: Constraint, item: int, a: int, b: int, layout
 
 @inline
 def add_contact(s: Space, index: int) -> None:
-    island, pair = s.island[0], s.pairs[index]
-    _connect(s, s.contacts[island.contacts], index, pair.body_a, pair.body_b, 0)
+    _add_contact(s, index, s.pairs[index].body_a, s.pairs[index].body_b)
+
+
+@inline
+def _add_contact(s: Space, index: int, a: int, b: int) -> None:
+    island = s.island[0]
+    _connect(s, s.contacts[island.contacts], index, a, b, 0)
     island.contacts += 1
-    island.rebounds |= s.bodies[pair.body_a].restitution + s.bodies[pair.body_b].restitution > 0.0
+    island.rebounds |= s.bodies[a].bouncy | s.bodies[b].bouncy
+
+
+@inline
+def list_contact(s: Space, index: int, arcs: int) -> int:
+    """Put a pair in its bodies' lists, with the two arcs after that many. Returns their count."""
+    pair = s.pairs[index]
+    for own in (pair.body_a, pair.body_b):
+        arcs += 1
+        arc, body = s.arcs[arcs], s.bodies[own]
+        arc.pair, arc.a, arc.b, arc.next = index, pair.body_a, pair.body_b, body.first_arc
+        body.first_arc = arcs if body.kind == DYNAMIC else 0
+    return arcs
 
 
 @inline
@@ -133,11 +150,32 @@ def _is_undisturbed(s: Space, index: int) -> bool:
 
 @inline
 def _expand(s: Space, own: int, is_classified: bool) -> None:
-    header, body = s.header[0], s.bodies[own]
+    body = s.bodies[own]
     if body.asleep:
         wake(s.bodies, own)
     if body.first_joint or body.first_carried:
         add_joints(s, own, len(s.couplings) + len(s.contacts))
+    if is_classified and not body.solved:
+        _add_listed_contacts(s, own)
+    else:  # it has just woken, or the step has gone on since the lists were made
+        _find_contacts(s, own, is_classified)
+
+
+@inline
+def _add_listed_contacts(s: Space, own: int) -> None:
+    body, found = s.bodies[own], s.island[0].contacts
+    index = body.first_arc
+    while index:  # without a branch, which a pile would mispredict
+        arc, s.contacts[found].item = s.arcs[index], index
+        found, index = found + is_new_link(body, s.bodies[arc.a + arc.b - own]), arc.next
+    for contact in s.contacts[s.island[0].contacts : found]:
+        arc = s.arcs[contact.item]
+        _add_contact(s, arc.pair, arc.a, arc.b)
+
+
+@inline
+def _find_contacts(s: Space, own: int, is_classified: bool) -> None:
+    header, body = s.header[0], s.bodies[own]
     piece, found = body.first_piece, s.island[0].contacts
     while piece:
         link, piece = s.pieces[piece].first_link, s.pieces[piece].next

@@ -35,5 +35,5 @@ def prefetch_links(s: Space, index: int) -> None:
     """The start of the lists of pairs and joints of a member whose body has been fetched."""
     if index + _MEMBERS_AHEAD // 2 <= s.island[0].bodies:
         body = s.bodies[s.members[index + _MEMBERS_AHEAD // 2].body]
-        prefetch(s.pieces[body.first_piece], "next", "first_link")
+        prefetch(s.arcs[body.first_arc], "pair", "pair")
         prefetch(s.joints[body.first_joint], "body_a", "motor_limit")

@@ -20,6 +20,9 @@ def take_substep(s: Space, seed: int) -> bool:
     """Take the island of that body on from now. False if there is no room: grow the pools."""
     header, island, body = s.header[0], s.island[0], s.bodies[seed]
     is_first, has_room = header.stage < FOLLOWING, True
+    if is_first and not (body.first_arc or body.solved or body.first_joint or body.first_carried):
+        body.soft, body.lone, body.gathered_step = False, False, header.step  # it is free
+        return True
     gather_island(s, seed, is_first)
     if not (island.contacts or island.joints or body.solved):  # it is free
         body.soft, body.lone = body.soft and not is_first, False
