@@ -80,6 +80,9 @@ class Member(Record):
     turning: float
     inverse_mass: float
     inverse_inertia: float
+    response: float
+    """With `spin_response`, its state's inverse mass over its own."""
+    spin_response: float
     stiffness: float
     """With `spin_stiffness`, how the constraints' forces resist a sideways move, per metre."""
     spin_stiffness: float

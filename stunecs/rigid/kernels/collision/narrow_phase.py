@@ -142,6 +142,9 @@ def classify_pair(s: Space, index: int) -> None:
     pair.passing &= pair.distance < tuning.MARGIN * pair.size
     if not pair.count or (not pair.closed and (a.asleep or b.asleep)):
         return
+    if pair.closed & pair.touching and not (a.bouncy | b.bouncy | a.one_way | b.one_way):
+        pair.solving = True  # however they move
+        return
 
     (velocity_a, spin_a), (velocity_b, spin_b) = motion_at(s, a, now), motion_at(s, b, now)
     # What rests on something does not fall, whatever its free path says.
@@ -167,8 +170,8 @@ def classify_pair(s: Space, index: int) -> None:
 def _carry_over(s: Space, index: int, margin: float) -> bool:
     """Update the last measurement by how the bodies have moved. False if that will not do.
 
-    It does for pieces that are still too far apart to touch, and for a soft contact that has
-    hardly moved, whose gaps change just as they do within a substep.
+    It does for pieces that are still too far apart to touch, for those that have moved only by
+    rounding, and for a soft contact that has hardly moved, whose gaps change as in a substep.
     """
     pair, now = s.pairs[index], s.header[0].now
     a, b = s.bodies[pair.body_a], s.bodies[pair.body_b]
@@ -184,7 +187,9 @@ def _carry_over(s: Space, index: int, margin: float) -> bool:
         least = margin + (tuning.DEEP if pair.curved else tuning.MARGIN) * pair.size
         return pair.leeway > 0.0 and pair.distance > least
     pair.leeway -= abs(shift.real) + abs(shift.imag) + swing
-    if not (pair.leeway > 0.0 and (a.soft or b.soft)) or pair.seamed or pair.curved:
+    is_still = pair.leeway > (tuning.SLOP - tuning.ROUNDING) * pair.size
+    is_plain = (a.soft or b.soft) and not (pair.seamed or pair.curved)
+    if not (is_still or (is_plain and pair.leeway > 0.0)):
         return False
     before = after = math.inf
     for k in range(pair.count):

@@ -211,11 +211,11 @@ def _find_leads(s: Space, sign: float, is_held: bool) -> None:
         if member.shifts:
             f = s.forcing[member.body]
             net = member.acceleration - times(state.velocity, member.damping)
-            lead.velocity = times(net, time * state.inverse_mass / member.inverse_mass)
+            lead.velocity = times(net, time * member.response)
             lead.velocity += times(f.jerk, jerked)
             if member.inverse_inertia:
                 net_spin = member.spin_acceleration - state.spin * member.spin_damping
-                lead.spin = net_spin * time * state.inverse_inertia / member.inverse_inertia
+                lead.spin = net_spin * time * member.spin_response
                 lead.spin += f.spin_jerk * jerked
     if is_held:
         project(s, time)

@@ -73,7 +73,9 @@ def set_responses(s: Space, duration: float, quivering: float) -> None:
         if member.damping + member.spin_damping:
             sliding /= _undamped_share(member.damping, duration)
             turning /= _undamped_share(member.spin_damping, duration)
-        sliding, turning = member.inverse_mass / sliding, member.inverse_inertia / turning
+        member.response, member.spin_response = 1 / sliding, 1 / turning
+        sliding = member.inverse_mass * member.response
+        turning = member.inverse_inertia * member.spin_response
         has_changed |= sliding != state.inverse_mass or turning != state.inverse_inertia
         state.inverse_mass, state.inverse_inertia = sliding, turning
     if has_changed:
@@ -85,11 +87,7 @@ def set_responses(s: Space, duration: float, quivering: float) -> None:
 @inline
 def kick(member: Member, state: State, duration: float) -> None:
     """Add what the forces and the damping give in that time."""
-    sliding = turning = duration
-    if member.inverse_mass != state.inverse_mass:
-        sliding *= state.inverse_mass / member.inverse_mass
-    if member.inverse_inertia != state.inverse_inertia:
-        turning *= state.inverse_inertia / member.inverse_inertia
+    sliding, turning = duration * member.response, duration * member.spin_response
     state.velocity += times(member.acceleration - times(state.velocity, member.damping), sliding)
     state.spin += (member.spin_acceleration - state.spin * member.spin_damping) * turning
 
