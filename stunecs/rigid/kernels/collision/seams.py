@@ -101,12 +101,10 @@ def _with_exposed_face(
 def _is_neighbour(s: Space, obstacle: int, link: int) -> bool:
     """Whether the other piece of one of the mover's pairs is of one solid with the obstacle."""
     other, pair = s.links[link].other, s.pairs[link // 2]
-    if other == obstacle or pair.is_sensor_pair:
-        return False
     own, beside = s.pieces[obstacle].body, s.pieces[other].body
-    if own != beside and not _move_as_one(s.bodies[own], s.bodies[beside]):
+    if other == obstacle or (own != beside and not _move_as_one(s.bodies[own], s.bodies[beside])):
         return False
-    return pair.touching or not s.materials[other].one_way
+    return not pair.is_sensor_pair and (pair.touching or not s.materials[other].one_way)
 
 
 @inline
