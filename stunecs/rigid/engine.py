@@ -50,8 +50,6 @@ from .records import (
     NEEDS_ROOM,
     REPORT,
     Columns,
-    Edit,
-    Material,
 )
 from .shape_cache import Entry, ShapeCache
 from .shapes import Shape
@@ -60,7 +58,6 @@ from .subdivided_step import SubdividedStep
 if TYPE_CHECKING:
     from ..world import World
 
-_NO_EDITS = np.zeros(0, Edit.dtype), np.zeros(0, Material.dtype)
 _NO_MASS = MassProperties(0.0, Vec2(), 0.0, 0.0)
 
 
@@ -187,8 +184,7 @@ class Engine(InternalResource):
             self.shapes.tidy()
             send_bodies(self, mid_step)
         if self.moved:
-            moved = self.moved.take()
-            kernels().edit_bodies(self.pools.space, self.columns, *_NO_EDITS, moved, mid_step)
+            kernels().follow_rows(self.pools.space, self.columns, self.moved.take(), mid_step)
         if joints.unsent:
             changes = joints.edits(self.columns.slot[0])  # which may replace the space
             kernels().edit_joints(self.pools.space, *changes)

@@ -24,54 +24,50 @@ from .solver.joint_types import layout_of
 from .solver.sleep import disturb, wake
 
 
-@kernel
-def edit_bodies(
-    s: Space,
-    columns: Columns,
-    edits: Pool[Edit],
-    materials: Pool[Material],
-    moved: Array,
-    mid_step: bool,
+@helper
+def edit_body(
+    s: Space, columns: Columns, edit: Edit, materials: Pool[Material], mid_step: bool
 ) -> None:
-    """Create, change or remove the edited rows' bodies, and follow the rows that were moved."""
-    slots = columns.slot[0]
-    for edit in edits:
-        index = slots[edit.row]
-        if index and s.bodies[index].entity != edit.entity:
-            _remove_body(s, index)
-            index = slots[edit.row] = 0
-        if not edit.entity:
-            continue
-        fresh = not index
-        if fresh:
-            index = slots[edit.row] = _new_body(s, edit)
-        body = s.bodies[index]
-        if body.hears_first != edit.hears_first or body.hears_second != edit.hears_second:
-            body.hears_first, body.hears_second = edit.hears_first, edit.hears_second
-            s.header[0].reheard |= not fresh
-        own = materials[edit.first_material :]
-        rebuilt = fresh or (
-            body.kind != edit.kind
-            or body.shape != edit.shape
-            or body.group != edit.group
-            or body.carrier != edit.carrier
-            or _has_new_filter(s, body, own)
-        )
-        body.carrier, body.carrier_row = edit.carrier, edit.carrier_row
-        body.pivot_row = edit.pivot_row
-        if rebuilt or _set_materials(s, body, own):
-            disturb(s, index)
-        if rebuilt:
-            _remove_pieces(s, body)
-            _set_kind(s, index, edit.kind)
-            body.shape, body.group = edit.shape, edit.group
-            body.local_centre = edit.centroid if edit.kind == DYNAMIC else 0j
-            _add_pieces(s, index, edit.first_corner, edit.last_corner, own)
-            _set_materials(s, body, own)
-            _follow(s, columns, index, mid_step, rebuilt)
-    for row in moved:
-        if slots[row]:
-            _follow(s, columns, slots[row], mid_step, False)
+    """Create, change or remove a row's body. The collider's material precedes its fixtures'."""
+    index = columns.slot[0, edit.row]
+    if index and s.bodies[index].entity != edit.entity:
+        _remove_body(s, index)
+        index = columns.slot[0, edit.row] = 0
+    if not edit.entity:
+        return
+    fresh = not index
+    if fresh:
+        index = columns.slot[0, edit.row] = _new_body(s, edit)
+    body = s.bodies[index]
+    if body.hears_first != edit.hears_first or body.hears_second != edit.hears_second:
+        body.hears_first, body.hears_second = edit.hears_first, edit.hears_second
+        s.header[0].reheard |= not fresh
+    rebuilt = fresh or (
+        body.kind != edit.kind
+        or body.shape != edit.shape
+        or body.group != edit.group
+        or body.carrier != edit.carrier
+        or _has_new_filter(s, body, materials)
+    )
+    body.carrier, body.carrier_row, body.pivot_row = edit.carrier, edit.carrier_row, edit.pivot_row
+    if rebuilt or _set_materials(s, body, materials):
+        disturb(s, index)
+    if rebuilt:
+        _remove_pieces(s, body)
+        _set_kind(s, index, edit.kind)
+        body.shape, body.group = edit.shape, edit.group
+        body.local_centre = edit.centroid if edit.kind == DYNAMIC else 0j
+        _add_pieces(s, index, edit.first_corner, edit.last_corner, materials)
+        _set_materials(s, body, materials)
+        _follow(s, columns, index, mid_step, rebuilt)
+
+
+@kernel
+def follow_rows(s: Space, columns: Columns, rows: Array, mid_step: bool) -> None:
+    """Move the bodies whose poses the game has written."""
+    for row in rows:
+        if columns.slot[0, row]:
+            _follow(s, columns, columns.slot[0, row], mid_step, False)
 
 
 @helper

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..parts import BLANK_PARTS
 from ..pools import BUNDLES as POOL_BUNDLES
-from ..records import Corner, Edit, Finding, Joint, Material
+from ..records import Corner, Finding, Joint, Material
 from .buoyancy import measure_submerged
 from .character.controller import move_characters
 from .collision.contact_events import hand_over_events
@@ -17,7 +17,7 @@ from .collision.queries import (
     find_overlaps,
     find_touching,
 )
-from .edits import edit_bodies, edit_joints, pass_through_platforms
+from .edits import edit_joints, follow_rows, pass_through_platforms
 from .outlines import link_edges
 from .pieces import measure_pieces
 from .polygons import find_flaw, split_polygon
@@ -32,7 +32,6 @@ __all__ = [
     "cast",
     "cast_first",
     "cast_rays",
-    "edit_bodies",
     "edit_joints",
     "edit_row",
     "find_crossings",
@@ -41,6 +40,7 @@ __all__ = [
     "find_overlaps",
     "find_touching",
     "finish_step",
+    "follow_rows",
     "hand_over_events",
     "link_edges",
     "measure_pieces",
@@ -64,7 +64,7 @@ ARRAYS = {
     },
     "cast": {"found": Finding.dtype},
     "cast_rays": {"starts": np.complex128, "ends": np.complex128, "found": Finding.dtype},
-    "edit_bodies": {"edits": Edit.dtype, "materials": Material.dtype, "moved": np.int64},
+    "follow_rows": {"rows": np.int64},
     "edit_joints": {"edits": Joint.dtype, "places": np.int64},
     "edit_row": {"materials": Material.dtype},
     "find_flaw": {"points": np.complex128},

@@ -3,7 +3,7 @@
 from ...kernels import inline, kernel
 from ..parts import Parts
 from ..records import DYNAMIC, KINEMATIC, STATIC, Columns, Material, Pool, Space
-from .edits import edit_bodies
+from .edits import edit_body
 
 
 @kernel
@@ -39,7 +39,7 @@ def edit_row(
         edit.centroid, edit.hears_first, edit.hears_second = 0j, 0, 0
         if not is_held:
             edit.entity = 0
-    edit_bodies(s, columns, parts.edits, materials, columns.slot[0][:0], mid_step)
+    edit_body(s, columns, edit, materials, mid_step)
     return True
 
 

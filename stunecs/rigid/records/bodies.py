@@ -213,8 +213,6 @@ class Edit(Record):
     shape: int
     first_corner: int
     last_corner: int
-    first_material: int
-    """Among those that come with the edits: the collider's own, followed by its fixtures'."""
     group: int
     hears_first: int
     hears_second: int
