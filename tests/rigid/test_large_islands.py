@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from stunecs import Mass, Position, PulleyJoint, SliderJoint
+from stunecs import IgnoreGravity, Mass, Position, PulleyJoint, SliderJoint
 
 G = 9.8
 ROWS = 12
@@ -66,3 +66,19 @@ def test_a_pulley_far_from_the_origin_holds_up_a_loaded_tray(make):
     for x, y in np.ndindex(20, 3):
         world.box(x - 9.5, far + y + 0.5, mass=0.1)
     assert max(world.watch(1, lambda: abs(world.at(tray).y - far + 0.5))) < 0.01
+
+
+@pytest.mark.parametrize("time_left", [2e-4, 1e-3, 1e-2, 0.5])
+@pytest.mark.parametrize("restitution", [0.3, 0.9])
+def test_a_blow_just_before_the_end_of_a_step_adds_no_energy(make, time_left, restitution):
+    """What is left of that step is a very short substep, in which the blow's force is huge."""
+    world, speed = make(sleep=False), 100
+    world.floor()
+    top = pyramid(world)[-1]
+    world.run(1)
+    height = world.at(top).y + 1 + speed * world.dt * (1 - time_left)
+    world.ball(
+        world.at(top).x, height, 0.5, IgnoreGravity(), v=(0, -speed), restitution=restitution
+    )
+    energies = world.watch(0.2, lambda: (world.arrays(Mass).speed ** 2).sum() / 2)
+    assert max(energies) < speed**2 / 2

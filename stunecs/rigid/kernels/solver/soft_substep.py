@@ -82,11 +82,13 @@ def take_soft_substep(s: Space, duration: float, count: int) -> None:
             tally_joints(s, index, False)
         for batch in contacts:
             _sweep_contacts(s, batch, h, False)
+    # A substep that is cut very short sees a blow as a huge force, which must not outlast it.
+    trust = min(2 * h * island.pace / s.header[0].dt, 1.0)
     for batch in joints:
         for row in s.rows[batch.first : batch.end]:
-            row.force = row.impulse * (1 / h)
+            _update_force(row, row.impulse * (1 / h), trust)
     for batch in contacts:
-        _finish_contacts(s, batch, h, duration)
+        _finish_contacts(s, batch, h, duration, trust)
 
 
 @helper
@@ -202,11 +204,17 @@ def _solve_spring(v: Velocities, batch: Batch, row: Row, h: float) -> Velocities
 
 
 @inline
-def _finish_contacts(s: Space, batch: Batch, h: float, duration: float) -> None:
+def _update_force(row: Row, force: Lanes, trust: float) -> None:
+    row.force = row.force * (1.0 - trust) + force * trust
+
+
+@inline
+def _finish_contacts(s: Space, batch: Batch, h: float, duration: float, trust: float) -> None:
     load = lasting = spread(0.0)
     for row in s.rows[batch.first : batch.end]:
         if row.kind == NORMAL:  # a shock at the end is no force to start the next substep with
-            row.force = smaller(row.impulse * (1 / h), row.total * (1.25 / duration))
-            load, lasting = load + row.impulse, lasting + row.force
+            force = smaller(row.impulse * (1 / h), row.total * (1.25 / duration))
+            load, lasting = load + row.impulse, lasting + force
         else:
-            row.force = where(load > 0.0, row.impulse * lasting / load, 0.0)
+            force = where(load > 0.0, row.impulse * lasting / load, 0.0)
+        _update_force(row, force, trust)
