@@ -85,6 +85,10 @@ class Cells:
         """Take the component off its row. It keeps its values, and the cells are blanked."""
         _no_library()
 
+    def make_views(self, kind: type, rows: list[int], holders: list[dict[type, Any]]) -> None:
+        """Put a new `kind` of view on each of these rows, which have values, and in its holder."""
+        _no_library()
+
 
 DETACHED: Any = object.__new__(Cells)
 """The store of the components that are on no entity."""
@@ -161,7 +165,7 @@ with suppress(OSError):
     _library = _kernels()
     for _kind, _name, _arguments in (
         *((View, "_values", 0), (View, "_assign", 1), (View, "_twin", 0)),
-        *((Cells, "attach", 2), (Cells, "detach", 1)),
+        *((Cells, "attach", 2), (Cells, "detach", 1), (Cells, "make_views", 3)),
     ):
         _code = getattr(_library, _name.lstrip("_"))
         setattr(_kind, _name, c_api.method(_kind, _name, _code, _arguments))

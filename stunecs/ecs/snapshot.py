@@ -220,7 +220,7 @@ def copy_rows(
         if old.count:
             new.objects, new.count, new.present[:] = old.objects[:], old.count, old.present
             if old.fields:
-                _make_views(new, entities)
+                new.make_views(old.kind, *_members(new, entities))
     _give_plans(other, (registry.prepared, registry._plans, registry._spawned))
     other.context.next_entity = registry.context.next_entity
     return entities
@@ -244,18 +244,12 @@ def _is_in_use(registry: Registry, store: Store, kept: Container[int]) -> bool:
     return id(store) in kept or bool(_among(store.member_watches, kept))
 
 
-def _members(store: Store) -> Iterable[tuple[int, int]]:
-    """The row and the entity of each."""
+def _members(
+    store: Store, entities: dict[int, dict[type, Any]]
+) -> tuple[list[int], list[dict[type, Any]]]:
+    """Their rows, and the components of each one's entity."""
     (rows,) = store.present.nonzero()
-    return zip(rows.tolist(), store.table.entities.take(rows).tolist(), strict=True)
-
-
-def _make_views(store: Store, entities: dict[int, dict[type, Any]]) -> None:
-    kind, objects, new = store.kind, store.objects, object.__new__
-    for row, entity in _members(store):
-        view: Any = new(kind)
-        view._store, view._row = store, row
-        objects[row] = entities[entity][kind] = view
+    return rows.tolist(), [*map(entities.__getitem__, store.table.entities.take(rows).tolist())]
 
 
 def copy_components(
@@ -275,8 +269,8 @@ def copy_components(
             watches = _among(old.member_watches, kept), _among(old.write_watches, kept)
             new.rewatch(*([*map(clone, some)] for some in watches))
         if old.count and not isinstance(kind, ComponentType):
-            for row, entity in _members(new):
-                new.objects[row] = entities[entity][kind] = clone(old.objects[row])
+            for row, holder in zip(*_members(new, entities), strict=True):
+                new.objects[row] = holder[kind] = clone(old.objects[row])
     other.on_despawn = [*map(clone, registry.on_despawn)]
     _tell_esper(other, entities, set(), None)
 

@@ -123,6 +123,29 @@ def detach(store: Pointer, row: Pointer) -> Pointer:
     return 0
 
 
+@callback
+def make_views(store: Pointer, arguments: Pointer, count: Pointer) -> Pointer:
+    if count != 3:
+        return _misuse(store, WRONG_COUNT)
+    kind, rows = py.argument(arguments, 0), py.argument(arguments, 1)
+    if not py.is_subtype(kind, given("View")):
+        return _misuse(kind, NO_VALUES)
+    for index in range(py.list_size(rows)):
+        row, holder = py.list_item(rows, index), py.list_item(py.argument(arguments, 2), index)
+        view: int = _allocate(kind, 0) if row and holder else 0
+        if not view:
+            return 0
+        _move(view, store, row)
+        is_stored = (
+            py.set_item(pointer_at(store + given("Cells.objects")), row, view) == 0
+            and py.set_item(holder, kind, view) == 0
+        )
+        py.decref(view)
+        if not is_stored:
+            return 0
+    return 0 if py.has_raised() else py.new_reference(given("None"))
+
+
 @helper
 def _values_of(thing: int) -> int:
     """A list that must not be changed, since it may be the component's own."""

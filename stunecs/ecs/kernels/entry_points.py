@@ -1,5 +1,14 @@
 """What Python calls."""
 
-from .cells import assign, attach, detach, read_field, twin, values, write_field
+from .cells import assign, attach, detach, make_views, read_field, twin, values, write_field
 
-__all__ = ["assign", "attach", "detach", "read_field", "twin", "values", "write_field"]
+__all__ = [
+    "assign",
+    "attach",
+    "detach",
+    "make_views",
+    "read_field",
+    "twin",
+    "values",
+    "write_field",
+]
