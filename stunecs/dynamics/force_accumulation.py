@@ -16,7 +16,7 @@ from .columns import (
     START_POSE,
 )
 from .components import FORCE, POSE
-from .force_evaluation import blaming, bodies_of, evaluate
+from .force_evaluation import blaming, bodies_of, evaluate, pushes
 from .force_log import Result
 from .motion import Motion
 
@@ -41,6 +41,8 @@ def add_forces(
     rows = rows_of(bodies)
     if rows.start == rows.stop if isinstance(rows, slice) else not len(rows):
         return None
+    if not pushes(processor):
+        return processor, rows, None, None
     with blaming(processor, bodies):
         force, torque = evaluate(processor, bodies)
     if force is not None:

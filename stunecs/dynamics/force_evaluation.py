@@ -115,6 +115,11 @@ def gives(processor: ForceProcessor, method: str) -> bool:
     return processor._gives(method)
 
 
+def pushes(processor: ForceProcessor) -> bool:
+    """Whether it gives a force or a torque, and not only damping or turning."""
+    return processor._gives("force") or processor._gives("torque")
+
+
 def evaluate(processor: ForceProcessor, bodies: Bodies) -> tuple[Array | None, Array | None]:
     """The lanes of its force, and of its torque about the centres of mass, if it gives those."""
     bodies._force, force, torque = processor, None, None
@@ -136,12 +141,15 @@ def damping_of(processor: ForceProcessor, bodies: Bodies) -> tuple[Array, Array,
     result: Any = processor.damping(bodies)
     if not isinstance(result, tuple) or len(result) not in (2, 3):
         raise SimulationError("damping must return a pair, (rate, velocity), or three values")
-    rate, *angular = [checked("damping rate", given, 1, bodies) for given in result[::2]]
-    for lane in (rate, *angular):
-        if lane.min() < 0:
-            entity = bodies.entities[lane.argmin()]
-            raise SimulationError(f"the damping rate on entity {entity} is {lane.min()} < 0")
-    return rate, checked("damping velocity", result[1], 2, bodies), angular[0] if angular else None
+    rate, angular = _rate(result[0], bodies), _rate(result[2], bodies) if result[2:] else None
+    return rate, checked("damping velocity", result[1], 2, bodies), angular
+
+
+def _rate(given: Any, bodies: Bodies) -> Array:
+    lane = checked("damping rate", given, 1, bodies)
+    if (least := lane.item(place := lane.argmin())) < 0:
+        raise SimulationError(f"the damping rate on entity {bodies.entities[place]} is {least} < 0")
+    return lane
 
 
 def potential_of(processor: ForceProcessor, motion: Motion) -> float:

@@ -16,7 +16,7 @@ import numpy as np
 from ..ecs.errors import SimulationError
 from ..ecs.fields import Array
 from .columns import INVERSE
-from .force_evaluation import all_finite
+from .force_evaluation import all_finite, pushes
 from .monitor import MAX_SUBSTEPS
 from .trial import Trial
 
@@ -80,6 +80,8 @@ class Stiffness:
 
     def load(self, h: float, limits: Limits) -> float:
         """Not counting forces that jump: those cannot blow up, and no substep would resolve one."""
+        if not any(map(pushes, self._trial.motion.log.forces)):
+            return 0.0
         load = self._largest_eigenvalue(h, limits)
         if load > 1 and self._resolvable is None:
             self._resolvable = self._resolvable_rows()

@@ -105,12 +105,6 @@ class Store(Cells):
         self.presence = Column(getattr(kind, "__name__", None) or str(kind), 1, bool)
         self.rebind()
 
-    @property
-    def object_columns(self) -> list[Column]:
-        """Its own columns of Python objects, which no other component shares."""
-        own = [field.column for field in self.fields if field.column.name == field.label]
-        return [column for column in own if column.dtype is object]
-
     def rebind(self) -> None:
         """Point at the table's arrays, which growth replaces."""
         table = self.table

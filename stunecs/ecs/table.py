@@ -195,8 +195,10 @@ class Table:
     def select_without(self, kinds: Kinds, without: Iterable[type]) -> Array:
         """Like `select`, less the rows that have any of `without`."""
         rows = self.select(*kinds)
-        for store in (store for kind in without for store in self.family(kind) if store.count):
-            rows = rows[~store.present[rows]]
+        for kind in without:
+            for store in self.family(kind):
+                if store.count:
+                    rows = rows[~store.present[rows]]
         return rows
 
     def _in_entity_order(self, kinds: Kinds) -> Array:
