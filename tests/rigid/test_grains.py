@@ -94,21 +94,8 @@ def test_fine_grains_run_through_an_hourglass_as_coarse_ones_do(make, size):
     assert flow(make(), size) == pytest.approx(flow(make(), 0.2), rel=0.15)
 
 
-@pytest.mark.parametrize(
-    ("count", "restitution", "height", "agitation", "within"),
-    [
-        (50, 0.6, 0.374, 0.168, 0.35),
-        pytest.param(150, 0.2, 0.371, 0.211, 0.4, marks=slow),  # a known error: 37% too calm
-        pytest.param(150, 0.6, 0.369, 0.207, 0.35, marks=slow),
-    ],
-)
-def test_a_shaken_bed_rises_as_soft_discs_do(make, count, restitution, height, agitation, within):
-    """Five layers of smooth discs lie on a floor that moves as 0.1 sin(6 pi t).
-
-    The mean height and the mean square of the sideways speed are those of an independent
-    simulation of soft discs, whose contacts last 0.5 ms.
-    """
-    world, dice, width = make(), np.random.default_rng(0), count / 50
+def shaken(world, count, restitution, seed):
+    dice, width = np.random.default_rng(seed), count / 50
     for x in (-0.5, width + 0.5):
         world.wall(x, 20, 1, 50, friction=0)
     floor = world.wall(width / 2, -0.5, width + 1, 1, Velocity(), friction=0)
@@ -125,7 +112,25 @@ def test_a_shaken_bed_rises_as_soft_discs_do(make, count, restitution, height, a
         world.step()
         discs = world.arrays(Mass)
         samples.append((discs.y.mean(), (discs.vx**2).mean()))
-    mean_height, mean_square = np.mean(samples[len(samples) // 2 :], axis=0)
+    return np.mean(samples[len(samples) // 2 :], axis=0)
+
+
+@pytest.mark.parametrize(
+    ("count", "restitution", "height", "agitation", "within"),
+    [
+        (50, 0.6, 0.374, 0.168, 0.35),
+        pytest.param(150, 0.2, 0.371, 0.211, 0.4, marks=slow),  # a known error: 37% too calm
+        pytest.param(150, 0.6, 0.369, 0.207, 0.35, marks=slow),
+    ],
+)
+def test_a_shaken_bed_rises_as_soft_discs_do(make, count, restitution, height, agitation, within):
+    """Five layers of smooth discs lie on a floor that moves as 0.1 sin(6 pi t).
+
+    The mean height and the mean square of the sideways speed are those of an independent
+    simulation of soft discs, whose contacts last 0.5 ms. A run is chaotic, so eight are averaged.
+    """
+    runs = [shaken(make(), count, restitution, seed) for seed in range(8)]
+    mean_height, mean_square = np.mean(runs, axis=0)
     assert mean_height == pytest.approx(height, abs=0.02)
     assert mean_square == pytest.approx(agitation, rel=within)
 

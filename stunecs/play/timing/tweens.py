@@ -9,7 +9,7 @@ from numbers import Real
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeAlias
 
 from ...ecs.checks import Range, finite, vector
-from ...ecs.component import Component
+from ...ecs.component import Component, values_of
 from ...ecs.declarations import listed_as, present_name, saved_as, world_processor
 from ...ecs.errors import InvalidTypeError, InvalidValueError, NotFoundError, suggestion
 from ...ecs.processor import TickingProcessor
@@ -189,7 +189,7 @@ class AdvanceTweens(TickingProcessor):
             return
         entities, store = table.entities[rows].tolist(), table.store(Tween)
         # Reading all fields in one call is several times as quick as reading each.
-        version, fields = store.version, [store.objects[row]._values() for row in rows.tolist()]
+        version, fields = store.version, [values_of(store.objects[row]) for row in rows.tolist()]
         for entity, values in zip(entities, fields, strict=True):
             target, kind, tracks, seconds, ease, loop, _, elapsed, delay = values
             if store.version != version:  # an earlier callback may have ended or trimmed this one
