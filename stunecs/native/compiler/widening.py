@@ -24,14 +24,11 @@ def in_wide_lanes(function: F, **replacements: Any) -> F:
 
     def copy_of(value: Any) -> Any:
         if isinstance(value, Function) and value not in copies:
-            source = value.py_func
-            names = dict(source.__globals__)
-            for name in names.keys() & source.__code__.co_names:
+            code, names = value.py_func.__code__, dict(value.py_func.__globals__)
+            copy, options = FunctionType(code, names), value.targetoptions
+            copies[value] = Function(copy, targetoptions=options, pipeline_class=Compiler)
+            for name in names.keys() & code.co_names:
                 names[name] = copy_of(replacements.get(name, names[name]))
-            copy = FunctionType(source.__code__, names)
-            copies[value] = Function(
-                copy, targetoptions=value.targetoptions, pipeline_class=Compiler
-            )
         return copies[value] if isinstance(value, Function) else value
 
     return cast(F, copy_of(function))
