@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from stunecs import IgnoreGravity, Mass, Position, PulleyJoint, SliderJoint
+from stunecs import HingeJoint, IgnoreGravity, Mass, Position, PulleyJoint, SliderJoint
 
 G = 9.8
 ROWS = 12
@@ -82,3 +82,22 @@ def test_a_blow_just_before_the_end_of_a_step_adds_no_energy(make, time_left, re
     )
     energies = world.watch(0.2, lambda: (world.arrays(Mass).speed ** 2).sum() / 2)
     assert max(energies) < speed**2 / 2
+
+
+@pytest.mark.parametrize("time_left", [2e-4, 1e-3, 1e-2, 0.5])
+@pytest.mark.parametrize("gap", [0.01, 0.1])
+def test_joints_that_are_open_during_a_blow_add_no_energy(make, time_left, gap):
+    """However short the substep, shutting them must leave no speed behind."""
+    world, size, speed = make(gravity=(0, 0), sleep=False), 12, 100
+    balls = {(x, y): world.ball(x, -y, 0.4) for x, y in np.ndindex(size, size)}
+    for (x, y), ball in balls.items():
+        for other in filter(None, map(balls.get, [(x - 1, y), (x, y - 1)])):
+            at = (world.at(ball) + world.at(other)) / 2
+            world.spawn(HingeJoint(other, ball, at, max_torque=0.01))
+    world.step()
+    for y in range(size):
+        world.get(balls[5, y], Position).x += gap * (-1) ** y
+    height = 0.8 + speed * world.dt * (1 - time_left)
+    world.ball(9, height, 0.4, mass=0.001, v=(0, -speed), restitution=0.5)
+    energy = world.energy().total
+    assert max(world.watch(0.2, lambda: world.energy().total)) < 1.5 * energy

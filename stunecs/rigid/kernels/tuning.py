@@ -53,6 +53,7 @@ CONTACT_PHASE = 2 * math.pi / 8  # radians a substep for a soft contact; twice t
 JOINT_PHASE = 2 * math.pi / 6  # above the square root of 2, a long chain would gain energy
 CONTACT_DAMPING = 10.0  # times critical, so that overlap throws nothing
 JOINT_DAMPING = 2.0  # times critical; more would slow a joint's closing
+SHUTTING_STEPS = 8  # short ones to a step, beyond which a soft joint is pulled shut no faster
 CONVERGED = 1e-8  # sizes a substep by which an exact constraint may be missed
 MOST_ITERATIONS = 16  # of an exact solve, or of the sweeps that open a crowd
 LEAST_SEPARATION = 1 / 128  # of its usual pace, at which a crowd with no room seems still

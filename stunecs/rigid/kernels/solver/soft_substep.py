@@ -107,6 +107,9 @@ def _prepare(s: Space, h: float) -> None:
         member, state = s.members[index], s.states[index]
         state.velocity, state.spin = member.first_velocity, member.first_spin
         state.delta_position, state.delta_angle = 0j, 0.0
+    # A joint may pull itself shut, since the second sweep takes most of that speed away again. A
+    # shorter step pulls faster, so it is shown less of the gap, or the rest would add energy.
+    shutting = min(tuning.SHUTTING_STEPS * h / s.header[0].dt, 1.0)
     for index, batch in enumerate(s.batches[: s.island[0].batches]):
         is_joint = index < s.island[0].joint_batches
         phase = spread(tuning.JOINT_PHASE) if is_joint else contact_phase(batch)
@@ -114,9 +117,8 @@ def _prepare(s: Space, h: float) -> None:
             row.impulse = where(row.mass > 0.0, row.force * h, 0.0)
             if row.kind <= RIGID:
                 sag = where(row.mass > 0.0, abs(row.impulse) * h / (row.mass * phase * phase), 0.0)
-                # A joint may pull itself shut, since the second sweep takes that speed away again.
-                leeway = batch.size * (tuning.DEEP if row.kind == RIGID else 0.0)
-                hide_error(row, 2.0 * sag + leeway)
+                opening = smaller(abs(row.value), batch.size * tuning.DEEP)
+                hide_error(row, 2.0 * sag + opening * (shutting if row.kind == RIGID else 0.0))
 
 
 @inline
