@@ -82,7 +82,8 @@ def _hide_error(s: Space, batch: Batch, row: Row, h: float) -> None:
     if row.kind != NORMAL:
         hide_error(row, row.stretch)
         return
-    is_shallow = (row.mass > 0.0) & (row.value > -tuning.MARGIN * row.scale)
+    # A deeper overlap has some other cause, and to push at it would throw a row of bodies apart.
+    is_shallow = (row.mass > 0.0) & (row.value > -2 * tuning.SLOP * row.scale)
     pressed = where(is_shallow, row.force / row.mass * (h * h / 4), 0.0)
     stretch = row.force * _compliance(s, batch, row, h, 1.0)
     hide_error(row, stretch + smaller(pressed, tuning.SLOP * row.scale))
