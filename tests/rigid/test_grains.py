@@ -65,9 +65,9 @@ def test_a_pyramid_is_as_high_as_its_rows(make, rows, size):
     assert world.arrays(Mass).y.max() + size / 2 == pytest.approx(rows * size, rel=0.02)
 
 
-def flow(world, size):
+def flow(world, size, seed):
     """Grains through an opening 12 of them wide, in the time sqrt(size / g)."""
-    dice, unit = np.random.default_rng(1), sqrt(size / G)
+    dice, unit = np.random.default_rng(seed), sqrt(size / G)
     for side in (-size, size):
         world.wall(15 * side, 40 * size, 6 * size, 100 * size)
         world.wall(16 * side, -size, 20 * size, 2 * size)
@@ -91,7 +91,8 @@ def flow(world, size):
 @slow
 @pytest.mark.parametrize("size", [0.02, 0.002])
 def test_fine_grains_run_through_an_hourglass_as_coarse_ones_do(make, size):
-    assert flow(make(), size) == pytest.approx(flow(make(), 0.2), rel=0.15)
+    fine, coarse = (np.mean([flow(make(), one, seed) for seed in range(3)]) for one in (size, 0.2))
+    assert fine == pytest.approx(coarse, rel=0.15)
 
 
 def shaken(world, count, restitution, seed):
@@ -127,9 +128,9 @@ def test_a_shaken_bed_rises_as_soft_discs_do(make, count, restitution, height, a
     """Five layers of smooth discs lie on a floor that moves as 0.1 sin(6 pi t).
 
     The mean height and the mean square of the sideways speed are those of an independent
-    simulation of soft discs, whose contacts last 0.5 ms. A run is chaotic, so eight are averaged.
+    simulation of soft discs, whose contacts last 0.5 ms. A run is chaotic, so many are averaged.
     """
-    runs = [shaken(make(), count, restitution, seed) for seed in range(8)]
+    runs = [shaken(make(), count, restitution, seed) for seed in range(2000 // count)]
     mean_height, mean_square = np.mean(runs, axis=0)
     assert mean_height == pytest.approx(height, abs=0.02)
     assert mean_square == pytest.approx(agitation, rel=within)
