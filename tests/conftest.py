@@ -3,6 +3,7 @@
 import os
 import queue
 import shutil
+import signal
 import subprocess
 import sys
 import textwrap
@@ -16,6 +17,14 @@ from stunecs import DisplayError
 from stunecs.view.desktop.capture import Offscreen
 
 PATIENCE = 90  # seconds: the machine may be busy
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _heed_signals():
+    """A run in the background or under nohup starts out ignoring signals that some tests send."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP"):
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 def unavailable(reason):
