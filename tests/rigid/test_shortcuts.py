@@ -13,8 +13,10 @@ from stunecs import (
     Box,
     Capsule,
     Chain,
+    Circle,
     DistanceJoint,
     HingeJoint,
+    Mass,
     Position,
     Rotation,
     Velocity,
@@ -93,13 +95,32 @@ def test_a_box_that_is_moved_out_of_a_resting_wall_leaves_no_contact_behind(make
     assert world.at(top).y == pytest.approx(height, abs=0.01)
 
 
-@pytest.mark.parametrize("speed", [30, 45])
+def thin_drum(world, friction):
+    rim = [cmath.rect(7, math.tau * k / 64) for k in range(64)]
+    wall = Chain([(at.real, at.imag) for at in rim], closed=True)
+    world.body(wall, 0, 0, mass=None, friction=friction)
+
+
+@pytest.mark.parametrize("shape", [Capsule(1, 0.5), Circle(0.25)], ids=["capsules", "balls"])
+def test_a_crowd_that_whirls_round_a_thin_drum_stays_in_it(make, shape):
+    """It sinks in a little, and so meets each edge first at a seam, which it must pass over."""
+    world = make(gravity=(0, 0))
+    thin_drum(world, friction=0)
+    for radius in (6.7, 6.15, 5.6):
+        for k in range(32):
+            at = cmath.rect(radius, math.tau * k / 32)
+            v = at * 1000j / 7
+            world.body(
+                shape, at.real, at.imag, v=(v.real, v.imag), angle=cmath.phase(v), friction=0
+            )
+    world.run(0.2)
+    assert max(world.at(thing).length for thing, _ in world.query(Mass)) < 7
+
+
+@pytest.mark.parametrize("speed", [30, 33.5, 37.5, 42.5, 45])
 def test_nothing_is_pressed_through_a_thin_drum_by_an_unstoppable_bar(make, speed):
     world = make()
-    rim = [cmath.rect(7, math.tau * k / 64) for k in range(64)]
-    world.body(
-        Chain([(at.real, at.imag) for at in rim], closed=True), 0, 0, mass=None, friction=0.1
-    )
+    thin_drum(world, friction=0.1)
     bar = world.box(0, -3.5, 0.6, 6.9, mass=50, friction=0)
     axle = world.spawn(Position(0, -3.5))
     world.spawn(HingeJoint(axle, bar, (0, -3.5), motor_speed=speed, max_torque=math.inf))

@@ -97,7 +97,8 @@ def time_of_impact(s: Space, index: int) -> float:
     fastest += length(b.path_acceleration - a.path_acceleration) * (end - header.now)
     fastest += abs(a.path_spin) * a.reach + abs(b.path_spin) * b.reach
     # One advance may cause this much overlap, or a pair that turns would never quite meet.
-    overshoot = min(tuning.FLUSH * pair.size, (s.pieces[pair.a].core + s.pieces[pair.b].core) / 2)
+    deepest = (s.pieces[pair.a].core + s.pieces[pair.b].core) / 2
+    overshoot = min(tuning.FLUSH * pair.size, deepest)
     for _ in range(tuning.CAST_ITERATIONS):
         if not time < end:
             return math.inf
@@ -105,8 +106,9 @@ def time_of_impact(s: Space, index: int) -> float:
         m = manifold_at(s, pair, time, fastest * rest + near, tuning.TOUCHING)
         if m.distance <= near and pair.seamed and not pair.is_sensor_pair:
             m = without_ghosts(s, pair, m, time)
-            if not m.points:
-                return math.inf
+            if not m.points:  # it is crossing a seam, and may still run into the face beyond
+                time += _time_to_close(min(tuning.DEEP * pair.size, deepest), fastest, 0.0)
+                continue
         speed, bend, _ = reach_along(s, pair, m.normal, time)
         swing = _swing(s, a, s.pieces[pair.a], m.normal, time, rest)
         swing += _swing(s, b, s.pieces[pair.b], -m.normal, time, rest)
