@@ -56,6 +56,29 @@ def test_boxes_that_do_not_fit_fall_asleep_however_they_start(make, spacing):
     assert all(map(world.is_asleep, boxes))
 
 
+@pytest.mark.parametrize("overlap", [0.001, 0.004, 0.02])
+@pytest.mark.parametrize(("count", "heavy"), [(2, 1000), (12, 1), (12, 30), (30, 1)])
+@pytest.mark.parametrize("shape", [Circle(0.5), Box(1, 1)], ids=["balls", "boxes"])
+def test_a_column_that_is_stacked_too_tightly_does_not_jump(make, shape, count, heavy, overlap):
+    world = make(sleep=False)
+    world.floor()
+    for row in range(count):
+        top = world.body(shape, 0, 0.5 + row * (1 - overlap), mass=heavy if row % 2 else 1)
+    assert max(world.watch(2, lambda: world.arrays(Mass).speed.max())) < 0.01
+    assert world.at(top).y == pytest.approx(count - 0.5, abs=0.003 * count)
+
+
+@pytest.mark.parametrize("overlap", [0.05, 0.2])
+def test_a_pyramid_that_is_stacked_too_tightly_rises_no_higher_than_it_should(make, overlap):
+    world, rows = make(sleep=False), 20
+    world.floor()
+    for row in range(rows):
+        for place in range(rows - row):
+            top = world.box(place - (rows - row) / 2, 0.5 + row * (1 - overlap), 0.98, 1)
+    heights = world.watch(3, lambda: world.at(top).y)
+    assert rows - 0.6 < heights[-1] <= max(heights) < rows - 0.5
+
+
 def test_a_crowd_that_has_come_to_rest_spreads_out_once_it_has_room(make):
     world = make(gravity=(0, 0))
     walls = [world.wall(side * 1.5, 0, 1, 9) for side in (-1, 1)]

@@ -11,7 +11,7 @@ from ....kernels import helper, inline
 from ...records import MOTOR, NORMAL, RIGID, SPRING, Batch, Lanes, Row, Space
 from .. import tuning
 from ..math2d import dot, left_of, times
-from ..simd import larger, largest, smaller, spread, where
+from ..simd import larger, largest, spread, where
 from .contact_rows import count_points, measure_contacts, settle_friction
 from .direct import improve, solve_exactly
 from .joint_types import measure_joints
@@ -78,15 +78,11 @@ def _compliance(s: Space, batch: Batch, row: Row, h: float, elastic: float) -> L
 
 @inline
 def _hide_error(s: Space, batch: Batch, row: Row, h: float) -> None:
-    """A load explains its spring's stretch, and what it can press a contact in by in a substep."""
-    if row.kind != NORMAL:
+    """A load explains only the stretch of its spring. To push out more would throw bodies apart."""
+    if row.kind == NORMAL:
+        hide_error(row, row.force * _compliance(s, batch, row, h, 1.0))
+    else:
         hide_error(row, row.stretch)
-        return
-    # A deeper overlap has some other cause, and to push at it would throw a row of bodies apart.
-    is_shallow = (row.mass > 0.0) & (row.value > -2 * tuning.SLOP * row.scale)
-    pressed = where(is_shallow, row.force / row.mass * (h * h / 4), 0.0)
-    stretch = row.force * _compliance(s, batch, row, h, 1.0)
-    hide_error(row, stretch + smaller(pressed, tuning.SLOP * row.scale))
 
 
 @inline

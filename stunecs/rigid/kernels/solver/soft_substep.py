@@ -118,7 +118,9 @@ def _prepare(s: Space, h: float) -> None:
             if row.kind <= RIGID:
                 sag = where(row.mass > 0.0, abs(row.impulse) * h / (row.mass * phase * phase), 0.0)
                 opening = smaller(abs(row.value), batch.size * tuning.DEEP)
-                hide_error(row, 2.0 * sag + opening * (shutting if row.kind == RIGID else 0.0))
+                # Its load may grow, but room without a limit would let overlap feed the force.
+                room = smaller(sag, batch.size * tuning.SAG)
+                hide_error(row, sag + room + opening * (shutting if row.kind == RIGID else 0.0))
 
 
 @inline
